@@ -1,0 +1,1 @@
+"""Which entries fire on each turn of a chat, and why."""

@@ -1,0 +1,74 @@
+"""What a replay shows: small values that cross from the worker process to a front."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import IntEnum
+
+from studio.lore.record import JsonObject
+from studio.lore.tiers import Tier
+
+
+class Outcome(IntEnum):
+    SILENT = 0  # neither its keys nor its rules came into play
+    FIRED = 1
+    HELD = 2  # fired because its sticky timer runs
+    CUT = 3  # would have fired, but for the budget
+    BLOCKED = 4  # stopped by a secondary key, timer, filter, group or roll
+
+    @property
+    def fired(self) -> bool:
+        return self in (Outcome.FIRED, Outcome.HELD)
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    """Where a key matched, in code points of `Message.text`."""
+
+    message_id: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Explanation:
+    """One entry's verdict on one turn, in words."""
+
+    entry_id: str
+    outcome: Outcome
+    reason: str  # stable and kebab-case
+    sentence: str
+    tokens: int  # of its text alone
+    marks: tuple[Mark, ...] = ()
+    related: tuple[str, ...] = ()  # ids of the entries that it came through, or lost to
+    notes: tuple[str, ...] = ()  # further evidence: quirks, near misses, what is not simulated
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class TurnSummary:
+    messages: int  # how many visible messages came before the reply
+    last_message_id: str
+    tokens: int  # of the fired entries' texts
+    tokens_by_tier: Mapping[Tier, int]
+    budget: int
+    overflowed: bool
+    fired: int
+    cut: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class TurnDetail:
+    index: int
+    summary: TurnSummary
+    explanations: tuple[Explanation, ...]  # fired in firing order, then cut, then blocked
+    prompt: JsonObject  # the inserted text, as `simulate --json` prints it
+
+
+@dataclass(frozen=True, kw_only=True)
+class Overview:
+    turns: tuple[TurnSummary, ...]
+    entry_ids: tuple[str, ...]  # every entry of the replay, in the host's rank order
+    grid: bytes  # an Outcome per entry and turn; one row of len(turns) per entry
+    key_problems: Mapping[str, tuple[str, ...]]  # by entry id: sentences on regexes that were set aside
+
+    def outcomes(self, row: int) -> bytes:
+        return self.grid[row * len(self.turns) : (row + 1) * len(self.turns)]

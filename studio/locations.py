@@ -1,0 +1,33 @@
+"""Where the studio keeps things on this machine."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+APP_NAME = "lore-studio"
+HOME_VARIABLE = "LORE_STUDIO_HOME"
+
+
+def resources_folder() -> Path:
+    """Inside the package when installed from a wheel, beside it in a checkout."""
+    package = Path(__file__).parent
+    installed = package / "_resources"
+    return installed if installed.is_dir() else package.parent / "resources"
+
+
+def cache_folder() -> Path:
+    return _in_portable_home("cache") or platformdirs.user_cache_path(APP_NAME, appauthor=False)
+
+
+def data_folder() -> Path:
+    return _in_portable_home("data") or platformdirs.user_data_path(APP_NAME, appauthor=False)
+
+
+def config_folder() -> Path:
+    return _in_portable_home("config") or platformdirs.user_config_path(APP_NAME, appauthor=False)
+
+
+def _in_portable_home(name: str) -> Path | None:
+    home = os.environ.get(HOME_VARIABLE)
+    return Path(home) / name if home else None

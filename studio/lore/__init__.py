@@ -1,0 +1,1 @@
+"""Entries, books, tiers, cards and chats as immutable values. No I/O."""

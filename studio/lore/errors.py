@@ -1,0 +1,28 @@
+"""What the core tells a front: errors that stop the work, and notices that do not."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class StudioError(Exception):
+    """A failure the user can act on. Its text is a whole message, shown as it is."""
+
+
+class NoticeKind(StrEnum):
+    REPAIR = "repair"  # the input was mended
+    LOSS = "loss"  # the target cannot hold something, or will read it differently
+    INFO = "info"
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    text: str
+    kind: NoticeKind = NoticeKind.INFO
+    entries: tuple[str, ...] = ()  # labels of the entries concerned
+
+    def __str__(self) -> str:
+        if not self.entries:
+            return self.text
+        named = ", ".join(f"“{label}”" for label in self.entries[:3])
+        rest = len(self.entries) - 3
+        return f"{self.text} ({named}{f' and {rest:,} more' if rest > 0 else ''})"

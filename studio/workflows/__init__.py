@@ -1,0 +1,1 @@
+"""What a user does, across packages. Both fronts call these."""
