@@ -1,0 +1,1 @@
+"""Tokenizers, and the vocabularies they need. Start at `catalog`."""

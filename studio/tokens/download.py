@@ -1,0 +1,130 @@
+"""Downloads a small file with progress, and stores it whole or not at all."""
+
+import os
+import secrets
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+
+from studio.tokens.errors import FetchCancelled, FetchFailed
+
+if TYPE_CHECKING:
+    import httpx
+
+OFFLINE_VARIABLE = "LORE_STUDIO_OFFLINE"
+CONNECT_SECONDS = 4
+SILENCE_SECONDS = 30
+MOST_BYTES = 200_000_000  # several times the largest tokenizer.json
+
+Progress = Callable[[int, int | None], None]
+Cancelled = Callable[[], bool]
+
+
+class DownloadError(Exception):
+    """Its text is a clause that gives the cause."""
+
+    def __init__(self, cause: str, status: int | None = None) -> None:
+        super().__init__(cause)
+        self.status = status
+
+
+@dataclass(frozen=True)
+class Watcher:
+    progress: Progress | None = None
+    cancelled: Cancelled | None = None
+
+    def stop_if_cancelled(self) -> None:
+        if self.cancelled and self.cancelled():
+            raise FetchCancelled
+
+    def report(self, done: int, total: int | None) -> None:
+        if self.progress:
+            self.progress(done, total)
+        self.stop_if_cancelled()
+
+
+@dataclass(frozen=True)
+class Download:
+    data: bytes
+    headers: Mapping[str, str]  # of the first answer, before any redirect
+
+
+def is_offline() -> bool:
+    return os.environ.get(OFFLINE_VARIABLE, "").lower() not in ("", "0", "false", "no")
+
+
+def download(url: str, watcher: Watcher, headers: Mapping[str, str] | None = None) -> Download:
+    watcher.stop_if_cancelled()
+    if is_offline():
+        raise DownloadError(f"{OFFLINE_VARIABLE} is set, which forbids downloads")
+    import httpx
+
+    host = urlsplit(url).hostname
+    try:
+        with _client() as client, client.stream("GET", url, headers=headers) as response:
+            if not response.is_success:
+                status = response.status_code
+                raise DownloadError(f"{host} answered {status} {response.reason_phrase}".strip(), status)
+            return Download(_read_body(response, watcher), (*response.history, response)[0].headers)
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        watcher.stop_if_cancelled()
+        raise DownloadError(_cause(error, host)) from error
+
+
+def store(path: Path, data: bytes) -> None:
+    draft = path.with_name(f"{path.name}.{secrets.token_hex(4)}.part")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("wb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise FetchFailed(f"Could not save the vocabulary in {path.parent}: {error.strerror}.") from error
+
+
+def _client() -> "httpx.Client":
+    import ssl
+
+    import httpx
+    import truststore
+
+    try:
+        return httpx.Client(
+            verify=truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
+            timeout=httpx.Timeout(SILENCE_SECONDS, connect=CONNECT_SECONDS),
+            follow_redirects=True,
+        )
+    except (ImportError, ValueError, httpx.InvalidURL) as error:
+        raise DownloadError(f"the proxy settings cannot be used ({error})") from error
+
+
+def _read_body(response: "httpx.Response", watcher: Watcher) -> bytes:
+    length = response.headers.get("content-length", "")
+    total = int(length) if length.isdecimal() else None
+    body = bytearray()
+    watcher.report(0, total)
+    for chunk in response.iter_bytes():
+        body += chunk
+        if len(body) > MOST_BYTES:
+            raise DownloadError("the file is too large to be a vocabulary")
+        watcher.report(response.num_bytes_downloaded, total)
+    return bytes(body)
+
+
+def _cause(error: Exception, host: str | None) -> str:
+    import httpx
+
+    if isinstance(error, httpx.TimeoutException):
+        return f"{host} did not answer in time"
+    if isinstance(error, httpx.ProxyError):
+        return f"the proxy refused to reach {host} ({error})"
+    if isinstance(error, httpx.ConnectError):
+        return f"{host} could not be reached ({error})"
+    return f"the transfer from {host} broke off ({error})"

@@ -1,0 +1,16 @@
+"""Why a tokenizer is not to be had."""
+
+from studio.lore.errors import StudioError
+
+
+class VocabularyMissing(StudioError):
+    """The name is unknown, or its vocabulary is absent or unreadable."""
+
+
+class FetchFailed(VocabularyMissing):
+    """A download did not end in a sound file."""
+
+
+class FetchCancelled(StudioError):
+    def __init__(self, message: str = "The download was cancelled.") -> None:
+        super().__init__(message)
