@@ -20,17 +20,18 @@ class JsonCounter(Tokenizer):
         import tokenizers
 
         self.name = name
-        try:
-            # By way of `json`, which reads the byte-order marks that editors add.
-            self._tokenizer = tokenizers.Tokenizer.from_str(json.dumps(json.loads(description)))
-        except Exception as error:  # the library raises nothing narrower
-            raise ValueError(str(error)) from error
-        self._tokenizer.no_truncation()
-        self._tokenizer.no_padding()
-        self._tokenizer.encode_special_tokens = True
+        # By way of `json`, which reads the byte-order marks that editors add.
+        self._tokenizer = tokenizers.Tokenizer.from_str(json.dumps(json.loads(description))).compile()
 
     def count(self, text: str) -> int:
-        return len(self._tokenizer.encode(well_formed(text), add_special_tokens=False))
+        encoding = self._tokenizer.encode(
+            well_formed(text),
+            add_special_tokens=False,
+            encode_special_tokens=True,
+            padding=None,
+            truncation=None,
+        )
+        return len(encoding)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ import os
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 
 from studio.tokens.download import Download, DownloadError, Watcher, download, store
@@ -33,9 +33,9 @@ class EncodingSource(Source):
 
     def fetch(self, watcher: Watcher) -> None:
         url, hub_copy = self.vocabulary.url, self.vocabulary.hub_copy
-        attempts = [lambda: download(url, watcher)]
+        attempts = [partial(download, url, watcher)]
         if hub_copy:
-            attempts.append(lambda: download_from_hub(*hub_copy, watcher))
+            attempts.append(partial(download_from_hub, *hub_copy, watcher))
         causes = []
         for attempt in attempts:
             try:
