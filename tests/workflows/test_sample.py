@@ -1,0 +1,61 @@
+from collections import Counter
+from dataclasses import fields as dataclass_fields
+
+from studio.lore import fields
+from studio.lore.book import Book, Folder, Lorebook
+from studio.lore.card import Card, Picture
+from studio.lore.chat import Message
+from studio.lore.entry import Entry, new_entry_values
+from studio.lore.tiers import Binding, Tier
+from studio.workflows.sample import sample_records
+
+RECORDS = sample_records()
+
+
+def every(kind):
+    return [record for record in RECORDS if isinstance(record, kind)]
+
+
+def lorebook(book):
+    entries, folders = (tuple(n for n in every(kind) if n.book_id == book.id) for kind in (Entry, Folder))
+    return Lorebook(book, entries, folders)
+
+
+def test_every_record_comes_after_those_it_names():
+    seen = {None}
+    for record in RECORDS:
+        named = {getattr(record, each.name) for each in dataclass_fields(record) if each.name.endswith("_id")}
+        assert named <= seen, record
+        seen.add(record.id)
+    assert seen.isdisjoint(record.id for record in sample_records())
+
+
+def test_it_covers_every_tier_with_nested_and_switched_off_folders():
+    bindings = every(Binding)
+    assert {binding.tier for binding in bindings} == set(Tier)
+    assert all(binding.tier.has_owner == bool(binding.owner_id) for binding in bindings)
+    assert {binding.book_id for binding in bindings} == {book.id for book in every(Book)}
+    assert any(folder.folder_id for folder in every(Folder))
+    books = map(lorebook, every(Book))
+    off = [entry.label for book in books for entry in book.entries if not book.is_on(entry)]
+    assert off == ["Wintering", "The Ice Fair"]
+
+
+def test_the_card_has_its_picture_and_opens_the_chat():
+    (card,), (picture,) = every(Card), every(Picture)
+    assert picture.data.startswith(b"\x89PNG") and len(picture.data) < 60_000
+    assert card.values["alternate_greetings"]
+    assert every(Message)[0].text == card.text("first_mes")
+    assert [message.is_user for message in every(Message)] == [False, True] * 21
+
+
+def test_the_entries_are_sound():
+    entries = every(Entry)
+    for entry in entries:
+        assert entry.values.keys() == new_entry_values().keys(), entry.label
+        assert entry.get(fields.TITLE)
+        assert bool(entry.get(fields.KEYS)) != entry.get(fields.CONSTANT), entry.label
+        assert 30 <= len(entry.get(fields.CONTENT).split()) <= 120, entry.label
+    keys = Counter(key.lower() for entry in entries for key in entry.get(fields.KEYS))
+    assert max(keys.values()) == 1
+    assert min(Counter(entry.get(fields.GROUP) for entry in entries).values()) > 1
