@@ -1,0 +1,111 @@
+"""Writes a character card of any version, as JSON or into a PNG."""
+
+import time
+from typing import Any
+
+from studio.formats.book_writer import write_book, written_name
+from studio.formats.card_fields import BOOK, clean_card_field, convert_fields
+from studio.formats.card_png import embed_card
+from studio.formats.card_reader import card_target, copies_in
+from studio.formats.cover import make_cover
+from studio.formats.dialects import EXTENSIONS
+from studio.formats.files import blaming
+from studio.formats.format import Export
+from studio.formats.json_text import digest, dump_json, object_at, same
+from studio.formats.notes import Notes
+from studio.lore.book import Lorebook
+from studio.lore.card import Card
+from studio.lore.errors import StudioError
+from studio.lore.record import JsonObject
+
+
+def write_card(export: Export, version: int, notes: Notes) -> bytes:
+    card = export.card or _card_for(export.lorebook)
+    document = _document(card, export.lorebook, version, notes)
+    if export.ending.lower() != ".png":
+        if export.picture:
+            notes.loss("A JSON card has no place for the picture.")
+        return dump_json(document)
+    picture = export.picture.data if export.picture else make_cover(card.name)
+    with blaming(f"The picture of “{card.name}”"):
+        if version < 3:
+            return embed_card(picture, document)
+        is_alike = card.version == 3 and card.carried.get("chunks_alike")
+        return embed_card(picture, document if is_alike else document | _labels(2), document)
+
+
+def _card_for(lorebook: Lorebook | None) -> Card:
+    if lorebook is None:
+        raise StudioError("There is no card or lorebook to export.")
+    return Card(values={"name": lorebook.book.name})
+
+
+def _labels(version: int) -> dict[str, str]:
+    return {"spec": f"chara_card_v{version}", "spec_version": f"{version}.0"}
+
+
+def _document(card: Card, lorebook: Lorebook | None, version: int, notes: Notes) -> dict[str, Any]:
+    at_home = card_target(version).is_home_of(card.carried)
+    data, beside = (
+        (_home_fields(card), {}) if at_home else convert_fields(card.values, card.version, version, notes)
+    )
+    if version > 1:
+        _link_book(data, card, lorebook, notes)
+    elif lorebook and not (at_home and "book_name" in card.carried):
+        notes.loss(f"A V1 card has no place for a book: “{lorebook.book.name}” was left out. Use V2 or V3.")
+        lorebook = None
+    if lorebook:
+        data = _with_book(data, card, write_book(lorebook, card_target(version), notes))
+    elif at_home and BOOK in card.carried["odd"]:
+        data = _with_book(data, card, card.carried["odd"][BOOK])
+    if version == 1:
+        return data
+    if version == 3 and "digest" in card.carried and digest(data) != card.carried["digest"]:
+        data["modification_date"] = int(time.time())
+    document = _envelope(card.carried, data) | beside
+    return (document if at_home else _labels(version) | document | _labels(version)) | {"data": data}
+
+
+def _home_fields(card: Card) -> dict[str, Any]:
+    """The values, with each unchanged oddity as it stood."""
+    odd = card.carried["odd"]
+    return {
+        name: odd[name] if name in odd and same(clean_card_field(name, odd[name]), value) else value
+        for name, value in card.values.items()
+    }
+
+
+def _with_book(data: JsonObject, card: Card, book: Any) -> dict[str, Any]:
+    items = list(data.items())
+    items.insert(card.carried.get("book_at", len(items)), (BOOK, book))
+    return dict(items)
+
+
+def _link_book(data: dict[str, Any], card: Card, lorebook: Lorebook | None, notes: Notes) -> None:
+    """SillyTavern uses the book that `extensions.world` names, not the one in the card."""
+    linked, old_name = card.linked_book_name, card.carried.get("book_name")
+    name = written_name(lorebook.book) if lorebook else ""
+    if lorebook and lorebook.book.id != card.book_id:
+        if old_name or card.book_id:
+            notes.loss(f"“{name}” replaces the card’s own book{f' “{old_name}”' if old_name else ''}.")
+        if linked == name:
+            notes.info(
+                f"If SillyTavern has a book “{name}” already, choose Import Card Lore there to replace it."
+            )
+        elif linked and linked != old_name:
+            notes.info(f"The card was linked to the book “{linked}” and is now linked to “{name}”.")
+    elif not linked or linked != old_name:
+        return
+    data[EXTENSIONS] = {**object_at(data, EXTENSIONS), "world": name}
+
+
+def _envelope(carried: JsonObject, data: JsonObject) -> dict[str, Any]:
+    """What stood around the data, with its copies in step."""
+    document = dict(carried.get("envelope", {}))
+    copies, stale = copies_in(data), carried.get("stale", {})
+    for name in (*carried.get("twins", ()), *stale):
+        if name not in copies:
+            del document[name]
+        elif name not in stale or digest(copies[name]) != stale[name]:
+            document[name] = copies[name]
+    return document

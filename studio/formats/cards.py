@@ -1,0 +1,18 @@
+"""Character cards: V1, V2 and V3, each as JSON or inside a PNG."""
+
+from studio.formats.card_reader import card_target, read_card, version_of
+from studio.formats.card_writer import write_card
+from studio.formats.codec import Codec
+from studio.formats.format import Format
+
+
+def _codec(version: int) -> Codec:
+    return Codec(
+        Format(card_target(version).format, f"Character card V{version}", (".png", ".json"), holds_card=True),
+        lambda document: version_of(document) == version,
+        lambda source: read_card(source, version),
+        lambda export, notes: write_card(export, version, notes),
+    )
+
+
+V1, V2, V3 = _codec(1), _codec(2), _codec(3)

@@ -1,0 +1,43 @@
+"""A card's `character_book` in a file of its own, or just its list of entries."""
+
+from typing import Any
+
+from studio.formats.book_reader import holds_entries, read_lone_book
+from studio.formats.book_writer import lone_book, write_book
+from studio.formats.codec import Codec, Source
+from studio.formats.dialects import LOOSE_BOOK
+from studio.formats.entry_writer import Target
+from studio.formats.format import Export, Format
+from studio.formats.json_text import dump_json
+from studio.formats.notes import Notes
+from studio.lore.contents import Contents
+
+FORMAT = Format("character-book", "Character book")
+_TARGET = Target(FORMAT.name, LOOSE_BOOK)
+
+
+def _recognises(document: Any) -> bool:
+    if isinstance(document, list):
+        return any(isinstance(item, dict) and _is_surely_lore(item) for item in document)
+    entries = document.get("entries") if isinstance(document, dict) else None
+    return isinstance(entries, list) and holds_entries(entries)
+
+
+def _is_surely_lore(item: dict[str, Any]) -> bool:
+    return "content" in item and any(sign in item for sign in ("key", "keys", "keywords", "constant"))
+
+
+def _read(source: Source) -> Contents:
+    if isinstance(source.document, list):
+        return read_lone_book(source, {"entries": source.document}, _TARGET, bare=True)
+    return read_lone_book(source, source.document, _TARGET)
+
+
+def _write(export: Export, notes: Notes) -> bytes:
+    lorebook = lone_book(export, notes)
+    document = write_book(lorebook, _TARGET, notes)
+    stays_bare = lorebook.book.carried.get("bare") and len(document) == 1 and _recognises(document["entries"])
+    return dump_json(document["entries"] if stays_bare else document)
+
+
+CODEC = Codec(FORMAT, _recognises, _read, _write)

@@ -1,0 +1,34 @@
+"""Our own corner of a file: `extensions.lore_studio` of an entry, a book or a card."""
+
+from collections.abc import Mapping
+from typing import Any, Final
+
+from studio.formats.dialects import EXTENSIONS
+from studio.formats.json_text import object_at
+
+OURS: Final = "lore_studio"
+
+
+def ours_in(holder: Any) -> dict[str, Any]:
+    """A copy, free to be changed."""
+    return dict(object_at(object_at(holder, EXTENSIONS), OURS))
+
+
+def set_ours(holder: dict[str, Any], ours: Mapping[str, Any]) -> None:
+    """Replaces our data; with none, leaves no trace. The holder's extensions are copied, not changed."""
+    extensions = object_at(holder, EXTENSIONS)
+    if ours:
+        holder[EXTENSIONS] = {**extensions, OURS: dict(ours)}
+    elif OURS in extensions:
+        holder[EXTENSIONS] = {key: value for key, value in extensions.items() if key != OURS}
+
+
+def exchange_strays(strays: dict[str, Any], ours: dict[str, Any], origin: str, target: str) -> dict[str, Any]:
+    """Puts away the unknown fields of one family of formats, and takes out those of the other."""
+    if origin == target:
+        return strays
+    returning = object_at(ours, target)
+    ours.pop(target, None)
+    if strays:
+        ours[origin] = strays
+    return returning

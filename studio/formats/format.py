@@ -1,0 +1,29 @@
+"""What a file format is, what goes into one and what comes out."""
+
+from dataclasses import dataclass
+
+from studio.lore.book import Lorebook
+from studio.lore.card import Card, Picture
+from studio.lore.errors import Notice
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str  # as the command line and projects spell it, so it never changes
+    label: str
+    endings: tuple[str, ...] = (".json",)  # the usual one first
+    holds_card: bool = False
+
+
+@dataclass(frozen=True)
+class Export:
+    lorebook: Lorebook | None
+    card: Card | None = None
+    picture: Picture | None = None
+    ending: str = ".json"
+
+
+@dataclass(frozen=True)
+class Rendered:
+    data: bytes
+    notices: tuple[Notice, ...] = ()

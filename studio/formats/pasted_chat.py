@@ -1,0 +1,123 @@
+"""A chat pasted as text: SillyTavern's lines, `Name: words`, or bare paragraphs."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+from typing import NamedTuple
+
+from studio.formats.files import blaming
+from studio.formats.notes import Notes
+from studio.formats.sillytavern_chat import LINE_BREAK, parse_lines, read_messages
+from studio.lore.chat import Message
+
+_SPEAKER = re.compile(
+    r"\s*(?:\[[\d\s:./,APMapm-]+\]\s*)?(?P<bold>\*\*|__)?"
+    r"(?P<name>\{\{\w+\}\}|[^\W_][\w .'’-]{0,39}?)"
+    r"(?(bold)(?:(?P=bold)[:：]|[:：](?P=bold))|(?::(?!//|\d)|：))\s*"
+)
+_LABELS = frozenset({
+    "note", "notes", "nb", "ps", "p.s.", "ooc", "warning", "edit", "example", "summary", "location", "time",
+    "date", "status", "inventory", "hint", "tip", "chapter", "scene", "setting", "weather", "mood", "hp",
+})  # fmt: skip
+_PARTICLES = frozenset({"the", "of", "de", "van", "von", "la", "le", "du", "al", "da", "di", "der"})
+_USER_WORDS = ("{{user}}", "user", "you", "me", "human")
+_CHARACTER_WORDS = ("{{char}}", "char", "assistant", "bot", "ai")
+
+
+class _Line(NamedTuple):
+    text: str
+    name: str  # what stands before its colon, if that could be a name
+    words: str
+    opens_paragraph: bool
+
+
+def parse_pasted_chat(text: str, chat_id: str, user_name: str, character_name: str) -> list[Message]:
+    text = text.lstrip("\ufeff")
+    with blaming("The pasted chat"):
+        json_lines = parse_lines(text, Notes())
+    if json_lines is not None:
+        return [
+            replace(message, name=message.name or (user_name if message.is_user else character_name))
+            for message in read_messages(json_lines, chat_id, Notes())
+        ]
+    known = dict.fromkeys((*_CHARACTER_WORDS, *_forms(character_name)), False)
+    known |= dict.fromkeys((*_USER_WORDS, *_forms(user_name)), True)
+    lines = _lines(text)
+    speakers = _speakers(lines, known)
+    turns = _named_turns(lines, speakers) if speakers else _bare_turns(lines)
+    user = _guess_user(turns, known)
+    messages = []
+    for place, (name, words) in enumerate(turns):
+        key = name.casefold()
+        is_user = known.get(key, key == user) if name else not speakers and place % 2 == 0
+        if not name or key in (*_USER_WORDS, *_CHARACTER_WORDS):
+            name = (user_name if is_user else character_name) or name
+        messages.append(Message(chat_id=chat_id, place=place, name=name, text=words, is_user=is_user))
+    return messages
+
+
+def _forms(name: str) -> list[str]:
+    """A name in full, and its first word."""
+    return [name.casefold(), *name.casefold().split()[:1]] if name else []
+
+
+def _lines(text: str) -> list[_Line]:
+    lines = []
+    after_gap = True
+    for line in LINE_BREAK.split(text.strip()):
+        match = _SPEAKER.match(line)
+        name, words = (match["name"].strip(), line[match.end() :]) if match else ("", line)
+        lines.append(_Line(line, name, words, after_gap))
+        after_gap = not line.strip()
+    return lines
+
+
+def _speakers(lines: list[_Line], known: dict[str, bool]) -> set[str]:
+    """Those who are known or speak again; a one-off only where the rest is no better evidence."""
+    counts = Counter(line.name.casefold() for line in lines if line.name)
+    sure = {name for name in counts if name in known}
+    maybe = [line for line in lines if line.name and line.name.casefold() not in _LABELS]
+    sure |= {
+        line.name.casefold() for line in maybe if counts[line.name.casefold()] > 1 and _is_brief(line.name)
+    }
+    maybe = [line for line in maybe if _is_name(line.name)]
+    if not sure and lines[0] not in maybe[:1]:
+        return set()
+    spaced = [line.opens_paragraph for line in lines[1:] if line.name.casefold() in sure]
+    needs_gap = bool(spaced) and all(spaced)
+    return sure | {line.name.casefold() for line in maybe if line.opens_paragraph or not needs_gap}
+
+
+def _is_brief(name: str) -> bool:
+    return len(name.split()) == 1 or _is_name(name)
+
+
+def _is_name(name: str) -> bool:
+    words = name.split()
+    is_capitalised = all(not word[0].islower() or word in _PARTICLES for word in words)
+    return len(words) <= 4 and is_capitalised and not name[0].isdigit() and words[0].casefold() not in _LABELS
+
+
+def _named_turns(lines: list[_Line], speakers: set[str]) -> list[tuple[str, str]]:
+    turns: list[tuple[str, list[str]]] = []
+    for line in lines:
+        if line.name.casefold() in speakers:
+            turns.append((line.name, [line.words]))
+        elif turns:
+            turns[-1][1].append(line.text)
+        else:
+            turns.append(("", [line.text]))  # an opening without a name is the character's greeting
+    return [(name, "\n".join(words).strip()) for name, words in turns]
+
+
+def _bare_turns(lines: list[_Line]) -> list[tuple[str, str]]:
+    paragraphs = re.split(r"\n\s*\n", "\n".join(line.text for line in lines))
+    return [("", paragraph.strip()) for paragraph in paragraphs if paragraph.strip()]
+
+
+def _guess_user(turns: list[tuple[str, str]], known: dict[str, bool]) -> str | None:
+    """Where no known name is the user's, the first stranger is."""
+    names = [name.casefold() for name, _ in turns if name]
+    if any(known.get(name) for name in names):
+        return None
+    return next((name for name in names if name not in known), None)

@@ -1,0 +1,103 @@
+"""Every format, told apart by content. A new one is a module with a `Codec`, listed here."""
+
+from dataclasses import replace
+from pathlib import Path, PurePath
+
+from studio.formats import cards, character_book, lorebook_v3, png, sillytavern_chat, world_info
+from studio.formats.card_png import open_png
+from studio.formats.codec import Codec, Source, Unreadable
+from studio.formats.decoding import decode_text, is_binary
+from studio.formats.files import blaming, check_size, file_bytes
+from studio.formats.foreign import foreign_document, foreign_file
+from studio.formats.format import Export, Format, Rendered
+from studio.formats.json_text import parse_json
+from studio.formats.notes import Notes
+from studio.lore.contents import Contents
+from studio.lore.errors import StudioError
+
+# In the order offered to the user.
+_CODECS = (
+    world_info.CODEC,
+    cards.V3,
+    cards.V2,
+    character_book.CODEC,
+    lorebook_v3.CODEC,
+    cards.V1,
+    sillytavern_chat.CODEC,
+)
+
+
+def read_file(path: Path) -> Contents:
+    with blaming(path.name or str(path)):
+        data = file_bytes(path)
+    return read_bytes(data, path.name)
+
+
+def read_bytes(data: bytes, file_name: str) -> Contents:
+    notes = Notes()
+    with blaming(file_name):
+        source = _unwrap(data, PurePath(file_name).stem, notes)
+        contents = _codec_for(source).read(source)
+    return replace(contents, notices=notes.notices())
+
+
+def writable_formats() -> tuple[Format, ...]:
+    return tuple(codec.format for codec in _CODECS if codec.write)
+
+
+def format_named(name: str) -> Format:
+    return _codec_named(name).format
+
+
+def render(format_name: str, export: Export) -> Rendered:
+    codec = _codec_named(format_name)
+    if codec.write is None:
+        raise StudioError(f"The format “{format_name}” can only be read. Choose from: {_writable_names()}.")
+    if export.ending.lower() == ".png" and ".png" not in codec.format.endings:
+        raise StudioError(f"{codec.format.label} cannot be a PNG. End the name in .json, or choose a card.")
+    notes = Notes()
+    data = codec.write(export, notes)
+    return Rendered(data, notes.notices())
+
+
+def _writable_names() -> str:
+    return ", ".join(each.name for each in writable_formats())
+
+
+def _codec_named(name: str) -> Codec:
+    for codec in _CODECS:
+        if codec.format.name == name:
+            return codec
+    raise StudioError(f"There is no format “{name}”. Choose from: {_writable_names()}.")
+
+
+def _unwrap(data: bytes, stem: str, notes: Notes) -> Source:
+    check_size(len(data))
+    if data.startswith(png.SIGNATURE):
+        return open_png(data, stem, notes)
+    if what := foreign_file(data):
+        advice = " Cards travel in PNG or JSON; a site may have converted it." if "picture" in what else ""
+        raise Unreadable(f"this is {what}, which Lore Studio cannot import.{advice}")
+    if is_binary(data):
+        raise Unreadable("this is neither text nor a PNG, so it holds no lorebook, card or chat.")
+    text = decode_text(data, notes)
+    start = text.lstrip()[:1]
+    if not start:
+        raise Unreadable("the file is empty.")
+    if start == "<":
+        raise Unreadable("this is a web page or XML, not JSON. The download may have saved the page instead.")
+    if start not in "{[/":
+        raise Unreadable(
+            "this is not JSON (line 1, column 1) or a PNG, so it holds no lorebook, card or chat."
+        )
+    lines = sillytavern_chat.parse_lines(text, notes)
+    return Source(parse_json(text, notes) if lines is None else lines, stem, notes)
+
+
+def _codec_for(source: Source) -> Codec:
+    if what := foreign_document(source.document):
+        raise Unreadable(f"this is {what}, which Lore Studio cannot read yet.")
+    recognised = [codec for codec in _CODECS if codec.recognises(source.document)]
+    if not recognised:
+        raise Unreadable("this JSON is not a lorebook, a card or a chat.")
+    return recognised[0]

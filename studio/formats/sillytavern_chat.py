@@ -1,0 +1,137 @@
+"""SillyTavern's chats: JSON Lines, an optional header and then one message a line."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+from studio.formats.cleaning import clean
+from studio.formats.codec import Codec, Source, Unreadable
+from studio.formats.format import Format
+from studio.formats.json_text import JsonFault, object_at, parse_json
+from studio.formats.notes import Notes
+from studio.lore import fields
+from studio.lore.chat import Chat, Message, Transcript
+from studio.lore.contents import Contents
+from studio.lore.record import JsonObject
+
+FORMAT = Format("sillytavern-chat", "SillyTavern chat", (".jsonl",))
+_HEADER_KEYS = {"user_name", "character_name", "chat_metadata"}
+# Not str.splitlines, which also breaks at separators that may stand inside a message.
+LINE_BREAK = re.compile(r"\r\n?|\n")
+
+
+def parse_lines(text: str, notes: Notes) -> list[Any] | None:
+    """The lines of a chat, or None if the text does not start like one."""
+    start = LINE_BREAK.split(text.lstrip()[:5_000_000], maxsplit=1)[0]
+    if not any(f'"{key}"' in start for key in (*_HEADER_KEYS, "mes")):
+        return None
+    try:
+        if not _is_chat_line(parse_json(start, Notes())):
+            return None
+    except JsonFault:
+        return None
+    numbered = [(number, line) for number, line in enumerate(LINE_BREAK.split(text), 1) if line.strip()]
+    lines = []
+    for number, line in numbered:
+        try:
+            lines.append(parse_json(line.strip("\ufeff").rstrip().removesuffix(","), notes, number))
+        except JsonFault:
+            if number != numbered[-1][0]:
+                raise
+            notes.repair(f"The last line ({number:,}) was cut off or broken and was left out.")
+    return lines
+
+
+def read_messages(lines: Iterable[Any], chat_id: str, notes: Notes) -> list[Message]:
+    messages: list[Message] = []
+    for line in lines:
+        if isinstance(line, dict) and _is_message(line):
+            messages.append(_message(line, chat_id, len(messages)))
+        elif not _is_chat_line(line):
+            notes.repair("Lines that are not messages were left out.")
+    return messages
+
+
+def _is_message(line: JsonObject) -> bool:
+    return "mes" in line or "is_user" in line
+
+
+def _is_chat_line(line: Any) -> bool:
+    return isinstance(line, dict) and (_is_message(line) or not _HEADER_KEYS.isdisjoint(line))
+
+
+def _recognises(document: Any) -> bool:
+    lines = document if isinstance(document, list) else [document]
+    return bool(lines) and _is_chat_line(lines[0])
+
+
+def _message(line: JsonObject, chat_id: str, place: int) -> Message:
+    return Message(
+        chat_id=chat_id,
+        place=place,
+        name=_text(line.get("name")),
+        text=_text(line.get("mes")),
+        is_user=clean(fields.CONSTANT, line.get("is_user") or False).value,
+        hidden=clean(fields.CONSTANT, line.get("is_system") or False).value,
+        carried=line,
+    )
+
+
+def _text(raw: Any) -> str:
+    return "" if raw is None else str(clean(fields.CONTENT, raw).value)
+
+
+def _read(source: Source) -> Contents:
+    lines = source.document if isinstance(source.document, list) else [source.document]
+    header = {} if _is_message(lines[0]) else lines[0]
+    chat = Chat(name=source.stem, carried=header)
+    messages = read_messages(lines, chat.id, source.notes)
+    if not messages and "chat_metadata" not in header and len(_HEADER_KEYS & header.keys()) < 2:
+        raise Unreadable("this JSON is not a lorebook, a card or a chat.")
+    spoken = [message for message in messages if not _is_from_the_host(message)]
+    users = [message.name for message in spoken if message.is_user]
+    characters = [message.name for message in spoken if not message.is_user]
+    book_name = object_at(header, "chat_metadata").get("world_info")
+    chat = replace(
+        chat,
+        user_name=_name(header.get("user_name"), users),
+        character_name=_name(header.get("character_name"), characters),
+        is_group=_is_group(header, messages, characters),
+        linked_book_name=book_name if isinstance(book_name, str) else "",
+    )
+    return Contents(format=FORMAT.name, transcripts=(Transcript(chat, tuple(messages)),))
+
+
+def _is_from_the_host(message: Message) -> bool:
+    """Narration and the like. A message that the user merely hid still says who takes part."""
+    is_typed = "type" in object_at(message.carried, "extra")
+    return (
+        not message.name or is_typed or (message.hidden and message.name in ("System", "SillyTavern System"))
+    )
+
+
+def _is_named(stated: Any) -> bool:
+    return isinstance(stated, str) and stated.strip() not in ("", "unused")
+
+
+def _name(stated: Any, speakers: list[str]) -> str:
+    if _is_named(stated):
+        return str(stated)
+    return Counter(speakers).most_common(1)[0][0] if speakers else ""
+
+
+def _is_group(header: JsonObject, messages: list[Message], characters: list[str]) -> bool:
+    if any(message.carried.get("is_group") for message in messages):
+        return True
+    if _is_named(header.get("character_name")):  # others in a solo chat are guests, not members
+        return False
+    has_member = any(
+        "gen_id" in object_at(each.carried, "extra") and "original_avatar" in each.carried
+        for each in messages
+    )
+    return has_member or len(set(characters)) > 1
+
+
+CODEC = Codec(FORMAT, _recognises, _read)
