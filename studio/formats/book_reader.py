@@ -58,7 +58,7 @@ def read_book(document: JsonObject, name: str, origin: Target, notes: Notes, **c
     )
     raws, keys = _listed(document.get("entries"), origin, notes)
     readings = [EntryReading(raw, dialect_of(raw, origin.dialect)) for raw in raws]
-    had_ids = [reading.values.get(UID.name) is not None for reading in readings]
+    had_ids = ["id" in raw or "uid" in raw for raw in raws]
     file_keys = settle_ids(readings, keys)
     shown = shown_order([reading.values.get(DISPLAY_INDEX.name) for reading in readings])
     marked = []

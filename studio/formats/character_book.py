@@ -4,6 +4,7 @@ from typing import Any
 
 from studio.formats.book_reader import holds_entries, read_lone_book
 from studio.formats.book_writer import lone_book, write_book
+from studio.formats.card_fields import BOOK
 from studio.formats.codec import Codec, Source
 from studio.formats.dialects import LOOSE_BOOK
 from studio.formats.entry_writer import Target
@@ -19,8 +20,15 @@ _TARGET = Target(FORMAT.name, LOOSE_BOOK)
 def _recognises(document: Any) -> bool:
     if isinstance(document, list):
         return any(isinstance(item, dict) and _is_surely_lore(item) for item in document)
-    entries = document.get("entries") if isinstance(document, dict) else None
+    if not isinstance(document, dict):
+        return False
+    entries = (document[BOOK] if _is_wrapped(document) else document).get("entries")
     return isinstance(entries, list) and holds_entries(entries)
+
+
+def _is_wrapped(document: dict[str, Any]) -> bool:
+    """Cut out of a card together with its key."""
+    return document.keys() == {BOOK} and isinstance(document[BOOK], dict)
 
 
 def _is_surely_lore(item: dict[str, Any]) -> bool:
@@ -30,12 +38,16 @@ def _is_surely_lore(item: dict[str, Any]) -> bool:
 def _read(source: Source) -> Contents:
     if isinstance(source.document, list):
         return read_lone_book(source, {"entries": source.document}, _TARGET, bare=True)
+    if _is_wrapped(source.document):
+        return read_lone_book(source, source.document[BOOK], _TARGET, wrapped=True)
     return read_lone_book(source, source.document, _TARGET)
 
 
 def _write(export: Export, notes: Notes) -> bytes:
     lorebook = lone_book(export, notes)
     document = write_book(lorebook, _TARGET, notes)
+    if lorebook.book.carried.get("wrapped"):
+        return dump_json({BOOK: document})
     stays_bare = lorebook.book.carried.get("bare") and len(document) == 1 and _recognises(document["entries"])
     return dump_json(document["entries"] if stays_bare else document)
 

@@ -93,6 +93,8 @@ def _convert(
 ) -> dict[str, Any]:
     strays, extensions = _leftovers(entry, values, origin) if origin else ({}, {})
     shared = {key: strays.pop(key) for key, fits in _SPECIFIED.items() if key in strays and fits(strays[key])}
+    if entry.carried.get("format", "").endswith("v3") and shared.get("use_regex") is _uses_regex(values):
+        del shared["use_regex"]  # required there, and worked out again on the way back
     if origin:
         strays = exchange_strays(strays, ours, origin.family, target.dialect.family)
     if target.dialect is WORLD_INFO:
@@ -110,6 +112,10 @@ _SPECIFIED: dict[str, Callable[[Any], bool]] = {
     "case_sensitive": lambda raw: isinstance(raw, bool),
     "use_regex": lambda raw: isinstance(raw, bool),
 }
+
+
+def _uses_regex(values: JsonObject) -> bool:
+    return any(looks_like_regex(key) for key in fields.KEYS.read(values))
 
 
 def _leftovers(entry: Entry, values: JsonObject, origin: Dialect) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -146,5 +152,5 @@ def _card_entry(
     for key in ("name", "position", "case_sensitive"):
         put(written, extensions, CARD.top[key], values[CARD.top[key].field.name])
     if target.is_v3:
-        written["use_regex"] = any(looks_like_regex(key) for key in fields.KEYS.read(values))
+        written["use_regex"] = _uses_regex(values)
     return {**written, **shared, EXTENSIONS: extensions}

@@ -48,6 +48,10 @@ def foreign_file(data: bytes) -> str | None:
 
 
 def foreign_document(document: Any) -> str | None:
+    if _is_message_list(document) or (
+        isinstance(document, dict) and _is_message_list(document.get("messages"))
+    ):
+        return "an OpenAI-style list of messages"
     if isinstance(document, list):
         return _foreign_items(document)
     if not isinstance(document, dict) or "spec" in document:
@@ -62,6 +66,11 @@ def foreign_document(document: Any) -> str | None:
     return _foreign_items(entries) if isinstance(entries, list) else None
 
 
+def _is_message_list(items: Any) -> bool:
+    first = items[0] if isinstance(items, list) and items and isinstance(items[0], dict) else {}
+    return isinstance(first.get("role"), str) and first.keys().isdisjoint(("key", "keys", "constant", "mes"))
+
+
 def _foreign_items(items: list[Any]) -> str | None:
     first = next((item for item in items if isinstance(item, dict)), {})
     # A converter may leave its source's fields beside those of a whole character book entry.
@@ -69,8 +78,6 @@ def _foreign_items(items: list[Any]) -> str | None:
         "uid",
         "disable",
     } <= first.keys()
-    if {"role", "content"} <= first.keys() and first.keys().isdisjoint(("key", "keys", "constant")):
-        return "an OpenAI-style list of messages"
     return None if is_converted else _given_away(first, _ITEMS)
 
 

@@ -14,6 +14,7 @@ _STRING = r'"(?:[^"\\]++|\\.)*+(?:"|\\?\Z)'
 _COMMENT = r"//[^\r\n]*+|/\*.*?(?:\*/|\Z)"
 _COMMENTS = re.compile(rf"{_STRING}|({_COMMENT})", re.DOTALL)
 _TRAILING_COMMAS = re.compile(rf"{_STRING}|(,)(?=\s*+[\]}}])", re.DOTALL)
+_FENCE = re.compile(r"\s*```\w*\s*(?=[\[{])")
 _INK = re.compile(r"[^\r\n]")
 _TOO_DEEP = f"the JSON is nested deeper than the limit of {MAX_NESTING} levels."
 _FAULTS = {
@@ -48,6 +49,16 @@ def parse_json(text: str, notes: Notes, first_line: int = 1) -> Any:
         raise _fault(error, first_line) from None
     notes.repair("Comments or trailing commas, which JSON does not allow, were left out.")
     return document
+
+
+def json_part(text: str) -> str:
+    """The text less the Markdown fence that a chat model puts around JSON. Line numbers stay true."""
+    if not text.strip():
+        raise Unreadable("the file is empty.")
+    opening = _FENCE.match(text)
+    if not opening:
+        return text
+    return _INK.sub(" ", opening[0]) + text[opening.end() :].rstrip().removesuffix("```")
 
 
 def dump_json(document: Any, *, indent: int | None = 2) -> bytes:

@@ -10,7 +10,7 @@ from studio.formats.decoding import decode_text, is_binary
 from studio.formats.files import blaming, check_size, file_bytes
 from studio.formats.foreign import foreign_document, foreign_file
 from studio.formats.format import Export, Format, Rendered
-from studio.formats.json_text import parse_json
+from studio.formats.json_text import json_part, parse_json
 from studio.formats.notes import Notes
 from studio.lore.contents import Contents
 from studio.lore.errors import StudioError
@@ -80,17 +80,15 @@ def _unwrap(data: bytes, stem: str, notes: Notes) -> Source:
         raise Unreadable(f"this is {what}, which Lore Studio cannot import.{advice}")
     if is_binary(data):
         raise Unreadable("this is neither text nor a PNG, so it holds no lorebook, card or chat.")
-    text = decode_text(data, notes)
+    text = json_part(decode_text(data, notes))
     start = text.lstrip()[:1]
-    if not start:
-        raise Unreadable("the file is empty.")
     if start == "<":
         raise Unreadable("this is a web page or XML, not JSON. The download may have saved the page instead.")
-    if start not in "{[/":
+    lines = sillytavern_chat.parse_lines(text, notes)
+    if lines is None and start not in "{[/":
         raise Unreadable(
             "this is not JSON (line 1, column 1) or a PNG, so it holds no lorebook, card or chat."
         )
-    lines = sillytavern_chat.parse_lines(text, notes)
     return Source(parse_json(text, notes) if lines is None else lines, stem, notes)
 
 

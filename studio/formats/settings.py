@@ -7,7 +7,7 @@ from studio.formats.cleaning import clean
 from studio.formats.codec import Unreadable
 from studio.formats.decoding import decode_text
 from studio.formats.files import blaming, file_bytes
-from studio.formats.json_text import object_at, parse_json
+from studio.formats.json_text import json_part, object_at, parse_json
 from studio.formats.notes import Notes
 from studio.lore.profile import SILLYTAVERN_SETTINGS
 from studio.lore.record import JsonObject
@@ -16,7 +16,7 @@ from studio.lore.record import JsonObject
 def read_settings(path: Path) -> dict[str, Any]:
     """The settings that the file states, by field name, as a profile holds them."""
     with blaming(path.name):
-        document = parse_json(decode_text(file_bytes(path), Notes()), Notes())
+        document = parse_json(json_part(decode_text(file_bytes(path), Notes())), Notes())
         settings = _stated(object_at(document, "world_info_settings"))
         if not settings and isinstance(document, dict):
             settings = _stated(document)

@@ -20,11 +20,12 @@ FORMAT = Format("sillytavern-chat", "SillyTavern chat", (".jsonl",))
 _HEADER_KEYS = {"user_name", "character_name", "chat_metadata"}
 # Not str.splitlines, which also breaks at separators that may stand inside a message.
 LINE_BREAK = re.compile(r"\r\n?|\n")
+_LINE = re.compile(r"(?<![^\r\n])[ \t]*+(?!//|#)\S[^\r\n]*")  # neither blank nor a comment
 
 
 def parse_lines(text: str, notes: Notes) -> list[Any] | None:
     """The lines of a chat, or None if the text does not start like one."""
-    start = LINE_BREAK.split(text.lstrip()[:5_000_000], maxsplit=1)[0]
+    start = first[0] if (first := _LINE.search(text)) else ""
     if not any(f'"{key}"' in start for key in (*_HEADER_KEYS, "mes")):
         return None
     try:
@@ -32,7 +33,7 @@ def parse_lines(text: str, notes: Notes) -> list[Any] | None:
             return None
     except JsonFault:
         return None
-    numbered = [(number, line) for number, line in enumerate(LINE_BREAK.split(text), 1) if line.strip()]
+    numbered = [(number, line) for number, line in enumerate(LINE_BREAK.split(text), 1) if _LINE.match(line)]
     lines = []
     for number, line in numbered:
         try:

@@ -8,6 +8,7 @@ from studio.formats.codec import Codec, Source
 from studio.formats.dialects import CARD, EXTENSIONS, WORLD_INFO
 from studio.formats.entry_writer import Target
 from studio.formats.extension import OURS, ours_in, set_ours
+from studio.formats.folders import MARKS, write_marks
 from studio.formats.format import Export, Format
 from studio.formats.json_text import digest, dump_json, object_at
 from studio.formats.notes import Notes
@@ -40,9 +41,15 @@ def _read(source: Source) -> Contents:
 def _write(export: Export, notes: Notes) -> bytes:
     lorebook = lone_book(export, notes)
     document = write_book(lorebook, _TARGET, notes)
-    if object_at(document, _ORIGINAL) and digest(document) != lorebook.book.carried.get("digest"):
+    if object_at(document, _ORIGINAL) and _has_changed(document, lorebook):
         document[_ORIGINAL] = _refreshed(document[_ORIGINAL], lorebook)
     return dump_json(document)
+
+
+def _has_changed(document: dict[str, Any], lorebook: Lorebook) -> bool:
+    # Marks that stand only in the copy would come back if they were left there.
+    has_old_marks = ours_in(document[_ORIGINAL]).keys() & MARKS and not write_marks(lorebook)[0]
+    return bool(has_old_marks) or digest(document) != lorebook.book.carried.get("digest")
 
 
 def _entries_of(original: dict[str, Any]) -> list[dict[str, Any]]:
