@@ -1,0 +1,79 @@
+"""JavaScript's ways with values, where they differ from Python's."""
+
+import math
+import re
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+T = TypeVar("T")
+
+# Python's own set lacks U+FEFF, and has U+001C to U+001F and U+0085.
+WHITE_SPACE = (
+    "\t\n\v\f\r \xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a"
+    "\u2028\u2029\u202f\u205f\u3000\ufeff"
+)
+SURROGATE = re.compile("[\ud800-\udfff]")
+_ASTRAL = re.compile("[\U00010000-\U0010ffff]")
+_DECIMAL = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
+_ARRAY_INDEX = re.compile(r"0|[1-9][0-9]{0,9}")
+_ARRAY_LIMIT = 2**32 - 1
+
+
+def trim(text: str) -> str:
+    return text.strip(WHITE_SPACE)
+
+
+def to_number(value: object) -> float:
+    if isinstance(value, int | float):
+        return +value
+    text = "" if value is None else trim(to_text(value))
+    if not text:
+        return 0
+    return float(text) if _DECIMAL.fullmatch(text) else math.nan
+
+
+def to_text(value: object) -> str:
+    match value:
+        case str():
+            return value
+        case None:
+            return "null"
+        case bool():
+            return str(value).lower()
+        case float() if value.is_integer():
+            return str(int(value))
+        case int() | float():
+            return str(value)
+        case list():
+            return ",".join("" if item is None else to_text(item) for item in value)
+    return "[object Object]"
+
+
+def in_property_order(items: Iterable[T], name_of: Callable[[T], str]) -> list[T]:
+    """As an object lists its properties: whole numbers ascending, then the rest as they came."""
+
+    def place(item: T) -> int:
+        name = name_of(item)
+        return min(int(name), _ARRAY_LIMIT) if _ARRAY_INDEX.fullmatch(name) else _ARRAY_LIMIT
+
+    return sorted(items, key=place)
+
+
+def to_units(text: str) -> str:
+    """One character for each UTF-16 unit."""
+    return text if text.isascii() else _ASTRAL.sub(_surrogate_pair, text)
+
+
+def code_point_span(text: str, start: int, end: int) -> tuple[int, int]:
+    """A span of UTF-16 units, widened to whole characters."""
+    for astral in _ASTRAL.finditer(text):
+        if astral.start() >= end:
+            break
+        start -= astral.start() < start
+        end -= astral.start() + 1 < end
+    return start, end
+
+
+def _surrogate_pair(match: re.Match[str]) -> str:
+    high, low = divmod(ord(match[0]) - 0x10000, 0x400)
+    return chr(0xD800 + high) + chr(0xDC00 + low)

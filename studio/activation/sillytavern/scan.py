@@ -1,0 +1,189 @@
+"""One turn's scan: pass after pass of candidates, groups and budget."""
+
+from typing import Any
+
+from studio.activation.chance import Dice
+from studio.activation.runtime import Runtime
+from studio.activation.sillytavern import verdicts
+from studio.activation.sillytavern.groups import GroupFilter
+from studio.activation.sillytavern.keys import Key
+from studio.activation.sillytavern.matcher import Matcher, logic_holds
+from studio.activation.sillytavern.rules import Rule
+from studio.activation.sillytavern.scan_text import oldest_scanned
+from studio.activation.sillytavern.tally import Meter
+from studio.activation.sillytavern.turn import Pass, PassKind, Turn
+from studio.activation.sillytavern.verdicts import Reason
+
+
+class Scan:
+    """Fills in a turn's record. It looks only at entries that are awake: those that might be candidates."""
+
+    def __init__(self, turn: Turn, meter: Meter, dice: Dice, runtime: Runtime) -> None:
+        self._turn = turn
+        self._cast = turn.cast
+        self._settings = turn.cast.settings
+        self._meter = meter
+        self._dice = dice
+        self._runtime = runtime
+        self._awake = turn.cast.advance(turn.messages)
+        self._awake.update(rule.rank for rule in turn.sticky)
+        self._done: set[int] = set()  # ranks that have fired, or failed their roll
+        self._fired: dict[object, Rule] = {}  # by identity
+        self._matched: dict[Rule, Key | None] = {}
+        self._expanded: set[Rule] = set()  # cut after their macros were expanded
+        self._fed: set[Key] = set()  # in the recursion text
+        self._fed_tally = meter.tally()
+        self._fed_tokens = 0
+        self._depth = self._settings.depth
+        self._level = 0  # the open one's index
+        self._number = 0  # of the running pass
+
+    def run(self) -> None:
+        turn, most = self._turn, self._settings.most_passes
+        kind: PassKind | None = PassKind.FIRST
+        while kind and not (most and len(turn.passes) >= most):
+            self._runtime.checkpoint()
+            self._number = len(turn.passes)
+            scan_pass = Pass(kind, self._depth, 0 if kind is PassKind.DEEPER else len(turn.feeds))
+            turn.passes.append(scan_pass)
+            matcher = Matcher(turn, scan_pass, self._fed)
+            queue = self._candidates(matcher, kind is PassKind.RECURSION)
+            scan_pass.queue = self._settle_groups(queue, matcher) if self._cast.has_groups else queue
+            scan_pass.earlier = self._fed_tokens
+            feeders = self._spend(scan_pass)
+            kind = self._next_kind(kind, bool(feeders))
+            if kind:
+                self._feed(feeders)
+        turn.fired = list(self._fired.values())
+
+    def _candidates(self, matcher: Matcher, is_recursion: bool) -> list[Rule]:
+        rules, sticky = self._cast.rules, self._turn.sticky
+        held: list[Rule] = []
+        rest: list[Rule] = []
+        self._awake -= self._done
+        for rank in sorted(self._awake):
+            rule = rules[rank]
+            key = None
+            is_held = rule in sticky
+            if not (is_held or rule.unkeyed or (key := matcher.first(rule.keys, rule))):
+                continue
+            if rule.identity in self._fired:
+                continue
+            self._matched[rule] = key
+            if rule.has_conditions and (obstacle := self._obstacle(rule, is_held, is_recursion)):
+                self._record(rule, obstacle, self._turn.cooling.get(rule))
+            elif (
+                key
+                and rule.secondary
+                and not logic_holds(rule.logic, found := matcher.each(rule.secondary, rule))
+            ):
+                self._record(rule, verdicts.SECONDARY, found)
+            else:
+                (held if is_held else rest).append(rule)
+        return held + rest
+
+    def _obstacle(self, rule: Rule, is_held: bool, is_recursion: bool) -> Reason | None:
+        if rule.barred:
+            return rule.barred
+        if self._turn.messages < rule.delay:
+            return verdicts.DELAY
+        if not is_held:
+            if rule in self._turn.cooling:
+                return verdicts.COOLDOWN
+            level = rule.recursion_level
+            if level is not None and (not is_recursion or level > self._cast.levels[self._level]):
+                return verdicts.AWAITS_RECURSION
+            if rule.excludes_recursion and is_recursion and self._settings.recursive:
+                return verdicts.CHAT_ONLY
+        return verdicts.FORBIDDEN if rule.forbidden else None
+
+    def _settle_groups(self, queue: list[Rule], matcher: Matcher) -> list[Rule]:
+        groups = GroupFilter(queue)
+        groups.apply_timers(self._turn.sticky, self._turn.cooling)
+        groups.apply_scores(matcher.score)
+        groups.pick_winners(
+            self._fired.values(), lambda name: self._dice.draw(self._turn.messages, f"group/{name}")
+        )
+        for rule, reason, loss in groups.losses:
+            self._record(rule, reason, loss)
+        return list(groups.staying)
+
+    def _spend(self, scan_pass: Pass) -> list[Rule]:
+        """Rolls for each queued entry, charges it to the budget, and returns the feeders."""
+        turn = self._turn
+        room = self._settings.budget - scan_pass.earlier
+        pending = self._meter.tally()
+        feeders = []
+        for rule in scan_pass.queue:
+            if turn.overflowed_at and not rule.ignores_budget:
+                self._record(rule, verdicts.AFTER_OVERFLOW)
+            elif rule.probability is not None and rule not in turn.sticky and self._fails_roll(rule):
+                continue
+            elif (count := pending.add(rule.text)) >= room and not rule.ignores_budget:
+                turn.overflowed_at = rule
+                self._expanded.add(rule)
+                self._record(rule, verdicts.OVER_BUDGET, scan_pass.earlier + count)
+            else:
+                self._fire(rule)
+            if not rule.prevents_recursion:
+                feeders.append(rule)
+        return feeders
+
+    def _fails_roll(self, rule: Rule) -> bool:
+        draw = self._dice.draw(self._turn.messages, f"entry/{rule.lorebook.book.name}.{rule.entry.uid}")
+        if draw * 100 <= (rule.probability or 0):
+            return False
+        self._done.add(rule.rank)
+        self._record(rule, verdicts.ROLL, draw)
+        return True
+
+    def _fire(self, rule: Rule) -> None:
+        key = self._matched[rule]
+        reason = verdicts.KEY if key else rule.unkeyed or verdicts.STICKY
+        self._turn.verdicts[rule] = reason, self._number, key, None
+        self._fired[rule.identity] = rule
+        self._done.add(rule.rank)
+
+    def _record(self, rule: Rule, reason: Reason, detail: Any = None) -> None:
+        former = self._turn.verdicts.get(rule)
+        if former is None or former[0].stage < reason.stage:
+            self._turn.verdicts[rule] = reason, self._number, self._matched[rule], detail
+
+    def _next_kind(self, kind: PassKind, has_feeders: bool) -> PassKind | None:
+        settings, turn = self._settings, self._turn
+        if not turn.overflowed_at:
+            if settings.recursive and (has_feeders or (kind is PassKind.DEEPER and turn.feeds)):
+                return PassKind.RECURSION
+            too_deep = self._depth > turn.messages or 0 < settings.furthest_depth < self._depth
+            if len(self._fired) < settings.min_activations and not too_deep:
+                self._deepen()
+                return PassKind.DEEPER
+        if self._level + 1 < len(self._cast.levels):
+            self._level += 1
+            return PassKind.RECURSION
+        return None
+
+    def _deepen(self) -> None:
+        self._depth += 1
+        if self._depth >= 1:
+            line = self._cast.chat.lines[oldest_scanned(self._turn.messages, self._depth)]
+            self._awake.update(self._cast.index.hits(line).owners)
+
+    def _feed(self, feeders: list[Rule]) -> None:
+        feed = [
+            (rule, rule.text if rule.rank in self._done or rule in self._expanded else rule.raw_text)
+            for rule in feeders
+        ]
+        if not feed or (len(feed) == 1 and not feed[0][1]):
+            return
+        self._turn.feeds.append(feed)
+        for _, text in feed:
+            keys, owners = self._cast.index.hits(text)
+            self._fed.update(keys)
+            self._awake.update(owners)
+            if self._fed_tally.ignores_order:
+                self._fed_tokens = self._fed_tally.add(text)
+        if not self._fed_tally.ignores_order:
+            self._fed_tokens = self._meter.count_lines(
+                text for feed in self._turn.feeds[::-1] for _, text in feed
+            )

@@ -1,0 +1,231 @@
+"""Scenario files: JSON Lines, each line with all that one replay needs.
+
+Books are read as SillyTavern would scan that very data. Nothing is repaired.
+"""
+
+import codecs
+import gzip
+import io
+import json
+import math
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NoReturn, TypeVar
+
+from studio.activation.request import BoundBook, ReplayRequest
+from studio.activation.sillytavern.javascript import to_number, to_text
+from studio.lore import fields
+from studio.lore.book import Book, Lorebook
+from studio.lore.card import Card, Persona
+from studio.lore.chat import Message
+from studio.lore.entry import Entry
+from studio.lore.errors import StudioError
+from studio.lore.field import Kind
+from studio.lore.profile import SILLYTAVERN_SETTINGS, Profile
+from studio.lore.record import JsonObject, new_id
+from studio.lore.tiers import Tier
+
+T = TypeVar("T")
+
+_GZIP_MAGIC = b"\x1f\x8b"
+_FIELD_NAMES = {field.world_info: field.name for field in fields.ENTRY_FIELDS}
+_CARD_TEXTS = ("description", "personality", "scenario", "creator_notes")
+_TYPE_NAMES: dict[type, str] = {dict: "an object", list: "a list", str: "text"}
+
+
+@dataclass(frozen=True)
+class Scenario:
+    name: str
+    request: ReplayRequest
+
+
+class _MalformedError(Exception):
+    """Says what is wrong with a line, but not which line it is."""
+
+
+def read_scenarios(path: Path | str) -> Iterator[Scenario]:
+    path = Path(path)
+    is_empty = True
+    for number, line in enumerate(_lines(path), start=1):
+        if not line.strip():
+            continue
+        is_empty = False
+        try:
+            scenario = _scenario(json.loads(line, parse_constant=_refuse_constant), f"line {number}")
+        except json.JSONDecodeError as error:
+            cause = f"it is not valid JSON ({error.msg}, column {error.colno}). Each scenario takes one line"
+            raise StudioError(f"{path}, line {number}: {cause}.") from error
+        except (_MalformedError, ValueError, OverflowError, RecursionError) as error:
+            raise StudioError(f"{path}, line {number}: {error}.") from error
+        yield scenario
+    if is_empty:
+        raise StudioError(f"{path} holds no scenarios.")
+
+
+def scenario_from_json(data: JsonObject) -> Scenario:
+    try:
+        return _scenario(data, "scenario")
+    except _MalformedError as error:
+        raise StudioError(f"The scenario cannot be read: {error}.") from error
+
+
+def _lines(path: Path) -> Iterator[str]:
+    try:
+        with path.open("rb") as file:
+            stream = gzip.GzipFile(fileobj=file) if file.peek().startswith(_GZIP_MAGIC) else file
+            is_utf16 = stream.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+            for line in io.TextIOWrapper(stream, encoding="utf-16" if is_utf16 else "utf-8"):
+                yield line.removeprefix("\ufeff")
+    except UnicodeError as error:
+        raise StudioError(f"{path} is not UTF-8 text. Save it as UTF-8 and try again.") from error
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise StudioError(f"{path} is a damaged or incomplete gzip file.") from error
+    except OSError as error:
+        raise StudioError(f"{path} cannot be read: {error.strerror}.") from error
+
+
+def _refuse_constant(name: str) -> NoReturn:
+    raise _MalformedError(f"{name} is not a JSON number")
+
+
+def _scenario(data: object, fallback_name: str) -> Scenario:
+    if not isinstance(data, dict):
+        raise _MalformedError("a scenario must be an object")
+    for required in ("books", "chat"):
+        if required not in data:
+            raise _MalformedError(f"it has no “{required}”, so it is not a scenario")
+    user: JsonObject = _member(data, "user", {})
+    request = ReplayRequest(
+        books=_books(_objects(data, "books")),
+        cards=(_card(_member(data, "character", {})),),
+        persona=Persona(name=_member(user, "name", "User"), description=_member(user, "description", "")),
+        messages=_messages(_objects(data, "chat")),
+        profile=_profile(data),
+        roll=_roll(data.get("roll")),
+    )
+    return Scenario(to_text(data.get("name", fallback_name)), request)
+
+
+def _member(data: JsonObject, name: str, default: T) -> T:
+    """A value of its default's type."""
+    value = data.get(name)
+    if value is None:
+        return default
+    if not isinstance(value, type(default)):
+        raise _MalformedError(f"“{name}” must be {_TYPE_NAMES[type(default)]}")
+    return value
+
+
+def _objects(data: JsonObject, name: str) -> list[JsonObject]:
+    items: list[JsonObject] = _member(data, name, [])
+    if not all(isinstance(item, dict) for item in items):
+        raise _MalformedError(f"each item of “{name}” must be an object")
+    return items
+
+
+def _number(name: str, value: object) -> float:
+    number = to_number(value)
+    if not math.isfinite(number):
+        raise _MalformedError(f"“{name}” must be a number")
+    return int(number) if number % 1 == 0 else number
+
+
+def _roll(value: object) -> float | None:
+    if value is None:
+        return None
+    if not 0 <= (roll := _number("roll", value)) < 1:
+        raise _MalformedError("“roll” must be at least 0 and below 1")
+    return roll
+
+
+def _profile(data: JsonObject) -> Profile:
+    given: JsonObject = _member(data, "settings", {})
+    settings = {
+        setting.name: bool(value) if setting.kind is Kind.SWITCH else _number(setting.world_info, value)
+        for setting in SILLYTAVERN_SETTINGS
+        if setting.world_info in given
+        for value in [given[setting.world_info]]
+    }
+    context = data.get("max_context")
+    return Profile(
+        settings=settings,
+        tokenizer=_member(data, "tokenizer", "") or "estimate",
+        context=Profile().context if context is None else int(_number("max_context", context)),
+        trigger=_member(data, "trigger", "normal"),
+    )
+
+
+def _card(character: JsonObject) -> Card:
+    name = _member(character, "name", "Guide")
+    values: dict[str, Any] = {text: _member(character, text, "") for text in _CARD_TEXTS}
+    values["extensions"] = {"depth_prompt": {"prompt": _member(character, "depth_prompt", "")}}
+    return Card(values={"name": name, **values}, file_name=name)
+
+
+def _messages(chat: list[JsonObject]) -> tuple[Message, ...]:
+    chat_id = new_id()
+    return tuple(
+        Message(
+            chat_id=chat_id,
+            place=place,
+            name=_member(message, "name", ""),
+            text=_member(message, "mes", ""),
+            is_user=bool(message.get("is_user")),
+            hidden=bool(message.get("is_system")),
+        )
+        for place, message in enumerate(chat)
+    )
+
+
+def _books(books: list[JsonObject]) -> tuple[BoundBook, ...]:
+    """A name stands for one book, however often it is listed."""
+    lorebooks = {_member(book, "name", ""): _lorebook(book) for book in books}
+    bound: list[BoundBook] = []
+    for book in books:
+        if book.get("tier") not in list(Tier):
+            raise _MalformedError(
+                f"the tier of the book “{book.get('name')}” must be one of {', '.join(Tier)}"
+            )
+        tier = Tier(book["tier"])
+        # SillyTavern has room for one chat book and one persona book.
+        if tier not in (Tier.CHAT, Tier.PERSONA) or all(each.tier is not tier for each in bound):
+            bound.append(BoundBook(lorebooks[_member(book, "name", "")], tier))
+    return tuple(bound)
+
+
+def _lorebook(data: JsonObject) -> Lorebook:
+    book = Book(name=_member(data, "name", ""))
+    world_info: JsonObject = _member(data, "data", {})
+    entries = world_info.get("entries")
+    if isinstance(entries, list):
+        entries = {str(index): entry for index, entry in enumerate(entries)}
+    if not isinstance(entries, dict):
+        raise _MalformedError(f"the book “{book.name}” has no “entries” in its “data”")
+    return Lorebook(book, tuple(_entry(book, place, *item) for place, item in enumerate(entries.items())))
+
+
+def _entry(book: Book, place: int, map_key: str, data: object) -> Entry:
+    if not isinstance(data, dict):
+        raise _MalformedError(f"entry {map_key} of the book “{book.name}” must be an object")
+    for field in (fields.CONTENT, fields.GROUP):
+        # SillyTavern's own scan fails on these.
+        if not isinstance(data.get(field.world_info) or "", str):
+            raise _MalformedError(f"“{field.world_info}” in entry {map_key} of “{book.name}” must be text")
+    uid = data.get("uid", "undefined")
+    uid = uid if type(uid) is int else to_text(uid)
+    values = {_FIELD_NAMES[name]: value for name, value in data.items() if name in _FIELD_NAMES}
+    for name in (fields.KEYS.name, fields.SECONDARY_KEYS.name):
+        if name in values:
+            keys = values[name]
+            values[name] = [to_text(key or "") for key in keys] if isinstance(keys, list) else None
+    if not isinstance(values.get(fields.TITLE.name), str | None):
+        values[fields.TITLE.name] = to_text(values[fields.TITLE.name])
+    return Entry(
+        book_id=book.id,
+        place=place,
+        uid=uid,
+        file_key=None if map_key == str(uid) else map_key,
+        values=values,
+    )

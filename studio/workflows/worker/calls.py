@@ -1,0 +1,69 @@
+"""What the worker can be asked. To add a call, add a method here and its twin to `client.Worker`.
+
+A method that returns an iterator has its items sent one by one, and the client receives a list.
+"""
+
+import gc
+import time
+from collections.abc import Iterator
+from typing import Any
+
+from studio.activation.hosts import run_replay
+from studio.activation.replay import Replay
+from studio.activation.views import Explanation, Overview, TurnDetail
+from studio.lore.errors import StudioError
+from studio.lore.record import Record
+from studio.tokens.catalog import load_tokenizer
+from studio.workflows.worker.mirror import Mirror, Outline
+from studio.workflows.worker.supervision import SupervisedRuntime
+
+
+class Calls:
+    def __init__(self, runtime: SupervisedRuntime) -> None:
+        self._runtime = runtime
+        self._mirror = Mirror()
+        self._replay: Replay | None = None
+
+    def drop(self, numbers: list[int], forget: bool) -> None:
+        self._mirror.drop(numbers)
+        if forget:
+            self._runtime.forget()
+
+    def store(self, records: list[tuple[int, Record]]) -> None:
+        self._mirror.store(records)
+
+    def replay(self, outlined: Outline, cancellable: bool) -> float:
+        """Returns the seconds that indexing and replay took."""
+        request = self._mirror.request(outlined)
+        load_tokenizer(request.profile.tokenizer)
+        self._runtime.is_cancellable = cancellable
+        gc.disable()  # a replay makes a great many small records and no cycles
+        try:
+            started = time.perf_counter()
+            replay = run_replay(request, self._runtime)
+            seconds = time.perf_counter() - started
+        finally:
+            gc.enable()
+            self._runtime.is_cancellable = False
+        self._replay = replay
+        return seconds
+
+    def overview(self) -> Overview:
+        return self._kept().overview()
+
+    def turn(self, index: int) -> TurnDetail:
+        return self._kept().turn(index)
+
+    def explain(self, entry_id: str, index: int) -> Explanation:
+        return self._kept().explain(entry_id, index)
+
+    def turns_json(self) -> Iterator[dict[str, Any]]:
+        return self._kept().turns_json()
+
+    def count_tokens(self, tokenizer_name: str, texts: list[str]) -> list[int]:
+        return list(map(load_tokenizer(tokenizer_name).count, texts))
+
+    def _kept(self) -> Replay:
+        if self._replay is None:
+            raise StudioError("No chat has been replayed yet.")
+        return self._replay

@@ -1,0 +1,162 @@
+"""The blocking client of the worker process.
+
+A frozen bundle must call `multiprocessing.freeze_support()` before anything else.
+"""
+
+import threading
+from collections.abc import Callable
+from typing import Any, Self, TypeVar, cast
+
+from studio.activation.request import ReplayRequest
+from studio.activation.views import Explanation, Overview, TurnDetail
+from studio.lore.entry import Entry
+from studio.lore.errors import StudioError
+from studio.lore.record import Record
+from studio.workflows.worker.mirror import outline, without_carried
+from studio.workflows.worker.process import Cancelled, ProcessLostError, WorkerError, WorkerProcess
+from studio.workflows.worker.protocol import slices
+
+__all__ = ["Cancelled", "Worker", "WorkerError"]
+
+T = TypeVar("T")
+
+_RECORDS_PER_SLICE = 200
+_TEXTS_PER_SLICE = 1000
+# The worker ends itself with this code when it seems abandoned, as after Ctrl+Z.
+_ABANDONED = 1
+
+
+class Worker:
+    """Starts with its first call. Calls come from one thread at a time; `cancel` and `close` from any."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._process: WorkerProcess | None = None
+        self._is_closed = False
+        self._is_cancelled = False
+        self._set_aside: set[int] = set()
+        self._sent: dict[int, Record] = {}  # what the process holds
+        self._request: ReplayRequest | None = None  # of the last replay that finished
+        self._holds_replay = False
+        self._seconds = 0.0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def pid(self) -> int | None:
+        process = self._process
+        return process.pid if process else None
+
+    def replay(self, request: ReplayRequest) -> Overview:
+        """The calls below then speak of it. One that fails or is cancelled leaves the last in place."""
+        self._is_cancelled = False
+        self._attempt(lambda process: self._replay(process, request, cancellable=True))
+        return self.overview()
+
+    def overview(self) -> Overview:
+        """Differs from what `replay` returned only if a regex has since been set aside."""
+        return cast(Overview, self._ask("overview"))
+
+    def turn(self, index: int) -> TurnDetail:
+        return cast(TurnDetail, self._ask("turn", index))
+
+    def explain(self, entry_id: str, index: int) -> Explanation:
+        return cast(Explanation, self._ask("explain", entry_id, index))
+
+    def turns_json(self) -> list[dict[str, Any]]:
+        return cast(list[dict[str, Any]], self._ask("turns_json"))
+
+    def seconds(self) -> float:
+        """For indexing and replay. Earlier work is reused only by a replay that shares entries with it."""
+        return self._seconds
+
+    def count_tokens(self, tokenizer_name: str, texts: list[str]) -> list[int]:
+        def count(process: WorkerProcess) -> list[int]:
+            parts = slices(texts, _TEXTS_PER_SLICE)
+            return [number for part in parts for number in process.call("count_tokens", tokenizer_name, part)]
+
+        return self._attempt(count)
+
+    def cancel(self) -> None:
+        """Makes a running `replay` raise Cancelled. It has no effect on other calls, or on later ones."""
+        with self._lock:
+            self._is_cancelled = True
+            if self._process:
+                self._process.signals.cancelled = True
+
+    def close(self) -> None:
+        """Kills the process. A running call, and every later one, raises Cancelled."""
+        with self._lock:
+            self._is_closed = True
+            process, self._process = self._process, None
+        if process:
+            process.kill()
+
+    def _ask(self, name: str, *arguments: object) -> object:
+        """A question about the last replay, which a new process must first repeat."""
+        request = self._request
+        if request is None:
+            raise StudioError("No chat has been replayed yet.")
+
+        def ask(process: WorkerProcess) -> object:
+            if not self._holds_replay:
+                self._replay(process, request, cancellable=False)
+            return process.call(name, *arguments)
+
+        return self._attempt(ask)
+
+    def _replay(self, process: WorkerProcess, request: ReplayRequest, cancellable: bool) -> None:
+        outlined, records = outline(request)
+        stale = list(self._sent.keys() - records.keys())
+        is_unrelated = not any(
+            isinstance(record, Entry) and number in self._sent for number, record in records.items()
+        )
+        process.call("drop", stale, is_unrelated)
+        for number in stale:
+            del self._sent[number]
+        for part in slices(
+            (item for item in records.items() if item[0] not in self._sent), _RECORDS_PER_SLICE
+        ):
+            if cancellable and self._is_cancelled:
+                raise Cancelled
+            process.call("store", [(number, without_carried(record)) for number, record in part])
+            self._sent.update(part)
+        with self._lock:
+            process.signals.cancelled = self._is_cancelled
+        self._seconds = process.call("replay", outlined, cancellable)
+        self._request, self._holds_replay = request, True
+
+    def _attempt(self, work: Callable[[WorkerProcess], T]) -> T:
+        """Starts over in a new process each time that a regex is set aside."""
+        has_retried = False
+        while True:
+            try:
+                return work(self._living_process())
+            except ProcessLostError as lost:
+                if self._is_closed:
+                    raise Cancelled from None
+                if lost.regex and lost.regex not in self._set_aside:
+                    self._set_aside.add(lost.regex)
+                elif lost.exit_code == _ABANDONED and not has_retried:
+                    has_retried = True
+                else:
+                    raise WorkerError(
+                        f"The simulator’s process stopped unexpectedly (exit code {lost.exit_code})."
+                        " Your lore is unchanged; try again."
+                    ) from None
+
+    def _living_process(self) -> WorkerProcess:
+        with self._lock:
+            if self._is_closed:
+                raise Cancelled
+            if self._process is None or not self._process.is_alive():
+                self._sent, self._holds_replay = {}, False
+                try:
+                    self._process = WorkerProcess(frozenset(self._set_aside))
+                except OSError as error:
+                    raise WorkerError(f"The simulator’s process could not be started: {error}.") from error
+            return self._process
