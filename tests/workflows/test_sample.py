@@ -1,13 +1,20 @@
 from collections import Counter
 from dataclasses import fields as dataclass_fields
+from dataclasses import replace
 
+import pytest
+
+from studio.activation.request import BoundBook, ReplayRequest
+from studio.activation.views import Outcome
 from studio.lore import fields
 from studio.lore.book import Book, Folder, Lorebook
-from studio.lore.card import Card, Picture
+from studio.lore.card import Card, Persona, Picture
 from studio.lore.chat import Message
 from studio.lore.entry import Entry, new_entry_values
+from studio.lore.profile import Profile
 from studio.lore.tiers import Binding, Tier
 from studio.workflows.sample import sample_records
+from studio.workflows.worker.client import Worker
 
 RECORDS = sample_records()
 
@@ -59,3 +66,58 @@ def test_the_entries_are_sound():
     keys = Counter(key.lower() for entry in entries for key in entry.get(fields.KEYS))
     assert max(keys.values()) == 1
     assert min(Counter(entry.get(fields.GROUP) for entry in entries).values()) > 1
+
+
+@pytest.fixture(scope="module", params=["estimate", "gpt2", "cl100k_base"])
+def turns(request):
+    books = {book.id: lorebook(book) for book in every(Book)}
+    replay = ReplayRequest(
+        books=tuple(BoundBook(books[binding.book_id], binding.tier) for binding in every(Binding)),
+        cards=tuple(every(Card)),
+        persona=every(Persona)[0],
+        messages=tuple(every(Message)),
+        profile=replace(every(Profile)[0], tokenizer=request.param),
+    )
+    with Worker() as worker:
+        overview = worker.replay(replay)
+        assert not overview.key_problems
+        return [worker.turn(index) for index in range(len(overview.turns))]
+
+
+def verdicts(turn):
+    labels = {entry.id: entry.label for entry in every(Entry)}
+    return {labels[each.entry_id]: each for each in turn.explanations}
+
+
+@pytest.mark.parametrize(
+    ("title", "reason"),
+    [
+        ("Mutter Tunnel", "sticky"),
+        ("Bishop, the mule", "cooldown"),
+        ("What the will says", "delay"),
+        ("What the will says", "key"),
+        ("Jar marks", "key"),
+    ],
+)
+def test_the_chat_shows_a_rule_at_work(turns, title, reason):
+    assert (title, reason) in {
+        (label, each.reason) for turn in turns for label, each in verdicts(turn).items()
+    }
+
+
+def test_the_chat_shows_recursion(turns):
+    first = verdicts(turns[0])
+    assert first["The Paper Bill"].outcome is Outcome.FIRED
+    assert first["The Paper Bill"].related == (first["Weights and Records"].entry_id,)
+
+
+def test_one_piece_of_gossip_wins_its_group(turns):
+    gossip = [each for turn in turns for label, each in verdicts(turn).items() if label.startswith("Gossip")]
+    assert sorted(each.reason for each in gossip) == ["group-draw", "group-draw", "key"]
+
+
+def test_only_the_court_scene_overflows_the_budget(turns):
+    (court,) = (turn for turn in turns if turn.summary.overflowed)
+    assert verdicts(court)["The Ladle and Veil"].outcome is Outcome.CUT
+    assert verdicts(court)["Honey remembers"].outcome is Outcome.FIRED
+    assert all(turn.summary.tokens < turn.summary.budget for turn in turns)
