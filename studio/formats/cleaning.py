@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import Any, NamedTuple
 
 from studio.lore import fields
@@ -41,11 +41,19 @@ _WORDS: dict[Field[Any], dict[str, int]] = {
     fields.ROLE: {"system": 0, "user": 1, "assistant": 2},
 }  # fmt: skip
 _PLAIN_TYPES: dict[Kind, type] = {Kind.LINE: str, Kind.TEXT: str, Kind.SWITCH: bool, Kind.OVERRIDE: bool}
+_EVERYDAY_NUMBERS = range(-(10**9), 10**9)
 
 
 def plain_type(field: Field[Any]) -> type | None:
     """The type whose every value is clean for this field, if there is one."""
     return _PLAIN_TYPES.get(field.kind)
+
+
+def plain_numbers(field: Field[Any]) -> Container[int]:
+    """Whole numbers that are clean for this field. With `plain_type`, a short cut past `clean`."""
+    if field.kind in (Kind.NUMBER, Kind.OPTIONAL_NUMBER, Kind.LEVEL):
+        return _EVERYDAY_NUMBERS
+    return {value for value, _ in field.choices if isinstance(value, int)}
 
 
 def clean(field: Field[Any], raw: Any) -> Cleaned:

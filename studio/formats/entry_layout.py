@@ -19,7 +19,7 @@ from studio.lore.record import JsonObject
 def remember(entry: JsonObject, dialect: Dialect, values: JsonObject) -> dict[str, Any]:
     layout: dict[str, Any] = {}
     odd: list[str] = []
-    in_place: set[str] = set()
+    in_place: list[str] = []
     twinned: list[str] = []
 
     def take(holder: JsonObject, slots: dict[str, Slot], prefix: str, opening: str) -> None:
@@ -30,7 +30,7 @@ def remember(entry: JsonObject, dialect: Dialect, values: JsonObject) -> dict[st
                 name = slot.field.name
                 if name in values and same(raw, slot.spell(values[name])):
                     keys.append(key)
-                    in_place.add(name) if slot is dialect.own[name] else twinned.append(name)
+                    (in_place if slot is dialect.own[name] else twinned).append(name)
                     continue
                 odd.append(name)
             if key == opening and isinstance(raw, dict):
@@ -98,7 +98,7 @@ def _overwrite(
     own, *twins = slots
     put(entry, extensions, own, value)
     for twin in twins:
-        # A name that differed from the title is a second label, not a stale copy.
-        is_label = own.field is fields.TITLE and twin.key in layout.get("kept", {})
+        # A name that differed from the title is a second label, but it would stand in for a cleared title.
+        is_label = own.field is fields.TITLE and value and twin.key in layout.get("kept", {})
         if twin.find(entry, extensions) is not ABSENT and not is_label:
             put(entry, extensions, twin, value)

@@ -1,9 +1,20 @@
 """Reads one entry's values as SillyTavern would, and mends what it would stumble over."""
 
+from functools import cache
 from typing import Any
 
-from studio.formats.cleaning import Cleaned, clean, is_number, plain_type
-from studio.formats.dialects import ABSENT, CARD, DISPLAY_INDEX, EXTENSIONS, UID, WORLD_INFO, Dialect, Slot
+from studio.formats.cleaning import Cleaned, clean, is_number, plain_numbers, plain_type
+from studio.formats.dialects import (
+    ABSENT,
+    ALL_FIELDS,
+    CARD,
+    DISPLAY_INDEX,
+    EXTENSIONS,
+    UID,
+    WORLD_INFO,
+    Dialect,
+    Slot,
+)
 from studio.formats.entry_layout import put, remember
 from studio.formats.extension import ours_in
 from studio.formats.json_text import object_at, same
@@ -14,6 +25,7 @@ from studio.lore.field import Kind
 FILTER_UNREAD = "SillyTavern does not read character filters from a card; they are kept for Lore Studio only."
 _NULL_IS_A_VALUE = (Kind.OVERRIDE, Kind.OPTIONAL_NUMBER)
 _PLAIN_TYPES = {field.name: plain_type(field) for field in fields.ENTRY_FIELDS}
+_PLAIN_NUMBERS = {field.name: plain_numbers(field) for field in ALL_FIELDS}
 _NO_RULES = (UID, DISPLAY_INDEX, fields.TITLE, fields.ADD_MEMO)
 
 
@@ -54,10 +66,12 @@ class EntryReading:
     def _read_fields(self) -> None:
         for name, own in self.dialect.own.items():
             raw = (self._extensions if own.nested else self._entry).get(own.key, ABSENT)
-            if raw is ABSENT or raw is None or (raw == "" and own.field is fields.TITLE):
+            if raw is ABSENT or raw is None or (own.field is fields.TITLE and _is_blank(raw)):
                 value = self._read_empty(own, raw)
             elif type(raw) is _PLAIN_TYPES.get(name):
                 value = own.spell(raw)
+            elif type(raw) is int and raw in _PLAIN_NUMBERS[name]:
+                value = raw
             else:
                 value = self._read_slot(own, raw)
             if value is not ABSENT:
@@ -82,7 +96,7 @@ class EntryReading:
                     return self._read_stand_in(own, twin, found)
         if own.field is fields.DISABLED and self.dialect is CARD:
             self.remarks.append((NoticeKind.INFO, "“enabled” is missing, which SillyTavern reads as off."))
-        return self.dialect.implied.get(name, raw)
+        return self.dialect.implied.get(name, "" if _is_blank(raw) else raw)
 
     def _read_stand_in(self, own: Slot, twin: Slot, raw: Any) -> Any:
         if twin.is_side and self.dialect is CARD:
@@ -99,13 +113,9 @@ class EntryReading:
 
     def _compare_twins(self) -> None:
         own = self.dialect.own
-        twins = [slot for key in self._entry if (slot := self.dialect.top.get(key))]
-        # In World Info the extensions are a leftover of a card import, and stale as a rule.
-        if self.dialect is not WORLD_INFO:
-            twins += [slot for key in self._extensions if (slot := self.dialect.nested.get(key))]
-        for twin in twins:
+        for twin in _rule_twins(self.dialect):
             name = twin.field.name
-            if twin is not own[name] and twin.field not in _NO_RULES and self._disagrees(twin):
+            if twin.key in (self._extensions if twin.nested else self._entry) and self._disagrees(twin):
                 text = (
                     f"“{twin.path}” is passed over, as in SillyTavern, which reads “{own[name].path}”."
                     if self._find(own[name]) in (ABSENT, None)
@@ -130,8 +140,19 @@ class EntryReading:
                 self.remarks.append((NoticeKind.INFO, FILTER_UNREAD))
 
 
+@cache
+def _rule_twins(dialect: Dialect) -> tuple[Slot, ...]:
+    twins = (twin for twins in dialect.twins.values() for twin in twins if twin.field not in _NO_RULES)
+    # In World Info the extensions are a leftover of a card import, and stale as a rule.
+    return tuple(twin for twin in twins if not (twin.nested and dialect is WORLD_INFO))
+
+
 def filters_anyone(character_filter: Any) -> bool:
     return bool(character_filter and (character_filter.get("names") or character_filter.get("tags")))
+
+
+def _is_blank(raw: Any) -> bool:
+    return raw is False or raw in ("", [])
 
 
 def _is_unknown_position(raw: Any) -> bool:

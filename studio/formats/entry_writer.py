@@ -85,6 +85,11 @@ def _for_card(entry: Entry, values: JsonObject, notes: Notes) -> dict[str, Any]:
             "it now goes before the character.",
             entry.label,
         )
+    if values.get(fields.LOGIC.name) is None and entry.get(fields.GROUP) and entry.get(fields.SECONDARY_KEYS):
+        notes.loss(
+            "A card reads a missing logic as AND ANY, so secondary keys now count in group scoring.",
+            entry.label,
+        )
     return spelled
 
 

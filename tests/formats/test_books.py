@@ -254,6 +254,13 @@ def test_an_entry_without_a_position_earns_a_notice_in_a_card():
     assert "without a position" in said(registry.render("card-v2", Export(lorebook)))
 
 
+def test_a_missing_logic_earns_a_notice_in_a_card_only_where_it_is_scored():
+    lorebook = book_of(world(world_entry(comment="Scored", keysecondary=["a"], group="g"), world_entry(1)))
+    (notice,) = registry.render("card-v2", Export(lorebook)).notices
+    assert notice.entries == ("Scored",)
+    assert "group scoring" in notice.text
+
+
 def test_ties_fall_alike_in_a_card():
     source = {"entries": {"x": world_entry(0), "10": world_entry(1), "2": world_entry(2)}}
     entries = rendered(book_of(source), "character-book")["entries"]
