@@ -1,0 +1,61 @@
+"""An edit asks for records to be written or removed; a change is what came of it."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from studio.lore.record import Record
+
+R = TypeVar("R", bound=Record)
+
+
+@dataclass(frozen=True)
+class Edit:
+    label: str  # completes "Undo …"
+    put: Sequence[Record] = ()
+    remove: Sequence[Record] = ()
+    # Edits with one key that follow each other closely, as in typing, make one undo step.
+    merge_key: Hashable | None = None
+
+    def then(self, other: "Edit") -> "Edit":
+        """Both as one step, under this one's label. Where they overlap, the other wins."""
+        written = {record.id for record in other.put}
+        kept_removals = [record for record in self.remove if record.id not in written]
+        return Edit(self.label, (*self.put, *other.put), (*kept_removals, *other.remove))
+
+    def first(self, kind: type[R]) -> R:
+        return next(record for record in self.put if isinstance(record, kind))
+
+
+Pair = tuple[Record | None, Record | None]  # before and after
+
+
+@dataclass(frozen=True)
+class Change:
+    label: str
+    pairs: tuple[Pair, ...]
+
+    def inverse(self) -> "Change":
+        return Change(self.label, tuple((after, before) for before, after in self.pairs))
+
+    def followed_by(self, later: "Change") -> "Change":
+        pairs = {subject_of(pair).id: pair for pair in self.pairs}
+        for pair in later.pairs:
+            key = subject_of(pair).id
+            pairs[key] = (pairs.get(key, pair)[0], pair[1])
+        return Change(self.label, tuple(pair for pair in pairs.values() if pair[0] != pair[1]))
+
+    def of(self, kind: type[R]) -> Iterator[tuple[R | None, R | None]]:
+        for before, after in self.pairs:
+            if isinstance(before, kind) or isinstance(after, kind):
+                yield before, after  # type: ignore[misc]  # both sides of a pair are of one kind
+
+    def touches(self, *kinds: type[Record]) -> bool:
+        return any(isinstance(subject_of(pair), kinds) for pair in self.pairs)
+
+
+def subject_of(pair: tuple[R | None, R | None]) -> R:
+    """The record as it is afterwards, or as it was before its removal."""
+    subject = pair[1] or pair[0]
+    assert subject is not None
+    return subject

@@ -1,0 +1,111 @@
+"""All of a project's records, in memory, and the usual ways to look them up."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any, TypeVar, cast
+
+from studio.lore.book import Book, Folder, Lorebook
+from studio.lore.chat import Chat, Message, Transcript
+from studio.lore.entry import Entry
+from studio.lore.record import Record
+from studio.lore.tiers import Binding
+from studio.project.edit import Change, Edit, Pair
+from studio.project.records import Preference
+
+R = TypeVar("R", bound=Record)
+
+
+def _container_id(record: Record) -> str | None:
+    if isinstance(record, Entry | Folder):
+        return record.book_id
+    return record.chat_id if isinstance(record, Message) else None
+
+
+class Library:
+    def __init__(self, records: Iterable[Record] = ()) -> None:
+        self._records: dict[str, Record] = {}
+        self._by_kind: dict[type[Record], dict[str, Record]] = defaultdict(dict)
+        self._by_container: dict[tuple[type[Record], str], dict[str, Record]] = defaultdict(dict)
+        self._lorebooks: dict[str, Lorebook] = {}
+        self._transcripts: dict[str, Transcript] = {}
+        for record in records:
+            self._add(record)
+
+    def record(self, record_id: str | None) -> Record | None:
+        return self._records.get(record_id or "")
+
+    def find(self, kind: type[R], record_id: str | None) -> R | None:
+        return cast(R | None, self._by_kind[kind].get(record_id or ""))
+
+    def get(self, kind: type[R], record_id: str) -> R:
+        return cast(R, self._by_kind[kind][record_id])
+
+    def all(self, kind: type[R]) -> list[R]:
+        return cast(list[R], list(self._by_kind[kind].values()))
+
+    def everything(self) -> list[Record]:
+        return list(self._records.values())
+
+    def lorebook(self, book_id: str) -> Lorebook:
+        """The same object for as long as nothing in the book changes."""
+        if book_id not in self._lorebooks:
+            entries, folders = self._inside(Entry, book_id), self._inside(Folder, book_id)
+            self._lorebooks[book_id] = Lorebook(self.get(Book, book_id), entries, folders)
+        return self._lorebooks[book_id]
+
+    def lorebooks(self) -> list[Lorebook]:
+        return [self.lorebook(book_id) for book_id in self._by_kind[Book]]
+
+    def transcript(self, chat_id: str) -> Transcript:
+        if chat_id not in self._transcripts:
+            messages = sorted(self._inside(Message, chat_id), key=lambda message: message.place)
+            self._transcripts[chat_id] = Transcript(self.get(Chat, chat_id), tuple(messages))
+        return self._transcripts[chat_id]
+
+    def bindings(self, book_id: str | None = None) -> list[Binding]:
+        """Those of one book, or all, in their order."""
+        chosen = (each for each in self.all(Binding) if book_id in (None, each.book_id))
+        return sorted(chosen, key=lambda binding: binding.place)
+
+    def preference(self, name: str, default: Any = None) -> Any:
+        stored = self.find(Preference, name)
+        return default if stored is None else stored.value
+
+    def change_for(self, edit: Edit) -> Change:
+        """What an edit would do, leaving out what it would not alter."""
+        wanted: dict[str, Record | None] = {record.id: record for record in edit.put}
+        wanted.update((record.id, None) for record in edit.remove)
+        pairs: Iterable[Pair] = ((self._records.get(key), after) for key, after in wanted.items())
+        return Change(edit.label, tuple(pair for pair in pairs if pair[0] != pair[1]))
+
+    def absorb(self, change: Change) -> None:
+        for before, after in change.pairs:
+            if before is not None:
+                self._forget(before, for_good=after is None)
+                if (container := _container_id(before)) and (
+                    after is None or _container_id(after) != container
+                ):
+                    del self._by_container[type(before), container][before.id]
+            if after is not None:
+                self._add(after)
+
+    def _add(self, record: Record) -> None:
+        self._records[record.id] = record
+        self._by_kind[type(record)][record.id] = record
+        if container := _container_id(record):
+            self._by_container[type(record), container][record.id] = record
+        self._drop_views(container or record.id)
+
+    def _forget(self, record: Record, *, for_good: bool) -> None:
+        # A record that is only replaced keeps its slot, so that lists keep their order.
+        if for_good:
+            del self._records[record.id]
+            del self._by_kind[type(record)][record.id]
+        self._drop_views(_container_id(record) or record.id)
+
+    def _drop_views(self, container_id: str) -> None:
+        self._lorebooks.pop(container_id, None)
+        self._transcripts.pop(container_id, None)
+
+    def _inside(self, kind: type[R], container_id: str) -> tuple[R, ...]:
+        return cast(tuple[R, ...], tuple(self._by_container[kind, container_id].values()))

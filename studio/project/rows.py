@@ -1,0 +1,52 @@
+"""Records to and from their tables."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+import sqlalchemy as sa
+
+from studio.lore.record import Record
+from studio.project.edit import Change
+from studio.project.tables import TABLES
+
+_COLUMNS = {kind: tuple(table.columns.keys()) for kind, table in TABLES.items()}
+
+
+def read_records(connection: sa.Connection) -> Iterator[Record]:
+    for kind, table in TABLES.items():
+        names = _COLUMNS[kind]
+        for row in connection.execute(table.select().order_by(sa.text("rowid"))):
+            yield kind(**dict(zip(names, row, strict=True)))
+
+
+def write_change(connection: sa.Connection, change: Change) -> None:
+    """One statement per table and set of altered columns, however many records there are."""
+    inserts: dict[type[Record], list[dict[str, Any]]] = defaultdict(list)
+    deletes: dict[type[Record], list[dict[str, Any]]] = defaultdict(list)
+    updates: dict[tuple[type[Record], tuple[str, ...]], list[dict[str, Any]]] = defaultdict(list)
+    for before, after in change.pairs:
+        if after is None:
+            assert before is not None
+            deletes[type(before)].append({"target": before.id})
+        elif before is None:
+            inserts[type(after)].append({name: getattr(after, name) for name in _COLUMNS[type(after)]})
+        else:
+            altered = _altered_columns(before, after)
+            updates[type(after), tuple(altered)].append({"target": after.id, **altered})
+
+    for kind, rows in deletes.items():
+        connection.execute(TABLES[kind].delete().where(_is_target(kind)), rows)
+    for kind, rows in inserts.items():
+        connection.execute(TABLES[kind].insert(), rows)
+    for (kind, _), rows in updates.items():
+        connection.execute(TABLES[kind].update().where(_is_target(kind)), rows)
+
+
+def _altered_columns(before: Record, after: Record) -> dict[str, Any]:
+    pairs = ((name, getattr(before, name), getattr(after, name)) for name in _COLUMNS[type(after)])
+    return {name: new for name, old, new in pairs if name != "id" and old is not new}
+
+
+def _is_target(kind: type[Record]) -> sa.ColumnElement[bool]:
+    return TABLES[kind].c.id == sa.bindparam("target")

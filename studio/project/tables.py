@@ -1,0 +1,156 @@
+"""The tables of the current format. Each holds one kind of record, a column per attribute."""
+
+import json
+from enum import StrEnum
+from typing import Any
+
+import sqlalchemy as sa
+
+from studio.lore.book import Book, Folder
+from studio.lore.card import Card, Persona, Picture
+from studio.lore.chat import Chat, Message
+from studio.lore.entry import Entry
+from studio.lore.profile import Host, Profile
+from studio.lore.record import Record
+from studio.lore.tiers import Binding, Tier
+from studio.project.records import FileLink, Preference
+
+
+class AnyText(sa.TypeDecorator[str]):
+    """Text that may hold half a surrogate pair, which SQLite's driver refuses except as bytes."""
+
+    impl = sa.Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: sa.Dialect) -> str | bytes | None:
+        if value is None or value.isascii():
+            return value
+        try:
+            value.encode()
+        except UnicodeEncodeError:
+            return value.encode(errors="surrogatepass")
+        return value
+
+    def process_result_value(self, value: str | bytes | None, dialect: sa.Dialect) -> str | None:
+        return value.decode(errors="surrogatepass") if isinstance(value, bytes) else value
+
+
+class JsonText(sa.TypeDecorator[Any]):
+    """JSON in a TEXT column. SQLite's JSON affinity would turn a long whole number into a float."""
+
+    impl = sa.Text
+    cache_ok = True
+    _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+
+    def process_bind_param(self, value: Any, dialect: sa.Dialect) -> str:
+        return self._encode(value)
+
+    def process_result_value(self, value: Any, dialect: sa.Dialect) -> Any:
+        return json.loads(value)
+
+
+class Word(sa.TypeDecorator[StrEnum]):
+    impl = sa.Text
+    cache_ok = True
+
+    def __init__(self, words: type[StrEnum]) -> None:
+        super().__init__()
+        self.words = words
+
+    def process_result_value(self, value: Any, dialect: sa.Dialect) -> StrEnum:
+        return self.words(value)
+
+
+metadata = sa.MetaData()
+
+
+def _table(name: str, /, *special: sa.Column[Any], **required: Any) -> sa.Table:
+    columns = [sa.Column(column, kind, nullable=False) for column, kind in required.items()]
+    return sa.Table(name, metadata, sa.Column("id", sa.Text, primary_key=True), *special, *columns)
+
+
+def _link(name: str, table: str, *, optional: bool = False) -> sa.Column[str]:
+    """Checked at commit, so an edit may write its records in any order."""
+    key = sa.ForeignKey(f"{table}.id", deferrable=True, initially="DEFERRED")
+    return sa.Column(name, sa.Text, key, nullable=optional, index=True)
+
+
+TABLES: dict[type[Record], sa.Table] = {
+    Book: _table("books", name=AnyText, enabled=sa.Boolean, values=JsonText, carried=JsonText),
+    Folder: _table(
+        "folders",
+        _link("book_id", "books"),
+        _link("folder_id", "folders", optional=True),
+        place=sa.Float,
+        name=AnyText,
+        enabled=sa.Boolean,
+    ),
+    Entry: _table(
+        "entries",
+        _link("book_id", "books"),
+        _link("folder_id", "folders", optional=True),
+        sa.Column("file_key", AnyText),
+        place=sa.Float,
+        uid=JsonText,
+        values=JsonText,
+        carried=JsonText,
+    ),
+    Binding: _table(
+        "bindings", _link("book_id", "books"), sa.Column("owner_id", sa.Text), tier=Word(Tier), place=sa.Float
+    ),
+    Picture: _table("pictures", data=sa.LargeBinary),
+    Card: _table(
+        "cards",
+        _link("book_id", "books", optional=True),
+        _link("picture_id", "pictures", optional=True),
+        version=sa.Integer,
+        file_name=AnyText,
+        values=JsonText,
+        carried=JsonText,
+    ),
+    Persona: _table("personas", name=AnyText, description=AnyText),
+    Chat: _table(
+        "chats",
+        _link("card_id", "cards", optional=True),
+        _link("persona_id", "personas", optional=True),
+        name=AnyText,
+        user_name=AnyText,
+        character_name=AnyText,
+        is_group=sa.Boolean,
+        linked_book_name=AnyText,
+        carried=JsonText,
+    ),
+    Message: _table(
+        "messages",
+        _link("chat_id", "chats"),
+        place=sa.Float,
+        name=AnyText,
+        text=AnyText,
+        is_user=sa.Boolean,
+        hidden=sa.Boolean,
+        carried=JsonText,
+    ),
+    Profile: _table(
+        "profiles",
+        sa.Column("budget", sa.Integer),
+        name=AnyText,
+        host=Word(Host),
+        settings=JsonText,
+        tokenizer=AnyText,
+        context=sa.Integer,
+        seed=sa.Integer,
+        trigger=AnyText,
+    ),
+    # No foreign keys here: these are written outside the undo history, and outlive an undone import.
+    FileLink: _table(
+        "file_links",
+        sa.Column("card_id", sa.Text),
+        subject_id=sa.Text,
+        path=AnyText,
+        format=sa.Text,
+        exported=sa.Boolean,
+        file_digest=sa.Text,
+        content_digest=sa.Text,
+    ),
+    Preference: _table("preferences", value=JsonText),
+}
