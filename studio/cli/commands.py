@@ -1,0 +1,56 @@
+"""The `lore-studio` command, and its exit codes."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+import click
+
+from studio import __version__
+from studio.cli.convert import convert
+from studio.cli.listing import list_entries
+from studio.cli.output import complain
+from studio.cli.simulate import simulate
+from studio.lore.errors import StudioError
+
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+
+@click.group(
+    commands=[simulate, convert, list_entries],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    subcommand_metavar="[SOURCE]... | COMMAND [ARGS]...",
+)
+@click.version_option(__version__, prog_name="Lore Studio")
+def lore_studio() -> None:
+    """A studio for lorebooks. With no command it opens the window, and any SOURCE in it.
+
+    A SOURCE is a project, a lorebook, a character card or a chat.
+    """
+
+
+def is_meant_for_cli(arguments: Sequence[str]) -> bool:
+    return bool(arguments) and (arguments[0] in lore_studio.commands or arguments[0].startswith("-"))
+
+
+def run(arguments: Sequence[str]) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        status = lore_studio.main(list(arguments), "lore-studio", standalone_mode=False)
+        sys.stdout.flush()
+    except StudioError as error:
+        complain(str(error))
+        return BAD_INPUT
+    except click.ClickException as error:
+        error.show()
+        return BAD_INPUT
+    except click.Abort:
+        return INTERRUPTED
+    except BrokenPipeError:  # as under `| head`; Python would complain again when it flushes at exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    return status if isinstance(status, int) else 0

@@ -1,0 +1,33 @@
+"""`lore-studio convert`."""
+
+from pathlib import Path
+
+import click
+
+from studio.cli.options import PATH
+from studio.cli.output import print_notices
+
+
+@click.command()
+@click.argument("source", metavar="IN", type=PATH)
+@click.argument("target", metavar="OUT", type=PATH)
+@click.option(
+    "--to",
+    "format_name",
+    required=True,
+    metavar="FORMAT",
+    help="world-info, character-book, lorebook-v3, card-v1, card-v2, card-v3 or project.",
+)
+@click.option("--card", type=PATH, metavar="BASE", help="Put the book into this card.")
+@click.option("--book", metavar="NAME", help="The book to take, where IN holds several.")
+@click.option("--force", is_flag=True, help="Replace OUT if it exists.")
+def convert(
+    source: Path, target: Path, format_name: str, card: Path | None, book: str | None, force: bool
+) -> None:
+    """Write a book or card in another format.
+
+    A card is written as PNG or JSON, by OUT's ending.
+    """
+    from studio.workflows import converting
+
+    print_notices(converting.convert(converting.Conversion(source, target, format_name, card, book, force)))

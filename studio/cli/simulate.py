@@ -1,0 +1,146 @@
+"""`lore-studio simulate`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from studio.cli.options import PATH, ready_tokenizer, tier_option, tokenizer_option
+from studio.cli.output import note, print_json, print_notices, print_table, printable
+from studio.lore.errors import StudioError
+from studio.lore.fields import GENERATION_KINDS
+from studio.lore.profile import Host, Profile
+from studio.lore.tiers import Tier
+
+if TYPE_CHECKING:
+    from studio.activation.request import ReplayRequest
+    from studio.workflows.sources import Sources
+    from studio.workflows.worker.client import Worker
+
+
+@click.command()
+@click.argument("paths", metavar="SOURCE...", nargs=-1, type=PATH)
+@click.option("--chat", type=PATH, metavar="FILE", help="The chat: a file, or its name in a project.")
+@click.option("--scenarios", type=PATH, metavar="FILE", help="Replay each line of a scenario file instead.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@click.option(
+    "--host", type=click.Choice([*map(str, Host)], case_sensitive=False), help="Whose rules to follow."
+)
+@tokenizer_option
+@click.option(
+    "--context", type=click.IntRange(1), metavar="N", help="The prompt's size in tokens. Default: 8192."
+)
+@click.option(
+    "--budget", type=click.IntRange(0), metavar="N", help="Tokens of lore, in place of the percentage."
+)
+@click.option("--seed", type=int, metavar="N", help="For chances and groups. Default: 0.")
+@click.option(
+    "--trigger", type=click.Choice([kind for kind, _ in GENERATION_KINDS]), help="The kind of generation."
+)
+@click.option("--settings", type=PATH, metavar="FILE", help="SillyTavern's settings.json.")
+@click.option("--profile", "profile_name", metavar="NAME", help="Start from this profile of a project.")
+@click.option("--user", metavar="NAME", help="The user's name. Default: the chat's.")
+@click.option("--char", metavar="NAME", help="The character's name. Default: the card's, else the chat's.")
+@tier_option
+def simulate(
+    paths: tuple[Path, ...],
+    chat: Path | None,
+    scenarios: Path | None,
+    as_json: bool,
+    profile_name: str | None,
+    settings: Path | None,
+    user: str | None,
+    char: str | None,
+    tiers: list[tuple[Tier, Path]],
+    **profile_options: Any,
+) -> None:
+    """Replay a chat, and say which entries fire on each turn and why."""
+    from studio.workflows.source_replay import find_chat, request_from_sources
+    from studio.workflows.sources import read_sources
+    from studio.workflows.worker.client import Worker
+
+    overrides = {name: value for name, value in profile_options.items() if value is not None}
+    if "host" in overrides:
+        overrides["host"] = Host(overrides["host"])
+    if scenarios is not None:
+        if paths or chat or tiers or settings or profile_name or user or char:
+            raise click.UsageError("A scenario holds its own books, chat, names and settings.")
+        _run_scenarios(scenarios, overrides, as_json=as_json)
+        return
+    if chat is None or not (paths or tiers):
+        raise click.UsageError("Give a SOURCE and --chat FILE, or --scenarios FILE.")
+
+    sources = read_sources(paths, tiers)
+    transcript = find_chat(sources, chat)
+    profile = replace(_base_profile(sources, profile_name, settings), **overrides)
+    profile = replace(profile, tokenizer=ready_tokenizer(profile.tokenizer))
+    request = request_from_sources(sources, transcript, profile, user, char)
+    print_notices(sources.notices)
+    if not request.books:
+        note("No lorebook takes part in this replay.")
+    with Worker() as worker:
+        turns = _replay(worker, request)
+    if as_json:
+        print_json({"turns": turns, "tokenizer": profile.tokenizer})
+    else:
+        _print_turns(turns, profile.tokenizer)
+
+
+def _base_profile(sources: "Sources", name: str | None, settings: Path | None) -> Profile:
+    from studio.formats.settings import read_settings
+
+    stored = {profile.name: profile for profile in sources.library.all(Profile)}
+    if name is not None and name not in stored:
+        raise StudioError(f"There is no profile “{name}”. The profiles: {', '.join(stored) or 'none'}.")
+    profile = Profile() if name is None else stored[name]
+    return replace(profile, settings=read_settings(settings)) if settings else profile
+
+
+def _run_scenarios(path: Path, overrides: dict[str, Any], *, as_json: bool) -> None:
+    from studio.formats.scenario import read_scenarios
+    from studio.workflows.worker.client import Worker
+
+    with Worker() as worker:
+        # Read whole first, so that a bad line is reported before anything is printed.
+        for scenario in list(read_scenarios(path)):
+            profile = replace(scenario.request.profile, **overrides)
+            profile = replace(profile, tokenizer=ready_tokenizer(profile.tokenizer))
+            turns = _replay(worker, replace(scenario.request, profile=profile))
+            if as_json:
+                print_json({"name": scenario.name, "turns": turns, "seconds": worker.seconds()})
+            else:
+                print(f"== {printable(scenario.name)}")
+                _print_turns(turns, profile.tokenizer)
+
+
+def _replay(worker: "Worker", request: "ReplayRequest") -> list[dict[str, Any]]:
+    overview = worker.replay(request)
+    labels = {entry.id: entry.label for book in request.books for entry in book.lorebook.entries}
+    for entry_id, problems in overview.key_problems.items():
+        for problem in problems:
+            note(f"{labels[entry_id]}: {problem}")
+    return worker.turns_json()
+
+
+def _print_turns(turns: list[dict[str, Any]], tokenizer: str) -> None:
+    from studio.tokens.catalog import is_estimate
+    from studio.workflows.wording import counted, one_line, token_figure
+
+    estimated = is_estimate(tokenizer)
+    if not turns:
+        note("The chat has no turn: no reply follows any of its messages.")
+    for number, turn in enumerate(turns, 1):
+        used = f"{token_figure(turn['tokens'], estimated=estimated)} of {turn['budget']:,} tokens"
+        overflow = ", budget reached" if turn["overflowed"] else ""
+        print(f"Turn {number}, after {counted(turn['messages'], 'message')}: {used}{overflow}")
+        rows = [
+            (
+                each["outcome"],
+                one_line(each["title"], 40),
+                token_figure(each["tokens"], estimated=estimated),
+                each["why"],
+            )
+            for each in turn["verdicts"]
+        ]
+        print_table(rows, right=(2,), indent="  ")

@@ -1,0 +1,96 @@
+"""Edits to whole books, and to the tiers that they are bound to."""
+
+from dataclasses import replace
+
+from studio.lore.book import Book
+from studio.lore.card import Card, Persona
+from studio.lore.chat import Chat
+from studio.lore.record import Record, new_id
+from studio.lore.tiers import Binding, Tier
+from studio.project.edit import Edit
+from studio.project.library import Library
+from studio.workflows.wording import unused_name
+
+Owner = Card | Persona | Chat
+OWNER_KINDS: dict[Tier, type[Owner]] = {Tier.CHARACTER: Card, Tier.PERSONA: Persona, Tier.CHAT: Chat}
+
+
+def owners(library: Library, tier: Tier) -> list[Owner]:
+    return library.all(OWNER_KINDS[tier]) if tier.has_owner else []
+
+
+def owner_of(library: Library, binding: Binding) -> Owner | None:
+    owner = library.record(binding.owner_id)
+    return owner if isinstance(owner, Owner) else None
+
+
+def unused_book_name(library: Library, wanted: str) -> str:
+    return unused_name(wanted, (book.name for book in library.all(Book)))
+
+
+def new_binding(library: Library, book_id: str, tier: Tier, owner_id: str | None = None) -> Binding:
+    last = max((binding.place for binding in library.all(Binding)), default=0)
+    return Binding(book_id=book_id, tier=tier, owner_id=owner_id, place=last + 1)
+
+
+def add_book(library: Library, name: str, tier: Tier = Tier.GLOBAL, owner_id: str | None = None) -> Edit:
+    book = Book(name=unused_book_name(library, name))
+    records: list[Record] = [book, new_binding(library, book.id, tier, owner_id)]
+    card = library.find(Card, owner_id)
+    if card is not None and card.book_id is None:
+        records.append(replace(card, book_id=book.id))
+    return Edit("new book", records)
+
+
+def bind(library: Library, book_id: str, tier: Tier, owner_id: str | None = None) -> Edit:
+    if any((each.tier, each.owner_id) == (tier, owner_id) for each in library.bindings(book_id)):
+        return Edit("bind book")
+    return Edit("bind book", [new_binding(library, book_id, tier, owner_id)])
+
+
+def unbind(binding: Binding) -> Edit:
+    return Edit("unbind book", remove=[binding])
+
+
+def rebind(
+    library: Library,
+    book_id: str,
+    old: Binding | None,
+    tier: Tier,
+    owner_id: str | None,
+    before_id: str | None = None,
+) -> Edit:
+    """Puts the book in a tier, ahead of one of that tier's bindings or else last, in place of `old`."""
+    replaced = [
+        each
+        for each in library.bindings(book_id)
+        if each == old or (each.tier, each.owner_id) == (tier, owner_id)
+    ]
+    bindings = library.bindings()
+    row = next((row for row, each in enumerate(bindings) if each.id == before_id), len(bindings))
+    moved = Binding(id=old.id if old else new_id(), book_id=book_id, tier=tier, owner_id=owner_id)
+    above, below = (
+        [each for each in part if each not in replaced] for part in (bindings[:row], bindings[row:])
+    )
+    ordered = [replace(each, place=place) for place, each in enumerate([*above, moved, *below])]
+    return Edit("move book", ordered, [each for each in replaced if each.id != moved.id])
+
+
+def copy_book(library: Library, book_id: str) -> Edit:
+    """A copy in the same tiers, with the same uids."""
+    lorebook = library.lorebook(book_id)
+    book = replace(lorebook.book, id=new_id(), name=unused_book_name(library, f"{lorebook.book.name} (copy)"))
+    ids = {node.id: new_id() for node in lorebook.walk()}
+    copies = [
+        replace(node, id=ids[node.id], book_id=book.id, folder_id=ids.get(node.folder_id or ""))
+        for node in lorebook.walk()
+    ]
+    bindings = [new_binding(library, book.id, each.tier, each.owner_id) for each in library.bindings(book_id)]
+    return Edit("duplicate book", [book, *copies, *bindings])
+
+
+def delete_book(library: Library, book_id: str) -> Edit:
+    lorebook = library.lorebook(book_id)
+    emptied = [replace(card, book_id=None) for card in library.all(Card) if card.book_id == book_id]
+    doomed = [lorebook.book, *lorebook.folders, *lorebook.entries, *library.bindings(book_id)]
+    return Edit(f"delete the book “{lorebook.book.name}”", emptied, doomed)

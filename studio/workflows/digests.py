@@ -1,0 +1,54 @@
+"""Fingerprints that tell whether a file, or a book, has changed since an export."""
+
+import hashlib
+import json
+from pathlib import Path
+
+from studio.lore.book import Book, Folder, Lorebook
+from studio.lore.card import Card
+from studio.lore.entry import Entry
+
+Exportable = Book | Folder | Entry | Card
+
+
+def file_digest(path: Path) -> str:
+    """Empty for a file that is not there or cannot be read."""
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return ""
+
+
+class ContentDigests:
+    """Remembers each record's share, so that one edit to a large book hashes one record."""
+
+    def __init__(self) -> None:
+        self._shares: dict[str, tuple[Exportable, int]] = {}
+
+    def of(self, lorebook: Lorebook | None, card: Card | None) -> str:
+        records: list[Exportable] = [card] if card else []
+        if lorebook:
+            records += (lorebook.book, *lorebook.folders, *lorebook.entries)
+        return f"{sum(map(self._share, records)):x}"
+
+    def _share(self, record: Exportable) -> int:
+        known = self._shares.get(record.id)
+        if known is None or known[0] is not record:
+            text = json.dumps([record.id, *_exported_parts(record)], sort_keys=True)
+            digest = hashlib.blake2b(text.encode(), digest_size=12).digest()
+            known = self._shares[record.id] = (record, int.from_bytes(digest))
+        return known[1]
+
+
+def _exported_parts(record: Exportable) -> tuple[object, ...]:
+    # Places pass through a REAL column, so 1 and 1.0 must give one digest.
+    match record:
+        case Entry():
+            return record.folder_id, float(record.place), record.uid, record.values
+        case Folder():
+            return record.folder_id, float(record.place), record.name, record.enabled
+        case Book():
+            return record.name, record.enabled, record.values
+        case Card():
+            return record.picture_id, record.values

@@ -1,0 +1,134 @@
+"""Bringing a file's contents into a project. The file itself is only read."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from studio.formats import registry
+from studio.lore.book import Book, Lorebook
+from studio.lore.card import Card, Persona
+from studio.lore.chat import Chat, Transcript
+from studio.lore.contents import Contents
+from studio.lore.errors import Notice
+from studio.lore.record import Record
+from studio.lore.tiers import Tier
+from studio.project.edit import Edit
+from studio.project.library import Library
+from studio.project.records import FileLink
+from studio.workflows import books, chats
+from studio.workflows.digests import file_digest
+from studio.workflows.wording import counted, unused_name
+
+
+@dataclass(frozen=True)
+class ReadFile:
+    path: Path
+    contents: Contents
+    digest: str
+
+
+@dataclass(frozen=True)
+class Import:
+    edit: Edit
+    summary: str
+    notices: tuple[Notice, ...]
+
+
+def read_for_import(path: Path) -> ReadFile:
+    """The slow half of an import. It needs no project, so it can run in the background."""
+    return ReadFile(path.absolute(), registry.read_file(path), file_digest(path))
+
+
+def earlier_import(library: Library, file: ReadFile) -> str | None:
+    """The book or card that already came from this very file."""
+    same = (
+        link
+        for link in library.all(FileLink)
+        if (link.path, link.file_digest) == (str(file.path), file.digest)
+    )
+    return next(
+        (link.subject_id for link in same if not link.exported and library.record(link.subject_id)), None
+    )
+
+
+def plan_import(library: Library, file: ReadFile) -> Import:
+    contents = file.contents
+    records: list[Record] = [*contents.pictures, *contents.cards]
+    notices = list(contents.notices)
+    found = []
+    for card in contents.cards:
+        found.append(f"the card “{card.name}”")
+        records += _link_to_named_book(library, card)
+        records.append(_source_link(file, card.book_id or card.id, card))
+    for lorebook in contents.lorebooks:
+        found.append(f"“{lorebook.book.name}” with {counted(len(lorebook.entries), 'entry', 'entries')}")
+        records += _book_records(library, file, lorebook, notices)
+    for transcript in contents.transcripts:
+        phrase, chat_records = _chat_records(library, transcript)
+        found.append(phrase)
+        records += chat_records
+    summary = f"Imported {' and '.join(found)}."
+    return Import(Edit(f"import of {file.path.name}", records), summary, tuple(notices))
+
+
+def _source_link(file: ReadFile, subject_id: str, card: Card | None = None) -> FileLink:
+    return FileLink(
+        subject_id=subject_id,
+        card_id=card.id if card else None,
+        path=str(file.path),
+        format=file.contents.format,
+        exported=False,
+        file_digest=file.digest,
+    )
+
+
+def _book_records(
+    library: Library, file: ReadFile, lorebook: Lorebook, notices: list[Notice]
+) -> list[Record]:
+    book, nodes = lorebook.book, [*lorebook.folders, *lorebook.entries]
+    if card := next((card for card in file.contents.cards if card.book_id == book.id), None):
+        return [book, *nodes, books.new_binding(library, book.id, Tier.CHARACTER, card.id)]
+    bindings = [books.new_binding(library, book.id, *each) for each in _waiting_owners(library, book.name)]
+    name = books.unused_book_name(library, book.name)
+    if name != book.name:
+        notices.append(
+            Notice(f"The project already has a book named “{book.name}”, so this one is “{name}”.")
+        )
+    bindings = bindings or [books.new_binding(library, book.id, Tier.GLOBAL)]
+    return [replace(book, name=name), *nodes, *bindings, _source_link(file, book.id)]
+
+
+def _waiting_owners(library: Library, book_name: str) -> list[tuple[Tier, str]]:
+    """Cards and chats whose files name this book, and that have none yet."""
+    served = {binding.owner_id for binding in library.bindings()}
+    named = [(Tier.CHARACTER, each.id) for each in library.all(Card) if each.linked_book_name == book_name]
+    named += [(Tier.CHAT, each.id) for each in library.all(Chat) if each.linked_book_name == book_name]
+    return [(tier, owner_id) for tier, owner_id in named if owner_id not in served]
+
+
+def _link_to_named_book(library: Library, owner: Card | Chat) -> list[Record]:
+    if isinstance(owner, Card) and owner.book_id is not None:
+        return []
+    tier = Tier.CHARACTER if isinstance(owner, Card) else Tier.CHAT
+    named = [book for book in library.all(Book) if book.name and book.name == owner.linked_book_name]
+    return [books.new_binding(library, book.id, tier, owner.id) for book in named[:1]]
+
+
+def _chat_records(library: Library, transcript: Transcript) -> tuple[str, list[Record]]:
+    chat = transcript.chat
+    for known in library.all(Chat):
+        earlier = library.transcript(known.id)
+        same_people = (known.user_name, known.character_name) == (chat.user_name, chat.character_name)
+        if same_people and known.name == chat.name and (messages := chats.grown_into(earlier, transcript)):
+            added = counted(len(messages) - len(earlier.messages), "new message")
+            return f"{added} into the chat “{known.name}”", [replace(known, carried=chat.carried), *messages]
+
+    card = next((each for each in library.all(Card) if each.name == chat.character_name), None)
+    persona = next((each for each in library.all(Persona) if each.name == chat.user_name), None)
+    chat = replace(
+        chat,
+        name=unused_name(chat.name, (each.name for each in library.all(Chat))),
+        card_id=card.id if card else None,
+        persona_id=persona.id if persona else None,
+    )
+    phrase = f"the chat “{chat.name}” with {counted(len(transcript.messages), 'message')}"
+    return phrase, [chat, *transcript.messages, *_link_to_named_book(library, chat)]

@@ -1,0 +1,82 @@
+"""Who takes part when the command line replays a chat against its SOURCEs."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from studio.activation.request import BoundBook, ReplayRequest
+from studio.formats import registry
+from studio.lore.card import Card, Persona
+from studio.lore.chat import Chat, Transcript
+from studio.lore.errors import Notice, StudioError
+from studio.lore.profile import Profile
+from studio.workflows.simulation import Stage, request_for
+from studio.workflows.sources import Sources
+
+
+def find_chat(sources: Sources, path: Path) -> Transcript:
+    """A chat file, or else the name of a chat in a project."""
+    library = sources.library
+    if not path.exists():
+        for chat in library.all(Chat):
+            if chat.name == str(path):
+                return library.transcript(chat.id)
+    contents = registry.read_file(path)
+    if not contents.transcripts:
+        raise StudioError(f"{path.name}: it holds no chat.")
+    sources.notices += [(path, notice) for notice in contents.notices]
+    transcript = contents.transcripts[0]
+    # The project's copy of this chat knows its card, its persona and its own books.
+    twin = next((chat for chat in library.all(Chat) if chat.name == transcript.chat.name), None)
+    return replace(transcript, chat=twin) if twin else transcript
+
+
+def request_from_sources(
+    sources: Sources, transcript: Transcript, profile: Profile, user: str | None, character: str | None
+) -> ReplayRequest:
+    chat = transcript.chat
+    if character is not None:
+        chat = replace(chat, character_name=character, is_group=False)
+    card = _choose_card(sources, chat, character)
+    stage = Stage(chat, card, _choose_persona(sources, chat, user), profile, transcript.messages)
+    left_out = dict.fromkeys(sources.chosen_tiers, False)
+    request = request_for(sources.library, replace(stage, book_choices=left_out), profile.tokenizer)
+    chosen = [
+        BoundBook(sources.library.lorebook(book_id), tier)
+        for book_id, tiers in sources.chosen_tiers.items()
+        for tier in tiers
+    ]
+    books = [*request.books, *chosen]
+    titled = {each.lorebook.book.id: sources.titled(each.lorebook) for each in books}
+    unused = [title for book_id, title in sources.titles.items() if book_id not in titled]
+    if unused:
+        sources.notices.append(
+            (
+                Path(chat.name),
+                Notice("Left out, as not bound to this chat, its card or its persona", entries=(*unused,)),
+            )
+        )
+    return replace(
+        request, books=tuple(replace(each, lorebook=titled[each.lorebook.book.id]) for each in books)
+    )
+
+
+def _choose_card(sources: Sources, chat: Chat, name: str | None) -> Card | None:
+    cards = sources.library.all(Card)
+    own = sources.library.find(Card, chat.card_id)
+    named = next((card for card in cards if card.name == chat.character_name), None)
+    card = (named or own) if name is not None else (own or named)
+    if card is None and not chat.is_group:  # in a group, each reply finds its card by name
+        card = next(iter(cards), None)
+    if card is not None and name is not None:
+        return replace(card, values={**card.values, "name": name})
+    return card
+
+
+def _choose_persona(sources: Sources, chat: Chat, name: str | None) -> Persona | None:
+    own = sources.library.find(Persona, chat.persona_id)
+    named = next(
+        (each for each in sources.library.all(Persona) if each.name == (name or chat.user_name)), None
+    )
+    if name is None:
+        return own or named
+    return named or replace(own or Persona(name=name), name=name)

@@ -1,0 +1,31 @@
+"""Edits to the fields of entries."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from studio.lore import fields
+from studio.lore.entry import Entry
+from studio.lore.field import Field, Kind
+from studio.project.edit import Edit
+
+_TYPED_KINDS = (Kind.LINE, Kind.TEXT, Kind.NUMBER, Kind.OPTIONAL_NUMBER, Kind.LEVEL, Kind.KEYS)
+_COMPANIONS: dict[Field[Any], Field[Any]] = {
+    fields.USE_PROBABILITY: fields.PROBABILITY,
+    fields.PROBABILITY: fields.USE_PROBABILITY,
+    fields.SECONDARY_KEYS: fields.SELECTIVE,
+}
+
+
+def set_field(entries: Sequence[Entry], field: Field[Any], value: object) -> Edit:
+    merge_key = (field.name, *(entry.id for entry in entries)) if field.kind in _TYPED_KINDS else None
+    changed = [with_field(entry, field, value) for entry in entries]
+    return Edit(f"change {field.label.lower()}", changed, merge_key=merge_key)
+
+
+def with_field(entry: Entry, field: Field[Any], value: object) -> Entry:
+    """Also fills in a companion that the entry's file left out, without which the change would not work."""
+    changed = entry.with_value(field, value)
+    companion = _COMPANIONS.get(field)
+    if companion is not None and entry.values.get(companion.name) is None:
+        return changed.with_value(companion, companion.default)
+    return changed
