@@ -1,0 +1,20 @@
+"""Everything that is worked out in the background for one open project."""
+
+from studio.ui.engine.background import Background
+from studio.ui.engine.replays import Replays
+from studio.ui.engine.token_counts import TokenCounts
+from studio.ui.engine.vocabulary import Vocabulary
+from studio.ui.session import Session
+
+
+class Engine:
+    def __init__(self, session: Session) -> None:
+        self.background = Background()
+        self.vocabulary = Vocabulary(session)
+        self.tokens = TokenCounts(session, self.background, self.vocabulary)
+        self.replays = Replays(session, self.background, self.vocabulary)
+
+    def close(self) -> None:
+        self.replays.stop()
+        self.vocabulary.cancel_download()
+        self.background.close()

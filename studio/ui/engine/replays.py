@@ -1,0 +1,120 @@
+"""Keeps a replay of the chosen chat current, and knows which of its turns is being looked at."""
+
+from PySide6.QtCore import QObject, Signal
+
+from studio.activation.views import Explanation, Overview, TurnDetail
+from studio.lore.errors import StudioError
+from studio.project.edit import Change
+from studio.project.records import FileLink
+from studio.ui.engine.background import Background
+from studio.ui.engine.vocabulary import Vocabulary
+from studio.ui.session import Session
+from studio.ui.widgets.basics import delay
+from studio.workflows.simulation import request_for
+from studio.workflows.worker.client import Cancelled
+
+_PAUSE_MS = 30
+NO_REPLAY = Overview(turns=(), entry_ids=(), grid=b"", key_problems={})
+
+
+class Replays(QObject):
+    replayed = Signal()
+    turn_changed = Signal()  # `turn` has moved; its detail follows
+    detail_changed = Signal()
+
+    def __init__(self, session: Session, background: Background, vocabulary: Vocabulary) -> None:
+        super().__init__(session)
+        self.overview = NO_REPLAY
+        self.rows: dict[str, int] = {}  # of the overview's grid, by entry id
+        self.turn = -1
+        self.detail: TurnDetail | None = None
+        self.problem = ""
+        self._session, self._background, self._vocabulary = session, background, vocabulary
+        self._wanted = self._shown = 0  # job numbers: an answer counts only if its job is still wanted
+        self._chat_id: str | None = None
+        self._follow_newest = True
+        self._timer = delay(self, _PAUSE_MS, lambda: session.tasks.start(self._replay(self._wanted)))
+        session.changed.connect(self._note_change)
+        session.setup_changed.connect(self.rerun)
+        vocabulary.changed.connect(self.rerun)
+        self.rerun()
+
+    @property
+    def is_current(self) -> bool:
+        return self._shown == self._wanted
+
+    def rerun(self) -> None:
+        self._wanted += 1
+        self._background.interrupt()
+        self._timer.start()
+
+    def stop(self) -> None:
+        self._timer.stop()
+
+    def follow_newest(self) -> None:
+        """Goes to the last turn once the next replay is in."""
+        self._follow_newest = True
+
+    def go_to(self, turn: int) -> None:
+        turn = max(0, min(turn, len(self.overview.turns) - 1))
+        if self.overview.turns and turn != self.turn:
+            self.turn = turn
+            self.turn_changed.emit()
+            self._session.tasks.start(self._fetch_detail(turn))
+
+    async def explain(self, entry_id: str) -> Explanation | None:
+        """On the present turn. None if the entry takes no part, or the answer came too late."""
+        job, turn = self._wanted, self.turn
+        if not self.is_current or turn < 0 or entry_id not in self.rows:
+            return None
+        explanation = await self._background.call(lambda worker: worker.explain(entry_id, turn))
+        return explanation if (job, turn) == (self._wanted, self.turn) else None
+
+    def _note_change(self, change: Change) -> None:
+        if not all(isinstance(before or after, FileLink) for before, after in change.pairs):
+            self.rerun()
+
+    async def _replay(self, job: int) -> None:
+        stage, tokenizer = self._session.stage, self._vocabulary.name
+        overview, problem = NO_REPLAY, ""
+        if tokenizer is not None:
+            request = request_for(self._session.library, stage, tokenizer)
+            try:
+                overview = await self._background.call(
+                    lambda worker: worker.replay(request) if job == self._wanted else NO_REPLAY
+                )
+            except Cancelled:
+                if job == self._wanted:  # the interruption was meant for the job before
+                    self.rerun()
+                return
+            except StudioError as error:
+                problem = str(error)
+        if job == self._wanted:
+            self._show(overview, problem, stage.chat.id if stage.chat else None)
+            await self._fetch_detail(self.turn)
+
+    def _show(self, overview: Overview, problem: str, chat_id: str | None) -> None:
+        last = len(overview.turns) - 1
+        jump = self._follow_newest or chat_id != self._chat_id or self.turn < 0
+        turn = last if jump else min(self.turn, last)
+        moved = jump or turn != self.turn
+        if overview.entry_ids != self.overview.entry_ids:
+            self.rows = {entry_id: row for row, entry_id in enumerate(overview.entry_ids)}
+        self.overview, self.problem, self.turn = overview, problem, turn
+        self._shown, self._chat_id, self._follow_newest = self._wanted, chat_id, False
+        self.replayed.emit()
+        if moved:
+            self.turn_changed.emit()
+
+    async def _fetch_detail(self, turn: int) -> None:
+        job = self._shown
+
+        def is_wanted() -> bool:
+            return (job, turn) == (self._wanted, self.turn)
+
+        detail = await self._background.call(
+            lambda worker: worker.turn(turn) if is_wanted() and turn >= 0 else None
+        )
+        if is_wanted():
+            self.detail = detail
+            self.detail_changed.emit()

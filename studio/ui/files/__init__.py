@@ -1,0 +1,1 @@
+"""Projects, imports and exports, as the window asks for them."""

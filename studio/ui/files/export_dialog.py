@@ -1,0 +1,94 @@
+"""Asks what to export a book or card as, and says beforehand what that format will lose."""
+
+import asyncio
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from studio.formats import registry
+from studio.lore.book import Book
+from studio.lore.card import Card
+from studio.lore.errors import StudioError
+from studio.project.records import FileLink
+from studio.ui.session import Session
+from studio.ui.widgets.basics import column, frame, label
+from studio.ui.widgets.choosers import Chooser
+from studio.ui.widgets.dialogs import Dialog
+from studio.ui.widgets.text import TextBox
+from studio.workflows.exporting import ExportPlan, card_holding, plan_export
+
+
+class ExportDialog(Dialog):
+    def __init__(
+        self, parent: QWidget, session: Session, subject: Book | Card, earlier: FileLink | None
+    ) -> None:
+        super().__init__(parent, "Export", 540)
+        self._session, self._subject = session, subject
+        self._preview: asyncio.Task[None] | None = None
+        library = session.library
+        self.format = Chooser("Format")
+        self.card = Chooser("Card")
+        self.notices = TextBox("What to know about this format")
+        self.notices.setReadOnly(True)
+        self.notices.setFont(self.font())
+        self.notices.setFixedHeight(130)
+        self.accept_button = self.add_accept("Export…")
+
+        formats = [
+            each for each in registry.writable_formats() if each.holds_card or isinstance(subject, Book)
+        ]
+        options = [
+            ((each.name, ending), f"{each.label} ({ending})") for each in formats for ending in each.endings
+        ]
+        own_card = subject if isinstance(subject, Card) else card_holding(library, subject.id)
+        usual = ("card-v3", ".png") if own_card else ("world-info", ".json")
+        wanted = (earlier.format, Path(earlier.path).suffix.lower()) if earlier else usual
+        self.format.offer(options, wanted if wanted in dict(options) else usual)
+        cards = [(card.id, card.name) for card in library.all(Card)]
+        card = library.find(Card, earlier.card_id if earlier else None) or own_card
+        self.card.offer([(None, "A new card, named after the book"), *cards], card.id if card else None)
+
+        self._card_row = frame(column(label("Into the card"), self.card, spacing=3))
+        heading = label(f"Export “{subject.name}”", "strong", wrap=True)
+        self.fill(heading, column(label("Format"), self.format, spacing=3), self._card_row, self.notices)
+        self.format.chosen.connect(self._refresh)
+        self.card.chosen.connect(self._refresh)
+        self.finished.connect(self._stop_preview)
+        self._refresh()
+
+    @property
+    def choice(self) -> tuple[str, str]:
+        """The format's name, and the file's ending."""
+        value = self.format.value()
+        assert isinstance(value, tuple)
+        return value
+
+    def plan(self, path: Path) -> ExportPlan:
+        book_id = self._subject.id if isinstance(self._subject, Book) else None
+        card_id = self.card.value()
+        return plan_export(
+            self._session.library,
+            book_id,
+            card_id if isinstance(card_id, str) else None,
+            self.choice[0],
+            path,
+        )
+
+    def _refresh(self) -> None:
+        name, ending = self.choice
+        self._card_row.setVisible(isinstance(self._subject, Book))
+        self._card_row.setEnabled(registry.format_named(name).holds_card)
+        self.notices.show_text("Checking…")
+        self._stop_preview()
+        self._preview = self._session.tasks.start(self._show_notices(self.plan(Path(f"export{ending}"))))
+
+    def _stop_preview(self) -> None:
+        if self._preview:
+            self._preview.cancel()
+
+    async def _show_notices(self, plan: ExportPlan) -> None:
+        try:
+            lines = [str(notice) for notice in (await asyncio.to_thread(plan.render)).notices]
+        except StudioError as error:
+            lines = [str(error)]
+        self.notices.show_text("\n\n".join(lines) or "Nothing is lost in this format.")

@@ -1,0 +1,91 @@
+"""Importing files into the open project."""
+
+import asyncio
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from studio.lore.book import Book
+from studio.lore.card import Card
+from studio.lore.chat import Chat
+from studio.lore.errors import StudioError
+from studio.project.edit import Edit
+from studio.ui.session import Session
+from studio.ui.settings import Settings
+from studio.ui.widgets.banner import News
+from studio.ui.widgets.dialogs import ask_files, show_error
+from studio.workflows.importing import earlier_import, plan_import, read_for_import
+from studio.workflows.wording import counted
+
+_FILTERS = "Lorebooks, cards and chats (*.json *.png *.jsonl);;All files (*)"
+
+
+class Imports:
+    def __init__(self, session: Session, settings: Settings, window: QWidget) -> None:
+        self._session, self._settings, self._window = session, settings, window
+
+    def ask(self) -> None:
+        self._session.tasks.start(self._ask())
+
+    def start(self, paths: Sequence[Path], *, even_if_known: bool = False) -> None:
+        self._session.tasks.start(self._import(paths, even_if_known=even_if_known))
+
+    async def _ask(self) -> None:
+        if paths := await ask_files(
+            self._window, "Import", self._settings.last_folder(), _FILTERS, many=True
+        ):
+            self._settings.note_folder_of(paths[0])
+            await self._import(paths, even_if_known=False)
+
+    async def _import(self, paths: Sequence[Path], *, even_if_known: bool) -> None:
+        session = self._session
+        summaries, notices, failures, known = [], [], [], []
+        files = []
+        for path in paths:
+            try:
+                files.append(await asyncio.to_thread(read_for_import, path))
+            except StudioError as error:
+                failures.append(str(error))
+        # Chats go last, so that each finds the card and books that came with it.
+        for file in sorted(files, key=lambda file: bool(file.contents.transcripts)):
+            if not even_if_known and (subject_id := earlier_import(session.library, file)):
+                known.append(file.path)
+                session.reveal_requested.emit(subject_id)
+                continue
+            planned = plan_import(session.library, file)
+            if not session.apply(planned.edit):
+                return
+            summaries.append(planned.summary)
+            notices += [f"{file.path.name}: {notice}" for notice in planned.notices]
+            self._show(planned.edit)
+        self._announce(summaries, notices, known)
+        if failures:
+            title = (
+                "The file was not imported"
+                if len(paths) == 1
+                else f"{counted(len(failures), 'file')} could not be imported"
+            )
+            show_error(self._window, title, "\n\n".join(failures[:8]) + "\n\n…" * (len(failures) > 8))
+
+    def _announce(self, summaries: list[str], notices: list[str], known: list[Path]) -> None:
+        sentences = summaries if len(summaries) < 3 else [f"Imported {len(summaries):,} files."]
+        offer = None
+        if known:
+            subject = f"{known[0].name} is" if len(known) == 1 else f"{len(known):,} of the files are"
+            sentences = [*sentences, f"{subject} already in this project."]
+            offer = ("Import again", lambda: self.start(known, even_if_known=True))
+        if sentences:
+            self._session.news.emit(News(" ".join(sentences), notices, offer=offer))
+
+    def _show(self, edit: Edit) -> None:
+        chat, card, book = (
+            next((each for each in edit.put if isinstance(each, kind)), None) for kind in (Chat, Card, Book)
+        )
+        if isinstance(card, Card):
+            self._session.choose_card(card)
+        if subject := book or card:
+            self._session.reveal_requested.emit(subject.id)
+        if chat:
+            self._session.choose(chat_id=chat.id)
+            self._session.simulation_requested.emit()

@@ -1,0 +1,60 @@
+"""Starts the window, or says why it cannot. Qt is imported only once there is a display for it."""
+
+import asyncio
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+_BAD_START = 2
+_NO_DISPLAY = (
+    "There is no display to open the window on (neither DISPLAY nor WAYLAND_DISPLAY is set).\n"
+    "The command line needs none: see `lore-studio --help`."
+)
+
+
+def launch(arguments: Sequence[str]) -> int:
+    paths = [Path(argument) for argument in arguments]
+    if missing := next((path for path in paths if not os.path.exists(path)), None):  # noqa: PTH110 (never raises)
+        return _refuse(f"{missing}: there is no such file or command. See `lore-studio --help`.")
+    if not _has_display():
+        return _refuse(_NO_DISPLAY)
+    try:
+        from PySide6.QtWidgets import QApplication
+    except ImportError as error:
+        return _refuse(f"Qt cannot start: {error}. Install that library, or use the command line.")
+    import qasync
+
+    from studio.ui.garbage import GarbageCollector
+    from studio.ui.main_window import MainWindow
+
+    app = QApplication(sys.argv[:1])
+    app.setApplicationName("Lore Studio")
+    app.setDesktopFileName("lore-studio")
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # every edit is already on disk
+    GarbageCollector(app)
+    loop = qasync.QEventLoop(app)
+    loop.set_default_executor(ThreadPoolExecutor(4))  # qasync's own starts ten threads at once
+    asyncio.set_event_loop(loop)
+    window = MainWindow()
+    window.show()
+    loop.call_soon(window.start, paths)
+    with loop:
+        loop.run_forever()
+    return 0
+
+
+def _has_display() -> bool:
+    if sys.platform in ("win32", "darwin"):
+        return True
+    # xcb and wayland, if named, still need a server; Qt's other platforms do not.
+    platform = os.environ.get("QT_QPA_PLATFORM", "xcb")
+    has_server = bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
+    return has_server or not (platform == "" or platform.startswith(("xcb", "wayland")))
+
+
+def _refuse(message: str) -> int:
+    print(f"lore-studio: {message}", file=sys.stderr)
+    return _BAD_START

@@ -1,0 +1,42 @@
+"""The icon, colour and word for each kind of thing. Colour is never the only signal."""
+
+from typing import NamedTuple
+
+from studio.activation.views import Outcome
+from studio.lore import fields
+from studio.lore.entry import Entry
+from studio.lore.tiers import Tier
+
+
+class Symbol(NamedTuple):
+    icon: str
+    color: str
+    text: str
+
+
+OUTCOMES = {
+    Outcome.FIRED: Symbol("check-circle-fill", "good", "Fired"),
+    Outcome.HELD: Symbol("push-pin-fill", "info", "Sticky"),
+    Outcome.CUT: Symbol("x-circle-fill", "danger", "Cut"),
+    Outcome.BLOCKED: Symbol("prohibit-bold", "warning", "Held back"),
+    Outcome.SILENT: Symbol("circle-dashed", "faint", "Silent"),
+}
+
+TIERS = {
+    Tier.CHAT: Symbol("chats", "series_1", "Books that apply in one chat only."),
+    Tier.PERSONA: Symbol("user", "series_2", "Books that apply whenever you play a certain persona."),
+    Tier.CHARACTER: Symbol(
+        "identification-card", "series_3", "Books that apply in every chat with a character."
+    ),
+    Tier.GLOBAL: Symbol("globe", "series_4", "Books that apply in every chat."),
+}
+
+
+def entry_symbol(entry: Entry) -> Symbol:
+    if entry.get(fields.DISABLED):
+        return Symbol("circle-dashed", "faint", "switched off")
+    if entry.get(fields.CONSTANT):
+        return Symbol("diamond-fill", "accent", "always on")
+    if not any(entry.get(fields.KEYS)):
+        return Symbol("circle", "muted", "no keys")
+    return Symbol("key", "muted", "keyed")

@@ -1,0 +1,105 @@
+"""The window: one project at a time, and the files dropped on it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QMimeData, QSize, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtWidgets import QMainWindow
+
+from studio.project.project import Project
+from studio.ui.files.projects import Projects
+from studio.ui.look import theme
+from studio.ui.look.icons import app_icon
+from studio.ui.menus import MenuBar
+from studio.ui.settings import Settings
+from studio.ui.widgets.basics import button
+from studio.ui.widgets.empty_state import EmptyState
+from studio.ui.workbench import Workbench
+from studio.workflows.sources import is_meant_as_project
+
+TITLE = "Lore Studio"
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAcceptDrops(True)
+        self.setWindowTitle(TITLE)
+        self.settings = Settings()
+        self.projects = Projects(self, self.settings, self._adopt)
+        self.bench: Workbench | None = None
+        self._follow_theme()
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_theme)
+        self.setWindowIcon(app_icon())
+        self.setMenuBar(MenuBar(self, None))
+        self.setCentralWidget(
+            EmptyState(
+                "books",
+                "No project is open",
+                "A project is one file that holds your books, cards and chats.",
+                button("New project…", self.projects.ask_new, primary=True),
+                button("Open…", self.projects.ask_open),
+                button("Open the sample", self.projects.open_sample),
+            )
+        )
+        self.resize(QSize(1280, 800).boundedTo(self.screen().availableSize()))
+        self.restoreGeometry(self.settings.state("geometry"))
+
+    @property
+    def theme_choice(self) -> str:
+        return self.settings.text("theme", theme.SYSTEM)
+
+    def choose_theme(self, name: str) -> None:
+        self.settings.store("theme", name)
+        self._follow_theme()
+
+    def start(self, paths: Sequence[Path] = ()) -> None:
+        """Opens the project among the paths, or else the last one, and imports the rest into it."""
+        if any(map(is_meant_as_project, paths)) or self.projects.open_last():
+            self.open_paths(paths)
+
+    def open_paths(self, paths: Sequence[Path]) -> None:
+        projects = [path for path in paths if is_meant_as_project(path)]
+        files = [path for path in paths if path not in projects]
+        if projects and not self.projects.open(projects[-1]):
+            return
+        if files and (self.bench or self.projects.open_untitled()) and self.bench:
+            self.bench.imports.start(files)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if _local_files(event.mimeData()):
+            event.setDropAction(Qt.DropAction.CopyAction)  # never a move: the file stays where it is
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+        self.open_paths(_local_files(event.mimeData()))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.settings.store("geometry", self.saveGeometry())
+        self.projects.tasks.cancel_all()
+        self._close_bench()
+        super().closeEvent(event)
+
+    def _follow_theme(self) -> None:
+        theme.apply_theme(self.theme_choice)
+
+    def _adopt(self, project: Project) -> None:
+        self._close_bench()
+        self.bench = Workbench(project, self.settings)
+        self.setCentralWidget(self.bench)
+        self.setMenuBar(MenuBar(self, self.bench))
+        # Qt reads "[*]" in a title as its own placeholder, unless it is doubled.
+        self.setWindowTitle(f"{project.path.stem.replace('[*]', '[*][*]')} – {TITLE}")
+        self.bench.panel.tree.setFocus()
+
+    def _close_bench(self) -> None:
+        if self.bench:
+            self.bench.shut_down()
+            self.bench = None
+
+
+def _local_files(data: QMimeData) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]

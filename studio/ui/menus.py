@@ -1,0 +1,117 @@
+"""The menu bar."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMenu, QMenuBar
+
+from studio import __version__
+from studio.ui.look import theme
+from studio.ui.widgets.basics import action, add_action, fill_menu, live_menu, menu_text
+from studio.ui.widgets.dialogs import show_details
+from studio.ui.workbench import Workbench
+
+if TYPE_CHECKING:
+    from studio.ui.main_window import MainWindow
+
+_KEY = QKeySequence.StandardKey
+_THEMES = {theme.SYSTEM: "As the &system", theme.LIGHT: "&Light", theme.DARK: "&Dark"}
+
+
+class MenuBar(QMenuBar):
+    """Made anew for each project, as most of its actions belong to that project's workbench."""
+
+    def __init__(self, window: "MainWindow", bench: Workbench | None) -> None:
+        super().__init__(window)
+        self._window, self._bench = window, bench
+        self._add_file_menu()
+        if bench:
+            self._add_edit_menus(bench)
+        self._add_view_menu()
+        add_action(self.addMenu("&Help"), "&About Lore Studio", self._show_about).setMenuRole(
+            QAction.MenuRole.AboutRole
+        )
+        if bench:
+            bench.session.changed.connect(self._update_actions)
+            bench.panel.tree.picked.connect(self._update_actions)
+            self._update_actions()
+
+    def _add_file_menu(self) -> None:
+        projects, bench = self._window.projects, self._bench
+        menu = self.addMenu("&File")
+        add_action(menu, "&New project…", projects.ask_new, "file-plus")
+        menu.addAction(action(self, "&Open a project…", projects.ask_open, _KEY.Open, "folder-open"))
+        menu.addMenu(live_menu(self, self._fill_recent, "Open &recent"))
+        if bench:
+            self.export = action(self, "&Export…", bench.export, "Ctrl+Shift+E", "export")
+            self.export_again = action(self, "Export &again", bench.export_again, "Ctrl+E", "arrow-clockwise")
+            bench.panel.extra_actions += [self.export, self.export_again]
+            fill_menu(
+                menu,
+                action(self, "Save a &copy…", projects.ask_copy, "Ctrl+Shift+S", "copy"),
+                None,
+                action(self, "&Import…", bench.imports.ask, "Ctrl+I", "download-simple"),
+                self.export,
+                self.export_again,
+            )
+        quit_action = action(self, "&Quit", self._window.close, "Ctrl+Q")
+        quit_action.setMenuRole(QAction.MenuRole.QuitRole)
+        fill_menu(menu, None, quit_action)
+
+    def _add_edit_menus(self, bench: Workbench) -> None:
+        self.undo = action(self, "&Undo", bench.undo, _KEY.Undo, "arrow-counter-clockwise")
+        self.redo = action(self, "&Redo", bench.redo, icon_name="arrow-clockwise")
+        self.redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
+        find = action(self, "&Search lore", bench.panel.focus_search, _KEY.Find, "magnifying-glass")
+        fill_menu(self.addMenu("&Edit"), self.undo, self.redo, None, *bench.panel.edit_actions, None, find)
+        fill_menu(self.addMenu("&Add"), *bench.panel.new_actions)
+        simulate = bench.simulate
+        fill_menu(
+            self.addMenu("&Simulate"),
+            action(self, "&Previous turn", partial(simulate.turn_pane.step, -1), "Alt+Left", "caret-left"),
+            action(self, "&Next turn", partial(simulate.turn_pane.step, 1), "Alt+Right", "caret-right"),
+            None,
+            action(self, "Paste &messages…", simulate.commands.paste, icon_name="clipboard"),
+            action(
+                self, "Profile &settings…", simulate.setup_bar.edit_profile, icon_name="sliders-horizontal"
+            ),
+        )
+
+    def _add_view_menu(self) -> None:
+        menu = self.addMenu("&View")
+        if bench := self._bench:
+            for number, (title, workspace) in enumerate(bench.workspaces.items(), 1):
+                menu.addAction(
+                    action(self, title, partial(bench.show_workspace, workspace), f"Ctrl+{number}")
+                )
+            menu.addSeparator()
+        themes, group = menu.addMenu("&Theme"), QActionGroup(self)
+        for name, text in _THEMES.items():
+            item = group.addAction(add_action(themes, text, partial(self._window.choose_theme, name)))
+            item.setCheckable(True)
+            item.setChecked(name == self._window.theme_choice)
+
+    def _fill_recent(self, menu: QMenu) -> None:
+        projects = self._window.projects
+        for path in self._window.settings.recent_projects():
+            add_action(
+                menu, f"{menu_text(path.stem)}\t{menu_text(path.parent.name)}", partial(projects.open, path)
+            )
+        menu.addSeparator()
+        add_action(menu, "The sample project", projects.open_sample)
+
+    def _update_actions(self) -> None:
+        assert self._bench is not None
+        history = self._bench.session.project.history
+        for item, verb, steps in ((self.undo, "&Undo", history.done), (self.redo, "&Redo", history.undone)):
+            item.setEnabled(bool(steps))
+            item.setText(f"{verb} {menu_text(steps[-1].label)}" if steps else verb)
+        for item in (self.export, self.export_again):
+            item.setEnabled(self._bench.export_subject_id() is not None)
+
+    def _show_about(self) -> None:
+        lines = ["Write lorebooks, and see what a real chat does with them."]
+        if project := self._window.projects.current:
+            lines.append(f"The open project: {project.path}")
+        show_details(self, f"Lore Studio {__version__}", lines)

@@ -1,0 +1,112 @@
+"""An open project as the window's parts share it."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from studio.lore.card import Card
+from studio.lore.chat import Chat
+from studio.lore.errors import StudioError
+from studio.project.edit import Change, Edit
+from studio.project.project import Project
+from studio.project.records import Preference
+from studio.ui.tasks import Tasks
+from studio.ui.widgets.banner import News
+from studio.workflows import simulation
+
+
+class Session(QObject):
+    changed = Signal(object)  # a Change: an edit, an undo or a redo
+    setup_changed = Signal()  # another chat, card, persona, profile or set of books was picked
+    news = Signal(object)
+    reveal_requested = Signal(str)  # a record's id, to be opened in Write
+    simulation_requested = Signal()
+    saved_changed = Signal()
+
+    def __init__(self, project: Project, parent: QObject) -> None:
+        super().__init__(parent)
+        self.project = project
+        self.library = project.library
+        self.tasks = Tasks(self.report)
+        self.setup = simulation.stored_setup(self.library)
+        self.is_saved = True
+
+    @property
+    def stage(self) -> simulation.Stage:
+        return simulation.stage_for(self.library, self.setup)
+
+    def apply(self, edit: Edit, *, undoable: bool = True) -> bool:
+        """False if it could not be written; the user has then been told."""
+        return self._write(lambda: self.project.apply(edit, undoable=undoable)) is not None
+
+    def apply_and_offer_undo(self, deletion: Edit) -> None:
+        """Deleting never asks first; it says what went, with a way back."""
+        if not self.apply(deletion):
+            return
+        steps = self.project.history.done
+        step = steps[-1]
+
+        def undo() -> None:
+            if steps and steps[-1] is step:
+                self.undo()
+            else:
+                self.news.emit(
+                    News("There have been other edits since. Edit ▸ Undo steps back through them.")
+                )
+
+        self.news.emit(
+            News(f"Deleted {deletion.label.removeprefix('delete ')}.", offer=("Undo", undo), fleeting=True)
+        )
+
+    def undo(self) -> Change | None:
+        return self._write(self.project.undo) if self.project.history.done else None
+
+    def redo(self) -> Change | None:
+        return self._write(self.project.redo) if self.project.history.undone else None
+
+    def choose(self, **choices: Any) -> None:
+        """Changes what is simulated."""
+        self.setup = replace(self.setup, **choices)
+        self._store_quietly(simulation.store_setup(self.setup))
+        self.setup_changed.emit()
+
+    def choose_card(self, card: Card) -> None:
+        """Goes to the card's latest chat, or to a new one."""
+        if self.stage.card != card:
+            own_chats = [chat.id for chat in self.library.all(Chat) if chat.card_id == card.id]
+            self.choose(chat_id=own_chats[-1] if own_chats else None, card_id=card.id, books={})
+
+    def remember(self, name: str, value: object) -> None:
+        self._store_quietly(Edit(name, [Preference(id=name, value=value)]))
+
+    def report(self, message: str) -> None:
+        self.news.emit(News(message, is_error=True))
+
+    def close(self) -> None:
+        self.tasks.cancel_all()
+        self.project.close()
+
+    def _store_quietly(self, edit: Edit) -> None:
+        """A choice that cannot be stored is not worth an alarm; the next real edit will raise one."""
+        with suppress(StudioError):
+            self.project.apply(edit, undoable=False)
+
+    def _write(self, operation: Callable[[], Change]) -> Change | None:
+        try:
+            change = operation()
+        except StudioError as error:
+            self._set_saved(saved=False)
+            self.report(f"Not saved. {error}")
+            return None
+        if change.pairs:
+            self._set_saved(saved=True)
+            self.changed.emit(change)
+        return change
+
+    def _set_saved(self, *, saved: bool) -> None:
+        if saved != self.is_saved:
+            self.is_saved = saved
+            self.saved_changed.emit()

@@ -1,0 +1,98 @@
+"""What can be done to the chosen chat."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from PySide6.QtWidgets import QWidget
+
+from studio.formats.pasted_chat import parse_pasted_chat
+from studio.lore.chat import Chat, Message
+from studio.project.edit import Edit
+from studio.ui.engine.replays import Replays
+from studio.ui.session import Session
+from studio.ui.widgets.dialogs import ask_line, ask_text
+from studio.workflows import cast, chats
+
+_PASTE_ADVICE = (
+    "One message to a line or paragraph, as “Name: words”, or the lines of a SillyTavern chat file."
+)
+
+
+class ChatCommands:
+    def __init__(self, session: Session, replays: Replays, window: QWidget) -> None:
+        self._session, self._replays, self._window = session, replays, window
+
+    def choose_chat(self, chat_id: object) -> None:
+        """A new chat keeps the card and persona of the one before."""
+        stage = self._session.stage
+        card_id, persona_id = stage.card and stage.card.id, stage.persona and stage.persona.id
+        self._session.choose(chat_id=chat_id, card_id=card_id, persona_id=persona_id)
+
+    def choose_card(self, card_id: str | None) -> None:
+        if chat := self._session.stage.chat:
+            self._session.apply(Edit("change the chat’s card", [replace(chat, card_id=card_id)]))
+        self._session.choose(card_id=card_id)
+
+    def choose_persona(self, persona_id: str | None) -> None:
+        if chat := self._session.stage.chat:
+            self._session.apply(Edit("change the chat’s persona", [replace(chat, persona_id=persona_id)]))
+        self._session.choose(persona_id=persona_id)
+
+    def say(self, name: str, text: str, *, is_user: bool) -> bool:
+        chat = self._chat()
+        return self._append(chat, [Message(chat_id=chat.id, name=name, text=text, is_user=is_user)])
+
+    def greet(self, greeting: str) -> None:
+        chat, stage = self._chat(), self._session.stage
+        named = replace(chat, user_name=stage.user_name, character_name=stage.character_name)
+        self._append(chat, [chats.greeting_message(named, greeting)])
+
+    def paste(self) -> None:
+        self._session.tasks.start(self._paste())
+
+    def rename(self) -> None:
+        self._session.tasks.start(self._rename())
+
+    def delete(self) -> None:
+        if chat := self._session.stage.chat:
+            self._session.choose(card_id=chat.card_id, persona_id=chat.persona_id)
+            self._session.apply_and_offer_undo(cast.delete_owner(self._session.library, chat))
+
+    def edit_message(self, message: Message) -> None:
+        self._session.tasks.start(self._edit_message(message))
+
+    def toggle_hidden(self, message: Message) -> None:
+        label = "show message" if message.hidden else "hide message"
+        self._session.apply(Edit(label, [replace(message, hidden=not message.hidden)]))
+
+    def delete_message(self, message: Message) -> None:
+        self._session.apply(Edit("delete message", remove=[message]))
+
+    def _chat(self) -> Chat:
+        stage = self._session.stage
+        return stage.chat or chats.new_chat(self._session.library, stage.card, stage.persona)
+
+    def _append(self, chat: Chat, messages: Sequence[Message]) -> bool:
+        self._replays.follow_newest()
+        if not self._session.apply(chats.append_messages(self._session.library, chat, messages)):
+            return False
+        self._session.choose(chat_id=chat.id)
+        return True
+
+    async def _paste(self) -> None:
+        text = await ask_text(self._window, "Paste messages", _PASTE_ADVICE, "Add to the chat")
+        chat, stage = self._chat(), self._session.stage
+        if text and (messages := parse_pasted_chat(text, chat.id, stage.user_name, stage.character_name)):
+            self._append(chat, messages)
+
+    async def _rename(self) -> None:
+        chat = self._session.stage.chat
+        if chat and (name := await ask_line(self._window, "Rename the chat", "Name", chat.name)):
+            self._session.apply(Edit("rename chat", [replace(chat, name=name)]))
+
+    async def _edit_message(self, message: Message) -> None:
+        text = await ask_text(
+            self._window, "Edit the message", f"Said by {message.name}", "Save", message.text
+        )
+        if text is not None:
+            self._session.apply(Edit("edit message", [replace(message, text=text)]))

@@ -1,0 +1,195 @@
+"""The chat, with each turn's tally beside the message before it and the matched keys marked."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+
+from PySide6.QtCore import QPoint, QRect, QRectF, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QTextCharFormat, QTextCursor
+from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
+
+from studio.activation.views import Mark, TurnSummary
+from studio.lore.chat import Message
+from studio.ui.look.theme import color, faded, reading_font, small_font
+from studio.ui.widgets.text import utf16_length
+from studio.workflows.wording import one_line
+
+# Qt would start a new block at each of these. Swapped one for one, so that offsets still hold.
+_NO_BREAKS = str.maketrans({"\r": "\u200b", "\u2029": " ", "\ufdd0": "\ufffd", "\ufdd1": "\ufffd"})
+_MARGIN = 22
+_MIDDLE = Qt.AlignmentFlag.AlignVCenter
+
+
+class ChatView(QPlainTextEdit):
+    """One document, since Qt lays that out lazily however long the chat is.
+
+    Each message is an empty line, on which its heading is painted, its text, and an empty line as a gap.
+    """
+
+    turn_clicked = Signal(int)
+    turn_stepped = Signal(int)
+
+    def __init__(self) -> None:
+        super().__init__(readOnly=True, undoRedoEnabled=False)
+        self.setAcceptDrops(False)
+        self.messages: Sequence[Message] = ()
+        self._rows: dict[str, int] = {}
+        self._first_blocks: list[int] = []
+        self._numbers: list[int] = []
+        self._turns: Sequence[TurnSummary] = ()
+        self._turn_rows: list[int] = []
+        self._turn = -1
+        self.setAccessibleName("Chat")
+        self.setProperty("look", "bare")
+        self.setFont(reading_font())
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.document().setDocumentMargin(_MARGIN)
+
+    def show_messages(self, messages: Sequence[Message]) -> None:
+        if messages == self.messages:
+            return
+        scrolled = self.verticalScrollBar().value()
+        self.messages = messages
+        self._rows = {message.id: row for row, message in enumerate(messages)}
+        self._first_blocks, self._numbers = [], []
+        block = visible = 0
+        for message in messages:
+            visible += not message.hidden
+            self._first_blocks.append(block)
+            self._numbers.append(visible)
+            block += message.text.count("\n") + 3
+        self.setExtraSelections([])
+        self.setPlainText("\n".join(f"\n{message.text}\n" for message in messages).translate(_NO_BREAKS))
+        self.verticalScrollBar().setValue(scrolled)
+        self.show_turns(self._turns, self._turn)
+
+    def show_turns(self, turns: Sequence[TurnSummary], current: int) -> None:
+        known = all(turn.last_message_id in self._rows for turn in turns)
+        self._turns, self._turn = (turns, current) if known else ((), -1)
+        self._turn_rows = [self._rows[turn.last_message_id] for turn in self._turns]
+        self.viewport().update()
+
+    def show_marks(self, marks: Sequence[Mark], emphasised: Sequence[Mark] = ()) -> None:
+        plain, strong = QTextCharFormat(), QTextCharFormat()
+        plain.setBackground(color("mark"))
+        strong.setBackground(color("accent"))
+        strong.setForeground(color("on_accent"))
+        styled = [(mark, plain) for mark in dict.fromkeys(marks)] + [(mark, strong) for mark in emphasised]
+        self.setExtraSelections(
+            [self._selection(*each) for each in styled if each[0].message_id in self._rows]
+        )
+
+    def scroll_to_turn(self) -> None:
+        """Brings the end of the message before the turn into view, and then its heading if that fits."""
+        if 0 <= self._turn < len(self._turn_rows):
+            row = self._turn_rows[self._turn]
+            for block in (self._last_block(row) + 1, self._first_blocks[row]):
+                self.setTextCursor(QTextCursor(self.document().findBlockByNumber(block)))
+                self.ensureCursorVisible()
+
+    def scroll_to_end(self) -> None:
+        self.moveCursor(QTextCursor.MoveOperation.End)
+
+    def scroll_to_mark(self, mark: Mark) -> None:
+        if mark.message_id in self._rows:
+            cursor = self._selection(mark, QTextCharFormat()).cursor
+            cursor.clearSelection()
+            self.setTextCursor(cursor)
+
+    def message_at(self, point: QPoint) -> Message | None:
+        return self.messages[self._row_at(point)] if self.messages else None
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        if (
+            event.button() == Qt.MouseButton.LeftButton
+            and self._turns
+            and not self.textCursor().hasSelection()
+        ):
+            self.turn_clicked.emit(bisect_left(self._turn_rows, self._row_at(event.position().toPoint())))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right) and not event.modifiers():
+            self.turn_stepped.emit(1 if event.key() == Qt.Key.Key_Right else -1)
+        else:
+            super().keyPressEvent(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        bubbles = self._visible_bubbles()
+        current_row = (
+            self._turn_rows[self._turn] if 0 <= self._turn < len(self._turn_rows) else len(self.messages)
+        )
+        with QPainter(self.viewport()) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for row, rect in bubbles.items():
+                painter.setPen(color("accent" if row == current_row else "border"))
+                painter.setBrush(color("sunken" if self.messages[row].is_user else "surface"))
+                painter.drawRoundedRect(rect, 8, 8)
+                self._paint_heading(painter, row, rect, is_current=row == current_row)
+        super().paintEvent(event)
+        with QPainter(self.viewport()) as painter:
+            for row, rect in bubbles.items():
+                if row > current_row or self.messages[row].hidden:  # no part of this turn's scan
+                    painter.fillRect(rect.adjusted(-1, -1, 1, 1), faded("surface", 0.45))
+
+    def _paint_heading(self, painter: QPainter, row: int, bubble: QRectF, *, is_current: bool) -> None:
+        message = self.messages[row]
+        line = QRect(
+            _MARGIN, int(bubble.top()) + 4, self.viewport().width() - 2 * _MARGIN, self.fontMetrics().height()
+        )
+        painter.setFont(small_font(bold=is_current))
+        index = bisect_left(self._turn_rows, row)
+        if self._turn_rows[index : index + 1] == [row]:
+            turn = self._turns[index]
+            tally = (
+                (f" · {turn.cut} cut" * bool(turn.cut), "danger"),
+                (f"Turn {index + 1} · {turn.fired} fired", "accent" if is_current else "muted"),
+            )
+            for text, role in tally:
+                painter.setPen(color(role))
+                painter.drawText(line, _MIDDLE | Qt.AlignmentFlag.AlignRight, text)
+                line.setRight(line.right() - painter.fontMetrics().horizontalAdvance(text))
+        painter.setFont(small_font(bold=True))
+        name = painter.fontMetrics().elidedText(
+            one_line(message.name), Qt.TextElideMode.ElideRight, line.width() - 60
+        )
+        painter.setPen(color("text"))
+        painter.drawText(line, _MIDDLE, name)
+        line.setLeft(line.left() + painter.fontMetrics().horizontalAdvance(name) + 8)
+        painter.setFont(small_font())
+        painter.setPen(color("muted"))
+        painter.drawText(line, _MIDDLE, "hidden" if message.hidden else str(self._numbers[row]))
+
+    def _visible_bubbles(self) -> dict[int, QRectF]:
+        bubbles: dict[int, QRectF] = {}
+        block = self.firstVisibleBlock()
+        top = self.blockBoundingGeometry(block).translated(self.contentOffset()).top()
+        while self.messages and block.isValid() and top < self.viewport().height() + 60:
+            number = block.blockNumber()
+            row = bisect_right(self._first_blocks, number) - 1
+            height = self.blockBoundingRect(block).height()
+            if row not in bubbles:
+                start = top - 5.5 if number == self._first_blocks[row] else top - 100.5
+                bubbles[row] = QRectF(
+                    _MARGIN - 11.5, int(start) + 0.5, self.viewport().width() - 2 * _MARGIN + 23, 0
+                )
+            bubbles[row].setBottom(int(top + (7 if number > self._last_block(row) else height + 20)) + 0.5)
+            top += height
+            block = block.next()
+        return bubbles
+
+    def _last_block(self, row: int) -> int:
+        return self._first_blocks[row] + self.messages[row].text.count("\n") + 1
+
+    def _row_at(self, point: QPoint) -> int:
+        return max(bisect_right(self._first_blocks, self.cursorForPosition(point).blockNumber()) - 1, 0)
+
+    def _selection(self, mark: Mark, style: QTextCharFormat) -> QTextEdit.ExtraSelection:
+        row = self._rows[mark.message_id]
+        text = self.messages[row].text
+        start = self.document().findBlockByNumber(self._first_blocks[row] + 1).position()
+        cursor = QTextCursor(self.document())
+        cursor.setPosition(start + utf16_length(text[: mark.start]))
+        cursor.setPosition(start + utf16_length(text[: mark.end]), QTextCursor.MoveMode.KeepAnchor)
+        selection = QTextEdit.ExtraSelection()
+        selection.cursor, selection.format = cursor, style
+        return selection

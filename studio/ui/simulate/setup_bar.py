@@ -1,0 +1,152 @@
+"""Picks the chat, card, persona, books and profile of the replay."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtWidgets import QFrame, QLayout, QMenu, QWidget
+
+from studio.lore.book import Book
+from studio.lore.card import Card, Persona
+from studio.lore.chat import Chat
+from studio.lore.record import new_id
+from studio.project.edit import Edit
+from studio.ui.session import Session
+from studio.ui.simulate.chat_commands import ChatCommands
+from studio.ui.simulate.profile_dialog import ProfileDialog
+from studio.ui.widgets.basics import (
+    Handler,
+    add_action,
+    button,
+    column,
+    label,
+    live_menu,
+    menu_text,
+    row,
+    tool_button,
+)
+from studio.ui.widgets.choosers import Chooser
+from studio.workflows.simulation import bindings_on_stage, profiles
+from studio.workflows.wording import counted, unused_name
+
+
+class SetupBar(QFrame):
+    def __init__(self, session: Session, commands: ChatCommands, import_files: Handler) -> None:
+        super().__init__()
+        self._session, self._library, self._commands, self._import_files = (
+            session,
+            session.library,
+            commands,
+            import_files,
+        )
+        self.chat, self.card, self.persona, self.profile = map(
+            Chooser, ("Chat", "Card", "Persona", "Profile")
+        )
+        self.books = button("", live_menu(self, self._fill_books_menu))
+        self.chat_menu = live_menu(self, self._fill_chat_menu)
+        self.profile_menu = live_menu(self, self._fill_profile_menu)
+        layout = row(spacing=14, margins=(12, 6, 8, 8))
+        for stretch, group in (
+            (
+                4,
+                _captioned("Chat", self.chat, tool_button("dots-three-bold", "Chat actions", self.chat_menu)),
+            ),
+            (3, _captioned("Card", self.card)),
+            (3, _captioned("Persona", self.persona)),
+            (0, _captioned("Books", self.books)),
+            (
+                4,
+                _captioned(
+                    "Profile",
+                    self.profile,
+                    tool_button("sliders-horizontal", "Profile settings", self.profile_menu),
+                ),
+            ),
+        ):
+            layout.addLayout(group, stretch)
+        self.setLayout(layout)
+        self.setProperty("look", "bar")
+        self.chat.chosen.connect(commands.choose_chat)
+        self.card.chosen.connect(commands.choose_card)
+        self.persona.chosen.connect(commands.choose_persona)
+        self.profile.chosen.connect(lambda profile_id: session.choose(profile_id=profile_id))
+        session.changed.connect(self.refresh)
+        session.setup_changed.connect(self.refresh)
+        self.refresh()
+
+    def refresh(self) -> None:
+        stage, library = self._session.stage, self._library
+        self.chat.offer(
+            [*((each.id, each.name) for each in library.all(Chat)), (None, "New chat")],
+            stage.chat and stage.chat.id,
+        )
+        self.card.offer(
+            [*((each.id, each.name) for each in library.all(Card)), (None, "No card")],
+            stage.card and stage.card.id,
+        )
+        personas = [(each.id, each.name) for each in library.all(Persona)]
+        self.persona.offer([*personas, (None, "No persona")], stage.persona and stage.persona.id)
+        self.profile.offer([(each.id, each.name) for each in profiles(library)], stage.profile.id)
+        self.books.setText(counted(sum(self._books_in_use().values()), "book"))
+
+    def edit_profile(self) -> None:
+        ProfileDialog(self, self._session).present()
+
+    def _books_in_use(self) -> dict[str, bool]:
+        stage = self._session.stage
+        bound = {binding.book_id for binding in bindings_on_stage(self._library, stage)}
+        return {
+            book.id: stage.book_choices.get(book.id, book.id in bound) for book in self._library.all(Book)
+        }
+
+    def _fill_books_menu(self, menu: QMenu) -> None:
+        tiers = {
+            each.book_id: each.tier.label for each in bindings_on_stage(self._library, self._session.stage)
+        }
+        choices = self._session.setup.books
+        for book_id, in_use in self._books_in_use().items():
+            text = (
+                f"{menu_text(self._library.get(Book, book_id).name)}\t{tiers.get(book_id, 'Not bound here')}"
+            )
+            changed = {**choices, book_id: not in_use}
+            if changed[book_id] == (book_id in tiers):  # back to what its bindings say
+                del changed[book_id]
+            item = add_action(menu, text, partial(self._session.choose, books=changed))
+            item.setCheckable(True)
+            item.setChecked(in_use)
+        menu.addSeparator()
+        add_action(menu, "Use the bound books", partial(self._session.choose, books={})).setEnabled(
+            bool(choices)
+        )
+
+    def _fill_chat_menu(self, menu: QMenu) -> None:
+        has_chat = self._session.stage.chat is not None
+        add_action(menu, "New chat", partial(self._commands.choose_chat, None), "plus").setEnabled(has_chat)
+        add_action(menu, "Import a chat…", self._import_files, "download-simple")
+        add_action(menu, "Paste messages…", self._commands.paste, "clipboard")
+        menu.addSeparator()
+        add_action(menu, "Rename…", self._commands.rename, "pencil-simple").setEnabled(has_chat)
+        add_action(menu, "Delete the chat", self._commands.delete, "trash").setEnabled(has_chat)
+
+    def _fill_profile_menu(self, menu: QMenu) -> None:
+        add_action(menu, "Settings…", self.edit_profile, "sliders-horizontal")
+        add_action(menu, "New profile from this one", self._copy_profile, "plus")
+        add_action(menu, "Delete the profile", self._delete_profile, "trash").setEnabled(
+            len(profiles(self._library)) > 1
+        )
+
+    def _copy_profile(self) -> None:
+        original = self._session.stage.profile
+        name = unused_name(original.name, (each.name for each in profiles(self._library)))
+        copy = replace(original, id=new_id(), name=name)
+        if self._session.apply(Edit("new profile", [original, copy])):
+            self._session.choose(profile_id=copy.id)
+            self.edit_profile()
+
+    def _delete_profile(self) -> None:
+        profile = self._session.stage.profile
+        self._session.apply_and_offer_undo(Edit(f"delete the profile “{profile.name}”", remove=[profile]))
+
+
+def _captioned(caption: str, control: QWidget, *extras: QWidget) -> QLayout:
+    control.setFixedHeight(control.fontMetrics().height() + 13)
+    return column(label(caption, "caption"), row(control, *extras, spacing=2), spacing=2)

@@ -1,0 +1,106 @@
+"""One turn: its tokens against the budget, and what happened to each entry."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QStackedWidget
+
+from studio.activation.views import Explanation
+from studio.lore.entry import Entry
+from studio.ui.engine.engine import Engine
+from studio.ui.session import Session
+from studio.ui.simulate.budget_meter import BudgetMeter
+from studio.ui.simulate.verdict_list import VerdictList
+from studio.ui.simulate.why_panel import WhyPanel
+from studio.ui.widgets.basics import STRETCH, ElidedLabel, column, frame, label, row, rule, tool_button
+from studio.ui.widgets.empty_state import EmptyState
+
+
+class TurnPane(QStackedWidget):
+    explained = Signal(object)  # the Explanation of the entry in focus, or None
+
+    def __init__(self, session: Session, engine: Engine) -> None:
+        super().__init__()
+        self._session, self._replays, self._vocabulary = session, engine.replays, engine.vocabulary
+        self.entry_id: str | None = None
+        self.title = label(look="strong")
+        self.usage = ElidedLabel(look="muted")
+        self.meter = BudgetMeter()
+        self.previous = tool_button("caret-left", "Previous turn (Alt+Left)", lambda: self.step(-1))
+        self.next = tool_button("caret-right", "Next turn (Alt+Right)", lambda: self.step(1))
+        self.list = VerdictList(session, engine.vocabulary)
+        self.quiet = EmptyState(
+            "moon-stars",
+            "Nothing fires on this turn",
+            "Select an entry in the tree to see why it stays silent.",
+        )
+        self.why = WhyPanel(session)
+        self.why.hide()
+        self.waiting = EmptyState("lightning", "", "")
+
+        heading = row(self.previous, self.title, self.next, STRETCH, self.usage, spacing=4)
+        top = column(heading, row(8, self.meter, spacing=0), spacing=2, margins=(6, 6, 14, 8))
+        body = column(self.list, self.quiet, spacing=0)
+        self._page = frame(
+            column(top, rule(), body, row(self.why, margins=(8, 0, 8, 8)), spacing=0, grow=body)
+        )
+        self.addWidget(self.waiting)
+        self.addWidget(self._page)
+        self.list.picked.connect(self.focus_on)
+        self.why.entry_picked.connect(self.focus_on)
+        engine.replays.replayed.connect(self._show_summary)
+        engine.replays.turn_changed.connect(self._show_summary)
+        engine.replays.detail_changed.connect(self._show_detail)
+        self._show_summary()
+
+    def step(self, turns: int) -> None:
+        self._replays.go_to(self._replays.turn + turns)
+
+    def focus_on(self, entry_id: str | None) -> None:
+        self.entry_id = entry_id
+        self.list.highlight(entry_id)
+        self._session.tasks.start(self._explain(entry_id))
+
+    def _show_summary(self) -> None:
+        turns, index = self._replays.overview.turns, self._replays.turn
+        self.setCurrentWidget(self._page if turns else self.waiting)
+        if not turns:
+            self.waiting.say(*self._why_no_turns())
+            return
+        turn = turns[index]
+        self.title.setText(f"Turn {index + 1:,} of {len(turns):,}")
+        reached = "Budget reached · " if turn.overflowed else ""
+        self.usage.setText(f"{reached}{self._vocabulary.figure(turn.tokens)} / {turn.budget:,} tokens")
+        self.meter.show_turn(turn)
+        self.previous.setEnabled(index > 0)
+        self.next.setEnabled(index < len(turns) - 1)
+
+    def _why_no_turns(self) -> tuple[str, str, str]:
+        if problem := self._replays.problem or self._vocabulary.problem:
+            return "warning-circle", "The chat cannot be replayed", problem
+        if self._vocabulary.name is None:
+            return "download-simple", "Downloading the tokenizer", "The replay starts once it is here."
+        if not self._replays.is_current:
+            return "hourglass", "Replaying…", ""
+        return (
+            "lightning",
+            "No turn yet",
+            "A turn is the scan before a reply. Add a message as the user to see one.",
+        )
+
+    def _show_detail(self) -> None:
+        explanations = self._replays.detail.explanations if self._replays.detail else ()
+        self.list.show_verdicts(explanations)
+        self.list.setVisible(bool(explanations))
+        self.quiet.setVisible(not explanations)
+        self.focus_on(self.entry_id)
+
+    async def _explain(self, entry_id: str | None) -> None:
+        explanation: Explanation | None = None
+        if entry_id in self._replays.rows and entry_id is not None:
+            explanation = await self._replays.explain(entry_id)
+            if explanation is None or entry_id != self.entry_id:  # overtaken; a newer answer is on its way
+                return
+        entry = self._session.library.find(Entry, entry_id)
+        self.why.setVisible(entry is not None)
+        if entry:
+            self.why.show_explanation(entry, explanation)
+        self.explained.emit(explanation)

@@ -1,0 +1,128 @@
+"""A turn's verdicts, one to a row."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtCore import QAbstractListModel, QItemSelection, QRect, QSize, Qt, Signal
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from studio.activation.views import Explanation
+from studio.lore.entry import Entry
+from studio.ui.engine.vocabulary import Vocabulary
+from studio.ui.look.icons import draw_icon
+from studio.ui.look.symbols import OUTCOMES
+from studio.ui.look.theme import color, small_font, strong_font
+from studio.ui.session import Session
+from studio.ui.tree.model import NO_INDEX, Index
+from studio.ui.widgets.basics import tooltip
+from studio.workflows.wording import one_line
+
+_DISPLAY, _TOOLTIP = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole
+_MIDDLE = Qt.AlignmentFlag.AlignVCenter
+
+
+class VerdictModel(QAbstractListModel):
+    def __init__(self, session: Session, parent: QListView) -> None:
+        super().__init__(parent)
+        self.explanations: Sequence[Explanation] = ()
+        self._library = session.library
+
+    def title(self, row: int) -> str:
+        entry = self._library.find(Entry, self.explanations[row].entry_id)
+        return one_line(entry.label) if entry else "A deleted entry"
+
+    def rowCount(self, parent: Index = NO_INDEX) -> int:
+        return 0 if parent.isValid() else len(self.explanations)
+
+    def data(self, index: Index, role: int = _DISPLAY) -> Any:
+        if role not in (_DISPLAY, _TOOLTIP):
+            return None
+        explanation = self.explanations[index.row()]
+        text = f"{self.title(index.row())}: {OUTCOMES[explanation.outcome].text}. {explanation.sentence}"
+        return text if role == _DISPLAY else tooltip(text)
+
+
+class VerdictDelegate(QStyledItemDelegate):
+    def __init__(self, model: VerdictModel, vocabulary: Vocabulary) -> None:
+        super().__init__(model)
+        self._model, self._vocabulary = model, vocabulary
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return QSize(100, option.fontMetrics.height() * 2 + 10)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        explanation = self._model.explanations[index.row()]
+        symbol = OUTCOMES[explanation.outcome]
+        option.widget.style().drawPrimitive(
+            QStyle.PrimitiveElement.PE_PanelItemViewItem, option, painter, option.widget
+        )
+        top = QRect(
+            option.rect.left() + 40,
+            option.rect.top() + 5,
+            option.rect.width() - 54,
+            option.fontMetrics.height(),
+        )
+        bottom = top.translated(0, top.height())
+        painter.save()
+        draw_icon(
+            painter, QRect(option.rect.left() + 14, top.center().y() - 7, 17, 17), symbol.icon, symbol.color
+        )
+        painter.setFont(option.font)
+        painter.setPen(color("text" if explanation.outcome.fired else "muted"))
+        painter.drawText(
+            top, _MIDDLE | Qt.AlignmentFlag.AlignRight, self._vocabulary.figure(explanation.tokens)
+        )
+        lines = (
+            (
+                top.adjusted(0, 0, -56, 0),
+                self._model.title(index.row()),
+                strong_font(),
+                "text" if explanation.outcome.fired else "muted",
+            ),
+            (bottom, one_line(explanation.sentence), small_font(), "muted"),
+        )
+        for rect, text, font, role in lines:
+            painter.setFont(font)
+            painter.setPen(color(role))
+            painter.drawText(
+                rect,
+                _MIDDLE,
+                painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, rect.width()),
+            )
+        painter.restore()
+
+
+class VerdictList(QListView):
+    picked = Signal(str)  # an entry's id
+
+    def __init__(self, session: Session, vocabulary: Vocabulary) -> None:
+        super().__init__(uniformItemSizes=True)
+        self.verdicts = VerdictModel(session, self)
+        self._is_showing = False
+        self.setAccessibleName("Entries on this turn")
+        self.setModel(self.verdicts)
+        self.setItemDelegate(VerdictDelegate(self.verdicts, vocabulary))
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.activated.connect(
+            lambda index: session.reveal_requested.emit(self.verdicts.explanations[index.row()].entry_id)
+        )
+
+    def show_verdicts(self, explanations: Sequence[Explanation]) -> None:
+        scrolled = self.verticalScrollBar().value()
+        self.verdicts.beginResetModel()
+        self.verdicts.explanations = explanations
+        self.verdicts.endResetModel()
+        self.executeDelayedItemsLayout()
+        self.verticalScrollBar().setValue(scrolled)
+
+    def highlight(self, entry_id: str | None) -> None:
+        rows = (row for row, each in enumerate(self.verdicts.explanations) if each.entry_id == entry_id)
+        self._is_showing = True
+        self.setCurrentIndex(self.verdicts.index(next(rows, -1)))
+        self._is_showing = False
+
+    def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
+        super().selectionChanged(selected, deselected)
+        if not self._is_showing and (indexes := selected.indexes()):
+            self.picked.emit(self.verdicts.explanations[indexes[0].row()].entry_id)

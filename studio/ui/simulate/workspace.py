@@ -1,0 +1,40 @@
+"""The chat beside the turn that is being looked at."""
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QFrame
+
+from studio.activation.views import Explanation
+from studio.ui.engine.engine import Engine
+from studio.ui.session import Session
+from studio.ui.simulate.chat_commands import ChatCommands
+from studio.ui.simulate.chat_pane import ChatPane
+from studio.ui.simulate.setup_bar import SetupBar
+from studio.ui.simulate.turn_pane import TurnPane
+from studio.ui.widgets.basics import Handler, column, splitter
+
+
+class SimulateWorkspace(QFrame):
+    def __init__(self, session: Session, engine: Engine, import_files: Handler) -> None:
+        super().__init__()
+        self._replays = engine.replays
+        self.commands = ChatCommands(session, engine.replays, self)
+        self.setup_bar = SetupBar(session, self.commands, import_files)
+        self.chat_pane = ChatPane(session, engine.replays, self.commands, import_files)
+        self.turn_pane = TurnPane(session, engine)
+        panes = splitter("simulate", (self.chat_pane, 500, 1), (self.turn_pane, 460, 1))
+        self.setLayout(column(self.setup_bar, panes, spacing=0, grow=panes))
+        self.setProperty("look", "page")
+        self.turn_pane.explained.connect(self._mark_keys)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self.chat_pane.show_current_turn()
+
+    def _mark_keys(self, focused: Explanation | None) -> None:
+        explanations = self._replays.detail.explanations if self._replays.detail else ()
+        view = self.chat_pane.view
+        view.show_marks(
+            [mark for each in explanations for mark in each.marks], focused.marks if focused else ()
+        )
+        if focused and focused.marks and self.turn_pane.list.hasFocus():
+            view.scroll_to_mark(focused.marks[0])

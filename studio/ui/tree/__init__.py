@@ -1,0 +1,1 @@
+"""The tree of tiers, books, folders and entries."""

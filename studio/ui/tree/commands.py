@@ -1,0 +1,217 @@
+"""What can be done to the tree's selection."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from PySide6.QtCore import QMimeData, QObject, Signal
+from PySide6.QtGui import QGuiApplication
+
+from studio.lore.book import Book, Folder, Node
+from studio.lore.card import Card, Persona
+from studio.lore.entry import Entry
+from studio.lore.errors import StudioError
+from studio.lore.record import Record
+from studio.lore.tiers import Tier
+from studio.project.edit import Edit
+from studio.project.library import Library
+from studio.ui.session import Session
+from studio.ui.tree.items import Item, Shelf
+from studio.ui.tree.view import LoreTree
+from studio.workflows import arranging, books, cast, clipboard
+from studio.workflows.arranging import Spot
+from studio.workflows.batches import in_one_step
+
+
+class TreeCommands(QObject):
+    made = Signal(object, bool)  # the ids of new or moved records, and whether the first wants a name
+
+    def __init__(self, session: Session, tree: LoreTree) -> None:
+        super().__init__(tree)
+        self._session, self._library, self._tree = session, session.library, tree
+        tree.lore.rename_requested.connect(self._rename)
+        tree.lore.drop_requested.connect(self._drop)
+
+    def nodes(self) -> list[Node]:
+        return _nodes(self._tree.selected_items())
+
+    def switchable(self) -> list[Book | Node]:
+        return [each.subject for each in self._tree.selected_items() if isinstance(each.subject, Book | Node)]
+
+    def new_entry(self) -> None:
+        self._add_node(arranging.add_entry, Entry)
+
+    def new_folder(self) -> None:
+        self._add_node(arranging.add_folder, Folder)
+
+    def new_book(self) -> None:
+        self._guarded(lambda: self._add(self._new_book_edit(), Book))
+
+    def new_card(self) -> None:
+        self._add(cast.add_card(self._library), Card)
+
+    def new_persona(self) -> None:
+        self._add(cast.add_persona(self._library), Persona)
+
+    def toggle(self) -> None:
+        subjects = self.switchable()
+        self._session.apply(arranging.switch(subjects, on=not all(map(arranging.is_switched_on, subjects))))
+
+    def copy(self) -> None:
+        nodes = arranging.with_descendants(self._library, self.nodes())
+        if nodes:
+            data = QMimeData()
+            data.setData(clipboard.MIME_TYPE, clipboard.pack(nodes))
+            data.setText(clipboard.as_text(nodes))
+            QGuiApplication.clipboard().setMimeData(data)
+
+    def cut(self) -> None:
+        if nodes := self.nodes():
+            self.copy()
+            edit = arranging.delete_nodes(self._library, nodes)
+            self._session.apply(replace(edit, label=edit.label.replace("delete", "cut", 1)))
+
+    def paste(self) -> None:
+        data = QGuiApplication.clipboard().mimeData()
+        if data is not None and data.hasFormat(clipboard.MIME_TYPE):
+            packed = bytes(data.data(clipboard.MIME_TYPE).data())
+            self._add_node(
+                lambda library, spot: arranging.paste_nodes(library, clipboard.unpack(packed), spot)
+            )
+
+    def duplicate(self) -> None:
+        if nodes := self.nodes():
+            self._add(arranging.duplicate_nodes(self._library, nodes))
+        elif book := next((each for each in self.switchable() if isinstance(each, Book)), None):
+            self._add(books.copy_book(self._library, book.id), Book)
+
+    def delete(self) -> None:
+        subjects = {item.subject.id: item.subject for item in self._tree.selected_items()}.values()
+        nodes = [each for each in self.nodes() if each.book_id not in {subject.id for subject in subjects}]
+        steps: list[Callable[[Library], Edit]] = [
+            lambda library: arranging.delete_nodes(library, nodes)
+        ] * bool(nodes)
+        steps += [_deletion_of(each) for each in subjects if isinstance(each, Book | Card | Persona)]
+        edit = in_one_step(self._library, steps)
+        if edit.remove:
+            self._session.apply_and_offer_undo(
+                edit if len(steps) == 1 else replace(edit, label="delete the selection")
+            )
+
+    def _add_node(self, make: Callable[[Library, Spot], Edit], named: type[Record] | None = None) -> None:
+        """At the selection; in a new book if the selection is not in one."""
+
+        def add() -> None:
+            if spot := self._spot():
+                self._add(make(self._library, spot), named)
+                return
+            book = self._new_book_edit()
+            edit = make(Library(book.put), Spot(book.first(Book).id))
+            self._add(replace(book.then(edit), label=edit.label), named)
+
+        self._guarded(add)
+
+    def _add(self, edit: Edit, named: type[Record] | None = None) -> None:
+        new = [each for each in edit.put if self._library.record(each.id) is None]
+        new_ids = {each.id for each in new}
+        outermost = [each.id for each in new if isinstance(each, Node) and each.folder_id not in new_ids]
+        if self._session.apply(edit):
+            self.made.emit([edit.first(named).id] if named else outermost, named is not None)
+
+    def _guarded(self, command: Callable[[], None]) -> None:
+        try:
+            command()
+        except StudioError as error:
+            self._session.report(str(error))
+
+    def _spot(self) -> Spot | None:
+        items = self._tree.selected_items()
+        item = items[-1] if items else None
+        if item and isinstance(item.subject, Shelf) and item.children:
+            item = item.children[0]
+        subject = item.subject if item else next(iter(self._library.all(Book)), None)
+        if isinstance(subject, Entry):
+            return arranging.spot_after(self._library, subject)
+        if isinstance(subject, Folder):
+            return Spot(subject.book_id, subject.id)
+        if isinstance(subject, Card | Persona):
+            owned = (each.book_id for each in self._library.bindings() if each.owner_id == subject.id)
+            return next((Spot(book_id) for book_id in owned), None)
+        return Spot(subject.id) if isinstance(subject, Book) else None
+
+    def _new_book_edit(self) -> Edit:
+        item = next(iter(self._tree.selected_items()), None)
+        tier, owner_id = Tier.GLOBAL, None
+        if item and item.binding:
+            tier, owner_id = item.binding.tier, item.binding.owner_id
+        elif item and isinstance(item.subject, Card | Persona):
+            tier, owner_id = (
+                Tier.CHARACTER if isinstance(item.subject, Card) else Tier.PERSONA,
+                item.subject.id,
+            )
+        elif item and isinstance(item.subject, Shelf) and item.subject.tier:
+            tier, owner_id = item.subject.tier, self._likely_owner(item.subject.tier)
+        return books.add_book(self._library, "New book", tier, owner_id)
+
+    def _likely_owner(self, tier: Tier) -> str | None:
+        """Whoever is being simulated, else the first there is."""
+        if not tier.has_owner:
+            return None
+        stage = self._session.stage
+        present = {Tier.CHAT: stage.chat, Tier.PERSONA: stage.persona, Tier.CHARACTER: stage.card}[tier]
+        owner = present or next(iter(books.owners(self._library, tier)), None)
+        if owner is None:
+            kind = books.OWNER_KINDS[tier].__name__.lower()
+            raise StudioError(
+                f"A book in the {tier.label} tier belongs to a {kind}. Make or import a {kind} first."
+            )
+        return owner.id
+
+    def _rename(self, item: Item, name: str) -> None:
+        subject = item.subject
+        if isinstance(subject, Entry) or name.strip():
+            if isinstance(subject, Card):
+                self._session.apply(cast.set_card_value(subject, "name", name))
+            elif isinstance(subject, Persona):
+                self._session.apply(cast.set_persona_text(subject, "name", name))
+            elif not isinstance(subject, Shelf):
+                self._session.apply(arranging.rename(subject, name))
+
+    def _drop(self, items: list[Item], target: Item, before: Item | None, copying: bool) -> None:
+        if isinstance(target.subject, Shelf):
+            tier = target.subject.tier
+            self._guarded(lambda: self._drop_books(items, tier, before, copying=copying))
+            return
+        folder_id = target.subject.id if isinstance(target.subject, Folder) else None
+        spot = Spot(target.book_id or "", folder_id, before.subject.id if before else None)
+        nodes = _nodes(items)
+        if copying:
+            self._add(
+                arranging.paste_nodes(self._library, arranging.with_descendants(self._library, nodes), spot)
+            )
+        elif self._session.apply(arranging.move_nodes(self._library, nodes, spot)):
+            self.made.emit([node.id for node in nodes], False)
+
+    def _drop_books(
+        self, items: list[Item], tier: Tier | None, before: Item | None, *, copying: bool
+    ) -> None:
+        """Copying a book to another tier binds it there as well."""
+        before_id = before.binding.id if before and before.binding else None
+
+        def step(item: Item) -> Callable[[Library], Edit]:
+            old = None if copying else item.binding
+            if tier is None:
+                return lambda library: books.unbind(old) if old else Edit("")
+            owner_id = old.owner_id if old and old.tier is tier else self._likely_owner(tier)
+            return lambda library: books.rebind(library, item.subject.id, old, tier, owner_id, before_id)
+
+        self._session.apply(in_one_step(self._library, [step(item) for item in items]))
+
+
+def _nodes(items: Sequence[Item]) -> list[Node]:
+    return list({item.subject.id: item.subject for item in items if isinstance(item.subject, Node)}.values())
+
+
+def _deletion_of(subject: Book | Card | Persona) -> Callable[[Library], Edit]:
+    if isinstance(subject, Book):
+        return lambda library: books.delete_book(library, subject.id)
+    return lambda library: cast.delete_owner(library, library.get(type(subject), subject.id))

@@ -1,0 +1,88 @@
+"""Draws a row of the tree: its icon, its name and its tokens."""
+
+from typing import cast
+
+from PySide6.QtCore import QRect, QSize, Qt
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+
+from studio.lore.book import Book, Folder
+from studio.lore.card import Card
+from studio.lore.entry import Entry
+from studio.ui.engine.engine import Engine
+from studio.ui.look.icons import draw_icon
+from studio.ui.look.symbols import TIERS, entry_symbol
+from studio.ui.look.theme import color, small_font, strong_font
+from studio.ui.tree.items import CAST, Item, Shelf
+from studio.ui.tree.model import Index
+from studio.workflows.wording import one_line
+
+_ICON, _GAP = 16, 7
+_MIDDLE = Qt.AlignmentFlag.AlignVCenter
+
+
+class RowDelegate(QStyledItemDelegate):
+    def __init__(self, engine: Engine, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._engine = engine
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return QSize(120, option.fontMetrics.height() + 9)
+
+    def updateEditorGeometry(self, editor: QWidget, option: QStyleOptionViewItem, index: Index) -> None:
+        editor.setGeometry(option.rect.adjusted(_ICON + 4, 1, -4, -1))
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        item = cast(Item, index.internalPointer())
+        option.widget.style().drawPrimitive(
+            QStyle.PrimitiveElement.PE_PanelItemViewItem, option, painter, option.widget
+        )
+        rect = option.rect.adjusted(2, 0, -10, 0)
+        painter.save()
+        icon_name, role = self._icon_of(item)
+        draw_icon(
+            painter, QRect(rect.left(), rect.center().y() - _ICON // 2 + 1, _ICON, _ICON), icon_name, role
+        )
+        rect.setLeft(rect.left() + _ICON + _GAP)
+
+        painter.setFont(small_font())
+        painter.setPen(color("muted" if item.is_on else "faint"))
+        if item.tokens is not None and (item.children or not isinstance(item.subject, Shelf)):
+            figure = self._engine.vocabulary.figure(item.tokens)
+            painter.drawText(rect, _MIDDLE | Qt.AlignmentFlag.AlignRight, figure)
+            rect.setRight(rect.right() - painter.fontMetrics().horizontalAdvance(figure) - _GAP)
+
+        font = strong_font() if isinstance(item.subject, Shelf) else option.font
+        font.setStrikeOut(not item.is_on)
+        painter.setFont(font)
+        painter.setPen(color("text" if item.is_on else "faint"))
+        _draw_and_advance(painter, rect, one_line(item.name) or "Untitled")
+        if item.note and rect.width() > 30:
+            painter.setFont(small_font())
+            painter.setPen(color("muted"))
+            _draw_and_advance(painter, rect, one_line(item.note))
+        painter.restore()
+
+    def _icon_of(self, item: Item) -> tuple[str, str]:
+        subject = item.subject
+        if isinstance(subject, Shelf):
+            return (
+                TIERS[subject.tier][:2]
+                if subject.tier
+                else ("users" if subject == CAST else "link-break", "muted")
+            )
+        if isinstance(subject, Entry):
+            if subject.id in self._engine.replays.overview.key_problems:
+                return "warning-fill", "danger"
+            name, role = entry_symbol(subject)[:2]
+        elif isinstance(subject, Book | Folder):
+            name, role = "book" if isinstance(subject, Book) else "folder-simple", "muted"
+        else:
+            name, role = "identification-card" if isinstance(subject, Card) else "user", "muted"
+        return name, role if item.is_on else "faint"
+
+
+def _draw_and_advance(painter: QPainter, rect: QRect, text: str) -> None:
+    shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, rect.width())
+    painter.drawText(rect, _MIDDLE, shown)
+    rect.setLeft(rect.left() + painter.fontMetrics().horizontalAdvance(shown) + _GAP)

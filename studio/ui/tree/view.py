@@ -1,0 +1,118 @@
+"""The tree itself. It keeps its open folders, selection and place while the model is rebuilt."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, Qt, Signal
+from PySide6.QtWidgets import QAbstractItemView, QTreeView
+
+from studio.lore.book import Folder
+from studio.ui.engine.engine import Engine
+from studio.ui.session import Session
+from studio.ui.tree.delegate import RowDelegate
+from studio.ui.tree.items import Item
+from studio.ui.tree.model import LoreModel
+
+_FOLDS = "tree-folds"
+_SELECT = QItemSelectionModel.SelectionFlag
+
+
+class LoreTree(QTreeView):
+    picked = Signal()  # the selection is another
+
+    def __init__(self, session: Session, engine: Engine) -> None:
+        super().__init__(headerHidden=True, uniformRowHeights=True, indentation=16)
+        self.lore = LoreModel(session, engine.tokens, self)
+        self._session = session
+        self._folds: dict[str, bool] = dict(
+            session.library.preference(_FOLDS, {})
+        )  # open or not, by record id
+        self._restoring = False
+        self._kept_keys: list[str] = []
+        self._fallback_keys: list[str] = []
+        self._kept_scroll = 0
+        self.setAccessibleName("Lore")
+        self.setModel(self.lore)
+        self.setItemDelegate(RowDelegate(engine, self))
+        self.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
+        self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
+        self.setDragDropMode(QAbstractItemView.DragDropMode.DragDrop)
+        self.setDefaultDropAction(Qt.DropAction.MoveAction)
+        self.setAutoExpandDelay(700)
+        self.lore.modelAboutToBeReset.connect(self._keep_state)
+        self.lore.modelReset.connect(self._restore_state)
+        self.lore.looks_changed.connect(self.viewport().update)
+        engine.replays.replayed.connect(self.viewport().update)
+        self.expanded.connect(self._note_fold)
+        self.collapsed.connect(self._note_fold)
+        self._restore_state()
+
+    def selected_items(self) -> list[Item]:
+        items = []
+        for span in self.selectionModel().selection().toList():
+            items += self.lore.item_at(span.parent()).children[span.top() : span.bottom() + 1]
+        return self.lore.in_tree_order(items)
+
+    def select(self, items: Sequence[Item], *, scroll: bool = True) -> None:
+        selection = QItemSelection()
+        for first, last in _runs(items):
+            selection.select(self.lore.index_of(first), self.lore.index_of(last))
+        current = self.lore.index_of(items[0]) if items else QModelIndex()
+        self.setAutoScroll(False)
+        self.selectionModel().setCurrentIndex(current, _SELECT.NoUpdate)
+        self.setAutoScroll(True)
+        self.selectionModel().select(selection, _SELECT.ClearAndSelect)
+        if items and scroll:
+            self.scrollTo(current)
+
+    def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
+        super().selectionChanged(selected, deselected)
+        if not self._restoring:
+            self.picked.emit()
+
+    def _note_fold(self, index: QModelIndex) -> None:
+        if not (self._restoring or self.lore.search):
+            self._folds[self.lore.item_at(index).subject.id] = self.isExpanded(index)
+            self._session.remember(_FOLDS, dict(self._folds))
+
+    def _keep_state(self) -> None:
+        items = self.selected_items()
+        self._kept_keys = [item.key for item in items]
+        self._fallback_keys = [item.key for item in _neighbours(items[0])] if items else []
+        self._kept_scroll = self.verticalScrollBar().value()
+        self._restoring = True
+
+    def _restore_state(self) -> None:
+        self._restoring = True
+        self.scheduleDelayedItemsLayout()  # or each expand() would lay the tree out again
+        for item in self.lore.root.walk():
+            is_open = item.children and self._folds.get(item.subject.id, not isinstance(item.subject, Folder))
+            if is_open or (item.children and self.lore.search):
+                self.expand(self.lore.index_of(item))
+        items = self.lore.items_with_keys(self._kept_keys)
+        if not items and not self.lore.search:
+            items = self.lore.items_with_keys(self._fallback_keys)[:1]
+        self.select(items, scroll=False)
+        self.executeDelayedItemsLayout()
+        self.verticalScrollBar().setValue(self._kept_scroll)
+        self._restoring = False
+        if items or not self.lore.search:  # a search that hides the open entry leaves it open
+            self.picked.emit()
+
+
+def _neighbours(item: Item) -> list[Item]:
+    """Where the selection goes if this row is deleted, best first."""
+    if item.parent is None:
+        return []
+    siblings = item.parent.children
+    return [*siblings[item.row + 1 : item.row + 50], *siblings[max(item.row - 1, 0) : item.row], item.parent]
+
+
+def _runs(items: Sequence[Item]) -> list[tuple[Item, Item]]:
+    """Adjacent rows as one range: Qt's selections slow down with the number of ranges."""
+    runs: list[tuple[Item, Item]] = []
+    for item in items:
+        if runs and runs[-1][1].parent is item.parent and runs[-1][1].row + 1 == item.row:
+            runs[-1] = (runs[-1][0], item)
+        else:
+            runs.append((item, item))
+    return runs

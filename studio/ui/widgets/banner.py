@@ -1,0 +1,67 @@
+"""A strip that reports what just happened, without getting in the way."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from PySide6.QtWidgets import QFrame
+
+from studio.ui.widgets.basics import Handler, delay, label, link_button, restyle, row, tool_button
+from studio.ui.widgets.dialogs import show_details
+from studio.ui.widgets.empty_state import IconBadge
+from studio.workflows.wording import counted
+
+_SECONDS_SHOWN = 8
+_SYMBOLS = {
+    "info": ("info", "accent"),
+    "warning": ("warning", "warning"),
+    "error": ("warning-octagon", "danger"),
+}
+
+
+@dataclass(frozen=True)
+class News:
+    text: str
+    details: Sequence[str] = ()
+    is_error: bool = False
+    offer: tuple[str, Handler] | None = None  # a button's text, and what it does
+    fleeting: bool = False  # goes by itself, even with an offer
+
+
+class Banner(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self.news = News("")
+        self.text = label(wrap=True)
+        self.details_button = link_button("", lambda: show_details(self, self.news.text, self.news.details))
+        self.offer_button = link_button("", self._take_offer)
+        self._badge = IconBadge("info", 18)
+        self._expiry = delay(self, _SECONDS_SHOWN * 1000, self.hide)
+        parts = (
+            self._badge,
+            self.text,
+            self.details_button,
+            self.offer_button,
+            tool_button("x", "Dismiss", self.hide),
+        )
+        self.setLayout(row(*parts, margins=(14, 4, 8, 4), grow=self.text))
+        self.hide()
+
+    def announce(self, news: News) -> None:
+        self.news = news
+        look = "error" if news.is_error else "warning" if news.details else "info"
+        restyle(self, "look", look)
+        self._badge.show_icon(*_SYMBOLS[look])
+        self.text.setText(news.text)
+        self.details_button.setText(f"Read {counted(len(news.details), 'notice')}")
+        self.details_button.setVisible(bool(news.details))
+        self.offer_button.setText(news.offer[0] if news.offer else "")
+        self.offer_button.setVisible(news.offer is not None)
+        self.show()
+        self._expiry.stop()
+        if look == "info" and (news.fleeting or news.offer is None):
+            self._expiry.start()
+
+    def _take_offer(self) -> None:
+        self.hide()
+        if self.news.offer:
+            self.news.offer[1]()

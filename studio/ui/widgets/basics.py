@@ -1,0 +1,266 @@
+"""Short ways to make the usual widgets. Labels and tooltips made here never read their text as HTML."""
+
+import html
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QCheckBox,
+    QFrame,
+    QLabel,
+    QLayout,
+    QMenu,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QSplitter,
+    QToolButton,
+    QWidget,
+)
+
+from studio.ui.look.icons import icon
+
+Handler = Callable[[], object]
+Margins = int | tuple[int, int, int, int]
+STRETCH = None
+Part = QWidget | QLayout | int | None  # a number is a gap; STRETCH takes up the slack
+
+
+def label(text: str = "", look: str = "", *, wrap: bool = False) -> QLabel:
+    made = QLabel()
+    made.setTextFormat(Qt.TextFormat.PlainText)
+    made.setText(text)
+    made.setWordWrap(wrap)
+    made.setProperty("look", look)
+    if wrap:
+        made.setMinimumWidth(1)  # or one long word would widen the window
+    return made
+
+
+class ElidedLabel(QLabel):
+    """One line that gives way to its neighbours."""
+
+    def __init__(self, text: str = "", look: str = "") -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setText(text)
+        self.setProperty("look", look)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(16, self.fontMetrics().height())
+
+    def sizeHint(self) -> QSize:
+        return QSize(self.fontMetrics().horizontalAdvance(self.text()) + 4, self.fontMetrics().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        text = self.fontMetrics().elidedText(
+            " ".join(self.text().splitlines()), Qt.TextElideMode.ElideRight, self.width()
+        )
+        with QPainter(self) as painter:
+            painter.setPen(self.palette().color(self.foregroundRole()))
+            painter.drawText(self.rect(), self.alignment(), text)
+
+
+def tooltip(text: str) -> str:
+    return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>" if text else ""
+
+
+def menu_text(text: str) -> str:
+    """For menus and buttons, which read & as a mnemonic and a tab as a shortcut."""
+    return " ".join(text.split())[:80].replace("&", "&&")
+
+
+def restyle(widget: QWidget, name: str, value: object) -> None:
+    if widget.property(name) != value:
+        widget.setProperty(name, value)
+        widget.style().unpolish(widget)
+        widget.style().polish(widget)
+        widget.update()
+
+
+def button(text: str, clicked: Handler | QMenu, icon_name: str = "", *, primary: bool = False) -> QPushButton:
+    made = QPushButton(text)
+    made.setAutoDefault(False)
+    made.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+    if primary:
+        made.setProperty("look", "primary")
+    if icon_name:
+        made.setIcon(icon(icon_name, "on_accent" if primary else "muted"))
+    if isinstance(clicked, QMenu):
+        made.setMenu(clicked)
+        made.setProperty("drops", True)
+    else:
+        made.clicked.connect(lambda: clicked())
+    return made
+
+
+def check_box(text: str, hint: str = "", *, checked: bool = False) -> QCheckBox:
+    made = QCheckBox(text)
+    made.setToolTip(hint)
+    made.setChecked(checked)
+    return made
+
+
+def key_pressed(event: QEvent) -> int | None:
+    """For event filters."""
+    return event.key() if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress else None
+
+
+def tool_button(icon_name: str, name: str, clicked: Handler | QMenu) -> QToolButton:
+    made = QToolButton()
+    made.setIcon(icon(icon_name))
+    made.setIconSize(QSize(18, 18))
+    made.setToolTip(name)
+    made.setAccessibleName(name)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    if isinstance(clicked, QMenu):
+        made.setMenu(clicked)
+        made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+    else:
+        made.clicked.connect(lambda: clicked())
+    return made
+
+
+def link_button(text: str, clicked: Handler, look: str = "link") -> QToolButton:
+    made = QToolButton()
+    made.setText(text)
+    made.setProperty("look", look)
+    made.setCursor(Qt.CursorShape.PointingHandCursor)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    made.clicked.connect(lambda: clicked())
+    return made
+
+
+def action(
+    parent: QObject,
+    text: str,
+    triggered: Handler,
+    shortcut: QKeySequence.StandardKey | str = "",
+    icon_name: str = "",
+) -> QAction:
+    made = QAction(text, parent)
+    if isinstance(shortcut, QKeySequence.StandardKey):
+        made.setShortcuts(shortcut)
+    elif shortcut:
+        made.setShortcut(shortcut)
+    if icon_name:
+        made.setIcon(icon(icon_name))
+    made.triggered.connect(lambda: triggered())
+    return made
+
+
+def add_action(menu: QMenu, text: str, triggered: Handler, icon_name: str = "") -> QAction:
+    made = action(menu, text, triggered, icon_name=icon_name)
+    menu.addAction(made)
+    return made
+
+
+def fill_menu(menu: QMenu, *actions: QAction | None) -> QMenu:
+    """None stands for a separator."""
+    for each in actions:
+        if each is None:
+            menu.addSeparator()
+        else:
+            menu.addAction(each)
+    return menu
+
+
+def live_menu(parent: QWidget, fill: Callable[[QMenu], None], title: str = "") -> QMenu:
+    """A menu that is filled anew each time it opens."""
+    menu = QMenu(title, parent)
+
+    def refill() -> None:
+        menu.clear()
+        fill(menu)
+
+    menu.aboutToShow.connect(refill)
+    return menu
+
+
+def popup_menu(parent: QWidget) -> QMenu:
+    menu = QMenu(parent)
+    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    return menu
+
+
+def delay(parent: QObject, milliseconds: int, elapsed: Handler) -> QTimer:
+    timer = QTimer(parent, singleShot=True, interval=milliseconds)
+    timer.timeout.connect(elapsed)
+    return timer
+
+
+def row(
+    *parts: Part, spacing: int = 8, margins: Margins = 0, grow: QWidget | QLayout | None = None
+) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.LeftToRight, parts, spacing, margins, grow)
+
+
+def column(
+    *parts: Part, spacing: int = 8, margins: Margins = 0, grow: QWidget | QLayout | None = None
+) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.TopToBottom, parts, spacing, margins, grow)
+
+
+def frame(layout: QLayout, look: str = "") -> QFrame:
+    made = QFrame()
+    made.setProperty("look", look)
+    made.setLayout(layout)
+    return made
+
+
+def rule() -> QFrame:
+    line = frame(row(), "rule")
+    line.setFixedHeight(1)
+    return line
+
+
+def scrolling(content: QWidget) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setWidget(content)
+    return area
+
+
+def splitter(name: str, *panes: tuple[QWidget, int, int], vertical: bool = False) -> QSplitter:
+    """Each pane is a widget, its first size and its stretch. Sizes are remembered under the name."""
+    made = QSplitter(Qt.Orientation.Vertical if vertical else Qt.Orientation.Horizontal)
+    made.setObjectName(name)
+    made.setHandleWidth(1)
+    made.setChildrenCollapsible(False)
+    for index, (widget, _, stretch) in enumerate(panes):
+        made.addWidget(widget)
+        made.setStretchFactor(index, stretch)
+    made.setSizes([size for _, size, _ in panes])
+    return made
+
+
+def clear_layout(layout: QLayout) -> None:
+    while (item := layout.takeAt(0)) is not None:
+        if (widget := item.widget()) is not None:
+            widget.hide()
+            widget.deleteLater()
+
+
+def _box(
+    direction: QBoxLayout.Direction,
+    parts: tuple[Part, ...],
+    spacing: int,
+    margins: Margins,
+    grow: QWidget | QLayout | None,
+) -> QBoxLayout:
+    box = QBoxLayout(direction)
+    box.setSpacing(spacing)
+    box.setContentsMargins(*((margins,) * 4 if isinstance(margins, int) else margins))
+    for part in parts:
+        if part is None:
+            box.addStretch(1)
+        elif isinstance(part, int):
+            box.addSpacing(part)
+        elif isinstance(part, QLayout):
+            box.addLayout(part, int(part is grow))
+        else:
+            box.addWidget(part, int(part is grow))
+    return box

@@ -1,0 +1,77 @@
+"""Drop-down lists and number boxes that let the wheel scroll the form they are in."""
+
+from collections.abc import Iterable
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QStyledItemDelegate
+
+
+class Chooser(QComboBox):
+    chosen = Signal(object)
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self._options: list[tuple[object, str]] = []
+        self.setAccessibleName(name)
+        self.setItemDelegate(QStyledItemDelegate(self))  # the default one ignores the style sheet
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(6)
+        self.setMaxVisibleItems(20)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.activated.connect(lambda row: self.chosen.emit(self._options[row][0]))
+
+    def offer(self, options: Iterable[tuple[object, str]], current: object) -> None:
+        wanted = list(options)
+        if wanted != self._options:
+            self._options = wanted
+            self.clear()
+            self.addItems([" ".join(text.split()) for _, text in wanted])
+        self.setCurrentIndex(next((row for row, (value, _) in enumerate(wanted) if value == current), -1))
+
+    def value(self) -> object:
+        return self._options[self.currentIndex()][0] if self.currentIndex() >= 0 else None
+
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 28, 520))
+        super().showPopup()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
+class NumberBox(QDoubleSpinBox):
+    """Whole numbers, unless a file gave a fraction. With `none_label`, one below the least is None."""
+
+    edited = Signal(object)
+
+    def __init__(self, name: str, limits: tuple[int, int], none_label: str = "") -> None:
+        super().__init__()
+        self._limits = limits
+        self._optional = bool(none_label)
+        self.setAccessibleName(name)
+        self.setSpecialValueText(none_label)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setMinimumWidth(72)
+        self.show_number(None if none_label else limits[0])
+        self.valueChanged.connect(lambda: self.edited.emit(self.number()))
+
+    def number(self) -> float | None:
+        value = self.value()
+        if self._optional and value == self.minimum():
+            return None
+        return int(value) if value.is_integer() else value
+
+    def show_number(self, number: float | None) -> None:
+        if number == self.number() and self.hasFocus():
+            return
+        low, high = self._limits
+        shown = low if number is None else max(-1e15, min(number, 1e15))
+        self.blockSignals(True)
+        self.setDecimals(0 if shown == int(shown) else 3)
+        self.setRange(min(low, shown) - self._optional, max(high, shown))
+        self.setValue(self.minimum() if number is None else shown)
+        self.blockSignals(False)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()

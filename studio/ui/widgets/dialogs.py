@@ -1,0 +1,129 @@
+"""Dialogs that are awaited. `exec()` inside a coroutine would strand every other task."""
+
+import asyncio
+from collections.abc import Sequence
+from pathlib import Path
+
+import shiboken6
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QLayout, QPushButton, QWidget
+
+from studio.ui.widgets.basics import STRETCH, Part, column, label, row
+from studio.ui.widgets.empty_state import IconBadge
+from studio.ui.widgets.text import LineBox, TextBox
+
+_ROLE = QDialogButtonBox.ButtonRole
+
+
+class Dialog(QDialog):
+    """Some content above a row of buttons."""
+
+    def __init__(self, parent: QWidget, title: str, width: int = 480) -> None:
+        super().__init__(parent.window())
+        self.setWindowTitle(title)
+        self.setMinimumWidth(width)
+        self.buttons = QDialogButtonBox()
+        self.buttons.accepted.connect(self.accept)
+        self.buttons.rejected.connect(self.reject)
+
+    def fill(self, *parts: Part, grow: QWidget | QLayout | None = None) -> None:
+        self.setLayout(column(*parts, 6, self.buttons, spacing=10, margins=20, grow=grow))
+
+    def add_accept(self, text: str, *, cancel: bool = True) -> QPushButton:
+        accept = self.buttons.addButton(text, _ROLE.AcceptRole)
+        accept.setDefault(True)
+        if cancel:
+            self.buttons.addButton("Cancel", _ROLE.RejectRole).setAutoDefault(False)
+        return accept
+
+    def present(self) -> None:
+        """For a dialog whose answer nobody waits for."""
+        self.finished.connect(self.deleteLater)
+        self.open()
+
+
+async def answer_of(dialog: QDialog) -> int:
+    """The dialog can still be read until the caller next awaits."""
+    answered: asyncio.Future[int] = asyncio.get_running_loop().create_future()
+    dialog.finished.connect(lambda result: None if answered.done() else answered.set_result(result))
+    dialog.open()
+    try:
+        return await answered
+    finally:
+        if shiboken6.isValid(dialog):  # it has gone already if the window was closed over it
+            dialog.deleteLater()
+
+
+class MessageDialog(Dialog):
+    def __init__(self, parent: QWidget, title: str, message: str, role: str = "warning") -> None:
+        super().__init__(parent, title)
+        self.message = label(message, wrap=True)
+        self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        words = column(label(title, "strong", wrap=True), self.message, STRETCH, spacing=6)
+        self.fill(row(column(IconBadge("warning-circle", 30, role), STRETCH), words, spacing=14, grow=words))
+
+
+def show_error(parent: QWidget, title: str, message: str) -> None:
+    dialog = MessageDialog(parent, title, message, "danger")
+    dialog.add_accept("OK", cancel=False)
+    dialog.present()
+
+
+def show_details(parent: QWidget, heading: str, paragraphs: Sequence[str]) -> None:
+    dialog = Dialog(parent, "Details", 600)
+    text = TextBox("Details")
+    text.show_text("\n\n".join(paragraphs))
+    text.setReadOnly(True)
+    dialog.add_accept("Close", cancel=False)
+    dialog.fill(label(heading, "strong", wrap=True), text, grow=text)
+    dialog.present()
+
+
+async def ask_choice(parent: QWidget, title: str, message: str, *choices: str) -> str | None:
+    """The first choice is the default. None if the user cancels."""
+    dialog = MessageDialog(parent, title, message)
+    dialog.add_accept(choices[0])
+    for number, text in enumerate(choices[1:], 2):
+        other = dialog.buttons.addButton(text, _ROLE.ActionRole)
+        other.setAutoDefault(False)
+        other.clicked.connect(lambda _=False, number=number: dialog.done(number))
+    answer = await answer_of(dialog)
+    return choices[answer - 1] if answer else None
+
+
+async def ask_line(parent: QWidget, title: str, prompt: str, text: str = "") -> str | None:
+    dialog = Dialog(parent, title, 400)
+    box = LineBox(prompt)
+    box.setText(text)
+    box.selectAll()
+    dialog.add_accept("OK")
+    dialog.fill(label(prompt), box)
+    box.setFocus()
+    return (box.text().strip() or None) if await answer_of(dialog) else None
+
+
+async def ask_text(parent: QWidget, title: str, prompt: str, accept: str, text: str = "") -> str | None:
+    dialog = Dialog(parent, title, 620)
+    box = TextBox(title, own_undo=True)
+    box.show_text(text)
+    box.setMinimumHeight(260)
+    dialog.add_accept(accept)
+    dialog.fill(label(prompt, "muted", wrap=True), box, grow=box)
+    box.setFocus()
+    return box.text() if await answer_of(dialog) else None
+
+
+async def ask_files(
+    parent: QWidget, title: str, folder: Path, filters: str, *, many: bool = False
+) -> list[Path]:
+    dialog = QFileDialog(parent.window(), title, str(folder), filters)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFiles if many else QFileDialog.FileMode.ExistingFile)
+    return [Path(name) for name in dialog.selectedFiles()] if await answer_of(dialog) else []
+
+
+async def ask_save_path(parent: QWidget, title: str, suggestion: Path, kind: str) -> Path | None:
+    dialog = QFileDialog(parent.window(), title, str(suggestion.parent), f"{kind} (*{suggestion.suffix})")
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(suggestion.suffix.lstrip("."))
+    dialog.selectFile(suggestion.name)
+    return Path(dialog.selectedFiles()[0]) if await answer_of(dialog) else None

@@ -1,0 +1,162 @@
+"""An editor for each kind of declared field."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QLayout, QWidget
+
+from studio.lore.field import Field, Kind
+from studio.ui.widgets.basics import column, label, row
+from studio.ui.widgets.chips import KeyChips
+from studio.ui.widgets.choosers import Chooser, NumberBox
+from studio.ui.widgets.text import LineBox
+
+
+class FieldEditor(QWidget):
+    """The field's label, its control and its line of help."""
+
+    edited = Signal(object)
+
+    def __init__(self, field: Field[Any]) -> None:
+        super().__init__()
+        self.field = field
+        self.help = label(field.help, "help", wrap=True)
+
+    def show_value(self, value: Any) -> None:
+        raise NotImplementedError
+
+    def _stack(self, *controls: QWidget | QLayout) -> None:
+        self.setLayout(column(label(self.field.label), *controls, self.help, spacing=3))
+
+
+class SwitchEditor(FieldEditor):
+    def __init__(self, field: Field[Any]) -> None:
+        super().__init__(field)
+        self.control = QCheckBox(field.label)
+        self.control.clicked.connect(lambda: self.edited.emit(self.control.isChecked()))
+        self.setLayout(column(self.control, row(23, self.help, spacing=0), spacing=1))
+
+    def show_value(self, value: Any) -> None:
+        self.control.setChecked(bool(value))
+
+
+class LineEditor(FieldEditor):
+    def __init__(self, field: Field[Any]) -> None:
+        super().__init__(field)
+        self.control = LineBox(field.label)
+        self.control.textEdited.connect(lambda text: self.edited.emit(text))
+        self._stack(self.control)
+
+    def show_value(self, value: Any) -> None:
+        self.control.show_text(value)
+
+
+class KeysEditor(FieldEditor):
+    def __init__(self, field: Field[Any]) -> None:
+        super().__init__(field)
+        self.control = KeyChips(field.label)
+        self.control.edited.connect(self.edited)
+        self._stack(self.control)
+
+    def show_value(self, value: Any) -> None:
+        self.control.show_keys(value)
+
+
+class NumberEditor(FieldEditor):
+    def __init__(self, field: Field[Any]) -> None:
+        super().__init__(field)
+        optional = field.kind is Kind.OPTIONAL_NUMBER
+        self.control = NumberBox(field.label, field.limits, field.none_label if optional else "")
+        if field.kind is Kind.LEVEL:
+            self.control.setSpecialValueText(field.none_label)
+        self.control.setFixedWidth(self.fontMetrics().horizontalAdvance("As the profile says") + 44)
+        self.control.edited.connect(self.edited)
+        self.setLayout(column(row(label(field.label, wrap=True), self.control), self.help, spacing=3))
+
+    def show_value(self, value: Any) -> None:
+        unset = value is None and self.field.kind is not Kind.OPTIONAL_NUMBER
+        self.control.show_number(self.field.default if unset else value)
+
+
+class ChoiceEditor(FieldEditor):
+    def __init__(self, field: Field[Any]) -> None:
+        super().__init__(field)
+        self.control = Chooser(field.label)
+        self.control.chosen.connect(self.edited)
+        self._stack(self.control)
+
+    def show_value(self, value: Any) -> None:
+        self.control.offer(options_for(self.field, value), value)
+
+
+class ChoicesEditor(FieldEditor):
+    def __init__(self, field: Field[Any]) -> None:
+        super().__init__(field)
+        self.boxes = {value: QCheckBox(text) for value, text in field.choices}
+        self._unknown: list[object] = []
+        grid = QGridLayout()
+        for index, box in enumerate(self.boxes.values()):
+            grid.addWidget(box, *divmod(index, 2))
+            box.clicked.connect(self._report)
+        self._stack(grid)
+
+    def show_value(self, value: Any) -> None:
+        self._unknown = [each for each in value if each not in self.boxes]
+        for choice, box in self.boxes.items():
+            box.setChecked(choice in value)
+
+    def _report(self) -> None:
+        self.edited.emit([choice for choice, box in self.boxes.items() if box.isChecked()] + self._unknown)
+
+
+class CharacterFilterEditor(FieldEditor):
+    def __init__(self, field: Field[Any]) -> None:
+        super().__init__(field)
+        self._value: Mapping[str, Any] = {}
+        self.mode = Chooser("Kind of character filter")
+        self.names = KeyChips("Character names", "Add a name")
+        self.tags = KeyChips("Character tags", "Add a tag ID")
+        self.mode.chosen.connect(lambda exclude: self._report(isExclude=exclude))
+        self.names.edited.connect(lambda names: self._report(names=names))
+        self.tags.edited.connect(lambda tags: self._report(tags=tags))
+        self._stack(self.mode, self.names, self.tags)
+
+    def show_value(self, value: Any) -> None:
+        self._value = value or {}
+        self.mode.offer(
+            [(False, "Only these, if any"), (True, "All but these")], bool(self._value.get("isExclude"))
+        )
+        self.names.show_keys([str(name) for name in self._value.get("names") or []])
+        self.tags.show_keys([str(tag) for tag in self._value.get("tags") or []])
+
+    def _report(self, **changed: object) -> None:
+        self.edited.emit({"isExclude": False, "names": [], "tags": [], **self._value, **changed})
+
+
+_EDITORS: dict[Kind, type[FieldEditor]] = {
+    Kind.LINE: LineEditor,
+    Kind.KEYS: KeysEditor,
+    Kind.SWITCH: SwitchEditor,
+    Kind.OVERRIDE: ChoiceEditor,
+    Kind.NUMBER: NumberEditor,
+    Kind.OPTIONAL_NUMBER: NumberEditor,
+    Kind.LEVEL: NumberEditor,
+    Kind.CHOICE: ChoiceEditor,
+    Kind.CHOICES: ChoicesEditor,
+    Kind.CHARACTER_FILTER: CharacterFilterEditor,
+}
+
+
+def editor_for(field: Field[Any]) -> FieldEditor:
+    return _EDITORS[field.kind](field)
+
+
+def options_for(field: Field[Any], value: object) -> list[tuple[object, str]]:
+    """The field's choices, and the present value if a file gave it another."""
+    if field.kind is Kind.OVERRIDE:
+        return [(None, field.none_label), (True, "Yes"), (False, "No")]
+    options: list[tuple[object, str]] = list(field.choices)
+    if all(choice != value for choice, _ in options):
+        options.append((value, field.none_label if value is None else f"Unknown ({value})"))
+    return options

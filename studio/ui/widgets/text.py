@@ -1,0 +1,103 @@
+"""Text boxes that give back exactly what they hold, and leave undo to the project."""
+
+from PySide6.QtCore import QEvent, QMimeData, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence, QTextCursor
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit
+
+from studio.ui.look.theme import reading_font
+
+
+def utf16_length(text: str) -> int:
+    """Qt's positions count these units; Python's count code points."""
+    return len(text) if text.isascii() else len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
+def _is_undo_or_redo(event: QEvent) -> bool:
+    keys = (QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo)
+    return (
+        event.type() == QEvent.Type.ShortcutOverride
+        and isinstance(event, QKeyEvent)
+        and any(event.matches(key) for key in keys)
+    )
+
+
+class LineBox(QLineEdit):
+    def __init__(self, name: str, placeholder: str = "", look: str = "") -> None:
+        super().__init__(placeholderText=placeholder, maxLength=2**24)
+        self.setAccessibleName(name)
+        self.setProperty("look", look)
+        self.setAcceptDrops(False)  # dropped files go on to the window
+
+    def show_text(self, text: str) -> None:
+        if text != self.text():
+            self.setText(text)
+            if not self.hasFocus():
+                self.setCursorPosition(0)
+
+    def event(self, event: QEvent) -> bool:
+        return False if _is_undo_or_redo(event) else super().event(event)
+
+
+class TextBox(QPlainTextEdit):
+    edited = Signal(str)
+
+    def __init__(self, name: str, placeholder: str = "", *, own_undo: bool = False) -> None:
+        super().__init__()
+        self._own_undo = own_undo
+        self._line_ending = "\n"
+        self._text = self._raw = ""
+        self._showing = False
+        self.setAccessibleName(name)
+        self.setPlaceholderText(placeholder)
+        self.setUndoRedoEnabled(own_undo)
+        self.setTabChangesFocus(True)
+        self.setFont(reading_font())
+        self.document().setDocumentMargin(8)
+        self.textChanged.connect(self._report)
+
+    def text(self) -> str:
+        return self._text
+
+    def show_text(self, text: str) -> None:
+        """Puts the cursor where the texts differ, which after an undo is where the change was."""
+        if text == self._text:
+            return
+        same_end = 0
+        for old, new in zip(reversed(self._text), reversed(text), strict=False):
+            if old != new:
+                break
+            same_end += 1
+        scrolled = self.verticalScrollBar().value()
+        self._text = text
+        self._line_ending = "\r\n" if 0 < text.count("\r\n") == text.count("\n") else "\n"
+        self._showing = True
+        self.setPlainText(text)
+        self._showing = False
+        self._raw = self.document().toRawText()
+        if self.hasFocus():
+            cursor = QTextCursor(self.document())
+            cursor.setPosition(utf16_length(text[: len(text) - same_end].replace("\r\n", "\n")))
+            self.verticalScrollBar().setValue(scrolled)
+            self.setTextCursor(cursor)
+
+    def event(self, event: QEvent) -> bool:
+        return False if _is_undo_or_redo(event) and not self._own_undo else super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.InsertLineSeparator) and not self.isReadOnly():
+            self.insertPlainText("\n")  # Qt would insert U+2028, which no host reads as a line break
+        else:
+            super().keyPressEvent(event)
+
+    def canInsertFromMimeData(self, source: QMimeData) -> bool:
+        return source.hasText() and not any(url.isLocalFile() for url in source.urls())
+
+    def _report(self) -> None:
+        if self._showing:
+            return
+        # toPlainText() would turn no-break spaces into ordinary ones.
+        raw = self.document().toRawText()
+        if raw != self._raw:  # formatting alone is reported as a change too
+            self._raw = raw
+            self._text = raw.replace("\u2029", self._line_ending)
+            self.edited.emit(self._text)

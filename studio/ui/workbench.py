@@ -1,0 +1,171 @@
+"""The inside of the window while a project is open: the tree beside the workspaces."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
+
+from studio.lore.book import Book, Folder
+from studio.lore.card import Card, Persona
+from studio.lore.entry import Entry
+from studio.project.edit import Change
+from studio.project.project import Project
+from studio.ui.engine.engine import Engine
+from studio.ui.files.exports import Exports
+from studio.ui.files.imports import Imports
+from studio.ui.look.icons import icon
+from studio.ui.session import Session
+from studio.ui.settings import Settings
+from studio.ui.simulate.workspace import SimulateWorkspace
+from studio.ui.status_line import StatusLine
+from studio.ui.tree.panel import TreePanel
+from studio.ui.widgets.banner import Banner
+from studio.ui.widgets.basics import (
+    STRETCH,
+    column,
+    delay,
+    frame,
+    link_button,
+    menu_text,
+    row,
+    rule,
+    splitter,
+    tooltip,
+)
+from studio.ui.write.workspace import WriteWorkspace
+
+_PLACE = "last-place"
+_MOST_REVEALED = 500
+
+
+class Workbench(QWidget):
+    def __init__(self, project: Project, settings: Settings) -> None:
+        super().__init__()
+        self.session = session = Session(project, self)
+        self.engine = Engine(session)
+        self.imports = Imports(session, settings, self)
+        self.exports = Exports(session, settings, self)
+        self.panel = TreePanel(session, self.engine)
+        self.write = WriteWorkspace(session, self.engine, self.panel, self.exports, self.imports.ask)
+        self.simulate = SimulateWorkspace(session, self.engine, self.imports.ask)
+        self.workspaces = {"Write": self.write, "Simulate": self.simulate}
+        self.banner = Banner()
+        self.status = StatusLine(session, self.engine, self.simulate.setup_bar.edit_profile)
+        self.export_hint = link_button("", self.export_again, "status")
+        self.tabs = QTabBar(expanding=False)
+        self._stack = QStackedWidget()
+        self._settings = settings
+        self._hint_timer = delay(self, 100, self._show_export_hint)
+        self._lay_out()
+
+        self.tabs.currentChanged.connect(self._stack.setCurrentIndex)
+        self.panel.tree.picked.connect(self._follow_tree)
+        self.panel.tree.activated.connect(lambda: self.show_workspace(self.write))
+        self.panel.name_wanted.connect(self._name_new_record)
+        session.news.connect(self.banner.announce)
+        session.reveal_requested.connect(self.reveal)
+        session.simulation_requested.connect(self._start_simulating)
+        session.changed.connect(lambda: self._hint_timer.start())
+        self._return_to_last_place()
+
+    def show_workspace(self, workspace: QWidget) -> None:
+        self.tabs.setCurrentIndex(self._stack.indexOf(workspace))
+
+    def reveal(self, record_id: str) -> None:
+        self.panel.reveal([record_id])
+        for item in self.panel.tree.selected_items():
+            self.panel.tree.expand(self.panel.tree.lore.index_of(item))
+        self.show_workspace(self.write)
+
+    def undo(self) -> None:
+        self._show_change(self.session.undo())
+
+    def redo(self) -> None:
+        self._show_change(self.session.redo())
+
+    def export_subject_id(self) -> str | None:
+        """The book or card around the selection, or the only book there is."""
+        for item in self.panel.tree.selected_items():
+            if isinstance(item.subject, Card):
+                return item.subject.book_id or item.subject.id
+            if item.book_id:
+                return item.book_id
+        books = self.session.library.all(Book)
+        return books[0].id if len(books) == 1 else None
+
+    def export(self) -> None:
+        if subject_id := self.export_subject_id():
+            self.exports.ask(subject_id)
+
+    def export_again(self) -> None:
+        if subject_id := self.export_subject_id():
+            self.exports.repeat(subject_id)
+
+    def shut_down(self) -> None:
+        selected = [item.subject.id for item in self.panel.tree.selected_items()]
+        self.session.remember(
+            _PLACE, {"record": next(iter(selected), None), "workspace": self.tabs.currentIndex()}
+        )
+        self._settings.save_splitters(self)
+        self._hint_timer.stop()
+        self.session.close()
+        self.engine.close()
+
+    def _lay_out(self) -> None:
+        for title, workspace in self.workspaces.items():
+            self.tabs.addTab(title)
+            self._stack.addWidget(workspace)
+        self.tabs.setAccessibleName("Workspaces")
+        self.export_hint.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.export_hint.hide()
+        top = frame(row(self.tabs, STRETCH, self.export_hint, margins=(10, 4, 10, 0)), "bar")
+        right = frame(column(top, self.banner, self._stack, spacing=0, grow=self._stack))
+        body = splitter("workbench", (self.panel, 300, 0), (right, 980, 1))
+        self.setLayout(column(body, rule(), self.status, spacing=0, grow=body))
+        self._settings.restore_splitters(self)
+
+    def _return_to_last_place(self) -> None:
+        place = self.session.library.preference(_PLACE, {})
+        entries = (
+            item.subject.id for item in self.panel.tree.lore.root.walk() if isinstance(item.subject, Entry)
+        )
+        known = (
+            place.get("record") if self.session.library.record(place.get("record")) else next(entries, None)
+        )
+        if known:
+            self.panel.reveal([known])
+        self.tabs.setCurrentIndex(place.get("workspace", 0))
+
+    def _follow_tree(self) -> None:
+        self._hint_timer.start()
+        subjects = [item.subject for item in self.panel.tree.selected_items()]
+        if self.simulate.isVisible() and len(subjects) == 1 and isinstance(subjects[0], Entry):
+            self.simulate.turn_pane.focus_on(subjects[0].id)
+
+    def _name_new_record(self) -> None:
+        self.show_workspace(self.write)
+        self.write.focus_title()
+
+    def _start_simulating(self) -> None:
+        self.show_workspace(self.simulate)
+        self.simulate.chat_pane.composer.box.setFocus()
+
+    def _show_change(self, change: Change | None) -> None:
+        """An undo must not happen out of sight."""
+        shown = (Entry, Folder, Book, Card, Persona)
+        changed = [after for _, after in change.pairs if isinstance(after, shown)] if change else []
+        containers = [each for each in changed if not isinstance(each, Entry)]
+        ids = [each.id for each in containers[:1] or changed[:_MOST_REVEALED]]
+        if ids and not {item.subject.id for item in self.panel.tree.selected_items()} & {
+            each.id for each in changed
+        }:
+            self.panel.reveal(ids)
+
+    def _show_export_hint(self) -> None:
+        subject_id = self.export_subject_id()
+        state = self.exports.state_of(subject_id) if subject_id else None
+        self.export_hint.setVisible(state is not None)
+        if state:
+            self.export_hint.setText(menu_text(state.sentence))
+            self.export_hint.setIcon(
+                icon(*(("warning-circle", "warning") if state.is_stale else ("check-circle", "good")))
+            )
+            self.export_hint.setToolTip(tooltip(f"Export again (Ctrl+E)\n{state.link.path}"))

@@ -1,0 +1,1 @@
+"""The Write workspace: a page for whatever is selected in the tree."""

@@ -1,0 +1,70 @@
+"""Where a book applies."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QMenu, QWidget
+
+from studio.lore.tiers import Binding, Tier
+from studio.ui.look.icons import icon
+from studio.ui.look.symbols import TIERS
+from studio.ui.session import Session
+from studio.ui.widgets.basics import (
+    add_action,
+    button,
+    clear_layout,
+    frame,
+    label,
+    live_menu,
+    menu_text,
+    row,
+    tool_button,
+)
+from studio.ui.widgets.empty_state import IconBadge
+from studio.ui.widgets.flow_layout import FlowLayout
+from studio.workflows import books
+from studio.workflows.wording import one_line
+
+
+class BindingBar(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._book_id = ""
+        self._flow = FlowLayout(6)
+        self.menu = live_menu(self, self._fill_menu)
+        self.setLayout(self._flow)
+
+    def show_book(self, book_id: str) -> None:
+        self._book_id = book_id
+        clear_layout(self._flow)
+        bindings = self._session.library.bindings(book_id)
+        for binding in bindings:
+            self._flow.addWidget(self._pill(binding))
+        if not bindings:
+            self._flow.addWidget(label("Nowhere yet, so no chat uses it. ", "muted"))
+        self._flow.addWidget(button("Bind to", self.menu, "link-simple"))
+
+    def _pill(self, binding: Binding) -> QWidget:
+        owner = books.owner_of(self._session.library, binding)
+        text = f"{binding.tier.label}: {one_line(owner.name, 40)}" if owner else binding.tier.label
+        unbind = tool_button("x", "Unbind", lambda: self._session.apply(books.unbind(binding)))
+        unbind.setIconSize(unbind.iconSize() * 0.7)
+        badge = IconBadge(TIERS[binding.tier].icon, 16, TIERS[binding.tier].color)
+        return frame(row(badge, label(text), unbind, spacing=6, margins=(9, 0, 2, 0)), "card")
+
+    def _fill_menu(self, menu: QMenu) -> None:
+        library = self._session.library
+        taken = {(each.tier, each.owner_id) for each in library.bindings(self._book_id)}
+        for tier in Tier:
+            if not tier.has_owner:
+                item = add_action(menu, tier.label, partial(self._bind, tier, None), TIERS[tier].icon)
+                item.setEnabled((tier, None) not in taken)
+                continue
+            submenu = menu.addMenu(icon(TIERS[tier].icon), tier.label)
+            for owner in books.owners(library, tier):
+                item = add_action(submenu, menu_text(owner.name), partial(self._bind, tier, owner.id))
+                item.setEnabled((tier, owner.id) not in taken)
+            submenu.setEnabled(not submenu.isEmpty())
+
+    def _bind(self, tier: Tier, owner_id: str | None) -> None:
+        self._session.apply(books.bind(self._session.library, self._book_id, tier, owner_id))

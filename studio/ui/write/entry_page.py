@@ -1,0 +1,136 @@
+"""The entry editor."""
+
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+
+from studio.lore import fields
+from studio.lore.entry import Entry
+from studio.lore.field import Field
+from studio.ui.engine.engine import Engine
+from studio.ui.session import Session
+from studio.ui.widgets.basics import (
+    STRETCH,
+    ElidedLabel,
+    check_box,
+    column,
+    frame,
+    label,
+    row,
+    scrolling,
+    splitter,
+)
+from studio.ui.widgets.chips import KeyChips
+from studio.ui.widgets.text import TextBox
+from studio.ui.write.page import PAGE_MARGINS, RecordPage
+from studio.ui.write.preview import Preview
+from studio.ui.write.rules_form import RulesForm
+from studio.workflows.writing import set_field
+
+_SIDE_BY_SIDE_WIDTH = 760
+_SHOWS_PREVIEW = "shows-preview"
+
+
+class EntryPage(RecordPage[Entry]):
+    def __init__(self, session: Session, engine: Engine) -> None:
+        super().__init__(session, "Title", "Untitled entry")
+        self._engine = engine
+        self._shown: Entry | None = None
+        self.path = ElidedLabel(look="help")
+        self.tokens = label(look="muted")
+        self.switch = check_box("On", "An entry that is switched off never fires.")
+        self.constant = check_box(fields.CONSTANT.label, fields.CONSTANT.help)
+        self.keys = KeyChips(fields.KEYS.label)
+        self.keys_help = ElidedLabel(look="help")
+        self.warning = label(look="problem", wrap=True)
+        self.text = TextBox(fields.CONTENT.label, "Write what the model should know.")
+        self.preview = Preview()
+        self.preview_switch = check_box("Preview", checked=self.library.preference(_SHOWS_PREVIEW, True))
+        self.rules = RulesForm()
+        self._lay_out()
+        self.preview.setVisible(self.preview_switch.isChecked())
+
+        self.title.textEdited.connect(lambda text: self._set(fields.TITLE, text))
+        self.title.returnPressed.connect(self.keys.setFocus)
+        self.switch.clicked.connect(lambda on: self._set(fields.DISABLED, not on))
+        self.constant.clicked.connect(lambda on: self._set(fields.CONSTANT, on))
+        self.keys.edited.connect(lambda keys: self._set(fields.KEYS, keys))
+        self.text.edited.connect(lambda text: self._set(fields.CONTENT, text))
+        self.rules.edited.connect(self._set)
+        self.preview_switch.toggled.connect(self._toggle_preview)
+        engine.tokens.changed.connect(self._show_status)
+        engine.replays.replayed.connect(self._show_status)
+
+    def show_record(self, record: Entry) -> None:
+        if record is not self._shown:
+            is_another = self._shown is None or self._shown.id != record.id
+            self._shown = record
+            self.title.show_text(record.get(fields.TITLE))
+            self.title.setPlaceholderText(record.label if any(record.get(fields.KEYS)) else "Untitled entry")
+            self.switch.setChecked(not record.get(fields.DISABLED))
+            self.constant.setChecked(record.get(fields.CONSTANT))
+            self.keys.show_keys(record.get(fields.KEYS))
+            self.keys_help.setText(
+                "Not needed while the entry is always on."
+                if record.get(fields.CONSTANT)
+                else fields.KEYS.help
+            )
+            self.text.show_text(record.get(fields.CONTENT))
+            self.preview.show_text(record.get(fields.CONTENT), at_once=is_another)
+            self.rules.show_entry(record)
+        self._show_status()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        is_wide = self._panes.width() >= _SIDE_BY_SIDE_WIDTH
+        self._panes.setOrientation(Qt.Orientation.Horizontal if is_wide else Qt.Orientation.Vertical)
+
+    def _lay_out(self) -> None:
+        self._panes = splitter("", (self.text, 600, 3), (self.preview, 400, 2), vertical=True)
+        self._panes.setProperty("look", "gap")
+        self._panes.setHandleWidth(10)
+        text_help = ElidedLabel(fields.CONTENT.help, "help")
+        main = column(
+            self.path,
+            row(self.title, self.constant, self.switch, spacing=14, grow=self.title),
+            self.warning,
+            6,
+            row(label(fields.KEYS.label, "strong"), self.keys_help, STRETCH),
+            self.keys,
+            8,
+            row(
+                label(fields.CONTENT.label, "strong"), text_help, STRETCH, self.tokens, 6, self.preview_switch
+            ),
+            self._panes,
+            spacing=4,
+            margins=PAGE_MARGINS,
+            grow=self._panes,
+        )
+        rail = scrolling(self.rules)
+        rail.setMinimumWidth(self.fontMetrics().averageCharWidth() * 38)
+        self.setLayout(
+            row(splitter("entry", (frame(main, "page"), 660, 1), (frame(row(rail), "rail"), 300, 0)))
+        )
+
+    def _set(self, field: Field[Any], value: object) -> None:
+        if entry := self.record:
+            self.session.apply(set_field([entry], field, value))
+
+    def _toggle_preview(self, shown: bool) -> None:
+        self.preview.setVisible(shown)
+        self.session.remember(_SHOWS_PREVIEW, shown)
+
+    def _show_status(self) -> None:
+        if (entry := self.record) is None:
+            return
+        lorebook = self.library.lorebook(entry.book_id)
+        around = [lorebook.book, *(lorebook.folder_path(entry) if entry.folder_id else ())]
+        self.path.setText("  ›  ".join(each.name for each in around))
+        self.tokens.setText(f"{self._engine.tokens.figure([entry])} tokens")
+        warnings = [
+            f"“{each.name}” is switched off, so this entry is too." for each in around if not each.enabled
+        ][:1]
+        warnings += self._engine.replays.overview.key_problems.get(entry.id, ())
+        self.warning.setText("\n".join(warnings))
+        self.warning.setVisible(bool(warnings))

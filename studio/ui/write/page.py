@@ -1,0 +1,44 @@
+"""What the pages of the Write workspace have in common."""
+
+from typing import Generic, TypeVar
+
+from PySide6.QtWidgets import QWidget
+
+from studio.lore.record import Record
+from studio.ui.session import Session
+from studio.ui.widgets.text import LineBox
+
+R = TypeVar("R", bound=Record)
+PAGE_MARGINS = (22, 14, 22, 16)
+
+
+class RecordPage(QWidget, Generic[R]):
+    """Shows one record. Its controls write straight to the project, and it follows the project back."""
+
+    def __init__(self, session: Session, title_name: str, untitled: str) -> None:
+        super().__init__()
+        self.session, self.library = session, session.library
+        self.title = LineBox(title_name, untitled, "title")
+        self._record: R | None = None
+        session.changed.connect(self.refresh)
+
+    @property
+    def record(self) -> R | None:
+        """As it is now; None once it is deleted."""
+        return self.library.find(type(self._record), self._record.id) if self._record else None
+
+    def open(self, record: R | None) -> None:
+        if (record and record.id) != (self._record and self._record.id):
+            self._record = record
+            self.refresh()
+
+    def refresh(self) -> None:
+        if record := self.record:
+            self.show_record(record)
+
+    def show_record(self, record: R) -> None:
+        raise NotImplementedError
+
+    def focus_title(self) -> None:
+        self.title.setFocus()
+        self.title.selectAll()

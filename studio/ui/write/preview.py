@@ -1,0 +1,66 @@
+"""An entry's text as Markdown. HTML in it stays text, and nothing is ever fetched or opened."""
+
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QTextBrowser
+
+from studio.ui.look.theme import reading_font
+from studio.ui.widgets.basics import delay
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+_PAUSE_MS = 120
+_STYLE = """
+    h1 { font-size: x-large } h2 { font-size: large } h3, h4, h5, h6 { font-size: medium }
+    table { border-collapse: collapse } td, th { border: 1px solid gray; padding: 3px 7px }
+    pre { white-space: pre-wrap }
+"""
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    parser = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable(["table", "strikethrough"])
+    # As a link reference, a line of lore such as "[Name]: Ada" would vanish.
+    return parser.disable(["image", "reference", "autolink"])
+
+
+class Preview(QTextBrowser):
+    def __init__(self) -> None:
+        super().__init__(openLinks=False)
+        self.setPlaceholderText("The preview appears here.")
+        self._text = ""
+        self._rendered: str | None = None
+        self._timer = delay(self, _PAUSE_MS, self._render)
+        self.setAccessibleName("Preview")
+        self.setFont(reading_font())
+        self.setAcceptDrops(False)
+        self.document().setDocumentMargin(10)
+        self.document().setIndentWidth(20)
+        self.document().setDefaultStyleSheet(_STYLE)
+
+    def show_text(self, text: str, *, at_once: bool) -> None:
+        self._text = text
+        if at_once:
+            self._render()
+        else:
+            self._timer.start()
+
+    def loadResource(self, kind: int, name: QUrl | str) -> Any:
+        return b""
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._render()
+
+    def _render(self) -> None:
+        if self.isVisible() and self._text != self._rendered:
+            self._rendered = self._text
+            scrolled = self.verticalScrollBar().value()
+            self.setHtml(_parser().render(self._text))
+            self.verticalScrollBar().setValue(scrolled)

@@ -1,0 +1,79 @@
+"""An entry's rules, in sections that fold away."""
+
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame
+
+from studio.lore import fields
+from studio.lore.entry import Entry
+from studio.lore.field import Field, Kind
+from studio.lore.fields import Position
+from studio.ui.widgets.basics import STRETCH, column
+from studio.ui.widgets.field_editors import FieldEditor, editor_for, options_for
+from studio.ui.widgets.section import Section
+
+# These mean nothing at other positions.
+_NEEDS_POSITION = {
+    fields.DEPTH: Position.AT_DEPTH,
+    fields.ROLE: Position.AT_DEPTH,
+    fields.OUTLET_NAME: Position.OUTLET,
+}
+# Switches that only matter through another field, which speaks for them in a heading.
+_UNSUMMARISED = (fields.SELECTIVE, fields.USE_PROBABILITY, fields.ADD_MEMO)
+
+
+class RulesForm(QFrame):
+    edited = Signal(object, object)  # the field, and its new value
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.editors: dict[Field[Any], FieldEditor] = {}
+        self.sections: dict[str, Section] = {}
+        for title in fields.SECTIONS:
+            editors = [self._add_editor(field) for field in fields.ENTRY_FIELDS if field.section == title]
+            self.sections[title] = Section(title, *editors)
+        self.sections[fields.PLACEMENT].heading.setChecked(True)
+        self.setProperty("look", "rail")
+        self.setLayout(column(*self.sections.values(), STRETCH, spacing=0))
+
+    def show_entry(self, entry: Entry) -> None:
+        for field, editor in self.editors.items():
+            editor.show_value(entry.get(field))
+            editor.setVisible(_applies(field, entry))
+        for title, section in self.sections.items():
+            phrases = (_phrase(field, entry) for field in self.editors if field.section == title)
+            section.show_summary(", ".join(filter(None, phrases)))
+
+    def _add_editor(self, field: Field[Any]) -> FieldEditor:
+        editor = self.editors[field] = editor_for(field)
+        editor.edited.connect(lambda value: self.edited.emit(field, value))
+        return editor
+
+
+def _applies(field: Field[Any], entry: Entry) -> bool:
+    return field not in _NEEDS_POSITION or entry.get(fields.POSITION) == _NEEDS_POSITION[field]
+
+
+def _phrase(field: Field[Any], entry: Entry) -> str:
+    """A few words for a value that is out of the ordinary."""
+    value, name = entry.get(field), field.label.lower()
+    if value == field.default or field in _UNSUMMARISED or not _applies(field, entry):
+        return ""
+    if field is fields.PROBABILITY:
+        return f"{value or 0:g}%" if entry.get(fields.USE_PROBABILITY) else ""
+    match field.kind:
+        case Kind.CHOICE:
+            return dict(options_for(field, value))[value].partition(":")[0].lower()
+        case Kind.OVERRIDE:
+            return name if value else f"no {name}"
+        case Kind.LINE:
+            return " ".join(value.split())
+        case Kind.NUMBER | Kind.OPTIONAL_NUMBER:
+            return "" if field.section == fields.TIMING and not value else f"{name} {value}"
+        case Kind.CHARACTER_FILTER:
+            return name if value.get("names") or value.get("tags") else ""
+        case Kind.KEYS:
+            return name if any(value) else ""
+        case _:
+            return name

@@ -1,0 +1,170 @@
+"""Works the real window as a user would."""
+
+from PySide6.QtCore import QCoreApplication, QEvent, QMimeData, QPoint, Qt, QUrl
+from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QLineEdit
+
+from studio.lore.entry import Entry
+from studio.project.project import write_project
+from studio.ui.main_window import MainWindow
+
+LEFT = Qt.MouseButton.LeftButton
+CTRL = Qt.KeyboardModifier.ControlModifier
+NO_MODIFIER = Qt.KeyboardModifier.NoModifier
+
+
+class Driver:
+    def __init__(self, qtbot, folder):
+        self.qtbot, self.folder = qtbot, folder
+        self.launch()
+
+    def launch(self):
+        self.window = MainWindow()
+        self.window.resize(1280, 720)
+        self.window.show()
+        self.activate()
+
+    def activate(self):
+        """There is no window manager to hand the focus back after a dialog."""
+        self.window.activateWindow()
+        self.wait(lambda: self.window.isActiveWindow() or QApplication.activeModalWidget())
+
+    def open(self, records):
+        write_project(self.folder / "test.lore", records)
+        self.window.start([self.folder / "test.lore"])
+        return self.settle()
+
+    def close(self):
+        self.window.close()
+        self.window.deleteLater()
+        self.qtbot.wait(1)
+        QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+    def restart(self):
+        self.close()
+        self.launch()
+        self.window.start()
+        return self.settle()
+
+    @property
+    def bench(self):
+        return self.window.bench
+
+    @property
+    def library(self):
+        return self.bench.session.library
+
+    @property
+    def tree(self):
+        return self.bench.panel.tree
+
+    @property
+    def page(self):
+        return self.bench.write.currentWidget()
+
+    def entry(self, name):
+        return self.library.find(Entry, name) or next(e for e in self.library.all(Entry) if e.label == name)
+
+    def wait(self, condition):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=30_000)
+
+    def settle(self):
+        """Until the background work is done."""
+        self.qtbot.wait(1)
+        self.wait(lambda: self.bench.session.tasks.are_idle and self.bench.engine.replays.is_current)
+        return self
+
+    def item(self, name):
+        return next(item for item in self.tree.lore.root.walk() if item.name == name)
+
+    def click_row(self, name, modifier=NO_MODIFIER):
+        index = self.tree.lore.index_of(self.item(name))
+        self.tree.scrollTo(index)
+        self.tree.setFocus()
+        self.qtbot.mouseClick(self.tree.viewport(), LEFT, modifier, self.tree.visualRect(index).center())
+
+    def selected(self):
+        return [item.name for item in self.tree.selected_items()]
+
+    def click(self, widget):
+        self.qtbot.mouseClick(widget, LEFT, pos=QPoint(8, widget.height() // 2))
+
+    def press_button(self, text, within=None):
+        buttons = (within or self.window).findChildren(QAbstractButton)
+        self.click(
+            next(
+                each for each in buttons if each.isVisible() and text in (each.text(), each.accessibleName())
+            )
+        )
+
+    def type(self, text, widget=None):
+        if widget:
+            widget.setFocus()
+        assert QApplication.focusWidget()
+        self.qtbot.keyClicks(QApplication.focusWidget(), text)
+
+    def press(self, key, modifier=NO_MODIFIER):
+        self.qtbot.keyClick(QApplication.focusWidget() or self.window, key, modifier)
+
+    def choose(self, chooser, text):
+        row = chooser.findText(text, Qt.MatchFlag.MatchStartsWith)
+        assert row >= 0, text
+        chooser.setCurrentIndex(row)
+        chooser.activated.emit(row)
+
+    def trigger(self, text, menu=None):
+        """An action of the menu bar, or of a menu."""
+        if menu:
+            menu.aboutToShow.emit()
+            actions = [*menu.actions(), *menu.findChildren(QAction)]
+        else:
+            actions = [each for top in self.window.menuBar().actions() for each in top.menu().actions()]
+        action = next(each for each in actions if each.text().replace("&", "").startswith(text))
+        assert action.isEnabled(), text
+        action.trigger()
+
+    def dialog(self, kind=QDialog):
+        def showing():
+            return [each for each in self.window.findChildren(kind) if each.isVisible()]
+
+        self.wait(showing)
+        return showing()[-1]
+
+    def dismiss(self, dialog, button):
+        self.press_button(button, dialog)
+        self.activate()
+
+    def pick_file(self, path):
+        dialog = self.dialog(QFileDialog)
+        dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
+        dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+        dialog.accept()
+        self.activate()
+
+    def drop(self, *paths, onto=None):
+        """Through the native window, so that Qt decides which widget takes the files."""
+        data = QMimeData()
+        data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
+        point = onto.mapTo(self.window, onto.rect().center()) if onto else self.window.rect().center()
+        for kind in (QDragEnterEvent, QDropEvent):
+            event = kind(point.toPointF(), Qt.DropAction.CopyAction, data, LEFT, NO_MODIFIER)
+            QApplication.sendEvent(self.window.windowHandle(), event)
+
+    def drag_rows(self, names, onto, row=-1, action=Qt.DropAction.MoveAction):
+        model = self.tree.lore
+        data = model.mimeData([model.index_of(self.item(name)) for name in names])
+        return model.dropMimeData(data, action, row, 0, model.index_of(self.item(onto)))
+
+    def say(self, text):
+        self.trigger("Simulate")
+        self.type(text, self.bench.simulate.chat_pane.composer.box)
+        self.press(Qt.Key.Key_Return)
+        return self.settle()
+
+    def verdicts(self):
+        """Title to its outcome's name and its sentence, as the turn's list shows them."""
+        model = self.bench.simulate.turn_pane.list.verdicts
+        return {
+            model.title(row): (each.outcome.name, each.sentence)
+            for row, each in enumerate(model.explanations)
+        }

@@ -1,0 +1,115 @@
+from PySide6.QtCore import Qt
+
+from studio.formats.registry import read_file
+from studio.lore import fields
+from studio.lore.book import Book
+from studio.project.project import Project, read_project, write_project
+from studio.ui.files.export_dialog import ExportDialog
+from studio.ui.widgets.dialogs import MessageDialog
+from tests.ui.driver import CTRL
+from tests.world import mill_records, outline, write_chat, write_world_info
+
+WEIR = {"key": ["weir"], "content": "It holds the river back."}
+
+
+def book_names(studio):
+    return [book.name for book in studio.library.all(Book)]
+
+
+def export_mill(studio, path):
+    studio.click_row("Mill")
+    studio.press_button("Export…")
+    studio.dismiss(studio.dialog(ExportDialog), "Export…")
+    studio.pick_file(path)
+    studio.settle()
+
+
+def test_files_come_in_by_menu_drop_and_argument(mill, tmp_path):
+    paths = [write_world_info(tmp_path / f"{name}.json", WEIR) for name in ("Menu", "Drop", "Argument")]
+    mill.drop(paths[1], onto=mill.page.text)
+    mill.settle().trigger("Import")
+    mill.pick_file(paths[0])
+    mill.settle().window.start([paths[2]])
+    assert book_names(mill.settle())[2:] == ["Drop", "Menu", "Argument"]
+    mill.trigger("Undo import of Argument.json")
+    assert book_names(mill)[2:] == ["Drop", "Menu"]
+
+
+def test_an_unreadable_file_gets_one_message_and_changes_nothing(mill, tmp_path):
+    (tmp_path / "<b>cut.json").write_text('{"entries": {')
+    before = mill.library.everything()
+    mill.drop(tmp_path / "<b>cut.json", onto=mill.tree)
+    message = mill.dialog(MessageDialog).message
+    assert message.text().startswith("<b>cut.json: ")
+    assert message.textFormat() == Qt.TextFormat.PlainText
+    assert mill.library.everything() == before
+
+
+def test_the_same_file_again_is_imported_only_if_asked(mill, tmp_path):
+    path = write_world_info(tmp_path / "River.json", WEIR)
+    for _ in range(2):
+        mill.drop(path)
+        mill.settle()
+    assert book_names(mill)[2:] == ["River"]
+    mill.press_button("Import again")
+    assert book_names(mill.settle())[2:] == ["River", "River (2)"]
+
+
+def test_an_imported_chat_is_replayed(mill, tmp_path):
+    mill.drop(write_chat(tmp_path / "day.jsonl", "Hi", "To the market", character="Guide"))
+    assert list(mill.settle().settle().verdicts()) == ["Market"]
+    assert mill.bench.simulate.isVisible()
+
+
+def test_a_book_shows_that_it_has_changed_and_exports_again_with_one_key(mill, tmp_path):
+    export_mill(mill, tmp_path / "out.json")
+    assert mill.page.export_row.state.text() == "Exported to out.json"
+    mill.click_row("People")
+    mill.click(mill.page.switch)
+    mill.wait(lambda: mill.bench.export_hint.text() == "Changed since it was exported to out.json")
+
+    mill.restart().press(Qt.Key.Key_E, CTRL)
+    mill.wait(lambda: mill.bench.export_hint.text() == "Exported to out.json")
+    lorebook = read_file(tmp_path / "out.json").lorebooks[0]
+    assert [entry.label for entry in lorebook.entries_in_tree_order() if lorebook.is_on(entry)] == [
+        "Wheel",
+        "Weir",
+    ]
+    assert not any(entry.get(fields.DISABLED) for entry in lorebook.entries)
+
+
+def test_a_file_that_changed_on_disk_is_not_replaced_unasked(mill, tmp_path):
+    export_mill(mill, tmp_path / "out.json")
+    theirs = write_world_info(tmp_path / "out.json", WEIR).read_bytes()
+    mill.trigger("Export again")
+    mill.dismiss(mill.dialog(MessageDialog), "Cancel")
+    mill.settle()
+    assert (tmp_path / "out.json").read_bytes() == theirs
+    mill.trigger("Export again")
+    mill.dismiss(mill.dialog(MessageDialog), "Replace it")
+    mill.settle()
+    assert len(read_file(tmp_path / "out.json").lorebooks[0].entries) == 4
+
+
+def test_new_copy_and_recent(mill, tmp_path):
+    mill.trigger("Save a copy")
+    mill.pick_file(tmp_path / "copy")
+    mill.wait((tmp_path / "copy.lore").exists)
+    assert outline(read_project(tmp_path / "copy.lore")) == outline(mill.library)
+
+    mill.trigger("New project")
+    mill.pick_file(tmp_path / "fresh.lore")
+    mill.wait(lambda: mill.window.windowTitle().startswith("fresh"))
+    assert (book_names(mill), mill.page) == ([], mill.bench.write.start)
+
+    recent = next(each for each in mill.window.menuBar().actions()[0].menu().actions() if each.menu()).menu()
+    mill.trigger("test", recent)
+    assert book_names(mill) == ["Mill", "Town"]
+
+
+def test_a_project_that_is_open_elsewhere_is_said_to_be(mill, tmp_path):
+    write_project(tmp_path / "busy.lore", mill_records())
+    with Project(tmp_path / "busy.lore"):
+        mill.drop(tmp_path / "busy.lore")
+        assert "open in another Lore Studio window" in mill.dialog(MessageDialog).message.text()
+    assert mill.window.windowTitle().startswith("test")

@@ -1,0 +1,115 @@
+from PySide6.QtCore import Qt
+
+from studio.lore.chat import Chat, Message
+from studio.ui.simulate.profile_dialog import ProfileDialog
+from studio.ui.widgets.dialogs import Dialog
+from studio.ui.widgets.text import TextBox
+from tests.world import entry, mill_records
+
+
+def marked(studio):
+    return [each.cursor.selectedText() for each in studio.bench.simulate.chat_pane.view.extraSelections()]
+
+
+def with_chat(studio, *texts, extra=()):
+    """Ren and Guide alternate, Ren first."""
+    messages = [
+        Message(chat_id="day", place=row, name="Guide" if row % 2 else "Ren", is_user=not row % 2, text=text)
+        for row, text in enumerate(texts)
+    ]
+    studio.open([*mill_records(), *extra, Chat(id="day", name="Day", user_name="Ren"), *messages])
+    studio.trigger("Simulate")
+    return studio.settle()
+
+
+def test_a_typed_message_shows_what_fires_and_why(mill):
+    verdicts = mill.say("Is the wheel old?").verdicts()
+    assert list(verdicts) == ["Wheel", "Weir"]
+    assert "“wheel”" in verdicts["Wheel"][1]
+    assert "Wheel" in verdicts["Weir"][1]
+    assert "/ 2,048 tokens" in mill.bench.simulate.turn_pane.usage.text()
+
+
+def test_keys_are_marked_after_emoji_cjk_and_line_breaks(studio):
+    assert marked(with_chat(studio, "🔔🔔 龍\r\nİ the Market 🔔")) == ["Market"]
+
+
+def test_an_edit_runs_the_replay_again_and_only_the_last_answer_counts(studio):
+    assert with_chat(studio, "The sluice is stuck").verdicts() == {}
+    studio.trigger("Write")
+    studio.click_row("Market")
+    for letter in "sluices":
+        studio.type(letter, studio.page.keys)
+        studio.qtbot.wait(15)
+    studio.press(Qt.Key.Key_Backspace)
+    assert list(studio.settle().verdicts()) == ["Market"]
+
+
+def test_turns_are_stepped_through_with_their_timers(studio):
+    with_chat(studio, "A bell", "Yes", "No", "Yes", "No", extra=[entry("Bell", 9, sticky=3)])
+    assert studio.verdicts() == {}
+    studio.trigger("Previous turn")
+    assert studio.settle().verdicts()["Bell"][0] == "HELD"
+    studio.press_button("Previous turn (Alt+Left)")
+    assert studio.settle().verdicts()["Bell"][0] == "FIRED"
+    assert studio.bench.simulate.turn_pane.title.text() == "Turn 1 of 3"
+
+
+def test_a_silent_entry_is_explained_when_selected(studio):
+    with_chat(studio, "So many markets").click_row("Market")
+    why = studio.settle().bench.simulate.turn_pane.why
+    assert "whole words" in f"{why.sentence.text()} {why.notes.text()}".lower()
+    studio.press_button("Edit")
+    assert studio.page.isVisible()
+
+
+def test_switching_off_a_folder_or_leaving_out_a_book_silences_it(studio):
+    assert list(with_chat(studio, "Pim is at the market").verdicts()) == ["Pim", "Market"]
+    studio.click_row("People")
+    studio.trigger("Switch off")
+    assert [title for title, (outcome, _) in studio.settle().verdicts().items() if outcome == "FIRED"] == [
+        "Market"
+    ]
+    studio.trigger("Town", studio.bench.simulate.setup_bar.books.menu())
+    assert "Market" not in studio.settle().verdicts()
+
+
+def test_a_profiles_budget_cuts_entries(studio):
+    with_chat(studio, "Oda and Pim").trigger("Profile settings")
+    dialog = studio.dialog(ProfileDialog)
+    studio.choose(dialog.tokenizer.chooser, "SillyTavern")
+    dialog.attributes["budget"].control.setValue(6)
+    studio.dismiss(dialog, "Done")
+    assert [outcome for outcome, _ in studio.settle().verdicts().values()] == ["FIRED", "CUT"]
+    assert studio.bench.simulate.turn_pane.usage.text() == "Budget reached · ≈3 / 6 tokens"
+
+
+def test_a_tokenizer_that_cannot_be_had_is_not_replaced(studio):
+    with_chat(studio, "Oda").trigger("Profile settings")
+    studio.choose(studio.dialog(ProfileDialog).tokenizer.chooser, "o200k_base")
+    pane = studio.settle().settle().bench.simulate.turn_pane
+    assert pane.currentWidget() is pane.waiting
+    assert "o200k_base" in pane.waiting.advice.text()
+
+
+def test_a_chat_can_be_pasted(mill):
+    mill.trigger("Paste messages")
+    dialog = mill.dialog(Dialog)
+    dialog.findChild(TextBox).setPlainText("User: the market?\nGuide: Closed.\nUser: Pim, then")
+    mill.dismiss(dialog, "Add to the chat")
+    assert len(mill.settle().settle().bench.engine.replays.overview.turns) == 2
+    assert list(mill.verdicts()) == ["Pim"]
+
+
+def test_a_runaway_regex_is_reported_on_its_entry(studio):
+    with_chat(studio, "market " + "a" * 60 + "!", extra=[entry("Greedy", 9, keys=["/(a+)+$/"])])
+    assert studio.verdicts()["Market"][0] == "FIRED"
+    studio.trigger("Write")
+    studio.click_row("Greedy")
+    assert "/(a+)+$/" in studio.page.warning.text()
+
+
+def test_a_half_typed_message_survives_a_restart(mill):
+    mill.trigger("Simulate")
+    mill.type("Not sent", mill.bench.simulate.chat_pane.composer.box)
+    assert mill.restart().bench.simulate.chat_pane.composer.box.text() == "Not sent"
