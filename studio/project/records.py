@@ -1,6 +1,8 @@
-"""What a project remembers about its own use, beside the lore."""
+"""What a project keeps beside the lore itself."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import Any
 
 from studio.lore.record import Record
@@ -24,3 +26,33 @@ class Preference(Record):
     """A choice that is no part of the writing, such as the open chat. Its id is its name."""
 
     value: Any
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Snapshot(Record):
+    """A whole book as it once stood. Packed, so that it costs next to nothing until it is looked at."""
+
+    book_id: str
+    name: str
+    taken_at: float  # Unix seconds
+    entry_count: int
+    data: bytes = field(repr=False)
+
+
+class Claim(StrEnum):
+    FIRES = "fires"
+    DOES_NOT_FIRE = "does-not-fire"
+    STAYS_UNDER = "stays-under"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Expectation(Record):
+    """A test of the lore. What it names may have been deleted since, and then it fails."""
+
+    chat_id: str
+    message_id: str  # the last one before its turn
+    profile_id: str
+    books: Mapping[str, bool]  # taken in or left out, whatever their bindings
+    claim: Claim
+    entry_id: str | None = None
+    tokens: int | None = None  # for STAYS_UNDER

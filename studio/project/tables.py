@@ -13,7 +13,7 @@ from studio.lore.entry import Entry
 from studio.lore.profile import Host, Profile
 from studio.lore.record import Record
 from studio.lore.tiers import Binding, Tier
-from studio.project.records import FileLink, Preference
+from studio.project.records import Claim, Expectation, FileLink, Preference, Snapshot
 
 
 class AnyText(sa.TypeDecorator[str]):
@@ -140,6 +140,24 @@ TABLES: dict[type[Record], sa.Table] = {
         context=sa.Integer,
         seed=sa.Integer,
         trigger=AnyText,
+    ),
+    Snapshot: _table(
+        "snapshots",
+        _link("book_id", "books"),
+        name=AnyText,
+        taken_at=sa.Float,
+        entry_count=sa.Integer,
+        data=sa.LargeBinary,
+    ),
+    Expectation: _table(
+        "expectations",
+        _link("chat_id", "chats"),
+        sa.Column("entry_id", sa.Text),
+        sa.Column("tokens", sa.Integer),
+        message_id=sa.Text,
+        profile_id=sa.Text,
+        books=JsonText,
+        claim=Word(Claim),
     ),
     # No foreign keys here: these are written outside the undo history, and outlive an undone import.
     FileLink: _table(

@@ -24,6 +24,7 @@ class Session(QObject):
     news = Signal(object)
     reveal_requested = Signal(str)  # a record's id, to be opened in Write
     simulation_requested = Signal()
+    turn_requested = Signal(int, object)  # a turn of the present replay, and an entry's id or None
     saved_changed = Signal()
 
     def __init__(self, project: Project, parent: QObject) -> None:

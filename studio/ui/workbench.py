@@ -56,7 +56,8 @@ class Workbench(QWidget):
         self._hint_timer = delay(self, 100, self._show_export_hint)
         self._lay_out()
 
-        self.tabs.currentChanged.connect(self._stack.setCurrentIndex)
+        self.tabs.currentChanged.connect(self._switch_workspace)
+        session.turn_requested.connect(lambda: self.show_workspace(self.simulate))
         self.panel.tree.picked.connect(self._follow_tree)
         self.panel.tree.activated.connect(lambda: self.show_workspace(self.write))
         self.panel.name_wanted.connect(self._name_new_record)
@@ -116,11 +117,19 @@ class Workbench(QWidget):
         self.tabs.setAccessibleName("Workspaces")
         self.export_hint.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.export_hint.hide()
-        top = frame(row(self.tabs, STRETCH, self.export_hint, margins=(10, 4, 10, 0)), "bar")
+        top = frame(
+            row(self.tabs, STRETCH, self.export_hint, self.simulate.view_tabs, margins=(10, 4, 10, 0)), "bar"
+        )
         right = frame(column(top, self.banner, self._stack, spacing=0, grow=self._stack))
         body = splitter("workbench", (self.panel, 300, 0), (right, 980, 1))
         self.setLayout(column(body, rule(), self.status, spacing=0, grow=body))
         self._settings.restore_splitters(self)
+        self.simulate.view_tabs.hide()
+
+    def _switch_workspace(self, index: int) -> None:
+        self._stack.setCurrentIndex(index)
+        self.simulate.view_tabs.setVisible(self._stack.currentWidget() is self.simulate)
+        self._show_export_hint()
 
     def _return_to_last_place(self) -> None:
         place = self.session.library.preference(_PLACE, {})
@@ -160,7 +169,7 @@ class Workbench(QWidget):
             self.panel.reveal(ids)
 
     def _show_export_hint(self) -> None:
-        subject_id = self.export_subject_id()
+        subject_id = self.export_subject_id() if self._stack.currentWidget() is self.write else None
         state = self.exports.state_of(subject_id) if subject_id else None
         self.export_hint.setVisible(state is not None)
         if state:

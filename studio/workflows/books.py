@@ -9,6 +9,7 @@ from studio.lore.record import Record, new_id
 from studio.lore.tiers import Binding, Tier
 from studio.project.edit import Edit
 from studio.project.library import Library
+from studio.project.records import Snapshot
 from studio.workflows.wording import unused_name
 
 Owner = Card | Persona | Chat
@@ -92,5 +93,6 @@ def copy_book(library: Library, book_id: str) -> Edit:
 def delete_book(library: Library, book_id: str) -> Edit:
     lorebook = library.lorebook(book_id)
     emptied = [replace(card, book_id=None) for card in library.all(Card) if card.book_id == book_id]
-    doomed = [lorebook.book, *lorebook.folders, *lorebook.entries, *library.bindings(book_id)]
+    doomed: list[Record] = [lorebook.book, *lorebook.folders, *lorebook.entries, *library.bindings(book_id)]
+    doomed += [each for each in library.all(Snapshot) if each.book_id == book_id]
     return Edit(f"delete the book “{lorebook.book.name}”", emptied, doomed)

@@ -8,6 +8,7 @@ from studio.lore.chat import Chat
 from studio.lore.record import Record
 from studio.project.edit import Edit
 from studio.project.library import Library
+from studio.project.records import Expectation
 from studio.workflows.wording import unused_name
 
 
@@ -41,6 +42,7 @@ def delete_owner(library: Library, owner: Card | Persona | Chat) -> Edit:
     freed += [replace(chat, persona_id=None) for chat in chats if chat.persona_id == owner.id]
     if isinstance(owner, Chat):
         doomed += library.transcript(owner.id).messages
+        doomed += [each for each in library.all(Expectation) if each.chat_id == owner.id]
     if isinstance(owner, Card) and (picture := library.find(Picture, owner.picture_id)):
         doomed.append(picture)
     return Edit(f"delete the {type(owner).__name__.lower()} “{owner.name}”", freed, doomed)

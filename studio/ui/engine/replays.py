@@ -5,7 +5,7 @@ from PySide6.QtCore import QObject, Signal
 from studio.activation.views import Explanation, Overview, TurnDetail
 from studio.lore.errors import StudioError
 from studio.project.edit import Change
-from studio.project.records import FileLink
+from studio.project.records import Expectation, FileLink, Snapshot
 from studio.ui.engine.background import Background
 from studio.ui.engine.vocabulary import Vocabulary
 from studio.ui.session import Session
@@ -71,7 +71,9 @@ class Replays(QObject):
         return explanation if (job, turn) == (self._wanted, self.turn) else None
 
     def _note_change(self, change: Change) -> None:
-        if not all(isinstance(before or after, FileLink) for before, after in change.pairs):
+        if not all(
+            isinstance(before or after, FileLink | Snapshot | Expectation) for before, after in change.pairs
+        ):
             self.rerun()
 
     async def _replay(self, job: int) -> None:

@@ -1,7 +1,7 @@
 """The chat beside the turn that is being looked at."""
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QFrame, QStackedWidget, QTabBar, QWidget
 
 from studio.activation.views import Explanation
 from studio.ui.engine.engine import Engine
@@ -21,14 +21,34 @@ class SimulateWorkspace(QFrame):
         self.setup_bar = SetupBar(session, self.commands, import_files)
         self.chat_pane = ChatPane(session, engine.replays, self.commands, import_files)
         self.turn_pane = TurnPane(session, engine)
-        panes = splitter("simulate", (self.chat_pane, 500, 1), (self.turn_pane, 460, 1))
-        self.setLayout(column(self.setup_bar, panes, spacing=0, grow=panes))
+        self.turns_view = splitter("simulate", (self.chat_pane, 500, 1), (self.turn_pane, 460, 1))
+        self.view_tabs = QTabBar(expanding=False)  # the workbench shows it beside its own tabs
+        self.view_tabs.setProperty("look", "segments")
+        self.view_tabs.setAccessibleName("Views of the replay")
+        self._views = QStackedWidget()
+        self.view_tabs.currentChanged.connect(self._views.setCurrentIndex)
+        self._add_view("Turns", self.turns_view)
+        self.setLayout(column(self.setup_bar, self._views, spacing=0, grow=self._views))
+        session.turn_requested.connect(self.show_turn)
         self.setProperty("look", "page")
         self.turn_pane.explained.connect(self._mark_keys)
+
+    def show_view(self, view: QWidget) -> None:
+        self.view_tabs.setCurrentIndex(self._views.indexOf(view))
+
+    def show_turn(self, turn: int, entry_id: str | None) -> None:
+        self.show_view(self.turns_view)
+        self._replays.go_to(turn)
+        if entry_id is not None:
+            self.turn_pane.focus_on(entry_id)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self.chat_pane.show_current_turn()
+
+    def _add_view(self, title: str, view: QWidget) -> None:
+        self._views.addWidget(view)
+        self.view_tabs.addTab(title)
 
     def _mark_keys(self, focused: Explanation | None) -> None:
         explanations = self._replays.detail.explanations if self._replays.detail else ()

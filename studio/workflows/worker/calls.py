@@ -34,19 +34,11 @@ class Calls:
 
     def replay(self, outlined: Outline, cancellable: bool) -> float:
         """Returns the seconds that indexing and replay took."""
-        request = self._mirror.request(outlined)
-        load_tokenizer(request.profile.tokenizer)
-        self._runtime.is_cancellable = cancellable
-        gc.disable()  # a replay makes a great many small records and no cycles
-        try:
-            started = time.perf_counter()
-            replay = run_replay(request, self._runtime)
-            seconds = time.perf_counter() - started
-        finally:
-            gc.enable()
-            self._runtime.is_cancellable = False
-        self._replay = replay
+        self._replay, seconds = self._run(outlined, cancellable)
         return seconds
+
+    def trial(self, outlined: Outline) -> Overview:
+        return self._run(outlined, cancellable=True)[0].overview()
 
     def overview(self) -> Overview:
         return self._kept().overview()
@@ -62,6 +54,19 @@ class Calls:
 
     def count_tokens(self, tokenizer_name: str, texts: list[str]) -> list[int]:
         return list(map(load_tokenizer(tokenizer_name).count, texts))
+
+    def _run(self, outlined: Outline, cancellable: bool) -> tuple[Replay, float]:
+        request = self._mirror.request(outlined)
+        load_tokenizer(request.profile.tokenizer)
+        self._runtime.is_cancellable = cancellable
+        gc.disable()  # a replay makes a great many small records and no cycles
+        try:
+            started = time.perf_counter()
+            replay = run_replay(request, self._runtime)
+            return replay, time.perf_counter() - started
+        finally:
+            gc.enable()
+            self._runtime.is_cancellable = False
 
     def _kept(self) -> Replay:
         if self._replay is None:

@@ -12,7 +12,7 @@ from studio.activation.views import Explanation, Overview, TurnDetail
 from studio.lore.entry import Entry
 from studio.lore.errors import StudioError
 from studio.lore.record import Record
-from studio.workflows.worker.mirror import outline, without_carried
+from studio.workflows.worker.mirror import Outline, outline, without_carried
 from studio.workflows.worker.process import Cancelled, ProcessLostError, WorkerError, WorkerProcess
 from studio.workflows.worker.protocol import slices
 
@@ -56,6 +56,15 @@ class Worker:
         self._is_cancelled = False
         self._attempt(lambda process: self._replay(process, request, cancellable=True))
         return self.overview()
+
+    def trial(self, request: ReplayRequest) -> Overview:
+        """A replay on the side: it can be cancelled, and leaves the last `replay` in place."""
+        self._is_cancelled = False
+        return self._attempt(
+            lambda process: cast(
+                Overview, process.call("trial", self._send(process, request, cancellable=True))
+            )
+        )
 
     def overview(self) -> Overview:
         """Differs from what `replay` returned only if a regex has since been set aside."""
@@ -110,6 +119,10 @@ class Worker:
         return self._attempt(ask)
 
     def _replay(self, process: WorkerProcess, request: ReplayRequest, cancellable: bool) -> None:
+        self._seconds = process.call("replay", self._send(process, request, cancellable), cancellable)
+        self._request, self._holds_replay = request, True
+
+    def _send(self, process: WorkerProcess, request: ReplayRequest, cancellable: bool) -> Outline:
         outlined, records = outline(request)
         stale = list(self._sent.keys() - records.keys())
         is_unrelated = not any(
@@ -127,8 +140,7 @@ class Worker:
             self._sent.update(part)
         with self._lock:
             process.signals.cancelled = self._is_cancelled
-        self._seconds = process.call("replay", outlined, cancellable)
-        self._request, self._holds_replay = request, True
+        return outlined
 
     def _attempt(self, work: Callable[[WorkerProcess], T]) -> T:
         """Starts over in a new process each time that a regex is set aside."""
