@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from studio.activation.request import ReplayRequest
 from studio.activation.runtime import Runtime
-from studio.activation.sillytavern.keys import Key, KeyIndex
+from studio.activation.sillytavern.index import KeyIndex
+from studio.activation.sillytavern.keys import Key
 from studio.activation.sillytavern.macros import Macros
 from studio.activation.sillytavern.ranking import Ranked
 from studio.activation.sillytavern.rules import RuleReader
@@ -78,6 +79,6 @@ class Cast:
         found = {}
         for source in {source for rule in self.rules for source in rule.sources}:
             keys, owners = self.index.hits(self.macros.card_texts[source])
-            found[source] = frozenset(keys)
+            found[source] = keys
             self._always_awake.update(rank for rank in owners if source in self.rules[rank].sources)
         return found

@@ -1,8 +1,6 @@
 """Puts one turn's verdicts into words."""
 
-import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
 from functools import cached_property
 
 from studio.activation.phrases import counted, figure, listed, quoted
@@ -16,6 +14,7 @@ from studio.activation.sillytavern.scan_text import ScanText
 from studio.activation.sillytavern.sightings import Sighting, marks_of, name_of
 from studio.activation.sillytavern.tally import Meter
 from studio.activation.sillytavern.turn import PassKind, ScanTexts, Turn
+from studio.activation.sillytavern.wording import Wording, word_group_loss, word_roll
 from studio.activation.views import Explanation, Outcome
 from studio.lore import fields
 from studio.lore.fields import Logic
@@ -26,13 +25,6 @@ _FIXED_SENTENCES = {
     verdicts.FORBIDDEN: "Held back by @@dont_activate",
 }
 _LONGEST_CHAIN = 8
-
-
-@dataclass
-class _Wording:
-    sentence: str
-    related: list[Rule] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
 
 
 class Explainer:
@@ -94,22 +86,22 @@ class Explainer:
             notes=(*notes, *standing_notes(rule, self.turn.cast.macros)),
         )
 
-    def _word(self, rule: Rule) -> _Wording:
+    def _word(self, rule: Rule) -> Wording:
         reason, _, _, detail = self.turn.verdicts[rule]
         if isinstance(detail, GroupLoss):
-            return _word_group_loss(reason, detail)
+            return word_group_loss(reason, detail)
         if reason.outcome is Outcome.CUT:
             return self._word_cut(rule)
         match reason:
             case verdicts.KEY:
-                return _Wording(self._cause(rule))
+                return Wording(self._cause(rule))
             case verdicts.STICKY:
-                return _Wording(f"Sticky for {self._remaining(self.turn.sticky[rule])}")
+                return Wording(f"Sticky for {self._remaining(self.turn.sticky[rule])}")
             case verdicts.SECONDARY:
                 return self._word_secondary(rule, detail)
             case verdicts.ROLL:
-                return _word_roll(rule, detail)
-        return _Wording(_FIXED_SENTENCES.get(reason) or self._obstacle(rule))
+                return word_roll(rule, detail)
+        return Wording(_FIXED_SENTENCES.get(reason) or self._obstacle(rule))
 
     def _obstacle(self, rule: Rule) -> str:
         cast = self.turn.cast
@@ -129,33 +121,33 @@ class Explainer:
             return f"Waits for recursion level {figure(rule.recursion_level or 1)}, not reached on this turn"
         return "Waits for recursion, and this turn had none"
 
-    def _word_secondary(self, rule: Rule, matches: list[bool]) -> _Wording:
+    def _word_secondary(self, rule: Rule, matches: list[bool]) -> Wording:
         found = [key for key, matched in zip(rule.secondary, matches, strict=True) if key and matched]
         missing = [key for key, matched in zip(rule.secondary, matches, strict=True) if not matched]
         names = [quoted(key.text if key else "") for key in missing]
         match rule.logic:
             case Logic.AND_ANY:
-                return _Wording(f"Also needs {listed(names, 'or')}")
+                return Wording(f"Also needs {listed(names, 'or')}")
             case Logic.AND_ALL:
-                return _Wording(f"Also needs {listed(names)}")
+                return Wording(f"Also needs {listed(names)}")
             case Logic.NOT_ANY:
-                return _Wording(f"Ruled out by {self._sight(rule, found[0])}")
+                return Wording(f"Ruled out by {self._sight(rule, found[0])}")
             case Logic.NOT_ALL:
                 together = " together" if len(found) > 1 else ""
-                return _Wording(f"Ruled out by {listed([quoted(key.text) for key in found])}{together}")
-        return _Wording("Its secondary logic is none that SillyTavern knows")
+                return Wording(f"Ruled out by {listed([quoted(key.text) for key in found])}{together}")
+        return Wording("Its secondary logic is none that SillyTavern knows")
 
-    def _word_cut(self, rule: Rule) -> _Wording:
+    def _word_cut(self, rule: Rule) -> Wording:
         first_cut = self.turn.overflowed_at or rule
         ahead = self._fired_ahead_of(rule)
         total = self.turn.verdicts[rule][3] or self._counts_had_they_gone_on.get(rule, 0)
         behind = f", behind {name_of(ahead[0])}" if ahead else ""
         over = total - self._budget + 1  # reaching the budget is already too much
         if over > 0:
-            wording = _Wording(f"Cut: {counted(over, 'token')} over{behind}", ahead)
+            wording = Wording(f"Cut: {counted(over, 'token')} over{behind}", ahead)
             wording.notes.append(f"With it the count is {total:,}; it must stay below {self._budget:,}.")
         else:
-            wording = _Wording(f"Cut: the budget ran out at {name_of(first_cut)}", ahead)
+            wording = Wording(f"Cut: the budget ran out at {name_of(first_cut)}", ahead)
         if total == self._budget:
             wording.notes.append(f"{QUIRK}reaching the budget exactly is too much.")
         if rule is not first_cut:
@@ -247,8 +239,11 @@ class Explainer:
         links = [name_of(each) for each in (*reversed(chain), rule)]
         if len(links) > _LONGEST_CHAIN:
             links[2 : 3 - _LONGEST_CHAIN] = ["…"]
-        start = self._sighting_of(chain[-1])
-        return f"Chain: {' → '.join([str(start), *links] if start else links)}."
+        if start := self._sighting_of(chain[-1]):
+            links.insert(0, str(start))
+        else:
+            links[0] += " (always on)" if chain[-1].unkeyed else " (sticky)"
+        return f"Chain: {' → '.join(links)}."
 
     def _feeder(self, rule: Rule) -> Rule | None:
         sighting = self._sighting_of(rule)
@@ -268,36 +263,3 @@ class Explainer:
 
     def _remaining(self, end: float) -> str:
         return counted(end - self.turn.messages, "more message")
-
-
-def _word_roll(rule: Rule, draw: float) -> _Wording:
-    chance = rule.probability or 0
-    if math.isnan(chance):
-        return _Wording("Rolls, but has no chance set", notes=[f"{QUIRK}without a chance, every roll fails."])
-    # Rounded up, so that a failed roll never reads as equal to the chance.
-    return _Wording(
-        f"Rolled {figure(math.ceil(round(draw * 1000, 9)) / 10)}, over its chance of {figure(chance)}%"
-    )
-
-
-def _word_group_loss(reason: verdicts.Reason, loss: GroupLoss) -> _Wording:
-    group, rival = quoted(loss.group), name_of(loss.rival)
-    sentence = f"Lost the group {group} to {rival}"
-    match reason:
-        case verdicts.GROUP_STICKY:
-            note = f"{rival} is sticky, and holds the group."
-        case verdicts.GROUP_SCORE:
-            note = f"It matched {counted(loss.own, 'key')}; {rival} matched {figure(loss.against)}."
-        case verdicts.GROUP_TAKEN:
-            note = f"{rival} had fired in an earlier pass."
-        case verdicts.GROUP_PRIORITY:
-            note = f"{rival} has priority in the group."
-        case verdicts.GROUP_DRAW:
-            note = f"It lost the draw, with a weight of {figure(loss.own)} in {figure(loss.against)}."
-        case verdicts.GROUP_COOLDOWN:
-            sentence = f"Dropped from the group {group}: its cooldown is running"
-            note = f"{QUIRK}in a group, a cooldown removes even a sticky entry."
-        case _:
-            sentence = f"Dropped by a quirk, because {rival} lost twice"
-            note = f"{QUIRK}when groups remove one entry twice, the last candidate goes too, whatever it is."
-    return _Wording(sentence, [loss.rival], [note])

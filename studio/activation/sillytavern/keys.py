@@ -1,19 +1,15 @@
-"""Keys, and the index that finds all of a book's keys in a text at once."""
+"""Keys, and where each matches in a text."""
 
 import re
 import string
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
-
-from ahocorasick_rs import AhoCorasick, Implementation
 
 from studio.activation.runtime import Runtime
 from studio.activation.sillytavern.javascript import SURROGATE, WHITE_SPACE, code_point_span, to_units
-from studio.activation.sillytavern.regex import JsRegex, parse_regex
+from studio.activation.sillytavern.regex import JsRegex
 
-_WORD_CHARACTERS = frozenset(string.ascii_letters + string.digits + "_")
+WORD_CHARACTERS = frozenset(string.ascii_letters + string.digits + "_")
 _WHITE_SPACE = re.compile(f"[{WHITE_SPACE}]")
 # Such a key can match across two pieces of the scan text, or half of an emoji.
 _UNINDEXABLE = re.compile("[\n\x01\ud800-\udfff]")
@@ -44,10 +40,11 @@ class Haystack:
 class Key:
     """One way of matching one text, shared by the entries that use it."""
 
-    __slots__ = ("is_indexed", "is_settled_by_index", "owners", "text")
+    __slots__ = ("is_indexed", "is_settled_by_index", "owners", "text", "whole_word")
 
     text: str
     owners: list[int]  # ranks of the entries that have it as a primary key
+    whole_word: bool
     is_indexed: bool  # it matches only where the index finds it
     is_settled_by_index: bool  # and it does match there
 
@@ -59,7 +56,7 @@ class Key:
 
 
 class PlainKey(Key):
-    __slots__ = ("case_sensitive", "needle", "whole_word")
+    __slots__ = ("case_sensitive", "needle")
 
     def __init__(self, text: str, case_sensitive: bool, whole_words: bool) -> None:
         is_word = text.isalnum()
@@ -93,6 +90,7 @@ class RegexKey(Key):
         self.text = text
         self.owners = []
         self.regex = regex
+        self.whole_word = False
         self.is_indexed = regex is None or bool(regex.literals)
         self.is_settled_by_index = False
         self._runtime = runtime
@@ -110,94 +108,5 @@ class RegexKey(Key):
             yield span
 
 
-class Hits(NamedTuple):
-    keys: tuple[Key, ...]
-    owners: tuple[int, ...]
-
-
-class _Search:
-    def __init__(self, keys_by_needle: dict[str, list[Key]]) -> None:
-        self.keys = list(keys_by_needle.values())
-        # A DFA would take longer to build than a whole chat takes to search.
-        automaton = AhoCorasick(
-            keys_by_needle, store_patterns=False, implementation=Implementation.ContiguousNFA
-        )
-        self._find = automaton.find_matches_as_indexes
-
-    def add_hits(self, text: str, found: set[Key]) -> None:
-        for needle, start, end in self._find(text, overlapping=True):
-            if _stands_alone(text, start, end):
-                found.update(self.keys[needle])
-            else:
-                found.update(
-                    key for key in self.keys[needle] if not (isinstance(key, PlainKey) and key.whole_word)
-                )
-
-
-class KeyIndex:
-    """Ask it for every key first, and for hits afterwards."""
-
-    def __init__(self, runtime: Runtime) -> None:
-        self._runtime = runtime
-        self._regexes: dict[str, JsRegex | None] = runtime.memo("regexes")
-        self._keys: defaultdict[tuple[bool, bool], dict[str, Key]] = defaultdict(dict)
-        self._hits: dict[str, Hits] = {}
-        self.has_set_aside = False
-
-    def keys(self, texts: list[str], case_sensitive: bool, whole_words: bool) -> list[Key]:
-        known = self._keys[case_sensitive, whole_words]
-        for text in texts:
-            if text not in known:
-                regex = self._regex_key(text) if text[:1] == "/" else None
-                known[text] = regex or PlainKey(text, case_sensitive, whole_words)
-        return [known[text] for text in texts]
-
-    def hits(self, text: str) -> Hits:
-        """The plain keys that one piece of a scan text holds, and the regexes that it may satisfy."""
-        hits = self._hits.get(text)
-        if hits is None:
-            hits = self._hits[text] = self._search(text)
-        return hits
-
-    def _search(self, text: str) -> Hits:
-        # No indexed key holds U+0001, and like a surrogate it ends a word.
-        text = text if text.isascii() else SURROGATE.sub("\x01", text)
-        lowered, exact, folded = self._searches
-        found: set[Key] = set()
-        if lowered:
-            lowered.add_hits(text.lower(), found)
-        if exact:
-            exact.add_hits(text, found)
-        if folded:
-            folded.add_hits(text.casefold(), found)
-        return Hits(tuple(found), tuple([rank for key in found for rank in key.owners]))
-
-    @cached_property
-    def _searches(self) -> list[_Search | None]:
-        tables: list[dict[str, list[Key]]] = [{}, {}, {}]
-        lowered, exact, folded = tables
-        for known in self._keys.values():
-            for key in known.values():
-                if isinstance(key, PlainKey) and key.is_indexed:
-                    (exact if key.case_sensitive else lowered).setdefault(key.needle, []).append(key)
-                elif isinstance(key, RegexKey) and key.regex:
-                    for literal in key.regex.literals:
-                        folded.setdefault(literal, []).append(key)
-        return [_Search(table) if table else None for table in tables]
-
-    def _regex_key(self, text: str) -> RegexKey | None:
-        if self._runtime.is_set_aside(text):
-            self.has_set_aside = True
-            return RegexKey(text, None, self._runtime)
-        if text not in self._regexes:
-            self._runtime.enter_regex(text)
-            try:
-                self._regexes[text] = parse_regex(text)
-            finally:
-                self._runtime.leave_regex()
-        regex = self._regexes[text]
-        return RegexKey(text, regex, self._runtime) if regex else None
-
-
 def _stands_alone(text: str, start: int, end: int) -> bool:
-    return text[end : end + 1] not in _WORD_CHARACTERS and not (start and text[start - 1] in _WORD_CHARACTERS)
+    return text[end : end + 1] not in WORD_CHARACTERS and not (start and text[start - 1] in WORD_CHARACTERS)

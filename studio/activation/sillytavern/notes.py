@@ -29,7 +29,7 @@ def standing_notes(rule: Rule, macros: Macros) -> Iterator[str]:
     yield from dict.fromkeys(_key_notes(rule))
     if position_of(rule) is None:
         is_outlet = rule.entry.get(fields.POSITION) == fields.Position.OUTLET
-        lack = "its outlet has no name" if is_outlet else "it has no position"
+        lack = "its outlet has no name" if is_outlet else "it has no position of a known kind"
         yield f"{QUIRK}{lack}, so when it fires it uses budget but is not inserted."
     if math.isnan(rule.order):
         yield f"{QUIRK}it has no order, so it ties with every entry and can unsettle the ranking of others."

@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from studio.activation.sillytavern import verdicts
+from studio.activation.sillytavern.index import KeyIndex
 from studio.activation.sillytavern.javascript import WHITE_SPACE, to_number, to_text, trim
-from studio.activation.sillytavern.keys import Key, KeyIndex
+from studio.activation.sillytavern.keys import Key
 from studio.activation.sillytavern.macros import Macros
 from studio.activation.sillytavern.ranking import Ranked
 from studio.activation.sillytavern.settings import Settings

@@ -71,7 +71,7 @@ class _ByteTally(Tally):
         self._bytes = 0
 
     def add(self, text: str) -> int:
-        self._bytes += utf8_length(text) + 1
+        self._bytes += (len(text) if text.isascii() else utf8_length(text)) + 1
         return math.ceil(self._bytes / _BYTES_PER_TOKEN)
 
 

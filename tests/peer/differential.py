@@ -1,0 +1,81 @@
+"""Compares the engine with the real SillyTavern. Not one of the ordinary tests; see docs/sillytavern.md."""
+
+import argparse
+import json
+import random
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from studio.activation.hosts import run_replay
+from studio.formats.scenario import scenario_from_json
+from studio.tokens.catalog import is_available
+from tests.activation.building import answer_of
+from tests.activation.generated import Generator
+
+PEER = Path(__file__).with_name("sillytavern")
+
+
+def generated(first, count):
+    for seed in range(first, first + count):
+        scenario = Generator(seed).scenario(most_entries=150 if seed % 50 == 0 else 10)
+        yield scenario if is_available(scenario["tokenizer"]) else {**scenario, "tokenizer": "estimate"}
+
+
+def chats_about(path, count):
+    """A World Info file against made-up chats that mention its keys."""
+    data = json.loads(path.read_text(encoding="utf-8-sig"))
+    entries = data["entries"].values() if isinstance(data["entries"], dict) else data["entries"]
+    keys = [
+        str(key) for entry in entries for name in ("key", "keysecondary") for key in entry.get(name) or []
+    ]
+    for seed, scenario in enumerate(generated(1, count)):
+        rng = random.Random(seed)
+        for message in scenario["chat"]:
+            message["mes"] += " " + ", ".join(rng.sample(keys, min(len(keys), rng.randint(0, 3))))
+        book = {"name": path.stem, "tier": "global", "data": data}
+        context = rng.choice([2048, 8192, 32768])
+        yield {**scenario, "name": f"{path.stem} {seed}", "books": [book], "max_context": context}
+
+
+def ask_peer(scenarios):
+    with tempfile.TemporaryDirectory() as folder:
+        questions = Path(folder, "scenarios.jsonl")
+        questions.write_text("".join(json.dumps(each) + "\n" for each in scenarios), encoding="ascii")
+        answers = subprocess.run([PEER, "scan", questions], check=True, stdout=subprocess.PIPE).stdout
+    return [json.loads(line) for line in answers.splitlines()]
+
+
+def agrees(recorded):
+    ours = answer_of(run_replay(scenario_from_json(recorded).request))
+    for our_turn, their_turn in zip(ours, recorded["turns"], strict=True):
+        for key, theirs in their_turn.items():
+            if our_turn[key] != theirs:
+                print(f"{recorded['name']}, after {our_turn['messages']} messages, {key}:")
+                print(f"  ours   {our_turn[key]!a}\n  theirs {theirs!a}")
+                return False
+    return True
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("books", nargs="*", type=Path, help="World Info files, in place of generated books")
+    parser.add_argument("--count", type=int, default=500, help="scenarios, or chats for each book")
+    parser.add_argument("--first-seed", type=int, default=0)
+    parser.add_argument("--record", type=Path, help="keep SillyTavern's answers in this file")
+    options = parser.parse_args()
+    about_books = [scenario for path in options.books for scenario in chats_about(path, options.count)]
+    answers = ask_peer(about_books or generated(options.first_seed, options.count))
+    if options.record:
+        options.record.write_text("".join(json.dumps(each) + "\n" for each in answers), encoding="ascii")
+    answered = [each for each in answers if "error" not in each]
+    agreed = sum(map(agrees, answered))
+    turns = sum(len(each["turns"]) for each in answered)
+    print(f"{agreed} of {len(answered)} scenarios agree ({turns} turns).")
+    print(f"SillyTavern itself failed on {len(answers) - len(answered)} more.")
+    return agreed != len(answered)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
