@@ -3,6 +3,7 @@
 import json
 
 from studio.lore.book import Book, Folder
+from studio.lore.chat import Chat, Message
 from studio.lore.entry import Entry, new_entry_values
 from studio.lore.tiers import Binding, Tier
 from studio.project.library import Library
@@ -35,6 +36,22 @@ def mill_records():
         entry("Weir", 3, content="It holds the river back."),
         entry("Market", 0, book="town"),
     ]
+
+
+def chat_records(*texts):
+    """Ren and Guide alternate, Ren first."""
+    messages = [
+        Message(
+            id=f"m{row}",
+            chat_id="day",
+            place=row,
+            name="Guide" if row % 2 else "Ren",
+            is_user=not row % 2,
+            text=text,
+        )
+        for row, text in enumerate(texts)
+    ]
+    return [Chat(id="day", name="Day", user_name="Ren"), *messages]
 
 
 def applied(library: Library, edit):

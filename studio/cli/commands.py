@@ -12,6 +12,7 @@ from studio.cli.convert import convert
 from studio.cli.listing import list_entries
 from studio.cli.output import complain
 from studio.cli.simulate import simulate
+from studio.cli.testing import run_tests
 from studio.lore.errors import StudioError
 
 BAD_INPUT = 2
@@ -19,7 +20,7 @@ INTERRUPTED = 130
 
 
 @click.group(
-    commands=[simulate, convert, list_entries],
+    commands=[simulate, convert, list_entries, run_tests],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     subcommand_metavar="[SOURCE]... | COMMAND [ARGS]...",
 )

@@ -71,6 +71,7 @@ class MenuBar(QMenuBar):
             self.addMenu("&Simulate"),
             action(self, "&Previous turn", partial(simulate.turn_pane.step, -1), "Alt+Left", "caret-left"),
             action(self, "&Next turn", partial(simulate.turn_pane.step, 1), "Alt+Right", "caret-right"),
+            action(self, "P&lay through the turns", bench.play, "F5", "play"),
             None,
             action(self, "Paste &messages…", simulate.commands.paste, icon_name="clipboard"),
             action(

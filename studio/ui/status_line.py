@@ -17,14 +17,16 @@ from studio.ui.widgets.basics import (
     row,
     tooltip,
 )
+from studio.workflows.wording import counted
 
 _PROGRESS_MS = 150
 
 
 class StatusLine(QFrame):
-    def __init__(self, session: Session, engine: Engine, edit_profile: Handler) -> None:
+    def __init__(self, session: Session, engine: Engine, edit_profile: Handler, show_tests: Handler) -> None:
         super().__init__()
         self._session, self._vocabulary, self._replays = session, engine.vocabulary, engine.replays
+        self._tests = engine.tests
         self.message = ElidedLabel(look="muted")
         self.progress = QProgressBar(textVisible=False)
         self.progress.setFixedWidth(120)
@@ -32,12 +34,27 @@ class StatusLine(QFrame):
         self.retry = link_button("Try again", engine.vocabulary.retry)
         self.profile = link_button("", edit_profile, "status")
         self.profile.setToolTip("Profile settings")
+        self.failing = link_button("", show_tests, "alarm")
         self.saved = label()
-        parts = (self.message, self.progress, self.cancel, self.retry, STRETCH, self.profile, self.saved)
+        parts = (
+            self.message,
+            self.progress,
+            self.cancel,
+            self.retry,
+            STRETCH,
+            self.failing,
+            self.profile,
+            self.saved,
+        )
         self.setLayout(row(*parts, margins=(12, 2, 14, 2)))
         self._ticker = QTimer(self, interval=_PROGRESS_MS)
         self._ticker.timeout.connect(self.refresh)
-        for signal in (session.saved_changed, engine.vocabulary.changed, engine.replays.replayed):
+        for signal in (
+            session.saved_changed,
+            engine.vocabulary.changed,
+            engine.replays.replayed,
+            engine.tests.changed,
+        ):
             signal.connect(self.refresh)
         self.refresh()
 
@@ -55,6 +72,8 @@ class StatusLine(QFrame):
         self.profile.setText("  ·  ".join(map(menu_text, parts)))
         self.saved.setText("Saved" if self._session.is_saved else "Not saved")
         restyle(self.saved, "look", "muted" if self._session.is_saved else "problem")
+        self.failing.setText(f"{counted(self._tests.failing, 'test')} failing")
+        self.failing.setVisible(bool(self._tests.failing))
         self._show_download()
 
     def _show_download(self) -> None:

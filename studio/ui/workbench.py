@@ -48,7 +48,7 @@ class Workbench(QWidget):
         self.simulate = SimulateWorkspace(session, self.engine, self.imports.ask)
         self.workspaces = {"Write": self.write, "Simulate": self.simulate}
         self.banner = Banner()
-        self.status = StatusLine(session, self.engine, self.simulate.setup_bar.edit_profile)
+        self.status = StatusLine(session, self.engine, self.simulate.setup_bar.edit_profile, self._show_tests)
         self.export_hint = link_button("", self.export_again, "status")
         self.tabs = QTabBar(expanding=False)
         self._stack = QStackedWidget()
@@ -127,6 +127,8 @@ class Workbench(QWidget):
         self.simulate.view_tabs.hide()
 
     def _switch_workspace(self, index: int) -> None:
+        if self._stack.isAncestorOf(self.focusWidget()):  # or Qt would pass the focus to the first text box
+            self.panel.tree.setFocus()
         self._stack.setCurrentIndex(index)
         self.simulate.view_tabs.setVisible(self._stack.currentWidget() is self.simulate)
         self._show_export_hint()
@@ -152,6 +154,14 @@ class Workbench(QWidget):
     def _name_new_record(self) -> None:
         self.show_workspace(self.write)
         self.write.focus_title()
+
+    def _show_tests(self) -> None:
+        self.show_workspace(self.simulate)
+        self.simulate.show_view(self.simulate.tests_view)
+
+    def play(self) -> None:
+        self.session.turn_requested.emit(self.engine.replays.turn, None)
+        self.simulate.timeline.toggle_playing()
 
     def _start_simulating(self) -> None:
         self.show_workspace(self.simulate)

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialo
 from studio.lore.entry import Entry
 from studio.project.project import write_project
 from studio.ui.main_window import MainWindow
+from tests.world import chat_records, mill_records
 
 LEFT = Qt.MouseButton.LeftButton
 CTRL = Qt.KeyboardModifier.ControlModifier
@@ -32,6 +33,10 @@ class Driver:
     def open(self, records):
         write_project(self.folder / "test.lore", records)
         self.window.start([self.folder / "test.lore"])
+        return self.settle()
+
+    def simulate(self, *texts, extra=()):
+        self.open([*mill_records(), *extra, *chat_records(*texts)]).trigger("Simulate")
         return self.settle()
 
     def close(self):
@@ -71,7 +76,12 @@ class Driver:
     def settle(self):
         """Until the background work is done."""
         self.qtbot.wait(1)
-        self.wait(lambda: self.bench.session.tasks.are_idle and self.bench.engine.replays.is_current)
+        engine = self.bench.engine
+        self.wait(
+            lambda: (
+                self.bench.session.tasks.are_idle and engine.replays.is_current and engine.tests.is_current
+            )
+        )
         return self
 
     def item(self, name):

@@ -1,25 +1,13 @@
 from PySide6.QtCore import Qt
 
-from studio.lore.chat import Chat, Message
 from studio.ui.simulate.profile_dialog import ProfileDialog
 from studio.ui.widgets.dialogs import Dialog
 from studio.ui.widgets.text import TextBox
-from tests.world import entry, mill_records
+from tests.world import entry
 
 
 def marked(studio):
     return [each.cursor.selectedText() for each in studio.bench.simulate.chat_pane.view.extraSelections()]
-
-
-def with_chat(studio, *texts, extra=()):
-    """Ren and Guide alternate, Ren first."""
-    messages = [
-        Message(chat_id="day", place=row, name="Guide" if row % 2 else "Ren", is_user=not row % 2, text=text)
-        for row, text in enumerate(texts)
-    ]
-    studio.open([*mill_records(), *extra, Chat(id="day", name="Day", user_name="Ren"), *messages])
-    studio.trigger("Simulate")
-    return studio.settle()
 
 
 def test_a_typed_message_shows_what_fires_and_why(mill):
@@ -31,11 +19,11 @@ def test_a_typed_message_shows_what_fires_and_why(mill):
 
 
 def test_keys_are_marked_after_emoji_cjk_and_line_breaks(studio):
-    assert marked(with_chat(studio, "🔔🔔 龍\r\nİ the Market 🔔")) == ["Market"]
+    assert marked(studio.simulate("🔔🔔 龍\r\nİ the Market 🔔")) == ["Market"]
 
 
 def test_an_edit_runs_the_replay_again_and_only_the_last_answer_counts(studio):
-    assert with_chat(studio, "The sluice is stuck").verdicts() == {}
+    assert studio.simulate("The sluice is stuck").verdicts() == {}
     studio.trigger("Write")
     studio.click_row("Market")
     for letter in "sluices":
@@ -46,7 +34,7 @@ def test_an_edit_runs_the_replay_again_and_only_the_last_answer_counts(studio):
 
 
 def test_turns_are_stepped_through_with_their_timers(studio):
-    with_chat(studio, "A bell", "Yes", "No", "Yes", "No", extra=[entry("Bell", 9, sticky=3)])
+    studio.simulate("A bell", "Yes", "No", "Yes", "No", extra=[entry("Bell", 9, sticky=3)])
     assert studio.verdicts() == {}
     studio.trigger("Previous turn")
     assert studio.settle().verdicts()["Bell"][0] == "HELD"
@@ -56,7 +44,7 @@ def test_turns_are_stepped_through_with_their_timers(studio):
 
 
 def test_a_silent_entry_is_explained_when_selected(studio):
-    with_chat(studio, "So many markets").click_row("Market")
+    studio.simulate("So many markets").click_row("Market")
     why = studio.settle().bench.simulate.turn_pane.why
     assert "whole words" in f"{why.sentence.text()} {why.notes.text()}".lower()
     studio.press_button("Edit")
@@ -64,7 +52,7 @@ def test_a_silent_entry_is_explained_when_selected(studio):
 
 
 def test_switching_off_a_folder_or_leaving_out_a_book_silences_it(studio):
-    assert list(with_chat(studio, "Pim is at the market").verdicts()) == ["Pim", "Market"]
+    assert list(studio.simulate("Pim is at the market").verdicts()) == ["Pim", "Market"]
     studio.click_row("People")
     studio.trigger("Switch off")
     assert [title for title, (outcome, _) in studio.settle().verdicts().items() if outcome == "FIRED"] == [
@@ -75,7 +63,7 @@ def test_switching_off_a_folder_or_leaving_out_a_book_silences_it(studio):
 
 
 def test_a_profiles_budget_cuts_entries(studio):
-    with_chat(studio, "Oda and Pim").trigger("Profile settings")
+    studio.simulate("Oda and Pim").trigger("Profile settings")
     dialog = studio.dialog(ProfileDialog)
     studio.choose(dialog.tokenizer.chooser, "SillyTavern")
     dialog.attributes["budget"].control.setValue(6)
@@ -85,7 +73,7 @@ def test_a_profiles_budget_cuts_entries(studio):
 
 
 def test_a_tokenizer_that_cannot_be_had_is_not_replaced(studio):
-    with_chat(studio, "Oda").trigger("Profile settings")
+    studio.simulate("Oda").trigger("Profile settings")
     studio.choose(studio.dialog(ProfileDialog).tokenizer.chooser, "o200k_base")
     pane = studio.settle().settle().bench.simulate.turn_pane
     assert pane.currentWidget() is pane.waiting
@@ -102,7 +90,7 @@ def test_a_chat_can_be_pasted(mill):
 
 
 def test_a_runaway_regex_is_reported_on_its_entry(studio):
-    with_chat(studio, "market " + "a" * 60 + "!", extra=[entry("Greedy", 9, keys=["/(a+)+$/"])])
+    studio.simulate("market " + "a" * 60 + "!", extra=[entry("Greedy", 9, keys=["/(a+)+$/"])])
     assert studio.verdicts()["Market"][0] == "FIRED"
     studio.trigger("Write")
     studio.click_row("Greedy")

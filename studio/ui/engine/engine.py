@@ -1,6 +1,7 @@
 """Everything that is worked out in the background for one open project."""
 
 from studio.ui.engine.background import Background
+from studio.ui.engine.lore_tests import LoreTests
 from studio.ui.engine.replays import Replays
 from studio.ui.engine.token_counts import TokenCounts
 from studio.ui.engine.vocabulary import Vocabulary
@@ -13,8 +14,10 @@ class Engine:
         self.vocabulary = Vocabulary(session)
         self.tokens = TokenCounts(session, self.background, self.vocabulary)
         self.replays = Replays(session, self.background, self.vocabulary)
+        self.tests = LoreTests(session, self.background, self.replays)
 
     def close(self) -> None:
         self.replays.stop()
+        self.tests.stop()
         self.vocabulary.cancel_download()
         self.background.close()

@@ -2,6 +2,7 @@
 
 from PySide6.QtCore import QObject, Signal
 
+from studio.activation.request import ReplayRequest
 from studio.activation.views import Explanation, Overview, TurnDetail
 from studio.lore.errors import StudioError
 from studio.project.edit import Change
@@ -14,6 +15,7 @@ from studio.workflows.simulation import request_for
 from studio.workflows.worker.client import Cancelled
 
 _PAUSE_MS = 30
+_NEWEST = 10**9
 NO_REPLAY = Overview(turns=(), entry_ids=(), grid=b"", key_problems={})
 
 
@@ -25,6 +27,7 @@ class Replays(QObject):
     def __init__(self, session: Session, background: Background, vocabulary: Vocabulary) -> None:
         super().__init__(session)
         self.overview = NO_REPLAY
+        self.request: ReplayRequest | None = None  # what the overview is of
         self.rows: dict[str, int] = {}  # of the overview's grid, by entry id
         self.turn = -1
         self.detail: TurnDetail | None = None
@@ -32,7 +35,7 @@ class Replays(QObject):
         self._session, self._background, self._vocabulary = session, background, vocabulary
         self._wanted = self._shown = 0  # job numbers: an answer counts only if its job is still wanted
         self._chat_id: str | None = None
-        self._follow_newest = True
+        self._next_turn: int | None = _NEWEST  # where to go once the running replay is in
         self._timer = delay(self, _PAUSE_MS, lambda: session.tasks.start(self._replay(self._wanted)))
         session.changed.connect(self._note_change)
         session.setup_changed.connect(self.rerun)
@@ -53,9 +56,11 @@ class Replays(QObject):
 
     def follow_newest(self) -> None:
         """Goes to the last turn once the next replay is in."""
-        self._follow_newest = True
+        self._next_turn = _NEWEST
 
     def go_to(self, turn: int) -> None:
+        if not self.is_current:
+            self._next_turn = max(turn, 0)
         turn = max(0, min(turn, len(self.overview.turns) - 1))
         if self.overview.turns and turn != self.turn:
             self.turn = turn
@@ -78,7 +83,7 @@ class Replays(QObject):
 
     async def _replay(self, job: int) -> None:
         stage, tokenizer = self._session.stage, self._vocabulary.name
-        overview, problem = NO_REPLAY, ""
+        overview, problem, request = NO_REPLAY, "", None
         if tokenizer is not None:
             request = request_for(self._session.library, stage, tokenizer)
             try:
@@ -92,18 +97,20 @@ class Replays(QObject):
             except StudioError as error:
                 problem = str(error)
         if job == self._wanted:
+            self.request = request
             self._show(overview, problem, stage.chat.id if stage.chat else None)
             await self._fetch_detail(self.turn)
 
     def _show(self, overview: Overview, problem: str, chat_id: str | None) -> None:
         last = len(overview.turns) - 1
-        jump = self._follow_newest or chat_id != self._chat_id or self.turn < 0
-        turn = last if jump else min(self.turn, last)
-        moved = jump or turn != self.turn
+        if self._next_turn is None and (chat_id != self._chat_id or self.turn < 0):
+            self._next_turn = _NEWEST
+        turn = min(self.turn if self._next_turn is None else self._next_turn, last)
+        moved = self._next_turn is not None or turn != self.turn
         if overview.entry_ids != self.overview.entry_ids:
             self.rows = {entry_id: row for row, entry_id in enumerate(overview.entry_ids)}
         self.overview, self.problem, self.turn = overview, problem, turn
-        self._shown, self._chat_id, self._follow_newest = self._wanted, chat_id, False
+        self._shown, self._chat_id, self._next_turn = self._wanted, chat_id, None
         self.replayed.emit()
         if moved:
             self.turn_changed.emit()

@@ -38,6 +38,7 @@ class ChatView(QPlainTextEdit):
         self._turns: Sequence[TurnSummary] = ()
         self._turn_rows: list[int] = []
         self._turn = -1
+        self._is_clicking = False  # the text must not move under the pointer
         self.setAccessibleName("Chat")
         self.setProperty("look", "bare")
         self.setFont(reading_font())
@@ -79,19 +80,19 @@ class ChatView(QPlainTextEdit):
         )
 
     def scroll_to_turn(self) -> None:
-        """Brings the end of the message before the turn into view, and then its heading if that fits."""
-        if 0 <= self._turn < len(self._turn_rows):
-            row = self._turn_rows[self._turn]
-            for block in (self._last_block(row) + 1, self._first_blocks[row]):
-                self.setTextCursor(QTextCursor(self.document().findBlockByNumber(block)))
-                self.ensureCursorVisible()
+        """Puts the message before the turn at the bottom, so that all that was scanned is above it."""
+        if 0 <= self._turn < len(self._turn_rows) and not self._is_clicking:
+            last_block = self._last_block(self._turn_rows[self._turn]) + 1
+            self.verticalScrollBar().setValue(0)
+            self.setTextCursor(QTextCursor(self.document().findBlockByNumber(last_block)))
+            self.ensureCursorVisible()
 
     def scroll_to_end(self) -> None:
         self.moveCursor(QTextCursor.MoveOperation.End)
 
     def scroll_to_mark(self, mark: Mark) -> None:
         if mark.message_id in self._rows:
-            cursor = self._selection(mark, QTextCharFormat()).cursor
+            cursor = self._cursor_over(mark)
             cursor.clearSelection()
             self.setTextCursor(cursor)
 
@@ -105,7 +106,9 @@ class ChatView(QPlainTextEdit):
             and self._turns
             and not self.textCursor().hasSelection()
         ):
+            self._is_clicking = True
             self.turn_clicked.emit(bisect_left(self._turn_rows, self._row_at(event.position().toPoint())))
+            self._is_clicking = False
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right) and not event.modifiers():
@@ -184,12 +187,15 @@ class ChatView(QPlainTextEdit):
         return max(bisect_right(self._first_blocks, self.cursorForPosition(point).blockNumber()) - 1, 0)
 
     def _selection(self, mark: Mark, style: QTextCharFormat) -> QTextEdit.ExtraSelection:
+        selection = QTextEdit.ExtraSelection()
+        selection.cursor, selection.format = self._cursor_over(mark), style
+        return selection
+
+    def _cursor_over(self, mark: Mark) -> QTextCursor:
         row = self._rows[mark.message_id]
         text = self.messages[row].text
         start = self.document().findBlockByNumber(self._first_blocks[row] + 1).position()
         cursor = QTextCursor(self.document())
         cursor.setPosition(start + utf16_length(text[: mark.start]))
         cursor.setPosition(start + utf16_length(text[: mark.end]), QTextCursor.MoveMode.KeepAnchor)
-        selection = QTextEdit.ExtraSelection()
-        selection.cursor, selection.format = cursor, style
-        return selection
+        return cursor

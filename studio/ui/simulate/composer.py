@@ -6,12 +6,17 @@ from PySide6.QtWidgets import QWidget
 
 from studio.ui.session import Session
 from studio.ui.simulate.chat_commands import ChatCommands
-from studio.ui.widgets.basics import STRETCH, ElidedLabel, button, column, key_pressed, label, row
+from studio.ui.widgets.basics import (
+    key_pressed,
+    row,
+    tool_button,
+)
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.text import TextBox
 from studio.workflows.simulation import cards_on_stage
 
 _DRAFT = "draft-message"
+_MOST_LINES = 5
 
 
 class Composer(QWidget):
@@ -19,17 +24,22 @@ class Composer(QWidget):
         super().__init__()
         self._session, self._commands = session, commands
         self.box = TextBox("Message", "Type a message to see what it fires")
-        self.box.setFixedHeight(self.box.fontMetrics().lineSpacing() * 2 + 22)
+        self.box.document().setDocumentMargin(5)
+        self.box.document().documentLayout().documentSizeChanged.connect(self._fit_box)
         self.box.show_text(session.library.preference(_DRAFT, ""))
         self.box.installEventFilter(self)
         self.speaker = Chooser("Speaker")
-        self.speaker.setMinimumContentsLength(12)
-        self.send_button = button("Add", self.send, "paper-plane-right", primary=True)
-        hint = ElidedLabel("Enter adds it; Shift+Enter breaks the line", "help")
-        controls = row(label("As", "muted"), self.speaker, hint, STRETCH, self.send_button)
-        self.setLayout(column(self.box, controls, spacing=6, margins=(11, 6, 11, 10)))
+        self.speaker.setMinimumContentsLength(8)
+        self.speaker.setToolTip("Who says it")
+        self.send_button = tool_button(
+            "paper-plane-right", "Add the message (Enter; Shift+Enter breaks the line)", self.send
+        )
+        self.setLayout(
+            row(self.speaker, self.box, self.send_button, spacing=6, margins=(11, 6, 8, 8), grow=self.box)
+        )
         self.box.edited.connect(self._note_draft)
         self._note_draft(self.box.text())
+        self._fit_box()
 
     def refresh(self) -> None:
         stage = self._session.stage
@@ -54,6 +64,10 @@ class Composer(QWidget):
             return False
         self.send()
         return True
+
+    def _fit_box(self) -> None:
+        lines = min(max(self.box.document().lineCount(), 1), _MOST_LINES)
+        self.box.setFixedHeight(self.box.fontMetrics().lineSpacing() * lines + 14)
 
     def _note_draft(self, text: str) -> None:
         self.send_button.setEnabled(bool(text.strip()))

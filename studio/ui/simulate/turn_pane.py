@@ -1,16 +1,27 @@
 """One turn: its tokens against the budget, and what happened to each entry."""
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QStackedWidget, QTabBar
 
 from studio.activation.views import Explanation
 from studio.lore.entry import Entry
 from studio.ui.engine.engine import Engine
 from studio.ui.session import Session
 from studio.ui.simulate.budget_meter import BudgetMeter
+from studio.ui.simulate.expectations.menu import Expecting
+from studio.ui.simulate.prompt_view import PromptView
 from studio.ui.simulate.verdict_list import VerdictList
 from studio.ui.simulate.why_panel import WhyPanel
-from studio.ui.widgets.basics import STRETCH, ElidedLabel, column, frame, label, row, rule, tool_button
+from studio.ui.widgets.basics import (
+    STRETCH,
+    column,
+    frame,
+    label,
+    live_menu,
+    row,
+    rule,
+    tool_button,
+)
 from studio.ui.widgets.empty_state import EmptyState
 
 
@@ -22,7 +33,7 @@ class TurnPane(QStackedWidget):
         self._session, self._replays, self._vocabulary = session, engine.replays, engine.vocabulary
         self.entry_id: str | None = None
         self.title = label(look="strong")
-        self.usage = ElidedLabel(look="muted")
+        self.usage = label(look="muted")
         self.meter = BudgetMeter()
         self.previous = tool_button("caret-left", "Previous turn (Alt+Left)", lambda: self.step(-1))
         self.next = tool_button("caret-right", "Next turn (Alt+Right)", lambda: self.step(1))
@@ -36,14 +47,33 @@ class TurnPane(QStackedWidget):
         self.why.hide()
         self.waiting = EmptyState("lightning", "", "")
 
-        heading = row(self.previous, self.title, self.next, STRETCH, self.usage, spacing=4)
-        top = column(heading, row(8, self.meter, spacing=0), spacing=2, margins=(6, 6, 14, 8))
+        self.expecting = Expecting(session, engine.replays, self)
+        self.expect_menu = live_menu(self, lambda menu: self.expecting.fill_menu(menu, self.entry_id))
+        self.prompt = PromptView(engine.replays)
+        self.tabs = QTabBar(expanding=False)
+        self.tabs.setProperty("look", "segments")
+        self.tabs.setAccessibleName("Views of the turn")
+
         body = column(self.list, self.quiet, spacing=0)
-        self._page = frame(
-            column(top, rule(), body, row(self.why, margins=(8, 0, 8, 8)), spacing=0, grow=body)
-        )
+        entries = frame(column(body, row(self.why, margins=(8, 0, 8, 6)), spacing=0, grow=body))
+        views = QStackedWidget()
+        for title, view in (("Entries", entries), ("Prompt", self.prompt)):
+            self.tabs.addTab(title)
+            views.addWidget(view)
+        self.tabs.currentChanged.connect(views.setCurrentIndex)
+        expect = tool_button("flask", "Expect: save a test of this turn", self.expect_menu)
+        expect.setText("Expect")
+        expect.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        heading = row(self.previous, self.title, self.next, STRETCH, expect, self.tabs, spacing=4)
+        usage = row(8, self.meter, 4, self.usage, 4, spacing=4, grow=self.meter)
+        top = column(heading, usage, spacing=0, margins=(6, 4, 8, 6))
+        self._page = frame(column(top, rule(), views, spacing=0, grow=views))
         self.addWidget(self.waiting)
         self.addWidget(self._page)
+        self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.list.customContextMenuRequested.connect(
+            lambda point: self.expect_menu.popup(self.list.mapToGlobal(point))
+        )
         self.list.picked.connect(self.focus_on)
         self.why.entry_picked.connect(self.focus_on)
         engine.replays.replayed.connect(self._show_summary)

@@ -1,14 +1,17 @@
 """The chat beside the turn that is being looked at."""
 
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QIcon, QShowEvent
 from PySide6.QtWidgets import QFrame, QStackedWidget, QTabBar, QWidget
 
 from studio.activation.views import Explanation
 from studio.ui.engine.engine import Engine
+from studio.ui.look.icons import icon
 from studio.ui.session import Session
 from studio.ui.simulate.chat_commands import ChatCommands
 from studio.ui.simulate.chat_pane import ChatPane
+from studio.ui.simulate.expectations.view import TestsView
 from studio.ui.simulate.setup_bar import SetupBar
+from studio.ui.simulate.timeline.panel import Timeline
 from studio.ui.simulate.turn_pane import TurnPane
 from studio.ui.widgets.basics import Handler, column, splitter
 
@@ -16,19 +19,25 @@ from studio.ui.widgets.basics import Handler, column, splitter
 class SimulateWorkspace(QFrame):
     def __init__(self, session: Session, engine: Engine, import_files: Handler) -> None:
         super().__init__()
-        self._replays = engine.replays
+        self._replays, self._tests = engine.replays, engine.tests
         self.commands = ChatCommands(session, engine.replays, self)
         self.setup_bar = SetupBar(session, self.commands, import_files)
         self.chat_pane = ChatPane(session, engine.replays, self.commands, import_files)
         self.turn_pane = TurnPane(session, engine)
-        self.turns_view = splitter("simulate", (self.chat_pane, 500, 1), (self.turn_pane, 460, 1))
+        self.timeline = Timeline(session, engine)
+        self.tests_view = TestsView(session, engine)
+        panes = splitter("simulate", (self.chat_pane, 500, 1), (self.turn_pane, 460, 1))
+        self.turns_view = splitter("timeline", (panes, 420, 2), (self.timeline, 220, 1), vertical=True)
+        self.turns_view.setCollapsible(1, True)
         self.view_tabs = QTabBar(expanding=False)  # the workbench shows it beside its own tabs
         self.view_tabs.setProperty("look", "segments")
         self.view_tabs.setAccessibleName("Views of the replay")
         self._views = QStackedWidget()
         self.view_tabs.currentChanged.connect(self._views.setCurrentIndex)
         self._add_view("Turns", self.turns_view)
+        self._add_view("Tests", self.tests_view)
         self.setLayout(column(self.setup_bar, self._views, spacing=0, grow=self._views))
+        engine.tests.changed.connect(self._show_test_results)
         session.turn_requested.connect(self.show_turn)
         self.setProperty("look", "page")
         self.turn_pane.explained.connect(self._mark_keys)
@@ -50,9 +59,16 @@ class SimulateWorkspace(QFrame):
         self._views.addWidget(view)
         self.view_tabs.addTab(title)
 
+    def _show_test_results(self) -> None:
+        index, failing = self._views.indexOf(self.tests_view), self._tests.failing
+        symbol = icon("x-circle-fill", "danger") if failing else icon("check-circle-fill", "good")
+        self.view_tabs.setTabIcon(index, symbol if self._tests.findings else QIcon())
+        self.view_tabs.setTabText(index, f"Tests: {failing:,} failing" if failing else "Tests")
+
     def _mark_keys(self, focused: Explanation | None) -> None:
         explanations = self._replays.detail.explanations if self._replays.detail else ()
         view = self.chat_pane.view
+        self.timeline.map.show_entry(self.turn_pane.entry_id)
         view.show_marks(
             [mark for each in explanations for mark in each.marks], focused.marks if focused else ()
         )

@@ -26,6 +26,7 @@ from studio.ui.widgets.text import TextBox
 from studio.ui.write.page import PAGE_MARGINS, RecordPage
 from studio.ui.write.preview import Preview
 from studio.ui.write.rules_form import RulesForm
+from studio.ui.write.turn_strip import TurnStrip
 from studio.workflows.writing import set_field
 
 _SIDE_BY_SIDE_WIDTH = 760
@@ -48,6 +49,7 @@ class EntryPage(RecordPage[Entry]):
         self.preview = Preview()
         self.preview_switch = check_box("Preview", checked=self.library.preference(_SHOWS_PREVIEW, True))
         self.rules = RulesForm()
+        self.strip = TurnStrip(session, engine.replays)
         self._lay_out()
         self.preview.setVisible(self.preview_switch.isChecked())
 
@@ -103,6 +105,8 @@ class EntryPage(RecordPage[Entry]):
                 label(fields.CONTENT.label, "strong"), text_help, STRETCH, self.tokens, 6, self.preview_switch
             ),
             self._panes,
+            8,
+            self.strip,
             spacing=4,
             margins=PAGE_MARGINS,
             grow=self._panes,
@@ -127,6 +131,7 @@ class EntryPage(RecordPage[Entry]):
         lorebook = self.library.lorebook(entry.book_id)
         around = [lorebook.book, *(lorebook.folder_path(entry) if entry.folder_id else ())]
         self.path.setText("  ›  ".join(each.name for each in around))
+        self.strip.show_entry(entry.id)
         self.tokens.setText(f"{self._engine.tokens.figure([entry])} tokens")
         warnings = [
             f"“{each.name}” is switched off, so this entry is too." for each in around if not each.enabled

@@ -14,6 +14,7 @@ def upgrade() -> None:
         name=sa.Text, taken_at=sa.Float, entry_count=sa.Integer, data=sa.LargeBinary,
     )  # fmt: skip
     create(
-        "expectations", link("chat_id", "chats"), sa.Column("entry_id", sa.Text), sa.Column("tokens", sa.Integer),
+        "expectations", link("chat_id", "chats"),
+        sa.Column("entry_id", sa.Text), sa.Column("tokens", sa.Integer),
         message_id=sa.Text, profile_id=sa.Text, books=sa.Text, claim=sa.Text,
     )  # fmt: skip

@@ -1,0 +1,50 @@
+"""`lore-studio test`."""
+
+from pathlib import Path
+
+import click
+
+from studio.cli.options import PATH, ready_tokenizer
+from studio.cli.output import note, print_json, print_table
+
+FAILED = 1
+
+
+@click.command("test")
+@click.argument("path", metavar="PROJECT", type=PATH)
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+def run_tests(path: Path, as_json: bool) -> int:
+    """Run a project's saved expectations. Exits 1 if any fails."""
+    from studio.project.project import read_project
+    from studio.workflows import expectations
+    from studio.workflows.simulation import request_for
+    from studio.workflows.worker.client import Worker
+
+    library = read_project(path)
+    findings = []
+    with Worker() as worker:
+        for batch in expectations.batches(library):
+            if batch.stage is None:
+                findings += expectations.not_run(batch)
+                continue
+            request = request_for(library, batch.stage, ready_tokenizer(batch.stage.profile.tokenizer))
+            findings += expectations.judge(library, batch, worker.trial(request))
+
+    rows = [
+        (
+            each.holds,
+            expectations.wording_of(library, each.expectation),
+            expectations.place_of(library, each),
+            each.sentence,
+        )
+        for each in findings
+    ]
+    failed = sum(not each.holds for each in findings)
+    if as_json:
+        print_json([dict(zip(("passed", "test", "where", "found"), row, strict=True)) for row in rows])
+    else:
+        print_table([("pass" if holds else "FAIL", *words) for holds, *words in rows])
+        print(f"{len(rows) - failed} passed, {failed} failed")
+    if not rows:
+        note(f"{path.name} has no tests. Add them from a verdict in the Simulate workspace.")
+    return FAILED if failed else 0

@@ -1,0 +1,1 @@
+"""Tests of the lore: what should happen on a turn."""

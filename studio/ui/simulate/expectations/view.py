@@ -1,0 +1,105 @@
+"""The project's tests, red or green."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShowEvent
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QStackedWidget, QTreeWidget, QTreeWidgetItem
+
+from studio.lore.profile import Profile
+from studio.project.edit import Edit
+from studio.ui.engine.engine import Engine
+from studio.ui.look.icons import icon
+from studio.ui.session import Session
+from studio.ui.widgets.basics import STRETCH, ElidedLabel, action, button, column, frame, label, row
+from studio.ui.widgets.empty_state import EmptyState
+from studio.workflows import expectations
+from studio.workflows.expectations import Finding
+from studio.workflows.wording import counted
+
+_HEADINGS = ("Result", "Expected", "Where", "Profile", "Now")
+
+
+class TestsView(QStackedWidget):
+    def __init__(self, session: Session, engine: Engine) -> None:
+        super().__init__()
+        self._session, self._tests, self._replays = session, engine.tests, engine.replays
+        self._shown: list[Finding] = []
+        self.summary = label(look="strong")
+        self.table = QTreeWidget()
+        self.table.setAccessibleName("Tests")
+        self.table.setHeaderLabels(_HEADINGS)
+        self.table.setRootIsDecorated(False)
+        self.table.setUniformRowHeights(True)
+        self.table.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
+        self.table.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.show_button = button("Go to the turn", self._go_to_turn, "arrow-right")
+        self.delete_button = button("Delete", self._delete, "trash")
+        delete = action(self, "Delete", self._delete, QKeySequence.StandardKey.Delete)
+        delete.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        self.table.addAction(delete)
+
+        advice = ElidedLabel("They run after every edit, and with lore-studio test.", "muted")
+        top = row(self.summary, advice, STRETCH, self.show_button, self.delete_button, spacing=10)
+        to_turns = button("Go to the turns", lambda: session.turn_requested.emit(self._replays.turn, None))
+        self.addWidget(
+            EmptyState(
+                "flask",
+                "No tests yet",
+                "Select a verdict and choose Expect. The studio then tells you when an edit breaks it.",
+                to_turns,
+            )
+        )
+        self.addWidget(frame(column(top, self.table, margins=(16, 12, 16, 12), grow=self.table)))
+        self.table.itemActivated.connect(self._go_to_turn)
+        self.table.itemSelectionChanged.connect(self._update_buttons)
+        engine.tests.changed.connect(self._refresh)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    def _refresh(self) -> None:
+        if not self.isVisible():
+            return
+        findings, failing = self._tests.findings, self._tests.failing
+        self._shown = sorted(findings, key=lambda each: each.holds)
+        self.setCurrentIndex(bool(findings))
+        total = counted(len(findings), "test")
+        self.summary.setText(f"{failing:,} of {total} failing" if failing else f"{total}, none failing")
+        self.table.clear()
+        self.table.addTopLevelItems([self._item(each) for each in self._shown])
+        self._update_buttons()
+
+    def _item(self, finding: Finding) -> QTreeWidgetItem:
+        library, expectation = self._session.library, finding.expectation
+        profile = library.find(Profile, expectation.profile_id)
+        words = (expectations.wording_of(library, expectation), expectations.place_of(library, finding))
+        item = QTreeWidgetItem(
+            [
+                "Passes" if finding.holds else "Fails",
+                *words,
+                profile.name if profile else "",
+                finding.sentence,
+            ]
+        )
+        item.setIcon(
+            0, icon("check-circle-fill", "good") if finding.holds else icon("x-circle-fill", "danger")
+        )
+        return item
+
+    def _selected(self) -> list[Finding]:
+        return [self._shown[self.table.indexOfTopLevelItem(item)] for item in self.table.selectedItems()]
+
+    def _update_buttons(self) -> None:
+        selected = self._selected()
+        self.delete_button.setEnabled(bool(selected))
+        self.show_button.setEnabled(len(selected) == 1 and selected[0].turn is not None)
+
+    def _go_to_turn(self) -> None:
+        for finding in self._selected()[:1]:
+            if finding.turn is not None:
+                setup = expectations.setup_of(finding.expectation)
+                self._session.choose(chat_id=setup.chat_id, profile_id=setup.profile_id, books=setup.books)
+                self._session.turn_requested.emit(finding.turn, finding.expectation.entry_id)
+
+    def _delete(self) -> None:
+        if doomed := [finding.expectation for finding in self._selected()]:
+            self._session.apply_and_offer_undo(Edit(f"delete {counted(len(doomed), 'test')}", remove=doomed))

@@ -1,0 +1,1 @@
+"""The whole chat at a glance."""

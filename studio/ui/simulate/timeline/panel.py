@@ -1,0 +1,80 @@
+"""The timeline, with its legend and the button that plays through the turns."""
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from studio.lore.tiers import Tier
+from studio.ui.engine.engine import Engine
+from studio.ui.look.icons import icon
+from studio.ui.session import Session
+from studio.ui.simulate.timeline.legend import Legend
+from studio.ui.simulate.timeline.verdict_map import VerdictMap
+from studio.ui.widgets.basics import check_box, column, label, row, tool_button
+
+TURN_MS = 700
+
+
+class Timeline(QWidget):
+    def __init__(self, session: Session, engine: Engine) -> None:
+        super().__init__()
+        self._replays, self._vocabulary = engine.replays, engine.vocabulary
+        self.map = VerdictMap(session.library)
+        self.play_button = tool_button("play", "Play through the turns (Space)", self.toggle_playing)
+        self.total = label(look="help")
+        self.legend = Legend()
+        self.silent_too = check_box("All entries", "Also those that never come into play.")
+        self.fit = check_box("Fit", "Shrink the map until all of it is in view.")
+        self.player = QTimer(self, interval=TURN_MS)
+        parts = (self.play_button, self.total, self.legend, self.silent_too, self.fit)
+        self.setLayout(
+            column(
+                row(*parts, spacing=12, margins=(8, 2, 12, 0), grow=self.legend),
+                self.map,
+                spacing=0,
+                grow=self.map,
+            )
+        )
+
+        self.player.timeout.connect(self._advance)
+        self.map.picked.connect(session.turn_requested)
+        self.map.play_requested.connect(self.toggle_playing)
+        for signal in (self.silent_too.toggled, self.fit.toggled, self._replays.replayed):
+            signal.connect(self._refresh)
+        self._replays.turn_changed.connect(lambda: self.map.show_turn(self._replays.turn))
+
+    def toggle_playing(self) -> None:
+        if not self.player.isActive() and self._is_at_end():
+            self._replays.go_to(0)
+        self._set_playing(playing=not self.player.isActive())
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+        self.map.show_turn(self._replays.turn)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._set_playing(playing=False)
+
+    def _refresh(self) -> None:
+        if not self.isVisible():
+            return
+        overview, figure = self._replays.overview, self._vocabulary.figure
+        self.map.show_overview(overview, silent_too=self.silent_too.isChecked(), fit=self.fit.isChecked())
+        used = {tier for turn in overview.turns for tier in turn.tokens_by_tier}
+        self.legend.show_tiers([tier for tier in Tier if tier in used])
+        self.play_button.setEnabled(len(overview.turns) > 1)
+        self.total.setText(f"{figure(sum(turn.tokens for turn in overview.turns))} tokens in all")
+
+    def _advance(self) -> None:
+        self._replays.go_to(self._replays.turn + 1)
+        self._set_playing(playing=not self._is_at_end())
+
+    def _is_at_end(self) -> bool:
+        return self._replays.turn >= len(self._replays.overview.turns) - 1
+
+    def _set_playing(self, *, playing: bool) -> None:
+        self.play_button.setIcon(icon("pause" if playing else "play"))
+        if playing:
+            self.player.start()
+        else:
+            self.player.stop()

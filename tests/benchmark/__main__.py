@@ -1,0 +1,27 @@
+"""`python -m tests.benchmark [PART…]` prints the figures of docs/performance.md."""
+
+import subprocess
+import sys
+from importlib import import_module
+
+PARTS = (
+    "engine.against_sillytavern",
+    "engine.growth",
+    "engine.memory",
+    "simulating.after_an_edit",
+    "simulating.drawing_the_map",
+)
+
+
+def main(wanted):
+    chosen = [part for part in PARTS if not wanted or any(word in part for word in wanted)]
+    if len(chosen) == 1:
+        module, function = chosen[0].split(".")
+        getattr(import_module(f"tests.benchmark.{module}"), function)()
+        return
+    for part in chosen:  # a process each, so that no part's memory or caches count for another
+        subprocess.run([sys.executable, "-m", "tests.benchmark", part], check=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

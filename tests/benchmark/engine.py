@@ -1,0 +1,70 @@
+"""The engine's speed beside SillyTavern's, how it grows, and its memory."""
+
+import json
+import os
+import statistics
+import subprocess
+import tempfile
+from pathlib import Path
+
+from studio.formats.scenario import scenario_from_json
+from studio.workflows.worker.client import Worker
+from tests.benchmark.measuring import RUNS, peak_megabytes, report, scenario
+
+PEER = Path(__file__).parent.parent / "peer" / "sillytavern"
+# SillyTavern keeps no index, so its time per turn does not depend on the chat's length.
+PEER_MESSAGES = 40
+
+
+def seconds_and_turns(worker, data):
+    """Each run reads the scenario anew, so it finds nothing cached by the one before."""
+    samples = []
+    for _ in range(RUNS):
+        turns = len(worker.replay(scenario_from_json(data).request).turns)
+        samples.append(worker.seconds())
+    return statistics.median(samples), turns
+
+
+def peer_seconds_per_turn(cases):
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "short.jsonl"
+        path.write_text(
+            "\n".join(json.dumps(each | {"chat": each["chat"][:PEER_MESSAGES]}) for each in cases)
+        )
+        lines = subprocess.run([PEER, "time", path], stdout=subprocess.PIPE, text=True, check=True).stdout
+    return [answer["seconds"] / answer["turns"] for answer in map(json.loads, lines.splitlines())]
+
+
+def against_sillytavern():
+    cases = [scenario("1000x200 estimate"), scenario("1000x200 cl100k_base")]
+    theirs = peer_seconds_per_turn(cases)
+    with Worker() as worker:
+        for case, peer in zip(cases, theirs, strict=True):
+            seconds, turns = seconds_and_turns(worker, case)
+            ours = seconds / turns
+            figure = (
+                f"{ours * 1000:.2f} ms; SillyTavern {peer * 1000:,.0f} ms; {peer / ours:,.0f} times faster"
+            )
+            report(f"A turn of 1,000 entries × 200 messages, {case['tokenizer']}", figure)
+
+
+def growth():
+    pairs = {
+        "100 → 1,000 entries": (scenario("100x200 estimate"), scenario("1000x200 estimate")),
+        "1,000 → 10,000 entries": (
+            scenario("1000x2000 cl100k_base", tokenizer="estimate"),
+            scenario("10000x2000 estimate"),
+        ),
+        "200 → 2,000 messages": (scenario("1000x200 cl100k_base"), scenario("1000x2000 cl100k_base")),
+    }
+    with Worker() as worker:
+        for name, cases in pairs.items():
+            small, large = (seconds_and_turns(worker, case)[0] for case in cases)
+            report(name, f"{large / small:.1f} times the time ({small * 1000:,.0f} → {large * 1000:,.0f} ms)")
+
+
+def memory():
+    with Worker() as worker:
+        worker.replay(scenario_from_json(scenario("10000x2000 estimate")).request)
+        total = peak_megabytes(worker.pid) + peak_megabytes(os.getpid())
+    report("Peak memory of 10,000 entries × 2,000 messages, caller and worker", f"{total:,.0f} MB")

@@ -1,0 +1,76 @@
+"""The real window on a project made from a scenario, with a watch on its event loop."""
+
+import asyncio
+import json
+import os
+import tempfile
+import time
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import qasync
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QApplication
+
+from studio.formats.registry import read_bytes
+from studio.formats.scenario import scenario_from_json
+from studio.locations import HOME_VARIABLE
+from studio.lore.chat import Chat
+from studio.lore.tiers import Binding, Tier
+from studio.project.project import write_project
+from studio.ui.garbage import GarbageCollector
+from studio.ui.main_window import MainWindow
+
+
+def write_scenario_project(path, data):
+    request = scenario_from_json(data).request
+    (lorebook,) = read_bytes(json.dumps(data["books"][0]["data"]).encode(), "World.json").lorebooks
+    chat = Chat(id=request.messages[0].chat_id, name="Long", user_name="Rowan", character_name="Maren")
+    binding = Binding(book_id=lorebook.book.id, tier=Tier.GLOBAL)
+    profile = replace(request.profile, name="Benchmark")
+    write_project(path, [lorebook.book, *lorebook.entries, binding, chat, *request.messages, profile])
+
+
+@contextmanager
+def watching_stalls():
+    """Gives the list of gaps, in seconds, between the ticks of a 1 ms timer."""
+    gaps, last = [], time.perf_counter()
+
+    def tick():
+        nonlocal last
+        now = time.perf_counter()
+        gaps.append(now - last)
+        last = now
+
+    timer = QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
+    timer.timeout.connect(tick)
+    timer.start()
+    yield gaps
+    timer.stop()
+
+
+async def until(condition):
+    while not condition():
+        await asyncio.sleep(0.001)
+
+
+async def settled(bench):
+    await until(lambda: bench.engine.replays.is_current and bench.session.tasks.are_idle)
+
+
+def run_in_window(data, measure):
+    """Calls `await measure(window, path)`; the window has no project open yet."""
+    with tempfile.TemporaryDirectory() as home:
+        os.environ[HOME_VARIABLE] = home
+        path = Path(home) / "large.lore"
+        write_scenario_project(path, data)
+        app = QApplication([])
+        GarbageCollector(app)
+        window = MainWindow()
+        window.resize(1280, 800)
+        window.show()
+        with qasync.QEventLoop(app) as loop:
+            asyncio.set_event_loop(loop)
+            loop.run_until_complete(measure(window, path))
+            window.close()
