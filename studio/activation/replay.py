@@ -16,6 +16,13 @@ class Row(NamedTuple):
     name: str  # what the host calls it, such as `book.uid`
 
 
+class UnmatchedKeys(NamedTuple):
+    """As they are written."""
+
+    primary: tuple[str, ...] = ()
+    secondary: tuple[str, ...] = ()
+
+
 class Replay(ABC):
     """A subclass replays the chat when it is made, and puts verdicts into words only when asked."""
 
@@ -41,6 +48,26 @@ class Replay(ABC):
     @abstractmethod
     def key_problems(self) -> Mapping[str, tuple[str, ...]]:
         """By entry id: sentences on regexes that were set aside."""
+
+    def tokens_of(self, row: int, index: int) -> int:
+        """What a row that fired cost. Reports ask this often, so a host may want a quicker way."""
+        return self.describe(row, index, with_evidence=False).tokens
+
+    def charged(self, index: int) -> list[int]:
+        """The fired rows that took their share of the budget before it ran out."""
+        return self.fired(index)
+
+    def budget_needed(self) -> int:
+        """A guess at the smallest budget that would do, asked of a replay that cut nothing."""
+        return max((summary.tokens for summary in self.summaries), default=0)
+
+    def involves_chance(self) -> bool:
+        """False only if every seed would give this same replay."""
+        return False
+
+    def unmatched_keys(self) -> Mapping[int, UnmatchedKeys] | None:
+        """By row: the keys that match in none of the text scanned for it. None if the host cannot tell."""
+        return None
 
     def overview(self) -> Overview:
         width = len(self.summaries)

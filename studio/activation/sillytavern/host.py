@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Mapping
 
 from studio.activation.chance import Dice
-from studio.activation.replay import Replay, Row
+from studio.activation.replay import Replay, Row, UnmatchedKeys
 from studio.activation.request import ReplayRequest
 from studio.activation.runtime import Runtime
+from studio.activation.sillytavern import hindsight
 from studio.activation.sillytavern.cast import Cast
 from studio.activation.sillytavern.explainer import Explainer
 from studio.activation.sillytavern.notes import set_aside_notes
@@ -26,6 +27,7 @@ from studio.tokens.tokenizer import Tokenizer
 
 class SillyTavernReplay(Replay):
     def __init__(self, request: ReplayRequest, tokenizer: Tokenizer, runtime: Runtime) -> None:
+        self._runtime = runtime
         self._meter = Meter(tokenizer, runtime)
         self._settings = Settings(request.profile)
         visible = [message for message in request.messages if not message.hidden]
@@ -63,6 +65,22 @@ class SillyTavernReplay(Replay):
     def key_problems(self) -> Mapping[str, tuple[str, ...]]:
         rules = (rule for cast in self._casts if cast.index.has_set_aside for rule in cast.rules)
         return {rule.entry.id: tuple(notes) for rule in rules if (notes := set_aside_notes(rule))}
+
+    def tokens_of(self, row: int, index: int) -> int:
+        return self._meter.count(self._turns[index].cast.rule_by_row[row].text)
+
+    def charged(self, index: int) -> list[int]:
+        return [rule.row for rule in hindsight.charged_rules(self._turns[index])]
+
+    def budget_needed(self) -> int:
+        # Reaching the budget is already too much.
+        return max((hindsight.highest_count(turn, self._meter) for turn in self._turns), default=0) + 1
+
+    def involves_chance(self) -> bool:
+        return any(map(hindsight.may_have_drawn, self._turns))
+
+    def unmatched_keys(self) -> Mapping[int, UnmatchedKeys]:
+        return hindsight.unmatched_keys(self._casts, self._turns, self._runtime.checkpoint)
 
     def _read_books(self, request: ReplayRequest, chat: ChatText, runtime: Runtime) -> list[Cast]:
         rankings = [rank_entries(request.books, card.id, self._settings.strategy) for card in request.cards]

@@ -6,16 +6,25 @@ A method that returns an iterator has its items sent one by one, and the client 
 import gc
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
+from studio.activation.budget_search import Probe, probe
+from studio.activation.comparison import compare, reason_on
 from studio.activation.hosts import run_replay
 from studio.activation.replay import Replay
+from studio.activation.report import report_on
+from studio.activation.seeds import turns_fired
 from studio.activation.views import Explanation, Overview, TurnDetail
 from studio.lore.errors import StudioError
 from studio.lore.record import Record
 from studio.tokens.catalog import load_tokenizer
 from studio.workflows.worker.mirror import Mirror, Outline
+from studio.workflows.worker.protocol import slices
 from studio.workflows.worker.supervision import SupervisedRuntime
+
+_ROWS_PER_SLICE = 500
 
 
 class Calls:
@@ -23,6 +32,7 @@ class Calls:
         self._runtime = runtime
         self._mirror = Mirror()
         self._replay: Replay | None = None
+        self._sides: list[Replay] = []  # of a comparison
 
     def drop(self, numbers: list[int], forget: bool) -> None:
         self._mirror.drop(numbers)
@@ -39,6 +49,37 @@ class Calls:
 
     def trial(self, outlined: Outline) -> Overview:
         return self._run(outlined, cancellable=True)[0].overview()
+
+    def report(self, outlined: Outline) -> Iterator[object]:
+        """The report without its entries, then slices of them."""
+        replay = self._run(outlined, cancellable=True)[0]
+        with self._cancellable():
+            report = report_on(replay, self._mirror.request(outlined), self._runtime.checkpoint)
+        yield replace(report, entries=())
+        yield from slices(report.entries, _ROWS_PER_SLICE)
+
+    def probe(self, outlined: Outline) -> Probe:
+        return probe(self._run(outlined, cancellable=True)[0])
+
+    def turns_fired(self, outlined: Outline) -> list[int]:
+        return turns_fired(self._run(outlined, cancellable=True)[0])
+
+    def drop_sides(self) -> None:
+        self._sides.clear()
+
+    def add_side(self, outlined: Outline) -> None:
+        self._sides.append(self._run(outlined, cancellable=True)[0])
+
+    def comparison(self) -> Iterator[object]:
+        """The totals, then each turn that differs, then each entry that does."""
+        with self._cancellable():
+            comparison = compare(self._sides[0], self._sides[1], self._runtime.checkpoint)
+        yield replace(comparison, turns=(), entries=())
+        yield from comparison.turns
+        yield from comparison.entries
+
+    def reasons(self, entry_id: str, index: int) -> list[Explanation]:
+        return [reason_on(side, entry_id, index) for side in self._sides]
 
     def overview(self) -> Overview:
         return self._kept().overview()
@@ -66,6 +107,14 @@ class Calls:
             return replay, time.perf_counter() - started
         finally:
             gc.enable()
+            self._runtime.is_cancellable = False
+
+    @contextmanager
+    def _cancellable(self) -> Iterator[None]:
+        self._runtime.is_cancellable = True
+        try:
+            yield
+        finally:
             self._runtime.is_cancellable = False
 
     def _kept(self) -> Replay:

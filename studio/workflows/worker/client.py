@@ -5,8 +5,12 @@ A frozen bundle must call `multiprocessing.freeze_support()` before anything els
 
 import threading
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, Self, TypeVar, cast
 
+from studio.activation.budget_search import Probe
+from studio.activation.comparison import Comparison, EntryDifference, TurnDifference
+from studio.activation.report import Report
 from studio.activation.request import ReplayRequest
 from studio.activation.views import Explanation, Overview, TurnDetail
 from studio.lore.entry import Entry
@@ -39,6 +43,7 @@ class Worker:
         self._request: ReplayRequest | None = None  # of the last replay that finished
         self._holds_replay = False
         self._seconds = 0.0
+        self._compared: tuple[object, ...] = ()  # a process, and the two requests whose replays it holds
 
     def __enter__(self) -> Self:
         return self
@@ -59,12 +64,32 @@ class Worker:
 
     def trial(self, request: ReplayRequest) -> Overview:
         """A replay on the side: it can be cancelled, and leaves the last `replay` in place."""
-        self._is_cancelled = False
-        return self._attempt(
-            lambda process: cast(
-                Overview, process.call("trial", self._send(process, request, cancellable=True))
-            )
+        return cast(Overview, self._on_the_side("trial", request))
+
+    def report(self, request: ReplayRequest) -> Report:
+        """On the side, like `trial`; so are the next four."""
+        report, *parts = self._on_the_side("report", request)
+        return replace(cast(Report, report), entries=tuple(entry for part in parts for entry in part))
+
+    def probe(self, request: ReplayRequest) -> Probe:
+        return cast(Probe, self._on_the_side("probe", request))
+
+    def turns_fired(self, request: ReplayRequest) -> list[int]:
+        return cast(list[int], self._on_the_side("turns_fired", request))
+
+    def compare(self, before: ReplayRequest, after: ReplayRequest) -> Comparison:
+        totals, *rows = self._ask_of_sides(before, after, "comparison")
+        return replace(
+            cast(Comparison, totals),
+            turns=tuple(row for row in rows if isinstance(row, TurnDifference)),
+            entries=tuple(row for row in rows if isinstance(row, EntryDifference)),
         )
+
+    def reasons(
+        self, before: ReplayRequest, after: ReplayRequest, entry_id: str, index: int
+    ) -> list[Explanation]:
+        """One for each side. It replays nothing if these two were the last to be compared."""
+        return cast(list[Explanation], self._ask_of_sides(before, after, "reasons", entry_id, index))
 
     def overview(self) -> Overview:
         """Differs from what `replay` returned only if a regex has since been set aside."""
@@ -104,6 +129,30 @@ class Worker:
             process, self._process = self._process, None
         if process:
             process.kill()
+
+    def _on_the_side(self, name: str, request: ReplayRequest) -> Any:
+        self._is_cancelled = False
+        return self._attempt(
+            lambda process: process.call(name, self._send(process, request, cancellable=True))
+        )
+
+    def _ask_of_sides(
+        self, before: ReplayRequest, after: ReplayRequest, name: str, *arguments: object
+    ) -> Any:
+        def ask(process: WorkerProcess) -> Any:
+            wanted = (process, before, after)
+            if list(map(id, wanted)) != list(map(id, self._compared)):
+                self._compared = ()
+                process.call("drop_sides")
+                for request in (before, after):
+                    process.call("add_side", self._send(process, request, cancellable=True))
+                self._compared = wanted
+            with self._lock:
+                process.signals.cancelled = self._is_cancelled
+            return process.call(name, *arguments)
+
+        self._is_cancelled = False
+        return self._attempt(ask)
 
     def _ask(self, name: str, *arguments: object) -> object:
         """A question about the last replay, which a new process must first repeat."""
