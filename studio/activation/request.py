@@ -1,11 +1,13 @@
 """Everything that a replay needs, as plain values."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from studio.lore.book import Lorebook
 from studio.lore.card import Card, Persona
 from studio.lore.chat import Message
 from studio.lore.profile import Profile
+from studio.lore.record import JsonObject
 from studio.lore.tiers import Tier
 
 
@@ -14,6 +16,8 @@ class BoundBook:
     lorebook: Lorebook
     tier: Tier
     card_id: str | None = None  # applies only on this card's turns; None for every turn
+    # For a book inside a card, by entry id: what terva would find there that the values do not tell.
+    spellings: Mapping[str, JsonObject] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True)

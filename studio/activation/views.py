@@ -53,6 +53,8 @@ class TurnSummary:
     overflowed: bool
     fired: int
     cut: int
+    # terva's constants, in the cached prefix. They are outside `tokens` and `budget`, where 0 is no limit.
+    prefix_tokens: int = 0
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

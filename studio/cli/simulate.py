@@ -10,7 +10,7 @@ from studio.cli.options import PATH, ready_tokenizer, tier_option, tokenizer_opt
 from studio.cli.output import note, print_json, print_notices, print_table, printable
 from studio.lore.errors import StudioError
 from studio.lore.fields import GENERATION_KINDS
-from studio.lore.profile import Host, Profile
+from studio.lore.profile import TRUSTED, Host, Profile
 from studio.lore.tiers import Tier
 
 if TYPE_CHECKING:
@@ -43,6 +43,7 @@ if TYPE_CHECKING:
 @click.option("--user", metavar="NAME", help="The user's name. Default: the chat's.")
 @click.option("--char", metavar="NAME", help="The character's name. Default: the card's, else the chat's.")
 @tier_option
+@click.option("--untrusted", is_flag=True, help="For terva: the workspace is not trusted.")
 def simulate(
     paths: tuple[Path, ...],
     chat: Path | None,
@@ -53,6 +54,7 @@ def simulate(
     user: str | None,
     char: str | None,
     tiers: list[tuple[Tier, Path]],
+    untrusted: bool,
     **profile_options: Any,
 ) -> None:
     """Replay a chat, and say which entries fire on each turn and why."""
@@ -64,7 +66,7 @@ def simulate(
     if "host" in overrides:
         overrides["host"] = Host(overrides["host"])
     if scenarios is not None:
-        if paths or chat or tiers or settings or profile_name or user or char:
+        if paths or chat or tiers or settings or profile_name or user or char or untrusted:
             raise click.UsageError("A scenario holds its own books, chat, names and settings.")
         _run_scenarios(scenarios, overrides, as_json=as_json)
         return
@@ -74,7 +76,11 @@ def simulate(
     sources = read_sources(paths, tiers)
     transcript = find_chat(sources, chat)
     profile = replace(_base_profile(sources, profile_name, settings), **overrides)
-    profile = replace(profile, tokenizer=ready_tokenizer(profile.tokenizer))
+    if untrusted:
+        if profile.host is not Host.TERVA:
+            raise click.UsageError("--untrusted needs --host terva.")
+        profile = replace(profile, settings={**profile.settings, TRUSTED.name: False})
+    profile = replace(profile, tokenizer=ready_tokenizer(profile.wanted_tokenizer))
     request = request_from_sources(sources, transcript, profile, user, char)
     print_notices(sources.notices)
     if not request.books:
@@ -105,7 +111,7 @@ def _run_scenarios(path: Path, overrides: dict[str, Any], *, as_json: bool) -> N
         # Read whole first, so that a bad line is reported before anything is printed.
         for scenario in list(read_scenarios(path)):
             profile = replace(scenario.request.profile, **overrides)
-            profile = replace(profile, tokenizer=ready_tokenizer(profile.tokenizer))
+            profile = replace(profile, tokenizer=ready_tokenizer(profile.wanted_tokenizer))
             turns = _replay(worker, replace(scenario.request, profile=profile))
             if as_json:
                 print_json({"name": scenario.name, "turns": turns, "seconds": worker.seconds()})
@@ -123,6 +129,11 @@ def _replay(worker: "Worker", request: "ReplayRequest") -> list[dict[str, Any]]:
     return worker.turns_json()
 
 
+def _terva_usage(turn: dict[str, Any]) -> str:
+    limit = f" of {turn['budget']:,}" if turn["budget"] else ""
+    return f"≈{turn['tokens']:,}{limit} tokens in the tail, ≈{turn['prefix_tokens']:,} in the cached prefix"
+
+
 def _print_turns(turns: list[dict[str, Any]], tokenizer: str) -> None:
     from studio.tokens.catalog import is_estimate
     from studio.workflows.wording import counted, one_line, token_figure
@@ -132,6 +143,8 @@ def _print_turns(turns: list[dict[str, Any]], tokenizer: str) -> None:
         note("The chat has no turn: no reply follows any of its messages.")
     for number, turn in enumerate(turns, 1):
         used = f"{token_figure(turn['tokens'], estimated=estimated)} of {turn['budget']:,} tokens"
+        if "prefix_tokens" in turn:
+            used = _terva_usage(turn)
         overflow = ", budget reached" if turn["overflowed"] else ""
         print(f"Turn {number}, after {counted(turn['messages'], 'message')}: {used}{overflow}")
         rows = [

@@ -12,10 +12,11 @@ T = TypeVar("T")
 
 class Host(StrEnum):
     SILLYTAVERN = "sillytavern"
+    TERVA = "terva"
 
     @property
     def label(self) -> str:
-        return {Host.SILLYTAVERN: "SillyTavern"}[self]
+        return {Host.SILLYTAVERN: "SillyTavern", Host.TERVA: "terva"}[self]
 
 
 def _setting(name: str, kind: Kind, default: Any, label: str, help: str, **more: Any) -> Field[Any]:
@@ -74,6 +75,12 @@ SILLYTAVERN_SETTINGS: tuple[Field[Any], ...] = (
     CHARACTER_STRATEGY,
 )
 
+# terva's other settings are in a book's lore.json.
+TRUSTED: Field[bool] = Field(
+    "terva_trusted", Kind.SWITCH, "Trusted workspace", "terva loads project lore only after “terva trust”.",
+    True, True, world_info="",
+)  # fmt: skip
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Profile(Record):
@@ -88,3 +95,8 @@ class Profile(Record):
 
     def get(self, setting: Field[T]) -> T:
         return setting.read(self.settings)
+
+    @property
+    def wanted_tokenizer(self) -> str:
+        """Empty for the best one at hand. terva counts with no vocabulary, so it needs none."""
+        return self.tokenizer or ("terva-estimate" if self.host is Host.TERVA else "")

@@ -11,6 +11,9 @@ class Tier(StrEnum):
     PERSONA = "persona"
     CHARACTER = "character"
     GLOBAL = "global"
+    PROJECT = "project"
+    PERSONAL = "personal"
+    BUNDLE = "bundle"
 
     @property
     def label(self) -> str:
@@ -19,6 +22,10 @@ class Tier(StrEnum):
     @property
     def has_owner(self) -> bool:
         return self in (Tier.CHAT, Tier.PERSONA, Tier.CHARACTER)
+
+    @property
+    def is_tervas(self) -> bool:
+        return self in (Tier.PROJECT, Tier.PERSONAL, Tier.BUNDLE)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

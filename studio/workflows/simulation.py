@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 
 from studio.activation.request import BoundBook, ReplayRequest
+from studio.formats.terva.card import card_spellings
 from studio.lore.book import Book
 from studio.lore.card import Card, Persona
 from studio.lore.chat import Chat, Message
@@ -79,9 +80,7 @@ def request_for(library: Library, stage: Stage, tokenizer: str) -> ReplayRequest
         each for each in bindings_on_stage(library, stage) if stage.book_choices.get(each.book_id, True)
     ]
     books = [
-        BoundBook(
-            library.lorebook(each.book_id), each.tier, each.owner_id if each.tier is Tier.CHARACTER else None
-        )
+        bound_book(library, each.book_id, each.tier, each.owner_id if each.tier is Tier.CHARACTER else None)
         for each in bindings
     ]
     bound = {each.book_id for each in bindings}
@@ -94,6 +93,12 @@ def request_for(library: Library, stage: Stage, tokenizer: str) -> ReplayRequest
         messages=stage.messages,
         profile=replace(stage.profile, tokenizer=tokenizer),
     )
+
+
+def bound_book(library: Library, book_id: str, tier: Tier, card_id: str | None = None) -> BoundBook:
+    lorebook = library.lorebook(book_id)
+    is_in_card = tier is Tier.CHARACTER and any(card.book_id == book_id for card in library.all(Card))
+    return BoundBook(lorebook, tier, card_id, card_spellings(lorebook) if is_in_card else {})
 
 
 def bindings_on_stage(library: Library, stage: Stage) -> list[Binding]:

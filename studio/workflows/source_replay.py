@@ -3,13 +3,13 @@
 from dataclasses import replace
 from pathlib import Path
 
-from studio.activation.request import BoundBook, ReplayRequest
+from studio.activation.request import ReplayRequest
 from studio.formats import registry
 from studio.lore.card import Card, Persona
 from studio.lore.chat import Chat, Transcript
 from studio.lore.errors import Notice, StudioError
 from studio.lore.profile import Profile
-from studio.workflows.simulation import Stage, request_for
+from studio.workflows.simulation import Stage, bound_book, request_for
 from studio.workflows.sources import Sources
 
 
@@ -41,7 +41,7 @@ def request_from_sources(
     left_out = dict.fromkeys(sources.chosen_tiers, False)
     request = request_for(sources.library, replace(stage, book_choices=left_out), profile.tokenizer)
     chosen = [
-        BoundBook(sources.library.lorebook(book_id), tier)
+        bound_book(sources.library, book_id, tier)
         for book_id, tiers in sources.chosen_tiers.items()
         for tier in tiers
     ]

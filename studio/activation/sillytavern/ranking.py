@@ -35,9 +35,10 @@ def rank_entries(books: Sequence[BoundBook], card_id: str, strategy: int) -> lis
     seen = set()
     for tier in _PRECEDENCE:
         for bound in books:
-            if bound.tier is tier and bound.card_id in (None, card_id) and bound.lorebook.book.id not in seen:
+            counts_as = Tier.GLOBAL if bound.tier.is_tervas else bound.tier
+            if counts_as is tier and bound.card_id in (None, card_id) and bound.lorebook.book.id not in seen:
                 seen.add(bound.lorebook.book.id)
-                by_tier[tier] += _in_file_order(bound.lorebook, tier)
+                by_tier[tier] += _in_file_order(bound.lorebook, bound.tier)
     shared, chat, persona, character = by_tier.values()
     rest = {_CHARACTER_FIRST: [character, shared], _GLOBAL_FIRST: [shared, character]}
     lists = [chat, persona, *rest.get(strategy, [shared + character])]

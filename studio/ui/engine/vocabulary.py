@@ -48,7 +48,7 @@ class Vocabulary(QObject):
         self._follow_profile()
 
     def _follow_profile(self) -> None:
-        wanted = self._session.stage.profile.tokenizer
+        wanted = self._session.stage.profile.wanted_tokenizer
         if wanted == self._wanted:
             return
         self.cancel_download()

@@ -29,6 +29,11 @@ TIERS = {
         "identification-card", "series_3", "Books that apply in every chat with a character."
     ),
     Tier.GLOBAL: Symbol("globe", "series_4", "Books that apply in every chat."),
+    Tier.PROJECT: Symbol(
+        "folder-notch", "series_5", "terva: lore of a workspace, loaded once it is trusted."
+    ),
+    Tier.PERSONAL: Symbol("house", "series_6", "terva: your own lore, loaded everywhere."),
+    Tier.BUNDLE: Symbol("package", "series_7", "terva: lore that comes with an extension."),
 }
 
 

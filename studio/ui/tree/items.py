@@ -39,6 +39,7 @@ class Item:
     children: list["Item"] = field(default_factory=list)
     tokens: int | None = None
     is_on: bool = True
+    is_partial: bool = False  # a search may hide some of what it holds
 
     @property
     def key(self) -> str:
@@ -91,7 +92,7 @@ def build_tree(library: Library, search: Search) -> Item:
     bound = {binding.book_id for binding in bindings}
     for tier, shelf in TIER_SHELVES.items():
         books = [_book_item(library, each.book_id, each, search) for each in bindings if each.tier is tier]
-        _add_shelf(root, shelf, books, even_if_empty=not search)
+        _add_shelf(root, shelf, books, even_if_empty=not (search or tier.is_tervas))
     unbound = [
         _book_item(library, book.id, None, search) for book in library.all(Book) if book.id not in bound
     ]
@@ -139,6 +140,7 @@ def _fill(item: Item, lorebook: Lorebook, search: Search) -> bool:
     """Adds a book's or folder's rows, and says whether the search leaves it in the tree."""
     if search and search.finds(item.subject):
         search = Search()
+    item.is_partial = bool(search)
     for node in lorebook.children(item.subject.id if isinstance(item.subject, Folder) else None):
         child = Item(node, binding=item.binding)
         if _fill(child, lorebook, search) if isinstance(node, Folder) else not search or search.finds(node):

@@ -1,0 +1,1 @@
+"""terva's rules for lore. See docs/terva.md."""

@@ -1,0 +1,1 @@
+"""terva's lore folders: a Markdown file for each entry. See docs/terva.md."""
