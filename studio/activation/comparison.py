@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from studio.activation.replay import Replay
 from studio.activation.views import Explanation, Outcome
+from studio.lore.profile import Host, Profile
+from studio.tokens.tokenizer import TervaEstimate
 
 
 class Shift(Enum):
@@ -61,7 +63,10 @@ class Comparison:
     entries: tuple[EntryDifference, ...] = ()
 
 
-def compare(before: Replay, after: Replay, checkpoint: Callable[[], None]) -> Comparison:
+def compare(
+    before: Replay, after: Replay, checkpoint: Callable[[], None], *, counts_alike: bool
+) -> Comparison:
+    """Where the sides count tokens differently nearly every cost differs, so none is called resized."""
     turns = []
     tokens_before = tokens_after = 0
     for index in range(len(after.summaries)):
@@ -70,9 +75,13 @@ def compare(before: Replay, after: Replay, checkpoint: Callable[[], None]) -> Co
         spent_before, spent_after = sum(old.values()), sum(new.values())
         tokens_before += spent_before
         tokens_after += spent_after
-        if old != new:
+        if old != new if counts_alike else old.keys() != new.keys():
             pairs = ((entry_id, Difference(old.get(entry_id), new.get(entry_id))) for entry_id in new | old)
-            differing = {entry_id: pair for entry_id, pair in pairs if pair.before != pair.after}
+            differing = {
+                entry_id: pair
+                for entry_id, pair in pairs
+                if pair.before != pair.after and (counts_alike or None in pair)
+            }
             turns.append(TurnDifference(index, spent_after - spent_before, differing))
     titles = {row.entry.id: row.entry.label for replay in (before, after) for row in replay.rows}
     return Comparison(
@@ -82,6 +91,11 @@ def compare(before: Replay, after: Replay, checkpoint: Callable[[], None]) -> Co
         turns=tuple(turns),
         entries=_by_entry(turns, titles),
     )
+
+
+def counter_of(profile: Profile) -> str:
+    """The name of what really counts a replay's tokens."""
+    return TervaEstimate.name if profile.host is Host.TERVA else profile.tokenizer
 
 
 def reason_on(replay: Replay, entry_id: str, index: int) -> Explanation:

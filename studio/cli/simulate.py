@@ -44,6 +44,10 @@ if TYPE_CHECKING:
 @click.option("--char", metavar="NAME", help="The character's name. Default: the card's, else the chat's.")
 @tier_option
 @click.option("--untrusted", is_flag=True, help="For terva: the workspace is not trusted.")
+@click.option("--report", type=PATH, metavar="FILE", help="Also write a report: a .csv or .html file.")
+@click.option(
+    "--seeds", type=click.IntRange(0), metavar="N", help="How many seeds a report tries. Default: 100."
+)
 def simulate(
     paths: tuple[Path, ...],
     chat: Path | None,
@@ -55,9 +59,12 @@ def simulate(
     char: str | None,
     tiers: list[tuple[Tier, Path]],
     untrusted: bool,
+    report: Path | None,
+    seeds: int | None,
     **profile_options: Any,
 ) -> None:
     """Replay a chat, and say which entries fire on each turn and why."""
+    from studio.workflows import reporting
     from studio.workflows.source_replay import find_chat, request_from_sources
     from studio.workflows.sources import read_sources
     from studio.workflows.worker.client import Worker
@@ -65,6 +72,10 @@ def simulate(
     overrides = {name: value for name, value in profile_options.items() if value is not None}
     if "host" in overrides:
         overrides["host"] = Host(overrides["host"])
+    if (report and scenarios) or (seeds is not None and not report):
+        raise click.UsageError("--report goes with --chat, and --seeds with --report.")
+    if report:
+        reporting.check_target(report, [*paths, *(path for _, path in tiers), *filter(None, [chat])])
     if scenarios is not None:
         if paths or chat or tiers or settings or profile_name or user or char or untrusted:
             raise click.UsageError("A scenario holds its own books, chat, names and settings.")
@@ -87,6 +98,9 @@ def simulate(
         note("No lorebook takes part in this replay.")
     with Worker() as worker:
         turns = _replay(worker, request)
+        if report:
+            reporting.replay_into(report, worker, request, transcript.chat.name, seeds)
+            note(f"Wrote {report.name}.")
     if as_json:
         print_json({"turns": turns, "tokenizer": profile.tokenizer})
     else:

@@ -10,11 +10,13 @@ import time
 import zlib
 from dataclasses import replace
 
-from studio.activation.request import ReplayRequest
+from studio.activation.request import BoundBook, ReplayRequest
+from studio.formats.terva.card import card_spellings
 from studio.lore.book import Book, Folder, Lorebook
 from studio.lore.entry import Entry
 from studio.lore.errors import StudioError
 from studio.lore.record import JsonObject, Record
+from studio.lore.tiers import Tier
 from studio.project.edit import Edit
 from studio.project.library import Library
 from studio.project.records import Snapshot
@@ -83,11 +85,15 @@ def with_former_book(request: ReplayRequest, former: Lorebook) -> ReplayRequest:
     entries = tuple(known[entry.id] if known.get(entry.id) == entry else entry for entry in former.entries)
     # Rolls derive from the book's name, and a renaming is no reason for them to differ.
     stand_in = Lorebook(replace(former.book, name=present.book.name), entries, former.folders)
-    books = (
-        replace(bound, lorebook=stand_in) if bound.lorebook.book.id == former.book.id else bound
-        for bound in request.books
-    )
-    return replace(request, books=tuple(books))
+    is_in_card = any(card.book_id == former.book.id for card in request.cards)
+
+    def rebound(bound: BoundBook) -> BoundBook:
+        if bound.lorebook.book.id != former.book.id:
+            return bound
+        is_spelled = is_in_card and bound.tier is Tier.CHARACTER
+        return replace(bound, lorebook=stand_in, spellings=card_spellings(stand_in) if is_spelled else {})
+
+    return replace(request, books=tuple(map(rebound, request.books)))
 
 
 def _packed(record: Record) -> JsonObject:

@@ -9,7 +9,9 @@ from studio.ui.look.icons import icon
 from studio.ui.session import Session
 from studio.ui.simulate.chat_commands import ChatCommands
 from studio.ui.simulate.chat_pane import ChatPane
+from studio.ui.simulate.compare.view import CompareView
 from studio.ui.simulate.expectations.view import TestsView
+from studio.ui.simulate.report.view import ReportView
 from studio.ui.simulate.setup_bar import SetupBar
 from studio.ui.simulate.timeline.panel import Timeline
 from studio.ui.simulate.turn_pane import TurnPane
@@ -25,6 +27,8 @@ class SimulateWorkspace(QFrame):
         self.chat_pane = ChatPane(session, engine.replays, self.commands, import_files)
         self.turn_pane = TurnPane(session, engine)
         self.timeline = Timeline(session, engine)
+        self.report_view = ReportView(session, engine)
+        self.compare_view = CompareView(session, engine, self.setup_bar.edit_profile)
         self.tests_view = TestsView(session, engine)
         panes = splitter("simulate", (self.chat_pane, 500, 1), (self.turn_pane, 460, 1))
         self.turns_view = splitter("timeline", (panes, 420, 2), (self.timeline, 220, 1), vertical=True)
@@ -35,6 +39,8 @@ class SimulateWorkspace(QFrame):
         self._views = QStackedWidget()
         self.view_tabs.currentChanged.connect(self._views.setCurrentIndex)
         self._add_view("Turns", self.turns_view)
+        self._add_view("Report", self.report_view)
+        self._add_view("Compare", self.compare_view)
         self._add_view("Tests", self.tests_view)
         self.setLayout(column(self.setup_bar, self._views, spacing=0, grow=self._views))
         engine.tests.changed.connect(self._show_test_results)

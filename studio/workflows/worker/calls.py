@@ -70,10 +70,12 @@ class Calls:
     def add_side(self, outlined: Outline) -> None:
         self._sides.append(self._run(outlined, cancellable=True)[0])
 
-    def comparison(self) -> Iterator[object]:
+    def comparison(self, counts_alike: bool) -> Iterator[object]:
         """The totals, then each turn that differs, then each entry that does."""
         with self._cancellable():
-            comparison = compare(self._sides[0], self._sides[1], self._runtime.checkpoint)
+            comparison = compare(
+                self._sides[0], self._sides[1], self._runtime.checkpoint, counts_alike=counts_alike
+            )
         yield replace(comparison, turns=(), entries=())
         yield from comparison.turns
         yield from comparison.entries

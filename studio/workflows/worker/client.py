@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any, Self, TypeVar, cast
 
 from studio.activation.budget_search import Probe
-from studio.activation.comparison import Comparison, EntryDifference, TurnDifference
+from studio.activation.comparison import Comparison, EntryDifference, TurnDifference, counter_of
 from studio.activation.report import Report
 from studio.activation.request import ReplayRequest
 from studio.activation.views import Explanation, Overview, TurnDetail
@@ -78,7 +78,8 @@ class Worker:
         return cast(list[int], self._on_the_side("turns_fired", request))
 
     def compare(self, before: ReplayRequest, after: ReplayRequest) -> Comparison:
-        totals, *rows = self._ask_of_sides(before, after, "comparison")
+        counts_alike = counter_of(before.profile) == counter_of(after.profile)
+        totals, *rows = self._ask_of_sides(before, after, "comparison", counts_alike)
         return replace(
             cast(Comparison, totals),
             turns=tuple(row for row in rows if isinstance(row, TurnDifference)),

@@ -1,0 +1,1 @@
+"""What changes over the whole chat under another profile, or since a snapshot."""

@@ -1,0 +1,150 @@
+"""Keeps the comparison of a baseline with the present replay current."""
+
+import asyncio
+from enum import Enum, auto
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from studio.activation.comparison import Comparison
+from studio.activation.request import ReplayRequest
+from studio.activation.views import Explanation
+from studio.lore.book import Lorebook
+from studio.lore.errors import StudioError
+from studio.project.edit import Change
+from studio.project.records import Snapshot
+from studio.tokens import catalog
+from studio.ui.engine.engine import Engine
+from studio.ui.engine.side_job import SideJob
+from studio.ui.engine.vocabulary import Download
+from studio.ui.session import Session
+from studio.workflows import snapshots, what_if
+from studio.workflows.simulation import request_for
+from studio.workflows.what_if import Baseline
+
+_CHOICE = "comparison"
+
+
+class Obstacle(Enum):
+    BOOK_IS_OUT = auto()
+    NO_TOKENIZER = auto()
+    FAILURE = auto()
+
+
+class Comparer(QObject):
+    changed = Signal()
+    explained = Signal(object)  # the two sides' Explanations, of what `explain` last named
+
+    def __init__(self, view: QWidget, session: Session, engine: Engine) -> None:
+        super().__init__(view)
+        self.comparison: Comparison | None = None  # an outdated one stays until the next
+        self.sides: tuple[ReplayRequest, ReplayRequest] | None = None  # None while it is outdated
+        self.obstacle: Obstacle | None = None
+        self.problem = ""
+        self.download: Download | None = None
+        self._session, self._engine = session, engine
+        self._chosen: str | None = session.library.preference(_CHOICE)
+        self._shown: str | None = None  # the id of the comparison's baseline
+        self._question: tuple[str, int] | None = None
+        self._unpacked: tuple[str, Lorebook] | None = None
+        self._job = SideJob(view, session, engine, self._work)
+        self._job.outdated.connect(self._forget)
+        self._job.failed.connect(self._fail)
+        session.changed.connect(self._note_change)
+
+    @property
+    def baselines(self) -> list[Baseline]:
+        return what_if.baselines(self._session.library, self._session.stage.profile)
+
+    @property
+    def baseline(self) -> Baseline | None:
+        return next((each for each in self.baselines if each.id == self._chosen), None)
+
+    def choose(self, baseline_id: str) -> None:
+        self.cancel_download()
+        self._chosen = baseline_id
+        self._session.remember(_CHOICE, baseline_id)
+        self._job.start_afresh()
+
+    def explain(self, entry_id: str, turn: int) -> None:
+        self._question = entry_id, turn
+        if self.sides:
+            self._job.resume()
+
+    def fetch_tokenizer(self) -> None:
+        if (baseline := self.baseline) and not self.download:
+            self.download, self.problem = Download(), ""
+            self._session.tasks.start(self._fetch(baseline.profile.wanted_tokenizer, self.download))
+            self.changed.emit()
+
+    def cancel_download(self) -> None:
+        if self.download:
+            self.download.cancelled.set()
+            self.download = None
+            self.changed.emit()
+
+    def _note_change(self, change: Change) -> None:
+        if change.touches(Snapshot):  # which brings no new replay
+            self._job.start_afresh()
+
+    def _forget(self) -> None:
+        baseline = self.baseline
+        self.sides, self.obstacle, self.problem, self._question = None, None, "", None
+        if not (baseline and baseline.id == self._shown and self._engine.replays.overview.turns):
+            self.comparison = None
+        self.changed.emit()
+
+    def _fail(self, problem: str, obstacle: Obstacle = Obstacle.FAILURE) -> None:
+        self.comparison, self.sides, self.obstacle, self.problem = None, None, obstacle, problem
+        self.changed.emit()
+
+    async def _work(self) -> None:
+        if self.sides is None and (sides := await self._make_sides()):
+            self.comparison = await self._job.call(lambda worker: worker.compare(*sides))
+            self.sides, self._shown, self.obstacle = sides, self._chosen, None
+            self.changed.emit()
+        elif (sides := self.sides) and (question := self._question):
+            self.explained.emit(await self._reasons(sides, *question))
+
+    async def _reasons(
+        self, sides: tuple[ReplayRequest, ReplayRequest], entry_id: str, turn: int
+    ) -> list[Explanation]:
+        return await self._job.call(lambda worker: worker.reasons(*sides, entry_id, turn))
+
+    async def _make_sides(self) -> tuple[ReplayRequest, ReplayRequest] | None:
+        baseline, stage, tokenizer = self.baseline, self._session.stage, self._engine.vocabulary.name
+        if baseline is None or tokenizer is None or not self._engine.replays.overview.turns:
+            return None
+        now = request_for(self._session.library, stage, tokenizer)
+        if snapshot := baseline.snapshot:
+            if any(bound.lorebook.book.id == snapshot.book_id for bound in now.books):
+                return await asyncio.to_thread(self._as_it_stood, now, snapshot), now
+            self._fail("", Obstacle.BOOK_IS_OUT)
+            return None
+        wanted = baseline.profile.wanted_tokenizer
+        if wanted != stage.profile.wanted_tokenizer:
+            tokenizer = wanted or catalog.best_available()
+        if not catalog.is_available(tokenizer):
+            self._fail(self.problem, Obstacle.NO_TOKENIZER)
+            return None
+        return what_if.under_profile(now, baseline.profile, tokenizer), now
+
+    def _as_it_stood(self, request: ReplayRequest, snapshot: Snapshot) -> ReplayRequest:
+        unpacked = self._unpacked
+        if unpacked is None or unpacked[0] != snapshot.id:
+            unpacked = self._unpacked = snapshot.id, snapshots.unpack_snapshot(snapshot)
+        return snapshots.with_former_book(request, unpacked[1])
+
+    async def _fetch(self, name: str, download: Download) -> None:
+        problem = ""
+        try:
+            await asyncio.to_thread(
+                catalog.fetch_vocabulary, name, download.report, download.cancelled.is_set
+            )
+        except StudioError as error:
+            problem = str(error)
+        finally:
+            download.cancelled.set()  # or closing the project would leave it running
+        if download is self.download:
+            self.download, self.problem = None, problem
+            self._job.resume()

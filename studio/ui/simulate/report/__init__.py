@@ -1,0 +1,1 @@
+"""What each entry did over the whole chat."""

@@ -1,0 +1,103 @@
+"""Keeps the report current, a step at a time: the table, then the smallest budget, then other seeds."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from studio.activation.budget_search import BudgetSearch
+from studio.activation.report import Report
+from studio.activation.request import ReplayRequest
+from studio.activation.seeds import SEEDS, Rates
+from studio.ui.engine.engine import Engine
+from studio.ui.engine.side_job import SideJob
+from studio.ui.session import Session
+from studio.workflows.simulation import request_for
+
+# In entries × turns. With no limit, a replay may fire and remember every one of those.
+_LARGEST_SEARCHED_UNASKED = 1_000_000
+
+
+class Reporter(QObject):
+    changed = Signal()  # the report's entries or rates
+    progressed = Signal()  # anything else
+
+    def __init__(self, view: QWidget, session: Session, engine: Engine) -> None:
+        super().__init__(view)
+        self.report: Report | None = None  # an outdated one stays until the next, so that nothing flickers
+        self.problem = ""
+        self.has_budget = self.wants_budget = False
+        self.rates: Rates | None = None  # while seeds are being tried
+        self._session, self._engine = session, engine
+        self._request: ReplayRequest | None = None  # of the report, unless that is outdated
+        self._job = SideJob(view, session, engine, self._work)
+        self._job.outdated.connect(self._forget)
+        self._job.failed.connect(self._fail)
+
+    @property
+    def is_current(self) -> bool:
+        return self._request is not None and self._engine.replays.is_current
+
+    def find_budget(self) -> None:
+        self.wants_budget = True
+        self._carry_on()
+
+    def try_seeds(self) -> None:
+        if self.report:
+            self.rates = Rates(len(self.report.turns))
+            self._carry_on()
+
+    def stop_seeds(self) -> None:
+        """What the seeds so far have shown is kept."""
+        self._keep_rates()
+        self._carry_on()
+
+    def _carry_on(self) -> None:
+        self.progressed.emit()
+        self._job.resume()
+
+    def _forget(self) -> None:
+        self._request, self.rates, self.problem, self.has_budget = None, None, "", False
+        self.wants_budget = len(self._engine.replays.overview.grid) <= _LARGEST_SEARCHED_UNASKED
+        if not self._engine.replays.overview.turns:
+            self.report = None
+        self.progressed.emit()
+
+    def _fail(self, problem: str) -> None:
+        self.report, self.problem = None, problem
+        self.progressed.emit()
+
+    async def _work(self) -> None:
+        tokenizer = self._engine.vocabulary.name
+        if tokenizer is None or not self._engine.replays.overview.turns:
+            return
+        request = self._request or request_for(self._session.library, self._session.stage, tokenizer)
+        if self._request is None or self.report is None:
+            self.report = await self._job.call(lambda worker: worker.report(request))
+            self._request, self.problem = request, ""
+            self.changed.emit()
+        if self.wants_budget and not self.has_budget:
+            self.report = replace(self.report, smallest_budget=await self._smallest_budget(request))
+            self.has_budget = True
+            self.progressed.emit()
+        while self.rates and self.rates.seeds < SEEDS:
+            self.rates = await self._one_more_seed(self.rates, request)
+            self.progressed.emit()
+        self._keep_rates()
+
+    async def _smallest_budget(self, request: ReplayRequest) -> int | None:
+        search = BudgetSearch(request)
+        while trial := search.next_request:
+            search.learn(await self._job.call(lambda worker: worker.probe(trial)))
+        return search.enough
+
+    async def _one_more_seed(self, rates: Rates, request: ReplayRequest) -> Rates:
+        return await self._job.call(
+            lambda worker: rates.including(worker.turns_fired(rates.next_request(request)))
+        )
+
+    def _keep_rates(self) -> None:
+        rates, self.rates = self.rates, None
+        if self.report and rates and rates.seeds:
+            self.report = replace(self.report, rates=rates)
+            self.changed.emit()

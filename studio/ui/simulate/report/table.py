@@ -1,0 +1,140 @@
+"""The report's table, and the card that spells out its selected row."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QFrame
+
+from studio.activation import report_wording as wording
+from studio.activation.report import EntryReport, Report
+from studio.ui.session import Session
+from studio.ui.widgets.basics import STRETCH, ElidedLabel, column, label, link_button, row
+from studio.ui.widgets.sorted_table import Column, SortedTable
+from studio.workflows.wording import one_line
+
+CUT, TOKENS, DISPLACED_BY, UNMATCHED = "Cut", "Tokens", "Displaced by", "Keys that never match"
+_LONGEST_LINE = 280
+
+
+def _count(number: int, sign: str = "") -> str:
+    return f"{sign}{number:,}" if number else "–"
+
+
+class ReportTable(SortedTable[EntryReport]):
+    def __init__(self) -> None:
+        super().__init__("Entries over the chat", lambda entry: entry.entry_id)
+        self._report: Report | None = None
+        self._sign = ""
+        self.show_columns(self._columns())
+        self.sort_by(self._section(TOKENS), descending=True)
+        self._rate_section = self._section(TOKENS) + 1
+
+    def show_report(self, report: Report, entries: list[EntryReport]) -> None:
+        self._report, self._sign = report, wording.token_sign(report)
+        self.show_items(entries)
+        self.setColumnHidden(self._rate_section, report.rates is None)
+        self.setColumnHidden(self._section(DISPLACED_BY), not report.overflows)
+        self.setColumnHidden(self._section(UNMATCHED), not report.checks_keys)
+
+    def _section(self, heading: str) -> int:
+        return next(at for at, each in enumerate(self.rows.columns) if each.heading == heading)
+
+    def _rate(self, entry: EntryReport) -> str:
+        return wording.rate_of(entry, self._report.rates) if self._report and self._report.rates else ""
+
+    def _share(self, entry: EntryReport) -> float:
+        return self._report.rates.share(entry.row) if self._report and self._report.rates else 0
+
+    def _columns(self) -> list[Column[EntryReport]]:
+        return [
+            Column(
+                "Entry",
+                lambda entry: entry.title if entry.is_on else f"{entry.title} (off)",
+                role=lambda entry: "text" if entry.is_on else "muted",
+            ),
+            Column("Book", lambda entry: entry.book, widest="n" * 13, role=lambda _: "muted"),
+            Column(
+                "Fired",
+                lambda entry: _count(entry.fired),
+                lambda entry: entry.fired,
+                "Turns on which it is in the prompt.",
+                widest="",
+            ),
+            Column(
+                CUT,
+                lambda entry: _count(entry.cut),
+                lambda entry: entry.cut,
+                "Turns on which it would have fired, but for the budget.",
+                widest="0,000",
+                role=lambda entry: "danger" if entry.cut else "text",
+            ),
+            Column(
+                TOKENS,
+                lambda entry: _count(entry.tokens, self._sign),
+                lambda entry: entry.tokens,
+                "Spent on it over the whole chat.",
+                widest="≈000,000",
+            ),
+            Column(
+                "Over many seeds",
+                self._rate,
+                self._share,
+                "The share of turns on which it fires; where seeds disagree, the fewest and most turns.",
+                widest="(00–00 turns) 00%",
+            ),
+            Column(
+                DISPLACED_BY,
+                wording.displacer_names,
+                help="The entries that took the most of the budget on the turns when it was cut.",
+                role=lambda _: "muted",
+            ),
+            Column(
+                UNMATCHED,
+                wording.unmatched_in_full,
+                help="Found nowhere in the messages and recursion text that were scanned for it.",
+                role=lambda _: "muted",
+            ),
+        ]
+
+
+class EntryCard(QFrame):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._entry: EntryReport | None = None
+        self.title = ElidedLabel(look="strong")
+        self.facts = label(look="help", wrap=True)
+        self._links = {
+            words: link_button("", partial(self._go_to_turn, place))
+            for place, words in enumerate(("First fires", "First cut", "First held back"))
+        }
+        heading = row(self.title, STRETCH, *self._links.values(), link_button("Edit", self._edit), spacing=6)
+        self.setLayout(column(heading, self.facts, spacing=3, margins=(10, 6, 6, 8)))
+        self.setProperty("look", "card")
+
+    def show_entry(self, entry: EntryReport) -> None:
+        self._entry = entry
+        self.title.setText(one_line(f"{entry.title} · {entry.book}"))
+        for (words, link), turn in zip(self._links.items(), self._first_turns(entry), strict=True):
+            link.setVisible(turn is not None)
+            link.setText(f"{words}: turn {(turn or 0) + 1:,}")
+        facts = (
+            not entry.is_on and "It is switched off.",
+            entry.displacers and f"Displaced by {wording.displacers_in_full(entry)}.",
+            any(entry.unmatched) and f"Never matched: {wording.unmatched_in_full(entry)}.",
+        )
+        self.facts.setText(
+            "\n".join(one_line(fact, _LONGEST_LINE) for fact in facts if isinstance(fact, str))
+        )
+        self.facts.setVisible(bool(self.facts.text()))
+
+    @staticmethod
+    def _first_turns(entry: EntryReport) -> tuple[int | None, ...]:
+        return entry.first_fired, entry.first_cut, entry.first_blocked
+
+    def _go_to_turn(self, place: int) -> None:
+        if self._entry:
+            self._session.turn_requested.emit(self._first_turns(self._entry)[place], self._entry.entry_id)
+
+    def _edit(self) -> None:
+        if self._entry:
+            self._session.reveal_requested.emit(self._entry.entry_id)

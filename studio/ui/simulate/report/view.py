@@ -1,0 +1,189 @@
+"""The Report view."""
+
+import asyncio
+from functools import partial
+
+from PySide6.QtWidgets import QMenu, QProgressBar, QStackedWidget
+
+from studio.activation import report_wording as wording
+from studio.activation.budget_search import LEAST_BUDGET
+from studio.activation.report import EntryReport, Finding, Report
+from studio.activation.seeds import SEEDS
+from studio.lore.errors import StudioError
+from studio.ui.engine.engine import Engine
+from studio.ui.session import Session
+from studio.ui.settings import Settings
+from studio.ui.simulate.report.reporter import Reporter
+from studio.ui.simulate.report.table import CUT, DISPLACED_BY, UNMATCHED, EntryCard, ReportTable
+from studio.ui.simulate.report.waiting import Waiting
+from studio.ui.widgets.banner import News
+from studio.ui.widgets.basics import STRETCH, ElidedLabel, add_action, button, column, frame, link_button, row
+from studio.ui.widgets.dialogs import ask_save_path, show_error
+from studio.ui.widgets.empty_state import EmptyState
+from studio.ui.widgets.figures import Figure, figure_row, segments
+from studio.ui.widgets.sorted_table import Column
+from studio.workflows import reporting
+from studio.workflows.exporting import safe_file_stem
+from studio.workflows.wording import counted
+
+_FILTERS = (None, *Finding)
+_NONE_FOUND = {
+    None: ("books", "No entry takes part", "Bind a book to this chat, or tick one under Books."),
+    Finding.NEVER_FIRES: ("check-circle", "Every entry fires at least once", ""),
+    Finding.ALWAYS_FIRES: ("check-circle", "No entry fires on every turn", ""),
+    Finding.EVER_CUT: ("check-circle", "The budget cuts nothing", ""),
+    Finding.UNMATCHED_KEYS: ("check-circle", "Every key matches at least once", ""),
+}
+
+
+class ReportView(QStackedWidget):
+    def __init__(self, session: Session, engine: Engine) -> None:
+        super().__init__()
+        self._session = session
+        self.reporter = reporter = Reporter(self, session, engine)
+        self.waiting = Waiting(session, engine)
+        self.use_budget = link_button("Use this budget", self._use_budget)
+        self.use_budget.setToolTip("Makes it the profile’s fixed budget")
+        self.find_budget = link_button("Find it", reporter.find_budget)
+        self.tokens, self.overflows = Figure(), Figure()
+        self.budget = Figure(self.use_budget, self.find_budget)
+        self.filters = segments("Which entries", ("" for _ in _FILTERS))
+        self.try_seeds = link_button(f"Try {SEEDS} seeds", reporter.try_seeds)
+        self.try_seeds.setToolTip(
+            "Chance plays a part here. See how often each entry fires under other rolls."
+        )
+        self.seeds_tried = ElidedLabel(look="muted")
+        self.progress = QProgressBar(maximum=SEEDS, textVisible=False)
+        self.progress.setFixedWidth(70)
+        self.progress.setAccessibleName("Seeds tried")
+        self.stop_seeds = link_button("Stop", reporter.stop_seeds)
+        self.export = button("Export", self._export_menu())
+        self.table = ReportTable()
+        self.none_found = EmptyState("books", "", "")
+        self.card = EntryCard(session)
+        self._lay_out()
+
+        reporter.changed.connect(self._show_entries)
+        reporter.progressed.connect(self._show_figures)
+        self.filters.currentChanged.connect(self._show_entries)
+        self.table.picked.connect(self._show_card)
+        self.table.opened.connect(self._open)
+        self._show_figures()
+
+    def _lay_out(self) -> None:
+        seeds = (self.seeds_tried, self.progress, self.stop_seeds, self.try_seeds)
+        body = column(self.table, self.none_found, spacing=0)
+        parts = (
+            figure_row(self.tokens, self.overflows, self.budget),
+            row(self.filters, STRETCH, *seeds, self.export),
+            body,
+            self.card,
+        )
+        self._page = frame(column(*parts, margins=(12, 12, 12, 8), grow=body))
+        self.addWidget(self.waiting)
+        self.addWidget(self._page)
+
+    def _export_menu(self) -> QMenu:
+        menu = QMenu(self)
+        self._export_page = add_action(menu, "As a web page…", partial(self._export, reporting.HTML), "globe")
+        add_action(menu, "As CSV…", partial(self._export, reporting.CSV), "table")
+        return menu
+
+    def _show_figures(self) -> None:
+        reporter, report = self.reporter, self.reporter.report
+        self.setCurrentWidget(self._page if report else self.waiting)
+        if report is None:
+            self.waiting.explain(reporter.problem)
+            return
+        self.tokens.say(*wording.tokens_headline(report))
+        self.overflows.say(*wording.overflow_headline(report))
+        self._show_budget(report)
+        self._show_seeds(report)
+        self.export.setEnabled(reporter.is_current)
+
+    def _show_budget(self, report: Report) -> None:
+        reporter = self.reporter
+        if reporter.has_budget:
+            self.budget.say(*wording.budget_headline(report))
+        elif reporter.wants_budget:
+            self.budget.say(wording.SMALLEST_BUDGET, "…", "Replaying with other budgets")
+        else:
+            self.budget.say(wording.SMALLEST_BUDGET, "–", "With this much lore, it can take a while")
+        is_news = report.smallest_budget not in (None, LEAST_BUDGET, report.turns[0].budget)
+        self.use_budget.setVisible(reporter.has_budget and is_news)
+        self.find_budget.setVisible(not reporter.wants_budget)
+        self._export_page.setEnabled(reporter.has_budget)
+        self._export_page.setText(
+            "As a web page…" + ("" if reporter.has_budget else "\tneeds the smallest budget")
+        )
+
+    def _show_seeds(self, report: Report) -> None:
+        running = self.reporter.rates
+        tried = report.rates.seeds if report.rates else 0
+        self.seeds_tried.setText(f"Rates over {counted(tried, 'seed')}")
+        self.seeds_tried.setVisible(bool(tried) and not running)
+        self.progress.setValue(running.seeds if running else 0)
+        self.progress.setVisible(running is not None)
+        self.stop_seeds.setVisible(running is not None)
+        self.try_seeds.setVisible(report.involves_chance and not running and tried < SEEDS)
+        self.try_seeds.setEnabled(self.reporter.is_current)
+
+    def _show_entries(self) -> None:
+        self._show_figures()
+        report = self.reporter.report
+        if report is None:
+            return
+        lists = [report.having(finding) if finding else list(report.entries) for finding in _FILTERS]
+        for tab, (finding, entries) in enumerate(zip(_FILTERS, lists, strict=True)):
+            self.filters.setTabText(tab, f"{finding.value if finding else 'All'}  {len(entries):,}")
+        self.filters.setTabVisible(_FILTERS.index(Finding.UNMATCHED_KEYS), report.checks_keys)
+        shown = lists[self.filters.currentIndex()]
+        self.table.show_report(report, shown)
+        self.table.setVisible(bool(shown))
+        self.none_found.setVisible(not shown)
+        self.none_found.say(*_NONE_FOUND[_FILTERS[self.filters.currentIndex()] if report.entries else None])
+        self._show_card()
+
+    def _show_card(self) -> None:
+        entry = self.table.current
+        self.card.setVisible(entry is not None)
+        if entry:
+            self.card.show_entry(entry)
+
+    def _open(self, entry: EntryReport, clicked: Column[EntryReport]) -> None:
+        """To the turn that bears on the filter or the column; to the entry, where no turn does."""
+        finding = _FILTERS[self.filters.currentIndex()]
+        turns = [entry.first_fired, entry.first_cut, entry.first_blocked]
+        if finding is Finding.EVER_CUT or clicked.heading in (CUT, DISPLACED_BY):
+            turns.insert(0, entry.first_cut)
+        turn = next((turn for turn in turns if turn is not None), None)
+        if turn is None or finding is Finding.UNMATCHED_KEYS or clicked.heading == UNMATCHED:
+            self._session.reveal_requested.emit(entry.entry_id)
+        else:
+            self._session.turn_requested.emit(turn, entry.entry_id)
+
+    def _use_budget(self) -> None:
+        report = self.reporter.report
+        if report and report.smallest_budget and self.reporter.is_current:
+            profile = self._session.stage.profile
+            if self._session.apply(reporting.fix_budget(profile, report.smallest_budget)):
+                text = f"“{profile.name}” now has a fixed budget of {report.smallest_budget:,} tokens."
+                self._session.news.emit(News(text))
+
+    def _export(self, ending: str) -> None:
+        chat = self._session.stage.chat
+        if self.reporter.report and chat:
+            self._session.tasks.start(self._write(self.reporter.report, chat.name, ending))
+
+    async def _write(self, report: Report, chat_name: str, ending: str) -> None:
+        settings = Settings()
+        suggestion = settings.last_folder() / f"{safe_file_stem(f'{chat_name} report')}{ending}"
+        kind = "CSV" if ending == reporting.CSV else "Web page"
+        if path := await ask_save_path(self, "Export the report", suggestion, kind):
+            settings.note_folder_of(path)
+            try:
+                await asyncio.to_thread(reporting.write_report, path, report, chat_name)
+            except StudioError as error:
+                show_error(self, "Nothing was exported", str(error))
+            else:
+                self._session.news.emit(News(f"Exported {path.name}."))

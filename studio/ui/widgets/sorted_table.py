@@ -1,0 +1,163 @@
+"""A table of plain values. It sorts its own list, since a proxy model would take seconds."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from PySide6.QtCore import QAbstractTableModel, QItemSelection, Qt, Signal
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
+
+from studio.ui.look.icons import icon
+from studio.ui.look.theme import color
+from studio.ui.tree.model import NO_INDEX, Index
+from studio.ui.widgets.basics import tooltip
+from studio.workflows.wording import one_line
+
+T = TypeVar("T")
+
+_ROLE = Qt.ItemDataRole
+_DISPLAY, _ICON, _TOOLTIP = _ROLE.DisplayRole, _ROLE.DecorationRole, _ROLE.ToolTipRole
+_ALIGNMENT, _COLOR = _ROLE.TextAlignmentRole, _ROLE.ForegroundRole
+_LEFT, _RIGHT = (
+    side | Qt.AlignmentFlag.AlignVCenter for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
+)
+_HORIZONTAL, _DESCENDING = Qt.Orientation.Horizontal, Qt.SortOrder.DescendingOrder
+_PADDING = 40  # of a heading, with its arrow
+_LONGEST_TOOLTIP = 600
+
+
+@dataclass(frozen=True)
+class Column(Generic[T]):
+    heading: str
+    text: Callable[[T], str]
+    number: Callable[[T], float] | None = None  # with one, it sorts by that and aligns right
+    help: str = ""
+    widest: str | None = None  # a sample that sets its width; without one it stretches
+    role: Callable[[T], str] = lambda _: "text"
+    symbol: Callable[[T], tuple[str, str]] | None = None
+    order: Callable[[T], float] | None = None  # sorts a column that reads as text, the least first
+
+    def sort_key(self, item: T) -> Any:
+        if key := self.number or self.order:
+            return key(item)
+        text = self.text(item)
+        return not text, text.casefold()
+
+
+class SortedModel(QAbstractTableModel, Generic[T]):
+    def __init__(self, parent: QTableView) -> None:
+        super().__init__(parent)
+        self.columns: Sequence[Column[T]] = ()
+        self.items: list[T] = []
+
+    def rowCount(self, parent: Index = NO_INDEX) -> int:
+        return 0 if parent.isValid() else len(self.items)
+
+    def columnCount(self, parent: Index = NO_INDEX) -> int:
+        return 0 if parent.isValid() else len(self.columns)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
+        if orientation is not _HORIZONTAL or section >= len(self.columns):
+            return None
+        column = self.columns[section]
+        if role == _ALIGNMENT:
+            return _RIGHT if column.number else _LEFT
+        return column.heading if role == _DISPLAY else tooltip(column.help) if role == _TOOLTIP else None
+
+    def data(self, index: Index, role: int = _DISPLAY) -> Any:
+        item, column = self.items[index.row()], self.columns[index.column()]
+        if role == _DISPLAY:
+            return one_line(column.text(item))
+        if role == _ALIGNMENT:
+            return _RIGHT if column.number else _LEFT
+        if role == _COLOR:
+            return color(column.role(item))
+        if role == _ICON and column.symbol:
+            return icon(*column.symbol(item))
+        if role == _TOOLTIP and not column.number:
+            return tooltip(one_line(column.text(item), _LONGEST_TOOLTIP))
+        return None
+
+
+class SortedTable(QTableView, Generic[T]):
+    picked = Signal()  # by the user; `current` says what
+    opened = Signal(object, object)  # an item, and the column that was clicked
+
+    def __init__(self, name: str, identity: Callable[[T], Hashable]) -> None:
+        super().__init__(showGrid=False, wordWrap=False)
+        self.rows: SortedModel[T] = SortedModel(self)
+        self._identity = identity
+        self._given: Sequence[T] = ()
+        self._sorted_by, self._descends = -1, False
+        self._is_showing = False
+        self.setAccessibleName(name)
+        self.setTabKeyNavigation(False)
+        self.setModel(self.rows)
+        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        self.verticalHeader().hide()
+        header = self.horizontalHeader()
+        header.setHighlightSections(False)
+        header.setSortIndicatorShown(True)
+        header.sectionClicked.connect(self._sort_on_click)
+        self.activated.connect(
+            lambda index: self.opened.emit(self.rows.items[index.row()], self.rows.columns[index.column()])
+        )
+
+    @property
+    def current(self) -> T | None:
+        selected = self.selectedIndexes()
+        return self.rows.items[selected[0].row()] if selected else None
+
+    def show_columns(self, columns: Sequence[Column[T]]) -> None:
+        """With no rows, until `show_items`. The order stays, if a column of that heading does."""
+        heading = self.rows.columns[self._sorted_by].heading if self._sorted_by >= 0 else None
+        self._sorted_by = next((at for at, each in enumerate(columns) if each.heading == heading), -1)
+        self.rows.beginResetModel()
+        self.rows.columns, self.rows.items, self._given = columns, [], ()
+        self.rows.endResetModel()
+        header, width_of = self.horizontalHeader(), self.fontMetrics().horizontalAdvance
+        for at, column in enumerate(columns):
+            if column.widest is None:
+                header.setSectionResizeMode(at, QHeaderView.ResizeMode.Stretch)
+            else:
+                header.setSectionResizeMode(at, QHeaderView.ResizeMode.Interactive)
+                header.resizeSection(
+                    at, max(width_of(column.heading) + _PADDING, width_of(column.widest) + 22)
+                )
+
+    def show_items(self, items: Sequence[T], *, or_first: bool = False) -> None:
+        """Keeps the selection, the order and the place."""
+        kept, scrolled = self.current, self.verticalScrollBar().value()
+        wanted = None if kept is None else self._identity(kept)
+        ordered = list(items)
+        if self._sorted_by >= 0:
+            ordered.sort(key=self.rows.columns[self._sorted_by].sort_key, reverse=self._descends)
+        self._given, self._is_showing = items, True
+        self.rows.beginResetModel()
+        self.rows.items = ordered
+        self.rows.endResetModel()
+        self.horizontalHeader().setSortIndicator(
+            self._sorted_by, _DESCENDING if self._descends else Qt.SortOrder.AscendingOrder
+        )
+        self.executeDelayedItemsLayout()
+        row = next((row for row, item in enumerate(ordered) if self._identity(item) == wanted), None)
+        if row is not None or (or_first and ordered):
+            self.setCurrentIndex(self.rows.index(row or 0, 0))
+        if row is not None or not or_first:
+            self.verticalScrollBar().setValue(scrolled)
+        self._is_showing = False
+
+    def sort_by(self, section: int, *, descending: bool) -> None:
+        self._sorted_by, self._descends = section, descending
+        self.show_items(self._given)
+        self.scrollToTop()
+
+    def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
+        super().selectionChanged(selected, deselected)
+        if not self._is_showing:
+            self.picked.emit()
+
+    def _sort_on_click(self, section: int) -> None:
+        at_first = self.rows.columns[section].number is not None
+        self.sort_by(section, descending=not self._descends if section == self._sorted_by else at_first)
