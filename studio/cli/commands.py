@@ -54,4 +54,7 @@ def run(arguments: Sequence[str]) -> int:
     except BrokenPipeError:  # as under `| head`; Python would complain again when it flushes at exit
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
+    except OSError as error:  # such as a name too long for the system to look up
+        complain(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+        return BAD_INPUT
     return status if isinstance(status, int) else 0

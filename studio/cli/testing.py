@@ -27,7 +27,7 @@ def run_tests(path: Path, as_json: bool) -> int:
             if batch.stage is None:
                 findings += expectations.not_run(batch)
                 continue
-            request = request_for(library, batch.stage, ready_tokenizer(batch.stage.profile.tokenizer))
+            request = request_for(library, batch.stage, ready_tokenizer(batch.stage.profile.wanted_tokenizer))
             findings += expectations.judge(library, batch, worker.trial(request))
 
     rows = [

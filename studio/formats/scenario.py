@@ -16,6 +16,7 @@ from typing import Any, NoReturn, TypeVar
 
 from studio.activation.request import BoundBook, ReplayRequest
 from studio.activation.sillytavern.javascript import to_number, to_text
+from studio.formats.scenario_records import RECORDS, request_from_records
 from studio.lore import fields
 from studio.lore.book import Book, Lorebook
 from studio.lore.card import Card, Persona
@@ -31,7 +32,7 @@ T = TypeVar("T")
 
 _GZIP_MAGIC = b"\x1f\x8b"
 _FIELD_NAMES = {field.world_info: field.name for field in fields.ENTRY_FIELDS}
-_CARD_TEXTS = ("description", "personality", "scenario", "creator_notes")
+CARD_TEXTS = ("description", "personality", "scenario", "creator_notes")
 _TYPE_NAMES: dict[type, str] = {dict: "an object", list: "a list", str: "text"}
 
 
@@ -96,6 +97,12 @@ def _scenario(data: object, fallback_name: str) -> Scenario:
     for required in ("books", "chat"):
         if required not in data:
             raise _MalformedError(f"it has no “{required}”, so it is not a scenario")
+    name = to_text(data.get("name", fallback_name))
+    if RECORDS in data:
+        try:
+            return Scenario(name, request_from_records(data[RECORDS], _roll(data.get("roll"))))
+        except (KeyError, TypeError, ValueError) as error:
+            raise _MalformedError(f"“{RECORDS}” is damaged, or from a later release") from error
     user: JsonObject = _member(data, "user", {})
     request = ReplayRequest(
         books=_books(_objects(data, "books")),
@@ -105,7 +112,7 @@ def _scenario(data: object, fallback_name: str) -> Scenario:
         profile=_profile(data),
         roll=_roll(data.get("roll")),
     )
-    return Scenario(to_text(data.get("name", fallback_name)), request)
+    return Scenario(name, request)
 
 
 def _member(data: JsonObject, name: str, default: T) -> T:
@@ -153,13 +160,14 @@ def _profile(data: JsonObject) -> Profile:
         settings=settings,
         tokenizer=_member(data, "tokenizer", "") or "estimate",
         context=Profile().context if context is None else int(_number("max_context", context)),
+        seed=int(_number("seed", data.get("seed") or 0)),
         trigger=_member(data, "trigger", "normal"),
     )
 
 
 def _card(character: JsonObject) -> Card:
     name = _member(character, "name", "Guide")
-    values: dict[str, Any] = {text: _member(character, text, "") for text in _CARD_TEXTS}
+    values: dict[str, Any] = {text: _member(character, text, "") for text in CARD_TEXTS}
     values["extensions"] = {"depth_prompt": {"prompt": _member(character, "depth_prompt", "")}}
     return Card(values={"name": name, **values}, file_name=name)
 

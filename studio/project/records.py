@@ -56,3 +56,11 @@ class Expectation(Record):
     claim: Claim
     entry_id: str | None = None
     tokens: int | None = None  # for STAYS_UNDER
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Silence(Record):
+    """A check's rule, switched off for one entry. It outlives the entry, which may come back."""
+
+    entry_id: str
+    rule: str

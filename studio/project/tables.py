@@ -13,7 +13,7 @@ from studio.lore.entry import Entry
 from studio.lore.profile import Host, Profile
 from studio.lore.record import Record
 from studio.lore.tiers import Binding, Tier
-from studio.project.records import Claim, Expectation, FileLink, Preference, Snapshot
+from studio.project.records import Claim, Expectation, FileLink, Preference, Silence, Snapshot
 
 
 class AnyText(sa.TypeDecorator[str]):
@@ -159,6 +159,7 @@ TABLES: dict[type[Record], sa.Table] = {
         books=JsonText,
         claim=Word(Claim),
     ),
+    Silence: _table("silences", entry_id=sa.Text, rule=sa.Text),
     # No foreign keys here: these are written outside the undo history, and outlive an undone import.
     FileLink: _table(
         "file_links",

@@ -19,6 +19,7 @@ from studio.ui.workbench import Workbench
 from studio.workflows.sources import is_meant_as_project
 
 TITLE = "Lore Studio"
+_ROOM_FOR_FRAME = QSize(8, 44)
 
 
 class MainWindow(QMainWindow):
@@ -33,17 +34,17 @@ class MainWindow(QMainWindow):
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_theme)
         self.setWindowIcon(app_icon())
         self.setMenuBar(MenuBar(self, None))
-        self.setCentralWidget(
-            EmptyState(
-                "books",
-                "No project is open",
-                "A project is one file that holds your books, cards and chats.",
-                button("New project…", self.projects.ask_new, primary=True),
-                button("Open…", self.projects.ask_open),
-                button("Open the sample", self.projects.open_sample),
-            )
+        self._waiting_files: list[Path] = []
+        self._welcome = EmptyState(
+            "books",
+            "No project is open",
+            "A project is one file that holds your books, cards and chats.",
+            button("New project…", self.projects.ask_new, primary=True),
+            button("Open…", self.projects.ask_open),
+            button("Open the sample", self.projects.open_sample),
         )
-        self.resize(QSize(1280, 800).boundedTo(self.screen().availableSize()))
+        self.setCentralWidget(self._welcome)
+        self.resize(QSize(1360, 860).boundedTo(self.screen().availableSize() - _ROOM_FOR_FRAME))
         self.restoreGeometry(self.settings.state("geometry"))
 
     @property
@@ -58,6 +59,10 @@ class MainWindow(QMainWindow):
         """Opens the project among the paths, or else the last one, and imports the rest into it."""
         if any(map(is_meant_as_project, paths)) or self.projects.open_last():
             self.open_paths(paths)
+        if self.bench is None:
+            self._waiting_files = [path for path in paths if not is_meant_as_project(path)]
+            if names := ", ".join(path.name for path in self._waiting_files):
+                self._welcome.advice.setText(f"The project that you make or open next will import {names}.")
 
     def open_paths(self, paths: Sequence[Path]) -> None:
         projects = [path for path in paths if is_meant_as_project(path)]
@@ -94,6 +99,9 @@ class MainWindow(QMainWindow):
         # Qt reads "[*]" in a title as its own placeholder, unless it is doubled.
         self.setWindowTitle(f"{project.path.stem.replace('[*]', '[*][*]')} – {TITLE}")
         self.bench.panel.tree.setFocus()
+        if self._waiting_files:
+            self.bench.imports.start(self._waiting_files)
+            self._waiting_files = []
 
     def _close_bench(self) -> None:
         if self.bench:

@@ -74,6 +74,7 @@ class MenuBar(QMenuBar):
             action(self, "P&lay through the turns", bench.play, "F5", "play"),
             None,
             action(self, "Paste &messages…", simulate.commands.paste, icon_name="clipboard"),
+            action(self, "Save as a s&cenario…", simulate.commands.save_scenario, icon_name="floppy-disk"),
             action(
                 self, "Profile &settings…", simulate.setup_bar.edit_profile, icon_name="sliders-horizontal"
             ),

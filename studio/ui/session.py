@@ -58,9 +58,8 @@ class Session(QObject):
                     News("There have been other edits since. Edit ▸ Undo steps back through them.")
                 )
 
-        self.news.emit(
-            News(f"Deleted {deletion.label.removeprefix('delete ')}.", offer=("Undo", undo), fleeting=True)
-        )
+        sentence = deletion.label.replace("delete ", "deleted ", 1)
+        self.news.emit(News(f"{sentence[0].upper()}{sentence[1:]}.", offer=("Undo", undo), fleeting=True))
 
     def undo(self) -> Change | None:
         return self._write(self.project.undo) if self.project.history.done else None

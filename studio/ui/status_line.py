@@ -68,7 +68,7 @@ class StatusLine(QFrame):
             profile.host.label,
             catalog.display_name(vocabulary.name) if vocabulary.name else "no tokenizer",
         ]
-        parts += [f"budget {turns[0].budget:,}"] if turns else []
+        parts += [f"budget {turns[0].budget:,}" if turns[0].budget else "no budget"] if turns else []
         self.profile.setText("  ·  ".join(map(menu_text, parts)))
         self.saved.setText("Saved" if self._session.is_saved else "Not saved")
         restyle(self.saved, "look", "muted" if self._session.is_saved else "problem")

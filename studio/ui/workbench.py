@@ -17,7 +17,7 @@ from studio.ui.settings import Settings
 from studio.ui.simulate.workspace import SimulateWorkspace
 from studio.ui.status_line import StatusLine
 from studio.ui.tree.panel import TreePanel
-from studio.ui.widgets.banner import Banner
+from studio.ui.widgets.banner import Banner, News
 from studio.ui.widgets.basics import (
     STRETCH,
     column,
@@ -77,10 +77,10 @@ class Workbench(QWidget):
         self.show_workspace(self.write)
 
     def undo(self) -> None:
-        self._show_change(self.session.undo())
+        self._show_change(self.session.undo(), "Undid")
 
     def redo(self) -> None:
-        self._show_change(self.session.redo())
+        self._show_change(self.session.redo(), "Redid")
 
     def export_subject_id(self) -> str | None:
         """The book or card around the selection, or the only book there is."""
@@ -101,6 +101,7 @@ class Workbench(QWidget):
             self.exports.repeat(subject_id)
 
     def shut_down(self) -> None:
+        self.panel.tree.setFocus()  # an open editor finishes while the project is still there
         selected = [item.subject.id for item in self.panel.tree.selected_items()]
         self.session.remember(
             _PLACE, {"record": next(iter(selected), None), "workspace": self.tabs.currentIndex()}
@@ -167,7 +168,7 @@ class Workbench(QWidget):
         self.show_workspace(self.simulate)
         self.simulate.chat_pane.composer.box.setFocus()
 
-    def _show_change(self, change: Change | None) -> None:
+    def _show_change(self, change: Change | None, verb: str) -> None:
         """An undo must not happen out of sight."""
         shown = (Entry, Folder, Book, Card, Persona)
         changed = [after for _, after in change.pairs if isinstance(after, shown)] if change else []
@@ -177,6 +178,8 @@ class Workbench(QWidget):
             each.id for each in changed
         }:
             self.panel.reveal(ids)
+        if change and not (ids and self.write.isVisible()):
+            self.session.news.emit(News(f"{verb} “{change.label}”."))
 
     def _show_export_hint(self) -> None:
         subject_id = self.export_subject_id() if self._stack.currentWidget() is self.write else None

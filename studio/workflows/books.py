@@ -36,17 +36,34 @@ def new_binding(library: Library, book_id: str, tier: Tier, owner_id: str | None
 
 def add_book(library: Library, name: str, tier: Tier = Tier.GLOBAL, owner_id: str | None = None) -> Edit:
     book = Book(name=unused_book_name(library, name))
-    records: list[Record] = [book, new_binding(library, book.id, tier, owner_id)]
+    return Edit(
+        "new book",
+        [book, new_binding(library, book.id, tier, owner_id), *_taken_in(library, book.id, owner_id)],
+    )
+
+
+def _taken_in(library: Library, book_id: str, owner_id: str | None) -> list[Card]:
+    """A card's first book travels inside it, unless it is inside another card already."""
     card = library.find(Card, owner_id)
-    if card is not None and card.book_id is None:
-        records.append(replace(card, book_id=book.id))
-    return Edit("new book", records)
+    if card is None or card.book_id or any(each.book_id == book_id for each in library.all(Card)):
+        return []
+    return [replace(card, book_id=book_id)]
 
 
 def bind(library: Library, book_id: str, tier: Tier, owner_id: str | None = None) -> Edit:
     if any((each.tier, each.owner_id) == (tier, owner_id) for each in library.bindings(book_id)):
         return Edit("bind book")
-    return Edit("bind book", [new_binding(library, book_id, tier, owner_id)])
+    return Edit(
+        "bind book", [new_binding(library, book_id, tier, owner_id), *_taken_in(library, book_id, owner_id)]
+    )
+
+
+def left_outside(library: Library, card: Card, book_id: str | None) -> list[Book]:
+    """The books bound to a card besides the one being exported in it. A card holds only one."""
+    others = (
+        each.book_id for each in library.bindings() if each.owner_id == card.id and each.book_id != book_id
+    )
+    return [library.get(Book, other) for other in others]
 
 
 def unbind(binding: Binding) -> Edit:
@@ -74,7 +91,11 @@ def rebind(
         [each for each in part if each not in replaced] for part in (bindings[:row], bindings[row:])
     )
     ordered = [replace(each, place=place) for place, each in enumerate([*above, moved, *below])]
-    return Edit("move book", ordered, [each for each in replaced if each.id != moved.id])
+    return Edit(
+        "move book",
+        [*ordered, *_taken_in(library, book_id, owner_id)],
+        [each for each in replaced if each.id != moved.id],
+    )
 
 
 def copy_book(library: Library, book_id: str) -> Edit:

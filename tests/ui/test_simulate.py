@@ -1,3 +1,5 @@
+import json
+
 from PySide6.QtCore import Qt
 
 from studio.ui.simulate.profile_dialog import ProfileDialog
@@ -101,3 +103,19 @@ def test_a_half_typed_message_survives_a_restart(mill):
     mill.trigger("Simulate")
     mill.type("Not sent", mill.bench.simulate.chat_pane.composer.box)
     assert mill.restart().bench.simulate.chat_pane.composer.box.text() == "Not sent"
+
+
+def test_undo_in_the_message_box_leaves_the_lore_alone(mill):
+    mill.type("Slowly. ", mill.page.text)
+    mill.trigger("Simulate")
+    mill.type("oops", mill.bench.simulate.chat_pane.composer.box)
+    mill.press(Qt.Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
+    assert mill.bench.simulate.chat_pane.composer.box.text() == ""
+    assert mill.entry("Wheel").values["content"].startswith("Slowly. ")
+
+
+def test_a_replay_is_saved_as_a_scenario(studio, tmp_path):
+    studio.simulate("The market").trigger("Save as a scenario")
+    studio.pick_file(tmp_path / "saved.jsonl")
+    studio.settle()
+    assert json.loads((tmp_path / "saved.jsonl").read_text())["turns"][0]["fired"] == ["Town.0"]

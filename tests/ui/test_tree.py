@@ -134,3 +134,23 @@ def test_search_waits_for_a_pause_and_looks_in_the_text(mill):
 def test_the_place_is_kept_over_a_restart(mill):
     mill.click_row("Pim")
     assert mill.restart().selected() == ["Pim"]
+
+
+def test_a_command_during_a_search_spares_what_the_search_hides(mill):
+    mill.type("Pim", mill.bench.panel.search_box)
+    mill.press(Qt.Key.Key_Return)
+    mill.press(Qt.Key.Key_A, CTRL)
+    mill.press(Qt.Key.Key_Delete)
+    assert outline(mill.library) == ["Wheel", {"People": ["Oda", {"Family": []}]}, "Weir"]
+    assert mill.page is mill.bench.write.start
+
+
+def test_a_rename_is_saved_as_it_is_typed_and_escape_takes_it_back(mill):
+    mill.click_row("People")
+    mill.press(Qt.Key.Key_F2)
+    mill.type("Folk")
+    mill.press(Qt.Key.Key_Escape)
+    assert outline(mill.library)[1] == PEOPLE
+    mill.press(Qt.Key.Key_F2)
+    mill.type("Kin")
+    assert mill.restart().selected() == ["Kin"]

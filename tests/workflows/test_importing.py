@@ -5,6 +5,7 @@ from studio.lore.card import Card
 from studio.lore.chat import Chat
 from studio.lore.tiers import Tier
 from studio.project.library import Library
+from studio.workflows import books
 from studio.workflows.importing import plan_import, read_for_import
 from studio.workflows.simulation import Setup, request_for, stage_for
 from tests.world import applied, write_card, write_chat, write_world_info
@@ -66,3 +67,14 @@ def test_a_chat_that_has_lost_messages_is_another_chat(library, tmp_path):
     bring(library, write_chat(tmp_path / "day.jsonl", "One", "Two", "Three"))
     bring(library, write_chat(tmp_path / "day.jsonl", "One", "Two"))
     assert [len(library.transcript(chat.id).messages) for chat in library.all(Chat)] == [3, 2]
+
+
+def test_the_first_book_bound_to_a_card_travels_inside_it(library, tmp_path):
+    bring(library, write_card(tmp_path / "oda.json"))
+    for name in ("River", "Diary"):
+        bring(library, write_world_info(tmp_path / f"{name}.json", WEIR))
+    (card,), (river, diary) = library.all(Card), library.all(Book)
+    for book in (river, diary):
+        applied(library, books.bind(library, book.id, Tier.CHARACTER, card.id))
+    assert library.get(Card, card.id).book_id == river.id
+    assert books.left_outside(library, card, river.id) == [diary]

@@ -9,6 +9,7 @@ from studio.activation.sillytavern.groups import GroupLoss
 from studio.activation.sillytavern.keys import Key
 from studio.activation.sillytavern.near_misses import NearMisses
 from studio.activation.sillytavern.notes import QUIRK, set_aside_notes, standing_notes
+from studio.activation.sillytavern.placement import position_of
 from studio.activation.sillytavern.rules import Rule
 from studio.activation.sillytavern.scan_text import ScanText
 from studio.activation.sillytavern.sightings import Sighting, marks_of, name_of
@@ -41,6 +42,8 @@ class Explainer:
             return self._explain_silent(rule)
         reason, _, key, _ = self.turn.verdicts[rule]
         wording = self._word(rule)
+        if reason.outcome.fired and rule.text and position_of(rule) is None:
+            wording.sentence += ", but has nowhere to be inserted"
         marked = [*rule.keys, *rule.secondary] if with_evidence and key else []
         if with_evidence:
             wording.related += self._chain(rule)

@@ -73,7 +73,7 @@ class LoreTests(QObject):
             return expectations.not_run(batch)
         if batch.stage == self._session.stage and self._replays.overview.turns:
             return expectations.judge(library, batch, self._replays.overview)
-        request = request_for(library, batch.stage, batch.stage.profile.tokenizer)
+        request = request_for(library, batch.stage, batch.stage.profile.wanted_tokenizer)
         return expectations.judge(
             library, batch, await self._background.call(lambda worker: worker.trial(request))
         )

@@ -1,12 +1,14 @@
 """Keeps a replay of the chosen chat current, and knows which of its turns is being looked at."""
 
+from typing import Any
+
 from PySide6.QtCore import QObject, Signal
 
 from studio.activation.request import ReplayRequest
 from studio.activation.views import Explanation, Overview, TurnDetail
 from studio.lore.errors import StudioError
 from studio.project.edit import Change
-from studio.project.records import Expectation, FileLink, Snapshot
+from studio.project.records import Expectation, FileLink, Silence, Snapshot
 from studio.ui.engine.background import Background
 from studio.ui.engine.vocabulary import Vocabulary
 from studio.ui.session import Session
@@ -14,7 +16,7 @@ from studio.ui.widgets.basics import delay
 from studio.workflows.simulation import request_for
 from studio.workflows.worker.client import Cancelled
 
-_PAUSE_MS = 30
+_PAUSE_MS = 10
 _NEWEST = 10**9
 NO_REPLAY = Overview(turns=(), entry_ids=(), grid=b"", key_problems={})
 
@@ -75,9 +77,16 @@ class Replays(QObject):
         explanation = await self._background.call(lambda worker: worker.explain(entry_id, turn))
         return explanation if (job, turn) == (self._wanted, self.turn) else None
 
+    async def as_json(self) -> tuple[ReplayRequest, list[dict[str, Any]]]:
+        """The replay on show, and its turns as the command line prints them."""
+        request = self.request
+        assert request is not None
+        return request, await self._background.call(lambda worker: worker.turns_json())
+
     def _note_change(self, change: Change) -> None:
         if not all(
-            isinstance(before or after, FileLink | Snapshot | Expectation) for before, after in change.pairs
+            isinstance(before or after, FileLink | Snapshot | Expectation | Silence)
+            for before, after in change.pairs
         ):
             self.rerun()
 

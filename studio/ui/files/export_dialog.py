@@ -15,6 +15,7 @@ from studio.ui.widgets.basics import column, frame, label
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.dialogs import Dialog
 from studio.ui.widgets.text import TextBox
+from studio.workflows.books import left_outside
 from studio.workflows.exporting import ExportPlan, card_holding, plan_export
 
 
@@ -91,4 +92,10 @@ class ExportDialog(Dialog):
             lines = [str(notice) for notice in (await asyncio.to_thread(plan.render)).notices]
         except StudioError as error:
             lines = [str(error)]
+        if card := plan.export.card:
+            others = left_outside(self._session.library, card, plan.subject_id)
+            lines += [
+                f"A card holds one book, so “{book.name}”, which is bound to it, stays out."
+                for book in others
+            ]
         self.notices.show_text("\n\n".join(lines) or "Nothing is lost in this format.")

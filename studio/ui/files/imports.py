@@ -35,7 +35,6 @@ class Imports:
         if paths := await ask_files(
             self._window, "Import", self._settings.last_folder(), _FILTERS, many=True
         ):
-            self._settings.note_folder_of(paths[0])
             await self._import(paths, even_if_known=False)
 
     async def _import(self, paths: Sequence[Path], *, even_if_known: bool) -> None:
@@ -56,6 +55,7 @@ class Imports:
             planned = plan_import(session.library, file)
             if not session.apply(planned.edit):
                 return
+            self._settings.note_folder_of(file.path)
             summaries.append(planned.summary)
             notices += [f"{file.path.name}: {notice}" for notice in planned.notices]
             self._show(planned.edit)

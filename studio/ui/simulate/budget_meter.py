@@ -39,6 +39,6 @@ class BudgetMeter(QWidget):
                 painter.fillRect(QRectF(left, 0, width, self.height()), color(symbol.color))
                 left += width
             painter.setClipping(False)
-            if turn.tokens > turn.budget:
+            if 0 < turn.budget < turn.tokens:
                 painter.setPen(Qt.PenStyle.NoPen)
                 painter.fillRect(QRectF(turn.budget * scale - 1, 0, 2, self.height()), color("danger"))

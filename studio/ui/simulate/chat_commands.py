@@ -1,17 +1,24 @@
 """What can be done to the chosen chat."""
 
+import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 
 from PySide6.QtWidgets import QWidget
 
+from studio.formats.atomic import write_atomic
 from studio.formats.pasted_chat import parse_pasted_chat
+from studio.formats.scenario_writer import write_scenario
 from studio.lore.chat import Chat, Message
+from studio.lore.errors import StudioError
 from studio.project.edit import Edit
 from studio.ui.engine.replays import Replays
 from studio.ui.session import Session
-from studio.ui.widgets.dialogs import ask_line, ask_text
+from studio.ui.settings import Settings
+from studio.ui.widgets.banner import News
+from studio.ui.widgets.dialogs import ask_line, ask_save_path, ask_text
 from studio.workflows import cast, chats
+from studio.workflows.exporting import safe_file_stem
 
 _PASTE_ADVICE = (
     "One message to a line or paragraph, as “Name: words”, or the lines of a SillyTavern chat file."
@@ -58,6 +65,9 @@ class ChatCommands:
             self._session.choose(card_id=chat.card_id, persona_id=chat.persona_id)
             self._session.apply_and_offer_undo(cast.delete_owner(self._session.library, chat))
 
+    def save_scenario(self) -> None:
+        self._session.tasks.start(self._save_scenario())
+
     def edit_message(self, message: Message) -> None:
         self._session.tasks.start(self._edit_message(message))
 
@@ -84,6 +94,19 @@ class ChatCommands:
         chat, stage = self._chat(), self._session.stage
         if text and (messages := parse_pasted_chat(text, chat.id, stage.user_name, stage.character_name)):
             self._append(chat, messages)
+
+    async def _save_scenario(self) -> None:
+        chat, settings = self._session.stage.chat, Settings()
+        if chat is None or not self._replays.overview.turns:
+            raise StudioError("There is no replay to save yet. Add a message first.")
+        suggestion = settings.last_folder() / f"{safe_file_stem(chat.name)} scenario.jsonl"
+        if path := await ask_save_path(self._window, "Save as a scenario", suggestion, "Scenarios"):
+            settings.note_folder_of(path)
+            request, turns = await self._replays.as_json()
+            await asyncio.to_thread(lambda: write_atomic(path, write_scenario(chat.name, request, turns)))
+            self._session.news.emit(
+                News(f"Saved {path.name}. Replay it with: lore-studio simulate --scenarios")
+            )
 
     async def _rename(self) -> None:
         chat = self._session.stage.chat

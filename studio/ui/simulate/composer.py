@@ -23,7 +23,7 @@ class Composer(QWidget):
     def __init__(self, session: Session, commands: ChatCommands) -> None:
         super().__init__()
         self._session, self._commands = session, commands
-        self.box = TextBox("Message", "Type a message to see what it fires")
+        self.box = TextBox("Message", "Type a message to see what it fires", own_undo=True)
         self.box.document().setDocumentMargin(5)
         self.box.document().documentLayout().documentSizeChanged.connect(self._fit_box)
         self.box.show_text(session.library.preference(_DRAFT, ""))

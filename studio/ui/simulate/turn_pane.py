@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QStackedWidget, QTabBar
 
 from studio.activation.views import Explanation
 from studio.lore.entry import Entry
+from studio.lore.profile import Host
 from studio.ui.engine.engine import Engine
 from studio.ui.session import Session
 from studio.ui.simulate.budget_meter import BudgetMeter
@@ -24,6 +25,12 @@ from studio.ui.widgets.basics import (
 )
 from studio.ui.widgets.empty_state import EmptyState
 
+_OVER_BUDGET = {
+    Host.SILLYTAVERN: "More than the budget, a quirk: it forgets earlier passes’ entries that fire no "
+    "others, and spares those that ignore it.",
+    Host.TERVA: "More than the budget, a quirk: the first entry is always kept, whatever its size.",
+}
+
 
 class TurnPane(QStackedWidget):
     explained = Signal(object)  # the Explanation of the entry in focus, or None
@@ -35,6 +42,8 @@ class TurnPane(QStackedWidget):
         self.title = label(look="strong")
         self.usage = label(look="muted")
         self.meter = BudgetMeter()
+        self.excess = label(look="help", wrap=True)
+        self.excess.setContentsMargins(8, 2, 4, 0)
         self.previous = tool_button("caret-left", "Previous turn (Alt+Left)", lambda: self.step(-1))
         self.next = tool_button("caret-right", "Next turn (Alt+Right)", lambda: self.step(1))
         self.list = VerdictList(session, engine.vocabulary)
@@ -66,7 +75,7 @@ class TurnPane(QStackedWidget):
         expect.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         heading = row(self.previous, self.title, self.next, STRETCH, expect, self.tabs, spacing=4)
         usage = row(8, self.meter, 4, self.usage, 4, spacing=4, grow=self.meter)
-        top = column(heading, usage, spacing=0, margins=(6, 4, 8, 6))
+        top = column(heading, usage, self.excess, spacing=0, margins=(6, 4, 8, 6))
         self._page = frame(column(top, rule(), views, spacing=0, grow=views))
         self.addWidget(self.waiting)
         self.addWidget(self._page)
@@ -98,8 +107,12 @@ class TurnPane(QStackedWidget):
         turn = turns[index]
         self.title.setText(f"Turn {index + 1:,} of {len(turns):,}")
         reached = "Budget reached · " if turn.overflowed else ""
-        self.usage.setText(f"{reached}{self._vocabulary.figure(turn.tokens)} / {turn.budget:,} tokens")
+        figure, limit = self._vocabulary.figure, f" / {turn.budget:,}" if turn.budget else ""
+        prefix = f"Prefix {figure(turn.prefix_tokens)} · tail " if turn.prefix_tokens else ""
+        self.usage.setText(f"{reached}{prefix}{figure(turn.tokens)}{limit} tokens")
         self.meter.show_turn(turn)
+        self.excess.setText(_OVER_BUDGET[self._session.stage.profile.host])
+        self.excess.setVisible(0 < turn.budget < turn.tokens)
         self.previous.setEnabled(index > 0)
         self.next.setEnabled(index < len(turns) - 1)
 

@@ -1,5 +1,6 @@
 """What can be done to the tree's selection."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -20,6 +21,7 @@ from studio.ui.tree.view import LoreTree
 from studio.workflows import arranging, books, cast, clipboard
 from studio.workflows.arranging import Spot
 from studio.workflows.batches import in_one_step
+from studio.workflows.wording import counted
 
 
 class TreeCommands(QObject):
@@ -32,10 +34,10 @@ class TreeCommands(QObject):
         tree.lore.drop_requested.connect(self._drop)
 
     def nodes(self) -> list[Node]:
-        return _nodes(self._tree.selected_items())
+        return _nodes(self._tree.targets())
 
     def switchable(self) -> list[Book | Node]:
-        return [each.subject for each in self._tree.selected_items() if isinstance(each.subject, Book | Node)]
+        return [each.subject for each in self._tree.targets() if isinstance(each.subject, Book | Node)]
 
     def new_entry(self) -> None:
         self._add_node(arranging.add_entry, Entry)
@@ -68,7 +70,7 @@ class TreeCommands(QObject):
         if nodes := self.nodes():
             self.copy()
             edit = arranging.delete_nodes(self._library, nodes)
-            self._session.apply(replace(edit, label=edit.label.replace("delete", "cut", 1)))
+            self._session.apply_and_offer_undo(replace(edit, label=edit.label.replace("delete", "cut", 1)))
 
     def paste(self) -> None:
         data = QGuiApplication.clipboard().mimeData()
@@ -85,7 +87,7 @@ class TreeCommands(QObject):
             self._add(books.copy_book(self._library, book.id), Book)
 
     def delete(self) -> None:
-        subjects = {item.subject.id: item.subject for item in self._tree.selected_items()}.values()
+        subjects = {item.subject.id: item.subject for item in self._tree.targets()}.values()
         nodes = [each for each in self.nodes() if each.book_id not in {subject.id for subject in subjects}]
         steps: list[Callable[[Library], Edit]] = [
             lambda library: arranging.delete_nodes(library, nodes)
@@ -94,7 +96,7 @@ class TreeCommands(QObject):
         edit = in_one_step(self._library, steps)
         if edit.remove:
             self._session.apply_and_offer_undo(
-                edit if len(steps) == 1 else replace(edit, label="delete the selection")
+                edit if len(steps) == 1 else replace(edit, label=f"delete {_tally(edit.remove)}")
             )
 
     def _add_node(self, make: Callable[[Library, Spot], Edit], named: type[Record] | None = None) -> None:
@@ -209,6 +211,16 @@ class TreeCommands(QObject):
 
 def _nodes(items: Sequence[Item]) -> list[Node]:
     return list({item.subject.id: item.subject for item in items if isinstance(item.subject, Node)}.values())
+
+
+def _tally(records: Sequence[Record]) -> str:
+    kinds = Counter(type(record) for record in {each.id: each for each in records}.values())
+    named = (Book, Folder, Entry, Card, Persona)
+    return ", ".join(
+        counted(kinds[kind], kind.__name__.lower(), "entries" * (kind is Entry))
+        for kind in named
+        if kinds[kind]
+    )
 
 
 def _deletion_of(subject: Book | Card | Persona) -> Callable[[Library], Edit]:

@@ -2,9 +2,9 @@
 
 from typing import cast
 
-from PySide6.QtCore import QRect, QSize, Qt
+from PySide6.QtCore import QEvent, QObject, QRect, QSize, Qt
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtWidgets import QLineEdit, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from studio.lore.book import Book, Folder
 from studio.lore.card import Card
@@ -15,6 +15,7 @@ from studio.ui.look.symbols import TIERS, entry_symbol
 from studio.ui.look.theme import color, small_font, strong_font
 from studio.ui.tree.items import CAST, Item, Shelf
 from studio.ui.tree.model import Index
+from studio.ui.widgets.basics import key_pressed
 from studio.workflows.wording import one_line
 
 _ICON, _GAP = 16, 7
@@ -28,6 +29,19 @@ class RowDelegate(QStyledItemDelegate):
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return QSize(120, option.fontMetrics.height() + 9)
+
+    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
+        """The name is saved as it is typed, so Escape has to put the old one back."""
+        editor = QLineEdit(parent)
+        editor.setProperty("original", index.data(Qt.ItemDataRole.EditRole))
+        editor.textEdited.connect(lambda: self.commitData.emit(editor))
+        return editor
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(watched, QLineEdit) and key_pressed(event) == Qt.Key.Key_Escape:
+            watched.setText(watched.property("original"))
+            self.commitData.emit(watched)
+        return super().eventFilter(watched, event)
 
     def updateEditorGeometry(self, editor: QWidget, option: QStyleOptionViewItem, index: Index) -> None:
         editor.setGeometry(option.rect.adjusted(_ICON + 4, 1, -4, -1))

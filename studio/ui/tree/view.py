@@ -52,6 +52,18 @@ class LoreTree(QTreeView):
             items += self.lore.item_at(span.parent()).children[span.top() : span.bottom() + 1]
         return self.lore.in_tree_order(items)
 
+    def targets(self) -> list[Item]:
+        """What a command acts on: the selection, but never anything that a search is hiding."""
+        items = self.selected_items()
+        if not self.lore.search:
+            return items
+        return [
+            each
+            for item in items
+            for each in (item, *(item.walk() if item.is_partial else ()))
+            if not each.is_partial
+        ]
+
     def select(self, items: Sequence[Item], *, scroll: bool = True) -> None:
         selection = QItemSelection()
         for first, last in _runs(items):
@@ -95,7 +107,9 @@ class LoreTree(QTreeView):
         self.executeDelayedItemsLayout()
         self.verticalScrollBar().setValue(self._kept_scroll)
         self._restoring = False
-        if items or not self.lore.search:  # a search that hides the open entry leaves it open
+        records = (self._session.library.record(key.partition("/")[2]) for key in self._kept_keys)
+        is_only_hidden = self.lore.search and not items and len(self._kept_keys) == 1 and all(records)
+        if self._kept_keys and not is_only_hidden:  # a search that hides the open entry leaves it open
             self.picked.emit()
 
 

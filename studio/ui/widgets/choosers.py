@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QStyledItemDelegate
+
+from studio.ui.widgets.text import belongs_to_window
 
 
 class Chooser(QComboBox):
@@ -72,6 +74,9 @@ class NumberBox(QDoubleSpinBox):
         self.setRange(min(low, shown) - self._optional, max(high, shown))
         self.setValue(self.minimum() if number is None else shown)
         self.blockSignals(False)
+
+    def event(self, event: QEvent) -> bool:
+        return False if belongs_to_window(event) else super().event(event)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()

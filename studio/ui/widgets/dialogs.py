@@ -29,6 +29,18 @@ class Dialog(QDialog):
     def fill(self, *parts: Part, grow: QWidget | QLayout | None = None) -> None:
         self.setLayout(column(*parts, 6, self.buttons, spacing=10, margins=20, grow=grow))
 
+    def open(self) -> None:
+        """Qt sizes wrapped text for a narrow dialog, and would leave this one far too tall."""
+        layout = self.layout()
+        if (
+            layout is not None
+            and layout.hasHeightForWidth()
+            and not self.testAttribute(Qt.WidgetAttribute.WA_Resized)
+        ):
+            width = max(self.minimumWidth(), layout.minimumSize().width())
+            self.resize(width, layout.totalHeightForWidth(width))
+        super().open()
+
     def add_accept(self, text: str, *, cancel: bool = True) -> QPushButton:
         accept = self.buttons.addButton(text, _ROLE.AcceptRole)
         accept.setDefault(True)

@@ -1,10 +1,16 @@
 """Text boxes that give back exactly what they hold, and leave undo to the project."""
 
-from PySide6.QtCore import QEvent, QMimeData, Signal
+from PySide6.QtCore import QEvent, QKeyCombination, QMimeData, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QTextCursor
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit
 
 from studio.ui.look.theme import reading_font
+
+# On X11 a line edit would take these for "end of line", "delete" and the like.
+_EMACS_KEYS = [
+    QKeyCombination(Qt.KeyboardModifier.ControlModifier, key)
+    for key in (Qt.Key.Key_E, Qt.Key.Key_D, Qt.Key.Key_K)
+]
 
 
 def utf16_length(text: str) -> int:
@@ -12,12 +18,13 @@ def utf16_length(text: str) -> int:
     return len(text) if text.isascii() else len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
-def _is_undo_or_redo(event: QEvent) -> bool:
+def belongs_to_window(event: QEvent) -> bool:
+    """Whether Qt is asking a text box if it wants a key that the window's menus should have."""
     keys = (QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo)
     return (
         event.type() == QEvent.Type.ShortcutOverride
         and isinstance(event, QKeyEvent)
-        and any(event.matches(key) for key in keys)
+        and (any(event.matches(key) for key in keys) or event.keyCombination() in _EMACS_KEYS)
     )
 
 
@@ -35,7 +42,7 @@ class LineBox(QLineEdit):
                 self.setCursorPosition(0)
 
     def event(self, event: QEvent) -> bool:
-        return False if _is_undo_or_redo(event) else super().event(event)
+        return False if belongs_to_window(event) else super().event(event)
 
 
 class TextBox(QPlainTextEdit):
@@ -81,7 +88,7 @@ class TextBox(QPlainTextEdit):
             self.setTextCursor(cursor)
 
     def event(self, event: QEvent) -> bool:
-        return False if _is_undo_or_redo(event) and not self._own_undo else super().event(event)
+        return False if belongs_to_window(event) and not self._own_undo else super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.InsertLineSeparator) and not self.isReadOnly():

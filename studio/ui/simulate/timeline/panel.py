@@ -63,7 +63,12 @@ class Timeline(QWidget):
         used = {tier for turn in overview.turns for tier in turn.tokens_by_tier}
         self.legend.show_tiers([tier for tier in Tier if tier in used])
         self.play_button.setEnabled(len(overview.turns) > 1)
-        self.total.setText(f"{figure(sum(turn.tokens for turn in overview.turns))} tokens in all")
+        total = figure(sum(turn.tokens for turn in overview.turns))
+        if prefix := [turn.prefix_tokens for turn in overview.turns if turn.prefix_tokens]:
+            cached = f"{figure(max(prefix))} once, or {figure(sum(prefix))} uncached"
+            self.total.setText(f"Tail {total} tokens in all  ·  prefix {cached}")
+        else:
+            self.total.setText(f"{total} tokens in all")
 
     def _advance(self) -> None:
         self._replays.go_to(self._replays.turn + 1)
