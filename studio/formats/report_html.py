@@ -104,7 +104,7 @@ def _entry_table(report: Report) -> str:
 
     def cells(entry: EntryReport) -> Iterator[str]:
         yield _cell(entry.title) if entry.is_on else _cell(f"{entry.title} (switched off)", "muted")
-        yield _cell(entry.book, "muted")
+        yield _cell(entry.book, "book muted")
         yield _cell(f"{entry.fired:,}", "number")
         yield _cell(f"{entry.cut:,}", "number cut") if entry.cut else _cell("–", "number muted")
         yield _cell(f"{sign}{entry.tokens:,}" if entry.fired else "–", "number")

@@ -21,8 +21,8 @@ _ALIGNMENT, _COLOR = _ROLE.TextAlignmentRole, _ROLE.ForegroundRole
 _LEFT, _RIGHT = (
     side | Qt.AlignmentFlag.AlignVCenter for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
 )
-_HORIZONTAL, _DESCENDING = Qt.Orientation.Horizontal, Qt.SortOrder.DescendingOrder
-_PADDING = 40  # of a heading, with its arrow
+_HORIZONTAL = Qt.Orientation.Horizontal
+_PADDING = 36  # of a heading, with its arrow
 _LONGEST_TOOLTIP = 600
 
 
@@ -49,6 +49,7 @@ class SortedModel(QAbstractTableModel, Generic[T]):
         super().__init__(parent)
         self.columns: Sequence[Column[T]] = ()
         self.items: list[T] = []
+        self.sorted_by, self.descends = -1, False
 
     def rowCount(self, parent: Index = NO_INDEX) -> int:
         return 0 if parent.isValid() else len(self.items)
@@ -62,6 +63,10 @@ class SortedModel(QAbstractTableModel, Generic[T]):
         column = self.columns[section]
         if role == _ALIGNMENT:
             return _RIGHT if column.number else _LEFT
+        if role == _DISPLAY and section == self.sorted_by:
+            # Qt's own arrow would crowd a heading that aligns right.
+            arrow = "↓" if self.descends else "↑"
+            return f"{arrow} {column.heading}" if column.number else f"{column.heading} {arrow}"
         return column.heading if role == _DISPLAY else tooltip(column.help) if role == _TOOLTIP else None
 
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
@@ -88,7 +93,6 @@ class SortedTable(QTableView, Generic[T]):
         self.rows: SortedModel[T] = SortedModel(self)
         self._identity = identity
         self._given: Sequence[T] = ()
-        self._sorted_by, self._descends = -1, False
         self._is_showing = False
         self.setAccessibleName(name)
         self.setTabKeyNavigation(False)
@@ -98,7 +102,6 @@ class SortedTable(QTableView, Generic[T]):
         self.verticalHeader().hide()
         header = self.horizontalHeader()
         header.setHighlightSections(False)
-        header.setSortIndicatorShown(True)
         header.sectionClicked.connect(self._sort_on_click)
         self.activated.connect(
             lambda index: self.opened.emit(self.rows.items[index.row()], self.rows.columns[index.column()])
@@ -111,10 +114,10 @@ class SortedTable(QTableView, Generic[T]):
 
     def show_columns(self, columns: Sequence[Column[T]]) -> None:
         """With no rows, until `show_items`. The order stays, if a column of that heading does."""
-        heading = self.rows.columns[self._sorted_by].heading if self._sorted_by >= 0 else None
-        self._sorted_by = next((at for at, each in enumerate(columns) if each.heading == heading), -1)
+        heading = self.rows.columns[self.rows.sorted_by].heading if self.rows.sorted_by >= 0 else None
         self.rows.beginResetModel()
         self.rows.columns, self.rows.items, self._given = columns, [], ()
+        self.rows.sorted_by = self._section(heading)
         self.rows.endResetModel()
         header, width_of = self.horizontalHeader(), self.fontMetrics().horizontalAdvance
         for at, column in enumerate(columns):
@@ -131,15 +134,12 @@ class SortedTable(QTableView, Generic[T]):
         kept, scrolled = self.current, self.verticalScrollBar().value()
         wanted = None if kept is None else self._identity(kept)
         ordered = list(items)
-        if self._sorted_by >= 0:
-            ordered.sort(key=self.rows.columns[self._sorted_by].sort_key, reverse=self._descends)
+        if self.rows.sorted_by >= 0:
+            ordered.sort(key=self.rows.columns[self.rows.sorted_by].sort_key, reverse=self.rows.descends)
         self._given, self._is_showing = items, True
         self.rows.beginResetModel()
         self.rows.items = ordered
         self.rows.endResetModel()
-        self.horizontalHeader().setSortIndicator(
-            self._sorted_by, _DESCENDING if self._descends else Qt.SortOrder.AscendingOrder
-        )
         self.executeDelayedItemsLayout()
         row = next((row for row, item in enumerate(ordered) if self._identity(item) == wanted), None)
         if row is not None or (or_first and ordered):
@@ -148,8 +148,11 @@ class SortedTable(QTableView, Generic[T]):
             self.verticalScrollBar().setValue(scrolled)
         self._is_showing = False
 
-    def sort_by(self, section: int, *, descending: bool) -> None:
-        self._sorted_by, self._descends = section, descending
+    def hide_column(self, heading: str, hidden: bool) -> None:
+        self.setColumnHidden(self._section(heading), hidden)
+
+    def sort_by(self, heading: str, *, descending: bool) -> None:
+        self.rows.sorted_by, self.rows.descends = self._section(heading), descending
         self.show_items(self._given)
         self.scrollToTop()
 
@@ -158,6 +161,12 @@ class SortedTable(QTableView, Generic[T]):
         if not self._is_showing:
             self.picked.emit()
 
+    def _section(self, heading: str | None) -> int:
+        return next((at for at, each in enumerate(self.rows.columns) if each.heading == heading), -1)
+
     def _sort_on_click(self, section: int) -> None:
-        at_first = self.rows.columns[section].number is not None
-        self.sort_by(section, descending=not self._descends if section == self._sorted_by else at_first)
+        column = self.rows.columns[section]
+        at_first = column.number is not None
+        self.sort_by(
+            column.heading, descending=not self.rows.descends if section == self.rows.sorted_by else at_first
+        )

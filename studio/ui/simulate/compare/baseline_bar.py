@@ -12,7 +12,6 @@ from studio.project.records import Snapshot
 from studio.ui.session import Session
 from studio.ui.simulate.compare.comparer import Comparer
 from studio.ui.widgets.basics import (
-    STRETCH,
     Handler,
     add_action,
     button,
@@ -45,7 +44,7 @@ class BaselineBar(QWidget):
         self.actions_menu = live_menu(self, self._fill_actions_menu)
         self._more = tool_button("dots-three-bold", "Baseline actions", self.actions_menu)
         picker = row(self.chooser, self._more, spacing=2, grow=self.chooser)
-        self.setLayout(row(label("Compare now with", "muted"), picker, STRETCH, *self.makers(), grow=picker))
+        self.setLayout(row(label("Compare now with", "muted"), picker, 24, *self.makers(), grow=picker))
         self.chooser.chosen.connect(comparer.choose)
         comparer.changed.connect(self._refresh)
         self._refresh()

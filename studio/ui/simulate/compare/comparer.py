@@ -103,8 +103,8 @@ class Comparer(QObject):
             self.comparison = await self._job.call(lambda worker: worker.compare(*sides))
             self.sides, self._shown, self.obstacle = sides, self._chosen, None
             self.changed.emit()
-        elif (sides := self.sides) and (question := self._question):
-            self.explained.emit(await self._reasons(sides, *question))
+        elif self.sides and self._question:
+            self.explained.emit(await self._reasons(self.sides, *self._question))
 
     async def _reasons(
         self, sides: tuple[ReplayRequest, ReplayRequest], entry_id: str, turn: int

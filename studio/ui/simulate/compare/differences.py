@@ -16,7 +16,7 @@ from studio.ui.widgets.basics import STRETCH, ElidedLabel, column, frame, label,
 from studio.ui.widgets.empty_state import IconBadge
 from studio.ui.widgets.figures import segments
 from studio.ui.widgets.sorted_table import Column, SortedTable
-from studio.workflows.wording import one_line
+from studio.workflows.wording import counted, one_line
 
 _SYMBOLS = {
     Shift.GAINED: ("plus-circle-fill", "good"),
@@ -82,6 +82,8 @@ class Differences(QWidget):
         self.grouping.setTabText(0, f"By turn  {len(comparison.turns):,}")
         self.grouping.setTabText(1, f"By entry  {len(comparison.entries):,}")
         self.by_turn.show_items(comparison.turns, or_first=True)
+        resizes = any(len(each.turns) > each.gained + each.lost for each in comparison.entries)
+        self.by_turn.hide_column(Shift.RESIZED.value, not resizes)
         self.by_entry.show_items(
             sorted(comparison.entries, key=lambda each: -abs(each.change)), or_first=True
         )
@@ -92,14 +94,14 @@ class Differences(QWidget):
             def text(turn: TurnDifference) -> str:
                 ids = [entry_id for entry_id, each in turn.entries.items() if each.shift is shift]
                 names = ", ".join(self._titles.get(entry_id, "") for entry_id in islice(ids, _MOST_NAMED))
-                return f"{len(ids):,}: {names}{', …' * (len(ids) > _MOST_NAMED)}" if len(ids) > 1 else names
+                more = ", …" * (len(ids) > _MOST_NAMED)
+                return f"{len(ids):,} entries: {names}{more}" if len(ids) > 1 else names
 
             return Column(shift.value, text)
 
         return [
             Column("Turn", lambda each: f"{each.turn + 1:,}", order=lambda each: each.turn, widest=""),
-            named(Shift.GAINED),
-            named(Shift.LOST),
+            *map(named, Shift),
             Column("Tokens", lambda each: signed(each.change), lambda each: each.change, widest="+00,000"),
         ]
 
@@ -200,7 +202,8 @@ class Reasons(QFrame):
             symbol = OUTCOMES[each.outcome]
             badge.show_icon(symbol.icon, symbol.color)
             says_it = each.sentence.startswith(symbol.text)
-            sentence.setText(each.sentence if says_it else f"{symbol.text}. {each.sentence}")
+            verdict = f"{symbol.text}, {counted(each.tokens, 'token')}" if each.outcome.fired else symbol.text
+            sentence.setText(each.sentence if says_it else f"{verdict}. {each.sentence}")
 
     def go_to_turn(self) -> None:
         if self._case:

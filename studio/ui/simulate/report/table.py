@@ -11,7 +11,8 @@ from studio.ui.widgets.basics import STRETCH, ElidedLabel, column, label, link_b
 from studio.ui.widgets.sorted_table import Column, SortedTable
 from studio.workflows.wording import one_line
 
-CUT, TOKENS, DISPLACED_BY, UNMATCHED = "Cut", "Tokens", "Displaced by", "Keys that never match"
+CUT, DISPLACED_BY, UNMATCHED = "Cut", "Displaced by", "Keys that never match"
+_BOOK, _TOKENS, _RATE = "Book", "Tokens", "Over many seeds"
 _LONGEST_LINE = 280
 
 
@@ -25,18 +26,15 @@ class ReportTable(SortedTable[EntryReport]):
         self._report: Report | None = None
         self._sign = ""
         self.show_columns(self._columns())
-        self.sort_by(self._section(TOKENS), descending=True)
-        self._rate_section = self._section(TOKENS) + 1
+        self.sort_by(_TOKENS, descending=True)
 
     def show_report(self, report: Report, entries: list[EntryReport]) -> None:
         self._report, self._sign = report, wording.token_sign(report)
         self.show_items(entries)
-        self.setColumnHidden(self._rate_section, report.rates is None)
-        self.setColumnHidden(self._section(DISPLACED_BY), not report.overflows)
-        self.setColumnHidden(self._section(UNMATCHED), not report.checks_keys)
-
-    def _section(self, heading: str) -> int:
-        return next(at for at, each in enumerate(self.rows.columns) if each.heading == heading)
+        self.hide_column(_BOOK, len({entry.book for entry in report.entries}) < 2)
+        self.hide_column(_RATE, report.rates is None)
+        self.hide_column(DISPLACED_BY, not any(entry.displacers for entry in entries))
+        self.hide_column(UNMATCHED, not report.checks_keys)
 
     def _rate(self, entry: EntryReport) -> str:
         return wording.rate_of(entry, self._report.rates) if self._report and self._report.rates else ""
@@ -51,7 +49,7 @@ class ReportTable(SortedTable[EntryReport]):
                 lambda entry: entry.title if entry.is_on else f"{entry.title} (off)",
                 role=lambda entry: "text" if entry.is_on else "muted",
             ),
-            Column("Book", lambda entry: entry.book, widest="n" * 13, role=lambda _: "muted"),
+            Column(_BOOK, lambda entry: entry.book, widest="n" * 16, role=lambda _: "muted"),
             Column(
                 "Fired",
                 lambda entry: _count(entry.fired),
@@ -68,14 +66,14 @@ class ReportTable(SortedTable[EntryReport]):
                 role=lambda entry: "danger" if entry.cut else "text",
             ),
             Column(
-                TOKENS,
+                _TOKENS,
                 lambda entry: _count(entry.tokens, self._sign),
                 lambda entry: entry.tokens,
                 "Spent on it over the whole chat.",
                 widest="≈000,000",
             ),
             Column(
-                "Over many seeds",
+                _RATE,
                 self._rate,
                 self._share,
                 "The share of turns on which it fires; where seeds disagree, the fewest and most turns.",
