@@ -2,6 +2,7 @@
 
 from studio.ui.engine.background import Background
 from studio.ui.engine.lore_tests import LoreTests
+from studio.ui.engine.problems import Problems
 from studio.ui.engine.replays import Replays
 from studio.ui.engine.token_counts import TokenCounts
 from studio.ui.engine.vocabulary import Vocabulary
@@ -15,6 +16,7 @@ class Engine:
         self.tokens = TokenCounts(session, self.background, self.vocabulary)
         self.replays = Replays(session, self.background, self.vocabulary)
         self.tests = LoreTests(session, self.background, self.replays)
+        self.problems = Problems(session)
 
     def close(self) -> None:
         self.replays.stop()
