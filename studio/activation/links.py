@@ -1,0 +1,130 @@
+"""The recursion graph: which entry's text can fire which, and by which key."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from studio.activation.request import ReplayRequest
+from studio.activation.runtime import Runtime
+from studio.activation.sillytavern.wiring import SillyTavernWiring
+from studio.activation.terva.wiring import TervaWiring
+from studio.activation.wiring import Link, Mention, Wiring
+from studio.lore import fields
+from studio.lore.card import Card
+from studio.lore.entry import Entry
+from studio.lore.profile import Host
+
+__all__ = ["EntryLinks", "Link", "LinkGraph", "Mention", "entry_links", "link_graph"]
+
+_WIRINGS: dict[Host, Callable[[ReplayRequest, Card, Runtime], Wiring]] = {
+    Host.SILLYTAVERN: SillyTavernWiring,
+    Host.TERVA: TervaWiring,
+}
+
+
+@dataclass(frozen=True)
+class LinkGraph:
+    """All by entry id. No entry links to itself, or to one that is always on."""
+
+    entry_ids: tuple[str, ...] = ()  # every entry that is switched on, and that the host loads
+    links: tuple[Link, ...] = ()
+    # The strongly connected components of two or more entries, largest first. Conditional links count.
+    cycles: tuple[tuple[str, ...], ...] = ()
+    recursive: bool = True  # False if the settings allow no recursion; there are then no links
+
+    @cached_property
+    def outgoing(self) -> Mapping[str, Sequence[Link]]:
+        """Every entry is in it."""
+        found: dict[str, list[Link]] = {entry_id: [] for entry_id in self.entry_ids}
+        for link in self.links:
+            found[link.source].append(link)
+        return found
+
+    @cached_property
+    def incoming(self) -> Mapping[str, Sequence[Link]]:
+        found: dict[str, list[Link]] = {entry_id: [] for entry_id in self.entry_ids}
+        for link in self.links:
+            found[link.target].append(link)
+        return found
+
+
+@dataclass(frozen=True)
+class EntryLinks:
+    """One entry's corner of the graph."""
+
+    incoming: tuple[Link, ...] = ()
+    outgoing: tuple[Link, ...] = ()
+    mentions: tuple[Mention, ...] = ()  # in its text, from first to last
+    recursive: bool = True
+
+
+def link_graph(request: ReplayRequest, runtime: Runtime) -> LinkGraph:
+    """The messages play no part. With several cards, a link on any character's turns counts."""
+    wirings = _wirings(request, runtime)
+    entry_ids = tuple(dict.fromkeys(entry_id for each in wirings for entry_id in each.entry_ids))
+    links = _links(wirings)
+    targets: dict[str, list[str]] = {entry_id: [] for entry_id in entry_ids}
+    for link in links:
+        targets[link.source].append(link.target)
+    cycles = sorted((tuple(part) for part in strong_components(targets) if len(part) > 1), key=len)
+    return LinkGraph(entry_ids, links, tuple(reversed(cycles)), any(each.recursive for each in wirings))
+
+
+def entry_links(request: ReplayRequest, runtime: Runtime, entry: Entry) -> EntryLinks:
+    wirings = _wirings(request, runtime)
+    links = _links(wirings)
+    mentions: dict[tuple[int, int, str], Mention] = {}
+    for wiring in wirings:
+        for mention in wiring.mentions(entry.id, entry.get(fields.CONTENT)):
+            if mention[:3] not in mentions or not mention.obstacle:
+                mentions[mention[:3]] = mention
+    return EntryLinks(
+        tuple(link for link in links if link.target == entry.id),
+        tuple(link for link in links if link.source == entry.id),
+        tuple(sorted(mentions.values())),
+        any(each.recursive for each in wirings),
+    )
+
+
+def strong_components(targets: Mapping[str, Sequence[str]]) -> Iterator[list[str]]:
+    """Tarjan's method, on a stack of its own. A component comes after all those that it leads to."""
+    lowest: dict[str, int] = {}  # the earliest place in `unsettled` that each can reach
+    unsettled: list[str] = []
+    settled = len(targets)  # above every place
+    for root in targets:
+        if root in lowest:
+            continue
+        lowest[root] = 0
+        unsettled.append(root)
+        path = [(root, 0, iter(targets[root]))]
+        while path:
+            node, place, remaining = path[-1]
+            for target in remaining:
+                if target not in lowest:
+                    lowest[target] = len(unsettled)
+                    path.append((target, len(unsettled), iter(targets[target])))
+                    unsettled.append(target)
+                    break
+                lowest[node] = min(lowest[node], lowest[target])
+            else:
+                path.pop()
+                if lowest[node] < place:
+                    lowest[path[-1][0]] = min(lowest[path[-1][0]], lowest[node])
+                    continue
+                component, unsettled[place:] = unsettled[place:], []
+                lowest.update(dict.fromkeys(component, settled))
+                yield component
+
+
+def _wirings(request: ReplayRequest, runtime: Runtime) -> list[Wiring]:
+    return [_WIRINGS[request.profile.host](request, card, runtime) for card in request.cards]
+
+
+def _links(wirings: list[Wiring]) -> tuple[Link, ...]:
+    if len(wirings) == 1:
+        return tuple(wirings[0].links())
+    found: dict[tuple[str, str], Link] = {}
+    for link in (link for wiring in wirings for link in wiring.links()):
+        if link[:2] not in found or not link.conditional:
+            found[link[:2]] = link
+    return tuple(found.values())

@@ -1,0 +1,104 @@
+"""Which entry's text can fire which, by SillyTavern's rules."""
+
+from collections.abc import Iterable, Iterator
+
+from studio.activation import wiring
+from studio.activation.request import ReplayRequest
+from studio.activation.runtime import Runtime
+from studio.activation.sillytavern.cast import Cast
+from studio.activation.sillytavern.keys import Haystack, Key
+from studio.activation.sillytavern.matcher import logic_holds
+from studio.activation.sillytavern.ranking import rank_entries
+from studio.activation.sillytavern.rules import Rule
+from studio.activation.sillytavern.scan_text import ChatText
+from studio.activation.sillytavern.settings import Settings
+from studio.activation.wiring import Link, Mention, Wiring
+from studio.lore.card import Card
+
+# What precedes an entry's text in a scan, so `^` means here what it means there.
+_BEFORE = "\x01\n\x01"
+_RULES_PER_CHECKPOINT = 200
+
+
+class SillyTavernWiring(Wiring):
+    def __init__(self, request: ReplayRequest, card: Card, runtime: Runtime) -> None:
+        settings = Settings(request.profile)
+        ranked = rank_entries(request.books, card.id, settings.strategy)
+        rows = {each.entry.id: row for row, each in enumerate(ranked)}
+        self._cast = cast = Cast(card, ranked, rows, ChatText((), False), request, runtime)
+        self._rows, self._runtime = rows, runtime
+        self.entry_ids = [rule.entry.id for rule in cast.rules if rule.is_on]
+        # A second delay level brings a recursion pass about, whatever the setting.
+        self.recursive = (settings.recursive or len(cast.levels) > 1) and not 0 < settings.most_passes <= 1
+        keys = (key for rule in cast.rules if rule.is_on for key in rule.keys)
+        unindexed = dict.fromkeys(key for key in keys if not key.is_indexed)
+        # A key that matches where there is no text at all owes nothing to any entry.
+        self._unindexed = [key for key in unindexed if not key.find(Haystack(_BEFORE))]
+
+    def links(self) -> Iterator[Link]:
+        rules = self._cast.rules
+        deaf = [bool(self._target_obstacle(rule)) for rule in rules]
+        for source in rules:
+            if not source.rank % _RULES_PER_CHECKPOINT:
+                self._runtime.checkpoint()
+            if self._source_obstacle(source):
+                continue
+            found = self._keys_in(source.text)
+            for rank in sorted({rank for key in found for rank in key.owners}):
+                target = rules[rank]
+                if target is source or deaf[rank]:
+                    continue
+                holds = self._secondary_holds(target, source.text) if target.secondary else True
+                if holds is not False:
+                    key = next(key for key in target.keys if key in found)
+                    yield Link(source.entry.id, target.entry.id, key.text, holds is None)
+
+    def mentions(self, entry_id: str, text: str) -> Iterator[Mention]:
+        if entry_id not in self._rows:
+            return
+        rules = self._cast.rules
+        source, haystack = rules[self._rows[entry_id]], Haystack(_BEFORE + text)
+        # A key inside a comment or a decorator is gone by the time of the scan.
+        for key in self._keys_in(text) & self._keys_in(source.text):
+            spans = [(max(start - len(_BEFORE), 0), end - len(_BEFORE)) for start, end in key.spans(haystack)]
+            for target in (rules[rank] for rank in set(key.owners) if rank != source.rank):
+                obstacle = self._obstacle(source, target)
+                yield from (
+                    Mention(*at, target.entry.id, key.text, obstacle) for at in spans if at[0] < at[1]
+                )
+
+    def _keys_in(self, text: str) -> set[Key]:
+        """Primary keys, and some others."""
+        haystack = Haystack(_BEFORE + text)
+        likely: Iterable[Key] = (*self._cast.index.hits(text).keys, *self._unindexed)
+        return {key for key in likely if key.owners and (key.is_settled_by_index or key.find(haystack))}
+
+    def _secondary_holds(self, target: Rule, text: str) -> bool | None:
+        """None if it would with the right words elsewhere in the scan."""
+        haystack = Haystack(_BEFORE + text)
+        found = [key is not None and key.find(haystack) is not None for key in target.secondary]
+        if logic_holds(target.logic, found):
+            return True
+        return None if logic_holds(target.logic, [key is not None for key in target.secondary]) else False
+
+    def _obstacle(self, source: Rule, target: Rule) -> str:
+        obstacle = self._source_obstacle(source) or self._target_obstacle(target)
+        if not obstacle and target.secondary and self._secondary_holds(target, source.text) is False:
+            return wiring.SECONDARY_FORBIDS
+        return obstacle
+
+    def _source_obstacle(self, rule: Rule) -> str:
+        if not self.recursive:
+            return wiring.RECURSION_IS_OFF
+        if not rule.is_on or rule.barred or rule.forbidden:
+            return wiring.SOURCE_IS_OFF
+        return wiring.SOURCE_PREVENTS if rule.prevents_recursion else ""
+
+    def _target_obstacle(self, rule: Rule) -> str:
+        settings = self._cast.settings
+        if rule.unkeyed:
+            return wiring.TARGET_IS_CONSTANT
+        if rule.excludes_recursion and settings.recursive:
+            return wiring.TARGET_EXCLUDES
+        depth = settings.depth if rule.scan_depth is None else rule.scan_depth
+        return wiring.TARGET_IS_BARRED if rule.barred or rule.forbidden or not depth > 0 else ""

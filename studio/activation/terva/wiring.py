@@ -1,0 +1,68 @@
+"""Which entry's text can fire which, by terva's rules."""
+
+from collections.abc import Iterator
+
+from studio.activation import wiring
+from studio.activation.request import ReplayRequest
+from studio.activation.runtime import Runtime
+from studio.activation.terva.collection import Collection, Rule
+from studio.activation.terva.golang import valid
+from studio.activation.terva.keys import Key
+from studio.activation.terva.scan import logic_holds
+from studio.activation.wiring import Link, Mention, Wiring
+from studio.lore.card import Card
+
+_RULES_PER_CHECKPOINT = 200
+
+
+class TervaWiring(Wiring):
+    def __init__(self, request: ReplayRequest, card: Card, runtime: Runtime) -> None:
+        self._collection = collection = Collection(request, card)
+        self._runtime = runtime
+        self.entry_ids = [rule.entry.id for rule in collection.rules if rule.is_loaded]
+        self.recursive = collection.settings.recursive
+
+    def links(self) -> Iterator[Link]:
+        rules = self._collection.rules
+        for source in rules:
+            if not source.place % _RULES_PER_CHECKPOINT:
+                self._runtime.checkpoint()
+            if self._source_obstacle(source):
+                continue
+            found = self._collection.index.hits(source.lore.content)
+            for place in sorted({place for key in found for place in key.owners}):
+                target = rules[place]
+                if target is not source and not _target_obstacle(target, found):
+                    key = next(key for key in target.keys if key in found)
+                    yield Link(source.entry.id, target.entry.id, key.text, not _holds(target, found))
+
+    def mentions(self, entry_id: str, text: str) -> Iterator[Mention]:
+        rules = self._collection.rules
+        source = next((rule for rule in rules if rule.entry.id == entry_id), None)
+        if source is None:
+            return
+        found, text = self._collection.index.hits(source.lore.content), valid(text)
+        for key in found:
+            for target in (rules[place] for place in set(key.owners) if place != source.place):
+                obstacle = self._source_obstacle(source) or _target_obstacle(target, found)
+                yield from (Mention(*span, target.entry.id, key.text, obstacle) for span in key.spans(text))
+
+    def _source_obstacle(self, rule: Rule) -> str:
+        if not self.recursive:
+            return wiring.RECURSION_IS_OFF
+        if not rule.is_loaded:
+            return wiring.SOURCE_IS_OFF
+        if rule.lore.constant:
+            return "terva does not search the text of an entry that is always on."
+        return wiring.SOURCE_PREVENTS if rule.lore.prevent_recursion else ""
+
+
+def _target_obstacle(rule: Rule, found: frozenset[Key]) -> str:
+    if rule.lore.exclude_recursion:
+        return wiring.TARGET_EXCLUDES
+    could_hold = _holds(rule, found) or logic_holds(rule, [True] * len(rule.secondary))
+    return "" if could_hold else wiring.SECONDARY_FORBIDS
+
+
+def _holds(rule: Rule, found: frozenset[Key]) -> bool:
+    return not rule.secondary or logic_holds(rule, [key in found for key in rule.secondary])
