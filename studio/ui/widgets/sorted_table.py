@@ -24,6 +24,7 @@ _LEFT, _RIGHT = (
 _HORIZONTAL = Qt.Orientation.Horizontal
 _PADDING = 36  # of a heading, with its arrow
 _LONGEST_TOOLTIP = 600
+_AFTER_ANY_TEXT = "\U0010ffff"
 
 
 @dataclass(frozen=True)
@@ -40,8 +41,7 @@ class Column(Generic[T]):
     def sort_key(self, item: T) -> Any:
         if key := self.number or self.order:
             return key(item)
-        text = self.text(item)
-        return not text, text.casefold()
+        return self.text(item).casefold() or _AFTER_ANY_TEXT
 
 
 class SortedModel(QAbstractTableModel, Generic[T]):
@@ -141,7 +141,8 @@ class SortedTable(QTableView, Generic[T]):
         self.rows.items = ordered
         self.rows.endResetModel()
         self.executeDelayedItemsLayout()
-        row = next((row for row, item in enumerate(ordered) if self._identity(item) == wanted), None)
+        matches = (row for row, item in enumerate(ordered) if self._identity(item) == wanted)
+        row = None if kept is None else next(matches, None)
         if row is not None or (or_first and ordered):
             self.setCurrentIndex(self.rows.index(row or 0, 0))
         if row is not None or not or_first:

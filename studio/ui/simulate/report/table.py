@@ -89,6 +89,7 @@ class ReportTable(SortedTable[EntryReport]):
                 UNMATCHED,
                 wording.unmatched_in_full,
                 help="Found nowhere in the messages and recursion text that were scanned for it.",
+                order=lambda entry: -len(entry.unmatched.primary) - len(entry.unmatched.secondary),
                 role=lambda _: "muted",
             ),
         ]
