@@ -28,7 +28,7 @@ INTERRUPTED = 130
 def lore_studio() -> None:
     """A studio for lorebooks. With no command it opens the window, and any SOURCE in it.
 
-    A SOURCE is a project, a lorebook, a character card or a chat.
+    A SOURCE is a project, a lorebook, a terva lore folder, a character card or a chat.
     """
 
 

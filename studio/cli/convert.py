@@ -16,18 +16,26 @@ from studio.cli.output import print_notices
     "format_name",
     required=True,
     metavar="FORMAT",
-    help="world-info, character-book, lorebook-v3, card-v1, card-v2, card-v3 or project.",
+    help="world-info, character-book, lorebook-v3, card-v1, card-v2, card-v3, terva or project.",
 )
 @click.option("--card", type=PATH, metavar="BASE", help="Put the book into this card.")
 @click.option("--book", metavar="NAME", help="The book to take, where IN holds several.")
 @click.option("--force", is_flag=True, help="Replace OUT if it exists.")
+@click.option("--trust-card", is_flag=True, help="Allow a card's lore into a folder that terva trusts.")
 def convert(
-    source: Path, target: Path, format_name: str, card: Path | None, book: str | None, force: bool
+    source: Path,
+    target: Path,
+    format_name: str,
+    card: Path | None,
+    book: str | None,
+    force: bool,
+    trust_card: bool,
 ) -> None:
     """Write a book or card in another format.
 
-    A card is written as PNG or JSON, by OUT's ending.
+    A card is written as PNG or JSON, by OUT's ending. For terva, OUT is a folder.
     """
     from studio.workflows import converting
 
-    print_notices(converting.convert(converting.Conversion(source, target, format_name, card, book, force)))
+    job = converting.Conversion(source, target, format_name, card, book, force, trust_card)
+    print_notices(converting.convert(job))

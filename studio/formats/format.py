@@ -1,5 +1,6 @@
 """What a file format is, what goes into one and what comes out."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from studio.lore.book import Lorebook
@@ -13,6 +14,7 @@ class Format:
     label: str
     endings: tuple[str, ...] = (".json",)  # the usual one first
     holds_card: bool = False
+    is_folder: bool = False
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,16 @@ class Export:
 
 
 @dataclass(frozen=True)
+class FolderImage:
+    """Paths are inside the folder, with forward slashes."""
+
+    files: Mapping[str, bytes]
+    extras: Mapping[str, bytes]  # not ours: written only where they are missing, and never removed
+    folders: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Rendered:
     data: bytes
     notices: tuple[Notice, ...] = ()
+    folder: FolderImage | None = None  # in place of `data`, where the format is a folder

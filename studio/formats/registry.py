@@ -1,5 +1,6 @@
 """Every format, told apart by content. A new one is a module with a `Codec`, listed here."""
 
+import os
 from dataclasses import replace
 from pathlib import Path, PurePath
 
@@ -12,6 +13,9 @@ from studio.formats.foreign import foreign_document, foreign_file
 from studio.formats.format import Export, Format, Rendered
 from studio.formats.json_text import json_part, parse_json
 from studio.formats.notes import Notes
+from studio.formats.terva import reader as terva_reader
+from studio.formats.terva import writer as terva_writer
+from studio.formats.terva.card import note_card_changes
 from studio.lore.contents import Contents
 from studio.lore.errors import StudioError
 
@@ -28,6 +32,8 @@ _CODECS = (
 
 
 def read_file(path: Path) -> Contents:
+    if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
+        return _read_folder(Path(os.path.normpath(path.absolute())))
     with blaming(path.name or str(path)):
         data = file_bytes(path)
     return read_bytes(data, path.name)
@@ -42,26 +48,45 @@ def read_bytes(data: bytes, file_name: str) -> Contents:
 
 
 def writable_formats() -> tuple[Format, ...]:
+    """Those of one file."""
     return tuple(codec.format for codec in _CODECS if codec.write)
 
 
+def export_formats() -> tuple[Format, ...]:
+    return (*writable_formats(), terva_writer.FORMAT)
+
+
 def format_named(name: str) -> Format:
-    return _codec_named(name).format
+    return terva_writer.FORMAT if name == terva_writer.FORMAT.name else _codec_named(name).format
 
 
 def render(format_name: str, export: Export) -> Rendered:
+    notes = Notes()
+    if format_named(format_name).is_folder:
+        image = terva_writer.write_folder(export, notes)
+        return Rendered(b"", notes.notices(), image)
     codec = _codec_named(format_name)
     if codec.write is None:
         raise StudioError(f"The format “{format_name}” can only be read. Choose from: {_writable_names()}.")
     if export.ending.lower() == ".png" and ".png" not in codec.format.endings:
         raise StudioError(f"{codec.format.label} cannot be a PNG. End the name in .json, or choose a card.")
-    notes = Notes()
     data = codec.write(export, notes)
+    if export.lorebook:
+        terva_writer.note_what_only_terva_holds(export.lorebook.book, notes)
+        if codec.format.holds_card and codec is not cards.V1:
+            note_card_changes(export.lorebook, notes)
     return Rendered(data, notes.notices())
 
 
+def _read_folder(path: Path) -> Contents:
+    notes = Notes()
+    with blaming(path.name or str(path)):
+        contents = terva_reader.read_source(path, notes)
+    return replace(contents, notices=notes.notices())
+
+
 def _writable_names() -> str:
-    return ", ".join(each.name for each in writable_formats())
+    return ", ".join(each.name for each in export_formats())
 
 
 def _codec_named(name: str) -> Codec:

@@ -1,11 +1,22 @@
 """What a file holds, once read."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
 
 from studio.lore.book import Lorebook
 from studio.lore.card import Card, Picture
 from studio.lore.chat import Transcript
 from studio.lore.errors import Notice
+from studio.lore.tiers import Tier
+
+
+class Origin(NamedTuple):
+    """The lore folder that a book was read from, and the tier in which terva loads it."""
+
+    path: Path
+    tier: Tier
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,3 +27,4 @@ class Contents:
     pictures: tuple[Picture, ...] = ()
     transcripts: tuple[Transcript, ...] = ()
     notices: tuple[Notice, ...] = ()
+    origins: Mapping[str, Origin] = field(default_factory=dict)  # by book id

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from studio.formats import registry
-from studio.formats.atomic import write_atomic
+from studio.formats.terva.writer import FORMAT as TERVA
 from studio.lore.card import Card
 from studio.lore.errors import Notice, StudioError
 from studio.lore.tiers import Binding, Tier
@@ -23,10 +23,16 @@ class Conversion:
     base_card: Path | None = None
     book_name: str | None = None
     replace_target: bool = False
+    trust_card: bool = False
 
 
 def convert(job: Conversion) -> list[tuple[Path, Notice]]:
-    if job.target.exists() and not job.replace_target:
+    if job.target.is_dir() and job.format_name == TERVA.name:
+        if not job.replace_target and next(job.target.glob("*"), None):
+            raise StudioError(
+                f"{job.target.absolute().name}: the folder has files. Add --force to write into it."
+            )
+    elif job.target.exists() and not job.replace_target:
         raise StudioError(f"{job.target.name}: the file exists. Add --force to replace it.")
     if job.format_name == PROJECT_FORMAT:
         return _write_project(job)
@@ -47,8 +53,13 @@ def convert(job: Conversion) -> list[tuple[Path, Notice]]:
     book_id, card_id = book.id if book else None, card.id if card else None
     plan = plan_export(sources.library, book_id, card_id, job.format_name, job.target)
     rendered = plan.render()
-    write_atomic(job.target, rendered.data)
-    return [*sources.notices, *((job.target, notice) for notice in rendered.notices)]
+    if plan.puts_card_lore_in_trusted_place(rendered) and not job.trust_card:
+        raise StudioError(
+            f"{job.source.name}: this lore came in a card, and terva trusts what lies in {job.target}. "
+            "Read it first, then add --trust-card."
+        )
+    _, notices = plan.write(rendered)
+    return [*sources.notices, *((job.target, notice) for notice in notices)]
 
 
 def _add_base_card(sources: Sources, path: Path) -> Card:

@@ -4,6 +4,8 @@ import hashlib
 import json
 from pathlib import Path
 
+from studio.formats.codec import Unreadable
+from studio.formats.terva.places import lore_files
 from studio.lore.book import Book, Folder, Lorebook
 from studio.lore.card import Card
 from studio.lore.entry import Entry
@@ -12,11 +14,14 @@ Exportable = Book | Folder | Entry | Card
 
 
 def file_digest(path: Path) -> str:
-    """Empty for a file that is not there or cannot be read."""
+    """Empty for a file that is not there or cannot be read. For a folder, that of its lore files."""
     try:
+        if path.is_dir():
+            listed = [(name, file_digest(path / name)) for name in lore_files(path)]
+            return hashlib.sha256(json.dumps(listed).encode()).hexdigest()
         with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError:
+    except (OSError, Unreadable):
         return ""
 
 

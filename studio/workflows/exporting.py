@@ -1,15 +1,18 @@
 """Writing a book or a card to a file, and remembering where it went."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from studio.formats import registry
 from studio.formats.atomic import write_atomic
 from studio.formats.format import Export, Format, Rendered
+from studio.formats.terva.card import is_from_card
+from studio.formats.terva.saving import FolderSave, lands_in_trusted_place
 from studio.lore.book import Book, Lorebook
 from studio.lore.card import Card, Picture
-from studio.lore.errors import StudioError
+from studio.lore.errors import Notice, StudioError
 from studio.project.detect import is_project_file
 from studio.project.edit import Edit
 from studio.project.library import Library
@@ -37,11 +40,16 @@ class ExportPlan:
     def render(self) -> Rendered:
         return registry.render(self.format.name, self.export)
 
-    def write(self, rendered: Rendered) -> FileLink:
+    def write(self, rendered: Rendered) -> tuple[FileLink, tuple[Notice, ...]]:
+        """Also returns all that the user should be told."""
         if is_project_file(self.path):
             raise StudioError(f"{self.path.name}: this file is a project, and an export never replaces one.")
-        write_atomic(self.path, rendered.data)
-        return FileLink(
+        notices = rendered.notices
+        if rendered.folder:
+            notices += FolderSave(self.path, rendered.folder).run()
+        else:
+            write_atomic(self.path, rendered.data)
+        link = FileLink(
             subject_id=self.subject_id,
             card_id=self.export.card.id if self.export.card else None,
             path=str(self.path.absolute()),
@@ -50,6 +58,23 @@ class ExportPlan:
             file_digest=file_digest(self.path),
             content_digest=ContentDigests().of(self.export.lorebook, self.export.card),
         )
+        return link, notices
+
+    def puts_card_lore_in_trusted_place(self, rendered: Rendered) -> bool:
+        """A card is a stranger's text, and terva gives what it trusts to an agent that can run commands."""
+        lorebook = self.export.lorebook
+        if not (rendered.folder and lorebook and is_from_card(lorebook)):
+            return False
+        return lands_in_trusted_place(self.path, rendered.folder)
+
+    def files_at_risk(self, rendered: Rendered, links: Sequence[FileLink]) -> list[str]:
+        """For a folder: those whose contents would be lost. `links` are the book's own to that folder."""
+        assert rendered.folder is not None
+        save = FolderSave(self.path, rendered.folder)
+        if not links:
+            return save.all_changes
+        imported = {link.file_digest for link in links if not link.exported}
+        return [] if imported and file_digest(self.path) in imported else save.foreign_changes
 
 
 def plan_export(
@@ -89,12 +114,16 @@ def has_changed_since(library: Library, link: FileLink, digests: ContentDigests)
 
 def was_changed_elsewhere(library: Library, plan: ExportPlan) -> bool:
     """Whether the target is a file that this book came from or went to, and is no longer as it was then."""
-    known = [
-        link.file_digest
+    known = [link.file_digest for link in links_to_target(library, plan)]
+    return bool(known) and plan.path.exists() and file_digest(plan.path) not in known
+
+
+def links_to_target(library: Library, plan: ExportPlan) -> list[FileLink]:
+    return [
+        link
         for link in library.all(FileLink)
         if link.subject_id == plan.subject_id and Path(link.path).resolve() == plan.path.resolve()
     ]
-    return bool(known) and plan.path.exists() and file_digest(plan.path) not in known
 
 
 def card_holding(library: Library, book_id: str) -> Card | None:

@@ -1,6 +1,7 @@
 """Bringing a file's contents into a project. The file itself is only read."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from studio.formats import registry
@@ -24,6 +25,14 @@ class ReadFile:
     path: Path
     contents: Contents
     digest: str
+    folder_digests: Mapping[str, str] = field(default_factory=dict)  # by book id
+
+    def place_of(self, subject_id: str) -> tuple[str, str]:
+        """The path and digest of the file, or of the one lore folder in it that a book came from."""
+        origin = self.contents.origins.get(subject_id)
+        return (
+            (str(origin.path), self.folder_digests[subject_id]) if origin else (str(self.path), self.digest)
+        )
 
 
 @dataclass(frozen=True)
@@ -35,19 +44,17 @@ class Import:
 
 def read_for_import(path: Path) -> ReadFile:
     """The slow half of an import. It needs no project, so it can run in the background."""
-    return ReadFile(path.absolute(), registry.read_file(path), file_digest(path))
+    contents = registry.read_file(path)
+    digests = {book_id: file_digest(origin.path) for book_id, origin in contents.origins.items()}
+    return ReadFile(path.absolute(), contents, "" if digests else file_digest(path), digests)
 
 
 def earlier_import(library: Library, file: ReadFile) -> str | None:
     """The book or card that already came from this very file."""
-    same = (
-        link
-        for link in library.all(FileLink)
-        if (link.path, link.file_digest) == (str(file.path), file.digest)
-    )
-    return next(
-        (link.subject_id for link in same if not link.exported and library.record(link.subject_id)), None
-    )
+    links = (link for link in library.all(FileLink) if not link.exported and library.record(link.subject_id))
+    known = {(link.path, link.file_digest): link.subject_id for link in links}
+    found = [known.get(file.place_of(book_id)) for book_id in file.contents.origins or [""]]
+    return found[0] if all(found) else None
 
 
 def plan_import(library: Library, file: ReadFile) -> Import:
@@ -71,13 +78,14 @@ def plan_import(library: Library, file: ReadFile) -> Import:
 
 
 def _source_link(file: ReadFile, subject_id: str, card: Card | None = None) -> FileLink:
+    path, digest = file.place_of(subject_id)
     return FileLink(
         subject_id=subject_id,
         card_id=card.id if card else None,
-        path=str(file.path),
+        path=path,
         format=file.contents.format,
         exported=False,
-        file_digest=file.digest,
+        file_digest=digest,
     )
 
 
@@ -93,7 +101,8 @@ def _book_records(
         notices.append(
             Notice(f"The project already has a book named “{book.name}”, so this one is “{name}”.")
         )
-    bindings = bindings or [books.new_binding(library, book.id, Tier.GLOBAL)]
+    origin = file.contents.origins.get(book.id)
+    bindings = bindings or [books.new_binding(library, book.id, origin.tier if origin else Tier.GLOBAL)]
     return [replace(book, name=name), *nodes, *bindings, _source_link(file, book.id)]
 
 

@@ -70,7 +70,7 @@ def _read_source(sources: Sources, path: Path) -> list[str]:
         sources.add(project.everything())
         names = {book.id: book.name for book in project.all(Book)}
     else:
-        names = dict.fromkeys(_read_file(sources, path), path.stem)
+        names = _read_file(sources, path)
     for book_id, name in names.items():
         sources.titles[book_id] = unused_name(name, sources.titles.values())
     return list(names)
@@ -87,7 +87,8 @@ def is_meant_as_project(path: Path) -> bool:
     return False
 
 
-def _read_file(sources: Sources, path: Path) -> list[str]:
+def _read_file(sources: Sources, path: Path) -> dict[str, str]:
+    """Returns what to call each book, by id."""
     contents = registry.read_file(path)
     sources.notices += [(path, notice) for notice in contents.notices]
     sources.add([*contents.pictures, *contents.cards])
@@ -96,6 +97,8 @@ def _read_file(sources: Sources, path: Path) -> list[str]:
     for lorebook in contents.lorebooks:
         card = next((card for card in contents.cards if card.book_id == lorebook.book.id), None)
         tier, owner_id = (Tier.CHARACTER, card.id) if card else (Tier.GLOBAL, None)
+        if origin := contents.origins.get(lorebook.book.id):
+            tier = origin.tier
         binding = books.new_binding(sources.library, lorebook.book.id, tier, owner_id)
         sources.add([lorebook.book, *lorebook.folders, *lorebook.entries, binding])
-    return [lorebook.book.id for lorebook in contents.lorebooks]
+    return {each.book.id: each.book.name if contents.origins else path.stem for each in contents.lorebooks}

@@ -19,6 +19,7 @@ class TervaWiring(Wiring):
     def __init__(self, request: ReplayRequest, card: Card, runtime: Runtime) -> None:
         self._collection = collection = Collection(request, card)
         self._runtime = runtime
+        self._rules = {rule.entry.id: rule for rule in collection.rules}
         self.entry_ids = [rule.entry.id for rule in collection.rules if rule.is_loaded]
         self.recursive = collection.settings.recursive
 
@@ -38,7 +39,7 @@ class TervaWiring(Wiring):
 
     def mentions(self, entry_id: str, text: str) -> Iterator[Mention]:
         rules = self._collection.rules
-        source = next((rule for rule in rules if rule.entry.id == entry_id), None)
+        source = self._rules.get(entry_id)
         if source is None:
             return
         found, text = self._collection.index.hits(source.lore.content), valid(text)
@@ -46,6 +47,13 @@ class TervaWiring(Wiring):
             for target in (rules[place] for place in set(key.owners) if place != source.place):
                 obstacle = self._source_obstacle(source) or _target_obstacle(target, found)
                 yield from (Mention(*span, target.entry.id, key.text, obstacle) for span in key.spans(text))
+
+    def catches(self, entry_id: str, phrase: str) -> bool:
+        if (rule := self._rules.get(entry_id)) is None:
+            return False
+        settings = self._collection.settings
+        manner = rule.lore.case_sensitive or settings.case_sensitive, settings.whole_words
+        return any(Key(text, *manner).is_in(phrase) for text in rule.lore.keys)
 
     def _source_obstacle(self, rule: Rule) -> str:
         if not self.recursive:

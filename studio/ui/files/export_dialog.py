@@ -35,15 +35,16 @@ class ExportDialog(Dialog):
         self.notices.setFixedHeight(130)
         self.accept_button = self.add_accept("Export…")
 
-        formats = [
-            each for each in registry.writable_formats() if each.holds_card or isinstance(subject, Book)
-        ]
+        formats = [each for each in registry.export_formats() if each.holds_card or isinstance(subject, Book)]
         options = [
-            ((each.name, ending), f"{each.label} ({ending})") for each in formats for ending in each.endings
+            ((each.name, ending), f"{each.label} ({ending})" if ending else each.label)
+            for each in formats
+            for ending in each.endings
         ]
         own_card = subject if isinstance(subject, Card) else card_holding(library, subject.id)
         usual = ("card-v3", ".png") if own_card else ("world-info", ".json")
         wanted = (earlier.format, Path(earlier.path).suffix.lower()) if earlier else usual
+        wanted = (wanted[0], "") if (wanted[0], "") in dict(options) else wanted  # a folder has no ending
         self.format.offer(options, wanted if wanted in dict(options) else usual)
         cards = [(card.id, card.name) for card in library.all(Card)]
         card = library.find(Card, earlier.card_id if earlier else None) or own_card

@@ -6,6 +6,9 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
+from studio.activation.phrases import listed
+from studio.formats.format import Rendered
+from studio.formats.terva.places import folder_to_write
 from studio.lore.book import Book
 from studio.lore.card import Card
 from studio.lore.errors import StudioError
@@ -14,12 +17,13 @@ from studio.ui.files.export_dialog import ExportDialog
 from studio.ui.session import Session
 from studio.ui.settings import Settings
 from studio.ui.widgets.banner import News
-from studio.ui.widgets.dialogs import answer_of, ask_choice, ask_save_path, show_error
+from studio.ui.widgets.dialogs import answer_of, ask_choice, ask_folder, ask_save_path, show_error
 from studio.workflows import exporting
 from studio.workflows.digests import ContentDigests
 from studio.workflows.exporting import ExportPlan
 
 SAVE_AS, REPLACE = "Save as…", "Replace it"
+ELSEWHERE, TRUST, REPLACE_FILES = "Choose another folder…", "I have read it: export", "Replace them"
 
 
 @dataclass(frozen=True)
@@ -79,12 +83,60 @@ class Exports:
         await self._save_as(replace(plan, path=folder / f"{stem}{plan.export.ending}"))
 
     async def _save_as(self, plan: ExportPlan) -> None:
-        if path := await ask_save_path(self._window, "Export", plan.path, plan.format.label):
+        if plan.format.is_folder:
+            await self._choose_folder(plan)
+        elif path := await ask_save_path(self._window, "Export", plan.path, plan.format.label):
             self._settings.note_folder_of(path)
             ending = path.suffix.lower() if path.suffix.lower() in plan.format.endings else plan.export.ending
             await self._write(replace(plan, path=path, export=replace(plan.export, ending=ending)))
 
+    async def _choose_folder(self, plan: ExportPlan) -> None:
+        links = (
+            find(self._library, plan.subject_id) for find in (exporting.last_export, exporting.source_of)
+        )
+        known = [Path(link.path) for link in links if link and link.format == plan.format.name]
+        start = next((path for path in known if path.is_dir()), self._settings.last_folder())
+        if chosen := await ask_folder(self._window, "Export to a folder", start):
+            self._settings.note_folder_of(chosen)
+            name = exporting.safe_file_stem(self._library.get(Book, plan.subject_id).name)
+            await self._write(
+                replace(plan, path=chosen if chosen in known else folder_to_write(chosen, name))
+            )
+
+    async def _write_folder(self, plan: ExportPlan) -> None:
+        async with self._one_at_a_time:
+            try:
+                rendered = await asyncio.to_thread(plan.render)
+                answer = await self._ask_about_folder(plan, rendered)
+            except StudioError as error:
+                show_error(self._window, "Nothing was exported", str(error))
+                return
+            if answer == REPLACE_FILES:
+                await self._replace(plan, rendered)
+        if answer == ELSEWHERE:
+            await self._choose_folder(plan)
+
+    async def _ask_about_folder(self, plan: ExportPlan, rendered: Rendered) -> str | None:
+        links = exporting.links_to_target(self._library, plan)
+        at_risk = await asyncio.to_thread(plan.files_at_risk, rendered, links)
+        if not any(link.exported for link in links) and plan.puts_card_lore_in_trusted_place(rendered):
+            message = (
+                f"This lore came in a card, and terva trusts what lies in {plan.path}. Its text would reach "
+                "terva’s agent in every session there, as if you had written it."
+            )
+            answer = await ask_choice(self._window, "Trust this card’s lore?", message, ELSEWHERE, TRUST)
+            if answer != TRUST:
+                return answer
+        if not at_risk:
+            return REPLACE_FILES
+        title = "Files have changed on disk" if links else "The folder already holds lore"
+        message = f"Exporting to {plan.path.name} loses what is now in {listed(at_risk, most=5)}."
+        return await ask_choice(self._window, title, message, ELSEWHERE, REPLACE_FILES)
+
     async def _write(self, plan: ExportPlan) -> None:
+        if plan.format.is_folder:
+            await self._write_folder(plan)
+            return
         async with self._one_at_a_time:
             answer: str | None = REPLACE
             if exporting.was_changed_elsewhere(self._library, plan):
@@ -97,14 +149,13 @@ class Exports:
         if answer == SAVE_AS:
             await self._save_as(plan)
 
-    async def _replace(self, plan: ExportPlan) -> None:
+    async def _replace(self, plan: ExportPlan, rendered: Rendered | None = None) -> None:
         try:
-            rendered = await asyncio.to_thread(plan.render)
-            link = await asyncio.to_thread(plan.write, rendered)
+            rendered = rendered or await asyncio.to_thread(plan.render)
+            link, notices = await asyncio.to_thread(plan.write, rendered)
         except StudioError as error:
-            show_error(self._window, "Nothing was exported", str(error))
+            title = "The export did not finish" if plan.format.is_folder else "Nothing was exported"
+            show_error(self._window, title, str(error))
             return
-        self._session.news.emit(
-            News(f"Exported {plan.path.name}.", [str(notice) for notice in rendered.notices])
-        )
+        self._session.news.emit(News(f"Exported {plan.path.name}.", [str(notice) for notice in notices]))
         self._session.apply(exporting.remember_export(self._library, link), undoable=False)

@@ -14,7 +14,7 @@ from studio.project.edit import Edit
 from studio.ui.session import Session
 from studio.ui.settings import Settings
 from studio.ui.widgets.banner import News
-from studio.ui.widgets.dialogs import ask_files, show_error
+from studio.ui.widgets.dialogs import ask_files, ask_folder, show_error
 from studio.workflows.importing import earlier_import, plan_import, read_for_import
 from studio.workflows.wording import counted
 
@@ -28,6 +28,9 @@ class Imports:
     def ask(self) -> None:
         self._session.tasks.start(self._ask())
 
+    def ask_folder(self) -> None:
+        self._session.tasks.start(self._ask_folder())
+
     def start(self, paths: Sequence[Path], *, even_if_known: bool = False) -> None:
         self._session.tasks.start(self._import(paths, even_if_known=even_if_known))
 
@@ -36,6 +39,12 @@ class Imports:
             self._window, "Import", self._settings.last_folder(), _FILTERS, many=True
         ):
             await self._import(paths, even_if_known=False)
+
+    async def _ask_folder(self) -> None:
+        title = "Import a terva lore folder, or a workspace"
+        if path := await ask_folder(self._window, title, self._settings.last_folder()):
+            self._settings.note_folder_of(path)
+            await self._import([path], even_if_known=False)
 
     async def _import(self, paths: Sequence[Path], *, even_if_known: bool) -> None:
         session = self._session

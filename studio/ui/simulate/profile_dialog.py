@@ -11,10 +11,11 @@ from studio.formats.settings import read_settings
 from studio.lore.errors import StudioError
 from studio.lore.field import Field, Kind
 from studio.lore.fields import GENERATION_KINDS
-from studio.lore.profile import SILLYTAVERN_SETTINGS, Profile
+from studio.lore.profile import SILLYTAVERN_SETTINGS, TRUSTED, Host, Profile
 from studio.project.edit import Edit
 from studio.ui.session import Session
 from studio.ui.settings import Settings
+from studio.ui.simulate.lore_json_form import LoreJsonForm
 from studio.ui.simulate.tokenizer_picker import TokenizerPicker
 from studio.ui.widgets.basics import STRETCH, button, column, frame, row, scrolling
 from studio.ui.widgets.dialogs import Dialog, ask_files, show_error
@@ -28,6 +29,10 @@ def _attribute(name: str, kind: Kind, label: str, help: str, **more: Any) -> Fie
 
 _ATTRIBUTES = (
     _attribute("name", Kind.LINE, "Name", "What this profile is called."),
+    _attribute(
+        "host", Kind.CHOICE, "Host", "Whose rules the replay follows.",
+        choices=tuple((host, host.label) for host in Host),
+    ),
     _attribute(
         "context",
         Kind.NUMBER,
@@ -50,7 +55,9 @@ _ATTRIBUTES = (
         "Entries can be limited to some kinds.",
         choices=GENERATION_KINDS,
     ),
-)
+)  # fmt: skip
+_NOT_IN_TERVA = ("context", "seed", "trigger")
+_TERVA_BUDGET_HELP = "Tokens, in place of lore.json’s. 0 means no limit."
 
 
 class ProfileDialog(Dialog):
@@ -60,22 +67,32 @@ class ProfileDialog(Dialog):
         super().__init__(parent, "Profile settings", 900)
         self._session = session
         self.attributes = {field.name: self._editor(field, self._set_attribute) for field in _ATTRIBUTES}
-        self.settings = {field.name: self._editor(field, self._set_setting) for field in SILLYTAVERN_SETTINGS}
+        self.settings = {
+            field.name: self._editor(field, self._set_setting) for field in (*SILLYTAVERN_SETTINGS, TRUSTED)
+        }
         self.tokenizer = TokenizerPicker(session.tasks)
         self.tokenizer.chosen.connect(partial(self._set_attribute, "tokenizer"))
 
-        name, *attributes = self.attributes.values()
-        settings = list(self.settings.values())
-        groups = ([name, self.tokenizer, *attributes], settings[:7], settings[7:])
+        name, host, *attributes = self.attributes.values()
+        *settings, trust = self.settings.values()
+        self.terva = LoreJsonForm(session, trust)
+        self._sillytavern = [
+            frame(column(*each, STRETCH, spacing=12)) for each in (settings[:7], settings[7:])
+        ]
         columns = row(spacing=26, margins=(0, 0, 6, 0))
-        for group in groups:
-            columns.addLayout(column(*group, STRETCH, spacing=12), 1)
+        columns.addLayout(column(name, host, self.tokenizer, *attributes, STRETCH, spacing=12), 1)
+        for part in self._sillytavern:
+            columns.addWidget(part, 1)
+        columns.addWidget(self.terva, 2)
+        self.terva.hide()
         content = frame(columns)
         area = scrolling(content)
         area.setMinimumHeight(min(content.heightForWidth(860), 520))
         content.setAutoFillBackground(False)
-        load = button("Load SillyTavern’s settings.json…", lambda: session.tasks.start(self._load_settings()))
-        self.buttons.addButton(load, self.buttons.ButtonRole.ResetRole)
+        self._load = button(
+            "Load SillyTavern’s settings.json…", lambda: session.tasks.start(self._load_settings())
+        )
+        self.buttons.addButton(self._load, self.buttons.ButtonRole.ResetRole)
         self.add_accept("Done", cancel=False)
         self.fill(area, grow=area)
         session.changed.connect(self._refresh)
@@ -93,9 +110,24 @@ class ProfileDialog(Dialog):
             editor.show_value(getattr(profile, name))
         for editor in self.settings.values():
             editor.show_value(profile.get(editor.field))
+        self._show_host(is_terva=profile.host is Host.TERVA)
+
+    def _show_host(self, *, is_terva: bool) -> None:
+        for widget in (*self._sillytavern, self._load, *(self.attributes[name] for name in _NOT_IN_TERVA)):
+            widget.setVisible(not is_terva)
+        self.terva.setVisible(is_terva)
+        budget = self.attributes["budget"]
+        budget.help.setText(_TERVA_BUDGET_HELP if is_terva else budget.field.help)
+        if is_terva:
+            self.tokenizer.help.setText("For entries’ sizes. The replay always uses terva’s estimate.")
+            self.terva.refresh()
 
     def _set_attribute(self, name: str, value: Any) -> None:
-        self._store(name, replace(self._session.stage.profile, **{name: value}))
+        old = self._session.stage.profile
+        profile = replace(old, **{name: value})
+        if name == "host" and old.name == f"{old.host.label} defaults":
+            profile = replace(profile, name=f"{profile.host.label} defaults")
+        self._store(name, profile)
 
     def _set_setting(self, name: str, value: Any) -> None:
         profile = self._session.stage.profile

@@ -133,6 +133,12 @@ async def ask_files(
     return [Path(name) for name in dialog.selectedFiles()] if await answer_of(dialog) else []
 
 
+async def ask_folder(parent: QWidget, title: str, start: Path) -> Path | None:
+    dialog = QFileDialog(parent.window(), title, str(start))
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    return Path(dialog.selectedFiles()[0]) if await answer_of(dialog) else None
+
+
 async def ask_save_path(parent: QWidget, title: str, suggestion: Path, kind: str) -> Path | None:
     dialog = QFileDialog(parent.window(), title, str(suggestion.parent), f"{kind} (*{suggestion.suffix})")
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)

@@ -1,0 +1,53 @@
+"""A lore folder's settings, as Go reads JSON: strict about types, careless of letter case."""
+
+import json
+from typing import Any
+
+from studio.activation.terva.golang import LARGEST_INT, whole
+from studio.activation.terva.settings import LORE_JSON
+from studio.formats.codec import Unreadable
+from studio.formats.json_text import dump_json
+from studio.lore.record import JsonObject
+
+_KINDS = {each.name: type(each.default) for each in LORE_JSON}
+
+
+def read_lore_json(text: str) -> dict[str, Any]:
+    settings = {}
+    for key, raw in _document(text).items():
+        kind = _KINDS.get(key.lower())
+        if kind is None or raw is None:
+            continue
+        if type(raw) is not kind or abs(raw) > LARGEST_INT:
+            raise Unreadable(f"“{key}” is not {'true or false' if kind is bool else 'a whole number'}")
+        settings[key.lower()] = raw
+    return settings
+
+
+def write_lore_json(values: JsonObject, original: str | None) -> bytes:
+    wanted = {
+        name: bool(values[name]) if kind is bool else whole(values[name])
+        for name, kind in _KINDS.items()
+        if values.get(name) is not None
+    }
+    if original is not None and read_lore_json(original) == wanted:
+        return original.encode(errors="replace")
+    return dump_json(
+        wanted | {k: v for k, v in _document(original or "{}").items() if k.lower() not in _KINDS}
+    )
+
+
+def _document(text: str) -> dict[str, Any]:
+    try:
+        document = json.loads(text, parse_constant=_refuse)
+    except json.JSONDecodeError as error:
+        raise Unreadable(f"it is not JSON (line {error.lineno}, column {error.colno})") from None
+    except (ValueError, RecursionError):
+        raise Unreadable("it is not JSON") from None
+    if not isinstance(document, dict | None):
+        raise Unreadable("it is not a JSON object")
+    return document or {}
+
+
+def _refuse(constant: str) -> None:
+    raise ValueError(constant)

@@ -1,0 +1,224 @@
+"""Reads lore folders into books."""
+
+import base64
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from studio.activation.terva.layout import MANIFEST_FILE, SETTINGS_FILE
+from studio.activation.terva.reading import as_file
+from studio.activation.terva.settings import HAS_LORE_JSON, NEEDS_TRUST
+from studio.formats.codec import Unreadable
+from studio.formats.decoding import decode_text, is_binary
+from studio.formats.files import file_bytes
+from studio.formats.folders import read_tree
+from studio.formats.json_text import object_at
+from studio.formats.notes import Notes
+from studio.formats.terva import places
+from studio.formats.terva.entry_file import read_entry
+from studio.formats.terva.frontmatter import NO_KEYS, NO_TEXT, LoreFile, parse_file
+from studio.formats.terva.lore_json import read_lore_json
+from studio.formats.terva.manifest import Manifest, read_manifest
+from studio.formats.terva.places import Listing, LoreFolder
+from studio.formats.terva.riders import ON_BY_ITSELF
+from studio.formats.terva.writer import EXTRAS, FORMAT, LORE_JSON_TEXT
+from studio.lore import fields
+from studio.lore.book import Book, Lorebook
+from studio.lore.contents import Contents, Origin
+from studio.lore.entry import Entry
+
+_MOST_EXTRA_BYTES = 10_000_000
+_VERSION_CONTROL = {".git", ".hg", ".svn", ".jj"}
+
+
+def read_source(source: Path, notes: Notes) -> Contents:
+    folders = places.lore_folders(source)
+    lorebooks = tuple(_FolderReading(folder, source, notes).lorebook() for folder in folders)
+    origins = {
+        lorebook.book.id: Origin(folder.path, folder.tier)
+        for lorebook, folder in zip(lorebooks, folders, strict=True)
+    }
+    return Contents(format=FORMAT.name, lorebooks=lorebooks, origins=origins)
+
+
+class _FolderReading:
+    def __init__(self, folder: LoreFolder, source: Path, notes: Notes) -> None:
+        self._folder, self._notes = folder, notes
+        self._listing = places.list_folder(folder.path)
+        self._manifest = read_manifest(folder.path)
+        inside = folder.path.is_relative_to(source) and folder.path != source
+        self._prefix = f"{folder.path.relative_to(source).as_posix()}/" if inside else ""
+
+    def lorebook(self) -> Lorebook:
+        listing, manifest = self._listing, self._manifest
+        is_marked = self._folder.path.name == places.LORE or {SETTINGS_FILE, MANIFEST_FILE} & {
+            *listing.others
+        }
+        if not (listing.entries or is_marked):
+            raise Unreadable("this is a folder with no terva lore in it: no .md file, and no .terva/lore.")
+        if manifest.is_damaged:
+            self._notes.repair(
+                f"{MANIFEST_FILE} is damaged, so folders’ switches and the tree’s order are lost."
+            )
+        book = self._book()
+        entries = dict(self._entries(book))
+        folders = _folders_worth_showing(listing, manifest)
+        rows = _rows([*entries, *folders], manifest)
+        marks = {
+            "enabled": manifest.book.get("enabled"),
+            "folders": [_folder_mark(path, rows[path], manifest) for path in folders],
+        }
+        marked = [
+            (replace(entry, place=rows[path]), {"folder": _parent(path), "enabled": is_on_by_itself})
+            for path, (entry, is_on_by_itself) in sorted(entries.items(), key=lambda item: rows[item[0]])
+        ]
+        unfinished = {entry.id for entry, is_on in entries.values() if is_on and not _is_complete(entry)}
+        lorebook = _switched_on(read_tree(book, marks, marked, self._notes), unfinished)
+        if self._folder.is_enabled:
+            return lorebook
+        self._notes.info("An extension is disabled or has a bad extension.json; its book is off.", book.name)
+        return replace(lorebook, book=replace(lorebook.book, enabled=False))
+
+    def _book(self) -> Book:
+        about, path = self._manifest.book, self._folder.path
+        values: dict[str, Any] = {NEEDS_TRUST: True} if self._folder.needs_trust else {}
+        carried = {
+            "format": FORMAT.name,
+            "shell": object_at(about, "shell"),
+            "family": str(about.get("family", "")),
+        }
+        if isinstance(about.get("description"), str):
+            values["description"] = about["description"]
+        if SETTINGS_FILE in self._listing.others:
+            try:
+                text = self._text(SETTINGS_FILE)
+                values |= read_lore_json(text) | {HAS_LORE_JSON: True}
+                carried[LORE_JSON_TEXT] = text
+            except Unreadable as cause:
+                said = str(cause).rstrip(".")
+                self._notes.info(
+                    f"terva passes over {self._prefix}{SETTINGS_FILE} for the next tier’s: {said}."
+                )
+        spoken_for = (MANIFEST_FILE, SETTINGS_FILE) if LORE_JSON_TEXT in carried else (MANIFEST_FILE,)
+        carried[EXTRAS] = dict(
+            self._extras([each for each in self._listing.others if each not in spoken_for])
+        )
+        name = about.get("name") if path.name == places.LORE else None
+        return Book(
+            name=name if isinstance(name, str) else places.name_for(path), values=values, carried=carried
+        )
+
+    def _entries(self, book: Book) -> Iterator[tuple[str, tuple[Entry, bool]]]:
+        for path, uid in _uids(self._listing.entries, self._manifest).items():
+            try:
+                file = parse_file(self._text(path))
+            except Unreadable as cause:
+                self._notes.loss(f"Left out: {cause}", self._prefix + path)
+                continue
+            self._note_error(file, self._prefix + path)
+            is_on_by_itself = file.frontmatter.ours.get(ON_BY_ITSELF) is True and not file.error
+            yield path, (read_entry(file, path.rpartition("/")[2], book.id, uid), is_on_by_itself)
+
+    def _note_error(self, file: LoreFile, label: str) -> None:
+        if file.error in (NO_KEYS, NO_TEXT):
+            self._notes.info(f"terva rejects a file because {file.error}. Imported as it is.", label)
+        elif file.error:
+            self._notes.repair(
+                f"terva rejects a file because {file.error}. Imported, but switched off.", label
+            )
+
+    def _text(self, path: str) -> str:
+        data = file_bytes(self._folder.path / path)
+        if is_binary(data):
+            raise Unreadable("this is not text.")
+        remarks = Notes()
+        text = decode_text(data, remarks)
+        said = [notice.text for notice in remarks.notices()]
+        if not said and not data.startswith(text[:8].encode(errors="replace")):
+            said = [
+                "terva rejects a file with a byte order mark or in UTF-16. Mended here, and in an export."
+            ]
+        for sentence in said:
+            self._notes.repair(sentence, self._prefix + path)
+        return text
+
+    def _extras(self, paths: list[str]) -> Iterator[tuple[str, str]]:
+        room = _MOST_EXTRA_BYTES
+        for path in (each for each in paths if _VERSION_CONTROL.isdisjoint(each.split("/"))):
+            file = self._folder.path / path
+            try:
+                data = None if file.is_symlink() or file.stat().st_size > room else file_bytes(file)
+            except (Unreadable, OSError):
+                data = None
+            if data is None:
+                self._notes.loss(
+                    "Files that are not entries are kept up to 10 MB in all, and links are not. "
+                    "These will be missing from an export to another folder.",
+                    self._prefix + path,
+                )
+            else:
+                room -= len(data)
+                yield path, base64.b64encode(data).decode()
+
+
+def _is_complete(entry: Entry) -> bool:
+    return as_file(entry.values).is_complete
+
+
+def _switched_on(lorebook: Lorebook, ids: set[str]) -> Lorebook:
+    """Entries whose files we wrote as off, only so that terva would not reject them."""
+    entries = (
+        each.with_value(fields.DISABLED, False) if each.id in ids else each for each in lorebook.entries
+    )
+    return replace(lorebook, entries=tuple(entries))
+
+
+def _parent(path: str) -> str:
+    """As a folder's number among the marks. No path is empty or starts with a slash."""
+    return "/" + path.rpartition("/")[0]
+
+
+def _folder_mark(path: str, place: int, manifest: Manifest) -> dict[str, Any]:
+    item = manifest.items.get(path, {})
+    return {
+        "id": f"/{path}",
+        "parent": _parent(path) if "/" in path else None,
+        "place": place,
+        "name": item.get("name", path.rpartition("/")[2]),
+        "enabled": item.get("enabled"),
+    }
+
+
+def _folders_worth_showing(listing: Listing, manifest: Manifest) -> list[str]:
+    """Not those that hold only pictures, or another program's files."""
+    used = {path.rpartition("/")[0] for paths in listing for path in paths}
+    empty = (path for path in listing.folders if path not in used and "/." not in f"/{path}")
+    shown: set[str] = set()
+    for path in (*listing.entries, *empty, *(each for each in listing.folders if each in manifest.items)):
+        while path and path not in shown:
+            shown.add(path)
+            path = path.rpartition("/")[0]
+    return [path for path in listing.folders if path in shown]
+
+
+def _rows(paths: list[str], manifest: Manifest) -> dict[str, int]:
+    """Each one's place among its siblings: as we last wrote them, and then by name."""
+    ranks = {path: rank for rank, path in enumerate(manifest.items)}
+    counters: defaultdict[str, count[int]] = defaultdict(count)
+    ordered = sorted(paths, key=lambda path: (ranks.get(path, len(ranks)), path))
+    return {path: next(counters[_parent(path)]) for path in ordered}
+
+
+def _uids(paths: list[str], manifest: Manifest) -> dict[str, int | str]:
+    known: dict[str, Any] = {}
+    taken = set()
+    for path in paths:
+        uid = manifest.items.get(path, {}).get("uid")
+        if (type(uid) is str or (type(uid) is int and abs(uid) < 2**53)) and str(uid) not in taken:
+            known[path] = uid
+            taken.add(str(uid))
+    fresh = (number for number in count() if str(number) not in taken)
+    return {path: known[path] if path in known else next(fresh) for path in paths}

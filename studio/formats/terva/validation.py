@@ -1,0 +1,50 @@
+"""What terva itself would say of a lore folder, file by file, with nothing mended."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from studio.activation.terva.layout import MANIFEST_FILE, SETTINGS_FILE
+from studio.formats.codec import Unreadable
+from studio.formats.files import blaming, file_bytes
+from studio.formats.terva import places
+from studio.formats.terva.frontmatter import parse_file
+from studio.formats.terva.lore_json import read_lore_json
+from studio.formats.terva.writer import LONGEST_QUIET_TEXT
+
+
+class FileProblem(NamedTuple):
+    folder: Path
+    path: str  # inside the folder
+    message: str
+    is_error: bool = True  # else a warning, and terva loads the file
+
+
+def file_problems(source: Path) -> list[FileProblem]:
+    """For a lore folder or a workspace: at most one problem a file, as terva reports only the first."""
+    with blaming(source.name or str(source)):
+        folders = places.lore_folders(source.absolute())
+        return [problem for folder in folders for problem in _problems_in(folder.path)]
+
+
+def _problems_in(folder: Path) -> Iterator[FileProblem]:
+    for path in (each for each in places.lore_files(folder) if each != MANIFEST_FILE):
+        try:
+            size = _loaded_bytes(path, file_bytes(folder / path).decode(errors="surrogateescape"))
+        except Unreadable as cause:
+            yield FileProblem(folder, path, str(cause).rstrip("."))
+        else:
+            if size > LONGEST_QUIET_TEXT:
+                message = f"its text has {size:,} bytes, over {LONGEST_QUIET_TEXT:,}"
+                yield FileProblem(folder, path, message, is_error=False)
+
+
+def _loaded_bytes(path: str, text: str) -> int:
+    if path == SETTINGS_FILE:
+        read_lore_json(text)
+        return 0
+    file = parse_file(text)
+    if file.error:
+        has_mark = text.startswith(("\ufeff", "\udcff\udcfe", "\udcfe\udcff"))
+        raise Unreadable(file.error + " (a byte order mark hides its frontmatter)" * has_mark)
+    return len(file.lore.content.encode(errors="surrogateescape")) if file.lore.enabled else 0

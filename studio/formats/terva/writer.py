@@ -1,0 +1,95 @@
+"""Turns a book into the files of a lore folder."""
+
+import base64
+from collections import defaultdict
+from typing import Any
+
+from studio.activation.terva.lacks import file_lacks
+from studio.activation.terva.layout import MANIFEST_FILE, SETTINGS_FILE, lay_out
+from studio.activation.terva.reading import FILE_ERROR, FILE_NAME, as_file
+from studio.activation.terva.settings import CASE_SENSITIVE, WHOLE_WORDS, has_lore_json
+from studio.formats.book_reader import BOOK_VALUES
+from studio.formats.book_writer import lone_book
+from studio.formats.format import Export, FolderImage, Format
+from studio.formats.json_text import dump_json
+from studio.formats.notes import Notes
+from studio.formats.terva.entry_file import write_entry
+from studio.formats.terva.lore_json import write_lore_json
+from studio.formats.terva.manifest import sha256
+from studio.lore.book import Book, Folder, Lorebook
+from studio.lore.entry import Entry
+
+FORMAT = Format("terva", "terva lore folder", endings=("",), is_folder=True)
+LONGEST_QUIET_TEXT = 4000  # bytes; `terva lore validate` warns of more
+# In a book's `carried`: its lore.json as it stood, and the files that are not entries, in base64.
+LORE_JSON_TEXT = "lore_json"
+EXTRAS = "extras"
+
+
+def write_folder(export: Export, notes: Notes) -> FolderImage:
+    lorebook = lone_book(export, notes)
+    book, paths = lorebook.book, lay_out(lorebook)
+    extras = {path: base64.b64decode(data) for path, data in book.carried.get(EXTRAS, {}).items()}
+    files: dict[str, bytes] = {}
+    items: dict[str, dict[str, Any]] = {}
+    for node in lorebook.walk():
+        path = paths[node.id]
+        if isinstance(node, Folder):
+            items[path] = {"name": node.name, "enabled": node.enabled}
+        else:
+            files[path] = write_entry(node, is_shut_off=lorebook.is_shut_off(node))
+            items[path] = {"uid": node.uid, "sha256": sha256(files[path])}
+            _note_entry(node, path, notes)
+    _note_lacks(lorebook, notes)
+    if has_lore_json(book):
+        files[SETTINGS_FILE] = write_lore_json(book.values, book.carried.get(LORE_JSON_TEXT))
+        items[SETTINGS_FILE] = {"sha256": sha256(files[SETTINGS_FILE])}
+        if extras.pop(SETTINGS_FILE, None) is not None:
+            notes.loss(f"The {SETTINGS_FILE} that terva could not read is replaced by the book’s settings.")
+    elif book.carried.get("format") != FORMAT.name:
+        notes.info(
+            f"The book has no {SETTINGS_FILE}. Unless another tier has one, terva scans 2 messages, "
+            "with no budget, recursion or whole words."
+        )
+    files[MANIFEST_FILE] = dump_json({"book": _about(book), "items": items})
+    return FolderImage(files, extras, tuple(paths[folder.id] for folder in lorebook.folders))
+
+
+def note_what_only_terva_holds(book: Book, notes: Notes) -> None:
+    """For an export to any other format."""
+    for setting in (CASE_SENSITIVE, WHOLE_WORDS):
+        if setting.read(book.values):
+            notes.loss(f"This format has no place for “{setting.name}” of terva’s {SETTINGS_FILE}.")
+    if extras := book.carried.get(EXTRAS):
+        notes.loss("This format has no place for the lore folder’s other files.", *extras)
+
+
+def _about(book: Book) -> dict[str, Any]:
+    said_elsewhere = ("name", "entries", "originalData", *BOOK_VALUES)
+    shell = {key: raw for key, raw in book.carried.get("shell", {}).items() if key not in said_elsewhere}
+    about = {"name": book.name, "enabled": book.enabled, "description": book.values.get("description")}
+    about |= {"shell": shell, "family": book.carried.get("family")} if shell else {}
+    return {key: value for key, value in about.items() if value is not None}
+
+
+def _note_entry(entry: Entry, path: str, notes: Notes) -> None:
+    lore = as_file(entry.values)
+    if lore.enabled and not lore.is_complete:
+        what = "no keys" if lore.content else "no text"
+        notes.repair(f"terva rejects an entry with {what}, so its file says “enabled: false”.", entry.label)
+    if not lore.enabled and FILE_ERROR in entry.values:
+        notes.repair("Files that terva rejected are written so that they pass, and stay off.", entry.label)
+    if lore.enabled and len(lore.content.encode()) > LONGEST_QUIET_TEXT:
+        notes.info(f"terva warns of a text over {LONGEST_QUIET_TEXT:,} bytes, but loads it.", entry.label)
+    if entry.values.get(FILE_NAME) not in (None, path.rpartition("/")[2]):
+        notes.repair("Files were renamed, to be distinct and safe on every system.", path)
+
+
+def _note_lacks(lorebook: Lorebook, notes: Notes) -> None:
+    labels: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
+    for entry in filter(lorebook.is_on, lorebook.entries_in_tree_order()):
+        for lack in file_lacks(entry):
+            labels[lack].append(entry.label)
+    for (thing, result), named in labels.items():
+        size = f"{len(named):,} {'entry' if len(named) == 1 else 'entries'}"
+        notes.loss(f"terva has no {thing}: {size}. There, {result}.", *named)

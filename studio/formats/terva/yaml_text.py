@@ -1,0 +1,135 @@
+"""YAML as terva's library types it. Scalars stay text until a field asks for something else."""
+
+import json
+import re
+from typing import Any, Protocol
+
+from studio.activation.terva.golang import LARGEST_INT, valid
+from studio.formats.codec import Unreadable
+from studio.formats.files import MAX_NESTING
+
+_LONGEST = 2_000_000  # characters, with aliases written out
+_NULLS = ("", "~", "null", "Null", "NULL")
+_TRUTHS = {"true": True, "false": False}
+_OLD_TRUTHS = {"y": True, "yes": True, "on": True, "n": False, "no": False, "off": False}
+_INTEGER = re.compile(r"[-+]?(0[xX][0-9a-fA-F]{1,30}|0[oO][0-7]{1,30}|0[bB][01]{1,70}|[1-9][0-9]{0,30})")
+_OCTAL = re.compile(r"[-+]?0[0-7]{0,30}")
+_FLOAT = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
+_NEEDS_NO_QUOTES = re.compile(r"[^\W\d_]([\w .'’-]*\w)?")
+_UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+_INDENT_OR_TAB = re.compile(r"(?m)^(\s+)|\t")
+
+
+class Node(Protocol):
+    """What is used of ruamel.yaml's nodes, whose module is loaded only when there is YAML to read."""
+
+    id: str  # "scalar", "sequence" or "mapping"
+    value: Any
+    style: str | None
+    ctag: Any
+    start_mark: Any
+
+
+def compose(text: str) -> Node | None:
+    """The first document's tree. An alias is the node that it names, so nothing is multiplied yet."""
+    if len(text) > _LONGEST:
+        raise Unreadable(f"the frontmatter is longer than the limit of {_LONGEST:,} characters")
+    try:
+        root = _compose(text)
+    except Unreadable:
+        if "\t" not in text:
+            raise
+        root = _compose(_INDENT_OR_TAB.sub(lambda found: found[1] or " ", text))  # Go allows these tabs
+    _check_size(root)
+    return root
+
+
+def text_of(node: Node) -> str | None:
+    return node.value if isinstance(node.value, str) else None
+
+
+def is_null(node: Node) -> bool:
+    return _is_plain(node) and node.value in _NULLS
+
+
+def bool_of(node: Node) -> bool | None:
+    text = text_of(node) or ""
+    if text not in (text.lower(), text.upper(), text.capitalize()):
+        return None
+    return (_TRUTHS | _OLD_TRUTHS if _is_plain(node) else _OLD_TRUTHS).get(text.lower())
+
+
+def int_of(node: Node) -> int | None:
+    return int_in(node.value) if _is_plain(node) else None
+
+
+def int_in(text: str) -> int | None:
+    digits = text if text.startswith("_") else text.replace("_", "")
+    number: float
+    if _INTEGER.fullmatch(digits):
+        number = int(digits, 0)
+    elif _OCTAL.fullmatch(digits):
+        number = int(digits, 8)
+    elif _FLOAT.fullmatch(digits):
+        number = float(digits)
+    else:
+        return None
+    return int(number) if abs(number) <= LARGEST_INT else None
+
+
+def json_of(node: Node) -> Any:
+    if node.id == "sequence":
+        return [json_of(item) for item in node.value]
+    if node.id == "mapping":
+        return {text_of(key) or "": json_of(value) for key, value in node.value}
+    if is_null(node):
+        return None
+    try:
+        return json.loads(node.value) if _is_plain(node) else node.value
+    except ValueError:
+        return node.value
+
+
+def spell(value: Any) -> str:
+    """On one line. JSON is YAML too; quotes are left off only where no reader could see anything but text."""
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(spell, value))}]"
+    is_word = isinstance(value, str) and _NEEDS_NO_QUOTES.fullmatch(value)
+    if is_word and value.lower() not in (*_TRUTHS, *_OLD_TRUTHS, "null", "nan", "inf", "infinity"):
+        return str(value)
+    text = valid(json.dumps(value, ensure_ascii=False))
+    return _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+def _is_plain(node: Node) -> bool:
+    is_tagged_as_text = node.id == "scalar" and node.ctag.handle is not None and node.ctag.suffix == "str"
+    return node.id == "scalar" and not node.style and not is_tagged_as_text
+
+
+def _compose(text: str) -> Node | None:
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
+
+    yaml = YAML(typ="base", pure=True)
+    yaml.composer.warn_double_anchors = False
+    try:
+        return next(iter(yaml.compose_all(text)), None)
+    except RecursionError:
+        raise Unreadable("the frontmatter is nested too deeply") from None
+    except (YAMLError, ValueError, OverflowError, AssertionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        cause = getattr(error, "problem", None) or getattr(error, "reason", None) or "it cannot be read"
+        where = f" at its line {mark.line + 1}" if mark else ""
+        raise Unreadable(f"the frontmatter is not YAML{where} ({cause})") from None
+
+
+def _check_size(root: Node | None) -> None:
+    pending, size = [(root, 0)] if root else [], 0
+    while pending:
+        node, depth = pending.pop()
+        size += len(node.value) + 1 if node.id == "scalar" else 10 * len(node.value)
+        if size > 2 * _LONGEST or depth > MAX_NESTING:
+            raise Unreadable("the frontmatter is nested too deeply, or its aliases multiply it")
+        if node.id != "scalar":
+            inside = node.value if node.id == "sequence" else (each for pair in node.value for each in pair)
+            pending += ((each, depth + 1) for each in inside)

@@ -1,0 +1,44 @@
+import json
+from pathlib import Path
+
+from tests.terva_folders import card_with, files_in, lore, put
+
+CHAT = "\n".join(
+    json.dumps(line)
+    for line in (
+        {"user_name": "Rowan", "character_name": "Maren"},
+        {"name": "Rowan", "is_user": True, "mes": "wreck"},
+    )
+)
+
+
+def test_a_workspace_is_simulated_listed_and_stored(cli, tmp_path):
+    files = {"ships/verity.md": lore("She sank", keys=["wreck"]), "terms.md": lore("Be brief", constant=True)}
+    put(put(tmp_path, {"chat.jsonl": CHAT}) / "harbor/.terva/lore", files)
+    simulate = ("simulate", "harbor", "--chat", "chat.jsonl", "--host", "terva")
+    result = cli(*simulate, "--json").json
+    turn = result["turns"][0]
+    assert (result["tokenizer"], turn["fired"]) == ("terva-estimate", ["terms.md", "ships/verity.md"])
+    assert turn["prompt"] == {"prefix": "<lore>\nBe brief\n</lore>", "tail": "<lore>\nShe sank\n</lore>"}
+    assert cli(*simulate, "--json", "--untrusted").json["turns"][0]["fired"] == []
+    listed = cli("list", "harbor", "--json", "--tokenizer", "estimate").json
+    assert {(each["book"], *each["tiers"]) for each in listed} == {("harbor", "project")}
+
+    assert cli("convert", "harbor", "p.lore", "--to", "project").code == 0
+    stored = cli("simulate", "p.lore", *simulate[2:], "--budget", "9").out
+    assert "≈2 of 9 tokens in the tail, ≈2 in the cached prefix" in stored
+    assert cli("convert", "p.lore", "out", "--to", "terva").code == 0
+    assert files_in(Path("out")) == files_in(Path("harbor/.terva/lore"))
+    again = cli("convert", "p.lore", "out", "--to", "terva")
+    assert again.code == 2 and "--force" in again.err
+    assert cli("convert", "p.lore", "out", "--to", "terva", "--force").code == 0
+
+
+def test_a_cards_lore_enters_a_trusted_folder_only_when_asked(cli, tmp_path):
+    put(tmp_path, {"card.json": card_with({"keys": ["wreck"]})})
+    convert = ("convert", "card.json", "w/.terva/lore", "--to", "terva", "--force")
+    refused = cli(*convert)
+    assert refused.code == 2 and "--trust-card" in refused.err and not Path("w").exists()
+    assert cli(*convert, "--trust-card").code == 0
+    assert list(files_in(Path("w/.terva/lore"))) == ["wreck.md"]
+    assert cli("convert", "card.json", "elsewhere", "--to", "terva").code == 0

@@ -1,0 +1,78 @@
+from PySide6.QtCore import Qt
+
+from studio.lore import fields
+from studio.project.edit import Edit
+from studio.ui.files.export_dialog import ExportDialog
+from studio.ui.simulate.profile_dialog import ProfileDialog
+from studio.ui.widgets.dialogs import MessageDialog
+from tests.terva_folders import card_with, files_in, lore, put
+from tests.ui.driver import CTRL
+
+
+def shelves(studio):
+    return [item.name for item in studio.tree.lore.root.children]
+
+
+def export_as_terva(studio, folder):
+    studio.trigger("Export…")
+    dialog = studio.dialog(ExportDialog)
+    studio.choose(dialog.format, "terva")
+    studio.wait(lambda: dialog.notices.text() != "Checking…")
+    notices = dialog.notices.text()
+    studio.dismiss(dialog, "Export…")
+    studio.pick_file(folder)
+    return notices
+
+
+def test_a_folder_is_imported_simulated_edited_and_exported_again(studio, tmp_path):
+    files = {"ships/verity.md": lore(name="Verity", keys=["wreck"]), "lore.json": {"token_budget": 50}}
+    folder = put(tmp_path / "harbor/.terva/lore", files)
+    studio.open([])
+    assert "Project" not in shelves(studio)
+    studio.trigger("Import a terva folder")
+    studio.pick_file(tmp_path / "harbor")
+    studio.settle().say("The wrecks")
+    assert "Project" in shelves(studio) and studio.verdicts() == {}
+
+    studio.trigger("Profile settings")
+    dialog = studio.dialog(ProfileDialog)
+    studio.choose(dialog.attributes["host"].control, "terva")
+    assert studio.settle().verdicts() == {"Verity": ("FIRED", "“wreck” in message 1")}
+    assert studio.bench.engine.vocabulary.name == "terva-estimate"
+    assert dialog.terva.winner.text() == "The lore.json of “harbor” wins, in the project tier."
+    assert not dialog.settings["depth"].isVisible()
+    studio.press_button("Trusted workspace", dialog)
+    assert studio.settle().verdicts() == {} and "defaults apply" in dialog.terva.winner.text()
+    studio.press_button("Trusted workspace", dialog)
+    studio.press_button("Recursion", dialog)
+    studio.dismiss(dialog, "Done")
+
+    studio.click_row("Verity")
+    assert export_as_terva(studio, folder) == "Nothing is lost in this format."
+    studio.wait(lambda: b'"recursive_scanning": true' in files_in(folder)["lore.json"])
+    studio.settle()
+    put(folder, {"ships/verity.md": lore("Theirs", keys=["wreck"])})
+    studio.bench.session.apply(Edit("edit", [studio.entry("Verity").with_value(fields.CONTENT, "Ours")]))
+    studio.press(Qt.Key.Key_E, CTRL)
+    question = studio.dialog(MessageDialog)
+    assert "ships/verity.md" in question.message.text() and b"Theirs" in files_in(folder)["ships/verity.md"]
+    studio.dismiss(question, "Replace them")
+    studio.wait(lambda: b"Ours" in files_in(folder)["ships/verity.md"])
+    studio.settle()
+
+
+def test_a_dropped_cards_lore_enters_a_trusted_folder_only_after_a_question(studio, tmp_path):
+    folder = put(tmp_path / "work/.terva/lore", {})
+    put(
+        tmp_path, {"card.json": card_with({"keys": ["/wreck/"]}), "notes/a.md": lore(name="Note", keys=["k"])}
+    )
+    studio.open([])
+    studio.drop(tmp_path / "notes", tmp_path / "card.json")
+    studio.settle().click_row("/wreck/")
+    assert studio.entry("Note")
+    assert "terva has no regex keys: 1 entry" in export_as_terva(studio, tmp_path / "work")
+    question = studio.dialog(MessageDialog)
+    assert "came in a card" in question.message.text() and files_in(folder) == {}
+    studio.dismiss(question, "I have read it: export")
+    studio.settle()
+    assert list(files_in(folder)) == ["wreck.md"]
