@@ -3,6 +3,7 @@
 import json
 import os
 import sqlite3
+import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -37,7 +38,7 @@ def explained(path: Path) -> Iterator[None]:
         code = "_".join(getattr(cause, "sqlite_errorname", "").split("_")[:2])
         kind = DamagedProjectError if code in ("SQLITE_CORRUPT", "SQLITE_NOTADB") else StudioError
         raise kind(f"{path.name}: {_CAUSES.get(code, cause)}.") from error
-    except (json.JSONDecodeError, UnicodeDecodeError) as error:
+    except (json.JSONDecodeError, UnicodeDecodeError, zlib.error) as error:
         raise DamagedProjectError(f"{path.name}: the file is damaged.") from error
     except OSError as error:
         raise StudioError(f"{path.name}: {error.strerror or error}.") from error
@@ -54,6 +55,17 @@ def engine_over(connection: sqlite3.Connection) -> sa.Engine:
     engine = sa.create_engine("sqlite://", creator=lambda: connection, poolclass=sa.StaticPool)
     sa.event.listen(engine, "begin", lambda opened: opened.exec_driver_sql("BEGIN"))
     return engine
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[sa.Connection]:
+    """A connection of its own to an open project, so that any thread can read."""
+    with (
+        explained(path),
+        closing(connect(path, mode="ro")) as connection,
+        engine_over(connection).begin() as db,
+    ):
+        yield db
 
 
 @contextmanager

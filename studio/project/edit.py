@@ -16,6 +16,7 @@ class Edit:
     remove: Sequence[Record] = ()
     # Edits with one key that follow each other closely, as in typing, make one undo step.
     merge_key: Hashable | None = None
+    from_file: bool = False  # its values are a file's, not the user's own writing
 
     def then(self, other: "Edit") -> "Edit":
         """Both as one step, under this one's label. Where they overlap, the other wins."""

@@ -1,18 +1,23 @@
 """An open project: the one road that every edit takes."""
 
 import sqlite3
-from collections.abc import Iterable
-from contextlib import ExitStack, closing, suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Self
 
+import sqlalchemy as sa
+
 from studio.lore.errors import StudioError
 from studio.lore.record import Record
-from studio.project import versions
+from studio.project import deletions, versions
 from studio.project.database import connect, copy_database, engine_over, explained, replacing
 from studio.project.edit import Change, Edit
+from studio.project.history import forget_versions
 from studio.project.library import Library
 from studio.project.lock import ProjectLock
+from studio.project.past import Past
 from studio.project.rows import read_records, write_change
 from studio.project.undo import UndoHistory
 
@@ -36,6 +41,7 @@ class Project:
             for setting in ("journal_mode = WAL", "synchronous = NORMAL", "foreign_keys = ON"):
                 self._connection.execute(f"PRAGMA {setting}")
             self._engine = engine_over(self._connection)
+            self._past = Past(self.library)
             self._opened = opened.pop_all()
 
     @classmethod
@@ -46,22 +52,30 @@ class Project:
     def apply(self, edit: Edit, *, undoable: bool = True) -> Change:
         change = self.library.change_for(edit)
         if change.pairs:
-            self._commit(change)
+            self._commit(change, partial(self._past.note_edit, edit=edit))
             if undoable:
                 self.history.record(change, edit.merge_key)
         return change
 
     def undo(self) -> Change:
         change = self.history.done[-1].inverse()
-        self._commit(change)
+        self._commit(change, self._past.note_undo)
         self.history.step_back()
         return change
 
     def redo(self) -> Change:
         change = self.history.undone[-1]
-        self._commit(change)
+        self._commit(change, self._past.note_redo)
         self.history.step_forward()
         return change
+
+    def deleted(self) -> list[deletions.Deletion]:
+        with self._transaction() as db:
+            return deletions.list_deletions(db, self.library)
+
+    def delete_for_good(self, doomed: Sequence[deletions.Deletion]) -> None:
+        with self._transaction() as db:
+            forget_versions(db, deletions.erase(db, doomed))
 
     def save_copy(self, target: Path) -> None:
         if target.resolve() == self.path.resolve():
@@ -70,6 +84,8 @@ class Project:
             copy_database(self._connection, target)
 
     def close(self) -> None:
+        with suppress(StudioError, sqlite3.Error), self._transaction() as db:
+            deletions.drop_spent(db, self.library)
         # Folds the log back in, so that a closed project is one file. If a reader is in the way, the
         # log stays and is folded in next time.
         with suppress(sqlite3.Error):
@@ -82,14 +98,23 @@ class Project:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _commit(self, change: Change) -> None:
+    def _commit(self, change: Change, note: Callable[[sa.Connection, Change], None]) -> None:
+        with self._transaction() as db:
+            write_change(db, change)
+            note(db, change)
+        self.library.absorb(change)
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sa.Connection]:
         try:
-            with explained(self.path), self._engine.begin() as transaction:
-                write_change(transaction, change)
+            with explained(self.path), self._engine.begin() as db:
+                yield db
+        except BaseException:
+            self._past.note_failure()
+            raise
         finally:
             if self._connection.in_transaction:  # SQLite leaves a refused COMMIT open
                 self._connection.rollback()
-        self.library.absorb(change)
 
 
 def write_project(path: Path, records: Iterable[Record]) -> None:

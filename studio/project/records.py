@@ -1,5 +1,6 @@
 """What a project keeps beside the lore itself."""
 
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -19,6 +20,7 @@ class FileLink(Record):
     exported: bool
     file_digest: str
     content_digest: str = ""
+    at: float = field(default_factory=time.time)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -75,6 +75,34 @@ def _link(name: str, table: str, *, optional: bool = False) -> sa.Column[str]:
     return sa.Column(name, sa.Text, key, nullable=optional, index=True)
 
 
+def _log(name: str, /, *special: sa.Column[Any], **required: Any) -> sa.Table:
+    columns = [sa.Column(column, kind, nullable=False) for column, kind in required.items()]
+    return sa.Table(name, metadata, sa.Column("id", sa.Integer, primary_key=True), *special, *columns)
+
+
+# These two hold no records and are never loaded whole. `history.py` and `deletions.py` explain them.
+HISTORY = _log(
+    "history",
+    sa.Column("record_id", sa.Text, index=True),
+    sa.Column("members", sa.Text),
+    at=sa.Float,
+    label=AnyText,
+    from_file=sa.Boolean,
+    has_text=sa.Boolean,
+    data=sa.LargeBinary,
+)
+DELETIONS = _log(
+    "deletions",
+    at=sa.Float,
+    label=AnyText,
+    kind=sa.Text,
+    title=AnyText,
+    members=sa.Text,
+    book_ids=JsonText,
+    data=sa.LargeBinary,
+    attachments=sa.LargeBinary,
+)
+
 TABLES: dict[type[Record], sa.Table] = {
     Book: _table("books", name=AnyText, enabled=sa.Boolean, values=JsonText, carried=JsonText),
     Folder: _table(
@@ -170,6 +198,7 @@ TABLES: dict[type[Record], sa.Table] = {
         exported=sa.Boolean,
         file_digest=sa.Text,
         content_digest=sa.Text,
+        at=sa.Float,
     ),
     Preference: _table("preferences", value=JsonText),
 }
