@@ -7,7 +7,9 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar
 
 from studio import __version__
+from studio.ui.handbook.reader import show_handbook
 from studio.ui.look import theme
+from studio.ui.palette import COMMANDS_ONLY, Palette
 from studio.ui.widgets.basics import action, add_action, fill_menu, live_menu, menu_text
 from studio.ui.widgets.dialogs import show_details
 from studio.ui.workbench import Workbench
@@ -29,9 +31,9 @@ class MenuBar(QMenuBar):
         if bench:
             self._add_edit_menus(bench)
         self._add_view_menu()
-        add_action(self.addMenu("&Help"), "&About Lore Studio", self._show_about).setMenuRole(
-            QAction.MenuRole.AboutRole
-        )
+        help_menu = self.addMenu("&Help")
+        help_menu.addAction(action(self, "&Handbook", partial(show_handbook, window), "F1", "book-open"))
+        add_action(help_menu, "&About Lore Studio", self._show_about).setMenuRole(QAction.MenuRole.AboutRole)
         if bench:
             bench.session.changed.connect(self._update_actions)
             bench.panel.tree.picked.connect(self._update_actions)
@@ -52,6 +54,8 @@ class MenuBar(QMenuBar):
                 action(self, "Save a &copy…", projects.ask_copy, "Ctrl+Shift+S", "copy"),
                 None,
                 action(self, "&Import…", bench.imports.ask, "Ctrl+I", "download-simple"),
+                action(self, "Import a folder of car&ds…", bench.imports.ask_cards, icon_name="cards"),
+                action(self, "Import a terva &folder…", bench.imports.ask_folder, icon_name="folder-notch"),
                 self.export,
                 self.export_again,
             )
@@ -63,8 +67,11 @@ class MenuBar(QMenuBar):
         self.undo = action(self, "&Undo", bench.undo, _KEY.Undo, "arrow-counter-clockwise")
         self.redo = action(self, "&Redo", bench.redo, icon_name="arrow-clockwise")
         self.redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
+        replace = action(self, "Find and rep&lace…", bench.find_and_replace, "Ctrl+H", "swap")
         find = action(self, "&Search lore", bench.panel.focus_search, _KEY.Find, "magnifying-glass")
-        fill_menu(self.addMenu("&Edit"), self.undo, self.redo, None, *bench.panel.edit_actions, None, find)
+        fill_menu(
+            self.addMenu("&Edit"), self.undo, self.redo, None, *bench.panel.edit_actions, None, find, replace
+        )
         fill_menu(self.addMenu("&Add"), *bench.panel.new_actions)
         simulate = bench.simulate
         fill_menu(
@@ -87,12 +94,33 @@ class MenuBar(QMenuBar):
                 menu.addAction(
                     action(self, title, partial(bench.show_workspace, workspace), f"Ctrl+{number}")
                 )
-            menu.addSeparator()
+            go_to = action(self, "&Go to…", partial(self._open_palette, ""), icon_name="arrow-right")
+            go_to.setShortcuts([QKeySequence("Ctrl+P"), QKeySequence("Ctrl+K")])
+            command = action(
+                self,
+                "Run a &command…",
+                partial(self._open_palette, COMMANDS_ONLY),
+                "Ctrl+Shift+P",
+                "terminal",
+            )
+            fill_menu(
+                menu,
+                None,
+                go_to,
+                command,
+                action(self, "Go to the t&ree", bench.panel.tree.setFocus, "F6"),
+                None,
+            )
+            menu.addMenu(bench.panel.filter_menu)
         themes, group = menu.addMenu("&Theme"), QActionGroup(self)
         for name, text in _THEMES.items():
             item = group.addAction(add_action(themes, text, partial(self._window.choose_theme, name)))
             item.setCheckable(True)
             item.setChecked(name == self._window.theme_choice)
+
+    def _open_palette(self, text: str) -> None:
+        assert self._bench is not None
+        Palette(self._window, self._bench.session, self.actions(), text).show()
 
     def _fill_recent(self, menu: QMenu) -> None:
         projects = self._window.projects

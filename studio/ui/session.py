@@ -23,6 +23,7 @@ class Session(QObject):
     setup_changed = Signal()  # another chat, card, persona, profile or set of books was picked
     news = Signal(object)
     reveal_requested = Signal(str)  # a record's id, to be opened in Write
+    selection_requested = Signal(object)  # the same for a list of ids
     simulation_requested = Signal()
     turn_requested = Signal(int, object)  # a turn of the present replay, and an entry's id or None
     saved_changed = Signal()
@@ -43,9 +44,9 @@ class Session(QObject):
         """False if it could not be written; the user has then been told."""
         return self._write(lambda: self.project.apply(edit, undoable=undoable)) is not None
 
-    def apply_and_offer_undo(self, deletion: Edit) -> None:
-        """Deleting never asks first; it says what went, with a way back."""
-        if not self.apply(deletion):
+    def apply_and_offer_undo(self, edit: Edit, news: str = "") -> None:
+        """Sweeping edits never ask first; they say what they did, with a way back."""
+        if not (self.library.change_for(edit).pairs and self.apply(edit)):
             return
         steps = self.project.history.done
         step = steps[-1]
@@ -58,8 +59,8 @@ class Session(QObject):
                     News("There have been other edits since. Edit ▸ Undo steps back through them.")
                 )
 
-        sentence = deletion.label.replace("delete ", "deleted ", 1)
-        self.news.emit(News(f"{sentence[0].upper()}{sentence[1:]}.", offer=("Undo", undo), fleeting=True))
+        done = edit.label.replace("delete ", "deleted ", 1)
+        self.news.emit(News(news or f"{done[0].upper()}{done[1:]}.", offer=("Undo", undo), fleeting=True))
 
     def undo(self) -> Change | None:
         return self._write(self.project.undo) if self.project.history.done else None

@@ -8,6 +8,7 @@ from studio.lore.card import Card, Persona
 from studio.lore.entry import Entry
 from studio.project.edit import Change
 from studio.project.project import Project
+from studio.ui.bulk.replace_dialog import ReplaceDialog
 from studio.ui.engine.engine import Engine
 from studio.ui.files.exports import Exports
 from studio.ui.files.imports import Imports
@@ -16,6 +17,7 @@ from studio.ui.session import Session
 from studio.ui.settings import Settings
 from studio.ui.simulate.workspace import SimulateWorkspace
 from studio.ui.status_line import StatusLine
+from studio.ui.tree.items import entries_in
 from studio.ui.tree.panel import TreePanel
 from studio.ui.widgets.banner import Banner, News
 from studio.ui.widgets.basics import (
@@ -63,6 +65,7 @@ class Workbench(QWidget):
         self.panel.name_wanted.connect(self._name_new_record)
         session.news.connect(self.banner.announce)
         session.reveal_requested.connect(self.reveal)
+        session.selection_requested.connect(self.panel.reveal)
         session.simulation_requested.connect(self._start_simulating)
         session.changed.connect(lambda: self._hint_timer.start())
         self._return_to_last_place()
@@ -75,6 +78,9 @@ class Workbench(QWidget):
         for item in self.panel.tree.selected_items():
             self.panel.tree.expand(self.panel.tree.lore.index_of(item))
         self.show_workspace(self.write)
+
+    def find_and_replace(self) -> None:
+        ReplaceDialog(self, self.session, entries_in(self.panel.tree.selected_items())).present()
 
     def undo(self) -> None:
         self._show_change(self.session.undo(), "Undid")

@@ -10,6 +10,7 @@ PARTS = (
     "engine.memory",
     "simulating.after_an_edit",
     "simulating.drawing_the_map",
+    "authoring.at_ten_thousand_entries",
 )
 
 

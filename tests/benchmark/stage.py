@@ -2,9 +2,11 @@
 
 import asyncio
 import json
+import multiprocessing
 import os
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -21,9 +23,11 @@ from studio.lore.tiers import Binding, Tier
 from studio.project.project import write_project
 from studio.ui.garbage import GarbageCollector
 from studio.ui.main_window import MainWindow
+from tests.benchmark.measuring import scenario
 
 
 def write_scenario_project(path, data):
+    data = scenario(data) if isinstance(data, str) else data
     request = scenario_from_json(data).request
     (lorebook,) = read_bytes(json.dumps(data["books"][0]["data"]).encode(), "World.json").lorebooks
     chat = Chat(id=request.messages[0].chat_id, name="Long", user_name="Rowan", character_name="Maren")
@@ -64,7 +68,9 @@ def run_in_window(data, measure):
     with tempfile.TemporaryDirectory() as home:
         os.environ[HOME_VARIABLE] = home
         path = Path(home) / "large.lore"
-        write_scenario_project(path, data)
+        # In a process of its own, so that the memory it takes is not the window's.
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as elsewhere:
+            elsewhere.submit(write_scenario_project, path, data).result()
         app = QApplication([])
         GarbageCollector(app)
         window = MainWindow()

@@ -36,7 +36,7 @@ def test_from_a_dropped_card_to_an_exported_one(studio, tmp_path):
     studio.settle()
     assert card.name in studio.page.card_name.text()
     assert not studio.page.portrait.image.isNull()
-    assert studio.page.table.model().rowCount() == len(lorebook.entries)
+    assert studio.page.table.rows.rowCount() == len(lorebook.entries)
 
     plain = (each for each in lorebook.entries if each.get(fields.KEYS) and lorebook.is_on(each))
     entry = next(each for each in plain if not (each.get(fields.SECONDARY_KEYS) or each.get(fields.DELAY)))

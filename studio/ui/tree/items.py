@@ -1,14 +1,14 @@
 """The tree's rows. A book that is bound twice appears twice, so a row is more than its record."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
-from studio.lore import fields
 from studio.lore.book import Book, Folder, Lorebook
 from studio.lore.card import Card, Persona
 from studio.lore.entry import Entry
 from studio.lore.tiers import Binding, Tier
 from studio.project.library import Library
+from studio.ui.tree.search import Search
 from studio.workflows.arranging import is_switched_on
 from studio.workflows.books import owner_of
 
@@ -68,22 +68,10 @@ class Item:
         self.children.append(child)
 
 
-@dataclass(frozen=True)
-class Search:
-    """Every word must be found in an entry's title, keys or text, or else in one name above it."""
-
-    words: tuple[str, ...] = ()
-
-    def __bool__(self) -> bool:
-        return bool(self.words)
-
-    def finds(self, subject: Subject) -> bool:
-        if isinstance(subject, Entry):
-            keys = (*subject.get(fields.KEYS), *subject.get(fields.SECONDARY_KEYS))
-            text = "\n".join((subject.get(fields.TITLE), *keys, subject.get(fields.CONTENT))).casefold()
-        else:
-            text = subject.name.casefold()
-        return all(word in text for word in self.words)
+def entries_in(items: Iterable[Item]) -> list[Entry]:
+    """Those among the rows and below them, each once."""
+    rows = (each for item in items for each in (item, *(item.walk() if item.children else ())))
+    return list({each.subject.id: each.subject for each in rows if isinstance(each.subject, Entry)}.values())
 
 
 def build_tree(library: Library, search: Search) -> Item:
@@ -98,7 +86,9 @@ def build_tree(library: Library, search: Search) -> Item:
     ]
     _add_shelf(root, UNBOUND, unbound, even_if_empty=False)
     cast: list[Card | Persona] = [*library.all(Card), *library.all(Persona)]
-    _add_shelf(root, CAST, [Item(each) for each in cast if search.finds(each)], even_if_empty=not search)
+    _add_shelf(
+        root, CAST, [Item(each) for each in cast if not search.below(each.name)], even_if_empty=not search
+    )
     return root
 
 
@@ -138,11 +128,12 @@ def _book_item(library: Library, book_id: str, binding: Binding | None, search: 
 
 def _fill(item: Item, lorebook: Lorebook, search: Search) -> bool:
     """Adds a book's or folder's rows, and says whether the search leaves it in the tree."""
-    if search and search.finds(item.subject):
-        search = Search()
+    search = search.below(item.name)
     item.is_partial = bool(search)
     for node in lorebook.children(item.subject.id if isinstance(item.subject, Folder) else None):
-        child = Item(node, binding=item.binding)
-        if _fill(child, lorebook, search) if isinstance(node, Folder) else not search or search.finds(node):
-            item.adopt(child)
+        if isinstance(node, Folder):
+            if _fill(folder := Item(node, binding=item.binding), lorebook, search):
+                item.adopt(folder)
+        elif not item.is_partial or search.finds(lorebook, node):
+            item.adopt(Item(node, binding=item.binding))
     return bool(item.children) or not search

@@ -25,7 +25,8 @@ from studio.lore.tiers import Binding
 from studio.project.edit import Change
 from studio.ui.engine.token_counts import TokenCounts
 from studio.ui.session import Session
-from studio.ui.tree.items import CAST, Item, Search, Shelf, build_tree, tally
+from studio.ui.tree.items import CAST, Item, Shelf, build_tree, tally
+from studio.ui.tree.search import Search
 from studio.ui.widgets.basics import tooltip
 from studio.workflows.wording import one_line, trigger_of
 

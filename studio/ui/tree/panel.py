@@ -12,7 +12,8 @@ from studio.ui.engine.engine import Engine
 from studio.ui.look.icons import icon
 from studio.ui.session import Session
 from studio.ui.tree.commands import TreeCommands
-from studio.ui.tree.items import Search, Shelf
+from studio.ui.tree.items import Shelf, entries_in
+from studio.ui.tree.search import KEY_PREFIX, Filter, Search
 from studio.ui.tree.view import LoreTree
 from studio.ui.widgets.basics import (
     action,
@@ -50,8 +51,11 @@ class TreePanel(QWidget):
         self.found.hide()
         self._search_timer = delay(self, SEARCH_PAUSE_MS, self.search_now)
         self._make_actions()
+        self._problems = engine.problems
+        self.filter_menu = self._make_filter_menu()
+        self.filter_button = tool_button("funnel", "Filter", self.filter_menu)
         self.add_button = tool_button("plus", "Add", fill_menu(QMenu(self), *self.new_actions))
-        top = row(self.search_box, self.add_button, spacing=6, margins=(10, 8, 8, 8))
+        top = row(self.search_box, 2, self.filter_button, self.add_button, spacing=2, margins=(10, 8, 8, 8))
         self.setLayout(column(top, self.found, row(self.tree, margins=(6, 0, 0, 0)), spacing=0))
         self.setMinimumWidth(220)
 
@@ -61,6 +65,7 @@ class TreePanel(QWidget):
         self.tree.picked.connect(self._update_actions)
         self.tree.lore.modelReset.connect(self._count_found)
         self.commands.made.connect(self._show_made)
+        engine.problems.changed.connect(self._note_problems)
         session.changed.connect(self._update_actions)
         QGuiApplication.clipboard().dataChanged.connect(self._update_paste)
         self._update_actions()
@@ -70,8 +75,7 @@ class TreePanel(QWidget):
         """Selects records, in the book that is already showing if they appear twice."""
         lore = self.tree.lore
         if lore.search and not all(map(lore.items_of, record_ids)):
-            self.search_box.clear()
-            self.search_now()
+            self.clear_search()
         shown = {item.binding for item in self.tree.selected_items()}
         rows = [lore.items_of(record_id) for record_id in record_ids]
         items = [next((item for item in each if item.binding in shown), each[0]) for each in rows if each]
@@ -82,13 +86,21 @@ class TreePanel(QWidget):
         self.search_box.setFocus()
         self.search_box.selectAll()
 
+    def clear_search(self) -> None:
+        self.search_box.clear()
+        for each in self.filters.values():
+            each.setChecked(False)
+        self.search_now()
+
     def search_now(self) -> None:
         self._search_timer.stop()
-        self.tree.lore.set_search(Search(tuple(self.search_box.text().casefold().split())))
+        self.tree.lore.set_search(
+            Search.parse(self.search_box.text(), self._chosen_filters(), self._problems.by_entry)
+        )
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if key_pressed(event) == Qt.Key.Key_Escape:
-            self.search_box.clear()
+            self.clear_search()
         elif key_pressed(event) in (Qt.Key.Key_Down, Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self.search_now()
             self.tree.select(
@@ -98,6 +110,22 @@ class TreePanel(QWidget):
         else:
             return False
         return True
+
+    def _make_filter_menu(self) -> QMenu:
+        self.filters = {each: action(self, each.value, self.search_now) for each in Filter}
+        for each in self.filters.values():
+            each.setCheckable(True)
+        by_key = action(self, "With a certain key…", self._start_key_search)
+        show_all = action(self, "Show everything", self.clear_search)
+        return fill_menu(QMenu("F&ilter the tree", self), *self.filters.values(), by_key, None, show_all)
+
+    def _chosen_filters(self) -> frozenset[Filter]:
+        return frozenset(each for each, item in self.filters.items() if item.isChecked())
+
+    def _start_key_search(self) -> None:
+        self.search_box.setText(KEY_PREFIX)
+        self.search_box.setFocus()
+        self.search_box.deselect()
 
     def _make_actions(self) -> None:
         commands = self.commands
@@ -144,11 +172,15 @@ class TreePanel(QWidget):
         switchable = [each for each in subjects if isinstance(each, Book | Node)]
         for each in (self.cut, self.copy):
             each.setEnabled(any(isinstance(subject, Node) for subject in subjects))
-        for each in (self.duplicate, self.toggle):
-            each.setEnabled(bool(switchable))
+        self.toggle.setEnabled(bool(switchable))
+        self.duplicate.setEnabled(any(not isinstance(subject, Shelf) for subject in subjects))
         self.delete.setEnabled(any(not isinstance(subject, Shelf) for subject in subjects))
         self.rename.setEnabled(len(subjects) == 1 and not isinstance(subjects[0], Shelf))
         self.toggle.setText("&Switch off" if all(map(arranging.is_switched_on, switchable)) else "&Switch on")
+
+    def _note_problems(self) -> None:
+        if Filter.PROBLEMS in self.tree.lore.search.filters:
+            self.search_now()
 
     def _update_paste(self) -> None:
         data = QGuiApplication.clipboard().mimeData()
@@ -168,13 +200,13 @@ class TreePanel(QWidget):
             self.name_wanted.emit()
 
     def _count_found(self) -> None:
-        self.found.setVisible(bool(self.tree.lore.search))
-        if self.tree.lore.search:
-            found = {
-                item.subject.id for item in self.tree.lore.root.walk() if isinstance(item.subject, Entry)
-            }
+        search = self.tree.lore.search
+        self.found.setVisible(bool(search))
+        self.filter_button.setIcon(icon("funnel-fill", "accent") if search.filters else icon("funnel"))
+        if search:
+            found = counted(len(entries_in([self.tree.lore.root])), "entry", "entries")
             self.found.setText(
-                counted(len(found), "entry", "entries") if found else "No entry has all these words."
+                " · ".join([found, *(each.value.lower() for each in Filter if each in search.filters)])
             )
 
     def _show_context_menu(self, point: QPoint) -> None:

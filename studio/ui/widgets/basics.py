@@ -103,6 +103,12 @@ def check_box(text: str, hint: str = "", *, checked: bool = False) -> QCheckBox:
     return made
 
 
+def show_tick(box: QCheckBox, state: bool | None) -> None:
+    """None is "mixed", which is shown but never chosen."""
+    box.setCheckState(Qt.CheckState.PartiallyChecked if state is None else Qt.CheckState(2 * state))
+    box.setTristate(state is None)
+
+
 def key_pressed(event: QEvent) -> int | None:
     """For event filters."""
     return event.key() if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress else None

@@ -62,16 +62,18 @@ class Chip(QWidget):
 
 
 class KeyChips(QFrame):
-    """A key counts from its first letter, so that it is saved and simulated while it is being typed."""
+    """When live, a key counts from its first letter, so it is saved and simulated as it is typed."""
 
     edited = Signal(object)
 
-    def __init__(self, name: str, placeholder: str = "Add a key") -> None:
+    def __init__(self, name: str, placeholder: str = "Add a key", *, live: bool = True) -> None:
         super().__init__()
+        self.is_live = live
         self.chips: list[Chip] = []
         self.box = LineBox(name, placeholder, "bare")
         self.box.setMinimumWidth(90)
         self._opened_key: str | None = None
+        self._is_unreported = False
         self._flow = FlowLayout(last_fills_line=True)
         self._flow.setContentsMargins(4, 4, 4, 4)
         self._flow.addWidget(self.box)
@@ -91,7 +93,7 @@ class KeyChips(QFrame):
         return settled + [key for key in dict.fromkeys(typed) if key not in settled]
 
     def show_keys(self, keys: list[str]) -> None:
-        if keys != self.keys():
+        if keys != (self.keys() if self.is_live else [chip.key for chip in self.chips]):
             self._settle(keys)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -110,11 +112,14 @@ class KeyChips(QFrame):
         pasted_list = len(split_keys(text)) > 1
         if (pasted_list or text.endswith((",", "，", "、", "\n"))) and not is_unfinished_regex(text):
             self._finish_typing()
-        self.edited.emit(self.keys())
+        if self.is_live:
+            self.edited.emit(self.keys())
 
     def _finish_typing(self) -> None:
-        if self.box.text():
+        if self.box.text() or self._is_unreported:
             self._settle(self.keys())
+            if not self.is_live:
+                self.edited.emit(self.keys())
 
     def _open(self, chip: Chip) -> None:
         before = self.keys()
@@ -123,7 +128,8 @@ class KeyChips(QFrame):
         self._opened_key = chip.key or None
         self.box.setText(chip.key)
         self.box.setFocus()
-        if self.keys() != before:
+        self._is_unreported = not self.is_live
+        if self.is_live and self.keys() != before:
             self.edited.emit(self.keys())
 
     def _remove(self, chip: Chip) -> None:
@@ -134,7 +140,7 @@ class KeyChips(QFrame):
 
     def _settle(self, keys: list[str]) -> None:
         self.box.clear()
-        self._opened_key = None
+        self._opened_key, self._is_unreported = None, False
         for chip in self.chips:
             self._flow.removeWidget(chip)
             chip.hide()

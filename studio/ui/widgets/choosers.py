@@ -8,6 +8,8 @@ from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QStyledItemDelegate
 
 from studio.ui.widgets.text import belongs_to_window
 
+MIXED_LABEL = "Mixed"
+
 
 class Chooser(QComboBox):
     chosen = Signal(object)
@@ -50,12 +52,15 @@ class NumberBox(QDoubleSpinBox):
     def __init__(self, name: str, limits: tuple[int, int], none_label: str = "") -> None:
         super().__init__()
         self._limits = limits
+        self._is_mixed = self._typed_over = False
         self._optional = bool(none_label)
         self.setAccessibleName(name)
         self.setSpecialValueText(none_label)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumWidth(72)
         self.show_number(None if none_label else limits[0])
+        self.lineEdit().textEdited.connect(self._note_typing)
+        self.editingFinished.connect(self._finish_typing)
         self.valueChanged.connect(lambda: self.edited.emit(self.number()))
 
     def number(self) -> float | None:
@@ -65,8 +70,10 @@ class NumberBox(QDoubleSpinBox):
         return int(value) if value.is_integer() else value
 
     def show_number(self, number: float | None) -> None:
-        if number == self.number() and self.hasFocus():
+        if number == self.number() and self.hasFocus() and not self._is_mixed:
             return
+        self._is_mixed = False
+        self.lineEdit().setPlaceholderText("")
         low, high = self._limits
         shown = low if number is None else max(-1e15, min(number, 1e15))
         self.blockSignals(True)
@@ -74,6 +81,29 @@ class NumberBox(QDoubleSpinBox):
         self.setRange(min(low, shown) - self._optional, max(high, shown))
         self.setValue(self.minimum() if number is None else shown)
         self.blockSignals(False)
+
+    def show_mixed(self) -> None:
+        """Blank, until a number is typed."""
+        self.show_number(self._limits[1])
+        self._is_mixed = True
+        self.lineEdit().setPlaceholderText(MIXED_LABEL)
+        self.lineEdit().clear()
+
+    def textFromValue(self, value: float) -> str:
+        return "" if self._is_mixed else super().textFromValue(value)
+
+    def stepBy(self, steps: int) -> None:
+        if not self._is_mixed:
+            super().stepBy(steps)
+
+    def _finish_typing(self) -> None:
+        """What is typed over a blank counts even if it is the number that the box held all along."""
+        if self._is_mixed and self._typed_over:
+            self.edited.emit(self.number())
+        self._typed_over = False
+
+    def _note_typing(self) -> None:
+        self._typed_over = self.hasAcceptableInput()
 
     def event(self, event: QEvent) -> bool:
         return False if belongs_to_window(event) else super().event(event)

@@ -7,9 +7,9 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLayout, QWidget
 
 from studio.lore.field import Field, Kind
-from studio.ui.widgets.basics import column, label, row
+from studio.ui.widgets.basics import column, label, row, show_tick
 from studio.ui.widgets.chips import KeyChips
-from studio.ui.widgets.choosers import Chooser, NumberBox
+from studio.ui.widgets.choosers import MIXED_LABEL, Chooser, NumberBox
 from studio.ui.widgets.text import LineBox
 
 
@@ -26,6 +26,13 @@ class FieldEditor(QWidget):
     def show_value(self, value: Any) -> None:
         raise NotImplementedError
 
+    def show_mixed(self, shared: list[str]) -> None:
+        """For entries that differ. `shared` has the items that they all have, if the field is a list."""
+        self.show_value(shared)
+
+    def wait_until_finished(self) -> None:
+        """Reports a typed value once it is finished, rather than at each keystroke."""
+
     def _stack(self, *controls: QWidget | QLayout) -> None:
         self.setLayout(column(label(self.field.label), *controls, self.help, spacing=3))
 
@@ -38,18 +45,34 @@ class SwitchEditor(FieldEditor):
         self.setLayout(column(self.control, row(23, self.help, spacing=0), spacing=1))
 
     def show_value(self, value: Any) -> None:
-        self.control.setChecked(bool(value))
+        show_tick(self.control, bool(value))
+
+    def show_mixed(self, shared: list[str]) -> None:
+        show_tick(self.control, None)
 
 
 class LineEditor(FieldEditor):
     def __init__(self, field: Field[Any]) -> None:
         super().__init__(field)
         self.control = LineBox(field.label)
-        self.control.textEdited.connect(lambda text: self.edited.emit(text))
+        self.control.textEdited.connect(self._report)
         self._stack(self.control)
 
     def show_value(self, value: Any) -> None:
+        self.control.setPlaceholderText("")
         self.control.show_text(value)
+
+    def show_mixed(self, shared: list[str]) -> None:
+        self.control.setPlaceholderText(MIXED_LABEL)
+        self.control.show_text("")
+
+    def wait_until_finished(self) -> None:
+        self.control.textEdited.disconnect(self._report)
+        self.control.editingFinished.connect(self._report)
+
+    def _report(self) -> None:
+        if self.control.isModified():
+            self.edited.emit(self.control.text())
 
 
 class KeysEditor(FieldEditor):
@@ -61,6 +84,9 @@ class KeysEditor(FieldEditor):
 
     def show_value(self, value: Any) -> None:
         self.control.show_keys(value)
+
+    def wait_until_finished(self) -> None:
+        self.control.is_live = False
 
 
 class NumberEditor(FieldEditor):
@@ -78,6 +104,12 @@ class NumberEditor(FieldEditor):
         unset = value is None and self.field.kind is not Kind.OPTIONAL_NUMBER
         self.control.show_number(self.field.default if unset else value)
 
+    def show_mixed(self, shared: list[str]) -> None:
+        self.control.show_mixed()
+
+    def wait_until_finished(self) -> None:
+        self.control.setKeyboardTracking(False)
+
 
 class ChoiceEditor(FieldEditor):
     def __init__(self, field: Field[Any]) -> None:
@@ -88,6 +120,10 @@ class ChoiceEditor(FieldEditor):
 
     def show_value(self, value: Any) -> None:
         self.control.offer(options_for(self.field, value), value)
+
+    def show_mixed(self, shared: list[str]) -> None:
+        self.control.setPlaceholderText(MIXED_LABEL)
+        self.control.offer(options_for(self.field, self.field.default), MIXED_LABEL)
 
 
 class ChoicesEditor(FieldEditor):
@@ -129,6 +165,14 @@ class CharacterFilterEditor(FieldEditor):
         )
         self.names.show_keys([str(name) for name in self._value.get("names") or []])
         self.tags.show_keys([str(tag) for tag in self._value.get("tags") or []])
+
+    def show_mixed(self, shared: list[str]) -> None:
+        self.show_value(None)
+        self.mode.setPlaceholderText(MIXED_LABEL)
+        self.mode.setCurrentIndex(-1)
+
+    def wait_until_finished(self) -> None:
+        self.names.is_live = self.tags.is_live = False
 
     def _report(self, **changed: object) -> None:
         self.edited.emit({"isExclude": False, "names": [], "tags": [], **self._value, **changed})

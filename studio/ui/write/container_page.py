@@ -4,11 +4,13 @@ from PySide6.QtWidgets import QGridLayout
 
 from studio.lore.book import Book, Folder
 from studio.lore.card import Card, Picture
-from studio.lore.entry import Entry
+from studio.ui.bulk.table import EntryTable
 from studio.ui.engine.engine import Engine
 from studio.ui.files.exports import Exports
 from studio.ui.session import Session
 from studio.ui.tree.commands import TreeCommands
+from studio.ui.tree.items import entries_in
+from studio.ui.tree.panel import TreePanel
 from studio.ui.widgets.basics import (
     STRETCH,
     ElidedLabel,
@@ -22,7 +24,6 @@ from studio.ui.widgets.basics import (
 )
 from studio.ui.widgets.empty_state import EmptyState
 from studio.ui.write.binding_bar import BindingBar
-from studio.ui.write.entry_table import EntryTable
 from studio.ui.write.export_row import ExportRow
 from studio.ui.write.page import PAGE_MARGINS, RecordPage
 from studio.ui.write.portrait import Portrait
@@ -32,9 +33,9 @@ from studio.workflows.wording import counted, one_line
 
 
 class ContainerPage(RecordPage[Book | Folder]):
-    def __init__(self, session: Session, engine: Engine, commands: TreeCommands, exports: Exports) -> None:
+    def __init__(self, session: Session, engine: Engine, panel: TreePanel, exports: Exports) -> None:
         super().__init__(session, "Name", "Untitled")
-        self._engine = engine
+        self._engine, self._lore, commands = engine, panel.tree.lore, panel.commands
         self._card: Card | None = None
         self.summary = ElidedLabel(look="help")
         self.switch = check_box("On", "Switching it off switches off all that is in it.")
@@ -51,18 +52,18 @@ class ContainerPage(RecordPage[Book | Folder]):
         self._lay_out(commands)
         self.title.textEdited.connect(self._rename)
         self.title.editingFinished.connect(self.refresh)
+        self._lore.modelReset.connect(self.refresh)
         self.switch.clicked.connect(self._switch)
         engine.tokens.changed.connect(self._show_summary)
 
     def show_record(self, record: Book | Folder) -> None:
         is_book = isinstance(record, Book)
-        lorebook = self.library.lorebook(record.id if isinstance(record, Book) else record.book_id)
-        entries = [node for node in lorebook.walk(None if is_book else record.id) if isinstance(node, Entry)]
+        entries = entries_in(self._lore.items_of(record.id)[:1])
         self.title.show_text(record.name)
         self.switch.setChecked(record.enabled)
         self.table.show_entries(entries)
         self.table.setVisible(bool(entries))
-        self.empty.setVisible(not entries)
+        self.empty.setVisible(not entries and not self._lore.search)
         self._details.setVisible(is_book)
         self._show_card(card_holding(self.library, record.id))
         if is_book:
@@ -107,6 +108,7 @@ class ContainerPage(RecordPage[Book | Folder]):
             live = [entry for entry in entries if lorebook.is_on(entry)]
             off = f", {len(entries) - len(live):,} off" if len(live) < len(entries) else ""
             size, tokens = counted(len(entries), "entry", "entries"), self._engine.tokens.figure(live)
+            size += " found" * bool(self._lore.search)
             self.summary.setText(f"{type(record).__name__}  ·  {size}{off}  ·  {tokens} tokens")
 
     def _rename(self, name: str) -> None:

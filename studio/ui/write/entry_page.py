@@ -80,7 +80,7 @@ class EntryPage(RecordPage[Entry]):
             )
             self.text.show_text(record.get(fields.CONTENT))
             self.preview.show_text(record.get(fields.CONTENT), at_once=is_another)
-            self.rules.show_entry(record)
+            self.rules.show_entries([record])
         self._show_status()
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -1,5 +1,6 @@
 """An entry's rules, in sections that fold away."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import Signal
@@ -12,6 +13,7 @@ from studio.lore.fields import Position
 from studio.ui.widgets.basics import STRETCH, column
 from studio.ui.widgets.field_editors import FieldEditor, editor_for, options_for
 from studio.ui.widgets.section import Section
+from studio.workflows.bulk import MIXED, shared_items, shared_value
 
 # These mean nothing at other positions.
 _NEEDS_POSITION = {
@@ -26,24 +28,34 @@ _UNSUMMARISED = (fields.SELECTIVE, fields.USE_PROBABILITY, fields.ADD_MEMO)
 class RulesForm(QFrame):
     edited = Signal(object, object)  # the field, and its new value
 
-    def __init__(self) -> None:
+    def __init__(self, *, live: bool = True) -> None:
         super().__init__()
         self.editors: dict[Field[Any], FieldEditor] = {}
         self.sections: dict[str, Section] = {}
         for title in fields.SECTIONS:
             editors = [self._add_editor(field) for field in fields.ENTRY_FIELDS if field.section == title]
             self.sections[title] = Section(title, *editors)
+        for editor in () if live else self.editors.values():
+            editor.wait_until_finished()
         self.sections[fields.PLACEMENT].heading.setChecked(True)
         self.setProperty("look", "rail")
         self.setLayout(column(*self.sections.values(), STRETCH, spacing=0))
 
-    def show_entry(self, entry: Entry) -> None:
+    def show_entries(self, entries: Sequence[Entry]) -> None:
+        values = {field: shared_value(entries, field) for field in self.editors}
         for field, editor in self.editors.items():
-            editor.show_value(entry.get(field))
-            editor.setVisible(_applies(field, entry))
+            if values[field] is MIXED:
+                editor.show_mixed(
+                    shared_items(entries, field) if field.kind in (Kind.KEYS, Kind.CHOICES) else []
+                )
+            else:
+                editor.show_value(values[field])
+            editor.setVisible(values[fields.POSITION] is MIXED or _applies(field, entries[0]))
         for title, section in self.sections.items():
-            phrases = (_phrase(field, entry) for field in self.editors if field.section == title)
-            section.show_summary(", ".join(filter(None, phrases)))
+            own = [field for field in values if field.section == title]
+            phrases = [_phrase(field, entries[0]) for field in own if values[field] is not MIXED]
+            mixed = len(own) - len(phrases)
+            section.show_summary(", ".join(filter(None, [f"{mixed} mixed" if mixed else "", *phrases])))
 
     def _add_editor(self, field: Field[Any]) -> FieldEditor:
         editor = self.editors[field] = editor_for(field)

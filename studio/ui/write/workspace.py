@@ -7,15 +7,17 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from studio.lore.book import Book, Folder
 from studio.lore.card import Card, Persona
 from studio.lore.entry import Entry
+from studio.ui.bulk.page import BulkPage
 from studio.ui.engine.engine import Engine
 from studio.ui.files.exports import Exports
 from studio.ui.look.symbols import TIERS
 from studio.ui.session import Session
-from studio.ui.tree.items import CAST, UNBOUND, Shelf
+from studio.ui.tree.items import CAST, UNBOUND, Shelf, entries_in
 from studio.ui.tree.panel import TreePanel
 from studio.ui.widgets.basics import Handler, button
 from studio.ui.widgets.empty_state import EmptyState
-from studio.ui.write.cast_pages import CardPage, PersonaPage
+from studio.ui.write.cast.card_page import CardPage
+from studio.ui.write.cast.persona_page import PersonaPage
 from studio.ui.write.container_page import ContainerPage
 from studio.ui.write.entry_page import EntryPage
 from studio.ui.write.page import RecordPage
@@ -29,9 +31,10 @@ class WriteWorkspace(QStackedWidget):
         commands = panel.commands
         self._tree = panel.tree
         self.entry_page = EntryPage(session, engine)
-        self.container_page = ContainerPage(session, engine, commands, exports)
-        self.card_page = CardPage(session, commands, exports)
-        self.persona_page = PersonaPage(session, commands)
+        self.container_page = ContainerPage(session, engine, panel, exports)
+        self.bulk_page = BulkPage(session, engine)
+        self.card_page = CardPage(session, engine, commands, exports)
+        self.persona_page = PersonaPage(session, engine, commands)
         self._pages: dict[type, RecordPage[Any]] = {
             Entry: self.entry_page,
             Book: self.container_page,
@@ -57,12 +60,18 @@ class WriteWorkspace(QStackedWidget):
         self.several = EmptyState(
             "stack",
             "",
-            "Drag them to another place, or:",
-            button("Switch on or off", commands.toggle, "power"),
+            "There are no entries among them.",
             button("Duplicate", commands.duplicate, "copy-simple"),
             button("Delete", commands.delete, "trash"),
         )
-        for page in (self.start, self.shelf, self.cast, self.several, *dict.fromkeys(self._pages.values())):
+        for page in (
+            self.start,
+            self.shelf,
+            self.cast,
+            self.several,
+            self.bulk_page,
+            *dict.fromkeys(self._pages.values()),
+        ):
             self.addWidget(page)
         self.setProperty("look", "page")
         panel.tree.picked.connect(self._follow_tree)
@@ -72,12 +81,17 @@ class WriteWorkspace(QStackedWidget):
             page.focus_title()
 
     def _follow_tree(self) -> None:
-        subjects = [item.subject for item in self._tree.selected_items()]
+        items = self._tree.selected_items()
+        subjects = [item.subject for item in items]
         subject = subjects[0] if len(subjects) == 1 else None
         wanted: QWidget | None = self._pages.get(type(subject))
         for page in dict.fromkeys(self._pages.values()):
             page.open(subject if page is wanted else None)
-        if isinstance(subject, Shelf):
+        entries = entries_in(items) if wanted is None else []
+        self.bulk_page.show_entries(entries, subject.name if isinstance(subject, Shelf) else "")
+        if entries:
+            wanted = self.bulk_page
+        elif isinstance(subject, Shelf):
             wanted = self._shelf_page(subject)
         elif len(subjects) > 1:
             wanted = self.several
