@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from studio.checks.problem import Problem, Severity
-
-_MOST_LISTED_APART = 8
+from studio.checks.rules import RULES
 
 
 class Line(NamedTuple):
@@ -20,9 +19,7 @@ class Line(NamedTuple):
     @property
     def message(self) -> str:
         more = len(self.problems) - 1
-        return self.first.message + (
-            f" The same goes for {more:,} more entries of this book." if more else ""
-        )
+        return self.first.message + (f" There are {more:,} more like it in this book." if more else "")
 
 
 @dataclass(frozen=True)
@@ -55,5 +52,6 @@ def _fold(problems: Sequence[Problem]) -> list[Line]:
         alike[(each.rule, each.book_id, each.cause) if each.cause else number].append(each)
     lines = []
     for group in alike.values():
-        lines += [Line(group)] if len(group) > _MOST_LISTED_APART else [Line([each]) for each in group]
+        is_one_line = len(group) > RULES[group[0].rule].most_listed
+        lines += [Line(group)] if is_one_line else [Line([each]) for each in group]
     return lines

@@ -12,6 +12,7 @@ class Standing:
 
     always_with: frozenset[str]  # the books that are in play whenever it is
     sometimes_with: frozenset[str]  # those that can be
+    is_bound: bool
     card_id: str  # whom {{char}} stands for
     characters: tuple[str, ...] = ()  # the names, where known, of those it is played with
     users: tuple[str, ...] = ()

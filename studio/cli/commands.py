@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import click
 
 from studio import __version__
+from studio.cli.check import check
 from studio.cli.convert import convert
 from studio.cli.listing import list_entries
 from studio.cli.output import complain
@@ -20,7 +21,7 @@ INTERRUPTED = 130
 
 
 @click.group(
-    commands=[simulate, convert, list_entries, run_tests],
+    commands=[simulate, convert, list_entries, check, run_tests],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     subcommand_metavar="[SOURCE]... | COMMAND [ARGS]...",
 )

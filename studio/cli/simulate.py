@@ -86,7 +86,7 @@ def simulate(
 
     sources = read_sources(paths, tiers)
     transcript = find_chat(sources, chat)
-    profile = replace(_base_profile(sources, profile_name, settings), **overrides)
+    profile = replace(base_profile(sources, profile_name, settings, Profile()), **overrides)
     if untrusted:
         if profile.host is not Host.TERVA:
             raise click.UsageError("--untrusted needs --host terva.")
@@ -107,13 +107,13 @@ def simulate(
         _print_turns(turns, profile.tokenizer)
 
 
-def _base_profile(sources: "Sources", name: str | None, settings: Path | None) -> Profile:
+def base_profile(sources: "Sources", name: str | None, settings: Path | None, usual: Profile) -> Profile:
     from studio.formats.settings import read_settings
 
     stored = {profile.name: profile for profile in sources.library.all(Profile)}
     if name is not None and name not in stored:
         raise StudioError(f"There is no profile “{name}”. The profiles: {', '.join(stored) or 'none'}.")
-    profile = Profile() if name is None else stored[name]
+    profile = usual if name is None else stored[name]
     return replace(profile, settings=read_settings(settings)) if settings else profile
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from studio.formats import registry
 from studio.lore.book import Book, Lorebook
+from studio.lore.contents import Origin
 from studio.lore.errors import Notice, StudioError
 from studio.lore.record import Record
 from studio.lore.tiers import Tier
@@ -24,6 +25,7 @@ class Sources:
     titles: dict[str, str] = field(default_factory=dict)
     # Books that the user put in a tier; they belong to whoever is in the replay.
     chosen_tiers: dict[str, list[Tier]] = field(default_factory=dict)
+    origins: dict[str, Origin] = field(default_factory=dict)  # of books read from terva's lore folders
 
     def add(self, records: Iterable[Record]) -> None:
         self.library.absorb(self.library.change_for(Edit("", tuple(records))))
@@ -91,6 +93,7 @@ def _read_file(sources: Sources, path: Path) -> dict[str, str]:
     """Returns what to call each book, by id."""
     contents = registry.read_file(path)
     sources.notices += [(path, notice) for notice in contents.notices]
+    sources.origins.update(contents.origins)
     sources.add([*contents.pictures, *contents.cards])
     for transcript in contents.transcripts:
         sources.add([transcript.chat, *transcript.messages])

@@ -16,10 +16,11 @@ class Engine:
         self.tokens = TokenCounts(session, self.background, self.vocabulary)
         self.replays = Replays(session, self.background, self.vocabulary)
         self.tests = LoreTests(session, self.background, self.replays)
-        self.problems = Problems(session)
+        self.problems = Problems(session, self.background, self.vocabulary)
 
     def close(self) -> None:
         self.replays.stop()
         self.tests.stop()
+        self.problems.stop()
         self.vocabulary.cancel_download()
         self.background.close()

@@ -1,22 +1,93 @@
 """Keeps the list of the project's problems current."""
 
+import asyncio
 from collections.abc import Mapping, Sequence
 
 from PySide6.QtCore import QObject, Signal
 
-from studio.checks.findings import Findings
+from studio.checks.findings import Findings, gather
 from studio.checks.problem import Problem
+from studio.lore.book import Book, Folder
+from studio.lore.card import Card, Persona
+from studio.lore.chat import Chat
+from studio.lore.entry import Entry
+from studio.lore.errors import StudioError
+from studio.lore.profile import Profile
+from studio.lore.tiers import Binding
+from studio.project.edit import Change
+from studio.project.records import Silence
+from studio.ui.engine.background import Background
+from studio.ui.engine.vocabulary import Vocabulary
 from studio.ui.session import Session
+from studio.ui.widgets.basics import delay
+from studio.workflows import checking
+from studio.workflows.worker.client import Cancelled
+
+_PAUSE_MS = 400
+_CHECKED = (Entry, Folder, Book, Binding, Card, Persona, Chat, Profile)
 
 
 class Problems(QObject):
     changed = Signal()
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, background: Background, vocabulary: Vocabulary) -> None:
         super().__init__(session)
-        self.findings = Findings()
+        self.findings = Findings()  # the last ones stay until the next are in, so nothing flickers
+        self.has_run = False
+        self.failure = ""
+        self._session, self._background, self._vocabulary = session, background, vocabulary
+        self._found: Sequence[Problem] = ()
+        self._wanted = self._shown = 0
+        self._timer = delay(self, _PAUSE_MS, lambda: session.tasks.start(self._check(self._wanted)))
+        session.changed.connect(self._note_change)
+        session.setup_changed.connect(self._schedule)
+        vocabulary.changed.connect(self._schedule)
+        self._schedule()
 
     @property
     def by_entry(self) -> Mapping[str, Sequence[Problem]]:
         """Unsilenced ones only, the gravest first."""
         return self.findings.by_entry
+
+    @property
+    def is_current(self) -> bool:
+        return self._shown == self._wanted
+
+    def hurry(self) -> None:
+        """Skips the pause, after an edit that was not typed."""
+        if self._timer.isActive():
+            self._timer.start(0)
+
+    def stop(self) -> None:
+        self._timer.stop()
+
+    def _note_change(self, change: Change) -> None:
+        if change.touches(*_CHECKED):
+            self._schedule()
+        if change.touches(Silence):
+            self.findings = gather(self._found, checking.silences(self._session.library))
+            self.changed.emit()
+
+    def _schedule(self) -> None:
+        self._wanted += 1
+        self._timer.start(_PAUSE_MS)
+
+    async def _check(self, job: int) -> None:
+        library = self._session.library
+        request = checking.check_request(library, self._session.stage, self._vocabulary.name or "estimate")
+        found, failure = None, ""
+        try:
+            while found is None and job == self._wanted:
+                found = await self._background.call(lambda worker: worker.check_a_while(request))
+        except Cancelled:
+            return
+        except StudioError as error:
+            failure = str(error)
+        silences = checking.silences(library)
+        findings = await asyncio.to_thread(gather, found or (), silences)
+        if job == self._wanted:
+            if silences != checking.silences(library):
+                findings = gather(found or (), checking.silences(library))
+            self._found, self.findings, self.failure = found or (), findings, failure
+            self._shown, self.has_run = job, True
+            self.changed.emit()

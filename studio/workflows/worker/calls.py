@@ -17,11 +17,14 @@ from studio.activation.replay import Replay
 from studio.activation.report import report_on
 from studio.activation.seeds import turns_fired
 from studio.activation.views import Explanation, Overview, TurnDetail
+from studio.checks.problem import Problem
+from studio.checks.request import CheckRequest, Standing
 from studio.lore.errors import StudioError
 from studio.lore.record import Record
 from studio.tokens.catalog import load_tokenizer
 from studio.workflows.worker.mirror import Mirror, Outline
 from studio.workflows.worker.protocol import slices
+from studio.workflows.worker.stepping import Stepper
 from studio.workflows.worker.supervision import SupervisedRuntime
 
 _ROWS_PER_SLICE = 500
@@ -33,6 +36,7 @@ class Calls:
         self._mirror = Mirror()
         self._replay: Replay | None = None
         self._sides: list[Replay] = []  # of a comparison
+        self._check: Stepper[list[Problem]] = Stepper(runtime)
 
     def drop(self, numbers: list[int], forget: bool) -> None:
         self._mirror.drop(numbers)
@@ -82,6 +86,18 @@ class Calls:
 
     def reasons(self, entry_id: str, index: int) -> list[Explanation]:
         return [reason_on(side, entry_id, index) for side in self._sides]
+
+    def begin_check(self, outlined: Outline, standings: dict[str, Standing]) -> None:
+        from studio.checks.run import find_problems
+
+        request = CheckRequest(self._mirror.request(outlined), standings)
+        self._check.begin(lambda runtime: find_problems(request, runtime))
+
+    def continue_check(self) -> bool:
+        return self._check.step()
+
+    def problems(self) -> Iterator[list[Problem]]:
+        return slices(self._check.result or (), _ROWS_PER_SLICE)
 
     def overview(self) -> Overview:
         return self._kept().overview()

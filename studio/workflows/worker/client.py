@@ -13,6 +13,8 @@ from studio.activation.comparison import Comparison, EntryDifference, TurnDiffer
 from studio.activation.report import Report
 from studio.activation.request import ReplayRequest
 from studio.activation.views import Explanation, Overview, TurnDetail
+from studio.checks.problem import Problem
+from studio.checks.request import CheckRequest
 from studio.lore.entry import Entry
 from studio.lore.errors import StudioError
 from studio.lore.record import Record
@@ -25,6 +27,7 @@ __all__ = ["Cancelled", "Worker", "WorkerError"]
 T = TypeVar("T")
 
 _RECORDS_PER_SLICE = 200
+_RECORDS_PER_STEP = 600
 _TEXTS_PER_SLICE = 1000
 # The worker ends itself with this code when it seems abandoned, as after Ctrl+Z.
 _ABANDONED = 1
@@ -44,6 +47,8 @@ class Worker:
         self._holds_replay = False
         self._seconds = 0.0
         self._compared: tuple[object, ...] = ()  # a process, and the two requests whose replays it holds
+        self._checking: tuple[object, ...] = ()  # a process, and the request that it is checking
+        self._checked: set[int] = set()  # the last check's records, which a replay leaves in the process
 
     def __enter__(self) -> Self:
         return self
@@ -91,6 +96,24 @@ class Worker:
     ) -> list[Explanation]:
         """One for each side. It replays nothing if these two were the last to be compared."""
         return cast(list[Explanation], self._ask_of_sides(before, after, "reasons", entry_id, index))
+
+    def check(self, request: CheckRequest) -> list[Problem]:
+        while (problems := self.check_a_while(request)) is None:
+            pass
+        return problems
+
+    def check_a_while(self, request: CheckRequest) -> list[Problem] | None:
+        """None until it is done. Other calls may come in between; to cancel, stop asking."""
+
+        def advance(process: WorkerProcess) -> list[Problem] | None:
+            if list(map(id, self._checking)) != [id(process), id(request)]:
+                self._begin_check(process, request)
+            elif process.call("continue_check"):
+                self._checking = ()
+                return [problem for part in process.call("problems") for problem in part]
+            return None
+
+        return self._attempt(advance)
 
     def overview(self) -> Overview:
         """Differs from what `replay` returned only if a regex has since been set aside."""
@@ -155,6 +178,21 @@ class Worker:
         self._is_cancelled = False
         return self._attempt(ask)
 
+    def _begin_check(self, process: WorkerProcess, request: CheckRequest) -> None:
+        """Or, while the process lacks many of its records, sends some of them."""
+        outlined, records = outline(request.lore)
+        self._checked = set(records)
+        unsent = [item for item in records.items() if item[0] not in self._sent]
+        for part in slices(unsent[:_RECORDS_PER_STEP], _RECORDS_PER_SLICE):
+            self._store(process, part)
+        if len(unsent) <= _RECORDS_PER_STEP:
+            process.call("begin_check", outlined, request.standings)
+            self._checking = (process, request)
+
+    def _store(self, process: WorkerProcess, records: list[tuple[int, Record]]) -> None:
+        process.call("store", [(number, without_carried(record)) for number, record in records])
+        self._sent.update(records)
+
     def _ask(self, name: str, *arguments: object) -> object:
         """A question about the last replay, which a new process must first repeat."""
         request = self._request
@@ -174,7 +212,7 @@ class Worker:
 
     def _send(self, process: WorkerProcess, request: ReplayRequest, cancellable: bool) -> Outline:
         outlined, records = outline(request)
-        stale = list(self._sent.keys() - records.keys())
+        stale = list(self._sent.keys() - records.keys() - self._checked)
         is_unrelated = not any(
             isinstance(record, Entry) and number in self._sent for number, record in records.items()
         )
@@ -186,8 +224,7 @@ class Worker:
         ):
             if cancellable and self._is_cancelled:
                 raise Cancelled
-            process.call("store", [(number, without_carried(record)) for number, record in part])
-            self._sent.update(part)
+            self._store(process, part)
         with self._lock:
             process.signals.cancelled = self._is_cancelled
         return outlined

@@ -1,0 +1,162 @@
+"""Books and entries as their host reads them, in one shape for both hosts."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from studio.activation.phrases import quoted
+from studio.activation.request import BoundBook
+from studio.activation.runtime import Runtime
+from studio.activation.sillytavern.index import KeyIndex
+from studio.activation.sillytavern.javascript import trim
+from studio.activation.sillytavern.keys import Haystack, RegexKey
+from studio.activation.sillytavern.macros import Macros
+from studio.activation.sillytavern.rules import ACTIVATE, split_decorators
+from studio.activation.sillytavern.settings import Settings
+from studio.activation.sillytavern.tally import Meter
+from studio.activation.terva import keys as terva_keys
+from studio.activation.terva import reading as terva_reading
+from studio.activation.terva import settings as terva_settings
+from studio.checks.problem import Fix, Problem
+from studio.checks.request import CheckRequest
+from studio.checks.rules import Rule
+from studio.checks.runaway import runs_away
+from studio.lore import fields
+from studio.lore.entry import Entry
+from studio.lore.field import Field
+from studio.lore.fields import Logic
+from studio.lore.profile import Host
+from studio.tokens.catalog import load_tokenizer
+
+
+@dataclass(eq=False, slots=True)
+class Item:
+    """An entry that is switched on. Its keys and text have their macros expanded."""
+
+    entry: Entry
+    book: "CheckedBook"
+    text: str
+    keys: Sequence[str]  # trimmed, with no blank ones
+    secondary: Sequence[str]  # likewise; none where the host ignores them
+    logic: int
+    is_constant: bool
+    case_sensitive: bool
+    whole_words: bool
+    runaways: Sequence[str] = ()
+
+    @property
+    def name(self) -> str:
+        return quoted(self.entry.label)
+
+    def name_beside(self, other: "Item") -> str:
+        return self.name if self.book is other.book else f"{self.name} in {quoted(self.book.name)}"
+
+    def folded(self, key: str) -> str:
+        return key if self.case_sensitive or self.is_regex(key) else key.lower()
+
+    def is_regex(self, key: str) -> bool:
+        return key[:1] == "/" and not self.book.is_terva and isinstance(self._key(key), RegexKey)
+
+    def matches(self, key: str, text: str) -> bool:
+        if self.book.is_terva:
+            return terva_keys.Key(key, self.case_sensitive, self.whole_words).is_in(text)
+        return key not in self.runaways and self._key(key).find(Haystack(text)) is not None
+
+    def problem(
+        self,
+        rule: Rule,
+        message: str,
+        fix: Fix | None = None,
+        cause: str = "",
+        related: Sequence["Item"] = (),
+    ) -> Problem:
+        others = tuple(each.entry.id for each in related)
+        return Problem(rule.name, rule.severity, self.book.id, self.entry.id, message, fix, cause, others)
+
+    def fix(self, label: str, *changes: tuple[Field[Any], object]) -> Fix:
+        values = {changed.name: value for changed, value in changes}
+        return Fix(label, values, {name: self.entry.values.get(name) for name in values})
+
+    def _key(self, text: str) -> Any:
+        return self.book.index.keys([text], self.case_sensitive, self.whole_words)[0]
+
+
+class CheckedBook:
+    def __init__(self, bound: BoundBook, request: CheckRequest, runtime: Runtime) -> None:
+        lore = request.lore
+        self.bound, self.lorebook = bound, bound.lorebook
+        self.id, self.name = bound.lorebook.book.id, bound.lorebook.book.name
+        self.standing = request.standings[self.id]
+        self.host = lore.profile.host.label
+        self.is_terva = lore.profile.host is Host.TERVA
+        self.card = next(card for card in lore.cards if card.id == self.standing.card_id)
+        self.macros = Macros(self.card, lore.persona, [self.card])
+        self.settings = Settings(lore.profile)
+        self.index = KeyIndex(runtime)
+        present = [each for each in lore.books if each.lorebook.book.id in self.standing.always_with]
+        discovery = terva_settings.discover(present, self.card, lore.profile)
+        self.terva = terva_settings.settle(discovery, lore.profile)
+        self.is_in_card = discovery.in_card is bound
+        self._user, self._runtime = lore.persona.name, runtime
+        self.items: list[Item] = []
+        for entry in filter(self.lorebook.is_on, self.lorebook.entries_in_tree_order()):
+            runtime.checkpoint()
+            self.items.append(self._for_terva(entry) if self.is_terva else self._for_sillytavern(entry))
+
+    def meets(self, other: "CheckedBook") -> bool:
+        return other.id in self.standing.sometimes_with
+
+    def _for_terva(self, entry: Entry) -> Item:
+        if self.is_in_card:
+            spelling = self.bound.spellings.get(entry.id, {})
+            lore = terva_reading.in_card(entry, spelling, self.card.name, self._user)
+        else:
+            lore = terva_reading.as_file(entry.values)
+        case_sensitive = lore.case_sensitive or self.terva.case_sensitive
+        return Item(
+            entry, self, lore.content, lore.keys, lore.secondary_keys, Logic[lore.logic.upper()],
+            lore.constant, case_sensitive, self.terva.whole_words,
+        )  # fmt: skip
+
+    def _for_sillytavern(self, entry: Entry) -> Item:
+        get, expand = entry.get, self.macros.expand
+        content = get(fields.CONTENT)
+        decorators, content = split_decorators(content) if content.startswith("@@") else ([], content)
+        case_sensitive, whole_words = get(fields.CASE_SENSITIVE), get(fields.WHOLE_WORDS)
+        secondary = get(fields.SECONDARY_KEYS) if get(fields.SELECTIVE) else ()
+        item = Item(
+            entry,
+            self,
+            expand(content),
+            [text for key in get(fields.KEYS) if (text := trim(expand(key)))],
+            [text for key in secondary if (text := trim(expand(key)))],
+            get(fields.LOGIC),
+            get(fields.CONSTANT) or ACTIVATE in decorators,
+            self.settings.case_sensitive if case_sensitive is None else case_sensitive,
+            self.settings.whole_words if whole_words is None else whole_words,
+        )
+        if patterns := [key for key in (*item.keys, *item.secondary) if item.is_regex(key)]:
+            item.runaways = [key for key in patterns if runs_away(item._key(key), self._runtime)]
+        return item
+
+
+class Survey:
+    """All the books of one check."""
+
+    def __init__(self, request: CheckRequest, runtime: Runtime) -> None:
+        self.lore, self.runtime = request.lore, runtime
+        self.is_terva = self.lore.profile.host is Host.TERVA
+        self.books = [
+            CheckedBook(bound, request, runtime) for bound in self.lore.books if bound.lorebook.book.enabled
+        ]
+
+    @cached_property
+    def meter(self) -> Meter:
+        return Meter(load_tokenizer(self.lore.profile.wanted_tokenizer), self.runtime)
+
+    def items(self) -> Iterator[Item]:
+        for book in self.books:
+            for item in book.items:
+                self.runtime.checkpoint()
+                yield item

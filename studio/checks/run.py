@@ -1,0 +1,57 @@
+"""Runs every check. To add one, declare its rule in `rules.py` and list its function here."""
+
+from collections.abc import Callable, Iterator
+
+from studio.activation.runtime import Runtime
+from studio.checks import basics, eager_keys, macros, overlaps, recursion, secondary, sizes, spelling, terva
+from studio.checks.problem import Problem
+from studio.checks.reading import Item, Survey
+from studio.checks.request import CheckRequest
+from studio.lore.profile import Host
+
+EntryCheck = Callable[[Item], Iterator[Problem]]
+SurveyCheck = Callable[[Survey], Iterator[Problem]]
+
+_OF_ENTRIES: dict[Host | None, tuple[EntryCheck, ...]] = {
+    None: (basics.incomplete, secondary.ignored_secondary_keys, macros.unknown_macros),
+    Host.SILLYTAVERN: (basics.never_fires, basics.never_inserted),
+    Host.TERVA: (terva.unsupported,),
+}
+# The host never looks at the keys of an entry that is always on.
+_OF_KEYED_ENTRIES: dict[Host | None, tuple[EntryCheck, ...]] = {
+    None: (
+        spelling.blank_keys,
+        spelling.repeated_keys,
+        spelling.lists_as_keys,
+        secondary.settled_secondary_keys,
+        eager_keys.common_words,
+        eager_keys.own_names,
+    ),
+    Host.SILLYTAVERN: (spelling.patterns,),
+    Host.TERVA: (spelling.unspaced_whole_words,),
+}
+_OF_ALL_BOOKS: dict[Host | None, tuple[SurveyCheck, ...]] = {
+    None: (
+        terva.rejected_files,
+        eager_keys.inside_words,
+        sizes.oversized,
+        overlaps.overlaps,
+        recursion.recursion,
+    ),
+    Host.SILLYTAVERN: (sizes.constants_fill_budget, overlaps.groups_of_one),
+    Host.TERVA: (),
+}
+
+
+def find_problems(request: CheckRequest, runtime: Runtime | None = None) -> list[Problem]:
+    """Checks in this process, where nothing stops a runaway regex. Fronts use the worker."""
+    survey, host = Survey(request, runtime or Runtime()), request.lore.profile.host
+    of_any = _OF_ENTRIES[None] + _OF_ENTRIES[host]
+    of_keyed = of_any + _OF_KEYED_ENTRIES[None] + _OF_KEYED_ENTRIES[host]
+    problems: list[Problem] = []
+    for item in survey.items():
+        for check in of_any if item.is_constant else of_keyed:
+            problems += check(item)
+    for check_all in _OF_ALL_BOOKS[None] + _OF_ALL_BOOKS[host]:
+        problems += check_all(survey)
+    return problems

@@ -1,0 +1,102 @@
+"""`lore-studio check`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from studio.cli.options import PATH, ready_tokenizer, tier_option, tokenizer_option
+from studio.cli.output import note, print_json, print_notices, printable
+from studio.cli.simulate import base_profile
+from studio.lore.profile import Host
+from studio.lore.tiers import Tier
+
+if TYPE_CHECKING:
+    from studio.checks.findings import Findings
+    from studio.workflows.sources import Sources
+
+FOUND_ERRORS = 1
+
+
+@click.command("check")
+@click.argument("paths", metavar="SOURCE...", nargs=-1, type=PATH)
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@click.option(
+    "--host",
+    type=click.Choice([*map(str, Host)], case_sensitive=False),
+    help="Whose rules to judge by. Default: terva's for a lore folder, else the profile's.",
+)
+@tokenizer_option
+@click.option("--context", type=click.IntRange(1), metavar="N", help="The prompt's size in tokens.")
+@click.option("--budget", type=click.IntRange(0), metavar="N", help="Tokens of lore.")
+@click.option("--settings", type=PATH, metavar="FILE", help="SillyTavern's settings.json.")
+@click.option(
+    "--profile", "profile_name", metavar="NAME", help="A project's profile. Default: its chosen one."
+)
+@click.option("--user", metavar="NAME", help="The user's name.")
+@click.option("--char", metavar="NAME", help="The character's name.")
+@tier_option
+def check(
+    paths: tuple[Path, ...],
+    as_json: bool,
+    host: str | None,
+    settings: Path | None,
+    profile_name: str | None,
+    user: str | None,
+    char: str | None,
+    tiers: list[tuple[Tier, Path]],
+    **profile_options: Any,
+) -> int:
+    """List problems in lore. Exits 1 if any is an error."""
+    from studio.checks.problem import Severity
+    from studio.workflows.source_check import check_sources, hosts_of, stage_of
+    from studio.workflows.sources import read_sources
+
+    if not paths and not tiers:
+        raise click.UsageError("Give at least one SOURCE.")
+    sources = read_sources(paths, tiers)
+    stage = stage_of(sources, user, char)
+    overrides = {name: value for name, value in profile_options.items() if value is not None}
+    profile = replace(base_profile(sources, profile_name, settings, stage.profile), **overrides)
+    judged = []
+    for each, book_ids in hosts_of(sources, Host(host or profile.host), is_forced=bool(host)).items():
+        own = replace(profile, host=each)
+        judged.append((replace(own, tokenizer=ready_tokenizer(own.wanted_tokenizer)), book_ids))
+    print_notices(sources.notices)
+    if not judged:
+        note("There is no lorebook to check.")
+    findings = check_sources(sources, stage, judged)
+    if as_json:
+        print_json(_rows(sources, findings))
+    else:
+        _print_findings(sources, findings)
+    return FOUND_ERRORS if findings.counts[Severity.ERROR] else 0
+
+
+def _rows(sources: "Sources", findings: "Findings") -> list[dict[str, Any]]:
+    from studio.workflows.checking import subject_name
+
+    library = sources.library
+    return [
+        {
+            "rule": line.first.rule,
+            "severity": line.first.severity.word,
+            "book": sources.titles[line.first.book_id],
+            "entry": subject_name(library, line.first),
+            "message": line.message,
+            "entries": [subject_name(library, each) for each in line.problems if each.entry_id],
+        }
+        for line in findings.lines
+    ]
+
+
+def _print_findings(sources: "Sources", findings: "Findings") -> None:
+    from studio.workflows.checking import summary_of
+    from studio.workflows.wording import one_line
+
+    for row in _rows(sources, findings):
+        place = " › ".join(one_line(name, 60) for name in (row["book"], row["entry"]) if name)
+        print(printable(f"{row['severity']}: {place}: {row['message']} [{row['rule']}]"))
+    silenced = f" ({len(findings.silenced):,} silenced)" if findings.silenced else ""
+    print(f"{summary_of(findings)}{silenced}")

@@ -1,0 +1,138 @@
+"""What to check a library against, and the edits that answer a problem."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from studio.activation.request import ReplayRequest
+from studio.checks.findings import Findings
+from studio.checks.problem import Problem
+from studio.checks.request import CheckRequest, Standing
+from studio.lore.book import Book
+from studio.lore.card import Card, Persona
+from studio.lore.chat import Chat
+from studio.lore.entry import Entry
+from studio.lore.tiers import Binding, Tier
+from studio.project.edit import Edit
+from studio.project.library import Library
+from studio.project.records import Silence
+from studio.workflows.simulation import Stage, bound_book, name_only_card
+from studio.workflows.wording import counted
+
+
+def check_request(
+    library: Library, stage: Stage, tokenizer: str, only: Collection[str] | None = None
+) -> CheckRequest:
+    """For every book, bound or not, unless `only` names some."""
+    bindings: defaultdict[str, list[Binding]] = defaultdict(list)
+    for binding in library.bindings():
+        bindings[binding.book_id].append(binding)
+    wanted = [book.id for book in library.all(Book) if only is None or book.id in only]
+    ordered = sorted(wanted, key=lambda book_id: not bindings[book_id])
+    stand_in = stage.card or name_only_card(stage.character_name)
+    company = _Company(library, stage, stand_in, {book_id: bindings[book_id] for book_id in ordered})
+    books = []
+    for book_id in ordered:
+        tiers = [each.tier for each in bindings[book_id]] or [Tier.GLOBAL]
+        books.append(bound_book(library, book_id, Tier.CHARACTER if Tier.CHARACTER in tiers else tiers[0]))
+    lore = ReplayRequest(
+        books=tuple(books),
+        cards=(stand_in, *(card for card in library.all(Card) if card.id != stand_in.id)),
+        persona=stage.persona or Persona(id="no-persona", name=stage.user_name),
+        messages=(),
+        profile=replace(stage.profile, tokenizer=tokenizer),
+    )
+    return CheckRequest(lore, {book_id: company.standing(book_id) for book_id in ordered})
+
+
+class _Company:
+    """Which books can be in play together. An unbound one is judged beside those that apply everywhere."""
+
+    def __init__(
+        self, library: Library, stage: Stage, stand_in: Card, bindings: dict[str, list[Binding]]
+    ) -> None:
+        self._library, self._stage, self._stand_in = library, stage, stand_in
+        self._casts = {book_id: list(map(self._cast, own)) for book_id, own in bindings.items()}
+        self._everywhere = {book_id for book_id, casts in self._casts.items() if {} in casts}
+
+    def standing(self, book_id: str) -> Standing:
+        own, library, stage = self._casts[book_id], self._library, self._stage
+        always, sometimes = self._everywhere | {book_id}, self._everywhere | {book_id}
+        for other, theirs in self._casts.items() if own else ():
+            if all(any(their.items() <= cast.items() for their in theirs) for cast in own):
+                always.add(other)
+            if any(_agree(cast, their) for cast in own for their in theirs):
+                sometimes.add(other)
+        cards = [card for cast in own if (card := library.find(Card, cast.get(Tier.CHARACTER)))]
+        personas = [each for cast in own if (each := library.find(Persona, cast.get(Tier.PERSONA)))]
+        character = stage.card.name if stage.card else stage.chat and stage.chat.character_name
+        user = stage.persona.name if stage.persona else stage.chat and stage.chat.user_name
+        return Standing(
+            frozenset(always),
+            frozenset(sometimes),
+            is_bound=bool(own),
+            card_id=(cards[0] if cards else self._stand_in).id,
+            characters=tuple(filter(None, [card.name for card in cards] or [character])),
+            users=tuple(filter(None, [each.name for each in personas] or [user])),
+        )
+
+    def _cast(self, binding: Binding) -> dict[Tier, str]:
+        """Who must be there for a binding to apply."""
+        if not binding.tier.has_owner or binding.owner_id is None:
+            return {}
+        cast: dict[Tier, str | None] = {binding.tier: binding.owner_id}
+        if chat := self._library.find(Chat, binding.owner_id):
+            cast |= {Tier.PERSONA: chat.persona_id, Tier.CHARACTER: None if chat.is_group else chat.card_id}
+        return {tier: owner_id for tier, owner_id in cast.items() if owner_id}
+
+
+def _agree(cast: dict[Tier, str], other: dict[Tier, str]) -> bool:
+    return all(other.get(tier, owner_id) == owner_id for tier, owner_id in cast.items())
+
+
+def silences(library: Library) -> set[tuple[str, str]]:
+    return {(each.entry_id, each.rule) for each in library.all(Silence)}
+
+
+def subject_name(library: Library, problem: Problem) -> str:
+    """The entry's label; empty for a whole book's problem."""
+    entry = library.find(Entry, problem.entry_id)
+    return entry.label if entry else ""
+
+
+def summary_of(findings: Findings) -> str:
+    counts = sorted(findings.counts.items(), reverse=True)
+    return ", ".join(counted(count, severity.word) for severity, count in counts) or "No problems"
+
+
+def fix(library: Library, problems: Sequence[Problem]) -> Edit:
+    """Leaves out a fix whose fields were edited after it was worked out."""
+    changed: dict[str, Entry] = {}
+    labels = []
+    for problem in problems:
+        entry = changed.get(problem.subject_id) or library.find(Entry, problem.entry_id)
+        if (
+            entry
+            and problem.fix
+            and all(entry.values.get(name) == was for name, was in problem.fix.was.items())
+        ):
+            changed[entry.id] = replace(entry, values={**entry.values, **problem.fix.values})
+            labels.append(problem.fix.label)
+    label = f"fix “{labels[0]}”" if len(labels) == 1 else f"fix {counted(len(labels), 'problem')}"
+    return Edit(label, list(changed.values()))
+
+
+def silence(library: Library, problems: Sequence[Problem]) -> Edit:
+    wanted = sorted(_subjects(problems) - silences(library))
+    records = [Silence(entry_id=subject_id, rule=rule) for subject_id, rule in wanted]
+    return Edit(f"silence {counted(len(records), 'problem')}", records)
+
+
+def restore(library: Library, problems: Sequence[Problem]) -> Edit:
+    wanted = _subjects(problems)
+    records = [each for each in library.all(Silence) if (each.entry_id, each.rule) in wanted]
+    return Edit(f"restore {counted(len(records), 'silenced problem')}", remove=records)
+
+
+def _subjects(problems: Sequence[Problem]) -> set[tuple[str, str]]:
+    return {(problem.subject_id, problem.rule) for problem in problems}
