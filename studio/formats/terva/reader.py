@@ -19,7 +19,7 @@ from studio.formats.json_text import object_at
 from studio.formats.notes import Notes
 from studio.formats.terva import places
 from studio.formats.terva.entry_file import read_entry
-from studio.formats.terva.frontmatter import NO_KEYS, NO_TEXT, LoreFile, parse_file
+from studio.formats.terva.frontmatter import FENCE, NO_KEYS, NO_TEXT, LoreFile, parse_file
 from studio.formats.terva.lore_json import read_lore_json
 from studio.formats.terva.manifest import Manifest, read_manifest
 from studio.formats.terva.places import Listing, LoreFolder
@@ -132,7 +132,7 @@ class _FolderReading:
 
     def _text(self, path: str) -> str:
         data = file_bytes(self._folder.path / path)
-        if is_binary(data):
+        if is_binary(data) and not data.lstrip().startswith(FENCE.encode()):
             raise Unreadable("this is not text.")
         remarks = Notes()
         text = decode_text(data, remarks)

@@ -23,7 +23,7 @@ from studio.workflows.digests import ContentDigests
 from studio.workflows.exporting import ExportPlan
 
 SAVE_AS, REPLACE = "Save as…", "Replace it"
-ELSEWHERE, TRUST, REPLACE_FILES = "Choose another folder…", "I have read it: export", "Replace them"
+ELSEWHERE, TRUST, REPLACE_FILES = "Elsewhere…", "I have read it: export", "Replace them"
 
 
 @dataclass(frozen=True)
@@ -130,7 +130,7 @@ class Exports:
         if not at_risk:
             return REPLACE_FILES
         title = "Files have changed on disk" if links else "The folder already holds lore"
-        message = f"Exporting to {plan.path.name} loses what is now in {listed(at_risk, most=5)}."
+        message = f"Exporting to {plan.path} loses what is now in {listed(at_risk, most=5)}."
         return await ask_choice(self._window, title, message, ELSEWHERE, REPLACE_FILES)
 
     async def _write(self, plan: ExportPlan) -> None:
@@ -157,5 +157,6 @@ class Exports:
             title = "The export did not finish" if plan.format.is_folder else "Nothing was exported"
             show_error(self._window, title, str(error))
             return
-        self._session.news.emit(News(f"Exported {plan.path.name}.", [str(notice) for notice in notices]))
+        what = f"to {plan.path}" if plan.format.is_folder else plan.path.name  # most are just “lore”
+        self._session.news.emit(News(f"Exported {what}.", [str(notice) for notice in notices]))
         self._session.apply(exporting.remember_export(self._library, link), undoable=False)
