@@ -14,7 +14,7 @@ from studio.lore.card import Card
 from studio.lore.entry import Entry
 from studio.lore.profile import Host
 
-__all__ = ["EntryLinks", "Link", "LinkGraph", "Mention", "entry_links", "link_graph"]
+__all__ = ["EntryLinks", "Link", "LinkFinder", "LinkGraph", "Mention", "link_graph"]
 
 _WIRINGS: dict[Host, Callable[[ReplayRequest, Card, Runtime], Wiring]] = {
     Host.SILLYTAVERN: SillyTavernWiring,
@@ -58,32 +58,43 @@ class EntryLinks:
     recursive: bool = True
 
 
-def link_graph(request: ReplayRequest, runtime: Runtime) -> LinkGraph:
+class LinkFinder:
     """The messages play no part. With several cards, a link on any character's turns counts."""
-    wirings = _wirings(request, runtime)
-    entry_ids = tuple(dict.fromkeys(entry_id for each in wirings for entry_id in each.entry_ids))
-    links = _links(wirings)
-    targets: dict[str, list[str]] = {entry_id: [] for entry_id in entry_ids}
-    for link in links:
-        targets[link.source].append(link.target)
-    cycles = sorted((tuple(part) for part in strong_components(targets) if len(part) > 1), key=len)
-    return LinkGraph(entry_ids, links, tuple(reversed(cycles)), any(each.recursive for each in wirings))
+
+    def __init__(self, request: ReplayRequest, runtime: Runtime) -> None:
+        self._wirings = [_WIRINGS[request.profile.host](request, card, runtime) for card in request.cards]
+        self._links = _links(self._wirings)
+        self._recursive = any(each.recursive for each in self._wirings)
+
+    @cached_property
+    def graph(self) -> LinkGraph:
+        targets: dict[str, list[str]] = {each: [] for wiring in self._wirings for each in wiring.entry_ids}
+        for link in self._links:
+            targets[link.source].append(link.target)
+        cycles = (tuple(part) for part in strong_components(targets) if len(part) > 1)
+        largest_first = tuple(sorted(cycles, key=len, reverse=True))
+        return LinkGraph(tuple(targets), self._links, largest_first, self._recursive)
+
+    def around(self, entry: Entry) -> EntryLinks:
+        mentions: dict[tuple[int, int, str], Mention] = {}
+        for wiring in self._wirings:
+            for mention in wiring.mentions(entry.id, entry.get(fields.CONTENT)):
+                if mention[:3] not in mentions or not mention.obstacle:
+                    mentions[mention[:3]] = mention
+        return EntryLinks(
+            tuple(link for link in self._links if link.target == entry.id),
+            tuple(link for link in self._links if link.source == entry.id),
+            tuple(sorted(mentions.values())),
+            self._recursive,
+        )
+
+    def catches(self, entry_id: str, phrase: str) -> bool:
+        """Whether one of the entry's primary keys matches in the phrase."""
+        return any(wiring.catches(entry_id, phrase) for wiring in self._wirings)
 
 
-def entry_links(request: ReplayRequest, runtime: Runtime, entry: Entry) -> EntryLinks:
-    wirings = _wirings(request, runtime)
-    links = _links(wirings)
-    mentions: dict[tuple[int, int, str], Mention] = {}
-    for wiring in wirings:
-        for mention in wiring.mentions(entry.id, entry.get(fields.CONTENT)):
-            if mention[:3] not in mentions or not mention.obstacle:
-                mentions[mention[:3]] = mention
-    return EntryLinks(
-        tuple(link for link in links if link.target == entry.id),
-        tuple(link for link in links if link.source == entry.id),
-        tuple(sorted(mentions.values())),
-        any(each.recursive for each in wirings),
-    )
+def link_graph(request: ReplayRequest, runtime: Runtime) -> LinkGraph:
+    return LinkFinder(request, runtime).graph
 
 
 def strong_components(targets: Mapping[str, Sequence[str]]) -> Iterator[list[str]]:
@@ -114,10 +125,6 @@ def strong_components(targets: Mapping[str, Sequence[str]]) -> Iterator[list[str
                 component, unsettled[place:] = unsettled[place:], []
                 lowest.update(dict.fromkeys(component, settled))
                 yield component
-
-
-def _wirings(request: ReplayRequest, runtime: Runtime) -> list[Wiring]:
-    return [_WIRINGS[request.profile.host](request, card, runtime) for card in request.cards]
 
 
 def _links(wirings: list[Wiring]) -> tuple[Link, ...]:

@@ -38,6 +38,10 @@ class Wiring(ABC):
     def mentions(self, entry_id: str, text: str) -> Iterator[Mention]:
         """`text` is that entry's, with its macros and decorators still in it."""
 
+    @abstractmethod
+    def catches(self, entry_id: str, phrase: str) -> bool:
+        """Whether one of the entry's primary keys matches in the phrase, switched on or not."""
+
 
 # Why a mention fires nothing.
 RECURSION_IS_OFF = "Recursion is off, so no entry’s text fires another."

@@ -13,6 +13,7 @@ from studio.ui.palette import COMMANDS_ONLY, Palette
 from studio.ui.widgets.basics import action, add_action, fill_menu, live_menu, menu_text
 from studio.ui.widgets.dialogs import show_details
 from studio.ui.workbench import Workbench
+from studio.ui.write.keys.underlines import FOLLOW_SHORTCUT
 
 if TYPE_CHECKING:
     from studio.ui.main_window import MainWindow
@@ -94,6 +95,7 @@ class MenuBar(QMenuBar):
                 menu.addAction(
                     action(self, title, partial(bench.show_workspace, workspace), f"Ctrl+{number}")
                 )
+            underlines = bench.write.entry_page.key_tools.underlines
             go_to = action(self, "&Go to…", partial(self._open_palette, ""), icon_name="arrow-right")
             go_to.setShortcuts([QKeySequence("Ctrl+P"), QKeySequence("Ctrl+K")])
             command = action(
@@ -109,6 +111,8 @@ class MenuBar(QMenuBar):
                 go_to,
                 command,
                 action(self, "Go to the t&ree", bench.panel.tree.setFocus, "F6"),
+                action(self, "Go to the entry of this &key", underlines.follow_cursor, FOLLOW_SHORTCUT),
+                action(self, "Show &neighbours on the map", bench.show_on_map, icon_name="share-network"),
                 None,
             )
             menu.addMenu(bench.panel.filter_menu)

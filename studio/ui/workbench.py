@@ -13,6 +13,8 @@ from studio.ui.engine.engine import Engine
 from studio.ui.files.exports import Exports
 from studio.ui.files.imports import Imports
 from studio.ui.look.icons import icon
+from studio.ui.map.workspace import MapWorkspace
+from studio.ui.problems.workspace import ProblemsWorkspace
 from studio.ui.session import Session
 from studio.ui.settings import Settings
 from studio.ui.simulate.workspace import SimulateWorkspace
@@ -48,7 +50,9 @@ class Workbench(QWidget):
         self.panel = TreePanel(session, self.engine)
         self.write = WriteWorkspace(session, self.engine, self.panel, self.exports, self.imports.ask)
         self.simulate = SimulateWorkspace(session, self.engine, self.imports.ask)
-        self.workspaces = {"Write": self.write, "Simulate": self.simulate}
+        self.map = MapWorkspace(session, self.engine, self.panel)
+        self.workspaces = {"Write": self.write, "Simulate": self.simulate, "Map": self.map}
+        self.problems = self.workspaces["Problems"] = ProblemsWorkspace(session, self.engine)
         self.banner = Banner()
         self.status = StatusLine(session, self.engine, self.simulate.setup_bar.edit_profile, self._show_tests)
         self.export_hint = link_button("", self.export_again, "status")
@@ -58,6 +62,7 @@ class Workbench(QWidget):
         self._hint_timer = delay(self, 100, self._show_export_hint)
         self._lay_out()
 
+        self.problems.title_changed.connect(lambda title: self.tabs.setTabText(self.tabs.count() - 1, title))
         self.tabs.currentChanged.connect(self._switch_workspace)
         session.turn_requested.connect(lambda: self.show_workspace(self.simulate))
         self.panel.tree.picked.connect(self._follow_tree)
@@ -66,6 +71,7 @@ class Workbench(QWidget):
         session.news.connect(self.banner.announce)
         session.reveal_requested.connect(self.reveal)
         session.selection_requested.connect(self.panel.reveal)
+        session.map_requested.connect(self.show_on_map)
         session.simulation_requested.connect(self._start_simulating)
         session.changed.connect(lambda: self._hint_timer.start())
         self._return_to_last_place()
@@ -81,6 +87,10 @@ class Workbench(QWidget):
 
     def find_and_replace(self) -> None:
         ReplaceDialog(self, self.session, entries_in(self.panel.tree.selected_items())).present()
+
+    def show_on_map(self) -> None:
+        self.show_workspace(self.map)
+        self.map.show_neighbours()
 
     def undo(self) -> None:
         self._show_change(self.session.undo(), "Undid")

@@ -22,6 +22,10 @@ def set_field(entries: Sequence[Entry], field: Field[Any], value: object) -> Edi
     return Edit(f"change {field.label.lower()}", changed, merge_key=merge_key)
 
 
+def add_key(entry: Entry, key: str) -> Edit:
+    return Edit("add a key", [with_field(entry, fields.KEYS, [*entry.get(fields.KEYS), key])])
+
+
 def with_field(entry: Entry, field: Field[Any], value: object) -> Entry:
     """Also fills in a companion that the entry's file left out, without which the change would not work."""
     changed = entry.with_value(field, value)

@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from studio.activation.hosts import run_replay
-from studio.activation.links import entry_links, link_graph, strong_components
+from studio.activation.links import LinkFinder, link_graph, strong_components
 from studio.activation.runtime import Runtime
 from studio.lore.book import Lorebook
 from studio.lore.profile import Host
@@ -93,7 +93,7 @@ def test_mentions_lie_in_the_text_as_written_and_say_what_stops_them(host):
         {"key": ["ferry"], "excludeRecursion": True},
     ]
     request = on_host(request_of(entries, ["Hello."]), host)
-    found = entry_links(request, Runtime(), request.books[0].lorebook.entries[0])
+    found = LinkFinder(request, Runtime()).around(request.books[0].lorebook.entries[0])
     assert [(text[each.start : each.end], each.obstacle) for each in found.mentions] == [
         ("灯台", ""),
         ("Ferry", "That entry is set to fire from the chat only."),

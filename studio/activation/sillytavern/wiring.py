@@ -67,6 +67,10 @@ class SillyTavernWiring(Wiring):
                     Mention(*at, target.entry.id, key.text, obstacle) for at in spans if at[0] < at[1]
                 )
 
+    def catches(self, entry_id: str, phrase: str) -> bool:
+        keys = self._cast.rules[self._rows[entry_id]].keys if entry_id in self._rows else ()
+        return any(key.find(Haystack(_BEFORE + phrase)) for key in keys)
+
     def _keys_in(self, text: str) -> set[Key]:
         """Primary keys, and some others."""
         haystack = Haystack(_BEFORE + text)

@@ -9,6 +9,7 @@ from studio.lore import fields
 from studio.lore.entry import Entry
 from studio.lore.field import Field
 from studio.ui.engine.engine import Engine
+from studio.ui.problems.entry_list import EntryProblems
 from studio.ui.session import Session
 from studio.ui.widgets.basics import (
     STRETCH,
@@ -23,6 +24,7 @@ from studio.ui.widgets.basics import (
 )
 from studio.ui.widgets.chips import KeyChips
 from studio.ui.widgets.text import TextBox
+from studio.ui.write.keys.tools import KeyTools
 from studio.ui.write.page import PAGE_MARGINS, RecordPage
 from studio.ui.write.preview import Preview
 from studio.ui.write.rules_form import RulesForm
@@ -45,11 +47,13 @@ class EntryPage(RecordPage[Entry]):
         self.keys = KeyChips(fields.KEYS.label)
         self.keys_help = ElidedLabel(look="help")
         self.warning = label(look="problem", wrap=True)
+        self.problems = EntryProblems(session, engine.problems)
         self.text = TextBox(fields.CONTENT.label, "Write what the model should know.")
         self.preview = Preview()
         self.preview_switch = check_box("Preview", checked=self.library.preference(_SHOWS_PREVIEW, True))
         self.rules = RulesForm()
         self.strip = TurnStrip(session, engine.replays)
+        self.key_tools = KeyTools(session, engine, self.text)
         self._lay_out()
         self.preview.setVisible(self.preview_switch.isChecked())
 
@@ -81,6 +85,7 @@ class EntryPage(RecordPage[Entry]):
             self.text.show_text(record.get(fields.CONTENT))
             self.preview.show_text(record.get(fields.CONTENT), at_once=is_another)
             self.rules.show_entries([record])
+            self.key_tools.show_entry(record)
         self._show_status()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -97,10 +102,12 @@ class EntryPage(RecordPage[Entry]):
             self.path,
             row(self.title, self.constant, self.switch, spacing=14, grow=self.title),
             self.warning,
+            self.problems,
             6,
             row(label(fields.KEYS.label, "strong"), self.keys_help, STRETCH),
             self.keys,
-            8,
+            self.key_tools.bar,
+            2,
             row(
                 label(fields.CONTENT.label, "strong"), text_help, STRETCH, self.tokens, 6, self.preview_switch
             ),
@@ -111,7 +118,7 @@ class EntryPage(RecordPage[Entry]):
             margins=PAGE_MARGINS,
             grow=self._panes,
         )
-        rail = scrolling(self.rules)
+        rail = scrolling(frame(column(self.key_tools.links, self.rules, spacing=0, grow=self.rules), "rail"))
         rail.setMinimumWidth(self.fontMetrics().averageCharWidth() * 38)
         self.setLayout(
             row(splitter("entry", (frame(main, "page"), 660, 1), (frame(row(rail), "rail"), 300, 0)))
@@ -132,6 +139,7 @@ class EntryPage(RecordPage[Entry]):
         around = [lorebook.book, *(lorebook.folder_path(entry) if entry.folder_id else ())]
         self.path.setText("  ›  ".join(each.name for each in around))
         self.strip.show_entry(entry.id)
+        self.problems.show_entry(entry.id)
         self.tokens.setText(f"{self._engine.tokens.figure([entry])} tokens")
         warnings = [
             f"“{each.name}” is switched off, so this entry is too." for each in around if not each.enabled

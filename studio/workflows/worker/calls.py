@@ -15,6 +15,7 @@ from studio.activation.comparison import compare, reason_on
 from studio.activation.hosts import run_replay
 from studio.activation.replay import Replay
 from studio.activation.report import report_on
+from studio.activation.request import ReplayRequest
 from studio.activation.seeds import turns_fired
 from studio.activation.views import Explanation, Overview, TurnDetail
 from studio.checks.problem import Problem
@@ -22,6 +23,8 @@ from studio.checks.request import CheckRequest, Standing
 from studio.lore.errors import StudioError
 from studio.lore.record import Record
 from studio.tokens.catalog import load_tokenizer
+from studio.workflows.links.answers import KeyAdvice, LinkAnswers
+from studio.workflows.links.layout import Cell
 from studio.workflows.worker.mirror import Mirror, Outline
 from studio.workflows.worker.protocol import slices
 from studio.workflows.worker.stepping import Stepper
@@ -34,6 +37,7 @@ class Calls:
     def __init__(self, runtime: SupervisedRuntime) -> None:
         self._runtime = runtime
         self._mirror = Mirror()
+        self._links = LinkAnswers(runtime)
         self._replay: Replay | None = None
         self._sides: list[Replay] = []  # of a comparison
         self._check: Stepper[list[Problem]] = Stepper(runtime)
@@ -98,6 +102,20 @@ class Calls:
 
     def problems(self) -> Iterator[list[Problem]]:
         return slices(self._check.result or (), _ROWS_PER_SLICE)
+
+    def key_advice(self, outlined: Outline, entry_id: str) -> KeyAdvice:
+        with self._cancellable():
+            return self._links.key_advice(self._mirror.request(outlined), entry_id)
+
+    def chart(self, outlined: Outline, before: dict[str, Cell]) -> Iterator[object]:
+        """The chart without its links, then slices of them."""
+        with self._cancellable():
+            chart = self._links.chart(self._mirror.request(outlined), before)
+        yield replace(chart, graph=replace(chart.graph, links=()))
+        yield from slices(chart.graph.links, _ROWS_PER_SLICE)
+
+    def explain_once(self, request: ReplayRequest, entry_id: str) -> Explanation:
+        return run_replay(request, self._runtime).explain(entry_id, 0)
 
     def overview(self) -> Overview:
         return self._kept().overview()

@@ -4,7 +4,7 @@ A frozen bundle must call `multiprocessing.freeze_support()` before anything els
 """
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any, Self, TypeVar, cast
 
@@ -18,6 +18,8 @@ from studio.checks.request import CheckRequest
 from studio.lore.entry import Entry
 from studio.lore.errors import StudioError
 from studio.lore.record import Record
+from studio.workflows.links.answers import Chart, KeyAdvice
+from studio.workflows.links.layout import Cell
 from studio.workflows.worker.mirror import Outline, outline, without_carried
 from studio.workflows.worker.process import Cancelled, ProcessLostError, WorkerError, WorkerProcess
 from studio.workflows.worker.protocol import slices
@@ -48,6 +50,7 @@ class Worker:
         self._seconds = 0.0
         self._compared: tuple[object, ...] = ()  # a process, and the two requests whose replays it holds
         self._checking: tuple[object, ...] = ()  # a process, and the request that it is checking
+        self._needed: dict[str, set[int]] = {}  # the records of the last request, for each purpose
         self._checked: set[int] = set()  # the last check's records, which a replay leaves in the process
 
     def __enter__(self) -> Self:
@@ -115,6 +118,20 @@ class Worker:
 
         return self._attempt(advance)
 
+    def key_advice(self, request: ReplayRequest, entry_id: str) -> KeyAdvice:
+        return cast(KeyAdvice, self._ask_of_links("key_advice", request, entry_id))
+
+    def chart(self, request: ReplayRequest, before: Mapping[str, Cell]) -> Chart:
+        chart, *parts = self._ask_of_links("chart", request, before)
+        links = tuple(link for part in parts for link in part)
+        return Chart(replace(chart.graph, links=links), chart.cells)
+
+    def explain_once(self, request: ReplayRequest, entry_id: str) -> Explanation:
+        """On the first turn of a small request, which crosses whole."""
+        return cast(
+            Explanation, self._attempt(lambda process: process.call("explain_once", request, entry_id))
+        )
+
     def overview(self) -> Overview:
         """Differs from what `replay` returned only if a regex has since been set aside."""
         return cast(Overview, self._ask("overview"))
@@ -158,6 +175,13 @@ class Worker:
         self._is_cancelled = False
         return self._attempt(
             lambda process: process.call(name, self._send(process, request, cancellable=True))
+        )
+
+    def _ask_of_links(self, name: str, request: ReplayRequest, argument: object) -> Any:
+        """It can be cancelled, and leaves the replay's records in the process."""
+        self._is_cancelled = False
+        return self._attempt(
+            lambda process: process.call(name, self._send(process, request, True, "links"), argument)
         )
 
     def _ask_of_sides(
@@ -210,9 +234,12 @@ class Worker:
         self._seconds = process.call("replay", self._send(process, request, cancellable), cancellable)
         self._request, self._holds_replay = request, True
 
-    def _send(self, process: WorkerProcess, request: ReplayRequest, cancellable: bool) -> Outline:
+    def _send(
+        self, process: WorkerProcess, request: ReplayRequest, cancellable: bool, purpose: str = "replay"
+    ) -> Outline:
         outlined, records = outline(request)
-        stale = list(self._sent.keys() - records.keys() - self._checked)
+        self._needed[purpose] = set(records)
+        stale = list(set(self._sent).difference(self._checked, *self._needed.values()))
         is_unrelated = not any(
             isinstance(record, Entry) and number in self._sent for number, record in records.items()
         )

@@ -1,0 +1,1 @@
+"""The Map workspace: which entry’s text can fire which."""

@@ -1,0 +1,108 @@
+"""The controls above the map, and the legend below it."""
+
+from PySide6.QtCore import QPoint, QRect, QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QSizePolicy, QSpinBox, QTabBar, QWidget
+
+from studio.activation.views import Outcome
+from studio.ui.engine.replays import Replays
+from studio.ui.look.icons import draw_icon
+from studio.ui.look.symbols import OUTCOMES
+from studio.ui.look.theme import color, small_font
+from studio.ui.widgets.basics import check_box, row, tool_button
+
+_DEEPEST = 6
+_SWATCH, _GAP = 20, 14
+
+
+class ScopeBar(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.tabs = QTabBar(expanding=False)
+        self.tabs.setProperty("look", "segments")
+        self.tabs.setAccessibleName("How much of the map")
+        self.tabs.addTab("Everything")
+        self.tabs.addTab("Neighbours")
+        self.reach = QSpinBox(minimum=1, maximum=_DEEPEST, value=2, prefix="Depth ")
+        self.reach.setAccessibleName("Depth")
+        self.reach.setToolTip("How many links away from the selected entry to look.")
+        self.unlinked = check_box("Unlinked too", "Shows the entries without links, in rows below the rest.")
+        self.setLayout(row(self.tabs, self.reach, self.unlinked))
+        self.reach.hide()
+        self.tabs.currentChanged.connect(self._show_controls)
+
+    @property
+    def is_focused(self) -> bool:
+        return self.tabs.currentIndex() == 1
+
+    def _show_controls(self) -> None:
+        self.reach.setVisible(self.is_focused)
+        self.unlinked.setVisible(not self.is_focused)
+
+
+class TurnStepper(QWidget):
+    def __init__(self, replays: Replays) -> None:
+        super().__init__()
+        self._replays = replays
+        self.switch = check_box("Turn", "Lays the turn’s firings over the map.", checked=True)
+        self.previous = tool_button("caret-left", "Previous turn (Alt+Left)", lambda: self._step(-1))
+        self.next = tool_button("caret-right", "Next turn (Alt+Right)", lambda: self._step(1))
+        self.setLayout(row(self.switch, 4, self.previous, self.next, spacing=0))
+
+    def show_turn(self, *, in_play: bool) -> None:
+        turn, turns = self._replays.turn, len(self._replays.overview.turns)
+        self.setEnabled(in_play and turns > 0)
+        self.previous.setEnabled(turn > 0)
+        self.next.setEnabled(turn < turns - 1)
+        text = f"Turn {turn + 1:,} of {turns:,}" if turns else "No turn yet"
+        self.switch.setText(text if in_play else "Not in the present chat")
+
+    def _step(self, turns: int) -> None:
+        self.switch.setChecked(True)
+        self._replays.go_to(self._replays.turn + turns)
+
+
+class Legend(QWidget):
+    """It gives way from the end when the window is narrow."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._has_turn = False
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setAccessibleName("Legend")
+        self.setToolTip(
+            "An arrow leads from an entry’s text to an entry that it can fire.\n"
+            "Entries of one folder share a colour, and grow with their links."
+        )
+
+    def show_turn(self, *, shown: bool) -> None:
+        self._has_turn = shown
+        self.update()
+
+    def sizeHint(self) -> QSize:
+        return QSize(400, self.fontMetrics().height() + 6)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        marks = [("-", "muted", "Can fire"), ("--", "muted", "Needs a secondary key")]
+        marks += [("circle-bold", "warning", "Cycle"), ("diamond-fill", "muted", "Always on")]
+        if self._has_turn:
+            marks += [symbol for outcome, symbol in OUTCOMES.items() if outcome is not Outcome.SILENT]
+        x, middle = 0, self.height() // 2
+        with QPainter(self) as painter:
+            painter.setFont(small_font())
+            for mark, role, text in marks:
+                width = _SWATCH + painter.fontMetrics().horizontalAdvance(text)
+                if x + width > self.width():
+                    break
+                if mark.startswith("-"):
+                    painter.setPen(
+                        QPen(color(role), 1, Qt.PenStyle.DashLine if mark == "--" else Qt.PenStyle.SolidLine)
+                    )
+                    painter.drawLine(QPoint(x, middle), QPoint(x + _SWATCH - 5, middle))
+                else:
+                    draw_icon(painter, QRect(x + 3, middle - 6, 13, 13), mark, role)
+                painter.setPen(color("muted"))
+                painter.drawText(
+                    self.rect().adjusted(x + _SWATCH, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, text
+                )
+                x += width + _GAP

@@ -1,0 +1,246 @@
+"""Draws one frame of the map. The more that is in view, the plainer each part of it."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
+
+from studio.ui.look.icons import draw_icon
+from studio.ui.look.symbols import OUTCOMES
+from studio.ui.look.theme import color, faded, small_font
+from studio.ui.map.scene import Edge, Firings, Node, Scene, as_point
+
+_MOST_CURVES = 350
+_MOST_ARROWS = 900
+_MOST_SHAPES = 400
+_MOST_ROUND_DOTS = 2000
+_MOST_EMPHASISED = 200
+_MOST_LABELS_TRIED = 260
+_ARROWS_FROM_ZOOM = 0.3
+_ALL_LABELS_FROM_ZOOM = 0.3
+_HUB_LABELS = 14
+_MARGIN = 90
+_GRAIN = 8  # of the grid on which labels claim their room, in pixels
+_BEND = 0.13j
+_NO_PEN = QPen(Qt.PenStyle.NoPen)
+_CENTRED = Qt.AlignmentFlag.AlignCenter
+
+
+@dataclass
+class Camera:
+    zoom: float = 1
+    origin: complex = 0j  # where the scene's 0 is on the screen
+
+    def to_screen(self, at: complex) -> complex:
+        return at * self.zoom + self.origin
+
+    def to_scene(self, point: complex) -> complex:
+        return (point - self.origin) / self.zoom
+
+    def radius(self, node: Node) -> float:
+        return node.radius * min(max(self.zoom**0.7, 0.25), 1.2)
+
+
+class Frame:
+    def __init__(
+        self, painter: QPainter, scene: Scene, camera: Camera, lit: list[Node], firings: Firings | None
+    ) -> None:
+        """`lit` are the selected entry, and the one under the mouse."""
+        self._painter, self._scene, self._camera, self._lit, self._firings = (
+            painter,
+            scene,
+            camera,
+            lit,
+            firings,
+        )
+        size = painter.window()
+        low = camera.to_scene(complex(-_MARGIN, -_MARGIN))
+        high = camera.to_scene(complex(size.width() + _MARGIN, size.height() + _MARGIN))
+        left, top, right, bottom = low.real, low.imag, high.real, high.imag
+        nodes = scene.nodes.values()
+        self._visible = [
+            node for node in nodes if left < node.at.real < right and top < node.at.imag < bottom
+        ]
+        verdicts = firings.verdicts if firings else {}
+        self._judged = [node for node in self._visible if node.id in verdicts][:_MOST_SHAPES]
+        self._is_curved = len(scene.edges) <= _MOST_CURVES
+        self.labelled: list[str] = []
+
+    def draw(self) -> None:
+        self._painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self._draw_links()
+        for edge in islice((edge for node in self._lit for edge in node.edges), _MOST_EMPHASISED):
+            self._draw_edge(edge, color("accent"), 1.5 if self._is_curved else 1)
+        for edge in islice(self._fired_edges(), _MOST_EMPHASISED):
+            self._draw_edge(edge, color("good"), 2.6 if self._camera.zoom > _ARROWS_FROM_ZOOM else 1.5)
+        self._draw_nodes()
+        self._draw_labels()
+
+    def _fired_edges(self) -> Iterator[Edge]:
+        for target, source in self._firings.feeders.items() if self._firings else ():
+            node = self._scene.nodes.get(target)
+            yield from (edge for edge in (node.edges if node else ()) if edge.source.id == source)
+
+    def _link_color(self, in_cycle: bool) -> QColor:
+        density = len(self._scene.edges) / max(len(self._scene.nodes), 1)
+        strength = min(max(1.5 / max(density, 1), 0.2), 1) * (0.6 if self._firings else 0.85)
+        return faded("warning", strength * 0.9) if in_cycle else faded("muted", strength * 0.7)
+
+    def _draw_links(self) -> None:
+        colors = {in_cycle: self._link_color(in_cycle) for in_cycle in (False, True)}
+        if self._is_curved:
+            for edge in self._scene.edges:
+                self._draw_edge(edge, colors[edge.in_cycle], 1)
+            return
+        painter = self._painter
+        self._enter_scene()
+        for (conditional, in_cycle), lines in self._scene.lines.items():
+            painter.setPen(_pen(colors[in_cycle], 1, dashed=conditional))
+            painter.drawLines(lines)
+        painter.resetTransform()
+        if self._camera.zoom >= _ARROWS_FROM_ZOOM:
+            self._draw_arrows(colors)
+
+    def _draw_arrows(self, colors: dict[bool, QColor]) -> None:
+        barbs: dict[bool, list[QLineF]] = {False: [], True: []}
+        arriving = (edge for node in reversed(self._visible) for edge in node.edges if edge.target is node)
+        for source, target, _, in_cycle in islice(arriving, _MOST_ARROWS):
+            heading = _unit(target.at - source.at)
+            tip = self._camera.to_screen(target.at) - heading * self._clearance(target)
+            ends = (tip - heading * complex(6, side) for side in (-3, 3))
+            barbs[in_cycle] += [QLineF(tip.real, tip.imag, end.real, end.imag) for end in ends]
+        for in_cycle, lines in barbs.items():
+            stronger = QColor(colors[in_cycle])
+            stronger.setAlpha(min(stronger.alpha() * 2, 255))
+            self._painter.setPen(_pen(stronger, 1))
+            self._painter.drawLines(lines)
+
+    def _draw_edge(self, edge: Edge, ink: QColor, width: float) -> None:
+        """A curve bends to its right, so the two links of a pair stay apart."""
+        painter, camera = self._painter, self._camera
+        start, end = camera.to_screen(edge.source.at), camera.to_screen(edge.target.at)
+        middle = (start + end) / 2 + (end - start) * (_BEND if self._is_curved else 0)
+        heading = _unit(end - middle)
+        tip = end - heading * self._clearance(edge.target)
+        size = (5.5 + width * 1.5) * min(max(camera.zoom * 1.5, 0.5), 1)
+        path = QPainterPath(as_point(start))
+        path.quadTo(as_point(middle), as_point(tip - heading * size))
+        painter.strokePath(path, _pen(ink, width, dashed=edge.conditional))
+        painter.setPen(_NO_PEN)
+        painter.setBrush(ink)
+        corners = (0, complex(size, size * 0.42), complex(size, -size * 0.42))
+        painter.drawConvexPolygon([as_point(tip - heading * corner) for corner in corners])
+
+    def _clearance(self, node: Node) -> float:
+        return self._radius(node) + (2 if node.cycle is None else 4.5)
+
+    def _radius(self, node: Node) -> float:
+        radius = self._camera.radius(node)
+        has_badge = self._firings is not None and node.id in self._firings.verdicts
+        return max(radius, 10 if self._camera.zoom > _ARROWS_FROM_ZOOM else 6) if has_badge else radius
+
+    def _draw_nodes(self) -> None:
+        painter = self._painter
+        shapes = self._visible
+        if len(shapes) > _MOST_SHAPES:
+            self._draw_dots()
+            shapes = [node for node in shapes if node.cycle is not None][:_MOST_SHAPES]
+        painter.setPen(_NO_PEN)
+        for node in self._lit:
+            painter.setPen(_pen(color("accent"), 1.5))
+            painter.setBrush(faded("accent", 0.2))
+            reach = self._radius(node) + 7
+            painter.drawEllipse(as_point(self._camera.to_screen(node.at)), reach, reach)
+        for node in (*shapes, *self._lit):
+            self._draw_shape(node)
+        for node in self._judged:
+            self._draw_badge(node)
+
+    def _draw_dots(self) -> None:
+        is_round = len(self._scene.nodes) <= _MOST_ROUND_DOTS
+        self._enter_scene()
+        self._painter.setRenderHint(QPainter.RenderHint.Antialiasing, is_round)
+        for role, dots in self._scene.dots.items():
+            pen = _pen(color(role), max(14 * self._camera.zoom**0.7, 2))
+            pen.setCapStyle(Qt.PenCapStyle.RoundCap if is_round else Qt.PenCapStyle.SquareCap)
+            self._painter.setPen(pen)
+            self._painter.drawPoints(dots)
+        self._painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self._painter.resetTransform()
+
+    def _draw_shape(self, node: Node) -> None:
+        painter, at, radius = self._painter, self._camera.to_screen(node.at), self._radius(node)
+        if node.cycle is not None:
+            painter.setPen(_pen(color("warning"), 1))
+            painter.setBrush(color("surface"))
+            painter.drawEllipse(as_point(at), radius + 2.8, radius + 2.8)
+        painter.setPen(_NO_PEN)
+        painter.setBrush(color(node.role))
+        if node.is_constant:
+            painter.drawConvexPolygon([as_point(at + radius * 1.25 * way) for way in (1, 1j, -1, -1j)])
+        else:
+            painter.drawEllipse(as_point(at), radius, radius)
+
+    def _draw_badge(self, node: Node) -> None:
+        assert self._firings
+        symbol = OUTCOMES[self._firings.verdicts[node.id].outcome]
+        at, radius = self._camera.to_screen(node.at), round(self._radius(node))
+        x, y = round(at.real), round(at.imag)
+        self._painter.setPen(_NO_PEN)
+        for ink, reach in ((faded(symbol.color, 0.22), radius * 1.7), (color("surface"), radius + 0.5)):
+            self._painter.setBrush(ink)
+            self._painter.drawEllipse(QPointF(x, y), reach, reach)
+        box = QRect(x - radius, y - radius, 2 * radius, 2 * radius)
+        draw_icon(self._painter, box, symbol.icon, symbol.color)
+
+    def _draw_labels(self) -> None:
+        """The most wanted first. One that would cover another waits for a closer zoom."""
+        painter = self._painter
+        painter.setFont(small_font(bold=True))
+        painter.setPen(color("muted"))
+        for at, caption in self._scene.captions:
+            spot = self._camera.to_screen(at)
+            painter.drawText(QRectF(spot.real - 150, spot.imag - 12, 300, 20), _CENTRED, caption)
+        claimed: set[tuple[int, int]] = set()
+        near = [end for node in self._lit for edge in node.edges[:40] for end in edge[:2]]
+        is_close = self._camera.zoom >= _ALL_LABELS_FROM_ZOOM
+        rest = self._visible if is_close else self._visible[:_HUB_LABELS]
+        self._label_each(self._lit, claimed, "text")
+        painter.setFont(small_font())
+        wanted = dict.fromkeys((*(self._judged if is_close else self._judged[:_HUB_LABELS]), *near))
+        self._label_each((node for node in wanted if node not in self._lit), claimed, "text")
+        others = (node for node in rest if node not in wanted and node not in self._lit)
+        self._label_each(others, claimed, "muted" if self._firings else "text")
+
+    def _label_each(self, nodes: Iterable[Node], claimed: set[tuple[int, int]], role: str) -> None:
+        painter, metrics = self._painter, self._painter.fontMetrics()
+        height, backing = metrics.height(), faded("surface", 0.78)
+        painter.setPen(color(role))
+        for node in islice(nodes, _MOST_LABELS_TRIED):
+            at, width = self._camera.to_screen(node.at), metrics.horizontalAdvance(node.label) + 6
+            left, top = int(at.real - width / 2), int(at.imag + self._clearance(node) + 1)
+            columns = range(left // _GRAIN, (left + width) // _GRAIN + 1)
+            grains = {(x, y) for x in columns for y in range(top // _GRAIN, (top + height - 4) // _GRAIN + 1)}
+            if claimed.isdisjoint(grains):
+                claimed |= grains
+                painter.fillRect(left, top + 1, width, height - 2, backing)
+                painter.drawText(left + 3, top + metrics.ascent(), node.label)
+                self.labelled.append(node.id)
+
+    def _enter_scene(self) -> None:
+        self._painter.translate(as_point(self._camera.origin))
+        self._painter.scale(self._camera.zoom, self._camera.zoom)
+
+
+def _pen(ink: QColor, width: float, *, dashed: bool = False) -> QPen:
+    pen = QPen(ink, width)
+    pen.setCosmetic(True)
+    if dashed:
+        pen.setDashPattern([4, 4])
+    return pen
+
+
+def _unit(vector: complex) -> complex:
+    return vector / (abs(vector) or 1)

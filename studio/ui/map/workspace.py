@@ -1,0 +1,180 @@
+"""Keeps the map in step with the project, the tree's selection and the turn."""
+
+import asyncio
+
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from studio.activation.request import ReplayRequest
+from studio.lore.entry import Entry
+from studio.ui.engine.engine import Engine
+from studio.ui.engine.links import LinkJob
+from studio.ui.look.symbols import OUTCOMES
+from studio.ui.map.bars import Legend, ScopeBar, TurnStepper
+from studio.ui.map.canvas import ZOOM_STEP, Canvas
+from studio.ui.map.scene import Atlas, Firings, Scene, bounds_of
+from studio.ui.session import Session
+from studio.ui.tree.panel import TreePanel
+from studio.ui.widgets.basics import STRETCH, ElidedLabel, column, frame, link_button, row, rule, tool_button
+from studio.ui.widgets.empty_state import EmptyState
+from studio.workflows.links.answers import Chart
+from studio.workflows.links.requests import has_book
+from studio.workflows.wording import counted, one_line
+
+
+class MapWorkspace(QWidget):
+    def __init__(self, session: Session, engine: Engine, panel: TreePanel) -> None:
+        super().__init__()
+        self._session, self._replays, self._panel = session, engine.replays, panel
+        self._atlas = Atlas(Chart(), ())
+        self._charted: ReplayRequest | None = None  # what the atlas is of
+        self._drawn: tuple[object, ...] = ()  # what the scene is of
+        self._wants_tidying = self._wants_fit = True
+        self._cycle = -1
+        self.canvas = Canvas(self._describe)
+        self.scope, self.stepper, self.legend = ScopeBar(), TurnStepper(engine.replays), Legend()
+        self.summary = ElidedLabel(look="help")
+        self.cycles = link_button("", self.show_next_cycle)
+        self.cycles.setToolTip("Go to the next cycle")
+        self.empty = EmptyState("hourglass", "Drawing the map…", "")
+        self._pages = QStackedWidget()
+        self._lay_out()
+
+        self._job = LinkJob(self, session, engine, self._update)
+        self._job.failed.connect(lambda why: self._say("warning-circle", "The map cannot be drawn", why))
+        for signal in (
+            self.scope.tabs.currentChanged,
+            self.scope.reach.valueChanged,
+            self.scope.unlinked.toggled,
+        ):
+            signal.connect(self._job.resume)
+        for signal in (
+            self.stepper.switch.toggled,
+            engine.replays.detail_changed,
+            engine.replays.turn_changed,
+        ):
+            signal.connect(self._show_turn)
+        panel.tree.picked.connect(self._follow_tree)
+        self.canvas.picked.connect(lambda entry_id: panel.reveal([entry_id]))
+        self.canvas.opened.connect(session.reveal_requested)
+
+    def show_neighbours(self) -> None:
+        self.scope.tabs.setCurrentIndex(1)
+        self.canvas.setFocus()
+
+    def tidy(self) -> None:
+        self._wants_tidying = True
+        self._job.resume()
+
+    def show_next_cycle(self) -> None:
+        cycles, nodes = self._atlas.graph.cycles, self.canvas.scene.nodes
+        if cycles:
+            self._cycle = (self._cycle + 1) % len(cycles)
+            self._panel.reveal([cycles[self._cycle][0]])
+            if not self.scope.is_focused:
+                self.canvas.fit(bounds_of(nodes[each] for each in cycles[self._cycle] if each in nodes))
+
+    def _lay_out(self) -> None:
+        zoom = (
+            tool_button("magnifying-glass-minus", "Zoom out (-)", lambda: self.canvas.zoom_by(1 / ZOOM_STEP)),
+            tool_button("magnifying-glass-plus", "Zoom in (+)", lambda: self.canvas.zoom_by(ZOOM_STEP)),
+            tool_button("corners-out", "Fit (0)", self.canvas.fit),
+            tool_button("magic-wand", "Lay out afresh", self.tidy),
+        )
+        self._pages.addWidget(self.empty)
+        self._pages.addWidget(self.canvas)
+        top = row(self.scope, STRETCH, self.stepper, 14, *zoom, spacing=2, margins=(12, 4, 10, 2))
+        foot = row(self.legend, self.summary, self.cycles, margins=(14, 3, 10, 3), grow=self.legend)
+        page = column(top, rule(), self._pages, rule(), foot, spacing=0, grow=self._pages)
+        self.setLayout(row(frame(page, "page")))
+        self.cycles.hide()
+
+    @property
+    def _selection(self) -> tuple[str | None, str | None]:
+        """The ids of the selected entry, and of the book around the selection."""
+        items = self._panel.tree.selected_items()
+        is_entry = len(items) == 1 and isinstance(items[0].subject, Entry)
+        return items[0].subject.id if is_entry else None, items[0].book_id if items else None
+
+    def _follow_tree(self) -> None:
+        if self.isVisible():
+            self.canvas.select(self._selection[0])
+            self._job.resume()
+
+    async def _update(self) -> None:
+        entry_id, book_id = self._selection
+        request = self._job.request(book_id)
+        if self._wants_tidying or request != self._charted:
+            await self._chart(request)
+        await self._draw(entry_id)
+        self.canvas.select(entry_id)
+        self._show_turn()
+
+    async def _chart(self, request: ReplayRequest) -> None:
+        before = {} if self._wants_tidying else self._atlas.chart.cells
+        chart = await self._job.chart(request, before)
+        entries = (entry for bound in request.books for entry in bound.lorebook.entries)
+        self._atlas = await asyncio.to_thread(Atlas, chart, entries)
+        has_moved = any(before.get(each, cell) != cell for each, cell in chart.cells.items())
+        self._wants_fit |= has_moved or chart.cells.keys().isdisjoint(before)
+        self._charted, self._wants_tidying = request, False
+
+    async def _draw(self, entry_id: str | None) -> None:
+        atlas, scope = self._atlas, self.scope
+        depth, with_unlinked = scope.reach.value(), scope.unlinked.isChecked()
+        view = (entry_id, depth) if scope.is_focused else (with_unlinked,)
+        if (atlas, view) == self._drawn:
+            return
+        if not scope.is_focused:
+            scene = await asyncio.to_thread(atlas.whole, with_unlinked=with_unlinked)
+        elif entry_id and entry_id in atlas.entries:
+            scene = await asyncio.to_thread(atlas.around, entry_id, depth)
+        else:
+            scene = Scene()
+        self.canvas.show_scene(scene, fit=self._wants_fit or scope.is_focused or (view,) != self._drawn[1:])
+        self._drawn, self._wants_fit = (atlas, view), False
+        self._show_summary(scene)
+
+    def _show_summary(self, scene: Scene) -> None:
+        graph = self._atlas.graph
+        linked = (
+            f"{len(self._atlas.chart.cells):,} of {counted(len(graph.entry_ids), 'entry', 'entries')} linked"
+        )
+        self.summary.setText(scene.omission or linked)
+        self.cycles.setText(counted(len(graph.cycles), "cycle"))
+        self.cycles.setVisible(bool(graph.cycles))
+        if scene.nodes and graph.recursive:
+            self._pages.setCurrentWidget(self.canvas)
+        elif not graph.recursive:
+            self._say("link-break", "Recursion is off", "Switch it on under Simulate ▸ Profile settings.")
+        elif self.scope.is_focused:
+            self._say("crosshair", "Select an entry in the tree", "Its neighbours will stand around it.")
+        else:
+            advice = "Mention one entry’s key in the text of another, and an arrow will join them here."
+            self._say("share-network", "No entry fires another yet", advice)
+
+    def _say(self, icon_name: str, title: str, advice: str) -> None:
+        self.empty.say(icon_name, title, advice)
+        self._pages.setCurrentWidget(self.empty)
+
+    def _show_turn(self) -> None:
+        if not self.isVisible():
+            return
+        live, detail, book_id = self._replays.request, self._replays.detail, self._selection[1]
+        in_play = not (live and book_id) or has_book(live, book_id)
+        self.stepper.show_turn(in_play=in_play)
+        is_shown = in_play and self.stepper.switch.isChecked()
+        self.canvas.show_firings(Firings(detail) if detail and is_shown else None)
+        self.legend.show_turn(shown=self.canvas.firings is not None)
+
+    def _describe(self, entry_id: str) -> str:
+        entry, graph = self._session.library.find(Entry, entry_id), self._atlas.graph
+        if entry is None:
+            return ""
+        lorebook = self._session.library.lorebook(entry.book_id)
+        path = " › ".join([lorebook.book.name, *(folder.name for folder in lorebook.folder_path(entry))])
+        incoming, outgoing = (len(each.get(entry_id, ())) for each in (graph.incoming, graph.outgoing))
+        lines = [one_line(entry.label), one_line(path), f"Triggered by {incoming:,}, triggers {outgoing:,}"]
+        lines += [f"In a cycle of {len(cycle):,} entries" for cycle in graph.cycles if entry_id in cycle]
+        if verdict := self.canvas.firings and self.canvas.firings.verdicts.get(entry_id):
+            lines.append(f"{OUTCOMES[verdict.outcome].text} · {verdict.sentence}")
+        return "\n".join(lines)

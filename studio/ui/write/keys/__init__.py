@@ -1,0 +1,1 @@
+"""The entry editor’s help with keys."""

@@ -1,0 +1,127 @@
+"""What triggers the open entry, and what it triggers."""
+
+from collections.abc import Sequence
+from functools import partial
+from itertools import pairwise
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QAbstractButton, QWidget
+
+from studio.activation.links import EntryLinks, Link
+from studio.activation.wiring import RECURSION_IS_OFF
+from studio.lore.entry import Entry
+from studio.ui.look.theme import color, small_font
+from studio.ui.session import Session
+from studio.ui.widgets.basics import STRETCH, column, label, link_button, row, tooltip
+from studio.ui.widgets.section import Section
+from studio.workflows.wording import one_line
+
+_MOST_ROWS = 12
+_IS_OPEN = "shows-links"
+_ELIDE = Qt.TextElideMode.ElideRight
+
+
+class LinkRow(QAbstractButton):
+    """The other entry, and the key that joins the two."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.entry_id = self.title = self.key = ""
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+
+    def show_link(self, entry: Entry, link: Link) -> None:
+        self.entry_id, self.title = entry.id, one_line(entry.label)
+        self.key = f"{one_line(link.key)}{' + secondary' if link.conditional else ''}"
+        condition = ", if a secondary key turns up too" if link.conditional else ""
+        self.setAccessibleName(f"{self.title}, by the key “{one_line(link.key)}”{condition}")
+        self.setToolTip(tooltip(self.accessibleName()))
+        self.update()
+
+    def sizeHint(self) -> QSize:
+        return QSize(120, self.fontMetrics().height() + 6)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        area = self.rect().adjusted(4, 0, -4, 0)
+        title = self.fontMetrics().elidedText(self.title, _ELIDE, area.width() * 2 // 3)
+        room = area.width() - self.fontMetrics().horizontalAdvance(title) - 10
+        with QPainter(self) as painter:
+            if self.hasFocus() or self.underMouse():
+                painter.fillRect(self.rect(), color("accent_soft" if self.hasFocus() else "hover"))
+            painter.setPen(color("accent"))
+            painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, title)
+            painter.setFont(small_font())
+            painter.setPen(color("muted"))
+            key = painter.fontMetrics().elidedText(self.key, _ELIDE, room)
+            painter.drawText(area, Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight, key)
+
+
+class LinkList(QWidget):
+    def __init__(self, session: Session, caption: str, if_empty: str) -> None:
+        super().__init__()
+        self._session, self._if_empty = session, if_empty
+        self.rows: list[LinkRow] = []
+        self.rest = label(look="help", wrap=True)
+        self._column = column(label(caption, "caption"), self.rest, spacing=1)
+        self.setLayout(self._column)
+
+    def show_links(self, links: Sequence[tuple[str, Link]]) -> None:
+        found = ((self._session.library.find(Entry, other), link) for other, link in links[:_MOST_ROWS])
+        shown = [(entry, link) for entry, link in found if entry]
+        while len(self.rows) < len(shown):
+            self._add_row()
+        for number, each in enumerate(self.rows):
+            each.setVisible(number < len(shown))
+            if number < len(shown):
+                each.show_link(*shown[number])
+        more = len(links) - len(shown)
+        self.rest.setText(f"and {more:,} more, on the map" if links else self._if_empty)
+        self.rest.setVisible(more > 0 or not links)
+
+    def _add_row(self) -> None:
+        made = LinkRow()
+        made.clicked.connect(lambda: self._session.reveal_requested.emit(made.entry_id))
+        self.rows.append(made)
+        self._column.insertWidget(len(self.rows), made)
+
+
+class LinksSection(Section):
+    def __init__(self, session: Session) -> None:
+        incoming = LinkList(session, "Triggered by", "No other entry’s text can fire it.")
+        outgoing = LinkList(session, "Triggers", "Its text fires no other entry.")
+        note = label(look="help", wrap=True)
+        to_map = link_button("Show on the map", session.map_requested.emit)
+        last_line = QWidget()
+        last_line.setLayout(row(to_map, STRETCH))
+        super().__init__("Links", note, incoming, outgoing, last_line)
+        self.incoming, self.outgoing, self.note, self._to_map = incoming, outgoing, note, to_map
+        self.heading.setChecked(session.library.preference(_IS_OPEN, False))
+        self.heading.toggled.connect(partial(session.remember, _IS_OPEN))
+
+    def show_links(self, links: EntryLinks) -> None:
+        if not links.recursive:
+            self.say(RECURSION_IS_OFF)
+            return
+        self.incoming.show_links([(link.source, link) for link in links.incoming])
+        self.outgoing.show_links([(link.target, link) for link in links.outgoing])
+        self._show_lists(shown=True)
+        counts = (("triggered by", len(links.incoming)), ("triggers", len(links.outgoing)))
+        self.show_summary(", ".join(f"{verb} {count:,}" for verb, count in counts if count))
+        for before, after in pairwise(self._stops()):
+            QWidget.setTabOrder(before, after)
+
+    def say(self, note: str) -> None:
+        self.note.setText(note)
+        self._show_lists(shown=False)
+        self.show_summary("")
+
+    def _stops(self) -> list[QWidget]:
+        """Rows are made as they are needed, which would put them last in the window's tab order."""
+        return [self.heading, *self.incoming.rows, *self.outgoing.rows, self._to_map]
+
+    def _show_lists(self, *, shown: bool) -> None:
+        self.note.setVisible(not shown)
+        for each in (self.incoming, self.outgoing, self._to_map):
+            each.setVisible(shown)

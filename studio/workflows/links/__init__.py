@@ -1,0 +1,1 @@
+"""The key tools and the map, short of their widgets."""
