@@ -12,7 +12,8 @@ VERY_COMMON = frozenset(
     something still take than that the their them then there these they thing things think this
     those time to too up us very want was way we well were what when where which while who why with
     would yes you you're your und ist nicht ich sie ein eine das der que una los las por les une est
-    et je il de la le el en и в не на я что он она с ты это как но да 的 了 是 我 你 他 她 在 不 の は を に が
+    et je il de la le el en и в не на я что он она с ты это как но да
+    的 了 是 我 你 他 她 在 不 の は を に が
     """.split()  # noqa: SIM905
 )
 

@@ -190,9 +190,9 @@ class Workbench(QWidget):
         changed = [after for _, after in change.pairs if isinstance(after, shown)] if change else []
         containers = [each for each in changed if not isinstance(each, Entry)]
         ids = [each.id for each in containers[:1] or changed[:_MOST_REVEALED]]
-        if ids and not {item.subject.id for item in self.panel.tree.selected_items()} & {
-            each.id for each in changed
-        }:
+        selected = self.panel.tree.selected_items()
+        on_show = {each.id for each in (*entries_in(selected), *(item.subject for item in selected))}
+        if ids and on_show.isdisjoint(each.id for each in changed):
             self.panel.reveal(ids)
         if change and not (ids and self.write.isVisible()):
             self.session.news.emit(News(f"{verb} “{change.label}”."))

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from studio.activation.request import ReplayRequest
 from studio.checks.findings import Findings
-from studio.checks.problem import Problem
+from studio.checks.problem import Problem, Severity
 from studio.checks.request import CheckRequest, Standing
-from studio.lore.book import Book
+from studio.lore.book import Book, Folder
 from studio.lore.card import Card, Persona
 from studio.lore.chat import Chat
 from studio.lore.entry import Entry
@@ -65,8 +65,8 @@ class _Company:
                 sometimes.add(other)
         cards = [card for cast in own if (card := library.find(Card, cast.get(Tier.CHARACTER)))]
         personas = [each for cast in own if (each := library.find(Persona, cast.get(Tier.PERSONA)))]
-        character = stage.card.name if stage.card else stage.chat and stage.chat.character_name
-        user = stage.persona.name if stage.persona else stage.chat and stage.chat.user_name
+        character = stage.card.name if stage.card else stage.chat.character_name if stage.chat else ""
+        user = stage.persona.name if stage.persona else stage.chat.user_name if stage.chat else ""
         return Standing(
             frozenset(always),
             frozenset(sometimes),
@@ -103,6 +103,20 @@ def subject_name(library: Library, problem: Problem) -> str:
 def summary_of(findings: Findings) -> str:
     counts = sorted(findings.counts.items(), reverse=True)
     return ", ".join(counted(count, severity.word) for severity, count in counts) or "No problems"
+
+
+def worst_inside(library: Library, findings: Findings) -> dict[str, Severity]:
+    """By the id of each book and folder that holds an error or a warning."""
+    worst: dict[str, Severity] = {}
+    for problem in (each for line in findings.lines for each in line.problems):
+        if problem.severity is Severity.HINT:
+            break
+        worst.setdefault(problem.book_id, problem.severity)
+        node: Entry | Folder | None = library.find(Entry, problem.entry_id)
+        while node and node.folder_id and node.folder_id not in worst:
+            worst[node.folder_id] = problem.severity
+            node = library.find(Folder, node.folder_id)
+    return worst
 
 
 def fix(library: Library, problems: Sequence[Problem]) -> Edit:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from PySide6.QtCore import QObject, Signal
 
 from studio.checks.findings import Findings, gather
-from studio.checks.problem import Problem
+from studio.checks.problem import Problem, Severity
 from studio.lore.book import Book, Folder
 from studio.lore.card import Card, Persona
 from studio.lore.chat import Chat
@@ -33,6 +33,7 @@ class Problems(QObject):
     def __init__(self, session: Session, background: Background, vocabulary: Vocabulary) -> None:
         super().__init__(session)
         self.findings = Findings()  # the last ones stay until the next are in, so nothing flickers
+        self.worst_inside: Mapping[str, Severity] = {}  # by the id of a book or folder
         self.has_run = False
         self.failure = ""
         self._session, self._background, self._vocabulary = session, background, vocabulary
@@ -65,8 +66,11 @@ class Problems(QObject):
         if change.touches(*_CHECKED):
             self._schedule()
         if change.touches(Silence):
-            self.findings = gather(self._found, checking.silences(self._session.library))
-            self.changed.emit()
+            self._show(gather(self._found, checking.silences(self._session.library)))
+
+    def _show(self, findings: Findings) -> None:
+        self.findings, self.worst_inside = findings, checking.worst_inside(self._session.library, findings)
+        self.changed.emit()
 
     def _schedule(self) -> None:
         self._wanted += 1
@@ -88,6 +92,5 @@ class Problems(QObject):
         if job == self._wanted:
             if silences != checking.silences(library):
                 findings = gather(found or (), checking.silences(library))
-            self._found, self.findings, self.failure = found or (), findings, failure
-            self._shown, self.has_run = job, True
-            self.changed.emit()
+            self._found, self.failure, self._shown, self.has_run = found or (), failure, job, True
+            self._show(findings)

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from studio.activation.views import Outcome
+from studio.checks.problem import Severity
 from studio.lore import fields
 from studio.lore.entry import Entry
 from studio.lore.tiers import Tier
@@ -20,6 +21,12 @@ OUTCOMES = {
     Outcome.CUT: Symbol("x-circle-fill", "danger", "Cut"),
     Outcome.BLOCKED: Symbol("prohibit-bold", "warning", "Held back"),
     Outcome.SILENT: Symbol("circle-dashed", "faint", "Silent"),
+}
+
+SEVERITIES = {
+    Severity.ERROR: Symbol("warning-octagon-fill", "danger", "Error"),
+    Severity.WARNING: Symbol("warning-fill", "warning", "Warning"),
+    Severity.HINT: Symbol("lightbulb", "muted", "Hint"),
 }
 
 TIERS = {

@@ -1,4 +1,4 @@
-"""Draws a row of the tree: its icon, its name and its tokens."""
+"""Draws a row of the tree: its icon, its name, its problems and its tokens."""
 
 from typing import cast
 
@@ -11,14 +11,14 @@ from studio.lore.card import Card
 from studio.lore.entry import Entry
 from studio.ui.engine.engine import Engine
 from studio.ui.look.icons import draw_icon
-from studio.ui.look.symbols import TIERS, entry_symbol
+from studio.ui.look.symbols import SEVERITIES, TIERS, entry_symbol
 from studio.ui.look.theme import color, small_font, strong_font
 from studio.ui.tree.items import CAST, Item, Shelf
 from studio.ui.tree.model import Index
 from studio.ui.widgets.basics import key_pressed
 from studio.workflows.wording import one_line
 
-_ICON, _GAP = 16, 7
+_ICON, _MARK, _GAP = 16, 13, 7
 _MIDDLE = Qt.AlignmentFlag.AlignVCenter
 
 
@@ -64,7 +64,13 @@ class RowDelegate(QStyledItemDelegate):
         if item.tokens is not None and (item.children or not isinstance(item.subject, Shelf)):
             figure = self._engine.vocabulary.figure(item.tokens)
             painter.drawText(rect, _MIDDLE | Qt.AlignmentFlag.AlignRight, figure)
-            rect.setRight(rect.right() - painter.fontMetrics().horizontalAdvance(figure) - _GAP)
+            # At least three digits wide, so that the marks beside it line up.
+            rect.setRight(rect.right() - painter.fontMetrics().horizontalAdvance(figure.rjust(3, "0")) - _GAP)
+        if mark := self._mark_of(item, is_open=bool(option.state & QStyle.StateFlag.State_Open)):
+            draw_icon(
+                painter, QRect(rect.right() - _MARK, rect.center().y() - _MARK // 2, _MARK, _MARK), *mark
+            )
+            rect.setRight(rect.right() - _MARK - _GAP)
 
         font = strong_font() if isinstance(item.subject, Shelf) else option.font
         font.setStrikeOut(not item.is_on)
@@ -76,6 +82,15 @@ class RowDelegate(QStyledItemDelegate):
             painter.setPen(color("muted"))
             _draw_and_advance(painter, rect, one_line(item.note))
         painter.restore()
+
+    def _mark_of(self, item: Item, *, is_open: bool) -> tuple[str, str] | None:
+        """An entry's gravest problem. A closed book or folder shows its errors and warnings in outline."""
+        problems = self._engine.problems
+        if own := problems.by_entry.get(item.subject.id):
+            return SEVERITIES[own[0].severity][:2]
+        if not is_open and (worst := problems.worst_inside.get(item.subject.id)):
+            return SEVERITIES[worst].icon.removesuffix("-fill"), SEVERITIES[worst].color
+        return None
 
     def _icon_of(self, item: Item) -> tuple[str, str]:
         subject = item.subject

@@ -42,6 +42,7 @@ class LoreTree(QTreeView):
         self.lore.modelReset.connect(self._restore_state)
         self.lore.looks_changed.connect(self.viewport().update)
         engine.replays.replayed.connect(self.viewport().update)
+        engine.problems.changed.connect(self.viewport().update)
         self.expanded.connect(self._note_fold)
         self.collapsed.connect(self._note_fold)
         self._restore_state()
@@ -86,6 +87,12 @@ class LoreTree(QTreeView):
             self._folds[self.lore.item_at(index).subject.id] = self.isExpanded(index)
             self._session.remember(_FOLDS, dict(self._folds))
 
+    def _unfold(self, parent: Item) -> None:
+        for item in [child for child in parent.children if child.children]:
+            if self.lore.search or self._folds.get(item.subject.id, not isinstance(item.subject, Folder)):
+                self.expand(self.lore.index_of(item))
+            self._unfold(item)
+
     def _keep_state(self) -> None:
         items = self.selected_items()
         self._kept_keys = [item.key for item in items]
@@ -96,16 +103,14 @@ class LoreTree(QTreeView):
     def _restore_state(self) -> None:
         self._restoring = True
         self.scheduleDelayedItemsLayout()  # or each expand() would lay the tree out again
-        for item in self.lore.root.walk():
-            is_open = item.children and self._folds.get(item.subject.id, not isinstance(item.subject, Folder))
-            if is_open or (item.children and self.lore.search):
-                self.expand(self.lore.index_of(item))
+        self._unfold(self.lore.root)
         items = self.lore.items_with_keys(self._kept_keys)
         if not items and not self.lore.search:
             items = self.lore.items_with_keys(self._fallback_keys)[:1]
         self.select(items, scroll=False)
-        self.executeDelayedItemsLayout()
-        self.verticalScrollBar().setValue(self._kept_scroll)
+        if self.isVisible():  # or showing it would lay it out a second time
+            self.executeDelayedItemsLayout()
+            self.verticalScrollBar().setValue(self._kept_scroll)
         self._restoring = False
         records = (self._session.library.record(key.partition("/")[2]) for key in self._kept_keys)
         is_only_hidden = self.lore.search and not items and len(self._kept_keys) == 1 and all(records)

@@ -1,0 +1,1 @@
+"""The Problems workspace, and the open entry's own problems."""

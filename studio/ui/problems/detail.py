@@ -1,0 +1,86 @@
+"""The chosen problem in full, and what can be done about it."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtWidgets import QFrame, QMenu
+
+from studio.checks.findings import Line
+from studio.checks.problem import Problem
+from studio.checks.rules import RULES
+from studio.lore.entry import Entry
+from studio.ui.look.symbols import SEVERITIES
+from studio.ui.problems.remedies import Remedies
+from studio.ui.session import Session
+from studio.ui.widgets.basics import (
+    STRETCH,
+    ElidedLabel,
+    add_action,
+    button,
+    column,
+    label,
+    live_menu,
+    menu_text,
+    row,
+)
+from studio.ui.widgets.empty_state import IconBadge
+
+_MOST_IN_THE_MENU = 25
+
+
+class ProblemDetail(QFrame):
+    def __init__(self, session: Session, remedies: Remedies) -> None:
+        super().__init__()
+        self._session, self._remedies = session, remedies
+        self._problems: Sequence[Problem] = ()
+        self._of_the_rule: Sequence[Problem] = ()
+        self._badge = IconBadge("info", 18)
+        self.title, self.rule = label(look="strong"), ElidedLabel(look="help")
+        self.message = label(wrap=True)
+        self.open_button = button("Open", self.open, "arrow-right")
+        self.others_button = button("Other entries", live_menu(self, self._list_others))
+        self.fix_button = button("", lambda: remedies.fix(self._problems), "wrench", primary=True)
+        self.fix_all_button = button("", lambda: remedies.fix(self._of_the_rule))
+        self.silence_button = button("Silence", lambda: remedies.silence(self._problems), "bell-slash")
+        self.restore_button = button("Restore", lambda: remedies.restore(self._problems), "bell")
+        self.silence_button.setToolTip("Stop reporting this rule here. Silenced problems can be restored.")
+        buttons = row(
+            self.open_button, self.others_button, self.fix_button, self.fix_all_button, STRETCH,
+            self.silence_button, self.restore_button,
+        )  # fmt: skip
+        heading = row(self._badge, self.title, self.rule, STRETCH)
+        self.setProperty("look", "card")
+        self.setLayout(column(heading, self.message, 2, buttons, margins=(14, 12, 14, 12)))
+
+    def show_line(self, line: Line, listed: Sequence[Line], *, is_silenced: bool) -> None:
+        first, symbol = line.first, SEVERITIES[line.first.severity]
+        self._problems = line.problems
+        alike = (each for other in listed if other.first.rule == first.rule for each in other.problems)
+        self._of_the_rule = [each for each in alike if each.fix]
+        fixes = [each.fix for each in line.problems if each.fix]
+        self._badge.show_icon(symbol.icon, symbol.color)
+        self.title.setText(RULES[first.rule].title)
+        self.rule.setText(f"{symbol.text} · {first.rule}")
+        self.message.setText(line.message)
+        self.open_button.setText("Open the entry" if first.entry_id else "Open the book")
+        self.others_button.setVisible(bool(self._others()))
+        if fixes:
+            self.fix_button.setText(fixes[0].label + (f" ({len(fixes):,})" if len(fixes) > 1 else ""))
+        self.fix_button.setVisible(bool(fixes) and not is_silenced)
+        self.fix_all_button.setText(f"Fix all {len(self._of_the_rule):,} of this rule")
+        self.fix_all_button.setVisible(len(self._of_the_rule) > len(fixes) > 0 and not is_silenced)
+        self.silence_button.setVisible(not is_silenced)
+        self.restore_button.setVisible(is_silenced)
+
+    def open(self) -> None:
+        if self._problems and self._session.library.record(self._problems[0].subject_id):
+            self._session.reveal_requested.emit(self._problems[0].subject_id)
+
+    def _others(self) -> list[Entry]:
+        first, *rest = self._problems[:_MOST_IN_THE_MENU]
+        ids = dict.fromkeys([*first.related, *(each.subject_id for each in rest)])
+        return [entry for entry_id in ids if (entry := self._session.library.find(Entry, entry_id))]
+
+    def _list_others(self, menu: QMenu) -> None:
+        for entry in self._others():
+            add_action(menu, menu_text(entry.label), partial(self._session.reveal_requested.emit, entry.id))

@@ -1,0 +1,28 @@
+"""What can be done about problems, wherever they are shown."""
+
+from collections.abc import Sequence
+
+from studio.checks.problem import Problem
+from studio.ui.engine.problems import Problems
+from studio.ui.session import Session
+from studio.ui.widgets.banner import News
+from studio.workflows import checking
+
+
+class Remedies:
+    def __init__(self, session: Session, problems: Problems) -> None:
+        self._session, self._problems = session, problems
+
+    def fix(self, problems: Sequence[Problem]) -> None:
+        edit = checking.fix(self._session.library, problems)
+        if edit.put:
+            self._session.apply(edit)
+        if len(edit.put) < len({problem.entry_id for problem in problems if problem.fix}):
+            self._session.news.emit(News("What was edited since the last check has been left as it is."))
+        self._problems.hurry()
+
+    def silence(self, problems: Sequence[Problem]) -> None:
+        self._session.apply(checking.silence(self._session.library, problems))
+
+    def restore(self, problems: Sequence[Problem]) -> None:
+        self._session.apply(checking.restore(self._session.library, problems))

@@ -1,0 +1,112 @@
+"""Every problem of the project, kept current."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from studio.checks.findings import Line
+from studio.checks.rules import RULES
+from studio.lore.book import Book
+from studio.ui.engine.engine import Engine
+from studio.ui.look.symbols import SEVERITIES
+from studio.ui.problems.detail import ProblemDetail
+from studio.ui.problems.remedies import Remedies
+from studio.ui.session import Session
+from studio.ui.widgets.basics import STRETCH, ElidedLabel, check_box, column, frame, label, row
+from studio.ui.widgets.empty_state import EmptyState
+from studio.ui.widgets.sorted_table import Column, SortedTable
+from studio.workflows import checking
+
+TITLE = "Problems"
+
+
+class ProblemsWorkspace(QWidget):
+    title_changed = Signal(str)
+
+    def __init__(self, session: Session, engine: Engine) -> None:
+        super().__init__()
+        self._session, self._problems = session, engine.problems
+        self._is_built = False
+        engine.problems.changed.connect(self._note_findings)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if not self._is_built:
+            self._build()
+        self._refresh()
+
+    def _build(self) -> None:
+        self._is_built = True
+        self.summary, self.basis = label(look="strong"), ElidedLabel(look="muted")
+        self.silenced_switch = check_box("", "List the problems that you have silenced, to restore them.")
+        self.table: SortedTable[Line] = SortedTable(
+            TITLE, lambda line: (line.first.rule, line.first.subject_id, line.first.related)
+        )
+        self.table.show_columns(self._columns())
+        self.detail = ProblemDetail(self._session, Remedies(self._session, self._problems))
+        self.empty = EmptyState("", "", "")
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.empty)
+        self._pages.addWidget(frame(column(self.table, self.detail, spacing=10, grow=self.table)))
+        top = row(self.summary, self.basis, STRETCH, self.silenced_switch, spacing=10)
+        page = frame(column(top, self._pages, margins=(16, 14, 16, 14), grow=self._pages), "page")
+        self.setLayout(row(page))
+        self.table.picked.connect(self._show_detail)
+        self.table.opened.connect(self.detail.open)
+        self.silenced_switch.clicked.connect(self._refresh)
+
+    def _columns(self) -> list[Column[Line]]:
+        return [
+            Column(
+                "Problem",
+                lambda line: RULES[line.first.rule].title,
+                widest="Secondary keys can never hold ___",
+                symbol=lambda line: SEVERITIES[line.first.severity][:2],
+            ),
+            Column("Entry", self._entry_name, widest="A title of middling length"),
+            Column("Book", self._book_name, widest="A book’s name", role=lambda _: "muted"),
+            Column("What happens", lambda line: line.message),
+        ]
+
+    def _entry_name(self, line: Line) -> str:
+        if len(line.problems) > 1:
+            return f"{len(line.problems):,} entries"
+        return checking.subject_name(self._session.library, line.first) or "The whole book"
+
+    def _book_name(self, line: Line) -> str:
+        book = self._session.library.find(Book, line.first.book_id)
+        return book.name if book else ""
+
+    def _note_findings(self) -> None:
+        count = len(self._problems.findings.lines)
+        self.title_changed.emit(f"{TITLE} {count:,}" if count else TITLE)
+        if self.isVisible():
+            self._refresh()
+
+    def _refresh(self) -> None:
+        problems, findings = self._problems, self._problems.findings
+        if not findings.silenced:
+            self.silenced_switch.setChecked(False)
+        self.silenced_switch.setText(f"Show silenced ({len(findings.silenced):,})")
+        self.silenced_switch.setVisible(bool(findings.silenced))
+        lines = findings.silenced if self.silenced_switch.isChecked() else findings.lines
+        profile = self._session.stage.profile
+        self.summary.setText(
+            checking.summary_of(findings) if problems.has_run and not problems.failure else ""
+        )
+        self.basis.setText(f"Every book, by {profile.host.label}’s rules and the profile “{profile.name}”")
+        place = self.table.currentIndex().row()
+        self.table.show_items(lines)
+        if lines and self.table.current is None:  # the chosen one is gone: on to the next
+            self.table.selectRow(max(0, min(place, len(lines) - 1)))
+        self._pages.setCurrentIndex(bool(lines))
+        self._show_detail()
+        if problems.failure:
+            self.empty.say("warning-octagon", "The check did not finish", problems.failure)
+        elif not problems.has_run:
+            self.empty.say("hourglass", "Checking…", "You can go on writing meanwhile.")
+        else:
+            self.empty.say("check-circle", "Nothing to mend", "Your lore is checked again as you write.")
+
+    def _show_detail(self) -> None:
+        if line := self.table.current:
+            self.detail.show_line(line, self.table.rows.items, is_silenced=self.silenced_switch.isChecked())
