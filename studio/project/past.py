@@ -37,7 +37,7 @@ class Past:
         self._versions.end_burst()
 
     def _revivals(self, db: sa.Connection, change: Change) -> Iterator[Step]:
-        """A snapshot can bring an entry back with older values. Those that it was deleted with are a version."""
+        """A snapshot can bring an entry back with older values. Those it was deleted with are kept."""
         added = {after.id: after for before, after in change.of(Entry) if after and before is None}
         for deletion in deletions.list_deletions(db, self._library) if added else ():
             if not deletion.missing.isdisjoint(added):

@@ -8,7 +8,9 @@ from PySide6.QtWidgets import QMenu, QMenuBar
 
 from studio import __version__
 from studio.ui.handbook.reader import show_handbook
+from studio.ui.history.commands import HistoryCommands
 from studio.ui.look import theme
+from studio.ui.merge.commands import MergeCommands
 from studio.ui.palette import COMMANDS_ONLY, Palette
 from studio.ui.widgets.basics import action, add_action, fill_menu, live_menu, menu_text
 from studio.ui.widgets.dialogs import show_details
@@ -70,9 +72,10 @@ class MenuBar(QMenuBar):
         self.redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
         replace = action(self, "Find and rep&lace…", bench.find_and_replace, "Ctrl+H", "swap")
         find = action(self, "&Search lore", bench.panel.focus_search, _KEY.Find, "magnifying-glass")
-        fill_menu(
-            self.addMenu("&Edit"), self.undo, self.redo, None, *bench.panel.edit_actions, None, find, replace
-        )
+        past, sending = HistoryCommands(bench.session, bench.panel), MergeCommands(bench.session, bench.panel)
+        bench.panel.extra_actions[:0] = [*sending.actions, past.history, None]
+        menu = fill_menu(self.addMenu("&Edit"), self.undo, self.redo, None, *bench.panel.edit_actions)
+        fill_menu(menu, None, *sending.actions, None, find, replace, None, *past.actions)
         fill_menu(self.addMenu("&Add"), *bench.panel.new_actions)
         simulate = bench.simulate
         fill_menu(

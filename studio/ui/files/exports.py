@@ -14,6 +14,7 @@ from studio.lore.card import Card
 from studio.lore.errors import StudioError
 from studio.project.records import FileLink
 from studio.ui.files.export_dialog import ExportDialog
+from studio.ui.merge.dialog import merge_before_export
 from studio.ui.session import Session
 from studio.ui.settings import Settings
 from studio.ui.widgets.banner import News
@@ -22,7 +23,7 @@ from studio.workflows import exporting
 from studio.workflows.digests import ContentDigests
 from studio.workflows.exporting import ExportPlan
 
-SAVE_AS, REPLACE = "Save as…", "Replace it"
+SAVE_AS, REPLACE, MERGE = "Save as…", "Replace it", "Merge…"
 ELSEWHERE, TRUST, REPLACE_FILES = "Elsewhere…", "I have read it: export", "Replace them"
 
 
@@ -113,6 +114,8 @@ class Exports:
                 return
             if answer == REPLACE_FILES:
                 await self._replace(plan, rendered)
+            elif answer == MERGE:
+                await self._merge(plan)
         if answer == ELSEWHERE:
             await self._choose_folder(plan)
 
@@ -131,7 +134,9 @@ class Exports:
             return REPLACE_FILES
         title = "Files have changed on disk" if links else "The folder already holds lore"
         message = f"Exporting to {plan.path} loses what is now in {listed(at_risk, most=5)}."
-        return await ask_choice(self._window, title, message, ELSEWHERE, REPLACE_FILES)
+        return await ask_choice(
+            self._window, title, message, ELSEWHERE, REPLACE_FILES, *[MERGE] * bool(links)
+        )
 
     async def _write(self, plan: ExportPlan) -> None:
         if plan.format.is_folder:
@@ -141,13 +146,18 @@ class Exports:
             answer: str | None = REPLACE
             if exporting.was_changed_elsewhere(self._library, plan):
                 message = f"Another program has changed {plan.path.name}. Replacing it loses those changes."
-                answer = await ask_choice(
-                    self._window, "The file has changed on disk", message, SAVE_AS, REPLACE
-                )
+                choices = (SAVE_AS, REPLACE, MERGE) if plan.export.lorebook else (SAVE_AS, REPLACE)
+                answer = await ask_choice(self._window, "The file has changed on disk", message, *choices)
             if answer == REPLACE:
                 await self._replace(plan)
+            elif answer == MERGE:
+                await self._merge(plan)
         if answer == SAVE_AS:
             await self._save_as(plan)
+
+    async def _merge(self, plan: ExportPlan) -> None:
+        if merged := await merge_before_export(self._window, self._session, plan):
+            await self._replace(merged)
 
     async def _replace(self, plan: ExportPlan, rendered: Rendered | None = None) -> None:
         try:

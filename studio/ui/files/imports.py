@@ -11,11 +11,15 @@ from studio.lore.card import Card
 from studio.lore.chat import Chat
 from studio.lore.errors import StudioError
 from studio.project.edit import Edit
+from studio.ui.files.folder_import import import_many
+from studio.ui.merge.dialog import Outcome, offer_merge
 from studio.ui.session import Session
 from studio.ui.settings import Settings
 from studio.ui.widgets.banner import News
 from studio.ui.widgets.dialogs import ask_files, ask_folder, show_error
+from studio.workflows.folder_import import are_many
 from studio.workflows.importing import earlier_import, plan_import, read_for_import
+from studio.workflows.updating import duplicates_in
 from studio.workflows.wording import counted
 
 _FILTERS = "Lorebooks, cards and chats (*.json *.png *.jsonl);;All files (*)"
@@ -29,7 +33,10 @@ class Imports:
         self._session.tasks.start(self._ask())
 
     def ask_folder(self) -> None:
-        self._session.tasks.start(self._ask_folder())
+        self._session.tasks.start(self._ask_folder("Import a terva lore folder, or a workspace"))
+
+    def ask_cards(self) -> None:
+        self._session.tasks.start(self._ask_folder("Import a folder of cards"))
 
     def start(self, paths: Sequence[Path], *, even_if_known: bool = False) -> None:
         self._session.tasks.start(self._import(paths, even_if_known=even_if_known))
@@ -40,14 +47,16 @@ class Imports:
         ):
             await self._import(paths, even_if_known=False)
 
-    async def _ask_folder(self) -> None:
-        title = "Import a terva lore folder, or a workspace"
+    async def _ask_folder(self, title: str) -> None:
         if path := await ask_folder(self._window, title, self._settings.last_folder()):
             self._settings.note_folder_of(path)
             await self._import([path], even_if_known=False)
 
     async def _import(self, paths: Sequence[Path], *, even_if_known: bool) -> None:
         session = self._session
+        if await asyncio.to_thread(are_many, paths):
+            await import_many(session, self._window, paths, even_if_known=even_if_known)
+            return
         summaries, notices, failures, known = [], [], [], []
         files = []
         for path in paths:
@@ -61,11 +70,19 @@ class Imports:
                 known.append(file.path)
                 session.reveal_requested.emit(subject_id)
                 continue
-            planned = plan_import(session.library, file)
+            outcome = await offer_merge(self._window, session, file, even_if_known=even_if_known)
+            if outcome is not Outcome.SEPARATE:
+                known += [file.path] * (outcome is Outcome.KNOWN)
+                summaries += [f"Merged {file.path.name}."] * (outcome is Outcome.MERGED)
+                notices += [
+                    f"{file.path.name}: {n}" for n in file.contents.notices if outcome is Outcome.MERGED
+                ]
+                continue
+            planned, duplicates = plan_import(session.library, file), duplicates_in(session.library, file)
             if not session.apply(planned.edit):
                 return
             self._settings.note_folder_of(file.path)
-            summaries.append(planned.summary)
+            summaries.append(f"{planned.summary} {duplicates}".strip())
             notices += [f"{file.path.name}: {notice}" for notice in planned.notices]
             self._show(planned.edit)
         self._announce(summaries, notices, known)

@@ -40,7 +40,7 @@ class TreePanel(QWidget):
         super().__init__()
         self.tree = LoreTree(session, engine)
         self.commands = TreeCommands(session, self.tree)
-        self.extra_actions: list[QAction] = []  # for the context menu
+        self.extra_actions: list[QAction | None] = []  # for the context menu
         self.search_box = QLineEdit(placeholderText="Search lore", clearButtonEnabled=True)
         self.search_box.setAcceptDrops(False)
         self.search_box.setAccessibleName("Search lore")
@@ -204,7 +204,7 @@ class TreePanel(QWidget):
         self.found.setVisible(bool(search))
         self.filter_button.setIcon(icon("funnel-fill", "accent") if search.filters else icon("funnel"))
         if search:
-            found = counted(len(entries_in([self.tree.lore.root])), "entry", "entries")
+            found = counted(len(entries_in(self.tree.lore.root.children)), "entry", "entries")
             self.found.setText(
                 " · ".join([found, *(each.value.lower() for each in Filter if each in search.filters)])
             )

@@ -7,6 +7,7 @@ from studio.lore.card import Card, Picture
 from studio.ui.bulk.table import EntryTable
 from studio.ui.engine.engine import Engine
 from studio.ui.files.exports import Exports
+from studio.ui.history.snapshots import SnapshotRow
 from studio.ui.session import Session
 from studio.ui.tree.commands import TreeCommands
 from studio.ui.tree.items import entries_in
@@ -44,6 +45,7 @@ class ContainerPage(RecordPage[Book | Folder]):
         self.card_text = label(look="muted", wrap=True)
         self.bindings = BindingBar(session)
         self.export_row = ExportRow(exports)
+        self.snapshots = SnapshotRow(session)
         self.table = EntryTable(session, engine)
         add_entry = button("New entry", commands.new_entry, "plus", primary=True)
         self.empty = EmptyState(
@@ -69,6 +71,7 @@ class ContainerPage(RecordPage[Book | Folder]):
         if is_book:
             self.bindings.show_book(record.id)
             self.export_row.show_subject(record.id)
+            self.snapshots.show_book(record.id)
         self._show_summary()
 
     def _lay_out(self, commands: TreeCommands) -> None:
@@ -83,7 +86,8 @@ class ContainerPage(RecordPage[Book | Folder]):
         grid.setContentsMargins(0, 6, 0, 6)
         grid.setHorizontalSpacing(16)
         grid.setColumnStretch(1, 1)
-        for line, (caption, widget) in enumerate((("Applies in", self.bindings), ("File", self.export_row))):
+        details = (("Applies in", self.bindings), ("File", self.export_row), ("Snapshots", self.snapshots))
+        for line, (caption, widget) in enumerate(details):
             grid.addWidget(label(caption, "muted"), line, 0)
             grid.addWidget(widget, line, 1)
         self._details = frame(grid)

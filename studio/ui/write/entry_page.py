@@ -9,6 +9,7 @@ from studio.lore import fields
 from studio.lore.entry import Entry
 from studio.lore.field import Field
 from studio.ui.engine.engine import Engine
+from studio.ui.history.versions import show_history
 from studio.ui.problems.entry_list import EntryProblems
 from studio.ui.session import Session
 from studio.ui.widgets.basics import (
@@ -18,6 +19,7 @@ from studio.ui.widgets.basics import (
     column,
     frame,
     label,
+    link_button,
     row,
     scrolling,
     splitter,
@@ -41,6 +43,7 @@ class EntryPage(RecordPage[Entry]):
         self._engine = engine
         self._shown: Entry | None = None
         self.path = ElidedLabel(look="help")
+        self.history = link_button("History…", lambda: show_history(self, session, self.record))
         self.tokens = label(look="muted")
         self.switch = check_box("On", "An entry that is switched off never fires.")
         self.constant = check_box(fields.CONSTANT.label, fields.CONSTANT.help)
@@ -99,7 +102,7 @@ class EntryPage(RecordPage[Entry]):
         self._panes.setHandleWidth(10)
         text_help = ElidedLabel(fields.CONTENT.help, "help")
         main = column(
-            self.path,
+            row(self.path, self.history, grow=self.path),
             row(self.title, self.constant, self.switch, spacing=14, grow=self.title),
             self.warning,
             self.problems,

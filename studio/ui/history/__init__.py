@@ -1,0 +1,1 @@
+"""Earlier versions, snapshots and deleted things."""

@@ -1,0 +1,165 @@
+"""Recently deleted."""
+
+import asyncio
+from collections.abc import Sequence
+
+import shiboken6
+from PySide6.QtWidgets import QWidget
+
+from studio.lore import fields
+from studio.lore.book import Book, Folder
+from studio.lore.card import Card, Persona
+from studio.lore.chat import Chat, Message
+from studio.lore.entry import Entry
+from studio.lore.record import Record
+from studio.project.deletions import Deletion, name_of, read_remains
+from studio.project.records import Snapshot
+from studio.ui.history.diff_view import DiffView
+from studio.ui.history.wide_dialog import WideDialog, side_by_side
+from studio.ui.session import Session
+from studio.ui.widgets.basics import ElidedLabel, column, frame, label
+from studio.ui.widgets.dialogs import MessageDialog, answer_of
+from studio.ui.widgets.empty_state import EmptyState
+from studio.ui.widgets.sorted_table import Column, SortedTable
+from studio.workflows.differences import FieldChange
+from studio.workflows.history import moment, read_with_parents, restore_deleted, tally
+from studio.workflows.wording import counted, one_line
+
+_MOST_PREVIEWED = 60
+_ICONS: dict[type[Record], str] = {
+    Book: "book", Folder: "folder-simple", Card: "identification-card", Persona: "user", Chat: "chats",
+    Message: "chat-text", Snapshot: "camera",
+}  # fmt: skip
+_COLUMNS = (
+    Column[Deletion](
+        "What",
+        lambda each: f"Part of {each.title}" if len(each.missing) < each.size else each.title,
+        symbol=lambda each: (_ICONS.get(each.kind, "file-text"), "muted"),
+    ),
+    Column[Deletion]("Kind", lambda each: each.kind.__name__, widest="Snapshot", role=lambda _: "muted"),
+    Column[Deletion]("Deleted", lambda d: moment(d.at), widest="30 May 2000, 00:00", order=lambda d: -d.id),
+)
+
+
+class DeletedDialog(WideDialog):
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        super().__init__(parent, "Recently deleted")
+        self._session = session
+        self.table: SortedTable[Deletion] = SortedTable("Deletions", lambda each: each.id)
+        self.table.show_columns(_COLUMNS)
+        self.preview = DiffView("Preview")
+        self.caption = ElidedLabel(look="muted")
+        self.note = ElidedLabel("Things stay here until you delete them for good.", "muted")
+        self.empty = EmptyState(
+            "trash", "Nothing is deleted", "What you delete or cut can be brought back here."
+        )
+        self.restore = self.add_button("Restore", lambda: session.tasks.start(self._restore()))
+        self.restore.setDefault(True)
+        self.erase = self.add_button("Delete for good…", self._erase_chosen, aside=True)
+        self.erase_all = self.add_button("Delete all for good…", self._erase_everything, aside=True)
+        self.add_close()
+        self._panes = side_by_side(self.table, frame(column(self.caption, self.preview)))
+        body = column(self._panes, self.empty)
+        self.fill(label("Recently deleted", "heading"), self.note, body, grow=body)
+        self.table.picked.connect(self._follow_selection)
+        self._work: set[asyncio.Task[None]] = set()
+        self.finished.connect(self._stop)
+        self._reload()
+        self.table.setFocus()
+
+    def _reload(self) -> None:
+        found = self._session.project.deleted()
+        self.table.show_items(found, or_first=True)
+        self._panes.setVisible(bool(found))
+        self.empty.setVisible(not found)
+        self.erase_all.setEnabled(bool(found))
+        self._follow_selection()
+
+    def _stop(self) -> None:
+        for task in self._work:
+            task.cancel()
+        self._work.clear()
+
+    def _follow_selection(self) -> None:
+        self._stop()
+        deletion = self.table.current
+        for each in (self.restore, self.erase):
+            each.setEnabled(deletion is not None)
+        if deletion:
+            self._work.add(self._session.tasks.start(self._show_preview(deletion)))
+
+    async def _show_preview(self, deletion: Deletion) -> None:
+        records = (await asyncio.to_thread(read_remains, self._session.project.path, deletion)).records
+        shown = [
+            (each.name if isinstance(each, Message) else name_of(each), text)
+            for each in records
+            if (text := _text_of(each))
+        ]
+        self.caption.setText(f"{tally(records)}  ·  {deletion.label}")
+        changes = [FieldChange(one_line(name, 60), text, text) for name, text in shown[:_MOST_PREVIEWED]]
+        if len(shown) > _MOST_PREVIEWED:
+            more = f"and {len(shown) - _MOST_PREVIEWED:,} more"
+            changes.append(FieldChange("…", more, more))
+        self.preview.show_changes(changes)
+
+    async def _restore(self) -> None:
+        session = self._session
+        if deletion := self.table.current:
+            self.restore.setEnabled(False)
+            remains = await asyncio.to_thread(
+                read_with_parents, session.project.path, deletion, self.table.rows.items
+            )
+            edit = restore_deleted(session.library, deletion, remains)
+            if is_restored := session.apply(edit):
+                shown = (
+                    each for each in edit.put if each.id in deletion.missing and type(each) is deletion.kind
+                )
+                if (first := next(shown, None)) and isinstance(first, Book | Folder | Entry | Card | Persona):
+                    session.reveal_requested.emit(first.id)
+            if shiboken6.isValid(self):
+                self.note.setText(
+                    f"Restored “{deletion.title}”." if is_restored else "It could not be saved."
+                )
+                self._reload()
+                self.table.setFocus()
+
+    def _erase_chosen(self) -> None:
+        if deletion := self.table.current:
+            self._session.tasks.start(self._erase([deletion], f"“{one_line(deletion.title, 80)}”"))
+
+    def _erase_everything(self) -> None:
+        doomed = self.table.rows.items
+        self._session.tasks.start(
+            self._erase(doomed, f"Everything here, {counted(len(doomed), 'deletion')},")
+        )
+
+    async def _erase(self, doomed: Sequence[Deletion], subject: str) -> None:
+        message = f"{subject} will be removed from the project, with its history. This cannot be undone."
+        if await confirm(self, "Delete for good?", message, "Delete for good"):
+            self._session.project.delete_for_good(doomed)
+            self._reload()
+
+
+def _text_of(record: Record) -> str:
+    match record:
+        case Entry():
+            return record.get(fields.CONTENT) or "No text"
+        case Card():
+            return record.text("description") or "No description"
+        case Persona():
+            return record.description or "No description"
+        case Message():
+            return record.text
+        case Snapshot():
+            return f"A snapshot of {counted(record.entry_count, 'entry', 'entries')}"
+    return type(record).__name__ if isinstance(record, Book | Folder | Chat) else ""
+
+
+async def confirm(parent: QWidget, title: str, message: str, deed: str) -> bool:
+    """Enter does nothing here, so that the deed takes a deliberate press."""
+    dialog = MessageDialog(parent, title, message, "danger")
+    accept = dialog.add_accept(deed)
+    accept.setDefault(False)
+    accept.setAutoDefault(False)
+    dialog.buttons.buttons()[-1].setFocus()
+    return bool(await answer_of(dialog))

@@ -1,0 +1,153 @@
+"""A book's snapshots: the row on its page, and the dialog that compares and restores them."""
+
+import asyncio
+from collections.abc import Sequence
+
+from PySide6.QtWidgets import QWidget
+
+from studio.lore.book import Lorebook
+from studio.project.records import Snapshot
+from studio.ui.history.wide_dialog import WideDialog
+from studio.ui.merge.review import Review
+from studio.ui.session import Session
+from studio.ui.widgets.basics import STRETCH, ElidedLabel, button, label, row, tool_button
+from studio.ui.widgets.choosers import Chooser
+from studio.ui.widgets.dialogs import ask_line
+from studio.ui.widgets.empty_state import IconBadge
+from studio.workflows import snapshots
+from studio.workflows.comparing import Comparison, Difference, compare
+from studio.workflows.history import moment
+from studio.workflows.merging import merge
+from studio.workflows.wording import counted, one_line, unused_name
+
+
+class SnapshotRow(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, self._book_id = session, ""
+        self.state = ElidedLabel()
+        take = button("Take a snapshot…", lambda: take_snapshot(self, session, self._book_id), "camera")
+        self.browse = button(
+            "Compare and restore…", lambda: show_snapshots(self, session, self._book_id), "git-diff"
+        )
+        badge = IconBadge("clock-counter-clockwise")
+        self.setLayout(row(badge, self.state, 6, take, self.browse, STRETCH, spacing=6))
+
+    def show_book(self, book_id: str) -> None:
+        self._book_id = book_id
+        taken = snapshots.snapshots_of(self._session.library, book_id)
+        self.browse.setVisible(bool(taken))
+        more = f" and {len(taken) - 1:,} more" if len(taken) > 1 else ""
+        self.state.setText(f"“{one_line(taken[0].name, 40)}”{more}" if taken else "None yet")
+
+
+class SnapshotsDialog(WideDialog):
+    def __init__(self, parent: QWidget, session: Session, book_id: str) -> None:
+        super().__init__(parent, "Snapshots")
+        self._session, self._library, self._book_id = session, session.library, book_id
+        self._comparison: Comparison | None = None
+        self._comparing: asyncio.Task[None] | None = None
+        self.snapshot, self.baseline = Chooser("Snapshot"), Chooser("Compared with")
+        self.review = Review()
+        self.advice = ElidedLabel(look="muted")
+        self.restore_ticked = self.add_button("Restore the ticked", lambda: self._restore(self.review.ticked))
+        self.restore_all = self.add_button(
+            "Restore the whole book", lambda: self._restore(self.review.differences)
+        )
+        self.add_close()
+        rename = tool_button(
+            "pencil-simple", "Rename the snapshot", lambda: session.tasks.start(self._rename())
+        )
+        delete = tool_button("trash", "Delete the snapshot", self._delete)
+        choices = row(label("Snapshot", "muted"), self.snapshot, rename, delete, 12)
+        choices.addWidget(label("Compared with", "muted"))
+        choices.addWidget(self.baseline, 1)
+        choices.setStretchFactor(self.snapshot, 1)
+        heading = ElidedLabel(f"Snapshots of {self._library.lorebook(book_id).book.name}", "heading")
+        self.fill(heading, choices, self.advice, self.review, grow=self.review)
+        self.snapshot.chosen.connect(self._reload)
+        self.baseline.chosen.connect(self._reload)
+        self.review.ticks_changed.connect(self._update_buttons)
+        self.finished.connect(self._stop)
+        self._reload()
+
+    def _chosen(self, chooser: Chooser) -> Snapshot | None:
+        return self._library.find(Snapshot, str(chooser.value()))
+
+    def _reload(self) -> None:
+        self._stop()
+        if not (taken := snapshots.snapshots_of(self._library, self._book_id)):
+            self.reject()
+            return
+        chosen, baseline = self._chosen(self.snapshot) or taken[0], self._chosen(self.baseline)
+        baseline = None if baseline is chosen else baseline
+        options = [(each.id, _caption(each)) for each in taken]
+        self.snapshot.offer(options, chosen.id)
+        others = [each for each in options if each[0] != chosen.id]
+        self.baseline.offer([(None, "The book as it is now"), *others], baseline and baseline.id)
+        self.advice.setText(
+            f"What changes on going from “{baseline.name}” to “{chosen.name}”."
+            if baseline
+            else "What restoring the snapshot would do to the book. A restoration can be undone."
+        )
+        self._comparison = None
+        self.review.show_waiting()
+        self._comparing = self._session.tasks.start(self._compare(chosen, baseline))
+
+    def _stop(self) -> None:
+        if self._comparing:
+            self._comparing.cancel()
+
+    async def _compare(self, chosen: Snapshot, baseline: Snapshot | None) -> None:
+        both = await asyncio.to_thread(_compared, baseline or self._library.lorebook(self._book_id), chosen)
+        self._comparison = None if baseline else both
+        self.review.show_differences(both.differences, can_tick=baseline is None)
+
+    def _update_buttons(self) -> None:
+        self.restore_ticked.setEnabled(bool(self._comparison and self.review.ticked))
+        self.restore_all.setEnabled(bool(self._comparison and self._comparison.differences))
+
+    def _restore(self, chosen: Sequence[Difference]) -> None:
+        if (both := self._comparison) and (snapshot := self._chosen(self.snapshot)):
+            name = one_line(snapshot.name, 60)
+            part = "" if len(chosen) == len(both.differences) else f"{counted(len(chosen), 'change')} from "
+            self.accept()
+            edit = merge(self._library, both, chosen, f"restore “{name}”")
+            self._session.apply_and_offer_undo(edit, f"Restored {part}the snapshot “{name}”.")
+
+    async def _rename(self) -> None:
+        snapshot = self._chosen(self.snapshot)
+        if snapshot and (name := await ask_line(self, "Rename the snapshot", "Name", snapshot.name)):
+            self._session.apply(snapshots.rename_snapshot(snapshot, name))
+            self._reload()
+
+    def _delete(self) -> None:
+        if snapshot := self._chosen(self.snapshot):
+            self._session.apply_and_offer_undo(snapshots.delete_snapshot(snapshot))
+            self._reload()
+
+
+def show_snapshots(parent: QWidget, session: Session, book_id: str) -> None:
+    SnapshotsDialog(parent, session, book_id).present()
+
+
+def take_snapshot(parent: QWidget, session: Session, book_id: str) -> None:
+    session.tasks.start(_take(parent, session, book_id))
+
+
+async def _take(parent: QWidget, session: Session, book_id: str) -> None:
+    taken = [each.name for each in snapshots.snapshots_of(session.library, book_id)]
+    prompt = "A name for the book as it is now"
+    if name := await ask_line(parent, "Take a snapshot", prompt, unused_name("Snapshot", taken)):
+        edit = await asyncio.to_thread(snapshots.snapshot_edit, session.library.lorebook(book_id), name)
+        session.apply_and_offer_undo(edit, f"Took the snapshot “{one_line(name, 60)}”.")
+
+
+def _caption(snapshot: Snapshot) -> str:
+    size = counted(snapshot.entry_count, "entry", "entries")
+    return f"{one_line(snapshot.name, 60)} · {moment(snapshot.taken_at)} · {size}"
+
+
+def _compared(baseline: Snapshot | Lorebook, chosen: Snapshot) -> Comparison:
+    mine = snapshots.unpack_snapshot(baseline) if isinstance(baseline, Snapshot) else baseline
+    return compare(mine, snapshots.unpack_snapshot(chosen))

@@ -1,0 +1,1 @@
+"""Reviewing how two books differ, and moving lore between books."""

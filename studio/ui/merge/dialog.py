@@ -1,0 +1,107 @@
+"""Asking which differences to merge, and merging a file."""
+
+import asyncio
+from dataclasses import replace
+from enum import Enum, auto
+
+from PySide6.QtWidgets import QWidget
+
+from studio.lore.book import Book
+from studio.lore.errors import StudioError
+from studio.ui.history.wide_dialog import WideDialog
+from studio.ui.merge.review import Review
+from studio.ui.session import Session
+from studio.ui.widgets.basics import ElidedLabel, label
+from studio.ui.widgets.dialogs import answer_of
+from studio.workflows.comparing import Comparison
+from studio.workflows.exporting import ExportPlan, plan_export
+from studio.workflows.importing import ReadFile, read_for_import
+from studio.workflows.updating import Update, find_update, update_of
+from studio.workflows.wording import counted, one_line
+
+_SEPARATE = 2
+
+
+class Outcome(Enum):
+    SEPARATE = auto()  # the file is to be imported as usual
+    KNOWN = auto()
+    MERGED = auto()
+    CANCELLED = auto()
+
+
+class MergeDialog(WideDialog):
+    def __init__(self, parent: QWidget, heading: str, advice: str, both: Comparison, verb: str = "") -> None:
+        """With a verb of its own, it can be accepted with nothing ticked."""
+        super().__init__(parent, "Merge")
+        self._verb = verb
+        self.review = Review()
+        self.merge = self.add_accept(verb)
+        self.fill(
+            ElidedLabel(heading, "heading"), label(advice, "muted", wrap=True), self.review, grow=self.review
+        )
+        self.review.ticks_changed.connect(self._count)
+        self.review.show_differences(both.differences)
+        self.review.setFocus()
+
+    def _count(self) -> None:
+        ticked = len(self.review.rows.ticked)
+        self.merge.setText(self._verb or f"Merge {counted(ticked, 'change')}")
+        self.merge.setEnabled(bool(ticked or self._verb))
+
+
+async def offer_merge(parent: QWidget, session: Session, file: ReadFile, *, even_if_known: bool) -> Outcome:
+    """For an import: lets the user merge the file, if it is another version of a book that is here."""
+    if (update := find_update(session.project, file)) is None:
+        return Outcome.SEPARATE
+    update, both = await _compared(session, update)
+    book = update.mine.book
+    if update.is_known(both) and not even_if_known:
+        session.reveal_requested.emit(book.id)
+        return Outcome.KNOWN
+    if both.reads_the_same and (update.is_known(both) or not update.links):
+        return Outcome.SEPARATE
+    heading = f"{file.path.name} is another version of “{one_line(book.name, 60)}”"
+    advice = (
+        "Tick what you want from the file. Whatever would delete or overwrite your own work is left unticked."
+    )
+    dialog = MergeDialog(parent, heading, advice, both)
+    separately = f"Import as a separate {'card' if update.cards else 'book'}"
+    dialog.add_button(separately, lambda: dialog.done(_SEPARATE), aside=True)
+    answer = await answer_of(dialog)
+    if answer == _SEPARATE:
+        return Outcome.SEPARATE
+    chosen = dialog.review.ticked
+    if not (answer and session.apply(update.edit(session.library, both, chosen))):
+        return Outcome.CANCELLED
+    session.reveal_requested.emit(book.id)
+    return Outcome.MERGED
+
+
+async def merge_before_export(parent: QWidget, session: Session, plan: ExportPlan) -> ExportPlan | None:
+    """Takes in what another program did to the file. Gives the export to go on with, if any."""
+    file = await asyncio.to_thread(read_for_import, plan.path)
+    if len(file.contents.lorebooks) != 1:
+        raise StudioError(f"{plan.path.name}: it no longer holds one lorebook, so there is nothing to merge.")
+    update, both = await _compared(session, update_of(session.project, plan.subject_id, file))
+    advice = (
+        "Tick what you want from the file. The export then replaces it, and what you left unticked is gone."
+    )
+    dialog = MergeDialog(parent, f"What {plan.path.name} has now", advice, both, "Merge and export")
+    library, card = session.library, plan.export.card
+    if not (await answer_of(dialog) and session.apply(update.edit(library, both, dialog.review.ticked))):
+        return None
+    merged = plan_export(library, plan.subject_id, card.id if card else None, plan.format.name, plan.path)
+    return replace(merged, export=replace(merged.export, ending=plan.export.ending))
+
+
+async def _compared(session: Session, update: Update) -> tuple[Update, Comparison]:
+    """Starts over if the book is edited meanwhile."""
+    while True:
+        both, book = await asyncio.to_thread(update.compare), update.mine.book
+        if session.library.find(Book, book.id) is None:
+            raise StudioError(
+                f"{update.file.path.name}: “{book.name}” was deleted while the two were compared."
+            )
+        if session.library.lorebook(book.id) is update.mine:
+            return update, both
+        update = update_of(session.project, book.id, update.file)
