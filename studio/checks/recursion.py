@@ -46,6 +46,7 @@ class _Web:
         self._is_recursive = graph.recursive
         self._sure: dict[str, list[str]] = {entry_id: [] for entry_id in items}
         self._possible: dict[str, list[str]] = {entry_id: [] for entry_id in items}
+        self._keys = {link[:2]: link.key for link in graph.links}
         for link in graph.links:
             self._checkpoint()
             source, target = items[link.source].book, items[link.target].book
@@ -62,7 +63,9 @@ class _Web:
         floods = list(self._floods(components))
         yield from floods
         flooding = {problem.entry_id for problem in floods}
-        yield from (self._cycle(each) for each in components if len(each) > 1 and flooding.isdisjoint(each))
+        for component in components:
+            if len(component) > 1 and flooding.isdisjoint(component) and not self._is_echo(component):
+                yield self._cycle(component)
         yield from self._unreachable()
 
     def _floods(self, components: list[list[str]]) -> Iterator[Problem]:
@@ -114,6 +117,15 @@ class _Web:
         can_prevent = not (item.book.is_terva and item.book.is_in_card)
         fix = item.fix("Let it fire no others", (fields.PREVENT_RECURSION, True)) if can_prevent else None
         return item.problem(rules.RECURSION_FLOOD, message, fix)
+
+    def _is_echo(self, component: list[str]) -> bool:
+        """Whether each text only names its own entry's key. That is a shared key, and reported as one."""
+        inside = set(component)
+        return all(
+            self._keys[source, target].lower() in map(str.lower, self._items[source].keys)
+            for source in component
+            for target in inside.intersection(self._sure[source])
+        )
 
     def _cycle(self, component: list[str]) -> Problem:
         first, *others = (self._items[entry_id] for entry_id in component)

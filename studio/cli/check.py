@@ -76,19 +76,24 @@ def check(
 
 def _rows(sources: "Sources", findings: "Findings") -> list[dict[str, Any]]:
     from studio.workflows.checking import subject_name
+    from studio.workflows.source_check import file_paths
 
-    library = sources.library
+    library, paths = sources.library, file_paths(sources)
     return [
         {
             "rule": line.first.rule,
             "severity": line.first.severity.word,
             "book": sources.titles[line.first.book_id],
             "entry": subject_name(library, line.first),
-            "message": line.message,
+            "message": _with_path(line.message, paths.get(line.first.subject_id, "")),
             "entries": [subject_name(library, each) for each in line.problems if each.entry_id],
         }
         for line in findings.lines
     ]
+
+
+def _with_path(message: str, path: str) -> str:
+    return message if path in message else f"{message} ({path})"
 
 
 def _print_findings(sources: "Sources", findings: "Findings") -> None:

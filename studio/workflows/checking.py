@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from studio.activation.request import ReplayRequest
+from studio.activation.terva.reading import FILE_NAME
 from studio.checks.findings import Findings
 from studio.checks.problem import Problem, Severity
 from studio.checks.request import CheckRequest, Standing
@@ -95,9 +96,11 @@ def silences(library: Library) -> set[tuple[str, str]]:
 
 
 def subject_name(library: Library, problem: Problem) -> str:
-    """The entry's label; empty for a whole book's problem."""
+    """The entry's label, but a lore file's name rather than a mere uid. Empty for a whole book."""
     entry = library.find(Entry, problem.entry_id)
-    return entry.label if entry else ""
+    if entry is None:
+        return ""
+    return str(entry.values.get(FILE_NAME, entry.uid)) if entry.label == str(entry.uid) else entry.label
 
 
 def summary_of(findings: Findings) -> str:

@@ -53,6 +53,12 @@ def check_sources(sources: Sources, stage: Stage, judged: list[tuple[Profile, se
     return gather(problems, silences(sources.library))
 
 
+def file_paths(sources: Sources) -> dict[str, str]:
+    """Where each entry of a lore folder lies in it, by id."""
+    layouts = (lay_out(sources.library.lorebook(book_id), portable=False) for book_id in sources.origins)
+    return {node_id: path for layout in layouts for node_id, path in layout.items()}
+
+
 def _settle_books(sources: Sources, stage: Stage) -> None:
     """Names books as the output does, and gives those put in a tier to whoever is on the stage."""
     library = sources.library

@@ -11,6 +11,8 @@ PARTS = (
     "simulating.after_an_edit",
     "simulating.drawing_the_map",
     "authoring.at_ten_thousand_entries",
+    "checking.a_full_check",
+    "keeping.history_and_merging",
 )
 
 

@@ -56,7 +56,8 @@ class Problems(QObject):
 
     def hurry(self) -> None:
         """Skips the pause, after an edit that was not typed."""
-        if self._timer.isActive():
+        if not self.is_current:
+            self._wanted += 1
             self._timer.start(0)
 
     def stop(self) -> None:

@@ -1,0 +1,42 @@
+"""A full check of 10,000 entries, and what it costs those who share the worker with it."""
+
+import asyncio
+import time
+
+from studio.lore import fields
+from studio.lore.entry import Entry
+from studio.workflows.writing import set_field
+from tests.benchmark.measuring import RUNS, milliseconds, report, scenario
+from tests.benchmark.stage import run_in_window, settled, until, watching_stalls
+
+
+def a_full_check():
+    async def measure(window, path):
+        window.start([path])
+        bench = window.bench
+        engine, checks, waits, stalls = bench.engine, [], [], []
+        bench.show_workspace(bench.problems)
+        await until(lambda: engine.problems.is_current)
+        for entry in bench.session.library.all(Entry)[:RUNS]:
+            bench.session.apply(set_field([entry], fields.CONTENT, f"{entry.get(fields.CONTENT)} More."))
+            engine.problems.stop()
+            await settled(bench)
+            started = time.perf_counter()
+            with watching_stalls() as gaps:
+                engine.problems.hurry()
+                while not engine.problems.is_current:
+                    await asyncio.sleep(0.1)
+                    asked = time.perf_counter()
+                    await engine.background.call(lambda worker: worker.count_tokens("estimate", ["a word"]))
+                    waits.append(time.perf_counter() - asked)
+            checks.append(time.perf_counter() - started)
+            stalls += gaps
+        report(
+            f"A full check of 10,000 entries ({len(engine.problems.findings.lines):,} lines)",
+            milliseconds(checks),
+        )
+        report("Another call to the worker meanwhile", milliseconds(waits))
+        report("The event loop's longest stall meanwhile", f"{max(stalls) * 1000:.0f} ms")
+
+    large = scenario("10000x2000 estimate")
+    run_in_window(large | {"chat": large["chat"][:200]}, measure)
