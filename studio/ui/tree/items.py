@@ -1,14 +1,14 @@
 """The tree's rows. A book that is bound twice appears twice, so a row is more than its record."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
 from studio.lore.book import Book, Folder, Lorebook
 from studio.lore.card import Card, Persona
 from studio.lore.entry import Entry
 from studio.lore.tiers import Binding, Tier
 from studio.project.library import Library
-from studio.ui.tree.search import Search
+from studio.ui.tree.search import Search, searchable_text
 from studio.workflows.arranging import is_switched_on
 from studio.workflows.books import owner_of
 
@@ -29,17 +29,39 @@ TIER_SHELVES = {tier: Shelf(f"tier:{tier}", tier.label, tier) for tier in Tier}
 Subject = Shelf | Book | Folder | Entry | Card | Persona
 
 
-@dataclass(eq=False, slots=True)
 class Item:
-    subject: Subject
-    parent: "Item | None" = None
-    binding: Binding | None = None  # the one through which its book is shown here
-    note: str = ""
-    row: int = 0
-    children: list["Item"] = field(default_factory=list)
-    tokens: int | None = None
-    is_on: bool = True
-    is_partial: bool = False  # a search may hide some of what it holds
+    """Made ten thousand at a time, hence the slots and the values worked out beforehand."""
+
+    __slots__ = (
+        "_text", "binding", "children", "held", "is_on", "is_partial", "is_shown",
+        "note", "parent", "row", "subject", "switch", "tokens",
+    )  # fmt: skip
+
+    def __init__(
+        self, subject: Subject, parent: "Item | None" = None, binding: Binding | None = None
+    ) -> None:
+        self.parent = parent
+        self.binding = binding  # the one through which its book is shown here
+        self.note = ""
+        self.row = 0
+        self.held: Sequence[Item] = ()
+        self.children: Sequence[Item] = ()  # those of `held` that the search leaves
+        self.tokens: int | None = None
+        self.is_on = self.is_shown = True
+        self.is_partial = False  # a search may hide some of what it holds
+        self.stand_for(subject)
+
+    def stand_for(self, subject: Subject) -> None:
+        self.subject = subject
+        self.switch = is_switched_on(subject) if isinstance(subject, (Entry, Folder, Book)) else True
+        self._text: str | None = None
+
+    @property
+    def text(self) -> str:
+        """What a search looks through."""
+        if self._text is None:
+            self._text = searchable_text(self.subject) if isinstance(self.subject, Entry) else ""
+        return self._text
 
     @property
     def key(self) -> str:
@@ -55,85 +77,99 @@ class Item:
             return self.subject.book_id
         return self.subject.id if isinstance(self.subject, Book) else None
 
-    def walk(self) -> Iterator["Item"]:
+    def walk(self, *, hidden_too: bool = False) -> Iterator["Item"]:
         """Everything below, from top to bottom."""
-        pending = self.children[::-1]
-        while pending:
-            item = pending.pop()
+        for item in self.held if hidden_too else self.children:
             yield item
-            pending.extend(reversed(item.children))
-
-    def adopt(self, child: "Item") -> None:
-        child.parent, child.row = self, len(self.children)
-        self.children.append(child)
+            if item.held:
+                yield from item.walk(hidden_too=hidden_too)
 
 
 def entries_in(items: Iterable[Item]) -> list[Entry]:
     """Those among the rows and below them, each once."""
-    rows = (each for item in items for each in (item, *(item.walk() if item.children else ())))
-    return list({each.subject.id: each.subject for each in rows if isinstance(each.subject, Entry)}.values())
+    found: dict[str, Entry] = {}
+    for item in items:
+        if type(entry := item.subject) is Entry:
+            found[entry.id] = entry
+        else:
+            found.update({each.id: each for each in entries_in(item.children)})
+    return list(found.values())
 
 
-def build_tree(library: Library, search: Search) -> Item:
+def build_tree(library: Library) -> Item:
     root = Item(Shelf("root", ""))
     bindings = library.bindings()
-    bound = {binding.book_id for binding in bindings}
+    shelves = []
     for tier, shelf in TIER_SHELVES.items():
-        books = [_book_item(library, each.book_id, each, search) for each in bindings if each.tier is tier]
-        _add_shelf(root, shelf, books, even_if_empty=not (search or tier.is_tervas))
-    unbound = [
-        _book_item(library, book.id, None, search) for book in library.all(Book) if book.id not in bound
+        shelves.append(item := Item(shelf, root))
+        item.held = [_book_item(library, each.book_id, item, each) for each in bindings if each.tier is tier]
+    bound = {binding.book_id for binding in bindings}
+    unbound, cast = Item(UNBOUND, root), Item(CAST, root)
+    unbound.held = [
+        _book_item(library, book.id, unbound, None) for book in library.all(Book) if book.id not in bound
     ]
-    _add_shelf(root, UNBOUND, unbound, even_if_empty=False)
-    cast: list[Card | Persona] = [*library.all(Card), *library.all(Persona)]
-    _add_shelf(
-        root, CAST, [Item(each) for each in cast if not search.below(each.name)], even_if_empty=not search
-    )
+    people: list[Card | Persona] = [*library.all(Card), *library.all(Persona)]
+    cast.held = [Item(each, cast) for each in people]
+    root.held = [each for each in (*shelves, unbound, cast) if each.held or _is_always_shown(each.subject)]
     return root
+
+
+def narrow(item: Item, search: Search, library: Library) -> bool:
+    """Leaves only the rows below that the search finds, and says whether this one stays."""
+    if not isinstance(item.subject, Shelf):
+        search = search.below(item.name)
+    item.is_partial = bool(search)
+    lorebook = library.lorebook(item.book_id) if item.book_id and search.asks_beyond_words else None
+    words = search.words
+    shown: list[Item] = []
+    for child in item.held:
+        if not isinstance(entry := child.subject, Entry):
+            child.is_shown = narrow(child, search, library)
+        else:
+            child.is_shown = not words or all(map(child.text.__contains__, words))
+            if lorebook and child.is_shown:
+                child.is_shown = search.admits(lorebook, entry)
+        if child.is_shown:
+            child.row = len(shown)
+            shown.append(child)
+    item.children = shown
+    return bool(shown) or not search
 
 
 def tally(item: Item, counts: Mapping[str, int]) -> None:
     """Works out which rows are on, and their tokens. A total leaves out what is switched off inside."""
-    total: int | None = 0
-    counted_books = set()
+    is_on = item.is_on
     for child in item.children:
-        subject = child.subject
-        own_switch = is_switched_on(subject) if isinstance(subject, Entry | Folder | Book) else True
-        child.is_on = item.is_on and own_switch
-        if isinstance(subject, Entry):
-            child.tokens = counts.get(subject.id)
+        child.is_on = is_on and child.switch
+        if type(child.subject) is Entry:
+            child.tokens = counts.get(child.subject.id)
         else:
             tally(child, counts)
-        if own_switch and total is not None and subject.id not in counted_books:
-            total = None if child.tokens is None else total + child.tokens
-        if isinstance(subject, Book):
-            counted_books.add(subject.id)
-    item.tokens = None if item.subject == CAST or isinstance(item.subject, Card | Persona) else total
+    rows = item.children
+    if isinstance(item.subject, Shelf):  # a book that is bound twice in a tier counts once
+        rows = list({child.subject.id: child for child in rows}.values())
+    parts = [child.tokens for child in rows if child.switch]
+    has_total = (
+        None not in parts and item.subject is not CAST and not isinstance(item.subject, Card | Persona)
+    )
+    item.tokens = sum(filter(None, parts)) if has_total else None
 
 
-def _add_shelf(root: Item, shelf: Shelf, items: list[Item | None], *, even_if_empty: bool) -> None:
-    shelf_item = Item(shelf)
-    for item in filter(None, items):
-        shelf_item.adopt(item)
-    if shelf_item.children or even_if_empty:
-        root.adopt(shelf_item)
+def _is_always_shown(shelf: Subject) -> bool:
+    return shelf is CAST or (isinstance(shelf, Shelf) and shelf.tier is not None and not shelf.tier.is_tervas)
 
 
-def _book_item(library: Library, book_id: str, binding: Binding | None, search: Search) -> Item | None:
+def _book_item(library: Library, book_id: str, shelf: Item, binding: Binding | None) -> Item:
     lorebook = library.lorebook(book_id)
+    item = Item(lorebook.book, shelf, binding)
     owner = owner_of(library, binding) if binding else None
-    item = Item(lorebook.book, binding=binding, note=owner.name if owner else "")
-    return item if _fill(item, lorebook, search) else None
+    item.note = owner.name if owner else ""
+    _fill(item, lorebook, None)
+    return item
 
 
-def _fill(item: Item, lorebook: Lorebook, search: Search) -> bool:
-    """Adds a book's or folder's rows, and says whether the search leaves it in the tree."""
-    search = search.below(item.name)
-    item.is_partial = bool(search)
-    for node in lorebook.children(item.subject.id if isinstance(item.subject, Folder) else None):
-        if isinstance(node, Folder):
-            if _fill(folder := Item(node, binding=item.binding), lorebook, search):
-                item.adopt(folder)
-        elif not item.is_partial or search.finds(lorebook, node):
-            item.adopt(Item(node, binding=item.binding))
-    return bool(item.children) or not search
+def _fill(item: Item, lorebook: Lorebook, folder_id: str | None) -> None:
+    item.held = [Item(node, item, item.binding) for node in lorebook.children(folder_id)]
+    for child in item.held:
+        if isinstance(child.subject, Folder):
+            _fill(child, lorebook, child.subject.id)

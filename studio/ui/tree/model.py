@@ -25,7 +25,7 @@ from studio.lore.tiers import Binding
 from studio.project.edit import Change
 from studio.ui.engine.token_counts import TokenCounts
 from studio.ui.session import Session
-from studio.ui.tree.items import CAST, Item, Shelf, build_tree, tally
+from studio.ui.tree.items import CAST, Item, Shelf, build_tree, narrow, tally
 from studio.ui.tree.search import Search
 from studio.ui.widgets.basics import tooltip
 from studio.workflows.wording import one_line, trigger_of
@@ -69,7 +69,7 @@ class LoreModel(QAbstractItemModel):
         return self.createIndex(item.row, 0, item) if item.parent else NO_INDEX
 
     def items_of(self, subject_id: str) -> list[Item]:
-        return self._items.get(subject_id, [])
+        return [item for item in self._items.get(subject_id, ()) if item.is_shown]
 
     def items_with_keys(self, keys: Sequence[str]) -> list[Item]:
         """The same rows, or else other rows of their records."""
@@ -80,11 +80,12 @@ class LoreModel(QAbstractItemModel):
         if search != self.search:
             self.beginResetModel()
             self.search = search
-            self._build()
+            self._narrow()
             self.endResetModel()
 
     def index(self, row: int, column: int, parent: Index = NO_INDEX) -> QModelIndex:
-        children = self.item_at(parent).children
+        # Qt calls this and flags() for every row whenever it lays the tree out, so they are kept short.
+        children = (parent.internalPointer() or self.root).children
         return (
             self.createIndex(row, 0, children[row]) if column == 0 and 0 <= row < len(children) else NO_INDEX
         )
@@ -105,7 +106,8 @@ class LoreModel(QAbstractItemModel):
         return 1
 
     def flags(self, index: Index) -> Qt.ItemFlag:
-        return _FLAGS[type(self.item_at(index).subject)] if index.isValid() else Qt.ItemFlag.NoItemFlags
+        item = index.internalPointer()
+        return Qt.ItemFlag.NoItemFlags if item is None else _FLAGS[type(item.subject)]
 
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
         if not index.isValid():
@@ -172,10 +174,14 @@ class LoreModel(QAbstractItemModel):
     def _build(self) -> None:
         # Qt may still hold indexes into the old rows until the event that caused this has ended.
         self._previous_root = getattr(self, "root", None)
-        self.root: Item = build_tree(self._session.library, self.search)
+        self.root: Item = build_tree(self._session.library)
         self._items: dict[str, list[Item]] = defaultdict(list)
-        for item in self.root.walk():
+        for item in self.root.walk(hidden_too=True):
             self._items[item.subject.id].append(item)
+        self._narrow()
+
+    def _narrow(self) -> None:
+        narrow(self.root, self.search, self._session.library)
         tally(self.root, self._tokens.counts)
 
     def _tally(self) -> None:
@@ -188,17 +194,22 @@ class LoreModel(QAbstractItemModel):
             self._build()
             self.endResetModel()
             return
+        was_switched = False
         for _, after in change.pairs:
             if isinstance(after, Entry | Folder | Book | Card | Persona):
-                for item in self.items_of(after.id):
-                    item.subject = after
+                for item in self._items.get(after.id, ()):
+                    switch = item.switch
+                    item.stand_for(after)
+                    was_switched |= switch != item.switch
             if isinstance(after, Card | Persona | Chat):
                 self._rename_owner(after)
-        self._tally()
+        if was_switched:
+            tally(self.root, self._tokens.counts)
+        self.looks_changed.emit()
 
     def _rename_owner(self, owner: Card | Persona | Chat) -> None:
-        for shelf in self.root.children:
-            for item in shelf.children:
+        for shelf in self.root.held:
+            for item in shelf.held:
                 if item.binding and item.binding.owner_id == owner.id:
                     item.note = owner.name
 

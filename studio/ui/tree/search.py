@@ -64,15 +64,21 @@ class Search:
         """What is left to ask of the entries in something of this name."""
         return replace(self, words=()) if all(word in name.casefold() for word in self.words) else self
 
-    def finds(self, lorebook: Lorebook, entry: Entry) -> bool:
+    @property
+    def asks_beyond_words(self) -> bool:
+        return bool(self.filters or self.key_words)
+
+    def admits(self, lorebook: Lorebook, entry: Entry) -> bool:
+        """Whether it passes the filters and has the keys asked for."""
         for each in self.filters:
             if not (entry.id in self.troubled if each is Filter.PROBLEMS else _TESTS[each](lorebook, entry)):
                 return False
         keys = "\n".join(_keys(entry)).casefold()
-        if self.key_words and not all(word in keys for word in self.key_words):
-            return False
-        text = f"{entry.get(fields.TITLE)}\n{entry.get(fields.CONTENT)}".casefold() if self.words else ""
-        return all(word in text or word in keys for word in self.words)
+        return all(map(keys.__contains__, self.key_words))
+
+
+def searchable_text(entry: Entry) -> str:
+    return "\n".join([entry.get(fields.TITLE), *_keys(entry), entry.get(fields.CONTENT)]).casefold()
 
 
 def _keys(entry: Entry) -> list[str]:

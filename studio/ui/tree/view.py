@@ -48,7 +48,7 @@ class LoreTree(QTreeView):
         self._restore_state()
 
     def selected_items(self) -> list[Item]:
-        items = []
+        items: list[Item] = []
         for span in self.selectionModel().selection().toList():
             items += self.lore.item_at(span.parent()).children[span.top() : span.bottom() + 1]
         return self.lore.in_tree_order(items)
