@@ -75,6 +75,12 @@ class LinkFinder:
         largest_first = tuple(sorted(cycles, key=len, reverse=True))
         return LinkGraph(tuple(targets), self._links, largest_first, self._recursive)
 
+    def idle_links(self) -> list[Link]:
+        """Where one entry's text holds another's key, but a rule or setting keeps it from firing."""
+        firing = {link[:2] for link in self._links}
+        idle = {link[:2]: link for wiring in self._wirings for link in wiring.idle_links()}
+        return [link for ends, link in idle.items() if ends not in firing]
+
     def around(self, entry: Entry) -> EntryLinks:
         mentions: dict[tuple[int, int, str], Mention] = {}
         for wiring in self._wirings:

@@ -35,6 +35,10 @@ class Wiring(ABC):
         """At most one from each entry to each other."""
 
     @abstractmethod
+    def idle_links(self) -> Iterator[Link]:
+        """Where one entry's text holds another's key, but a rule or setting keeps it from firing."""
+
+    @abstractmethod
     def mentions(self, entry_id: str, text: str) -> Iterator[Mention]:
         """`text` is that entry's, with its macros and decorators still in it."""
 

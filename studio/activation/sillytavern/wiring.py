@@ -36,22 +36,17 @@ class SillyTavernWiring(Wiring):
         self._unindexed = [key for key in unindexed if not key.find(Haystack(_BEFORE))]
 
     def links(self) -> Iterator[Link]:
-        rules = self._cast.rules
-        deaf = [bool(self._target_obstacle(rule)) for rule in rules]
-        for source in rules:
-            if not source.rank % _RULES_PER_CHECKPOINT:
-                self._runtime.checkpoint()
-            if self._source_obstacle(source):
-                continue
-            found = self._keys_in(source.text)
-            for rank in sorted({rank for key in found for rank in key.owners}):
-                target = rules[rank]
-                if target is source or deaf[rank]:
-                    continue
+        sources = (rule for rule in self._cast.rules if not self._source_obstacle(rule))
+        for source, target, key in self._matches(sources):
+            if not self._target_obstacle(target):
                 holds = self._secondary_holds(target, source.text) if target.secondary else True
                 if holds is not False:
-                    key = next(key for key in target.keys if key in found)
                     yield Link(source.entry.id, target.entry.id, key.text, holds is None)
+
+    def idle_links(self) -> Iterator[Link]:
+        for source, target, key in self._matches(rule for rule in self._cast.rules if rule.is_on):
+            if self._obstacle(source, target):
+                yield Link(source.entry.id, target.entry.id, key.text)
 
     def mentions(self, entry_id: str, text: str) -> Iterator[Mention]:
         if entry_id not in self._rows:
@@ -70,6 +65,15 @@ class SillyTavernWiring(Wiring):
     def catches(self, entry_id: str, phrase: str) -> bool:
         keys = self._cast.rules[self._rows[entry_id]].keys if entry_id in self._rows else ()
         return any(key.find(Haystack(_BEFORE + phrase)) for key in keys)
+
+    def _matches(self, sources: Iterable[Rule]) -> Iterator[tuple[Rule, Rule, Key]]:
+        for number, source in enumerate(sources):
+            if not number % _RULES_PER_CHECKPOINT:
+                self._runtime.checkpoint()
+            found = self._keys_in(source.text)
+            for rank in sorted({rank for key in found for rank in key.owners if rank != source.rank}):
+                target = self._cast.rules[rank]
+                yield source, target, next(key for key in target.keys if key in found)
 
     def _keys_in(self, text: str) -> set[Key]:
         """Primary keys, and some others."""

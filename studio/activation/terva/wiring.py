@@ -1,6 +1,6 @@
 """Which entry's text can fire which, by terva's rules."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from studio.activation import wiring
 from studio.activation.request import ReplayRequest
@@ -24,18 +24,15 @@ class TervaWiring(Wiring):
         self.recursive = collection.settings.recursive
 
     def links(self) -> Iterator[Link]:
-        rules = self._collection.rules
-        for source in rules:
-            if not source.place % _RULES_PER_CHECKPOINT:
-                self._runtime.checkpoint()
-            if self._source_obstacle(source):
-                continue
-            found = self._collection.index.hits(source.lore.content)
-            for place in sorted({place for key in found for place in key.owners}):
-                target = rules[place]
-                if target is not source and not _target_obstacle(target, found):
-                    key = next(key for key in target.keys if key in found)
-                    yield Link(source.entry.id, target.entry.id, key.text, not _holds(target, found))
+        sources = (rule for rule in self._collection.rules if not self._source_obstacle(rule))
+        for source, target, found in self._matches(sources):
+            if not _target_obstacle(target, found):
+                yield _link(source, target, found, conditional=not _holds(target, found))
+
+    def idle_links(self) -> Iterator[Link]:
+        for source, target, found in self._matches(rule for rule in self._collection.rules if rule.is_loaded):
+            if self._source_obstacle(source) or _target_obstacle(target, found):
+                yield _link(source, target, found, conditional=False)
 
     def mentions(self, entry_id: str, text: str) -> Iterator[Mention]:
         rules = self._collection.rules
@@ -55,6 +52,14 @@ class TervaWiring(Wiring):
         manner = rule.lore.case_sensitive or settings.case_sensitive, settings.whole_words
         return any(Key(text, *manner).is_in(phrase) for text in rule.lore.keys)
 
+    def _matches(self, sources: Iterable[Rule]) -> Iterator[tuple[Rule, Rule, frozenset[Key]]]:
+        for number, source in enumerate(sources):
+            if not number % _RULES_PER_CHECKPOINT:
+                self._runtime.checkpoint()
+            found = self._collection.index.hits(source.lore.content)
+            for place in sorted({place for key in found for place in key.owners if place != source.place}):
+                yield source, self._collection.rules[place], found
+
     def _source_obstacle(self, rule: Rule) -> str:
         if not self.recursive:
             return wiring.RECURSION_IS_OFF
@@ -63,6 +68,11 @@ class TervaWiring(Wiring):
         if rule.lore.constant:
             return "terva does not search the text of an entry that is always on."
         return wiring.SOURCE_PREVENTS if rule.lore.prevent_recursion else ""
+
+
+def _link(source: Rule, target: Rule, found: frozenset[Key], *, conditional: bool) -> Link:
+    key = next(key for key in target.keys if key in found)
+    return Link(source.entry.id, target.entry.id, key.text, conditional)
 
 
 def _target_obstacle(rule: Rule, found: frozenset[Key]) -> str:

@@ -41,5 +41,5 @@ class LinkJob(SideJob):
         request = sentence_request(self.request(entry.book_id), entry, sentence)
         return await self.call(lambda worker: worker.explain_once(request, entry.id))
 
-    async def chart(self, request: ReplayRequest, before: Mapping[str, Cell]) -> Chart:
-        return await self.call(lambda worker: worker.chart(request, before))
+    async def chart(self, request: ReplayRequest, before: Mapping[str, Cell], *, with_idle: bool) -> Chart:
+        return await self.call(lambda worker: worker.chart(request, before, with_idle=with_idle))

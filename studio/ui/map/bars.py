@@ -1,16 +1,22 @@
 """The controls above the map, and the legend below it."""
 
 from PySide6.QtCore import QPoint, QRect, QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QSpinBox, QTabBar, QWidget
 
-from studio.activation.views import Outcome
 from studio.ui.engine.replays import Replays
 from studio.ui.look.icons import draw_icon
 from studio.ui.look.symbols import OUTCOMES
 from studio.ui.look.theme import color, small_font
+from studio.ui.map.drawing import pen_for
+from studio.ui.map.scene import Scene, Stroke
 from studio.ui.widgets.basics import check_box, row, tool_button
 
+_STROKES = {
+    Stroke.SURE: "Can fire",
+    Stroke.CONDITIONAL: "Needs a secondary key",
+    Stroke.IDLE: "Only mentions",
+}
 _DEEPEST = 6
 _SWATCH, _GAP = 20, 14
 
@@ -26,8 +32,10 @@ class ScopeBar(QWidget):
         self.reach = QSpinBox(minimum=1, maximum=_DEEPEST, value=2, prefix="Depth ")
         self.reach.setAccessibleName("Depth")
         self.reach.setToolTip("How many links away from the selected entry to look.")
-        self.unlinked = check_box("Unlinked too", "Shows the entries without links, in rows below the rest.")
-        self.setLayout(row(self.tabs, self.reach, self.unlinked))
+        self.unlinked = check_box("Unlinked", "Also shows the entries without links, in rows below the rest.")
+        self.unlinked.setChecked(True)
+        self.idle = check_box("Mentions", "Also joins entries where a key is in the text but cannot fire.")
+        self.setLayout(row(self.tabs, self.reach, self.idle, self.unlinked, spacing=10))
         self.reach.hide()
         self.tabs.currentChanged.connect(self._show_controls)
 
@@ -67,13 +75,19 @@ class Legend(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._has_turn = False
+        self._has_turn = self._has_cycle = False
+        self._strokes: set[Stroke] = set()
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setAccessibleName("Legend")
         self.setToolTip(
             "An arrow leads from an entry’s text to an entry that it can fire.\n"
             "Entries of one folder share a colour, and grow with their links."
         )
+
+    def show_scene(self, scene: Scene) -> None:
+        self._strokes = {stroke for stroke, _ in scene.lines}
+        self._has_cycle = any(node.cycle is not None for node in scene.nodes.values())
+        self.update()
 
     def show_turn(self, *, shown: bool) -> None:
         self._has_turn = shown
@@ -82,22 +96,25 @@ class Legend(QWidget):
     def sizeHint(self) -> QSize:
         return QSize(400, self.fontMetrics().height() + 6)
 
+    def _marks(self) -> list[tuple[Stroke | str, str, str]]:
+        """A line or an icon, its colour and its meaning."""
+        marks: list[tuple[Stroke | str, str, str]] = [
+            (stroke, "muted", text) for stroke, text in _STROKES.items() if stroke in self._strokes
+        ]
+        marks += [("circle-bold", "warning", "In a cycle")] * self._has_cycle
+        marks += [symbol for outcome, symbol in OUTCOMES.items() if self._has_turn and outcome]
+        return [*marks, ("diamond-fill", "muted", "Always on")]
+
     def paintEvent(self, event: QPaintEvent) -> None:
-        marks = [("-", "muted", "Can fire"), ("--", "muted", "Needs a secondary key")]
-        marks += [("circle-bold", "warning", "Cycle"), ("diamond-fill", "muted", "Always on")]
-        if self._has_turn:
-            marks += [symbol for outcome, symbol in OUTCOMES.items() if outcome is not Outcome.SILENT]
         x, middle = 0, self.height() // 2
         with QPainter(self) as painter:
             painter.setFont(small_font())
-            for mark, role, text in marks:
+            for mark, role, text in self._marks():
                 width = _SWATCH + painter.fontMetrics().horizontalAdvance(text)
                 if x + width > self.width():
                     break
-                if mark.startswith("-"):
-                    painter.setPen(
-                        QPen(color(role), 1, Qt.PenStyle.DashLine if mark == "--" else Qt.PenStyle.SolidLine)
-                    )
+                if isinstance(mark, Stroke):
+                    painter.setPen(pen_for(color(role), 1, mark))
                     painter.drawLine(QPoint(x, middle), QPoint(x + _SWATCH - 5, middle))
                 else:
                     draw_icon(painter, QRect(x + 3, middle - 6, 13, 13), mark, role)

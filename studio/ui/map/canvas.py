@@ -73,7 +73,7 @@ class Canvas(QWidget):
 
     def fit(self, area: QRectF | None = None) -> None:
         self._is_fitted = area is None
-        area = self.scene.bounds if area is None else area
+        area = self.scene.fitted if area is None else area
         zoom = min(self._zoom_for(area), _CLOSEST_FIT)
         self.camera = Camera(zoom, self._middle - _as_complex(area.center()) * zoom)
         self.update()

@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 from studio.ui.look.icons import draw_icon
 from studio.ui.look.symbols import OUTCOMES
 from studio.ui.look.theme import color, faded, small_font
-from studio.ui.map.scene import Edge, Firings, Node, Scene, as_point
+from studio.ui.map.scene import Edge, Firings, Node, Scene, Stroke, as_point
 
 _MOST_CURVES = 350
 _MOST_ARROWS = 900
@@ -21,8 +21,10 @@ _MOST_LABELS_TRIED = 260
 _ARROWS_FROM_ZOOM = 0.3
 _ALL_LABELS_FROM_ZOOM = 0.3
 _HUB_LABELS = 14
+_STRONG_PULL = 0.4
 _MARGIN = 90
 _GRAIN = 8  # of the grid on which labels claim their room, in pixels
+_DASHES = {Stroke.CONDITIONAL: [5.0, 4.0], Stroke.IDLE: [1.5, 2.5]}
 _BEND = 0.13j
 _NO_PEN = QPen(Qt.PenStyle.NoPen)
 _CENTRED = Qt.AlignmentFlag.AlignCenter
@@ -83,38 +85,40 @@ class Frame:
             node = self._scene.nodes.get(target)
             yield from (edge for edge in (node.edges if node else ()) if edge.source.id == source)
 
-    def _link_color(self, in_cycle: bool) -> QColor:
-        density = len(self._scene.edges) / max(len(self._scene.nodes), 1)
-        strength = min(max(1.5 / max(density, 1), 0.2), 1) * (0.6 if self._firings else 0.85)
-        return faded("warning", strength * 0.9) if in_cycle else faded("muted", strength * 0.7)
+    def _link_color(self, stroke: Stroke, in_cycle: bool) -> QColor:
+        """The more of its kind there are, the fainter."""
+        count = len(self._scene.lines[stroke, in_cycle])
+        strength = min(max(1.5 * len(self._scene.nodes) / count, 0.2), 1)
+        if stroke is Stroke.IDLE:
+            return faded("faint", strength * 0.75)
+        return faded("warning" if in_cycle else "muted", strength * (0.8 if self._is_curved else 0.6))
 
     def _draw_links(self) -> None:
-        colors = {in_cycle: self._link_color(in_cycle) for in_cycle in (False, True)}
+        colors = {kind: self._link_color(*kind) for kind in self._scene.lines}
         if self._is_curved:
             for edge in self._scene.edges:
-                self._draw_edge(edge, colors[edge.in_cycle], 1)
+                self._draw_edge(edge, colors[edge.stroke, edge.in_cycle], 1)
             return
         painter = self._painter
         self._enter_scene()
-        for (conditional, in_cycle), lines in self._scene.lines.items():
-            painter.setPen(_pen(colors[in_cycle], 1, dashed=conditional))
+        for kind, lines in self._scene.lines.items():
+            painter.setPen(pen_for(colors[kind], 1, kind[0]))
             painter.drawLines(lines)
         painter.resetTransform()
         if self._camera.zoom >= _ARROWS_FROM_ZOOM:
-            self._draw_arrows(colors)
+            self._draw_arrows()
 
-    def _draw_arrows(self, colors: dict[bool, QColor]) -> None:
+    def _draw_arrows(self) -> None:
         barbs: dict[bool, list[QLineF]] = {False: [], True: []}
-        arriving = (edge for node in reversed(self._visible) for edge in node.edges if edge.target is node)
+        edges = ((node, edge) for node in reversed(self._visible) for edge in node.edges[:_MOST_EMPHASISED])
+        arriving = (edge for node, edge in edges if edge.target is node and edge.stroke is not Stroke.IDLE)
         for source, target, _, in_cycle in islice(arriving, _MOST_ARROWS):
             heading = _unit(target.at - source.at)
             tip = self._camera.to_screen(target.at) - heading * self._clearance(target)
             ends = (tip - heading * complex(6, side) for side in (-3, 3))
             barbs[in_cycle] += [QLineF(tip.real, tip.imag, end.real, end.imag) for end in ends]
         for in_cycle, lines in barbs.items():
-            stronger = QColor(colors[in_cycle])
-            stronger.setAlpha(min(stronger.alpha() * 2, 255))
-            self._painter.setPen(_pen(stronger, 1))
+            self._painter.setPen(pen_for(color("warning" if in_cycle else "muted"), 1))
             self._painter.drawLines(lines)
 
     def _draw_edge(self, edge: Edge, ink: QColor, width: float) -> None:
@@ -124,10 +128,12 @@ class Frame:
         middle = (start + end) / 2 + (end - start) * (_BEND if self._is_curved else 0)
         heading = _unit(end - middle)
         tip = end - heading * self._clearance(edge.target)
-        size = (5.5 + width * 1.5) * min(max(camera.zoom * 1.5, 0.5), 1)
+        size = 0 if edge.stroke is Stroke.IDLE else (5.5 + width * 1.5) * min(max(camera.zoom * 1.5, 0.5), 1)
         path = QPainterPath(as_point(start))
         path.quadTo(as_point(middle), as_point(tip - heading * size))
-        painter.strokePath(path, _pen(ink, width, dashed=edge.conditional))
+        painter.strokePath(path, pen_for(ink, width, edge.stroke))
+        if edge.stroke is Stroke.IDLE:
+            return
         painter.setPen(_NO_PEN)
         painter.setBrush(ink)
         corners = (0, complex(size, size * 0.42), complex(size, -size * 0.42))
@@ -149,7 +155,7 @@ class Frame:
             shapes = [node for node in shapes if node.cycle is not None][:_MOST_SHAPES]
         painter.setPen(_NO_PEN)
         for node in self._lit:
-            painter.setPen(_pen(color("accent"), 1.5))
+            painter.setPen(pen_for(color("accent"), 1.5))
             painter.setBrush(faded("accent", 0.2))
             reach = self._radius(node) + 7
             painter.drawEllipse(as_point(self._camera.to_screen(node.at)), reach, reach)
@@ -163,7 +169,7 @@ class Frame:
         self._enter_scene()
         self._painter.setRenderHint(QPainter.RenderHint.Antialiasing, is_round)
         for role, dots in self._scene.dots.items():
-            pen = _pen(color(role), max(14 * self._camera.zoom**0.7, 2))
+            pen = pen_for(color(role), max(14 * self._camera.zoom**0.7, 2))
             pen.setCapStyle(Qt.PenCapStyle.RoundCap if is_round else Qt.PenCapStyle.SquareCap)
             self._painter.setPen(pen)
             self._painter.drawPoints(dots)
@@ -173,7 +179,7 @@ class Frame:
     def _draw_shape(self, node: Node) -> None:
         painter, at, radius = self._painter, self._camera.to_screen(node.at), self._radius(node)
         if node.cycle is not None:
-            painter.setPen(_pen(color("warning"), 1))
+            painter.setPen(pen_for(color("warning"), 1))
             painter.setBrush(color("surface"))
             painter.drawEllipse(as_point(at), radius + 2.8, radius + 2.8)
         painter.setPen(_NO_PEN)
@@ -220,11 +226,11 @@ class Frame:
         painter.setPen(color(role))
         for node in islice(nodes, _MOST_LABELS_TRIED):
             at, width = self._camera.to_screen(node.at), metrics.horizontalAdvance(node.label) + 6
-            left, top = int(at.real - width / 2), int(at.imag + self._clearance(node) + 1)
-            columns = range(left // _GRAIN, (left + width) // _GRAIN + 1)
-            grains = {(x, y) for x in columns for y in range(top // _GRAIN, (top + height - 4) // _GRAIN + 1)}
-            if claimed.isdisjoint(grains):
-                claimed |= grains
+            left, gap = int(at.real - width / 2), self._clearance(node) + (5 if node in self._lit else 1)
+            below, above = int(at.imag + gap), int(at.imag - gap - height)
+            sides = (above, below) if node.pull > _STRONG_PULL else (below, above)
+            top = next((top for top in sides if _claim(claimed, left, top, width, height)), None)
+            if top is not None:
                 painter.fillRect(left, top + 1, width, height - 2, backing)
                 painter.drawText(left + 3, top + metrics.ascent(), node.label)
                 self.labelled.append(node.id)
@@ -234,11 +240,20 @@ class Frame:
         self._painter.scale(self._camera.zoom, self._camera.zoom)
 
 
-def _pen(ink: QColor, width: float, *, dashed: bool = False) -> QPen:
+def _claim(claimed: set[tuple[int, int]], left: int, top: int, width: int, height: int) -> bool:
+    """False if some of that room is taken."""
+    columns = range(left // _GRAIN, (left + width) // _GRAIN + 1)
+    grains = {(x, y) for x in columns for y in range(top // _GRAIN, (top + height - 4) // _GRAIN + 1)}
+    is_free = claimed.isdisjoint(grains)
+    claimed.update(grains if is_free else ())
+    return is_free
+
+
+def pen_for(ink: QColor, width: float, stroke: Stroke = Stroke.SURE) -> QPen:
     pen = QPen(ink, width)
     pen.setCosmetic(True)
-    if dashed:
-        pen.setDashPattern([4, 4])
+    if stroke in _DASHES:
+        pen.setDashPattern(_DASHES[stroke])
     return pen
 
 

@@ -53,6 +53,7 @@ class MapWorkspace(QWidget):
             engine.replays.turn_changed,
         ):
             signal.connect(self._show_turn)
+        self.scope.idle.toggled.connect(self.tidy)
         panel.tree.picked.connect(self._follow_tree)
         self.canvas.picked.connect(lambda entry_id: panel.reveal([entry_id]))
         self.canvas.opened.connect(session.reveal_requested)
@@ -111,7 +112,7 @@ class MapWorkspace(QWidget):
 
     async def _chart(self, request: ReplayRequest) -> None:
         before = {} if self._wants_tidying else self._atlas.chart.cells
-        chart = await self._job.chart(request, before)
+        chart = await self._job.chart(request, before, with_idle=self.scope.idle.isChecked())
         entries = (entry for bound in request.books for entry in bound.lorebook.entries)
         self._atlas = await asyncio.to_thread(Atlas, chart, entries)
         has_moved = any(before.get(each, cell) != cell for each, cell in chart.cells.items())
@@ -140,12 +141,14 @@ class MapWorkspace(QWidget):
             f"{len(self._atlas.chart.cells):,} of {counted(len(graph.entry_ids), 'entry', 'entries')} linked"
         )
         self.summary.setText(scene.omission or linked)
+        self.legend.show_scene(scene)
         self.cycles.setText(counted(len(graph.cycles), "cycle"))
         self.cycles.setVisible(bool(graph.cycles))
-        if scene.nodes and graph.recursive:
+        if scene.edges or (scene.nodes and graph.recursive and self.scope.is_focused):
             self._pages.setCurrentWidget(self.canvas)
         elif not graph.recursive:
-            self._say("link-break", "Recursion is off", "Switch it on under Simulate ▸ Profile settings.")
+            advice = "Switch it on under Simulate ▸ Profile settings, or tick Mentions to see who names whom."
+            self._say("link-break", "Recursion is off", advice)
         elif self.scope.is_focused:
             self._say("crosshair", "Select an entry in the tree", "Its neighbours will stand around it.")
         else:
@@ -172,7 +175,8 @@ class MapWorkspace(QWidget):
             return ""
         lorebook = self._session.library.lorebook(entry.book_id)
         path = " › ".join([lorebook.book.name, *(folder.name for folder in lorebook.folder_path(entry))])
-        incoming, outgoing = (len(each.get(entry_id, ())) for each in (graph.incoming, graph.outgoing))
+        sides = (graph.incoming.get(entry_id, ()), graph.outgoing.get(entry_id, ()))
+        incoming, outgoing = (len(set(links) - self._atlas.idle) for links in sides)
         lines = [one_line(entry.label), one_line(path), f"Triggered by {incoming:,}, triggers {outgoing:,}"]
         lines += [f"In a cycle of {len(cycle):,} entries" for cycle in graph.cycles if entry_id in cycle]
         if verdict := self.canvas.firings and self.canvas.firings.verdicts.get(entry_id):

@@ -2,7 +2,7 @@
 
 import gc
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from studio.activation.links import EntryLinks, LinkFinder, LinkGraph
 from studio.activation.request import ReplayRequest
@@ -22,6 +22,7 @@ class KeyAdvice:
 class Chart:
     graph: LinkGraph = field(default_factory=LinkGraph)
     cells: Mapping[str, Cell] = field(default_factory=dict)  # of the entries that have links
+    idle: int = 0  # this many of the graph's links, at its end, are mentions that fire nothing
 
 
 class LinkAnswers:
@@ -37,17 +38,21 @@ class LinkAnswers:
         if entry is None:
             return KeyAdvice()
         finder = self._finder(request)
+        links, text = finder.around(entry), entry.get(fields.CONTENT)
+        keys = [key for each in entries for key in each.get(fields.KEYS)]
         suggestions = suggest_keys(
             entry,
-            taken=(key for each in entries for key in each.get(fields.KEYS)),
+            taken=keys + [text[mention.start : mention.end] for mention in links.mentions],
             names=(request.persona.name, *(card.name for card in request.cards)),
             is_caught=lambda phrase: finder.catches(entry_id, phrase),
         )
-        return KeyAdvice(finder.around(entry), tuple(suggestions))
+        return KeyAdvice(links, tuple(suggestions))
 
-    def chart(self, request: ReplayRequest, before: Mapping[str, Cell]) -> Chart:
-        graph = self._finder(request).graph
-        return Chart(graph, lay_out(graph, before, self._runtime.checkpoint))
+    def chart(self, request: ReplayRequest, before: Mapping[str, Cell], with_idle: bool) -> Chart:
+        finder = self._finder(request)
+        idle = finder.idle_links() if with_idle else []
+        graph = replace(finder.graph, links=(*finder.graph.links, *idle))
+        return Chart(graph, lay_out(graph, before, self._runtime.checkpoint), len(idle))
 
     def _finder(self, request: ReplayRequest) -> LinkFinder:
         if self._last is None or self._last[0] != request:

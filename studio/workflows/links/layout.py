@@ -16,7 +16,8 @@ CELL_WIDTH, CELL_HEIGHT = 132, 64
 
 _LINK_LENGTH = 125
 _CELLS_PER_NODE = 1.7  # in the crowded middle of a cluster
-_PAGE_SHAPE = 1.7
+_PAGE_SHAPE = 2.1
+_NARROWEST_PAGE = 9
 _FEW_NEWCOMERS = 12
 
 
@@ -122,13 +123,13 @@ def _packed(clusters: list[dict[int, Cell]]) -> dict[int, Cell]:
 
 
 def _box(cluster: dict[int, Cell]) -> tuple[int, int, int, int]:
-    """With a free row below."""
+    """With a free column beside it, and a free row below."""
     columns, rows = zip(*cluster.values(), strict=True)
-    return min(columns), min(rows), max(columns) - min(columns) + 1, max(rows) - min(rows) + 2
+    return min(columns), min(rows), max(columns) - min(columns) + 2, max(rows) - min(rows) + 2
 
 
 def _page_width(cells: int) -> int:
-    return math.ceil(math.sqrt(cells * _PAGE_SHAPE * CELL_HEIGHT / CELL_WIDTH))
+    return max(math.ceil(math.sqrt(cells * _PAGE_SHAPE * CELL_HEIGHT / CELL_WIDTH)), _NARROWEST_PAGE)
 
 
 def _with_newcomers(kept: dict[int, Cell], neighbours: Neighbours) -> dict[int, Cell]:

@@ -20,9 +20,9 @@ _LAST_RATE = 0.05
 
 
 def spread(neighbours: Neighbours, checkpoint: Callable[[], None]) -> list[complex]:
-    """A link is about 1 long. The result is centred on 0, and lies with its longer side across."""
+    """A link is about 1 long. The result lies around 0, with its longer side across."""
     if len(neighbours) <= 2:
-        return [complex(node - 0.5) for node in range(len(neighbours))]
+        return [complex(node) for node in range(len(neighbours))]
     rng = random.Random(0)
     terms = _terms(neighbours, checkpoint)
     rng.shuffle(terms)

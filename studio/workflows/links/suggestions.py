@@ -18,6 +18,10 @@ _WORD = re.compile(r"[^\W\d_]+(?:['’-][^\W\d_]+)*")
 _POSSESSIVE = re.compile(r"['’]s$")
 _IN_MID_SENTENCE = re.compile(r"[^\W\d_][,;]? [*_]{0,2}$")
 _DETERMINER = r"\b(?:[Aa]n?|[Tt]he|[Ee]ach|[Ee]very|[Oo]ne) "
+_DATE = re.compile(
+    "(mon|tues|wednes|thurs|fri|satur|sun)day|(jan|febr)uary|march|april|may|june|july|august"
+    "|(septem|octo|novem|decem)ber"
+)
 _OTHER_APOSTROPHE = str.maketrans("'’", "’'")
 _IRREGULAR = {"man": "men", "child": "children", "tooth": "teeth", "foot": "feet", "mouse": "mice"}
 _PLURAL_ENDINGS = (
@@ -57,7 +61,7 @@ def suggest_keys(
 
 def _is_everyday(phrase: str) -> bool:
     word = phrase.casefold().replace("’", "'")
-    return word in EVERYDAY or word.removesuffix("s") in EVERYDAY
+    return any(each in EVERYDAY or _DATE.fullmatch(each) for each in (word, word.removesuffix("s")))
 
 
 def _title_phrases(title: str) -> Iterator[str]:

@@ -107,10 +107,10 @@ class Calls:
         with self._cancellable():
             return self._links.key_advice(self._mirror.request(outlined), entry_id)
 
-    def chart(self, outlined: Outline, before: dict[str, Cell]) -> Iterator[object]:
+    def chart(self, outlined: Outline, before: dict[str, Cell], with_idle: bool) -> Iterator[object]:
         """The chart without its links, then slices of them."""
         with self._cancellable():
-            chart = self._links.chart(self._mirror.request(outlined), before)
+            chart = self._links.chart(self._mirror.request(outlined), before, with_idle)
         yield replace(chart, graph=replace(chart.graph, links=()))
         yield from slices(chart.graph.links, _ROWS_PER_SLICE)
 

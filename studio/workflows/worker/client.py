@@ -121,10 +121,10 @@ class Worker:
     def key_advice(self, request: ReplayRequest, entry_id: str) -> KeyAdvice:
         return cast(KeyAdvice, self._ask_of_links("key_advice", request, entry_id))
 
-    def chart(self, request: ReplayRequest, before: Mapping[str, Cell]) -> Chart:
-        chart, *parts = self._ask_of_links("chart", request, before)
+    def chart(self, request: ReplayRequest, before: Mapping[str, Cell], *, with_idle: bool) -> Chart:
+        chart, *parts = self._ask_of_links("chart", request, before, with_idle)
         links = tuple(link for part in parts for link in part)
-        return Chart(replace(chart.graph, links=links), chart.cells)
+        return Chart(replace(chart.graph, links=links), chart.cells, chart.idle)
 
     def explain_once(self, request: ReplayRequest, entry_id: str) -> Explanation:
         """On the first turn of a small request, which crosses whole."""
@@ -177,11 +177,11 @@ class Worker:
             lambda process: process.call(name, self._send(process, request, cancellable=True))
         )
 
-    def _ask_of_links(self, name: str, request: ReplayRequest, argument: object) -> Any:
+    def _ask_of_links(self, name: str, request: ReplayRequest, *arguments: object) -> Any:
         """It can be cancelled, and leaves the replay's records in the process."""
         self._is_cancelled = False
         return self._attempt(
-            lambda process: process.call(name, self._send(process, request, True, "links"), argument)
+            lambda process: process.call(name, self._send(process, request, True, "links"), *arguments)
         )
 
     def _ask_of_sides(
