@@ -5,22 +5,22 @@ import binascii
 from typing import Any
 
 from studio.formats import png
-from studio.formats.codec import Source, Unreadable
+from studio.formats.codec import Source, Unreadable, Unrelated
 from studio.formats.decoding import decode_text
 from studio.formats.json_text import dump_json, object_at, parse_json
 from studio.formats.notes import Notes
 
-_KEYWORDS = ("ccv3", "chara")  # the first wins
+CARD_KEYWORDS = ("ccv3", "chara")  # the first wins
 _URL_SAFE = bytes.maketrans(b"-_", b"+/")
 
 
 def open_png(data: bytes, stem: str, notes: Notes) -> Source:
     texts = [chunk for chunk in png.chunks(data) if chunk.keyword]
-    found = [chunk for keyword in _KEYWORDS for chunk in texts if chunk.keyword == keyword]
+    found = [chunk for keyword in CARD_KEYWORDS for chunk in texts if chunk.keyword == keyword]
     if not found:
         if any(chunk.keyword == "naidata" for chunk in texts):
             raise Unreadable("this picture holds a NovelAI lorebook, which Lore Studio cannot read yet.")
-        raise Unreadable(
+        raise Unrelated(
             "this picture holds no card. A site may have stripped it: download the original file."
         )
     winner, document = _first_readable(found, notes)
@@ -34,13 +34,13 @@ def open_png(data: bytes, stem: str, notes: Notes) -> Source:
             f"does; an export replaces the other (“{copy.keyword}”)."
         )
     alike = winner.keyword == "chara" or other == document
-    return Source(document, stem, notes, png.with_texts(data, {}, removing=_KEYWORDS), alike)
+    return Source(document, stem, notes, png.with_texts(data, {}, removing=CARD_KEYWORDS), alike)
 
 
 def embed_card(picture: bytes, chara: Any, ccv3: Any = None) -> bytes:
     cards = {"chara": chara} if ccv3 is None else {"chara": chara, "ccv3": ccv3}
     texts = {keyword: base64.b64encode(dump_json(card, indent=None)) for keyword, card in cards.items()}
-    return png.with_texts(picture, texts, removing=_KEYWORDS)
+    return png.with_texts(picture, texts, removing=CARD_KEYWORDS)
 
 
 def _first_readable(found: list[png.Chunk], notes: Notes) -> tuple[png.Chunk, Any]:

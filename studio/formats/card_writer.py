@@ -4,6 +4,7 @@ import time
 from typing import Any
 
 from studio.formats.book_writer import write_book, written_name
+from studio.formats.card_edits import has_outgrown
 from studio.formats.card_fields import BOOK, clean_card_field, convert_fields
 from studio.formats.card_png import embed_card
 from studio.formats.card_reader import card_target, copies_in
@@ -45,7 +46,7 @@ def _labels(version: int) -> dict[str, str]:
 
 
 def _document(card: Card, lorebook: Lorebook | None, version: int, notes: Notes) -> dict[str, Any]:
-    at_home = card_target(version).is_home_of(card.carried)
+    at_home = card_target(version).is_home_of(card.carried) and not has_outgrown(card)
     data, beside = (
         (_home_fields(card), {}) if at_home else convert_fields(card.values, card.version, version, notes)
     )

@@ -13,6 +13,10 @@ class Unreadable(Exception):
     """Why a file cannot be read. Whoever knows the file's name puts it in front."""
 
 
+class Unrelated(Unreadable):
+    """The file is sound, but holds something else."""
+
+
 @dataclass(frozen=True)
 class Source:
     """A file with its wrapping (encoding, PNG, JSON Lines) taken off."""

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from studio.formats.codec import Unreadable
-from studio.lore.errors import StudioError
+from studio.formats.codec import Unreadable, Unrelated
+from studio.lore.errors import StudioError, UnrelatedFile
 
 MAX_BYTES = 200_000_000
 MAX_UNPACKED_BYTES = 100_000_000
@@ -20,7 +20,8 @@ def blaming(file_name: str) -> Iterator[None]:
     try:
         yield
     except Unreadable as cause:
-        raise StudioError(f"{file_name}: {cause}") from None
+        kind = UnrelatedFile if isinstance(cause, Unrelated) else StudioError
+        raise kind(f"{file_name}: {cause}") from None
 
 
 def check_size(size: int) -> None:

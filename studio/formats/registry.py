@@ -6,7 +6,7 @@ from pathlib import Path, PurePath
 
 from studio.formats import cards, character_book, lorebook_v3, png, sillytavern_chat, world_info
 from studio.formats.card_png import open_png
-from studio.formats.codec import Codec, Source, Unreadable
+from studio.formats.codec import Codec, Source, Unreadable, Unrelated
 from studio.formats.decoding import decode_text, is_binary
 from studio.formats.files import blaming, check_size, file_bytes
 from studio.formats.foreign import foreign_document, foreign_file
@@ -122,5 +122,5 @@ def _codec_for(source: Source) -> Codec:
         raise Unreadable(f"this is {what}, which Lore Studio cannot read yet.")
     recognised = [codec for codec in _CODECS if codec.recognises(source.document)]
     if not recognised:
-        raise Unreadable("this JSON is not a lorebook, a card or a chat.")
+        raise Unrelated("this JSON is not a lorebook, a card or a chat.")
     return recognised[0]

@@ -8,6 +8,10 @@ class StudioError(Exception):
     """A failure the user can act on. Its text is a whole message, shown as it is."""
 
 
+class UnrelatedFile(StudioError):
+    """A sound file that is simply no lorebook, card or chat."""
+
+
 class NoticeKind(StrEnum):
     REPAIR = "repair"  # the input was mended
     LOSS = "loss"  # the target cannot hold something, or will read it differently

@@ -34,12 +34,6 @@ def append_messages(library: Library, chat: Chat, messages: Sequence[Message]) -
     return Edit("add message" if len(placed) == 1 else "add messages", [chat, *placed])
 
 
-def greetings(card: Card) -> list[str]:
-    alternates = card.values.get("alternate_greetings")
-    offered = [card.text("first_mes"), *(alternates if isinstance(alternates, list) else [])]
-    return [text for text in offered if isinstance(text, str) and text.strip()]
-
-
 def greeting_message(chat: Chat, greeting: str) -> Message:
     """With the names filled in, as a host does when it starts a chat."""
     text = re.sub(r"(?i)\{\{char\}\}|<BOT>|<CHAR>", lambda _: chat.character_name, greeting)

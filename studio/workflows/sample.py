@@ -1,29 +1,25 @@
 """The sample project, built from its sources in resources/sample."""
 
-import tomllib
 from collections.abc import Iterator
-from pathlib import Path
-from typing import Any
 
 from studio.locations import resources_folder
-from studio.lore.book import Book, Folder
 from studio.lore.card import Card, Persona, Picture
 from studio.lore.chat import Chat, Message
-from studio.lore.entry import Entry, new_entry_values
 from studio.lore.profile import Profile
-from studio.lore.record import JsonObject, Record, new_id
+from studio.lore.record import JsonObject, Record
 from studio.lore.tiers import Binding, Tier
+from studio.workflows.shipped_books import book_from, nodes_from, read_source
 
 SAMPLE_NAME = "Telling the Bees"
 
 
 def sample_records() -> list[Record]:
     """A fresh copy, parents before children."""
-    sample, chat_source = _read("sample.toml"), _read("chat.toml")
-    sources = [_read(f"books/{name}.toml") for name in sample["books"]]
-    books = [Book(name=source["name"], values={"description": source["description"]}) for source in sources]
+    sample, chat_source = read_source("sample/sample.toml"), read_source("sample/chat.toml")
+    sources = [read_source(f"sample/books/{name}.toml") for name in sample["books"]]
+    books = [book_from(source) for source in sources]
     tiers = [Tier(source["tier"]) for source in sources]
-    picture = Picture(data=_path("card.png").read_bytes())
+    picture = Picture(data=(resources_folder() / "sample" / "card.png").read_bytes())
     card = Card(
         values=sample["card"],
         file_name=sample["card"]["name"],
@@ -43,41 +39,9 @@ def sample_records() -> list[Record]:
         Binding(book_id=book.id, tier=tier, owner_id=owners.get(tier), place=place)
         for place, (book, tier) in enumerate(zip(books, tiers, strict=True))
     ]
-    nodes = [node for book, source in zip(books, sources, strict=True) for node in _nodes(book, source)]
+    nodes = [node for book, source in zip(books, sources, strict=True) for node in nodes_from(book, source)]
     messages = _messages(chat, card.text("first_mes"), chat_source["message"])
     return [*books, *nodes, picture, card, persona, chat, *messages, *bindings, Profile(**sample["profile"])]
-
-
-def _path(name: str) -> Path:
-    return resources_folder() / "sample" / name
-
-
-def _read(name: str) -> dict[str, Any]:
-    return tomllib.loads(_path(name).read_text(encoding="utf-8"))
-
-
-def _nodes(book: Book, source: JsonObject) -> Iterator[Folder | Entry]:
-    """An entry's `folder` is a path such as "Places/The village". Its other keys are field names."""
-    folder_ids: dict[str, str] = {}
-    for uid, given in enumerate(source["entry"]):
-        values = new_entry_values() | given
-        names = values.pop("folder").split("/") if "folder" in values else []
-        parent_id = None
-        for depth, name in enumerate(names, start=1):
-            path = "/".join(names[:depth])
-            if path not in folder_ids:
-                folder_ids[path] = new_id()
-                enabled = path not in source.get("switched_off_folders", ())
-                yield Folder(
-                    id=folder_ids[path],
-                    book_id=book.id,
-                    folder_id=parent_id,
-                    place=uid,
-                    name=name,
-                    enabled=enabled,
-                )
-            parent_id = folder_ids[path]
-        yield Entry(book_id=book.id, folder_id=parent_id, place=uid, uid=uid, values=values)
 
 
 def _messages(chat: Chat, greeting: str, sources: list[JsonObject]) -> Iterator[Message]:

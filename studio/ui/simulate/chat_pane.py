@@ -10,9 +10,10 @@ from studio.ui.session import Session
 from studio.ui.simulate.chat_commands import ChatCommands
 from studio.ui.simulate.chat_view import ChatView
 from studio.ui.simulate.composer import Composer
-from studio.ui.widgets.basics import Handler, add_action, button, column, popup_menu
+from studio.ui.simulate.greeting_menu import add_greetings
+from studio.ui.widgets.basics import Handler, add_action, button, column, live_menu, popup_menu
 from studio.ui.widgets.empty_state import EmptyState
-from studio.workflows.chats import greetings
+from studio.workflows.greetings import written_greetings
 
 
 class ChatPane(QWidget):
@@ -24,11 +25,16 @@ class ChatPane(QWidget):
         self.view = ChatView()
         self.composer = Composer(session, commands)
         self.greet_button = button("Start with the greeting", self._greet)
+        self.greetings_menu = live_menu(
+            self, lambda menu: add_greetings(menu, session.stage.card, commands.greet)
+        )
+        self.greetings_button = button("Start with a greeting", self.greetings_menu)
         self.empty = EmptyState(
             "chats",
             "No messages yet",
             "Type one below, or bring a chat that you have played.",
             self.greet_button,
+            self.greetings_button,
             button("Paste…", commands.paste),
             button("Import…", import_files),
         )
@@ -54,7 +60,9 @@ class ChatPane(QWidget):
         if has_grown:
             self.view.scroll_to_end()
         self._stack.setCurrentWidget(self.view if stage.messages else self.empty)
-        self.greet_button.setVisible(bool(stage.card and greetings(stage.card)))
+        offered = 0 if stage.messages else len(written_greetings(stage.card))
+        self.greet_button.setVisible(offered == 1)
+        self.greetings_button.setVisible(offered > 1)
         self.composer.refresh()
 
     def show_current_turn(self) -> None:
@@ -65,8 +73,8 @@ class ChatPane(QWidget):
         self.view.show_turns(self._replays.overview.turns, self._replays.turn)
 
     def _greet(self) -> None:
-        if card := self._session.stage.card:
-            self._commands.greet(greetings(card)[0])
+        if offered := written_greetings(self._session.stage.card):
+            self._commands.greet(offered[0].text)
 
     def _show_context_menu(self, point: QPoint) -> None:
         if (message := self.view.message_at(point)) is None:

@@ -12,6 +12,7 @@ from studio.lore.record import new_id
 from studio.project.edit import Edit
 from studio.ui.session import Session
 from studio.ui.simulate.chat_commands import ChatCommands
+from studio.ui.simulate.greeting_menu import add_greetings, start_chat
 from studio.ui.simulate.profile_dialog import ProfileDialog
 from studio.ui.widgets.basics import (
     Handler,
@@ -121,6 +122,10 @@ class SetupBar(QFrame):
     def _fill_chat_menu(self, menu: QMenu) -> None:
         has_chat = self._session.stage.chat is not None
         add_action(menu, "New chat", partial(self._commands.choose_chat, None), "plus").setEnabled(has_chat)
+        if card := self._session.stage.card:
+            openings = menu.addMenu("New chat from a greeting")
+            add_greetings(openings, card, partial(start_chat, self._session, card))
+            openings.setEnabled(not openings.isEmpty())
         add_action(menu, "Import a chat…", self._import_files, "download-simple")
         add_action(menu, "Paste messages…", self._commands.paste, "clipboard")
         menu.addSeparator()

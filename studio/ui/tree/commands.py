@@ -85,6 +85,10 @@ class TreeCommands(QObject):
             self._add(arranging.duplicate_nodes(self._library, nodes))
         elif book := next((each for each in self.switchable() if isinstance(each, Book)), None):
             self._add(books.copy_book(self._library, book.id), Book)
+        elif owners := [
+            each.subject for each in self._tree.targets() if isinstance(each.subject, Card | Persona)
+        ]:
+            self._add(cast.duplicate(self._library, owners[0]), type(owners[0]))
 
     def delete(self) -> None:
         subjects = {item.subject.id: item.subject for item in self._tree.targets()}.values()

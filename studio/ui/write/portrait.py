@@ -1,17 +1,33 @@
 """A card's picture."""
 
-from PySide6.QtCore import QRect, QRectF, Qt
+import asyncio
+
+from PySide6.QtCore import QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QImage, QPainter, QPainterPath, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from studio.lore.card import Picture
 from studio.ui.look.icons import draw_icon
 from studio.ui.look.theme import color
+from studio.ui.tasks import Tasks
+
+_SLOW_BYTES = 200_000
+
+
+def _thumbnail(data: bytes, size: QSize) -> QImage:
+    image = QImage.fromData(data)
+    if image.isNull():
+        return image
+    return image.scaled(
+        size, Qt.AspectRatioMode.KeepAspectRatioByExpanding, Qt.TransformationMode.SmoothTransformation
+    )
 
 
 class Portrait(QWidget):
-    def __init__(self, width: int, height: int) -> None:
+    def __init__(self, width: int, height: int, tasks: Tasks | None = None) -> None:
+        """Given tasks, it decodes a large picture in the background."""
         super().__init__()
+        self._tasks = tasks
         self.image = QImage()
         self._picture: Picture | None = None
         self.setFixedSize(width, height)
@@ -21,14 +37,18 @@ class Portrait(QWidget):
         if picture is self._picture:
             return
         self._picture = picture
-        self.image = QImage.fromData(picture.data) if picture else QImage()
-        if not self.image.isNull():
-            self.image = self.image.scaled(
-                self.size() * self.devicePixelRatioF(),
-                Qt.AspectRatioMode.KeepAspectRatioByExpanding,
-                Qt.TransformationMode.SmoothTransformation,
-            )
+        self.image, size = QImage(), self.size() * self.devicePixelRatioF()
+        if picture and self._tasks and len(picture.data) > _SLOW_BYTES:
+            self._tasks.start(self._decode(picture, size))
+        elif picture:
+            self.image = _thumbnail(picture.data, size)
         self.update()
+
+    async def _decode(self, picture: Picture, size: QSize) -> None:
+        image = await asyncio.to_thread(_thumbnail, picture.data, size)
+        if picture is self._picture:
+            self.image = image
+            self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         outline = QPainterPath()
