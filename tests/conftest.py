@@ -14,6 +14,8 @@ from studio.tokens.encodings import ENCODINGS
 from studio.tokens.tiktoken_sources import cache_name
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+# Otherwise each worker process that a test starts compiles the whole engine again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 settings.register_profile(
     "repeatable", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]

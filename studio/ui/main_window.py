@@ -93,7 +93,8 @@ class MainWindow(QMainWindow):
 
     def _adopt(self, project: Project) -> None:
         self._close_bench()
-        self.bench = Workbench(project, self.settings)
+        with theme.unstyled():
+            self.bench = Workbench(project, self.settings, self)
         self.setCentralWidget(self.bench)
         self.setMenuBar(MenuBar(self, self.bench))
         # Qt reads "[*]" in a title as its own placeholder, unless it is doubled.

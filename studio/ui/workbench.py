@@ -41,8 +41,8 @@ _MOST_REVEALED = 500
 
 
 class Workbench(QWidget):
-    def __init__(self, project: Project, settings: Settings) -> None:
-        super().__init__()
+    def __init__(self, project: Project, settings: Settings, window: QWidget) -> None:
+        super().__init__(window)
         self.session = session = Session(project, self)
         self.engine = Engine(session)
         self.imports = Imports(session, settings, self)
@@ -128,9 +128,6 @@ class Workbench(QWidget):
         self.engine.close()
 
     def _lay_out(self) -> None:
-        for title, workspace in self.workspaces.items():
-            self.tabs.addTab(title)
-            self._stack.addWidget(workspace)
         self.tabs.setAccessibleName("Workspaces")
         self.export_hint.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.export_hint.hide()
@@ -140,6 +137,10 @@ class Workbench(QWidget):
         right = frame(column(top, self.banner, self._stack, spacing=0, grow=self._stack))
         body = splitter("workbench", (self.panel, 300, 0), (right, 980, 1))
         self.setLayout(column(body, rule(), self.status, spacing=0, grow=body))
+        # Last, because Qt restyles every widget below one that is given a new parent.
+        for title, workspace in self.workspaces.items():
+            self.tabs.addTab(title)
+            self._stack.addWidget(workspace)
         self._settings.restore_splitters(self)
         self.simulate.view_tabs.hide()
 

@@ -2,6 +2,8 @@
 
 import tomllib
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from string import Template
 
 from PySide6.QtCore import QDir, Qt
@@ -68,6 +70,19 @@ def apply_theme(choice: str) -> None:
     sheet = Template((themes / "widgets.qss").read_text(encoding="utf-8"))
     sizes = {"small": f"{size * _SMALL_SCALE:.1f}", "large": f"{size * _LARGE_SCALE:.1f}"}
     app.setStyleSheet(sheet.substitute(colors, scheme=scheme, **sizes))
+
+
+@contextmanager
+def unstyled() -> Iterator[None]:
+    """For building much at once: under a style sheet, Qt restyles a widget whenever an ancestor moves."""
+    app = QApplication.instance()
+    assert isinstance(app, QApplication)
+    sheet = app.styleSheet()
+    app.setStyleSheet("")
+    try:
+        yield
+    finally:
+        app.setStyleSheet(sheet)
 
 
 def _palette() -> QPalette:
