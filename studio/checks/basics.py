@@ -18,14 +18,14 @@ def incomplete(item: Item) -> Iterator[Problem]:
     if not trim(get(fields.CONTENT)) and (is_terva or not get(fields.AUTOMATION_ID)):
         outcome = "terva skips it" if is_terva else "it adds nothing to the prompt"
         fix = item.fix("Switch it off", (fields.DISABLED, True))
-        yield item.problem(rules.EMPTY_CONTENT, f"It has no text, so {outcome}.", fix)
+        yield item.problem(rules.EMPTY_CONTENT, f"It has no text, so {outcome}.", fix, cause="empty")
     elif not (item.keys or item.is_constant or (get(fields.VECTORIZED) and not is_terva)):
         message = (
             f"It has no keys and is not always on, so {'terva skips it' if is_terva else 'it never fires'}."
         )
         if not is_terva and any(key and not trim(key) for key in get(fields.KEYS)):
             message = "It has no key but a blank one, which SillyTavern finds in nearly any text."
-        yield item.problem(rules.NO_KEYS, message)
+        yield item.problem(rules.NO_KEYS, message, cause=message)
 
 
 def never_fires(item: Item) -> Iterator[Problem]:

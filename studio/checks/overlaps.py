@@ -2,14 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from typing import Any
 
 from studio.activation.phrases import listed, quoted
 from studio.checks import rules
 from studio.checks.problem import Problem
 from studio.checks.reading import CheckedBook, Item, Survey
 from studio.lore import fields
-from studio.lore.field import Field
+from studio.lore.record import JsonObject
 
 _SAME_BOOK_SHARE = 0.8
 _FEWEST_IN_A_COPY = 3
@@ -79,11 +78,13 @@ def _copied_books(twins: list[list[Item]]) -> Iterator[tuple[CheckedBook, tuple[
 
 
 def _duplicates(items: list[Item], passed_over: set[Item]) -> Iterator[Problem]:
-    originals: list[Item] = []
+    # By their conditions; one stands for all of its book and groups.
+    originals: defaultdict[str, dict[object, Item]] = defaultdict(dict)
     for item in items:
-        original = next((each for each in originals if _can_fire_together(item, each)), None)
+        earlier = originals[_conditions(item)]
+        original = next((each for each in earlier.values() if _can_fire_together(item, each)), None)
         if original is None:
-            originals.append(item)
+            earlier.setdefault((item.book, *_groups(item)), item)
             continue
         passed_over.add(item)
         message = (
@@ -99,18 +100,16 @@ def _rules_of(item: Item) -> list[object]:
 
 
 def _can_fire_together(item: Item, other: Item) -> bool:
-    if not item.book.meets(other.book) or not set(_groups(item)).isdisjoint(_groups(other)):
-        return False
-    return item.book.is_terva or all(
-        _condition(item, each) == _condition(other, each) for each in _CONDITIONS
-    )
+    return item.book.meets(other.book) and set(_groups(item)).isdisjoint(_groups(other))
 
 
-def _condition(item: Item, field: Field[Any]) -> object:
-    value = item.entry.get(field)
-    return (
-        None if isinstance(value, dict) and not (value.get("names") or value.get("tags")) else value or None
-    )
+def _conditions(item: Item) -> str:
+    values = () if item.book.is_terva else map(item.entry.get, _CONDITIONS)
+    return repr([_names_and_tags(each) if isinstance(each, dict) else each or None for each in values])
+
+
+def _names_and_tags(people: JsonObject) -> JsonObject | None:
+    return people if people.get("names") or people.get("tags") else None
 
 
 def _shared_keys(survey: Survey, passed_over: set[Item]) -> Iterator[Problem]:
@@ -118,8 +117,9 @@ def _shared_keys(survey: Survey, passed_over: set[Item]) -> Iterator[Problem]:
     for item in survey.items():
         if not item.is_constant and item not in passed_over:
             test = (item.logic, frozenset(map(item.folded, item.secondary))) if item.secondary else None
+            conditions = _conditions(item)
             for key in item.keys:
-                owners[item.folded(key), test].setdefault(item, key)
+                owners[item.folded(key), test, conditions].setdefault(item, key)
     shared: defaultdict[tuple[Item, ...], list[str]] = defaultdict(list)  # the newest owner first
     for keys in owners.values():
         survey.runtime.checkpoint()

@@ -100,8 +100,10 @@ class CheckedBook:
         self.is_in_card = discovery.in_card is bound
         self._user, self._runtime = lore.persona.name, runtime
         self.items: list[Item] = []
+
+    def read(self) -> None:
         for entry in filter(self.lorebook.is_on, self.lorebook.entries_in_tree_order()):
-            runtime.checkpoint()
+            self._runtime.checkpoint()
             self.items.append(self._for_terva(entry) if self.is_terva else self._for_sillytavern(entry))
 
     def meets(self, other: "CheckedBook") -> bool:
@@ -150,6 +152,15 @@ class Survey:
         self.books = [
             CheckedBook(bound, request, runtime) for bound in self.lore.books if bound.lorebook.book.enabled
         ]
+
+    def read(self) -> None:
+        for book in self.books:
+            book.read()
+
+    def release(self) -> None:
+        """Items and their books refer to each other, and would otherwise wait for a full collection."""
+        for book in self.books:
+            book.items.clear()
 
     @cached_property
     def meter(self) -> Meter:

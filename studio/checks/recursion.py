@@ -46,7 +46,7 @@ class _Web:
         self._is_recursive = graph.recursive
         self._sure: dict[str, list[str]] = {entry_id: [] for entry_id in items}
         self._possible: dict[str, list[str]] = {entry_id: [] for entry_id in items}
-        self._keys = {link[:2]: link.key for link in graph.links}
+        self._keys: dict[tuple[str, str], str] = {}
         for link in graph.links:
             self._checkpoint()
             source, target = items[link.source].book, items[link.target].book
@@ -54,6 +54,7 @@ class _Web:
                 self._possible[link.source].append(link.target)
             if source.meets(target) and not link.conditional:
                 self._sure[link.source].append(link.target)
+                self._keys[link.source, link.target] = link.key
 
     def problems(self) -> Iterator[Problem]:
         components = []

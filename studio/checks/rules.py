@@ -14,8 +14,8 @@ class Rule(NamedTuple):
 
 _ERROR, _WARNING, _HINT = Severity.ERROR, Severity.WARNING, Severity.HINT
 
-NO_KEYS = Rule("no-keys", _ERROR, "No keys")
-EMPTY_CONTENT = Rule("empty-content", _ERROR, "No text")
+NO_KEYS = Rule("no-keys", _ERROR, "No keys", most_listed=25)
+EMPTY_CONTENT = Rule("empty-content", _ERROR, "No text", most_listed=25)
 INVALID_REGEX = Rule("invalid-regex", _ERROR, "Invalid regex")
 RUNAWAY_REGEX = Rule("runaway-regex", _ERROR, "Runaway regex")
 SECONDARY_NEVER_HOLDS = Rule("secondary-keys-never-hold", _ERROR, "Secondary keys can never hold")

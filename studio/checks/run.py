@@ -45,7 +45,15 @@ _OF_ALL_BOOKS: dict[Host | None, tuple[SurveyCheck, ...]] = {
 
 def find_problems(request: CheckRequest, runtime: Runtime | None = None) -> list[Problem]:
     """Checks in this process, where nothing stops a runaway regex. Fronts use the worker."""
-    survey, host = Survey(request, runtime or Runtime()), request.lore.profile.host
+    survey = Survey(request, runtime or Runtime())
+    try:
+        survey.read()
+        return _run_checks(survey, request.lore.profile.host)
+    finally:
+        survey.release()
+
+
+def _run_checks(survey: Survey, host: Host) -> list[Problem]:
     of_any = _OF_ENTRIES[None] + _OF_ENTRIES[host]
     of_keyed = of_any + _OF_KEYED_ENTRIES[None] + _OF_KEYED_ENTRIES[host]
     problems: list[Problem] = []

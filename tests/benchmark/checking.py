@@ -1,7 +1,9 @@
 """A full check of 10,000 entries, and what it costs those who share the worker with it."""
 
 import asyncio
+import os
 import time
+from pathlib import Path
 
 from studio.lore import fields
 from studio.lore.entry import Entry
@@ -10,17 +12,24 @@ from tests.benchmark.measuring import RUNS, milliseconds, report, scenario
 from tests.benchmark.stage import run_in_window, settled, until, watching_stalls
 
 
+def _processor_seconds(worker):
+    """Linux only. Unlike the clock, it does not count the wait for a busy core."""
+    ticks = Path(f"/proc/{worker.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
+
+
 def a_full_check():
     async def measure(window, path):
         window.start([path])
         bench = window.bench
-        engine, checks, waits, stalls = bench.engine, [], [], []
+        engine, checks, work, waits, stalls = bench.engine, [], [], [], []
         bench.show_workspace(bench.problems)
         await until(lambda: engine.problems.is_current)
         for entry in bench.session.library.all(Entry)[:RUNS]:
             bench.session.apply(set_field([entry], fields.CONTENT, f"{entry.get(fields.CONTENT)} More."))
             engine.problems.stop()
             await settled(bench)
+            spent = await engine.background.call(_processor_seconds)
             started = time.perf_counter()
             with watching_stalls() as gaps:
                 engine.problems.hurry()
@@ -30,11 +39,13 @@ def a_full_check():
                     await engine.background.call(lambda worker: worker.count_tokens("estimate", ["a word"]))
                     waits.append(time.perf_counter() - asked)
             checks.append(time.perf_counter() - started)
+            work.append(await engine.background.call(_processor_seconds) - spent)
             stalls += gaps
         report(
-            f"A full check of 10,000 entries ({len(engine.problems.findings.lines):,} lines)",
+            "A full check of 10,000 entries",
             milliseconds(checks),
         )
+        report("The worker's processor time for it", milliseconds(work))
         report("Another call to the worker meanwhile", milliseconds(waits))
         report("The event loop's longest stall meanwhile", f"{max(stalls) * 1000:.0f} ms")
 

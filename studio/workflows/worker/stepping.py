@@ -68,6 +68,8 @@ class Stepper(Runtime, Generic[T]):
         gc.disable()  # a collection would count as the time of whichever regex was being tried
         self._resumed.release()
         self._paused.acquire()
+        # What the work holds lives until its end, so collecting between steps would only hold up other calls.
+        (gc.freeze if self._is_running else gc.unfreeze)()
         gc.enable()
 
     def _wait(self) -> None:
