@@ -18,7 +18,8 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
 from studio.ui.look.theme import color
-from studio.ui.map.drawing import Camera, Frame
+from studio.ui.map.camera import Camera
+from studio.ui.map.drawing import Frame
 from studio.ui.map.scene import Firings, Node, Scene
 from studio.ui.widgets.basics import tooltip
 

@@ -1,15 +1,16 @@
 """Draws one frame of the map. The more that is in view, the plainer each part of it."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 from itertools import islice
 
-from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRect, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
 from studio.ui.look.icons import draw_icon
 from studio.ui.look.symbols import OUTCOMES
 from studio.ui.look.theme import color, faded, small_font
+from studio.ui.map.camera import Camera
+from studio.ui.map.labels import Labels
 from studio.ui.map.scene import Edge, Firings, Node, Scene, Stroke, as_point
 
 _MOST_CURVES = 350
@@ -21,28 +22,10 @@ _MOST_LABELS_TRIED = 260
 _ARROWS_FROM_ZOOM = 0.3
 _ALL_LABELS_FROM_ZOOM = 0.3
 _HUB_LABELS = 14
-_STRONG_PULL = 0.4
 _MARGIN = 90
-_GRAIN = 8  # of the grid on which labels claim their room, in pixels
 _DASHES = {Stroke.CONDITIONAL: [5.0, 4.0], Stroke.IDLE: [1.5, 2.5]}
 _BEND = 0.13j
 _NO_PEN = QPen(Qt.PenStyle.NoPen)
-_CENTRED = Qt.AlignmentFlag.AlignCenter
-
-
-@dataclass
-class Camera:
-    zoom: float = 1
-    origin: complex = 0j  # where the scene's 0 is on the screen
-
-    def to_screen(self, at: complex) -> complex:
-        return at * self.zoom + self.origin
-
-    def to_scene(self, point: complex) -> complex:
-        return (point - self.origin) / self.zoom
-
-    def radius(self, node: Node) -> float:
-        return node.radius * min(max(self.zoom**0.7, 0.25), 1.2)
 
 
 class Frame:
@@ -144,8 +127,11 @@ class Frame:
 
     def _radius(self, node: Node) -> float:
         radius = self._camera.radius(node)
-        has_badge = self._firings is not None and node.id in self._firings.verdicts
-        return max(radius, 10 if self._camera.zoom > _ARROWS_FROM_ZOOM else 6) if has_badge else radius
+        least = 10 if self._camera.zoom > _ARROWS_FROM_ZOOM else 6
+        return max(radius, least) if self._has_badge(node) else radius
+
+    def _has_badge(self, node: Node) -> bool:
+        return self._firings is not None and node.id in self._firings.verdicts
 
     def _draw_nodes(self) -> None:
         painter = self._painter
@@ -184,7 +170,7 @@ class Frame:
             painter.drawEllipse(as_point(at), radius + 2.8, radius + 2.8)
         painter.setPen(_NO_PEN)
         painter.setBrush(color(node.role))
-        if node.is_constant:
+        if node.is_constant and not self._has_badge(node):
             painter.drawConvexPolygon([as_point(at + radius * 1.25 * way) for way in (1, 1j, -1, -1j)])
         else:
             painter.drawEllipse(as_point(at), radius, radius)
@@ -203,50 +189,22 @@ class Frame:
 
     def _draw_labels(self) -> None:
         """The most wanted first. One that would cover another waits for a closer zoom."""
-        painter = self._painter
-        painter.setFont(small_font(bold=True))
-        painter.setPen(color("muted"))
-        for at, caption in self._scene.captions:
-            spot = self._camera.to_screen(at)
-            painter.drawText(QRectF(spot.real - 150, spot.imag - 12, 300, 20), _CENTRED, caption)
-        claimed: set[tuple[int, int]] = set()
-        near = [end for node in self._lit for edge in node.edges[:40] for end in edge[:2]]
+        labels = Labels(self._painter, self._camera, self._clearance)
         is_close = self._camera.zoom >= _ALL_LABELS_FROM_ZOOM
-        rest = self._visible if is_close else self._visible[:_HUB_LABELS]
-        self._label_each(self._lit, claimed, "text")
-        painter.setFont(small_font())
-        wanted = dict.fromkeys((*(self._judged if is_close else self._judged[:_HUB_LABELS]), *near))
-        self._label_each((node for node in wanted if node not in self._lit), claimed, "text")
-        others = (node for node in rest if node not in wanted and node not in self._lit)
-        self._label_each(others, claimed, "muted" if self._firings else "text")
-
-    def _label_each(self, nodes: Iterable[Node], claimed: set[tuple[int, int]], role: str) -> None:
-        painter, metrics = self._painter, self._painter.fontMetrics()
-        height, backing = metrics.height(), faded("surface", 0.78)
-        painter.setPen(color(role))
-        for node in islice(nodes, _MOST_LABELS_TRIED):
-            at, width = self._camera.to_screen(node.at), metrics.horizontalAdvance(node.label) + 6
-            left, gap = int(at.real - width / 2), self._clearance(node) + (5 if node in self._lit else 1)
-            below, above = int(at.imag + gap), int(at.imag - gap - height)
-            sides = (above, below) if node.pull > _STRONG_PULL else (below, above)
-            top = next((top for top in sides if _claim(claimed, left, top, width, height)), None)
-            if top is not None:
-                painter.fillRect(left, top + 1, width, height - 2, backing)
-                painter.drawText(left + 3, top + metrics.ascent(), node.label)
-                self.labelled.append(node.id)
+        most = _MOST_LABELS_TRIED if is_close else _HUB_LABELS
+        self._painter.setFont(small_font(bold=True))
+        labels.write(self._lit, "text", halo=4)
+        labels.write_captions(self._scene.captions)
+        self._painter.setFont(small_font())
+        labels.keep_clear(self._visible[:_MOST_SHAPES] if is_close else self._judged)
+        near = [end for node in self._lit for edge in node.edges[:40] for end in edge[:2]]
+        labels.write([*self._judged[:most], *near], "text")
+        labels.write(self._visible[:most], "muted" if self._firings else "text")
+        self.labelled = list(labels.written)
 
     def _enter_scene(self) -> None:
         self._painter.translate(as_point(self._camera.origin))
         self._painter.scale(self._camera.zoom, self._camera.zoom)
-
-
-def _claim(claimed: set[tuple[int, int]], left: int, top: int, width: int, height: int) -> bool:
-    """False if some of that room is taken."""
-    columns = range(left // _GRAIN, (left + width) // _GRAIN + 1)
-    grains = {(x, y) for x in columns for y in range(top // _GRAIN, (top + height - 4) // _GRAIN + 1)}
-    is_free = claimed.isdisjoint(grains)
-    claimed.update(grains if is_free else ())
-    return is_free
 
 
 def pen_for(ink: QColor, width: float, stroke: Stroke = Stroke.SURE) -> QPen:

@@ -82,8 +82,9 @@ class Atlas:
         points |= {each: centre_of(cell) for each, cell in shelf.items()}
         scene = Scene(map(self._node, points, points.values()), self.graph.links, self.idle)
         if shelf:
-            corner = points[self.unlinked[0]] - complex(0, CELL_HEIGHT * 0.7)
-            scene.captions.append((corner, f"{len(shelf):,} without links"))
+            shelved = bounds_of(scene.nodes[each] for each in shelf)
+            above = complex(shelved.center().x(), shelved.top() + CELL_HEIGHT / 2)
+            scene.captions.append((above, f"{len(shelf):,} without links"))
         if len(shelf) > _SMALL_SHELF:
             scene.fitted = bounds_of(node for node in scene.nodes.values() if node.edges)
         return scene
