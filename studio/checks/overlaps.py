@@ -2,19 +2,26 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from typing import Any
 
 from studio.activation.phrases import listed, quoted
 from studio.checks import rules
 from studio.checks.problem import Problem
 from studio.checks.reading import CheckedBook, Item, Survey
 from studio.lore import fields
+from studio.lore.field import Field
 from studio.lore.record import JsonObject
 
 _SAME_BOOK_SHARE = 0.8
 _FEWEST_IN_A_COPY = 3
 _MOST_RELATED = 20
 # Entries that differ in one of these are meant to take turns.
-_CONDITIONS = (fields.CHARACTER_FILTER, fields.TRIGGERS, fields.DELAY, fields.DELAY_UNTIL_RECURSION)
+_CONDITIONS: tuple[Field[Any], ...] = (
+    fields.CHARACTER_FILTER,
+    fields.TRIGGERS,
+    fields.DELAY,
+    fields.DELAY_UNTIL_RECURSION,
+)
 _LABELS = (fields.TITLE, fields.ADD_MEMO)
 
 
