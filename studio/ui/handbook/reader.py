@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from studio.ui.main_window import MainWindow
 
 _ID = Qt.ItemDataRole.UserRole
+_STYLE = "p, li { line-height: 115% } li { margin-bottom: 4px } code { font-weight: 600 }"
 
 
 def show_handbook(window: "MainWindow") -> None:
@@ -63,6 +64,8 @@ class HandbookReader(QDialog):
         self.tree.setHeaderHidden(True)
         self.tree.setIndentation(16)
         self.preview.setProperty("look", "bare")
+        document = self.preview.document()
+        document.setDefaultStyleSheet(document.defaultStyleSheet() + _STYLE)
         self.preview.setAccessibleName("The handbook’s page")
         heading = column(self.title, self.keys, spacing=2, margins=(10, 0, 10, 0))
         page = column(heading, self.preview, spacing=4, margins=(16, 16, 12, 4), grow=self.preview)
