@@ -14,6 +14,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from studio.continuity.records import Entity, Memory, Mind, Scene, Story, StoryPart
 from studio.lore.book import Book, Folder
 from studio.lore.card import Card, Persona
 from studio.lore.chat import Chat, Message
@@ -26,7 +27,21 @@ from studio.project.records import Snapshot
 from studio.project.tables import DELETIONS, TABLES, Word
 
 # Removing one of these is a deletion; whatever goes with it, such as a binding, is kept too. Outermost first.
-MEMBER_KINDS = (Book, Card, Persona, Chat, Folder, Entry, Message, Snapshot)
+MEMBER_KINDS = (
+    Book,
+    Card,
+    Persona,
+    Chat,
+    Folder,
+    Entry,
+    Message,
+    Snapshot,
+    Story,
+    Scene,
+    Entity,
+    Memory,
+    Mind,
+)
 _KINDS = {table.name: kind for kind, table in TABLES.items()}
 _COLUMNS = {kind: tuple(table.columns.keys()) for kind, table in TABLES.items()}
 _LISTED = [column for column in DELETIONS.columns if column.name not in ("data", "attachments")]
@@ -112,6 +127,8 @@ def drop_spent(db: sa.Connection, library: Library) -> None:
 def name_of(record: Record) -> str:
     if isinstance(record, Message):
         return f"{record.name}: {record.text}"
+    if isinstance(record, Memory):
+        return record.text
     return record.label if isinstance(record, Entry) else str(getattr(record, "name", ""))
 
 
@@ -138,6 +155,8 @@ def _heading(members: Sequence[Record]) -> tuple[type[Record], str]:
             return record.folder_id in ids or record.book_id in ids
         if isinstance(record, Snapshot):
             return record.book_id in ids
+        if isinstance(record, StoryPart):
+            return record.story_id in ids or getattr(record, "scene_id", None) in ids
         return isinstance(record, Message) and record.chat_id in ids
 
     outermost = [each for each in members if not is_inside_another(each)]

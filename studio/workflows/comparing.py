@@ -48,7 +48,8 @@ class Difference:
     def changes(self) -> Sequence[FieldChange]:
         if self.part is not Part.ENTRY:
             return self.described
-        return entry_changes(self.mine and self.mine.values, self.theirs and self.theirs.values)
+        before, after = (each.values if each else None for each in (self.mine, self.theirs))
+        return entry_changes(before, after)
 
 
 @dataclass(frozen=True)
@@ -174,7 +175,7 @@ def _arrangement_changes(both: Comparison) -> Iterator[FieldChange]:
 
 
 def _own_folder_id(both: Comparison, their_id: str | None) -> str | None:
-    return both.folders[their_id].id if their_id in both.folders else their_id
+    return both.folders[their_id].id if their_id and their_id in both.folders else their_id
 
 
 def _folder_changes(both: Comparison) -> Iterator[FieldChange]:

@@ -69,7 +69,9 @@ def send_books(
 
     def send(library: Library, book: Book, old: Binding | None) -> Edit:
         if not copying:
-            return books.rebind(library, book.id, library.find(Binding, old and old.id), tier, owner_id)
+            return books.rebind(
+                library, book.id, library.find(Binding, old.id if old else None), tier, owner_id
+            )
         copy = books.copy_book(library, book.id)
         unbound = Edit("copy book", [each for each in copy.put if not isinstance(each, Binding)])
         return unbound.then(books.bind(library, copy.first(Book).id, tier, owner_id))

@@ -47,13 +47,18 @@ def word_diff(before: str, after: str) -> list[Run]:
         old, new = (re.findall(r"[^\n.。]*[\n.。]|[^\n.。]+", text) for text in (before, after))
     runs: list[Run] = []
     deleted = inserted = ""
-    steps = Indel.opcodes(old, new).as_list()
-    for number, (kind, old_start, old_end, new_start, new_end) in enumerate(steps, 1):
-        went, came = "".join(old[old_start:old_end]), "".join(new[new_start:new_end])
+    steps = Indel.opcodes(old, new)
+    for number, step in enumerate(steps, 1):
+        went, came = (
+            "".join(old[step.src_start : step.src_end]),
+            "".join(new[step.dest_start : step.dest_end]),
+        )
         # A lone space between two changes would chop a rewritten phrase into confetti.
-        if kind != "equal" or (went == " " and 1 < number < len(steps)):
+        if step.tag != "equal" or (went == " " and 1 < number < len(steps)):
             deleted, inserted = deleted + went, inserted + came
         else:
+            if deleted.endswith(" ") and inserted.endswith(" "):
+                deleted, inserted, went = deleted[:-1], inserted[:-1], f" {went}"
             runs += [(Mark.DELETED, deleted), (Mark.INSERTED, inserted), (Mark.SAME, went)]
             deleted = inserted = ""
     return [run for run in (*runs, (Mark.DELETED, deleted), (Mark.INSERTED, inserted)) if run[1]]

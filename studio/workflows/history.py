@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
+from studio.continuity.records import Entity, Memory, Mind, Scene, Story, StoryPart
 from studio.lore.book import Book, Folder
 from studio.lore.card import Card, Persona, Picture
 from studio.lore.chat import Chat, Message
@@ -22,7 +23,22 @@ from studio.workflows import books
 from studio.workflows.merging import with_free_uids
 from studio.workflows.wording import counted, one_line
 
-_COUNTED = (Book, Card, Persona, Chat, Folder, Entry, Message, Snapshot, Picture)
+_COUNTED = (
+    Book,
+    Card,
+    Persona,
+    Chat,
+    Folder,
+    Entry,
+    Message,
+    Snapshot,
+    Picture,
+    Story,
+    Scene,
+    Entity,
+    Memory,
+    Mind,
+)
 _LINKS = {
     kind: [(key.parent.name, bool(key.parent.nullable)) for key in table.foreign_keys]
     for kind, table in TABLES.items()
@@ -41,11 +57,7 @@ def moment(at: float) -> str:
 
 def tally(records: Iterable[Record]) -> str:
     kinds = Counter(map(type, records))
-    return ", ".join(
-        counted(kinds[kind], kind.__name__.lower(), "entries" * (kind is Entry))
-        for kind in _COUNTED
-        if kinds[kind]
-    )
+    return ", ".join(counted(kinds[kind], kind.__name__.lower()) for kind in _COUNTED if kinds[kind])
 
 
 def read_with_parents(path: Path, deletion: Deletion, others: Sequence[Deletion]) -> Remains:
@@ -95,6 +107,8 @@ def _parent_ids(record: Record) -> set[str]:
         return {record.book_id, record.folder_id or record.book_id}
     if isinstance(record, Snapshot):
         return {record.book_id}
+    if isinstance(record, StoryPart):
+        return {record.story_id}
     return {record.chat_id} if isinstance(record, Message) else set()
 
 
@@ -103,7 +117,7 @@ def _is_or_binds(record: Record, parent_id: str) -> bool:
 
 
 def _stand_ins(library: Library, records: dict[str, Record]) -> Iterator[Record]:
-    """For books and chats that are gone for good."""
+    """For books, chats and stories that are gone for good."""
     found = records.values()
     for book_id in {each.book_id for each in found if isinstance(each, Entry | Folder | Snapshot)}:
         if book_id not in records and not library.record(book_id):
@@ -112,6 +126,9 @@ def _stand_ins(library: Library, records: dict[str, Record]) -> Iterator[Record]
     for chat_id in {each.chat_id for each in found if isinstance(each, Message)}:
         if chat_id not in records and not library.record(chat_id):
             yield Chat(id=chat_id, name="Restored messages")
+    for story_id in {each.story_id for each in found if isinstance(each, StoryPart)}:
+        if story_id not in records and not library.record(story_id):
+            yield Story(id=story_id, name="Restored")
 
 
 def _attached(library: Library, returning: dict[str, Record], record: Record) -> Record | None:

@@ -80,8 +80,9 @@ class _Draft:
             elif each.mine:
                 del self.nodes[each.mine.id]
             elif each.theirs:
-                for node in (*self._both.theirs.folder_path(each.theirs), each.theirs):
-                    self._add(node)
+                for folder in self._both.theirs.folder_path(each.theirs):
+                    self._add(folder)
+                self._add(each.theirs)
         if self._added:
             self._place_added()
 

@@ -14,6 +14,7 @@ _ALIKE = 0.5
 _SAME_UID_BONUS = 0.3
 _RARE = 8  # a term in more entries than this says little about which one is meant
 _MOST_CANDIDATES = 5
+_OPENING = 60  # words
 
 
 def _title(entry: Entry) -> str:
@@ -74,6 +75,7 @@ def _grouped(entries: dict[str, Entry], sign: Callable[[Entry], Hashable]) -> di
 class _Terms(NamedTuple):
     text: frozenset[str]
     names: frozenset[str]  # of its title and keys
+    clues: frozenset[Hashable]  # both, and phrases: in a large book few single words are rare
 
     def likeness(self, other: "_Terms") -> float:
         text, names = _overlap(self.text, other.text), _overlap(self.names, other.names)
@@ -82,7 +84,9 @@ class _Terms(NamedTuple):
 
 def _terms_of(entry: Entry) -> _Terms:
     texts = (text_of(entry).casefold(), " ".join([_title(entry), *_keys(entry)]))
-    return _Terms(*(frozenset(pair or word for pair, word in re.findall(_TERM, text)) for text in texts))
+    words, names = ([pair or word for pair, word in re.findall(_TERM, text)] for text in texts)
+    phrases = zip(words[:_OPENING], words[1:], words[2:], words[3:], strict=False)
+    return _Terms(frozenset(words), frozenset(names), frozenset([*words, *names, *phrases]))
 
 
 def _overlap(one: frozenset[str], other: frozenset[str]) -> float:
@@ -97,12 +101,12 @@ def _likenesses(
     by_uid = {str(entry.uid): key for key, entry in left.items()}
     holders = defaultdict(list)
     for key, each in terms.items():
-        for term in each.text | each.names:
+        for term in each.clues:
             holders[term].append(key)
     for other in right.values():
         wanted, same_uid = _terms_of(other), by_uid.get(str(other.uid))
         votes: dict[str, int] = defaultdict(int)
-        for term in wanted.text | wanted.names:
+        for term in wanted.clues:
             if len(found := holders.get(term, ())) <= _RARE:
                 for key in found:
                     votes[key] += 1

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from studio.formats.carrying import are_of_different_formats
 from studio.lore.book import Book, Lorebook
 from studio.lore.card import Card, Picture
 from studio.lore.entry import Entry
@@ -48,9 +49,14 @@ class Update:
         """With the harmless differences suggested. Slow, and can run on any thread."""
         both = compare(self.mine, self.file.contents.lorebooks[0], self.cards)
         cautions = dict(self._overwritten(both)) | dict(self._unwanted(both))
+        by_part = dict(_CAUTIONS)
+        if are_of_different_formats(both.mine.book, both.theirs.book):
+            by_part[Part.DETAILS] = (
+                "The book came in another format, and this drops what only that file held."
+            )
         advised = []
         for each in both.differences:
-            caution = cautions.get(each) or _CAUTIONS.get(each.part, "")
+            caution = cautions.get(each) or by_part.get(each.part, "")
             caution = ONLY_HERE if each.status is Status.REMOVED else caution
             advised.append(replace(each, caution=caution, is_suggested=not caution))
         return replace(both, differences=advised)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import shiboken6
 from PySide6.QtWidgets import QWidget
 
+from studio.continuity.records import Entity, Memory, Mind, Scene, Story
 from studio.lore import fields
 from studio.lore.book import Book, Folder
 from studio.lore.card import Card, Persona
@@ -28,7 +29,8 @@ from studio.workflows.wording import counted, one_line
 _MOST_PREVIEWED = 60
 _ICONS: dict[type[Record], str] = {
     Book: "book", Folder: "folder-simple", Card: "identification-card", Persona: "user", Chat: "chats",
-    Message: "chat-text", Snapshot: "camera",
+    Message: "chat-text", Snapshot: "camera", Story: "film-strip", Scene: "film-strip", Entity: "user",
+    Memory: "brain", Mind: "brain",
 }  # fmt: skip
 _COLUMNS = (
     Column[Deletion](
@@ -95,7 +97,8 @@ class DeletedDialog(WideDialog):
             for each in records
             if (text := _text_of(each))
         ]
-        self.caption.setText(f"{tally(records)}  ·  {deletion.label}")
+        cause = "" if deletion.label.startswith("delete ") else f" ({deletion.label})"
+        self.caption.setText(tally(records) + cause)
         changes = [FieldChange(one_line(name, 60), text, text) for name, text in shown[:_MOST_PREVIEWED]]
         if len(shown) > _MOST_PREVIEWED:
             more = f"and {len(shown) - _MOST_PREVIEWED:,} more"

@@ -90,7 +90,7 @@ class Review(QWidget):
         super().__init__()
         self.differences: Sequence[Difference] = ()
         self.rows = DifferenceModel(self)
-        self.table = QTableView(showGrid=False, wordWrap=False, tabKeyNavigation=False)
+        self.table = QTableView(showGrid=False, wordWrap=False)
         self.filters = QTabBar(expanding=False, usesScrollButtons=False)
         self.tick_all = link_button("Tick all", lambda: self.rows.tick(self.rows.shown, on=True))
         self.tick_none = link_button("None", lambda: self.rows.tick(self.rows.shown, on=False))
@@ -120,7 +120,7 @@ class Review(QWidget):
         for tab, status in enumerate(_FILTERS):
             number = counts[status] if status else len(differences)
             self.filters.setTabText(tab, f"{status or 'All'} {number:,}")
-            self.filters.setTabVisible(tab, bool(number) or not status)
+            self.filters.setTabEnabled(tab, bool(number) or not status)
         self.filters.setCurrentIndex(0)
         for each in (self.tick_all, self.tick_none):
             each.setVisible(can_tick)
@@ -140,6 +140,7 @@ class Review(QWidget):
 
     def _lay_out(self) -> None:
         self.table.setAccessibleName("Differences")
+        self.table.setTabKeyNavigation(False)
         self.table.setModel(self.rows)
         self.table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.table.verticalHeader().hide()
