@@ -32,6 +32,7 @@ class FolderImage:
     files: Mapping[str, bytes]
     extras: Mapping[str, bytes]  # not ours: written only where they are missing, and never removed
     folders: tuple[str, ...]
+    imported: Mapping[str, str]  # the SHA-256 of each entry file that the book was read from
 
 
 @dataclass(frozen=True)

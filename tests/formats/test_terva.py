@@ -279,3 +279,21 @@ def test_which_folders_terva_trusts_and_where_an_export_goes(tmp_path, monkeypat
     assert folder_to_write(tmp_path, "Book") == tmp_path / "Book"
     with pytest.raises(StudioError, match="terva would not look here"):
         export(book_of({}), tmp_path / "w")
+
+
+def test_an_imported_file_whose_entry_moved_or_went_is_set_aside_unless_it_has_changed(tmp_path):
+    files = {name: lore(name, keys=["k"]) for name in ("gone.md", "rewritten.md", "ships/moved.md")}
+    lorebook = read(put(tmp_path, files))
+    put(tmp_path, {"rewritten.md": lore("Theirs", keys=["k"]), "gone.md.bak": "Older"})
+    moved = next(each for each in lorebook.entries if each.folder_id)
+    said = export(replace(lorebook, entries=(replace(moved, folder_id=None),)), tmp_path)
+    left = files_in(tmp_path)
+    assert set(left) == {"moved.md", "rewritten.md", "gone.md.bak", "gone.md.2.bak", "ships/moved.md.bak"}
+    assert (left["gone.md.bak"], left["gone.md.2.bak"]) == (b"Older", files["gone.md"].encode())
+    assert "no such file now. (“gone.md”, “ships/moved.md”)" in said
+
+
+def test_a_null_comes_back_as_null(tmp_path):
+    export(book_of({"role": None, "probability": None}), tmp_path)
+    values = read(tmp_path).entries[0].values
+    assert (values["role"], values["probability"]) == (None, None)

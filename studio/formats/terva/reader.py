@@ -21,10 +21,10 @@ from studio.formats.terva import places
 from studio.formats.terva.entry_file import read_entry
 from studio.formats.terva.frontmatter import FENCE, NO_KEYS, NO_TEXT, LoreFile, parse_file
 from studio.formats.terva.lore_json import read_lore_json
-from studio.formats.terva.manifest import Manifest, read_manifest
+from studio.formats.terva.manifest import Manifest, read_manifest, sha256
 from studio.formats.terva.places import Listing, LoreFolder
 from studio.formats.terva.riders import ON_BY_ITSELF
-from studio.formats.terva.writer import EXTRAS, FORMAT, LORE_JSON_TEXT
+from studio.formats.terva.writer import EXTRAS, FORMAT, IMPORTED, LORE_JSON_TEXT
 from studio.lore import fields
 from studio.lore.book import Book, Lorebook
 from studio.lore.contents import Contents, Origin
@@ -49,6 +49,7 @@ class _FolderReading:
         self._folder, self._notes = folder, notes
         self._listing = places.list_folder(folder.path)
         self._manifest = read_manifest(folder.path)
+        self._digests: dict[str, str] = {}
         inside = folder.path.is_relative_to(source) and folder.path != source
         self._prefix = f"{folder.path.relative_to(source).as_posix()}/" if inside else ""
 
@@ -65,6 +66,8 @@ class _FolderReading:
             )
         book = self._book()
         entries = dict(self._entries(book))
+        if imported := {path: self._digests[path] for path in entries if path in self._digests}:
+            book = replace(book, carried={**book.carried, IMPORTED: imported})
         folders = _folders_worth_showing(listing, manifest)
         rows = _rows([*entries, *folders], manifest)
         marks = {
@@ -134,6 +137,8 @@ class _FolderReading:
         data = file_bytes(self._folder.path / path)
         if is_binary(data) and not data.lstrip().startswith(FENCE.encode()):
             raise Unreadable("this is not text.")
+        if not self._manifest.is_as_written(path, data):
+            self._digests[path] = sha256(data)
         remarks = Notes()
         text = decode_text(data, remarks)
         said = [notice.text for notice in remarks.notices()]

@@ -29,6 +29,8 @@ _LOGIC_NUMBERS = {name: number for number, name in LOGIC_NAMES.items()}
 def riders_of(entry: Entry) -> dict[str, Any]:
     plain = _values_of(as_file(entry.values))
     riders = {each.name: entry.get(each) for each in _RIDING if entry.get(each) != each.read(plain)}
+    nulls = (each.name for each in _RIDING if entry.values.get(each.name, ...) is None)
+    riders |= {name: None for name in nulls if plain.get(name) is not None}  # hosts tell null from a default
     content = entry.get(fields.CONTENT)
     if content != trim(content):
         riders[_MARGINS] = margins_of(content)

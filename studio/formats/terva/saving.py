@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 
 from studio.activation.terva.layout import MANIFEST_FILE
@@ -10,7 +11,7 @@ from studio.formats.files import blaming, file_bytes
 from studio.formats.format import FolderImage
 from studio.formats.notes import Notes
 from studio.formats.terva import places
-from studio.formats.terva.manifest import read_manifest
+from studio.formats.terva.manifest import read_manifest, sha256
 from studio.lore.errors import Notice, StudioError
 
 
@@ -103,6 +104,9 @@ class FolderSave:
                     raise StudioError(
                         f"{path}: the old file cannot be removed ({error.strerror})."
                     ) from error
+            elif self._image.imported.get(path) == sha256(self._on_disk[path]):
+                self._retire(path)
+                notes.info("Renamed to *.bak, which terva passes over. The book has no such file now.", path)
             elif self._manifest.wrote(path):
                 notes.info("Kept, as changed since the last export. The book has no such file now.", path)
             elif path not in self._image.extras:
@@ -113,6 +117,15 @@ class FolderSave:
             if path in self._manifest.items and path not in self._image.folders:
                 with suppress(OSError):  # it still holds something
                     (self._target / path).rmdir()
+
+    def _retire(self, path: str) -> None:
+        """An imported file whose entry has moved or gone. We did not write it, so it is not removed."""
+        names = (f"{path}.{number}.bak" if number > 1 else f"{path}.bak" for number in count(1))
+        free = next(name for name in names if not os.path.lexists(self._target / name))
+        try:
+            (self._target / path).rename(self._target / free)
+        except OSError as error:
+            raise StudioError(f"{path}: the old file cannot be renamed ({error.strerror}).") from error
 
 
 def lands_in_trusted_place(target: Path, image: FolderImage) -> bool:

@@ -24,6 +24,7 @@ LONGEST_QUIET_TEXT = 4000  # bytes; `terva lore validate` warns of more
 # In a book's `carried`: its lore.json as it stood, and the files that are not entries, in base64.
 LORE_JSON_TEXT = "lore_json"
 EXTRAS = "extras"
+IMPORTED = "imported"  # also there: the SHA-256 of each entry file that was read and that we had not written
 
 
 def write_folder(export: Export, notes: Notes) -> FolderImage:
@@ -52,7 +53,8 @@ def write_folder(export: Export, notes: Notes) -> FolderImage:
             "with no budget, recursion or whole words."
         )
     files[MANIFEST_FILE] = dump_json({"book": _about(book), "items": items})
-    return FolderImage(files, extras, tuple(paths[folder.id] for folder in lorebook.folders))
+    folders = tuple(paths[folder.id] for folder in lorebook.folders)
+    return FolderImage(files, extras, folders, book.carried.get(IMPORTED, {}))
 
 
 def note_what_only_terva_holds(book: Book, notes: Notes) -> None:
