@@ -6,6 +6,7 @@ import click
 
 from studio.cli.options import PATH, ready_tokenizer
 from studio.cli.output import note, print_json, print_table
+from studio.lore.errors import StudioError
 
 FAILED = 1
 
@@ -20,6 +21,10 @@ def run_tests(path: Path, as_json: bool) -> int:
     from studio.workflows.simulation import request_for
     from studio.workflows.worker.client import Worker
 
+    if path.is_dir():
+        raise StudioError(
+            f"{path.name or path}: this is a folder. Tests are kept in a project, a .lore file."
+        )
     library = read_project(path)
     findings = []
     with Worker() as worker:

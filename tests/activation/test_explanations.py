@@ -285,3 +285,11 @@ def test_a_turn_lists_fired_then_cut_then_blocked():
         replay.turn(1)
     with pytest.raises(StudioError, match="none of the books"):
         replay.explain("unknown", 0)
+
+
+def test_notes_say_what_a_count_holds_and_when_a_rest_begins():
+    entries = [{"constant": True, "content": LONG, "order": order, "cooldown": 2} for order in (3, 2, 1)]
+    fired, first_cut, later = explanations_of(request_of(entries, [""], settings={"budget_cap": 30}))
+    assert "It now rests for 2 messages." in fired.notes
+    assert "With it the count is 40; it must stay below 30." in first_cut.notes
+    assert "With it and those cut before it, the count is 60; it must stay below 30." in later.notes

@@ -148,7 +148,7 @@ def test_verdicts_say_why_and_why_not(tmp_path):
     verdicts = verdicts_of(replay)
     assert {name: each.sentence for name, each in verdicts.items()} == {
         "always.md": "Always on, in the cached prefix",
-        "abbey.md": "“abbey” is in the text of 1, but terva never scans an entry that is always on",
+        "abbey.md": "“abbey” is in the text of always.md, but terva never scans an entry that is always on",
         "big.md": "Cut: 8 tokens over, behind First",
         "first.md": "“kiln” in message 4",
         "odo.md": "Cut: 10 tokens over, behind First",
@@ -248,3 +248,12 @@ def test_ties_follow_the_files_of_an_export_and_each_host_maps_the_others_tiers(
     assert set(run_replay(request).summaries[0].tokens_by_tier) == {Tier.GLOBAL, Tier.PROJECT}
     bundled = replace(request, books=(replace(request.books[1], tier=Tier.BUNDLE),))
     assert run_replay(bundled).summaries[0].fired == 2
+
+
+def test_a_cut_names_a_nameless_file_by_its_path_and_says_what_its_count_holds(tmp_path):
+    put(tmp_path, {name: lore(keys=["kiln"]) for name in ("a/first.md", "b.md", "c.md")})
+    replay = replay_of([tmp_path], ["kiln"], budget=2)
+    last = verdicts_of(replay)["c.md"]
+    assert last.sentence == "Cut: 4 tokens over, behind a/first.md"
+    assert "With it and those cut before it, the count is 6; the budget is 2." in last.notes
+    assert next(replay.turns_json())["prompt"] == {"prefix": "", "tail": "<lore>\n12345678\n</lore>"}

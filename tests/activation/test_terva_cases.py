@@ -86,7 +86,7 @@ def test_what_fires(tmp_path, number, entries, settings, chat, fired):
 
 def test_2_no_entries_render_as_nothing(tmp_path):
     turn = last_turn([put(tmp_path / "lore", {})], ["hi"])
-    assert (turn["fired"], turn["prompt"]) == ([], {})
+    assert (turn["fired"], turn["prompt"]) == ([], {"prefix": "", "tail": ""})
 
 
 def test_25_a_chain_ends_after_a_hundred_passes(tmp_path):
@@ -113,12 +113,12 @@ def test_32_the_matched_keys_are_shown_and_the_first_in_key_order_is_named(tmp_p
 def test_33_before_comes_first_and_then_order_ascends(tmp_path):
     placed = {"X": ("before", 50), "Y": ("after", 70), "Z": ("after", 10)}
     put(tmp_path, {f"{x}.md": lore(x, keys=["k"], position=side, order=n) for x, (side, n) in placed.items()})
-    assert last_turn([tmp_path], ["k"])["prompt"] == {"tail": "<lore>\nX\n\nZ\n\nY\n</lore>"}
+    assert last_turn([tmp_path], ["k"])["prompt"] == {"prefix": "", "tail": "<lore>\nX\n\nZ\n\nY\n</lore>"}
 
 
 def test_34_35_ties_print_in_discovery_order(tmp_path):
     put(tmp_path, {"b.md": lore("Q", keys=["k"]), "a.md": lore("P", keys=["k"])})
-    assert last_turn([tmp_path], ["k"])["prompt"] == {"tail": "<lore>\nP\n\nQ\n</lore>"}
+    assert last_turn([tmp_path], ["k"])["prompt"] == {"prefix": "", "tail": "<lore>\nP\n\nQ\n</lore>"}
 
 
 def test_36_37_defaults_and_cleaned_keys():

@@ -52,3 +52,9 @@ def test_a_file_that_is_no_project_exits_2(cli, tmp_path):
     (tmp_path / "book.json").write_text('{"entries": {}}' * 20)
     result = cli("test", "book.json")
     assert (result.code, "book.json" in result.err) == (2, True)
+
+
+def test_a_folder_is_named_as_one(cli, tmp_path):
+    (tmp_path / "lore").mkdir()
+    result = cli("test", "lore")
+    assert (result.code, "lore: this is a folder" in result.err) == (2, True)

@@ -148,7 +148,8 @@ class Explainer:
         over = total - self._budget + 1  # reaching the budget is already too much
         if over > 0:
             wording = Wording(f"Cut: {counted(over, 'token')} over{behind}", ahead)
-            wording.notes.append(f"With it the count is {total:,}; it must stay below {self._budget:,}.")
+            what = "it" if rule is first_cut else "it and those cut before it,"
+            wording.notes.append(f"With {what} the count is {total:,}; it must stay below {self._budget:,}.")
         else:
             wording = Wording(f"Cut: the budget ran out at {name_of(first_cut)}", ahead)
         if total == self._budget:
@@ -220,7 +221,8 @@ class Explainer:
         if rule.sticky > 0 and rule not in self.turn.sticky:
             yield f"It now stays on for {counted(rule.sticky, 'message')}."
         if rule.cooldown > 0:
-            yield f"After that it rests for {counted(rule.cooldown, 'message')}."
+            when = "After that it" if rule.sticky > 0 else "It now"
+            yield f"{when} rests for {counted(rule.cooldown, 'message')}."
         if rule.ignores_budget and self.turn.overflowed_at:
             yield "It ignores the budget, which ran out on this turn."
 

@@ -114,7 +114,8 @@ class Explainer:
             )
 
     def _cut_notes(self, rule: Rule) -> Iterator[str]:
-        yield f"With it the count is {self._running_totals[rule]:,}; the budget is {self._budget:,}."
+        what = "it" if rule is self.turn.cut[0] else "it and those cut before it,"
+        yield f"With {what} the count is {self._running_totals[rule]:,}; the budget is {self._budget:,}."
         if rule is not self.turn.cut[0]:
             yield f"{name_of(self.turn.cut[0])} was the first not to fit; all after it are cut too."
             if self._running_totals[self.turn.kept[-1]] + rule.cost <= self._budget:

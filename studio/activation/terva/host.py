@@ -84,7 +84,8 @@ class TervaReplay(Replay):
 
     def turns_json(self) -> Iterator[dict[str, Any]]:
         for turn, summary in zip(super().turns_json(), self.summaries, strict=True):
-            yield turn | {"prefix_tokens": summary.prefix_tokens}
+            prompt = {"prefix": "", "tail": "", **turn["prompt"]}
+            yield turn | {"prompt": prompt, "prefix_tokens": summary.prefix_tokens}
 
     def _rank(self, collections: list[Collection]) -> None:
         rules = [rule for each in collections for rule in each.rules]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from studio.activation.phrases import quoted, shortened
 from studio.activation.terva.collection import Rule
 from studio.activation.terva.keys import Key
+from studio.activation.terva.reading import FILE_NAME
 from studio.activation.terva.scan import ChatText
 from studio.activation.views import Mark
 
@@ -14,7 +15,9 @@ _MOST_MARKS = 100  # for one key in one message
 
 
 def name_of(rule: Rule) -> str:
-    return shortened(rule.entry.label)
+    """A lore file without a name goes by its path, as in terva."""
+    is_nameless_file = FILE_NAME in rule.entry.values and not rule.lore.name
+    return shortened(rule.name if is_nameless_file else rule.entry.label)
 
 
 class Sighting(NamedTuple):
