@@ -1,6 +1,7 @@
 from PySide6.QtCore import Qt
 
 from studio.ui.widgets.choosers import NumberBox
+from studio.workflows.worker.client import Cancelled, Worker
 from tests.ui.driver import CTRL
 
 
@@ -31,3 +32,20 @@ def test_an_expectation_turns_red_when_an_edit_breaks_it_even_from_another_chat(
     simulate.tests_view.table.topLevelItem(0).setSelected(True)
     studio.press_button("Go to the turn")
     assert (list(studio.settle().verdicts()), simulate.turn_pane.why.title.text()) == (["Oda"], "Oda")
+
+
+def test_a_run_that_is_interrupted_for_another_job_is_tried_again(studio, monkeypatch):
+    simulate = studio.simulate("Oda").bench.simulate
+    studio.click_row("Oda")
+    studio.trigger("This entry should fire", simulate.turn_pane.expect_menu)
+    studio.settle().choose(simulate.setup_bar.chat, "New chat")
+    studio.settle()
+
+    def interrupted_once(worker, request):
+        monkeypatch.setattr(Worker, "trial", real_trial)
+        raise Cancelled
+
+    real_trial = Worker.trial
+    monkeypatch.setattr(Worker, "trial", interrupted_once)
+    studio.trigger("Switch off")
+    assert studio.settle().bench.engine.tests.failing == 1 and Worker.trial is real_trial

@@ -164,6 +164,7 @@ def test_a_book_is_compared_with_its_snapshot(studio):
     assert [each.split(".")[0] for each in reasons(view)] == ["Silent", "Fired, 3 tokens"]
     studio.press_button("Go to the turn")
     assert studio.settle().verdicts()["Pim"][0] == "FIRED"
+    studio.wait(lambda: studio.bench.engine.background._worker._compared == ())  # freed, once out of sight
 
     view = open_view(studio.restart(), "compare")
     assert len(cells(view.differences.by_turn, "Turn")) == 2

@@ -1,7 +1,11 @@
 import json
+import time
 
 from PySide6.QtCore import Qt
 
+from studio.tokens import catalog
+from studio.tokens.errors import FetchCancelled
+from studio.ui.look.theme import DARK, LIGHT, apply_theme, color
 from studio.ui.simulate.profile_dialog import ProfileDialog
 from studio.ui.widgets.dialogs import Dialog
 from studio.ui.widgets.text import TextBox
@@ -22,6 +26,10 @@ def test_a_typed_message_shows_what_fires_and_why(mill):
 
 def test_keys_are_marked_after_emoji_cjk_and_line_breaks(studio):
     assert marked(studio.simulate("🔔🔔 龍\r\nİ the Market 🔔")) == ["Market"]
+    for theme in (DARK, LIGHT):
+        apply_theme(theme)
+        [mark] = studio.bench.simulate.chat_pane.view.extraSelections()
+        assert mark.format.background().color() == color("mark")
 
 
 def test_an_edit_runs_the_replay_again_and_only_the_last_answer_counts(studio):
@@ -71,7 +79,10 @@ def test_a_profiles_budget_cuts_entries(studio):
     dialog.attributes["budget"].control.setValue(6)
     studio.dismiss(dialog, "Done")
     assert [outcome for outcome, _ in studio.settle().verdicts().values()] == ["FIRED", "CUT"]
-    assert studio.bench.simulate.turn_pane.usage.text() == "Budget reached · ≈3 / 6 tokens"
+    pane = studio.bench.simulate.turn_pane
+    assert pane.usage.text() == "≈3 / 6 tokens"
+    studio.press_button("1 cut")
+    assert studio.settle().verdicts()[pane.why.title.text()][0] == "CUT"
 
 
 def test_a_tokenizer_that_cannot_be_had_is_not_replaced(studio):
@@ -119,3 +130,40 @@ def test_a_replay_is_saved_as_a_scenario(studio, tmp_path):
     studio.pick_file(tmp_path / "saved.jsonl")
     studio.settle()
     assert json.loads((tmp_path / "saved.jsonl").read_text())["turns"][0]["fired"] == ["Town.0"]
+
+
+def test_the_turn_is_kept_while_there_is_no_tokenizer(studio):
+    replays = studio.simulate("Oda", "Yes", "Pim", "Yes", "Oda").bench.engine.replays
+    replays.go_to(1)
+    studio.trigger("Profile settings")
+    picker = studio.dialog(ProfileDialog).tokenizer
+    picker.chosen.emit("nobody/nothing")
+    assert studio.settle() and replays.turn == -1
+    studio.choose(picker.chooser, "SillyTavern")
+    assert studio.settle() and replays.turn == 1
+
+
+def test_a_download_is_cancelled_from_the_dialog_that_began_it(studio, monkeypatch):
+    def endless(name, progress, cancelled):
+        while not cancelled():
+            time.sleep(0.01)
+        raise FetchCancelled
+
+    studio.simulate("Oda").trigger("Profile settings")
+    monkeypatch.setattr(catalog, "fetch_vocabulary", endless)
+    picker = studio.dialog(ProfileDialog).tokenizer
+    picker.chosen.emit("nobody/nothing")
+    studio.press_button("Cancel the download", picker)
+    studio.settle()
+    assert picker.state.text() == "The download was cancelled."
+    assert (picker.retry.isVisible(), picker.cancel.isVisible()) == (True, False)
+
+
+def test_tervas_counts_are_estimates_whatever_the_tokenizer(studio):
+    studio.simulate("Oda").trigger("Profile settings")
+    dialog = studio.dialog(ProfileDialog)
+    studio.choose(dialog.tokenizer.chooser, "cl100k_base")
+    usage = studio.settle().bench.simulate.turn_pane.usage
+    assert usage.text()[0].isdigit()
+    studio.choose(dialog.attributes["host"].control, "terva")
+    assert studio.settle() and usage.text().startswith("≈")

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import TypeVar
 
 from studio.workflows.worker.client import Worker
@@ -19,6 +20,11 @@ class Background:
 
     async def call(self, job: Callable[[Worker], T]) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._thread, job, self._worker)
+
+    def post(self, job: Callable[[Worker], None]) -> None:
+        """For tidying that nobody waits for, and that closing makes needless."""
+        with suppress(RuntimeError):  # closed already
+            self._thread.submit(job, self._worker)
 
     def interrupt(self) -> None:
         self._worker.cancel()

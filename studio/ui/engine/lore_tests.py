@@ -59,6 +59,8 @@ class LoreTests(QObject):
             try:
                 findings += await self._judge(batch)
             except Cancelled:
+                if job == self._job:  # the interruption was meant for another
+                    self._schedule()
                 return
             except StudioError as error:
                 findings += expectations.not_run(batch, str(error))

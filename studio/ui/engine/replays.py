@@ -38,6 +38,7 @@ class Replays(QObject):
         self._wanted = self._shown = 0  # job numbers: an answer counts only if its job is still wanted
         self._chat_id: str | None = None
         self._next_turn: int | None = _NEWEST  # where to go once the running replay is in
+        self._kept_turn = _NEWEST  # to return to after a spell without turns, as during a download
         self._timer = delay(self, _PAUSE_MS, lambda: session.tasks.start(self._replay(self._wanted)))
         session.changed.connect(self._note_change)
         session.setup_changed.connect(self.rerun)
@@ -112,8 +113,12 @@ class Replays(QObject):
 
     def _show(self, overview: Overview, problem: str, chat_id: str | None) -> None:
         last = len(overview.turns) - 1
+        if chat_id != self._chat_id:
+            self._kept_turn = _NEWEST
+        elif self.turn >= 0:
+            self._kept_turn = self.turn
         if self._next_turn is None and (chat_id != self._chat_id or self.turn < 0):
-            self._next_turn = _NEWEST
+            self._next_turn = self._kept_turn
         turn = min(self.turn if self._next_turn is None else self._next_turn, last)
         moved = self._next_turn is not None or turn != self.turn
         if overview.entry_ids != self.overview.entry_ids:

@@ -24,6 +24,7 @@ class SideJob(QObject):
     """
 
     outdated = Signal()
+    hidden = Signal()
     failed = Signal(str)
 
     def __init__(
@@ -81,6 +82,7 @@ class SideJob(QObject):
             self.resume()
         elif event.type() == QEvent.Type.Hide:
             self.stop()
+            self.hidden.emit()
         return False
 
     async def _attempt(self) -> None:

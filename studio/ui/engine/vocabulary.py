@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from PySide6.QtCore import QObject, Signal
 
 from studio.lore.errors import StudioError
+from studio.lore.profile import Host
 from studio.tokens import catalog
 from studio.ui.session import Session
 from studio.workflows.wording import token_figure
@@ -38,6 +39,11 @@ class Vocabulary(QObject):
 
     def figure(self, tokens: int) -> str:
         return token_figure(tokens, estimated=self.name is not None and catalog.is_estimate(self.name))
+
+    def replay_figure(self, tokens: int) -> str:
+        """terva counts by its own estimate, whatever the tokenizer."""
+        is_terva = self._session.stage.profile.host is Host.TERVA
+        return token_figure(tokens, estimated=True) if is_terva else self.figure(tokens)
 
     def cancel_download(self) -> None:
         if self.download:

@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 
-from PySide6.QtCore import QPoint, QRect, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 
@@ -30,6 +30,7 @@ class ChatView(QPlainTextEdit):
 
     def __init__(self) -> None:
         super().__init__(readOnly=True, undoRedoEnabled=False)
+        self._marked: tuple[Sequence[Mark], Sequence[Mark]] = ((), ())
         self.setAcceptDrops(False)
         self.messages: Sequence[Message] = ()
         self._rows: dict[str, int] = {}
@@ -45,20 +46,20 @@ class ChatView(QPlainTextEdit):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.document().setDocumentMargin(_MARGIN)
 
-    def show_messages(self, messages: Sequence[Message]) -> None:
+    def show_messages(self, messages: Sequence[Message], first_number: int = 1) -> None:
         if messages == self.messages:
             return
         scrolled = self.verticalScrollBar().value()
         self.messages = messages
         self._rows = {message.id: row for row, message in enumerate(messages)}
         self._first_blocks, self._numbers = [], []
-        block = visible = 0
+        block, visible = 0, first_number - 1
         for message in messages:
             visible += not message.hidden
             self._first_blocks.append(block)
             self._numbers.append(visible)
             block += message.text.count("\n") + 3
-        self.setExtraSelections([])
+        self.show_marks(())
         self.setPlainText("\n".join(f"\n{message.text}\n" for message in messages).translate(_NO_BREAKS))
         self.verticalScrollBar().setValue(scrolled)
         self.show_turns(self._turns, self._turn)
@@ -70,6 +71,7 @@ class ChatView(QPlainTextEdit):
         self.viewport().update()
 
     def show_marks(self, marks: Sequence[Mark], emphasised: Sequence[Mark] = ()) -> None:
+        self._marked = marks, emphasised
         plain, strong = QTextCharFormat(), QTextCharFormat()
         plain.setBackground(color("mark"))
         strong.setBackground(color("accent"))
@@ -98,6 +100,15 @@ class ChatView(QPlainTextEdit):
 
     def message_at(self, point: QPoint) -> Message | None:
         return self.messages[self._row_at(point)] if self.messages else None
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.StyleChange:  # the marks hold the last theme's colours
+            self.show_marks(*self._marked)
+
+    def message_at_cursor(self) -> Message | None:
+        row = bisect_right(self._first_blocks, self.textCursor().blockNumber()) - 1
+        return self.messages[row] if self.messages else None
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         super().mouseReleaseEvent(event)

@@ -13,6 +13,7 @@ from studio.lore.field import Field, Kind
 from studio.lore.fields import GENERATION_KINDS
 from studio.lore.profile import SILLYTAVERN_SETTINGS, TRUSTED, Host, Profile
 from studio.project.edit import Edit
+from studio.ui.engine.vocabulary import Vocabulary
 from studio.ui.session import Session
 from studio.ui.settings import Settings
 from studio.ui.simulate.lore_json_form import LoreJsonForm
@@ -63,14 +64,14 @@ _TERVA_BUDGET_HELP = "Tokens, in place of lore.json’s. 0 means no limit."
 class ProfileDialog(Dialog):
     """Changes take effect at once, so the replay behind it can be watched."""
 
-    def __init__(self, parent: QWidget, session: Session) -> None:
+    def __init__(self, parent: QWidget, session: Session, vocabulary: Vocabulary) -> None:
         super().__init__(parent, "Profile settings", 900)
         self._session = session
         self.attributes = {field.name: self._editor(field, self._set_attribute) for field in _ATTRIBUTES}
         self.settings = {
             field.name: self._editor(field, self._set_setting) for field in (*SILLYTAVERN_SETTINGS, TRUSTED)
         }
-        self.tokenizer = TokenizerPicker(session.tasks)
+        self.tokenizer = TokenizerPicker(session.tasks, vocabulary)
         self.tokenizer.chosen.connect(partial(self._set_attribute, "tokenizer"))
 
         name, host, *attributes = self.attributes.values()

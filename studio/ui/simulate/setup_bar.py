@@ -10,6 +10,7 @@ from studio.lore.card import Card, Persona
 from studio.lore.chat import Chat
 from studio.lore.record import new_id
 from studio.project.edit import Edit
+from studio.ui.engine.vocabulary import Vocabulary
 from studio.ui.session import Session
 from studio.ui.simulate.chat_commands import ChatCommands
 from studio.ui.simulate.greeting_menu import add_greetings, start_chat
@@ -31,7 +32,9 @@ from studio.workflows.wording import counted, unused_name
 
 
 class SetupBar(QFrame):
-    def __init__(self, session: Session, commands: ChatCommands, import_files: Handler) -> None:
+    def __init__(
+        self, session: Session, vocabulary: Vocabulary, commands: ChatCommands, import_files: Handler
+    ) -> None:
         super().__init__()
         self._session, self._library, self._commands, self._import_files = (
             session,
@@ -39,6 +42,7 @@ class SetupBar(QFrame):
             commands,
             import_files,
         )
+        self._vocabulary = vocabulary
         self.chat, self.card, self.persona, self.profile = map(
             Chooser, ("Chat", "Card", "Persona", "Profile")
         )
@@ -90,7 +94,7 @@ class SetupBar(QFrame):
         self.books.setText(counted(sum(self._books_in_use().values()), "book"))
 
     def edit_profile(self) -> None:
-        ProfileDialog(self, self._session).present()
+        ProfileDialog(self, self._session, self._vocabulary).present()
 
     def _books_in_use(self) -> dict[str, bool]:
         stage = self._session.stage

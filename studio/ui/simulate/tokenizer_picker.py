@@ -4,9 +4,10 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from studio.tokens import catalog
+from studio.ui.engine.vocabulary import Vocabulary
 from studio.ui.settings import Settings
 from studio.ui.tasks import Tasks
-from studio.ui.widgets.basics import column, label
+from studio.ui.widgets.basics import STRETCH, column, label, link_button, row
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.dialogs import ask_files, ask_line
 
@@ -16,14 +17,21 @@ FROM_FILE, FROM_HUB = object(), object()
 class TokenizerPicker(QWidget):
     chosen = Signal(str)
 
-    def __init__(self, tasks: Tasks) -> None:
+    def __init__(self, tasks: Tasks, vocabulary: Vocabulary) -> None:
         super().__init__()
         self._name = ""
-        self._tasks = tasks
+        self._tasks, self._vocabulary = tasks, vocabulary
         self.chooser = Chooser("Tokenizer")
         self.help = label(look="help", wrap=True)
-        self.setLayout(column(label("Tokenizer"), self.chooser, self.help, spacing=3))
+        # The status bar offers the same, but cannot be clicked behind a dialog.
+        self.state = label(look="help", wrap=True)
+        self.cancel = link_button("Cancel the download", vocabulary.cancel_download)
+        self.retry = link_button("Try again", vocabulary.retry)
+        actions = row(self.cancel, self.retry, STRETCH, spacing=0)
+        self.setLayout(column(label("Tokenizer"), self.chooser, self.help, self.state, actions, spacing=3))
         self.chooser.chosen.connect(self._choose)
+        vocabulary.changed.connect(self._show_state)
+        self._show_state()
 
     def show_name(self, name: str) -> None:
         self._name = name
@@ -37,6 +45,13 @@ class TokenizerPicker(QWidget):
             [*options, (FROM_FILE, "A tokenizer.json…"), (FROM_HUB, "A model on Hugging Face…")], name
         )
         self.help.setText(described.get(name, "What counts the tokens. It is downloaded once."))
+
+    def _show_state(self) -> None:
+        problem = self._vocabulary.problem
+        self.state.setText(problem)
+        self.state.setVisible(bool(problem))
+        self.retry.setVisible(bool(problem))
+        self.cancel.setVisible(self._vocabulary.download is not None)
 
     def _choose(self, choice: object) -> None:
         if isinstance(choice, str):

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QStackedWidget, QTabBar
 
-from studio.activation.views import Explanation
+from studio.activation.views import Explanation, Outcome
 from studio.lore.entry import Entry
 from studio.lore.profile import Host
 from studio.ui.engine.engine import Engine
@@ -18,6 +18,7 @@ from studio.ui.widgets.basics import (
     column,
     frame,
     label,
+    link_button,
     live_menu,
     row,
     rule,
@@ -41,6 +42,8 @@ class TurnPane(QStackedWidget):
         self.entry_id: str | None = None
         self.title = label(look="strong")
         self.usage = label(look="muted")
+        self.cut = link_button("", self._show_next_cut)
+        self.cut.setToolTip("The budget was reached. Go to the next entry that it cut.")
         self.meter = BudgetMeter()
         self.excess = label(look="help", wrap=True)
         self.excess.setContentsMargins(8, 2, 4, 0)
@@ -74,7 +77,7 @@ class TurnPane(QStackedWidget):
         expect.setText("Expect")
         expect.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         heading = row(self.previous, self.title, self.next, STRETCH, expect, self.tabs, spacing=4)
-        usage = row(8, self.meter, 4, self.usage, 4, spacing=4, grow=self.meter)
+        usage = row(8, self.meter, 4, self.usage, self.cut, 4, spacing=4, grow=self.meter)
         top = column(heading, usage, self.excess, spacing=0, margins=(6, 4, 8, 6))
         self._page = frame(column(top, rule(), views, spacing=0, grow=views))
         self.addWidget(self.waiting)
@@ -98,6 +101,13 @@ class TurnPane(QStackedWidget):
         self.list.highlight(entry_id)
         self._session.tasks.start(self._explain(entry_id))
 
+    def _show_next_cut(self) -> None:
+        cut = [each.entry_id for each in self.list.verdicts.explanations if each.outcome is Outcome.CUT]
+        if cut:
+            self.tabs.setCurrentIndex(0)
+            self.list.setFocus()
+            self.focus_on(cut[(cut.index(self.entry_id) + 1) % len(cut)] if self.entry_id in cut else cut[0])
+
     def _show_summary(self) -> None:
         turns, index = self._replays.overview.turns, self._replays.turn
         self.setCurrentWidget(self._page if turns else self.waiting)
@@ -106,10 +116,12 @@ class TurnPane(QStackedWidget):
             return
         turn = turns[index]
         self.title.setText(f"Turn {index + 1:,} of {len(turns):,}")
-        reached = "Budget reached · " if turn.overflowed else ""
-        figure, limit = self._vocabulary.figure, f" / {turn.budget:,}" if turn.budget else ""
+        reached = "Budget reached · " if turn.overflowed and not turn.cut else ""
+        figure, limit = self._vocabulary.replay_figure, f" / {turn.budget:,}" if turn.budget else ""
         prefix = f"Prefix {figure(turn.prefix_tokens)} · tail " if turn.prefix_tokens else ""
         self.usage.setText(f"{reached}{prefix}{figure(turn.tokens)}{limit} tokens")
+        self.cut.setText(f"{turn.cut:,} cut")
+        self.cut.setVisible(turn.cut > 0)
         self.meter.show_turn(turn)
         self.excess.setText(_OVER_BUDGET[self._session.stage.profile.host])
         self.excess.setVisible(0 < turn.budget < turn.tokens)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractListModel, QItemSelection, QRect, QSize, Qt, Signal
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QPainter, QResizeEvent
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from studio.activation.views import Explanation
@@ -71,7 +71,7 @@ class VerdictDelegate(QStyledItemDelegate):
         painter.setFont(option.font)
         painter.setPen(color("text" if explanation.outcome.fired else "muted"))
         painter.drawText(
-            top, _MIDDLE | Qt.AlignmentFlag.AlignRight, self._vocabulary.figure(explanation.tokens)
+            top, _MIDDLE | Qt.AlignmentFlag.AlignRight, self._vocabulary.replay_figure(explanation.tokens)
         )
         lines = (
             (
@@ -121,6 +121,11 @@ class VerdictList(QListView):
         self._is_showing = True
         self.setCurrentIndex(self.verdicts.index(next(rows, -1)))
         self._is_showing = False
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self.currentIndex().isValid():  # or the explanation, growing below, would hide its own row
+            self.scrollTo(self.currentIndex())
 
     def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
         super().selectionChanged(selected, deselected)

@@ -100,6 +100,12 @@ class Worker:
         """One for each side. It replays nothing if these two were the last to be compared."""
         return cast(list[Explanation], self._ask_of_sides(before, after, "reasons", entry_id, index))
 
+    def forget_comparison(self) -> None:
+        """Frees its two replays. Asking for `reasons` makes them again."""
+        if self._compared:
+            self._compared = ()
+            self._attempt(lambda process: process.call("drop_sides"))
+
     def check(self, request: CheckRequest) -> list[Problem]:
         while (problems := self.check_a_while(request)) is None:
             pass

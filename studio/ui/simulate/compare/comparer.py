@@ -21,6 +21,7 @@ from studio.ui.session import Session
 from studio.workflows import snapshots, what_if
 from studio.workflows.simulation import request_for
 from studio.workflows.what_if import Baseline
+from studio.workflows.worker.client import Worker
 
 _CHOICE = "comparison"
 
@@ -50,6 +51,7 @@ class Comparer(QObject):
         self._job = SideJob(view, session, engine, self._work)
         self._job.outdated.connect(self._forget)
         self._job.failed.connect(self._fail)
+        self._job.hidden.connect(lambda: engine.background.post(Worker.forget_comparison))
         session.changed.connect(self._note_change)
 
     @property

@@ -58,7 +58,7 @@ class Timeline(QWidget):
     def _refresh(self) -> None:
         if not self.isVisible():
             return
-        overview, figure = self._replays.overview, self._vocabulary.figure
+        overview, figure = self._replays.overview, self._vocabulary.replay_figure
         self.map.show_overview(overview, silent_too=self.silent_too.isChecked(), fit=self.fit.isChecked())
         used = {tier for turn in overview.turns for tier in turn.tokens_by_tier}
         self.legend.show_tiers([tier for tier in Tier if tier in used])
