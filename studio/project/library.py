@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any, TypeVar, cast
 
+from studio.continuity.records import Scene, Story, StoryPart
+from studio.continuity.scenes import Storyline
 from studio.lore.book import Book, Folder, Lorebook
 from studio.lore.chat import Chat, Message, Transcript
 from studio.lore.entry import Entry
@@ -18,6 +20,8 @@ R = TypeVar("R", bound=Record)
 def _container_id(record: Record) -> str | None:
     if isinstance(record, Entry | Folder):
         return record.book_id
+    if isinstance(record, StoryPart):
+        return record.story_id
     return record.chat_id if isinstance(record, Message) else None
 
 
@@ -28,6 +32,8 @@ class Library:
         self._by_container: dict[tuple[type[Record], str], dict[str, Record]] = defaultdict(dict)
         self._lorebooks: dict[str, Lorebook] = {}
         self._transcripts: dict[str, Transcript] = {}
+        self._storylines: dict[str, Storyline] = {}
+        self._contents: dict[tuple[type[Record], str], tuple[Record, ...]] = {}
         for record in records:
             self._add(record)
 
@@ -49,7 +55,7 @@ class Library:
     def lorebook(self, book_id: str) -> Lorebook:
         """The same object for as long as nothing in the book changes."""
         if book_id not in self._lorebooks:
-            entries, folders = self._inside(Entry, book_id), self._inside(Folder, book_id)
+            entries, folders = self.inside(Entry, book_id), self.inside(Folder, book_id)
             self._lorebooks[book_id] = Lorebook(self.get(Book, book_id), entries, folders)
         return self._lorebooks[book_id]
 
@@ -58,9 +64,23 @@ class Library:
 
     def transcript(self, chat_id: str) -> Transcript:
         if chat_id not in self._transcripts:
-            messages = sorted(self._inside(Message, chat_id), key=lambda message: message.place)
+            messages = sorted(self.inside(Message, chat_id), key=lambda message: message.place)
             self._transcripts[chat_id] = Transcript(self.get(Chat, chat_id), tuple(messages))
         return self._transcripts[chat_id]
+
+    def storyline(self, story_id: str) -> Storyline:
+        """The same object for as long as the story, its scenes and every chat stay as they are."""
+        if story_id not in self._storylines:
+            scenes = self.inside(Scene, story_id)
+            self._storylines[story_id] = Storyline(self.get(Story, story_id), scenes, self._messages)
+        return self._storylines[story_id]
+
+    def inside(self, kind: type[R], container_id: str) -> tuple[R, ...]:
+        """Those of a book, chat or story, oldest first. The same tuple until one of them changes."""
+        key = (kind, container_id)
+        if key not in self._contents:
+            self._contents[key] = tuple(self._by_container[key].values())
+        return cast(tuple[R, ...], self._contents[key])
 
     def bindings(self, book_id: str | None = None) -> list[Binding]:
         """Those of one book, or all, in their order."""
@@ -94,18 +114,22 @@ class Library:
         self._by_kind[type(record)][record.id] = record
         if container := _container_id(record):
             self._by_container[type(record), container][record.id] = record
-        self._drop_views(container or record.id)
+        self._drop_views(record, container)
 
     def _forget(self, record: Record, *, for_good: bool) -> None:
         # A record that is only replaced keeps its slot, so that lists keep their order.
         if for_good:
             del self._records[record.id]
             del self._by_kind[type(record)][record.id]
-        self._drop_views(_container_id(record) or record.id)
+        self._drop_views(record, _container_id(record))
 
-    def _drop_views(self, container_id: str) -> None:
-        self._lorebooks.pop(container_id, None)
-        self._transcripts.pop(container_id, None)
+    def _drop_views(self, record: Record, container_id: str | None) -> None:
+        owner_id = container_id or record.id
+        self._lorebooks.pop(owner_id, None)
+        self._transcripts.pop(owner_id, None)
+        self._contents.pop((type(record), owner_id), None)
+        if self._storylines and isinstance(record, Story | Scene | Chat | Message):
+            self._storylines.clear()
 
-    def _inside(self, kind: type[R], container_id: str) -> tuple[R, ...]:
-        return cast(tuple[R, ...], tuple(self._by_container[kind, container_id].values()))
+    def _messages(self, chat_id: str) -> tuple[Message, ...]:
+        return self.transcript(chat_id).messages if self.find(Chat, chat_id) else ()

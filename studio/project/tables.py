@@ -6,6 +6,19 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from studio.continuity.records import (
+    Category,
+    Embedding,
+    Entity,
+    EntityKind,
+    Memory,
+    Mind,
+    MindTurn,
+    Scene,
+    StateChange,
+    Story,
+    Verb,
+)
 from studio.lore.book import Book, Folder
 from studio.lore.card import Card, Persona, Picture
 from studio.lore.chat import Chat, Message
@@ -103,6 +116,24 @@ DELETIONS = _log(
     attachments=sa.LargeBinary,
 )
 
+
+def _drawn(name: str, /, *special: sa.Column[Any], **required: Any) -> sa.Table:
+    return _table(
+        name,
+        _link("story_id", "stories"),
+        *special,
+        **required,
+        basis=sa.Text,
+        model=AnyText,
+        passage=AnyText,
+    )
+
+
+def _reference(name: str) -> sa.Column[str]:
+    """To something outside the story, which may be deleted and brought back without it."""
+    return sa.Column(name, sa.Text)
+
+
 TABLES: dict[type[Record], sa.Table] = {
     Book: _table("books", name=AnyText, enabled=sa.Boolean, values=JsonText, carried=JsonText),
     Folder: _table(
@@ -188,6 +219,63 @@ TABLES: dict[type[Record], sa.Table] = {
         claim=Word(Claim),
     ),
     Silence: _table("silences", entry_id=sa.Text, rule=sa.Text),
+    Story: _table("stories", name=AnyText, settings=JsonText),
+    Scene: _drawn(
+        "scenes",
+        *map(_reference, ("chat_id", "first_message_id", "last_message_id")),
+        place=sa.Float,
+        name=AnyText,
+        text=AnyText,
+        summary=AnyText,
+    ),
+    Entity: _table(
+        "entities",
+        _link("story_id", "stories"),
+        *map(_reference, ("entry_id", "state_entry_id")),
+        name=AnyText,
+        kind=Word(EntityKind),
+        aliases=JsonText,
+    ),
+    StateChange: _drawn(
+        "state_changes",
+        _link("scene_id", "scenes"),
+        _link("entity_id", "entities"),
+        _reference("message_id"),
+        place=sa.Float,
+        category=Word(Category),
+        verb=Word(Verb),
+        value=AnyText,
+    ),
+    Memory: _drawn(
+        "memories",
+        _link("scene_id", "scenes", optional=True),
+        topic=AnyText,
+        text=AnyText,
+        created=AnyText,
+        used=AnyText,
+        updated=AnyText,
+        archived=sa.Boolean,
+        carried=JsonText,
+    ),
+    Embedding: _table("embeddings", model=AnyText, data=sa.LargeBinary),
+    Mind: _table(
+        "minds",
+        _link("story_id", "stories"),
+        name=AnyText,
+        impressions_size=sa.Integer,
+        mindspace_size=sa.Integer,
+    ),
+    MindTurn: _drawn(
+        "mind_turns",
+        _link("mind_id", "minds"),
+        _link("scene_id", "scenes", optional=True),
+        _reference("message_id"),
+        sa.Column("replaces", sa.Integer),
+        place=sa.Float,
+        fills=JsonText,
+        promotion=AnyText,
+        impression=AnyText,
+    ),
     # No foreign keys here: these are written outside the undo history, and outlive an undone import.
     FileLink: _table(
         "file_links",

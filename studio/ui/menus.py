@@ -90,6 +90,7 @@ class MenuBar(QMenuBar):
                 self, "Profile &settings…", simulate.setup_bar.edit_profile, icon_name="sliders-horizontal"
             ),
         )
+        self.addMenu(bench.continuity.menu)
 
     def _add_view_menu(self) -> None:
         menu = self.addMenu("&View")

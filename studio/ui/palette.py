@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from studio.continuity.records import Scene
 from studio.lore import fields
 from studio.lore.book import Book, Folder
 from studio.lore.card import Card, Persona
@@ -32,7 +33,13 @@ from studio.workflows.wording import one_line
 COMMANDS_ONLY = ">"
 _MOST_SHOWN = 40
 _LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
-_ICONS = {Book: "book", Folder: "folder-simple", Card: "identification-card", Persona: "user"}
+_ICONS = {
+    Book: "book",
+    Folder: "folder-simple",
+    Card: "identification-card",
+    Persona: "user",
+    Scene: "film-strip",
+}
 
 
 @dataclass(slots=True)
@@ -134,11 +141,12 @@ def _places(session: Session) -> Iterator[Choice]:
     for entry in library.all(Entry):
         book = library.get(Book, entry.book_id).name
         yield Choice(entry.label, book, "key", partial(reveal, entry.id), " ".join(entry.get(fields.KEYS)))
-    named: list[Book | Folder | Card | Persona] = [
+    named: list[Book | Folder | Card | Persona | Scene] = [
         *library.all(Book),
         *library.all(Folder),
         *library.all(Card),
         *library.all(Persona),
+        *library.all(Scene),
     ]
     for each in named:
         yield Choice(each.name, type(each).__name__, _ICONS[type(each)], partial(reveal, each.id))

@@ -3,12 +3,14 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
+from studio.continuity.records import Story, StoryPart
 from studio.lore.book import Book, Folder
 from studio.lore.card import Card, Persona
 from studio.lore.entry import Entry
 from studio.project.edit import Change
 from studio.project.project import Project
 from studio.ui.bulk.replace_dialog import ReplaceDialog
+from studio.ui.continuity.workspace import ContinuityWorkspace
 from studio.ui.engine.engine import Engine
 from studio.ui.files.exports import Exports
 from studio.ui.files.imports import Imports
@@ -51,7 +53,14 @@ class Workbench(QWidget):
         self.write = WriteWorkspace(session, self.engine, self.panel, self.exports, self.imports.ask)
         self.simulate = SimulateWorkspace(session, self.engine, self.imports.ask)
         self.map = MapWorkspace(session, self.engine, self.panel)
-        self.workspaces = {"Write": self.write, "Simulate": self.simulate, "Map": self.map}
+        self.continuity = ContinuityWorkspace(session, self.engine)
+        self._with_views = (self.simulate, self.continuity)
+        self.workspaces = {
+            "Write": self.write,
+            "Simulate": self.simulate,
+            "Continuity": self.continuity,
+            "Map": self.map,
+        }
         self.problems = self.workspaces["Problems"] = ProblemsWorkspace(session, self.engine)
         self.banner = Banner()
         self.status = StatusLine(session, self.engine, self.simulate.setup_bar.edit_profile, self._show_tests)
@@ -80,6 +89,10 @@ class Workbench(QWidget):
         self.tabs.setCurrentIndex(self._stack.indexOf(workspace))
 
     def reveal(self, record_id: str) -> None:
+        if isinstance(record := self.session.library.record(record_id), Story | StoryPart):
+            self.show_workspace(self.continuity)
+            self.continuity.reveal(record)
+            return
         self.panel.reveal([record_id])
         for item in self.panel.tree.selected_items():
             self.panel.tree.expand(self.panel.tree.lore.index_of(item))
@@ -132,7 +145,14 @@ class Workbench(QWidget):
         self.export_hint.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.export_hint.hide()
         top = frame(
-            row(self.tabs, STRETCH, self.export_hint, self.simulate.view_tabs, margins=(10, 4, 10, 0)), "bar"
+            row(
+                self.tabs,
+                STRETCH,
+                self.export_hint,
+                *(each.view_tabs for each in self._with_views),
+                margins=(10, 4, 10, 0),
+            ),
+            "bar",
         )
         right = frame(column(top, self.banner, self._stack, spacing=0, grow=self._stack))
         body = splitter("workbench", (self.panel, 300, 0), (right, 980, 1))
@@ -142,13 +162,16 @@ class Workbench(QWidget):
             self.tabs.addTab(title)
             self._stack.addWidget(workspace)
         self._settings.restore_splitters(self)
-        self.simulate.view_tabs.hide()
+        self._switch_workspace(0)
 
     def _switch_workspace(self, index: int) -> None:
-        if self._stack.isAncestorOf(self.focusWidget()):  # or Qt would pass the focus to the first text box
+        if (focused := self.focusWidget()) and self._stack.isAncestorOf(
+            focused
+        ):  # or Qt would pass the focus to the first text box
             self.panel.tree.setFocus()
         self._stack.setCurrentIndex(index)
-        self.simulate.view_tabs.setVisible(self._stack.currentWidget() is self.simulate)
+        for each in self._with_views:
+            each.view_tabs.setVisible(self._stack.currentWidget() is each)
         self._show_export_hint()
 
     def _return_to_last_place(self) -> None:

@@ -1,5 +1,6 @@
 """Small pieces of English that both fronts use."""
 
+import re
 from collections.abc import Iterable
 from itertools import count
 
@@ -8,7 +9,8 @@ from studio.lore.entry import Entry
 
 
 def counted(number: int, one: str, many: str = "") -> str:
-    return f"{number:,} {one if number == 1 else many or f'{one}s'}"
+    many = many or re.sub(r"(?<=[^aeiou])y$", "ie", one) + "s"
+    return f"{number:,} {one if number == 1 else many}"
 
 
 def token_figure(tokens: int, *, estimated: bool) -> str:

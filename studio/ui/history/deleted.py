@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import shiboken6
 from PySide6.QtWidgets import QWidget
 
-from studio.continuity.records import Entity, Memory, Mind, Scene, Story
+from studio.continuity.records import Entity, Memory, Mind, Scene, Story, StoryPart
 from studio.lore import fields
 from studio.lore.book import Book, Folder
 from studio.lore.card import Card, Persona
@@ -117,7 +117,9 @@ class DeletedDialog(WideDialog):
                 shown = (
                     each for each in edit.put if each.id in deletion.missing and type(each) is deletion.kind
                 )
-                if (first := next(shown, None)) and isinstance(first, Book | Folder | Entry | Card | Persona):
+                if (first := next(shown, None)) and isinstance(
+                    first, Book | Folder | Entry | Card | Persona | Story | StoryPart
+                ):
                     session.reveal_requested.emit(first.id)
             if shiboken6.isValid(self):
                 self.note.setText(
@@ -151,8 +153,10 @@ def _text_of(record: Record) -> str:
             return record.text("description") or "No description"
         case Persona():
             return record.description or "No description"
-        case Message():
+        case Message() | Memory():
             return record.text
+        case Scene():
+            return record.summary or record.text
         case Snapshot():
             return f"A snapshot of {counted(record.entry_count, 'entry', 'entries')}"
     return type(record).__name__ if isinstance(record, Book | Folder | Chat) else ""

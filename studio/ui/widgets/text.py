@@ -65,6 +65,12 @@ class TextBox(QPlainTextEdit):
     def text(self) -> str:
         return self._text
 
+    def cursor_offset(self) -> int:
+        """In code points of `text()`."""
+        cursor = self.textCursor()
+        cursor.setPosition(0, QTextCursor.MoveMode.KeepAnchor)
+        return len(cursor.selectedText().replace("\u2029", self._line_ending))
+
     def show_text(self, text: str) -> None:
         """Puts the cursor where the texts differ, which after an undo is where the change was."""
         if text == self._text:

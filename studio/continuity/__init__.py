@@ -1,0 +1,1 @@
+"""What is true now: scenes, the ledger, memories and character minds. No I/O."""

@@ -1,0 +1,1 @@
+"""The Continuity workspace: scenes, the ledger, memories and minds."""

@@ -1,0 +1,64 @@
+"""Which story, and which of its scenes, the Continuity views are about."""
+
+from PySide6.QtCore import QObject, Signal
+
+from studio.continuity.records import Embedding, Scene, Story, StoryPart
+from studio.continuity.scenes import Storyline
+from studio.lore.chat import Chat, Message
+from studio.project.edit import Change
+from studio.ui.session import Session
+
+_STORY = "open-story"
+
+
+class StoryFocus(QObject):
+    changed = Signal()  # another story, or an edit to this one or to a chat
+    scene_changed = Signal()  # only the present scene is another
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._session, self._library = session, session.library
+        self._story_id: str | None = self._library.preference(_STORY)
+        self._scene_id: str | None = None
+        self._number = 10**9  # where the scene was, should it be deleted
+        session.changed.connect(self._note_change)
+
+    @property
+    def story(self) -> Story | None:
+        return self._library.find(Story, self._story_id) or next(iter(self._library.all(Story)), None)
+
+    @property
+    def line(self) -> Storyline | None:
+        return self._library.storyline(story.id) if (story := self.story) else None
+
+    @property
+    def number(self) -> int:
+        """Of the present scene, from 0; -1 if there is none."""
+        line = self.line
+        return line.numbers.get(self._scene_id or "", min(self._number, len(line.scenes) - 1)) if line else -1
+
+    @property
+    def scene(self) -> Scene | None:
+        line, number = self.line, self.number
+        return line.scenes[number] if line and number >= 0 else None
+
+    def open_story(self, story_id: str) -> None:
+        if story_id != self._story_id:
+            self._story_id, self._scene_id, self._number = story_id, None, 10**9
+            self._session.remember(_STORY, story_id)
+            self.changed.emit()
+
+    def go_to(self, scene: Scene) -> None:
+        self.open_story(scene.story_id)
+        if scene.id != self._scene_id:
+            self._scene_id = scene.id
+            self._number = self.number
+            self.scene_changed.emit()
+
+    def go_to_number(self, number: int) -> None:
+        if (line := self.line) and 0 <= number < len(line.scenes):
+            self.go_to(line.scenes[number])
+
+    def _note_change(self, change: Change) -> None:
+        if change.touches(Story, StoryPart, Embedding, Chat, Message):
+            self.changed.emit()

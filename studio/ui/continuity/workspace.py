@@ -1,0 +1,98 @@
+"""A story's views, under the bar that picks the story and the scene."""
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QFrame, QMenu, QStackedWidget, QTabBar
+
+from studio.continuity.records import Scene, Story, StoryPart
+from studio.ui.continuity.focus import StoryFocus
+from studio.ui.continuity.scenes.view import ScenesView
+from studio.ui.continuity.story_bar import StoryBar
+from studio.ui.continuity.story_commands import StoryCommands
+from studio.ui.continuity.story_view import StoryView
+from studio.ui.engine.engine import Engine
+from studio.ui.session import Session
+from studio.ui.widgets.basics import action, button, column, fill_menu
+from studio.ui.widgets.empty_state import EmptyState
+
+# By title: the view, and the kinds of record that it shows.
+VIEWS: dict[str, tuple[type[StoryView], tuple[type[StoryPart], ...]]] = {
+    "Scenes": (ScenesView, (Scene,)),
+}
+
+
+class ContinuityWorkspace(QFrame):
+    def __init__(self, session: Session, engine: Engine) -> None:
+        super().__init__()
+        self._session, self._engine = session, engine
+        self.focus = StoryFocus(session)
+        self.commands = StoryCommands(session, self.focus, self)
+        self.menu = self._make_menu()
+        self.bar = StoryBar(session, self.focus, self.menu)
+        self.view_tabs = QTabBar(expanding=False)  # the workbench shows it beside its own tabs
+        self.view_tabs.setProperty("look", "segments")
+        self.view_tabs.setAccessibleName("Views of the story")
+        for title in VIEWS:
+            self.view_tabs.addTab(title)
+        self.empty = EmptyState(
+            "film-strip",
+            "No story yet",
+            "Lore says what is always true. A story keeps what is true now, scene by scene.",
+            button("From a chat…", self.commands.new_story_from_chat, "chats", primary=True),
+            button("Write a scene", self.commands.new_story, "plus"),
+        )
+        self._views: dict[str, StoryView] = {}
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self.empty)
+        self.setLayout(column(self.bar, self._stack, spacing=0, grow=self._stack))
+        self.setProperty("look", "page")
+        self.view_tabs.currentChanged.connect(self._refresh)
+        self.focus.changed.connect(self._refresh)
+        self._refresh()
+
+    def view(self, title: str) -> StoryView:
+        if title not in self._views:
+            self._views[title] = VIEWS[title][0](self._session, self._engine, self.focus)
+            self._stack.addWidget(self._views[title])
+        return self._views[title]
+
+    def show_view(self, title: str) -> None:
+        self.view_tabs.setCurrentIndex(list(VIEWS).index(title))
+
+    def reveal(self, record: Story | StoryPart) -> None:
+        self.focus.open_story(record.id if isinstance(record, Story) else record.story_id)
+        if scene := self._session.library.find(Scene, getattr(record, "scene_id", record.id)):
+            self.focus.go_to(scene)
+        for title, (_, kinds) in VIEWS.items():
+            if isinstance(record, kinds):
+                self.show_view(title)
+                self.view(title).reveal(record)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    def _make_menu(self) -> QMenu:
+        commands = self.commands
+        self._needs_story = [
+            action(self, "&Rename the story…", commands.rename, icon_name="pencil-simple"),
+            action(self, "&Delete the story", commands.delete, icon_name="trash"),
+        ]
+        return fill_menu(
+            QMenu("S&tory", self),
+            action(self, "New &scene", commands.new_scene, icon_name="plus"),
+            action(self, "Scenes from a &chat…", commands.scenes_from_chat, icon_name="chats"),
+            None,
+            action(self, "&New story", commands.new_story, icon_name="film-strip"),
+            action(self, "New story &from a chat…", commands.new_story_from_chat),
+            *self._needs_story,
+        )
+
+    def _refresh(self) -> None:
+        has_story = self.focus.story is not None
+        self.bar.setVisible(has_story)
+        self.view_tabs.setEnabled(has_story)
+        for each in self._needs_story:
+            each.setEnabled(has_story)
+        if self.isVisible():
+            self._stack.setCurrentWidget(
+                self.view(list(VIEWS)[self.view_tabs.currentIndex()]) if has_story else self.empty
+            )
