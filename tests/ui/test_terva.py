@@ -76,3 +76,14 @@ def test_a_dropped_cards_lore_enters_a_trusted_folder_only_after_a_question(stud
     studio.dismiss(question, "I have read it: export")
     studio.settle()
     assert list(files_in(folder)) == ["wreck.md"]
+
+
+def test_a_cards_own_settings_are_not_called_tervas_defaults(studio, tmp_path):
+    put(tmp_path, {"card.json": card_with({"keys": ["wreck"]}, token_budget=40)})
+    studio.open([]).drop(tmp_path / "card.json")
+    studio.settle().trigger("Simulate")
+    studio.choose(studio.bench.simulate.setup_bar.card, "Maren")
+    studio.settle().trigger("Profile settings")
+    dialog = studio.dialog(ProfileDialog)
+    studio.choose(dialog.attributes["host"].control, "terva")
+    assert studio.settle() and "except where the card sets its own" in dialog.terva.winner.text()

@@ -96,7 +96,8 @@ def _name(bound: BoundBook) -> str:
 def _winner(found: Discovery) -> str:
     if governing := found.governing:
         return f"The lore.json of “{_name(governing)}” wins, in the {settings.TIERS[governing.tier]} tier."
-    return "No book has a lore.json in force, so terva’s defaults apply."
+    unless = ", except where the card sets its own" if found.in_card else ""
+    return f"No book has a lore.json in force, so terva’s defaults apply{unless}."
 
 
 def _standing(bound: BoundBook, found: Discovery) -> str:
