@@ -1,0 +1,145 @@
+"""What is true after each scene. Worked out from the changes, and never stored."""
+
+import unicodedata
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, lru_cache
+from operator import attrgetter
+
+from studio.continuity.records import Category, Entity, StateChange, Verb
+from studio.continuity.scenes import Storyline
+
+Values = tuple[str, ...]
+EntityState = Mapping[Category, Values]  # in the categories' order, without empty ones
+
+
+@lru_cache(maxsize=1 << 16)
+def folded(text: str) -> str:
+    """The form in which names and values are compared."""
+    return " ".join(unicodedata.normalize("NFC", text).casefold().replace("’", "'").split())
+
+
+def by_name(entities: Sequence[Entity]) -> dict[str, Entity]:
+    """By folded name and alias. A name wins over another's alias, and the older over the newer."""
+    aliases = {folded(alias): each for each in reversed(entities) for alias in each.aliases}
+    return aliases | {folded(each.name): each for each in reversed(entities)}
+
+
+def apply_change(held: dict[str, str], verb: Verb, value: str) -> None:
+    """`held` is a cell's values, by their folded form."""
+    key = folded(value)
+    if verb == Verb.SET:
+        held.clear()
+    if verb == Verb.REMOVE:
+        held.pop(key, None)
+    elif key:
+        held.setdefault(key, value)
+
+
+class Timeline:
+    """One cell's changes, in the story's order."""
+
+    def __init__(self, changes: Sequence[StateChange], scene_numbers: Mapping[str, int]) -> None:
+        self.changes = changes
+        self._scenes = [scene_numbers[each.scene_id] for each in changes]
+        self._latest: tuple[int, Values] = (0, ())
+
+    def after(self, scene_count: int) -> Values:
+        done = bisect_left(self._scenes, scene_count)
+        if done != self._latest[0]:
+            start = next((at for at in reversed(range(done)) if self.changes[at].verb == Verb.SET), 0)
+            held: dict[str, str] = {}
+            for each in self.changes[start:done]:
+                apply_change(held, each.verb, each.value)
+            self._latest = (done, tuple(held.values()))
+        return self._latest[1]
+
+    def within(self, scene_number: int) -> Sequence[StateChange]:
+        first, end = (bisect_left(self._scenes, number) for number in (scene_number, scene_number + 1))
+        return self.changes[first:end]
+
+
+class Ledger:
+    """Made anew after any edit, which is cheap: an entity is worked out when it is first asked about."""
+
+    def __init__(self, line: Storyline, entities: Iterable[Entity], changes: Iterable[StateChange]) -> None:
+        self.line = line
+        self.entities = {each.id: each for each in entities}
+        self._given = tuple(changes)
+        self._timelines: dict[str, dict[Category, Timeline]] = {}
+
+    def entity_named(self, name: str) -> Entity | None:
+        return self._by_name.get(folded(name))
+
+    def state_after(self, scene_count: int) -> dict[str, EntityState]:
+        """By entity id, oldest entity first, without those of whom nothing is known."""
+        states = ((entity_id, self.state_of(entity_id, scene_count)) for entity_id in self.entities)
+        return {entity_id: state for entity_id, state in states if state}
+
+    def state_of(self, entity_id: str, scene_count: int) -> EntityState:
+        timelines = self.timelines(entity_id).items()
+        return {category: values for category, each in timelines if (values := each.after(scene_count))}
+
+    def values(self, entity_id: str, category: Category, scene_count: int) -> Values:
+        timeline = self.timelines(entity_id).get(category)
+        return timeline.after(scene_count) if timeline else ()
+
+    def describe(self, entity_id: str, scene_count: int) -> str:
+        """As “Ada: location: the quay; possession: key, map”, for a prompt. Empty if nothing is known."""
+        state = self.state_of(entity_id, scene_count)
+        cells = "; ".join(f"{category}: {', '.join(values)}" for category, values in state.items())
+        return f"{self.entities[entity_id].name}: {cells}" if state else ""
+
+    def timelines(self, entity_id: str) -> Mapping[Category, Timeline]:
+        if entity_id not in self._timelines:
+            cells = defaultdict(list)
+            for each in self._in_order(self._by_entity.get(entity_id, ())):
+                cells[each.category].append(each)
+            self._timelines[entity_id] = {
+                category: Timeline(cells[category], self.line.numbers)
+                for category in Category
+                if category in cells
+            }
+        return self._timelines[entity_id]
+
+    def changes_of(self, entity_id: str) -> list[StateChange]:
+        return self._in_order(self._by_entity.get(entity_id, ()))
+
+    def changes_in(self, scene_id: str) -> list[StateChange]:
+        return sorted(self._by_scene.get(scene_id, ()), key=attrgetter("place"))
+
+    def changes(self) -> Iterator[StateChange]:
+        """All of them, in the story's order."""
+        for scene in self.line.scenes:
+            yield from self.changes_in(scene.id)
+
+    @cached_property
+    def categories(self) -> list[Category]:
+        """Those that any change is about."""
+        used = set(map(attrgetter("category"), self._given))
+        return [each for each in Category if each in used]
+
+    def _in_order(self, changes: Iterable[StateChange]) -> list[StateChange]:
+        numbers = self.line.numbers
+        placed = (each for each in changes if each.scene_id in numbers)
+        return sorted(placed, key=lambda each: (numbers[each.scene_id], each.place))
+
+    @cached_property
+    def _by_name(self) -> dict[str, Entity]:
+        return by_name(list(self.entities.values()))
+
+    @cached_property
+    def _by_entity(self) -> Mapping[str, list[StateChange]]:
+        return self._grouped("entity_id")
+
+    @cached_property
+    def _by_scene(self) -> Mapping[str, list[StateChange]]:
+        return self._grouped("scene_id")
+
+    def _grouped(self, field_name: str) -> Mapping[str, list[StateChange]]:
+        groups, key = defaultdict(list), attrgetter(field_name)
+        for each in self._given:
+            if each.entity_id in self.entities:
+                groups[key(each)].append(each)
+        return groups
