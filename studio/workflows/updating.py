@@ -138,9 +138,11 @@ def find_update(project: Project, file: ReadFile) -> Update | None:
 
     def kinship(mine: Lorebook) -> tuple[bool, bool, float]:
         own, holder = _texts(mine.entries), card_holding(library, mine.book.id)
-        # Unrelated cards often give their books the same name.
-        is_namesake = holder.name == card.name if card and holder else _is_named(mine.book, theirs.book.name)
         share = len(own & texts) / max(len(own), len(texts), 1)
+        if card and holder:
+            is_namesake = holder.name == card.name
+        else:  # the books of cards often have stock names, such as "Notes"
+            is_namesake = _is_named(mine.book, theirs.book.name) and bool(share or not (card or holder))
         return mine.book.id in linked, is_namesake, share
 
     ranked = [(kinship(each), each) for each in library.lorebooks()]
