@@ -17,15 +17,15 @@ def read_settings(path: Path) -> dict[str, Any]:
     """The settings that the file states, by field name, as a profile holds them."""
     with blaming(path.name):
         document = parse_json(json_part(decode_text(file_bytes(path), Notes())), Notes())
-        settings = _stated(object_at(document, "world_info_settings"))
+        settings = stated_settings(object_at(document, "world_info_settings"))
         if not settings and isinstance(document, dict):
-            settings = _stated(document)
+            settings = stated_settings(document)
         if not settings:
             raise Unreadable("this holds no World Info settings; choose SillyTavern’s settings.json.")
     return settings
 
 
-def _stated(holder: JsonObject) -> dict[str, Any]:
+def stated_settings(holder: JsonObject) -> dict[str, Any]:
     settings = {}
     for setting in SILLYTAVERN_SETTINGS:
         raw = holder.get(setting.world_info)

@@ -1,0 +1,1 @@
+"""What lies outside the studio, and the secrets that open it."""

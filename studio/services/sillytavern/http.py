@@ -1,0 +1,161 @@
+"""Requests to one server, and what each kind of refusal means."""
+
+import json
+import ssl
+from collections.abc import Iterator
+from contextlib import contextmanager
+from http.cookiejar import CookieJar
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
+
+from studio.formats.files import MAX_BYTES
+from studio.lore.errors import StudioError
+from studio.services.progress import Progress
+
+if TYPE_CHECKING:
+    import httpx
+
+CONNECT_SECONDS = 6.0
+SILENCE_SECONDS = 90.0  # it reads every card, or every chat, before it lists them
+_TOKEN_ROUTE = "/csrf-token"
+_USE_THE_FOLDER = "Link its data folder instead."
+
+
+class PasswordRefused(StudioError):
+    pass
+
+
+class _Forbidden(StudioError):
+    pass
+
+
+def clean_address(typed: str) -> str:
+    """Messages never repeat what was typed, which may hold a password."""
+    typed = typed.strip()
+    if "@" in typed:
+        raise StudioError("Leave the user name and password out of the address; they have their own boxes.")
+    try:
+        parts = urlsplit(typed if "://" in typed else f"http://{typed}")
+        is_sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        is_sound = False
+    if not is_sound or " " in typed or not typed.isprintable():
+        raise StudioError("This is not an address. One looks like http://127.0.0.1:8000.")
+    return f"{parts.scheme}://{parts.netloc.lower()}{parts.path.rstrip('/')}"
+
+
+class Connection:
+    """Follows no redirect and uses no proxy, so the password goes to this address alone."""
+
+    def __init__(self, address: str, user: str = "", password: str = "") -> None:
+        self._address = address
+        self._auth = (user, password) if user else None
+        self._cookies = CookieJar()
+        self._token: str | None = None
+        self._tls: ssl.SSLContext | None = None
+
+    def get(self, route: str, progress: Progress) -> bytes | None:
+        """None where the server has no such thing."""
+        return self._request("GET", route, None, progress)
+
+    def post(self, route: str, body: bytes, progress: Progress) -> bytes:
+        try:
+            answer = self._post(route, body, progress)
+        except _Forbidden:  # a restart may have ended the session
+            self._token = None
+            answer = self._post(route, body, progress)
+        if answer is None:
+            raise self._error(f"this SillyTavern lacks {route}, and may be too old. {_USE_THE_FOLDER}")
+        return answer
+
+    def parse(self, answer: bytes | None) -> Any:
+        try:
+            return json.loads(answer or b"")
+        except (ValueError, RecursionError):
+            raise self.not_sillytavern() from None
+
+    def not_sillytavern(self) -> StudioError:
+        return self._error("something answers there, but it is not SillyTavern. Check the address and port.")
+
+    def _post(self, route: str, body: bytes, progress: Progress) -> bytes | None:
+        if self._token is None:
+            answer = self.parse(self.get(_TOKEN_ROUTE, progress))
+            token = answer.get("token") if isinstance(answer, dict) else None
+            if not (isinstance(token, str) and token.isascii() and token.isprintable()):
+                raise self.not_sillytavern()
+            self._token = token
+        return self._request("POST", route, body, progress)
+
+    def _request(self, method: str, route: str, body: bytes | None, progress: Progress) -> bytes | None:
+        progress.check()
+        headers = {"Content-Type": "application/json", "X-CSRF-Token": self._token or ""} if body else {}
+        answer = bytearray()
+        with (
+            self._client() as client,
+            client.stream(method, self._address + route, content=body, headers=headers) as response,
+        ):
+            for chunk in response.iter_bytes():
+                progress.check()
+                answer += chunk
+                if len(answer) > MAX_BYTES:
+                    limit = f"{MAX_BYTES // 1_000_000} MB"
+                    raise self._error(f"its answer is larger than the limit of {limit}. {_USE_THE_FOLDER}")
+        if response.status_code == 404:
+            return None
+        if not response.is_success:
+            raise self._refusal(response, route, bytes(answer[:4000]).lower())
+        return bytes(answer)
+
+    @contextmanager
+    def _client(self) -> Iterator["httpx.Client"]:
+        import httpx
+        import truststore
+
+        self._tls = self._tls or truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        timeout = httpx.Timeout(SILENCE_SECONDS, connect=CONNECT_SECONDS)
+        try:
+            with httpx.Client(
+                auth=self._auth, cookies=self._cookies, verify=self._tls, timeout=timeout, trust_env=False
+            ) as client:
+                yield client
+        except httpx.TimeoutException:
+            raise self._error("no answer came in time. Check that SillyTavern is running there.") from None
+        except httpx.ConnectError as error:
+            if "ssl" in str(error).lower() or "certificate" in str(error).lower():
+                raise self._error(
+                    "no secure connection could be made. Its certificate is not trusted on this machine, or "
+                    "the address should begin with http://."
+                ) from None
+            raise self._error("nothing answers there. Start SillyTavern, or check the address.") from None
+        except (httpx.HTTPError, httpx.InvalidURL, UnicodeError):
+            raise self._error("the connection broke off. Check the address, and try again.") from None
+
+    def _refusal(self, response: "httpx.Response", route: str, page: bytes) -> StudioError:
+        status = response.status_code
+        if status == 401:
+            cause = "refused the user name or password" if self._auth else "asks for a user name and password"
+            return PasswordRefused(f"{self._address}: the server {cause} (basicAuthUser in its config.yaml).")
+        if response.is_redirect:
+            target = response.headers.get("location", "").partition("?")[0].removesuffix(route)[:200]
+            return self._error(
+                f"the server redirects to {target}, and the studio follows no redirect. If SillyTavern is "
+                "there, give that address."
+            )
+        if status == 403 and b"whitelist" in page:
+            return self._error(
+                "SillyTavern’s whitelist shuts this computer out. Add its IP address under “whitelist” (or the "
+                "host’s name under “hostWhitelist”) in config.yaml, and restart SillyTavern."
+            )
+        if status == 403 and self._token and page.strip() == b"forbidden":
+            cause = "this SillyTavern has user accounts enabled, and the studio cannot sign in to one."
+            return _Forbidden(f"{self._address}: {cause} {_USE_THE_FOLDER}")
+        if status == 403:
+            return _Forbidden(f"{self._address}: the server forbids access (403). {_USE_THE_FOLDER}")
+        if status == 429:
+            return self._error("the server has had too many attempts. Wait a minute, and try again.")
+        if route == _TOKEN_ROUTE and status < 500:
+            return self.not_sillytavern()
+        return self._error(f"the server failed with error {status}. SillyTavern’s console may say why.")
+
+    def _error(self, cause: str) -> StudioError:
+        return StudioError(f"{self._address}: {cause}")

@@ -1,0 +1,97 @@
+"""What an install holds, by name."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+from studio.formats.json_text import object_at
+from studio.lore.record import JsonObject
+
+
+@dataclass(frozen=True)
+class BookRef:
+    name: str
+
+
+@dataclass(frozen=True)
+class CharacterRef:
+    avatar: str  # its file's name, which is its identity
+    name: str
+
+
+@dataclass(frozen=True)
+class PersonaRef:
+    avatar: str
+    name: str
+    description: str = ""
+    book_name: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    id: str
+    name: str
+    members: tuple[str, ...]  # avatars
+    chat_names: tuple[str, ...]
+    document: JsonObject
+
+    @classmethod
+    def of(cls, document: dict[str, Any]) -> Self:
+        chats = document.get("chats")
+        names = [*(chats if isinstance(chats, list) else ()), document.get("chat_id")]
+        return cls(
+            str(document.get("id")),
+            text_at(document, "name") or "Group",
+            tuple(texts_at(document, "members")),
+            tuple(dict.fromkeys(str(name) for name in names if name)),
+            document,
+        )
+
+    def metadata_of(self, chat_name: str) -> JsonObject:
+        """Older group chats have no header; the group keeps it for them."""
+        if str(self.document.get("chat_id")) == chat_name:
+            return object_at(self.document, "chat_metadata")
+        return object_at(object_at(self.document, "past_metadata"), chat_name)
+
+
+@dataclass(frozen=True)
+class ChatRef:
+    name: str  # its file's, without the ending
+    owner: CharacterRef | Group
+    at: float | None = None  # when it was last written, in Unix seconds
+    last_message: str = ""
+
+    @property
+    def path(self) -> tuple[str, ...]:
+        """Inside a user's folder."""
+        if isinstance(self.owner, Group):
+            return "group chats", f"{self.name}.jsonl"
+        return "chats", stem_of(self.owner.avatar), f"{self.name}.jsonl"
+
+
+Ref = ChatRef | CharacterRef | PersonaRef | BookRef
+
+
+@dataclass(frozen=True)
+class Listing:
+    chats: list[ChatRef]  # newest first
+    characters: list[CharacterRef]
+    personas: list[PersonaRef]
+    books: list[BookRef]
+
+
+def stem_of(avatar: str) -> str:
+    return avatar.rpartition(".")[0] or avatar
+
+
+def text_at(holder: JsonObject, key: str) -> str:
+    value = holder.get(key)
+    return value if isinstance(value, str) else ""
+
+
+def texts_at(holder: JsonObject, key: str) -> list[str]:
+    values = holder.get(key)
+    return [each for each in values if each and isinstance(each, str)] if isinstance(values, list) else []
+
+
+def objects_in(values: object) -> list[dict[str, Any]]:
+    return [each for each in values if isinstance(each, dict)] if isinstance(values, list) else []

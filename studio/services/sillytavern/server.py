@@ -1,0 +1,104 @@
+"""A running SillyTavern, through the routes that its own page uses."""
+
+from contextlib import suppress
+from datetime import datetime
+from typing import Any
+from urllib.parse import quote
+
+from studio.formats.json_text import dump_json
+from studio.lore.errors import StudioError
+from studio.services.progress import Cancelled, Progress
+from studio.services.sillytavern.http import Connection, PasswordRefused
+from studio.services.sillytavern.install import Install
+from studio.services.sillytavern.listing import CharacterRef, ChatRef, Group, objects_in, text_at
+
+_ALL = 1_000_000
+
+
+class ServerInstall(Install):
+    def __init__(
+        self, address: str, user: str = "", password: str = "", progress: Progress | None = None
+    ) -> None:
+        super().__init__(progress)
+        self.place = address
+        self._connection = Connection(address, user, password)
+
+    def address_of(self, *path: str) -> str:
+        return "/".join((self.place, *path))
+
+    def book_names(self) -> list[str]:
+        return [text_at(each, "file_id") for each in self._rows("/api/worldinfo/list")]
+
+    def read_book(self, name: str) -> bytes | None:
+        if name not in self.book_names():  # the server would answer with an empty book
+            return None
+        try:
+            return self._post("/api/worldinfo/get", {"name": name})
+        except (Cancelled, PasswordRefused):
+            raise
+        except StudioError as error:
+            raise StudioError(f"The book “{name}” cannot be read. {error}") from None
+
+    def read_card(self, avatar: str) -> bytes | None:
+        if "/" in avatar or "\\" in avatar or not avatar.endswith(".png"):
+            return None
+        return self._connection.get(f"/characters/{quote(avatar, errors='replace')}", self.progress)
+
+    def read_chat(self, chat: ChatRef) -> bytes | None:
+        if isinstance(chat.owner, Group):
+            lines = self._ask("/api/chats/group/get", {"id": chat.name})
+        else:
+            lines = self._ask("/api/chats/get", {"avatar_url": chat.owner.avatar, "file_name": chat.name})
+        return b"\n".join(dump_json(line, indent=None) for line in objects_in(lines)) or None
+
+    def groups(self) -> list[Group]:
+        return [Group.of(each) for each in self._rows("/api/groups/all")]
+
+    def _characters(self) -> list[CharacterRef]:
+        rows = self._rows("/api/characters/all")
+        return [CharacterRef(text_at(each, "avatar"), text_at(each, "name")) for each in rows]
+
+    def _chats(self, characters: list[CharacterRef]) -> list[ChatRef]:
+        owners: dict[str, CharacterRef | Group] = {each.avatar: each for each in characters}
+        owners.update((each.id, each) for each in self.groups())
+        chats = []
+        for row in self._rows("/api/chats/recent", {"max": _ALL}):
+            if owner := owners.get(str(row.get("group") or row.get("avatar"))):
+                name = text_at(row, "file_name").removesuffix(".jsonl")
+                chats.append(ChatRef(name, owner, _moment(row.get("last_mes")), text_at(row, "mes")))
+        return chats
+
+    def _read_settings(self) -> bytes:
+        answer = self._ask("/api/settings/get", {})
+        if not (isinstance(answer, dict) and text_at(answer, "settings")):
+            raise self._connection.not_sillytavern()
+        return text_at(answer, "settings").encode(errors="backslashreplace")
+
+    def _write_settings(self, data: bytes) -> None:
+        self._connection.post("/api/settings/save", data, self.progress)
+
+    def _write_book(self, name: str, data: bytes) -> None:
+        self._post("/api/worldinfo/edit", {"name": name, "data": self._connection.parse(data)})
+
+    def _rows(self, route: str, body: object = None) -> list[dict[str, Any]]:
+        rows = self._ask(route, body or {})
+        if not isinstance(rows, list):
+            raise self._connection.not_sillytavern()
+        return objects_in(rows)
+
+    def _ask(self, route: str, body: object) -> Any:
+        return self._connection.parse(self._post(route, body))
+
+    def _post(self, route: str, body: object) -> bytes:
+        return self._connection.post(route, dump_json(body, indent=None), self.progress)
+
+
+def _moment(stated: object) -> float | None:
+    """Messages have been dated in several ways over the years."""
+    if isinstance(stated, int | float):
+        return stated / 1000 if 0 < stated < 1e13 else None
+    with suppress(ValueError, OSError, OverflowError):
+        return datetime.fromisoformat(str(stated)).timestamp()
+    with suppress(ValueError, OSError, OverflowError):
+        return datetime.strptime(str(stated), "%B %d, %Y %I:%M%p").timestamp()
+    return None

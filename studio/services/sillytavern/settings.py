@@ -1,0 +1,152 @@
+"""What settings.json says about books, personas and the prompt."""
+
+import re
+from typing import Any, NamedTuple
+
+from studio.formats.codec import Unreadable
+from studio.formats.decoding import decode_text
+from studio.formats.files import blaming
+from studio.formats.json_text import json_part, object_at, parse_json
+from studio.formats.notes import Notes
+from studio.formats.settings import stated_settings
+from studio.lore.errors import StudioError
+from studio.lore.record import JsonObject
+from studio.services.sillytavern.listing import (
+    CharacterRef,
+    Group,
+    PersonaRef,
+    objects_in,
+    stem_of,
+    text_at,
+    texts_at,
+)
+
+FILE_NAME = "settings.json"
+_O200K_MODEL = re.compile(r"(?:openai/)?(?:(?:chat)?gpt-(?:4o|4\.\d|[5-9])|o\d)")
+_CL100K_MODEL = re.compile(r"(?:openai/)?gpt-(?:4|3\.5)")
+# The numbers of the "Tokenizer" list, for text completion.
+_EXACT_TOKENIZERS = {0: "estimate", 1: "gpt2"}
+_LARGE_VOCABULARIES = (2, 12, 13, 15, 16, 17, 18, 19)
+
+
+class NearestTokenizer(NamedTuple):
+    name: str
+    is_exact: bool
+
+
+def parse_object(data: bytes, file_name: str) -> dict[str, Any]:
+    with blaming(file_name):
+        document = parse_json(json_part(decode_text(data, Notes())), Notes())
+        if not isinstance(document, dict):
+            raise Unreadable("this is not a file of SillyTavern’s.")
+    return document
+
+
+class Settings:
+    def __init__(self, data: bytes) -> None:
+        self.document = parse_object(data, FILE_NAME)
+        self._power_user = object_at(self.document, "power_user")
+        # Early versions kept these at the top.
+        self._world = object_at(self.document, "world_info_settings") or self.document
+
+    def scan_settings(self) -> dict[str, Any]:
+        with blaming(FILE_NAME):
+            return stated_settings(self._world)
+
+    def global_books(self) -> list[str]:
+        return texts_at(object_at(self._world, "world_info"), "globalSelect")
+
+    def extra_books(self, avatar: str) -> list[str]:
+        return texts_at(self._character_lore(avatar) or {}, "extraBooks")
+
+    def personas(self) -> list[PersonaRef]:
+        return [self.persona(avatar) for avatar in object_at(self._power_user, "personas")]
+
+    def persona(self, avatar: str) -> PersonaRef:
+        """The active one has copies of its own, and those are what a scan reads."""
+        held = self._persona_details(avatar)
+        name = text_at(object_at(self._power_user, "personas"), avatar)
+        description, book = text_at(held, "description"), text_at(held, "lorebook")
+        if avatar == self._active_avatar:
+            name = text_at(self.document, "username") or name
+            if "persona_description" in self._power_user:
+                description = text_at(self._power_user, "persona_description")
+            if "persona_description_lorebook" in self._power_user:
+                book = text_at(self._power_user, "persona_description_lorebook")
+        return PersonaRef(avatar, name or "User", description, book)
+
+    def persona_for(self, owner: CharacterRef | Group, metadata: JsonObject) -> PersonaRef:
+        """The one locked to the chat, else to its character or group, else the default, else the active."""
+        known = object_at(self._power_user, "personas")
+        owner_id = owner.id if isinstance(owner, Group) else owner.avatar
+        connected = [
+            avatar
+            for avatar in sorted(known, key=lambda avatar: avatar != self._active_avatar)
+            for each in objects_in(self._persona_details(avatar).get("connections"))
+            if str(each.get("id")) == owner_id
+        ]
+        wanted = (text_at(metadata, "persona"), *connected, text_at(self._power_user, "default_persona"))
+        return self.persona(next((avatar for avatar in wanted if avatar in known), self._active_avatar))
+
+    def prompt_size(self) -> int | None:
+        """The context less the reply's length."""
+        holder, names = self.document, ("max_context", "amount_gen")
+        if self._is_chat_completion:
+            holder, names = self._chat_completion, ("openai_max_context", "openai_max_tokens")
+        try:
+            size = int(holder[names[0]]) - int(holder.get(names[1]) or 0)
+        except (KeyError, TypeError, ValueError, OverflowError):
+            return None
+        return size if 0 < size < 2**31 else None
+
+    def tokenizer(self) -> NearestTokenizer:
+        if self._is_chat_completion:
+            source = text_at(self._chat_completion, "chat_completion_source") or "openai"
+            model = text_at(self._chat_completion, f"{source}_model")
+            if _O200K_MODEL.match(model):
+                return NearestTokenizer("o200k_base", True)
+            return NearestTokenizer("cl100k_base", bool(_CL100K_MODEL.match(model)))
+        number = self._power_user.get("tokenizer")
+        if isinstance(number, int) and number in _EXACT_TOKENIZERS:
+            return NearestTokenizer(_EXACT_TOKENIZERS[number], True)
+        return NearestTokenizer("cl100k_base" if number in _LARGE_VOCABULARIES else "gpt2", False)
+
+    def set_persona_book(self, avatar: str, book_name: str) -> None:
+        _made(self.document, "power_user", "persona_descriptions", avatar)["lorebook"] = book_name
+        if avatar == self._active_avatar:
+            self.document["power_user"]["persona_description_lorebook"] = book_name
+
+    def add_extra_book(self, avatar: str, book_name: str) -> None:
+        if (lore := self._character_lore(avatar)) is None:
+            lore, holder = {"name": stem_of(avatar)}, _made(self._world, "world_info")
+            holder["charLore"] = [*objects_in(holder.get("charLore")), lore]
+        lore["extraBooks"] = list(dict.fromkeys([*texts_at(lore, "extraBooks"), book_name]))
+
+    @property
+    def _active_avatar(self) -> str:
+        return text_at(self.document, "user_avatar")
+
+    @property
+    def _is_chat_completion(self) -> bool:
+        return self.document.get("main_api") == "openai"
+
+    @property
+    def _chat_completion(self) -> dict[str, Any]:
+        return object_at(self.document, "oai_settings") or self.document
+
+    def _persona_details(self, avatar: str) -> dict[str, Any]:
+        return object_at(object_at(self._power_user, "persona_descriptions"), avatar)
+
+    def _character_lore(self, avatar: str) -> dict[str, Any] | None:
+        lore = objects_in(object_at(self._world, "world_info").get("charLore"))
+        return next((each for each in lore if each.get("name") == stem_of(avatar)), None)
+
+
+def _made(holder: dict[str, Any], *keys: str) -> dict[str, Any]:
+    for key in keys:
+        if holder.get(key) is None:
+            holder[key] = {}
+        holder = holder[key]
+        if not isinstance(holder, dict):
+            raise StudioError(f"{FILE_NAME}: “{key}” is not laid out as expected, so nothing was changed.")
+    return holder
