@@ -1,6 +1,6 @@
 """From what the user picked to what a replay needs."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 
 from studio.activation.request import BoundBook, ReplayRequest
@@ -47,6 +47,23 @@ class Stage:
     @property
     def character_name(self) -> str:
         return self.card.name if self.card else (self.chat and self.chat.character_name) or DEFAULT_CHARACTER
+
+
+@dataclass(frozen=True)
+class Company:
+    """For a chat that came from a host: what goes with it there, whatever else the project holds."""
+
+    shared_book_ids: Sequence[str] = ()  # the only books of tiers without owners that apply
+    card_ids: Sequence[str] = ()
+
+
+def company_of(library: Library, chat_id: str) -> Company | None:
+    stored = library.preference(f"company:{chat_id}")
+    return Company(**stored) if stored else None
+
+
+def company_record(chat_id: str, company: Company) -> Preference:
+    return Preference(id=f"company:{chat_id}", value={key: list(ids) for key, ids in asdict(company).items()})
 
 
 def stored_setup(library: Library) -> Setup:
@@ -103,7 +120,14 @@ def bound_book(library: Library, book_id: str, tier: Tier, card_id: str | None =
 
 def bindings_on_stage(library: Library, stage: Stage) -> list[Binding]:
     present = {each.id for each in (stage.chat, stage.persona, *cards_on_stage(library, stage)) if each}
-    return [each for each in library.bindings() if not each.tier.has_owner or each.owner_id in present]
+    company = company_of(library, stage.chat.id) if stage.chat else None
+
+    def applies(binding: Binding) -> bool:
+        if binding.tier.has_owner:
+            return binding.owner_id in present
+        return company is None or binding.book_id in company.shared_book_ids
+
+    return list(filter(applies, library.bindings()))
 
 
 def cards_on_stage(library: Library, stage: Stage) -> list[Card]:
@@ -111,6 +135,8 @@ def cards_on_stage(library: Library, stage: Stage) -> list[Card]:
     cards = {stage.character_name: stage.card} if stage.card else {}
     if stage.chat and stage.chat.is_group:
         known = {card.name: card for card in reversed(library.all(Card))}
+        members = (company_of(library, stage.chat.id) or Company()).card_ids
+        known.update((card.name, card) for card in library.all(Card) if card.id in members)
         for message in stage.messages:
             if not (message.is_user or message.hidden or message.name in cards):
                 cards[message.name] = known.get(message.name) or name_only_card(message.name)
