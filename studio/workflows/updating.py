@@ -138,7 +138,7 @@ def find_update(project: Project, file: ReadFile) -> Update | None:
 
     def kinship(mine: Lorebook) -> tuple[bool, bool, float]:
         own, holder = _texts(mine.entries), card_holding(library, mine.book.id)
-        share = len(own & texts) / max(len(own), len(texts), 1)
+        share = len(own & texts) / max(len(own), len(texts), 2)  # one text alone is never "mostly"
         if card and holder:
             is_namesake = holder.name == card.name
         else:  # the books of cards often have stock names, such as "Notes"
