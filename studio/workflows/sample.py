@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from studio.locations import resources_folder
 from studio.lore.card import Card, Persona, Picture
 from studio.lore.chat import Chat, Message
+from studio.lore.entry import Entry
 from studio.lore.profile import Profile
 from studio.lore.record import JsonObject, Record
 from studio.lore.tiers import Binding, Tier
+from studio.workflows.sample_story import story_records
 from studio.workflows.shipped_books import book_from, nodes_from, read_source
 
 SAMPLE_NAME = "Telling the Bees"
@@ -40,8 +42,10 @@ def sample_records() -> list[Record]:
         for place, (book, tier) in enumerate(zip(books, tiers, strict=True))
     ]
     nodes = [node for book, source in zip(books, sources, strict=True) for node in nodes_from(book, source)]
-    messages = _messages(chat, card.text("first_mes"), chat_source["message"])
-    return [*books, *nodes, picture, card, persona, chat, *messages, *bindings, Profile(**sample["profile"])]
+    messages = list(_messages(chat, card.text("first_mes"), chat_source["message"]))
+    story = story_records(messages, [node for node in nodes if isinstance(node, Entry)])
+    profile = Profile(**sample["profile"])
+    return [*books, *nodes, picture, card, persona, chat, *messages, *bindings, profile, *story]
 
 
 def _messages(chat: Chat, greeting: str, sources: list[JsonObject]) -> Iterator[Message]:

@@ -87,6 +87,20 @@ def set_range(scene: Scene, first: Message, last: Message) -> Edit:
     return Edit("change the scene’s messages", [changed], merge_key=(scene.id, "range"))
 
 
+def delete_message(library: Library, message: Message) -> Edit:
+    """A scene that began or ended with it now does so with its neighbour."""
+    shortened = []
+    for scene in library.all(Scene):
+        if message.id in (scene.first_message_id, scene.last_message_id):
+            line = library.storyline(scene.story_id)
+            span = line.span(scene)
+            if rest := [
+                each for each in line.chats[message.chat_id][span.start : span.stop] if each.id != message.id
+            ]:
+                shortened.append(replace(scene, first_message_id=rest[0].id, last_message_id=rest[-1].id))
+    return Edit("delete message", shortened, [message])
+
+
 def move_scene(library: Library, scene: Scene, number: int) -> Edit:
     scenes = [each for each in library.storyline(scene.story_id).scenes if each.id != scene.id]
     scenes.insert(max(number, 0), scene)

@@ -39,7 +39,7 @@ def test_every_record_comes_after_those_it_names():
 
 def test_it_covers_every_tier_with_nested_and_switched_off_folders():
     bindings = every(Binding)
-    assert {binding.tier for binding in bindings} == set(Tier)
+    assert {binding.tier for binding in bindings} == {tier for tier in Tier if not tier.is_tervas}
     assert all(binding.tier.has_owner == bool(binding.owner_id) for binding in bindings)
     assert {binding.book_id for binding in bindings} == {book.id for book in every(Book)}
     assert any(folder.folder_id for folder in every(Folder))

@@ -17,7 +17,7 @@ from studio.ui.session import Session
 from studio.ui.settings import Settings
 from studio.ui.widgets.banner import News
 from studio.ui.widgets.dialogs import ask_line, ask_save_path, ask_text
-from studio.workflows import cast, chats
+from studio.workflows import cast, chats, stories
 from studio.workflows.exporting import safe_file_stem
 
 _PASTE_ADVICE = (
@@ -76,7 +76,7 @@ class ChatCommands:
         self._session.apply(Edit(label, [replace(message, hidden=not message.hidden)]))
 
     def delete_message(self, message: Message) -> None:
-        self._session.apply(Edit("delete message", remove=[message]))
+        self._session.apply(stories.delete_message(self._session.library, message))
 
     def _chat(self) -> Chat:
         stage = self._session.stage
