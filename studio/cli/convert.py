@@ -16,7 +16,8 @@ from studio.cli.output import print_notices
     "format_name",
     required=True,
     metavar="FORMAT",
-    help="world-info, character-book, lorebook-v3, card-v1, card-v2, card-v3, terva or project.",
+    help="world-info, character-book, lorebook-v3, card-v1, card-v2, card-v3, charx, novelai, agnai, risu, "
+    "csv, markdown, terva or project.",
 )
 @click.option("--card", type=PATH, metavar="BASE", help="Put the book into this card.")
 @click.option("--book", metavar="NAME", help="The book to take, where IN holds several.")

@@ -85,7 +85,7 @@ def simulate(
         raise click.UsageError("Give a SOURCE and --chat FILE, or --scenarios FILE.")
 
     sources = read_sources(paths, tiers)
-    transcript = find_chat(sources, chat)
+    transcript = find_chat(sources, chat, user, char)
     profile = replace(base_profile(sources, profile_name, settings, Profile()), **overrides)
     if untrusted:
         if profile.host is not Host.TERVA:

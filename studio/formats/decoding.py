@@ -29,7 +29,10 @@ def decode_text(data: bytes, notes: Notes) -> str:
     wide = _wide_encoding(data)
     try:
         # Not final: a file that was cut off may end in the middle of a character.
-        text = codecs.getincrementaldecoder(wide or "utf-8")("surrogatepass").decode(data)
+        decoder = codecs.getincrementaldecoder(wide or "utf-8")("surrogatepass")
+        text = decoder.decode(data)
+        if not wide and decoder.getstate()[0] and text.isascii() and not text.startswith(("{", "[")):
+            text = _decode_legacy(data, notes)  # not cut off: its only accent is its last letter
     except UnicodeDecodeError:
         if wide:
             raise Unreadable(f"the text is damaged: it is not valid {wide[:6].upper()}.") from None

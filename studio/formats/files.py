@@ -12,6 +12,9 @@ MAX_BYTES = 200_000_000
 MAX_UNPACKED_BYTES = 100_000_000
 MAX_NESTING = 100
 MAX_ENTRIES = 200_000
+MAX_COLUMNS = 16_384
+MAX_LINES = 1_000_000
+MAX_CHUNKS = 200_000
 
 
 @contextmanager
@@ -27,6 +30,11 @@ def blaming(file_name: str) -> Iterator[None]:
 def check_size(size: int) -> None:
     if size > MAX_BYTES:
         raise Unreadable(f"the file is larger than the limit of {MAX_BYTES // 1_000_000} MB.")
+
+
+def check_lines(text: str) -> None:
+    if max(text.count("\n"), text.count("\r")) > MAX_LINES:
+        raise Unreadable(f"the chat has more lines than the limit of {MAX_LINES:,}.")
 
 
 def file_bytes(path: Path) -> bytes:

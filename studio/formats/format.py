@@ -15,6 +15,7 @@ class Format:
     endings: tuple[str, ...] = (".json",)  # the usual one first
     holds_card: bool = False
     is_folder: bool = False
+    can_be_read: bool = True
 
 
 @dataclass(frozen=True)

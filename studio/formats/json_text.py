@@ -4,12 +4,18 @@ import hashlib
 import json
 import math
 import re
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from studio.formats.codec import Unreadable
-from studio.formats.files import MAX_NESTING
+from studio.formats.files import MAX_ENTRIES, MAX_NESTING, check_lines
 from studio.formats.notes import Notes
 
+MAX_CONTAINERS, MAX_VALUES = 5_000_000, 20_000_000
+# Not str.splitlines, which also breaks at separators that may stand inside a message.
+LINE_BREAK = re.compile(r"\r\n?|\n")
+_LINE = re.compile(r"(?<![^\r\n])[ \t]*+(?!//|#)\S[^\r\n]*")  # neither blank nor a comment
+_LONGEST_FIRST_LINE = 20_000_000
 _STRING = r'"(?:[^"\\]++|\\.)*+(?:"|\\?\Z)'
 _COMMENT = r"//[^\r\n]*+|/\*.*?(?:\*/|\Z)"
 _COMMENTS = re.compile(rf"{_STRING}|({_COMMENT})", re.DOTALL)
@@ -38,6 +44,7 @@ class JsonFault(Unreadable):
 
 
 def parse_json(text: str, notes: Notes, first_line: int = 1) -> Any:
+    check_json_size(text)
     try:
         return _parse(text, notes)
     except json.JSONDecodeError as error:
@@ -51,9 +58,50 @@ def parse_json(text: str, notes: Notes, first_line: int = 1) -> Any:
     return document
 
 
+def parse_json_lines(
+    text: str, notes: Notes, signs: Sequence[str], is_line: Callable[[Any], bool]
+) -> list[Any] | None:
+    """None unless the first line has a key among `signs`, and passes `is_line`."""
+    first = _LINE.search(text, 0, _LONGEST_FIRST_LINE)
+    if not (first and any(f'"{key}"' in first[0] for key in signs)):
+        return None
+    try:
+        if not is_line(parse_json(_bare(first[0]), Notes())):
+            return None
+    except JsonFault:
+        return None
+    check_lines(text)
+    numbered = [(number, line) for number, line in enumerate(LINE_BREAK.split(text), 1) if _LINE.match(line)]
+    lines = []
+    for number, line in numbered:
+        try:
+            lines.append(parse_json(_bare(line), notes, number))
+        except JsonFault:
+            if number != numbered[-1][0]:
+                raise
+            notes.repair(f"The last line ({number:,}) was cut off or broken and was left out.")
+    return lines
+
+
+def check_json_size(text: str | bytes) -> None:
+    """Counts marks rather than parsing, which would take seconds and many times the text's memory."""
+    if len(text) < MAX_CONTAINERS:
+        return
+
+    def count(mark: str) -> int:
+        return text.count(mark) if isinstance(text, str) else text.count(mark.encode())
+
+    if count('"content"') > MAX_ENTRIES:
+        raise Unreadable(f"the file has more entries or messages than the limit of {MAX_ENTRIES:,}.")
+    if count("{") + count("[") > MAX_CONTAINERS:
+        raise Unreadable(f"the JSON has more objects and lists than the limit of {MAX_CONTAINERS:,}.")
+    if count(",") > MAX_VALUES:
+        raise Unreadable(f"the JSON has more values than the limit of {MAX_VALUES:,}.")
+
+
 def json_part(text: str) -> str:
     """The text less the Markdown fence that a chat model puts around JSON. Line numbers stay true."""
-    if not text.strip():
+    if not text or text.isspace():
         raise Unreadable("the file is empty.")
     opening = _FENCE.match(text)
     if not opening:
@@ -82,6 +130,10 @@ def object_at(holder: Any, key: str) -> dict[str, Any]:
     """The object under a key, or an empty one if anything else is there."""
     value = holder.get(key) if isinstance(holder, dict) else None
     return value if isinstance(value, dict) else {}
+
+
+def _bare(line: str) -> str:
+    return line.strip("\ufeff").rstrip().removesuffix(",")
 
 
 def _parse(text: str, notes: Notes) -> Any:

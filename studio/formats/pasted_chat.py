@@ -6,8 +6,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from studio.formats.files import blaming
+from studio.formats.json_text import LINE_BREAK
 from studio.formats.notes import Notes
-from studio.formats.sillytavern_chat import LINE_BREAK, parse_lines, read_messages
+from studio.formats.sillytavern_chat import parse_lines, read_messages
+from studio.formats.speakers import CHARACTER_WORDS, USER_WORDS, Cast, find_user
 from studio.lore.chat import Message
 
 _SPEAKER = re.compile(
@@ -20,8 +22,6 @@ _LABELS = frozenset({
     "date", "status", "inventory", "hint", "tip", "chapter", "scene", "setting", "weather", "mood", "hp",
 })  # fmt: skip
 _PARTICLES = frozenset({"the", "of", "de", "van", "von", "la", "le", "du", "al", "da", "di", "der"})
-_USER_WORDS = ("{{user}}", "user", "you", "me", "human")
-_CHARACTER_WORDS = ("{{char}}", "char", "assistant", "bot", "ai")
 
 
 class _Line(NamedTuple):
@@ -40,25 +40,28 @@ def parse_pasted_chat(text: str, chat_id: str, user_name: str, character_name: s
             replace(message, name=message.name or (user_name if message.is_user else character_name))
             for message in read_messages(json_lines, chat_id, Notes())
         ]
-    known = dict.fromkeys((*_CHARACTER_WORDS, *_forms(character_name)), False)
-    known |= dict.fromkeys((*_USER_WORDS, *_forms(user_name)), True)
-    lines = _lines(text)
-    speakers = _speakers(lines, known)
-    turns = _named_turns(lines, speakers) if speakers else _bare_turns(lines)
-    user = _guess_user(turns, known)
+    cast = Cast(user_name, characters=(character_name,))
+    known, named = cast.roles, named_turns(text, cast.roles)
+    turns = named or _bare_turns(_lines(text))
+    spoken = [
+        Message(chat_id=chat_id, place=at, name=name, text=words) for at, (name, words) in enumerate(turns)
+    ]
+    user, _ = find_user(spoken, cast)
     messages = []
-    for place, (name, words) in enumerate(turns):
-        key = name.casefold()
-        is_user = known.get(key, key == user) if name else not speakers and place % 2 == 0
-        if not name or key in (*_USER_WORDS, *_CHARACTER_WORDS):
+    for place, message in enumerate(spoken):
+        name, key = message.name, message.name.casefold()
+        is_user = known.get(key, key == user) if name else not named and place % 2 == 0
+        if not name or key in (*USER_WORDS, *CHARACTER_WORDS):
             name = (user_name if is_user else character_name) or name
-        messages.append(Message(chat_id=chat_id, place=place, name=name, text=words, is_user=is_user))
+        messages.append(replace(message, name=name, is_user=is_user))
     return messages
 
 
-def _forms(name: str) -> list[str]:
-    """A name in full, and its first word."""
-    return [name.casefold(), *name.casefold().split()[:1]] if name else []
+def named_turns(text: str, known: dict[str, bool]) -> list[tuple[str, str]]:
+    """Each speaker's name and words; none if nobody is named. `known` has names in lower case."""
+    lines = _lines(text)
+    speakers = _speakers(lines, known)
+    return _turns_of(lines, speakers) if speakers else []
 
 
 def _lines(text: str) -> list[_Line]:
@@ -98,7 +101,7 @@ def _is_name(name: str) -> bool:
     return len(words) <= 4 and is_capitalised and not name[0].isdigit() and words[0].casefold() not in _LABELS
 
 
-def _named_turns(lines: list[_Line], speakers: set[str]) -> list[tuple[str, str]]:
+def _turns_of(lines: list[_Line], speakers: set[str]) -> list[tuple[str, str]]:
     turns: list[tuple[str, list[str]]] = []
     for line in lines:
         if line.name.casefold() in speakers:
@@ -113,11 +116,3 @@ def _named_turns(lines: list[_Line], speakers: set[str]) -> list[tuple[str, str]
 def _bare_turns(lines: list[_Line]) -> list[tuple[str, str]]:
     paragraphs = re.split(r"\n\s*\n", "\n".join(line.text for line in lines))
     return [("", paragraph.strip()) for paragraph in paragraphs if paragraph.strip()]
-
-
-def _guess_user(turns: list[tuple[str, str]], known: dict[str, bool]) -> str | None:
-    """Where no known name is the user's, the first stranger is."""
-    names = [name.casefold() for name, _ in turns if name]
-    if any(known.get(name) for name in names):
-        return None
-    return next((name for name in names if name not in known), None)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
 from studio.formats.codec import Unreadable
-from studio.formats.files import MAX_UNPACKED_BYTES
+from studio.formats.files import MAX_CHUNKS, MAX_UNPACKED_BYTES
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _TEXT_KINDS = (b"tEXt", b"zTXt", b"iTXt")
@@ -39,7 +39,9 @@ class Chunk:
 def chunks(data: bytes) -> Iterator[Chunk]:
     view = memoryview(data)
     start = len(SIGNATURE)
-    while start + 12 <= len(data):
+    for _ in range(MAX_CHUNKS):
+        if start + 12 > len(data):
+            break
         length, kind = struct.unpack_from(">I4s", data, start)
         end = start + 12 + length
         if end > len(data):
@@ -50,6 +52,8 @@ def chunks(data: bytes) -> Iterator[Chunk]:
         if kind == b"IEND":
             return
         start = end
+    else:
+        raise Unreadable(f"the PNG has more chunks than the limit of {MAX_CHUNKS:,}.")
     raise Unreadable("the PNG is cut off; it may not have been downloaded completely.")
 
 

@@ -4,47 +4,90 @@ import os
 from dataclasses import replace
 from pathlib import Path, PurePath
 
-from studio.formats import cards, character_book, lorebook_v3, png, sillytavern_chat, world_info
+from studio.formats import (
+    bible,
+    cards,
+    character_book,
+    charx,
+    lorebook_v3,
+    openai_chat,
+    png,
+    sheet,
+    sillytavern_chat,
+    text_chat,
+    world_info,
+)
+from studio.formats.apps import (
+    agnai,
+    ai_dungeon,
+    infinite_worlds,
+    janitor,
+    kobold,
+    novelai,
+    risu,
+    tavern_harness,
+)
 from studio.formats.card_png import open_png
 from studio.formats.codec import Codec, Source, Unreadable, Unrelated
-from studio.formats.decoding import decode_text, is_binary
+from studio.formats.decoding import is_binary
 from studio.formats.files import blaming, check_size, file_bytes
 from studio.formats.foreign import foreign_document, foreign_file
 from studio.formats.format import Export, Format, Rendered
-from studio.formats.json_text import json_part, parse_json
 from studio.formats.notes import Notes
+from studio.formats.speakers import Cast
 from studio.formats.terva import reader as terva_reader
 from studio.formats.terva import writer as terva_writer
 from studio.formats.terva.card import note_card_changes
+from studio.formats.text_files import parse_text
 from studio.lore.contents import Contents
 from studio.lore.errors import StudioError
 
+# Their entries pass for a character book's, and their games for chats, so these are asked first.
+_APPS = tuple(
+    app.CODEC for app in (tavern_harness, novelai, agnai, risu, janitor, kobold, infinite_worlds, ai_dungeon)
+)
 # In the order offered to the user.
 _CODECS = (
     world_info.CODEC,
     cards.V3,
     cards.V2,
+    charx.CODEC,
     character_book.CODEC,
     lorebook_v3.CODEC,
     cards.V1,
+    *_APPS,
+    sheet.CODEC,
+    bible.CODEC,
     sillytavern_chat.CODEC,
+    openai_chat.CODEC,
+    text_chat.CODEC,
 )
 
 
-def read_file(path: Path) -> Contents:
+def read_file(path: Path, cast: Cast | None = None) -> Contents:
+    """A cast says that a chat is expected, and who may speak in it."""
     if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
         return _read_folder(Path(os.path.normpath(path.absolute())))
     with blaming(path.name or str(path)):
         data = file_bytes(path)
-    return read_bytes(data, path.name)
+    return read_bytes(data, path.name, cast)
 
 
-def read_bytes(data: bytes, file_name: str) -> Contents:
+def read_bytes(data: bytes, file_name: str, cast: Cast | None = None) -> Contents:
     notes = Notes()
     with blaming(file_name):
-        source = _unwrap(data, PurePath(file_name).stem, notes)
-        contents = _codec_for(source).read(source)
-    return replace(contents, notices=notes.notices())
+        check_size(len(data))
+        if charx.is_archive(data):
+            contents = charx.CODEC.read(charx.open_charx(data, PurePath(file_name).stem, notes))
+        else:
+            source = _unwrap(data, PurePath(file_name).stem, notes, cast)
+            contents = _codec_for(source).read(source)
+    return recast(replace(contents, notices=notes.notices()), cast or Cast())
+
+
+def recast(contents: Contents, cast: Cast) -> Contents:
+    """Gives the chats of formats that do not name their user and character the names that are known."""
+    return text_chat.recast(openai_chat.recast(contents, cast), cast)
 
 
 def writable_formats() -> tuple[Format, ...]:
@@ -69,7 +112,8 @@ def render(format_name: str, export: Export) -> Rendered:
     if codec.write is None:
         raise StudioError(f"The format “{format_name}” can only be read. Choose from: {_writable_names()}.")
     if export.ending.lower() == ".png" and ".png" not in codec.format.endings:
-        raise StudioError(f"{codec.format.label} cannot be a PNG. End the name in .json, or choose a card.")
+        usual = codec.format.endings[0]
+        raise StudioError(f"{codec.format.label} cannot be a PNG. End the name in {usual}, or choose a card.")
     data = codec.write(export, notes)
     if export.lorebook:
         terva_writer.note_what_only_terva_holds(export.lorebook.book, notes)
@@ -96,8 +140,7 @@ def _codec_named(name: str) -> Codec:
     raise StudioError(f"There is no format “{name}”. Choose from: {_writable_names()}.")
 
 
-def _unwrap(data: bytes, stem: str, notes: Notes) -> Source:
-    check_size(len(data))
+def _unwrap(data: bytes, stem: str, notes: Notes, cast: Cast | None) -> Source:
     if data.startswith(png.SIGNATURE):
         return open_png(data, stem, notes)
     if what := foreign_file(data):
@@ -105,22 +148,13 @@ def _unwrap(data: bytes, stem: str, notes: Notes) -> Source:
         raise Unreadable(f"this is {what}, which Lore Studio cannot import.{advice}")
     if is_binary(data):
         raise Unreadable("this is neither text nor a PNG, so it holds no lorebook, card or chat.")
-    text = json_part(decode_text(data, notes))
-    start = text.lstrip()[:1]
-    if start == "<":
-        raise Unreadable("this is a web page or XML, not JSON. The download may have saved the page instead.")
-    lines = sillytavern_chat.parse_lines(text, notes)
-    if lines is None and start not in "{[/":
-        raise Unreadable(
-            "this is not JSON (line 1, column 1) or a PNG, so it holds no lorebook, card or chat."
-        )
-    return Source(parse_json(text, notes) if lines is None else lines, stem, notes)
+    return Source(parse_text(data, notes, cast), stem, notes)
 
 
 def _codec_for(source: Source) -> Codec:
     if what := foreign_document(source.document):
-        raise Unreadable(f"this is {what}, which Lore Studio cannot read yet.")
-    recognised = [codec for codec in _CODECS if codec.recognises(source.document)]
-    if not recognised:
-        raise Unrelated("this JSON is not a lorebook, a card or a chat.")
-    return recognised[0]
+        raise Unreadable(f"this is {what}, which Lore Studio cannot import. Export it as a V2 card there.")
+    for codec in (*_APPS, *_CODECS):
+        if codec.recognises(source.document):
+            return codec
+    raise Unrelated("this JSON is not a lorebook, a card or a chat.")

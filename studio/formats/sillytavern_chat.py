@@ -1,6 +1,5 @@
 """SillyTavern's chats: JSON Lines, an optional header and then one message a line."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
@@ -9,7 +8,7 @@ from typing import Any
 from studio.formats.cleaning import clean
 from studio.formats.codec import Codec, Source, Unreadable
 from studio.formats.format import Format
-from studio.formats.json_text import JsonFault, object_at, parse_json
+from studio.formats.json_text import object_at, parse_json_lines
 from studio.formats.notes import Notes
 from studio.lore import fields
 from studio.lore.chat import Chat, Message, Transcript
@@ -18,31 +17,11 @@ from studio.lore.record import JsonObject
 
 FORMAT = Format("sillytavern-chat", "SillyTavern chat", (".jsonl",))
 _HEADER_KEYS = {"user_name", "character_name", "chat_metadata"}
-# Not str.splitlines, which also breaks at separators that may stand inside a message.
-LINE_BREAK = re.compile(r"\r\n?|\n")
-_LINE = re.compile(r"(?<![^\r\n])[ \t]*+(?!//|#)\S[^\r\n]*")  # neither blank nor a comment
 
 
 def parse_lines(text: str, notes: Notes) -> list[Any] | None:
     """The lines of a chat, or None if the text does not start like one."""
-    start = first[0] if (first := _LINE.search(text)) else ""
-    if not any(f'"{key}"' in start for key in (*_HEADER_KEYS, "mes")):
-        return None
-    try:
-        if not _is_chat_line(parse_json(start, Notes())):
-            return None
-    except JsonFault:
-        return None
-    numbered = [(number, line) for number, line in enumerate(LINE_BREAK.split(text), 1) if _LINE.match(line)]
-    lines = []
-    for number, line in numbered:
-        try:
-            lines.append(parse_json(line.strip("\ufeff").rstrip().removesuffix(","), notes, number))
-        except JsonFault:
-            if number != numbered[-1][0]:
-                raise
-            notes.repair(f"The last line ({number:,}) was cut off or broken and was left out.")
-    return lines
+    return parse_json_lines(text, notes, (*_HEADER_KEYS, "mes"), _is_chat_line)
 
 
 def read_messages(lines: Iterable[Any], chat_id: str, notes: Notes) -> list[Message]:

@@ -11,6 +11,7 @@ from studio.lore.tiers import Binding, Tier
 from studio.project.detect import is_project_file
 from studio.workflows.exporting import card_holding, plan_export
 from studio.workflows.sources import Sources, choose_book, read_sources
+from studio.workflows.summaries import export_warnings
 
 PROJECT_FORMAT = "project"
 
@@ -58,8 +59,9 @@ def convert(job: Conversion) -> list[tuple[Path, Notice]]:
             f"{job.source.name}: this lore came in a card, and terva trusts what lies in {job.target}. "
             "Read it first, then add --trust-card."
         )
-    _, notices = plan.write(rendered)
-    return [*sources.notices, *((job.target, notice) for notice in notices)]
+    _, written = plan.write(rendered)
+    notices = dict.fromkeys((*export_warnings(sources.library, plan, rendered), *written))
+    return [*sources.summaries, *sources.notices, *((job.target, notice) for notice in notices)]
 
 
 def _add_base_card(sources: Sources, path: Path) -> Card:
@@ -83,4 +85,4 @@ def _write_project(job: Conversion) -> list[tuple[Path, Notice]]:
         lorebook = sources.library.lorebook(book.id)
         records = [book, *lorebook.folders, *lorebook.entries, Binding(book_id=book.id, tier=Tier.GLOBAL)]
     write_project(job.target, records)
-    return sources.notices
+    return [*sources.summaries, *sources.notices]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from studio.formats import registry
+from studio.formats.speakers import Cast
 from studio.lore.book import Book, Lorebook
 from studio.lore.card import Card, Persona
 from studio.lore.chat import Chat, Transcript
@@ -17,6 +18,7 @@ from studio.project.library import Library
 from studio.project.records import FileLink
 from studio.workflows import books, chats
 from studio.workflows.digests import file_digest
+from studio.workflows.summaries import chat_phrase, summary_of
 from studio.workflows.wording import counted, unused_name
 
 
@@ -58,22 +60,21 @@ def earlier_import(library: Library, file: ReadFile) -> str | None:
 
 
 def plan_import(library: Library, file: ReadFile) -> Import:
-    contents = file.contents
+    cast = Cast("", [each.name for each in library.all(Persona)], [each.name for each in library.all(Card)])
+    contents = registry.recast(file.contents, cast)
     records: list[Record] = [*contents.pictures, *contents.cards]
     notices = list(contents.notices)
-    found = []
+    chat_phrases = []
     for card in contents.cards:
-        found.append(f"the card “{card.name}”")
         records += _link_to_named_book(library, card)
         records.append(_source_link(file, card.book_id or card.id, card))
     for lorebook in contents.lorebooks:
-        found.append(f"“{lorebook.book.name}” with {counted(len(lorebook.entries), 'entry', 'entries')}")
         records += _book_records(library, file, lorebook, notices)
     for transcript in contents.transcripts:
         phrase, chat_records = _chat_records(library, transcript)
-        found.append(phrase)
+        chat_phrases.append(phrase)
         records += chat_records
-    summary = f"Imported {' and '.join(found)}."
+    summary = summary_of(contents, "Imported", chat_phrases)
     return Import(Edit(f"import of {file.path.name}", records), summary, tuple(notices))
 
 
@@ -139,5 +140,5 @@ def _chat_records(library: Library, transcript: Transcript) -> tuple[str, list[R
         card_id=card.id if card else None,
         persona_id=persona.id if persona else None,
     )
-    phrase = f"the chat “{chat.name}” with {counted(len(transcript.messages), 'message')}"
+    phrase = chat_phrase(replace(transcript, chat=chat))
     return phrase, [chat, *transcript.messages, *_link_to_named_book(library, chat)]

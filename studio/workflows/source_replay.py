@@ -5,6 +5,7 @@ from pathlib import Path
 
 from studio.activation.request import ReplayRequest
 from studio.formats import registry
+from studio.formats.speakers import Cast
 from studio.lore.card import Card, Persona
 from studio.lore.chat import Chat, Transcript
 from studio.lore.errors import Notice, StudioError
@@ -13,18 +14,25 @@ from studio.workflows.simulation import Stage, bound_book, request_for
 from studio.workflows.sources import Sources
 
 
-def find_chat(sources: Sources, path: Path) -> Transcript:
+def find_chat(
+    sources: Sources, path: Path, user: str | None = None, character: str | None = None
+) -> Transcript:
     """A chat file, or else the name of a chat in a project."""
     library = sources.library
     if not path.exists():
         for chat in library.all(Chat):
             if chat.name == str(path):
                 return library.transcript(chat.id)
-    contents = registry.read_file(path)
+    characters = [character] if character else [card.name for card in library.all(Card)]
+    contents = registry.read_file(
+        path, Cast(user or "", [each.name for each in library.all(Persona)], characters)
+    )
     if not contents.transcripts:
         raise StudioError(f"{path.name}: it holds no chat.")
     sources.notices += [(path, notice) for notice in contents.notices]
-    transcript = contents.transcripts[0]
+    transcript, *others = contents.transcripts
+    if others:
+        sources.notices.append((path, Notice(f"It holds {len(others) + 1:,} chats; the first is replayed.")))
     # The project's copy of this chat knows its card, its persona and its own books.
     twin = next((chat for chat in library.all(Chat) if chat.name == transcript.chat.name), None)
     return replace(transcript, chat=twin) if twin else transcript

@@ -14,6 +14,7 @@ from studio.project.detect import PROJECT_ENDING, is_project_file
 from studio.project.edit import Edit
 from studio.project.library import Library
 from studio.workflows import books
+from studio.workflows.summaries import summary_of
 from studio.workflows.wording import unused_name
 
 
@@ -21,6 +22,7 @@ from studio.workflows.wording import unused_name
 class Sources:
     library: Library = field(default_factory=Library)
     notices: list[tuple[Path, Notice]] = field(default_factory=list)
+    summaries: list[tuple[Path, Notice]] = field(default_factory=list)  # what each file held
     # What output calls each book, by id: its file's name without the ending, or its name in the project.
     titles: dict[str, str] = field(default_factory=dict)
     # Books that the user put in a tier; they belong to whoever is in the replay.
@@ -93,6 +95,7 @@ def _read_file(sources: Sources, path: Path) -> dict[str, str]:
     """Returns what to call each book, by id."""
     contents = registry.read_file(path)
     sources.notices += [(path, notice) for notice in contents.notices]
+    sources.summaries.append((path, Notice(summary_of(contents, "Found"))))
     sources.origins.update(contents.origins)
     sources.add([*contents.pictures, *contents.cards])
     for transcript in contents.transcripts:
@@ -104,4 +107,5 @@ def _read_file(sources: Sources, path: Path) -> dict[str, str]:
             tier = origin.tier
         binding = books.new_binding(sources.library, lorebook.book.id, tier, owner_id)
         sources.add([lorebook.book, *lorebook.folders, *lorebook.entries, binding])
-    return {each.book.id: each.book.name if contents.origins else path.stem for each in contents.lorebooks}
+    by_name = contents.origins or len(contents.lorebooks) > 1
+    return {each.book.id: each.book.name if by_name else path.stem for each in contents.lorebooks}

@@ -11,7 +11,6 @@ from tests.formats.making import (
     PICTURE,
     book_of,
     card,
-    card_entry,
     only_entry,
     picture_with,
     read,
@@ -104,17 +103,8 @@ REFUSED = {
     "PNG is damaged": CARD_PICTURE.replace(b"chara", b"charb"),
     "card in this picture cannot be read": picture_with(png.make_chunk(b"tEXt", b"chara\0eyJh")),
     "WebP": b"RIFF\0\0\0\0WEBPVP8 ",
+    "Agnai character": {"persona": {}, "sampleChat": ""},
     "JPEG": b"\xff\xd8\xff\xe0",
-    "CHARX": b"PK\3\4",
-    "NovelAI": {"lorebookVersion": 4, "entries": [{"keys": [], "text": ""}]},
-    "holds a NovelAI": picture_with(text_chunk("naidata", {})),
-    "Agnai": {"kind": "memory", "entries": [card_entry()]},
-    "RisuAI": {"type": "risu", "data": []},
-    "a RisuAI": [{"key": "a, b", "content": "", "insertorder": 1}],
-    "JanitorAI": [{"key": [], "content": "", "keysRaw": ""}],
-    "AI Dungeon": [{"keys": "a", "value": ""}],
-    "KoboldAI": {"worldinfo": []},
-    "OpenAI": [{"role": "user", "content": "Hi"}],
 }
 
 
@@ -157,7 +147,7 @@ def test_what_cannot_be_written_is_explained():
 
 
 def test_each_writable_format_is_recognised_as_itself():
-    for each in registry.writable_formats():
+    for each in (each for each in registry.writable_formats() if each.can_be_read):
         for ending in each.endings:
             data = registry.render(each.name, Export(book_of(world(world_entry())), ending=ending)).data
             assert read(data).format == each.name

@@ -15,8 +15,8 @@ from studio.ui.widgets.basics import column, frame, label
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.dialogs import Dialog
 from studio.ui.widgets.text import TextBox
-from studio.workflows.books import left_outside
 from studio.workflows.exporting import ExportPlan, card_holding, plan_export
+from studio.workflows.summaries import export_warnings
 
 
 class ExportDialog(Dialog):
@@ -90,13 +90,8 @@ class ExportDialog(Dialog):
 
     async def _show_notices(self, plan: ExportPlan) -> None:
         try:
-            lines = [str(notice) for notice in (await asyncio.to_thread(plan.render)).notices]
+            rendered = await asyncio.to_thread(plan.render)
+            lines = [str(notice) for notice in export_warnings(self._session.library, plan, rendered)]
         except StudioError as error:
             lines = [str(error)]
-        if card := plan.export.card:
-            others = left_outside(self._session.library, card, plan.subject_id)
-            lines += [
-                f"A card holds one book, so “{book.name}”, which is bound to it, stays out."
-                for book in others
-            ]
-        self.notices.show_text("\n\n".join(lines) or "Nothing is lost in this format.")
+        self.notices.show_text("\n\n".join(lines))

@@ -146,7 +146,8 @@ class Exports:
             answer: str | None = REPLACE
             if exporting.was_changed_elsewhere(self._library, plan):
                 message = f"Another program has changed {plan.path.name}. Replacing it loses those changes."
-                choices = (SAVE_AS, REPLACE, MERGE) if plan.export.lorebook else (SAVE_AS, REPLACE)
+                can_merge = plan.export.lorebook and plan.format.can_be_read
+                choices = (SAVE_AS, REPLACE, MERGE) if can_merge else (SAVE_AS, REPLACE)
                 answer = await ask_choice(self._window, "The file has changed on disk", message, *choices)
             if answer == REPLACE:
                 await self._replace(plan)

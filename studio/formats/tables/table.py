@@ -1,0 +1,96 @@
+"""A table that has been found, and the values in its cells."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from studio.formats.codec import Unreadable
+from studio.formats.notes import Notes
+from studio.formats.spreadsheet import text_in_cell
+from studio.formats.tables.records import Record
+from studio.formats.tables.spellings import TICKS, means_nothing, readings_of, truth_in
+
+
+@dataclass
+class Table:
+    headers: list[str]  # as the file spells them, with a name for each column that had none
+    places: dict[str, int]  # of the wanted columns that it has, by the caller's names
+    rows: list[Record]
+    separator: str
+    notes: Notes
+    _decimal_marks: dict[int, set[str]] = field(default_factory=dict)
+    _ticked: dict[int, bool] = field(default_factory=dict)
+
+    def cell(self, row: Record, name: str) -> "Cell":
+        """Empty if the table has no such column."""
+        place = self.places.get(name, -1)
+        return Cell(self, row.line, place, _text_at(row, place))
+
+    def column(self, name: str) -> Iterator["Cell"]:
+        return (self.cell(row, name) for row in self.rows)
+
+    def other_cells(self, row: Record) -> dict[str, str]:
+        """The filled ones in columns that nobody asked for, by header."""
+        if len(self.places) == len(self.headers):
+            return {}
+        known = set(self.places.values())
+        others = (place for place, cell in enumerate(row.cells) if cell and place not in known)
+        return {self.headers[place]: text for place in others if (text := _text_at(row, place))}
+
+    def decimal_marks(self, place: int) -> set[str]:
+        """Those that the column's unmistakable numbers use."""
+        if place not in self._decimal_marks:
+            readings = (readings_of(_text_at(row, place)) for row in self.rows)
+            self._decimal_marks[place] = {mark for each in readings if len(each) == 1 for mark in each}
+        return self._decimal_marks[place]
+
+    def is_ticked(self, place: int) -> bool:
+        """Whether the column has ticks and nothing else, so that an empty cell means no."""
+        if place not in self._ticked:
+            marks = {_text_at(row, place).casefold() for row in self.rows} - {""}
+            self._ticked[place] = bool(marks) and marks <= TICKS
+        return self._ticked[place]
+
+
+class Cell(NamedTuple):
+    table: Table
+    line: int
+    place: int
+    text: str
+
+    def truth(self) -> bool | None:
+        """None if the cell says nothing."""
+        if means_nothing(self.text):
+            return False if self.table.is_ticked(self.place) else None
+        if (truth := truth_in(self.text)) is None:
+            raise self.fault("is neither yes nor no", "Write yes or no")
+        return truth
+
+    def number(self) -> float | None:
+        """None if the cell says nothing."""
+        if means_nothing(self.text):
+            return None
+        readings = readings_of(self.text)
+        if not readings:
+            raise self.fault("is not a number", "Write a number, or leave the cell empty")
+        if len(set(readings.values())) == 1:
+            return next(iter(readings.values()))
+        marks = self.table.decimal_marks(self.place)
+        if len(marks) == 1:
+            return readings[next(iter(marks))]
+        if not marks and self.table.separator == ",":
+            header = self.table.headers[self.place]
+            self.table.notes.info(f"In “{header}”, a comma was read as thousands and a point as decimals.")
+            return readings["."]
+        small, large = sorted(readings.values(), key=abs)
+        raise self.fault(f"could be {large} or {small}", f"Write {large} or {small:.4f}")
+
+    def fault(self, what: str, fix: str) -> Unreadable:
+        shown = " ".join(self.text[:60].split())
+        return Unreadable(
+            f"line {self.line:,}: “{shown}” under “{self.table.headers[self.place]}” {what}. {fix}."
+        )
+
+
+def _text_at(row: Record, place: int) -> str:
+    return text_in_cell(row.cells[place]) if 0 <= place < len(row.cells) else ""

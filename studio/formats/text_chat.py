@@ -1,0 +1,148 @@
+"""A chat in a text file: `Name: words`."""
+
+from dataclasses import dataclass, replace
+
+from studio.formats.codec import Codec, Source, Unreadable
+from studio.formats.files import check_lines
+from studio.formats.format import Format
+from studio.formats.pasted_chat import named_turns
+from studio.formats.speakers import Cast, find_user, named
+from studio.lore.chat import Chat, Message, Transcript
+from studio.lore.contents import Contents
+from studio.lore.errors import Notice
+
+FORMAT = Format("text-chat", "Chat as plain text", (".txt",))
+_SAMPLE = 100_000
+_LONGEST_OPENING = 30  # lines
+_WHO = "The user is "
+# Forms, letters, logs and settings also have words before colons.
+_FIELD_NAMES = frozenset(
+    [
+        "name",
+        "age",
+        "gender",
+        "sex",
+        "species",
+        "race",
+        "height",
+        "hair",
+        "eyes",
+        "appearance",
+        "personality",
+        "description",
+        "title",
+        "author",
+        "keys",
+        "key",
+        "keywords",
+        "content",
+        "text",
+        "tags",
+        "type",
+        "id",
+        "version",
+        "from",
+        "to",
+        "cc",
+        "subject",
+        "info",
+        "debug",
+        "error",
+        "warn",
+        "scenario",
+        "occupation",
+        "likes",
+        "dislikes",
+        "class",
+        "level",
+        "url",
+        "path",
+        "host",
+        "port",
+    ]
+)
+
+
+@dataclass(frozen=True)
+class Script:
+    turns: list[tuple[str, str]]
+    cast: Cast
+
+
+def find_script(text: str, cast: Cast | None) -> Script | None:
+    """With a cast, the text was given as a chat, and one named line is enough."""
+    roles = (cast or Cast()).roles
+    turns = named_turns(text[:_SAMPLE], roles)
+    if not turns or text.lstrip().startswith("---") or not _is_talk(turns, roles, expected=cast is not None):
+        return None
+    check_lines(text)
+    return Script(named_turns(text, roles) if len(text) > _SAMPLE else turns, cast or Cast())
+
+
+def recast(contents: Contents, cast: Cast) -> Contents:
+    """Settles who the user is, with the names that are known now."""
+    if contents.format != FORMAT.name:
+        return contents
+    (transcript,) = contents.transcripts
+    spoken = [replace(each, name=each.carried["name"]) for each in transcript.messages]
+    user, reason = find_user(spoken, cast)
+    messages = tuple(replace(each, is_user=each.name.casefold() == user) for each in spoken)
+    notices = [notice for notice in contents.notices if not notice.text.startswith(_WHO)]
+    name = next((each.name for each in messages if each.is_user), None)
+    text = f"{_WHO}“{name}”, {reason}." if name else f"{_WHO}none of the speakers."
+    if not cast.user:
+        text += (
+            " To choose another, import the chat with a persona of that name in the project, or pass --user."
+        )
+    transcript = named(Transcript(transcript.chat, messages), cast)
+    return replace(contents, transcripts=(transcript,), notices=(*notices, Notice(text)))
+
+
+def _is_talk(turns: list[tuple[str, str]], roles: dict[str, bool], *, expected: bool) -> bool:
+    names = [name for name, _ in turns if name]
+    speakers = {name.casefold() for name in names}
+    if not any(words for name, words in turns if name):
+        return False
+    if len(speakers & _FIELD_NAMES - roles.keys()) * 3 >= len(speakers):
+        return False
+    if any(name in roles for name in speakers) and (expected or len(names) > 1):
+        return True
+    if opening := "" if turns[0][0] else turns[0][1]:
+        is_brief = opening.count("\n") < _LONGEST_OPENING
+        return is_brief and len(names) > len(speakers) > 1 and not any(map(str.islower, names))
+    # In a talk of any length, someone speaks twice.
+    return expected or (len(names) > 1 and (len(speakers) < len(names) or len(speakers) <= 3))
+
+
+def _read(source: Source) -> Contents:
+    script: Script = source.document
+    chat = Chat(name=source.stem)
+    spellings = {name.casefold(): name for name, _ in reversed(script.turns)}
+    messages = []
+    for place, (written, words) in enumerate(script.turns):
+        name = spellings[written.casefold()]
+        hidden = name.casefold() == "system"
+        messages.append(
+            Message(
+                chat_id=chat.id, place=place, name=name, text=words, hidden=hidden, carried={"name": name}
+            )
+        )
+    _check_user(messages, script.cast)
+    return Contents(format=FORMAT.name, transcripts=(Transcript(chat, tuple(messages)),))
+
+
+def _check_user(messages: list[Message], cast: Cast) -> None:
+    """A name that was asked for may rename the user, but only where it is plain who that is."""
+    speakers = list(dict.fromkeys(each.name for each in messages if each.name and not each.hidden))
+    strangers = [name for name in speakers if name.casefold() not in cast.roles]
+    user, _ = find_user(messages, cast)
+    if cast.user and len(strangers) > 1 and user not in cast.roles and cast.user.casefold() != _first(user):
+        listed = ", ".join(f"“{name}”" for name in speakers[:8])
+        raise Unreadable(f"nobody in this chat is called “{cast.user}”. Give --user one of: {listed}.")
+
+
+def _first(name: str | None) -> str:
+    return (name or "").partition(" ")[0]
+
+
+CODEC = Codec(FORMAT, lambda document: isinstance(document, Script), _read)

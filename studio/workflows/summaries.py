@@ -1,0 +1,46 @@
+"""What a file held and what an export loses, in the words that the window and the command line share."""
+
+from collections.abc import Sequence
+
+from studio.formats import registry
+from studio.formats.format import Rendered
+from studio.lore.book import Lorebook
+from studio.lore.chat import Transcript
+from studio.lore.contents import Contents
+from studio.lore.errors import Notice, NoticeKind
+from studio.project.library import Library
+from studio.workflows.books import left_outside
+from studio.workflows.exporting import ExportPlan
+from studio.workflows.wording import counted
+
+_MOST_NAMED = 3
+
+
+def summary_of(contents: Contents, verb: str, chats: Sequence[str] | None = None) -> str:
+    """`chats` are phrases to use in place of those for the file's chats."""
+    chats = [*map(chat_phrase, contents.transcripts)] if chats is None else chats
+    found = [
+        *(f"the card “{card.name}”" for card in contents.cards),
+        *map(_book_phrase, contents.lorebooks),
+        *(chats if len(chats) <= _MOST_NAMED else [counted(len(chats), "chat")]),
+    ]
+    repairs = sum(notice.kind is NoticeKind.REPAIR for notice in contents.notices)
+    mended = f" Made {counted(repairs, 'repair')}." if repairs else ""
+    return f"{verb} {' and '.join(found)} ({registry.format_named(contents.format).label}).{mended}"
+
+
+def export_warnings(library: Library, plan: ExportPlan, rendered: Rendered) -> list[Notice]:
+    """All that the user should know before an export."""
+    others = left_outside(library, plan.export.card, plan.subject_id) if plan.export.card else []
+    texts = (f"A card holds one book, so “{book.name}”, which is bound to it, stays out." for book in others)
+    notices = [*rendered.notices, *(Notice(text, NoticeKind.LOSS) for text in texts)]
+    return notices or [Notice("Nothing is lost in this format.")]
+
+
+def chat_phrase(transcript: Transcript) -> str:
+    return f"the chat “{transcript.chat.name}” with {counted(len(transcript.messages), 'message')}"
+
+
+def _book_phrase(lorebook: Lorebook) -> str:
+    folders = f" in {counted(len(lorebook.folders), 'folder')}" if lorebook.folders else ""
+    return f"“{lorebook.book.name}” with {counted(len(lorebook.entries), 'entry', 'entries')}{folders}"
