@@ -1,6 +1,6 @@
 """Edits to a story's memories. Each keeps a capped list within its cap."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from studio.continuity.memory_list import LEAST_CAP, MOST_CAP, ListSettings, MemoryList
@@ -99,12 +99,8 @@ def configure(library: Library, story: Story, settings: ListSettings) -> Edit:
 
 def pushed_out(library: Library, edit: Edit) -> list[Memory]:
     """Those that an edit, not yet applied, would archive."""
-    archived: Iterable[Memory] = (each for each in edit.put if isinstance(each, Memory) and each.archived)
-    return [
-        each
-        for each in archived
-        if not (library.find(Memory, each.id) or replace(each, archived=False)).archived
-    ]
+    gone = (each for each in edit.put if isinstance(each, Memory) and each.archived)
+    return [each for each in gone if not ((before := library.find(Memory, each.id)) and before.archived)]
 
 
 def _named(memories: Sequence[Memory]) -> str:

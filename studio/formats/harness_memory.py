@@ -1,0 +1,111 @@
+"""Tavern Harness's memories.jsonl and config.json."""
+
+import math
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import Any
+
+from studio.continuity.memory_list import (
+    DEFAULT_CAP,
+    GENERAL,
+    LEAST_CAP,
+    MOST_CAP,
+    ListSettings,
+    by_recency,
+    file_id,
+    stamp,
+)
+from studio.continuity.records import Memory
+from studio.formats.codec import Unreadable
+from studio.formats.decoding import decode_text
+from studio.formats.files import check_lines
+from studio.formats.json_text import JsonFault, dump_json, json_part, parse_json
+from studio.formats.notes import Notes
+from studio.lore.record import JsonObject
+
+MEMORIES_FILE, CONFIG_FILE = "memories.jsonl", "config.json"
+_TEXT_FIELDS = ("topic", "content", "time", "used", "updated")
+
+
+def read_memories(data: bytes, story_id: str, notes: Notes) -> list[Memory]:
+    text = decode_text(data, notes)
+    if not text.strip():
+        return []
+    now, memories = stamp(datetime.now(UTC)), []
+    for place, record in _records(json_part(text), notes):
+        if isinstance(record, dict) and isinstance(record.get("content"), str) and record["content"].strip():
+            memories.append(_memory(record, story_id, now))
+        else:
+            notes.repair("What was not a JSON object with some “content” was left out.", place)
+    if not memories:
+        raise Unreadable("no line is a memory, which is a JSON object with some “content”.")
+    return memories
+
+
+def write_memories(memories: Iterable[Memory]) -> bytes:
+    return b"".join(dump_json(_record(each), indent=None) + b"\n" for each in by_recency(memories))
+
+
+def read_config(data: bytes, notes: Notes) -> tuple[ListSettings, JsonObject]:
+    """Also its other fields. As in Tavern Harness, what is unreadable or out of range gives the default."""
+    config = None
+    with suppress(Unreadable):
+        config = parse_json(decode_text(data, notes), notes)
+    if not isinstance(config, dict):
+        notes.repair(f"{CONFIG_FILE} is not a JSON object, so the cap is {DEFAULT_CAP}.")
+        config = {}
+    cap = _cap(config.get("max", DEFAULT_CAP))
+    if cap is None:
+        notes.repair(f"“max” is not a number from {LEAST_CAP} to {MOST_CAP:,}, so the cap is {DEFAULT_CAP}.")
+    others = {name: value for name, value in config.items() if name not in ("max", "autoShow")}
+    return ListSettings(True, cap or DEFAULT_CAP, config.get("autoShow") is not False), others
+
+
+def write_config(settings: ListSettings, others: JsonObject) -> bytes:
+    return dump_json({"max": settings.cap, "autoShow": settings.auto_show, **others})
+
+
+def _records(text: str, notes: Notes) -> list[tuple[str, Any]]:
+    """A line each, unless an editor has made the whole file one array or one indented object."""
+    check_lines(text)
+    with suppress(JsonFault):
+        whole = parse_json(text, notes)
+        listed = whole if isinstance(whole, list) else [whole]
+        return [(f"item {number}", each) for number, each in enumerate(listed, 1)]
+    records = []
+    for number, line in enumerate(re.split("\r\n?|\n", text), 1):
+        if bare := line.lstrip("\ufeff").strip().removesuffix(","):
+            record = None
+            with suppress(JsonFault):
+                record = parse_json(bare, notes, number)
+            records.append((f"line {number}", record))
+    return records
+
+
+def _memory(record: JsonObject, story_id: str, now: str) -> Memory:
+    known = {name: record[name] for name in _TEXT_FIELDS if isinstance(record.get(name), str)}
+    return Memory(
+        story_id=story_id,
+        topic=known.get("topic") or GENERAL,
+        text=known["content"].strip(),
+        created=known.get("time", ""),
+        used=known.get("used") or known.get("time") or now,
+        updated=known.get("updated", ""),
+        carried={name: value for name, value in record.items() if name not in known},
+    )
+
+
+def _record(memory: Memory) -> JsonObject:
+    own = (memory.topic, memory.text, memory.created, memory.used, memory.updated)
+    record = {"id": memory.carried.get("id") or file_id(memory)}
+    record.update((name, value) for name, value in zip(_TEXT_FIELDS, own, strict=True) if value)
+    return record | {name: value for name, value in memory.carried.items() if name not in record}
+
+
+def _cap(value: Any) -> int | None:
+    with suppress(ValueError, TypeError, OverflowError):
+        if LEAST_CAP <= float(value) <= MOST_CAP:
+            return math.floor(float(value))
+    return None

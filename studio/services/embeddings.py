@@ -1,0 +1,94 @@
+"""How this user's texts become vectors. The choice is theirs, and never a project's."""
+
+import hashlib
+import json
+import math
+import struct
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+from studio.formats.atomic import write_atomic
+from studio.locations import config_folder
+from studio.lore.errors import StudioError
+from studio.services import embeddings_device
+from studio.services.endpoint import Cancelled, Endpoint, EndpointError, clean_address, key_for
+
+KEY_VARIABLE = "LORE_STUDIO_EMBEDDINGS_KEY"
+MOST_CHARACTERS = 4000  # within the 8,191 tokens that endpoints usually take, in most scripts
+
+
+class Mode(StrEnum):
+    OFF = "off"
+    DEVICE = "device"
+    ENDPOINT = "endpoint"
+
+
+@dataclass(frozen=True)
+class EmbeddingSettings:
+    mode: Mode = Mode.OFF
+    address: str = ""
+    model: str = "text-embedding-3-small"  # the endpoint's
+
+    @classmethod
+    def load(cls) -> "EmbeddingSettings":
+        """Off, if they cannot be read."""
+        try:
+            stored = json.loads(_settings_path().read_bytes())
+            return cls(Mode(stored["mode"]), str(stored["address"]), str(stored["model"])).checked()
+        except (OSError, ValueError, KeyError, TypeError, StudioError):
+            return cls()
+
+    def checked(self) -> "EmbeddingSettings":
+        is_endpoint = self.mode is Mode.ENDPOINT
+        address = clean_address(self.address) if self.address or is_endpoint else ""
+        if is_endpoint and not self.model.strip():
+            raise StudioError("Name the endpoint’s embedding model.")
+        return EmbeddingSettings(self.mode, address, self.model.strip())
+
+    def save(self) -> None:
+        path = _settings_path()
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise StudioError(f"{path}: not written ({error.strerror}).") from error
+        write_atomic(path, json.dumps(asdict(self.checked()), indent=2).encode())
+
+    @property
+    def vector_model(self) -> str:
+        """What a project files vectors under; empty when off. Two servers may mean different things by a name."""
+        if self.mode is Mode.ENDPOINT:
+            return f"{self.model} #{hashlib.blake2b(self.address.encode(), digest_size=4).hexdigest()}"
+        return embeddings_device.MODEL if self.mode is Mode.DEVICE else ""
+
+    def embed(self, texts: Sequence[str], cancelled: Cancelled | None = None) -> list[bytes]:
+        """Little-endian float32, one for each text. It blocks."""
+        if self.mode is Mode.OFF:
+            raise StudioError("Embeddings are off.")
+        if self.mode is Mode.DEVICE:
+            return embeddings_device.embed(texts, cancelled)
+        endpoint = Endpoint(self.address, key_for(self.address, KEY_VARIABLE).read())
+        body = {"model": self.model, "input": [text[-MOST_CHARACTERS:] for text in texts]}
+        vectors = _vectors_in(endpoint.post("embeddings", body, cancelled))
+        if len(vectors) != len(texts):
+            raise EndpointError(
+                f"{endpoint.host} did not answer with a vector for each text. Is “{self.model}” an embedding model?"
+            )
+        return vectors
+
+
+def _settings_path() -> Path:
+    return config_folder() / "embeddings.json"
+
+
+def _vectors_in(answer: Any) -> list[bytes]:
+    """None at all unless every one is sound."""
+    try:
+        rows = [each["embedding"] for each in sorted(answer["data"], key=lambda each: each.get("index", 0))]
+        if all(any(row) and len(row) == len(rows[0]) and all(map(math.isfinite, row)) for row in rows):
+            return [struct.pack(f"<{len(row)}f", *row) for row in rows]
+    except (KeyError, TypeError, AttributeError, OverflowError, struct.error):
+        pass
+    return []

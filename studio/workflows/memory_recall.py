@@ -1,0 +1,36 @@
+"""What a scene or a turn asks of the memories, and which of them it may know."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from studio.continuity.records import Memory, Scene
+from studio.continuity.scenes import Storyline
+from studio.lore.chat import Message
+
+MESSAGES_READ = 4
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    allowed: Callable[[Memory], bool] | None = None
+
+
+def known_after(line: Storyline, scenes: int) -> Callable[[Memory], bool]:
+    """Those of that many scenes from the first, and those of no scene."""
+    past = {None, *(scene.id for scene in line.scenes[:scenes])}
+    return lambda memory: memory.scene_id in past
+
+
+def for_scene(line: Storyline, scene: Scene) -> Question:
+    return Question(line.text(scene).strip() or scene.summary, known_after(line, line.numbers[scene.id]))
+
+
+def for_turn(line: Storyline, messages: Sequence[Message], last_message_id: str) -> Question | None:
+    """None if that message is not among them."""
+    row = next((row for row, each in enumerate(messages) if each.id == last_message_id), None)
+    if row is None:
+        return None
+    said = [each.text for each in messages[: row + 1] if not each.hidden][-MESSAGES_READ:]
+    over = line.scenes_over_by(messages[row].chat_id, last_message_id)
+    return Question("\n".join(said), known_after(line, over))
