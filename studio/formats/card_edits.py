@@ -9,6 +9,7 @@ from studio.formats.cover import make_cover
 from studio.formats.extension import ours_in, set_ours
 from studio.formats.files import blaming
 from studio.formats.json_text import object_at
+from studio.formats.luggage import split, with_luggage
 from studio.lore.card import Card
 from studio.lore.card_fields import CardField
 from studio.lore.record import JsonObject
@@ -59,6 +60,8 @@ def bare_picture(data: bytes, file_name: str) -> bytes:
 
 def with_assets_of(old: bytes | None, new: bytes | None, card_name: str) -> bytes | None:
     """A card's assets may live in its picture. They move to the new one, or else to a generated one."""
+    if old and (luggage := split(old)[1]):
+        return with_luggage(new or make_cover(card_name), luggage)
     if old is None or not (assets := _asset_chunks(old)):
         return new
     new = new or make_cover(card_name)

@@ -11,6 +11,7 @@ from studio.formats.json_text import dump_json, object_at, parse_json
 from studio.formats.notes import Notes
 
 CARD_KEYWORDS = ("ccv3", "chara")  # the first wins
+NOVELAI_KEYWORD = "naidata"
 _URL_SAFE = bytes.maketrans(b"-_", b"+/")
 
 
@@ -18,8 +19,8 @@ def open_png(data: bytes, stem: str, notes: Notes) -> Source:
     texts = [chunk for chunk in png.chunks(data) if chunk.keyword]
     found = [chunk for keyword in CARD_KEYWORDS for chunk in texts if chunk.keyword == keyword]
     if not found:
-        if any(chunk.keyword == "naidata" for chunk in texts):
-            raise Unreadable("this picture holds a NovelAI lorebook, which Lore Studio cannot read yet.")
+        if book := next((chunk for chunk in texts if chunk.keyword == NOVELAI_KEYWORD), None):
+            return _open_novelai(book, stem, notes)
         raise Unrelated(
             "this picture holds no card. A site may have stripped it: download the original file."
         )
@@ -41,6 +42,15 @@ def embed_card(picture: bytes, chara: Any, ccv3: Any = None) -> bytes:
     cards = {"chara": chara} if ccv3 is None else {"chara": chara, "ccv3": ccv3}
     texts = {keyword: base64.b64encode(dump_json(card, indent=None)) for keyword, card in cards.items()}
     return png.with_texts(picture, texts, removing=CARD_KEYWORDS)
+
+
+def _open_novelai(chunk: png.Chunk, stem: str, notes: Notes) -> Source:
+    try:
+        document = _parse(chunk, notes)
+    except Unreadable as cause:
+        raise Unreadable(f"the NovelAI lorebook in this picture cannot be read: {cause}") from None
+    notes.info("The lorebook was taken out of the picture, which is not kept.")
+    return Source(document, stem, notes)
 
 
 def _first_readable(found: list[png.Chunk], notes: Notes) -> tuple[png.Chunk, Any]:

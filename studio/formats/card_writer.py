@@ -4,6 +4,7 @@ import time
 from typing import Any
 
 from studio.formats.book_writer import write_book, written_name
+from studio.formats.card_assets import for_plain_card
 from studio.formats.card_edits import has_outgrown
 from studio.formats.card_fields import BOOK, clean_card_field, convert_fields
 from studio.formats.card_png import embed_card
@@ -21,6 +22,8 @@ from studio.lore.record import JsonObject
 
 
 def write_card(export: Export, version: int, notes: Notes) -> bytes:
+    with blaming("The card’s picture"):
+        export = for_plain_card(export, version, notes)
     card = export.card or _card_for(export.lorebook)
     document = _document(card, export.lorebook, version, notes)
     if export.ending.lower() != ".png":

@@ -6,6 +6,7 @@ from PySide6.QtCore import QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QImage, QPainter, QPainterPath, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from studio.formats.luggage import shown_image
 from studio.lore.card import Picture
 from studio.ui.look.icons import draw_icon
 from studio.ui.look.theme import color
@@ -15,7 +16,7 @@ _SLOW_BYTES = 200_000
 
 
 def _thumbnail(data: bytes, size: QSize) -> QImage:
-    image = QImage.fromData(data)
+    image = QImage.fromData(shown_image(data))
     if image.isNull():
         return image
     return image.scaled(

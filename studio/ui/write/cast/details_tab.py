@@ -65,6 +65,8 @@ def _asset_line(asset: object) -> str:
         uri = f"embedded, {max(1, round(len(uri) * 0.75 / 1000)):,} kB"
     elif uri.startswith("__asset:"):
         uri = "stored in the card’s PNG"
+    elif uri.startswith("embeded://"):
+        uri = "a file of the card’s CHARX"
     elif uri == "ccdefault:":
         uri = "the card’s picture" if kind == "icon" else "the host’s default"
     return "  ·  ".join(one_line(part) for part in (name, kind, ending, uri) if part)

@@ -1,0 +1,140 @@
+"""Agnai's memory book."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from studio.formats.apps.app import App, Listing, Stated, first_of, has_row, is_on, is_plain_object, rows_at
+from studio.formats.apps.lacks import has_chance, note_lacks, tested_keys
+from studio.formats.apps.reader import read_listing
+from studio.formats.apps.writer import write_listing
+from studio.formats.book_writer import lone_book, written_name
+from studio.formats.cleaning import clean
+from studio.formats.codec import Codec, Source
+from studio.formats.format import Export, Format
+from studio.formats.json_text import dump_json
+from studio.formats.notes import Notes
+from studio.lore import fields
+from studio.lore.contents import Contents
+from studio.lore.entry import Entry
+from studio.lore.field import Field
+from studio.lore.fields import Position
+from studio.lore.record import JsonObject
+
+FORMAT = Format("agnai", "Agnai memory book")
+_NEW_ROOT = {"kind": "memory", "name": "", "entries": None}
+# Agnai stores these without acting on them.
+_STORED: dict[str, Field[Any]] = {
+    "constant": fields.CONSTANT,
+    "secondaryKeys": fields.SECONDARY_KEYS,
+    "selectiveLogic": fields.LOGIC,
+    "probability": fields.PROBABILITY,
+    "useProbability": fields.USE_PROBABILITY,
+    "excludeRecursion": fields.EXCLUDE_RECURSION,
+}
+_TWINS = {"keys": "keywords", "content": "entry", "insertion_order": "weight"}
+_BOOK_KEYS = {
+    "description": "description",
+    "scan_depth": "scanDepth",
+    "token_budget": "tokenBudget",
+    "recursive_scanning": "recursiveScanning",
+}
+_WILDCARD = re.compile(r"[*?]")
+_DELETED = re.compile(r"[\\^$+.()|\[\]{}_]")
+
+
+def _read_row(row: JsonObject) -> Stated:
+    def own_or_twin(own: str, twin: str) -> Any:
+        return row.get(twin) if row.get(own) is None else row[own]
+
+    seconds = own_or_twin("secondaryKeys", "secondary_keys")
+    return {each: row.get(key) for key, each in _STORED.items()} | {
+        fields.TITLE: own_or_twin("name", "comment"),
+        fields.CONTENT: own_or_twin("entry", "content"),
+        fields.KEYS: own_or_twin("keywords", "keys"),
+        fields.SECONDARY_KEYS: seconds,
+        fields.SELECTIVE: row.get("selective") if seconds else None,
+        fields.DISABLED: not is_on(row.get("enabled"), unsaid=True),
+        fields.ORDER: first_of(row, "weight", "insertion_order", "priority"),
+        fields.POSITION: None if row.get("position") == "" else row.get("position"),
+        fields.WHOLE_WORDS: True,
+    }
+
+
+def _spell(values: JsonObject, kept: JsonObject) -> dict[str, Any]:
+    row = {
+        "name": fields.TITLE.read(values),
+        "entry": fields.CONTENT.read(values),
+        "keywords": fields.KEYS.read(values),
+        "priority": fields.ORDER.read(values),
+        "weight": fields.ORDER.read(values),
+        "enabled": not fields.DISABLED.read(values),
+    }
+    row |= {
+        key: value
+        for key, each in _STORED.items()
+        if (value := each.read(values)) not in (each.default, None)
+    }
+    if fields.SECONDARY_KEYS.read(values):
+        row["selective"] = fields.SELECTIVE.read(values)
+    if fields.POSITION.read(values) == Position.AFTER_CHARACTER:
+        row["position"] = "after_char"
+    return row
+
+
+def _remarks(row: JsonObject) -> Iterator[str]:
+    if any(map(_WILDCARD.search, clean(fields.KEYS, row.get("keywords") or []).value)):
+        yield "In Agnai “*” and “?” in a key are wildcards; here they are plain text."
+
+
+def _lacks(entry: Entry) -> Iterator[str]:
+    keys = entry.get(fields.KEYS)
+    if not entry.get(fields.CONTENT):
+        yield "drops an entry without text"
+    if entry.get(fields.CONSTANT):
+        yield "stores “always on” but does not act on it, so only keys fire"
+    if tested_keys(entry):
+        yield "stores secondary keys but does not test them"
+    if has_chance(entry):
+        yield "ignores the chance, so every match fires"
+    if any(map(_DELETED.search, keys)):
+        yield "has no regex keys, and deletes signs such as . ( ) _ from a key"
+    if any(map(_WILDCARD.search, keys)):
+        yield "reads “*” and “?” in a key as wildcards"
+    if entry.get(fields.WHOLE_WORDS) is False:
+        yield "matches only whole words"
+    if entry.get(fields.CONTENT).startswith("@@"):
+        yield "leaves decorators in the text"
+
+
+APP = App(FORMAT, "Agnai", _read_row, _remarks, spell=_spell, twins=_TWINS, book_keys=_BOOK_KEYS)
+
+
+def _is_row(row: JsonObject) -> bool:
+    return {"keywords", "entry"} <= row.keys()
+
+
+def _recognises(document: Any) -> bool:
+    if is_plain_object(document):
+        return document.get("kind") == "memory" or has_row(document.get("entries"), _is_row)
+    return has_row(document, _is_row)
+
+
+def _read(source: Source) -> Contents:
+    book = source.document if isinstance(source.document, dict) else {"entries": source.document}
+    listing = Listing(rows_at(book, "entries"), root={**book, "entries": None}, name=book.get("name"))
+    return read_listing(APP, listing, source)
+
+
+def _write(export: Export, notes: Notes) -> bytes:
+    lorebook = lone_book(export, notes)
+    book, listing = lorebook.book, write_listing(APP, lorebook, _NEW_ROOT, None)
+    note_lacks(APP, lorebook, _lacks, notes)
+    if lorebook.folders:
+        notes.loss("Agnai has no folders; they are kept for Lore Studio only.")
+    document = {**listing.root, "kind": "memory", "entries": listing.rows}
+    is_as_read = book.carried.get("format") == FORMAT.name and book.name == book.carried.get("name")
+    return dump_json(document if is_as_read else document | {"name": written_name(book)})
+
+
+CODEC = Codec(FORMAT, _recognises, _read, _write)

@@ -1,0 +1,234 @@
+"""NovelAI's lorebook: alone, inside a PNG, or in a story or scenario."""
+
+import base64
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from studio.formats import png
+from studio.formats.apps.app import (
+    App,
+    Listing,
+    Shelf,
+    Stated,
+    has_row,
+    is_on,
+    is_plain_object,
+    rows_at,
+    text_of,
+)
+from studio.formats.apps.lacks import has_chance, note_lacks, note_nested_folders, tested_keys
+from studio.formats.apps.reader import read_listing
+from studio.formats.apps.writer import ROW_ID, Shelving, stable_uuid, write_listing
+from studio.formats.book_writer import lone_book
+from studio.formats.card_png import NOVELAI_KEYWORD
+from studio.formats.cleaning import clean
+from studio.formats.codec import Codec, Source
+from studio.formats.cover import make_cover
+from studio.formats.format import Export, Format
+from studio.formats.json_text import dump_json, object_at
+from studio.formats.notes import Notes
+from studio.lore import fields
+from studio.lore.book import Lorebook
+from studio.lore.contents import Contents
+from studio.lore.entry import Entry
+from studio.lore.fields import Logic
+from studio.lore.keys import looks_like_regex
+from studio.lore.record import JsonObject
+
+FORMAT = Format("novelai", "NovelAI lorebook", (".lorebook", ".png"))
+_NEW_ROOT: JsonObject = {
+    "lorebookVersion": 4,
+    "entries": None,
+    "settings": {"orderByKeyLocations": False},
+    "categories": [],
+}
+_NEW_CATEGORY = {"name": "", "id": "", "enabled": True, "createSubcontext": False, "categoryBiasGroups": []}
+_NEW_PLACEMENT = {
+    "prefix": "", "suffix": "\n", "tokenBudget": 2048, "reservedTokens": 0, "budgetPriority": 400,
+    "trimDirection": "trimBottom", "insertionType": "newline", "maximumTrimType": "sentence",
+    "insertionPosition": -1,
+}  # fmt: skip
+_NEW_BIAS = {
+    "phrases": [], "ensureSequenceFinish": False, "generateOnce": True, "bias": 0, "enabled": True,
+    "whenInactive": False,
+}  # fmt: skip
+_USUAL_RANGE = 1000
+_MOST_PAIRS = 200
+
+
+def _terms(key: str) -> list[str]:
+    """What a key requires all of."""
+    terms = [term.strip() for term in key.split("&")]
+    return terms if len(terms) > 1 and all(terms) and not looks_like_regex(key) else [key]
+
+
+def _factored(raw: Any) -> Stated | None:
+    """Keys joined by “&” as keys and secondary keys, where those say exactly the same."""
+    keys = [tuple(_terms(key)) for key in clean(fields.KEYS, raw or []).value]
+    if not 0 < len(keys) <= _MOST_PAIRS or any(len(terms) < 2 for terms in keys):
+        return None
+    firsts = list(dict.fromkeys(terms[0] for terms in keys))
+    rests = list(dict.fromkeys(terms[1:] for terms in keys))
+    if len(set(keys)) != len(firsts) * len(rests):
+        return None
+    if all(len(rest) == 1 for rest in rests):
+        return {fields.KEYS: firsts, fields.SECONDARY_KEYS: [rest[0] for rest in rests]}
+    if len(rests) == 1:
+        return {fields.KEYS: firsts, fields.SECONDARY_KEYS: list(rests[0]), fields.LOGIC: int(Logic.AND_ALL)}
+    return None
+
+
+def _joined(values: JsonObject) -> list[str] | None:
+    """Keys and secondary keys as keys joined by “&”, where NovelAI can say that."""
+    keys, logic = [key for key in fields.KEYS.read(values) if key.strip()], fields.LOGIC.read(values)
+    seconds = [key for key in fields.SECONDARY_KEYS.read(values) if key.strip()]
+    is_tested = fields.SELECTIVE.read(values) and not fields.CONSTANT.read(values)
+    if not (is_tested and keys and seconds) or any(map(looks_like_regex, (*keys, *seconds))):
+        return None
+    if logic == Logic.AND_ALL:
+        return [" & ".join((key, *seconds)) for key in keys]
+    if logic == Logic.AND_ANY and len(keys) * len(seconds) <= _MOST_PAIRS:
+        return [f"{key} & {second}" for key in keys for second in seconds]
+    return None
+
+
+def _read_row(row: JsonObject) -> Stated:
+    priority, always = object_at(row, "contextConfig").get("budgetPriority"), row.get("forceActivation")
+    stated: Stated = {
+        fields.TITLE: row.get("displayName"),
+        fields.CONTENT: row.get("text"),
+        fields.KEYS: row.get("keys"),
+        fields.CONSTANT: always,
+        fields.DISABLED: not is_on(row.get("enabled"), unsaid=True),
+        fields.ORDER: _NEW_PLACEMENT["budgetPriority"] if priority is None else priority,
+        fields.EXCLUDE_RECURSION: not is_on(row.get("nonStoryActivatable")),
+    }
+    return stated if is_on(always) else stated | (_factored(row.get("keys")) or {})
+
+
+def _spell(values: JsonObject, kept: JsonObject) -> dict[str, Any]:
+    placement = object_at(kept, "contextConfig") or _NEW_PLACEMENT
+    return {
+        "text": fields.CONTENT.read(values),
+        "contextConfig": placement | {"budgetPriority": fields.ORDER.read(values)},
+        "lastUpdatedAt": 0,
+        "displayName": fields.TITLE.read(values),
+        "id": values.get(ROW_ID, ()),  # on the way in: like no id in a file
+        "keys": _joined(values) or fields.KEYS.read(values),
+        "searchRange": _USUAL_RANGE,
+        "enabled": not fields.DISABLED.read(values),
+        "forceActivation": fields.CONSTANT.read(values),
+        "keyRelative": False,
+        "nonStoryActivatable": not fields.EXCLUDE_RECURSION.read(values),
+        "category": "",
+        "loreBiasGroups": [_NEW_BIAS],
+    }
+
+
+def _remarks(row: JsonObject) -> Iterator[str]:
+    keys, placement = clean(fields.KEYS, row.get("keys") or []).value, object_at(row, "contextConfig")
+    if any(len(_terms(key)) > 1 for key in keys) and not is_on(row.get("forceActivation")):
+        yield (
+            "Keys joined by “&” were read as keys and secondary keys."
+            if _factored(keys)
+            else "In NovelAI “&” joins words that must all be present; here such a key is plain text."
+        )
+    if text_of(placement.get("prefix")).strip() or text_of(placement.get("suffix")).strip():
+        yield "A prefix or suffix is kept for NovelAI, but is not part of the text here."
+    if row.get("advancedConditions"):
+        yield "Advanced conditions are kept for NovelAI, but are not followed here."
+    if row.get("searchRange") not in (None, _USUAL_RANGE):
+        yield "A search range in characters is kept for NovelAI; here the scan depth in messages counts."
+
+
+def _lacks(entry: Entry) -> Iterator[str]:
+    if tested_keys(entry) and entry.get(fields.KEYS) and _joined(entry.values) is None:
+        yield "cannot test these secondary keys, so the keys alone fire"
+    if any(len(_terms(key)) > 1 for key in entry.get(fields.KEYS)):
+        yield "reads “&” in a key as “both of these”"
+    if has_chance(entry):
+        yield "ignores the chance, so every match fires"
+    if entry.get(fields.PREVENT_RECURSION):
+        yield "lets any entry’s text fire others"
+    if entry.get(fields.WHOLE_WORDS) is not None:
+        yield "has no whole-word setting"
+    if "{{" in entry.get(fields.CONTENT) or entry.get(fields.CONTENT).startswith("@@"):
+        yield "leaves macros and decorators in the text"
+
+
+def _shelf(row: JsonObject) -> Shelf:
+    return Shelf(row.get("id"), text_of(row.get("name")), is_on(row.get("enabled"), unsaid=True), row=row)
+
+
+def _category(shelf: Shelf) -> dict[str, Any]:
+    row, was = dict(shelf.row or _NEW_CATEGORY), _shelf(shelf.row or _NEW_CATEGORY)
+    changes = (
+        ("name", was.name, shelf.name),
+        ("id", was.id, shelf.id),
+        ("enabled", was.enabled, shelf.enabled),
+    )
+    return row | {key: new for key, old, new in changes if old != new}
+
+
+APP = App(FORMAT, "NovelAI", _read_row, _remarks, "category", _spell)
+
+
+def _book_in(document: Any) -> JsonObject | None:
+    if isinstance(document, list):
+        return {**_NEW_ROOT, "entries": document} if has_row(document, _is_row) else None
+    if not is_plain_object(document):
+        return None
+    if "lorebookVersion" in document or has_row(document.get("entries"), _is_row):
+        return dict(document)
+    if "storyContainerVersion" in document or "scenarioVersion" in document:
+        return object_at(document, "lorebook") or object_at(object_at(document, "content"), "lorebook")
+    return None
+
+
+def _is_row(row: JsonObject) -> bool:
+    return {"keys", "text"} <= row.keys() and "content" not in row
+
+
+def _read(source: Source) -> Contents:
+    document, name = source.document, None
+    book = _book_in(document) or _NEW_ROOT
+    if isinstance(document, dict) and "entries" not in document and "lorebookVersion" not in document:
+        source.notes.info("This is a NovelAI story or scenario. Only its lorebook was read.")
+        name = document.get("title") or object_at(document, "metadata").get("title")
+    shelves = [_shelf(row) for row in rows_at(book, "categories") if isinstance(row, dict)]
+    root: JsonObject = {**book, "entries": None} | ({"categories": []} if shelves else {})
+    return read_listing(APP, Listing(rows_at(book, "entries"), shelves, root, name), source)
+
+
+def _with_own_ids(listing: Listing, lorebook: Lorebook) -> Listing:
+    """A copy made here has its original's id, and NovelAI would keep only one of the two."""
+    filed = [entry.carried["at"] for entry in lorebook.entries if "at" in entry.carried]
+    if len(set(filed)) == len(filed) == len(lorebook.entries):
+        return listing
+    seen: set[str] = set()
+    rows = []
+    for index, row in enumerate(listing.rows):
+        is_taken = "id" in row and str(row["id"]) in seen
+        seen.add(str(row.get("id")))
+        rows.append(row | {"id": stable_uuid(f"{lorebook.book.id} {index}")} if is_taken else row)
+    return replace(listing, rows=rows)
+
+
+def _write(export: Export, notes: Notes) -> bytes:
+    lorebook = lone_book(export, notes)
+    listing = write_listing(APP, lorebook, _NEW_ROOT, Shelving(_shelf, has_switch=True))
+    listing = _with_own_ids(listing, lorebook)
+    note_lacks(APP, lorebook, _lacks, notes)
+    note_nested_folders(APP, lorebook, notes)
+    document = {**listing.root, "entries": listing.rows}
+    document.setdefault("lorebookVersion", _NEW_ROOT["lorebookVersion"])
+    if listing.shelves:
+        document["categories"] = [_category(shelf) for shelf in listing.shelves]
+    if export.ending.lower() != ".png":
+        return dump_json(document)
+    text = base64.b64encode(dump_json(document, indent=None))
+    return png.with_texts(make_cover(lorebook.book.name), {NOVELAI_KEYWORD: text}, removing=())
+
+
+CODEC = Codec(FORMAT, lambda document: _book_in(document) is not None, _read, _write)

@@ -1,0 +1,156 @@
+"""Reads an application's rows by spelling them as World Info."""
+
+from dataclasses import replace
+from typing import Any
+
+from studio.formats.apps.app import (
+    ABSENT_KEYS,
+    COPIES,
+    KEPT,
+    KEY_ORDER,
+    RULES,
+    SHELVES,
+    STRAYS,
+    TREE,
+    App,
+    Listing,
+    agreeing,
+    native_tree,
+    tree_digest,
+)
+from studio.formats.book_reader import BOOK_VALUES, read_book
+from studio.formats.cleaning import clean
+from studio.formats.codec import Source, Unreadable
+from studio.formats.dialects import EXTENSIONS, UID, WORLD_INFO
+from studio.formats.entry_writer import Target
+from studio.formats.extension import OURS, ours_in, set_ours
+from studio.formats.files import MAX_ENTRIES
+from studio.formats.folders import MARKS
+from studio.formats.json_text import object_at, same
+from studio.formats.notes import Notes
+from studio.lore import fields
+from studio.lore.contents import Contents
+from studio.lore.errors import NoticeKind
+from studio.lore.record import JsonObject
+
+
+def read_listing(app: App, listing: Listing, source: Source, **carried: Any) -> Contents:
+    notes = source.notes
+    if len(listing.rows) + len(listing.shelves) > MAX_ENTRIES:
+        raise Unreadable(f"the book has more entries than the limit of {MAX_ENTRIES:,}.")
+    rows = [row for row in listing.rows if isinstance(row, dict)]
+    book_marks, row_marks = _marks(app, listing, rows)
+    entries = [_entry(app, row, marks) for row, marks in zip(rows, row_marks, strict=True)]
+    others = [row for row in listing.rows if not isinstance(row, dict)]
+    name = listing.name if isinstance(listing.name, str) and listing.name.strip() else None
+    document = _shell(app, listing, name, book_marks) | {"entries": entries + others}
+    lorebook = read_book(document, name or source.stem, Target(app.format.name, WORLD_INFO), notes, **carried)
+    for row, entry in zip(rows, lorebook.entries, strict=True):
+        _remark(app, row, entry.label, notes)
+    if app.spell:
+        ordered = zip(rows, lorebook.entries, strict=True)
+        kept = (replace(entry, carried={**entry.carried, KEY_ORDER: list(row)}) for row, entry in ordered)
+        lorebook = replace(lorebook, entries=tuple(kept))
+    return Contents(format=app.format.name, lorebooks=(lorebook,))
+
+
+def _marks(
+    app: App, listing: Listing, rows: list[dict[str, Any]]
+) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+    """Ours, while the application's own folders are as we left them; else those."""
+    folders, homes = native_tree(listing.shelves, [app.shelf_id(row) for row in rows])
+    ours = ours_in(listing.root)
+    if ours.get(TREE) == tree_digest(folders, homes):
+        book, marks = _marks_in(ours), [_marks_in(ours_in(row)) for row in rows]
+    else:
+        book, marks = {"folders": folders} if folders else {}, [{"folder": home} for home in homes]
+    for own, home in zip(marks, homes, strict=True):
+        own["shut"] = home is not None and not folders[home - 1]["enabled"]
+    return book, marks
+
+
+def _marks_in(ours: JsonObject) -> dict[str, Any]:
+    return {key: ours[key] for key in MARKS if key in ours}
+
+
+def _entry(app: App, row: dict[str, Any], marks: dict[str, Any]) -> dict[str, Any]:
+    riders = ours_in(row)
+    values = _with_riders(app, app.values_of(row), object_at(riders, RULES))
+    kept = _kept_of(app, _less_ours(row), values)
+    values[fields.ADD_MEMO.name] = bool(values[fields.TITLE.name])
+    if marks.pop("shut") and not values[fields.DISABLED.name]:
+        values[fields.DISABLED.name] = marks["enabled"] = True
+    entry = object_at(riders, STRAYS) | {WORLD_INFO.own[name].key: value for name, value in values.items()}
+    if UID.name in riders:
+        entry[UID.name] = riders[UID.name]
+    ours = ours_in(entry) | marks | ({app.format.name: kept} if kept else {})
+    set_ours(entry, {key: raw for key, raw in ours.items() if raw is not None})
+    return entry
+
+
+def _with_riders(app: App, plain: dict[str, Any], rules: JsonObject) -> dict[str, Any]:
+    """A rider that contradicts the row is out of date: the entry was edited in the application."""
+    spell = app.spell
+    if spell is None or not rules:
+        return plain
+    riders = {
+        each.name: each.missing if rules[each.name] is None else clean(each, rules[each.name]).value
+        for each in fields.ENTRY_FIELDS
+        if each.name in rules
+    }
+    seen = app.values_of(spell(plain, {}))
+    return agreeing(plain, riders, lambda values: app.values_of(spell(values, {})) == seen)
+
+
+def _less_ours(holder: JsonObject) -> dict[str, Any]:
+    bare = dict(holder)
+    if OURS in object_at(holder, EXTENSIONS):
+        set_ours(bare, {})
+        if not bare[EXTENSIONS]:
+            del bare[EXTENSIONS]
+    return bare
+
+
+def _kept_of(app: App, row: dict[str, Any], values: JsonObject) -> dict[str, Any]:
+    """How the row differs from the one that its values alone would give."""
+    if app.spell is None:
+        return {
+            key: raw for key, raw in row.items() if key not in app.spent and raw not in ("", [], {}, None)
+        }
+    fresh = app.spell(values, {})
+    copies = [twin for twin, own in app.twins.items() if twin in row and own in row and row[twin] == row[own]]
+    parts = {
+        KEPT: {
+            key: raw
+            for key, raw in row.items()
+            if key not in copies and not (key in fresh and same(raw, fresh[key]))
+        },
+        ABSENT_KEYS: [key for key in fresh if key not in row],
+        COPIES: copies,
+    }
+    return {name: part for name, part in parts.items() if part}
+
+
+def _shell(app: App, listing: Listing, name: str | None, marks: JsonObject) -> dict[str, Any]:
+    root = listing.root
+    shell = dict(object_at(ours_in(root), STRAYS)) | ({"name": name} if name else {})
+    for ours, theirs in app.book_keys.items():
+        if BOOK_VALUES[ours](root.get(theirs)):
+            shell[ours] = root[theirs]
+    kept: dict[str, Any] = {}
+    if app.spell:
+        shelves = [{"row": shelf.row, "after": shelf.after} for shelf in listing.shelves]
+        kept = {app.format.name: {KEPT: _less_ours(root)} | ({SHELVES: shelves} if shelves else {})}
+    set_ours(shell, {**ours_in(shell), **marks, **kept})
+    return shell
+
+
+def _remark(app: App, row: JsonObject, label: str, notes: Notes) -> None:
+    for each, raw in app.read(row).items():
+        if raw is not None and (cleaned := clean(each, raw)).mended:
+            notes.repair(f"“{each.label}” {cleaned.remark}.", label)
+    for twin, own in app.twins.items():
+        if row.get(twin) and row.get(own) and row[twin] != row[own]:
+            notes.info(f"“{own}” and “{twin}” disagree; “{own}” counts.", label)
+    for text in app.remarks(row):
+        notes.add(NoticeKind.INFO, text, label)

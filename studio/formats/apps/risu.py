@@ -1,0 +1,185 @@
+"""RisuAI's lorebook export, its bare list of entries, and the lorebook of a module saved as JSON."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from studio.formats.apps.app import (
+    App,
+    Listing,
+    Shelf,
+    Stated,
+    comma_keys,
+    has_row,
+    is_on,
+    is_plain_object,
+    rows_at,
+    text_of,
+)
+from studio.formats.apps.lacks import note_lacks, note_nested_folders, tested_keys
+from studio.formats.apps.reader import read_listing
+from studio.formats.apps.writer import Shelving, write_listing
+from studio.formats.book_writer import lone_book
+from studio.formats.codec import Codec, Source
+from studio.formats.format import Export, Format
+from studio.formats.json_text import dump_json, object_at
+from studio.formats.notes import Notes
+from studio.lore import fields
+from studio.lore.contents import Contents
+from studio.lore.entry import Entry
+from studio.lore.fields import Logic
+from studio.lore.keys import looks_like_regex, split_keys
+from studio.lore.record import JsonObject
+
+FORMAT = Format("risu", "RisuAI lorebook")
+_NEW_ROOT = {"type": "risu", "ver": 1, "data": None}
+_NEW_FOLDER = {
+    "key": "", "secondkey": "", "insertorder": 100, "comment": "", "content": "", "mode": "folder",
+    "alwaysActive": False, "selective": False,
+}  # fmt: skip
+_OFF = "@@dont_activate\n"  # RisuAI has no switch
+_SETTINGS, _CASE = "extentions", "risu_case_sensitive"  # spelled so
+
+
+def _keys(raw: Any, *, are_patterns: bool) -> Any:
+    return split_keys(raw) if are_patterns and isinstance(raw, str) else comma_keys(raw)
+
+
+def _read_row(row: JsonObject) -> Stated:
+    content, are_patterns = row.get("content"), is_on(row.get("useRegex"))
+    is_off = isinstance(content, str) and content.startswith(_OFF)
+    seconds = _keys(row.get("secondkey"), are_patterns=are_patterns)
+    return {
+        fields.TITLE: row.get("comment"),
+        fields.CONTENT: str(content).removeprefix(_OFF) if is_off else content,
+        fields.DISABLED: is_off,
+        fields.KEYS: _keys(row.get("key"), are_patterns=are_patterns),
+        fields.SECONDARY_KEYS: seconds,
+        fields.SELECTIVE: is_on(row.get("selective")) if seconds else None,
+        fields.CONSTANT: row.get("alwaysActive", row.get("mode") == "constant"),
+        fields.ORDER: row.get("insertorder"),
+        fields.PROBABILITY: row.get("activationPercent"),
+        fields.CASE_SENSITIVE: object_at(row, _SETTINGS).get(_CASE) or None,
+    }
+
+
+def _are_patterns(keys: list[str]) -> bool:
+    return bool(keys) and all(map(looks_like_regex, keys))
+
+
+def _spell(values: JsonObject, kept: JsonObject) -> dict[str, Any]:
+    keys, seconds = fields.KEYS.read(values), fields.SECONDARY_KEYS.read(values)
+    is_required = fields.SELECTIVE.read(values) and fields.LOGIC.read(values) in (
+        Logic.AND_ANY,
+        Logic.AND_ALL,
+    )
+    row = {
+        "key": ", ".join(keys),
+        "secondkey": ", ".join(seconds),
+        "insertorder": fields.ORDER.read(values),
+        "comment": fields.TITLE.read(values),
+        "content": _OFF * fields.DISABLED.read(values) + fields.CONTENT.read(values),
+        "mode": "normal",
+        "alwaysActive": fields.CONSTANT.read(values),
+        "selective": is_required and bool(seconds),
+        "useRegex": _are_patterns(keys),
+        _SETTINGS: object_at(kept, _SETTINGS) | {_CASE: bool(fields.CASE_SENSITIVE.read(values))},
+    }
+    chance = fields.PROBABILITY.read(values)
+    is_rolled = fields.USE_PROBABILITY.read(values) and chance not in (None, 100)
+    return row | ({"activationPercent": chance} if is_rolled else {})
+
+
+def _remarks(row: JsonObject) -> Iterator[str]:
+    if row.get("mode") == "child":
+        yield "In RisuAI a “child” entry stands for an earlier one; here it has only its own text."
+    if text_of(row.get("content")).removeprefix(_OFF).startswith("@@"):
+        yield "RisuAI’s decorators (@@ lines) stay in the text; other hosts follow few of them."
+
+
+def _lacks(entry: Entry) -> Iterator[str]:
+    seconds, logic = tested_keys(entry), entry.get(fields.LOGIC)
+    keys = [*entry.get(fields.KEYS), *seconds]
+    if seconds and logic in (Logic.NOT_ANY, Logic.NOT_ALL):
+        yield "has no NOT ANY or NOT ALL, so the keys alone fire"
+    if len(seconds) > 1 and logic == Logic.AND_ALL:
+        yield "reads AND ALL as AND ANY"
+    if any("," in key for key in keys):
+        yield "splits a key at its commas"
+    if any(map(looks_like_regex, keys)) and not _are_patterns(keys):
+        yield "takes an entry’s keys as all regexes or all plain text, so some of these never match"
+    if entry.get(fields.EXCLUDE_RECURSION) or entry.get(fields.PREVENT_RECURSION):
+        yield "ignores an entry’s limits on recursion"
+    if entry.get(fields.WHOLE_WORDS) is not None:
+        yield "decides on whole words for the whole book"
+
+
+def _shelf(row: JsonObject) -> Shelf:
+    return Shelf(row.get("key"), text_of(row.get("comment")), row=row)
+
+
+def _folder_row(shelf: Shelf) -> dict[str, Any]:
+    row, was = dict(shelf.row or _NEW_FOLDER), _shelf(shelf.row or _NEW_FOLDER)
+    changes = (("key", was.id, shelf.id), ("comment", was.name, shelf.name))
+    return row | {key: new for key, old, new in changes if old != new}
+
+
+APP = App(FORMAT, "RisuAI", _read_row, _remarks, "folder", _spell)
+_SHELVING = Shelving(_shelf, lambda uuid: f"\uf000folder:{uuid}", among_rows=True)
+
+
+def _is_row(row: JsonObject) -> bool:
+    return not row.keys().isdisjoint(("insertorder", "secondkey", "alwaysActive"))
+
+
+def _recognises(document: Any) -> bool:
+    if is_plain_object(document):
+        lists = (document.get("data"), document.get("entries"))
+        return document.get("type") in ("risu", "risuModule") or any(has_row(each, _is_row) for each in lists)
+    return has_row(document, _is_row)
+
+
+def _read(source: Source) -> Contents:
+    document, root, name = source.document, _NEW_ROOT, None
+    if isinstance(document, list):
+        items = document
+    elif document.get("type") == "risuModule":
+        source.notes.info("This is a RisuAI module. Only its lorebook was read.")
+        module = object_at(document, "module") or document
+        items, name = rows_at(module, "lorebook"), module.get("name")
+    else:
+        key = "data" if "data" in document else "entries"
+        items = rows_at(document, key)
+        root = {name: raw for name, raw in document.items() if name != "entries"} | {"data": None}
+    rows: list[Any] = []
+    shelves = []
+    for item in items:
+        if isinstance(item, dict) and item.get("mode") == "folder":
+            shelves.append(replace(_shelf(item), after=len(rows)))
+        else:
+            rows.append(item)
+    return read_listing(APP, Listing(rows, shelves, root, name), source, bare=isinstance(document, list))
+
+
+def _write(export: Export, notes: Notes) -> bytes:
+    lorebook = lone_book(export, notes)
+    listing = write_listing(APP, lorebook, _NEW_ROOT, _SHELVING)
+    note_lacks(APP, lorebook, _lacks, notes)
+    note_nested_folders(APP, lorebook, notes)
+    if off := [entry.label for entry in lorebook.entries_in_tree_order() if not lorebook.is_on(entry)]:
+        notes.info(
+            f"RisuAI has no switch, so the text of an entry that is off begins with {_OFF.strip()}.", *off
+        )
+    rows = list(listing.rows)
+    for shelf in reversed(listing.shelves):
+        rows.insert(min(shelf.after, len(listing.rows)), _folder_row(shelf))
+    carried = lorebook.book.carried
+    if carried.get("format") == FORMAT.name and carried.get("bare") and listing.root == _NEW_ROOT and rows:
+        notes.info(
+            "The file stays a bare list, as it came. RisuAI and SillyTavern import only whole exports."
+        )
+        return dump_json(rows)
+    return dump_json({**listing.root, "type": "risu", "data": rows})
+
+
+CODEC = Codec(FORMAT, _recognises, _read, _write)

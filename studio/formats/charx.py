@@ -1,0 +1,122 @@
+"""CHARX: a V3 card and its assets in a zip archive, which RisuAI may put behind a JPEG."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from studio.formats import png
+from studio.formats.archive import MAX_FILES, Archive, has_end_record, pack
+from studio.formats.card_assets import for_archive, main_icon, path_in_archive
+from studio.formats.card_edits import bare_picture
+from studio.formats.card_reader import read_card, version_of
+from studio.formats.card_writer import write_card
+from studio.formats.codec import Codec, Source, Unreadable, Unrelated
+from studio.formats.cover import make_cover
+from studio.formats.decoding import decode_text
+from studio.formats.files import MAX_BYTES, MAX_UNPACKED_BYTES, blaming
+from studio.formats.format import Export, Format
+from studio.formats.json_text import json_part, object_at, parse_json
+from studio.formats.luggage import Luggage, end_of, front_digest, with_luggage
+from studio.formats.notes import Notes
+from studio.lore.contents import Contents
+from studio.lore.errors import StudioError
+
+FORMAT = Format("charx", "CHARX card with assets", (".charx",), holds_card=True)
+_CARD, _MODULE = "card.json", "module.risum"
+_JPEG, _JPEG_END, _FIRST_FILE = b"\xff\xd8\xff", b"\xff\xd9", b"PK\3\4"
+_SECOND_COPY = (
+    f"“{_MODULE}” holds RisuAI’s scripts and its second copy of the lorebook. RisuAI uses that copy, so "
+    "changes to the book here do not show there. Export it as a RisuAI lorebook too, and import that."
+)
+
+
+def is_archive(data: bytes) -> bool:
+    if data.startswith(_JPEG):
+        return _JPEG_END + _FIRST_FILE in data or (has_end_record(data) and _CARD.encode() in data)
+    return data.startswith((_FIRST_FILE, b"PK\5\6"))
+
+
+def open_charx(data: bytes, stem: str, notes: Notes) -> Source:
+    archive = Archive(data, notes)
+    sizes = archive.sizes
+    card_name = _card_name(sizes)
+    if sizes[card_name] > MAX_UNPACKED_BYTES:
+        raise Unreadable(f"“{_CARD}” unpacks to more than the limit of {MAX_UNPACKED_BYTES // 10**6} MB.")
+    document = _document(archive.read(card_name), notes)
+    folder = card_name[: -len(_CARD)]
+    if card_name != _CARD:
+        notes.repair(f"The card was “{card_name}”, but other programs look for “{_CARD}” at the top.")
+    names = (name for name in sizes if name != card_name and not name.startswith("__MACOSX/"))
+    files = {name.removeprefix(folder): archive.read(name) for name in names}
+    if _MODULE in files:
+        notes.loss(_SECOND_COPY)
+    jpeg = archive.lead if data.startswith(_JPEG) else b""
+    picture = _picture(object_at(document, "data"), files, jpeg, notes)
+    return Source(document, stem, notes, picture)
+
+
+def _card_name(sizes: Mapping[str, int]) -> str:
+    """Zipping an unpacked card's folder puts it one level down."""
+    found = [name for name in sizes if name.lower().rpartition("/")[2] == _CARD and name.count("/") <= 1]
+    if _CARD in found or len(found) == 1:
+        return _CARD if _CARD in found else found[0]
+    if "xl/workbook.xml" in sizes or "content.xml" in sizes or "word/document.xml" in sizes:
+        raise Unrelated("this is an office document. Save a spreadsheet as CSV, and import that.")
+    raise Unrelated(f"this zip archive has no “{_CARD}” at its top, so it is no CHARX card. Unpack it first.")
+
+
+def _document(data: bytes, notes: Notes) -> Any:
+    try:
+        document = parse_json(json_part(decode_text(data, notes)), notes)
+    except Unreadable as cause:
+        raise Unreadable(f"“{_CARD}” in this archive cannot be read: {cause}") from None
+    if version_of(document) is None:
+        raise Unreadable(f"“{_CARD}” in this archive is not a character card.")
+    return document
+
+
+def _picture(card: dict[str, Any], files: dict[str, bytes], jpeg: bytes, notes: Notes) -> bytes | None:
+    assets = card["assets"] if isinstance(card.get("assets"), list) else []
+    paths = [path_in_archive(asset) for asset in assets]
+    if missing := [path for path in paths if path is not None and path not in files]:
+        notes.info("The card names assets that the archive does not hold.", *missing)
+    if not (files or jpeg):
+        return None
+    at = main_icon(assets)
+    icon = path if at is not None and (path := paths[at]) in files and path else ""
+    front = _sound_png(files.get(icon, b"")) or make_cover(str(card.get("name", "")))
+    return with_luggage(front, Luggage(files, jpeg, icon, front_digest(front)))
+
+
+def _sound_png(data: bytes) -> bytes | None:
+    try:
+        return bare_picture(data[: end_of(data)], "") if data.startswith(png.SIGNATURE) else None
+    except Unreadable:
+        return None
+
+
+def _read(source: Source) -> Contents:
+    return replace(read_card(source, version_of(source.document) or 3), format=FORMAT.name)
+
+
+def _write(export: Export, notes: Notes) -> bytes:
+    card, luggage = export.card, Luggage()
+    if card:
+        with blaming(f"The picture of “{card.name}”"):
+            card, luggage = for_archive(card, export.picture.data if export.picture else None, notes)
+    is_wrapped = export.ending.lower() in (".jpg", ".jpeg")
+    if is_wrapped and not luggage.jpeg:
+        raise StudioError("Only a card that came inside a JPEG can go back into it. End the name in .charx.")
+    if luggage.jpeg and not is_wrapped:
+        notes.info("The JPEG that the archive came in is left off; the card’s own files are all kept.")
+    if _MODULE in luggage.files:
+        notes.loss(_SECOND_COPY)
+    text = write_card(Export(export.lorebook, card), 3, notes)
+    files = {_CARD: text} | {name: data for name, data in luggage.files.items() if name != _CARD}
+    if len(files) > MAX_FILES or sum(map(len, files.values())) > MAX_BYTES:
+        notes.info("The archive is larger than Lore Studio itself opens.")
+    return pack(files, luggage.jpeg if is_wrapped else b"")
+
+
+# An archive is known by its first bytes, before there is a document to look at.
+CODEC = Codec(FORMAT, lambda document: False, _read, _write)

@@ -1,0 +1,74 @@
+"""A CHARX card's files, kept behind the end of its `Picture`, where no edit of the card rewrites them.
+
+Projects store this layout: the PNG, a mark, the length of a JSON index, the index, and the files.
+"""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from studio.formats import png
+from studio.formats.archive import is_safe_name
+from studio.formats.codec import Unreadable
+
+_MARK = b"lore_studio files 1\0"
+
+
+@dataclass(frozen=True)
+class Luggage:
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    jpeg: bytes = b""  # the picture that the archive was wrapped in
+    icon: str = ""  # the name of the file that is the card's main picture
+    front: str = ""  # the digest of the PNG that stood for that on import
+
+    def stands_behind(self, picture: bytes) -> bool:
+        """False once the user has given the card another picture."""
+        return self.front == front_digest(picture)
+
+
+def front_digest(picture: bytes) -> str:
+    return hashlib.sha256(picture).hexdigest()
+
+
+def with_luggage(picture: bytes, luggage: Luggage) -> bytes:
+    sizes = {name: len(data) for name, data in luggage.files.items()}
+    about = {"jpeg": len(luggage.jpeg), "icon": luggage.icon, "front": luggage.front, "files": sizes}
+    index = json.dumps(about).encode()
+    parts = (_MARK, len(index).to_bytes(4), index, luggage.jpeg, *luggage.files.values())
+    return b"".join((picture[: end_of(picture)], *parts))
+
+
+def split(data: bytes) -> tuple[bytes, Luggage | None]:
+    end = end_of(data)
+    if not data.startswith(_MARK, end):
+        return data, None
+    start = end + len(_MARK) + 4
+    at = start + int.from_bytes(data[start - 4 : start])
+    try:
+        about = json.loads(data[start:at])
+        jpeg, files = data[at : (at := at + about["jpeg"])], {}
+        for name, size in about["files"].items():
+            if size < 0:
+                return data, None
+            files[name] = data[at : (at := at + size)]
+        safe = {name: file for name, file in files.items() if is_safe_name(name)}
+        return data[:end], Luggage(safe, jpeg, str(about["icon"]), str(about["front"]))
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+        return data, None
+
+
+def shown_image(data: bytes) -> bytes:
+    """What to show for a card: its main picture, which in a CHARX need not be a PNG."""
+    try:
+        picture, luggage = split(data)
+    except Unreadable:
+        return data
+    if luggage and luggage.stands_behind(picture):
+        return luggage.files.get(luggage.icon) or luggage.jpeg or picture
+    return picture
+
+
+def end_of(picture: bytes) -> int:
+    *_, last = png.chunks(picture)
+    return last.end
