@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Generic, TypeVar, cast
+from typing import Generic, TypeVar
 
 from studio.lore.record import JsonObject
 
@@ -39,5 +39,5 @@ class Field(Generic[T]):
     none_label: str = "Not set"
 
     def read(self, values: JsonObject) -> T:
-        value = values.get(self.name)
-        return self.missing if value is None else cast(T, value)
+        value: T | None = values.get(self.name)
+        return self.missing if value is None else value

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeVar
 
 from studio.lore.record import Record
@@ -47,12 +48,17 @@ class Change:
         return Change(self.label, tuple(pair for pair in pairs.values() if pair[0] != pair[1]))
 
     def of(self, kind: type[R]) -> Iterator[tuple[R | None, R | None]]:
-        for before, after in self.pairs:
+        for before, after in self.pairs if self.touches(kind) else ():
             if isinstance(before, kind) or isinstance(after, kind):
                 yield before, after  # type: ignore[misc]  # both sides of a pair are of one kind
 
     def touches(self, *kinds: type[Record]) -> bool:
-        return any(isinstance(subject_of(pair), kinds) for pair in self.pairs)
+        return any(issubclass(each, kinds) for each in self._kinds)
+
+    @cached_property
+    def _kinds(self) -> set[type]:
+        """Every pane asks about every change, and a bulk edit has thousands of pairs."""
+        return {type(before or after) for before, after in self.pairs}
 
 
 def subject_of(pair: tuple[R | None, R | None]) -> R:

@@ -1,5 +1,6 @@
 """Records to and from their tables."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
@@ -8,16 +9,29 @@ import sqlalchemy as sa
 
 from studio.lore.record import Record
 from studio.project.edit import Change
-from studio.project.tables import TABLES
+from studio.project.tables import TABLES, JsonText
 
+_ROWS_PER_PART = 500
+# The id comes first.
 _COLUMNS = {kind: tuple(table.columns.keys()) for kind, table in TABLES.items()}
 
 
 def read_records(connection: sa.Connection) -> Iterator[Record]:
     for kind, table in TABLES.items():
-        names = _COLUMNS[kind]
-        for row in connection.execute(table.select().order_by(sa.text("rowid"))):
-            yield kind(**dict(zip(names, row, strict=True)))
+        is_json = [isinstance(column.type, JsonText) for column in table.columns]
+        selected = (
+            sa.type_coerce(each, sa.Text) if raw else each
+            for each, raw in zip(table.columns, is_json, strict=True)
+        )
+        rows = connection.execute(sa.select(*selected).order_by(sa.text("rowid")))
+        for part in rows.partitions(_ROWS_PER_PART):
+            # Decoded together, the rows share their keys' strings, which saves both time and memory.
+            columns = (
+                json.loads(f"[{','.join(cells)}]") if raw else cells
+                for cells, raw in zip(zip(*part, strict=True), is_json, strict=True)
+            )
+            for row in zip(*columns, strict=True):
+                yield kind(**dict(zip(_COLUMNS[kind], row, strict=True)))
 
 
 def write_change(connection: sa.Connection, change: Change) -> None:
@@ -44,8 +58,10 @@ def write_change(connection: sa.Connection, change: Change) -> None:
 
 
 def _altered_columns(before: Record, after: Record) -> dict[str, Any]:
-    pairs = ((name, getattr(before, name), getattr(after, name)) for name in _COLUMNS[type(after)])
-    return {name: new for name, old, new in pairs if name != "id" and old is not new}
+    altered = [
+        name for name in _COLUMNS[type(after)][1:] if getattr(before, name) is not getattr(after, name)
+    ]
+    return {name: getattr(after, name) for name in altered}
 
 
 def _is_target(kind: type[Record]) -> sa.ColumnElement[bool]:

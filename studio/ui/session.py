@@ -47,7 +47,8 @@ class Session(QObject):
 
     def apply_and_offer_undo(self, edit: Edit, news: str = "") -> None:
         """Sweeping edits never ask first; they say what they did, with a way back."""
-        if not (self.library.change_for(edit).pairs and self.apply(edit)):
+        change = self._write(lambda: self.project.apply(edit))
+        if change is None or not change.pairs:
             return
         steps = self.project.history.done
         step = steps[-1]

@@ -53,8 +53,7 @@ def shared_items(entries: Sequence[Entry], field: Field[list[str]]) -> list[str]
 
 
 def change_all(entries: Sequence[Entry], field: Field[Any], operation: Operation, operand: Any) -> Edit:
-    values = (_result(field, entry.get(field), operation, operand) for entry in entries)
-    return _edit(entries, field, list(values))
+    return _edit(entries, field, [_result(field, entry.get(field), operation, operand) for entry in entries])
 
 
 def change_shared_items(entries: Sequence[Entry], field: Field[list[str]], wanted: list[str]) -> Edit:

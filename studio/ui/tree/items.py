@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from studio.lore import fields
 from studio.lore.book import Book, Folder, Lorebook
 from studio.lore.card import Card, Persona
 from studio.lore.entry import Entry
@@ -69,7 +70,10 @@ class Item:
 
     @property
     def name(self) -> str:
-        return self.subject.label if isinstance(self.subject, Entry) else self.subject.name
+        if not isinstance(self.subject, Entry):
+            return self.subject.name
+        is_nameless = self.subject.label == str(self.subject.uid) != self.subject.get(fields.TITLE)
+        return f"Untitled entry {self.subject.uid}" if is_nameless else self.subject.label
 
     @property
     def book_id(self) -> str | None:

@@ -52,6 +52,7 @@ class Calls:
 
     def replay(self, outlined: Outline, cancellable: bool) -> float:
         """Returns the seconds that indexing and replay took."""
+        self._replay = None  # two of a large book at once would be the peak of the memory used
         self._replay, seconds = self._run(outlined, cancellable)
         return seconds
 

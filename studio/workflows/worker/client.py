@@ -237,6 +237,7 @@ class Worker:
         return self._attempt(ask)
 
     def _replay(self, process: WorkerProcess, request: ReplayRequest, cancellable: bool) -> None:
+        self._holds_replay = False
         self._seconds = process.call("replay", self._send(process, request, cancellable), cancellable)
         self._request, self._holds_replay = request, True
 
