@@ -12,6 +12,7 @@ from studio.ui.history.commands import HistoryCommands
 from studio.ui.look import theme
 from studio.ui.merge.commands import MergeCommands
 from studio.ui.palette import COMMANDS_ONLY, Palette
+from studio.ui.sillytavern.menu import SillyTavernMenu
 from studio.ui.widgets.basics import action, add_action, fill_menu, live_menu, menu_text
 from studio.ui.widgets.dialogs import show_details
 from studio.ui.workbench import Workbench
@@ -33,6 +34,7 @@ class MenuBar(QMenuBar):
         self._add_file_menu()
         if bench:
             self._add_edit_menus(bench)
+            self.addMenu(SillyTavernMenu(self, bench))
         self._add_view_menu()
         help_menu = self.addMenu("&Help")
         help_menu.addAction(action(self, "&Handbook", partial(show_handbook, window), "F1", "book-open"))

@@ -25,6 +25,7 @@ class Session(QObject):
     reveal_requested = Signal(str)  # a record's id, to be opened in Write
     selection_requested = Signal(object)  # the same for a list of ids
     simulation_requested = Signal()
+    sillytavern_requested = Signal()  # its chats and books, to choose from
     map_requested = Signal()  # around the selected entry
     turn_requested = Signal(int, object)  # a turn of the present replay, and an entry's id or None
     saved_changed = Signal()

@@ -143,8 +143,8 @@ class Connection:
             )
         if status == 403 and b"whitelist" in page:
             return self._error(
-                "SillyTavern’s whitelist shuts this computer out. Add its IP address under “whitelist” (or the "
-                "host’s name under “hostWhitelist”) in config.yaml, and restart SillyTavern."
+                "SillyTavern’s whitelist shuts this computer out. Add its IP address under “whitelist” "
+                "(or the host’s name under “hostWhitelist”) in config.yaml, and restart SillyTavern."
             )
         if status == 403 and self._token and page.strip() == b"forbidden":
             cause = "this SillyTavern has user accounts enabled, and the studio cannot sign in to one."

@@ -38,7 +38,11 @@ class EmptyState(QWidget):
             6,
             row(STRETCH, *buttons, STRETCH),
         )
-        self.setLayout(column(STRETCH, *centred, STRETCH, spacing=6, margins=24))
+        self._column = column(STRETCH, *centred, STRETCH, spacing=6, margins=24)
+        self.setLayout(self._column)
+
+    def add_below(self, part: QWidget) -> None:
+        self._column.insertLayout(self._column.count() - 1, row(STRETCH, part, STRETCH))
 
     def say(self, icon_name: str, title: str, advice: str) -> None:
         self.badge.show_icon(icon_name, "faint")

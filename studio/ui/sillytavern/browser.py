@@ -1,0 +1,127 @@
+"""An install's chats, characters, personas and books, to choose one from."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from studio.services.sillytavern.listing import ChatRef, Group, Listing, Ref
+from studio.ui.history.wide_dialog import WideDialog
+from studio.ui.widgets.basics import STRETCH, ElidedLabel, column, frame, key_pressed, label, link_button, row
+from studio.ui.widgets.empty_state import EmptyState
+from studio.ui.widgets.figures import segments
+from studio.ui.widgets.sorted_table import Column, SortedTable
+from studio.ui.widgets.text import LineBox
+from studio.workflows.history import moment
+
+RELINK = 2
+_MOVING_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
+_SEARCHED_LENGTH = 300
+
+
+class _Shelf(NamedTuple):
+    title: str
+    items: Sequence[Ref]
+    columns: Sequence[Column[Any]]
+    verb: str
+    advice: str
+
+
+def _muted(_: object) -> str:
+    return "muted"
+
+
+def _symbol(chat: ChatRef) -> tuple[str, str]:
+    return "users" if isinstance(chat.owner, Group) else "user", "muted"
+
+
+def _shelves(listing: Listing) -> list[_Shelf]:
+    name: Column[Any] = Column("Name", lambda each: each.name)
+    chats: list[Column[ChatRef]] = [
+        Column("With", lambda each: each.owner.name, widest="M" * 13, symbol=_symbol),
+        Column("Chat", lambda each: each.name),
+        Column("Last message", lambda each: each.last_message, role=_muted),
+        Column(
+            "When",
+            lambda each: moment(each.at) if each.at else "",
+            widest="28 May 2025, 20:00",
+            role=_muted,
+            order=lambda each: -(each.at or 0),
+        ),
+    ]
+    characters = [name, Column[Any]("File", lambda each: each.avatar, role=_muted)]
+    personas = [
+        name,
+        Column[Any]("Book", lambda each: each.book_name),
+        Column[Any]("Description", lambda each: each.description, role=_muted),
+    ]
+    with_a_chat = "A chat brings its card, its persona, the books that it uses, and your World Info settings."
+    again = "Choosing a book again takes in what has changed, and keeps your own edits."
+    return [
+        _Shelf("Chats", listing.chats, chats, "Replay the chat", with_a_chat),
+        _Shelf("Characters", listing.characters, characters, "Bring it in", "A character brings its books."),
+        _Shelf("Personas", listing.personas, personas, "Bring it in", "A persona brings its book."),
+        _Shelf("Books", listing.books, [name], "Bring it in", again),
+    ]
+
+
+class Browser(WideDialog):
+    def __init__(self, parent: QWidget, place: str, listing: Listing) -> None:
+        super().__init__(parent, "Open from SillyTavern")
+        self._shelves = _shelves(listing)
+        self.tabs = segments("What to list", (f"{each.title} {len(each.items):,}" for each in self._shelves))
+        self.search = LineBox("Search", "Search…")
+        self.table: SortedTable[Ref] = SortedTable("What SillyTavern holds", id)
+        self.empty = EmptyState("magnifying-glass", "", "")
+        self.advice = label(look="muted", wrap=True)
+        self.bring = self.add_accept("")
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self.table)
+        self._stack.addWidget(self.empty)
+        self.search.setFixedWidth(280)
+        relink = link_button("Change…", lambda: self.done(RELINK))
+        self.fill(
+            row(label("SillyTavern", "heading"), STRETCH, ElidedLabel(place, "muted"), relink),
+            row(self.tabs, STRETCH, self.search),
+            listed := frame(column(self._stack, margins=1), "card"),
+            self.advice,
+            grow=listed,
+        )
+        self.tabs.currentChanged.connect(self._show_shelf)
+        self.search.textChanged.connect(self._filter)
+        self.search.installEventFilter(self)
+        self.table.opened.connect(self.accept)
+        self.table.picked.connect(lambda: self.bring.setEnabled(self.table.current is not None))
+        self._show_shelf()
+        self.search.setFocus()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        return key_pressed(event) in _MOVING_KEYS and QCoreApplication.sendEvent(self.table, event)
+
+    def _show_shelf(self) -> None:
+        shelf = self._shelves[self.tabs.currentIndex()]
+        self._texts: list[str] = []
+        self.table.show_columns(shelf.columns)
+        self.bring.setText(shelf.verb)
+        self.advice.setText(shelf.advice)
+        self._filter()
+
+    def _filter(self) -> None:
+        shelf, words = self._shelves[self.tabs.currentIndex()], self.search.text().casefold().split()
+        found = shelf.items
+        if words:
+            searched = [each.text for each in shelf.columns if each.order is None]
+            self._texts = self._texts or [
+                " ".join(text(item)[:_SEARCHED_LENGTH] for text in searched).casefold() for item in found
+            ]
+            pairs = zip(found, self._texts, strict=True)
+            found = [item for item, text in pairs if all(word in text for word in words)]
+        self.table.show_items(found, or_first=True)
+        self.bring.setEnabled(bool(found))
+        self._stack.setCurrentWidget(self.table if found else self.empty)
+        if shelf.items:
+            self.empty.say("magnifying-glass", "Nothing matches", "Try fewer words, or another list.")
+        else:
+            advice = "Look in the other lists, or press Change… if this is the wrong install or user."
+            self.empty.say("tray", f"No {shelf.title.lower()} there", advice)

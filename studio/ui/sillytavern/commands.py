@@ -1,0 +1,131 @@
+"""Opening things from SillyTavern, and sending a book there."""
+
+import asyncio
+from collections.abc import Callable, Coroutine
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QWidget
+
+from studio.lore.book import Book
+from studio.lore.errors import StudioError
+from studio.services.progress import Cancelled
+from studio.services.sillytavern.install import ChangedMeanwhile, Install
+from studio.services.sillytavern.link import remember_link, remembered_link
+from studio.services.sillytavern.listing import BookRef, Ref
+from studio.ui.merge.dialog import MergeDialog
+from studio.ui.session import Session
+from studio.ui.sillytavern.browser import RELINK, Browser
+from studio.ui.sillytavern.connecting import connect
+from studio.ui.sillytavern.send_dialog import MERGE, RENAME, SEND, SendDialog
+from studio.ui.sillytavern.waiting import wait_for
+from studio.ui.widgets.banner import News
+from studio.ui.widgets.dialogs import answer_of, ask_line, show_error
+from studio.workflows.sillytavern.bringing import Arrival, Bringing
+from studio.workflows.sillytavern.fetching import chat_at, fetch
+from studio.workflows.sillytavern.sending import Sending, prepare_sending
+from studio.workflows.sillytavern.ties import addresses_of
+from studio.workflows.wording import one_line
+
+
+class Commands:
+    def __init__(self, window: QWidget, session: Session) -> None:
+        self._window, self._session = window, session
+
+    async def run(self, failure: str, command: Callable[["Commands"], Coroutine[Any, Any, None]]) -> None:
+        try:
+            await command(self)
+        except Cancelled:
+            pass
+        except StudioError as error:
+            show_error(self._window, failure, str(error))
+
+    async def browse(self, *, anew: bool = False) -> None:
+        install, listing = await connect(self._window, self._session, Install.listing, anew=anew)
+        dialog = Browser(self._window, install.place, listing)
+        answer = await answer_of(dialog)
+        if answer == RELINK:
+            await self.browse(anew=True)
+        elif answer and (chosen := dialog.table.current):
+            self._show(await self._bring(install, chosen))
+
+    async def update_chat(self) -> None:
+        addresses = addresses_of(self._session.library, self._session.setup.chat_id)
+        install, _ = await connect(self._window, self._session, Install.settings)
+        chosen = await wait_for(self._window, install.progress, partial(chat_at, install, addresses))
+        self._show(await self._bring(install, chosen))
+
+    async def send(self, book_id: str) -> None:
+        install, _ = await connect(self._window, self._session, Install.settings)
+        name = ""
+        while True:
+            prepare = partial(prepare_sending, install, self._session.library.everything(), book_id, name)
+            sending = await wait_for(self._window, install.progress, prepare)
+            answer = await answer_of(SendDialog(self._window, sending))
+            if answer == RENAME:
+                name = await ask_line(self._window, "Send", "Its name in SillyTavern", sending.name) or name
+            elif answer == MERGE:
+                self._announce(await self._bring(install, BookRef(sending.name)))
+            elif answer != SEND or await self._write(sending):
+                return
+
+    async def unlink(self) -> None:
+        link = await asyncio.to_thread(remembered_link)
+        await asyncio.to_thread(remember_link, None)
+        done = "The link and its password are forgotten. What you brought in stays."
+        self._session.news.emit(News(done if link else "No SillyTavern is linked."))
+
+    async def _bring(self, install: Install, chosen: Ref) -> Arrival:
+        window, records = self._window, self._session.library.everything()
+        bringing = await wait_for(window, install.progress, lambda: Bringing(records, fetch(install, chosen)))
+        conceded = {}
+        for each in bringing.conflicted:
+            heading = f"“{one_line(each.book.name, 60)}” was changed both here and in SillyTavern"
+            advice = "Tick where SillyTavern’s version should win. Where you leave it unticked, yours stays."
+            dialog = MergeDialog(window, heading, advice, each.as_question(), "Continue")
+            if not await answer_of(dialog):
+                raise Cancelled
+            conceded[each] = dialog.review.ticked
+        arrival = await wait_for(window, install.progress, partial(bringing.plan, conceded))
+        if not self._session.apply(arrival.edit):
+            raise Cancelled
+        return arrival
+
+    def _show(self, arrival: Arrival) -> None:
+        if arrival.setup:
+            self._session.choose(**vars(arrival.setup))
+            self._session.turn_requested.emit(len(self._session.stage.messages), None)  # at most the last
+        else:
+            self._session.reveal_requested.emit(arrival.subject_id)
+        self._announce(arrival)
+
+    def _announce(self, arrival: Arrival) -> None:
+        self._session.news.emit(News(arrival.summary, arrival.notices))
+
+    async def _write(self, sending: Sending) -> bool:
+        """False if the book there changed while the user was reading the differences."""
+        sending.install.progress.step("Sending…")
+        try:
+            edit, backup = await wait_for(
+                self._window, sending.install.progress, sending.send, can_cancel=False
+            )
+        except ChangedMeanwhile as error:
+            self._session.report(str(error))
+            return False
+        if self._session.library.find(Book, sending.book_id):
+            self._session.apply(edit, undoable=False)
+        text = f"Sent “{sending.name}”. Reload SillyTavern’s tab now, or it may write its own copy back."
+        if backup:
+            offer = ("Show the backup", partial(_show_folder, backup.parent))
+            self._session.news.emit(News(f"{text} The backup is in {backup.parent}.", offer=offer))
+        else:
+            use = "To use the book, make it active there, or link it to a character."
+            self._session.news.emit(News(f"Sent “{sending.name}”. Reload SillyTavern’s tab to see it. {use}"))
+        return True
+
+
+def _show_folder(folder: Path) -> None:
+    QDesktopServices.openUrl(QUrl.fromLocalFile(str(folder)))

@@ -1,0 +1,63 @@
+"""What sending a book would change in SillyTavern."""
+
+from PySide6.QtWidgets import QWidget
+
+from studio.services.sillytavern.backups import backup_folder
+from studio.ui.history.wide_dialog import WideDialog
+from studio.ui.merge.review import Review
+from studio.ui.widgets.basics import ElidedLabel, label, link_button, row
+from studio.ui.widgets.dialogs import show_details
+from studio.workflows.sillytavern.sending import Sending
+from studio.workflows.wording import counted, one_line
+
+SEND, RENAME, MERGE = 2, 3, 4
+
+
+class SendDialog(WideDialog):
+    """Enter never does what would lose something there."""
+
+    def __init__(self, parent: QWidget, sending: Sending) -> None:
+        super().__init__(parent, "Send to SillyTavern")
+        self.review = Review()
+        self.warning = label(_warning(sending), "warning", wrap=True)
+        self.warning.setMargin(8)
+        self._default = MERGE if sending.changes_there else RENAME if sending.is_stranger else SEND
+        self.add_accept(
+            {SEND: "Send", RENAME: "Use another name…", MERGE: "Merge those first"}[self._default]
+        )
+        if self._default != SEND:
+            self.add_button("Replace it anyway", lambda: self.done(SEND))
+        if self._default != RENAME:
+            self.add_button("Use another name…", lambda: self.done(RENAME), aside=True)
+        advice, notices = (
+            label(_advice(sending), "muted", wrap=True),
+            list(map(str, sending.rendered.notices)),
+        )
+        read = link_button(
+            f"Read {counted(len(notices), 'notice')}", lambda: show_details(self, "As World Info", notices)
+        )
+        heading = ElidedLabel(f"Send “{one_line(sending.name, 60)}” to SillyTavern", "heading")
+        self.fill(heading, row(advice, read, grow=advice), self.warning, self.review, grow=self.review)
+        read.setVisible(bool(notices))
+        self.warning.setVisible(bool(self.warning.text()))
+        self.review.show_differences(sending.differences, can_tick=False)
+        self.review.setFocus()
+
+    def accept(self) -> None:
+        self.done(self._default)
+
+
+def _warning(sending: Sending) -> str:
+    if sending.is_stranger:
+        return "SillyTavern has a book of this name, and yours did not come from it. Sending replaces it."
+    if sending.changes_there:
+        changes = counted(sending.changes_there, "change")
+        return f"The book has had {changes} in SillyTavern meanwhile, which sending would undo."
+    return ""
+
+
+def _advice(sending: Sending) -> str:
+    if sending.there is None:
+        return f"It will be a new book in {sending.install.place}."
+    folder = backup_folder(sending.install.place)
+    return f"This is what changes there. The book as it is now is first copied to {folder}."

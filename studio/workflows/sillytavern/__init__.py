@@ -1,0 +1,1 @@
+"""Bringing lore and chats from a linked SillyTavern, and sending books back."""

@@ -1,0 +1,166 @@
+"""Reads all that goes with a chat, card, persona or book. It needs no project."""
+
+import hashlib
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from studio.formats import registry
+from studio.formats.json_text import object_at
+from studio.lore.book import Lorebook
+from studio.lore.chat import Transcript
+from studio.lore.contents import Contents
+from studio.lore.errors import StudioError
+from studio.lore.record import JsonObject
+from studio.services.sillytavern.install import Install
+from studio.services.sillytavern.listing import (
+    BookRef,
+    CharacterRef,
+    ChatRef,
+    Group,
+    PersonaRef,
+    Ref,
+    text_at,
+)
+from studio.services.sillytavern.settings import Settings
+
+
+class Fetched(NamedTuple):
+    address: str
+    digest: str
+    contents: Contents
+
+
+@dataclass
+class Haul:
+    """Books are named as SillyTavern names them. One that is named but missing is not among `books`."""
+
+    install: Install
+    settings: Settings
+    chosen: Ref
+    books: dict[str, Fetched] = field(default_factory=dict)
+    cards: dict[str, Fetched] = field(default_factory=dict)  # by avatar
+    persona: PersonaRef | None = None
+    chat: Fetched | None = None
+    chat_book: str = ""
+    notices: list[str] = field(default_factory=list)
+
+    def books_of(self, avatar: str) -> list[str]:
+        return [self.cards[avatar].contents.cards[0].linked_book_name, *self.settings.extra_books(avatar)]
+
+
+def fetch(install: Install, chosen: Ref) -> Haul:
+    install.progress.step("Reading the settings…")
+    haul = Haul(install, install.settings(), chosen)
+    match chosen:
+        case ChatRef():
+            _fetch_chat(haul, chosen)
+        case CharacterRef():
+            _fetch_card(haul, chosen.avatar)
+        case PersonaRef():
+            _fetch_persona(haul, haul.settings.persona(chosen.avatar))
+        case BookRef():
+            _fetch_books(haul, [chosen.name], "")
+    if not (haul.books or haul.cards or haul.persona):
+        raise _gone(chosen)
+    return haul
+
+
+def chat_at(install: Install, addresses: Collection[str]) -> ChatRef:
+    for chat in install.listing().chats:
+        if install.address_of(*chat.path) in addresses:
+            return chat
+    raise StudioError(
+        f"{install.place}: this chat is not there. It was renamed or deleted, or is another install’s."
+    )
+
+
+def book_address(install: Install, name: str) -> str:
+    return install.address_of("worlds", f"{name}.json")
+
+
+def parse_book(install: Install, name: str, data: bytes) -> Fetched:
+    fetched = _parse(install, data, "worlds", f"{name}.json")
+    if len(fetched.contents.lorebooks) != 1 or fetched.contents.cards:
+        raise StudioError(f"{name}.json: this file among SillyTavern’s books is not a lorebook.")
+    return fetched
+
+
+def lorebook_in(fetched: Fetched) -> Lorebook:
+    return fetched.contents.lorebooks[0]
+
+
+def _parse(install: Install, data: bytes, *path: str) -> Fetched:
+    return Fetched(
+        install.address_of(*path), hashlib.sha256(data).hexdigest(), registry.read_bytes(data, path[-1])
+    )
+
+
+def _gone(chosen: Ref) -> StudioError:
+    return StudioError(f"“{chosen.name}” is no longer in SillyTavern.")
+
+
+def _fetch_chat(haul: Haul, chosen: ChatRef) -> None:
+    install, owner = haul.install, chosen.owner
+    install.progress.step("Reading the chat…")
+    if (data := install.read_chat(chosen)) is None:
+        raise _gone(chosen)
+    haul.chat = _parse(install, data, *chosen.path)
+    if not haul.chat.contents.transcripts:
+        raise StudioError(f"{chosen.path[-1]}: this file among SillyTavern’s chats is not a chat.")
+    haul.notices += [f"{chosen.path[-1]}: {notice}" for notice in haul.chat.contents.notices]
+    transcript = haul.chat.contents.transcripts[0]
+    metadata: JsonObject = object_at(transcript.chat.carried, "chat_metadata")
+    if isinstance(owner, Group):
+        owner = next((each for each in install.groups() if each.id == owner.id), owner)
+        haul.chosen, metadata = replace(chosen, owner=owner), metadata or owner.metadata_of(chosen.name)
+    for avatar in _cast(owner, transcript):
+        _fetch_card(haul, avatar)
+    _fetch_persona(haul, haul.settings.persona_for(owner, metadata))
+    haul.chat_book = text_at(metadata, "world_info")
+    _fetch_books(haul, [haul.chat_book], "The chat")
+    _fetch_books(haul, haul.settings.global_books(), "The global selection")
+    if text_at(metadata, "scenario"):
+        haul.notices.append("This chat overrides the scenario. The replay scans the card’s own.")
+
+
+def _cast(owner: CharacterRef | Group, transcript: Transcript) -> list[str]:
+    """A group's members, and those who spoke in it and have left."""
+    if isinstance(owner, CharacterRef):
+        return [owner.avatar]
+    spoke = (text_at(each.carried, "original_avatar") for each in transcript.messages if not each.is_user)
+    return list(dict.fromkeys([*owner.members, *filter(None, spoke)]))
+
+
+def _fetch_card(haul: Haul, avatar: str) -> None:
+    haul.install.progress.step(f"Reading {avatar}…")
+    if (data := haul.install.read_card(avatar)) is None:
+        haul.notices.append(f"The card {avatar} is no longer in SillyTavern.")
+        return
+    fetched = haul.cards[avatar] = _parse(haul.install, data, "characters", avatar)
+    if not fetched.contents.cards:
+        raise StudioError(f"{avatar}: this file among SillyTavern’s characters is not a card.")
+    card = fetched.contents.cards[0]
+    _fetch_books(haul, haul.books_of(avatar), f"The character “{card.name}”")
+    has_own_lore = any(each.entries for each in fetched.contents.lorebooks)
+    if has_own_lore and card.linked_book_name not in haul.books:
+        haul.notices.append(
+            f"The card “{card.name}” has a book inside it, which SillyTavern does not use until you choose "
+            "“Import Card Lore” there. It was left out here too."
+        )
+
+
+def _fetch_persona(haul: Haul, persona: PersonaRef) -> None:
+    haul.persona = persona
+    _fetch_books(haul, [persona.book_name], f"The persona “{persona.name}”")
+
+
+def _fetch_books(haul: Haul, names: list[str], whose: str) -> None:
+    for name in names:
+        if not name or name in haul.books:
+            continue
+        haul.install.progress.step(f"Reading “{name}”…")
+        if (data := haul.install.read_book(name)) is None:
+            haul.notices.append(f"{whose} names the book “{name}”, which SillyTavern does not have.")
+        else:
+            haul.books[name] = parse_book(haul.install, name, data)

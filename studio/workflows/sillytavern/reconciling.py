@@ -1,0 +1,134 @@
+"""Tells who changed what in a book that is both here and there.
+
+Each exchange leaves a fingerprint of every entry as SillyTavern then had it. The side that still matches
+its fingerprint is the side that did not change.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+from studio.formats.json_text import digest
+from studio.lore.book import Book, Lorebook
+from studio.lore.entry import Entry
+from studio.lore.fields import ENTRY_FIELDS
+from studio.project.edit import Edit
+from studio.project.library import Library
+from studio.project.records import Preference
+from studio.workflows.comparing import Comparison, Difference, Part, compare
+from studio.workflows.merging import merge
+from studio.workflows.sillytavern.fetching import Fetched, lorebook_in
+from studio.workflows.sillytavern.ties import tie, tied_to
+
+CHANGED_IN_BOTH = "Changed both here and in SillyTavern. Ticking it replaces your version."
+DELETED_THERE = "Changed here, but deleted in SillyTavern. Ticking it deletes it here too."
+
+
+class _Side(Enum):
+    HERE = auto()
+    THERE = auto()
+    BOTH = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class Reconciliation:
+    fetched: Fetched
+    both: Comparison
+    incoming: Sequence[Difference]  # changed only there
+    unsent: Sequence[Difference]  # changed only here
+    conflicts: Sequence[Difference]
+
+    @property
+    def book(self) -> Book:
+        return self.both.mine.book
+
+    @property
+    def changed_there(self) -> list[Difference]:
+        return [each for each in (*self.incoming, *self.conflicts) if each.part is not Part.DETAILS]
+
+    def as_question(self) -> Comparison:
+        return replace(self.both, differences=self.conflicts)
+
+    def edit(self, library: Library, conceded: Sequence[Difference] = ()) -> Edit:
+        """Takes what came in, and the conflicts that the user gave way on."""
+        merged = merge(library, self.both, [*self.incoming, *conceded], "")
+        return merged.then(note_exchange(library, self.book.id, self.fetched, self.both.paired))
+
+
+def reconcile(library: Library, book_id: str, fetched: Fetched) -> Reconciliation:
+    both = compare(library.lorebook(book_id), lorebook_in(fetched))
+    book, link = tied_to(library, Book, fetched.address)
+    is_as_before = bool(book and link and book.id == book_id and link.file_digest == fetched.digest)
+    judge = _Judge(both, library.preference(_base_name(book_id, fetched.address), {}))
+    sides: dict[_Side, list[Difference]] = {side: [] for side in _Side}
+    for each in both.differences:
+        sides[_Side.HERE if is_as_before else judge.side_of(each)].append(each)
+    conflicts = [
+        replace(each, caution=DELETED_THERE if each.mine and not each.theirs else CHANGED_IN_BOTH)
+        for each in sides[_Side.BOTH]
+    ]
+    unsent = [each for each in sides[_Side.HERE] if each.part is not Part.DETAILS]
+    return Reconciliation(fetched, both, sides[_Side.THERE], unsent, conflicts)
+
+
+def note_exchange(library: Library, book_id: str, fetched: Fetched, paired: Mapping[str, Entry]) -> Edit:
+    """Remembers how the book stands there. `paired` has the project's entries, by the id of theirs."""
+    theirs = lorebook_in(fetched)
+    name = _base_name(book_id, fetched.address)
+    link = tie(library, book_id, fetched.address, fetched.contents.format, fetched.digest)
+    if link is library.record(link.id) and library.record(name):
+        return Edit("")
+    base = {paired.get(each.id, each).id: _fingerprint(each) for each in theirs.entries}
+    return Edit("", [link, Preference(id=name, value=base | _whole_fingerprints(theirs))])
+
+
+class _Judge:
+    def __init__(self, both: Comparison, base: Mapping[str, str]) -> None:
+        self._base = base
+        self._my_wholes, self._their_wholes = map(_whole_fingerprints, (both.mine, both.theirs))
+        paired_ids = {each.id for each in both.paired.values()}
+        # An entry that was deleted or wholly rewritten here leaves its old self unpaired there.
+        self._left_behind = {mark for key, mark in base.items() if key not in paired_ids}
+        self._unpaired_there = {_fingerprint(e) for e in both.theirs.entries if e.id not in both.paired}
+
+    def side_of(self, difference: Difference) -> _Side:
+        mine, theirs, part = difference.mine, difference.theirs, difference.part
+        if mine and theirs:
+            return _side(self._base.get(mine.id), _fingerprint(mine), _fingerprint(theirs))
+        if theirs:
+            return _Side.HERE if _fingerprint(theirs) in self._left_behind else _Side.THERE
+        if mine:
+            before = self._base.get(mine.id)
+            is_own = before is None or before in self._unpaired_there
+            return _Side.HERE if is_own else _side(before, _fingerprint(mine), "")
+        if part is Part.DETAILS:
+            return _Side.THERE
+        side = _side(self._base.get(part.name), self._my_wholes[part.name], self._their_wholes[part.name])
+        # The tree is the studio's to arrange, and not worth a question.
+        return _Side.HERE if side is _Side.BOTH and part is Part.ARRANGEMENT else side
+
+
+def _side(before: str | None, mine: str, theirs: str) -> _Side:
+    return _Side.HERE if theirs == before else _Side.THERE if mine == before else _Side.BOTH
+
+
+def _base_name(book_id: str, address: str) -> str:
+    return f"sillytavern-base:{book_id}:{digest(address)}"
+
+
+def _fingerprint(entry: Entry) -> str:
+    """Of what it means, since SillyTavern's editor fills in fields that a file left out."""
+    values = (entry.get(each) for each in ENTRY_FIELDS)
+    return digest([float(each) if isinstance(each, int) and abs(each) < 2**53 else each for each in values])
+
+
+def _whole_fingerprints(lorebook: Lorebook) -> dict[str, str]:
+    tree = [
+        (
+            [each.name for each in lorebook.folder_path(node)],
+            node.map_key if isinstance(node, Entry) else (node.name, node.enabled),
+        )
+        for node in lorebook.walk()
+    ]
+    book = lorebook.book
+    return {Part.SETTINGS.name: digest([book.values, book.enabled]), Part.ARRANGEMENT.name: digest(tree)}

@@ -1,0 +1,94 @@
+"""Sending a book to an install: first what it would change there, then the write."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from studio.formats import registry, world_info
+from studio.formats.format import Export, Rendered
+from studio.lore.book import Book, Lorebook
+from studio.lore.errors import StudioError
+from studio.lore.record import Record
+from studio.project.edit import Edit
+from studio.project.library import Library
+from studio.services.sillytavern.install import Install
+from studio.workflows.comparing import Difference, compare
+from studio.workflows.exporting import safe_file_stem
+from studio.workflows.pairing import pair_entries
+from studio.workflows.sillytavern.fetching import book_address, lorebook_in, parse_book
+from studio.workflows.sillytavern.reconciling import note_exchange, reconcile
+from studio.workflows.sillytavern.ties import ties
+
+_LOST = "This was changed in SillyTavern since the last exchange. Sending undoes that."
+
+
+@dataclass(frozen=True)
+class Sending:
+    install: Install
+    library: Library  # a copy
+    book_id: str
+    name: str  # there
+    rendered: Rendered
+    there: bytes | None  # None for a new book
+    differences: Sequence[Difference]  # from the book there to this one
+    changes_there: int  # since the two last met
+    is_stranger: bool  # the book there only shares the name
+
+    def send(self) -> tuple[Edit, Path | None]:
+        """The edit that remembers it, and the backup. Raises ChangedMeanwhile."""
+        backup = self.install.write_book(self.name, self.rendered.data, replacing=self.there)
+        # A server writes the JSON in its own way.
+        stored = parse_book(self.install, self.name, self.install.read_book(self.name) or self.rendered.data)
+        paired = pair_entries(self.library.lorebook(self.book_id).entries, lorebook_in(stored).entries)
+        return note_exchange(self.library, self.book_id, stored, paired), backup
+
+
+def prepare_sending(install: Install, records: Iterable[Record], book_id: str, name: str = "") -> Sending:
+    """Under `name`; else the name that it has there; else its own."""
+    library = Library(records)
+    lorebook = library.lorebook(book_id)
+    install.progress.step("Reading the book in SillyTavern…")
+    tied_names = _names_there(install, library, book_id)
+    name = safe_file_stem(name or lorebook.book.name) if name or not tied_names else tied_names[0]
+    present = install.book_names()
+    if name not in present:  # on most disks, names that differ only in case are one file
+        name = next((each for each in present if each.casefold() == name.casefold()), name)
+    there = install.read_book(name)
+    install.progress.step("Comparing…")
+    named = replace(lorebook, book=replace(lorebook.book, name=name))
+    rendered = registry.render(world_info.FORMAT.name, Export(named))
+    ours = lorebook_in(parse_book(install, name, rendered.data))
+    if there is None:
+        added = [each for each in compare(Lorebook(Book(name=name)), ours).differences if each.theirs]
+        return Sending(install, library, book_id, name, rendered, None, added, 0, False)
+    try:
+        fetched = parse_book(install, name, there)
+    except StudioError as error:
+        raise StudioError(f"{error} Mend or remove that file in SillyTavern, and send again.") from None
+    is_stranger = name not in tied_names
+    changed = [] if is_stranger else reconcile(library, book_id, fetched).changed_there
+    differences = _with_cautions(compare(lorebook_in(fetched), ours).differences, changed)
+    return Sending(install, library, book_id, name, rendered, there, differences, len(changed), is_stranger)
+
+
+def _names_there(install: Install, library: Library, book_id: str) -> list[str]:
+    inside = book_address(install, "").removesuffix(".json")
+    paths = (link.path for book, link in ties(library, Book) if book.id == book_id)
+    return [
+        path[len(inside) : -len(".json")]
+        for path in paths
+        if path.startswith(inside) and path.endswith(".json")
+    ]
+
+
+def _with_cautions(differences: Sequence[Difference], changed: Sequence[Difference]) -> list[Difference]:
+    """Those that undo a change made there come first. The two comparisons run in opposite directions."""
+    altered = {each.theirs.id for each in changed if each.theirs}
+    deleted = {each.title for each in changed if not each.theirs}
+    marked = [
+        replace(each, caution=_LOST)
+        if (each.mine.id in altered if each.mine else each.title in deleted)
+        else each
+        for each in differences
+    ]
+    return sorted(marked, key=lambda each: not each.caution)
