@@ -20,10 +20,10 @@ class SillyTavernMenu(QMenu):
     def __init__(self, parent: QWidget, bench: Workbench) -> None:
         super().__init__("Silly&Tavern", parent)
         self._bench, self._session = bench, bench.session
-        browse = action(self, "&Open from SillyTavern…", self._browse, "Ctrl+Shift+O", "plugs-connected")
+        browse = action(self, "&Open from SillyTavern…", self._browse, "Ctrl+Shift+O", "link")
         self.update_chat = action(self, "&Update this chat", self._update, "Ctrl+R", "arrow-clockwise")
         self.send = action(self, "&Send the book to SillyTavern…", self._send, icon_name="paper-plane-tilt")
-        relink = action(self, "&Link another install…", self._relink, icon_name="link")
+        relink = action(self, "&Link another install…", self._relink, icon_name="swap")
         unlink = action(self, "&Forget the link", self._unlink, icon_name="link-break")
         fill_menu(self, browse, self.update_chat, self.send, None, relink, unlink)
         bench.panel.extra_actions.append(self.send)

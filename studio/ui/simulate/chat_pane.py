@@ -39,7 +39,7 @@ class ChatPane(QWidget):
             button("Import…", import_files),
         )
         self.empty.add_below(
-            button("From SillyTavern…", session.sillytavern_requested.emit, "plugs-connected")
+            button("From SillyTavern…", session.sillytavern_requested.emit, "link")
         )
         self._stack = QStackedWidget()
         self._stack.addWidget(self.empty)
