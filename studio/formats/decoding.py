@@ -41,7 +41,7 @@ def decode_text(data: bytes, notes: Notes) -> str:
 
 
 def is_binary(data: bytes) -> bool:
-    return not _wide_encoding(data) and b"\0" in data[:512].rstrip(b"\0")
+    return not _wide_encoding(data) and data[:512].rstrip(b"\0").count(0) > 1
 
 
 def _wide_encoding(data: bytes) -> str | None:

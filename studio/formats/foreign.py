@@ -10,6 +10,7 @@ _SIGNATURES = (
     (b"\x1f\x8b", "a gzip archive"),
     (b"7z\xbc\xaf", "a 7-Zip archive"),
     (b"Rar!", "a RAR archive"),
+    (b"\xd0\xcf\x11\xe0", "an Office file (save a workbook as CSV)"),
 )
 # Keys that, all together, give a file away.
 _DOCUMENTS = (

@@ -20,7 +20,7 @@ _STRING = r'"(?:[^"\\]++|\\.)*+(?:"|\\?\Z)'
 _COMMENT = r"//[^\r\n]*+|/\*.*?(?:\*/|\Z)"
 _COMMENTS = re.compile(rf"{_STRING}|({_COMMENT})", re.DOTALL)
 _TRAILING_COMMAS = re.compile(rf"{_STRING}|(,)(?=\s*+[\]}}])", re.DOTALL)
-_FENCE = re.compile(r"\s*```\w*\s*(?=[\[{])")
+_FENCE = re.compile(r"\s*+```\w*+(?=\s*+[\[{]|[ \t]*+[\r\n])")
 _INK = re.compile(r"[^\r\n]")
 _TOO_DEEP = f"the JSON is nested deeper than the limit of {MAX_NESTING} levels."
 _FAULTS = {
@@ -100,7 +100,7 @@ def check_json_size(text: str | bytes) -> None:
 
 
 def json_part(text: str) -> str:
-    """The text less the Markdown fence that a chat model puts around JSON. Line numbers stay true."""
+    """The text less the Markdown fence that a chat model puts around a file. Line numbers stay true."""
     if not text or text.isspace():
         raise Unreadable("the file is empty.")
     opening = _FENCE.match(text)

@@ -83,7 +83,7 @@ def _rows(lorebook: Lorebook, used: set[str], notes: Notes) -> list[Row]:
             rows.append({FOLDER: paths[node.id], ENABLED: cell_for(fields.CONSTANT, node.enabled)})
     if about := _about(lorebook.book):
         rows = rows or [{}]
-        rows[0][RIDER] = rows[0].get(RIDER, {}) | {"book": about}
+        rows[0][RIDER] = object_at(rows[0], RIDER) | {"book": about}
     return rows
 
 

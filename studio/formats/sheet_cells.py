@@ -11,7 +11,6 @@ from studio.formats.tables.spellings import means_nothing, number_text, plain_na
 from studio.formats.tables.table import Cell
 from studio.lore import fields
 from studio.lore.field import Field, Kind
-from studio.lore.keys import looks_like_regex
 
 _SYNONYMS: dict[Field[Any], str] = {
     fields.TITLE: "name, entry name, entry title, memo, title/memo, topic, term, subject, heading, label, "
@@ -109,7 +108,9 @@ def keys_in(text: str) -> list[str]:
             listed = json.loads(text if '"' in text else text.replace("'", '"'))
             return clean(fields.KEYS, listed).value  # type: ignore[no-any-return]
     return [
-        found["plain"].strip() if found["quoted"] is None else found["quoted"].replace('""', '"')
+        found["plain"].replace("\xa0", " ").strip()
+        if found["quoted"] is None
+        else found["quoted"].replace('""', '"')
         for found in _KEY.finditer(text)
         if found["quoted"] is not None or found["plain"]
     ]
@@ -148,7 +149,7 @@ def _amount(field: Field[Any], cell: Cell) -> float | None:
 
 
 def _joined(keys: list[str]) -> str:
-    text = ", ".join(key if looks_like_regex(key) or keys_in(key) == [key] else _quoted(key) for key in keys)
+    text = ", ".join(key if keys_in(key) == [key] else _quoted(key) for key in keys)
     return text if keys_in(text) == keys else ", ".join(map(_quoted, keys))
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 from dataclasses import replace
-from itertools import count
+from itertools import count, islice
 from typing import Any
 
 from studio.formats.book_reader import BOOK_VALUES
@@ -31,7 +31,7 @@ from studio.lore.record import JsonObject
 ID, FOLDER, ENABLED, RIDER = "ID", "Folder", "Enabled", "Other data"
 OWN_COLUMNS = "columns"  # in our extension of other formats, and in what a book carries
 _WORDS = (fields.TITLE.name, fields.KEYS.name, fields.CONTENT.name)
-_STEP = re.compile(r"(?:\\[\\/>]|(?! > )[^/])+")
+_STEP = re.compile(r"(?:\\[\\/>]|(?! > )[^/])++")
 _SPREADSHEET_ERROR = re.compile(r"#(NAME\?|REF!|VALUE!|DIV/0!|ERROR!|N/A)|Err:\d{3}")
 
 
@@ -98,8 +98,8 @@ class _Tree:
         self._ids: dict[tuple[str | None, str], str] = {}
 
     def folder_at(self, path: Cell, place: int) -> str | None:
-        steps = (step.strip().removeprefix("> ").strip() for step in _STEP.findall(path.text))
-        names = [re.sub(r"\\([\\/>])", r"\1", step) for step in steps if step]
+        steps = (step[0].strip().removeprefix("> ").strip() for step in _STEP.finditer(path.text))
+        names = [re.sub(r"\\([\\/>])", r"\1", step) for step in islice(filter(None, steps), MAX_NESTING + 1)]
         if len(names) > MAX_NESTING:
             raise path.fault(f"is nested deeper than the limit of {MAX_NESTING} levels", "Shorten it")
         parent = None

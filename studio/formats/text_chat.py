@@ -1,5 +1,7 @@
 """A chat in a text file: `Name: words`."""
 
+import re
+import textwrap
 from dataclasses import dataclass, replace
 
 from studio.formats.codec import Codec, Source, Unreadable
@@ -14,53 +16,16 @@ from studio.lore.errors import Notice
 FORMAT = Format("text-chat", "Chat as plain text", (".txt",))
 _SAMPLE = 100_000
 _LONGEST_OPENING = 30  # lines
+_INDENTED = re.compile(r"(?m)^(?:\t| {2,})(?=\S)")
 _WHO = "The user is "
 # Forms, letters, logs and settings also have words before colons.
-_FIELD_NAMES = frozenset(
-    [
-        "name",
-        "age",
-        "gender",
-        "sex",
-        "species",
-        "race",
-        "height",
-        "hair",
-        "eyes",
-        "appearance",
-        "personality",
-        "description",
-        "title",
-        "author",
-        "keys",
-        "key",
-        "keywords",
-        "content",
-        "text",
-        "tags",
-        "type",
-        "id",
-        "version",
-        "from",
-        "to",
-        "cc",
-        "subject",
-        "info",
-        "debug",
-        "error",
-        "warn",
-        "scenario",
-        "occupation",
-        "likes",
-        "dislikes",
-        "class",
-        "level",
-        "url",
-        "path",
-        "host",
-        "port",
-    ]
-)
+_FIELD_NAMES = frozenset({
+    "name", "age", "gender", "sex", "species", "race", "height", "hair", "eyes", "appearance", "personality",
+    "description", "title", "author", "keys", "key", "keywords", "content", "text", "tags", "type", "id",
+    "version", "from", "to", "cc", "subject", "info", "debug", "error", "warn", "scenario", "occupation",
+    "likes", "dislikes", "class", "level", "url", "path", "port", "format", "source", "file", "files",
+    "copyright", "license", "comment",
+})  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -72,11 +37,12 @@ class Script:
 def find_script(text: str, cast: Cast | None) -> Script | None:
     """With a cast, the text was given as a chat, and one named line is enough."""
     roles = (cast or Cast()).roles
-    turns = named_turns(text[:_SAMPLE], roles)
+    # Indented lines are no evidence: code and settings are full of them.
+    turns = named_turns(_INDENTED.sub("…", textwrap.dedent(text[:_SAMPLE])), roles)
     if not turns or text.lstrip().startswith("---") or not _is_talk(turns, roles, expected=cast is not None):
         return None
     check_lines(text)
-    return Script(named_turns(text, roles) if len(text) > _SAMPLE else turns, cast or Cast())
+    return Script(named_turns(text, roles), cast or Cast())
 
 
 def recast(contents: Contents, cast: Cast) -> Contents:
@@ -103,15 +69,21 @@ def _is_talk(turns: list[tuple[str, str]], roles: dict[str, bool], *, expected: 
     speakers = {name.casefold() for name in names}
     if not any(words for name, words in turns if name):
         return False
-    if len(speakers & _FIELD_NAMES - roles.keys()) * 3 >= len(speakers):
+    if sum(name.casefold() in _FIELD_NAMES and name.casefold() not in roles for name in names) * 3 >= len(
+        names
+    ):
+        return False
+    opening = "" if turns[0][0] else turns[0][1]
+    if opening.count("\n") >= _LONGEST_OPENING and not expected:
         return False
     if any(name in roles for name in speakers) and (expected or len(names) > 1):
         return True
-    if opening := "" if turns[0][0] else turns[0][1]:
-        is_brief = opening.count("\n") < _LONGEST_OPENING
-        return is_brief and len(names) > len(speakers) > 1 and not any(map(str.islower, names))
+    if opening and not expected:
+        return len(names) > len(speakers) > 1 and not any(map(str.islower, names))
     # In a talk of any length, someone speaks twice.
-    return expected or (len(names) > 1 and (len(speakers) < len(names) or len(speakers) <= 3))
+    return (expected and (not opening or len(names) > 1)) or (
+        len(names) > 1 and (len(speakers) < len(names) or len(speakers) <= 3)
+    )
 
 
 def _read(source: Source) -> Contents:

@@ -17,7 +17,7 @@ from studio.project.library import Library
 from studio.workflows.importing import ReadFile, earlier_import, plan_import, read_for_import
 from studio.workflows.wording import counted
 
-_FEW = 3  # a card, its book and a chat are still imported one by one
+_FEW = 12  # a card with its books and chats is imported file by file, so each can be merged or opened
 _ENDINGS = (".json", ".jsonl", ".png", ".apng", ".charx", ".lorebook")
 _JSON_START = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"')
 _TERVA_START = re.compile(rb"(?s)(\xef\xbb\xbf)?\s*---.*\n(keys|constant):")
@@ -87,7 +87,7 @@ class FolderImport:
         try:
             return None if self.cancelled.is_set() else (read_for_import(path), name)
         except StudioError as error:
-            if isinstance(error, UnrelatedFile) or (os.path.isfile(path) and not _may_be_ours(path)):  # noqa: PTH113 (never raises)
+            if isinstance(error, UnrelatedFile) or (os.path.isfile(path) and not _was_meant(path)):  # noqa: PTH113 (never raises)
                 self.unrelated += 1
             else:
                 self.failures.append(f"{name}: {str(error).removeprefix(f'{path.name}: ')}")
@@ -140,6 +140,11 @@ def _walk(folder: Path, failures: list[str]) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder, onerror=note):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         yield from (Path(parent, name) for name in sorted(names, key=str.casefold))
+
+
+def _was_meant(file: Path) -> bool:
+    """Tables are read only when the user picks them, so a fault in one is worth telling."""
+    return _may_be_ours(file) or file.suffix.lower() in (".csv", ".tsv")
 
 
 def _may_be_ours(file: Path) -> bool:

@@ -16,6 +16,8 @@ PARTS = (
     "mapping.typing_beside_key_tools",
     "authoring.at_ten_thousand_entries",
     "checking.a_full_check",
+    "limits.refusing",
+    "limits.opening",
     "keeping.history_and_merging",
 )
 

@@ -3,6 +3,7 @@ from PySide6.QtCore import Qt
 from studio.formats.registry import read_file
 from studio.lore import fields
 from studio.lore.book import Book
+from studio.lore.chat import Chat
 from studio.project.project import Project, read_project, write_project
 from studio.ui.files.export_dialog import ExportDialog
 from studio.ui.widgets.dialogs import MessageDialog
@@ -59,6 +60,27 @@ def test_an_imported_chat_is_replayed(mill, tmp_path):
     mill.drop(write_chat(tmp_path / "day.jsonl", "Hi", "To the market", character="Guide"))
     assert list(mill.settle().settle().verdicts()) == ["Market"]
     assert mill.bench.simulate.isVisible()
+
+
+def test_a_sheet_and_a_text_chat_come_in_and_the_book_goes_out_as_both_tables_and_prose(mill, tmp_path):
+    (tmp_path / "Harbor.csv").write_text("Name;Keywords;Text;Folder\nReef;reef;=Sharp.;Places")
+    mill.drop(tmp_path / "Harbor.csv")
+    mill.wait(lambda: any(book.name == "Harbor" for book in mill.library.all(Book)))
+    for label, name, words in (
+        ("Spreadsheet (.csv)", "a.csv", "'=Sharp."),
+        ("World bible in Markdown (.md)", "a.md", "### Reef"),
+    ):
+        mill.click_row("Harbor")
+        mill.press_button("Export…")
+        dialog = mill.dialog(ExportDialog)
+        mill.choose(dialog.format, label)
+        mill.dismiss(dialog, "Export…")
+        mill.pick_file(tmp_path / name)
+        mill.wait((tmp_path / name).exists)
+        assert words in (tmp_path / name).read_text(encoding="utf-8")
+    (tmp_path / "night.txt").write_text("Tom: The reef?\nMeg: Keep off.")
+    mill.drop(tmp_path / "night.txt")
+    mill.wait(lambda: any(chat.user_name == "Tom" for chat in mill.library.all(Chat)))
 
 
 def test_a_book_shows_that_it_has_changed_and_exports_again_with_one_key(mill, tmp_path):

@@ -17,7 +17,7 @@ from studio.formats.tables.table import Table
 
 _SEPARATORS = ",;\t|"
 _DECLARED = re.compile(r'\s*"?sep=(\\t|[^\w"\r\n])"?[,;\t ]*(?=[\r\n])', re.IGNORECASE)
-_HEAD_ROWS, _HEAD_CHARACTERS = 50, 200_000
+_HEAD_ROWS, _HEAD_CHARACTERS = 20, 200_000
 _ASIDE = re.compile(r"\s*[(\[][^()\[\]]*[)\]]\s*\*?$|^(?:extensions|data)\.")
 _RULE = re.compile(r":?[-=_+]{3,}:?")
 _TOTAL = re.compile(
@@ -92,9 +92,15 @@ def _find_head(text: str, separators: str, layout: Layout) -> _Head | None:
         with suppress(Unreadable):  # too wide with this separator
             filled = filter(_filled, records(text, separator, lenient=True))
             for row in islice(filled, _HEAD_ROWS):
-                if layout.is_enough(places := layout.places_in(row.cells)):
+                places = layout.places_in(row.cells)
+                if layout.is_enough(places) and all(map(_could_be_header, row.cells)):
                     heads.append(_Head(separator, row, places))
     return max(heads, key=lambda head: (len(head.places), -head.row.line), default=None)
+
+
+def _could_be_header(cell: str) -> bool:
+    """Prose and code that happen to list the words are cut inside their brackets."""
+    return cell.count("(") == cell.count(")") and cell.count("{") == cell.count("}")
 
 
 def _filled(row: Record) -> list[str]:
@@ -118,16 +124,21 @@ def _body(rows: list[Record], header: Record, separator: str, notes: Notes) -> l
 
 
 def _end_of(rows: list[Record], header: Record) -> int:
-    """Notes are rows of one cell at the end, from an empty line or a telling word on."""
+    """Notes are the last rows of one cell, from a telling word or from a sentence after an empty line on."""
     end = len(rows)
     for index in reversed(range(len(rows))):
         filled = _filled(rows[index])
-        is_remark = _REMARK.match(filled[0]) and len(rows[index].cells) < len(header.cells)
-        if _is_total(filled) or is_remark:
-            end = index
-        elif len(filled) > 1:
+        is_lone = len(filled) == 1
+        is_remark = bool(_REMARK.match(filled[0])) and (is_lone or len(rows[index].cells) < len(header.cells))
+        if not (is_lone or is_remark or _is_total(filled)):
             break
-        elif _REMARK.match(filled[0]) or (index and _has_gap(rows[index - 1], rows[index])):
+        is_sentence = len(filled[0][:200].split()) > 3 or filled[0].endswith((".", ":"))
+        stands_apart = index > 0 and _has_gap(rows[index - 1], rows[index])
+        if (
+            _is_total(filled)
+            or (is_remark and end == index + 1)
+            or (stands_apart and (is_remark or is_sentence))
+        ):
             end = index
     return end
 

@@ -1,0 +1,69 @@
+"""What real files do, beyond what the tests of each format cover; and the limits."""
+
+import pytest
+
+from studio.formats import files, json_text, png
+from studio.lore import fields
+from studio.lore.errors import StudioError
+from tests.formats.making import (
+    book_of,
+    card,
+    card_entry,
+    only_entry,
+    picture_with,
+    read,
+    said,
+    world,
+    world_entry,
+    written,
+)
+
+
+def test_keywords_give_way_to_the_containers_keys():
+    document = {"entries": [card_entry(keywords=["dam"]), {"keywords": ["reef"], "content": "Sharp."}]}
+    assert [entry.get(fields.KEYS) for entry in book_of(document).entries] == [["mill"], ["reef"]]
+    assert "“keys” and “keywords” disagree" in said(read(document))
+
+
+@pytest.mark.parametrize("more", [{}, {"secondary_keys": None}, {"secondary_keys": ""}])
+def test_a_selective_entry_may_lack_secondary_keys(more):
+    document = card(card_entry(selective=True, **more))
+    assert only_entry(document).get(fields.SECONDARY_KEYS) == []
+    assert written(read(document)) == document
+
+
+def test_entries_that_share_a_display_index_stay_in_the_files_order():
+    document = world(*(world_entry(uid, displayIndex=1) for uid in (5, 2, 9)))
+    assert [entry.uid for entry in book_of(document).entries_in_tree_order()] == [5, 2, 9]
+    assert written(read(document)) == document
+
+
+def test_a_card_keeps_its_book_though_it_links_to_another():
+    document = card(card_entry(), extensions={"world": "Gone"})
+    contents = read(document)
+    assert contents.cards[0].book_id == contents.lorebooks[0].book.id
+    assert written(contents) == document
+
+
+@pytest.mark.parametrize(
+    "data",
+    ["Keys,Text\nmill,Café".encode("cp1252"), "```csv\nKeys,Text\nmill,Café\n```\n".encode()],
+    ids=["an accent as the last byte", "a fence"],
+)
+def test_the_end_of_a_text_file_is_not_lost(data):
+    assert only_entry(data).get(fields.CONTENT) == "Café"
+
+
+BEYOND = {
+    "more entries": lambda: b"[" + b'{"content": "Salt.", "key": []},' * (files.MAX_ENTRIES + 1),
+    "more objects and lists": lambda: b"[" + b"[]," * json_text.MAX_CONTAINERS,
+    "more values": lambda: b'{"a": [' + b"," * (json_text.MAX_VALUES + 1),
+    "more chunks": lambda: picture_with(png.make_chunk(b"paDd", b"") * files.MAX_CHUNKS),
+    "more lines": lambda: b'{"mes": ""}\n' * (files.MAX_LINES + 1),
+}
+
+
+@pytest.mark.parametrize("what", BEYOND)
+def test_a_file_beyond_a_limit_is_refused_by_counting(what):
+    with pytest.raises(StudioError, match=f"{what}.* than the limit of"):
+        read(BEYOND[what]())
