@@ -41,6 +41,11 @@ UNREACHABLE = Rule("unreachable-entry", _WARNING, "Nothing reaches it")
 DUPLICATE_ENTRY = Rule("duplicate-entry", _WARNING, "Duplicate entry")
 DUPLICATE_BOOK = Rule("duplicate-book", _WARNING, "Duplicate book")
 
+DEAD_ACTING = Rule("dead-acting", _WARNING, "The dead act")
+NEVER_HELD = Rule("never-held", _WARNING, "Loses what was not held")
+TWO_HOLDERS = Rule("two-holders", _WARNING, "One object, two holders")
+TWO_PLACES = Rule("two-places", _WARNING, "In two places")
+
 SHARED_KEY = Rule("shared-key", _HINT, "Shared key", most_listed=25)
 REPEATED_KEY = Rule("repeated-key", _HINT, "Repeated key")
 LIST_AS_KEY = Rule("list-as-key", _HINT, "Several keys in one")

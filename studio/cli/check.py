@@ -50,6 +50,7 @@ def check(
 ) -> int:
     """List problems in lore. Exits 1 if any is an error."""
     from studio.checks.problem import Severity
+    from studio.continuity.records import Story
     from studio.workflows.source_check import check_sources, hosts_of, stage_of
     from studio.workflows.sources import read_sources
 
@@ -64,7 +65,7 @@ def check(
         own = replace(profile, host=each)
         judged.append((replace(own, tokenizer=ready_tokenizer(own.wanted_tokenizer)), book_ids))
     print_notices(sources.notices)
-    if not judged:
+    if not judged and not sources.library.all(Story):
         note("There is no lorebook to check.")
     findings = check_sources(sources, stage, judged)
     if as_json:
@@ -75,7 +76,7 @@ def check(
 
 
 def _rows(sources: "Sources", findings: "Findings") -> list[dict[str, Any]]:
-    from studio.workflows.checking import subject_name
+    from studio.workflows.checking import container_name, subject_name
     from studio.workflows.source_check import file_paths
 
     library, paths = sources.library, file_paths(sources)
@@ -83,7 +84,7 @@ def _rows(sources: "Sources", findings: "Findings") -> list[dict[str, Any]]:
         {
             "rule": line.first.rule,
             "severity": line.first.severity.word,
-            "book": sources.titles[line.first.book_id],
+            "book": container_name(library, line.first),
             "entry": subject_name(library, line.first),
             "message": _with_path(line.message, paths.get(line.first.subject_id, "")),
             "entries": [subject_name(library, each) for each in line.problems if each.entry_id],

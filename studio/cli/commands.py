@@ -10,6 +10,7 @@ import click
 from studio import __version__
 from studio.cli.check import check
 from studio.cli.convert import convert
+from studio.cli.ledger import show_ledger
 from studio.cli.listing import list_entries
 from studio.cli.output import complain
 from studio.cli.simulate import simulate
@@ -21,7 +22,7 @@ INTERRUPTED = 130
 
 
 @click.group(
-    commands=[simulate, convert, list_entries, check, run_tests],
+    commands=[simulate, convert, list_entries, check, run_tests, show_ledger],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     subcommand_metavar="[SOURCE]... | COMMAND [ARGS]...",
 )

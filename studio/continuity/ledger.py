@@ -7,11 +7,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from operator import attrgetter
 
-from studio.continuity.records import Category, Entity, StateChange, Verb
+from studio.continuity.records import Category, Entity, Scene, StateChange, Verb
 from studio.continuity.scenes import Storyline
 
 Values = tuple[str, ...]
 EntityState = Mapping[Category, Values]  # in the categories' order, without empty ones
+# These gather values; in the others, a new value usually takes the place of the old.
+LISTS = (Category.POSSESSION, Category.KNOWLEDGE, Category.RELATIONSHIP)
 
 
 @lru_cache(maxsize=1 << 16)
@@ -143,3 +145,18 @@ class Ledger:
             if each.entity_id in self.entities:
                 groups[key(each)].append(each)
         return groups
+
+
+def scene_labels(scenes: Sequence[Scene]) -> dict[str, str]:
+    """By id, a name for each scene that no other has, for files and the command line."""
+    labels: dict[str, str] = {}
+    own, taken = {folded(scene.name) for scene in scenes}, set[str]()
+    for scene in scenes:
+        name = label = " ".join(scene.name.split()) or "Untitled scene"
+        number = 1
+        while folded(label) in taken or (number > 1 and folded(label) in own):
+            number += 1
+            label = f"{name} ({number})"
+        labels[scene.id] = label
+        taken.add(folded(label))
+    return labels

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from studio.formats import bible, openai_chat, sillytavern_chat, text_chat
+from studio.formats import bible, ledger_csv, openai_chat, sillytavern_chat, text_chat
 from studio.formats.codec import Unreadable
 from studio.formats.decoding import decode_text
 from studio.formats.json_text import LINE_BREAK, check_json_size, json_part, parse_json, parse_json_lines
@@ -36,7 +36,8 @@ def parse_text(data: bytes, notes: Notes, cast: Cast | None) -> Any:
     if lines is not None:
         return lines
     if not _JSON.match(text):
-        if found := read_table(text, LAYOUT, notes) or text_chat.find_script(text, cast):
+        table = read_table(text, ledger_csv.LAYOUT, notes) or read_table(text, LAYOUT, notes)
+        if found := table or text_chat.find_script(text, cast):
             return found
         if not text[:1000].lstrip().startswith(("[", "{")):
             raise Unreadable(_UNKNOWN)

@@ -9,6 +9,7 @@ from studio.lore.book import Lorebook
 from studio.lore.card import Card, Picture
 from studio.lore.chat import Transcript
 from studio.lore.errors import Notice
+from studio.lore.record import Record
 from studio.lore.tiers import Tier
 
 
@@ -26,5 +27,6 @@ class Contents:
     cards: tuple[Card, ...] = ()
     pictures: tuple[Picture, ...] = ()
     transcripts: tuple[Transcript, ...] = ()
+    story: tuple[Record, ...] = ()  # a ledger's story, with its scenes, entities and changes
     notices: tuple[Notice, ...] = ()
     origins: Mapping[str, Origin] = field(default_factory=dict)  # by book id

@@ -1,14 +1,17 @@
 """What to check a library against, and the edits that answer a problem."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
 from studio.activation.request import ReplayRequest
 from studio.activation.terva.reading import FILE_NAME
 from studio.checks.findings import Findings
+from studio.checks.ledger_slips import find_slips
 from studio.checks.problem import Problem, Severity
 from studio.checks.request import CheckRequest, Standing
+from studio.continuity.ledger import Ledger
+from studio.continuity.records import Entity, StateChange, Story
 from studio.lore.book import Book, Folder
 from studio.lore.card import Card, Persona
 from studio.lore.chat import Chat
@@ -91,12 +94,31 @@ def _agree(cast: dict[Tier, str], other: dict[Tier, str]) -> bool:
     return all(other.get(tier, owner_id) == owner_id for tier, owner_id in cast.items())
 
 
+def continuity_check(library: Library) -> Callable[[], list[Problem]]:
+    """Of the stories as they are now. It shares nothing that changes, so it can run in a thread."""
+    ledgers = [
+        Ledger(library.storyline(each.id), library.inside(Entity, each.id), changes)
+        for each in library.all(Story)
+        if (changes := library.inside(StateChange, each.id))
+    ]
+    return lambda: [problem for ledger in ledgers for problem in find_slips(ledger)]
+
+
+def container_name(library: Library, problem: Problem) -> str:
+    """Of the book, or the story."""
+    container = library.find(Book, problem.book_id) or library.find(Story, problem.book_id)
+    return container.name if container else ""
+
+
 def silences(library: Library) -> set[tuple[str, str]]:
     return {(each.entry_id, each.rule) for each in library.all(Silence)}
 
 
 def subject_name(library: Library, problem: Problem) -> str:
     """The entry's label, but a lore file's name rather than a mere uid. Empty for a whole book."""
+    if change := library.find(StateChange, problem.entry_id):
+        entity = library.find(Entity, change.entity_id)
+        return entity.name if entity else ""
     entry = library.find(Entry, problem.entry_id)
     if entry is None:
         return ""

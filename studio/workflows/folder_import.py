@@ -59,6 +59,7 @@ class FolderImport:
             (sum(len(each.cards) for each in contents), "card"),
             (sum(len(each.lorebooks) for each in contents), "book"),
             (sum(len(each.transcripts) for each in contents), "chat"),
+            (sum(bool(each.story) for each in contents), "ledger"),
         )
         found = ", ".join(counted(number, noun) for number, noun in tally if number)
         rest = (

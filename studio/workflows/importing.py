@@ -18,6 +18,7 @@ from studio.project.library import Library
 from studio.project.records import FileLink
 from studio.workflows import books, chats
 from studio.workflows.digests import file_digest
+from studio.workflows.ledger_files import import_ledger
 from studio.workflows.summaries import chat_phrase, summary_of
 from studio.workflows.wording import counted, unused_name
 
@@ -60,6 +61,8 @@ def earlier_import(library: Library, file: ReadFile) -> str | None:
 
 
 def plan_import(library: Library, file: ReadFile) -> Import:
+    if file.contents.story:
+        return Import(*import_ledger(library, file.contents), file.contents.notices)
     cast = Cast("", [each.name for each in library.all(Persona)], [each.name for each in library.all(Card)])
     contents = registry.recast(file.contents, cast)
     records: list[Record] = [*contents.pictures, *contents.cards]

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from studio.continuity.ledger import Ledger, by_name, folded
+from studio.continuity.ledger import LISTS, Ledger, by_name, folded
 from studio.continuity.records import Category, Entity, EntityKind, Scene, StateChange, Verb
 from studio.lore.errors import StudioError
 from studio.lore.record import new_id
@@ -13,7 +13,6 @@ from studio.project.edit import Edit
 from studio.project.library import Library
 from studio.workflows.wording import counted
 
-_LISTS = (Category.POSSESSION, Category.KNOWLEDGE, Category.RELATIONSHIP)
 _ledgers: WeakKeyDictionary[Library, dict[str, tuple[Sequence[object], Ledger]]] = WeakKeyDictionary()
 
 
@@ -94,7 +93,7 @@ def set_cell(
     steps = [(Verb.REMOVE, value) for key, value in held.items() if wanted.get(key) != value]
     steps += [(Verb.ADD, value) for key, value in wanted.items() if held.get(key) != value]
     # One thing in place of another stays right if an earlier scene is changed later.
-    if category not in _LISTS and wanted and not set(held.values()) & set(wanted.values()):
+    if category not in LISTS and wanted and not set(held.values()) & set(wanted.values()):
         steps = [(Verb.ADD if at else Verb.SET, value) for at, value in enumerate(wanted.values())]
     first, basis = _next_place(library, scene), ledger.line.basis(scene.id)
     cell = StateChange(

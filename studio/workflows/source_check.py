@@ -13,7 +13,7 @@ from studio.lore.card import Card, Persona
 from studio.lore.profile import Host, Profile
 from studio.project.edit import Edit
 from studio.workflows import books
-from studio.workflows.checking import check_request, silences
+from studio.workflows.checking import check_request, continuity_check, silences
 from studio.workflows.simulation import Stage, name_only_card, stage_for, stored_setup
 from studio.workflows.sources import Sources
 from studio.workflows.worker.client import Worker
@@ -50,6 +50,7 @@ def check_sources(sources: Sources, stage: Stage, judged: list[tuple[Profile, se
             )
             problems += worker.check(request)
     problems += list(_terva_errors(sources, problems))
+    problems += continuity_check(sources.library)()
     return gather(problems, silences(sources.library))
 
 

@@ -97,7 +97,7 @@ def _read_file(sources: Sources, path: Path) -> dict[str, str]:
     sources.notices += [(path, notice) for notice in contents.notices]
     sources.summaries.append((path, Notice(summary_of(contents, "Found"))))
     sources.origins.update(contents.origins)
-    sources.add([*contents.pictures, *contents.cards])
+    sources.add([*contents.pictures, *contents.cards, *contents.story])
     for transcript in contents.transcripts:
         sources.add([transcript.chat, *transcript.messages])
     for lorebook in contents.lorebooks:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
+from studio.continuity.records import StateChange
 from studio.lore.book import Book
 from studio.lore.card import Card
 from studio.lore.chat import Chat
@@ -110,7 +111,8 @@ class Imports:
         )
         if isinstance(card, Card):
             self._session.choose_card(card)
-        if subject := book or card:
+        change = next((each for each in reversed(edit.put) if isinstance(each, StateChange)), None)
+        if subject := book or card or change:
             self._session.reveal_requested.emit(subject.id)
         if chat:
             self._session.choose(chat_id=chat.id)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFrame, QMenu
 from studio.checks.findings import Line
 from studio.checks.problem import Problem
 from studio.checks.rules import RULES
+from studio.continuity.records import Story
 from studio.lore.entry import Entry
 from studio.ui.look.symbols import SEVERITIES
 from studio.ui.problems.remedies import Remedies
@@ -62,7 +63,8 @@ class ProblemDetail(QFrame):
         self.title.setText(RULES[first.rule].title)
         self.rule.setText(f"{symbol.text} · {first.rule}")
         self.message.setText(line.message)
-        self.open_button.setText("Open the entry" if first.entry_id else "Open the book")
+        where = "ledger" if self._session.library.find(Story, first.book_id) else "entry"
+        self.open_button.setText(f"Open the {where}" if first.entry_id else "Open the book")
         self.others_button.setVisible(bool(self._others()))
         if fixes:
             self.fix_button.setText(fixes[0].label + (f" ({len(fixes):,})" if len(fixes) > 1 else ""))

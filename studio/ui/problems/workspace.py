@@ -1,12 +1,15 @@
 """Every problem of the project, kept current."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from studio.checks.findings import Line
+from studio.checks.problem import Problem
 from studio.checks.rules import RULES
-from studio.lore.book import Book
+from studio.lore.entry import Entry
 from studio.ui.engine.engine import Engine
 from studio.ui.look.symbols import SEVERITIES
 from studio.ui.problems.detail import ProblemDetail
@@ -26,6 +29,7 @@ class ProblemsWorkspace(QWidget):
     def __init__(self, session: Session, engine: Engine) -> None:
         super().__init__()
         self._session, self._problems = session, engine.problems
+        self.remedies = Remedies(session, engine.problems)
         self._is_built = False
         engine.problems.changed.connect(self._note_findings)
 
@@ -33,6 +37,13 @@ class ProblemsWorkspace(QWidget):
         if not self._is_built:
             self._build()
         self._refresh()
+
+    def in_view(self, selected: Sequence[Entry]) -> Sequence[Problem]:
+        """The chosen line's problems while the list is on show; elsewhere, those of the selected entries."""
+        if not self.isVisible():
+            return [each for entry in selected for each in self._problems.by_entry.get(entry.id, ())]
+        line = self.table.current
+        return line.problems if line and not self.silenced_switch.isChecked() else ()
 
     def _build(self) -> None:
         self._is_built = True
@@ -42,7 +53,7 @@ class ProblemsWorkspace(QWidget):
             TITLE, lambda line: (line.first.rule, line.first.subject_id, line.first.related)
         )
         self.table.show_columns(self._columns())
-        self.detail = ProblemDetail(self._session, Remedies(self._session, self._problems))
+        self.detail = ProblemDetail(self._session, self.remedies)
         self.empty = EmptyState("", "", "")
         self._pages = QStackedWidget()
         self._pages.addWidget(self.empty)
@@ -63,7 +74,7 @@ class ProblemsWorkspace(QWidget):
                 symbol=lambda line: SEVERITIES[line.first.severity][:2],
             ),
             Column("Entry", self._entry_name, widest="A title of middling length"),
-            Column("Book", self._book_name, widest="A book’s name", role=lambda _: "muted"),
+            Column("Book or story", self._book_name, widest="A book’s name", role=lambda _: "muted"),
             Column("What happens", lambda line: line.message),
         ]
 
@@ -73,8 +84,7 @@ class ProblemsWorkspace(QWidget):
         return checking.subject_name(self._session.library, line.first) or "The whole book"
 
     def _book_name(self, line: Line) -> str:
-        book = self._session.library.find(Book, line.first.book_id)
-        return book.name if book else ""
+        return checking.container_name(self._session.library, line.first)
 
     def _note_findings(self) -> None:
         count = len(self._problems.findings.lines)
