@@ -42,6 +42,7 @@ class MainWindow(QMainWindow):
             button("New project…", self.projects.ask_new, primary=True),
             button("Open…", self.projects.ask_open),
             button("Open the sample", self.projects.open_sample),
+            button("From SillyTavern…", self._start_from_sillytavern),
         )
         self.setCentralWidget(self._welcome)
         self.resize(QSize(1360, 860).boundedTo(self.screen().availableSize() - _ROOM_FOR_FRAME))
@@ -87,6 +88,10 @@ class MainWindow(QMainWindow):
         self.projects.tasks.cancel_all()
         self._close_bench()
         super().closeEvent(event)
+
+    def _start_from_sillytavern(self) -> None:
+        if self.projects.open_untitled() and self.bench:
+            self.bench.session.sillytavern_requested.emit()
 
     def _follow_theme(self) -> None:
         theme.apply_theme(self.theme_choice)

@@ -73,7 +73,7 @@ def changed_fields(before: JsonObject, after: JsonObject) -> list[Field[Any]]:
         for field in fields.ENTRY_FIELDS
         if before.get(field.name) != after.get(field.name)
         and field is not fields.ADD_MEMO  # cards have no place for it, and it does nothing
-        and _meaning(field, before) != _meaning(field, after)
+        and meaning_of(field, before) != meaning_of(field, after)
     ]
 
 
@@ -100,7 +100,7 @@ def loose_changes(before: JsonObject, after: JsonObject) -> Iterator[FieldChange
             yield FieldChange(name.replace("_", " ").capitalize(), _plain(old), _plain(new), is_prose)
 
 
-def _meaning(field: Field[Any], values: JsonObject) -> object:
+def meaning_of(field: Field[Any], values: JsonObject) -> object:
     value = field.read(values)
     if field.kind is Kind.CHARACTER_FILTER:
         return value if value and (value.get("names") or value.get("tags")) else None

@@ -10,13 +10,14 @@ from studio.ui.widgets.empty_state import EmptyState
 
 
 class Signposts:
-    def __init__(self, commands: TreeCommands, import_files: Handler) -> None:
+    def __init__(self, commands: TreeCommands, import_files: Handler, open_sillytavern: Handler) -> None:
         self.start = EmptyState(
             "book-open",
             "Write your first entry, or bring a file",
             "Drop a character card, a World Info file or a chat anywhere on this window.",
             button("New entry", commands.new_entry, "plus", primary=True),
             button("Import…", import_files, "download-simple"),
+            button("From SillyTavern…", open_sillytavern, "link"),
         )
         self._shelf = EmptyState("globe", "", "", button("New book", commands.new_book, "plus"))
         self._cast = EmptyState(

@@ -34,7 +34,7 @@ class WriteWorkspace(QStackedWidget):
     ) -> None:
         super().__init__()
         self._session, self._engine, self._panel, self._exports = session, engine, panel, exports
-        self.signposts = Signposts(panel.commands, import_files)
+        self.signposts = Signposts(panel.commands, import_files, session.sillytavern_requested.emit)
         self.start = self.signposts.start
         for page in self.signposts.pages:
             self.addWidget(page)

@@ -11,11 +11,12 @@ from enum import Enum, auto
 from studio.formats.json_text import digest
 from studio.lore.book import Book, Lorebook
 from studio.lore.entry import Entry
-from studio.lore.fields import ENTRY_FIELDS
+from studio.lore.fields import ADD_MEMO, ENTRY_FIELDS
 from studio.project.edit import Edit
 from studio.project.library import Library
 from studio.project.records import Preference
 from studio.workflows.comparing import Comparison, Difference, Part, compare
+from studio.workflows.differences import meaning_of
 from studio.workflows.merging import merge
 from studio.workflows.sillytavern.fetching import Fetched, lorebook_in
 from studio.workflows.sillytavern.ties import tie, tied_to
@@ -118,7 +119,7 @@ def _base_name(book_id: str, address: str) -> str:
 
 def _fingerprint(entry: Entry) -> str:
     """Of what it means, since SillyTavern's editor fills in fields that a file left out."""
-    values = (entry.get(each) for each in ENTRY_FIELDS)
+    values = (meaning_of(each, entry.values) for each in ENTRY_FIELDS if each is not ADD_MEMO)
     return digest([float(each) if isinstance(each, int) and abs(each) < 2**53 else each for each in values])
 
 
