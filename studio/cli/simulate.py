@@ -98,6 +98,7 @@ def simulate(
         note("No lorebook takes part in this replay.")
     with Worker() as worker:
         turns = _replay(worker, request)
+        _add_layers(turns, worker, sources, transcript.chat.id, request)
         if report:
             reporting.replay_into(report, worker, request, transcript.chat.name, seeds)
             note(f"Wrote {report.name}.")
@@ -108,13 +109,16 @@ def simulate(
 
 
 def base_profile(sources: "Sources", name: str | None, settings: Path | None, usual: Profile) -> Profile:
+    from studio.continuity.layers import keeping_layers
     from studio.formats.settings import read_settings
 
     stored = {profile.name: profile for profile in sources.library.all(Profile)}
     if name is not None and name not in stored:
         raise StudioError(f"There is no profile “{name}”. The profiles: {', '.join(stored) or 'none'}.")
     profile = usual if name is None else stored[name]
-    return replace(profile, settings=read_settings(settings)) if settings else profile
+    return (
+        replace(profile, settings=keeping_layers(profile, read_settings(settings))) if settings else profile
+    )
 
 
 def _run_scenarios(path: Path, overrides: dict[str, Any], *, as_json: bool) -> None:
@@ -141,6 +145,27 @@ def _replay(worker: "Worker", request: "ReplayRequest") -> list[dict[str, Any]]:
         for problem in problems:
             note(f"{labels[entry_id]}: {problem}")
     return worker.turns_json()
+
+
+def _add_layers(
+    turns: list[dict[str, Any]], worker: "Worker", sources: "Sources", chat_id: str, replay: "ReplayRequest"
+) -> None:
+    from studio.continuity.layers import layers_on
+
+    if not layers_on(replay.profile):
+        return
+    from studio.workflows import layers
+
+    lengths = [turn["messages"] for turn in turns]
+    if request := layers.layer_request(sources.library, chat_id, replay.messages, lengths, replay.profile):
+        gathered = layers.gather(request)
+        counts = worker.count_tokens(replay.profile.tokenizer, gathered.texts)
+        by_turn = gathered.fitted(dict(zip(gathered.texts, counts, strict=True)))
+    else:
+        note(layers.NO_STORY)
+        by_turn = [layers.empty_shares(replay.profile)] * len(turns)
+    for turn, shares in zip(turns, by_turn, strict=True):
+        turn["layers"] = layers.shares_json(shares)
 
 
 def _terva_usage(turn: dict[str, Any]) -> str:
@@ -170,4 +195,7 @@ def _print_turns(turns: list[dict[str, Any]], tokenizer: str) -> None:
             )
             for each in turn["verdicts"]
         ]
+        for name, layer in turn.get("layers", {}).items():
+            fate = f"{layer['kept']:,} kept and {layer['dropped']:,} dropped, within {layer['budget']:,}"
+            rows.append(("story", name, token_figure(layer["tokens"], estimated=estimated), fate))
         print_table(rows, right=(2,), indent="  ")

@@ -3,8 +3,11 @@
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QMenu, QStackedWidget, QTabBar
 
-from studio.continuity.records import Scene, Story, StoryPart
+from studio.continuity.records import Entity, Mind, MindTurn, Scene, StateChange, Story, StoryPart
 from studio.ui.continuity.focus import StoryFocus
+from studio.ui.continuity.ledger.commands import LedgerCommands
+from studio.ui.continuity.ledger.view import LedgerView
+from studio.ui.continuity.minds.view import MindsView
 from studio.ui.continuity.scenes.view import ScenesView
 from studio.ui.continuity.story_bar import StoryBar
 from studio.ui.continuity.story_commands import StoryCommands
@@ -17,6 +20,8 @@ from studio.ui.widgets.empty_state import EmptyState
 # By title: the view, and the kinds of record that it shows.
 VIEWS: dict[str, tuple[type[StoryView], tuple[type[StoryPart], ...]]] = {
     "Scenes": (ScenesView, (Scene,)),
+    "Ledger": (LedgerView, (Entity, StateChange)),
+    "Minds": (MindsView, (Mind, MindTurn)),
 }
 
 
@@ -81,10 +86,20 @@ class ContinuityWorkspace(QFrame):
             action(self, "New &scene", commands.new_scene, icon_name="plus"),
             action(self, "Scenes from a &chat…", commands.scenes_from_chat, icon_name="chats"),
             None,
+            *LedgerCommands(self._session, self.focus, self).actions(),
+            None,
+            action(self, "New m&ind…", lambda: self._minds().commands.add(), icon_name="brain"),
+            action(self, "Export the mind to Infinite &Worlds…", lambda: self._minds().commands.export()),
+            None,
             action(self, "&New story", commands.new_story, icon_name="film-strip"),
             action(self, "New story &from a chat…", commands.new_story_from_chat),
             *self._needs_story,
         )
+
+    def _minds(self) -> MindsView:
+        view = self.view("Minds")
+        assert isinstance(view, MindsView)
+        return view
 
     def _refresh(self) -> None:
         has_story = self.focus.story is not None

@@ -1,6 +1,7 @@
 """Everything that is worked out in the background for one open project."""
 
 from studio.ui.engine.background import Background
+from studio.ui.engine.layers import Layers
 from studio.ui.engine.lore_tests import LoreTests
 from studio.ui.engine.problems import Problems
 from studio.ui.engine.replays import Replays
@@ -15,6 +16,7 @@ class Engine:
         self.vocabulary = Vocabulary(session)
         self.tokens = TokenCounts(session, self.background, self.vocabulary)
         self.replays = Replays(session, self.background, self.vocabulary)
+        self.layers = Layers(session, self.background, self.replays)
         self.tests = LoreTests(session, self.background, self.replays)
         self.problems = Problems(session, self.background, self.vocabulary)
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from studio.activation.views import Outcome
 from studio.checks.problem import Severity
+from studio.continuity import layers
 from studio.lore import fields
 from studio.lore.entry import Entry
 from studio.lore.tiers import Tier
@@ -41,6 +42,11 @@ TIERS = {
     ),
     Tier.PERSONAL: Symbol("house", "series_6", "terva: your own lore, loaded everywhere."),
     Tier.BUNDLE: Symbol("package", "series_7", "terva: lore that comes with an extension."),
+}
+
+LAYERS = {
+    layer: Symbol(name, f"layer_{layer.name}", layer.label)
+    for layer, name in zip(layers.LAYERS, ("bookmark-simple", "table", "film-strip", "brain"), strict=True)
 }
 
 

@@ -5,8 +5,9 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from studio.continuity.layers import keeping_layers
 from studio.formats.settings import read_settings
 from studio.lore.errors import StudioError
 from studio.lore.field import Field, Kind
@@ -16,11 +17,13 @@ from studio.project.edit import Edit
 from studio.ui.engine.vocabulary import Vocabulary
 from studio.ui.session import Session
 from studio.ui.settings import Settings
+from studio.ui.simulate.layers_form import LayersForm
 from studio.ui.simulate.lore_json_form import LoreJsonForm
 from studio.ui.simulate.tokenizer_picker import TokenizerPicker
 from studio.ui.widgets.basics import STRETCH, button, column, frame, row, scrolling
 from studio.ui.widgets.dialogs import Dialog, ask_files, show_error
 from studio.ui.widgets.field_editors import FieldEditor, editor_for
+from studio.ui.widgets.figures import segments
 
 
 def _attribute(name: str, kind: Kind, label: str, help: str, **more: Any) -> Field[Any]:
@@ -95,7 +98,12 @@ class ProfileDialog(Dialog):
         )
         self.buttons.addButton(self._load, self.buttons.ButtonRole.ResetRole)
         self.add_accept("Done", cancel=False)
-        self.fill(area, grow=area)
+        self.layers = LayersForm(session, self._set_setting)
+        self.tabs, pages = segments("Kinds of setting", ("Lore", "Story layers")), QStackedWidget()
+        pages.addWidget(area)
+        pages.addWidget(self.layers)
+        self.tabs.currentChanged.connect(pages.setCurrentIndex)
+        self.fill(row(self.tabs, STRETCH), pages, grow=pages)
         session.changed.connect(self._refresh)
         self._refresh()
 
@@ -111,6 +119,7 @@ class ProfileDialog(Dialog):
             editor.show_value(getattr(profile, name))
         for editor in self.settings.values():
             editor.show_value(profile.get(editor.field))
+        self.layers.refresh()
         self._show_host(is_terva=profile.host is Host.TERVA)
 
     def _show_host(self, *, is_terva: bool) -> None:
@@ -142,6 +151,8 @@ class ProfileDialog(Dialog):
             self, "SillyTavern’s settings.json", Settings().last_folder(), "JSON (*.json)"
         ):
             try:
-                self._set_attribute("settings", read_settings(path))
+                self._set_attribute(
+                    "settings", keeping_layers(self._session.stage.profile, read_settings(path))
+                )
             except StudioError as error:
                 show_error(self, "The settings were not loaded", str(error))

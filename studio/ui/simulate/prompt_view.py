@@ -4,25 +4,29 @@ import html
 from collections.abc import Sequence
 
 from PySide6.QtCore import QEvent
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QColor, QShowEvent
 from PySide6.QtWidgets import QTextBrowser
 
 from studio.activation.prompt_layout import Block, Source, lay_out_prompt
+from studio.continuity.layers import Share
+from studio.ui.engine.layers import Layers
 from studio.ui.engine.replays import Replays
-from studio.ui.look.theme import color
+from studio.ui.look.symbols import LAYERS
+from studio.ui.look.theme import color, faded
 
 _LONGEST_CONTEXT = 1200  # characters of a card's field or a message; lore is never shortened
 
 
 class PromptView(QTextBrowser):
-    def __init__(self, replays: Replays) -> None:
+    def __init__(self, replays: Replays, layers: Layers) -> None:
         super().__init__(openLinks=False)
-        self._replays = replays
+        self._replays, self._layers = replays, layers
         self.setAccessibleName("The prompt")
         self.setProperty("look", "bare")
         self.setAcceptDrops(False)
         self.document().setDocumentMargin(8)
         replays.detail_changed.connect(self._refresh)
+        layers.changed.connect(self._refresh)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -36,12 +40,24 @@ class PromptView(QTextBrowser):
     def _refresh(self) -> None:
         if self.isVisible() and (request := self._replays.request) and (detail := self._replays.detail):
             scrolled = self.verticalScrollBar().value()
-            self.setHtml(_as_html(lay_out_prompt(request, detail)))
+            self.setHtml(_as_html(lay_out_prompt(request, detail), self._layers.of_turn(detail.index)))
             self.verticalScrollBar().setValue(scrolled)
 
 
-def _as_html(blocks: Sequence[Block]) -> str:
-    return f'<table width="100%" cellspacing="3" cellpadding="6">{"".join(map(_row, blocks))}</table>'
+def _as_html(blocks: Sequence[Block], shares: Sequence[Share]) -> str:
+    """The story's layers follow the card and the lore around it, and precede the chat."""
+    rows = list(map(_row, blocks))
+    chat = next(
+        (at for at, each in enumerate(blocks) if each.source in (Source.GAP, Source.MESSAGE)), len(rows)
+    )
+    rows[chat:chat] = [_layer_row(share) for share in shares if share.kept]
+    return f'<table width="100%" cellspacing="3" cellpadding="6">{"".join(rows)}</table>'
+
+
+def _layer_row(share: Share) -> str:
+    tint = faded(LAYERS[share.layer].color, 0.18).name(QColor.NameFormat.HexArgb)
+    body = f'<div style="white-space:pre-wrap">{html.escape(share.text.rstrip())}</div>'
+    return f'<tr><td bgcolor="{tint}"><small><b>Story: {share.layer.name}</b></small>{body}</td></tr>'
 
 
 def _row(block: Block) -> str:

@@ -10,6 +10,7 @@ from studio.ui.engine.engine import Engine
 from studio.ui.session import Session
 from studio.ui.simulate.budget_meter import BudgetMeter
 from studio.ui.simulate.expectations.menu import Expecting
+from studio.ui.simulate.layers_view import LayerMeter, LayersView
 from studio.ui.simulate.prompt_view import PromptView
 from studio.ui.simulate.verdict_list import VerdictList
 from studio.ui.simulate.why_panel import WhyPanel
@@ -26,6 +27,7 @@ from studio.ui.widgets.basics import (
 )
 from studio.ui.widgets.empty_state import EmptyState
 
+_STORY_TAB = 2
 _OVER_BUDGET = {
     Host.SILLYTAVERN: "More than the budget, a quirk: it forgets earlier passes’ entries that fire no "
     "others, and spares those that ignore it.",
@@ -61,7 +63,8 @@ class TurnPane(QStackedWidget):
 
         self.expecting = Expecting(session, engine.replays, self)
         self.expect_menu = live_menu(self, lambda menu: self.expecting.fill_menu(menu, self.entry_id))
-        self.prompt = PromptView(engine.replays)
+        self.prompt = PromptView(engine.replays, engine.layers)
+        self.layers, self.layer_meter = LayersView(session, engine), LayerMeter(engine)
         self.tabs = QTabBar(expanding=False)
         self.tabs.setProperty("look", "segments")
         self.tabs.setAccessibleName("Views of the turn")
@@ -69,16 +72,18 @@ class TurnPane(QStackedWidget):
         body = column(self.list, self.quiet, spacing=0)
         entries = frame(column(body, row(self.why, margins=(8, 0, 8, 6)), spacing=0, grow=body))
         views = QStackedWidget()
-        for title, view in (("Entries", entries), ("Prompt", self.prompt)):
+        for title, view in (("Entries", entries), ("Prompt", self.prompt), ("Story", self.layers)):
             self.tabs.addTab(title)
             views.addWidget(view)
         self.tabs.currentChanged.connect(views.setCurrentIndex)
+        self.tabs.setTabVisible(_STORY_TAB, False)
+        engine.layers.changed.connect(lambda: self._offer_story_tab(is_on=engine.layers.are_on))
         expect = tool_button("flask", "Expect: save a test of this turn", self.expect_menu)
         expect.setText("Expect")
         expect.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         heading = row(self.previous, self.title, self.next, STRETCH, expect, self.tabs, spacing=4)
         usage = row(8, self.meter, 4, self.usage, self.cut, 4, spacing=4, grow=self.meter)
-        top = column(heading, usage, self.excess, spacing=0, margins=(6, 4, 8, 6))
+        top = column(heading, usage, self.excess, self.layer_meter, spacing=0, margins=(6, 4, 8, 6))
         self._page = frame(column(top, rule(), views, spacing=0, grow=views))
         self.addWidget(self.waiting)
         self.addWidget(self._page)
@@ -100,6 +105,10 @@ class TurnPane(QStackedWidget):
         self.entry_id = entry_id
         self.list.highlight(entry_id)
         self._session.tasks.start(self._explain(entry_id))
+
+    def _offer_story_tab(self, *, is_on: bool) -> None:
+        if is_on != self.tabs.isTabVisible(_STORY_TAB):
+            self.tabs.setTabVisible(_STORY_TAB, is_on)
 
     def _show_next_cut(self) -> None:
         cut = [each.entry_id for each in self.list.verdicts.explanations if each.outcome is Outcome.CUT]

@@ -7,18 +7,19 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from studio.activation.views import Outcome
+from studio.continuity.layers import Layer
 from studio.lore.tiers import Tier
 from studio.ui.look.cells import draw_cell
-from studio.ui.look.symbols import OUTCOMES, TIERS
+from studio.ui.look.symbols import LAYERS, OUTCOMES, TIERS
 from studio.ui.look.theme import color, small_font
 
 
 class Legend(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self._tiers: Sequence[Tier] = ()
+        self._tiers: Sequence[Tier | Layer] = ()
 
-    def show_tiers(self, tiers: Sequence[Tier]) -> None:
+    def show_tiers(self, tiers: Sequence[Tier | Layer]) -> None:
         self._tiers = tiers
         self.update()
 
@@ -26,13 +27,13 @@ class Legend(QWidget):
         return QSize(40, 18)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        keys: list[Tier | Outcome] = [*self._tiers, *filter(None, Outcome)]
+        keys: list[Tier | Layer | Outcome] = [*self._tiers, *filter(None, Outcome)]
         left = 0
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setFont(small_font())
             for key in keys:
-                text = key.label if isinstance(key, Tier) else OUTCOMES[key].text
+                text = key.label if isinstance(key, Tier | Layer) else OUTCOMES[key].text
                 left += 12 * (key is Outcome.FIRED)
                 width = painter.fontMetrics().horizontalAdvance(text)
                 if left + 16 + width > self.width():
@@ -40,6 +41,8 @@ class Legend(QWidget):
                 swatch = QRectF(left, self.height() / 2 - 7, 13, 14)
                 if isinstance(key, Tier):
                     painter.fillRect(swatch.adjusted(4, 1, -3, -1), color(TIERS[key].color))
+                elif isinstance(key, Layer):
+                    painter.fillRect(swatch.adjusted(4, 1, -3, -1), color(LAYERS[key].color))
                 else:
                     draw_cell(painter, swatch, key)
                 painter.setPen(color("muted"))

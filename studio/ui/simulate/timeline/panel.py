@@ -19,6 +19,7 @@ class Timeline(QWidget):
     def __init__(self, session: Session, engine: Engine) -> None:
         super().__init__()
         self._replays, self._vocabulary = engine.replays, engine.vocabulary
+        self._layers = engine.layers
         self.map = VerdictMap(session.library)
         self.play_button = tool_button("play", "Play through the turns (Space)", self.toggle_playing)
         self.total = label(look="help")
@@ -39,7 +40,12 @@ class Timeline(QWidget):
         self.player.timeout.connect(self._advance)
         self.map.picked.connect(session.turn_requested)
         self.map.play_requested.connect(self.toggle_playing)
-        for signal in (self.silent_too.toggled, self.fit.toggled, self._replays.replayed):
+        for signal in (
+            self.silent_too.toggled,
+            self.fit.toggled,
+            self._replays.replayed,
+            self._layers.changed,
+        ):
             signal.connect(self._refresh)
         self._replays.turn_changed.connect(lambda: self.map.show_turn(self._replays.turn))
 
@@ -59,9 +65,12 @@ class Timeline(QWidget):
         if not self.isVisible():
             return
         overview, figure = self._replays.overview, self._vocabulary.replay_figure
+        self.map.layers = layers = self._layers.turns[: len(overview.turns)]
         self.map.show_overview(overview, silent_too=self.silent_too.isChecked(), fit=self.fit.isChecked())
         used = {tier for turn in overview.turns for tier in turn.tokens_by_tier}
-        self.legend.show_tiers([tier for tier in Tier if tier in used])
+        self.legend.show_tiers(
+            [*(tier for tier in Tier if tier in used), *(each.layer for each in self._layers.of_turn(0))]
+        )
         self.play_button.setEnabled(len(overview.turns) > 1)
         total = figure(sum(turn.tokens for turn in overview.turns))
         if prefix := [turn.prefix_tokens for turn in overview.turns if turn.prefix_tokens]:
@@ -69,6 +78,9 @@ class Timeline(QWidget):
             self.total.setText(f"Tail {total} tokens in all  ·  prefix {cached}")
         else:
             self.total.setText(f"{total} tokens in all")
+        if layers:
+            story = self._vocabulary.figure(sum(share.tokens for shares in layers for share in shares))
+            self.total.setText(f"{self.total.text().replace(' in all', '')}  ·  story {story}")
 
     def _advance(self) -> None:
         self._replays.go_to(self._replays.turn + 1)

@@ -6,18 +6,39 @@ from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
 
 from studio.activation.views import TurnSummary
-from studio.ui.look.symbols import TIERS
+from studio.ui.look.symbols import LAYERS, TIERS
 from studio.ui.look.theme import color
+from studio.workflows.layers import TurnShares
 
 _HEADROOM = 1.12
 
 
-def chart_ceiling(turns: Sequence[TurnSummary]) -> float:
-    return _HEADROOM * max((max(turn.tokens, turn.budget, 1) for turn in turns), default=1)
+def chart_ceiling(turns: Sequence[TurnSummary], layers: Sequence[TurnShares] = ()) -> float:
+    story = (sum(share.tokens for share in shares) for shares in layers)
+    tops = (turn.tokens + more for turn, more in zip(turns, story, strict=False))
+    return _HEADROOM * max([1, *tops, *(max(turn.tokens, turn.budget) for turn in turns)])
 
 
 def budget_line_y(area: QRectF, budget: int, ceiling: float) -> int:
     return round(area.bottom() - area.height() * budget / ceiling)
+
+
+def draw_layers(
+    painter: QPainter,
+    area: QRectF,
+    turns: Sequence[TurnSummary],
+    layers: Sequence[TurnShares],
+    ceiling: float,
+) -> None:
+    """On top of the lore, and narrower, since its budget line does not hold for them."""
+    width, scale = area.width() / len(turns), area.height() / ceiling
+    gap = width / 5 if width >= 5 else 0
+    for column, (turn, shares) in enumerate(zip(turns, layers, strict=False)):
+        left, top = area.left() + column * width + gap, area.bottom() - turn.tokens * scale
+        for share in shares:
+            top -= share.tokens * scale
+            bar = QRectF(left, top, width - 2 * gap, share.tokens * scale)
+            painter.fillRect(bar, color(LAYERS[share.layer].color))
 
 
 def draw_token_chart(painter: QPainter, area: QRectF, turns: Sequence[TurnSummary], ceiling: float) -> None:

@@ -1,6 +1,7 @@
 """Entries × turns, coloured by verdict, under a chart of each turn's tokens. Draws only what is in view."""
 
 import math
+from collections.abc import Sequence
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
@@ -13,8 +14,14 @@ from studio.ui.engine.replays import NO_REPLAY
 from studio.ui.look.cells import draw_cells
 from studio.ui.look.symbols import OUTCOMES
 from studio.ui.look.theme import color, faded, small_font
-from studio.ui.simulate.timeline.token_chart import budget_line_y, chart_ceiling, draw_token_chart
+from studio.ui.simulate.timeline.token_chart import (
+    budget_line_y,
+    chart_ceiling,
+    draw_layers,
+    draw_token_chart,
+)
 from studio.ui.widgets.basics import tooltip
+from studio.workflows.layers import TurnShares
 from studio.workflows.wording import one_line
 
 _GUTTER, _CHART, _ROW, _LABELLED_ROW = 168, 62, 16, 12
@@ -31,6 +38,7 @@ class VerdictMap(QAbstractScrollArea):
     def __init__(self, library: Library) -> None:
         super().__init__()
         self.rows: list[int] = []  # of the overview's grid
+        self.layers: Sequence[TurnShares] = ()  # by turn; set before the overview
         self._library = library
         self._overview = NO_REPLAY
         self._ceiling = 1.0
@@ -50,7 +58,7 @@ class VerdictMap(QAbstractScrollArea):
             row for row in rows if silent_too or grid.count(0, row * width, (row + 1) * width) < width
         ]
         self._shown_rows = {overview.entry_ids[row]: shown for shown, row in enumerate(self.rows)}
-        self._overview, self._fits, self._ceiling = overview, fit, chart_ceiling(overview.turns)
+        self._overview, self._fits, self._ceiling = overview, fit, chart_ceiling(overview.turns, self.layers)
         self._update_ranges()
 
     def show_turn(self, turn: int) -> None:
@@ -159,16 +167,18 @@ class VerdictMap(QAbstractScrollArea):
     def _paint_chart(self, painter: QPainter, turns: range) -> None:
         summaries = self._overview.turns
         area = QRectF(self.cell_rect(turns[0], 0).left(), 2, len(turns) * self._cell_width, _CHART - 8)
-        budget = summaries[0].budget
+        budget, name = summaries[0].budget, "Lore budget" if self.layers else "Budget"
         painter.setPen(color("muted"))
         painter.drawText(QRectF(0, area.bottom() - 16, _GUTTER - 10, 16), _RIGHT, "Tokens per turn")
         y = min(max(budget_line_y(area, budget, self._ceiling) if budget else 0, 8), area.bottom() - 26)
         painter.drawText(
-            QRectF(0, y - 8, _GUTTER - 10, 16), _RIGHT, f"Budget {budget:,}" if budget else "No budget"
+            QRectF(0, y - 8, _GUTTER - 10, 16), _RIGHT, f"{name} {budget:,}" if budget else "No budget"
         )
         painter.fillRect(QRectF(0, _CHART - 1, self.viewport().width(), 1), color("border"))
         painter.setClipRect(QRectF(_GUTTER, 0, self._cells_area.width(), _CHART))
-        draw_token_chart(painter, area, summaries[turns.start : turns.stop], self._ceiling)
+        shown = slice(turns.start, turns.stop)
+        draw_layers(painter, area, summaries[shown], self.layers[shown], self._ceiling)
+        draw_token_chart(painter, area, summaries[shown], self._ceiling)
 
     def _paint_labels(self, painter: QPainter, rows: range) -> None:
         width = self.viewport().width()
@@ -217,7 +227,9 @@ class VerdictMap(QAbstractScrollArea):
             return f"{self._label(entry_id)}\nTurn {turn + 1}: {OUTCOMES[outcome].text.lower()}"
         summary = self._overview.turns[turn]
         tiers = (f"{tier.label}: {tokens:,}" for tier, tokens in summary.tokens_by_tier.items())
-        return "\n".join((f"Turn {turn + 1}: {summary.tokens:,} tokens, {summary.cut} cut", *tiers))
+        shares = self.layers[turn] if turn < len(self.layers) else ()
+        story = (f"Story, {share.layer.name}: {share.tokens:,}" for share in shares)
+        return "\n".join((f"Turn {turn + 1}: {summary.tokens:,} tokens, {summary.cut} cut", *tiers, *story))
 
     def _entry_id_at(self, shown_row: int) -> str:
         return self._overview.entry_ids[self.rows[shown_row]]

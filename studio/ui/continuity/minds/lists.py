@@ -1,0 +1,70 @@
+"""One of a mind's lists, with what the present turn does to it."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem
+
+from studio.continuity.minds import Question, Step
+from studio.ui.look.icons import icon
+from studio.ui.look.symbols import Symbol
+from studio.ui.look.theme import color
+from studio.ui.widgets.basics import STRETCH, ElidedLabel, column, label, row, tooltip
+
+_PLAIN = Symbol("circle", "faint", "")
+_NEW = Symbol("plus-circle-fill", "good", "new")
+_PROMOTED = Symbol("arrow-circle-up-fill", "accent", "promoted")
+_DUE = Symbol("scales-fill", "warning", "judged now")
+_GONE = Symbol("minus-circle", "faint", "gone")
+Rows = list[tuple[str, Symbol]]
+
+
+class MindList(QFrame):
+    def __init__(self, title: str, help: str) -> None:
+        super().__init__()
+        self.fullness = label(look="muted")
+        self.list = QListWidget(wordWrap=True)
+        self.list.setAccessibleName(title)
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.setTextElideMode(Qt.TextElideMode.ElideNone)
+        self.list.setResizeMode(QListWidget.ResizeMode.Adjust)
+        self.list.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
+        self.list.setMinimumHeight(60)
+        heading = row(label(title, "strong"), ElidedLabel(help, "help"), STRETCH, self.fullness)
+        self.setLayout(column(heading, self.list, spacing=4, margins=(12, 8, 10, 6), grow=self.list))
+        self.setProperty("look", "card")
+
+    def show_rows(self, rows: Rows, size: int) -> None:
+        self.fullness.setText(f"{sum(symbol is not _GONE for _, symbol in rows)} of {size}")
+        self.list.clear()
+        for text, symbol in rows:
+            item = QListWidgetItem(icon(symbol.icon, symbol.color), text)
+            if symbol.text:
+                item.setText(f"{text}  ({symbol.text})")
+            if symbol is _GONE:
+                item.setForeground(color("faint"))
+            item.setToolTip(tooltip(text))
+            self.list.addItem(item)
+
+
+def rows_before(question: Question) -> tuple[Rows, Rows]:
+    """Of the impressions, and of the mindspace."""
+    impressions = _marked(question.state.impressions)
+    if question.candidate is not None:
+        impressions[0] = (question.candidate, _DUE)
+    return impressions, _marked(question.state.mindspace)
+
+
+def rows_after(step: Step) -> tuple[Rows, Rows]:
+    impressions, mindspace = _marked(step.after.impressions), _marked(step.after.mindspace)
+    if step.turn.impression:
+        impressions[-1] = (step.turn.impression, _NEW)
+    if step.filled:
+        mindspace[-len(step.filled) :] = _marked(step.filled, _NEW)
+    if step.displaced is not None and (at := step.turn.replaces) is not None:
+        mindspace[at : at + 1] = [(step.displaced, _GONE), (step.turn.promotion, _PROMOTED)]
+    return _marked(step.question.leaving, _GONE) + impressions, mindspace
+
+
+def _marked(texts: Sequence[str], symbol: Symbol = _PLAIN) -> Rows:
+    return [(text, symbol) for text in texts]

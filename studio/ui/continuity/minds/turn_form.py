@@ -1,0 +1,112 @@
+"""The three things that a turn asks: fill, judge, record."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from studio.continuity.minds import MindState, Question
+from studio.continuity.records import Mind, MindTurn
+from studio.lore.errors import StudioError
+from studio.ui.widgets.basics import STRETCH, ElidedLabel, check_box, column, label, row, tooltip
+from studio.ui.widgets.choosers import Chooser
+from studio.ui.widgets.text import LineBox, TextBox
+from studio.workflows.minds import Answers
+from studio.workflows.wording import counted, one_line
+
+
+class TurnForm(QWidget):
+    submitted = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._question = Question(MindState(), 0, ())
+        self._replaces: int | None = None
+        self.fill_help, self.judge_help, self.record_help = (label(look="help", wrap=True) for _ in range(3))
+        self.fills = TextBox("Things on the character’s mind", "One to a line", own_undo=True)
+        self.fills.setFont(self.font())
+        self.fills.setMinimumHeight(60)
+        self.candidate = ElidedLabel()
+        self.verdict = Chooser("What becomes of the oldest impression")
+        self.promotion = LineBox("The impression, reworded", "Reword it as a lasting thought")
+        self.impression = LineBox("The turn’s impression", "I noticed…")
+        self.absent = check_box("Absent on this turn")
+        layout = row(spacing=18)
+        for title, *parts in (
+            ("1  Fill", self.fill_help, self.fills),
+            ("2  Judge", self.judge_help, self.candidate, self.verdict, self.promotion),
+            ("3  Record", self.record_help, self.impression, self.absent),
+        ):
+            steps = column(label(str(title), "strong"), *parts, STRETCH, spacing=4)
+            layout.addLayout(steps, 1)
+        self.setLayout(layout)
+        self.setFixedHeight(self.fontMetrics().lineSpacing() * 9 + 14)
+
+        self.fills.edited.connect(self._offer_verdicts)
+        self.verdict.chosen.connect(self._choose_verdict)
+        self.absent.toggled.connect(self.impression.setDisabled)
+        for box in (self.promotion, self.impression):
+            box.returnPressed.connect(self.submitted)
+
+    def ask(self, mind: Mind, question: Question) -> None:
+        """Keeps what has been typed."""
+        self._question, name = question, one_line(mind.name, 30)
+        self.fills.setVisible(question.fills > 0)
+        self.fill_help.setText(
+            f"Add {counted(question.fills, 'thing')} on {name}’s mind now, in the first person."
+            if question.fills
+            else "The mindspace is full."
+        )
+        is_due = question.candidate is not None
+        self.judge_help.setText(
+            "Will this outlast the weakest entry?"
+            if is_due
+            else f"Nothing yet. The oldest impression is judged once the list holds {mind.impressions_size}."
+        )
+        self.candidate.setText(f"“{question.candidate}”")
+        self.candidate.setToolTip(tooltip(question.candidate or ""))
+        self.candidate.setVisible(is_due)
+        self.verdict.setVisible(is_due)
+        self.record_help.setText(f"What struck {name} most?")
+        self._offer_verdicts()
+
+    def show_turn(self, turn: MindTurn | None) -> None:
+        """None empties the form for a new turn."""
+        self.fills.show_text("\n".join(turn.fills) if turn else "")
+        self.promotion.show_text(turn.promotion if turn else "")
+        self.impression.show_text(turn.impression if turn else "")
+        self.absent.setChecked(turn is not None and not turn.impression)
+        self._replaces = turn.replaces if turn else None
+
+    def focus_first(self) -> None:
+        wanted = (self.fills, self.verdict, self.impression, self.absent)
+        next(each for each in wanted if not each.isHidden() and each.isEnabled()).setFocus()
+
+    def answers(self) -> Answers:
+        impression = "" if self.absent.isChecked() else self.impression.text()
+        if not (impression.strip() or self.absent.isChecked()):
+            self.impression.setFocus()
+            raise StudioError("Write the turn’s impression, or tick “Absent on this turn”.")
+        replaces = self._chosen_row()
+        promotion = "" if replaces is None else self.promotion.text()
+        return Answers(fills=self._fills(), promotion=promotion, replaces=replaces, impression=impression)
+
+    def _fills(self) -> list[str]:
+        lines = self.fills.text().splitlines() if self._question.fills else []
+        return [each for each in lines if each.strip()]
+
+    def _entries(self) -> list[str]:
+        return [*self._question.state.mindspace, *self._fills()[: self._question.fills]]
+
+    def _chosen_row(self) -> int | None:
+        is_open = self._question.candidate is not None and self._replaces in range(len(self._entries()))
+        return self._replaces if is_open else None
+
+    def _offer_verdicts(self) -> None:
+        entries = ((at, f"Yes, in place of: {one_line(text, 80)}") for at, text in enumerate(self._entries()))
+        self.verdict.offer([(None, "No, it fades"), *entries], self._chosen_row())
+        self.promotion.setVisible(self._chosen_row() is not None)
+
+    def _choose_verdict(self, replaces: int | None) -> None:
+        self._replaces = replaces
+        if replaces is not None and not self.promotion.text():
+            self.promotion.show_text(self._question.candidate or "")
+        self._offer_verdicts()

@@ -1,0 +1,134 @@
+"""A story's layers on each turn: gathered, counted by the worker, then fitted to their budgets."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from studio.continuity import layers
+from studio.continuity.layers import Layer, Share
+from studio.continuity.layers_by_turn import (
+    Clock,
+    Offer,
+    ledger_offers,
+    memory_offers,
+    mind_offers,
+    summary_offers,
+)
+from studio.continuity.recall import RecallIndex
+from studio.continuity.records import Entity, Memory, Mind, MindTurn, StateChange
+from studio.continuity.scenes import Storyline
+from studio.lore.chat import Message
+from studio.lore.profile import Profile
+from studio.project.library import Library
+from studio.workflows.stories import story_of_chat
+
+TurnShares = tuple[Share, ...]  # in the prompt's order
+NO_STORY = "No story has scenes in this chat, so its layers are empty."
+
+
+@dataclass(frozen=True, kw_only=True)
+class LayerRequest:
+    """Equal requests have equal answers. It can be read in another thread."""
+
+    profile: Profile
+    line: Storyline
+    chat_id: str
+    messages: tuple[Message, ...]
+    turns: tuple[int, ...]  # how many visible messages precede each reply
+    memories: tuple[Memory, ...]
+    entities: tuple[Entity, ...]
+    changes: tuple[StateChange, ...]
+    minds: tuple[Mind, ...]
+    mind_turns: tuple[MindTurn, ...]
+
+    def clock(self) -> Clock:
+        return Clock(self.line, self.chat_id, self.messages, self.turns)
+
+
+@dataclass(frozen=True)
+class Vectors:
+    memories: Mapping[str, bytes] = field(default_factory=dict)  # by id
+    queries: Mapping[str, bytes] = field(default_factory=dict)  # by text
+
+
+@dataclass(frozen=True)
+class Gathered:
+    request: LayerRequest
+    offers: Mapping[Layer, Sequence[Offer]]
+    texts: list[str]  # to be counted
+
+    def fitted(self, counts: Mapping[str, int]) -> list[TurnShares]:
+        return list(zip(*(self._shares(layer, counts) for layer in self.offers), strict=True))
+
+    def _shares(self, layer: Layer, counts: Mapping[str, int]) -> Iterator[Share]:
+        budget, previous, share = int(self.request.profile.get(layer.budget)), None, None
+        for offer in self.offers[layer]:
+            if share is None or offer != previous:
+                previous, share = offer, layers.fit(layer, offer, budget, counts)
+            yield share
+
+
+def layer_request(
+    library: Library, chat_id: str, messages: Sequence[Message], turns: Sequence[int], profile: Profile
+) -> LayerRequest | None:
+    """None if no layer is on, or no story covers the chat."""
+    story = story_of_chat(library, chat_id) if layers.layers_on(profile) else None
+    if story is None:
+        return None
+    return LayerRequest(
+        profile=profile,
+        line=library.storyline(story.id),
+        chat_id=chat_id,
+        messages=tuple(messages),
+        turns=tuple(turns),
+        memories=library.inside(Memory, story.id),
+        entities=library.inside(Entity, story.id),
+        changes=library.inside(StateChange, story.id),
+        minds=library.inside(Mind, story.id),
+        mind_turns=library.inside(MindTurn, story.id),
+    )
+
+
+def gather(
+    request: LayerRequest, vectors: Vectors | None = None, checkpoint: Callable[[], None] = lambda: None
+) -> Gathered:
+    """`checkpoint` is called on each turn, and may raise to stop the work."""
+    clock = request.clock()
+    offers: dict[Layer, list[Offer]] = {layer: [] for layer in layers.layers_on(request.profile)}
+    texts = {layer.heading for layer in offers}
+    for layer, by_turn in offers.items():
+        for offer in _offers(layer, request, clock, vectors or Vectors()):
+            checkpoint()
+            by_turn.append(offer)
+            texts.update([piece.line for piece in offer], [piece.group for piece in offer])
+    return Gathered(request, offers, list(texts))
+
+
+def empty_shares(profile: Profile) -> TurnShares:
+    return tuple(
+        Share(layer, int(profile.get(layer.budget)), 0, (), ()) for layer in layers.layers_on(profile)
+    )
+
+
+def shares_json(shares: TurnShares) -> dict[str, Any]:
+    return {
+        share.layer.name: {
+            "text": share.text,
+            "tokens": share.tokens,
+            "budget": share.budget,
+            "kept": len(share.kept),
+            "dropped": len(share.dropped),
+        }
+        for share in shares
+    }
+
+
+def _offers(layer: Layer, request: LayerRequest, clock: Clock, vectors: Vectors) -> Iterator[Offer]:
+    if layer is layers.MEMORIES:
+        index = RecallIndex(request.memories, vectors.memories)
+        return memory_offers(clock, index, int(request.profile.get(layers.MOST_MEMORIES)), vectors.queries)
+    if layer is layers.LEDGER:
+        return ledger_offers(clock, request.entities, request.changes)
+    if layer is layers.SUMMARIES:
+        return summary_offers(clock, int(request.profile.get(layers.WINDOW)))
+    return mind_offers(clock, request.minds, request.mind_turns)
