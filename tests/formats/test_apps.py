@@ -134,6 +134,17 @@ def test_a_renamed_category_keeps_its_settings_and_a_copy_gets_its_own_id():
     assert len({entry.get("id") for entry in document["entries"]}) == 4
 
 
+@pytest.mark.parametrize(
+    ("name", "rows", "key"), [("novelai", "entries", "category"), ("risu", "data", "folder")]
+)
+def test_no_entry_names_a_folder_that_was_deleted(name, rows, key):
+    lorebook = book_of(FILES[name])
+    loose = tuple(replace(entry, folder_id=None) for entry in lorebook.entries)
+    document = rendered(replace(lorebook, entries=loose, folders=()), name)
+    assert [row.get(key) or None for row in document[rows]] == [None] * 3
+    assert not document.get("categories")
+
+
 def test_agnai_keeps_what_it_only_stores_and_an_edit_reaches_the_copies():
     lorebook = book_of(AGNAI)
     assert (lorebook.book.name, lorebook.book.values["scan_depth"]) == ("Harbor lore", 9)

@@ -27,6 +27,7 @@ TREE: Final = "tree"
 KEPT: Final = "kept"
 ABSENT_KEYS: Final = "absent"
 COPIES: Final = "copies"
+SHELVED: Final = "in_folder"
 SHELVES: Final = "folders"
 KEY_ORDER: Final = "key_order"  # in an entry's `carried`
 

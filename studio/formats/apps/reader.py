@@ -9,11 +9,13 @@ from studio.formats.apps.app import (
     KEPT,
     KEY_ORDER,
     RULES,
+    SHELVED,
     SHELVES,
     STRAYS,
     TREE,
     App,
     Listing,
+    Shelf,
     agreeing,
     native_tree,
     tree_digest,
@@ -39,8 +41,10 @@ def read_listing(app: App, listing: Listing, source: Source, **carried: Any) -> 
     if len(listing.rows) + len(listing.shelves) > MAX_ENTRIES:
         raise Unreadable(f"the book has more entries than the limit of {MAX_ENTRIES:,}.")
     rows = [row for row in listing.rows if isinstance(row, dict)]
-    book_marks, row_marks = _marks(app, listing, rows)
-    entries = [_entry(app, row, marks) for row, marks in zip(rows, row_marks, strict=True)]
+    folders, homes = native_tree(listing.shelves, [app.shelf_id(row) for row in rows])
+    book_marks, row_marks = _marks(listing.root, rows, folders, homes)
+    shelves = [None if home is None else listing.shelves[home - 1] for home in homes]
+    entries = [_entry(app, *each) for each in zip(rows, row_marks, shelves, strict=True)]
     others = [row for row in listing.rows if not isinstance(row, dict)]
     name = listing.name if isinstance(listing.name, str) and listing.name.strip() else None
     document = _shell(app, listing, name, book_marks) | {"entries": entries + others}
@@ -55,30 +59,27 @@ def read_listing(app: App, listing: Listing, source: Source, **carried: Any) -> 
 
 
 def _marks(
-    app: App, listing: Listing, rows: list[dict[str, Any]]
+    root: JsonObject, rows: list[dict[str, Any]], folders: list[Any], homes: list[int | None]
 ) -> tuple[dict[str, Any], list[dict[str, Any]]]:
     """Ours, while the application's own folders are as we left them; else those."""
-    folders, homes = native_tree(listing.shelves, [app.shelf_id(row) for row in rows])
-    ours = ours_in(listing.root)
+    ours = ours_in(root)
     if ours.get(TREE) == tree_digest(folders, homes):
-        book, marks = _marks_in(ours), [_marks_in(ours_in(row)) for row in rows]
-    else:
-        book, marks = {"folders": folders} if folders else {}, [{"folder": home} for home in homes]
-    for own, home in zip(marks, homes, strict=True):
-        own["shut"] = home is not None and not folders[home - 1]["enabled"]
-    return book, marks
+        return _marks_in(ours), [_marks_in(ours_in(row)) for row in rows]
+    return {"folders": folders} if folders else {}, [{"folder": home} for home in homes]
 
 
 def _marks_in(ours: JsonObject) -> dict[str, Any]:
     return {key: ours[key] for key in MARKS if key in ours}
 
 
-def _entry(app: App, row: dict[str, Any], marks: dict[str, Any]) -> dict[str, Any]:
+def _entry(app: App, row: dict[str, Any], marks: dict[str, Any], shelf: Shelf | None) -> dict[str, Any]:
     riders = ours_in(row)
     values = _with_riders(app, app.values_of(row), object_at(riders, RULES))
     kept = _kept_of(app, _less_ours(row), values)
+    if shelf and app.spell:
+        kept[SHELVED] = True
     values[fields.ADD_MEMO.name] = bool(values[fields.TITLE.name])
-    if marks.pop("shut") and not values[fields.DISABLED.name]:
+    if shelf and not shelf.enabled and not values[fields.DISABLED.name]:
         values[fields.DISABLED.name] = marks["enabled"] = True
     entry = object_at(riders, STRAYS) | {WORLD_INFO.own[name].key: value for name, value in values.items()}
     if UID.name in riders:

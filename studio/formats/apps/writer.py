@@ -12,6 +12,7 @@ from studio.formats.apps.app import (
     KEPT,
     KEY_ORDER,
     RULES,
+    SHELVED,
     SHELVES,
     STRAYS,
     TREE,
@@ -178,8 +179,9 @@ def _put_on_shelves(
         shelf = shelves.get(entry.folder_id)
         if shelf and app.shelf_id(row) != str(shelf.id):
             row[app.shelf_key] = shelf.id
-        elif not shelf and row.get(app.shelf_key) and app.shelf_id(row) in live:
-            row[app.shelf_key] = ""
+        elif not shelf and row.get(app.shelf_key):
+            was_on_one = _kept_of(app, entry).get(SHELVED) or app.shelf_id(row) in live
+            row[app.shelf_key] = "" if was_on_one else row[app.shelf_key]
 
 
 def _in_old_order(row: dict[str, Any], entry: Entry) -> dict[str, Any]:
