@@ -58,7 +58,7 @@ class EmbeddingSettings:
 
     @property
     def vector_model(self) -> str:
-        """What a project files vectors under; empty when off. Two servers may mean different things by a name."""
+        """What a project files vectors under; empty when off. A name may differ between servers."""
         if self.mode is Mode.ENDPOINT:
             return f"{self.model} #{hashlib.blake2b(self.address.encode(), digest_size=4).hexdigest()}"
         return embeddings_device.MODEL if self.mode is Mode.DEVICE else ""
@@ -74,7 +74,7 @@ class EmbeddingSettings:
         vectors = _vectors_in(endpoint.post("embeddings", body, cancelled))
         if len(vectors) != len(texts):
             raise EndpointError(
-                f"{endpoint.host} did not answer with a vector for each text. Is “{self.model}” an embedding model?"
+                f"{endpoint.host} did not give each text a vector. Is “{self.model}” an embedding model?"
             )
         return vectors
 

@@ -55,7 +55,7 @@ def may_embed(library: Library, settings: EmbeddingSettings) -> bool:
 async def query_vectors(
     library: Library, texts: Iterable[str], settings: EmbeddingSettings | None = None
 ) -> dict[str, bytes]:
-    """By text; empty while embeddings are off, or before `allow_sending` for an endpoint. May raise StudioError."""
+    """By text. Empty while off, or before an endpoint’s `allow_sending`. Raises StudioError."""
     chosen = settings or EmbeddingSettings.load()
     if not may_embed(library, chosen):
         return {}
@@ -81,7 +81,7 @@ async def embed_memories(settings: EmbeddingSettings, memories: Sequence[Memory]
 
 
 def prune(library: Library, settings: EmbeddingSettings) -> Edit:
-    """Removes the vectors of other models, and of texts that no memory has. Apply it with `undoable=False`."""
+    """Removes vectors of other models, and of texts that no memory has. Apply it with `undoable=False`."""
     model = settings.vector_model
     used = {vector_id(model, each.text) for each in library.all(Memory)}
     return Edit(

@@ -1,0 +1,108 @@
+"""The Story menu's commands for memories, and the board's coming forward."""
+
+import asyncio
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+
+from studio.continuity.memory_list import ListSettings
+from studio.continuity.records import Memory, Scene, Story
+from studio.project.edit import Change
+from studio.ui.continuity.memories.embedding_dialog import choose_embeddings
+from studio.ui.continuity.memories.view import BOARD, MemoriesView
+from studio.ui.session import Session
+from studio.ui.settings import Settings
+from studio.ui.widgets.banner import News
+from studio.ui.widgets.basics import action, delay, fill_menu
+from studio.ui.widgets.dialogs import ask_choice, ask_files, ask_folder
+from studio.workflows import memory_files, stories
+
+if TYPE_CHECKING:
+    from studio.ui.continuity.workspace import ContinuityWorkspace
+
+
+class MemoryCommands(QObject):
+    def __init__(self, session: Session, workspace: "ContinuityWorkspace") -> None:
+        super().__init__(workspace)
+        self._session, self._library, self._workspace = session, session.library, workspace
+        self._focus, start = workspace.focus, session.tasks.start
+        self._needs_story = (
+            action(self, "New memory", self._new, icon_name="notebook"),
+            action(self, "Export memories for Tavern Harness…", lambda: start(self._export())),
+        )
+        fill_menu(
+            workspace.menu,
+            None,
+            self._needs_story[0],
+            action(self, "Import Tavern Harness memories…", lambda: start(self._import())),
+            self._needs_story[1],
+            action(self, "Embeddings…", lambda: start(choose_embeddings(workspace, session))),
+        )
+        self._board_timer = delay(self, 0, self._show_board)
+        session.changed.connect(self._note_change)
+        self._enable()
+
+    def _enable(self) -> None:
+        for each in self._needs_story:
+            each.setEnabled(self._focus.story is not None)
+
+    def _show(self) -> MemoriesView:
+        if story := self._focus.story:
+            self._session.reveal_requested.emit(story.id)
+        self._workspace.show_view("Memories")
+        view = self._workspace.view("Memories")
+        assert isinstance(view, MemoriesView)
+        return view
+
+    def _show_board(self) -> None:
+        self._show().tabs.setCurrentIndex(BOARD)
+
+    def _new(self) -> None:
+        view = self._show()
+        view.tabs.setCurrentIndex(min(view.tabs.currentIndex(), BOARD))
+        view.new_text.setFocus()
+
+    def _note_change(self, change: Change) -> None:
+        """Not while the user is in the list already, or when whole scenes come and go."""
+        self._enable()
+        story = self._focus.story
+        if story is None or not ((settings := ListSettings.of(story)).capped and settings.auto_show):
+            return
+        view = self._workspace.findChild(MemoriesView)
+        if (view and view.isVisible()) or any(None in pair for pair in change.of(Scene)):
+            return
+        if any(
+            after
+            and after.story_id == story.id
+            and (not before or (before.used, before.archived) != (after.used, after.archived))
+            for before, after in change.of(Memory)
+        ):
+            self._board_timer.start()
+
+    async def _import(self) -> None:
+        settings = Settings()
+        filters = "Memories (*.jsonl);;All files (*)"
+        for path in await ask_files(
+            self._workspace, "Import memories.jsonl", settings.last_folder(), filters
+        ):
+            settings.note_folder_of(path)
+            story = self._focus.story or stories.add_story(self._library).first(Story)
+            file = await asyncio.to_thread(memory_files.read, path, story.id)
+            edit, news = memory_files.take_in(
+                self._library, self._library.find(Story, story.id) or story, file
+            )
+            if self._session.apply(edit):
+                self._show_board()
+                self._session.news.emit(News(news, [str(each) for each in file.notices]))
+
+    async def _export(self) -> None:
+        folder = await ask_folder(self._workspace, "Tavern Harness’s memory folder", Settings().last_folder())
+        if folder is None or (story := self._focus.story) is None:
+            return
+        files, losses = memory_files.files_for(self._library, story)
+        if taken := " and ".join(name for name in files if (folder / name).exists()):
+            question = f"{folder.name} already holds {taken}."
+            if not await ask_choice(self._workspace, "Replace what is there?", question, "Replace"):
+                return
+        await asyncio.to_thread(memory_files.write, folder, files)
+        self._session.news.emit(News(f"Wrote {' and '.join(files)} in {folder.name}.", losses))
