@@ -57,6 +57,16 @@ class Timeline:
             self._latest = (done, tuple(held.values()))
         return self._latest[1]
 
+    @cached_property
+    def most_values(self) -> int:
+        """That it ever holds at once."""
+        held: dict[str, str] = {}
+        most = 0
+        for each in self.changes:
+            apply_change(held, each.verb, each.value)
+            most = max(most, len(held))
+        return most
+
     def within(self, scene_number: int) -> Sequence[StateChange]:
         first, end = (bisect_left(self._scenes, number) for number in (scene_number, scene_number + 1))
         return self.changes[first:end]

@@ -1,5 +1,6 @@
 """Edits to a story's changes."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -133,3 +134,10 @@ def _checked(verb: Verb, value: str) -> str:
 def _next_place(library: Library, scene: Scene) -> float:
     places = (each.place for each in library.inside(StateChange, scene.story_id) if each.scene_id == scene.id)
     return max(places, default=-1) + 1
+
+
+def values_in(text: str, held: Sequence[str]) -> list[str]:
+    """Typed with semicolons between them. One that the cell holds already may have semicolons of its own."""
+    whole = sorted((re.escape(each) for each in held if ";" in each), key=len, reverse=True)
+    found = re.findall(rf"\s*({'|'.join([*whole, '[^;]*'])})\s*(?:;|\Z)", text)
+    return [each.strip() for each in found if each.strip()]

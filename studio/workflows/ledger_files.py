@@ -58,7 +58,7 @@ def import_ledger(library: Library, contents: Contents, into: Story | None = Non
     given = ledger_of(scratch, scratch.all(Story)[0].id)
     story = into or _home_of(library, given)
     if story is None:
-        tally = f"{counted(len(scratch.all(StateChange)), 'change')} in {counted(len(given.line.scenes), 'scene')}"
+        tally = counted(len(scratch.all(StateChange)), "change")
         return Edit(
             "import ledger", contents.story
         ), f"Imported the story “{given.line.story.name}”: {tally}."

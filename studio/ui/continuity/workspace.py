@@ -3,10 +3,12 @@
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QMenu, QStackedWidget, QTabBar
 
-from studio.continuity.records import Entity, Mind, MindTurn, Scene, StateChange, Story, StoryPart
+from studio.continuity.records import Entity, Memory, Mind, MindTurn, Scene, StateChange, Story, StoryPart
 from studio.ui.continuity.focus import StoryFocus
 from studio.ui.continuity.ledger.commands import LedgerCommands
 from studio.ui.continuity.ledger.view import LedgerView
+from studio.ui.continuity.memories.commands import MemoryCommands
+from studio.ui.continuity.memories.view import MemoriesView
 from studio.ui.continuity.minds.view import MindsView
 from studio.ui.continuity.scenes.view import ScenesView
 from studio.ui.continuity.story_bar import StoryBar
@@ -21,6 +23,7 @@ from studio.ui.widgets.empty_state import EmptyState
 VIEWS: dict[str, tuple[type[StoryView], tuple[type[StoryPart], ...]]] = {
     "Scenes": (ScenesView, (Scene,)),
     "Ledger": (LedgerView, (Entity, StateChange)),
+    "Memories": (MemoriesView, (Memory,)),
     "Minds": (MindsView, (Mind, MindTurn)),
 }
 
@@ -32,6 +35,7 @@ class ContinuityWorkspace(QFrame):
         self.focus = StoryFocus(session)
         self.commands = StoryCommands(session, self.focus, self)
         self.menu = self._make_menu()
+        self.memory_commands = MemoryCommands(session, self)
         self.bar = StoryBar(session, self.focus, self.menu)
         self.view_tabs = QTabBar(expanding=False)  # the workbench shows it beside its own tabs
         self.view_tabs.setProperty("look", "segments")

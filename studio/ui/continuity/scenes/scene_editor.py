@@ -3,8 +3,10 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 
+from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from studio.activation.views import Mark
 from studio.continuity.records import Memory, MindTurn, Scene, StateChange
 from studio.continuity.scenes import Storyline
 from studio.lore.chat import Chat
@@ -111,6 +113,20 @@ class SceneEditor(QWidget):
                 grow=self._body,
             )
         )
+
+    def point_at(self, message_id: str, passage: str) -> None:
+        """Marks the passage where it is found, or else the whole message."""
+        scene = self._focus.scene
+        if scene and scene.chat_id is None and passage:
+            self.text.moveCursor(QTextCursor.MoveOperation.Start)
+            self.text.find(passage)
+        for each in self.messages.messages if scene and scene.chat_id else ():
+            start = each.text.find(passage) if passage else -1
+            if each.id == message_id or (start >= 0 and not message_id):
+                span = (start, start + len(passage)) if start >= 0 else (0, len(each.text))
+                self.messages.show_marks([Mark(each.id, *span)])
+                self.messages.scroll_to_mark(Mark(each.id, *span))
+                return
 
     def delete(self) -> None:
         if scene := self._focus.scene:

@@ -57,6 +57,7 @@ class ScenesView(StoryView):
             self.list.addAction(shortcut)
         self.list.picked.connect(focus.go_to_number)
         self.list.moved.connect(self._move)
+        focus.passage_requested.connect(self.editor.point_at)
 
     def show_story(self, line: Storyline) -> None:
         number, scene = self.focus.number, self.focus.scene

@@ -1,0 +1,64 @@
+"""Which entities and changes are listed, and in what order."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import Enum
+
+from studio.continuity.ledger import Ledger, folded
+from studio.continuity.records import Category, Entity, EntityKind, StateChange
+
+
+class Order(Enum):
+    FIRST_SEEN = "As they were added"
+    NAME = "By name"
+    KIND = "By kind"
+    CHANGED = "Just changed first"
+
+
+@dataclass(frozen=True)
+class Listing:
+    words: tuple[str, ...] = ()  # folded; each must be found
+    kind: EntityKind | None = None
+    only_changed: bool = False  # in the present scene
+    order: Order | Category = Order.FIRST_SEEN
+
+    def entities(self, ledger: Ledger, number: int) -> list[Entity]:
+        changed = {each.entity_id for each in ledger.changes_in(ledger.line.scenes[number].id)}
+        listed = [
+            each
+            for each in ledger.entities.values()
+            if self.kind in (None, each.kind)
+            and (each.id in changed or not self.only_changed)
+            and (
+                not self.words
+                or self._finds([*each.aliases, each.name, ledger.describe(each.id, number + 1)])
+            )
+        ]
+
+        def rank(entity: Entity) -> tuple[int, str]:
+            if isinstance(self.order, Category):
+                values = ledger.values(entity.id, self.order, number + 1)
+                return not values, folded(values[0]) if values else ""
+            if self.order is Order.CHANGED:
+                return entity.id not in changed, ""
+            return list(EntityKind).index(entity.kind) if self.order is Order.KIND else 0, folded(entity.name)
+
+        return listed if self.order is Order.FIRST_SEEN else sorted(listed, key=rank)
+
+    def changes(self, ledger: Ledger, number: int) -> list[StateChange]:
+        scenes = ledger.line.scenes[number : number + 1] if self.only_changed else ledger.line.scenes
+        entities = {each.id: each for each in ledger.entities.values() if self.kind in (None, each.kind)}
+        names = {each.id: " ".join([each.name, *each.aliases]) for each in entities.values()}
+        return [
+            each
+            for scene in scenes
+            for each in ledger.changes_in(scene.id)
+            if each.entity_id in names
+            and (
+                not self.words or self._finds([scene.name, names[each.entity_id], each.category, each.value])
+            )
+        ]
+
+    def _finds(self, texts: Iterable[str]) -> bool:
+        text = " ".join(map(folded, texts))
+        return all(word in text for word in self.words)

@@ -1,0 +1,120 @@
+"""How the grid's cells and headings are drawn."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QPoint, QRect, QRectF, Qt
+from PySide6.QtGui import QFontMetrics, QPainter, QPen
+
+from studio.continuity.records import Category, Entity
+from studio.ui.continuity.ledger.model import Age, Value
+from studio.ui.continuity.ledger.symbols import CATEGORY_ICONS, KIND_ICONS
+from studio.ui.look.icons import draw_icon
+from studio.ui.look.theme import color, faded, small_font, strong_font
+from studio.workflows.wording import counted, one_line
+
+MARGIN, GAP = 6, 3
+_PADDING, _SIGN, _MORE = 6, 11, 24
+_MIDDLE = Qt.AlignmentFlag.AlignVCenter
+_SIGNS = {Age.NEW: "+", Age.GONE: "−"}
+
+
+class Chips:
+    """Lays a cell's values out in lines. A long one takes a second line where there is one to spare."""
+
+    def __init__(self) -> None:
+        self._fonts = {age: small_font() for age in Age}
+        self._fonts[Age.GONE].setStrikeOut(True)
+        self._metrics = QFontMetrics(self._fonts[Age.KEPT])
+        self.line = self._metrics.height() + 4 + GAP
+
+    def width_of(self, text: str) -> int:
+        return self._metrics.horizontalAdvance(one_line(text, 80)) + 2 * _PADDING + 1
+
+    def draw(self, painter: QPainter, area: QRect, values: Sequence[Value], category: Category) -> None:
+        lines, line, left = (area.height() + GAP) // self.line, 0, 0
+        for at, value in enumerate(values):
+            rest, sign = len(values) - at - 1, _SIGN * (value.age in _SIGNS)
+            wanted = self.width_of(value.text) + sign
+            if left and left + wanted > area.width() - _MORE * bool(rest and line == lines - 1):
+                line, left = line + 1, 0
+            if line >= lines:
+                painter.setFont(self._fonts[Age.KEPT])
+                painter.setPen(color("muted"))
+                last = QRect(area.left(), area.top() + (lines - 1) * self.line, area.width(), self.line - GAP)
+                painter.drawText(last, _MIDDLE | Qt.AlignmentFlag.AlignRight, f"+{rest + 1}")
+                return
+            width = min(wanted, area.width() - _MORE * bool(rest and line == lines - 1))
+            texts = self._broken(value.text, width - 2 * _PADDING - sign, may_wrap=lines - line - rest > 1)
+            box = QRect(area.left() + left, area.top() + line * self.line, width, self.line - GAP)
+            self._draw_chip(painter, box, texts, value.age, category)
+            line, left = line + len(texts) - 1, left + width + GAP
+
+    def _broken(self, text: str, width: int, *, may_wrap: bool) -> list[str]:
+        text = one_line(text)
+        first = self._metrics.elidedText(text, Qt.TextElideMode.ElideRight, width)
+        if first == text or not may_wrap:
+            return [first]
+        cut = space if (space := text.rfind(" ", 0, len(first))) > 0 else len(first) - 1
+        return [text[:cut], self._metrics.elidedText(text[cut:].strip(), Qt.TextElideMode.ElideRight, width)]
+
+    def _draw_chip(self, painter: QPainter, box: QRect, texts: list[str], age: Age, role: str) -> None:
+        step = self._metrics.height()
+        painter.setPen(
+            QPen(color("outline"), 1, Qt.PenStyle.DashLine) if age is Age.GONE else Qt.PenStyle.NoPen
+        )
+        painter.setBrush(faded(role, {Age.NEW: 1, Age.KEPT: 0.15, Age.GONE: 0}[age]))
+        painter.drawRoundedRect(QRectF(box).adjusted(0.5, 0.5, -0.5, (len(texts) - 1) * step - 0.5), 5, 5)
+        painter.setPen(color({Age.NEW: "on_accent", Age.KEPT: "text", Age.GONE: "muted"}[age]))
+        words = box.adjusted(_PADDING, 0, 0, 0)
+        if age in _SIGNS:
+            painter.setFont(self._fonts[Age.NEW])
+            painter.drawText(words.translated(-1, 0), _MIDDLE, _SIGNS[age])
+            words.adjust(_SIGN, 0, 0, 0)
+        painter.setFont(self._fonts[age])
+        for at, text in enumerate(texts):
+            painter.drawText(words.translated(0, at * step), _MIDDLE, text)
+
+
+def draw_folded_cell(painter: QPainter, area: QRect, values: Sequence[Value], category: Category) -> None:
+    """Only how many values it has."""
+    if values:
+        is_changed = any(each.age is not Age.KEPT for each in values)
+        count = sum(each.age is not Age.GONE for each in values)
+        painter.setFont(small_font(bold=is_changed))
+        painter.setPen(color(category if is_changed else "muted"))
+        flags = Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignTop
+        painter.drawText(area.adjusted(0, MARGIN + 2, 0, 0), flags, f"{count}{'•' * is_changed}")
+
+
+def draw_category(painter: QPainter, area: QRect, category: Category, *, is_folded: bool, arrow: str) -> None:
+    painter.fillRect(area.adjusted(1, area.height() - 2, -1, 0), faded(category, 0.3 if is_folded else 1))
+    left = area.center().x() - 6 if is_folded else area.left() + MARGIN + 1
+    draw_icon(painter, QRect(left, area.center().y() - 7, 14, 14), CATEGORY_ICONS[category], category)
+    if not is_folded:
+        painter.setFont(small_font(bold=True))
+        painter.setPen(color("text"))
+        painter.drawText(area.adjusted(MARGIN + 20, 0, 0, -1), _MIDDLE, f"{category.capitalize()} {arrow}")
+
+
+def draw_entity(painter: QPainter, area: QRect, entity: Entity, changes: int, *, is_current: bool) -> None:
+    painter.fillRect(area, color("accent_soft" if is_current else "sunken"))
+    painter.setPen(color("border"))
+    painter.drawLine(area.bottomLeft(), area.bottomRight())
+    painter.drawLine(area.topRight(), area.bottomRight())
+    painter.setFont(strong_font())
+    height = painter.fontMetrics().height()
+    words = QRect(area.left() + 36, area.top() + MARGIN + 1, area.width() - 42, height)
+    badge = QRect(area.left() + 12, words.center().y() - 7, 16, 16)
+    draw_icon(painter, badge, KIND_ICONS[entity.kind], "accent" if changes else "muted")
+    if entity.entry_id:
+        draw_icon(painter, QRect(badge.topLeft() + QPoint(2, height + 3), badge.size() * 0.75), "link")
+    _draw_line(painter, words, entity.name, "text")
+    painter.setFont(small_font())
+    note = counted(changes, "change") if changes else ", ".join(entity.aliases) or entity.kind.capitalize()
+    _draw_line(painter, words.translated(0, height), note, "accent" if changes else "muted")
+
+
+def _draw_line(painter: QPainter, area: QRect, text: str, role: str) -> None:
+    painter.setPen(color(role))
+    shown = painter.fontMetrics().elidedText(one_line(text), Qt.TextElideMode.ElideRight, area.width())
+    painter.drawText(area, _MIDDLE, shown)
