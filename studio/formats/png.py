@@ -10,6 +10,7 @@ from studio.formats.files import MAX_CHUNKS, MAX_UNPACKED_BYTES
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _TEXT_KINDS = (b"tEXt", b"zTXt", b"iTXt")
+_PACKED_PIECE = 1024  # unpacks to a megabyte at most
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,13 +75,21 @@ def with_texts(data: bytes, texts: Mapping[str, bytes], *, removing: Collection[
 
 
 def _inflate(packed: bytes) -> bytes:
-    inflater = zlib.decompressobj()
     try:
-        text = inflater.decompress(packed, MAX_UNPACKED_BYTES)
+        _check_unpacked_size(packed)
+        return zlib.decompressobj().decompress(packed)
     except zlib.error:
         raise Unreadable("the PNG's compressed text is damaged.") from None
-    if inflater.unconsumed_tail:
-        raise Unreadable(
-            f"the PNG's text unpacks to more than the limit of {MAX_UNPACKED_BYTES // 10**6} MB."
-        )
-    return text
+
+
+def _check_unpacked_size(packed: bytes) -> None:
+    """Keeps nothing, so that refusing costs no memory."""
+    inflater, size = zlib.decompressobj(), 0
+    for start in range(0, len(packed), _PACKED_PIECE):
+        size += len(inflater.decompress(packed[start : start + _PACKED_PIECE]))
+        if size > MAX_UNPACKED_BYTES:
+            raise Unreadable(
+                f"the PNG's text unpacks to more than the limit of {MAX_UNPACKED_BYTES // 10**6} MB."
+            )
+        if inflater.eof:
+            return
