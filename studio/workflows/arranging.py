@@ -97,6 +97,12 @@ def paste_nodes(library: Library, nodes: Sequence[Node], spot: Spot) -> Edit:
     return Edit(f"paste {describe(nodes)}", _placed(library, copies, spot))
 
 
+def paste_cut_nodes(library: Library, nodes: Sequence[Node], spot: Spot) -> Edit:
+    """Puts back what was cut, under its own ids, so that its history and tests follow it."""
+    returning = _adopted(library.lorebook(spot.book_id), nodes)
+    return Edit(f"paste {describe(nodes)}", _placed(library, returning, spot))
+
+
 def duplicate_nodes(library: Library, nodes: Sequence[Node]) -> Edit:
     """Puts marked copies after the last of the originals in each folder."""
     by_parent: dict[tuple[str, str | None], list[Node]] = {}

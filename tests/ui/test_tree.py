@@ -73,6 +73,23 @@ def test_cut_copy_paste_and_duplicate_several(mill):
     assert outline(mill.library) == ["Weir", "Weir (copy)", "Weir"]
 
 
+def test_what_is_cut_and_pasted_stays_itself_but_never_buries_a_newer_text(mill):
+    mill.click_row("Pim")
+    mill.press(Qt.Key.Key_X, CTRL)
+    mill.click_row("Market")
+    mill.press(Qt.Key.Key_V, CTRL)
+    assert (mill.entry("Pim").id, mill.entry("Pim").book_id) == ("Pim", "town")
+    assert outline(mill.library, "town") == ["Market", "Pim"]
+    assert mill.bench.session.project.deleted() == []
+
+    mill.type("Newer. ", mill.page.text)
+    mill.click_row("Pim")
+    mill.press(Qt.Key.Key_Delete)
+    mill.press(Qt.Key.Key_V, CTRL)
+    assert mill.entry("Pim").id != "Pim"
+    assert [each.missing for each in mill.bench.session.project.deleted()] == [{"Pim"}]
+
+
 def test_deleting_moves_on_and_can_be_taken_back(mill):
     mill.click_row("People")
     mill.press(Qt.Key.Key_Delete)

@@ -13,7 +13,7 @@ from studio.lore.entry import Entry
 from studio.lore.errors import StudioError
 from studio.lore.record import Record
 from studio.lore.tiers import Tier
-from studio.project.edit import Edit
+from studio.project.edit import Change, Edit
 from studio.project.library import Library
 from studio.ui.session import Session
 from studio.ui.tree.items import Item, Shelf
@@ -30,6 +30,8 @@ class TreeCommands(QObject):
     def __init__(self, session: Session, tree: LoreTree) -> None:
         super().__init__(tree)
         self._session, self._library, self._tree = session, session.library, tree
+        self._cut: dict[str, Node] = {}
+        session.changed.connect(self._forget_cut_if_edited)
         tree.lore.rename_requested.connect(self._rename)
         tree.lore.drop_requested.connect(self._drop)
 
@@ -70,15 +72,14 @@ class TreeCommands(QObject):
         if nodes := self.nodes():
             self.copy()
             edit = arranging.delete_nodes(self._library, nodes)
+            self._cut = {node.id: node for node in arranging.with_descendants(self._library, nodes)}
             self._session.apply_and_offer_undo(replace(edit, label=edit.label.replace("delete", "cut", 1)))
 
     def paste(self) -> None:
         data = QGuiApplication.clipboard().mimeData()
         if data is not None and data.hasFormat(clipboard.MIME_TYPE):
             packed = bytes(data.data(clipboard.MIME_TYPE).data())
-            self._add_node(
-                lambda library, spot: arranging.paste_nodes(library, clipboard.unpack(packed), spot)
-            )
+            self._add_node(lambda library, spot: self._pasting(library, clipboard.unpack(packed), spot))
 
     def duplicate(self) -> None:
         if nodes := self.nodes():
@@ -102,6 +103,18 @@ class TreeCommands(QObject):
             self._session.apply_and_offer_undo(
                 edit if len(steps) == 1 else replace(edit, label=f"delete {_tally(edit.remove)}")
             )
+
+    def _pasting(self, library: Library, nodes: Sequence[Node], spot: Spot) -> Edit:
+        if all(node.id in self._cut and not self._library.record(node.id) for node in nodes):
+            return arranging.paste_cut_nodes(library, [self._cut[node.id] for node in nodes], spot)
+        return arranging.paste_nodes(library, nodes, spot)
+
+    def _forget_cut_if_edited(self, change: Change) -> None:
+        """Or pasting the older text under the same id would bury the newer, were that deleted."""
+        for _, after in change.pairs if self._cut else ():
+            cut = self._cut.get(after.id) if after else None
+            if isinstance(cut, Entry) and isinstance(after, Entry) and cut.values != after.values:
+                self._cut = {}
 
     def _add_node(self, make: Callable[[Library, Spot], Edit], named: type[Record] | None = None) -> None:
         """At the selection; in a new book if the selection is not in one."""
