@@ -64,6 +64,14 @@ def pair_entries(mine: Sequence[Entry], theirs: Sequence[Entry]) -> dict[str, En
     return paired
 
 
+def are_related(mine: Sequence[Entry], theirs: Sequence[Entry]) -> bool:
+    """Whether a third of the smaller book has the text, the title or the keys of an entry of the other."""
+    smaller, larger = sorted((mine, theirs), key=len)
+    known = {sign: set(map(sign, larger)) for sign in (text_of, _title, _keys)}
+    shared = sum(any(sign(entry) and sign(entry) in known[sign] for sign in known) for entry in smaller)
+    return shared > 0 and shared * 3 >= len(smaller)
+
+
 def _grouped(entries: dict[str, Entry], sign: Callable[[Entry], Hashable]) -> dict[Hashable, list[Entry]]:
     groups = defaultdict(list)
     for entry in entries.values():

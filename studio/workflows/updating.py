@@ -21,12 +21,13 @@ from studio.workflows.differences import changed_fields
 from studio.workflows.exporting import card_holding
 from studio.workflows.importing import ReadFile
 from studio.workflows.merging import merge
-from studio.workflows.pairing import pair_entries, text_of
+from studio.workflows.pairing import are_related, pair_entries, text_of
 
 EDITED = "You have edited this here, and taking it overwrites that."
 OLDER = "The file has one of your earlier versions."
 DELETED = "You deleted this here."
 ONLY_HERE = "The file lacks this. Taking the change deletes it here."
+_PROSE = ("description", "personality", "scenario", "first_mes")
 _CAUTIONS = {
     Part.SETTINGS: "This replaces the settings that the book has here.",
     Part.ARRANGEMENT: "This replaces the way you have arranged the book.",
@@ -140,9 +141,11 @@ def find_update(project: Project, file: ReadFile) -> Update | None:
         own, holder = _texts(mine.entries), card_holding(library, mine.book.id)
         share = len(own & texts) / max(len(own), len(texts), 2)  # one text alone is never "mostly"
         if card and holder:
-            is_namesake = holder.name == card.name
-        else:  # the books of cards often have stock names, such as "Notes"
-            is_namesake = _is_named(mine.book, theirs.book.name) and bool(share or not (card or holder))
+            is_namesake = holder.name == card.name and (
+                _share_prose(holder, card) or are_related(mine.entries, theirs.entries)
+            )
+        else:  # a name alone says little: many books are called "Notes" or "lorebook"
+            is_namesake = _is_named(mine.book, theirs.book.name) and are_related(mine.entries, theirs.entries)
         return mine.book.id in linked, is_namesake, share
 
     ranked = [(kinship(each), each) for each in library.lorebooks()]
@@ -191,6 +194,10 @@ def _are_alike(record: Versioned, values: JsonObject) -> bool:
     if isinstance(record, Card):
         return record.values == values
     return not changed_fields(record.values, values)
+
+
+def _share_prose(mine: Card, theirs: Card) -> bool:
+    return any(mine.values.get(name) and mine.values[name] == theirs.values.get(name) for name in _PROSE)
 
 
 def _is_named(book: Book, name: str) -> bool:

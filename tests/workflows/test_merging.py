@@ -198,3 +198,22 @@ def test_a_former_state_is_restored_whole_without_robbing_another_book():
     assert outline(library) == outline(Library(mill_records()))
     assert outline(library, "town") == ["Market", {"Family": ["Pim"]}]
     assert not compare(library.lorebook("mill"), former).differences
+
+
+def test_a_name_and_uids_alone_do_not_make_another_version(project, tmp_path):
+    def update(write, *contents):
+        return updating.find_update(
+            project, read_for_import(write(tmp_path / "new" / "Notes.json", *contents))
+        )
+
+    (tmp_path / "new").mkdir()
+    bring_in(project, write_world_info(tmp_path / "Notes.json", lore("Ash"), lore("Birch")))
+    assert update(write_world_info, lore("Inn"), lore("Well")) is None
+    assert update(write_world_info, lore("Ash", content="Rewritten."), lore("Well")) is not None
+
+    bring_in(project, write_card(tmp_path / "Oda.json", "Oda", {"keys": ["mill"], "content": "It grinds."}))
+    card = json.loads((tmp_path / "Oda.json").read_text(encoding="utf-8"))
+    card["data"]["character_book"]["entries"][0] |= {"keys": ["ship"], "content": "It sails."}
+    assert update(write_json, card) is not None
+    card["data"] |= {"description": "A pirate.", "first_mes": "Ahoy."}
+    assert update(write_json, card) is None
