@@ -11,11 +11,13 @@ from studio.checks.problem import Fix, Problem
 from studio.checks.reading import Item
 from studio.lore import fields
 
+# What SillyTavern 1.19 expands in an entry, and charprefix, charnegativeprefix and summary, which belong to
+# extensions that come with it.
 _SILLYTAVERNS = frozenset(
     """
-    addglobalvar addvar allchatrange authorsnote banned bias char char_version charauthorsnote
+    addglobalvar addvar allchatrange authorsnote banned char char_version charauthorsnote
     charcreatornotes chardepthprompt chardescription charfirstmessage charifnotgroup charinstruction
-    charjailbreak charnegativeprefix charpersonality charprefix charprompt charscenario charversion
+    charnegativeprefix charpersonality charprefix charprompt charscenario charversion
     chatseparator chatstart comment creatornotes currentswipeid date datetimeformat decglobalvar
     decvar defaultauthorsnote defaultsystemprompt deleteglobalvar deletevar description else
     exampleseparator firstdisplayedmessageid firstincludedmessageid flushglobalvar flushvar
@@ -24,9 +26,9 @@ _SILLYTAVERNS = frozenset(
     incglobalvar incvar input ismobile isodate isotime lastcharmessage lastgenerationtype
     lastmessage lastmessageid lastswipeid lastusermessage maxcontext maxcontexttokens maxprompt
     maxprompttokens maxresponse maxresponsetokens mesexamples mesexamplesraw model newline noop
-    notchar original outlet persona personality pick pipe random reasoningprefix reasoningseparator
+    notchar outlet persona personality pick random reasoningprefix reasoningseparator
     reasoningsuffix reverse roll scenario setglobalvar setglobalvarindex setglobalvarkey setvar
-    setvarindex setvarkey space summary systemprompt time timediff trim user var varexists version
+    setvarindex setvarkey space summary systemprompt time timediff trim user varexists version
     weekday
     """.split()  # noqa: SIM905
 )

@@ -12,7 +12,9 @@ from studio.ui.history.commands import HistoryCommands
 from studio.ui.look import theme
 from studio.ui.merge.commands import MergeCommands
 from studio.ui.palette import COMMANDS_ONLY, Palette
+from studio.ui.problems.menu import remedies_menu
 from studio.ui.sillytavern.menu import SillyTavernMenu
+from studio.ui.tree.items import entries_in
 from studio.ui.widgets.basics import action, add_action, fill_menu, live_menu, menu_text
 from studio.ui.widgets.dialogs import show_details
 from studio.ui.workbench import Workbench
@@ -78,6 +80,9 @@ class MenuBar(QMenuBar):
         bench.panel.extra_actions[:0] = [*sending.actions, past.history, None]
         menu = fill_menu(self.addMenu("&Edit"), self.undo, self.redo, None, *bench.panel.edit_actions)
         fill_menu(menu, None, *sending.actions, None, find, replace, None, *past.actions)
+        problems, selected = bench.problems, bench.panel.tree.selected_items
+        remedies = remedies_menu(self, problems.remedies, lambda: problems.in_view(entries_in(selected())))
+        menu.insertMenu(find, remedies)
         fill_menu(self.addMenu("&Add"), *bench.panel.new_actions)
         simulate = bench.simulate
         fill_menu(

@@ -78,6 +78,7 @@ FAULTS = [
     ("missing-position", True, {"position": None}),
     ("outlet-without-name", False, {"position": 7}),
     ("unknown-macro", False, {"content": "Ask {{usr}}."}),
+    ("unknown-macro", False, {"content": "{{original}} belongs in a card’s prompts."}),
     ("unknown-macro", True, {"content": "Ask {user} or {{char}."}),
     ("oversized-entry", False, {"content": "Water. " * 600}),
     ("unreachable-entry", True, {"delay_until_recursion": True}),

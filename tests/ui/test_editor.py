@@ -128,6 +128,10 @@ def test_cards_and_personas_are_edited_and_given_books(mill):
     for command, name in (("New card", "Oda the miller"), ("New persona", "Ren")):
         mill.trigger(command)
         mill.type(name)
+        if command == "New card":
+            tabs = mill.page.tabs
+            lore = next(index for index in range(tabs.count()) if tabs.tabText(index) == "Lore")
+            mill.qtbot.mouseClick(tabs, Qt.MouseButton.LeftButton, pos=tabs.tabRect(lore).center())
         mill.qtbot.wait(1)
         mill.press_button("New book")
         mill.type(f"Of {name}")

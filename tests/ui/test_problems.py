@@ -68,3 +68,25 @@ def test_the_open_entry_shows_its_problems_as_it_is_written(mill):
     assert not mill.page.problems.isVisible()
     mill.trigger("Undo")
     assert "{{user}}?" in mill.page.problems.shown[0].message
+
+
+def test_the_menu_fixes_and_silences_and_a_new_entry_is_left_in_peace(studio):
+    studio.open([*mill_records(), entry("Baker", 10, probability=0), entry("Loft", 9, keys=[])])
+    actions = (each for top in studio.window.menuBar().actions() for each in top.menu().actions())
+    menu = next(each for each in actions if each.text() == "Fi&x or silence").menu()
+    studio.click_row("Baker")
+    checked(studio)
+    studio.trigger("Fix: Set it to 100%", menu)
+    assert studio.entry("Baker").get(fields.PROBABILITY) == 100
+    studio.trigger("Problems")
+    assert listed(studio) == [("no-keys", "Loft")]
+    studio.trigger("Silence: No keys", menu)
+    assert listed(studio) == []
+
+    for leave in (lambda: studio.click_row("Wheel"), lambda: studio.trigger("Problems")):
+        studio.trigger("New entry")
+        new_id = studio.page.record.id
+        studio.type("Pond")
+        assert new_id not in checked(studio).by_entry
+        leave()
+        assert [each.rule for each in checked(studio).by_entry[new_id]] == ["empty-content"]

@@ -2,6 +2,7 @@ import json
 import time
 
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel
 
 from studio.tokens import catalog
 from studio.tokens.errors import FetchCancelled
@@ -107,6 +108,10 @@ def test_a_runaway_regex_is_reported_on_its_entry(studio):
     assert studio.verdicts()["Market"][0] == "FIRED"
     studio.trigger("Write")
     studio.click_row("Greedy")
+    studio.wait(lambda: studio.bench.engine.problems.is_current)
+    shown = [each.text() for each in studio.page.findChildren(QLabel) if each.isVisible()]
+    assert sum("/(a+)+$/" in text for text in shown) == 1
+    studio.press_button("Silence for this entry")  # the replay still goes without it
     assert "/(a+)+$/" in studio.page.warning.text()
 
 

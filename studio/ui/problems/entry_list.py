@@ -42,6 +42,7 @@ class EntryProblems(QFrame):
     def show_entry(self, entry_id: str) -> None:
         if entry_id != self._entry_id:
             self._entry_id, self._shows_all = entry_id, False
+            self._problems.note_open_entry(entry_id)
             self._refresh()
 
     def _refresh(self) -> None:

@@ -3,9 +3,11 @@
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QHideEvent, QResizeEvent
 
+from studio.checks.rules import RUNAWAY_REGEX
 from studio.lore import fields
+from studio.lore.book import Book, Folder
 from studio.lore.entry import Entry
 from studio.lore.field import Field
 from studio.ui.engine.engine import Engine
@@ -70,6 +72,7 @@ class EntryPage(RecordPage[Entry]):
         self.preview_switch.toggled.connect(self._toggle_preview)
         engine.tokens.changed.connect(self._show_status)
         engine.replays.replayed.connect(self._show_status)
+        engine.problems.changed.connect(self._show_warnings)
 
     def show_record(self, record: Entry) -> None:
         if record is not self._shown:
@@ -90,6 +93,10 @@ class EntryPage(RecordPage[Entry]):
             self.rules.show_entries([record])
             self.key_tools.show_entry(record)
         self._show_status()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not event.spontaneous() and self.window().isVisible():
+            self._engine.problems.note_open_entry("")
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -138,15 +145,24 @@ class EntryPage(RecordPage[Entry]):
     def _show_status(self) -> None:
         if (entry := self.record) is None:
             return
-        lorebook = self.library.lorebook(entry.book_id)
-        around = [lorebook.book, *(lorebook.folder_path(entry) if entry.folder_id else ())]
-        self.path.setText("  ›  ".join(each.name for each in around))
+        self.path.setText("  ›  ".join(each.name for each in self._around(entry)))
         self.strip.show_entry(entry.id)
         self.problems.show_entry(entry.id)
         self.tokens.setText(f"{self._engine.tokens.figure([entry])} tokens")
+        self._show_warnings()
+
+    def _around(self, entry: Entry) -> list[Book | Folder]:
+        lorebook = self.library.lorebook(entry.book_id)
+        return [lorebook.book, *(lorebook.folder_path(entry) if entry.folder_id else ())]
+
+    def _show_warnings(self) -> None:
+        if (entry := self.record) is None:
+            return
+        around = self._around(entry)
         warnings = [
             f"“{each.name}” is switched off, so this entry is too." for each in around if not each.enabled
         ][:1]
-        warnings += self._engine.replays.overview.key_problems.get(entry.id, ())
+        if not any(problem.rule == RUNAWAY_REGEX.name for problem in self.problems.shown):
+            warnings += self._engine.replays.overview.key_problems.get(entry.id, ())
         self.warning.setText("\n".join(warnings))
         self.warning.setVisible(bool(warnings))
