@@ -142,3 +142,20 @@ def test_the_palette_goes_to_entries_and_runs_commands(mill):
         mill.qtbot.keyClick(palette.box, Qt.Key.Key_Return)
         mill.wait(done)
         mill.activate()
+
+
+def test_commands_act_on_the_selected_rows_and_keep_a_half_typed_cell(mill):
+    mill.click_row("Mill")
+    table = mill.page.table
+    click_cell(mill, table, "Oda", "Title")
+    mill.press(Qt.Key.Key_T, CTRL)
+    assert values(mill, fields.DISABLED, "Oda", "Pim") == [True, False]
+    mill.trigger("Delete")
+    assert shown_entries(mill) == ["Wheel", "Pim", "Weir", "Market"]
+
+    click_cell(mill, table, "Weir", "Title")
+    mill.type("O")
+    mill.type("ld weir")
+    mill.press(Qt.Key.Key_N, CTRL)
+    mill.wait(lambda: values(mill, fields.TITLE, "Weir") == ["Old weir"])
+    assert mill.page.record.get(fields.TITLE) == ""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QMenu, QTableView, QWidget
 
@@ -30,6 +30,7 @@ class EntryGrid(QTableView):
         super().__init__(showGrid=False, wordWrap=False)
         self.rows = EntryTableModel(self)
         self._session = session
+        self._is_resetting = False
         self.setAccessibleName("Entries")
         self.setModel(self.rows)
         self.setItemDelegate(CellDelegate(self.rows))
@@ -43,6 +44,7 @@ class EntryGrid(QTableView):
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self.setSortingEnabled(True)
         self.rows.edit_requested.connect(self._edit)
+        self.rows.modelAboutToBeReset.connect(self._keep_typing)
 
     def selected_entries(self) -> list[Entry]:
         spans = self.selectionModel().selection().toList()
@@ -88,9 +90,22 @@ class EntryGrid(QTableView):
         """As in a spreadsheet, a value goes to every selected row. Titles and keys are each row's own."""
         entry, selected = self.rows.entries[row], self.selected_entries()
         is_own = field is fields.TITLE or field.kind is Kind.KEYS or entry not in selected
-        self._session.apply(
-            bulk.change_all([entry] if is_own else selected, field, bulk.Operation.SET, value)
-        )
+        write = partial(self._write, [entry] if is_own else selected, field, value)
+        if self._is_resetting:  # another edit is still being announced
+            QTimer.singleShot(0, self, write)
+        else:
+            write()
+
+    def _write(self, entries: Sequence[Entry], field: Field[Any], value: object) -> None:
+        present = [found for each in entries if (found := self._session.library.find(Entry, each.id))]
+        self._session.apply(bulk.change_all(present, field, bulk.Operation.SET, value))
+
+    def _keep_typing(self) -> None:
+        """Qt would throw an open cell's text away when rows come or go."""
+        if self.state() == self.State.EditingState and (editor := self.focusWidget()):
+            self._is_resetting = True
+            self.commitData(editor)
+            self._is_resetting = False
 
 
 class EntryTable(QWidget):

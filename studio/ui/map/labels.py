@@ -52,7 +52,9 @@ class Labels:
     def _place(self, text: str, middle: float, tops: list[int], owner: Node | None) -> bool:
         metrics = self._painter.fontMetrics()
         width, height = metrics.horizontalAdvance(text) + 4, metrics.height()
-        left = int(middle - width / 2)
+        left, room = int(middle - width / 2), self._painter.window().width()
+        if 0 <= middle <= room:  # the name of an entry in view is not cut off by the edge
+            left = max(min(left, room - width), 0)
         columns = range(left // _GRAIN, (left + width) // _GRAIN + 1)
         for top in tops:
             rows = range((top + 2) // _GRAIN, (top + height - 2) // _GRAIN + 1)

@@ -1,6 +1,6 @@
 """The tree itself. It keeps its open folders, selection and place while the model is rebuilt."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, Qt, Signal
 from PySide6.QtWidgets import QAbstractItemView, QTreeView
@@ -22,6 +22,7 @@ class LoreTree(QTreeView):
     def __init__(self, session: Session, engine: Engine) -> None:
         super().__init__(headerHidden=True, uniformRowHeights=True, indentation=16)
         self.lore = LoreModel(session, engine.tokens, self)
+        self.ids_picked_elsewhere: Callable[[], set[str]] = set  # rows of the selection’s table
         self._session = session
         self._folds: dict[str, bool] = dict(
             session.library.preference(_FOLDS, {})
@@ -56,6 +57,8 @@ class LoreTree(QTreeView):
     def targets(self) -> list[Item]:
         """What a command acts on: the selection, but never anything that a search is hiding."""
         items = self.selected_items()
+        if self.window().focusWidget() is not self and (ids := self.ids_picked_elsewhere()):
+            return [each for item in items for each in (item, *item.walk()) if each.subject.id in ids]
         if not self.lore.search:
             return items
         return [

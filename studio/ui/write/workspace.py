@@ -40,6 +40,7 @@ class WriteWorkspace(QStackedWidget):
             self.addWidget(page)
         self.setProperty("look", "page")
         panel.tree.picked.connect(self._follow_tree)
+        panel.tree.ids_picked_elsewhere = self._ids_picked_in_table
 
     @cached_property
     def entry_page(self) -> EntryPage:
@@ -64,6 +65,12 @@ class WriteWorkspace(QStackedWidget):
     def focus_title(self) -> None:
         if isinstance(page := self.currentWidget(), RecordPage):
             page.focus_title()
+
+    def _ids_picked_in_table(self) -> set[str]:
+        page = self.currentWidget()
+        if isinstance(page, ContainerPage | BulkPage) and page.table.isVisible():
+            return {entry.id for entry in page.table.grid.selected_entries()}
+        return set()
 
     def _added(self, page: W) -> W:
         self.addWidget(page)
