@@ -18,7 +18,7 @@ from studio.tokens.errors import FetchCancelled
 from studio.tokens.hub import download_from_hub
 from studio.tokens.tokenizer import well_formed
 
-MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+MODEL = "Xenova/all-MiniLM-L6-v2"  # the ONNX build of the sentence-transformers model
 FILES = ("tokenizer.json", "onnx/model.onnx")
 MEGABYTES = 90
 RUNTIME = "onnxruntime>=1.19,<2"  # the `embeddings` extra

@@ -19,6 +19,8 @@ PARTS = (
     "limits.refusing",
     "limits.opening",
     "keeping.history_and_merging",
+    "recalling.ten_thousand_memories",
+    "ledger.sliding",
 )
 
 

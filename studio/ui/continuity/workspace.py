@@ -34,8 +34,8 @@ class ContinuityWorkspace(QFrame):
         self._session, self._engine = session, engine
         self.focus = StoryFocus(session)
         self.commands = StoryCommands(session, self.focus, self)
-        self.menu = self._make_menu()
         self.memory_commands = MemoryCommands(session, self)
+        self.menu = self._make_menu()
         self.bar = StoryBar(session, self.focus, self.menu)
         self.view_tabs = QTabBar(expanding=False)  # the workbench shows it beside its own tabs
         self.view_tabs.setProperty("look", "segments")
@@ -91,6 +91,8 @@ class ContinuityWorkspace(QFrame):
             action(self, "Scenes from a &chat…", commands.scenes_from_chat, icon_name="chats"),
             None,
             *LedgerCommands(self._session, self.focus, self).actions(),
+            None,
+            *self.memory_commands.menu_actions,
             None,
             action(self, "New m&ind…", lambda: self._minds().commands.add(), icon_name="brain"),
             action(self, "Export the mind to Infinite &Worlds…", lambda: self._minds().commands.export()),

@@ -13,7 +13,7 @@ from studio.ui.continuity.memories.view import BOARD, MemoriesView
 from studio.ui.session import Session
 from studio.ui.settings import Settings
 from studio.ui.widgets.banner import News
-from studio.ui.widgets.basics import action, delay, fill_menu
+from studio.ui.widgets.basics import action, delay
 from studio.ui.widgets.dialogs import ask_choice, ask_files, ask_folder
 from studio.workflows import memory_files, stories
 
@@ -30,9 +30,7 @@ class MemoryCommands(QObject):
             action(self, "New memory", self._new, icon_name="notebook"),
             action(self, "Export memories for Tavern Harness…", lambda: start(self._export())),
         )
-        fill_menu(
-            workspace.menu,
-            None,
+        self.menu_actions = (
             self._needs_story[0],
             action(self, "Import Tavern Harness memories…", lambda: start(self._import())),
             self._needs_story[1],

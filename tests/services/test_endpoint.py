@@ -1,0 +1,72 @@
+import pytest
+
+from studio.services.endpoint import Endpoint, EndpointCancelled, EndpointError, clean_address
+from tests.scripted_endpoint import HANG, scripted_endpoint
+
+KEY = "sk-not-a-real-key"
+
+
+def post(server, cancelled=None, **options):
+    return Endpoint(server.address, **{"key": KEY, "first_wait": 0, **options}).post(
+        "x", {"a": "é"}, cancelled
+    )
+
+
+def test_passing_failures_are_retried():
+    script = (
+        (429, {}, {"Retry-After": "0"}),
+        (503, b"", {"Retry-After": "Wed, 21 Oct 2015 07:28:00 GMT"}),
+        (200, [1], {}),
+    )
+    with scripted_endpoint(*script) as server:
+        assert post(server, first_wait=999) == [1]  # so it is the server's wait that counts
+    assert server.requests == [("/v1/x", f"Bearer {KEY}", {"a": "é"})] * 3
+
+
+@pytest.mark.parametrize(
+    ("step", "tries", "words"),
+    [
+        ((401, {"error": {"message": f"Bad key {KEY}"}}, {}), 1, "refused the key"),
+        ((400, {"error": {"message": f"Too long, {KEY}"}}, {}), 1, "Too long, [key]"),
+        ((404, {"error": "model not found"}, {}), 1, "model not found"),
+        ((429, {}, {"Retry-After": "3600"}), 1, "Try again in 3,600 seconds"),
+        ((500, b"<html>oops", {}), 4, "failed (500)"),
+        ((307, b"", {"Location": "/elsewhere"}), 1, "has moved"),
+        ((200, b"<html>", {}), 1, "did not answer in JSON"),
+        ((200, b"{", {"Content-Length": 99}), 1, "broke off"),
+    ],
+)
+def test_a_failure_names_its_cause_and_never_the_key(step, tries, words):
+    with scripted_endpoint(*[step] * 9) as server, pytest.raises(EndpointError) as raised:
+        post(server)
+    assert words in str(raised.value)
+    assert KEY not in f"{raised.value} {Endpoint(server.address, KEY)}"
+    assert len(server.requests) == tries
+
+
+def test_silence_times_out_and_a_stopped_server_is_named():
+    with scripted_endpoint(HANG) as server, pytest.raises(EndpointError, match=r"within 0\.2 seconds"):
+        post(server, answer_seconds=0.2)
+    with pytest.raises(EndpointError, match="could not be reached"):
+        post(server)
+
+
+@pytest.mark.parametrize("step", [HANG, (429, {}, {"Retry-After": "59"})])
+def test_cancelling_ends_a_request_or_a_wait(step):
+    with scripted_endpoint(step) as server, pytest.raises(EndpointCancelled):
+        post(server, lambda: bool(server.requests))
+    assert len(server.requests) == 1
+
+
+def test_a_mangled_key_is_not_sent():
+    with scripted_endpoint() as server, pytest.raises(EndpointError, match="Paste it again"):
+        post(server, key="sk-…")
+    assert not server.requests
+
+
+def test_addresses_as_people_paste_them():
+    assert clean_address(" http://LOCALHOST:5/v1/embeddings/ ") == "http://localhost:5/v1"
+    for typed in ("", "localhost:5", "http://", "http://localhost:x", f"http://me:{KEY}@localhost", KEY):
+        with pytest.raises(EndpointError) as raised:
+            clean_address(typed)
+        assert KEY not in str(raised.value)
