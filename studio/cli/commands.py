@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import click
 
 from studio import __version__
+from studio.cli.arc import bake_arc
 from studio.cli.check import check
 from studio.cli.convert import convert
 from studio.cli.ledger import show_ledger
@@ -22,7 +23,7 @@ INTERRUPTED = 130
 
 
 @click.group(
-    commands=[simulate, convert, list_entries, check, run_tests, show_ledger],
+    commands=[simulate, convert, list_entries, check, run_tests, show_ledger, bake_arc],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     subcommand_metavar="[SOURCE]... | COMMAND [ARGS]...",
 )

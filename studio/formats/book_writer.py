@@ -113,7 +113,7 @@ def _display_indexes(entries: Sequence[Entry], shown: Sequence[Entry], target: T
     after = count(int(max((index for index in indexes if index is not None), default=-1)) + 1)
     for at, entry in enumerate(entries):
         if indexes[at] is None and not target.is_home_of(entry.carried):
-            indexes[at] = at if entry.carried else max(at, next(after))
+            indexes[at] = at if entry.carried.keys() - {"ours"} else max(at, next(after))
     if all(entries[at] is entry for at, entry in zip(shown_order(indexes), shown, strict=True)):
         return indexes
     places = {entry.id: place for place, entry in enumerate(shown)}

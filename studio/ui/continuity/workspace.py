@@ -97,6 +97,8 @@ class ContinuityWorkspace(QFrame):
             action(self, "New m&ind…", lambda: self._minds().commands.add(), icon_name="brain"),
             action(self, "Export the mind to Infinite &Worlds…", lambda: self._minds().commands.export()),
             None,
+            action(self, "&Bake an arc…", self._bake_an_arc, icon_name="book-bookmark"),
+            None,
             action(self, "&New story", commands.new_story, icon_name="film-strip"),
             action(self, "New story &from a chat…", commands.new_story_from_chat),
             *self._needs_story,
@@ -106,6 +108,11 @@ class ContinuityWorkspace(QFrame):
         view = self.view("Minds")
         assert isinstance(view, MindsView)
         return view
+
+    def _bake_an_arc(self) -> None:
+        from studio.ui.arc.dialog import bake_an_arc  # only when wanted, to keep start-up short
+
+        self._session.tasks.start(bake_an_arc(self, self._session, self._engine, self.focus.line))
 
     def _refresh(self) -> None:
         has_story = self.focus.story is not None

@@ -35,7 +35,7 @@ class Commands:
     def __init__(self, window: QWidget, session: Session) -> None:
         self._window, self._session = window, session
 
-    async def run(self, failure: str, command: Callable[["Commands"], Coroutine[Any, Any, None]]) -> None:
+    async def run(self, failure: str, command: Callable[["Commands"], Coroutine[Any, Any, object]]) -> None:
         try:
             await command(self)
         except Cancelled:
@@ -58,7 +58,8 @@ class Commands:
         chosen = await wait_for(self._window, install.progress, partial(chat_at, install, addresses))
         self._show(await self._bring(install, chosen))
 
-    async def send(self, book_id: str) -> None:
+    async def send(self, book_id: str) -> Sending | None:
+        """What was sent, if anything."""
         install, _ = await connect(self._window, self._session, Install.settings)
         name = ""
         while True:
@@ -70,7 +71,7 @@ class Commands:
             elif answer == MERGE:
                 self._announce(await self._bring(install, BookRef(sending.name)))
             elif answer != SEND or await self._write(sending):
-                return
+                return sending if answer == SEND else None
 
     async def unlink(self) -> None:
         link = await asyncio.to_thread(remembered_link)

@@ -1,0 +1,61 @@
+"""`lore-studio arc`."""
+
+from pathlib import Path
+
+import click
+
+from studio.cli.options import PATH
+from studio.cli.output import note, print_notices, printable
+
+
+@click.command("arc")
+@click.argument("path", metavar="SOURCE", type=PATH)
+@click.option("--summary", metavar="FILE", type=PATH, required=True, help="The arc's five-section summary.")
+@click.option("--title", metavar="TITLE", required=True, help="The arc's title.")
+@click.option("--name", metavar="NAME", required=True, help="The persona whose arc it is.")
+@click.option("--char-bound", is_flag=True, help="NAME is a character, not a persona.")
+@click.option(
+    "--with",
+    "others",
+    metavar="NAME",
+    multiple=True,
+    help="Who else chats, and so is no key. Can be repeated.",
+)
+@click.option(
+    "--language",
+    "languages",
+    metavar="CODE",
+    multiple=True,
+    help="Recall phrases in this language too, besides the summary's. Can be repeated.",
+)
+def bake_arc(
+    path: Path,
+    summary: Path,
+    title: str,
+    name: str,
+    char_bound: bool,
+    others: tuple[str, ...],
+    languages: tuple[str, ...],
+) -> None:
+    """Bake a finished arc into a World Info file or a project, in place."""
+    from studio.continuity.arc.languages import language_code
+    from studio.workflows.arcs import ArcRequest, read_summary_file
+    from studio.workflows.arcs_file import bake_into_file
+    from studio.workflows.arcs_project import bake_into_project
+    from studio.workflows.sources import is_meant_as_project
+
+    text, notices = read_summary_file(summary)
+    request = ArcRequest(
+        summary=text,
+        title=title,
+        name=name,
+        for_character=char_bound,
+        other_names=others,
+        languages=[language_code(each) for each in languages],
+    )
+    report, warnings = (bake_into_project if is_meant_as_project(path) else bake_into_file)(path, request)
+    print_notices((summary, notice) for notice in notices)
+    for warning in warnings:
+        note(f"Warning: {warning}")
+    for line in report:
+        print(printable(line))

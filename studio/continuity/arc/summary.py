@@ -1,0 +1,161 @@
+"""A summary's text, read as five lists of items."""
+
+import hashlib
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from studio.continuity.arc.headings import Section, find_headings
+
+SHORTEST, LONGEST = 200, 100_000
+PROMPT = """\
+Pause the story. Summarise the arc that has just ended, in the third person and in the language of the chat. \
+Use exactly these five headings, in English, with one short bullet to a line. Name people, places and things \
+in full, and invent nothing.
+
+## Setting
+Where and when it took place.
+
+## Plot Events
+What happened, in order, each as "Short title: one to three sentences". End with the outcome.
+
+## Character State
+What now holds for each character, each as "Name: ...": bonds, family, home, possessions, lasting conditions.
+
+## World Facts
+What was established about the world.
+
+## Open Threads
+What is still unresolved."""
+
+_BULLET = re.compile(r"\s*(?:[-*+–—](?:\s+|$)|[•●◦▪‣·・]\s*|\(?\d{1,3}(?:[.)]\s+|[、．]\s*))")
+_SUBHEADING = re.compile(r"#+\s*(.+)|\*\*([^*]+?)\*\*|([^.!?]{1,60})[:：]\**")
+_LABELLED = re.compile(r"[^.!?:：,]{1,40}[:：]")
+_ENDED = re.compile(r"[.!?…。！？][\"'”’」*)]*$")
+_SENTENCE_GAP = re.compile(
+    r"(?<!\b[A-Z]\.)(?<!\b(?:Mr|Ms|Dr|St|Mt|Lt)\.)(?<!\bMrs\.)(?<!\bCapt\.)"
+    r"(?:(?<=[.!?])|(?<=[.!?][\"”]))\s+(?![a-z])|(?<=[。！？])(?![」』”])"
+)
+_RUN_IN_NUMBER = re.compile(r"\s\(?\d{1,2}[.)]\s")
+_INVISIBLE = re.compile("[\u200b\ufeff\u2060\x00-\x08\x0e-\x1b]")
+_NOTHING = ("", "none", "na", "nothing", "noneyet")
+_MOST_EVENTS = 12  # of those cut from running prose
+
+
+@dataclass(frozen=True)
+class Summary:
+    sections: Mapping[Section, Sequence[str]]  # every section, perhaps with no items
+    digests: tuple[str, ...]  # a summary that shares one is the same, however it is laid out
+    warnings: tuple[str, ...]
+
+    @property
+    def items(self) -> list[str]:
+        return [item for section in Section for item in self.sections[section]]
+
+
+def essence(text: str) -> str:
+    """Its letters and digits alone, for comparing."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text).casefold())
+
+
+def sentences(text: str) -> list[str]:
+    return [each.strip() for each in _SENTENCE_GAP.split(text) if each.strip()]
+
+
+def read_summary(text: str) -> Summary:
+    text = _INVISIBLE.sub("", unicodedata.normalize("NFC", text))
+    lines = [_tidied(line) for line in text.splitlines() if not line.lstrip().startswith("```")]
+    headings = find_headings(lines)
+    found = {each.section for each in headings.values()}
+    bodies: dict[Section | None, list[str]] = {section: [] for section in (None, *Section)}
+    section = None
+    for row, line in enumerate(lines):
+        if heading := headings.get(row):
+            section = heading.section
+        bodies[section] += ["", heading.rest] if heading else [line]
+    sections = {section: list(_items(bodies[section])) for section in Section}
+    opening = list(_items(bodies[None], labelled=not found))
+    is_whole = len(found) == len(Section)
+    sections[Section.EVENTS] = _events([*(() if is_whole else opening), *sections[Section.EVENTS]])
+    warnings = list(_warnings(text, found, opening if is_whole else ()))
+    read = "\n".join(essence("".join(items)) for items in sections.values())
+    return Summary(sections, (_digest(essence(text)), _digest(read)), tuple(warnings))
+
+
+def _warnings(text: str, found: set[Section], left_out: Sequence[str]) -> Iterator[str]:
+    if (length := len(" ".join(text.split()))) < SHORTEST:
+        yield f"The summary is short: {length} characters, where {SHORTEST} or more are expected."
+    if not found:
+        yield "The summary has none of the five sections, so all of it is read as plot events."
+    elif missing := [section for section in Section if section not in found]:
+        yield f"The summary lacks {len(missing)} of the five sections: {', '.join(missing)}."
+    if left_out:
+        yield f"The text before the first heading is left out: “{left_out[0][:60]}”."
+
+
+def _tidied(line: str) -> str:
+    line = re.sub(r"^\s*>+ ?", "", line)
+    return " " * (len(line) - len(line.lstrip())) + " ".join(line.split())
+
+
+def _items(lines: Sequence[str], *, labelled: bool = True) -> Iterator[str]:
+    """A subheading, such as a character's name, goes before each item under it."""
+    label, label_depth, is_used = "", -1, True
+    for depth, text in _joined(lines):
+        if subheading := _SUBHEADING.fullmatch(text):
+            if labelled and not is_used:
+                yield label
+            label, label_depth, is_used = next(filter(None, subheading.groups())).strip("*:： "), depth, False
+        elif essence(text) not in _NOTHING:
+            if 0 <= label_depth >= depth or not labelled:
+                if labelled and not is_used:
+                    yield label
+                label = ""
+            is_used = True
+            yield f"{label}: {text}" if label else text
+    if labelled and not is_used:
+        yield label
+
+
+def _joined(lines: Sequence[str]) -> list[tuple[int, str]]:
+    """Each item with its bullet's indent, or -1. Lines that an editor wrapped are put together again."""
+    items: list[tuple[int, str]] = []
+    above = ""
+    for line in lines:
+        bullet = _BULLET.match(line)
+        text = line[bullet.end() if bullet else 0 :].strip()
+        if not essence(text):
+            above = ""
+            continue
+        if above and not bullet and _runs_on(above, line, is_in_list=items[-1][0] >= 0):
+            items[-1] = (items[-1][0], f"{items[-1][1]} {text}")
+        else:
+            items.append((len(line) - len(line.lstrip()) if bullet else -1, text))
+        above = text
+    return items
+
+
+def _runs_on(above: str, line: str, *, is_in_list: bool) -> bool:
+    text = line.strip()
+    if _SUBHEADING.fullmatch(above) or text.startswith(("#", "**")) or _LABELLED.match(text):
+        return False
+    return is_in_list or (not _ENDED.search(above) and (text[0].islower() or len(above) > 55))
+
+
+def _events(items: Sequence[str]) -> list[str]:
+    """Running prose is cut at its numbers or sentences. A list stays as it is."""
+    if len(items) == 1 and len(numbered := _RUN_IN_NUMBER.split(items[0])) > 2:
+        return numbered
+    if len(items) > 1:
+        return [event for item in items for event in _grouped(sentences(item), 3)]
+    told = [sentence for item in items for sentence in sentences(item)]
+    return _grouped(told, min(3, 1 + len(told) // _MOST_EVENTS))
+
+
+def _grouped(told: Sequence[str], size: int) -> list[str]:
+    return [" ".join(told[start : start + size]) for start in range(0, len(told), size)]
+
+
+def _digest(text: str) -> str:
+    return hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=8).hexdigest()

@@ -1,0 +1,1 @@
+"""The guided dialog that bakes an arc."""

@@ -1,0 +1,126 @@
+"""Summary, review, report. Nothing is written before the second step is accepted."""
+
+import asyncio
+
+import shiboken6
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from studio.continuity.arc.titles import split_title
+from studio.continuity.scenes import Storyline
+from studio.lore.errors import StudioError
+from studio.ui.arc.input_step import InputStep
+from studio.ui.arc.review_step import ReviewStep
+from studio.ui.arc.sending import send_and_bind
+from studio.ui.engine.engine import Engine
+from studio.ui.history.wide_dialog import WideDialog
+from studio.ui.session import Session
+from studio.ui.widgets.basics import STRETCH, check_box, label, row
+from studio.ui.widgets.dialogs import MessageDialog, answer_of, ask_choice
+from studio.workflows.arcs import Baked, bake, draft_arc
+from studio.workflows.arcs_project import Home, edit_for, memory_of, plan_in
+
+
+class ArcDialog(WideDialog):
+    home: Home
+    baked: Baked
+    report: list[str]
+
+    def __init__(self, parent: QWidget, session: Session, engine: Engine, line: Storyline | None) -> None:
+        super().__init__(parent, "Bake an arc")
+        self._session, self._line = session, line
+        self.inputs, self.review = InputStep(session, line), ReviewStep(session, engine)
+        self.heading, self.message = label(look="muted"), label(look="strong", wrap=True)
+        self.remember = check_box("Also keep a memory of the arc", "In the open story’s memories.")
+        self.send = check_box(
+            "Send the book to SillyTavern and bind it there", "You will see what changes there first."
+        )
+        self._steps = QStackedWidget()
+        self._steps.addWidget(self.inputs)
+        self._steps.addWidget(self.review)
+        self._back = self.add_button("Back", lambda: self._go_to(self.inputs), aside=True)
+        self._forward = self.add_accept("Review")
+        options = row(self.remember, self.send, STRETCH, spacing=20)
+        self.fill(self.heading, self._steps, options, self.message, grow=self._steps)
+        self._go_to(self.inputs)
+        self.inputs.said.connect(self._say)
+        self.finished.connect(self.review.stop)
+
+    def accept(self) -> None:
+        if self._steps.currentWidget() is self.inputs:
+            self._session.tasks.start(self._prepare())
+        elif self._bake():
+            super().accept()
+
+    def _go_to(self, step: QWidget) -> None:
+        is_review = step is self.review
+        self._steps.setCurrentWidget(step)
+        self.heading.setText(
+            "Step 2 of 2 · Trim what no longer holds. Nothing is written until you bake."
+            if is_review
+            else "Step 1 of 2 · A finished arc becomes an always-on state and a keyed log of its events."
+        )
+        self._forward.setText("Bake" if is_review else "Review")
+        self._back.setVisible(is_review)
+        self.send.setVisible(is_review)
+        self.remember.setVisible(is_review and self._line is not None)
+        self._say("")
+        (self.review.state if is_review else self.inputs.summary).setFocus()
+
+    def _say(self, text: str, at: QWidget | None = None) -> None:
+        self.message.setText(text)
+        self.message.setVisible(bool(text))
+        if at:
+            at.setFocus()
+
+    async def _prepare(self) -> None:
+        inputs, home = self.inputs, self.inputs.home()
+        if home is None:
+            return self._say("Say whose arc it is.", inputs.name)
+        try:
+            plan = plan_in(self._session.library, home, inputs.request(home))
+        except StudioError as error:
+            return self._say(str(error), inputs.summary)
+        if not split_title(inputs.title.text())[1]:
+            return self._say("Give the arc a title.", inputs.title)
+        if plan.warnings and not await ask_choice(
+            self, "Go on with this?", "\n".join(plan.warnings), "Continue"
+        ):
+            return None
+        if not (hasattr(self, "home") and self.review.plan.inputs == plan.inputs):  # or Back would lose edits
+            draft = await asyncio.to_thread(draft_arc, plan.inputs)
+        else:
+            draft = self.review.draft()
+        if shiboken6.isValid(self) and self.isVisible():
+            self.home = home
+            self.review.show_plan(plan, draft)
+            self._go_to(self.review)
+        return None
+
+    def _bake(self) -> bool:
+        plan, draft = self.review.plan, self.review.draft()
+        if not (draft.keys and draft.state.strip() and draft.log.strip()):
+            self._say("Both entries need some text, and the log needs a key.")
+            return False
+        self.baked = bake(plan, draft, switch_on=self.review.switch_on.isChecked())
+        edit, self.report = edit_for(self.home, self.baked), [*self.baked.report, *self.home.report]
+        if self._line and self.remember.isChecked():
+            scene = self.inputs.last_scene
+            edit = edit.then(memory_of(self._session.library, plan, self._line.story.id, scene and scene.id))
+            self.report.append(f"Kept a memory of it in “{self._line.story.name}”.")
+        if not self._session.apply(edit):
+            self._say("The project could not be written, so nothing was baked.")
+            return False
+        return True
+
+
+async def bake_an_arc(parent: QWidget, session: Session, engine: Engine, line: Storyline | None) -> None:
+    dialog = ArcDialog(parent, session, engine, line)
+    if not await answer_of(dialog):
+        return
+    home, log, lines, sends = dialog.home, dialog.baked.log, dialog.report, dialog.send.isChecked()
+    session.reveal_requested.emit(log.id)
+    if sends:
+        lines.append(await send_and_bind(parent.window(), session, home))
+    report = MessageDialog(parent, "The arc is baked", "\n\n".join(lines), "good")
+    report.add_accept("Done", cancel=False)
+    report.present()

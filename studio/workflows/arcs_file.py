@@ -1,0 +1,85 @@
+"""Bakes an arc into a World Info file. Its JSON is patched, so that nothing else in it is even repaired."""
+
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+from studio.formats import registry, world_info
+from studio.formats.atomic import write_atomic
+from studio.formats.codec import Unreadable
+from studio.formats.decoding import decode_text
+from studio.formats.dialects import WORLD_INFO
+from studio.formats.entry_writer import Target, write_entry
+from studio.formats.files import blaming, file_bytes
+from studio.formats.json_text import Repeating, dump_json, json_part, parse_json
+from studio.formats.notes import Notes
+from studio.lore import fields
+from studio.lore.book import Book, Lorebook
+from studio.lore.entry import Entry
+from studio.lore.errors import StudioError
+from studio.workflows.arcs import ArcRequest, bake, draft_arc, plan_arc, warnings_for
+
+_STATE_FIELDS = (fields.TITLE, fields.CONTENT, fields.CONSTANT, fields.DISABLED, fields.PREVENT_RECURSION)
+
+
+def bake_into_file(path: Path, request: ArcRequest) -> tuple[list[str], list[str]]:
+    """The report and the warnings."""
+    notes = Notes()
+    with blaming(path.name or str(path)):
+        before = file_bytes(path) if os.path.exists(path) else None  # noqa: PTH110 (Path's can raise)
+        document, lorebook, indent = _read(before or b"", path, request.name, notes)
+    try:
+        plan = plan_arc(lorebook, request)
+    except StudioError as error:
+        raise StudioError(f"{path.name}: {error}") from None
+    draft = draft_arc(plan.inputs)
+    baked, entries = bake(plan, draft), document["entries"]
+    if plan.state:
+        changed = (each for each in _STATE_FIELDS if baked.state.get(each) != plan.state.get(each))
+        entries[plan.state.map_key] |= {each.world_info: baked.state.get(each) for each in changed}
+    for entry in (baked.log,) if plan.state else (baked.state, baked.log):
+        _append(entries, entry)
+    warnings = [*map(str, notes.notices()), *warnings_for(plan, draft)]
+    if document.get("originalData"):
+        warnings.append("“originalData”, the copy that SillyTavern puts into exported cards, lacks this arc.")
+    backup = path.with_name(f"{path.name}.bak")
+    if before is not None:
+        write_atomic(backup, before)
+    write_atomic(path, dump_json(document, indent=indent))
+    last = f"Created {path.name}." if before is None else f"The file as it was is in {backup.name}."
+    return [*baked.report, last], warnings
+
+
+def _read(data: bytes, path: Path, name: str, notes: Notes) -> tuple[dict[str, Any], Lorebook, int | None]:
+    """The JSON, the book in it, and the file's indent."""
+    if not data.strip():
+        book = Book(name=f"{' '.join(name.split())} Lore")
+        return {"entries": {}, "name": book.name}, Lorebook(book), 4
+    contents = registry.read_bytes(data, path.name)
+    is_empty = len(contents.lorebooks) == 1 and not (contents.cards or contents.lorebooks[0].entries)
+    wrong = Unreadable(
+        "this is not a World Info file. Convert it with --to world-info or --to project first."
+    )
+    if contents.format != world_info.FORMAT.name and not is_empty:
+        raise wrong
+    text = json_part(decode_text(data, notes))
+    document = parse_json(text, notes)
+    if not isinstance(document, dict) or "entries" not in document:
+        raise wrong
+    entries = document["entries"] = document["entries"] or {}
+    lorebook = contents.lorebooks[0]
+    if not isinstance(entries, dict):
+        raise wrong
+    if isinstance(entries, Repeating) or any(each.map_key not in entries for each in lorebook.entries):
+        raise Unreadable("two entries stand under one number. Convert it with --to world-info to mend that.")
+    indented = re.search(r'[\r\n]([ \t]+)"', text)
+    return document, lorebook, len(indented[1].expandtabs(4)) if indented else None
+
+
+def _append(entries: dict[str, Any], entry: Entry) -> None:
+    uid = int(entry.uid)
+    while str(uid) in entries:  # taken by something that is no entry
+        uid += 1
+    written = write_entry(entry, {"uid": uid}, {}, 0, Target(world_info.FORMAT.name, WORLD_INFO), Notes())
+    entries[str(uid)] = written
