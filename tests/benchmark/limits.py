@@ -19,7 +19,8 @@ TEXT = "The mill grinds salt, and the tide turns its wheel. " * 6
 METER = """
 import resource, subprocess, sys
 code = subprocess.run(sys.argv[1:]).returncode
-print(code, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(code, used.ru_maxrss, used.ru_utime + used.ru_stime)
 """
 
 
@@ -71,7 +72,7 @@ WITHIN = {
 
 
 def _run(name, data, command):
-    """Linux only. Gives the exit code, what was said, the seconds, the megabytes and whether OUT exists."""
+    """Linux only. The exit code, what was said, the cost, whether that is over the target, and if OUT exists."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, name)
         path.parent.mkdir(exist_ok=True)
@@ -91,26 +92,25 @@ def _run(name, data, command):
         started = time.perf_counter()
         done = subprocess.run(line, cwd=folder, capture_output=True, text=True, check=True)
         seconds = time.perf_counter() - started
-        code, kilobytes = map(int, done.stdout.splitlines()[-1].split())
-        return code, done.stderr, seconds, kilobytes / 1024, Path(folder, "out.json").exists()
+        code, kilobytes, busy = map(float, done.stdout.splitlines()[-1].split())
+        cost = f"{seconds:.1f} s ({busy:.1f} s of processor), {kilobytes / 1024:.0f} MB"
+        is_over = seconds > MOST_SECONDS or kilobytes / 1024 > MOST_MEGABYTES
+        return code, done.stderr, cost, is_over, Path(folder, "out.json").exists()
 
 
 def refusing():
     for what, (name, make) in BEYOND.items():
         data = make()
-        code, said, seconds, megabytes, wrote = _run(
-            name, data, ("convert", "out.json", "--to", "world-info")
-        )
+        code, said, cost, is_over, wrote = _run(name, data, ("convert", "out.json", "--to", "world-info"))
         # terva passes over a bad lore file and loads the rest, and so does the import.
         assert "limit" in said or "alias" in said, said
         assert (code, wrote) == ((0, True) if name.endswith(".md") else (2, False)), said
-        over = ", OVER THE TARGET" * (seconds > MOST_SECONDS or megabytes > MOST_MEGABYTES)
-        report(f"Refusing: {what} ({len(data) / 1e6:.1f} MB)", f"{seconds:.1f} s, {megabytes:.0f} MB{over}")
+        report(f"Refusing: {what} ({len(data) / 1e6:.1f} MB)", cost + ", OVER THE TARGET" * is_over)
 
 
 def opening():
     for what, (name, make) in WITHIN.items():
         data = make()
-        code, said, seconds, megabytes, _ = _run(name, data, ("list", "--tokenizer", "estimate"))
+        code, said, cost, _, _ = _run(name, data, ("list", "--tokenizer", "estimate"))
         assert code == 0, said
-        report(f"Listing {what} ({len(data) / 1e6:.0f} MB)", f"{seconds:.1f} s, {megabytes:.0f} MB")
+        report(f"Listing {what} ({len(data) / 1e6:.0f} MB)", cost)

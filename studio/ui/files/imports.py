@@ -23,7 +23,10 @@ from studio.workflows.importing import earlier_import, plan_import, read_for_imp
 from studio.workflows.updating import duplicates_in
 from studio.workflows.wording import counted
 
-_FILTERS = "Lorebooks, cards and chats (*.json *.png *.charx *.jpg *.jpeg *.lorebook *.story *.scenario *.jsonl *.csv *.tsv *.txt);;All files (*)"
+_FILTERS = (
+    "Lorebooks, cards and chats (*.json *.png *.charx *.jpg *.jpeg *.lorebook *.story *.scenario "
+    "*.jsonl *.csv *.tsv *.txt);;All files (*)"
+)
 
 
 class Imports:
