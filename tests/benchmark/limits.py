@@ -72,7 +72,7 @@ WITHIN = {
 
 
 def _run(name, data, command):
-    """Linux only. The exit code, what was said, the cost, whether that is over the target, and if OUT exists."""
+    """Linux only. The exit code, what was said, the cost, whether it is too high, and if OUT exists."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, name)
         path.parent.mkdir(exist_ok=True)
