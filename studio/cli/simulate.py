@@ -154,11 +154,16 @@ def _add_layers(
 
     if not layers_on(replay.profile):
         return
+    import asyncio
+
     from studio.workflows import layers
 
     lengths = [turn["messages"] for turn in turns]
     if request := layers.layer_request(sources.library, chat_id, replay.messages, lengths, replay.profile):
-        gathered = layers.gather(request)
+        queries, notice = asyncio.run(layers.embed_queries(sources.library, request))
+        if notice:
+            note(notice)
+        gathered = layers.gather(request, queries)
         counts = worker.count_tokens(replay.profile.tokenizer, gathered.texts)
         by_turn = gathered.fitted(dict(zip(gathered.texts, counts, strict=True)))
     else:

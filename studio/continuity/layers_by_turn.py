@@ -16,16 +16,15 @@ from studio.continuity.scenes import Storyline
 from studio.lore.chat import Message
 
 Offer = tuple[Piece, ...]  # most wanted first
-RECENT_MESSAGES = 3
 
 
 class Clock:
     """A chat's turns, in a story's time. `turns` says how many visible messages precede each reply."""
 
     def __init__(
-        self, line: Storyline, chat_id: str, messages: Sequence[Message], turns: Sequence[int]
+        self, line: Storyline, chat_id: str, messages: Sequence[Message], turns: Sequence[int], depth: int
     ) -> None:
-        self.line, self._chat_id, self._turns = line, chat_id, turns
+        self.line, self._chat_id, self._turns, self._depth = line, chat_id, turns, depth
         self._visible = [each for each in messages if not each.hidden]
         self._stored = line.chats.get(chat_id, ())
         # A file may have left the project's copy of the chat. The story knows nothing of it from there on.
@@ -45,8 +44,8 @@ class Clock:
 
     @cached_property
     def queries(self) -> list[str]:
-        """Each turn's latest messages."""
-        recent = (self._visible[max(count - RECENT_MESSAGES, 0) : count] for count in self._turns)
+        """Each turn's latest messages, `depth` of them."""
+        recent = (self._visible[max(count - self._depth, 0) : count] for count in self._turns)
         return ["\n".join(each.text for each in messages) for messages in recent]
 
     def first_turn(self, scene_id: str | None, message_id: str | None = None) -> int:
@@ -70,18 +69,30 @@ def summary_offers(clock: Clock, window: int) -> Iterator[Offer]:
         yield tuple(reversed(pieces[max(end - window, 0) : end]))
 
 
-def memory_offers(
-    clock: Clock, index: RecallIndex, most: int, vectors: Mapping[str, bytes]
-) -> Iterator[Offer]:
-    """`vectors` are those of the clock's queries."""
-    arriving: dict[int, list[str | None]] = defaultdict(list)
-    for scene_id in {each.scene_id for each in index.memories}:
-        arriving[clock.first_turn(scene_id)].append(scene_id)
-    known: set[str | None] = set()
-    for turn, query in enumerate(clock.queries):
-        known.update(arriving[turn])
-        found = index.recall(query, vectors.get(query), lambda memory: memory.scene_id in known, most)
-        yield tuple(
+class Recaller:
+    """Keeps its last answers, so that a chat that grows by a turn costs one more recall."""
+
+    def __init__(self, index: RecallIndex) -> None:
+        self._index = index
+        self._answers: dict[tuple[str, bytes | None, frozenset[str | None], int], Offer] = {}
+
+    def offers(self, clock: Clock, most: int, vectors: Mapping[str, bytes]) -> Iterator[Offer]:
+        """`vectors` are those of the clock's queries."""
+        arriving: dict[int, list[str | None]] = defaultdict(list)
+        for scene_id in {each.scene_id for each in self._index.memories}:
+            arriving[clock.first_turn(scene_id)].append(scene_id)
+        known: frozenset[str | None] = frozenset()
+        earlier, answers = self._answers, {}
+        for turn, query in enumerate(clock.queries):
+            known = known.union(arriving[turn]) if arriving[turn] else known
+            asked = (query, vectors.get(query), known, most)
+            answers[asked] = earlier[asked] if asked in earlier else self._recall(*asked)
+            yield answers[asked]
+        self._answers = answers
+
+    def _recall(self, query: str, vector: bytes | None, known: frozenset[str | None], most: int) -> Offer:
+        found = self._index.recall(query, vector, lambda memory: memory.scene_id in known, most)
+        return tuple(
             Piece(each.memory.id, _line(each.memory.text), _why_recalled(each), (rank,))
             for rank, each in enumerate(found)
         )

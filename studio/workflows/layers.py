@@ -1,7 +1,7 @@
 """A story's layers on each turn: gathered, counted by the worker, then fitted to their budgets."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from studio.continuity import layers
@@ -9,8 +9,8 @@ from studio.continuity.layers import Layer, Share
 from studio.continuity.layers_by_turn import (
     Clock,
     Offer,
+    Recaller,
     ledger_offers,
-    memory_offers,
     mind_offers,
     summary_offers,
 )
@@ -18,8 +18,12 @@ from studio.continuity.recall import RecallIndex
 from studio.continuity.records import Entity, Memory, Mind, MindTurn, StateChange
 from studio.continuity.scenes import Storyline
 from studio.lore.chat import Message
+from studio.lore.errors import StudioError
 from studio.lore.profile import Profile
 from studio.project.library import Library
+from studio.services.embeddings import EmbeddingSettings
+from studio.workflows import memory_vectors
+from studio.workflows.memory_recall import MESSAGES_READ
 from studio.workflows.stories import story_of_chat
 
 TurnShares = tuple[Share, ...]  # in the prompt's order
@@ -40,15 +44,11 @@ class LayerRequest:
     changes: tuple[StateChange, ...]
     minds: tuple[Mind, ...]
     mind_turns: tuple[MindTurn, ...]
+    embedding: EmbeddingSettings
+    vectors: Mapping[str, bytes]  # by memory id; empty unless queries may be embedded too
 
     def clock(self) -> Clock:
-        return Clock(self.line, self.chat_id, self.messages, self.turns)
-
-
-@dataclass(frozen=True)
-class Vectors:
-    memories: Mapping[str, bytes] = field(default_factory=dict)  # by id
-    queries: Mapping[str, bytes] = field(default_factory=dict)  # by text
+        return Clock(self.line, self.chat_id, self.messages, self.turns, MESSAGES_READ)
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,7 @@ class Gathered:
     request: LayerRequest
     offers: Mapping[Layer, Sequence[Offer]]
     texts: list[str]  # to be counted
+    recaller: Recaller | None
 
     def fitted(self, counts: Mapping[str, int]) -> list[TurnShares]:
         return list(zip(*(self._shares(layer, counts) for layer in self.offers), strict=True))
@@ -75,6 +76,8 @@ def layer_request(
     story = story_of_chat(library, chat_id) if layers.layers_on(profile) else None
     if story is None:
         return None
+    embedding = EmbeddingSettings.load()
+    by_meaning = profile.get(layers.MEMORIES.switch) and memory_vectors.may_embed(library, embedding)
     return LayerRequest(
         profile=profile,
         line=library.storyline(story.id),
@@ -86,22 +89,44 @@ def layer_request(
         changes=library.inside(StateChange, story.id),
         minds=library.inside(Mind, story.id),
         mind_turns=library.inside(MindTurn, story.id),
+        embedding=embedding,
+        vectors=memory_vectors.stored_vectors(library, story.id, embedding) if by_meaning else {},
     )
 
 
+async def embed_queries(library: Library, request: LayerRequest) -> tuple[dict[str, bytes], str]:
+    """The turns' vectors, by text; or none, and a notice of what went wrong."""
+    if not request.vectors:
+        return {}, ""
+    try:
+        return await memory_vectors.query_vectors(library, request.clock().queries, request.embedding), ""
+    except StudioError as error:
+        return {}, f"Memories are recalled by keywords alone. {error}"
+
+
 def gather(
-    request: LayerRequest, vectors: Vectors | None = None, checkpoint: Callable[[], None] = lambda: None
+    request: LayerRequest,
+    queries: Mapping[str, bytes],
+    checkpoint: Callable[[], None] = lambda: None,
+    earlier: Gathered | None = None,
 ) -> Gathered:
-    """`checkpoint` is called on each turn, and may raise to stop the work."""
-    clock = request.clock()
-    offers: dict[Layer, list[Offer]] = {layer: [] for layer in layers.layers_on(request.profile)}
+    """`checkpoint` is called on each turn, and may raise to stop the work. `earlier` only saves time."""
+    clock, profile, recaller = request.clock(), request.profile, _recaller(request, earlier)
+    sources = {
+        layers.LEDGER: ledger_offers(clock, request.entities, request.changes),
+        layers.SUMMARIES: summary_offers(clock, int(profile.get(layers.WINDOW))),
+        layers.MINDS: mind_offers(clock, request.minds, request.mind_turns),
+    }
+    if recaller:
+        sources[layers.MEMORIES] = recaller.offers(clock, int(profile.get(layers.MOST_MEMORIES)), queries)
+    offers: dict[Layer, list[Offer]] = {layer: [] for layer in layers.layers_on(profile)}
     texts = {layer.heading for layer in offers}
     for layer, by_turn in offers.items():
-        for offer in _offers(layer, request, clock, vectors or Vectors()):
+        for offer in sources[layer]:
             checkpoint()
             by_turn.append(offer)
             texts.update([piece.line for piece in offer], [piece.group for piece in offer])
-    return Gathered(request, offers, list(texts))
+    return Gathered(request, offers, list(texts), recaller)
 
 
 def empty_shares(profile: Profile) -> TurnShares:
@@ -123,12 +148,10 @@ def shares_json(shares: TurnShares) -> dict[str, Any]:
     }
 
 
-def _offers(layer: Layer, request: LayerRequest, clock: Clock, vectors: Vectors) -> Iterator[Offer]:
-    if layer is layers.MEMORIES:
-        index = RecallIndex(request.memories, vectors.memories)
-        return memory_offers(clock, index, int(request.profile.get(layers.MOST_MEMORIES)), vectors.queries)
-    if layer is layers.LEDGER:
-        return ledger_offers(clock, request.entities, request.changes)
-    if layer is layers.SUMMARIES:
-        return summary_offers(clock, int(request.profile.get(layers.WINDOW)))
-    return mind_offers(clock, request.minds, request.mind_turns)
+def _recaller(request: LayerRequest, earlier: Gathered | None) -> Recaller | None:
+    if not request.profile.get(layers.MEMORIES.switch):
+        return None
+    old = earlier.request if earlier and earlier.recaller else None
+    if earlier and old and (old.memories, old.vectors) == (request.memories, request.vectors):
+        return earlier.recaller
+    return Recaller(RecallIndex(request.memories, request.vectors))

@@ -21,6 +21,7 @@ PARTS = (
     "keeping.history_and_merging",
     "recalling.ten_thousand_memories",
     "ledger.sliding",
+    "layering.a_thousand_turns",
 )
 
 

@@ -12,7 +12,7 @@ from studio.ui.engine.background import Background
 from studio.ui.engine.replays import Replays
 from studio.ui.session import Session
 from studio.workflows import layers
-from studio.workflows.layers import LayerRequest, TurnShares
+from studio.workflows.layers import Gathered, LayerRequest, TurnShares
 from studio.workflows.worker.client import Cancelled
 from studio.workflows.worker.protocol import slices
 
@@ -30,8 +30,8 @@ class Layers(QObject):
         self._session, self._background, self._replays = session, background, replays
         self._request: LayerRequest | None = None
         self._task: asyncio.Task[None] | None = None
-        self._counted_by = ""
-        replays.replayed.connect(self._follow)
+        self._gathered: Gathered | None = None  # behind the last answer
+        replays.replayed.connect(self.refresh)
 
     @property
     def are_on(self) -> bool:
@@ -45,7 +45,10 @@ class Layers(QObject):
     def of_turn(self, turn: int) -> TurnShares:
         return self.turns[turn] if 0 <= turn < len(self.turns) else ()
 
-    def _follow(self) -> None:
+    def refresh(self) -> None:
+        """Also for what can change without an edit: how texts are embedded."""
+        if not self._replays.is_current:
+            return
         replay, chat, request = self._replays.request, self._session.stage.chat, None
         if replay and chat and self.are_on:
             turns = [each.messages for each in self._replays.overview.turns]
@@ -74,21 +77,24 @@ class Layers(QObject):
                 raise Cancelled
 
         try:
-            gathered = await asyncio.to_thread(layers.gather, request, None, checkpoint)
+            queries, notice = await layers.embed_queries(self._session.library, request)
+            gathered = await asyncio.to_thread(layers.gather, request, queries, checkpoint, self._gathered)
             counts = await self._count(request.profile.tokenizer, gathered.texts)
             turns = await asyncio.to_thread(gathered.fitted, counts)
         except StudioError as error:
             self._request = None  # so that the next replay tries again
             self._show((), {}, str(error))
         else:
-            self._counted_by = request.profile.tokenizer
-            self._show(turns, counts, "")
+            self._gathered = gathered
+            self._show(turns, counts, notice)
         finally:
             stopped.set()
 
     async def _count(self, tokenizer: str, texts: list[str]) -> dict[str, int]:
         """In the worker, which has the vocabulary loaded; loading it here would stall the window."""
-        known = self.counts if tokenizer == self._counted_by else {}
+        known = (
+            self.counts if self._gathered and self._gathered.request.profile.tokenizer == tokenizer else {}
+        )
         counts = {text: known[text] for text in texts if text in known}
         for batch in slices([text for text in texts if text not in known], _BATCH):
             counts.update(zip(batch, await self._count_batch(tokenizer, batch), strict=True))

@@ -54,6 +54,9 @@ class LayerMeter(QWidget):
         engine.layers.changed.connect(self._refresh)
         engine.replays.turn_changed.connect(self._refresh)
 
+    def showEvent(self, event: QShowEvent) -> None:
+        self._layers.refresh()
+
     def _refresh(self) -> None:
         shares = self.bar.shares = self._layers.present
         tokens, budget = sum(each.tokens for each in shares), sum(each.budget for each in shares)
@@ -73,7 +76,10 @@ class LayersView(QWidget):
         self._layers, self._vocabulary = engine.layers, engine.vocabulary
         self.notice = label(look="muted", wrap=True)
         self.notice.setContentsMargins(12, 8, 12, 4)
-        self.tree = QTreeWidget(columnCount=3, uniformRowHeights=True, headerHidden=True, indentation=14)
+        self.tree = QTreeWidget(columnCount=3)
+        self.tree.setUniformRowHeights(True)
+        self.tree.setHeaderHidden(True)
+        self.tree.setIndentation(14)
         self.tree.setAccessibleName("What the story adds")
         header = self.tree.header()
         header.setStretchLastSection(False)

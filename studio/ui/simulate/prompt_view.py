@@ -12,7 +12,7 @@ from studio.continuity.layers import Share
 from studio.ui.engine.layers import Layers
 from studio.ui.engine.replays import Replays
 from studio.ui.look.symbols import LAYERS
-from studio.ui.look.theme import color, faded
+from studio.ui.look.theme import color
 
 _LONGEST_CONTEXT = 1200  # characters of a card's field or a message; lore is never shortened
 
@@ -55,7 +55,9 @@ def _as_html(blocks: Sequence[Block], shares: Sequence[Share]) -> str:
 
 
 def _layer_row(share: Share) -> str:
-    tint = faded(LAYERS[share.layer].color, 0.18).name(QColor.NameFormat.HexArgb)
+    ink, paper = color(LAYERS[share.layer].color), color("surface")
+    parts = (QColor.red, QColor.green, QColor.blue)  # mixed here, as Qt paints a translucent cell twice
+    tint = QColor(*((part(ink) + 5 * part(paper)) // 6 for part in parts)).name()
     body = f'<div style="white-space:pre-wrap">{html.escape(share.text.rstrip())}</div>'
     return f'<tr><td bgcolor="{tint}"><small><b>Story: {share.layer.name}</b></small>{body}</td></tr>'
 

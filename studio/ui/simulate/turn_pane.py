@@ -65,7 +65,7 @@ class TurnPane(QStackedWidget):
         self.expect_menu = live_menu(self, lambda menu: self.expecting.fill_menu(menu, self.entry_id))
         self.prompt = PromptView(engine.replays, engine.layers)
         self.layers, self.layer_meter = LayersView(session, engine), LayerMeter(engine)
-        self.tabs = QTabBar(expanding=False)
+        self.tabs = QTabBar(expanding=False, usesScrollButtons=False)
         self.tabs.setProperty("look", "segments")
         self.tabs.setAccessibleName("Views of the turn")
 
@@ -109,6 +109,7 @@ class TurnPane(QStackedWidget):
     def _offer_story_tab(self, *, is_on: bool) -> None:
         if is_on != self.tabs.isTabVisible(_STORY_TAB):
             self.tabs.setTabVisible(_STORY_TAB, is_on)
+            self.tabs.updateGeometry()
 
     def _show_next_cut(self) -> None:
         cut = [each.entry_id for each in self.list.verdicts.explanations if each.outcome is Outcome.CUT]

@@ -38,6 +38,7 @@ class ExportDialog(Dialog):
         self.tabs = segments("Tracked item", ("1  Background Mindspace", "2  Immediate Impressions"))
         self.fields = QListWidget()
         self.fields.setAccessibleName("Fields")
+        self.fields.ensurePolished()  # or its rows are measured without their padding
         self.fields.addItems(list(_FIELDS.values()))
         self.fields.setFixedWidth(180)
         self.value = TextBox("The field’s value")

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt
+from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QStyledItemDelegate, QStyleOptionViewItem
 
 from studio.continuity.minds import Question, Step
 from studio.ui.look.icons import icon
@@ -19,11 +19,29 @@ _GONE = Symbol("minus-circle", "faint", "gone")
 Rows = list[tuple[str, Symbol]]
 
 
+class _Wrapping(QStyledItemDelegate):
+    """Qt measures wrapped text without the style sheet's padding, and would cut off a last line."""
+
+    def __init__(self, view: QListWidget) -> None:
+        super().__init__(view)
+        self._view = view
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
+        width = self._view.viewport().width()
+        text = self._view.fontMetrics().boundingRect(
+            0, 0, width - 42, 0, Qt.TextFlag.TextWordWrap, index.data()
+        )
+        return QSize(width, text.height() + 8)
+
+
 class MindList(QFrame):
     def __init__(self, title: str, help: str) -> None:
         super().__init__()
         self.fullness = label(look="muted")
-        self.list = QListWidget(wordWrap=True)
+        self.list = QListWidget()
+        self.list.setWordWrap(True)
+        self.list.setIconSize(QSize(16, 16))
+        self.list.setItemDelegate(_Wrapping(self.list))
         self.list.setAccessibleName(title)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setTextElideMode(Qt.TextElideMode.ElideNone)
@@ -42,7 +60,7 @@ class MindList(QFrame):
             if symbol.text:
                 item.setText(f"{text}  ({symbol.text})")
             if symbol is _GONE:
-                item.setForeground(color("faint"))
+                item.setForeground(color("muted"))
             item.setToolTip(tooltip(text))
             self.list.addItem(item)
 

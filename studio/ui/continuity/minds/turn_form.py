@@ -108,5 +108,5 @@ class TurnForm(QWidget):
     def _choose_verdict(self, replaces: int | None) -> None:
         self._replaces = replaces
         if replaces is not None and not self.promotion.text():
-            self.promotion.show_text(self._question.candidate or "")
+            self.promotion.setText(self._question.candidate or "")
         self._offer_verdicts()

@@ -1,6 +1,6 @@
 """A mind's turns, with the next one in its place among them."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
@@ -15,7 +15,9 @@ class TurnList(QListWidget):
     picked = Signal(object)  # a turn's id, or None for the next turn
 
     def __init__(self) -> None:
-        super().__init__(uniformItemSizes=True)
+        super().__init__()
+        self.setUniformItemSizes(True)
+        self.setIconSize(QSize(16, 16))
         self._ids: list[str | None] = []
         self.setAccessibleName("Turns")
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -23,7 +25,7 @@ class TurnList(QListWidget):
 
     def show_turns(self, line: Storyline, past: MindHistory, next_row: int, turn_id: str | None) -> None:
         rows = [
-            (_symbol(line, step), f"{number}  {step.turn.impression or 'Absent'}", _scene_name(line, step))
+            (_symbol(line, step), f"{number}. {step.turn.impression or 'Absent'}", _scene_name(line, step))
             for number, step in enumerate(past.steps, 1)
         ]
         rows.insert(next_row, (icon("plus-bold", "accent"), "Next turn", "In the present scene"))

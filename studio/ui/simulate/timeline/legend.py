@@ -15,8 +15,9 @@ from studio.ui.look.theme import color, small_font
 
 
 class Legend(QWidget):
-    def __init__(self) -> None:
+    def __init__(self, *, with_outcomes: bool = True) -> None:
         super().__init__()
+        self._outcomes = [*filter(None, Outcome)] if with_outcomes else []
         self._tiers: Sequence[Tier | Layer] = ()
 
     def show_tiers(self, tiers: Sequence[Tier | Layer]) -> None:
@@ -27,7 +28,7 @@ class Legend(QWidget):
         return QSize(40, 18)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        keys: list[Tier | Layer | Outcome] = [*self._tiers, *filter(None, Outcome)]
+        keys: list[Tier | Layer | Outcome] = [*self._tiers, *self._outcomes]
         left = 0
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)

@@ -10,7 +10,7 @@ from studio.ui.look.icons import icon
 from studio.ui.session import Session
 from studio.ui.simulate.timeline.legend import Legend
 from studio.ui.simulate.timeline.verdict_map import VerdictMap
-from studio.ui.widgets.basics import check_box, column, label, row, tool_button
+from studio.ui.widgets.basics import check_box, column, frame, label, row, tool_button
 
 TURN_MS = 700
 
@@ -24,6 +24,11 @@ class Timeline(QWidget):
         self.play_button = tool_button("play", "Play through the turns (Space)", self.toggle_playing)
         self.total = label(look="help")
         self.legend = Legend()
+        self.story_total, self.story_legend = label(look="help"), Legend(with_outcomes=False)
+        story = row(
+            self.story_total, self.story_legend, spacing=12, margins=(48, 0, 12, 0), grow=self.story_legend
+        )
+        self._story_row = frame(story)
         self.silent_too = check_box("All entries", "Also those that never come into play.")
         self.fit = check_box("Fit", "Shrink the map until all of it is in view.")
         self.player = QTimer(self, interval=TURN_MS)
@@ -31,6 +36,7 @@ class Timeline(QWidget):
         self.setLayout(
             column(
                 row(*parts, spacing=12, margins=(8, 2, 12, 0), grow=self.legend),
+                self._story_row,
                 self.map,
                 spacing=0,
                 grow=self.map,
@@ -68,9 +74,7 @@ class Timeline(QWidget):
         self.map.layers = layers = self._layers.turns[: len(overview.turns)]
         self.map.show_overview(overview, silent_too=self.silent_too.isChecked(), fit=self.fit.isChecked())
         used = {tier for turn in overview.turns for tier in turn.tokens_by_tier}
-        self.legend.show_tiers(
-            [*(tier for tier in Tier if tier in used), *(each.layer for each in self._layers.of_turn(0))]
-        )
+        self.legend.show_tiers([tier for tier in Tier if tier in used])
         self.play_button.setEnabled(len(overview.turns) > 1)
         total = figure(sum(turn.tokens for turn in overview.turns))
         if prefix := [turn.prefix_tokens for turn in overview.turns if turn.prefix_tokens]:
@@ -78,9 +82,10 @@ class Timeline(QWidget):
             self.total.setText(f"Tail {total} tokens in all  ·  prefix {cached}")
         else:
             self.total.setText(f"{total} tokens in all")
-        if layers:
-            story = self._vocabulary.figure(sum(share.tokens for shares in layers for share in shares))
-            self.total.setText(f"{self.total.text().replace(' in all', '')}  ·  story {story}")
+        story = self._vocabulary.figure(sum(share.tokens for shares in layers for share in shares))
+        self.story_total.setText(f"{story} more from the story")
+        self.story_legend.show_tiers([share.layer for share in self._layers.of_turn(0)])
+        self._story_row.setVisible(bool(layers))
 
     def _advance(self) -> None:
         self._replays.go_to(self._replays.turn + 1)
