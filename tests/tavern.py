@@ -39,6 +39,7 @@ class Tavern:
         self.put_chat("chats/ada/First night", SAID, world_info="Diary", persona="sam.png")
         self.put_chat("chats/Bo v1.2/Smithy", ["Hm.", "A sword."], speaker="Bo")
         lines = [message("Sam", "The mill, the anvil."), message("Ada", "Mill, anvil."), message("Bo", "So.")]
+        lines[-1]["send_date"] = "June 5, 2023 3:04pm"  # as older versions wrote it
         self.put("group chats/crew-1.jsonl", "\n".join(map(json.dumps, lines)))
         group = {"id": "17", "name": "Crew", "members": ["ada.png", "Bo v1.2.png"], "chats": ["crew-1"]}
         self.put("groups/17.json", group | {"chat_id": "crew-1", "chat_metadata": {"world_info": "Diary"}})

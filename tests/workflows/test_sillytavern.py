@@ -223,3 +223,11 @@ def test_a_new_book_is_sent_under_a_safe_name_and_folders_survive(linked, tavern
     assert not linked.bring("_Up_ here").notices
     assert linked.library.record(moved.id) == moved and not moved.get(fields.DISABLED)
     assert linked.prepare("../Up: here").changes_there == 0
+
+
+def test_a_book_sent_under_another_name_stands_for_that_one(linked):
+    linked.bring("Realm")
+    linked.bring("Forge")
+    linked.send("Realm", "Forge")
+    assert (linked.prepare("Realm").name, linked.prepare("Forge").is_stranger) == ("Forge", True)
+    assert linked.bring("Realm").subject_id == linked.book("Realm (2)").book.id

@@ -66,7 +66,8 @@ class ServerInstall(Install):
             if owner := owners.get(str(row.get("group") or row.get("avatar"))):
                 name = text_at(row, "file_name").removesuffix(".jsonl")
                 chats.append(ChatRef(name, owner, _moment(row.get("last_mes")), text_at(row, "mes")))
-        return chats
+        # The server's own order can differ from that of the last messages.
+        return sorted(chats, key=lambda chat: -(chat.at or 0)) if all(chat.at for chat in chats) else chats
 
     def _read_settings(self) -> bytes:
         answer = self._ask("/api/settings/get", {})

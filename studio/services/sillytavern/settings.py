@@ -25,8 +25,8 @@ FILE_NAME = "settings.json"
 _O200K_MODEL = re.compile(r"(?:openai/)?(?:(?:chat)?gpt-(?:4o|4\.\d|[5-9])|o\d)")
 _CL100K_MODEL = re.compile(r"(?:openai/)?gpt-(?:4|3\.5)")
 # The numbers of the "Tokenizer" list, for text completion.
-_EXACT_TOKENIZERS = {0: "estimate", 1: "gpt2"}
-_LARGE_VOCABULARIES = (2, 12, 13, 15, 16, 17, 18, 19)
+_EXACT_TOKENIZERS = {"0": "estimate", "1": "gpt2"}
+_LARGE_VOCABULARIES = ("2", "12", "13", "15", "16", "17", "18", "19")
 
 
 class NearestTokenizer(NamedTuple):
@@ -106,8 +106,8 @@ class Settings:
             if _O200K_MODEL.match(model):
                 return NearestTokenizer("o200k_base", True)
             return NearestTokenizer("cl100k_base", bool(_CL100K_MODEL.match(model)))
-        number = self._power_user.get("tokenizer")
-        if isinstance(number, int) and number in _EXACT_TOKENIZERS:
+        number = str(self._power_user.get("tokenizer")).removesuffix(".0")
+        if number in _EXACT_TOKENIZERS:
             return NearestTokenizer(_EXACT_TOKENIZERS[number], True)
         return NearestTokenizer("cl100k_base" if number in _LARGE_VOCABULARIES else "gpt2", False)
 

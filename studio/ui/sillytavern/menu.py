@@ -18,7 +18,7 @@ _NOT_OPENED = "Nothing was brought in"
 
 class SillyTavernMenu(QMenu):
     def __init__(self, parent: QWidget, bench: Workbench) -> None:
-        super().__init__("Silly&Tavern", parent)
+        super().__init__("Sill&yTavern", parent)
         self._bench, self._session = bench, bench.session
         browse = action(self, "&Open from SillyTavern…", self._browse, "Ctrl+Shift+O", "link")
         self.update_chat = action(self, "&Update this chat", self._update, "Ctrl+R", "arrow-clockwise")

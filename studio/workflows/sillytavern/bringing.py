@@ -75,7 +75,8 @@ class Bringing:
 
     def _twin(self, name: str, fetched: Fetched) -> Book | None:
         """The same book, imported from a file before there was a link."""
-        namesakes = (each for each in self._library.lorebooks() if each.book.name == name)
+        taken = {each.id for each in self._linked(Book)}
+        namesakes = (e for e in self._library.lorebooks() if e.book.name == name and e.book.id not in taken)
         return next((e.book for e in namesakes if compare(e, lorebook_in(fetched)).reads_the_same), None)
 
     def _add_book(self, name: str, fetched: Fetched) -> str:

@@ -75,8 +75,9 @@ def chat_at(install: Install, addresses: Collection[str]) -> ChatRef:
     )
 
 
-def book_address(install: Install, name: str) -> str:
-    return install.address_of("worlds", f"{name}.json")
+def books_prefix(install: Install) -> str:
+    """What the address of each of its books begins with."""
+    return install.address_of("worlds", "x")[:-1]
 
 
 def parse_book(install: Install, name: str, data: bytes) -> Fetched:

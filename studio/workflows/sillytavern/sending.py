@@ -11,11 +11,12 @@ from studio.lore.errors import StudioError
 from studio.lore.record import Record
 from studio.project.edit import Edit
 from studio.project.library import Library
+from studio.project.records import FileLink
 from studio.services.sillytavern.install import Install
 from studio.workflows.comparing import Difference, compare
 from studio.workflows.exporting import safe_file_stem
 from studio.workflows.pairing import pair_entries
-from studio.workflows.sillytavern.fetching import book_address, lorebook_in, parse_book
+from studio.workflows.sillytavern.fetching import books_prefix, lorebook_in, parse_book
 from studio.workflows.sillytavern.reconciling import note_exchange, reconcile
 from studio.workflows.sillytavern.ties import ties
 
@@ -40,7 +41,17 @@ class Sending:
         # A server writes the JSON in its own way.
         stored = parse_book(self.install, self.name, self.install.read_book(self.name) or self.rendered.data)
         paired = pair_entries(self.library.lorebook(self.book_id).entries, lorebook_in(stored).entries)
-        return note_exchange(self.library, self.book_id, stored, paired), backup
+        edit = note_exchange(self.library, self.book_id, stored, paired)
+        return edit.then(Edit("", remove=self._outdated_ties(stored.address))), backup
+
+    def _outdated_ties(self, address: str) -> list[FileLink]:
+        """One book here stands for one book there."""
+        inside = books_prefix(self.install)
+        return [
+            link
+            for book, link in ties(self.library, Book)
+            if link.path.startswith(inside) and (book.id == self.book_id) != (link.path == address)
+        ]
 
 
 def prepare_sending(install: Install, records: Iterable[Record], book_id: str, name: str = "") -> Sending:
@@ -72,7 +83,7 @@ def prepare_sending(install: Install, records: Iterable[Record], book_id: str, n
 
 
 def _names_there(install: Install, library: Library, book_id: str) -> list[str]:
-    inside = book_address(install, "").removesuffix(".json")
+    inside = books_prefix(install)
     paths = (link.path for book, link in ties(library, Book) if book.id == book_id)
     return [
         path[len(inside) : -len(".json")]

@@ -95,6 +95,8 @@ def take_profile(draft: Draft, haul: Haul) -> str:
         context=settings.prompt_size() or profile.context,
         budget=None,
     )
+    if settings.prompt_size() is None:
+        draft.notices.append(f"SillyTavern’s settings give no prompt size, so it is {profile.context:,}.")
     if link is None or link.content_digest != digest(nearest):
         # A mere likeness is not worth waiting for a download.
         is_usable = nearest.is_exact or catalog.is_available(nearest.name)
