@@ -18,6 +18,7 @@ UNSPACED = (
 # Marks, joiners and skin tones stay with their character.
 _CLINGING = "\u0300-\u036f\u0900-\u0963\u0e31\u0e34-\u0e3a\u0e47-\u0e4e\ufe0f\U0001f3fb-\U0001f3ff"
 _WORD = rf"(?s)(?:[^\W{UNSPACED}][{_CLINGING}]*)+|\s+|.(?:[{_CLINGING}]|\u200d.)*"
+_WORDY = (Kind.TEXT, Kind.KEYS)
 _MOST_COMPARISONS = 400_000_000  # the matcher takes a bit of memory for each
 
 
@@ -86,7 +87,7 @@ def entry_changes(before: JsonObject | None, after: JsonObject | None) -> list[F
         shown = changed_fields(before, after)
     shown = [field for field in shown if field not in (fields.CONTENT, fields.ADD_MEMO)]
     return [
-        FieldChange(field.label, _spoken(field, before), _spoken(field, after), field is fields.CONTENT)
+        FieldChange(field.label, _spoken(field, before), _spoken(field, after), field.kind in _WORDY)
         for field in (*shown, fields.CONTENT)
     ]
 

@@ -13,7 +13,7 @@ from studio.project.project import Project
 from studio.workflows import arranging, exporting, updating
 from studio.workflows.arranging import Spot
 from studio.workflows.comparing import Part, compare
-from studio.workflows.differences import Mark, word_diff
+from studio.workflows.differences import Mark, entry_changes, word_diff
 from studio.workflows.importing import plan_import, read_for_import
 from studio.workflows.merging import merge
 from studio.workflows.pairing import pair_entries
@@ -217,3 +217,9 @@ def test_a_name_and_uids_alone_do_not_make_another_version(project, tmp_path):
     assert update(write_json, card) is not None
     card["data"] |= {"description": "A pirate.", "first_mes": "Ahoy."}
     assert update(write_json, card) is None
+
+
+def test_a_change_of_keys_marks_only_the_keys_that_changed():
+    keys, text = entry_changes({"keys": ["ash", "elm"]}, {"keys": ["ash", "elm", "oak"]})
+    assert keys.is_prose and text.is_prose
+    assert word_diff(keys.before, keys.after) == [(Mark.SAME, "ash, elm"), (Mark.INSERTED, ", oak")]
