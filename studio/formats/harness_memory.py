@@ -15,6 +15,7 @@ from studio.continuity.memory_list import (
     ListSettings,
     by_recency,
     file_id,
+    moment_of,
     stamp,
 )
 from studio.continuity.records import Memory
@@ -52,7 +53,7 @@ def read_config(data: bytes, notes: Notes) -> tuple[ListSettings, JsonObject]:
     """Also its other fields. As in Tavern Harness, what is unreadable or out of range gives the default."""
     config = None
     with suppress(Unreadable):
-        config = parse_json(decode_text(data, notes), notes)
+        config = parse_json(json_part(decode_text(data, notes)), notes)
     if not isinstance(config, dict):
         notes.repair(f"{CONFIG_FILE} is not a JSON object, so the cap is {DEFAULT_CAP}.")
         config = {}
@@ -86,6 +87,9 @@ def _records(text: str, notes: Notes) -> list[tuple[str, Any]]:
 
 def _memory(record: JsonObject, story_id: str, now: str) -> Memory:
     known = {name: record[name] for name in _TEXT_FIELDS if isinstance(record.get(name), str)}
+    for name in ("time", "used", "updated"):  # they are compared as text, so must all be of one form
+        if moment := moment_of(known.get(name, "")):
+            known[name] = stamp(moment)
     return Memory(
         story_id=story_id,
         topic=known.get("topic") or GENERAL,

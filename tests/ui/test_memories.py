@@ -81,6 +81,7 @@ def test_the_board_with_files_in_and_out(studio, tmp_path):
     studio.pick_file(source)
     studio.settle()
     assert (view.board.fill.text(), listed(view)) == ("5 / 5", ["F4", "F3", "F2", "F1", "F0"])
+    assert len({view.table.rowHeight(row) for row in range(5)}) == 1
     studio.type("f1", view.search)
     studio.press(Qt.Key.Key_Return)
     view.search.clear()

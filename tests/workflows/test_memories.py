@@ -127,6 +127,7 @@ def test_keys_leave_out_the_speakers(shelf):
     "data",
     [
         FILE.encode(),
+        FILE.replace("05T00:00:00.000Z", "05 05:30:00+05:30").encode(),
         FILE.replace("\n", "\r\n\r\n").encode("utf-16"),
         json.dumps(LINES[::-1], indent=2).encode("utf-8-sig"),
     ],

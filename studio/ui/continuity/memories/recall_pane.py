@@ -138,6 +138,8 @@ class RecallPane(QFrame):
             self._index = (source, await asyncio.to_thread(RecallIndex, *source))
         index, vector = self._index[1], None
         if vectors and memory_vectors.may_embed(library, settings):
+            if not self.hits:
+                self._show(index.recall(question.text, None, question.allowed), "Comparing meanings…")
             await asyncio.sleep(_PAUSE_SECONDS)
             try:
                 vector = (await memory_vectors.query_vectors(library, [question.text], settings))[

@@ -102,11 +102,13 @@ class MemoryTable(QTableView):
 
     def _replace_rows(self, rows: Sequence[Row]) -> None:
         chosen, scrolled = self.selected(), self.verticalScrollBar().value()
+        for number, row in enumerate(self.memories.rows):
+            if isinstance(row, Heading):  # a row's height outlives a reset
+                self.setRowHeight(number, self.verticalHeader().defaultSectionSize())
         self.memories.beginResetModel()
         self.memories.rows = rows
         self.memories.endResetModel()
         self.clearSpans()
-        self.verticalHeader().setDefaultSectionSize(self.verticalHeader().defaultSectionSize())
         for number, row in enumerate(rows):
             if isinstance(row, Heading):
                 self.setSpan(number, TOPIC, 1, 2)
@@ -154,8 +156,11 @@ class MemoryDelegate(QStyledItemDelegate):
         topics.setAccessibleName("Topic")
         topics.addItems([topic_title(each) for each in dict.fromkeys([*TOPICS, memory.topic])])
         topics.setCurrentText(topic_title(memory.topic))
-        topics.activated.connect(lambda: self.commitData.emit(topics))
+        topics.activated.connect(lambda: self._finish(topics))
         return topics
+
+    def updateEditorGeometry(self, editor: QWidget, option: QStyleOptionViewItem, index: Index) -> None:
+        editor.setGeometry(option.rect.adjusted(0, 2, 0, -2))
 
     def setEditorData(self, editor: QWidget, index: Index) -> None:
         """It was filled when it was made."""
@@ -166,6 +171,11 @@ class MemoryDelegate(QStyledItemDelegate):
             self._memories.edited.emit(memory, TOPIC, topic_named(editor.currentText()))
         elif isinstance(editor, QLineEdit):
             self._memories.edited.emit(memory, TEXT, editor.text())
+
+    def _finish(self, editor: QWidget) -> None:
+        if editor.isVisible():  # an editable box also reports a choice as it closes
+            self.commitData.emit(editor)
+            self.closeEditor.emit(editor)
 
     def _draw_heading(self, painter: QPainter, room: QRect, heading: Heading, role: str) -> None:
         painter.setFont(strong_font())
