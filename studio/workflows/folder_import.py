@@ -18,6 +18,8 @@ from studio.workflows.importing import ReadFile, earlier_import, plan_import, re
 from studio.workflows.wording import counted
 
 _FEW = 12  # a card with its books and chats is imported file by file, so each can be merged or opened
+_FEW_CARDS = 3
+_CARD_ENDINGS = (".png", ".apng", ".charx")
 _ENDINGS = (".json", ".jsonl", ".png", ".apng", ".charx", ".lorebook")
 _JSON_START = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"')
 _TERVA_START = re.compile(rb"(?s)(\xef\xbb\xbf)?\s*---.*\n(keys|constant):")
@@ -108,7 +110,8 @@ class FolderImport:
 
 
 def are_many(paths: Sequence[Path]) -> bool:
-    return len(paths) > _FEW or any(map(_is_plain_folder, paths))
+    are_cards = all(path.suffix.lower() in _CARD_ENDINGS for path in paths)
+    return len(paths) > (_FEW_CARDS if are_cards else _FEW) or any(map(_is_plain_folder, paths))
 
 
 def _rank(file: ReadFile) -> tuple[bool, bool]:

@@ -125,4 +125,4 @@ class Problems(QObject):
 def _blank_entry_made_by(change: Change) -> Entry | None:
     made = [after for before, after in change.pairs if before is None and isinstance(after, Entry)]
     written = (fields.TITLE, fields.KEYS, fields.CONTENT)
-    return made[0] if len(made) == 1 and not any(made[0].get(each) for each in written) else None
+    return made[0] if len(made) == 1 and not any(made[0].values.get(each.name) for each in written) else None
