@@ -102,9 +102,8 @@ def refusing():
     for what, (name, make) in BEYOND.items():
         data = make()
         code, said, cost, is_over, wrote = _run(name, data, ("convert", "out.json", "--to", "world-info"))
-        # terva passes over a bad lore file and loads the rest, and so does the import.
         assert "limit" in said or "alias" in said, said
-        assert (code, wrote) == ((0, True) if name.endswith(".md") else (2, False)), said
+        assert (code, wrote) == (2, False), said
         report(f"Refusing: {what} ({len(data) / 1e6:.1f} MB)", cost + ", OVER THE TARGET" * is_over)
 
 

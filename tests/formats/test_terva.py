@@ -111,9 +111,6 @@ BOMB = "a0: &a0 [x, x, x, x, x, x, x, x]\n" + "".join(
         ("keys: [moth]\nlogic: 2", "“logic: 2” is unknown", "logic: 2"),
         ("keys: [moth", "not YAML at its line", "keys: [moth"),
         ("- moth", "not a set of", "- moth"),
-        ("keys: &k [*k]", "nested too deeply", "keys: &k"),
-        pytest.param("keys: " + "[" * 2000, "nested too deeply", "[[[", id="deep"),
-        pytest.param(BOMB + "keys: *a12", "aliases multiply", "a11: &a11", id="aliases"),
     ],
 )
 def test_a_rejected_file_is_imported_off_and_exported_whole_and_valid(tmp_path, yaml, error, kept):
@@ -124,6 +121,19 @@ def test_a_rejected_file_is_imported_off_and_exported_whole_and_valid(tmp_path, 
     assert "stay off" in export(contents.lorebooks[0], tmp_path / "out")
     written = (tmp_path / "out/moth.md").read_text()
     assert kept in written and "Dust" in written
+
+
+@pytest.mark.parametrize(
+    ("yaml", "error"),
+    [
+        ("keys: &k [*k]", "nested too deeply"),
+        pytest.param("keys: " + "[" * 2000, "nested too deeply", id="deep"),
+        pytest.param(BOMB + "keys: *a12", "aliases multiply", id="aliases"),
+    ],
+)
+def test_a_file_beyond_a_limit_refuses_its_folder_by_name(tmp_path, yaml, error):
+    with pytest.raises(StudioError, match=rf"in moth\.md, .*{error}"):
+        registry.read_file(put(tmp_path / "in", {"moth.md": f"---\n{yaml}\n---\nDust"}))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

@@ -51,6 +51,8 @@ def parse_file(text: str) -> LoreFile:
     parts = split(text)
     try:
         frontmatter = parse_frontmatter(parts.yaml)
+    except yaml_text.BeyondLimit:
+        raise
     except Unreadable as cause:
         return LoreFile(Parts("", "", text), Frontmatter(), Lore(content=trim(text)), str(cause))
     lore = Lore(**frontmatter.fields, content=trim(parts.body))

@@ -25,6 +25,7 @@ from studio.formats.terva.manifest import Manifest, read_manifest, sha256
 from studio.formats.terva.places import Listing, LoreFolder
 from studio.formats.terva.riders import ON_BY_ITSELF
 from studio.formats.terva.writer import EXTRAS, FORMAT, IMPORTED, LORE_JSON_TEXT
+from studio.formats.terva.yaml_text import BeyondLimit
 from studio.lore import fields
 from studio.lore.book import Book, Lorebook
 from studio.lore.contents import Contents, Origin
@@ -118,6 +119,8 @@ class _FolderReading:
         for path, uid in _uids(self._listing.entries, self._manifest).items():
             try:
                 file = parse_file(self._text(path))
+            except BeyondLimit as cause:
+                raise Unreadable(f"in {self._prefix}{path}, {cause}.") from cause
             except Unreadable as cause:
                 self._notes.loss(f"Left out: {cause}", self._prefix + path)
                 continue

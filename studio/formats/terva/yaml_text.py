@@ -20,6 +20,10 @@ _UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 _INDENT_OR_TAB = re.compile(r"(?m)^(\s+)|\t")
 
 
+class BeyondLimit(Unreadable):
+    """No slip of the pen makes such a file, so its whole folder is refused."""
+
+
 class Node(Protocol):
     """What is used of ruamel.yaml's nodes, whose module is loaded only when there is YAML to read."""
 
@@ -33,7 +37,7 @@ class Node(Protocol):
 def compose(text: str) -> Node | None:
     """The first document's tree. An alias is the node that it names, so nothing is multiplied yet."""
     if len(text) > _LONGEST:
-        raise Unreadable(f"the frontmatter is longer than the limit of {_LONGEST:,} characters")
+        raise BeyondLimit(f"the frontmatter is longer than the limit of {_LONGEST:,} characters")
     try:
         root = _compose(text)
     except Unreadable:
@@ -115,7 +119,7 @@ def _compose(text: str) -> Node | None:
     try:
         return next(iter(yaml.compose_all(text)), None)
     except RecursionError:
-        raise Unreadable("the frontmatter is nested too deeply") from None
+        raise BeyondLimit("the frontmatter is nested too deeply") from None
     except (YAMLError, ValueError, OverflowError, AssertionError) as error:
         mark = getattr(error, "problem_mark", None)
         cause = getattr(error, "problem", None) or getattr(error, "reason", None) or "it cannot be read"
@@ -129,7 +133,7 @@ def _check_size(root: Node | None) -> None:
         node, depth = pending.pop()
         size += len(node.value) + 1 if node.id == "scalar" else 10 * len(node.value)
         if size > 2 * _LONGEST or depth > MAX_NESTING:
-            raise Unreadable("the frontmatter is nested too deeply, or its aliases multiply it")
+            raise BeyondLimit("the frontmatter is nested too deeply, or its aliases multiply it")
         if node.id != "scalar":
             inside = node.value if node.id == "sequence" else (each for pair in node.value for each in pair)
             pending += ((each, depth + 1) for each in inside)
