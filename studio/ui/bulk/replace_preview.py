@@ -5,8 +5,9 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QObject, Qt
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
+from studio.ui.look.rows import draw_backdrop
 from studio.ui.look.theme import color
 from studio.ui.tree.model import NO_INDEX, Index
 from studio.workflows.replacing import Replacement
@@ -66,9 +67,7 @@ class ExcerptDelegate(QStyledItemDelegate):
         self._model = model
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        option.widget.style().drawPrimitive(
-            QStyle.PrimitiveElement.PE_PanelItemViewItem, option, painter, option.widget
-        )
+        draw_backdrop(painter, option)
         rect = option.rect.adjusted(8, 0, -4, 0)
         looks = (("muted", ""), ("danger", "danger_soft"), ("good", "good_soft"), ("muted", ""))
         painter.save()

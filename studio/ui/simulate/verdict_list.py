@@ -5,12 +5,13 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractListModel, QItemSelection, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QPainter, QResizeEvent
-from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewItem
 
 from studio.activation.views import Explanation
 from studio.lore.entry import Entry
 from studio.ui.engine.vocabulary import Vocabulary
 from studio.ui.look.icons import draw_icon
+from studio.ui.look.rows import draw_backdrop, draw_line
 from studio.ui.look.symbols import OUTCOMES
 from studio.ui.look.theme import color, small_font, strong_font
 from studio.ui.session import Session
@@ -54,9 +55,7 @@ class VerdictDelegate(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         explanation = self._model.explanations[index.row()]
         symbol = OUTCOMES[explanation.outcome]
-        option.widget.style().drawPrimitive(
-            QStyle.PrimitiveElement.PE_PanelItemViewItem, option, painter, option.widget
-        )
+        draw_backdrop(painter, option)
         top = QRect(
             option.rect.left() + 40,
             option.rect.top() + 5,
@@ -83,13 +82,7 @@ class VerdictDelegate(QStyledItemDelegate):
             (bottom, one_line(explanation.sentence), small_font(), "muted"),
         )
         for rect, text, font, role in lines:
-            painter.setFont(font)
-            painter.setPen(color(role))
-            painter.drawText(
-                rect,
-                _MIDDLE,
-                painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, rect.width()),
-            )
+            draw_line(painter, rect, text, font, role)
         painter.restore()
 
 

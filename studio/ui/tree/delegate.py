@@ -11,6 +11,7 @@ from studio.lore.card import Card
 from studio.lore.entry import Entry
 from studio.ui.engine.engine import Engine
 from studio.ui.look.icons import draw_icon
+from studio.ui.look.rows import draw_backdrop
 from studio.ui.look.symbols import SEVERITIES, TIERS, entry_symbol
 from studio.ui.look.theme import color, small_font, strong_font
 from studio.ui.tree.items import CAST, Item, Shelf
@@ -48,9 +49,7 @@ class RowDelegate(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         item = cast(Item, index.internalPointer())
-        option.widget.style().drawPrimitive(
-            QStyle.PrimitiveElement.PE_PanelItemViewItem, option, painter, option.widget
-        )
+        draw_backdrop(painter, option)
         rect = option.rect.adjusted(2, 0, -10, 0)
         painter.save()
         icon_name, role = self._icon_of(item)

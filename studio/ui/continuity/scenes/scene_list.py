@@ -7,18 +7,16 @@ from PySide6.QtGui import QDropEvent, QPainter
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QListWidget,
-    QStyle,
     QStyledItemDelegate,
     QStyleOptionViewItem,
 )
 
 from studio.continuity.scenes import Storyline
 from studio.ui.look.icons import draw_icon
-from studio.ui.look.theme import color, small_font, strong_font
+from studio.ui.look.rows import draw_backdrop, draw_line
+from studio.ui.look.theme import small_font, strong_font
 from studio.ui.tree.model import Index
 from studio.workflows.wording import one_line
-
-_MIDDLE = Qt.AlignmentFlag.AlignVCenter
 
 
 class SceneList(QListWidget):
@@ -72,9 +70,7 @@ class SceneDelegate(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         assert self._list.line is not None
         scene = self._list.line.scenes[index.row()]
-        option.widget.style().drawPrimitive(
-            QStyle.PrimitiveElement.PE_PanelItemViewItem, option, painter, option.widget
-        )
+        draw_backdrop(painter, option)
         top = QRect(
             option.rect.left() + 38,
             option.rect.top() + 6,
@@ -106,11 +102,5 @@ class SceneDelegate(QStyledItemDelegate):
                 "muted" if scene.summary else "faint",
             ),
         ):
-            painter.setFont(font)
-            painter.setPen(color(role))
-            painter.drawText(
-                rect,
-                _MIDDLE,
-                painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, rect.width()),
-            )
+            draw_line(painter, rect, text, font, role)
         painter.restore()
