@@ -1,5 +1,6 @@
 """A ledger as CSV: a row for each change."""
 
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -65,6 +66,8 @@ def _read(source: Source) -> Contents:
     table: Table = source.document
     if missing := [name for name in _HEADERS if name not in table.places]:
         raise Unreadable(f"the header row has no column “{missing[0]}”. {_NEEDED}")
+    if not table.rows:
+        source.notes.info("The ledger has a header row and no changes.")
     reading = _Reading(table, Story(name=source.stem))
     for row in table.rows:
         reading.take(row)
@@ -94,7 +97,7 @@ class _Reading:
             entity_id=self._entity(entity).id,
             category=_word(category, _CATEGORIES, "is not a category", ", ".join(Category)),
             verb=_word(change, _VERBS, "is not a kind of change", ", ".join(Verb)),
-            value=value.text,
+            value=_composed(value.text),
         )
         if not folded(made.value) and made.verb != Verb.SET:
             raise Unreadable(
@@ -123,7 +126,12 @@ class _Reading:
 def _name(cell: Cell, what: str) -> str:
     if not folded(cell.text):
         raise Unreadable(f"line {cell.line:,} names no {what}. Fill in the cell, or delete the row.")
-    return " ".join(cell.text.split())
+    return _composed(" ".join(cell.text.split()))
+
+
+def _composed(text: str) -> str:
+    """macOS may store an accent apart from its letter."""
+    return unicodedata.normalize("NFC", text)
 
 
 def _word(cell: Cell, known: Mapping[str, T], fault: str, choices: str) -> T:
@@ -135,7 +143,7 @@ def _word(cell: Cell, known: Mapping[str, T], fault: str, choices: str) -> T:
 def _with_kinds(entities: Mapping[str, Entity], changes: list[StateChange]) -> list[Entity]:
     """What is held is an object, and where someone is is a place, unless it thinks or feels."""
     people = {each.entity_id for each in changes if each.category in _OF_PEOPLE}
-    kinds = {}
+    kinds: dict[str, EntityKind] = {}
     for category, kind in ((Category.LOCATION, EntityKind.PLACE), (Category.POSSESSION, EntityKind.OBJECT)):
         kinds |= {folded(each.value): kind for each in changes if each.category == category}
     return [

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from studio.continuity.records import StateChange
+from studio.continuity.records import Entity, StateChange
 from studio.lore.book import Book
 from studio.lore.card import Card
 from studio.lore.chat import Chat
@@ -114,8 +114,8 @@ class Imports:
         )
         if isinstance(card, Card):
             self._session.choose_card(card)
-        change = next((each for each in reversed(edit.put) if isinstance(each, StateChange)), None)
-        if subject := book or card or change:
+        in_ledger = (each for each in reversed(edit.put) if isinstance(each, Entity | StateChange))
+        if subject := book or card or next(in_ledger, None):
             self._session.reveal_requested.emit(subject.id)
         if chat:
             self._session.choose(chat_id=chat.id)

@@ -102,7 +102,7 @@ class ChangeList(QFrame):
             "Continuity problem" * (change.id in self.slips),
             "The text has changed since" * self._is_stale(change),
             change.model and f"Written by {change.model}",
-            f"“{change.passage}”" if change.passage else message and f"{message.name}: {message.text}",
+            f"“{change.passage}”" if change.passage else f"{message.name}: {message.text}" if message else "",
         )
         return " · ".join(filter(None, parts)) or "Yours"
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
-from studio.continuity.ledger import Ledger, folded
+from studio.continuity.ledger import LISTS, Ledger, folded
 from studio.continuity.records import Category, Entity, Scene, StateChange, Verb
 from studio.formats.ledger_csv import read_ledger_file
 from studio.lore.book import Book
@@ -53,7 +53,7 @@ class LedgerCommands:
                 scene_id=scene.id,
                 entity_id=cell[0].id if cell else "",
                 category=cell[1] if cell else Category.LOCATION,
-                verb=Verb.SET,
+                verb=Verb.ADD if cell and cell[1] in LISTS else Verb.SET,
                 value="",
             )
             self._ask(self._change_form(start), lambda edit: self._apply_and_show(edit, StateChange))

@@ -179,9 +179,10 @@ class _Cells(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         grid, category, area = self._grid, CATEGORIES[index.column()], option.rect
-        values, mark = grid.cells.values(index), grid.cells.mark(index)
+        values, is_changed = grid.cells.values(index), bool(grid.cells.changes(index))
+        mark = grid.cells.mark(index) if is_changed else None
         painter.save()
-        if grid.cells.changes(index):
+        if is_changed:
             painter.fillRect(area, faded(category, 0.07))
         painter.setPen(color("border"))
         painter.drawLine(area.bottomLeft(), area.bottomRight())

@@ -1,8 +1,10 @@
 """Which entities and changes are listed, and in what order."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum
+from functools import lru_cache
 
 from studio.continuity.ledger import Ledger, folded
 from studio.continuity.records import Category, Entity, EntityKind, StateChange
@@ -29,10 +31,7 @@ class Listing:
             for each in ledger.entities.values()
             if self.kind in (None, each.kind)
             and (each.id in changed or not self.only_changed)
-            and (
-                not self.words
-                or self._finds([*each.aliases, each.name, ledger.describe(each.id, number + 1)])
-            )
+            and all(_holds(ledger, each, word, number + 1) for word in self.words)
         ]
 
         def rank(entity: Entity) -> tuple[int, str]:
@@ -62,3 +61,22 @@ class Listing:
     def _finds(self, texts: Iterable[str]) -> bool:
         text = " ".join(map(folded, texts))
         return all(word in text for word in self.words)
+
+
+def _holds(ledger: Ledger, entity: Entity, word: str, scene_count: int) -> bool:
+    if any(word in folded(name) for name in (entity.name, *entity.aliases)):
+        return True
+    cells = _cells_with(ledger, word).get(entity.id, ())
+    return any(
+        word in folded(value) for each in cells for value in ledger.values(entity.id, each, scene_count)
+    )
+
+
+@lru_cache(maxsize=6)
+def _cells_with(ledger: Ledger, word: str) -> dict[str, set[Category]]:
+    """Those that ever hold the word, so that the slider need not look through the rest."""
+    cells = defaultdict(set)
+    for each in ledger.changes():
+        if word in folded(each.value):
+            cells[each.entity_id].add(each.category)
+    return cells

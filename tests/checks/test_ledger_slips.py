@@ -1,0 +1,61 @@
+import pytest
+
+from studio.checks.ledger_slips import find_slips
+from tests.continuity.ledgers import ledger_in, library_of
+
+ROWS = "2,Ada,activity,set,rowing"
+SLIPS = [
+    ("dead-acting", ["1,Ada,status,set,Dead", ROWS, "2,Ada,emotional,set,glad"]),
+    ("dead-acting", ["1,Ada,status,add,killed by the tide", "2,Ada,possession,add,oar"]),
+    ("never-held", ["1,Ada,possession,remove,key"]),
+    (
+        "never-held",
+        ["1,Ada,possession,add,key", "2,Ada,possession,remove,key", "3,Ada,possession,remove,key"],
+    ),
+    (
+        "two-holders",
+        ["1,Ada,possession,add,brass key", "2,Bo,possession,add,the Brass Key", "3,Bo,possession,add,oar"],
+    ),
+    ("two-holders", ["1,Ada,possession,add,the sword", "1,Bo,possession,add,the sword"]),
+    ("two-holders", ["1,Sword,status,set,keen", "1,Ada,possession,add,sword", "2,Bo,possession,set,sword"]),
+    ("two-places", ["1,Ada,location,set,quay", "2,Ada,location,add,reef", "3,Ada,status,set,wet"]),
+]
+SOUND = [
+    *(
+        [f"1,Ada,status,set,{status}", ROWS]
+        for status in (
+            "not dead",
+            "presumed dead",
+            "dead tired",
+            "undead",
+            "left for dead",
+            "killed the guard",
+            "dead?",
+        )
+    ),
+    ["1,Ada,status,set,dead", "2,Ada,activity,set,rowing", "2,Ada,status,set,alive"],
+    ["1,Ada,status,set,dead", "2,Ada,status,add,revived", "3,Ada,activity,set,rowing"],
+    ["1,Ada,status,set,dead", "1,Ada,activity,set,fighting"],
+    ["1,Ada,status,set,dead", "2,Ada,location,set,crypt", "2,Ada,posture,set,lying", "2,Ada,activity,set,"],
+    ["1,Ada,possession,add,key", "2,Bo,possession,add,key", "2,Ada,possession,remove,KEY"],
+    ["1,Ada,possession,add,key", "2,Bo,possession,add,key", "2,Ada,possession,set,map"],
+    ["1,Ada,possession,add,key", "1,Ada,possession,remove,key"],
+    *(
+        [f"1,Ada,possession,add,{thing}", f"1,Bo,possession,add,{thing}"]
+        for thing in ("sword", "coins", "a key", "3 gold")
+    ),
+    ["1,Ada,location,set,quay", "1,Ada,location,set,reef"],
+    ["1,Ada,location,set,quay", "2,Ada,location,add,reef", "2,Ada,location,remove,quay"],
+    ["1,Ada,location,set,the inn", "1,Ada,location,add,the inn's cellar"],
+    ["1,Inn,location,set,Harbour", "1,Ada,location,set,harbour", "1,Ada,location,add,inn"],
+]
+
+
+@pytest.mark.parametrize(("rule", "rows"), SLIPS)
+def test_a_slip_is_reported_once(rule, rows):
+    assert [each.rule for each in find_slips(ledger_in(library_of(*rows)))] == [rule]
+
+
+@pytest.mark.parametrize("rows", SOUND)
+def test_a_sound_story_is_left_alone(rows):
+    assert find_slips(ledger_in(library_of(*rows))) == []
