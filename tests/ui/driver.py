@@ -129,7 +129,8 @@ class Driver:
             actions = [*menu.actions(), *menu.findChildren(QAction)]
         else:
             actions = [each for top in self.window.menuBar().actions() for each in top.menu().actions()]
-        action = next(each for each in actions if each.text().replace("&", "").startswith(text))
+        alike = [each for each in actions if each.text().replace("&", "").startswith(text)]
+        action = next((each for each in alike if each.text().replace("&", "") == text), alike[0])
         assert action.isEnabled(), text
         action.trigger()
 
