@@ -146,6 +146,7 @@ def test_binding_touches_no_other_setting(install, tavern):
     [
         ("/", (401, b""), "asks for a user name and password"),
         ("/", (403, b"<p>Add your address to the whitelist"), "whitelist shuts this computer out"),
+        ("/", (403, b""), "whitelist shuts this computer out"),
         ("/", (403, b"Forbidden"), "forbids access"),
         ("/api", (403, b"Forbidden"), "user accounts enabled"),
         ("/", (200, b"<html>A blog</html>"), "it is not SillyTavern"),

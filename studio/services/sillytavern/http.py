@@ -141,7 +141,8 @@ class Connection:
                 f"the server redirects to {target}, and the studio follows no redirect. If SillyTavern is "
                 "there, give that address."
             )
-        if status == 403 and b"whitelist" in page:
+        # On an install's first start, that page is empty.
+        if status == 403 and (b"whitelist" in page or not (page or self._token)):
             return self._error(
                 "SillyTavern’s whitelist shuts this computer out. Add its IP address under “whitelist” "
                 "(or the host’s name under “hostWhitelist”) in config.yaml, and restart SillyTavern."

@@ -58,7 +58,7 @@ class SillyTavernMenu(QMenu):
     def _unlink(self) -> None:
         self._start("The link was not forgotten", lambda commands: commands.unlink())
 
-    def _start(self, failure: str, command: Callable[["Commands"], Coroutine[Any, Any, None]]) -> None:
+    def _start(self, failure: str, command: Callable[["Commands"], Coroutine[Any, Any, object]]) -> None:
         from studio.ui.sillytavern.commands import Commands
 
         commands = Commands(self._bench, self._session)
