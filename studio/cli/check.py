@@ -1,5 +1,6 @@
 """`lore-studio check`."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,7 +14,7 @@ from studio.lore.profile import Host
 from studio.lore.tiers import Tier
 
 if TYPE_CHECKING:
-    from studio.checks.findings import Findings
+    from studio.checks.findings import Findings, Line
     from studio.workflows.sources import Sources
 
 FOUND_ERRORS = 1
@@ -49,6 +50,7 @@ def check(
     **profile_options: Any,
 ) -> int:
     """List problems in lore. Exits 1 if any is an error."""
+    from studio.checks.findings import Line
     from studio.checks.problem import Severity
     from studio.continuity.records import Story
     from studio.workflows.source_check import check_sources, hosts_of, stage_of
@@ -69,13 +71,13 @@ def check(
         note("There is no lorebook to check.")
     findings = check_sources(sources, stage, judged)
     if as_json:
-        print_json(_rows(sources, findings))
+        print_json(_rows(sources, [Line([each]) for line in findings.lines for each in line.problems]))
     else:
         _print_findings(sources, findings)
     return FOUND_ERRORS if findings.counts[Severity.ERROR] else 0
 
 
-def _rows(sources: "Sources", findings: "Findings") -> list[dict[str, Any]]:
+def _rows(sources: "Sources", lines: "Sequence[Line]") -> list[dict[str, Any]]:
     from studio.workflows.checking import container_name, subject_name
     from studio.workflows.source_check import file_paths
 
@@ -87,9 +89,8 @@ def _rows(sources: "Sources", findings: "Findings") -> list[dict[str, Any]]:
             "book": container_name(library, line.first),
             "entry": subject_name(library, line.first),
             "message": _with_path(line.message, paths.get(line.first.subject_id, "")),
-            "entries": [subject_name(library, each) for each in line.problems if each.entry_id],
         }
-        for line in findings.lines
+        for line in lines
     ]
 
 
@@ -101,7 +102,7 @@ def _print_findings(sources: "Sources", findings: "Findings") -> None:
     from studio.workflows.checking import summary_of
     from studio.workflows.wording import one_line
 
-    for row in _rows(sources, findings):
+    for row in _rows(sources, findings.lines):
         place = " › ".join(one_line(name, 60) for name in (row["book"], row["entry"]) if name)
         print(printable(f"{row['severity']}: {place}: {row['message']} [{row['rule']}]"))
     silenced = f" ({len(findings.silenced):,} silenced)" if findings.silenced else ""
