@@ -128,7 +128,8 @@ def _fresh_variable(mind: Mind, title: str, taken: Collection[object]) -> str:
 
 
 def _positions(items: Sequence[Item], found: Sequence[int]) -> list[int]:
-    held = [item.get("positionInList") for item in items]
+    spelled = (re.fullmatch(r"(\d{1,9})(\.0+)?", str(item.get("positionInList"))) for item in items)
+    held = [int(each[1]) if each else None for each in spelled]
     end = max([len(items), *(each + 1 for each in held if isinstance(each, int))])
     own = sorted({each for row in found if isinstance(each := held[row], int)})
     return [*own, end, end + 1][:2]

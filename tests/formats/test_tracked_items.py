@@ -88,6 +88,11 @@ def test_merging_keeps_the_world_and_replaces_an_earlier_pair(tmp_path):
     assert "$background_mindspace_oda_2.count() < 9" in after[1]["updateInstructions"]
 
 
+@pytest.mark.parametrize(("position", "following"), [(4.0, 5), ("4", 5), (None, 1)])
+def test_the_pair_follows_a_position_however_it_is_spelled(position, following):
+    assert merged_items(ODA, [PURSE | {"positionInList": position}])[1]["positionInList"] == following
+
+
 def test_a_pair_copied_by_hand_keeps_its_ids_and_is_put_in_order():
     mindspace, impressions = tracked_items(ODA)
     impressions |= {"id": "Hand1", "positionInList": 0, "initialValue": "- Cold.", "mine": True}
