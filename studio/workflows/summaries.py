@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from studio.continuity.records import Story
 from studio.formats import registry
 from studio.formats.format import Rendered
 from studio.lore.book import Lorebook
@@ -22,6 +23,7 @@ def summary_of(contents: Contents, verb: str, chats: Sequence[str] | None = None
     found = [
         *(f"the card “{card.name}”" for card in contents.cards),
         *map(_book_phrase, contents.lorebooks),
+        *(f"the story “{each.name}”" for each in contents.story if isinstance(each, Story)),
         *(chats if len(chats) <= _MOST_NAMED else [counted(len(chats), "chat")]),
     ]
     repairs = sum(notice.kind is NoticeKind.REPAIR for notice in contents.notices)
