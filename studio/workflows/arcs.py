@@ -152,8 +152,9 @@ def bake(plan: ArcPlan, draft: ArcDraft, *, switch_on: bool = True) -> Baked:
         .with_value(fields.KEYS, list(draft.keys))
         .with_value(fields.SELECTIVE, True)
     )
+    done = "Updated" if plan.state else "Created"
     report = (
-        f"{'Updated' if plan.state else 'Created'} “{state.label}”: {counted(word_count(draft.state), 'word')}.",
+        f"{done} “{state.label}”: {counted(word_count(draft.state), 'word')}.",
         f"Added “{log.label}”: {counted(word_count(draft.log), 'word')}, {counted(len(draft.keys), 'key')}.",
         f"The book now has {counted(len(lorebook.entries) + (1 if plan.state else 2), 'entry')}.",
     )

@@ -11,7 +11,7 @@ from studio.services.sillytavern.listing import CharacterRef, PersonaRef
 
 
 def bind_there(install: Install, book_name: str, owner: Card | Persona, addresses: Sequence[str]) -> str:
-    """Says what it did. `addresses` are where the owner came from. A persona's other book is never replaced."""
+    """Says what it did. `addresses` are where the owner came from. A persona's other book stays."""
     kind = "character" if isinstance(owner, Card) else "persona"
     cast: Sequence[CharacterRef | PersonaRef]
     cast = install.listing().characters if isinstance(owner, Card) else install.settings().personas()

@@ -98,7 +98,11 @@ def _suggested(text: str, inputs: ArcInputs) -> list[str]:
 
 
 def _labels(inputs: ArcInputs) -> Iterator[str]:
-    """“Oda: limps” under Character State names someone."""
+    """“Oda: limps” under Character State names someone, and a Setting often opens with its place."""
+    for item in inputs.summary.sections[Section.SETTING][:1]:
+        found = re.match(r"(\w+)(?:, (?:an?|the|in|on)\b| is | was |\.?$)", item.replace("*", ""))
+        if found and found[1].istitle():
+            yield found[1]
     for item in inputs.summary.sections[Section.CHARACTERS]:
         found = re.match(r"([^.!?:：(—,]{2,30}?) ?[:：(—]", item.replace("*", ""))
         if found and not any(word[0].islower() or word == "&" for word in found[1].split()):

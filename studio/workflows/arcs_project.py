@@ -52,7 +52,7 @@ def home_for(library: Library, name: str, *, for_character: bool, owner_id: str 
             "Bound",
         )
     else:
-        setup = books.add_book(library, safe_file_stem(f"{name} Lore"), tier, owner.id)
+        setup = books.add_book(library, safe_file_stem(f"{owner.name} Lore"), tier, owner.id)
         lorebook, done = Lorebook(setup.first(Book)), "Created and bound"
     report = (f"{done} the book “{lorebook.book.name}” to the {tier} {owner.name}.",) if setup.put else ()
     if not named:
@@ -101,7 +101,7 @@ def bake_into_project(path: Path, request: ArcRequest) -> tuple[list[str], list[
 
 
 def _book_of(library: Library, owner: Card | Persona) -> Book | None:
-    """A bound book, whatever its name; the one that a card links to; else an unbound one of the owner's name."""
+    """The one that a card links to, or a bound one of any name; else an unbound one of the owner's name."""
     bindings, every = library.bindings(), library.all(Book)
     own = [library.get(Book, each.book_id) for each in bindings if each.owner_id == owner.id]
     if isinstance(owner, Card):

@@ -36,7 +36,7 @@ class ArcDraft:
 
 
 def compose_state(inputs: ArcInputs) -> str:
-    """Nothing of the earlier state is dropped but its heading: only a reader can tell what no longer holds."""
+    """Keeps the earlier state but for its heading: only a reader can tell what no longer holds."""
     sections, earlier = inputs.summary.sections, _without_heading(inputs.earlier_state)
     arc = f"Arc {inputs.number} — {inputs.title}"
     known = {essence(part) for line in earlier.splitlines() for part in (line, *sentences(line))}

@@ -23,7 +23,8 @@ _SYNONYMS = {
     "|escenario|ambientación|cenário|cadre|schauplatz|ambientazione|место действия|场景|場景|背景|舞台|배경",
     Section.EVENTS: "((key|main|major|important|plot|story) )*(event|plot|timeline|happening)"
     "( (summary|point|beat|development|event|so far|log))?|story( so far| beat)?|what happened"
-    "|eventos?( de la trama)?|trama|événement|intrigue|handlung|ereignisse|события|сюжет|情节|剧情|事件|出来事|사건",
+    "|eventos?( de la trama)?|trama|événement|intrigue|handlung|ereignisse|события|сюжет"
+    "|情节|剧情|事件|出来事|사건",
     Section.CHARACTERS: "(current |main )?(character|cast)"
     "( (state|statu|statuse|development|change|update|relationship|condition))*|(state|statu) of character"
     "|current (state|statu)|(estado de los? )?personaje|personnage|personaggi|figuren|charaktere"

@@ -104,8 +104,8 @@ class ArcDialog(WideDialog):
         self.baked = bake(plan, draft, switch_on=self.review.switch_on.isChecked())
         edit, self.report = edit_for(self.home, self.baked), [*self.baked.report, *self.home.report]
         if self._line and self.remember.isChecked():
-            scene = self.inputs.last_scene
-            edit = edit.then(memory_of(self._session.library, plan, self._line.story.id, scene and scene.id))
+            scene_id = self.inputs.last_scene_id
+            edit = edit.then(memory_of(self._session.library, plan, self._line.story.id, scene_id))
             self.report.append(f"Kept a memory of it in “{self._line.story.name}”.")
         if not self._session.apply(edit):
             self._say("The project could not be written, so nothing was baked.")

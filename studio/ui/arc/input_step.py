@@ -11,7 +11,6 @@ from studio.continuity.arc import sources
 from studio.continuity.arc.languages import LANGUAGES
 from studio.continuity.arc.summary import PROMPT
 from studio.continuity.ledger import scene_labels
-from studio.continuity.records import Scene
 from studio.continuity.scenes import Storyline
 from studio.lore.card import Card, Persona
 from studio.lore.chat import Chat
@@ -59,8 +58,9 @@ class InputStep(QWidget):
         self.name.textChanged.connect(self._show_target)
 
     @property
-    def last_scene(self) -> Scene | None:
-        return self._line.scenes[self._span()[1]] if self._line and self.source.value() == _SCENES else None
+    def last_scene_id(self) -> str | None:
+        is_ranged = self.source.value() == _SCENES and self.last.count() > 0
+        return self._line.scenes[self._span()[1]].id if self._line and is_ranged else None
 
     def home(self) -> Home | None:
         owner = self._library.record(str(self.target.value()))
