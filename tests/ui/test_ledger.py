@@ -66,6 +66,8 @@ def test_a_dropped_ledger_is_read_edited_checked_and_written_out(studio):
     studio.press_button("Open the ledger")
     assert continuity.focus.scene.name == "Dawn"
     assert spoken(view) == "oar (new in this scene); brass key; There is a continuity problem here."
+    studio.settle()
+    assert view.history.height() > 100
     studio.press_button("Delete the change")
     studio.wait(lambda: all(each.first.rule != "dead-acting" for each in problems.findings.lines))
 
