@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from studio.checks.words import EVERYDAY, UNSPACED, VERY_COMMON
 from studio.continuity.arc.draft import ArcInputs
@@ -17,7 +18,8 @@ from studio.workflows.links.suggestions import suggest_keys
 MOST_KEYS, _MOST_SUBJECTS = 35, 28
 _WORD = re.compile(r"[^\W_]+")
 _ARTICLE = re.compile(r"^(?:the|an?) ", re.IGNORECASE)
-_OPENER = re.compile(r"(?:^|(?<=[.!?:;] ))([^\W\d_][\w'’-]+)(?: ([^\W\d_][\w'’-]+))?", re.MULTILINE)
+_OPENER = re.compile(r"(?:^|(?<=[.!?:;] ))[^\W\d_][\w-]+(?: [^\W\d_][\w-]+){0,3}", re.MULTILINE)
+_ASKS = ("Will", "May", "Has", "Does", "Whether", "Despite", "Although", "Though")
 _NO_NAME = re.compile(r"(?:ly|ing|ed|ward|wards|while|ever|one|body)$")
 _THING = re.compile(r"\b(?:[Tt]he|[Aa]n?|[Hh]is|[Hh]er|[Tt]heir) (?=([a-z-]{3,}) ([a-z]{3,})\b)")
 _GERMAN_NOUN = r"(?i:\b(?:d(?:er|ie|as|em|en|es)|[dkms]?ein\w*|ihr\w*|im|am|zu[mr]|vom|ins)) (?:[a-zäöü]+ )?"
@@ -39,9 +41,11 @@ def subjects_of(inputs: ArcInputs) -> list[str]:
     text = "\n".join(inputs.summary.items).replace("*", "")
     prose = re.sub(r"(?m)^[^.!?:\n]{1,50}: ", "", text)  # a title's capitals prove nothing
     terms = (_ARTICLE.sub("", each) for each in inputs.terms if len(each.split()) <= 4 and "," not in each)
-    names = [*_suggested(prose, inputs), *_labels(inputs), *_openers(prose)]
+    names = [*_suggested(prose, inputs), *_labels(inputs)]
     if "de" in languages_of(text):  # where every noun has a capital
         names = [name for name in names if " " in name or not re.search(_GERMAN_NOUN + re.escape(name), text)]
+    else:
+        names = [_in_full(name, text) for name in (*names, *_openers(prose)) if name]
     found = _distinct([*terms, *names, *_things(text), *_unspaced_names(text)])
     return [each for each in found if is_fit(each, inputs.own_names)][:_MOST_SUBJECTS]
 
@@ -112,14 +116,20 @@ def _labels(inputs: ArcInputs) -> Iterator[str]:
 def _openers(text: str) -> Iterator[str]:
     """A capital that opens a sentence is a name's if a second follows, or if it comes again."""
     lower_case = set(filter(str.islower, _WORD.findall(text)))
-    for found in _OPENER.finditer(text):
-        first, second = (re.sub("['’]s$", "", word or "") for word in found.groups())
-        if not first.istitle() or first.lower() in EVERYDAY:
+    for found in _OPENER.findall(text):
+        first, *more = [*takewhile(str.istitle, found.split())] or [""]
+        if first in _ASKS or _NO_NAME.search(first):
+            yield " ".join(more)
+        elif not first or first.lower() in EVERYDAY:
             continue
-        if second.istitle() and first == found[1] and not _NO_NAME.search(first):
-            yield f"{first} {second}"
-        elif first.lower() not in lower_case and text.count(first) > 1 and not _NO_NAME.search(first):
-            yield first
+        elif more or (first.lower() not in lower_case and text.count(first) > 1):
+            yield " ".join((first, *more))
+
+
+def _in_full(name: str, text: str) -> str:
+    """“Festival”, where it is only ever the “Festival of Embers”."""
+    longer = re.findall(rf"\b{re.escape(name)} of (?:the )?[A-Z]\w+(?: [A-Z]\w+)?", text)
+    return str(longer[0]) if longer and len(longer) == text.count(name) else name
 
 
 def _things(text: str) -> Iterator[str]:

@@ -122,5 +122,6 @@ def _partners(library: Library, owner: Card | Persona) -> list[str]:
         if owner.id in (chat.card_id, chat.persona_id) or owner.name in (chat.user_name, chat.character_name):
             pair = (library.find(Card, chat.card_id), library.find(Persona, chat.persona_id))
             names += [chat.user_name, chat.character_name, *(each.name for each in pair if each)]
+            names += {each.name for each in library.transcript(chat.id).messages}  # a group has several
     others: Sequence[Card | Persona] = library.all(Persona) if isinstance(owner, Card) else library.all(Card)
     return names if set(names) - {"", owner.name} else [each.name for each in others]

@@ -279,3 +279,9 @@ def test_an_open_project_is_refused(arc):
         result = arc(into=PROJECT)
     assert (result.code, homes()) == (2, {})
     assert "open in another Lore Studio window" in result.err
+
+
+def test_names_are_taken_whole_from_running_prose(arc):
+    arc(text="Events: They met at the Festival of Lamps. Slowly it ended.\nThreads: Will Queen Isolde hear?")
+    assert {"Festival of Lamps", "Queen Isolde"} <= set(entries()["1"]["key"])
+    assert {"Festival", "Slowly", "Will Queen"}.isdisjoint(entries()["1"]["key"])

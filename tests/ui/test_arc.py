@@ -8,7 +8,7 @@ from studio.lore.card import Card, Persona
 from studio.lore.entry import Entry
 from studio.services.sillytavern.folder import FolderInstall
 from studio.services.sillytavern.link import Link, remember_link
-from studio.ui.arc.dialog import ArcDialog
+from studio.ui.arc.dialog import ArcDialog, ReportDialog
 from studio.ui.sillytavern.send_dialog import SendDialog
 from studio.ui.widgets.dialogs import MessageDialog
 from tests.arcs import LATER, summary
@@ -28,7 +28,7 @@ def review(studio, dialog):
 
 
 def finish(studio):
-    report = studio.dialog(MessageDialog)
+    report = studio.dialog(ReportDialog)
     text = report.message.text()
     studio.dismiss(report, "Done")
     return text

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from studio.continuity.arc.headings import Section
 from studio.continuity.arc.summary import Summary, essence, sentences
 
-STATE_WORDS, LOG_WORDS = 150, 500  # the usual lengths
+STATE_WORDS = 150  # its usual length
 _OWN_TITLE = re.compile(
     r"\*\*([^*]{1,80}?)\*\*\s*[:：–—-]\s*|\*\*([^*]{1,80}?)[:：.]\*\*\s*|([^.!?:：*]{1,50})(?:: |：)"
 )

@@ -1,6 +1,7 @@
 """Summaries that need no pasting: the one stored in a chat, and one made of scenes and their ledger."""
 
 from collections.abc import Mapping, Sequence
+from itertools import dropwhile
 
 from studio.continuity.arc.headings import Section
 from studio.continuity.arc.summary import sentences
@@ -24,9 +25,7 @@ def stored_summary(messages: Sequence[Message]) -> str:
 def summary_of_scenes(ledger: Ledger, first: int, last: int) -> str:
     """The scenes' summaries as events, and the lasting state of whatever changed in them."""
     changes = _changes(ledger, first, last)
-    places = dict.fromkeys(
-        each.value for each in changes if each.category == Category.LOCATION and each.value
-    )
+    places = _places(changes)
     sections: dict[Section, list[str]] = {section: [] for section in Section}
     sections[Section.SETTING] = [", ".join(places)] if places else []
     sections[Section.EVENTS] = [_event(ledger, scene) for scene in ledger.line.scenes[first : last + 1]]
@@ -46,9 +45,20 @@ def terms_of_scenes(ledger: Ledger, first: int, last: int) -> list[str]:
     """Who and what changed in them, where they went and what they came to hold."""
     changes = _changes(ledger, first, last)
     entities = [ledger.entities[each.entity_id] for each in changes]
-    things = (Category.LOCATION, Category.POSSESSION)
-    values = [each.value for each in changes if each.category in things and each.verb != Verb.REMOVE]
-    return list(dict.fromkeys([*(name for each in entities for name in (each.name, *each.aliases)), *values]))
+    names = [name for each in entities for name in (each.name, *each.aliases)]
+    held = [
+        each.value for each in changes if each.category == Category.POSSESSION and each.verb != Verb.REMOVE
+    ]
+    return list(dict.fromkeys([*names, *_places(changes), *held]))
+
+
+def _places(changes: Sequence[StateChange]) -> list[str]:
+    """Those with a name: “above Cold Lock” gives “Cold Lock”, and “by the door” nothing."""
+    places = []
+    for change in changes:
+        if change.category == Category.LOCATION:
+            places.append(" ".join(dropwhile(str.islower, change.value.split())))
+    return list(dict.fromkeys(filter(None, places)))
 
 
 def _changes(ledger: Ledger, first: int, last: int) -> list[StateChange]:

@@ -38,7 +38,7 @@ _SENTENCE_GAP = re.compile(
     r"(?:(?<=[.!?])|(?<=[.!?][\"”]))\s+(?![a-z])|(?<=[。！？])(?![」』”])"
 )
 _RUN_IN_NUMBER = re.compile(r"\s\(?\d{1,2}[.)]\s")
-_INVISIBLE = re.compile("[\u200b\ufeff\u2060\x00-\x08\x0e-\x1b]")
+_INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\u200b\ufeff\u2060\x00-\x08\x0e-\x1b]")
 _NOTHING = ("", "none", "na", "nothing", "noneyet")
 _MOST_EVENTS = 12  # of those cut from running prose
 

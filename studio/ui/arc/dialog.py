@@ -14,8 +14,9 @@ from studio.ui.arc.sending import send_and_bind
 from studio.ui.engine.engine import Engine
 from studio.ui.history.wide_dialog import WideDialog
 from studio.ui.session import Session
-from studio.ui.widgets.basics import STRETCH, check_box, label, row
-from studio.ui.widgets.dialogs import MessageDialog, answer_of, ask_choice
+from studio.ui.widgets.basics import STRETCH, check_box, column, label, row
+from studio.ui.widgets.dialogs import Dialog, answer_of, ask_choice
+from studio.ui.widgets.empty_state import IconBadge
 from studio.workflows.arcs import Baked, bake, draft_arc
 from studio.workflows.arcs_project import Home, edit_for, memory_of, plan_in
 
@@ -61,6 +62,7 @@ class ArcDialog(WideDialog):
         )
         self._forward.setText("Bake" if is_review else "Review")
         self._back.setVisible(is_review)
+        self._forward.setDefault(True)  # the row of buttons forgets it when one is shown
         self.send.setVisible(is_review)
         self.remember.setVisible(is_review and self._line is not None)
         self._say("")
@@ -113,6 +115,15 @@ class ArcDialog(WideDialog):
         return True
 
 
+class ReportDialog(Dialog):
+    def __init__(self, parent: QWidget, lines: list[str]) -> None:
+        super().__init__(parent, "The arc is baked", 620)
+        self.message = label("\n".join(lines), wrap=True)
+        words = column(label(self.windowTitle(), "strong"), self.message, STRETCH, spacing=6)
+        self.add_accept("Done", cancel=False)
+        self.fill(row(column(IconBadge("check-circle", 30, "good"), STRETCH), words, spacing=14, grow=words))
+
+
 async def bake_an_arc(parent: QWidget, session: Session, engine: Engine, line: Storyline | None) -> None:
     dialog = ArcDialog(parent, session, engine, line)
     if not await answer_of(dialog):
@@ -121,6 +132,4 @@ async def bake_an_arc(parent: QWidget, session: Session, engine: Engine, line: S
     session.reveal_requested.emit(log.id)
     if sends:
         lines.append(await send_and_bind(parent.window(), session, home))
-    report = MessageDialog(parent, "The arc is baked", "\n\n".join(lines), "good")
-    report.add_accept("Done", cancel=False)
-    report.present()
+    ReportDialog(parent, lines).present()

@@ -73,17 +73,22 @@ class InputStep(QWidget):
         )
 
     def request(self, home: Home) -> ArcRequest:
-        chat = self._session.stage.chat
+        stage = self._session.stage
+        speakers = {each.name for each in stage.messages} | {stage.user_name, stage.character_name}
         return ArcRequest(
             summary=self.summary.text(),
             title=self.title.text(),
             name=home.owner.name,
-            other_names=(chat.user_name, chat.character_name) if chat else (),
+            other_names=sorted(speakers),
             terms=self._terms,
             languages=self._chosen_languages(),
         )
 
     def _lay_out(self) -> None:
+        for chooser in (self.source, self.chat, self.first, self.last):
+            chooser.setMinimumWidth(205 if chooser is self.source else 150)
+            chooser.setSizeAdjustPolicy(Chooser.SizeAdjustPolicy.AdjustToContents)
+            chooser.setMaximumWidth(230)
         picking = row(self.source, self.chat, self._range, self._open, STRETCH)
         text = column(label("Summary", "strong"), picking, self.summary, grow=self.summary)
         hint = "Send this prompt in SillyTavern when an arc ends, and paste the answer here."
