@@ -45,7 +45,7 @@ def subjects_of(inputs: ArcInputs) -> list[str]:
     if "de" in languages_of(text):  # where every noun has a capital
         names = [name for name in names if " " in name or not re.search(_GERMAN_NOUN + re.escape(name), text)]
     else:
-        names = [_in_full(name, text) for name in (*names, *_openers(prose)) if name]
+        names = [_in_full(name, text) for name in _distinct([*names, *_openers(prose)]) if name]
     found = _distinct([*terms, *names, *_things(text), *_unspaced_names(text)])
     return [each for each in found if is_fit(each, inputs.own_names)][:_MOST_SUBJECTS]
 
@@ -116,7 +116,7 @@ def _labels(inputs: ArcInputs) -> Iterator[str]:
 def _openers(text: str) -> Iterator[str]:
     """A capital that opens a sentence is a name's if a second follows, or if it comes again."""
     lower_case = set(filter(str.islower, _WORD.findall(text)))
-    for found in _OPENER.findall(text):
+    for found in dict.fromkeys(_OPENER.findall(text)):
         first, *more = [*takewhile(str.istitle, found.split())] or [""]
         if first in _ASKS or _NO_NAME.search(first):
             yield " ".join(more)
