@@ -86,7 +86,15 @@ def _message(item: dict[str, Any], chat_id: str, place: int, notes: Notes) -> Me
     name = item["name"] if isinstance(item.get("name"), str) else ""
     if not name and (hidden or role not in (*_USERS, *_CHARACTERS)):
         name = item["role"].strip().capitalize()
-    return Message(chat_id=chat_id, place=place, name=name, text=text, is_user=role in _USERS, hidden=hidden)
+    return Message(
+        chat_id=chat_id,
+        place=place,
+        name=name,
+        text=text,
+        is_user=role in _USERS,
+        hidden=hidden,
+        carried={"mes": text},
+    )
 
 
 def _has_calls(content: Any) -> bool:

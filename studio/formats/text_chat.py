@@ -96,7 +96,12 @@ def _read(source: Source) -> Contents:
         hidden = name.casefold() == "system"
         messages.append(
             Message(
-                chat_id=chat.id, place=place, name=name, text=words, hidden=hidden, carried={"name": name}
+                chat_id=chat.id,
+                place=place,
+                name=name,
+                text=words,
+                hidden=hidden,
+                carried={"name": name, "mes": words},
             )
         )
     _check_user(messages, script.cast)

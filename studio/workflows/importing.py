@@ -74,7 +74,7 @@ def plan_import(library: Library, file: ReadFile) -> Import:
     for lorebook in contents.lorebooks:
         records += _book_records(library, file, lorebook, notices)
     for transcript in contents.transcripts:
-        phrase, chat_records = _chat_records(library, transcript)
+        phrase, chat_records = _chat_records(library, transcript, notices)
         chat_phrases.append(phrase)
         records += chat_records
     summary = summary_of(contents, "Imported", chat_phrases)
@@ -126,13 +126,18 @@ def _link_to_named_book(library: Library, owner: Card | Chat) -> list[Record]:
     return [books.new_binding(library, book.id, tier, owner.id) for book in named[:1]]
 
 
-def _chat_records(library: Library, transcript: Transcript) -> tuple[str, list[Record]]:
+def _chat_records(
+    library: Library, transcript: Transcript, notices: list[Notice]
+) -> tuple[str, list[Record]]:
     chat = transcript.chat
     for known in library.all(Chat):
-        earlier = library.transcript(known.id)
+        present = library.transcript(known.id).messages
+        earlier = Transcript(known, tuple(chats.as_imported(present)))
         same_people = (known.user_name, known.character_name) == (chat.user_name, chat.character_name)
         if same_people and known.name == chat.name and (messages := chats.grown_into(earlier, transcript)):
             added = counted(len(messages) - len(earlier.messages), "new message")
+            messages, kept = chats.keeping_own(present, messages)
+            notices += map(Notice, kept)
             return f"{added} into the chat “{known.name}”", [replace(known, carried=chat.carried), *messages]
 
     card = next((each for each in library.all(Card) if each.name == chat.character_name), None)

@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 
 import pytest
@@ -14,7 +15,7 @@ from studio.project.project import Project, read_project
 from studio.services.sillytavern.folder import FolderInstall
 from studio.services.sillytavern.install import ChangedMeanwhile
 from studio.services.sillytavern.server import ServerInstall
-from studio.workflows import books, simulation
+from studio.workflows import books, chats, simulation
 from studio.workflows.importing import plan_import, read_for_import
 from tests.formats.making import card, card_entry
 from tests.tavern import SAID, Server, Tavern, entry
@@ -111,8 +112,9 @@ def test_choosing_again_updates_in_place(linked, tavern):
 
     linked.project.apply(Edit("", [Message(chat_id=setup.chat_id, place=9, name="Sam", text="A trial.")]))
     tavern.put_chat("chats/ada/First night", SAID[:2], persona="sam.png")
-    assert "Undo brings it back" in linked.bring("First night").notices[0]
-    assert [each.id for each in library.transcript(setup.chat_id).messages] == message_ids[:2]
+    assert "keeps 1 message that you wrote here" in linked.bring("First night").notices[0]
+    *theirs, typed = library.transcript(setup.chat_id).messages
+    assert ([each.id for each in theirs], typed.text) == (message_ids[:2], "A trial.")
     assert [len(library.all(kind)) for kind in (Chat, Card, Persona)] == [1, 1, 1]
     assert len(read_project(linked.project.path).everything()) == len(library.everything())
 
@@ -231,3 +233,43 @@ def test_a_book_sent_under_another_name_stands_for_that_one(linked):
     linked.send("Realm", "Forge")
     assert (linked.prepare("Realm").name, linked.prepare("Forge").is_stranger) == ("Forge", True)
     assert linked.bring("Realm").subject_id == linked.book("Realm (2)").book.id
+
+
+def test_what_was_written_into_a_chat_here_outlasts_an_update(linked, tavern):
+    library, chat_id = linked.library, linked.bring("First night").setup.chat_id
+    first, _, third, _ = library.transcript(chat_id).messages
+    linked.project.apply(Edit("", [replace(first, text="Mine."), replace(third, text="Mine too.")]))
+    pasted = Message(chat_id=chat_id, name="Sam", text="Pasted.", carried={"mes": "Pasted."})
+    linked.project.apply(chats.append_messages(library, library.get(Chat, chat_id), [pasted]))
+    tavern.put_chat("chats/ada/First night", [*SAID[:2], "Swiped.", SAID[3], "More."], persona="sam.png")
+    for _ in range(2):
+        assert len(linked.bring("First night").notices) == 2
+        texts = [each.text for each in library.transcript(chat_id).messages]
+        assert texts == ["Mine.", SAID[1], "Swiped.", SAID[3], "More.", "Mine too.", "Pasted."]
+
+
+def test_importing_a_grown_chat_file_keeps_a_typed_message(tmp_path):
+    path = tmp_path / "night.txt"
+    path.write_text("Sam: a\nAda: b\nSam: c\nAda: d\n")
+    with Project.create(tmp_path / "test.lore", []) as project:
+        library = project.library
+        project.apply(plan_import(library, read_for_import(path)).edit)
+        (chat,) = library.all(Chat)
+        project.apply(chats.append_messages(library, chat, [Message(chat_id="", name="Sam", text="Mine")]))
+        path.write_text(path.read_text() + "Sam: e\n")
+        project.apply(plan_import(library, read_for_import(path)).edit)
+        assert [each.text for each in library.transcript(chat.id).messages] == [*"abcde", "Mine"]
+
+
+def test_a_grown_openai_chat_keeps_a_reworded_message(tmp_path):
+    path = tmp_path / "night.json"
+    said = [{"role": "user", "content": text} for text in "abc"]
+    path.write_text(json.dumps(said[:2]))
+    with Project.create(tmp_path / "test.lore", []) as project:
+        library = project.library
+        project.apply(plan_import(library, read_for_import(path)).edit)
+        (chat,) = library.all(Chat)
+        project.apply(Edit("", [replace(library.transcript(chat.id).messages[0], text="Mine")]))
+        path.write_text(json.dumps(said))
+        project.apply(plan_import(library, read_for_import(path)).edit)
+        assert [each.text for each in library.transcript(chat.id).messages] == ["Mine", "b", "c"]

@@ -13,6 +13,7 @@ from studio.services.sillytavern.install import Install
 from studio.services.sillytavern.listing import ChatRef, Group, PersonaRef
 from studio.services.sillytavern.settings import FILE_NAME
 from studio.tokens import catalog
+from studio.workflows.chats import as_imported, keeping_own
 from studio.workflows.exporting import card_holding
 from studio.workflows.sillytavern.draft import Draft
 from studio.workflows.sillytavern.fetching import Fetched, Haul
@@ -58,7 +59,7 @@ def take_persona(draft: Draft, install: Install, theirs: PersonaRef) -> Persona:
 def take_chat(draft: Draft, haul: Haul, chosen: ChatRef, cards: Sequence[Card], persona: Persona) -> Chat:
     assert haul.chat is not None
     library, theirs = draft.library, haul.chat.contents.transcripts[0]
-    mine, link = tied_to(library, Chat, haul.chat.address)
+    mine, _ = tied_to(library, Chat, haul.chat.address)
     chat = replace(
         theirs.chat,
         id=(mine or theirs.chat).id,
@@ -70,14 +71,11 @@ def take_chat(draft: Draft, haul: Haul, chosen: ChatRef, cards: Sequence[Card], 
         card_id=cards[0].id if cards else None,
         persona_id=persona.id,
     )
-    old, mark = library.transcript(chat.id).messages if mine else (), digest(_said(theirs.messages))
-    if link and link.content_digest and digest(_said(old)) not in (link.content_digest, mark):
-        draft.notices.append(
-            "What you had typed or changed in this chat here gave way to SillyTavern’s. Undo brings it back."
-        )
-    messages = _under_old_ids(old, theirs.messages, chat.id)
+    old = library.transcript(chat.id).messages if mine else ()
+    messages, notices = keeping_own(old, _under_old_ids(as_imported(old), theirs.messages, chat.id))
+    draft.notices += notices
     kept = {each.id for each in messages}
-    link = tie(library, chat.id, haul.chat.address, haul.chat.contents.format, "", mark)
+    link = tie(library, chat.id, haul.chat.address, haul.chat.contents.format, "")
     draft.take(Edit("", [chat, *messages, link], [each for each in old if each.id not in kept]))
     return chat
 
