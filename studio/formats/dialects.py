@@ -69,18 +69,22 @@ class Dialect:
 _OTHER_NAMES = {
     fields.TITLE: ("name",),
     fields.KEYS: ("keywords",),
+    fields.SECONDARY_KEYS: ("secondaryKeys", "keySecondary"),
+    fields.ORDER: ("insertionOrder",),
     fields.CASE_SENSITIVE: ("case_sensitive",),
 }
 _CORE = (UID, fields.TITLE, fields.KEYS, fields.SECONDARY_KEYS, fields.ORDER, fields.DISABLED)
 
 
-def _spellings(field: Field[Any]) -> Iterator[str]:
+def _spellings(field: Field[Any], stand_ins: tuple[Field[Any], ...]) -> Iterator[str]:
     yield field.world_info
     if field.card:
         yield field.card
     if not field.card or field.card.startswith(EXTENSIONS):
         yield f"{EXTENSIONS}.{field.world_info}"
     yield from _OTHER_NAMES.get(field, ())
+    if field in stand_ins and field.card and field is not DISPLAY_INDEX:
+        yield field.card.removeprefix(f"{EXTENSIONS}.")  # `scan_depth` beside the keys, as people write it
 
 
 def _dialect(name: str, *, in_card: bool, stand_ins: tuple[Field[Any], ...], implied: JsonObject) -> Dialect:
@@ -92,7 +96,7 @@ def _dialect(name: str, *, in_card: bool, stand_ins: tuple[Field[Any], ...], imp
     for field in ALL_FIELDS:
         if path := field.card if in_card else field.world_info:
             own[field.name] = slot(field, path)
-            others = (other for other in dict.fromkeys(_spellings(field)) if other != path)
+            others = (other for other in dict.fromkeys(_spellings(field, stand_ins)) if other != path)
             twins[field.name] = tuple(slot(field, other) for other in others)
     return Dialect(name, "card" if in_card else "world_info", own, twins, dict(implied))
 

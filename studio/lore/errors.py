@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+_MOST_NAMED = 200  # past this a fault is the whole book’s, and more names tell nothing
+
 
 class StudioError(Exception):
     """A failure the user can act on. Its text is a whole message, shown as it is."""
@@ -27,6 +29,6 @@ class Notice:
     def __str__(self) -> str:
         if not self.entries:
             return self.text
-        named = ", ".join(f"“{label}”" for label in self.entries[:3])
-        rest = len(self.entries) - 3
+        named = ", ".join(f"“{label}”" for label in self.entries[:_MOST_NAMED])
+        rest = len(self.entries) - _MOST_NAMED
         return f"{self.text} ({named}{f' and {rest:,} more' if rest > 0 else ''})"

@@ -21,6 +21,7 @@ _FEW = 12  # a card with its books and chats is imported file by file, so each c
 _FEW_CARDS = 3
 _CARD_ENDINGS = (".png", ".apng", ".charx")
 _ENDINGS = (".json", ".jsonl", ".png", ".apng", ".charx", ".lorebook")
+_TABLE_ENDINGS = (".csv", ".tsv")
 _JSON_START = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"')
 _TERVA_START = re.compile(rb"(?s)(\xef\xbb\xbf)?\s*---.*\n(keys|constant):")
 
@@ -90,7 +91,7 @@ class FolderImport:
         try:
             return None if self.cancelled.is_set() else (read_for_import(path), name)
         except StudioError as error:
-            if isinstance(error, UnrelatedFile) or (os.path.isfile(path) and not _was_meant(path)):  # noqa: PTH113 (never raises)
+            if isinstance(error, UnrelatedFile) or (os.path.isfile(path) and not _may_be_ours(path)):  # noqa: PTH113 (never raises)
                 self.unrelated += 1
             else:
                 self.failures.append(f"{name}: {str(error).removeprefix(f'{path.name}: ')}")
@@ -131,7 +132,8 @@ def _is_plain_folder(path: Path) -> bool:
     texts = [file for file in files if is_entry_file(file.name)]
     if not texts:
         return not (path.name == places.LORE and {file.name for file in files} <= {SETTINGS_FILE})
-    has_cards = any(file.suffix.lower() in _ENDINGS and file.name != SETTINGS_FILE for file in files)
+    endings = (*_ENDINGS, *_TABLE_ENDINGS)
+    has_cards = any(file.suffix.lower() in endings and file.name != SETTINGS_FILE for file in files)
     return has_cards and not any(_TERVA_START.match(_start_of(file)) for file in texts)
 
 
@@ -146,15 +148,10 @@ def _walk(folder: Path, failures: list[str]) -> Iterator[Path]:
         yield from (Path(parent, name) for name in sorted(names, key=str.casefold))
 
 
-def _was_meant(file: Path) -> bool:
-    """Tables are read only when the user picks them, so a fault in one is worth telling."""
-    return _may_be_ours(file) or file.suffix.lower() in (".csv", ".tsv")
-
-
 def _may_be_ours(file: Path) -> bool:
     if file.name.startswith("._") or not os.path.isfile(file):  # noqa: PTH113 (never raises)
         return False  # macOS leaves a "._" twin beside each file on a foreign disk
-    if file.suffix.lower() in _ENDINGS:
+    if file.suffix.lower() in (*_ENDINGS, *_TABLE_ENDINGS):
         return True
     start = _start_of(file)
     return start.startswith(png.SIGNATURE) or _JSON_START.match(start) is not None

@@ -50,3 +50,12 @@ def test_what_is_imported_what_fails_and_what_is_passed_over(tmp_path):
 )
 def test_a_folder_of_terva_lore_is_one_book(tmp_path, files, is_terva):
     assert are_many([filled(tmp_path, files)]) != is_terva
+
+
+def test_spreadsheets_in_a_folder_are_read_and_a_broken_one_is_named(tmp_path):
+    files = {"README.md": b"Lore", "a.CSV": b"Keys;Text\nmill;It grinds.", "b.csv": b'Keys,Text\ndam,"It'}
+    assert are_many([filled(tmp_path, files)])
+    job = FolderImport([tmp_path])
+    job.run([])
+    assert job.summary.startswith("Imported 1 book. 1 file failed.")
+    assert job.failures[0].startswith("b.csv: line 2")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from studio.lore.book import Book
 from studio.lore.card import Card
 from studio.lore.chat import Chat
+from studio.lore.errors import Notice
 from studio.lore.record import Record
 from studio.lore.tiers import Tier
 from studio.project.edit import Edit
@@ -94,11 +95,12 @@ class Bringing:
     def _update_book(self, known: Reconciliation, conceded: Sequence[Difference]) -> str:
         self._draft.take(known.edit(self._library, conceded))
         if kept := [*known.unsent, *(each for each in known.conflicts if each not in conceded)]:
-            titles = ", ".join(f"“{one_line(each.title, 40)}”" for each in kept[:3]) + ", …" * (len(kept) > 3)
-            self._draft.notices.append(
+            text = (
                 f"“{known.book.name}” keeps {counted(len(kept), 'change')} of yours that SillyTavern "
-                f"lacks ({titles}). Replays use your version."
+                "lacks. Replays use your version."
             )
+            titles = tuple(one_line(each.title, 40) for each in kept)
+            self._draft.notices.append(str(Notice(text, entries=titles)))
         return known.book.id
 
     def _take_card(self, avatar: str) -> Card:
