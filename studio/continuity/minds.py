@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from studio.continuity.records import Mind, MindTurn
 from studio.continuity.scenes import Storyline
@@ -15,6 +15,7 @@ Moment = tuple[int, float]  # a scene's number, and a row of its chat or else in
 class MindState:
     impressions: tuple[str, ...] = ()  # oldest first
     mindspace: tuple[str, ...] = ()
+    sources: tuple[str, ...] = field(default=(), compare=False)  # the id of each impression's turn
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +31,11 @@ class Question:
         """The impression to judge against the weakest entry. None while the mindspace is frozen."""
         return self.leaving[0] if self.leaving else None
 
+    @property
+    def candidate_id(self) -> str | None:
+        """The turn that recorded it."""
+        return self.state.sources[0] if self.leaving and self.state.sources else None
+
 
 @dataclass(frozen=True, slots=True)
 class Step:
@@ -41,7 +47,7 @@ class Step:
 
     @property
     def unused(self) -> tuple[str, ...]:
-        """Answers for which there is no room, since the sizes or the earlier turns have changed."""
+        """Answers that no longer fit, since the sizes or the earlier turns have changed."""
         promotion = [self.turn.promotion] if self.turn.promotion and self.displaced is None else []
         return (*self.turn.fills[len(self.filled) :], *promotion)
 
@@ -57,10 +63,12 @@ def advance(mind: Mind, state: MindState, turn: MindTurn) -> Step:
     filled = tuple(turn.fills[: question.fills])
     mindspace = [*state.mindspace, *filled][: mind.mindspace_size]
     displaced, row = None, turn.replaces
-    if question.leaving and turn.promotion and row is not None and 0 <= row < len(mindspace):
+    is_judged = question.leaving and turn.judged_id in (None, question.candidate_id)
+    if is_judged and turn.promotion and row is not None and 0 <= row < len(mindspace):
         displaced, mindspace[row] = mindspace[row], turn.promotion
     impressions = (*state.impressions[len(question.leaving) :], *filter(None, [turn.impression]))
-    return Step(turn, question, MindState(impressions, tuple(mindspace)), filled, displaced)
+    sources = (*state.sources[len(question.leaving) :], *[turn.id] * bool(turn.impression))
+    return Step(turn, question, MindState(impressions, tuple(mindspace), sources), filled, displaced)
 
 
 class MindHistory:

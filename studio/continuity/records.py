@@ -123,5 +123,6 @@ class MindTurn(Drawn):
     message_id: str | None = None  # the reply that it follows
     fills: list[str] = field(default_factory=list)  # added to the mindspace
     promotion: str = ""  # the oldest impression, reworded, if it was judged to last
+    judged_id: str | None = None  # the turn whose impression that was
     replaces: int | None = None  # the row of the mindspace that the promotion takes
     impression: str = ""  # empty if the character was absent

@@ -270,6 +270,7 @@ TABLES: dict[type[Record], sa.Table] = {
         _link("mind_id", "minds"),
         _link("scene_id", "scenes", optional=True),
         _reference("message_id"),
+        sa.Column("judged_id", sa.Text),
         sa.Column("replaces", sa.Integer),
         place=sa.Float,
         fills=JsonText,

@@ -102,11 +102,13 @@ def _answered(library: Library, turn: MindTurn, answers: Answers) -> MindTurn:
     if turn.scene_id is not None and turn.scene_id not in line.numbers:
         raise StudioError("That scene is no longer in the story.")
     fills, promotion = [each for each in map(_line, answers.fills) if each], _line(answers.promotion)
-    _check(question_of(library, turn), fills, promotion, answers.replaces)
+    question = question_of(library, turn)
+    _check(question, fills, promotion, answers.replaces)
     return replace(
         turn,
         fills=fills,
         promotion=promotion,
+        judged_id=question.candidate_id if promotion else None,
         replaces=answers.replaces,
         impression=_line(answers.impression),
         basis=line.basis(turn.scene_id),

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from studio.continuity.minds import MindHistory
 from studio.continuity.records import (
     Category,
     Entity,
@@ -31,14 +32,17 @@ def story_records(messages: Sequence[Message], entries: Sequence[Entry]) -> list
     scenes = [_scene(story, place, each, messages) for place, each in enumerate(source["scene"])]
     line = Storyline(story, scenes, lambda _: messages)
     records: list[Record] = [story, *entities.values(), mind]
+    turns = []
     for scene, given in zip(scenes, source["scene"], strict=True):
         scene = replace(scene, basis=line.basis(scene.id))
         records += [
             scene,
             *_changes(scene, given, entities, messages),
             *_memories(scene, given),
-            _turn(scene, given, mind),
         ]
+        turns.append(_turn(scene, given, mind))
+    for step in MindHistory(line, mind, turns).steps:
+        records.append(replace(step.turn, judged_id=step.question.candidate_id))
     return records
 
 

@@ -61,7 +61,7 @@ def test_answers_that_no_longer_fit_are_set_aside_not_lost(library):
     record(library, "c")
     record(library, "d", "two", promotion="A", replaces=1)
     assert lists(library) == ("bcd", "XA")
-    assert lists(library, replace(ODA, impressions_size=1)) == ("d", "XA")
+    assert lists(library, replace(ODA, impressions_size=1)) == ("d", "XY")
     assert lists(library, replace(ODA, impressions_size=5)) == ("abcd", "XY")
     narrow = minds.history(library, replace(ODA, mindspace_size=1))
     assert [step.unused for step in narrow.steps] == [("Y",), (), (), ("A",)]
@@ -105,3 +105,15 @@ def test_a_models_turn_becomes_the_users_when_changed(library):
     assert changed.put == [replace(turn, impression="Cold.", model="", passage="")]
     with pytest.raises(StudioError, match="already"):
         minds.add_mind(library, "s", " ODA ")
+
+
+def test_a_promotion_never_comes_to_judge_another_impression(library):
+    for impression in "abcd":
+        record(library, impression, fills="XY" * (impression == "a"))
+    record(library, "e", promotion="B", replaces=0)
+    _, second, third, *_ = (step.turn for step in minds.history(library, ODA).steps)
+    applied(library, minds.change_turn(library, second, Answers(impression="β"), None))
+    assert lists(library) == ("cde", "BY")
+    applied(library, minds.delete_turn(third))
+    last = minds.history(library, ODA).steps[-1]
+    assert (last.question.candidate, last.unused, last.after.mindspace) == ("a", ("B",), ("X", "Y"))

@@ -43,6 +43,6 @@ def upgrade() -> None:
     create("minds", link("story_id", "stories"), name=text, impressions_size=number, mindspace_size=number)
     _drawn(
         "mind_turns", link("mind_id", "minds"), link("scene_id", "scenes", optional=True),
-        *_references("message_id"), sa.Column("replaces", number),
+        *_references("message_id"), sa.Column("judged_id", sa.Text), sa.Column("replaces", number),
         place=place, fills=text, promotion=text, impression=text,
     )  # fmt: skip
