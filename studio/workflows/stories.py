@@ -176,15 +176,32 @@ def split_scene(library: Library, scene: Scene, at: int) -> Edit:
     scenes = _numbered([*line.scenes[:number], first, second, *line.scenes[number + 1 :]])
     after = Storyline(line.story, scenes, line.chats.__getitem__)
 
+    notes = notes_of(library, scene)
+    early = _early_ids(notes, early_messages, after.text(first))
+
     def rehoused(note: N) -> N:
-        is_early = getattr(note, "message_id", None) in early_messages or (
-            note.passage and note.passage in after.text(first)
-        )
-        home = first if is_early else second
+        home = first if note.id in early else second
         was_fresh = note.basis == line.basis(scene.id)
         return replace(note, scene_id=home.id, basis=after.basis(home.id) if was_fresh else note.basis)
 
-    return Edit("split scene", [*scenes, *map(rehoused, notes_of(library, scene))])
+    return Edit("split scene", [*scenes, *map(rehoused, notes)])
+
+
+def _early_ids(notes: Sequence[SceneNote], message_ids: set[str], text: str) -> set[str]:
+    """Of the notes that belong to a split scene's first half, which has these messages and this text."""
+    early = {
+        each.id
+        for each in notes
+        if getattr(each, "message_id", None) in message_ids or (each.passage and each.passage in text)
+    }
+    # A cell's changes must keep their order, or the split would alter what is true after both halves.
+    cells = set()
+    changes = sorted((each for each in notes if isinstance(each, StateChange)), key=lambda each: each.place)
+    for each in reversed(changes):
+        if each.id in early or (each.entity_id, each.category) in cells:
+            cells.add((each.entity_id, each.category))
+            early.add(each.id)
+    return early
 
 
 def _numbered(scenes: Sequence[Scene]) -> list[Scene]:

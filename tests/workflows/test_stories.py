@@ -6,6 +6,7 @@ from studio.lore.errors import StudioError
 from studio.project.edit import Edit
 from studio.project.library import Library
 from studio.workflows import stories
+from studio.workflows.ledger import ledger_of
 from tests.world import applied, chat_records
 
 STORY = Story(id="tale", name="Tale")
@@ -81,3 +82,15 @@ def test_deleting_a_scenes_first_or_last_message_keeps_the_rest_of_it(library):
     for message_id in ("m0", "m5"):
         applied(library, stories.delete_message(library, library.get(Message, message_id)))
     assert texts(library) == ["bc", "de"]
+
+
+def test_a_split_leaves_what_is_true_afterwards_as_it_was(library):
+    first, ada = scenes(library)[0], Entity(story_id="tale", name="Ada")
+    cell = {"entity_id": ada.id, "category": Category.LOCATION, "verb": Verb.SET}
+    moves = [
+        note(library, StateChange, first, place=0, value="quay", **cell),
+        note(library, StateChange, first, place=1, value="mill", message_id="m0", **cell),
+    ]
+    applied(library, Edit("", [ada, *moves]))
+    applied(library, stories.split_scene(library, first, 2))
+    assert ledger_of(library, "tale").values(ada.id, Category.LOCATION, 3) == ("mill",)
