@@ -61,7 +61,7 @@ def tally(records: Iterable[Record]) -> str:
 
 
 def read_with_parents(path: Path, deletion: Deletion, others: Sequence[Deletion]) -> Remains:
-    """What a deletion holds, and the folders, books and chats around it that have been deleted since."""
+    """What a deletion holds, and what it belongs to that has been deleted since, such as its book."""
     own = read_remains(path, deletion)
     records, links = {each.id: each for each in own.records}, list(own.links)
     read: dict[int, Remains] = {}
@@ -71,7 +71,8 @@ def read_with_parents(path: Path, deletion: Deletion, others: Sequence[Deletion]
             if holder := next((each for each in others if parent_id in each.missing), None):
                 if holder.id not in read:
                     read[holder.id] = read_remains(path, holder)
-                found = [each for each in read[holder.id].records if _is_or_binds(each, parent_id)]
+                found = [each for each in read[holder.id].records if _returns_with(each, parent_id)]
+                found = [each for each in found if each.id not in records]
                 records.update((each.id, each) for each in found)
                 links += read[holder.id].links
                 pending += found
@@ -108,11 +109,19 @@ def _parent_ids(record: Record) -> set[str]:
     if isinstance(record, Snapshot):
         return {record.book_id}
     if isinstance(record, StoryPart):
-        return {record.story_id}
+        return {record.story_id, *_subject_ids(record)}
     return {record.chat_id} if isinstance(record, Message) else set()
 
 
-def _is_or_binds(record: Record, parent_id: str) -> bool:
+def _subject_ids(record: Record) -> set[str]:
+    """The scene, entity or mind that a note of a story is about."""
+    return {found for name in ("scene_id", "entity_id", "mind_id") if (found := getattr(record, name, None))}
+
+
+def _returns_with(record: Record, parent_id: str) -> bool:
+    """A scene's or an entity's notes must, since its deletion is spent once it is back."""
+    if isinstance(record, StoryPart) and parent_id in _subject_ids(record):
+        return True
     return record.id == parent_id or (isinstance(record, Binding) and record.book_id == parent_id)
 
 

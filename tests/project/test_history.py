@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+from studio.continuity.records import StateChange
 from studio.lore import fields
 from studio.lore.book import Book, Folder
 from studio.lore.card import Card, Persona, Picture
@@ -19,8 +20,11 @@ from studio.workflows import arranging, books, cast, snapshots
 from studio.workflows.arranging import Spot
 from studio.workflows.comparing import compare
 from studio.workflows.history import read_with_parents, restore_deleted
+from studio.workflows.ledger_entities import delete_entity
 from studio.workflows.merging import merge
+from studio.workflows.stories import delete_scene
 from studio.workflows.writing import set_field
+from tests.continuity.ledgers import VOYAGE, contents_of
 from tests.world import chat_records, entry, mill_records, outline
 
 WEIR = "It holds the river back."
@@ -226,3 +230,18 @@ def test_a_snapshot_that_revives_an_entry_keeps_its_last_text(desk):
     both = compare(desk.library.lorebook("mill"), former)
     desk.project.apply(merge(desk.library, both, both.differences, "restore"))
     assert desk.texts() == [WEIR, "The last word", WEIR]
+
+
+@pytest.mark.parametrize("order", [("Night", "Bram"), ("Bram", "Night")])
+@pytest.mark.parametrize("step", [1, -1])
+def test_no_change_is_lost_between_a_deleted_scene_and_a_deleted_entity(desk, order, step):
+    library, story = desk.library, contents_of(*VOYAGE).story
+    desk.project.apply(Edit("", story))
+    changes = {each.id for each in library.all(StateChange)}
+    for name in order:
+        doomed = next(each for each in story if getattr(each, "name", "") == name)
+        desk.project.apply((delete_scene if name == "Night" else delete_entity)(library, doomed))
+    for name in order[::step]:
+        if name in desk.listed():
+            desk.restore(name)
+    assert ({each.id for each in library.all(StateChange)}, desk.listed()) == (changes, [])
