@@ -30,6 +30,18 @@ MEMORIES_FILE, CONFIG_FILE = "memories.jsonl", "config.json"
 _TEXT_FIELDS = ("topic", "content", "time", "used", "updated")
 
 
+def is_memory_file(data: bytes, name: str) -> bool:
+    """By its first record. A chat's messages have “content” too, but also a role or a speaker."""
+    with suppress(Unreadable):
+        lines = decode_text(data, Notes()).strip().splitlines()
+        if not lines:
+            return name == MEMORIES_FILE
+        first = parse_json(lines[0].removesuffix(","), Notes())
+        if isinstance(first, dict) and "content" in first and first.keys().isdisjoint(("role", "mes")):
+            return name.startswith("memories") or "topic" in first or "used" in first
+    return False
+
+
 def read_memories(data: bytes, story_id: str, notes: Notes) -> list[Memory]:
     text = decode_text(data, notes)
     if not text.strip():

@@ -47,7 +47,9 @@ class Workbench(QWidget):
         super().__init__(window)
         self.session = session = Session(project, self)
         self.engine = Engine(session)
-        self.imports = Imports(session, settings, self)
+        self.imports = Imports(
+            session, settings, self, lambda path: self.continuity.memory_commands.import_file(path)
+        )
         self.exports = Exports(session, settings, self)
         self.panel = TreePanel(session, self.engine)
         self.write = WriteWorkspace(session, self.engine, self.panel, self.exports, self.imports.ask)

@@ -1,6 +1,7 @@
 """A story's memories, from and to Tavern Harness's folder."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from studio.formats.atomic import write_atomic
 from studio.formats.files import blaming, file_bytes
 from studio.formats.harness_memory import CONFIG_FILE, MEMORIES_FILE
 from studio.formats.notes import Notes
-from studio.lore.errors import Notice
+from studio.lore.errors import Notice, StudioError
 from studio.lore.record import JsonObject
 from studio.project.edit import Edit
 from studio.project.library import Library
@@ -26,6 +27,20 @@ class MemoryFile:
     memories: Sequence[Memory]
     config: tuple[ListSettings, JsonObject] | None
     notices: tuple[Notice, ...]
+
+
+def set_apart(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
+    """The files of memories, and the rest. A config.json beside such a file is read with it."""
+    found = [path for path in paths if _holds_memories(path)]
+    taken = {*found, *(path.with_name(CONFIG_FILE) for path in found)}
+    return found, [path for path in paths if path not in taken]
+
+
+def _holds_memories(path: Path) -> bool:
+    if path.suffix.lower() == ".jsonl":
+        with suppress(StudioError), blaming(path.name):  # the ordinary import says what is wrong
+            return harness_memory.is_memory_file(file_bytes(path), path.name.lower())
+    return False
 
 
 def read(path: Path, story_id: str) -> MemoryFile:

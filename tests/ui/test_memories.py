@@ -143,3 +143,17 @@ def test_an_endpoint_is_used_only_when_asked(studio, monkeypatch, studio_home):
     ):
         files = [each for each in folder.rglob("*") if each.is_file() and each.suffix != ".lock"]
         assert not any(secret in each.read_bytes() for each in files)
+
+
+def test_dropped_memories_are_known_by_their_content(studio, tmp_path):
+    names = ("saved (1).jsonl", "config.json", "memories of us.jsonl")
+    saved, config, chat = (tmp_path / name for name in names)
+    saved.write_text('\ufeff{"topic": "plot", "content": "The mill burned."}\r\n', encoding="utf-8")
+    config.write_text('{"max": 7}')
+    chat.write_text('{"role": "user", "content": "Hi"}\n{"role": "assistant", "content": "Ho"}\n')
+    studio.open([])
+    studio.drop(config, saved, chat)
+    studio.settle()
+    view = studio.bench.continuity.view("Memories")
+    assert (view.isVisible(), view.board.fill.text(), listed(view)) == (True, "1 / 7", ["The mill burned."])
+    assert studio.bench.session.stage.chat.name == "memories of us"

@@ -1,7 +1,7 @@
 """Importing files into the open project."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
@@ -18,11 +18,13 @@ from studio.ui.session import Session
 from studio.ui.settings import Settings
 from studio.ui.widgets.banner import News
 from studio.ui.widgets.dialogs import ask_files, ask_folder, show_error
+from studio.workflows import memory_files
 from studio.workflows.folder_import import are_many
 from studio.workflows.importing import earlier_import, plan_import, read_for_import
 from studio.workflows.updating import duplicates_in
 from studio.workflows.wording import counted
 
+_MOST_SUMMARIES = 3  # more go into the list of notices
 _FILTERS = (
     "Lorebooks, cards and chats (*.json *.png *.charx *.jpg *.jpeg *.lorebook *.story *.scenario "
     "*.jsonl *.csv *.tsv *.txt);;All files (*)"
@@ -30,8 +32,15 @@ _FILTERS = (
 
 
 class Imports:
-    def __init__(self, session: Session, settings: Settings, window: QWidget) -> None:
+    def __init__(
+        self,
+        session: Session,
+        settings: Settings,
+        window: QWidget,
+        import_memories: Callable[[Path], Awaitable[None]],
+    ) -> None:
         self._session, self._settings, self._window = session, settings, window
+        self._import_memories = import_memories
 
     def ask(self) -> None:
         self._session.tasks.start(self._ask())
@@ -57,6 +66,13 @@ class Imports:
             await self._import([path], even_if_known=False)
 
     async def _import(self, paths: Sequence[Path], *, even_if_known: bool) -> None:
+        memories, others = await asyncio.to_thread(memory_files.set_apart, paths)
+        if others:
+            await self._import_lore(others, even_if_known=even_if_known)
+        for path in memories:
+            await self._import_memories(path)
+
+    async def _import_lore(self, paths: Sequence[Path], *, even_if_known: bool) -> None:
         session = self._session
         if await asyncio.to_thread(are_many, paths):
             await import_many(session, self._window, paths, even_if_known=even_if_known)
@@ -99,7 +115,9 @@ class Imports:
             show_error(self._window, title, "\n\n".join(failures[:8]) + "\n\n…" * (len(failures) > 8))
 
     def _announce(self, summaries: list[str], notices: list[str], known: list[Path]) -> None:
-        sentences = summaries if len(summaries) < 3 else [f"Imported {len(summaries):,} files."]
+        sentences = summaries
+        if len(summaries) > _MOST_SUMMARIES:
+            sentences, notices = [f"Imported {len(summaries):,} files."], [*summaries, *notices]
         offer = None
         if known:
             subject = f"{known[0].name} is" if len(known) == 1 else f"{len(known):,} of the files are"

@@ -1,6 +1,7 @@
 """The Story menu's commands for memories, and the board's coming forward."""
 
 import asyncio
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
@@ -78,20 +79,20 @@ class MemoryCommands(QObject):
             self._board_timer.start()
 
     async def _import(self) -> None:
-        settings = Settings()
         filters = "Memories (*.jsonl);;All files (*)"
-        for path in await ask_files(
-            self._workspace, "Import memories.jsonl", settings.last_folder(), filters
-        ):
-            settings.note_folder_of(path)
-            story = self._focus.story or stories.add_story(self._library).first(Story)
-            file = await asyncio.to_thread(memory_files.read, path, story.id)
-            edit, news = memory_files.take_in(
-                self._library, self._library.find(Story, story.id) or story, file
-            )
-            if self._session.apply(edit):
-                self._show_board()
-                self._session.news.emit(News(news, [str(each) for each in file.notices]))
+        folder = Settings().last_folder()
+        for path in await ask_files(self._workspace, "Import memories.jsonl", folder, filters):
+            await self.import_file(path)
+
+    async def import_file(self, path: Path) -> None:
+        """Into the open story, or else a new one."""
+        Settings().note_folder_of(path)
+        story = self._focus.story or stories.add_story(self._library).first(Story)
+        file = await asyncio.to_thread(memory_files.read, path, story.id)
+        edit, news = memory_files.take_in(self._library, self._library.find(Story, story.id) or story, file)
+        if self._session.apply(edit):
+            self._show_board()
+            self._session.news.emit(News(news, [str(each) for each in file.notices]))
 
     async def _export(self) -> None:
         folder = await ask_folder(self._workspace, "Tavern Harness’s memory folder", Settings().last_folder())
