@@ -103,11 +103,9 @@ class _Walk:
 
     def _thing(self, value: str) -> str:
         """Empty for what several can have at once."""
-        bare = words.without_article(value)
-        for name in (value, bare, f"the {bare}"):
-            if (entity := self._ledger.entity_named(name)) and entity.kind == EntityKind.OBJECT:
-                return entity.id
-        return bare if words.is_one_thing(value) else ""
+        if entity := self._ledger.object_named(value):
+            return entity.id
+        return words.without_article(value) if words.is_one_thing(value) else ""
 
     def _split_places(self, scene: Scene, changes: Sequence[StateChange]) -> Iterator[Problem]:
         moves = (each for each in changes if each.category == Category.LOCATION and each.verb == Verb.ADD)

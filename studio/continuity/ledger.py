@@ -4,10 +4,10 @@ import unicodedata
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from operator import attrgetter
 
-from studio.continuity.records import Category, Entity, Scene, StateChange, Verb
+from studio.continuity.records import Category, Entity, EntityKind, Scene, StateChange, Verb
 from studio.continuity.scenes import Storyline
 
 Values = tuple[str, ...]
@@ -57,15 +57,10 @@ class Timeline:
             self._latest = (done, tuple(held.values()))
         return self._latest[1]
 
-    @cached_property
-    def most_values(self) -> int:
-        """That it ever holds at once."""
-        held: dict[str, str] = {}
-        most = 0
-        for each in self.changes:
-            apply_change(held, each.verb, each.value)
-            most = max(most, len(held))
-        return most
+    def samples(self, most: int) -> Iterator[Values]:
+        """After scenes that change it, spread evenly back from the last."""
+        numbers = sorted(set(self._scenes), reverse=True)
+        return (self.after(number + 1) for number in numbers[:: -(-len(numbers) // most)])
 
     def within(self, scene_number: int) -> Sequence[StateChange]:
         first, end = (bisect_left(self._scenes, number) for number in (scene_number, scene_number + 1))
@@ -96,6 +91,19 @@ class Ledger:
     def values(self, entity_id: str, category: Category, scene_count: int) -> Values:
         timeline = self.timelines(entity_id).get(category)
         return timeline.after(scene_count) if timeline else ()
+
+    def object_named(self, value: str) -> Entity | None:
+        """The object that a possession stands for, with or without “the”."""
+        bare = folded(value).removeprefix("the ")
+        named = map(self._by_name.get, (folded(value), bare, f"the {bare}"))
+        return next((each for each in named if each and each.kind == EntityKind.OBJECT), None)
+
+    def holders(self, object_id: str, scene_count: int) -> list[Entity]:
+        return [
+            self.entities[holder_id]
+            for holder_id, names in self._ever_holding.get(object_id, {}).items()
+            if not names.isdisjoint(self.values(holder_id, Category.POSSESSION, scene_count))
+        ]
 
     def describe(self, entity_id: str, scene_count: int) -> str:
         """As “Ada: location: the quay; possession: key, map”, for a prompt. Empty if nothing is known."""
@@ -140,6 +148,17 @@ class Ledger:
     @cached_property
     def _by_name(self) -> dict[str, Entity]:
         return by_name(list(self.entities.values()))
+
+    @cached_property
+    def _ever_holding(self) -> Mapping[str, Mapping[str, set[str]]]:
+        """By object and then by holder, the values that stand for the object."""
+        found: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+        possession, object_named = Category.POSSESSION, cache(self.object_named)
+        for each in self._given:
+            is_held = each.category == possession and each.entity_id in self.entities
+            if is_held and (thing := object_named(each.value)):
+                found[thing.id][each.entity_id].add(each.value)
+        return found
 
     @cached_property
     def _by_entity(self) -> Mapping[str, list[StateChange]]:

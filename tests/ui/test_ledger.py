@@ -8,8 +8,9 @@ from studio.lore.chat import Chat, Message
 from studio.lore.entry import Entry
 from studio.project.library import Library
 from studio.ui.continuity.ledger.dialogs import ChangeForm, ChoiceForm, EntityForm
+from studio.ui.continuity.ledger.painting import MARGIN
 from studio.workflows.stories import add_chat_scenes
-from tests.continuity.ledgers import VOYAGE, csv_text, ledger_in, state_in
+from tests.continuity.ledgers import VOYAGE, contents_of, csv_text, ledger_in, state_in
 from tests.world import chat_records, mill_records
 
 
@@ -129,3 +130,23 @@ def test_a_change_is_recorded_by_form_and_leads_to_its_message(studio):
     chat = continuity.view("Scenes").editor.messages
     assert chat.isVisible()
     assert chat.message_at_cursor() == library.all(Message)[-1]
+
+
+def test_long_values_wrap_and_an_object_shows_who_holds_it(studio):
+    facts = ["the miller has kept a second set of books since the flood", "Bram cannot swim and told nobody"]
+    rows = [f"Quay,Ada,knowledge,add,{each}" for each in facts]
+    studio.open(contents_of(*VOYAGE, *rows, "Quay,Brass key,appearance,set,bent").story)
+    ledger, continuity = ledger_in(studio.library), studio.bench.continuity
+    studio.bench.session.reveal_requested.emit(ledger.entity_named("brass key").id)
+    studio.settle()
+    view = continuity.view("Ledger")
+    assert spoken(view) == "with Bram (from their possessions)"
+    continuity.bar.slider.setValue(0)
+    assert spoken(view) == "with Ada (from their possessions)"
+
+    grid = view.grid
+    grid.go_to(ledger.entity_named("Ada").id, Category.KNOWLEDGE)
+    area = grid.visualRect(grid.currentIndex()).adjusted(MARGIN, MARGIN, -MARGIN, -MARGIN)
+    chips = grid.chips.lay_out(area, grid.cells.values(grid.currentIndex()))
+    assert [" ".join(each.texts) for each in chips] == facts
+    assert len(chips[0].texts) > 1

@@ -14,19 +14,22 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from studio.continuity.ledger import LISTS, Ledger
+from studio.continuity.ledger import LISTS, Ledger, Timeline
 from studio.continuity.records import Category, Entity, Scene
 from studio.ui.continuity.ledger import painting
 from studio.ui.continuity.ledger.model import CATEGORIES, GridModel, Index
 from studio.ui.continuity.ledger.painting import GAP, MARGIN, Chips
 from studio.ui.look.icons import draw_icon
 from studio.ui.look.theme import color, faded
+from studio.ui.widgets.basics import delay
 from studio.ui.widgets.text import LineBox
 from studio.workflows.ledger import values_in
 
 _NAMES, _FOLDED, _NARROWEST, _WIDEST, _EDITOR = 160, 30, 114, 280, 320
 _FEW = 30  # with more entities than this, every row has the least height
-_LEAST_LINES, _MOST_LINES = 2, 4
+_LEAST_LINES, _MOST_LINES = 2, 6
+_MOST_MEASURED = 12  # states of one cell, since measuring text is slow
+_SHARES = {Category.KNOWLEDGE: 1.6}  # of the width: it holds sentences
 _TRIGGER = QAbstractItemView.EditTrigger
 
 
@@ -40,6 +43,7 @@ class LedgerGrid(QTableView):
         self.folded: Collection[Category] = ()
         self.sorted_by: Category | None = None
         self.change_counts: Counter[str] = Counter()  # in the present scene, by entity
+        self._row_timer = delay(self, 0, self._refit_rows)
         self.setAccessibleName("The ledger")
         self.setModel(self.cells)
         self.setHorizontalHeader(_Categories(self))
@@ -115,18 +119,36 @@ class LedgerGrid(QTableView):
 
     def _fit_rows(self, ledger: Ledger) -> None:
         """To the whole story, so that no row jumps while the slider moves."""
-        least = _LEAST_LINES * self.chips.line - GAP + 2 * MARGIN + 1
-        self.verticalHeader().setDefaultSectionSize(least)
+        least, frame = _LEAST_LINES * self.chips.line - GAP, 2 * MARGIN + 1
+        self.verticalHeader().setDefaultSectionSize(least + frame)
         for row, entity in enumerate(self.cells.entities if len(ledger.entities) <= _FEW else ()):
-            most = max((each.most_values for each in ledger.timelines(entity.id).values()), default=0)
-            extra = max(0, min(most, _MOST_LINES) - _LEAST_LINES)
-            self.setRowHeight(row, least + extra * self.chips.line)
+            heights = (self._height_for(*cell) for cell in ledger.timelines(entity.id).items())
+            self.setRowHeight(row, max([least, *heights]) + frame)
+
+    def _height_for(self, category: Category, timeline: Timeline) -> int:
+        if category in self.folded:
+            return 0
+        width = self.columnWidth(CATEGORIES.index(category)) - 2 * MARGIN
+        height, most = 0, _MOST_LINES * self.chips.line - GAP
+        for values in timeline.samples(_MOST_MEASURED):
+            if (height := max(height, self.chips.height_of(values[:_MOST_LINES], width))) >= most:
+                return most
+        return height
 
     def _fit_columns(self) -> None:
+        shares = {each: _SHARES.get(each, 1) for each in CATEGORIES if each not in self.folded}
         room = self.viewport().width() - _FOLDED * len(self.folded)
-        width = max(_NARROWEST, min(room // max(len(CATEGORIES) - len(self.folded), 1), _WIDEST))
-        for at, category in enumerate(CATEGORIES):
-            self.setColumnWidth(at, _FOLDED if category in self.folded else width)
+        width = max(_NARROWEST, min(room / (sum(shares.values()) or 1), _WIDEST))
+        wanted = [int(width * shares[each]) if each in shares else _FOLDED for each in CATEGORIES]
+        if wanted == [self.columnWidth(at) for at in range(len(wanted))]:
+            return
+        for at, each in enumerate(wanted):
+            self.setColumnWidth(at, each)
+        self._row_timer.start()
+
+    def _refit_rows(self) -> None:
+        if self.cells.ledger:
+            self._fit_rows(self.cells.ledger)
 
 
 class _Heading(QHeaderView):

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
 
 from studio.continuity.ledger import Ledger, folded
-from studio.continuity.records import Category, Entity, StateChange, Verb
+from studio.continuity.records import Category, Entity, EntityKind, StateChange, Verb
 from studio.ui.continuity.ledger.symbols import BY_MODEL, SLIP, STALE
 from studio.ui.widgets.basics import tooltip
 from studio.workflows.wording import one_line
@@ -23,6 +23,7 @@ class Age(Enum):
     NEW = auto()
     KEPT = auto()
     GONE = auto()
+    IMPLIED = auto()  # by another entity's cell
 
 
 class Value(NamedTuple):
@@ -30,7 +31,12 @@ class Value(NamedTuple):
     age: Age
 
 
-_AGE_NOTES = {Age.NEW: " (new in this scene)", Age.KEPT: "", Age.GONE: " (gone in this scene)"}
+_AGE_NOTES = {
+    Age.NEW: " (new in this scene)",
+    Age.KEPT: "",
+    Age.GONE: " (gone in this scene)",
+    Age.IMPLIED: " (from their possessions)",
+}
 _MARK_NOTES = {
     SLIP: "There is a continuity problem here.",
     STALE: "The scene’s text has changed since this was recorded.",
@@ -49,6 +55,18 @@ class GridModel(QAbstractTableModel):
         self.slips: Collection[str] = ()  # the ids of changes
 
     def values(self, index: Index) -> list[Value]:
+        """An object's location also says who holds it."""
+        is_location = CATEGORIES[index.column()] == Category.LOCATION
+        holders = self.holders(index.row()) if is_location else []
+        return [*self._own_values(index), *(Value(f"with {name}", Age.IMPLIED) for name in holders)]
+
+    def holders(self, row: int) -> list[str]:
+        entity = self.entities[row]
+        if self.ledger is None or entity.kind != EntityKind.OBJECT:
+            return []
+        return [each.name for each in self.ledger.holders(entity.id, self.number + 1)]
+
+    def _own_values(self, index: Index) -> list[Value]:
         """What is new comes first, so that it is never the part that does not fit."""
         if self.ledger is None:
             return []

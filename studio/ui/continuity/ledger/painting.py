@@ -1,6 +1,8 @@
 """How the grid's cells and headings are drawn."""
 
 from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
 
 from PySide6.QtCore import QPoint, QRect, QRectF, Qt
 from PySide6.QtGui import QFontMetrics, QPainter, QPen
@@ -14,57 +16,85 @@ from studio.workflows.wording import counted, one_line
 
 MARGIN, GAP = 6, 3
 _PADDING, _SIGN, _MORE = 6, 11, 24
+_MOST_WRAPS = 4
 _MIDDLE = Qt.AlignmentFlag.AlignVCenter
+_OUTLINES = {Age.GONE: Qt.PenStyle.DashLine, Age.IMPLIED: Qt.PenStyle.SolidLine}
 _SIGNS = {Age.NEW: "+", Age.GONE: "−"}
 
 
+class Chip(NamedTuple):
+    box: QRect  # of its first line
+    texts: list[str]
+    age: Age
+
+
 class Chips:
-    """Lays a cell's values out in lines. A long one takes a second line where there is one to spare."""
+    """Lays a cell's values out in lines. A long one wraps as far as leaves a line for each that follows."""
 
     def __init__(self) -> None:
         self._fonts = {age: small_font() for age in Age}
         self._fonts[Age.GONE].setStrikeOut(True)
         self._metrics = QFontMetrics(self._fonts[Age.KEPT])
         self.line = self._metrics.height() + 4 + GAP
+        self._broken = lru_cache(maxsize=4096)(self._break)
 
     def width_of(self, text: str) -> int:
         return self._metrics.horizontalAdvance(one_line(text, 80)) + 2 * _PADDING + 1
 
-    def draw(self, painter: QPainter, area: QRect, values: Sequence[Value], category: Category) -> None:
-        lines, line, left = (area.height() + GAP) // self.line, 0, 0
+    def height_of(self, values: Sequence[str], width: int) -> int:
+        """That shows them whole, one under another, even while they are new."""
+        lines = sum(len(self._broken(each, width - 2 * _PADDING - _SIGN, _MOST_WRAPS)) for each in values)
+        return len(values) * self.line + (lines - len(values)) * self._metrics.height() - GAP
+
+    def lay_out(self, area: QRect, values: Sequence[Value]) -> list[Chip]:
+        """Those that fit."""
+        chips: list[Chip] = []
+        step, top, left = self._metrics.height(), 0, 0
         for at, value in enumerate(values):
             rest, sign = len(values) - at - 1, _SIGN * (value.age in _SIGNS)
             wanted = self.width_of(value.text) + sign
-            if left and left + wanted > area.width() - _MORE * bool(rest and line == lines - 1):
-                line, left = line + 1, 0
-            if line >= lines:
-                painter.setFont(self._fonts[Age.KEPT])
-                painter.setPen(color("muted"))
-                last = QRect(area.left(), area.top() + (lines - 1) * self.line, area.width(), self.line - GAP)
-                painter.drawText(last, _MIDDLE | Qt.AlignmentFlag.AlignRight, f"+{rest + 1}")
-                return
-            width = min(wanted, area.width() - _MORE * bool(rest and line == lines - 1))
-            texts = self._broken(value.text, width - 2 * _PADDING - sign, may_wrap=lines - line - rest > 1)
-            box = QRect(area.left() + left, area.top() + line * self.line, width, self.line - GAP)
-            self._draw_chip(painter, box, texts, value.age, category)
-            line, left = line + len(texts) - 1, left + width + GAP
+            if left and left + wanted > self._room(area, top, rest):
+                top, left = top + self.line, 0
+            if (spare := area.height() + GAP - top - self.line) < 0:
+                break
+            width = min(wanted, self._room(area, top, rest))
+            lines = min(1 + max(spare - rest * self.line, 0) // step, _MOST_WRAPS)
+            texts = self._broken(value.text, width - 2 * _PADDING - sign, lines)
+            chips.append(
+                Chip(QRect(area.left() + left, area.top() + top, width, self.line - GAP), texts, value.age)
+            )
+            top, left = top + (len(texts) - 1) * step, left + width + GAP
+        return chips
 
-    def _broken(self, text: str, width: int, *, may_wrap: bool) -> list[str]:
+    def draw(self, painter: QPainter, area: QRect, values: Sequence[Value], category: Category) -> None:
+        chips = self.lay_out(area, values)
+        for each in chips:
+            self._draw_chip(painter, *each, category)
+        if chips and (hidden := len(values) - len(chips)):
+            painter.setFont(self._fonts[Age.KEPT])
+            painter.setPen(color("muted"))
+            last = QRect(area.left(), chips[-1].box.top(), area.width(), self.line - GAP)
+            painter.drawText(last, _MIDDLE | Qt.AlignmentFlag.AlignRight, f"+{hidden}")
+
+    def _room(self, area: QRect, top: int, rest: int) -> int:
+        """The last line keeps some for the count of what does not fit."""
+        is_last = top + 2 * self.line > area.height() + GAP
+        return area.width() - _MORE * bool(rest and is_last)
+
+    def _break(self, text: str, width: int, most: int) -> list[str]:
         text = one_line(text)
         first = self._metrics.elidedText(text, Qt.TextElideMode.ElideRight, width)
-        if first == text or not may_wrap:
+        if first == text or most == 1 or len(first) < 2:
             return [first]
-        cut = space if (space := text.rfind(" ", 0, len(first))) > 0 else len(first) - 1
-        return [text[:cut], self._metrics.elidedText(text[cut:].strip(), Qt.TextElideMode.ElideRight, width)]
+        cut = space if (space := text.rfind(" ", 0, len(first) + 1)) > 0 else len(first) - 1
+        return [text[:cut], *self._break(text[cut:].strip(), width, most - 1)]
 
     def _draw_chip(self, painter: QPainter, box: QRect, texts: list[str], age: Age, role: str) -> None:
         step = self._metrics.height()
-        painter.setPen(
-            QPen(color("outline"), 1, Qt.PenStyle.DashLine) if age is Age.GONE else Qt.PenStyle.NoPen
-        )
-        painter.setBrush(faded(role, {Age.NEW: 1, Age.KEPT: 0.15, Age.GONE: 0}[age]))
+        painter.setPen(QPen(color("outline"), 1, _OUTLINES.get(age, Qt.PenStyle.NoPen)))
+        painter.setBrush(faded(role, {Age.NEW: 1, Age.KEPT: 0.15}.get(age, 0)))
         painter.drawRoundedRect(QRectF(box).adjusted(0.5, 0.5, -0.5, (len(texts) - 1) * step - 0.5), 5, 5)
-        painter.setPen(color({Age.NEW: "on_accent", Age.KEPT: "text", Age.GONE: "muted"}[age]))
+        painter.setPen(color({Age.NEW: "on_accent", Age.GONE: "muted"}.get(age, "text")))
         words = box.adjusted(_PADDING, 0, 0, 0)
         if age in _SIGNS:
             painter.setFont(self._fonts[Age.NEW])
@@ -78,7 +108,7 @@ class Chips:
 def draw_folded_cell(painter: QPainter, area: QRect, values: Sequence[Value], category: Category) -> None:
     """Only how many values it has."""
     if values:
-        is_changed = any(each.age is not Age.KEPT for each in values)
+        is_changed = any(each.age in _SIGNS for each in values)
         count = sum(each.age is not Age.GONE for each in values)
         painter.setFont(small_font(bold=is_changed))
         painter.setPen(color(category if is_changed else "muted"))
