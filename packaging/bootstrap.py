@@ -3,6 +3,7 @@
 python3 packaging/bootstrap.py run [ARGS...]    opens the studio, or runs one of its commands
 python3 packaging/bootstrap.py test [ARGS...]   runs the tests; ARGS go to pytest
 python3 packaging/bootstrap.py check            runs the linter, formatter, type and import checks
+python3 packaging/bootstrap.py bundle           builds the desktop bundle in dist/, and smoke-tests it
 """
 
 # Standard library only, in syntax that an old Python can read far enough to be told that it is too old.
@@ -132,13 +133,15 @@ def is_usable(python: Path) -> bool:
 
 
 def prepare_environment(root: Path, with_tools: bool) -> Path:
+    return install_into(root / ".venv", root, "[dev]" if with_tools else "")
+
+
+def install_into(folder: Path, root: Path, extra: str) -> Path:
     """Returns its Python. A stamp, written last, tells a finished install from a stale or broken one."""
-    folder = root / ".venv"
     python = folder / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
     stamp = folder / "lore-studio.stamp"
     # The install points at the checkout, so moving that makes it stale too.
     state = hashlib.sha256(os.fsencode(root) + (root / "pyproject.toml").read_bytes()).hexdigest()
-    extra = "[dev]" if with_tools else ""
     if python.exists() and stamp.exists() and stamp.read_text() in (state + extra, state + "[dev]"):
         return python
     stamp.unlink(missing_ok=True)
@@ -222,6 +225,13 @@ def check() -> int:
     return 1 if failed else 0
 
 
+def bundle() -> int:
+    # An environment of its own, or PyInstaller would sweep up whatever the test tools brought.
+    python = install_into(ROOT / ".venv-bundle", ROOT, "[bundle,embeddings]")
+    prepare_qt(python, ["xcb"])  # the bundle carries the system libraries that it finds here
+    return hand_over(python, str(ROOT / "packaging" / "bundle" / "build.py"))
+
+
 def main(arguments: list[str]) -> int:
     try:
         require_python(sys.version_info[:3])
@@ -231,6 +241,8 @@ def main(arguments: list[str]) -> int:
             return test(arguments[1:])
         if arguments == ["check"]:
             return check()
+        if arguments == ["bundle"]:
+            return bundle()
     except SetupError as error:
         say(str(error))
         return 2

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache, partial
 from pathlib import Path
 
+from studio.locations import resources_folder
 from studio.tokens.download import Download, DownloadError, Watcher, download, store
 from studio.tokens.encodings import ENCODINGS, Vocabulary
 from studio.tokens.errors import FetchFailed, VocabularyMissing
@@ -87,6 +88,7 @@ def cache_name(url: str) -> str:
 
 def _folders() -> Iterator[Path]:
     yield vocabulary_folder()
+    yield resources_folder() / "vocabularies"  # only a desktop bundle has it
     named = [os.environ[name] for name in ("TIKTOKEN_CACHE_DIR", "DATA_GYM_CACHE_DIR") if name in os.environ]
     yield from (Path(folder) for folder in named if folder)
     if not named:

@@ -22,7 +22,7 @@ def launch(arguments: Sequence[str]) -> int:
     if not _has_display():
         return _refuse(_NO_DISPLAY)
     try:
-        from PySide6.QtWidgets import QApplication
+        from studio.ui.application import Application
     except ImportError as error:
         return _refuse(f"Qt cannot start: {error}. Install that library, or use the command line.")
     import qasync
@@ -30,7 +30,7 @@ def launch(arguments: Sequence[str]) -> int:
     from studio.ui.garbage import GarbageCollector
     from studio.ui.main_window import MainWindow
 
-    app = QApplication(sys.argv[:1])
+    app = Application(sys.argv[:1])
     app.setApplicationName("Lore Studio")
     app.setDesktopFileName("lore-studio")
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # every edit is already on disk
@@ -39,6 +39,7 @@ def launch(arguments: Sequence[str]) -> int:
     loop.set_default_executor(ThreadPoolExecutor(4))  # qasync's own starts ten threads at once
     asyncio.set_event_loop(loop)
     window = MainWindow()
+    app.file_opened.connect(lambda path: loop.call_soon(window.open_paths, [path]))
     window.show()
     loop.call_soon(window.start, paths)
     with loop:

@@ -1,6 +1,7 @@
 """Phosphor icons, in the theme's colours."""
 
 from functools import cache
+from pathlib import Path
 from typing import cast
 
 import qtawesome
@@ -13,7 +14,7 @@ from studio.ui.look.theme import color
 
 @cache
 def icon(name: str, role: str = "muted") -> QIcon:
-    made = qtawesome.icon(f"ph.{name}", color=color(role), color_disabled=color("faint"), scale_factor=1.14)
+    made = _phosphor().icon(f"ph.{name}", color=color(role), color_disabled=color("faint"), scale_factor=1.14)
     return cast(QIcon, made)
 
 
@@ -25,6 +26,14 @@ def draw_icon(painter: QPainter, rect: QRect, name: str, role: str = "muted") ->
 
 def app_icon() -> QIcon:
     return QIcon(str(resources_folder() / "icons" / "lore-studio.svg"))
+
+
+@cache
+def _phosphor() -> qtawesome.IconicFont:
+    """Left to itself, QtAwesome loads all twelve of its fonts, and on Windows installs them for the user."""
+    folder = Path(qtawesome.__file__).with_name("fonts")
+    font, names = (next(folder.glob(f"phosphor*.{ending}")).name for ending in ("ttf", "json"))
+    return qtawesome.IconicFont(("ph", font, names, str(folder)))
 
 
 @cache
