@@ -27,8 +27,11 @@ class Notice:
     entries: tuple[str, ...] = ()  # labels of the entries concerned
 
     def __str__(self) -> str:
+        return self.naming(_MOST_NAMED)
+
+    def naming(self, most: int) -> str:
         if not self.entries:
             return self.text
-        named = ", ".join(f"“{label}”" for label in self.entries[:_MOST_NAMED])
-        rest = len(self.entries) - _MOST_NAMED
+        named = ", ".join(f"“{label}”" for label in self.entries[:most])
+        rest = len(self.entries) - most
         return f"{self.text} ({named}{f' and {rest:,} more' if rest > 0 else ''})"

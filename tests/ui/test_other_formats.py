@@ -35,3 +35,18 @@ def test_other_applications_files_come_in_and_go_out(mill, tmp_path):
     said = export(mill, "Mill lore", tmp_path / "out.charx", "CHARX card with assets (.charx)")
     assert "second copy of the lorebook" in said
     assert opened((tmp_path / "out.charx").read_bytes()) == (CARD, FILES)
+
+
+def test_summaries_and_long_lists_of_entries_can_be_read_in_full(mill, tmp_path):
+    heard = []
+    mill.bench.session.news.connect(heard.append)
+    for name in "abcd":
+        rows = (f"{name}{n},{name}key{n},x,{name * 9} {n}" for n in range(7))
+        (tmp_path / f"{name}.csv").write_text("\n".join(["Title,Keys,Secondary keys,Text", *rows]))
+    mill.drop(*sorted(tmp_path.glob("?.csv")), onto=mill.tree)
+    mill.wait(lambda: heard)
+    assert heard[0].text == "Imported 4 files."
+    assert heard[0].details[3].startswith("Imported “d” with 7 entries")
+    mill.settle()
+    brief, full = export(mill, "d", tmp_path / "out.json", "Agnai memory book (.json)").split("In full:")[:2]
+    assert "and 2 more" in brief and "“d6”" in full

@@ -18,6 +18,8 @@ from studio.ui.widgets.text import TextBox
 from studio.workflows.exporting import ExportPlan, card_holding, plan_export
 from studio.workflows.summaries import export_warnings
 
+_NAMED_AT_FIRST = 5
+
 
 class ExportDialog(Dialog):
     def __init__(
@@ -91,7 +93,10 @@ class ExportDialog(Dialog):
     async def _show_notices(self, plan: ExportPlan) -> None:
         try:
             rendered = await asyncio.to_thread(plan.render)
-            lines = [str(notice) for notice in export_warnings(self._session.library, plan, rendered)]
+            notices = export_warnings(self._session.library, plan, rendered)
+            # Long lists of names go last, or the first would push the other warnings out of sight.
+            lines = [notice.naming(_NAMED_AT_FIRST) for notice in notices]
+            lines += [f"In full: {notice}" for notice in notices if len(notice.entries) > _NAMED_AT_FIRST]
         except StudioError as error:
             lines = [str(error)]
         self.notices.show_text("\n\n".join(lines))
