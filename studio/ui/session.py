@@ -43,14 +43,14 @@ class Session(QObject):
         return simulation.stage_for(self.library, self.setup)
 
     def apply(self, edit: Edit, *, undoable: bool = True) -> bool:
-        """False if it could not be written; the user has then been told."""
-        return self._write(lambda: self.project.apply(edit, undoable=undoable)) is not None
+        """False if it was refused; the user has then been told. A full disk only delays it."""
+        return self._write(lambda: self.project.apply(edit, undoable=undoable, hold=True)) is not None
 
-    def apply_and_offer_undo(self, edit: Edit, news: str = "") -> None:
+    def apply_and_offer_undo(self, edit: Edit, news: str = "") -> bool:
         """Sweeping edits never ask first; they say what they did, with a way back."""
-        change = self._write(lambda: self.project.apply(edit))
+        change = self._write(lambda: self.project.apply(edit, hold=True))
         if change is None or not change.pairs:
-            return
+            return change is not None
         steps = self.project.history.done
         step = steps[-1]
 
@@ -64,12 +64,20 @@ class Session(QObject):
 
         done = edit.label.replace("delete ", "deleted ", 1)
         self.news.emit(News(news or f"{done[0].upper()}{done[1:]}.", offer=("Undo", undo), fleeting=True))
+        return True
 
     def undo(self) -> Change | None:
-        return self._write(self.project.undo) if self.project.history.done else None
+        return self._write(lambda: self.project.undo(hold=True)) if self.project.history.done else None
 
     def redo(self) -> Change | None:
-        return self._write(self.project.redo) if self.project.history.undone else None
+        return self._write(lambda: self.project.redo(hold=True)) if self.project.history.undone else None
+
+    def retry(self) -> bool:
+        """Writes the edits that the disk refused. True if none is left."""
+        if not self.is_saved:
+            self.is_saved = self.project.retry()
+            self.saved_changed.emit()
+        return self.is_saved
 
     def choose(self, **choices: Any) -> None:
         """Changes what is simulated."""
@@ -102,15 +110,11 @@ class Session(QObject):
         try:
             change = operation()
         except StudioError as error:
-            self._set_saved(saved=False)
-            self.report(f"Not saved. {error}")
+            self.report(f"That edit could not be made. {error}")
             return None
+        if self.is_saved and self.project.unsaved:
+            self.is_saved = False
+            self.saved_changed.emit()
         if change.pairs:
-            self._set_saved(saved=True)
             self.changed.emit(change)
         return change
-
-    def _set_saved(self, *, saved: bool) -> None:
-        if saved != self.is_saved:
-            self.is_saved = saved
-            self.saved_changed.emit()

@@ -3,21 +3,23 @@
 import asyncio
 import sys
 from collections.abc import Callable, Coroutine
-from typing import Any
+from typing import Any, TypeVar
 
 from studio.lore.errors import StudioError
+
+T = TypeVar("T")
 
 
 class Tasks:
     def __init__(self, report: Callable[[str], None]) -> None:
         self._report = report
-        self._running: set[asyncio.Task[None]] = set()
+        self._running: set[asyncio.Task[object]] = set()
 
     @property
     def are_idle(self) -> bool:
         return not self._running
 
-    def start(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+    def start(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
         task = asyncio.get_event_loop().create_task(work)
         self._running.add(task)
         task.add_done_callback(self._finished)
@@ -27,7 +29,7 @@ class Tasks:
         for task in self._running:
             task.cancel()
 
-    def _finished(self, task: asyncio.Task[None]) -> None:
+    def _finished(self, task: asyncio.Task[object]) -> None:
         self._running.discard(task)
         error = None if task.cancelled() else task.exception()
         if isinstance(error, StudioError):

@@ -18,9 +18,16 @@ from studio.lore import fields
 from studio.lore.book import Book, Lorebook
 from studio.lore.entry import Entry
 from studio.lore.errors import StudioError
+from studio.lore.field import Field
 from studio.workflows.arcs import ArcRequest, bake, draft_arc, plan_arc, warnings_for
 
-_STATE_FIELDS = (fields.TITLE, fields.CONTENT, fields.CONSTANT, fields.DISABLED, fields.PREVENT_RECURSION)
+_STATE_FIELDS: tuple[Field[Any], ...] = (
+    fields.TITLE,
+    fields.CONTENT,
+    fields.CONSTANT,
+    fields.DISABLED,
+    fields.PREVENT_RECURSION,
+)
 
 
 def bake_into_file(path: Path, request: ArcRequest) -> tuple[list[str], list[str]]:

@@ -13,6 +13,7 @@ from studio.ui.arc.review_step import ReviewStep
 from studio.ui.arc.sending import send_and_bind
 from studio.ui.engine.engine import Engine
 from studio.ui.history.wide_dialog import WideDialog
+from studio.ui.model.arc_writer import ArcWriter
 from studio.ui.session import Session
 from studio.ui.widgets.basics import STRETCH, check_box, column, label, row
 from studio.ui.widgets.dialogs import Dialog, answer_of, ask_choice
@@ -30,6 +31,7 @@ class ArcDialog(WideDialog):
         super().__init__(parent, "Bake an arc")
         self._session, self._line = session, line
         self.inputs, self.review = InputStep(session, line), ReviewStep(session, engine)
+        self.writer = ArcWriter(session, self.review)
         self.heading, self.message = label(look="muted"), label(look="strong", wrap=True)
         self.remember = check_box("Also keep a memory of the arc", "In the open story’s memories.")
         self.send = check_box(
@@ -44,6 +46,7 @@ class ArcDialog(WideDialog):
         self.fill(self.heading, self._steps, options, self.message, grow=self._steps)
         self._go_to(self.inputs)
         self.inputs.said.connect(self._say)
+        self.writer.failed.connect(self._say)
         self.finished.connect(self.review.stop)
 
     def accept(self) -> None:
@@ -95,6 +98,7 @@ class ArcDialog(WideDialog):
         if shiboken6.isValid(self) and self.isVisible():
             self.home = home
             self.review.show_plan(plan, draft)
+            self.writer.show_origin()
             self._go_to(self.review)
         return None
 
@@ -105,6 +109,8 @@ class ArcDialog(WideDialog):
             return False
         self.baked = bake(plan, draft, switch_on=self.review.switch_on.isChecked())
         edit, self.report = edit_for(self.home, self.baked), [*self.baked.report, *self.home.report]
+        if self.writer.model:
+            self.report.append(f"The draft was written by {self.writer.model}.")
         if self._line and self.remember.isChecked():
             scene_id = self.inputs.last_scene_id
             edit = edit.then(memory_of(self._session.library, plan, self._line.story.id, scene_id))

@@ -14,6 +14,7 @@ _STORY = "open-story"
 class StoryFocus(QObject):
     changed = Signal()  # another story, or an edit to this one or to a chat
     scene_changed = Signal()  # only the present scene is another
+    extraction_requested = Signal()  # of the present scene, by the user's model
     passage_requested = Signal(str, str)  # a message's id and words in this scene, or empty
 
     def __init__(self, session: Session) -> None:

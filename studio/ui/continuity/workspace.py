@@ -15,6 +15,8 @@ from studio.ui.continuity.story_bar import StoryBar
 from studio.ui.continuity.story_commands import StoryCommands
 from studio.ui.continuity.story_view import StoryView
 from studio.ui.engine.engine import Engine
+from studio.ui.model.commands import ModelCommands
+from studio.ui.model.strip import ModelStrip
 from studio.ui.session import Session
 from studio.ui.widgets.basics import action, button, column, fill_menu
 from studio.ui.widgets.empty_state import EmptyState
@@ -35,6 +37,8 @@ class ContinuityWorkspace(QFrame):
         self.focus = StoryFocus(session)
         self.commands = StoryCommands(session, self.focus, self)
         self.memory_commands = MemoryCommands(session, self)
+        self.model_commands = ModelCommands(session, self.focus, self)
+        self.model_strip = ModelStrip(session, self.focus, self.model_commands)
         self.menu = self._make_menu()
         self.bar = StoryBar(session, self.focus, self.menu)
         self.view_tabs = QTabBar(expanding=False)  # the workbench shows it beside its own tabs
@@ -52,7 +56,7 @@ class ContinuityWorkspace(QFrame):
         self._views: dict[str, StoryView] = {}
         self._stack = QStackedWidget()
         self._stack.addWidget(self.empty)
-        self.setLayout(column(self.bar, self._stack, spacing=0, grow=self._stack))
+        self.setLayout(column(self.bar, self.model_strip, self._stack, spacing=0, grow=self._stack))
         self.setProperty("look", "page")
         self.view_tabs.currentChanged.connect(self._refresh)
         self.focus.changed.connect(self._refresh)
@@ -97,6 +101,8 @@ class ContinuityWorkspace(QFrame):
             action(self, "New m&ind…", lambda: self._minds().commands.add(), icon_name="brain"),
             action(self, "Export the mind to Infinite &Worlds…", lambda: self._minds().commands.export()),
             None,
+            *self.model_commands.actions(),
+            None,
             action(self, "&Bake an arc…", self._bake_an_arc, icon_name="book-bookmark"),
             None,
             action(self, "&New story", commands.new_story, icon_name="film-strip"),
@@ -117,6 +123,7 @@ class ContinuityWorkspace(QFrame):
     def _refresh(self) -> None:
         has_story = self.focus.story is not None
         self.bar.setVisible(has_story)
+        self.model_strip.refresh()
         self.view_tabs.setEnabled(has_story)
         for each in self._needs_story:
             each.setEnabled(has_story)

@@ -76,8 +76,7 @@ class MemoryActions(QObject):
             news = f"The list is full, so {named} went to Forgotten."
         if not news:
             return self._session.apply(edit)
-        self._session.apply_and_offer_undo(edit, news)
-        return self._session.is_saved
+        return self._session.apply_and_offer_undo(edit, news)
 
     def _edit(self, text: str, icon_name: str, make: Callable[[Chosen], Edit], did: str = "") -> QAction:
         def run() -> None:

@@ -15,6 +15,7 @@ from studio.ui.continuity.minds.turn_form import TurnForm
 from studio.ui.continuity.minds.turn_list import TurnList
 from studio.ui.continuity.story_view import StoryView
 from studio.ui.engine.engine import Engine
+from studio.ui.model.mind_writer import MindWriter
 from studio.ui.session import Session
 from studio.ui.widgets.basics import (
     STRETCH,
@@ -53,6 +54,7 @@ class MindsView(StoryView):
         self.message = Chooser("When the turn happens")
         self.origin = ElidedLabel(look="help")
         self.form = TurnForm()
+        self.writer = MindWriter(session, lambda: (self.commands.mind, focus.scene, self._message_id))
         self.submit = button("Record the turn", self._submit, primary=True)
         self.remove = tool_button("trash", "Delete the turn", self._delete_turn)
         self.confirm = button("It still holds", self._confirm, "check")
@@ -64,6 +66,8 @@ class MindsView(StoryView):
         self.turns.picked.connect(self._pick)
         self.message.chosen.connect(self._choose_message)
         self.form.submitted.connect(self._submit)
+        self.writer.written.connect(self.form.show_turn)
+        self.writer.written.connect(self._refresh_if_shown)
         for box in self.sizes:
             box.setKeyboardTracking(False)
             box.edited.connect(self._resize)
@@ -85,7 +89,10 @@ class MindsView(StoryView):
         if self._in_form != (mind.id, turn):
             self._in_form, self._message_id = (mind.id, turn), turn.message_id if turn else None
             self.form.show_turn(turn)
+            self.writer.forget()
         self._offer_messages(line, scene)
+        if self.writer.drop_if_outdated():
+            self.form.show_turn(None)
         before = past.count_by(scene_id, None if turn else self._message_id)
         self.turns.show_turns(line, past, before, self._turn_id)
         if step:
@@ -111,7 +118,8 @@ class MindsView(StoryView):
         for widget in (self.submit, self.form):
             widget.setEnabled(bool(step or self.focus.scene))
         self.remove.setVisible(step is not None)
-        model, passage = (step.turn.model, step.turn.passage) if step else ("", "")
+        self.writer.setVisible(step is None and self.focus.scene is not None)
+        model, passage = (step.turn.model, step.turn.passage) if step else self.writer.origin()
         self.origin.setText(f"Written by {model}" * bool(model) + f" from “{passage}”" * bool(passage))
         self.origin.setToolTip(tooltip(passage))
 
@@ -162,7 +170,9 @@ class MindsView(StoryView):
         strip = row(self._badge, self.warning, self.confirm, margins=(10, 5, 6, 5), grow=self.warning)
         self._strip = frame(strip, "warning")
         self.message.setMinimumContentsLength(22)
-        heading = row(self.title, self.message, self.origin, self.remove, self.submit, grow=self.origin)
+        heading = row(
+            self.title, self.message, self.origin, self.writer, self.remove, self.submit, grow=self.origin
+        )
         parts = row(sizes, STRETCH, export), lists, self._strip, heading, rule(), self.form
         page = frame(column(*parts, margins=(16, 10, 16, 6), grow=lists))
         self._pages = QStackedWidget()
@@ -205,10 +215,13 @@ class MindsView(StoryView):
             self.session.report(str(error))
 
     def _record(self, mind: Mind, scene: Scene) -> None:
+        answers = self.form.answers()
+        model, passage = self.writer.origin(answers)
         edit = minds.record_turn(
-            self.library, mind, scene.id, self.form.answers(), message_id=self._message_id
+            self.library, mind, scene.id, answers, message_id=self._message_id, model=model, passage=passage
         )
         if self.session.apply(edit):
+            self.writer.forget()
             self.form.show_turn(None)
             self._refresh_if_shown()
             self.form.focus_first()

@@ -96,7 +96,9 @@ class SceneEditor(QWidget):
             "The second scene begins at the cursor, or with the message that you clicked."
         )
         delete = tool_button("trash", "Delete the scene", self.delete)
-        self.heading = row(self.title, delete, grow=self.title)
+        extract = button("Extract", self._focus.extraction_requested.emit, "sparkle")
+        extract.setToolTip("Has your language model propose a summary, memories and ledger changes.")
+        self.heading = row(self.title, extract, delete, grow=self.title)
         self.setLayout(
             column(
                 self.contents,

@@ -1,0 +1,1 @@
+"""The optional language model: its settings, its runs and their proposals."""
