@@ -5,6 +5,7 @@ import sys
 from importlib import import_module
 
 PARTS = (
+    "starting.launching",
     "engine.against_sillytavern",
     "engine.growth",
     "engine.memory",
