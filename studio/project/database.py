@@ -5,7 +5,7 @@ import os
 import sqlite3
 import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -24,7 +24,11 @@ _CAUSES = {
 }
 
 
-class DamagedProjectError(StudioError):
+class StorageError(StudioError):
+    """The fault lies with the disk or the file, and not with what was asked of it."""
+
+
+class DamagedProjectError(StorageError):
     pass
 
 
@@ -36,12 +40,16 @@ def explained(path: Path) -> Iterator[None]:
     except (sa.exc.DBAPIError, sqlite3.Error) as error:
         cause = getattr(error, "orig", error)
         code = "_".join(getattr(cause, "sqlite_errorname", "").split("_")[:2])
-        kind = DamagedProjectError if code in ("SQLITE_CORRUPT", "SQLITE_NOTADB") else StudioError
+        if str(cause).startswith("Could not decode to UTF-8"):  # the driver's own error, which has no code
+            code = "SQLITE_CORRUPT"
+        kind = StorageError if code in _CAUSES else StudioError
+        if code in ("SQLITE_CORRUPT", "SQLITE_NOTADB"):
+            kind = DamagedProjectError
         raise kind(f"{path.name}: {_CAUSES.get(code, cause)}.") from error
     except (json.JSONDecodeError, UnicodeDecodeError, zlib.error) as error:
         raise DamagedProjectError(f"{path.name}: the file is damaged.") from error
     except OSError as error:
-        raise StudioError(f"{path.name}: {error.strerror or error}.") from error
+        raise StorageError(f"{path.name}: {error.strerror or error}.") from error
 
 
 def connect(path: Path, *, mode: str = "rw") -> sqlite3.Connection:
@@ -69,11 +77,11 @@ def reading(path: Path) -> Iterator[sa.Connection]:
 
 
 @contextmanager
-def replacing(target: Path) -> Iterator[sqlite3.Connection]:
-    """A new database that takes the target's name only once it is complete."""
+def replacing(target: Path, *, named: Path | None = None) -> Iterator[sqlite3.Connection]:
+    """A new database that takes the target's name only once it is complete. Errors speak of `named`."""
     draft = target.with_name(f".{new_id()}.lore-draft")
     try:
-        with explained(target):
+        with explained(named or target):
             with closing(connect(draft, mode="rwc")) as connection:
                 yield connection
                 connection.execute("PRAGMA journal_mode = DELETE")
@@ -84,8 +92,9 @@ def replacing(target: Path) -> Iterator[sqlite3.Connection]:
                 target.with_name(target.name + ending).unlink(missing_ok=True)
             draft.replace(target)
     finally:
-        if draft.exists():
-            draft.unlink()
+        for ending in ("", "-wal", "-shm", "-journal"):
+            with suppress(OSError):
+                draft.with_name(draft.name + ending).unlink()
 
 
 def copy_database(source: sqlite3.Connection, target: Path) -> None:

@@ -1,7 +1,7 @@
 """An open project: the one road that every edit takes."""
 
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -11,23 +11,38 @@ import sqlalchemy as sa
 
 from studio.lore.errors import StudioError
 from studio.lore.record import Record
-from studio.project import deletions, versions
-from studio.project.database import connect, copy_database, engine_over, explained, replacing
+from studio.project import deletions, integrity, versions
+from studio.project.database import (
+    DamagedProjectError,
+    StorageError,
+    connect,
+    engine_over,
+    explained,
+    replacing,
+)
 from studio.project.edit import Change, Edit
 from studio.project.history import forget_versions
 from studio.project.library import Library
 from studio.project.lock import ProjectLock
 from studio.project.past import Past
+from studio.project.records import Preference
 from studio.project.rows import read_records, write_change
 from studio.project.undo import UndoHistory
+from studio.project.unsaved import Note, Unsaved
 
 
 class Project:
-    """Holds the file's lock until it is closed. An edit reaches memory only once it is on disk."""
+    """Holds the file's lock until it is closed.
+
+    An edit reaches memory only once it is on disk, unless it is made with `hold`. Then, if the disk refuses
+    it, it takes effect all the same and waits in `unsaved`, as does every edit after it, until `retry` works.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path.absolute()
         self.history = UndoHistory()
+        self.unsaved = Unsaved()
+        self.revision = 0  # goes up whenever writing reaches the disk
         with ExitStack() as opened, explained(path):
             _require_file(path)
             opened.enter_context(ProjectLock(path))
@@ -36,7 +51,7 @@ class Project:
             if version != versions.VERSIONS[-1]:
                 versions.back_up_before_migrating(self._connection, path, version)
                 versions.migrate(self._connection)
-            self.library = _read_library(self._connection)
+            self.library = _read_library(self._connection, path)
             # With a log, a commit survives the process without waiting for the disk on every keystroke.
             for setting in ("journal_mode = WAL", "synchronous = NORMAL", "foreign_keys = ON"):
                 self._connection.execute(f"PRAGMA {setting}")
@@ -49,25 +64,38 @@ class Project:
         write_project(path, records)
         return cls(path)
 
-    def apply(self, edit: Edit, *, undoable: bool = True) -> Change:
+    def apply(self, edit: Edit, *, undoable: bool = True, hold: bool = False) -> Change:
         change = self.library.change_for(edit)
         if change.pairs:
-            self._commit(change, partial(self._past.note_edit, edit=edit))
+            self._commit(change, partial(Past.note_edit, edit=edit), edit.merge_key, hold=hold)
             if undoable:
                 self.history.record(change, edit.merge_key)
         return change
 
-    def undo(self) -> Change:
+    def undo(self, *, hold: bool = False) -> Change:
         change = self.history.done[-1].inverse()
-        self._commit(change, self._past.note_undo)
+        self._commit(change, Past.note_undo, hold=hold)
         self.history.step_back()
         return change
 
-    def redo(self) -> Change:
+    def redo(self, *, hold: bool = False) -> Change:
         change = self.history.undone[-1]
-        self._commit(change, self._past.note_redo)
+        self._commit(change, Past.note_redo, hold=hold)
         self.history.step_forward()
         return change
+
+    def retry(self) -> bool:
+        """Whether everything is on disk now."""
+        if self.unsaved:
+            try:
+                with self._transaction() as db:
+                    self.unsaved.write(db, self._past)
+            except StudioError as error:
+                self.unsaved.cause = str(error)
+                return False
+            self.unsaved.clear()
+            self.revision += 1
+        return True
 
     def deleted(self) -> list[deletions.Deletion]:
         with self._transaction() as db:
@@ -77,15 +105,25 @@ class Project:
         with self._transaction() as db:
             forget_versions(db, deletions.erase(db, doomed))
 
-    def save_copy(self, target: Path) -> None:
+    def save_copy(self, target: Path) -> bool:
+        """With any unsaved edits. False if the file was unreadable, so that the copy has no history."""
         if target.resolve() == self.path.resolve():
             raise StudioError(f"{target.name}: this is the open project. Give the copy another name.")
-        with ProjectLock(target):
-            copy_database(self._connection, target)
+        try:
+            with ProjectLock(target), replacing(target) as copy:
+                self._connection.backup(copy)
+                integrity.check(copy, self.path)
+                with engine_over(copy).begin() as db:
+                    self.unsaved.write(db, Past(self.library))
+        except StorageError:  # if it is the target's fault, this fails too
+            write_project(target, self.library.everything())
+            return False
+        return True
 
     def close(self) -> None:
-        with suppress(StudioError, sqlite3.Error), self._transaction() as db:
-            deletions.drop_spent(db, self.library)
+        if not self.unsaved:  # or the library would speak of restorations that the file lacks
+            with suppress(StudioError, sqlite3.Error), self._transaction() as db:
+                deletions.drop_spent(db, self.library)
         # Folds the log back in, so that a closed project is one file. If a reader is in the way, the
         # log stays and is folded in next time.
         with suppress(sqlite3.Error):
@@ -98,11 +136,25 @@ class Project:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _commit(self, change: Change, note: Callable[[sa.Connection, Change], None]) -> None:
+    def _commit(self, change: Change, note: Note, merge_key: Hashable | None = None, *, hold: bool) -> None:
+        if self.unsaved:
+            self.unsaved.add(change, note, merge_key)
+        else:
+            try:
+                self._write(change, note)
+            except StorageError as error:
+                if not hold:
+                    raise
+                self.unsaved.add(change, note, merge_key)
+                self.unsaved.cause = str(error)
+        self.library.absorb(change)
+
+    def _write(self, change: Change, note: Note) -> None:
         with self._transaction() as db:
             write_change(db, change)
-            note(db, change)
-        self.library.absorb(change)
+            note(self._past, db, change)
+        if not all(isinstance(after, Preference) for _, after in change.pairs):
+            self.revision += 1
 
     @contextmanager
     def _transaction(self) -> Iterator[sa.Connection]:
@@ -131,11 +183,11 @@ def read_project(path: Path) -> Library:
         _require_file(path)
         with closing(connect(path, mode="ro")) as connection:
             if versions.stored_version(connection, path) == versions.VERSIONS[-1]:
-                return _read_library(connection)
+                return _read_library(connection, path)
             with closing(sqlite3.connect(":memory:", isolation_level=None)) as copy:
                 connection.backup(copy)
                 versions.migrate(copy)
-                return _read_library(copy)
+                return _read_library(copy, path)
 
 
 def _require_file(path: Path) -> None:
@@ -143,6 +195,9 @@ def _require_file(path: Path) -> None:
         raise StudioError(f"{path.name}: there is no such file.")
 
 
-def _read_library(connection: sqlite3.Connection) -> Library:
-    with engine_over(connection).begin() as transaction:
-        return Library(read_records(transaction))
+def _read_library(connection: sqlite3.Connection, path: Path) -> Library:
+    try:
+        with engine_over(connection).begin() as transaction:
+            return Library(read_records(transaction))
+    except (ValueError, TypeError) as error:  # a cell holds what no release ever wrote
+        raise DamagedProjectError(f"{path.name}: the file is damaged.") from error

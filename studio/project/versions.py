@@ -5,18 +5,19 @@ from datetime import datetime
 from pathlib import Path
 
 from studio.lore.errors import StudioError
-from studio.project.database import copy_database, engine_over
+from studio.project.database import DamagedProjectError, copy_database, engine_over
 
 APPLICATION_ID = 0x4C4F5245  # "LORE"
 # Oldest first. Listed here so that opening a current project need not import Alembic.
 VERSIONS: tuple[str, ...] = ("0001", "0002", "0003", "0004", "0005")
+BACKUP_STAMP = "%Y-%m-%d %H.%M.%S"
 MIGRATIONS = Path(__file__).with_name("migrations")
 
 
 def stored_version(connection: sqlite3.Connection, path: Path) -> str:
     """The file's version. Refuses one that is no project, or is from a later release."""
     if connection.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
-        raise StudioError(f"{path.name}: this is not a Lore Studio project.")
+        raise DamagedProjectError(f"{path.name}: this is not a Lore Studio project.")
     row = connection.execute("SELECT version_num FROM alembic_version").fetchone()
     if row is None or row[0] not in VERSIONS:
         raise StudioError(
@@ -33,7 +34,7 @@ def backups_folder(path: Path) -> Path:
 def back_up_before_migrating(connection: sqlite3.Connection, path: Path, version: str) -> None:
     folder = backups_folder(path)
     folder.mkdir(exist_ok=True)
-    copy_database(connection, folder / f"{datetime.now():%Y-%m-%d %H.%M.%S} format {version}.lore")
+    copy_database(connection, folder / f"{datetime.now():{BACKUP_STAMP}} format {version}.lore")
 
 
 def migrate(connection: sqlite3.Connection, version: str | None = None) -> None:

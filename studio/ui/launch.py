@@ -29,6 +29,8 @@ def launch(arguments: Sequence[str]) -> int:
 
     from studio.ui.garbage import GarbageCollector
     from studio.ui.main_window import MainWindow
+    from studio.ui.safety.errors import ErrorReporter
+    from studio.ui.safety.leaving import wind_down
 
     app = Application(sys.argv[:1])
     app.setApplicationName("Lore Studio")
@@ -42,8 +44,9 @@ def launch(arguments: Sequence[str]) -> int:
     app.file_opened.connect(lambda path: loop.call_soon(window.open_paths, [path]))
     window.show()
     loop.call_soon(window.start, paths)
-    with loop:
+    with loop, ErrorReporter(window).catching(loop):
         loop.run_forever()
+        wind_down(loop)
     return 0
 
 

@@ -12,6 +12,8 @@ from studio.ui.files.projects import Projects
 from studio.ui.look import theme
 from studio.ui.look.icons import app_icon
 from studio.ui.menus import MenuBar
+from studio.ui.safety.recovery import Recovery
+from studio.ui.safety.unsaved_guard import UnsavedGuard
 from studio.ui.settings import Settings
 from studio.ui.widgets.basics import button
 from studio.ui.widgets.empty_state import EmptyState
@@ -25,26 +27,15 @@ _ROOM_FOR_FRAME = QSize(8, 44)
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
-        self.setAcceptDrops(True)
-        self.setWindowTitle(TITLE)
         self.settings = Settings()
         self.projects = Projects(self, self.settings, self._adopt)
+        self.guard, self.recovery = UnsavedGuard(self), Recovery(self)
         self.bench: Workbench | None = None
         self._follow_theme()
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_theme)
         self.setWindowIcon(app_icon())
-        self.setMenuBar(MenuBar(self, None))
         self._waiting_files: list[Path] = []
-        self._welcome = EmptyState(
-            "books",
-            "No project is open",
-            "A project is one file that holds your books, cards and chats.",
-            button("New project…", self.projects.ask_new, primary=True),
-            button("Open…", self.projects.ask_open),
-            button("Open the sample", self.projects.open_sample),
-            button("From SillyTavern…", self._start_from_sillytavern),
-        )
-        self.setCentralWidget(self._welcome)
+        self._show_welcome()
         self.resize(QSize(1360, 860).boundedTo(self.screen().availableSize() - _ROOM_FOR_FRAME))
         self.restoreGeometry(self.settings.state("geometry"))
 
@@ -84,10 +75,40 @@ class MainWindow(QMainWindow):
         self.open_paths(_local_files(event.mimeData()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.guard.may_leave(self.close):
+            event.ignore()
+            return
         self.settings.store("geometry", self.saveGeometry())
         self.projects.tasks.cancel_all()
         self._close_bench()
         super().closeEvent(event)
+
+    def close_project(self, *, back_up: bool = True) -> None:
+        """Without asking about unsaved edits."""
+        self._close_bench(back_up=back_up)
+        self.projects.current = None
+        self._show_welcome()
+
+    def show_waiting(self, title: str, advice: str) -> None:
+        """While no project is open, and none may be opened."""
+        self.setCentralWidget(EmptyState("clock-counter-clockwise-bold", title, advice))
+        self.menuBar().setEnabled(False)
+        self.setAcceptDrops(False)
+
+    def _show_welcome(self) -> None:
+        self.setAcceptDrops(True)
+        self.setWindowTitle(TITLE)
+        self.setMenuBar(MenuBar(self, None))
+        self._welcome = EmptyState(
+            "books",
+            "No project is open",
+            "A project is one file that holds your books, cards and chats.",
+            button("New project…", self.projects.ask_new, primary=True),
+            button("Open…", self.projects.ask_open),
+            button("Open the sample", self.projects.open_sample),
+            button("From SillyTavern…", self._start_from_sillytavern),
+        )
+        self.setCentralWidget(self._welcome)
 
     def _start_from_sillytavern(self) -> None:
         if self.projects.open_untitled() and self.bench:
@@ -100,6 +121,8 @@ class MainWindow(QMainWindow):
         self._close_bench()
         with theme.unstyled():
             self.bench = Workbench(project, self.settings, self)
+        self.bench.unsaved_bar.copy_wanted.connect(self.guard.move_to_copy)
+        self.bench.keeper.damage_found.connect(self.recovery.offer_for_open)
         self.setCentralWidget(self.bench)
         self.setMenuBar(MenuBar(self, self.bench))
         # Qt reads "[*]" in a title as its own placeholder, unless it is doubled.
@@ -109,9 +132,9 @@ class MainWindow(QMainWindow):
             self.bench.imports.start(self._waiting_files)
             self._waiting_files = []
 
-    def _close_bench(self) -> None:
+    def _close_bench(self, *, back_up: bool = True) -> None:
         if self.bench:
-            self.bench.shut_down()
+            self.bench.shut_down(back_up=back_up)
             self.bench = None
 
 

@@ -59,6 +59,7 @@ class MenuBar(QMenuBar):
             fill_menu(
                 menu,
                 action(self, "Save a &copy…", projects.ask_copy, "Ctrl+Shift+S", "copy"),
+                action(self, "Restore a &backup…", self._window.recovery.ask),
                 None,
                 action(self, "&Import…", bench.imports.ask, "Ctrl+I", "download-simple"),
                 action(self, "Import a folder of car&ds…", bench.imports.ask_cards, icon_name="cards"),

@@ -17,6 +17,8 @@ from studio.ui.files.imports import Imports
 from studio.ui.look.icons import icon
 from studio.ui.map.workspace import MapWorkspace
 from studio.ui.problems.workspace import ProblemsWorkspace
+from studio.ui.safety.keeper import Keeper
+from studio.ui.safety.unsaved_bar import UnsavedBar
 from studio.ui.session import Session
 from studio.ui.settings import Settings
 from studio.ui.simulate.workspace import SimulateWorkspace
@@ -65,6 +67,7 @@ class Workbench(QWidget):
         }
         self.problems = self.workspaces["Problems"] = ProblemsWorkspace(session, self.engine)
         self.banner = Banner()
+        self.unsaved_bar, self.keeper = UnsavedBar(session), Keeper(session)
         self.status = StatusLine(session, self.engine, self.simulate.setup_bar.edit_profile, self._show_tests)
         self.export_hint = link_button("", self.export_again, "status")
         self.tabs = QTabBar(expanding=False)
@@ -131,14 +134,19 @@ class Workbench(QWidget):
         if subject_id := self.export_subject_id():
             self.exports.repeat(subject_id)
 
-    def shut_down(self) -> None:
-        self.panel.tree.setFocus()  # an open editor finishes while the project is still there
+    def finish_editing(self) -> None:
+        self.panel.tree.setFocus()  # an open editor makes its edit as it loses the focus
+
+    def shut_down(self, *, back_up: bool) -> None:
+        self.finish_editing()
         selected = [item.subject.id for item in self.panel.tree.selected_items()]
         self.session.remember(
             _PLACE, {"record": next(iter(selected), None), "workspace": self.tabs.currentIndex()}
         )
         self._settings.save_splitters(self)
         self._hint_timer.stop()
+        self.unsaved_bar.retries.stop()
+        self.keeper.close(back_up=back_up)
         self.session.close()
         self.engine.close()
 
@@ -156,7 +164,7 @@ class Workbench(QWidget):
             ),
             "bar",
         )
-        right = frame(column(top, self.banner, self._stack, spacing=0, grow=self._stack))
+        right = frame(column(top, self.unsaved_bar, self.banner, self._stack, spacing=0, grow=self._stack))
         body = splitter("workbench", (self.panel, 300, 0), (right, 980, 1))
         self.setLayout(column(body, rule(), self.status, spacing=0, grow=body))
         # Last, because Qt restyles every widget below one that is given a new parent.

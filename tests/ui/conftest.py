@@ -17,6 +17,7 @@ def _qt_loop(qapp):
     with ThreadPoolExecutor(2) as threads:
         loop.set_default_executor(threads)
         yield loop
+    qapp.clipboard().clear()  # offscreen, Qt would free its Python-made contents after Python has gone
 
 
 @pytest.fixture

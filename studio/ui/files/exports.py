@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
@@ -15,6 +16,7 @@ from studio.lore.errors import StudioError
 from studio.project.records import FileLink
 from studio.ui.files.export_dialog import ExportDialog
 from studio.ui.merge.dialog import merge_before_export
+from studio.ui.safety.leaving import write_to_the_end
 from studio.ui.session import Session
 from studio.ui.settings import Settings
 from studio.ui.widgets.banner import News
@@ -163,7 +165,7 @@ class Exports:
     async def _replace(self, plan: ExportPlan, rendered: Rendered | None = None) -> None:
         try:
             rendered = rendered or await asyncio.to_thread(plan.render)
-            link, notices = await asyncio.to_thread(plan.write, rendered)
+            link, notices = await write_to_the_end(partial(plan.write, rendered))
         except StudioError as error:
             title = "The export did not finish" if plan.format.is_folder else "Nothing was exported"
             show_error(self._window, title, str(error))

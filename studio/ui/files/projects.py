@@ -1,21 +1,25 @@
 """Making, opening and copying projects."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
-
-from PySide6.QtWidgets import QWidget
+from typing import TYPE_CHECKING
 
 from studio.locations import data_folder
 from studio.lore.errors import StudioError
 from studio.lore.record import Record
-from studio.project.database import explained
+from studio.project.database import DamagedProjectError, explained
 from studio.project.detect import PROJECT_ENDING
 from studio.project.project import Project
 from studio.ui.settings import Settings
 from studio.ui.tasks import Tasks
+from studio.ui.widgets.banner import News
 from studio.ui.widgets.dialogs import ask_files, ask_save_path, show_error
 from studio.workflows.sample import SAMPLE_NAME, sample_records
 from studio.workflows.wording import unused_name
+
+if TYPE_CHECKING:
+    from studio.ui.main_window import MainWindow
 
 _KIND = "Lore Studio projects"
 
@@ -23,15 +27,13 @@ _KIND = "Lore Studio projects"
 class Projects:
     """The open project is given up only once the next one has opened."""
 
-    def __init__(self, window: QWidget, settings: Settings, adopt: Callable[[Project], None]) -> None:
+    def __init__(self, window: "MainWindow", settings: Settings, adopt: Callable[[Project], None]) -> None:
         self.current: Project | None = None
         self.tasks = Tasks(lambda message: show_error(window, "That did not work", message))
         self._window, self._settings, self._adopt = window, settings, adopt
 
     def open(self, path: Path) -> bool:
-        if self._is_open(path):
-            return True
-        return self._switch(lambda: Project(path), "The project was not opened")
+        return self.is_open(path) or self._switch(path, Project, "The project was not opened")
 
     def open_last(self) -> bool:
         """The sample, on the first launch. A project that has gone is not silently passed over."""
@@ -54,22 +56,38 @@ class Projects:
         self.tasks.start(self._ask_open())
 
     def ask_copy(self) -> None:
-        self.tasks.start(self._ask_copy())
+        self.tasks.start(self.save_copy())
 
-    def _is_open(self, path: Path) -> bool:
+    async def save_copy(self) -> Path | None:
+        """Asks where. It holds any edits that are not saved."""
+        if (project := self.current) is None:
+            return None
+        suggestion = self._settings.last_folder() / f"{project.path.stem} copy{PROJECT_ENDING}"
+        if path := await ask_save_path(self._window, "Save a copy", suggestion, _KIND):
+            self._settings.note_folder_of(path)
+            if not project.save_copy(path) and (bench := self._window.bench):
+                bench.session.news.emit(News(f"Saved {path.name}, without the history, which is unreadable."))
+        return path
+
+    def is_open(self, path: Path) -> bool:
         return self.current is not None and self.current.path.resolve() == path.resolve()
 
     def _create_in_data_folder(self, path: Path, records: Sequence[Record]) -> bool:
-        def create() -> Project:
+        def create(path: Path) -> Project:
             with explained(path):
                 path.parent.mkdir(parents=True, exist_ok=True)
             return Project.create(path, records)
 
-        return self._switch(create, "The project was not made")
+        return self._switch(path, create, "The project was not made")
 
-    def _switch(self, opener: Callable[[], Project], failure: str) -> bool:
+    def _switch(self, path: Path, opener: Callable[[Path], Project], failure: str) -> bool:
+        if not self._window.guard.may_leave(partial(self._switch, path, opener, failure)):
+            return False
         try:
-            self.current = opener()
+            self.current = opener(path)
+        except DamagedProjectError as error:
+            self._window.recovery.offer_for_unopened(path, str(error))
+            return False
         except StudioError as error:
             show_error(self._window, failure, str(error))
             return False
@@ -81,19 +99,12 @@ class Projects:
         suggestion = self._settings.last_folder() / f"My world{PROJECT_ENDING}"
         if path := await ask_save_path(self._window, "New project", suggestion, _KIND):
             self._settings.note_folder_of(path)
-            if self._is_open(path):
+            if self.is_open(path):
                 raise StudioError(f"{path.name}: this is the open project. Give the new one another name.")
-            self._switch(lambda: Project.create(path), "The project was not made")
+            self._switch(path, Project.create, "The project was not made")
 
     async def _ask_open(self) -> None:
         filters = f"{_KIND} (*{PROJECT_ENDING});;All files (*)"
         for path in await ask_files(self._window, "Open a project", self._settings.last_folder(), filters):
             self._settings.note_folder_of(path)
             self.open(path)
-
-    async def _ask_copy(self) -> None:
-        if project := self.current:
-            suggestion = self._settings.last_folder() / f"{project.path.stem} copy{PROJECT_ENDING}"
-            if path := await ask_save_path(self._window, "Save a copy", suggestion, _KIND):
-                self._settings.note_folder_of(path)
-                project.save_copy(path)

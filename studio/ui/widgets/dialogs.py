@@ -22,7 +22,7 @@ class Dialog(QDialog):
         super().__init__(parent.window())
         self.setWindowTitle(title)
         self.setMinimumWidth(width)
-        self.buttons = QDialogButtonBox()
+        self.buttons = QDialogButtonBox(self)  # or its default button is forgotten once Tab passes it
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
 

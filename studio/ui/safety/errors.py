@@ -1,0 +1,105 @@
+"""Catches what nothing else did, from a slot, a task or a thread, and tells the user once."""
+
+import asyncio
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QDialogButtonBox, QWidget
+
+from studio.lore.errors import StudioError
+from studio.ui.safety import error_log
+from studio.ui.widgets.basics import label
+from studio.ui.widgets.dialogs import Dialog
+from studio.ui.widgets.text import TextBox
+
+QUIET_SECONDS = 30  # after a dialog is dismissed
+_SAME_AGAIN_SECONDS = 600
+_MOST_SHOWN = 5
+_ADVICE = "That action may not have finished, but you can go on working. To report it, copy the details."
+
+
+class ErrorDialog(Dialog):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent, "Unexpected error", 680)
+        self._reports: list[str] = []
+        self.details = TextBox("Details")
+        self.details.setReadOnly(True)
+        self.details.setMinimumHeight(240)
+        copy = self.buttons.addButton("Copy the details", QDialogButtonBox.ButtonRole.ActionRole)
+        copy.setAutoDefault(False)
+        copy.clicked.connect(lambda: QGuiApplication.clipboard().setText(self.details.text()))
+        self.add_accept("Close", cancel=False)
+        self.fill(
+            label("Something went wrong in Lore Studio", "strong"),
+            label(_ADVICE, wrap=True),
+            self.details,
+            label(f"Also logged in {error_log.log_path()}", "muted", wrap=True),
+            grow=self.details,
+        )
+
+    def add(self, report: str) -> None:
+        if len(self._reports) < _MOST_SHOWN:
+            self._reports.append(report)
+            self.details.show_text("\n\n".join(self._reports))
+
+
+class ErrorReporter(QObject):
+    _reported = Signal(str)
+
+    def __init__(self, window: QWidget) -> None:
+        super().__init__()  # no parent: an error can come after the window has gone
+        self._window = window
+        self._dialog: ErrorDialog | None = None
+        self._quiet_until = 0.0
+        self._seen: dict[str, float] = {}
+        self._lock = threading.RLock()
+        # Queued, since the error may come from another thread, or from the middle of painting.
+        self._reported.connect(self._show, Qt.ConnectionType.QueuedConnection)
+
+    @contextmanager
+    def catching(self, loop: asyncio.AbstractEventLoop) -> Iterator[None]:
+        hooks = sys.excepthook, threading.excepthook
+        sys.excepthook = lambda _kind, error, _trace: self.report(error)
+        threading.excepthook = lambda failure: self.report(failure.exc_value)
+        loop.set_exception_handler(self._report_from_loop)
+        try:
+            yield
+        finally:
+            sys.excepthook, threading.excepthook = hooks
+            loop.set_exception_handler(None)
+
+    def report(self, error: BaseException | None) -> None:
+        """From any thread."""
+        if not isinstance(error, Exception):
+            return
+        trace, now = error_log.trace_of(error), time.monotonic()
+        with self._lock:
+            if now < self._seen.get(trace, 0):
+                return
+            self._seen[trace] = now + _SAME_AGAIN_SECONDS
+            error_log.write(trace)
+        message = error_log.message_of(error)
+        summary = message if isinstance(error, StudioError) else f"{type(error).__name__}: {message}"
+        if sys.stderr:
+            print(f"Traceback: {trace}", file=sys.stderr)
+        self._reported.emit(f"{summary}\n\n{trace}")
+
+    def _report_from_loop(self, _loop: object, context: dict[str, Any]) -> None:
+        self.report(context.get("exception"))
+
+    def _show(self, report: str) -> None:
+        if self._dialog is None and self._window.isVisible() and time.monotonic() >= self._quiet_until:
+            self._dialog = ErrorDialog(self._window)
+            self._dialog.finished.connect(self._dismissed)
+            self._dialog.present()
+        if self._dialog:
+            self._dialog.add(report)
+
+    def _dismissed(self) -> None:
+        self._dialog, self._quiet_until = None, time.monotonic() + QUIET_SECONDS

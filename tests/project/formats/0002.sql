@@ -1,0 +1,182 @@
+PRAGMA application_id = 1280266821;
+BEGIN TRANSACTION;
+CREATE TABLE alembic_version (
+	version_num VARCHAR(32) NOT NULL, 
+	CONSTRAINT alembic_version_pkc PRIMARY KEY (version_num)
+);
+INSERT INTO "alembic_version" VALUES('0002');
+CREATE TABLE bindings (
+	id TEXT NOT NULL, 
+	book_id TEXT NOT NULL, 
+	owner_id TEXT, 
+	tier TEXT NOT NULL, 
+	place FLOAT NOT NULL, 
+	PRIMARY KEY (id), 
+	FOREIGN KEY(book_id) REFERENCES books (id) DEFERRABLE INITIALLY DEFERRED
+);
+INSERT INTO "bindings" VALUES('mill-global','mill',NULL,'global',0.0);
+INSERT INTO "bindings" VALUES('town-global','town',NULL,'global',1.0);
+CREATE TABLE books (
+	id TEXT NOT NULL, 
+	name TEXT NOT NULL, 
+	enabled BOOLEAN NOT NULL, 
+	"values" TEXT NOT NULL, 
+	carried TEXT NOT NULL, 
+	PRIMARY KEY (id)
+);
+INSERT INTO "books" VALUES('mill','Mill',1,'{}','{}');
+INSERT INTO "books" VALUES('town','Town',1,'{}','{}');
+CREATE TABLE cards (
+	id TEXT NOT NULL, 
+	book_id TEXT, 
+	picture_id TEXT, 
+	version INTEGER NOT NULL, 
+	file_name TEXT NOT NULL, 
+	"values" TEXT NOT NULL, 
+	carried TEXT NOT NULL, 
+	PRIMARY KEY (id), 
+	FOREIGN KEY(book_id) REFERENCES books (id) DEFERRABLE INITIALLY DEFERRED, 
+	FOREIGN KEY(picture_id) REFERENCES pictures (id) DEFERRABLE INITIALLY DEFERRED
+);
+INSERT INTO "cards" VALUES('card','town','picture',3,'','{"name":"Guide"}','{"x":[null]}');
+CREATE TABLE chats (
+	id TEXT NOT NULL, 
+	card_id TEXT, 
+	persona_id TEXT, 
+	name TEXT NOT NULL, 
+	user_name TEXT NOT NULL, 
+	character_name TEXT NOT NULL, 
+	is_group BOOLEAN NOT NULL, 
+	linked_book_name TEXT NOT NULL, 
+	carried TEXT NOT NULL, 
+	PRIMARY KEY (id), 
+	FOREIGN KEY(card_id) REFERENCES cards (id) DEFERRABLE INITIALLY DEFERRED, 
+	FOREIGN KEY(persona_id) REFERENCES personas (id) DEFERRABLE INITIALLY DEFERRED
+);
+INSERT INTO "chats" VALUES('day',NULL,NULL,'Day','Ren','',0,'','{}');
+CREATE TABLE entries (
+	id TEXT NOT NULL, 
+	book_id TEXT NOT NULL, 
+	folder_id TEXT, 
+	file_key TEXT, 
+	place FLOAT NOT NULL, 
+	uid TEXT NOT NULL, 
+	"values" TEXT NOT NULL, 
+	carried TEXT NOT NULL, 
+	PRIMARY KEY (id), 
+	FOREIGN KEY(book_id) REFERENCES books (id) DEFERRABLE INITIALLY DEFERRED, 
+	FOREIGN KEY(folder_id) REFERENCES folders (id) DEFERRABLE INITIALLY DEFERRED
+);
+INSERT INTO "entries" VALUES('Wheel','mill',NULL,NULL,0.0,'0','{"title":"Wheel","content":"The wheel turns below the weir.","keys":["wheel"],"constant":false,"disabled":false,"secondary_keys":[],"logic":0,"selective":true,"scan_depth":null,"case_sensitive":null,"match_whole_words":null,"position":0,"order":100,"depth":4,"role":0,"outlet_name":"","ignore_budget":false,"sticky":null,"cooldown":null,"delay":null,"probability":100,"use_probability":true,"exclude_recursion":false,"prevent_recursion":false,"delay_until_recursion":0,"group":"","group_weight":100,"group_override":false,"use_group_scoring":null,"triggers":[],"match_persona_description":false,"match_character_description":false,"match_character_personality":false,"match_character_depth_prompt":false,"match_scenario":false,"match_creator_notes":false,"vectorized":false,"automation_id":"","add_memo":false}','{}');
+INSERT INTO "entries" VALUES('Oda','mill','People',NULL,1.0,'1','{"title":"Oda","content":"About Oda.","keys":["oda"],"constant":false,"disabled":false,"secondary_keys":[],"logic":0,"selective":true,"scan_depth":null,"case_sensitive":null,"match_whole_words":null,"position":0,"order":100,"depth":4,"role":0,"outlet_name":"","ignore_budget":false,"sticky":null,"cooldown":null,"delay":null,"probability":100,"use_probability":true,"exclude_recursion":false,"prevent_recursion":false,"delay_until_recursion":0,"group":"","group_weight":100,"group_override":false,"use_group_scoring":null,"triggers":[],"match_persona_description":false,"match_character_description":false,"match_character_personality":false,"match_character_depth_prompt":false,"match_scenario":false,"match_creator_notes":false,"vectorized":false,"automation_id":"","add_memo":false}','{}');
+INSERT INTO "entries" VALUES('Pim','mill','Family',NULL,2.0,'2','{"title":"Pim","content":"About Pim.","keys":["pim"],"constant":false,"disabled":false,"secondary_keys":[],"logic":0,"selective":true,"scan_depth":null,"case_sensitive":null,"match_whole_words":null,"position":0,"order":100,"depth":4,"role":0,"outlet_name":"","ignore_budget":false,"sticky":null,"cooldown":null,"delay":null,"probability":100,"use_probability":true,"exclude_recursion":false,"prevent_recursion":false,"delay_until_recursion":0,"group":"","group_weight":100,"group_override":false,"use_group_scoring":null,"triggers":[],"match_persona_description":false,"match_character_description":false,"match_character_personality":false,"match_character_depth_prompt":false,"match_scenario":false,"match_creator_notes":false,"vectorized":false,"automation_id":"","add_memo":false}','{}');
+INSERT INTO "entries" VALUES('Weir','mill',NULL,NULL,3.0,'3','{"title":"Weir","content":"It holds the river back.","keys":["weir"],"constant":false,"disabled":false,"secondary_keys":[],"logic":0,"selective":true,"scan_depth":null,"case_sensitive":null,"match_whole_words":null,"position":0,"order":100,"depth":4,"role":0,"outlet_name":"","ignore_budget":false,"sticky":null,"cooldown":null,"delay":null,"probability":100,"use_probability":true,"exclude_recursion":false,"prevent_recursion":false,"delay_until_recursion":0,"group":"","group_weight":100,"group_override":false,"use_group_scoring":null,"triggers":[],"match_persona_description":false,"match_character_description":false,"match_character_personality":false,"match_character_depth_prompt":false,"match_scenario":false,"match_creator_notes":false,"vectorized":false,"automation_id":"","add_memo":false}','{}');
+INSERT INTO "entries" VALUES('Market','town',NULL,NULL,0.0,'0','{"title":"Market","content":"About Market.","keys":["market"],"constant":false,"disabled":false,"secondary_keys":[],"logic":0,"selective":true,"scan_depth":null,"case_sensitive":null,"match_whole_words":null,"position":0,"order":100,"depth":4,"role":0,"outlet_name":"","ignore_budget":false,"sticky":null,"cooldown":null,"delay":null,"probability":100,"use_probability":true,"exclude_recursion":false,"prevent_recursion":false,"delay_until_recursion":0,"group":"","group_weight":100,"group_override":false,"use_group_scoring":null,"triggers":[],"match_persona_description":false,"match_character_description":false,"match_character_personality":false,"match_character_depth_prompt":false,"match_scenario":false,"match_creator_notes":false,"vectorized":false,"automation_id":"","add_memo":false}','{}');
+CREATE TABLE expectations (
+	id TEXT NOT NULL, 
+	chat_id TEXT NOT NULL, 
+	entry_id TEXT, 
+	tokens INTEGER, 
+	message_id TEXT NOT NULL, 
+	profile_id TEXT NOT NULL, 
+	books TEXT NOT NULL, 
+	claim TEXT NOT NULL, 
+	PRIMARY KEY (id), 
+	FOREIGN KEY(chat_id) REFERENCES chats (id) DEFERRABLE INITIALLY DEFERRED
+);
+INSERT INTO "expectations" VALUES('expectation','day','Wheel',NULL,'m0','profile','{"town":false}','fires');
+CREATE TABLE file_links (
+	id TEXT NOT NULL, 
+	card_id TEXT, 
+	subject_id TEXT NOT NULL, 
+	path TEXT NOT NULL, 
+	format TEXT NOT NULL, 
+	exported BOOLEAN NOT NULL, 
+	file_digest TEXT NOT NULL, 
+	content_digest TEXT NOT NULL, 
+	PRIMARY KEY (id)
+);
+INSERT INTO "file_links" VALUES('link',NULL,'mill','m.json','x',1,'d','');
+CREATE TABLE folders (
+	id TEXT NOT NULL, 
+	book_id TEXT NOT NULL, 
+	folder_id TEXT, 
+	place FLOAT NOT NULL, 
+	name TEXT NOT NULL, 
+	enabled BOOLEAN NOT NULL, 
+	PRIMARY KEY (id), 
+	FOREIGN KEY(book_id) REFERENCES books (id) DEFERRABLE INITIALLY DEFERRED, 
+	FOREIGN KEY(folder_id) REFERENCES folders (id) DEFERRABLE INITIALLY DEFERRED
+);
+INSERT INTO "folders" VALUES('People','mill',NULL,0.5,'People',1);
+INSERT INTO "folders" VALUES('Family','mill','People',9.0,'Family',1);
+CREATE TABLE messages (
+	id TEXT NOT NULL, 
+	chat_id TEXT NOT NULL, 
+	place FLOAT NOT NULL, 
+	name TEXT NOT NULL, 
+	text TEXT NOT NULL, 
+	is_user BOOLEAN NOT NULL, 
+	hidden BOOLEAN NOT NULL, 
+	carried TEXT NOT NULL, 
+	PRIMARY KEY (id), 
+	FOREIGN KEY(chat_id) REFERENCES chats (id) DEFERRABLE INITIALLY DEFERRED
+);
+INSERT INTO "messages" VALUES('m0','day',0.0,'Ren','Is the wheel turning?',1,0,'{}');
+INSERT INTO "messages" VALUES('m1','day',1.0,'Guide','It is. 龍 🔔 ‘Oda’s’ too.',0,0,'{}');
+CREATE TABLE personas (
+	id TEXT NOT NULL, 
+	name TEXT NOT NULL, 
+	description TEXT NOT NULL, 
+	PRIMARY KEY (id)
+);
+INSERT INTO "personas" VALUES('persona','Ren','A carter.');
+CREATE TABLE pictures (
+	id TEXT NOT NULL, 
+	data BLOB NOT NULL, 
+	PRIMARY KEY (id)
+);
+INSERT INTO "pictures" VALUES('picture',X'000102030405060708090A0B0C0D0E0F');
+CREATE TABLE preferences (
+	id TEXT NOT NULL, 
+	value TEXT NOT NULL, 
+	PRIMARY KEY (id)
+);
+INSERT INTO "preferences" VALUES('last-place','{"record":"Oda"}');
+CREATE TABLE profiles (
+	id TEXT NOT NULL, 
+	budget INTEGER, 
+	name TEXT NOT NULL, 
+	host TEXT NOT NULL, 
+	settings TEXT NOT NULL, 
+	tokenizer TEXT NOT NULL, 
+	context INTEGER NOT NULL, 
+	seed INTEGER NOT NULL, 
+	"trigger" TEXT NOT NULL, 
+	PRIMARY KEY (id)
+);
+INSERT INTO "profiles" VALUES('profile',300,'Small','sillytavern','{}','',8192,0,'normal');
+CREATE TABLE snapshots (
+	id TEXT NOT NULL, 
+	book_id TEXT NOT NULL, 
+	name TEXT NOT NULL, 
+	taken_at FLOAT NOT NULL, 
+	entry_count INTEGER NOT NULL, 
+	data BLOB NOT NULL, 
+	PRIMARY KEY (id), 
+	FOREIGN KEY(book_id) REFERENCES books (id) DEFERRABLE INITIALLY DEFERRED
+);
+INSERT INTO "snapshots" VALUES('f37ba761fc85fe54','mill','First',1.79819863500025629993e+09,4,X'789CED564B8FD33010BEF32B229FABAADD8503BD7141E280D803D21E10B21C7B9A5875EC686CB794AAFF9D71EDBA0F96A5F7ED29F13CBE797E89776C0DE8B5B36C319FB0D6B9155BEC98566CC1066D0C9B302B06A0D3D77C022B5A03A40E1861C2D6C244F0E4B29F3029107552EDF6FBFDBB1D5B3AA3002BDC13B8D1004164394F421B8D99B0D108492166D30F355A35BE88F712EC6741796E2F614FEE05FAE37456A1ABC3DFD060036E2BF2730F605ECD97406312D373A90DF0156C8F36B5312CE860E00C4E3A1B281049BEF7D06C92B40911AD6F5A306ED38424058D53B22540C2F8C10E56ECE7C1D90791BC97C2781A80D2BE5451041EC84609DCF2E24C5EC6755A1ED2F4604006BD86E300BD14962B18437FCC5C0A0FDC83F53ADB65E92082ECF9A67754E6C6A1F2B5192E19A6FD217852A4D1CC67F45E40DF4F18BAD480A48ED48AC0CB20A83EDD5987C0DBA83A38D5E48396ABDA49E9A8FF6E638F67054654E588AE15AD363A6C4BD848D95F48739DF04B9AA88023C858F6BD441B11D6348F173487483CDAA0CDB9968274E8E2984B38BC721A58D7879242163922166A05152E6596555E3AD4B63B161150771DB1300F2B777AA4B3B38246E325EA319CE7952D642F50C8409B798B4DC1CB2DF9270E4D2C356F18C3959197C416D4EEDA17410487DCBA9096BDE8D6B46254E0EFB3AD14313872A10C3341A97142293EC070847CE1037249C76F4AFC87E5F34AC8F92D84CC80273A7E6A693F1B929E33CF91D19D7777DEBD5DDE3DE9E18A77F50F5A78F75079F7700BEF32E035EF487ACEBB918CEEBCBBF3EEEDF2EE99EE80AFDC3E1F2BE91E6FBA7D66B413EBBE8486965BF9C37D1369F3B169855C5DDC3A93CF9D847712BE1912FE0186434FCA');
+CREATE INDEX ix_folders_folder_id ON folders (folder_id);
+CREATE INDEX ix_folders_book_id ON folders (book_id);
+CREATE INDEX ix_entries_book_id ON entries (book_id);
+CREATE INDEX ix_entries_folder_id ON entries (folder_id);
+CREATE INDEX ix_bindings_book_id ON bindings (book_id);
+CREATE INDEX ix_cards_book_id ON cards (book_id);
+CREATE INDEX ix_cards_picture_id ON cards (picture_id);
+CREATE INDEX ix_chats_card_id ON chats (card_id);
+CREATE INDEX ix_chats_persona_id ON chats (persona_id);
+CREATE INDEX ix_messages_chat_id ON messages (chat_id);
+CREATE INDEX ix_snapshots_book_id ON snapshots (book_id);
+CREATE INDEX ix_expectations_chat_id ON expectations (chat_id);
+COMMIT;

@@ -1,0 +1,61 @@
+"""Runs the studio, switches project in the middle of its work, and closes it in the middle of more.
+
+Prints the ids of the worker processes that it saw.
+"""
+
+import asyncio
+import json
+import sys
+import threading
+import time
+from pathlib import Path
+
+from studio.tokens import catalog
+from studio.ui.launch import launch
+from studio.ui.main_window import MainWindow
+from studio.workflows import exporting
+
+_write, _start = exporting.write_atomic, MainWindow.start
+_writing = threading.Event()
+
+
+def slow_write(path, data):
+    """Outlasts the time that other threads are given."""
+    _writing.set()
+    time.sleep(3)
+    _write(path, data)
+
+
+async def get_busy(bench, folder):
+    worker = bench.engine.background._worker
+    bench.show_workspace(bench.simulate)
+    while worker.pid is None:
+        await asyncio.sleep(0.01)
+    bench.keeper.check()
+    bench.imports.start([folder / "in.json"])
+    await asyncio.sleep(0)
+    return worker.pid
+
+
+async def work(window, folder):
+    workers = [await get_busy(window.bench, folder)]
+    window.projects.open(folder / "two.lore")
+    bench = window.bench
+    plan = exporting.plan_export(bench.session.library, "mill", None, "world-info", folder / "out.json")
+    bench.session.tasks.start(bench.exports._write(plan))
+    while not _writing.is_set():
+        await asyncio.sleep(0.01)
+    workers.append(await get_busy(bench, folder))
+    print(json.dumps(workers), flush=True)
+    window.close()
+
+
+def start(window, paths):
+    _start(window, paths)
+    window.projects.tasks.start(work(window, paths[0].parent))
+
+
+if __name__ == "__main__":
+    catalog.fetch_best = lambda *_: threading.Event().wait()  # a download from a server that never answers
+    exporting.write_atomic, MainWindow.start = slow_write, start
+    sys.exit(launch([str(Path(sys.argv[1], "one.lore"))]))
