@@ -8,11 +8,11 @@ import sys
 def main() -> int:
     _replace_missing_streams()
     multiprocessing.freeze_support()
-    from studio.cli import commands
+    if arguments := sys.argv[1:]:
+        from studio.cli import commands
 
-    arguments = sys.argv[1:]
-    if commands.is_meant_for_cli(arguments):
-        return commands.run(arguments)
+        if commands.is_meant_for_cli(arguments):
+            return commands.run(arguments)
     from studio.ui.launch import launch
 
     return launch(arguments)

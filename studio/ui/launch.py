@@ -1,6 +1,7 @@
 """Starts the window, or says why it cannot. Qt is imported only once there is a display for it."""
 
 import asyncio
+import gc
 import os
 import signal
 import sys
@@ -21,6 +22,7 @@ def launch(arguments: Sequence[str]) -> int:
         return _refuse(f"{missing}: there is no such file or command. See `lore-studio --help`.")
     if not _has_display():
         return _refuse(_NO_DISPLAY)
+    gc.disable()  # the imports leave no garbage, and searching them for it takes a sixth of the launch
     try:
         from studio.ui.application import Application
     except ImportError as error:
@@ -32,6 +34,7 @@ def launch(arguments: Sequence[str]) -> int:
     from studio.ui.safety.errors import ErrorReporter
     from studio.ui.safety.leaving import wind_down
 
+    gc.freeze()
     app = Application(sys.argv[:1])
     app.setApplicationName("Lore Studio")
     app.setDesktopFileName("lore-studio")
