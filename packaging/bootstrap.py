@@ -1,7 +1,7 @@
 """Sets Lore Studio up in .venv, on a machine that has only Python, and then:
 
 python3 packaging/bootstrap.py run [ARGS...]    opens the studio, or runs one of its commands
-python3 packaging/bootstrap.py test [ARGS...]   runs the tests; ARGS go to pytest
+python3 packaging/bootstrap.py test [ARGS...]   runs all the tests, or else pytest with ARGS
 python3 packaging/bootstrap.py check            runs the linter, formatter, type and import checks
 python3 packaging/bootstrap.py bundle           builds the desktop bundle in dist/, and smoke-tests it
 """
@@ -27,6 +27,7 @@ CHECKS = {
     "mypy": ("-m", "mypy"),
     "lint-imports": ("-c", "from importlinter.cli import lint_imports_command as lint; lint()"),
 }
+ON_SEVERAL_CORES = ("--numprocesses", "logical", "--maxprocesses", "4")
 
 QT_MODULES = ("Gui", "Widgets", "Svg", "Network")
 FONT_PACKAGE = "fonts-dejavu-core"
@@ -215,7 +216,7 @@ def test(arguments: Sequence[str]) -> int:
     python = prepare_environment(ROOT, with_tools=True)
     prepare_qt(python, qt_platforms({"QT_QPA_PLATFORM": "offscreen", **os.environ}))
     os.chdir(ROOT)
-    return hand_over(python, "-m", "pytest", *arguments)
+    return hand_over(python, "-m", "pytest", *(arguments or ON_SEVERAL_CORES))
 
 
 def check() -> int:
