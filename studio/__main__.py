@@ -1,13 +1,18 @@
 """Picks the front: a command, or else the window."""
 
+import gc
 import multiprocessing
 import os
 import sys
+
+# At Python's 700, a third of reading a large book goes on searching its records for garbage.
+_OBJECTS_PER_COLLECTION = 200_000
 
 
 def main() -> int:
     _replace_missing_streams()
     multiprocessing.freeze_support()
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     if arguments := sys.argv[1:]:
         from studio.cli import commands
 
