@@ -37,6 +37,10 @@ async def take_all(window):
     replays.go_to(next(index for index, turn in enumerate(replays.overview.turns) if turn.cut))
     await save(window, "simulate")
 
+    bench.show_workspace(bench.map)
+    bench.map.stepper.switch.setChecked(True)
+    await save(window, "map")
+
     bench.show_workspace(bench.continuity)
     bench.continuity.show_view("Ledger")
     bench.continuity.focus.go_to_number(3)
