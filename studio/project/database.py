@@ -22,6 +22,8 @@ _CAUSES = {
     "SQLITE_CORRUPT": "the file is damaged",
     "SQLITE_NOTADB": "this is not a Lore Studio project, or it is damaged",
 }
+# Damage that comes with no code of its own.
+_SIGNS_OF_DAMAGE = ("Could not decode to UTF-8", "unsupported file format", "no such table", "no such column")
 
 
 class StorageError(StudioError):
@@ -40,7 +42,7 @@ def explained(path: Path) -> Iterator[None]:
     except (sa.exc.DBAPIError, sqlite3.Error) as error:
         cause = getattr(error, "orig", error)
         code = "_".join(getattr(cause, "sqlite_errorname", "").split("_")[:2])
-        if str(cause).startswith("Could not decode to UTF-8"):  # the driver's own error, which has no code
+        if str(cause).startswith(_SIGNS_OF_DAMAGE):
             code = "SQLITE_CORRUPT"
         kind = StorageError if code in _CAUSES else StudioError
         if code in ("SQLITE_CORRUPT", "SQLITE_NOTADB"):

@@ -1,5 +1,6 @@
 """An open project: the one road that every edit takes."""
 
+import os
 import sqlite3
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
@@ -47,6 +48,7 @@ class Project:
             _require_file(path)
             opened.enter_context(ProjectLock(path))
             self._connection = opened.enter_context(closing(connect(path)))
+            self._identity = path.stat()
             version = versions.stored_version(self._connection, path)
             if version != versions.VERSIONS[-1]:
                 versions.back_up_before_migrating(self._connection, path, version)
@@ -88,6 +90,7 @@ class Project:
         """Whether everything is on disk now."""
         if self.unsaved:
             try:
+                self.require_in_place()
                 with self._transaction() as db:
                     self.unsaved.write(db, self._past)
             except StudioError as error:
@@ -96,6 +99,14 @@ class Project:
             self.unsaved.clear()
             self.revision += 1
         return True
+
+    def require_in_place(self) -> None:
+        """SQLite would go on writing to a file that has lost its name, and all of it would be lost."""
+        if os.name == "nt":  # where an open file cannot lose it
+            return
+        with explained(self.path):
+            if not (self.path.exists() and os.path.samestat(self.path.stat(), self._identity)):
+                raise StorageError(f"{self.path.name}: the file has been moved, deleted or replaced.")
 
     def deleted(self) -> list[deletions.Deletion]:
         with self._transaction() as db:
@@ -150,6 +161,7 @@ class Project:
         self.library.absorb(change)
 
     def _write(self, change: Change, note: Note) -> None:
+        self.require_in_place()
         with self._transaction() as db:
             write_change(db, change)
             note(self._past, db, change)

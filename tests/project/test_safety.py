@@ -60,6 +60,23 @@ def test_refused_edits_wait_and_are_written_later(path, mishap, cause):
             assert texts == [f"{LONG}More.", "About Oda."]
 
 
+@pytest.mark.skipif(os.name == "nt", reason="an open file cannot be moved there")
+@pytest.mark.parametrize("is_replaced", [False, True])
+def test_edits_are_not_called_saved_once_the_file_has_lost_its_name(path, is_replaced):
+    older = path.read_bytes()
+    with Project(path) as project:
+        write(project, "Before.")
+        moved = path.rename(path.with_name("moved.lore"))
+        if is_replaced:
+            path.write_bytes(older)
+        write(project, "After.")
+        assert not project.retry() and "moved, deleted or replaced" in project.unsaved.cause
+        assert project.save_copy(path.with_name("copy.lore"))
+        moved.replace(path)
+        assert project.retry()
+    assert text_in(path) == text_in(path.with_name("copy.lore")) == "After."
+
+
 def test_a_backup_or_copy_that_cannot_be_written_leaves_nothing(path):
     with Project(path) as project:
         write(project, "Kept.")
@@ -107,6 +124,7 @@ def spoil_a_value(path, by):
         lambda path: damage(path, "entries"),
         lambda path: spoil_a_value(path, b'"About Oda.\\'),
         lambda path: spoil_a_value(path, b'"About Oda\xff\xfe'),
+        lambda path: path.write_bytes(path.read_bytes().replace(b"carried", b"carrued")),
         lambda path: path.write_bytes(b""),
         lambda path: path.write_bytes(path.read_bytes()[:20_000]),
     ],

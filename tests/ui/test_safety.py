@@ -88,7 +88,11 @@ def test_backups_are_taken_after_changes_and_restored(mill, tmp_path):
     mill.bench.session.remember("zoom", 2)
     assert look() == []
     write(mill, "First.")
-    assert look() == ["First."]
+    in_the_way = tmp_path / "test.lore.backups"
+    in_the_way.touch()
+    assert look() == [] and "No backup was made" in mill.bench.banner.text.text()
+    in_the_way.unlink()
+    assert look() == ["First."] and mill.bench.banner.text.text() == "Backups are being made again."
     write(mill, "Second.")
     assert look() == ["First."]
     (first,) = backups.list_backups(path)

@@ -17,6 +17,7 @@ from studio.project.records import FileLink
 from studio.project.strays import clear_strays
 from studio.ui.session import Session
 from studio.ui.tasks import Tasks
+from studio.ui.widgets.banner import News
 from studio.ui.widgets.basics import delay
 
 _FIRST_CHECK_MS = 2000  # once the window has settled
@@ -45,7 +46,8 @@ class Keeper(QObject):
         self.tasks.start(self._check())
 
     def back_up_if_due(self) -> None:
-        if self._has_news and self.tasks.are_idle:
+        """While edits are unsaved, their own bar already says what is wrong."""
+        if self._has_news and self.tasks.are_idle and not self._project.unsaved:
             self.tasks.start(self._back_up())
 
     def close(self, *, back_up: bool) -> None:
@@ -57,6 +59,7 @@ class Keeper(QObject):
         self._thread.shutdown(cancel_futures=True)
         if back_up and self._has_news and backups.is_due(self._project.path, datetime.now()):
             with suppress(StudioError):  # the project itself is saved, and the window is going
+                self._project.require_in_place()
                 backups.back_up(self._project.path, datetime.now())
 
     @property
@@ -70,13 +73,16 @@ class Keeper(QObject):
 
     async def _back_up(self) -> None:
         path, revision, now = self._project.path, self._project.revision, datetime.now()
-        if await asyncio.wrap_future(self._thread.submit(backups.is_due, path, now)) and await self._run(
-            partial(backups.back_up, path, now, self._closing.is_set), "No backup was made"
-        ):
+        is_due = await asyncio.wrap_future(self._thread.submit(backups.is_due, path, now))
+        back_up = partial(backups.back_up, path, now, self._closing.is_set)
+        if is_due and await self._run(back_up, "No backup was made"):
+            if self._last_failure:  # takes the place of that news
+                self._session.news.emit(News("Backups are being made again."))
             self._backed_up, self._last_failure = revision, ""
 
     async def _run(self, work: Callable[[], None], failure: str) -> bool:
         try:
+            self._project.require_in_place()
             await asyncio.wrap_future(self._thread.submit(work))
         except DamagedProjectError as error:
             if not self._is_damaged:
