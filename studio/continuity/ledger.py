@@ -14,12 +14,14 @@ Values = tuple[str, ...]
 EntityState = Mapping[Category, Values]  # in the categories' order, without empty ones
 # These gather values; in the others, a new value usually takes the place of the old.
 LISTS = (Category.POSSESSION, Category.KNOWLEDGE, Category.RELATIONSHIP)
+# The invisible marks come along with text that is copied from a web page.
+_ALIKE = str.maketrans("’", "'", "\xad\u200b\u200e\u200f\u2060\ufeff")
 
 
 @lru_cache(maxsize=1 << 16)
 def folded(text: str) -> str:
     """The form in which names and values are compared."""
-    return " ".join(unicodedata.normalize("NFC", text).casefold().replace("’", "'").split())
+    return " ".join(unicodedata.normalize("NFC", text.translate(_ALIKE)).casefold().split())
 
 
 def by_name(entities: Sequence[Entity]) -> dict[str, Entity]:
@@ -45,16 +47,23 @@ class Timeline:
     def __init__(self, changes: Sequence[StateChange], scene_numbers: Mapping[str, int]) -> None:
         self.changes = changes
         self._scenes = [scene_numbers[each.scene_id] for each in changes]
-        self._latest: tuple[int, Values] = (0, ())
+        self._latest: tuple[int, Sequence[StateChange]] = (0, ())
 
     def after(self, scene_count: int) -> Values:
+        return tuple(each.value for each in self.standing(scene_count))
+
+    def standing(self, scene_count: int) -> Sequence[StateChange]:
+        """The change that brought each of the cell's values."""
         done = bisect_left(self._scenes, scene_count)
         if done != self._latest[0]:
             start = next((at for at in reversed(range(done)) if self.changes[at].verb == Verb.SET), 0)
             held: dict[str, str] = {}
+            sources: dict[str, StateChange] = {}
             for each in self.changes[start:done]:
+                if (key := folded(each.value)) not in held:
+                    sources[key] = each
                 apply_change(held, each.verb, each.value)
-            self._latest = (done, tuple(held.values()))
+            self._latest = (done, tuple(sources[key] for key in held))
         return self._latest[1]
 
     def samples(self, most: int) -> Iterator[Values]:

@@ -1,13 +1,14 @@
 """Edits to a story's changes."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from studio.continuity.ledger import LISTS, Ledger, by_name, folded
+from studio.continuity.ledger import LISTS, Ledger, Timeline, by_name, folded
 from studio.continuity.records import Category, Entity, EntityKind, Scene, StateChange, Verb
+from studio.continuity.scenes import Storyline
 from studio.lore.errors import StudioError
 from studio.lore.record import new_id
 from studio.project.edit import Edit
@@ -89,8 +90,11 @@ def set_cell(
     """Records what it takes for the cell to hold these values once the scene is over."""
     ledger = ledger_of(library, scene.story_id)
     number = ledger.line.numbers[scene.id]
-    held = {folded(each): each for each in ledger.values(entity.id, category, number + 1)}
-    wanted = {folded(each): each.strip() for each in values if each.strip()}
+    wanted = {folded(each): each.strip() for each in values if folded(each)}
+    timeline = ledger.timelines(entity.id).get(category) or Timeline((), {})
+    mistakes = _taken_back(timeline, ledger.line, number, wanted)
+    rest = Timeline([each for each in timeline.changes if each not in mistakes], ledger.line.numbers)
+    held = {folded(each): each for each in rest.after(number + 1)}
     steps = [(Verb.REMOVE, value) for key, value in held.items() if wanted.get(key) != value]
     steps += [(Verb.ADD, value) for key, value in wanted.items() if held.get(key) != value]
     # One thing in place of another stays right if an earlier scene is changed later.
@@ -110,7 +114,26 @@ def set_cell(
         replace(cell, id=new_id(), place=first + at, verb=verb, value=value)
         for at, (verb, value) in enumerate(steps)
     ]
-    return Edit(f"change the {category} of “{entity.name}”", changes)
+    return Edit(f"change the {category} of “{entity.name}”", changes, mistakes)
+
+
+def _taken_back(
+    timeline: Timeline, line: Storyline, number: int, wanted: Mapping[str, str]
+) -> list[StateChange]:
+    """The scene's own changes that the new values correct. One that the text still bears out is history."""
+    standing = timeline.standing(number + 1)
+    regained = wanted.keys() - {folded(each.value) for each in standing}
+
+    def is_undone(change: StateChange) -> bool:
+        if change.verb == Verb.REMOVE:
+            return folded(change.value) in regained
+        return change in standing and wanted.get(folded(change.value)) != change.value
+
+    return [
+        each
+        for each in timeline.within(number)
+        if is_undone(each) and (line.is_stale(each, each.scene_id) or not (each.message_id or each.passage))
+    ]
 
 
 def rewrite_change(library: Library, old: StateChange, scene: Scene, new: NewChange) -> Edit:

@@ -66,7 +66,8 @@ def test_a_dropped_ledger_is_read_edited_checked_and_written_out(studio):
     table.selectRow([each.first.rule for each in table.rows.items].index("dead-acting"))
     studio.press_button("Open the ledger")
     assert continuity.focus.scene.name == "Dawn"
-    assert spoken(view) == "oar (new in this scene); brass key; There is a continuity problem here."
+    slip = "In “Dawn”, Bram has been dead since “Night”, yet has the new possession “oar”."
+    assert (spoken(view), view.history.slip.text()) == (f"oar (new in this scene); brass key; {slip}", slip)
     studio.settle()
     assert view.history.height() > 100
     studio.press_button("Delete the change")
@@ -81,7 +82,7 @@ def test_a_dropped_ledger_is_read_edited_checked_and_written_out(studio):
     studio.wait(lambda: len(library.all(Entry)) == entries + 2)
     studio.trigger("Undo")
     assert (len(library.all(Entry)), library.all(Book)) == (entries, books)
-    studio.trigger("Export the ledger as CSV")
+    studio.trigger("Export the ledger as CSV", continuity.files_menu)
     studio.pick_file(studio.folder / "out.csv")
     studio.settle()
     assert '"Night","Ada","possession","add","rope"' in (studio.folder / "out.csv").read_text("utf-8")
@@ -101,7 +102,10 @@ def test_a_change_is_recorded_by_form_and_leads_to_its_message(studio):
         form.entity.clear()
         studio.press_button("Record", form)
         assert "needs the name" in form.complaint.text()
+        form.entity.setText("ada")
+        assert form.kind.isEnabled() == (name == "Ada")
         form.entity.setText(name)
+        studio.choose(form.kind, "Object")
         form.value.setText(f"{name}’s boat")
         form.message.setCurrentIndex(2)
         studio.dismiss(form, "Record")
@@ -111,6 +115,7 @@ def test_a_change_is_recorded_by_form_and_leads_to_its_message(studio):
     studio.dismiss(studio.dialog(ChoiceForm), "Merge")
     studio.settle()
     (ada,) = library.all(Entity)
+    assert ada.kind == "object"
     view.commands.edit_entity(ada)
     form, entry = studio.dialog(EntityForm), library.all(Entry)[-1]
     studio.type(entry.label, form.search)
@@ -150,3 +155,17 @@ def test_long_values_wrap_and_an_object_shows_who_holds_it(studio):
     chips = grid.chips.lay_out(area, grid.cells.values(grid.currentIndex()))
     assert [" ".join(each.texts) for each in chips] == facts
     assert len(chips[0].texts) > 1
+
+
+def test_a_slip_stays_marked_for_as_long_as_its_value_is_held(studio):
+    studio.open(
+        contents_of(*VOYAGE, "Quay,Cleo,possession,add,brass key", "Dawn,Cleo,possession,set,oar").story
+    )
+    studio.bench.session.reveal_requested.emit(ledger_in(studio.library).entity_named("Cleo").id)
+    view, slider = studio.bench.continuity.view("Ledger"), studio.bench.continuity.bar.slider
+    view.grid.go_to(view.grid.cell[0].id, Category.POSSESSION)
+    slider.setValue(1)
+    studio.wait(lambda: "which Ada holds too" in view.history.slip.text())
+    assert "which Ada holds too" in spoken(view)
+    slider.setValue(2)
+    assert (spoken(view), view.history.slip.text()) == ("oar (new in this scene)", "")

@@ -77,7 +77,7 @@ def test_the_board_with_files_in_and_out(studio, tmp_path):
     view, source, target = open_view(studio), tmp_path / "memories.jsonl", tmp_path / "out"
     source.write_text("".join(json.dumps({"content": f"F{n}", "used": f"200{n}"}) + "\n" for n in range(5)))
     (tmp_path / "config.json").write_text('{"max": 5}')
-    studio.trigger("Import Tavern Harness")
+    studio.trigger("Import Tavern Harness", studio.bench.continuity.files_menu)
     studio.pick_file(source)
     studio.settle()
     assert (view.board.fill.text(), listed(view)) == ("5 / 5", ["F4", "F3", "F2", "F1", "F0"])
@@ -95,7 +95,7 @@ def test_the_board_with_files_in_and_out(studio, tmp_path):
     studio.bench.session.apply(memories.store(studio.library, "s", None, "plot", "New"))
     studio.wait(lambda: view.isVisible() and view.tabs.currentIndex() == BOARD)
     target.mkdir()
-    studio.trigger("Export memories")
+    studio.trigger("Export memories", studio.bench.continuity.files_menu)
     studio.pick_file(target)
     studio.settle()
     written = [json.loads(line)["content"] for line in (target / "memories.jsonl").read_text().splitlines()]

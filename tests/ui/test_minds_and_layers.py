@@ -58,7 +58,7 @@ def test_a_mind_is_guided_stepped_through_and_exported(studio, tmp_path):
     studio.press_button("It still holds", view)
     assert not view.confirm.isVisible()
 
-    studio.trigger("Export the mind")
+    studio.trigger("Export the mind", studio.bench.continuity.files_menu)
     dialog = studio.dialog(ExportDialog)
     studio.press_button("Copy this field", dialog)
     assert QGuiApplication.clipboard().text() == "Background Mindspace: Ren"

@@ -55,3 +55,8 @@ def test_a_chat_is_cut_into_scenes_whose_ends_can_move(studio):
     studio.press_button("Split here")
     studio.press_button("Next scene")
     assert ([each.text for each in editor.messages.messages], len(names(studio))) == (["d"], 3)
+
+
+def test_the_story_menu_fits_a_small_screen_in_one_column(studio):
+    menu = studio.open([]).bench.continuity.menu
+    assert sum(menu.actionGeometry(each).height() for each in menu.actions()) < 650

@@ -91,10 +91,40 @@ def test_a_change_finds_its_entity_by_alias_and_goes_stale_with_the_text():
     ],
 )
 def test_editing_a_cell_records_the_difference(category, typed, steps):
-    library = library_of(*VOYAGE)
+    library = library_of(*VOYAGE[:4], "Noon,,,,")
     values = values_in(typed, ())
-    edit = set_cell(library, scene(library, "Quay"), entity(library, "Ada"), Category(category), values)
-    assert [(each.verb, each.value) for each in edit.put] == steps
+    edit = set_cell(library, scene(library, "Noon"), entity(library, "Ada"), Category(category), values)
+    assert ([(each.verb, each.value) for each in edit.put], edit.remove) == (steps, [])
+
+
+def test_retyping_corrects_the_scenes_own_change_unless_its_text_bears_it_out():
+    library = library_of(*VOYAGE)
+
+    def retype(category, *values):
+        night, ada = scene(library, "Night"), entity(library, "Ada")
+        apply(library, set_cell(library, night, ada, category, values))
+        assert sorted(state_in(library, 2)["Ada"][category]) == sorted(values)
+        return [(each.verb, each.value) for each in ledger_in(library).timelines(ada.id)[category].within(1)]
+
+    retype(Category.POSSESSION, "map, torn", "rpoe")
+    assert retype(Category.POSSESSION, "map, torn", "rope") == [("remove", "Brass Key"), ("add", "rope")]
+    assert retype(Category.POSSESSION, "map, torn", "brass key") == []
+    moved = ("Ada", Category.LOCATION, Verb.SET, "the inn")
+    apply(library, record_change(library, scene(library, "Night"), *moved, passage="At the inn"))
+    assert retype(Category.LOCATION, "the reef") == [("set", "the inn"), ("set", "the reef")]
+    assert retype(Category.LOCATION, "the inn") == [("set", "the inn")]
+    apply(library, stories.set_text(scene(library, "Night"), "At sea."))
+    assert retype(Category.LOCATION, "at sea") == [("set", "at sea")]
+    assert not stories.stale_in(library, scene(library, "Night"))
+
+
+def test_invisible_marks_do_not_make_another_name_or_value():
+    library = library_of(
+        "One,Ada,possession,add,key",
+        "One,A\u200bda\u200e,possession,set,lan\xadtern",
+        "Two,Ada,possession,remove,lantern",
+    )
+    assert (list(state_in(library, 1)), state_in(library)) == (["Ada"], {})
 
 
 def test_a_held_value_keeps_its_own_semicolon():

@@ -84,7 +84,19 @@ class ContinuityWorkspace(QFrame):
         self._refresh()
 
     def _make_menu(self) -> QMenu:
-        commands = self.commands
+        commands, memories = self.commands, self.memory_commands
+        ledger = LedgerCommands(self._session, self.focus, self).actions()
+        # A menu of their own, or this one would be taller than a small screen.
+        self.files_menu = fill_menu(
+            QMenu("Imp&ort and export", self),
+            ledger.import_csv,
+            *ledger.exports,
+            None,
+            memories.import_files,
+            memories.export_files,
+            None,
+            action(self, "Export the mind to Infinite &Worlds…", lambda: self._minds().commands.export()),
+        )
         self._needs_story = [
             action(self, "&Rename the story…", commands.rename, icon_name="pencil-simple"),
             action(self, "&Delete the story", commands.delete, icon_name="trash"),
@@ -94,16 +106,16 @@ class ContinuityWorkspace(QFrame):
             action(self, "New &scene", commands.new_scene, icon_name="plus"),
             action(self, "Scenes from a &chat…", commands.scenes_from_chat, icon_name="chats"),
             None,
-            *LedgerCommands(self._session, self.focus, self).actions(),
+            *ledger.edits,
             None,
-            *self.memory_commands.menu_actions,
-            None,
+            memories.new,
             action(self, "New m&ind…", lambda: self._minds().commands.add(), icon_name="brain"),
-            action(self, "Export the mind to Infinite &Worlds…", lambda: self._minds().commands.export()),
+            memories.embeddings,
             None,
             *self.model_commands.actions(),
             None,
             action(self, "&Bake an arc…", self._bake_an_arc, icon_name="book-bookmark"),
+            self.files_menu.menuAction(),
             None,
             action(self, "&New story", commands.new_story, icon_name="film-strip"),
             action(self, "New story &from a chat…", commands.new_story_from_chat),

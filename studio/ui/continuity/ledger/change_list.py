@@ -1,6 +1,6 @@
 """A table of changes, with what can be done to the chosen one: a cell's history, or the whole story's."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
@@ -11,9 +11,10 @@ from studio.continuity.records import Scene, StateChange
 from studio.lore.chat import Message
 from studio.ui.continuity.focus import StoryFocus
 from studio.ui.continuity.ledger.commands import LedgerCommands
+from studio.ui.continuity.ledger.model import Slips
 from studio.ui.continuity.ledger.symbols import BY_MODEL, CATEGORY_ICONS, SLIP, STALE
 from studio.ui.session import Session
-from studio.ui.widgets.basics import STRETCH, ElidedLabel, action, button, column, row, tool_button
+from studio.ui.widgets.basics import ElidedLabel, action, button, column, row, tool_button, tooltip
 from studio.ui.widgets.sorted_table import Column, SortedTable
 from studio.workflows import stories
 from studio.workflows.ledger import delete_changes
@@ -28,8 +29,9 @@ class ChangeList(QFrame):
         super().__init__()
         self._session, self._library, self._focus = session, session.library, focus
         self._ledger: Ledger | None = None
-        self.slips: Collection[str] = ()
+        self.slips: Slips = {}
         self.title = ElidedLabel(look="strong")
+        self.slip = ElidedLabel(look="problem")
         self.table: SortedTable[StateChange] = SortedTable(
             "The cell’s history" if of_cell else "All changes", lambda change: change.id
         )
@@ -44,9 +46,8 @@ class ChangeList(QFrame):
             tool_button("pencil-simple", "Edit the change", lambda: commands.edit_change(self.table.current)),
             tool_button("trash", "Delete the change", self._delete),
         )
-        top = row(
-            self.title, *lead, STRETCH, self.confirm_button, *self._for_one, spacing=6, margins=(8, 0, 0, 0)
-        )
+        parts = (self.title, *lead, self.slip, self.confirm_button, *self._for_one)
+        top = row(*parts, spacing=6, margins=(8, 0, 0, 0), grow=self.slip)
         self.setLayout(column(top, self.table, spacing=2, margins=(6, 6, 8, 0), grow=self.table))
         for keys, handler in (
             (QKeySequence.StandardKey.Delete, self._delete),
@@ -117,6 +118,9 @@ class ChangeList(QFrame):
         change = self.table.current
         for each in self._for_one:
             each.setEnabled(change is not None)
+        slip = " ".join(each.message for each in self.slips.get(change.id, ())) if change else ""
+        self.slip.setText(slip)
+        self.slip.setToolTip(tooltip(slip))
         self.confirm_button.setVisible(change is not None and self._is_stale(change))
         has_message = change is not None and self._library.find(Message, change.message_id)
         self.read_button.setText("Read the message" if has_message else "Read the scene")

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from typing import NamedTuple
 
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
@@ -24,27 +25,35 @@ from studio.workflows.exporting import safe_file_stem
 from studio.workflows.ledger import ledger_of
 
 
+class LedgerActions(NamedTuple):
+    edits: list[QAction]
+    import_csv: QAction
+    exports: list[QAction]
+
+
 class LedgerCommands:
     def __init__(self, session: Session, focus: StoryFocus, window: QWidget) -> None:
         self._session, self._library, self._focus, self._window = session, session.library, focus, window
 
-    def actions(self) -> list[QAction]:
+    def actions(self) -> LedgerActions:
         window = self._window
-        in_a_scene = [
+        edits = [
             action(window, "Record a chan&ge…", self.record, icon_name="note-pencil"),
             action(window, "New &entity…", self.new_entity, icon_name="user-plus"),
             action(window, "&Write the state into a book…", self.write_state, icon_name="book-open"),
+        ]
+        exports = [
             action(window, "Export the ledger as CS&V…", lambda: self.export(".csv", "Spreadsheet")),
             action(window, "Export the ledger as Mar&kdown…", lambda: self.export(".md", "Markdown")),
         ]
 
         def enable() -> None:
-            for each in in_a_scene:
+            for each in (*edits, *exports):
                 each.setEnabled(self._focus.scene is not None)
 
         self._focus.changed.connect(enable)
         enable()
-        return [*in_a_scene, action(window, "Import a &ledger from CSV…", self.import_csv)]
+        return LedgerActions(edits, action(window, "Import a &ledger from CSV…", self.import_csv), exports)
 
     def record(self, cell: tuple[Entity, Category] | None = None) -> None:
         if scene := self._focus.scene:

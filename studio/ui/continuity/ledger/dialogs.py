@@ -1,6 +1,6 @@
 """The ledger's forms."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from itertools import islice
 
@@ -23,11 +23,19 @@ from studio.workflows.ledger_entities import save_entity
 from studio.workflows.wording import one_line
 
 _MOST_OFFERED = 100
+_KINDS = [(each, each.capitalize()) for each in EntityKind]
 _VERBS = {
     Verb.SET: "Set: in place of what the cell holds",
     Verb.ADD: "Add: beside what it holds",
     Verb.REMOVE: "Remove: take it out",
 }
+
+
+def _suggest(box: LineBox, texts: Iterable[str]) -> None:
+    completer = QCompleter(list(dict.fromkeys(filter(None, texts))), box)
+    completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+    completer.setFilterMode(Qt.MatchFlag.MatchContains)
+    box.setCompleter(completer)
 
 
 class Form(Dialog):
@@ -71,14 +79,15 @@ class ChangeForm(Form):
         """A `start` that the library lacks only fills in the form."""
         is_new = library.record(start.id) is None
         super().__init__(parent, "Record a change" if is_new else "Edit the change", self._edit)
-        self._library, self._line, self._old = library, ledger.line, None if is_new else start
-        self.scene, self.category, self.verb, self.message = map(
-            Chooser, ("Scene", "Category", "Change", "Message")
+        self._library, self._ledger, self._line = library, ledger, ledger.line
+        self._old = None if is_new else start
+        self.scene, self.kind, self.category, self.verb, self.message = map(
+            Chooser, ("Scene", "Kind", "Category", "Change", "Message")
         )
         self.entity, self.value = LineBox("Entity", "A character, an object or a place"), LineBox("Value")
-        names = QCompleter([each.name for each in ledger.entities.values()], self)
-        names.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
-        self.entity.setCompleter(names)
+        _suggest(
+            self.entity, [name for each in ledger.entities.values() for name in (each.name, *each.aliases)]
+        )
         self.entity.setText(entity.name if (entity := ledger.entities.get(start.entity_id)) else "")
         self.value.setText(start.value)
         scenes = enumerate(ledger.line.scenes, 1)
@@ -87,7 +96,11 @@ class ChangeForm(Form):
         self.verb.offer(_VERBS.items(), start.verb)
         self._offer_messages(start.message_id)
         self.scene.chosen.connect(lambda: self._offer_messages(None))
-        controls = (self.scene, self.entity, self.category, self.verb, self.value, self.message)
+        self.kind.offer(_KINDS, EntityKind.CHARACTER)
+        for signal in (self.entity.textChanged, self.category.chosen):
+            signal.connect(self._follow_cell)
+        self._follow_cell()
+        controls = (self.scene, self.entity, self.kind, self.category, self.verb, self.value, self.message)
         self.lay_out(
             "Record" if is_new else "Save",
             "A name that the ledger does not know yet makes a new entity.",
@@ -97,6 +110,16 @@ class ChangeForm(Form):
 
     def _scene(self) -> Scene:
         return self._line.scenes[self.scene.currentIndex()]
+
+    def _follow_cell(self) -> None:
+        """Only a new entity's kind is chosen here. A value must be spelled as before to be removed."""
+        entity = self._ledger.entity_named(self.entity.text())
+        if entity or not self.kind.isEnabled():
+            self.kind.offer(_KINDS, entity.kind if entity else EntityKind.CHARACTER)
+        self.kind.setEnabled(entity is None)
+        timelines = self._ledger.timelines(entity.id) if entity else {}
+        timeline = timelines.get(Category(str(self.category.value())))
+        _suggest(self.value, [each.value for each in timeline.changes] if timeline else [])
 
     def _offer_messages(self, current: str | None) -> None:
         messages = self._line.messages(self._scene())
@@ -108,7 +131,8 @@ class ChangeForm(Form):
     def _edit(self) -> Edit:
         category, verb = Category(str(self.category.value())), Verb(str(self.verb.value()))
         message_id = str(self.message.value() or "") or None
-        new = NewChange(self.entity.text(), category, verb, self.value.text(), message_id)
+        kind = EntityKind(str(self.kind.value()))
+        new = NewChange(self.entity.text(), category, verb, self.value.text(), message_id, kind=kind)
         if self._old:
             return rewrite_change(self._library, self._old, self._scene(), new)
         return record_changes(self._library, self._scene(), [new])
@@ -122,7 +146,7 @@ class EntityForm(Form):
         self.aliases = KeyChips("Aliases", "Add another name")
         self.search, self.entry = LineBox("Find a lore entry", "Part of its title"), Chooser("Lore entry")
         self.name.setText(entity.name)
-        self.kind.offer([(each, each.capitalize()) for each in EntityKind], entity.kind)
+        self.kind.offer(_KINDS, entity.kind)
         self.aliases.show_keys(entity.aliases)
         self._offer_entries(entity.entry_id)
         self.search.textEdited.connect(self._search)

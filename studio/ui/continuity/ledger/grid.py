@@ -1,6 +1,6 @@
 """The table of entities and categories. The entities are its row headings, so they stay in sight."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 from PySide6.QtCore import QAbstractItemModel, QRect, QSize, Qt, Signal
@@ -42,7 +42,7 @@ class LedgerGrid(QTableView):
         self.cells, self.chips = GridModel(self), Chips()
         self.folded: Collection[Category] = ()
         self.sorted_by: Category | None = None
-        self.change_counts: Counter[str] = Counter()  # in the present scene, by entity
+        self.changed: dict[str, list[Category]] = {}  # by entity: that of each change in the scene
         self._row_timer = delay(self, 0, self._refit_rows)
         self.setAccessibleName("The ledger")
         self.setModel(self.cells)
@@ -65,9 +65,9 @@ class LedgerGrid(QTableView):
         cells, kept = self.cells, self.cell
         is_other_ledger = ledger is not cells.ledger
         has_other_rows = [each.id for each in entities] != [each.id for each in cells.entities]
-        self.change_counts = Counter(
-            each.entity_id for each in ledger.changes_in(ledger.line.scenes[number].id)
-        )
+        self.changed = defaultdict(list)
+        for each in ledger.changes_in(ledger.line.scenes[number].id):
+            self.changed[each.entity_id].append(each.category)
         if has_other_rows:
             cells.beginResetModel()
         cells.ledger, cells.number, cells.entities = ledger, number, entities
@@ -183,7 +183,7 @@ class _Entities(_Heading):
     def paintSection(self, painter: QPainter, rect: QRect, section: int) -> None:
         grid = self._grid
         entity, is_current = grid.cells.entities[section], section == grid.currentIndex().row()
-        painting.draw_entity(painter, rect, entity, grid.change_counts[entity.id], is_current=is_current)
+        painting.draw_entity(painter, rect, entity, grid.changed.get(entity.id, ()), is_current=is_current)
 
 
 class _CellBox(LineBox):
@@ -202,7 +202,7 @@ class _Cells(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         grid, category, area = self._grid, CATEGORIES[index.column()], option.rect
         values, is_changed = grid.cells.values(index), bool(grid.cells.changes(index))
-        mark = grid.cells.mark(index) if is_changed else None
+        mark = grid.cells.mark(index)
         painter.save()
         if is_changed:
             painter.fillRect(area, faded(category, 0.07))

@@ -1,18 +1,20 @@
 """Entities against categories, after one scene."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
 
-from studio.continuity.ledger import Ledger, folded
+from studio.checks.problem import Problem
+from studio.continuity.ledger import Ledger, Timeline, folded
 from studio.continuity.records import Category, Entity, EntityKind, StateChange, Verb
 from studio.ui.continuity.ledger.symbols import BY_MODEL, SLIP, STALE
 from studio.ui.widgets.basics import tooltip
 from studio.workflows.wording import one_line
 
 Index = QModelIndex | QPersistentModelIndex
+Slips = Mapping[str, Sequence[Problem]]  # by the id of the change at fault
 CATEGORIES = tuple(Category)
 _NO_INDEX = QModelIndex()
 _ROLE = Qt.ItemDataRole
@@ -38,7 +40,6 @@ _AGE_NOTES = {
     Age.IMPLIED: " (from their possessions)",
 }
 _MARK_NOTES = {
-    SLIP: "There is a continuity problem here.",
     STALE: "The scene’s text has changed since this was recorded.",
     BY_MODEL: "Written by a model.",
 }
@@ -52,7 +53,7 @@ class GridModel(QAbstractTableModel):
         self.ledger: Ledger | None = None
         self.entities: Sequence[Entity] = ()
         self.number = 0  # of the scene
-        self.slips: Collection[str] = ()  # the ids of changes
+        self.slips: Slips = {}
 
     def values(self, index: Index) -> list[Value]:
         """An object's location also says who holds it."""
@@ -86,14 +87,25 @@ class GridModel(QAbstractTableModel):
 
     def changes(self, index: Index) -> Sequence[StateChange]:
         """The cell's, in the present scene."""
+        return timeline.within(self.number) if (timeline := self._timeline(index)) else ()
+
+    def _timeline(self, index: Index) -> Timeline | None:
         timelines = self.ledger.timelines(self.entities[index.row()].id) if self.ledger else {}
-        timeline = timelines.get(CATEGORIES[index.column()])
-        return timeline.within(self.number) if timeline else ()
+        return timelines.get(CATEGORIES[index.column()])
+
+    def problems(self, index: Index) -> list[Problem]:
+        """Of this scene's changes, and of earlier ones whose value the cell still holds."""
+        timeline = self._timeline(index)
+        if not (timeline and self.slips):
+            return []
+        changes = (*timeline.standing(self.number + 1), *timeline.within(self.number))
+        at_fault = dict.fromkeys(each.id for each in changes if each.id in self.slips)
+        return [problem for change_id in at_fault for problem in self.slips[change_id]]
 
     def mark(self, index: Index) -> tuple[str, str] | None:
-        changes = self.changes(index)
-        if any(each.id in self.slips for each in changes):
+        if self.problems(index):
             return SLIP
+        changes = self.changes(index)
         if self.ledger and any(self.ledger.line.is_stale(each, each.scene_id) for each in changes):
             return STALE
         return BY_MODEL if any(each.model for each in changes) else None
@@ -120,7 +132,8 @@ class GridModel(QAbstractTableModel):
         if role not in _SPOKEN_ROLES:
             return None
         lines = [one_line(each.text) + _AGE_NOTES[each.age] for each in self.values(index)[:_MOST_SPOKEN]]
-        if mark := self.mark(index):
+        lines += [each.message for each in self.problems(index)[:_MOST_SPOKEN]]
+        if (mark := self.mark(index)) in _MARK_NOTES:
             lines.append(_MARK_NOTES[mark])
         return tooltip("\n".join(lines)) if role == _ROLE.ToolTipRole else "; ".join(lines)
 

@@ -15,7 +15,7 @@ from studio.ui.look.theme import color, faded, small_font, strong_font
 from studio.workflows.wording import counted, one_line
 
 MARGIN, GAP = 6, 3
-_PADDING, _SIGN, _MORE = 6, 11, 24
+_PADDING, _SIGN, _MORE, _ICON = 6, 11, 24, 14
 _MOST_WRAPS = 4
 _MIDDLE = Qt.AlignmentFlag.AlignVCenter
 _OUTLINES = {Age.GONE: Qt.PenStyle.DashLine, Age.IMPLIED: Qt.PenStyle.SolidLine}
@@ -126,7 +126,9 @@ def draw_category(painter: QPainter, area: QRect, category: Category, *, is_fold
         painter.drawText(area.adjusted(MARGIN + 20, 0, 0, -1), _MIDDLE, f"{category.capitalize()} {arrow}")
 
 
-def draw_entity(painter: QPainter, area: QRect, entity: Entity, changes: int, *, is_current: bool) -> None:
+def draw_entity(
+    painter: QPainter, area: QRect, entity: Entity, changes: Sequence[Category], *, is_current: bool
+) -> None:
     painter.fillRect(area, color("accent_soft" if is_current else "sunken"))
     painter.setPen(color("border"))
     painter.drawLine(area.bottomLeft(), area.bottomRight())
@@ -140,8 +142,26 @@ def draw_entity(painter: QPainter, area: QRect, entity: Entity, changes: int, *,
         draw_icon(painter, QRect(badge.topLeft() + QPoint(2, height + 3), badge.size() * 0.75), "link")
     _draw_line(painter, words, entity.name, "text")
     painter.setFont(small_font())
-    note = counted(changes, "change") if changes else ", ".join(entity.aliases) or entity.kind.capitalize()
-    _draw_line(painter, words.translated(0, height), note, "accent" if changes else "muted")
+    below = words.translated(0, height)
+    if changes:
+        _draw_changes(painter, below, changes)
+    else:
+        _draw_line(painter, below, ", ".join(entity.aliases) or entity.kind.capitalize(), "muted")
+
+
+def _draw_changes(painter: QPainter, area: QRect, changes: Sequence[Category]) -> None:
+    """With their categories' icons, since a changed column may be scrolled out of sight."""
+    categories, width_of = (
+        [each for each in Category if each in changes],
+        painter.fontMetrics().horizontalAdvance,
+    )
+    note = counted(len(changes), "change")
+    if width_of(note) + GAP + _ICON * len(categories) > area.width():
+        note = f"{len(changes):,}"
+    _draw_line(painter, area, note, "accent")
+    lefts = range(area.left() + width_of(note) + 2 * GAP, area.right() - _ICON // 2, _ICON)
+    for left, each in zip(lefts, categories, strict=False):
+        draw_icon(painter, QRect(left, area.center().y() - 5, 12, 12), CATEGORY_ICONS[each], each)
 
 
 def _draw_line(painter: QPainter, area: QRect, text: str, role: str) -> None:

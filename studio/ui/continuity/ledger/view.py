@@ -118,7 +118,8 @@ class LedgerView(StoryView):
             tool_button("sort-ascending", "Sort", self.sort_menu),
             tool_button("columns", "Fold or unfold categories", self.fold_menu),
         )
-        more = basics.fill_menu(QMenu(self), *self.commands.actions()[1:])
+        actions = self.commands.actions()
+        more = basics.fill_menu(QMenu(self), *actions.edits[1:], None, actions.import_csv, *actions.exports)
         for signal in (
             self.mode.currentChanged,
             self.filter.textChanged,
@@ -193,7 +194,9 @@ class LedgerView(StoryView):
         self.history.show_changes(title, ledger, changes)
         past = [each for each in changes if ledger.line.numbers[each.scene_id] <= self.focus.number]
         if past and not self.history.table.hasFocus():
-            self.history.choose(past[-1])
+            slips = self.grid.cells.problems(self.grid.currentIndex())
+            at_fault = [each for each in past if slips and each.id == slips[-1].entry_id]
+            self.history.choose((at_fault or past)[-1])
 
     def _set_cell(self, scene: Scene, entity: Entity, category: Category, values: list[str]) -> None:
         if self.library.record(scene.id) and self.library.record(entity.id):

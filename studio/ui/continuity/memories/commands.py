@@ -27,22 +27,18 @@ class MemoryCommands(QObject):
         super().__init__(workspace)
         self._session, self._library, self._workspace = session, session.library, workspace
         self._focus, start = workspace.focus, session.tasks.start
-        self._needs_story = (
-            action(self, "New memory", self._new, icon_name="notebook"),
-            action(self, "Export memories for Tavern Harness…", lambda: start(self._export())),
-        )
-        self.menu_actions = (
-            self._needs_story[0],
-            action(self, "Import Tavern Harness memories…", lambda: start(self._import())),
-            self._needs_story[1],
-            action(self, "Embeddings…", lambda: start(choose_embeddings(workspace, session))),
+        self.new = action(self, "New &memory", self._new, icon_name="notebook")
+        self.embeddings = action(self, "Embeddings…", lambda: start(choose_embeddings(workspace, session)))
+        self.import_files = action(self, "Import Tavern Harness &memories…", lambda: start(self._import()))
+        self.export_files = action(
+            self, "Export &memories for Tavern Harness…", lambda: start(self._export())
         )
         self._board_timer = delay(self, 0, self._show_board)
         session.changed.connect(self._note_change)
         self._enable()
 
     def _enable(self) -> None:
-        for each in self._needs_story:
+        for each in (self.new, self.export_files):
             each.setEnabled(self._focus.story is not None)
 
     def _show(self) -> MemoriesView:
