@@ -2,9 +2,10 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
+from itertools import islice
 from typing import Any
 
 from studio.continuity.memory_list import (
@@ -27,17 +28,19 @@ from studio.formats.notes import Notes
 from studio.lore.record import JsonObject
 
 MEMORIES_FILE, CONFIG_FILE = "memories.jsonl", "config.json"
+_MOST_TRIED = 20  # records, to tell what a file is
 _TEXT_FIELDS = ("topic", "content", "time", "used", "updated")
 
 
 def is_memory_file(data: bytes, name: str) -> bool:
-    """By its first record. A chat's messages have “content” too, but also a role or a speaker."""
+    """By its first object with “content”. A chat's messages have that too, but also a role or a speaker."""
     with suppress(Unreadable):
-        lines = decode_text(data, Notes()).strip().splitlines()
-        if not lines:
+        text = decode_text(data, Notes())
+        if not text.strip():
             return name == MEMORIES_FILE
-        first = parse_json(lines[0].removesuffix(","), Notes())
-        if isinstance(first, dict) and "content" in first and first.keys().isdisjoint(("role", "mes")):
+        objects = (each for _, each in islice(_records(json_part(text), Notes()), _MOST_TRIED))
+        first = next((each for each in objects if isinstance(each, dict) and "content" in each), None)
+        if first and first.keys().isdisjoint(("role", "mes")):
             return name.startswith("memories") or "topic" in first or "used" in first
     return False
 
@@ -80,21 +83,20 @@ def write_config(settings: ListSettings, others: JsonObject) -> bytes:
     return dump_json({"max": settings.cap, "autoShow": settings.auto_show, **others})
 
 
-def _records(text: str, notes: Notes) -> list[tuple[str, Any]]:
+def _records(text: str, notes: Notes) -> Iterator[tuple[str, Any]]:
     """A line each, unless an editor has made the whole file one array or one indented object."""
     check_lines(text)
     with suppress(JsonFault):
         whole = parse_json(text, notes)
         listed = whole if isinstance(whole, list) else [whole]
-        return [(f"item {number}", each) for number, each in enumerate(listed, 1)]
-    records = []
+        yield from ((f"item {number}", each) for number, each in enumerate(listed, 1))
+        return
     for number, line in enumerate(re.split("\r\n?|\n", text), 1):
         if bare := line.lstrip("\ufeff").strip().removesuffix(","):
             record = None
             with suppress(JsonFault):
                 record = parse_json(bare, notes, number)
-            records.append((f"line {number}", record))
-    return records
+            yield f"line {number}", record
 
 
 def _memory(record: JsonObject, story_id: str, now: str) -> Memory:

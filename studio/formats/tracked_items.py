@@ -57,15 +57,19 @@ def write_items(mind: Mind, path: Path) -> None:
 
 
 def merge_into_world(mind: Mind, path: Path) -> tuple[Notice, ...]:
-    """Rewrites the world file. The notices say what had to be repaired to read it."""
+    """Rewrites the world file, keeping a copy. The notices say where, and what had to be repaired."""
     notes = Notes()
     with blaming(path.name):
-        text = decode_text(file_bytes(path), notes)
+        text = decode_text(before := file_bytes(path), notes)
         world = parse_json(json_part(text), notes)
         items = _items_of(world)
     indent = re.search(r"\n( +)\S", text)
     merged = {**world, "trackedItems": merged_items(mind, items)}
-    write_atomic(path, dump_json(merged, indent=len(indent[1]) if indent else 2))
+    after = dump_json(merged, indent=len(indent[1]) if indent else 2)
+    if after != before:  # or merging twice would replace the backup of the user's own file
+        write_atomic(path.with_name(f"{path.name}.bak"), before)
+        write_atomic(path, after)
+        notes.info(f"The file as it was is in {path.name}.bak.")
     return notes.notices()
 
 

@@ -9,7 +9,7 @@ from studio.lore.entry import Entry
 from studio.lore.profile import Profile
 from studio.lore.record import JsonObject, Record
 from studio.lore.tiers import Binding, Tier
-from studio.workflows.sample_story import story_records
+from studio.workflows.sample_story import story_records, with_layers
 from studio.workflows.shipped_books import book_from, nodes_from, read_source
 
 SAMPLE_NAME = "Telling the Bees"
@@ -45,7 +45,8 @@ def sample_records() -> list[Record]:
     messages = list(_messages(chat, card.text("first_mes"), chat_source["message"]))
     story = story_records(messages, [node for node in nodes if isinstance(node, Entry)])
     profile = Profile(**sample["profile"])
-    return [*books, *nodes, picture, card, persona, chat, *messages, *bindings, profile, *story]
+    profiles = (profile, with_layers(profile))
+    return [*books, *nodes, picture, card, persona, chat, *messages, *bindings, *profiles, *story]
 
 
 def _messages(chat: Chat, greeting: str, sources: list[JsonObject]) -> Iterator[Message]:

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from studio.continuity.layers import LAYERS
+from studio.continuity.memory_list import ListSettings
 from studio.continuity.minds import MindHistory
 from studio.continuity.records import (
     Category,
@@ -19,13 +21,21 @@ from studio.continuity.records import (
 from studio.continuity.scenes import Storyline
 from studio.lore.chat import Message
 from studio.lore.entry import Entry
-from studio.lore.record import JsonObject, Record
+from studio.lore.profile import Profile
+from studio.lore.record import JsonObject, Record, new_id
 from studio.workflows.shipped_books import read_source
+
+_NEARLY_FULL = ListSettings(capped=True, cap=12, auto_show=False)  # so that the board has some at risk
+
+
+def with_layers(profile: Profile) -> Profile:
+    settings = {**profile.settings, **{layer.switch.name: True for layer in LAYERS}}
+    return replace(profile, id=new_id(), name="With the story’s layers", settings=settings)
 
 
 def story_records(messages: Sequence[Message], entries: Sequence[Entry]) -> list[Record]:
     source = read_source("sample/story.toml")
-    story = Story(name=source["name"])
+    story = _NEARLY_FULL.stored_in(Story(name=source["name"]))
     entry_ids = {entry.label: entry.id for entry in entries}
     entities = {each["name"]: _entity(story, each, entry_ids) for each in source["entities"]}
     mind = Mind(story_id=story.id, **source["mind"])

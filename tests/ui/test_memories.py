@@ -157,3 +157,12 @@ def test_dropped_memories_are_known_by_their_content(studio, tmp_path):
     view = studio.bench.continuity.view("Memories")
     assert (view.isVisible(), view.board.fill.text(), listed(view)) == (True, "1 / 7", ["The mill burned."])
     assert studio.bench.session.stage.chat.name == "memories of us"
+
+
+def test_the_board_opens_at_its_top(studio):
+    view = open_view(studio)
+    facts = [memories.Fact("two", "plot", f"Fact {number}") for number in range(40)]
+    studio.bench.session.apply(memories.store_all(studio.library, "s", facts))
+    view.table.scrollToBottom()
+    view.tabs.setCurrentIndex(BOARD)
+    assert listed(view)[view.table.rowAt(0)] == "Fact 39"

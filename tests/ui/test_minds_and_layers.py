@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 
 from studio.continuity.records import Memory, Mind, MindTurn, Scene
+from studio.formats.tracked_items import merge_into_world
 from studio.ui.continuity.minds.export_dialog import ExportDialog
 from studio.ui.continuity.minds.view import MindsView
 from studio.ui.simulate.profile_dialog import ProfileDialog
@@ -67,6 +68,8 @@ def test_a_mind_is_guided_stepped_through_and_exported(studio, tmp_path):
     studio.pick_file(world)
     studio.settle().dismiss(dialog, "Done")
     assert len(json.loads(world.read_bytes())["trackedItems"]) == 2
+    assert not merge_into_world(view.commands.mind, world)
+    assert json.loads((tmp_path / "world.json.bak").read_bytes()) == {"title": "Mill", "trackedItems": []}
     assert [each.impressions_size for each in studio.restart().library.all(Mind)] == [3, 2]
 
 

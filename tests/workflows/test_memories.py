@@ -154,3 +154,11 @@ def test_bad_lines_and_caps_are_reported(shelf, tmp_path, config):
     path.write_text("Dear diary")
     with pytest.raises(StudioError, match=r"memories\.jsonl: no line is a memory"):
         shelf.take_in(path)
+
+
+@pytest.mark.parametrize("shape", ["```json\n{}\n```", "[\n{}\n]", "// saved\n{}", '{{"id": "m1"}}\n{}'])
+def test_a_file_of_memories_is_known_whatever_stands_before_the_first(tmp_path, shape):
+    path = tmp_path / "saved.jsonl"
+    path.write_text(shape.format('{"topic": "plot", "content": "It burned."}'))
+    assert memory_files.set_apart([path]) == ([path], [])
+    assert [each.text for each in memory_files.read(path, "s").memories] == ["It burned."]

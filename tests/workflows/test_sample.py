@@ -6,6 +6,9 @@ import pytest
 
 from studio.activation.request import BoundBook, ReplayRequest
 from studio.activation.views import Outcome
+from studio.continuity.layers import LAYERS, layers_on
+from studio.continuity.memory_list import ListSettings, at_risk
+from studio.continuity.records import Memory, Story
 from studio.lore import fields
 from studio.lore.book import Book, Folder, Lorebook
 from studio.lore.card import Card, Persona, Picture
@@ -121,3 +124,8 @@ def test_only_the_court_scene_overflows_the_budget(turns):
     assert verdicts(court)["The Ladle and Veil"].outcome is Outcome.CUT
     assert verdicts(court)["Honey remembers"].outcome is Outcome.FIRED
     assert all(turn.summary.tokens < turn.summary.budget for turn in turns)
+
+
+def test_the_story_has_memories_at_risk_and_a_profile_with_every_layer():
+    assert at_risk(every(Memory), ListSettings.of(every(Story)[0]).limit)
+    assert [layers_on(each) for each in every(Profile)] == [(), LAYERS]

@@ -53,7 +53,7 @@ class MemoriesView(StoryView):
         self.recall = RecallPane(session, engine, focus)
         self._lay_out()
 
-        self.tabs.currentChanged.connect(self._refresh_if_shown)
+        self.tabs.currentChanged.connect(self._switch_tab)
         self.search.textChanged.connect(self._refresh_if_shown)
         self.search.returnPressed.connect(self._touch_hits)
         self.topics.chosen.connect(self._filter_by)
@@ -166,6 +166,11 @@ class MemoriesView(StoryView):
 
     def _filter_by(self, choice: object) -> None:
         self._filter = choice
+        self._refresh_if_shown()
+
+    def _switch_tab(self) -> None:
+        self.table.scrollToTop()
+        self.table.memories.scene_id = None  # so that the present scene is scrolled to again
         self._refresh_if_shown()
 
     def _offer(self) -> None:

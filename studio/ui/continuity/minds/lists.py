@@ -11,7 +11,8 @@ from studio.ui.look.symbols import Symbol
 from studio.ui.look.theme import color
 from studio.ui.widgets.basics import STRETCH, ElidedLabel, column, label, row, tooltip
 
-_PLAIN = Symbol("circle", "faint", "")
+_IMPRESSION = Symbol("eye", "muted", "")
+_LASTING = Symbol("anchor-simple", "muted", "")
 _NEW = Symbol("plus-circle-fill", "good", "new")
 _PROMOTED = Symbol("arrow-circle-up-fill", "accent", "promoted")
 _DUE = Symbol("scales-fill", "warning", "judged now")
@@ -67,14 +68,17 @@ class MindList(QFrame):
 
 def rows_before(question: Question) -> tuple[Rows, Rows]:
     """Of the impressions, and of the mindspace."""
-    impressions = _marked(question.state.impressions)
+    impressions = _marked(question.state.impressions, _IMPRESSION)
     if question.candidate is not None:
         impressions[0] = (question.candidate, _DUE)
-    return impressions, _marked(question.state.mindspace)
+    return impressions, _marked(question.state.mindspace, _LASTING)
 
 
 def rows_after(step: Step) -> tuple[Rows, Rows]:
-    impressions, mindspace = _marked(step.after.impressions), _marked(step.after.mindspace)
+    impressions, mindspace = (
+        _marked(step.after.impressions, _IMPRESSION),
+        _marked(step.after.mindspace, _LASTING),
+    )
     if step.turn.impression:
         impressions[-1] = (step.turn.impression, _NEW)
     if step.filled:
@@ -84,5 +88,5 @@ def rows_after(step: Step) -> tuple[Rows, Rows]:
     return _marked(step.question.leaving, _GONE) + impressions, mindspace
 
 
-def _marked(texts: Sequence[str], symbol: Symbol = _PLAIN) -> Rows:
+def _marked(texts: Sequence[str], symbol: Symbol) -> Rows:
     return [(text, symbol) for text in texts]

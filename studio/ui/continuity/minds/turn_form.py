@@ -1,12 +1,12 @@
 """The three things that a turn asks: fill, judge, record."""
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QFormLayout, QSpacerItem, QWidget
 
 from studio.continuity.minds import MindState, Question
 from studio.continuity.records import Mind, MindTurn
 from studio.lore.errors import StudioError
-from studio.ui.widgets.basics import STRETCH, ElidedLabel, check_box, column, label, row, tooltip
+from studio.ui.widgets.basics import ElidedLabel, check_box, column, label, row, tooltip
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.text import LineBox, TextBox
 from studio.workflows.minds import Answers
@@ -20,25 +20,15 @@ class TurnForm(QWidget):
         super().__init__()
         self._question = Question(MindState(), 0, ())
         self._replaces: int | None = None
-        self.fill_help, self.judge_help, self.record_help = (label(look="help", wrap=True) for _ in range(3))
+        self.fill_help, self.judge_help = (ElidedLabel(look="muted") for _ in range(2))
         self.fills = TextBox("Things on the character’s mind", "One to a line", own_undo=True)
         self.fills.setFont(self.font())
-        self.fills.setMinimumHeight(60)
-        self.candidate = ElidedLabel()
+        self.fills.setFixedHeight(self.fontMetrics().lineSpacing() * 5 + 20)
         self.verdict = Chooser("What becomes of the oldest impression")
         self.promotion = LineBox("The impression, reworded", "Reword it as a lasting thought")
-        self.impression = LineBox("The turn’s impression", "I noticed…")
+        self.impression = LineBox("The turn’s impression")
         self.absent = check_box("Absent on this turn")
-        layout = row(spacing=18)
-        for title, *parts in (
-            ("1  Fill", self.fill_help, self.fills),
-            ("2  Judge", self.judge_help, self.candidate, self.verdict, self.promotion),
-            ("3  Record", self.record_help, self.impression, self.absent),
-        ):
-            steps = column(label(str(title), "strong"), *parts, STRETCH, spacing=4)
-            layout.addLayout(steps, 1)
-        self.setLayout(layout)
-        self.setFixedHeight(self.fontMetrics().lineSpacing() * 9 + 14)
+        self._lay_out()
 
         self.fills.edited.connect(self._offer_verdicts)
         self.verdict.chosen.connect(self._choose_verdict)
@@ -57,15 +47,13 @@ class TurnForm(QWidget):
         )
         is_due = question.candidate is not None
         self.judge_help.setText(
-            "Will this outlast the weakest entry?"
+            f"Will “{one_line(question.candidate or '', 60)}” outlast the weakest entry?"
             if is_due
             else f"Nothing yet. The oldest impression is judged once the list holds {mind.impressions_size}."
         )
-        self.candidate.setText(f"“{question.candidate}”")
-        self.candidate.setToolTip(tooltip(question.candidate or ""))
-        self.candidate.setVisible(is_due)
+        self.judge_help.setToolTip(tooltip(question.candidate or ""))
         self.verdict.setVisible(is_due)
-        self.record_help.setText(f"What struck {name} most?")
+        self.impression.setPlaceholderText(f"What struck {name} most? “I noticed…”")
         self._offer_verdicts()
 
     def show_turn(self, turn: MindTurn | None) -> None:
@@ -88,6 +76,22 @@ class TurnForm(QWidget):
         replaces = self._chosen_row()
         promotion = "" if replaces is None else self.promotion.text()
         return Answers(fills=self._fills(), promotion=promotion, replaces=replaces, impression=impression)
+
+    def _lay_out(self) -> None:
+        steps = QFormLayout(horizontalSpacing=14, verticalSpacing=8)
+        steps.setContentsMargins(0, 0, 0, 0)
+        steps.setLabelAlignment(Qt.AlignmentFlag.AlignLeft)
+        steps.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        for title, parts in (
+            ("1  Fill", column(self.fill_help, self.fills, spacing=4)),
+            ("2  Judge", column(self.judge_help, self.verdict, self.promotion, spacing=4)),
+            ("3  Record", row(self.impression, self.absent, grow=self.impression)),
+        ):
+            steps.addRow(label(title, "strong"), parts)
+        height = QSpacerItem(0, self.fontMetrics().lineSpacing() * 9 + 14)  # so that stepping moves little
+        layout = row(steps, spacing=0)
+        layout.addItem(height)
+        self.setLayout(layout)
 
     def _fills(self) -> list[str]:
         lines = self.fills.text().splitlines() if self._question.fills else []

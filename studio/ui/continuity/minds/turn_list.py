@@ -1,12 +1,15 @@
 """A mind's turns, with the next one in its place among them."""
 
-from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QListWidget, QListWidgetItem
+from PySide6.QtCore import QRect, QSize, Qt, Signal
+from PySide6.QtGui import QIcon, QPainter
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyledItemDelegate, QStyleOptionViewItem
 
 from studio.continuity.minds import MindHistory, Step
 from studio.continuity.scenes import Storyline
 from studio.ui.look.icons import icon
+from studio.ui.look.rows import draw_backdrop, draw_line
+from studio.ui.look.theme import small_font
+from studio.ui.tree.model import Index
 from studio.ui.widgets.basics import tooltip
 from studio.workflows.wording import one_line
 
@@ -17,7 +20,7 @@ class TurnList(QListWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setUniformItemSizes(True)
-        self.setIconSize(QSize(16, 16))
+        self.setItemDelegate(_TwoLines(self))
         self._ids: list[str | None] = []
         self.setAccessibleName("Turns")
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -46,6 +49,23 @@ class TurnList(QListWidget):
 
     def step(self, rows: int) -> None:
         self.setCurrentRow(max(0, min(self.currentRow() + rows, self.count() - 1)))
+
+
+class _TwoLines(QStyledItemDelegate):
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return QSize(100, option.fontMetrics.height() * 2 + 12)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        text, _, where = index.data().partition("\u2028")
+        height = option.fontMetrics.height()
+        top = QRect(option.rect.left() + 36, option.rect.top() + 6, option.rect.width() - 44, height)
+        draw_backdrop(painter, option)
+        painter.save()
+        symbol = QRect(option.rect.left() + 12, top.center().y() - 7, 16, 16)
+        index.data(Qt.ItemDataRole.DecorationRole).paint(painter, symbol)
+        draw_line(painter, top, text, option.font, "text")
+        draw_line(painter, top.translated(0, height), where, small_font(), "muted")
+        painter.restore()
 
 
 def _scene_name(line: Storyline, step: Step) -> str:

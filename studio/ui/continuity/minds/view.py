@@ -152,7 +152,10 @@ class MindsView(StoryView):
             action(self, "Rename…", commands.rename, icon_name="pencil-simple"),
             action(self, "Delete the mind", commands.delete, icon_name="trash"),
         )
-        tools = tool_button("plus", "New mind", commands.add), tool_button("dots-three", "This mind", menu)
+        tools = (
+            tool_button("plus", "New mind", commands.add),
+            tool_button("dots-three-bold", "This mind", menu),
+        )
         steppers = (
             tool_button("caret-up", "Previous turn", lambda: self.turns.step(-1)),
             tool_button("caret-down", "Following turn", lambda: self.turns.step(1)),
