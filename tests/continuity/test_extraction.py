@@ -5,6 +5,7 @@ import pytest
 
 from studio.continuity.extraction import mind
 from studio.continuity.extraction.answers import CutOff, Malformed, located, object_in
+from studio.continuity.extraction.requests import answer_tokens
 from studio.continuity.extraction.scene import Extraction, Kind, State, extended, next_request
 from studio.continuity.minds import MindState, Question
 from studio.continuity.records import Category, MindTurn, Verb
@@ -97,3 +98,12 @@ def test_a_turn_asks_and_takes_only_what_is_due():
     assert (judged.fills, judged.replaces, judged.promotion) == (["B"], 1, "Kept")
     with pytest.raises(Malformed, match="not there"):
         mind.answered(turn, due, TEXT, said | {"replaces": 3})
+
+
+@pytest.mark.parametrize("context", [2048, 4096, 8192])
+def test_an_answer_with_full_lists_is_not_cut_off(context):
+    lists = next_request(TEXT, State(), [], "", context)[0].schema["properties"]
+    memories, changes = (lists[name]["maxItems"] for name in ("memories", "changes"))
+    full = answer("Word " * 60, [memory("Word " * 15)] * memories, [change(passage="Word " * 15)] * changes)
+    assert min(memories, changes) >= 2
+    assert len(json.dumps(full)) / 3 < answer_tokens(context)

@@ -102,5 +102,5 @@ def _shape(schema: JsonObject) -> str:
             "{" + ", ".join(f'"{name}": {_shape(each)}' for name, each in schema["properties"].items()) + "}"
         )
     if schema["type"] == "array":
-        return f"[{_shape(schema['items'])}]"
-    return f'"{"|".join(schema["enum"])}"' if "enum" in schema else f"<{schema['type']}>"
+        return f"[up to {schema['maxItems']} of {_shape(schema['items'])}]"
+    return f"<string, one of: {', '.join(schema['enum'])}>" if "enum" in schema else f"<{schema['type']}>"

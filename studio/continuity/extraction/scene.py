@@ -6,7 +6,16 @@ from enum import StrEnum
 from typing import Any
 
 from studio.continuity.extraction.answers import Malformed, items_of, line_of, located
-from studio.continuity.extraction.requests import TEXT, Request, first_part, fitting, listing, one_of, record
+from studio.continuity.extraction.requests import (
+    TEXT,
+    Request,
+    answer_tokens,
+    first_part,
+    fitting,
+    listing,
+    one_of,
+    record,
+)
 from studio.continuity.ledger import apply_change, folded
 from studio.continuity.memory_list import GENERAL, TOPICS
 from studio.continuity.records import Category, EntityKind, Verb
@@ -22,21 +31,16 @@ changes: only what the scene changes for a character, object or place, in order.
 "state" does. "set" replaces what a category holds; "add" and "remove" are for possession, knowledge and \
 relationship. A value is a few words. Leave names of categories, kinds and topics in English.
 passage: up to 20 words copied exactly from the scene, which show it."""
-_SCHEMA = record(
-    summary=TEXT,
-    memories=listing(record(passage=TEXT, topic=one_of(TOPICS), text=TEXT), 8),
-    changes=listing(
-        record(
-            passage=TEXT,
-            entity=TEXT,
-            kind=one_of(EntityKind),
-            category=one_of(Category),
-            change=one_of(Verb),
-            value=TEXT,
-        ),
-        20,
-    ),
+_MEMORY = record(passage=TEXT, topic=one_of(TOPICS), text=TEXT)
+_CHANGE = record(
+    passage=TEXT,
+    entity=TEXT,
+    kind=one_of(EntityKind),
+    category=one_of(Category),
+    change=one_of(Verb),
+    value=TEXT,
 )
+_MOST_ITEMS, _ITEM_TOKENS, _SUMMARY_TOKENS = 28, 75, 150
 _CATEGORIES = {f"{each}{ending}": each for each in Category for ending in ("", "s")} | {
     "inventory": Category.POSSESSION,
     "emotion": Category.EMOTIONAL,
@@ -113,15 +117,16 @@ def next_request(
     rest: str, state: State, before: Sequence[str], so_far: str, context: int
 ) -> tuple[Request, str]:
     """With the part of the text that it covers. `before` is the earlier scenes' summaries, in order."""
-    room = Request(_TASK, {}, _SCHEMA).room(context)
+    schema = _schema(context)
+    room = Request(_TASK, {}, schema).room(context)
     material: dict[str, object] = {
         "before": fitting(reversed(before[-3:]), room // 8)[::-1],
         "state": fitting(state.lines(first_part(rest, room)), room // 4),
     }
     if so_far:
         material["scene_so_far"] = first_part(so_far, room // 4)
-    part = first_part(rest, Request(_TASK, {**material, "scene": ""}, _SCHEMA).room(context))
-    return Request(_TASK, {**material, "scene": part}, _SCHEMA), part
+    part = first_part(rest, Request(_TASK, {**material, "scene": ""}, schema).room(context))
+    return Request(_TASK, {**material, "scene": part}, schema), part
 
 
 def extended(so_far: Extraction, text: str, answer: JsonObject) -> Extraction:
@@ -142,6 +147,15 @@ def extended(so_far: Extraction, text: str, answer: JsonObject) -> Extraction:
                 proposals.append(replace(new, passage=quoted or new.passage, ticked=bool(quoted)))
     proposals.sort(key=lambda each: list(Kind).index(each.kind))
     return replace(so_far, proposals=tuple(proposals), left_out=tuple(left_out))
+
+
+def _schema(context: int) -> JsonObject:
+    """No more items than the answer has room for: a small model fills every list to its end."""
+    items = min((answer_tokens(context) - _SUMMARY_TOKENS) // _ITEM_TOKENS, _MOST_ITEMS)
+    memories = items * 2 // 7
+    return record(
+        summary=TEXT, memories=listing(_MEMORY, memories), changes=listing(_CHANGE, items - memories)
+    )
 
 
 def _repeats(new: Proposal, earlier: Sequence[Proposal]) -> bool:
