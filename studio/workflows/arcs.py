@@ -15,7 +15,7 @@ from studio.continuity.arc.draft import (
 )
 from studio.continuity.arc.headings import Section
 from studio.continuity.arc.languages import languages_of
-from studio.continuity.arc.summary import LONGEST, Summary, essence, read_summary
+from studio.continuity.arc.summary import LONGEST, Summary, essence, read_summary, speakers_in
 from studio.continuity.ledger import folded
 from studio.formats import arc_mark
 from studio.formats.codec import Unreadable
@@ -95,13 +95,14 @@ def plan_arc(lorebook: Lorebook, request: ArcRequest) -> ArcPlan:
             raise StudioError(f"This summary is already baked, as “{log.label}”. Nothing was written.")
     wanted, title = titles.split_title(request.title)
     state = titles.find_state(lorebook.entries, name)
+    others = (*request.other_names, *speakers_in(request.summary))
     inputs = ArcInputs(
         name=name,
         number=titles.free_number(wanted, [number for number, _ in logs]),
         title=title or "Untitled",
         summary=summary,
         earlier_state=state.get(fields.CONTENT) if state else "",
-        own_names=(name, *filter(str.strip, request.other_names)),
+        own_names=(name, *filter(str.strip, others)),
         terms=request.terms,
         languages=tuple(dict.fromkeys([*languages_of(" ".join(summary.items)), *request.languages])),
     )
@@ -156,6 +157,7 @@ def bake(plan: ArcPlan, draft: ArcDraft, *, switch_on: bool = True) -> Baked:
     report = (
         f"{done} “{state.label}”: {counted(word_count(draft.state), 'word')}.",
         f"Added “{log.label}”: {counted(word_count(draft.log), 'word')}, {counted(len(draft.keys), 'key')}.",
+        f"Its keys: {', '.join(draft.keys)}",
         f"The book now has {counted(len(lorebook.entries) + (1 if plan.state else 2), 'entry')}.",
     )
     return Baked(state, replace(log, carried=arc_mark.carrying(inputs.summary.digests)), report)

@@ -20,6 +20,18 @@ _WORD = re.compile(r"[^\W_]+")
 _ARTICLE = re.compile(r"^(?:the|an?) ", re.IGNORECASE)
 _OPENER = re.compile(r"(?:^|(?<=[.!?:;] ))[^\W\d_][\w-]+(?: [^\W\d_][\w-]+){0,3}", re.MULTILINE)
 _ASKS = ("Will", "May", "Has", "Does", "Whether", "Despite", "Although", "Though")
+_NOT_LATIN = re.compile("[\u0370-\u052f]{4}")
+_RANK = re.compile(
+    "(?:Lord|Lady|Sir|Dame|Captain|King|Queen|Prince|Princess|Duke|Duchess|Count|Countess|Baron|General"
+    "|Commander|Lieutenant|Sergeant|Doctor|Professor|Master|Mistress|Brother|Sister|Father|Mother|Elder"
+    "|Uncle|Aunt|Magistrate|Inspector|Mayor) (?=\\w+$)"
+)
+# What only a person does, which makes a name of the word before it.
+_DEED = (
+    "(?:said|told|asked|gave|stole|met|swore|lied|fled|died|paid|sold|bought|wrote|knows|knew|owes|trusts|loves"
+    "|hates|wants|believes|suspects|agreed|refused|promised|confessed|admitted|betrayed|hired|warned|offered"
+    "|kissed|married|rescued|escaped|decided|learned|discovered|sailed|joined|taught|forgave|apologi[sz]ed)"
+)
 _NO_NAME = re.compile(r"(?:ly|ing|ed|ward|wards|while|ever|one|body)$")
 _THING = re.compile(r"\b(?:[Tt]he|[Aa]n?|[Hh]is|[Hh]er|[Tt]heir) (?=([a-z-]{3,}) ([a-z]{3,})\b)")
 _GERMAN_NOUN = r"(?i:\b(?:d(?:er|ie|as|em|en|es)|[dkms]?ein\w*|ihr\w*|im|am|zu[mr]|vom|ins)) (?:[a-zäöü]+ )?"
@@ -41,11 +53,14 @@ def subjects_of(inputs: ArcInputs) -> list[str]:
     text = "\n".join(inputs.summary.items).replace("*", "")
     prose = re.sub(r"(?m)^[^.!?:\n]{1,50}: ", "", text)  # a title's capitals prove nothing
     terms = (_ARTICLE.sub("", each) for each in inputs.terms if len(each.split()) <= 4 and "," not in each)
-    names = [*_suggested(prose, inputs), *_labels(inputs)]
-    if "de" in languages_of(text):  # where every noun has a capital
+    names, languages = [*_suggested(prose, inputs), *_labels(inputs)], languages_of(text)
+    if "de" in languages:  # where every noun has a capital
         names = [name for name in names if " " in name or not re.search(_GERMAN_NOUN + re.escape(name), text)]
     else:
-        names = [_in_full(name, text) for name in _distinct([*names, *_openers(prose)]) if name]
+        if languages[:1] in ([], ["en"]) and not _NOT_LATIN.search(prose):  # only English words are known
+            names += _openers(prose)
+        whole = _distinct([_in_full(name, text) for name in names if name])
+        names = [*whole, *_without_ranks(whole)]
     found = _distinct([*terms, *names, *_things(text), *_unspaced_names(text)])
     return [each for each in found if is_fit(each, inputs.own_names)][:_MOST_SUBJECTS]
 
@@ -77,7 +92,14 @@ def _is_name(key: str, words: Sequence[str], name: str) -> bool:
     if UNSPACED.search(name):
         return key in name or name in key
     is_bare = all(word in parts or _is_plain(word) for word in words) and any(word in parts for word in words)
-    return key in name or is_bare or any(part in words for part in parts[:1])
+    return key in name or is_bare or any(_is_form_of(part, word) for part in parts[:1] for word in words)
+
+
+def _is_form_of(name: str, word: str) -> bool:
+    """As German’s “Maras”, and Russian’s cases."""
+    if re.match("[а-я]", name) and len(stem := name.rstrip("аяйь")) > 2:
+        return word.startswith(stem) and bool(re.fullmatch("[аяыиеуюйь]?|[оеё][йм]", word[len(stem) :]))
+    return word in (name, f"{name}s")
 
 
 def _is_plain(word: str) -> bool:
@@ -114,7 +136,7 @@ def _labels(inputs: ArcInputs) -> Iterator[str]:
 
 
 def _openers(text: str) -> Iterator[str]:
-    """A capital that opens a sentence is a name's if a second follows, or if it comes again."""
+    """A capital that opens a sentence is a name's if a second follows, it comes again, or it acts."""
     lower_case = set(filter(str.islower, _WORD.findall(text)))
     for found in dict.fromkeys(_OPENER.findall(text)):
         first, *more = [*takewhile(str.istitle, found.split())] or [""]
@@ -122,14 +144,30 @@ def _openers(text: str) -> Iterator[str]:
             yield " ".join(more)
         elif not first or first.lower() in EVERYDAY:
             continue
-        elif more or (first.lower() not in lower_case and text.count(first) > 1):
+        elif more:
             yield " ".join((first, *more))
+        elif first.lower() not in lower_case:
+            acts = re.match(rf"\S+(?<![^aiuo]s) {_DEED}\b", found)  # and is no plural
+            if acts or text.count(first) > 1:
+                yield first
 
 
 def _in_full(name: str, text: str) -> str:
-    """“Festival”, where it is only ever the “Festival of Embers”."""
-    longer = re.findall(rf"\b{re.escape(name)} of (?:the )?[A-Z]\w+(?: [A-Z]\w+)?", text)
-    return str(longer[0]) if longer and len(longer) == text.count(name) else name
+    """“Festival”, where it is only ever the “Festival of Embers”; either half of “the Gull’s Lament”."""
+    own, capitals = re.escape(name), r"[A-Z]\w+(?: [A-Z]\w+)?"
+    for pattern in (
+        rf"\b{own} of (?:the )?{capitals}",
+        rf"\b{own}['’]s? {capitals}",
+        rf"\b[A-Z]\w+['’]s? {own}\b",
+    ):
+        if (longer := re.findall(pattern, text)) and len(longer) == text.count(name):
+            return str(longer[0])
+    return name
+
+
+def _without_ranks(names: Sequence[str]) -> list[str]:
+    """A chat calls Lord Vexmoor “Vexmoor”."""
+    return [name[found.end() :] for name in names if (found := _RANK.match(name))]
 
 
 def _things(text: str) -> Iterator[str]:

@@ -285,3 +285,25 @@ def test_names_are_taken_whole_from_running_prose(arc):
     arc(text="Events: They met at the Festival of Lamps. Slowly it ended.\nThreads: Will Queen Isolde hear?")
     assert {"Festival of Lamps", "Queen Isolde"} <= set(entries()["1"]["key"])
     assert {"Festival", "Slowly", "Will Queen"}.isdisjoint(entries()["1"]["key"])
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "wanted", "unwanted"),
+    [
+        (
+            "Jo",
+            "Ansel stole the Gull's Lament from Lord Vexley. Bandits fled. Chaos spread and the war began.",
+            {"Ansel", "Gull's Lament", "Vexley"},
+            {"Gull", "Lament", "Bandits", "Chaos"},
+        ),
+        ("Jo", "She met Oda ({{char}}) and then Pim. Later, Oda left.", {"Pim"}, {"Oda"}),
+        ("Jo", "Elle est avec Orlo dans les docks. Elle a peur et fuit.", {"Orlo"}, {"Elle"}),
+        ("Мара", "Потом Орло помог Маре, и у Мары был Марат.", {"Марат"}, {"Маре", "Мары", "Потом Орло"}),
+    ],
+)
+def test_which_words_are_names(arc, name, text, wanted, unwanted):
+    report = arc(name=name, text=text).out
+    keys = entries()["1"]["key"]
+    assert wanted <= set(keys)
+    assert unwanted.isdisjoint(keys)
+    assert f"Its keys: {', '.join(keys)}" in report

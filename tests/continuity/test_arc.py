@@ -1,3 +1,4 @@
+import json
 import textwrap
 
 import pytest
@@ -66,3 +67,58 @@ def test_a_typed_number_is_split_off(typed, parts):
 )
 def test_the_language_of_a_text(text, code):
     assert languages_of(text) == [code]
+
+
+@pytest.mark.parametrize("heading", ["## {}\n", "**{}** : ", "1. {}:\n", "{}\n"])
+@pytest.mark.parametrize(
+    "names",
+    [
+        "Setting & Mood|Plot of the arc|Characters now|World Facts & Rules|Open Threads / Future Hooks",
+        "Seting|Plot Evnets|Charachter State|World Facts|Open Treads",
+        "Schauplatz|Handlung|Zustand der Charaktere|Fakten über die Welt|Offene Handlungsstränge",
+        "Cadre|Événements de l'intrigue|État des personnages|Faits sur le monde|Intrigues en suspens",
+        "Обстановка|События сюжета|Состояние персонажей|Факты о мире|Незавершённые линии",
+        "场景设定|剧情事件|角色状态|世界事实|未解决的线索",
+    ],
+)
+def test_headings_in_other_words_and_languages(heading, names):
+    read = read_summary(summary(dict(zip(names.split("|"), PARTS.values(), strict=True)), heading))
+    assert (read.sections, read.warnings) == (PARTS, ())
+
+
+def test_unknown_headings_go_by_their_order_but_chapters_are_no_headings():
+    read = read_summary("".join(f"## Otsikko {each}\nRivi {each}.\n" for each in "ABCDE"))
+    assert list(read.sections.values()) == [[f"Rivi {each}."] for each in "ABCDE"]
+    assert "by their order" in read.warnings[-1]
+    days = read_summary("".join(f"## Day {each}\nShe fed the bees and slept.\n" for each in range(5)))
+    assert len(days.sections["Plot Events"]) == 5
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"[Summary: {summary()}]",
+        f"<think>\nSetting: hm.\n</think>\nHere is the summary:\n{summary()}\n\n---\nLet me know if it fits!",
+        json.dumps(PARTS),
+        "".join(f"<h2>{name}</h2><ul><li>{'</li><li>'.join(each)}</li></ul>" for name, each in PARTS.items()),
+        summary(heading="[b]{}[/b]\n"),
+        summary()
+        .replace("- Mara: has", "| Who | State |\n|---|:-:|\n| Mara | has")
+        .replace("hand.", "hand. |"),
+    ],
+)
+def test_what_is_around_the_words_is_taken_off(text):
+    read = read_summary(text)
+    assert (read.sections, read.warnings) == (PARTS, ())
+
+
+def test_a_summary_on_one_line():
+    read = read_summary(" ".join(summary(heading="{}: ", bullet="").split()))
+    assert [" ".join(each) for each in read.sections.values()] == [" ".join(each) for each in PARTS.values()]
+
+
+def test_nested_bullets_belong_to_their_event():
+    assert read_summary("Events\n- Oda came.\n    - She ate.\n- Pim left.").items == [
+        "Oda came. She ate.",
+        "Pim left.",
+    ]

@@ -5,7 +5,11 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from enum import StrEnum
+from itertools import pairwise
+
+from studio.continuity.arc.languages import languages_of
 
 
 class Section(StrEnum):
@@ -37,6 +41,18 @@ _SYNONYMS = {
     "|plot point|mysterie|matter)|loose end|unresolved|unfinished business|cliffhanger"
     "|hilo abierto|cabo suelto|question ouverte|offene (fragen|fäden)|открытые вопросы|伏笔|伏線|悬念|복선",
 }
+# Enough in a line that is set like the other headings. "Open plot threads" is the first that it matches.
+_STEMS = {
+    Section.THREADS: r"thread|hook|\bopen|unresolved|loose|question|offen|abiert|abert|apert|pendien|pendent"
+    "|suspen|sospe|ouvert|suelt|solta|otwart|wątk|открыт|незаверш|нереш|未|线索|線索|伏|悬|미해결|복선|떡밥",
+    Section.CHARACTERS: "chara[ck]t|relationship|person|figuren|postac"
+    "|персонаж|геро|角色|人物|キャラ|인물|캐릭터",
+    Section.FACTS: r"world|\blore|fact\b|welt|wereld|m[ou]nd[eo]|świ[ae]|мир|世界|세계",
+    Section.EVENTS: "event|plot|story|timeline|handlung|ereignis|événement|trama|enredo|gebeurteni|fabuł"
+    "|wydarzen|событ|сюжет|情节|情節|剧情|劇情|事件|出来事|あらすじ|사건|줄거리",
+    Section.SETTING: r"setting|location|place|scene|schauplatz|\bort\b|cadre|décor|lieu|[cs]en[aá]rio|ambient"
+    "|lugar|locatie|miejsce|мест|обстановк|сеттинг|场景|場景|背景|设定|設定|舞台|배경",
+}
 _OPENING = re.compile(
     r"[\W_]*(?:(?:(?:section|part) )?(?:\d{1,2}\W|[ivx]{1,3}[.)]|[a-e][.)]|[一二三四五]、)[\W_]*)?",
     re.IGNORECASE,
@@ -45,51 +61,115 @@ _CLOSING = re.compile(r"[:：|]|\s[-=]+\s|[–—]|\*+|__|[\]】>]|\.(?:\s|$)|$"
 _AFTER = re.compile(r"(?:[\s:：|\]】>=#–—]|-(?=-|\s|$)|(?<=\S)[*_]+|\.(?=[\s*]|$))*")
 _ASIDE = re.compile(r"\([^()]*\)")
 _FILLERS = ("the", "and", "s")
+_MOST_WORDS = 6
 
 
 @dataclass(frozen=True)
 class Heading:
     row: int
     section: Section
-    is_exact: bool
-    style: str  # the marks before its words
     rest: str  # text on the same line
+    is_guessed: bool = False  # from its place among the five
+
+
+@dataclass(frozen=True)
+class _Label:
+    """The words that a line opens with."""
+
+    row: int
+    words: str
+    style: str  # the marks before them
+    rest: str
+    is_sentence: bool
+
+    @property
+    def is_list_item(self) -> bool:
+        return bool(self.rest) and self.style[:1] in ("-", "•", "+")
+
+
+_EXACT = {re.sub("s$| ", "", section.lower()): section for section in Section}
 
 
 def find_headings(lines: Sequence[str]) -> dict[int, Heading]:
     """By row. “Location: the quay” is a heading only where nothing better names the setting."""
-    candidates = [found for row, line in enumerate(lines) if (found := _heading(row, line))]
-    chosen = [each for each in candidates if each.is_exact]
-    styles = Counter(each.style for each in chosen or candidates if chosen or not _is_list_item(each))
-    usual = styles.most_common(1)[0][0] if styles else candidates[0].style if len(candidates) > 2 else ""
-    for each in sorted(candidates, key=lambda each: (each.style != usual, bool(each.rest))):
-        is_taken = any(other.section is each.section for other in chosen)
-        if not is_taken and (each.style == usual or not _is_list_item(each)):
-            chosen.append(each)
-    return {each.row: each for each in chosen}
+    labels = [found for row, line in enumerate(lines) if (found := _label(row, line))]
+    chosen = {each: _EXACT[name] for each in labels if (name := each.words.replace(" ", "")) in _EXACT}
+    named = chosen | {each: found for each in labels if each not in chosen and (found := _synonym(each))}
+    styles = Counter(each.style for each in chosen or named if chosen or not each.is_list_item)
+    usual = styles.most_common(1)[0][0] if styles else next(iter(named)).style if len(named) > 2 else None
+    for each in sorted(named, key=lambda each: (each.style != usual, bool(each.rest))):
+        if named[each] not in chosen.values() and (each.style == usual or not each.is_list_item):
+            chosen[each] = named[each]
+    short = [each for each in labels if not each.is_sentence and len(each.words.split()) <= _MOST_WORDS]
+    if usual is None:
+        usual = next(
+            (style for style, _ in Counter(e.style for e in short if _stems(e)).most_common(1)), None
+        )
+    chosen = _with_stems(chosen, [each for each in short if each.style == usual])
+    found_headings = {each.row: Heading(each.row, section, each.rest) for each, section in chosen.items()}
+    if len(set(chosen.values())) == len(Section):
+        return found_headings
+    return _by_order(found_headings, short, lines) or found_headings
 
 
-def _is_list_item(heading: Heading) -> bool:
-    return bool(heading.rest) and heading.style[:1] in ("-", "•", "+")
+def _with_stems(chosen: dict[_Label, Section], alike: Sequence[_Label]) -> dict[_Label, Section]:
+    """Stray words prove nothing, so it takes three headings in all."""
+    more = dict(chosen)
+    stand_alone = bool(chosen) and not any(each.rest for each in chosen)
+    for each in sorted(alike, key=lambda each: (bool(each.rest), len(_stems(each)))):
+        free = [section for section in _stems(each) if section not in more.values()]
+        if free and each not in more and not (stand_alone and each.rest):
+            more[each] = free[0]
+    return more if len(more) > 2 else chosen
 
 
-def _heading(row: int, line: str) -> Heading | None:
+def _by_order(known: dict[int, Heading], short: Sequence[_Label], lines: Sequence[str]) -> dict[int, Heading]:
+    """Five headings of one style, as in a language that is not known here, are the five in order."""
+    if len(known) < 2 and "en" in languages_of(" ".join(lines)):
+        return {}
+    alone = [
+        each for each in short if not each.rest and (each.style or lines[each.row].endswith((":", "：")))
+    ]
+    for style, count in Counter(each.style for each in alone).items():
+        rows = [each.row for each in alone if each.style == style]
+        if count == len(Section) and style != "-" and all(b - a > 1 for a, b in pairwise(rows)):
+            guessed = {
+                row: Heading(row, section, "", row not in known)
+                for row, section in zip(rows, Section, strict=True)
+            }
+            if known.items() <= guessed.items():
+                return guessed
+    return {}
+
+
+def _synonym(label: _Label) -> Section | None:
+    """Or a slip of the fingers."""
+    for section, pattern in _SYNONYMS.items():
+        if re.fullmatch(pattern, label.words):
+            return section
+    near = get_close_matches(label.words.replace(" ", ""), _EXACT, 1, 0.88)
+    return _EXACT[near[0]] if near and not label.is_sentence else None
+
+
+def _stems(label: _Label) -> list[Section]:
+    return [section for section, pattern in _STEMS.items() if re.search(pattern, label.words)]
+
+
+def _label(row: int, line: str) -> _Label | None:
     opening = _OPENING.match(line)
     start = opening.end() if opening else 0
     closing = _CLOSING.search(line, start)
     end = closing.start() if closing else len(line)
-    if end - start > 80:
+    if end - start > 80 or not (words := _plain(line[start:end])):
         return None
-    words = _plain(line[start:end])
-    for section, pattern in _SYNONYMS.items():
-        is_exact = words.replace(" ", "") == _plain(section).replace(" ", "")
-        if is_exact or re.fullmatch(pattern, words):
-            after = _AFTER.match(line, end)
-            rest = line[after.end() if after else end :]
-            style = re.sub(r"[^-#\[<=•+*]", "", re.sub(r"^\s*\* ", "-", line[:start]))
-            is_aside = _ASIDE.fullmatch(rest.rstrip(":*")) or not any(map(str.isalnum, rest))
-            return Heading(row, section, is_exact, style, "" if is_aside else rest)
-    return None
+    after = _AFTER.match(line, end)
+    rest = line[after.end() if after else end :]
+    style = re.sub(
+        r"[^-#\[<=•+*1]", "", re.sub(r"[\d一二三四五]+", "1", re.sub(r"^\s*\* ", "-", line[:start]))
+    )
+    is_aside = _ASIDE.fullmatch(rest.rstrip(":*")) or not any(map(str.isalnum, rest))
+    is_sentence = bool(re.search(r"[!?。！？，]|\.$", line[start : end + 1]))
+    return _Label(row, words, style, "" if is_aside else rest, is_sentence)
 
 
 def _plain(text: str) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from studio.continuity.arc.headings import Section, find_headings
+from studio.continuity.arc.layout import plain_lines
 
 SHORTEST, LONGEST = 200, 100_000
 PROMPT = """\
@@ -38,7 +39,11 @@ _SENTENCE_GAP = re.compile(
     r"(?:(?<=[.!?])|(?<=[.!?][\"”]))\s+(?![a-z])|(?<=[。！？])(?![」』”])"
 )
 _RUN_IN_NUMBER = re.compile(r"\s\(?\d{1,2}[.)]\s")
-_INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\u200b\ufeff\u2060\x00-\x08\x0e-\x1b]")
+_ANNOUNCING = re.compile(
+    r"(?i)(?:[^.]{,60}\bsummary\b[^.:]{,40}:?|\W*arc \d+\b[^.]{,60})$"
+)  # “Here is the summary:”
+_ROLE, _NAME = r"(?i:\{\{(?:char|user)\}\})", r"[A-ZÀ-ÞА-Я][\w'’-]{1,30}(?: [A-ZÀ-ÞА-Я][\w'’-]{1,30})?"
+_SPEAKER = re.compile(rf"{_ROLE} ?[(/=] ?({_NAME})|\b({_NAME}) ?\((?:{_ROLE}|(?i:char|user|player))\)")
 _NOTHING = ("", "none", "na", "nothing", "noneyet")
 _MOST_EVENTS = 12  # of those cut from running prose
 
@@ -64,8 +69,7 @@ def sentences(text: str) -> list[str]:
 
 
 def read_summary(text: str) -> Summary:
-    text = _INVISIBLE.sub("", unicodedata.normalize("NFC", text))
-    lines = [_tidied(line) for line in text.splitlines() if not line.lstrip().startswith("```")]
+    lines = plain_lines(text)
     headings = find_headings(lines)
     found = {each.section for each in headings.values()}
     bodies: dict[Section | None, list[str]] = {section: [] for section in (None, *Section)}
@@ -76,11 +80,22 @@ def read_summary(text: str) -> Summary:
         bodies[section] += ["", heading.rest] if heading else [line]
     sections = {section: list(_items(bodies[section])) for section in Section}
     opening = list(_items(bodies[None], labelled=not found))
+    if found:
+        opening = [each for each in opening if not _ANNOUNCING.match(each)]
     is_whole = len(found) == len(Section)
     sections[Section.EVENTS] = _events([*(() if is_whole else opening), *sections[Section.EVENTS]])
     warnings = list(_warnings(text, found, opening if is_whole else ()))
+    if guessed := [f"“{lines[row].strip('#*: ')}”" for row, each in headings.items() if each.is_guessed]:
+        warnings.append(
+            f"Headings are taken by their order, as their words are unknown: {', '.join(guessed)}."
+        )
     read = "\n".join(essence("".join(items)) for items in sections.values())
     return Summary(sections, (_digest(essence(text)), _digest(read)), tuple(warnings))
+
+
+def speakers_in(text: str) -> list[str]:
+    """Those that it marks as chatting: “Oda ({{char}})”, “{{user}} (Pim)”."""
+    return [after or before for after, before in _SPEAKER.findall(text.replace("*", ""))]
 
 
 def _warnings(text: str, found: set[Section], left_out: Sequence[str]) -> Iterator[str]:
@@ -92,11 +107,6 @@ def _warnings(text: str, found: set[Section], left_out: Sequence[str]) -> Iterat
         yield f"The summary lacks {len(missing)} of the five sections: {', '.join(missing)}."
     if left_out:
         yield f"The text before the first heading is left out: “{left_out[0][:60]}”."
-
-
-def _tidied(line: str) -> str:
-    line = re.sub(r"^\s*>+ ?", "", line)
-    return " " * (len(line) - len(line.lstrip())) + " ".join(line.split())
 
 
 def _items(lines: Sequence[str], *, labelled: bool = True) -> Iterator[str]:
@@ -119,7 +129,7 @@ def _items(lines: Sequence[str], *, labelled: bool = True) -> Iterator[str]:
 
 
 def _joined(lines: Sequence[str]) -> list[tuple[int, str]]:
-    """Each item with its bullet's indent, or -1. Lines that an editor wrapped are put together again."""
+    """Each item with its bullet's indent, or -1. Wrapped lines and nested bullets join the item above."""
     items: list[tuple[int, str]] = []
     above = ""
     for line in lines:
@@ -128,10 +138,13 @@ def _joined(lines: Sequence[str]) -> list[tuple[int, str]]:
         if not essence(text):
             above = ""
             continue
-        if above and not bullet and _runs_on(above, line, is_in_list=items[-1][0] >= 0):
+        depth = len(line) - len(line.lstrip()) if bullet else -1
+        if items and 0 <= items[-1][0] < depth - 1 and not _SUBHEADING.fullmatch(parent := items[-1][1]):
+            items[-1] = (items[-1][0], f"{parent}{'' if _ENDED.search(parent) else ';'} {text}")
+        elif above and not bullet and _runs_on(above, line, is_in_list=items[-1][0] >= 0):
             items[-1] = (items[-1][0], f"{items[-1][1]} {text}")
         else:
-            items.append((len(line) - len(line.lstrip()) if bullet else -1, text))
+            items.append((depth, text))
         above = text
     return items
 
