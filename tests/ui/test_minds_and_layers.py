@@ -109,3 +109,11 @@ def test_layers_join_the_simulator_and_leave_the_verdicts_alone(studio):
     assert pane.layers.tree.topLevelItem(1).child(1).text(1).startswith("no room")
     pane.step(-3)
     assert pane.layers.tree.topLevelItem(2).text(1) == "nothing on this turn"
+
+
+def test_the_first_turn_to_be_picked_is_shown(studio):
+    studio.open([*chat_records(*TEXTS), *story_records()]).trigger("Continuity")
+    studio.bench.continuity.show_view("Minds")
+    view = studio.bench.continuity.view("Minds")
+    view.turns.setCurrentRow(0)
+    assert (view.title.text(), studio.bench.continuity.focus.number) == ("Turn 1", 0)

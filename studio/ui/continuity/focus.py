@@ -9,6 +9,7 @@ from studio.project.edit import Change
 from studio.ui.session import Session
 
 _STORY = "open-story"
+_LAST = 10**9
 
 
 class StoryFocus(QObject):
@@ -22,7 +23,7 @@ class StoryFocus(QObject):
         self._session, self._library = session, session.library
         self._story_id: str | None = self._library.preference(_STORY)
         self._scene_id: str | None = None
-        self._number = 10**9  # where the scene was, should it be deleted
+        self._number = _LAST  # where the scene was, should it be deleted
         session.changed.connect(self._note_change)
 
     @property
@@ -46,13 +47,13 @@ class StoryFocus(QObject):
 
     def open_story(self, story_id: str) -> None:
         if story_id != self._story_id:
-            self._story_id, self._scene_id, self._number = story_id, None, 10**9
-            self._session.remember(_STORY, story_id)
-            self.changed.emit()
+            self._enter(story_id, None)
 
     def go_to(self, scene: Scene) -> None:
-        self.open_story(scene.story_id)
-        if scene.id != self._scene_id:
+        if scene.story_id != self._story_id:
+            self._enter(scene.story_id, scene.id)
+            self.scene_changed.emit()
+        elif scene.id != self._scene_id:
             self._scene_id = scene.id
             self._number = self.number
             self.scene_changed.emit()
@@ -60,6 +61,13 @@ class StoryFocus(QObject):
     def go_to_number(self, number: int) -> None:
         if (line := self.line) and 0 <= number < len(line.scenes):
             self.go_to(line.scenes[number])
+
+    def _enter(self, story_id: str, scene_id: str | None) -> None:
+        """Both at once, or the views would first follow the story to its last scene."""
+        self._story_id, self._scene_id, self._number = story_id, scene_id, _LAST
+        self._number = self.number if scene_id else _LAST
+        self._session.remember(_STORY, story_id)
+        self.changed.emit()
 
     def _note_change(self, change: Change) -> None:
         if change.touches(Story, StoryPart, Embedding, Chat, Message):

@@ -214,8 +214,8 @@ class _Cells(QStyledItemDelegate):
         if category in grid.folded:
             painting.draw_folded_cell(painter, area, values, category)
         else:
-            inner = area.adjusted(MARGIN, MARGIN, -MARGIN - 12 * bool(mark), -MARGIN)
-            grid.chips.draw(painter, inner, values, category)
+            inner = area.adjusted(MARGIN, MARGIN, -MARGIN, -MARGIN)
+            grid.chips.draw(painter, inner, values, category, corner=12 * bool(mark))
         if mark:
             draw_icon(painter, QRect(area.right() - 16, area.bottom() - 17, 13, 13), *mark)
         if index == grid.currentIndex():

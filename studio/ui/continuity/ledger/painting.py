@@ -46,18 +46,18 @@ class Chips:
         lines = sum(len(self._broken(each, width - 2 * _PADDING - _SIGN, _MOST_WRAPS)) for each in values)
         return len(values) * self.line + (lines - len(values)) * self._metrics.height() - GAP
 
-    def lay_out(self, area: QRect, values: Sequence[Value]) -> list[Chip]:
-        """Those that fit."""
+    def lay_out(self, area: QRect, values: Sequence[Value], corner: int = 0) -> list[Chip]:
+        """Those that fit. `corner` is the width to leave free on the last line."""
         chips: list[Chip] = []
         step, top, left = self._metrics.height(), 0, 0
         for at, value in enumerate(values):
             rest, sign = len(values) - at - 1, _SIGN * (value.age in _SIGNS)
             wanted = self.width_of(value.text) + sign
-            if left and left + wanted > self._room(area, top, rest):
+            if left and left + wanted > self._room(area, top, rest, corner):
                 top, left = top + self.line, 0
             if (spare := area.height() + GAP - top - self.line) < 0:
                 break
-            width = min(wanted, self._room(area, top, rest))
+            width = min(wanted, self._room(area, top, rest, corner))
             lines = min(1 + max(spare - rest * self.line, 0) // step, _MOST_WRAPS)
             texts = self._broken(value.text, width - 2 * _PADDING - sign, lines)
             chips.append(
@@ -66,20 +66,22 @@ class Chips:
             top, left = top + (len(texts) - 1) * step, left + width + GAP
         return chips
 
-    def draw(self, painter: QPainter, area: QRect, values: Sequence[Value], category: Category) -> None:
-        chips = self.lay_out(area, values)
+    def draw(
+        self, painter: QPainter, area: QRect, values: Sequence[Value], category: Category, corner: int
+    ) -> None:
+        chips = self.lay_out(area, values, corner)
         for each in chips:
             self._draw_chip(painter, *each, category)
         if chips and (hidden := len(values) - len(chips)):
             painter.setFont(self._fonts[Age.KEPT])
             painter.setPen(color("muted"))
-            last = QRect(area.left(), chips[-1].box.top(), area.width(), self.line - GAP)
+            last = QRect(area.left(), chips[-1].box.top(), area.width() - corner, self.line - GAP)
             painter.drawText(last, _MIDDLE | Qt.AlignmentFlag.AlignRight, f"+{hidden}")
 
-    def _room(self, area: QRect, top: int, rest: int) -> int:
+    def _room(self, area: QRect, top: int, rest: int, corner: int) -> int:
         """The last line keeps some for the count of what does not fit."""
         is_last = top + 2 * self.line > area.height() + GAP
-        return area.width() - _MORE * bool(rest and is_last)
+        return area.width() - (_MORE * bool(rest) + corner) * is_last
 
     def _break(self, text: str, width: int, most: int) -> list[str]:
         text = one_line(text)

@@ -3,14 +3,14 @@
 import asyncio
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLineEdit, QStackedWidget, QWidget
+from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 
 from studio.lore.errors import StudioError
 from studio.services import embeddings_device
 from studio.services.embeddings import KEY_VARIABLE, EmbeddingSettings, Mode
 from studio.services.endpoint import key_for
 from studio.ui.session import Session
-from studio.ui.widgets.basics import STRETCH, check_box, column, frame, label
+from studio.ui.widgets.basics import check_box, column, frame, label
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.dialogs import Dialog, answer_of
 from studio.ui.widgets.text import LineBox
@@ -40,17 +40,17 @@ class EmbeddingDialog(Dialog):
         self.device_advice.setTextInteractionFlags(
             Qt.TextInteractionFlag.TextSelectableByMouse | Qt.TextInteractionFlag.TextSelectableByKeyboard
         )
-        pages = self._pages()
-        pages.setCurrentIndex(self.mode.currentIndex())
-        self.mode.currentIndexChanged.connect(pages.setCurrentIndex)
+        self._pages = self._make_pages()
+        self.mode.currentIndexChanged.connect(self._show_page)
         self.add_accept("OK")
         self.fill(
             label("For all your projects on this computer.", "muted"),
             self.mode,
-            pages,
+            *self._pages,
             self.problem,
-            grow=pages,
         )
+        self._show_page()
+        self.mode.setFocus()
 
     def accept(self) -> None:
         mode, before = list(_MODES)[self.mode.currentIndex()], self.settings
@@ -66,7 +66,14 @@ class EmbeddingDialog(Dialog):
         else:
             super().accept()
 
-    def _pages(self) -> QStackedWidget:
+    def _show_page(self) -> None:
+        for number, page in enumerate(self._pages):
+            page.setVisible(number == self.mode.currentIndex())
+        if layout := self.layout():
+            layout.activate()
+            self.resize(self.width(), layout.totalHeightForWidth(self.width()))
+
+    def _make_pages(self) -> list[QFrame]:
         off = "Recall goes by the words that a memory shares with a scene. Nothing is downloaded or sent."
         device = (
             f"all-MiniLM-L6-v2 ({embeddings_device.MEGABYTES} MB) is downloaded from Hugging Face once, "
@@ -77,14 +84,12 @@ class EmbeddingDialog(Dialog):
             "that they are recalled for, are sent only after you press “Embed the rest” or “Use similarity”."
         )
         fields = (label("Address"), self.address, label("Model"), self.model, label("Key"), self.key)
-        pages = QStackedWidget()
-        for parts in (
+        pages = (
             (label(off, wrap=True),),
             (label(device, wrap=True), self.device_advice),
             (*fields, self.forget_key, label(endpoint, "help", wrap=True)),
-        ):
-            pages.addWidget(frame(column(*parts, STRETCH, spacing=6)))
-        return pages
+        )
+        return [frame(column(*parts, spacing=6)) for parts in pages]
 
 
 async def choose_embeddings(parent: QWidget, session: Session) -> None:

@@ -1,12 +1,12 @@
 """The three things that a turn asks: fill, judge, record."""
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFormLayout, QSpacerItem, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QSpacerItem, QWidget
 
 from studio.continuity.minds import MindState, Question
 from studio.continuity.records import Mind, MindTurn
 from studio.lore.errors import StudioError
-from studio.ui.widgets.basics import ElidedLabel, check_box, column, label, row, tooltip
+from studio.ui.widgets.basics import STRETCH, ElidedLabel, check_box, column, label, row, tooltip
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.text import LineBox, TextBox
 from studio.workflows.minds import Answers
@@ -47,7 +47,7 @@ class TurnForm(QWidget):
         )
         is_due = question.candidate is not None
         self.judge_help.setText(
-            f"Will “{one_line(question.candidate or '', 60)}” outlast the weakest entry?"
+            f"Will this outlast the weakest entry? “{question.candidate}”"
             if is_due
             else f"Nothing yet. The oldest impression is judged once the list holds {mind.impressions_size}."
         )
@@ -78,16 +78,20 @@ class TurnForm(QWidget):
         return Answers(fills=self._fills(), promotion=promotion, replaces=replaces, impression=impression)
 
     def _lay_out(self) -> None:
-        steps = QFormLayout(horizontalSpacing=14, verticalSpacing=8)
-        steps.setContentsMargins(0, 0, 0, 0)
-        steps.setLabelAlignment(Qt.AlignmentFlag.AlignLeft)
-        steps.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-        for title, parts in (
-            ("1  Fill", column(self.fill_help, self.fills, spacing=4)),
-            ("2  Judge", column(self.judge_help, self.verdict, self.promotion, spacing=4)),
-            ("3  Record", row(self.impression, self.absent, grow=self.impression)),
-        ):
-            steps.addRow(label(title, "strong"), parts)
+        titles = [label(each, "strong") for each in ("1  Fill", "2  Judge", "3  Record")]
+        indent = self.fontMetrics().horizontalAdvance(titles[-1].text()) + 20
+        for each in titles:
+            each.setFixedWidth(indent)
+        below = (indent, 0, 0, 4)
+        steps = column(
+            row(titles[0], self.fill_help, spacing=0),
+            column(self.fills, margins=below),
+            row(titles[1], self.judge_help, spacing=0),
+            column(self.verdict, self.promotion, spacing=4, margins=below),
+            row(titles[2], self.impression, 8, self.absent, spacing=0, grow=self.impression),
+            STRETCH,
+            spacing=4,
+        )
         height = QSpacerItem(0, self.fontMetrics().lineSpacing() * 9 + 14)  # so that stepping moves little
         layout = row(steps, spacing=0)
         layout.addItem(height)
