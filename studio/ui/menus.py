@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QMenu, QMenuBar
 from studio import __version__
 from studio.ui.handbook.reader import show_handbook
 from studio.ui.history.commands import HistoryCommands
-from studio.ui.look import theme
+from studio.ui.look import shortcuts, theme
+from studio.ui.look.zoom import zoom
 from studio.ui.merge.commands import MergeCommands
 from studio.ui.palette import COMMANDS_ONLY, Palette
 from studio.ui.problems.menu import remedies_menu
@@ -39,7 +40,9 @@ class MenuBar(QMenuBar):
             self.addMenu(SillyTavernMenu(self, bench))
         self._add_view_menu()
         help_menu = self.addMenu("&Help")
-        help_menu.addAction(action(self, "&Handbook", partial(show_handbook, window), "F1", "book-open"))
+        help_menu.addAction(
+            action(self, "&Handbook", partial(show_handbook, window), (_KEY.HelpContents, "F1"), "book-open")
+        )
         add_action(help_menu, "&About Lore Studio", self._show_about).setMenuRole(QAction.MenuRole.AboutRole)
         if bench:
             bench.session.changed.connect(self._update_actions)
@@ -58,7 +61,7 @@ class MenuBar(QMenuBar):
             bench.panel.extra_actions += [self.export, self.export_again]
             fill_menu(
                 menu,
-                action(self, "Save a &copy…", projects.ask_copy, "Ctrl+Shift+S", "copy"),
+                action(self, "Save a &copy…", projects.ask_copy, (_KEY.SaveAs, "Ctrl+Shift+S"), "copy"),
                 action(self, "Restore a &backup…", self._window.recovery.ask),
                 None,
                 action(self, "&Import…", bench.imports.ask, "Ctrl+I", "download-simple"),
@@ -67,15 +70,16 @@ class MenuBar(QMenuBar):
                 self.export,
                 self.export_again,
             )
-        quit_action = action(self, "&Quit", self._window.close, "Ctrl+Q")
+        quit_action = action(self, "&Quit", self._window.close, ("Ctrl+Q", _KEY.Quit))
         quit_action.setMenuRole(QAction.MenuRole.QuitRole)
         fill_menu(menu, None, quit_action)
 
     def _add_edit_menus(self, bench: Workbench) -> None:
         self.undo = action(self, "&Undo", bench.undo, _KEY.Undo, "arrow-counter-clockwise")
-        self.redo = action(self, "&Redo", bench.redo, icon_name="arrow-clockwise")
-        self.redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
-        replace = action(self, "Find and rep&lace…", bench.find_and_replace, "Ctrl+H", "swap")
+        self.redo = action(
+            self, "&Redo", bench.redo, (_KEY.Redo, "Ctrl+Shift+Z", "Ctrl+Y"), "arrow-clockwise"
+        )
+        replace = action(self, "Find and rep&lace…", bench.find_and_replace, shortcuts.REPLACE, "swap")
         find = action(self, "&Search lore", bench.panel.focus_search, _KEY.Find, "magnifying-glass")
         past, sending = HistoryCommands(bench.session, bench.panel), MergeCommands(bench.session, bench.panel)
         bench.panel.extra_actions[:0] = [*sending.actions, past.history, None]
@@ -88,8 +92,16 @@ class MenuBar(QMenuBar):
         simulate = bench.simulate
         fill_menu(
             self.addMenu("&Simulate"),
-            action(self, "&Previous turn", partial(simulate.turn_pane.step, -1), "Alt+Left", "caret-left"),
-            action(self, "&Next turn", partial(simulate.turn_pane.step, 1), "Alt+Right", "caret-right"),
+            action(
+                self,
+                "&Previous turn",
+                partial(simulate.turn_pane.step, -1),
+                shortcuts.PREVIOUS_TURN,
+                "caret-left",
+            ),
+            action(
+                self, "&Next turn", partial(simulate.turn_pane.step, 1), shortcuts.NEXT_TURN, "caret-right"
+            ),
             action(self, "P&lay through the turns", bench.play, "F5", "play"),
             None,
             action(self, "Paste &messages…", simulate.commands.paste, icon_name="clipboard"),
@@ -108,8 +120,9 @@ class MenuBar(QMenuBar):
                     action(self, title, partial(bench.show_workspace, workspace), f"Ctrl+{number}")
                 )
             underlines = bench.write.entry_page.key_tools.underlines
-            go_to = action(self, "&Go to…", partial(self._open_palette, ""), icon_name="arrow-right")
-            go_to.setShortcuts([QKeySequence("Ctrl+P"), QKeySequence("Ctrl+K")])
+            go_to = action(
+                self, "&Go to…", partial(self._open_palette, ""), ("Ctrl+P", "Ctrl+K"), "arrow-right"
+            )
             command = action(
                 self,
                 "Run a &command…",
@@ -128,6 +141,17 @@ class MenuBar(QMenuBar):
                 None,
             )
             menu.addMenu(bench.panel.filter_menu)
+        window = self._window
+        fill_menu(
+            menu,
+            None,
+            action(
+                self, "&Zoom in", partial(zoom, window, 1), (_KEY.ZoomIn, "Ctrl+="), "magnifying-glass-plus"
+            ),
+            action(self, "Zoom &out", partial(zoom, window, -1), _KEY.ZoomOut, "magnifying-glass-minus"),
+            action(self, "R&eset the zoom", partial(zoom, window, 0), "Ctrl+0"),
+            None,
+        )
         themes, group = menu.addMenu("&Theme"), QActionGroup(self)
         for name, text in _THEMES.items():
             item = group.addAction(add_action(themes, text, partial(self._window.choose_theme, name)))
@@ -160,4 +184,4 @@ class MenuBar(QMenuBar):
         lines = ["Write lorebooks, and see what a real chat does with them."]
         if project := self._window.projects.current:
             lines.append(f"The open project: {project.path}")
-        show_details(self, f"Lore Studio {__version__}", lines)
+        show_details(self, f"Lore Studio {__version__}", lines, "About")

@@ -29,6 +29,7 @@ class Session(QObject):
     map_requested = Signal()  # around the selected entry
     turn_requested = Signal(int, object)  # a turn of the present replay, and an entry's id or None
     saved_changed = Signal()
+    closing = Signal()  # the last chance to `remember`
 
     def __init__(self, project: Project, parent: QObject) -> None:
         super().__init__(parent)
@@ -98,6 +99,7 @@ class Session(QObject):
         self.news.emit(News(message, is_error=True))
 
     def close(self) -> None:
+        self.closing.emit()
         self.tasks.cancel_all()
         self.project.close()
 

@@ -15,6 +15,7 @@ from studio.ui.engine.engine import Engine
 from studio.ui.files.exports import Exports
 from studio.ui.files.imports import Imports
 from studio.ui.look.icons import icon
+from studio.ui.look.shortcuts import native
 from studio.ui.map.workspace import MapWorkspace
 from studio.ui.problems.workspace import ProblemsWorkspace
 from studio.ui.safety.keeper import Keeper
@@ -38,6 +39,7 @@ from studio.ui.widgets.basics import (
     splitter,
     tooltip,
 )
+from studio.ui.widgets.tab_order import follow_layouts
 from studio.ui.write.workspace import WriteWorkspace
 
 _PLACE = "last-place"
@@ -150,6 +152,10 @@ class Workbench(QWidget):
         self.session.close()
         self.engine.close()
 
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        follow_layouts(self)
+        return super().focusNextPrevChild(forward)
+
     def _lay_out(self) -> None:
         self.tabs.setAccessibleName("Workspaces")
         self.export_hint.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
@@ -240,4 +246,4 @@ class Workbench(QWidget):
             self.export_hint.setIcon(
                 icon(*(("warning-circle", "warning") if state.is_stale else ("check-circle", "good")))
             )
-            self.export_hint.setToolTip(tooltip(f"Export again (Ctrl+E)\n{state.link.path}"))
+            self.export_hint.setToolTip(tooltip(f"Export again ({native('Ctrl+E')})\n{state.link.path}"))

@@ -49,7 +49,7 @@ def test_turns_are_stepped_through_with_their_timers(studio):
     assert studio.verdicts() == {}
     studio.trigger("Previous turn")
     assert studio.settle().verdicts()["Bell"][0] == "HELD"
-    studio.press_button("Previous turn (Alt+Left)")
+    studio.press_button("Previous turn")
     assert studio.settle().verdicts()["Bell"][0] == "FIRED"
     assert studio.bench.simulate.turn_pane.title.text() == "Turn 1 of 3"
 

@@ -18,6 +18,7 @@ from studio.workflows.worker.client import Cancelled
 
 _PAUSE_MS = 10
 _NEWEST = 10**9
+_PLACE = "last-turn"
 NO_REPLAY = Overview(turns=(), entry_ids=(), grid=b"", key_problems={})
 
 
@@ -36,12 +37,15 @@ class Replays(QObject):
         self.problem = ""
         self._session, self._background, self._vocabulary = session, background, vocabulary
         self._wanted = self._shown = 0  # job numbers: an answer counts only if its job is still wanted
-        self._chat_id: str | None = None
-        self._next_turn: int | None = _NEWEST  # where to go once the running replay is in
-        self._kept_turn = _NEWEST  # to return to after a spell without turns, as during a download
+        last_place = session.library.preference(_PLACE, {})
+        self._chat_id: str | None = last_place.get("chat")
+        self._next_turn: int | None = None  # where to go once the running replay is in
+        # To return to after a spell without turns, as during a download.
+        self._kept_turn: int = last_place.get("turn", _NEWEST)
         self._timer = delay(self, _PAUSE_MS, lambda: session.tasks.start(self._replay(self._wanted)))
         session.changed.connect(self._note_change)
         session.setup_changed.connect(self.rerun)
+        session.closing.connect(self._remember_turn)
         vocabulary.changed.connect(self.rerun)
         self.rerun()
 
@@ -83,6 +87,10 @@ class Replays(QObject):
         request = self.request
         assert request is not None
         return request, await self._background.call(lambda worker: worker.turns_json())
+
+    def _remember_turn(self) -> None:
+        if self.turn >= 0:
+            self._session.remember(_PLACE, {"chat": self._chat_id, "turn": self.turn})
 
     def _note_change(self, change: Change) -> None:
         if not all(

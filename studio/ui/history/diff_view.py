@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from PySide6.QtGui import QTextBlockFormat, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QTextBrowser
 
-from studio.ui.look.theme import color, reading_font, small_font
+from studio.ui.look.theme import color, small_font
+from studio.ui.look.zoom import TextZoom
 from studio.workflows.differences import FieldChange, Mark, Run, word_diff
 
 _LONGEST_UNCHANGED = 4000
@@ -18,7 +19,7 @@ class DiffView(QTextBrowser):
         self.setAccessibleName(name)
         self.setTabChangesFocus(True)
         self.setUndoRedoEnabled(False)
-        self.setFont(reading_font())
+        TextZoom(self)
         self.document().setDocumentMargin(12)
 
     def show_changes(self, changes: Sequence[FieldChange]) -> None:

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication
 from studio.locations import resources_folder
 
 SYSTEM, LIGHT, DARK = "system", "light", "dark"
-_SMALL_SCALE, _LARGE_SCALE, _READING_SCALE = 0.9, 1.45, 1.1
+_SMALL_SCALE, _LARGE_SCALE = 0.9, 1.45
 
 _PALETTE = {
     "Window": "window", "WindowText": "text", "Base": "surface", "AlternateBase": "sunken", "Text": "text",
@@ -38,15 +38,19 @@ def faded(role: str, opacity: float) -> QColor:
 
 
 def small_font(*, bold: bool = False) -> QFont:
-    return _scaled_font(_SMALL_SCALE, bold=bold)
+    return scaled_font(_SMALL_SCALE, bold=bold)
 
 
 def strong_font() -> QFont:
-    return _scaled_font(1, bold=True)
+    return scaled_font(1, bold=True)
 
 
-def reading_font() -> QFont:
-    return _scaled_font(_READING_SCALE, bold=False)
+def scaled_font(scale: float, *, bold: bool = False) -> QFont:
+    font = QApplication.font()
+    font.setPointSizeF(font.pointSizeF() * scale)
+    if bold:
+        font.setWeight(QFont.Weight.DemiBold)
+    return font
 
 
 def apply_theme(choice: str) -> None:
@@ -92,11 +96,3 @@ def _palette() -> QPalette:
     for name in ("WindowText", "Text", "ButtonText"):
         palette.setColor(QPalette.ColorGroup.Disabled, QPalette.ColorRole[name], color("faint"))
     return palette
-
-
-def _scaled_font(scale: float, *, bold: bool) -> QFont:
-    font = QApplication.font()
-    font.setPointSizeF(font.pointSizeF() * scale)
-    if bold:
-        font.setWeight(QFont.Weight.DemiBold)
-    return font

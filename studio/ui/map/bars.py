@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QSizePolicy, QSpinBox, QTabBar, QWidget
 
 from studio.ui.engine.replays import Replays
 from studio.ui.look.icons import draw_icon
+from studio.ui.look.shortcuts import NEXT_TURN, PREVIOUS_TURN
 from studio.ui.look.symbols import OUTCOMES
 from studio.ui.look.theme import color, small_font
 from studio.ui.map.drawing import pen_for
@@ -43,6 +44,22 @@ class ScopeBar(QWidget):
     def is_focused(self) -> bool:
         return self.tabs.currentIndex() == 1
 
+    @property
+    def choices(self) -> dict[str, int]:
+        return {
+            "focused": self.is_focused,
+            "depth": self.reach.value(),
+            "mentions": self.idle.isChecked(),
+            "unlinked": self.unlinked.isChecked(),
+        }
+
+    def restore(self, choices: dict[str, int]) -> None:
+        chosen = self.choices | choices
+        self.tabs.setCurrentIndex(chosen["focused"])
+        self.reach.setValue(chosen["depth"])
+        self.idle.setChecked(bool(chosen["mentions"]))
+        self.unlinked.setChecked(bool(chosen["unlinked"]))
+
     def _show_controls(self) -> None:
         self.reach.setVisible(self.is_focused)
         self.unlinked.setVisible(not self.is_focused)
@@ -53,8 +70,8 @@ class TurnStepper(QWidget):
         super().__init__()
         self._replays = replays
         self.switch = check_box("Turn", "Lays the turn’s firings over the map.", checked=True)
-        self.previous = tool_button("caret-left", "Previous turn (Alt+Left)", lambda: self._step(-1))
-        self.next = tool_button("caret-right", "Next turn (Alt+Right)", lambda: self._step(1))
+        self.previous = tool_button("caret-left", "Previous turn", lambda: self._step(-1), PREVIOUS_TURN)
+        self.next = tool_button("caret-right", "Next turn", lambda: self._step(1), NEXT_TURN)
         self.setLayout(row(self.switch, 4, self.previous, self.next, spacing=0))
 
     def show_turn(self, *, in_play: bool) -> None:

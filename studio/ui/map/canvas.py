@@ -15,15 +15,16 @@ from PySide6.QtGui import (
     QResizeEvent,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QApplication, QToolTip, QWidget
+from PySide6.QtWidgets import QApplication, QToolTip
 
 from studio.ui.look.theme import color
+from studio.ui.look.zoom import ZoomingView
 from studio.ui.map.camera import Camera
 from studio.ui.map.drawing import Frame
 from studio.ui.map.scene import Firings, Node, Scene
 from studio.ui.widgets.basics import tooltip
 
-ZOOM_STEP = 1.35
+_ZOOM_STEP = 1.35
 _CLOSEST, _CLOSEST_FIT = 3, 1.25
 _PAN_STEP = 80
 _REACH = 7  # beyond a node's edge, in pixels
@@ -31,7 +32,7 @@ _KEY = Qt.Key
 _WAYS: dict[int, complex] = {_KEY.Key_Left: -1, _KEY.Key_Right: 1, _KEY.Key_Up: -1j, _KEY.Key_Down: 1j}
 
 
-class Canvas(QWidget):
+class Canvas(ZoomingView):
     picked = Signal(str)
     opened = Signal(str)
 
@@ -79,6 +80,26 @@ class Canvas(QWidget):
         self.camera = Camera(zoom, self._middle - _as_complex(area.center()) * zoom)
         self.update()
 
+    @property
+    def outlook(self) -> list[float] | None:
+        """The zoom and the point in the middle, once the user has chosen them."""
+        middle = self.camera.to_scene(self._middle)
+        return None if self._is_fitted else [self.camera.zoom, middle.real, middle.imag]
+
+    def return_to(self, zoom: float, x: float, y: float) -> None:
+        """Unless the map has since changed so that nothing would be in view."""
+        camera = Camera(zoom, self._middle - complex(x, y) * zoom)
+        points = (camera.to_screen(node.at) for node in self.scene.nodes.values())
+        if any(QRectF(self.rect()).contains(at.real, at.imag) for at in points):
+            self.camera, self._is_fitted = camera, False
+            self.update()
+
+    def zoom(self, steps: int) -> None:
+        if steps:
+            self.zoom_by(_ZOOM_STEP**steps)
+        else:
+            self.fit()
+
     def zoom_by(self, factor: float, about: complex | None = None) -> None:
         about = self._middle if about is None else about
         held = self.camera.to_scene(about)
@@ -111,7 +132,7 @@ class Canvas(QWidget):
         return super().event(event)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        self.zoom_by(ZOOM_STEP ** (event.angleDelta().y() / 180), _as_complex(event.position()))
+        self.zoom_by(_ZOOM_STEP ** (event.angleDelta().y() / 180), _as_complex(event.position()))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._grip, self._clicked = _as_complex(event.position()), None
@@ -149,7 +170,7 @@ class Canvas(QWidget):
         elif key in _WAYS:
             self._pan(-_WAYS[key] * _PAN_STEP)
         elif key in (_KEY.Key_Plus, _KEY.Key_Equal, _KEY.Key_Minus):
-            self.zoom_by(1 / ZOOM_STEP if key == _KEY.Key_Minus else ZOOM_STEP)
+            self.zoom(-1 if key == _KEY.Key_Minus else 1)
         elif key in (_KEY.Key_0, _KEY.Key_Home):
             self.fit()
         elif key in (_KEY.Key_Return, _KEY.Key_Enter) and self.selected:

@@ -10,7 +10,7 @@ from studio.ui.engine.engine import Engine
 from studio.ui.engine.links import LinkJob
 from studio.ui.look.symbols import OUTCOMES
 from studio.ui.map.bars import Legend, ScopeBar, TurnStepper
-from studio.ui.map.canvas import ZOOM_STEP, Canvas
+from studio.ui.map.canvas import Canvas
 from studio.ui.map.scene import Atlas, Firings, Scene, bounds_of
 from studio.ui.session import Session
 from studio.ui.tree.panel import TreePanel
@@ -19,6 +19,8 @@ from studio.ui.widgets.empty_state import EmptyState
 from studio.workflows.links.answers import Chart
 from studio.workflows.links.requests import has_book
 from studio.workflows.wording import counted, one_line
+
+_VIEW = "map-view"
 
 
 class MapWorkspace(QWidget):
@@ -38,6 +40,9 @@ class MapWorkspace(QWidget):
         self.empty = EmptyState("hourglass", "Drawing the map…", "")
         self._pages = QStackedWidget()
         self._lay_out()
+        last_view = session.library.preference(_VIEW, {})
+        self._last_outlook: list[float] | None = last_view.get("outlook")  # until the map is first drawn
+        self.scope.restore(last_view)
 
         self._job = LinkJob(self, session, engine, self._update)
         self._job.failed.connect(lambda why: self._say("warning-circle", "The map cannot be drawn", why))
@@ -57,6 +62,7 @@ class MapWorkspace(QWidget):
         panel.tree.picked.connect(self._follow_tree)
         self.canvas.picked.connect(lambda entry_id: panel.reveal([entry_id]))
         self.canvas.opened.connect(session.reveal_requested)
+        session.closing.connect(self._remember_view)
 
     def show_neighbours(self) -> None:
         self.scope.tabs.setCurrentIndex(1)
@@ -76,9 +82,9 @@ class MapWorkspace(QWidget):
 
     def _lay_out(self) -> None:
         zoom = (
-            tool_button("magnifying-glass-minus", "Zoom out (-)", lambda: self.canvas.zoom_by(1 / ZOOM_STEP)),
-            tool_button("magnifying-glass-plus", "Zoom in (+)", lambda: self.canvas.zoom_by(ZOOM_STEP)),
-            tool_button("corners-out", "Fit (0)", self.canvas.fit),
+            tool_button("magnifying-glass-minus", "Zoom out", lambda: self.canvas.zoom(-1), "Ctrl+-"),
+            tool_button("magnifying-glass-plus", "Zoom in", lambda: self.canvas.zoom(1), "Ctrl++"),
+            tool_button("corners-out", "Fit", self.canvas.fit, "Ctrl+0"),
             tool_button("magic-wand", "Lay out afresh", self.tidy),
         )
         self._pages.addWidget(self.empty)
@@ -108,7 +114,15 @@ class MapWorkspace(QWidget):
             await self._chart(request)
         await self._draw(entry_id)
         self.canvas.select(entry_id)
+        if self._last_outlook:
+            self.canvas.return_to(*self._last_outlook)
+            self._last_outlook = None
         self._show_turn()
+
+    def _remember_view(self) -> None:
+        self._session.remember(
+            _VIEW, {**self.scope.choices, "outlook": self._last_outlook or self.canvas.outlook}
+        )
 
     async def _chart(self, request: ReplayRequest) -> None:
         before = {} if self._wants_tidying else self._atlas.chart.cells
@@ -140,7 +154,10 @@ class MapWorkspace(QWidget):
         linked = (
             f"{len(self._atlas.chart.cells):,} of {counted(len(graph.entry_ids), 'entry', 'entries')} linked"
         )
-        self.summary.setText(scene.omission or linked)
+        is_alone = self.scope.is_focused and len(scene.nodes) == 1
+        self.summary.setText(
+            "No link leads to this entry or from it" if is_alone else scene.omission or linked
+        )
         self.legend.show_scene(scene)
         self.cycles.setText(counted(len(graph.cycles), "cycle"))
         self.cycles.setVisible(bool(graph.cycles))

@@ -9,7 +9,9 @@ from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 
 from studio.activation.views import Mark, TurnSummary
 from studio.lore.chat import Message
-from studio.ui.look.theme import color, faded, reading_font, small_font
+from studio.ui.look.direction import align_by_direction
+from studio.ui.look.theme import color, faded, small_font
+from studio.ui.look.zoom import TextZoom
 from studio.ui.widgets.text import utf16_length
 from studio.workflows.wording import one_line
 
@@ -42,7 +44,8 @@ class ChatView(QPlainTextEdit):
         self._is_clicking = False  # the text must not move under the pointer
         self.setAccessibleName("Chat")
         self.setProperty("look", "bare")
-        self.setFont(reading_font())
+        TextZoom(self)
+        align_by_direction(self)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.document().setDocumentMargin(_MARGIN)
 

@@ -4,6 +4,7 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
+from studio.ui.look.shortcuts import native
 from studio.ui.session import Session
 from studio.ui.simulate.chat_commands import ChatCommands
 from studio.ui.widgets.basics import (
@@ -31,9 +32,8 @@ class Composer(QWidget):
         self.speaker = Chooser("Speaker")
         self.speaker.setMinimumContentsLength(8)
         self.speaker.setToolTip("Who says it")
-        self.send_button = tool_button(
-            "paper-plane-right", "Add the message (Enter; Shift+Enter breaks the line)", self.send
-        )
+        self.send_button = tool_button("paper-plane-right", "Add the message", self.send, "Return")
+        self.box.setToolTip(f"{native('Shift+Return')} breaks the line.")
         self.setLayout(
             row(self.speaker, self.box, self.send_button, spacing=6, margins=(11, 6, 8, 8), grow=self.box)
         )

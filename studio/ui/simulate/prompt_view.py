@@ -13,6 +13,7 @@ from studio.ui.engine.layers import Layers
 from studio.ui.engine.replays import Replays
 from studio.ui.look.symbols import LAYERS
 from studio.ui.look.theme import color
+from studio.ui.look.zoom import TextZoom
 
 _LONGEST_CONTEXT = 1200  # characters of a card's field or a message; lore is never shortened
 
@@ -24,6 +25,7 @@ class PromptView(QTextBrowser):
         self.setAccessibleName("The prompt")
         self.setProperty("look", "bare")
         self.setAcceptDrops(False)
+        TextZoom(self)
         self.document().setDocumentMargin(8)
         replays.detail_changed.connect(self._refresh)
         layers.changed.connect(self._refresh)

@@ -7,6 +7,7 @@ from studio.activation.views import Explanation, Outcome
 from studio.lore.entry import Entry
 from studio.lore.profile import Host
 from studio.ui.engine.engine import Engine
+from studio.ui.look.shortcuts import NEXT_TURN, PREVIOUS_TURN
 from studio.ui.session import Session
 from studio.ui.simulate.budget_meter import BudgetMeter
 from studio.ui.simulate.expectations.menu import Expecting
@@ -49,8 +50,8 @@ class TurnPane(QStackedWidget):
         self.meter = BudgetMeter()
         self.excess = label(look="help", wrap=True)
         self.excess.setContentsMargins(8, 2, 4, 0)
-        self.previous = tool_button("caret-left", "Previous turn (Alt+Left)", lambda: self.step(-1))
-        self.next = tool_button("caret-right", "Next turn (Alt+Right)", lambda: self.step(1))
+        self.previous = tool_button("caret-left", "Previous turn", lambda: self.step(-1), PREVIOUS_TURN)
+        self.next = tool_button("caret-right", "Next turn", lambda: self.step(1), NEXT_TURN)
         self.list = VerdictList(session, engine.vocabulary)
         self.quiet = EmptyState(
             "moon-stars",

@@ -17,6 +17,8 @@ from studio.ui.simulate.timeline.panel import Timeline
 from studio.ui.simulate.turn_pane import TurnPane
 from studio.ui.widgets.basics import Handler, column, splitter
 
+_VIEW = "simulate-view"
+
 
 class SimulateWorkspace(QFrame):
     def __init__(self, session: Session, engine: Engine, import_files: Handler) -> None:
@@ -43,6 +45,8 @@ class SimulateWorkspace(QFrame):
         self._add_view("Compare", self.compare_view)
         self._add_view("Tests", self.tests_view)
         self.setLayout(column(self.setup_bar, self._views, spacing=0, grow=self._views))
+        self.view_tabs.setCurrentIndex(session.library.preference(_VIEW, 0))
+        session.closing.connect(lambda: session.remember(_VIEW, self.view_tabs.currentIndex()))
         engine.tests.changed.connect(self._show_test_results)
         session.turn_requested.connect(self.show_turn)
         self.setProperty("look", "page")

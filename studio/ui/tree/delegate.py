@@ -10,6 +10,7 @@ from studio.lore.book import Book, Folder
 from studio.lore.card import Card
 from studio.lore.entry import Entry
 from studio.ui.engine.engine import Engine
+from studio.ui.look.direction import as_name
 from studio.ui.look.icons import draw_icon
 from studio.ui.look.rows import draw_backdrop
 from studio.ui.look.symbols import SEVERITIES, TIERS, entry_symbol
@@ -112,5 +113,5 @@ class RowDelegate(QStyledItemDelegate):
 
 def _draw_and_advance(painter: QPainter, rect: QRect, text: str) -> None:
     shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, rect.width())
-    painter.drawText(rect, _MIDDLE, shown)
+    painter.drawText(rect, _MIDDLE, as_name(shown))
     rect.setLeft(rect.left() + painter.fontMetrics().horizontalAdvance(shown) + _GAP)

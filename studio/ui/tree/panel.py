@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt, Signal
 from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
-from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QMenu, QWidget
 
 from studio.lore.book import Book, Folder, Node
 from studio.lore.entry import Entry
@@ -82,6 +82,28 @@ class TreePanel(QWidget):
         if items:
             self.tree.select(lore.in_tree_order(items))
 
+    def serve_table(self, table: QAbstractItemView) -> None:
+        """Gives a table of the selection's entries the tree's keys and menu, for the rows picked in it."""
+        for_rows = [self.cut, self.copy, self.delete]
+
+        def follow_rows() -> None:
+            # With no row picked, Delete would take the whole book that is selected in the tree.
+            for each in for_rows:
+                table.removeAction(each)
+            table.addActions(for_rows if table.selectionModel().hasSelection() else [])
+            self._update_actions()
+
+        def show_menu(point: QPoint) -> None:
+            rows = (self.cut, self.copy, self.paste, self.duplicate, None, self.delete)
+            actions = rows if table.selectionModel().hasSelection() else (self.new_entry, self.paste)
+            fill_menu(popup_menu(self), *actions).popup(table.viewport().mapToGlobal(point))
+
+        table.addAction(self.paste)
+        table.selectionModel().selectionChanged.connect(follow_rows)
+        table.model().modelReset.connect(follow_rows)
+        table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        table.customContextMenuRequested.connect(show_menu)
+
     def focus_search(self) -> None:
         self.search_box.setFocus()
         self.search_box.selectAll()
@@ -147,8 +169,7 @@ class TreePanel(QWidget):
         self.cut = action(self, "Cu&t", commands.cut, _KEY.Cut, "scissors")
         self.copy = action(self, "&Copy", commands.copy, _KEY.Copy, "copy")
         self.paste = action(self, "&Paste", commands.paste, _KEY.Paste, "clipboard")
-        self.delete = action(self, "&Delete", commands.delete, _KEY.Delete, "trash")
-        self.delete.setShortcuts([QKeySequence("Del"), QKeySequence("Ctrl+Backspace")])
+        self.delete = action(self, "&Delete", commands.delete, ("Del", "Ctrl+Backspace"), "trash")
         self.rename = action(self, "Re&name", self._start_renaming, "F2", "pencil-simple")
         self.duplicate = action(self, "D&uplicate", commands.duplicate, "Ctrl+D", "copy-simple")
         self.toggle = action(self, "&Switch off", commands.toggle, "Ctrl+T", "power")
@@ -170,11 +191,12 @@ class TreePanel(QWidget):
     def _update_actions(self) -> None:
         subjects = [item.subject for item in self.tree.selected_items()]
         switchable = [each for each in subjects if isinstance(each, Book | Node)]
+        has_rows = bool(self.tree.ids_picked_elsewhere())
         for each in (self.cut, self.copy):
-            each.setEnabled(any(isinstance(subject, Node) for subject in subjects))
+            each.setEnabled(has_rows or any(isinstance(subject, Node) for subject in subjects))
         self.toggle.setEnabled(bool(switchable))
-        self.duplicate.setEnabled(any(not isinstance(subject, Shelf) for subject in subjects))
-        self.delete.setEnabled(any(not isinstance(subject, Shelf) for subject in subjects))
+        for each in (self.duplicate, self.delete):
+            each.setEnabled(has_rows or any(not isinstance(subject, Shelf) for subject in subjects))
         self.rename.setEnabled(len(subjects) == 1 and not isinstance(subjects[0], Shelf))
         self.toggle.setText("&Switch off" if all(map(arranging.is_switched_on, switchable)) else "&Switch on")
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from PySide6.QtWidgets import QFrame
 
+from studio.ui.look.direction import as_sentences
 from studio.ui.widgets.basics import Handler, delay, label, link_button, restyle, row, tool_button
 from studio.ui.widgets.dialogs import show_details
 from studio.ui.widgets.empty_state import IconBadge
@@ -51,7 +52,7 @@ class Banner(QFrame):
         look = "error" if news.is_error else "warning" if news.details else "info"
         restyle(self, "look", look)
         self._badge.show_icon(*_SYMBOLS[look])
-        self.text.setText(news.text)
+        self.text.setText(as_sentences(news.text))
         self.details_button.setText(f"Read {counted(len(news.details), 'notice')}")
         self.details_button.setVisible(bool(news.details))
         self.offer_button.setText(news.offer[0] if news.offer else "")

@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer
-from PySide6.QtGui import QAction, QKeyEvent, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtGui import QAction, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
@@ -21,6 +21,7 @@ from PySide6.QtWidgets import (
 )
 
 from studio.ui.look.icons import icon
+from studio.ui.look.shortcuts import Keys, bindings, native
 
 Handler = Callable[[], object]
 Margins = int | tuple[int, int, int, int]
@@ -114,11 +115,11 @@ def key_pressed(event: QEvent) -> int | None:
     return event.key() if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress else None
 
 
-def tool_button(icon_name: str, name: str, clicked: Handler | QMenu) -> QToolButton:
+def tool_button(icon_name: str, name: str, clicked: Handler | QMenu, keys: str = "") -> QToolButton:
     made = QToolButton()
     made.setIcon(icon(icon_name))
     made.setIconSize(QSize(18, 18))
-    made.setToolTip(name)
+    made.setToolTip(f"{name} ({native(keys)})" if keys else name)
     made.setAccessibleName(name)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     if isinstance(clicked, QMenu):
@@ -143,14 +144,12 @@ def action(
     parent: QObject,
     text: str,
     triggered: Handler,
-    shortcut: QKeySequence.StandardKey | str = "",
+    shortcut: Keys | tuple[Keys, ...] = (),
     icon_name: str = "",
 ) -> QAction:
     made = QAction(text, parent)
-    if isinstance(shortcut, QKeySequence.StandardKey):
-        made.setShortcuts(shortcut)
-    elif shortcut:
-        made.setShortcut(shortcut)
+    if shortcut:
+        made.setShortcuts(bindings(*shortcut) if isinstance(shortcut, tuple) else bindings(shortcut))
     if icon_name:
         made.setIcon(icon(icon_name))
     made.triggered.connect(lambda: triggered())

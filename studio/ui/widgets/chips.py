@@ -5,6 +5,7 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintE
 from PySide6.QtWidgets import QFrame, QWidget
 
 from studio.lore.keys import is_unfinished_regex, looks_like_regex, split_keys
+from studio.ui.look.direction import as_name
 from studio.ui.look.icons import draw_icon
 from studio.ui.look.theme import color
 from studio.ui.widgets.basics import key_pressed, restyle, tooltip
@@ -12,6 +13,7 @@ from studio.ui.widgets.flow_layout import FlowLayout
 from studio.ui.widgets.text import LineBox
 
 _PADDING, _CROSS = 8, 20
+_ARABIC_COMMA = "\u060c"
 
 
 class Chip(QWidget):
@@ -48,7 +50,7 @@ class Chip(QWidget):
             painter.drawRoundedRect(self.rect(), 5, 5)
             painter.setPen(color("text"))
             text = self.fontMetrics().elidedText(self._shown, Qt.TextElideMode.ElideRight, text_rect.width())
-            painter.drawText(text_rect, Qt.AlignmentFlag.AlignVCenter, text)
+            painter.drawText(text_rect, Qt.AlignmentFlag.AlignVCenter, as_name(text))
             draw_icon(painter, QRect(self.width() - 16, (self.height() - 10) // 2, 10, 10), "x-bold")
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -79,8 +81,8 @@ class KeyChips(QFrame):
         self._flow.addWidget(self.box)
         self.setLayout(self._flow)
         self.setProperty("look", "field")
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # first, or Qt would pass it on to the box
         self.setFocusProxy(self.box)
-        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.box.textEdited.connect(self._typed)
         self.box.returnPressed.connect(self._finish_typing)
         self.box.installEventFilter(self)
@@ -109,6 +111,8 @@ class KeyChips(QFrame):
 
     def _typed(self, text: str) -> None:
         self._opened_key = None
+        if text.endswith(_ARABIC_COMMA) and not is_unfinished_regex(text):
+            self.box.setText(text := f"{text[:-1]},")
         pasted_list = len(split_keys(text)) > 1
         if (pasted_list or text.endswith((",", "，", "、", "\n"))) and not is_unfinished_regex(text):
             self._finish_typing()

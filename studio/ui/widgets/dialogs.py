@@ -8,8 +8,10 @@ import shiboken6
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QLayout, QPushButton, QWidget
 
+from studio.ui.look.direction import as_sentences
 from studio.ui.widgets.basics import STRETCH, Part, column, label, row
 from studio.ui.widgets.empty_state import IconBadge
+from studio.ui.widgets.tab_order import follow_layouts
 from studio.ui.widgets.text import LineBox, TextBox
 
 _ROLE = QDialogButtonBox.ButtonRole
@@ -41,6 +43,10 @@ class Dialog(QDialog):
             self.resize(width, layout.totalHeightForWidth(width))
         super().open()
 
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        follow_layouts(self)
+        return super().focusNextPrevChild(forward)
+
     def add_accept(self, text: str, *, cancel: bool = True) -> QPushButton:
         accept = self.buttons.addButton(text, _ROLE.AcceptRole)
         accept.setDefault(True)
@@ -69,7 +75,7 @@ async def answer_of(dialog: QDialog) -> int:
 class MessageDialog(Dialog):
     def __init__(self, parent: QWidget, title: str, message: str, role: str = "warning") -> None:
         super().__init__(parent, title)
-        self.message = label(message, wrap=True)
+        self.message = label(as_sentences(message), wrap=True)
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         words = column(label(title, "strong", wrap=True), self.message, STRETCH, spacing=6)
         self.fill(row(column(IconBadge("warning-circle", 30, role), STRETCH), words, spacing=14, grow=words))
@@ -81,10 +87,10 @@ def show_error(parent: QWidget, title: str, message: str) -> None:
     dialog.present()
 
 
-def show_details(parent: QWidget, heading: str, paragraphs: Sequence[str]) -> None:
-    dialog = Dialog(parent, "Details", 600)
-    text = TextBox("Details")
-    text.show_text("\n\n".join(paragraphs))
+def show_details(parent: QWidget, heading: str, paragraphs: Sequence[str], title: str = "Details") -> None:
+    dialog = Dialog(parent, title, 600)
+    text = TextBox(title)
+    text.show_text(as_sentences("\n\n".join(paragraphs)))
     text.setReadOnly(True)
     dialog.add_accept("Close", cancel=False)
     dialog.fill(label(heading, "strong", wrap=True), text, grow=text)

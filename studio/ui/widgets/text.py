@@ -4,7 +4,8 @@ from PySide6.QtCore import QEvent, QKeyCombination, QMimeData, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QTextCursor
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit
 
-from studio.ui.look.theme import reading_font
+from studio.ui.look.direction import align_by_direction
+from studio.ui.look.zoom import TextZoom
 
 # On X11 a line edit would take these for "end of line", "delete" and the like.
 _EMACS_KEYS = [
@@ -58,7 +59,8 @@ class TextBox(QPlainTextEdit):
         self.setPlaceholderText(placeholder)
         self.setUndoRedoEnabled(own_undo)
         self.setTabChangesFocus(True)
-        self.setFont(reading_font())
+        TextZoom(self)
+        align_by_direction(self)
         self.document().setDocumentMargin(8)
         self.textChanged.connect(self._report)
 

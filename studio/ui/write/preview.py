@@ -7,7 +7,7 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QTextBrowser
 
-from studio.ui.look.theme import reading_font
+from studio.ui.look.zoom import TextZoom
 from studio.ui.widgets.basics import delay
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ class Preview(QTextBrowser):
         self._rendered: str | None = None
         self._timer = delay(self, _PAUSE_MS, self._render)
         self.setAccessibleName("Preview")
-        self.setFont(reading_font())
+        TextZoom(self)
         self.setAcceptDrops(False)
         self.document().setDocumentMargin(10)
         self.document().setIndentWidth(20)

@@ -75,6 +75,8 @@ class WriteWorkspace(QStackedWidget):
     def _added(self, page: W) -> W:
         self.addWidget(page)
         Settings().restore_splitters(page)
+        if isinstance(page, ContainerPage | BulkPage):
+            self._panel.serve_table(page.table.grid)
         return page
 
     def _follow_tree(self) -> None:

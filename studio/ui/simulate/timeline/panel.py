@@ -21,7 +21,7 @@ class Timeline(QWidget):
         self._replays, self._vocabulary = engine.replays, engine.vocabulary
         self._layers = engine.layers
         self.map = VerdictMap(session.library)
-        self.play_button = tool_button("play", "Play through the turns (Space)", self.toggle_playing)
+        self.play_button = tool_button("play", "Play through the turns", self.toggle_playing, "F5")
         self.total = label(look="help")
         self.legend = Legend()
         self.story_total, self.story_legend = label(look="help"), Legend(with_outcomes=False)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import pairwise
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
@@ -109,17 +108,11 @@ class LinksSection(Section):
         self._show_lists(shown=True)
         counts = (("triggered by", len(links.incoming)), ("triggers", len(links.outgoing)))
         self.show_summary(", ".join(f"{verb} {count:,}" for verb, count in counts if count))
-        for before, after in pairwise(self._stops()):
-            QWidget.setTabOrder(before, after)
 
     def say(self, note: str) -> None:
         self.note.setText(note)
         self._show_lists(shown=False)
         self.show_summary("")
-
-    def _stops(self) -> list[QWidget]:
-        """Rows are made as they are needed, which would put them last in the window's tab order."""
-        return [self.heading, *self.incoming.rows, *self.outgoing.rows, self._to_map]
 
     def _show_lists(self, *, shown: bool) -> None:
         self.note.setVisible(not shown)

@@ -6,11 +6,12 @@ from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt
-from PySide6.QtGui import QHelpEvent, QKeySequence, QMouseEvent, QTextCharFormat, QTextCursor
+from PySide6.QtGui import QHelpEvent, QMouseEvent, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QTextEdit, QToolTip
 
 from studio.activation.links import Mention
 from studio.lore.entry import Entry
+from studio.ui.look.shortcuts import native
 from studio.ui.look.theme import color
 from studio.ui.session import Session
 from studio.ui.widgets.banner import News
@@ -117,7 +118,7 @@ class Underlines(QObject):
             f"A key of “{one_line(entry.label, 60)}”. {mention.obstacle or 'This text can fire it.'}"
             for entry, mention in self._targets(underlines)[:_MOST_LISTED]
         ]
-        keys = QKeySequence(FOLLOW_SHORTCUT).toString(QKeySequence.SequenceFormat.NativeText)
+        keys = native(FOLLOW_SHORTCUT)
         return "\n".join([*lines, f"{keys[:-1]}click or {keys} goes there."]) if lines else ""
 
     def _follow(self, underlines: list[_Underline], point: QPoint) -> None:
