@@ -22,6 +22,21 @@ from tests.project.mishaps import damage, full_disk, read_only
 from tests.world import chat_records, entry, mill_records, write_world_info
 
 LONG = "Flour. " * 2000
+COPY_AND_CLOSE = """
+import sys
+from PySide6.QtWidgets import QApplication
+from studio.ui.launch import launch
+from studio.ui.main_window import MainWindow
+
+def start(window, paths):
+    window.projects.open(paths[0])
+    window.bench.panel.commands.copy()
+    print(QApplication.clipboard().text())
+    window.close()
+
+MainWindow.start = start
+sys.exit(launch(sys.argv[1:]))
+"""
 
 
 def text_in(path, name="Oda"):
@@ -162,6 +177,13 @@ def test_unexpected_errors_make_one_dialog_and_a_log_without_secrets(mill, monke
     for _ in range(5):
         error_log.write("An error. " * 9)
     assert len(list(error_log.log_path().parent.iterdir())) == 3
+
+
+def test_closing_with_entries_on_the_clipboard_is_clean(tmp_path):
+    write_project(tmp_path / "mill.lore", mill_records())
+    command = [sys.executable, "-c", COPY_AND_CLOSE, tmp_path / "mill.lore"]
+    ended = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    assert ended.returncode == 0 and "The wheel turns" in ended.stdout, ended.stderr
 
 
 def test_switching_and_closing_during_background_work_is_clean(tmp_path):

@@ -11,7 +11,7 @@ from studio.project.versions import backups_folder
 from studio.ui.widgets.basics import label
 from studio.ui.widgets.dialogs import Dialog, answer_of
 
-_ADVICE = "The whole project goes back to that moment. As it is now, it is kept as one more backup."
+_ADVICE = "The whole project goes back to that moment. What it holds now is kept as one more backup."
 _NONE_YET = "There are no backups yet. One is made every ten minutes while you write."
 
 

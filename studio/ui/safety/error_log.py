@@ -55,6 +55,8 @@ def write(trace: str) -> None:
 
 
 def _one_trace(error: BaseException) -> str:
-    frames = "".join(traceback.format_tb(error.__traceback__, -_MOST_FRAMES))
+    # Without the lines of carets, which point at nothing in a proportional font.
+    stack = traceback.extract_tb(error.__traceback__, -_MOST_FRAMES)
+    frames = "".join(traceback.format_list([(at.filename, at.lineno or 0, at.name, at.line) for at in stack]))
     name = error.name if isinstance(error, AttributeError | NameError | ImportError) else None
     return f"{frames}{type(error).__qualname__}{f': {name}' if name else ''}"

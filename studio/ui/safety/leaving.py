@@ -8,9 +8,12 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
+from PySide6.QtGui import QGuiApplication
+
 T = TypeVar("T")
 
 _GRACE_SECONDS = 2
+_WITHOUT_SYSTEM_CLIPBOARD = ("minimal", "offscreen", "vnc")
 _writer = ThreadPoolExecutor(1, "writing")
 
 
@@ -22,6 +25,8 @@ async def write_to_the_end(work: Callable[[], T]) -> T:
 def wind_down(loop: asyncio.AbstractEventLoop) -> None:
     """For when the window has closed and the loop has stopped."""
     threading.Thread(target=_end_process, name="leaving", daemon=True).start()
+    if QGuiApplication.platformName() in _WITHOUT_SYSTEM_CLIPBOARD:
+        QGuiApplication.clipboard().clear()  # or Qt frees copied entries after Python has gone, and crashes
     if tasks := asyncio.all_tasks(loop):
         for task in tasks:
             task.cancel()

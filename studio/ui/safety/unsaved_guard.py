@@ -38,7 +38,7 @@ class UnsavedGuard:
             self._waive_for(lambda: projects.open(path))
 
     async def _ask(self, cause: str, resume: Handler) -> None:
-        message = f"{cause} Your latest edits are only in this window. A copy on another disk will hold them."
+        message = f"{cause} Your latest edits are only in this window. A copy saved elsewhere will hold them."
         try:
             answer = await ask_choice(self._window, "Some edits are not saved", message, COPY, RETRY, DISCARD)
         finally:
