@@ -12,6 +12,7 @@ from PySide6.QtGui import QImageReader
 from PySide6.QtWidgets import QApplication
 
 import studio
+from studio.ui.handbook.reader import HandbookReader
 from studio.ui.look.icons import app_icon, icon
 from studio.ui.main_window import MainWindow
 
@@ -64,12 +65,13 @@ async def _look(window: MainWindow) -> dict[str, object]:
         while not bench.engine.replays.overview.turns:
             await asyncio.sleep(0.1)
     turns = len(bench.engine.replays.overview.turns)
-    for workspace in bench.workspaces.values():
-        bench.show_workspace(workspace)
+    for tab in range(bench.tabs.count()):
+        bench.tabs.setCurrentIndex(tab)
         await asyncio.sleep(0.3)
     _import_everything()
     return {
         "turns": turns,
+        "handbook": HandbookReader(window).preview.toPlainText(),
         "has_icons": not any(each.pixmap(32).isNull() for each in (app_icon(), icon("books"))),
         "pictures": [bytes(name.data()).decode() for name in QImageReader.supportedImageFormats()],
         "keyrings": [
