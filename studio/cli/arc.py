@@ -47,10 +47,10 @@ def bake_arc(
     text, notices = read_summary_file(summary)
     request = ArcRequest(
         summary=text,
-        title=title,
-        name=name,
+        title=_as_typed(title),
+        name=_as_typed(name),
         for_character=char_bound,
-        other_names=others,
+        other_names=[_as_typed(each) for each in others],
         languages=[language_code(each) for each in languages],
     )
     report, warnings = (bake_into_project if is_meant_as_project(path) else bake_into_file)(path, request)
@@ -59,3 +59,8 @@ def bake_arc(
         note(f"Warning: {warning}")
     for line in report:
         print(printable(line))
+
+
+def _as_typed(argument: str) -> str:
+    """In an ASCII locale, other letters arrive as escaped bytes."""
+    return argument.encode(errors="surrogateescape").decode(errors="replace")

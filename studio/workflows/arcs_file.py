@@ -5,14 +5,15 @@ import re
 from pathlib import Path
 from typing import Any
 
-from studio.formats import registry, world_info
+from studio.formats import character_book, registry, world_info
 from studio.formats.atomic import write_atomic
 from studio.formats.codec import Unreadable
 from studio.formats.decoding import decode_text
-from studio.formats.dialects import WORLD_INFO
+from studio.formats.dialects import DIALECTS, EXTENSIONS, WORLD_INFO
+from studio.formats.entry_layout import put
 from studio.formats.entry_writer import Target, write_entry
 from studio.formats.files import blaming, file_bytes
-from studio.formats.json_text import Repeating, dump_json, json_part, parse_json
+from studio.formats.json_text import Repeating, dump_json, json_part, object_at, parse_json
 from studio.formats.notes import Notes
 from studio.lore import fields
 from studio.lore.book import Book, Lorebook
@@ -21,6 +22,7 @@ from studio.lore.errors import StudioError
 from studio.lore.field import Field
 from studio.workflows.arcs import ArcRequest, bake, draft_arc, plan_arc, warnings_for
 
+Entries = dict[str, Any] | list[Any]
 _STATE_FIELDS: tuple[Field[Any], ...] = (
     fields.TITLE,
     fields.CONTENT,
@@ -41,14 +43,14 @@ def bake_into_file(path: Path, request: ArcRequest) -> tuple[list[str], list[str
     except StudioError as error:
         raise StudioError(f"{path.name}: {error}") from None
     draft = draft_arc(plan.inputs)
-    baked, entries = bake(plan, draft), document["entries"]
+    baked, is_bare = bake(plan, draft), isinstance(document, list)
+    entries = document if is_bare else document["entries"]
     if plan.state:
-        changed = (each for each in _STATE_FIELDS if baked.state.get(each) != plan.state.get(each))
-        entries[plan.state.map_key] |= {each.world_info: baked.state.get(each) for each in changed}
+        _patch_state(entries, plan.state, baked.state)
     for entry in (baked.log,) if plan.state else (baked.state, baked.log):
-        _append(entries, entry)
+        _append(entries, entry, lorebook)
     warnings = [*map(str, notes.notices()), *warnings_for(plan, draft)]
-    if document.get("originalData"):
+    if not is_bare and document.get("originalData"):
         warnings.append("“originalData”, the copy that SillyTavern puts into exported cards, lacks this arc.")
     backup = path.with_name(f"{path.name}.bak")
     if before is not None:
@@ -58,9 +60,9 @@ def bake_into_file(path: Path, request: ArcRequest) -> tuple[list[str], list[str
     return [*baked.report, last], warnings
 
 
-def _read(data: bytes, path: Path, name: str, notes: Notes) -> tuple[dict[str, Any], Lorebook, int | None]:
+def _read(data: bytes, path: Path, name: str, notes: Notes) -> tuple[Any, Lorebook, int | None]:
     """The JSON, the book in it, and the file's indent."""
-    if not data.strip():
+    if data.strip() in (b"", b"{}"):
         book = Book(name=f"{' '.join(name.split())} Lore")
         return {"entries": {}, "name": book.name}, Lorebook(book), 4
     contents = registry.read_bytes(data, path.name)
@@ -68,25 +70,45 @@ def _read(data: bytes, path: Path, name: str, notes: Notes) -> tuple[dict[str, A
     wrong = Unreadable(
         "this is not a World Info file. Convert it with --to world-info or --to project first."
     )
-    if contents.format != world_info.FORMAT.name and not is_empty:
+    if contents.format not in (world_info.FORMAT.name, character_book.FORMAT.name) and not is_empty:
         raise wrong
     text = json_part(decode_text(data, notes))
     document = parse_json(text, notes)
-    if not isinstance(document, dict) or "entries" not in document:
+    if isinstance(document, dict) and "entries" in document:
+        entries = document["entries"] = document["entries"] or {}
+    elif not isinstance(entries := document, list):
         raise wrong
-    entries = document["entries"] = document["entries"] or {}
     lorebook = contents.lorebooks[0]
-    if not isinstance(entries, dict):
-        raise wrong
-    if isinstance(entries, Repeating) or any(each.map_key not in entries for each in lorebook.entries):
+    if isinstance(entries, Repeating):
         raise Unreadable("two entries stand under one number. Convert it with --to world-info to mend that.")
     indented = re.search(r'[\r\n]([ \t]+)"', text)
     return document, lorebook, len(indented[1].expandtabs(4)) if indented else None
 
 
-def _append(entries: dict[str, Any], entry: Entry) -> None:
-    uid = int(entry.uid)
-    while str(uid) in entries:  # taken by something that is no entry
+def _patch_state(entries: Entries, before: Entry, after: Entry) -> None:
+    items = [
+        each
+        for each in (entries.values() if isinstance(entries, dict) else entries)
+        if isinstance(each, dict)
+    ]
+    item, dialect = items[before.carried["at"]], DIALECTS[before.carried["dialect"]]
+    extensions = object_at(item, EXTENSIONS)
+    for field in _STATE_FIELDS:
+        if after.get(field) != before.get(field):
+            put(item, extensions, dialect.own[field.name], after.get(field))
+    if extensions:
+        item[EXTENSIONS] = extensions
+
+
+def _append(entries: Entries, entry: Entry, lorebook: Lorebook) -> None:
+    """A list's entries are often spelled as a card's, and a new one follows them."""
+    uid, dialect = int(entry.uid), WORLD_INFO
+    if isinstance(entries, list):
+        dialect = DIALECTS[lorebook.entries[-1].carried["dialect"]] if lorebook.entries else dialect
+    while isinstance(entries, dict) and str(uid) in entries:  # taken by something that is no entry
         uid += 1
-    written = write_entry(entry, {"uid": uid}, {}, 0, Target(world_info.FORMAT.name, WORLD_INFO), Notes())
-    entries[str(uid)] = written
+    written = write_entry(entry, {"uid": uid}, {}, 0, Target(world_info.FORMAT.name, dialect), Notes())
+    if isinstance(entries, list):
+        entries.append(written)
+    else:
+        entries[str(uid)] = written

@@ -307,3 +307,30 @@ def test_which_words_are_names(arc, name, text, wanted, unwanted):
     assert wanted <= set(keys)
     assert unwanted.isdisjoint(keys)
     assert f"Its keys: {', '.join(keys)}" in report
+
+
+@pytest.mark.parametrize("is_bare", [False, True])
+@pytest.mark.parametrize("spelled", [{"keys": [], "enabled": False}, {"key": [], "disable": True}])
+def test_entries_in_a_list_stay_a_list_in_their_spelling(arc, cli, spelled, is_bare):
+    held = [
+        {"uid": 4, "comment": title, "content": "Old.", **spelled} for title in ("A", STATE.format("Mara"))
+    ]
+    BOOK.write_text(json.dumps(held if is_bare else {"entries": held}))
+    assert arc().code == 0
+    after = json.loads(BOOK.read_bytes())
+    other, state, log = after if is_bare else after["entries"]
+    assert (other, spelled.keys() <= log.keys()) == (held[0], True)
+    assert "\nOld.\n" in state["content"]
+    assert "already baked" in arc().err
+    cli("convert", BOOK, "map.json", "--to", "world-info")
+    _, state, log = sorted(
+        json.loads(Path("map.json").read_bytes())["entries"].values(),
+        key=lambda each: len(each["comment"] + each["content"]),
+    )
+    assert (state["constant"], state["disable"], state["preventRecursion"]) == (True, False, True)
+    assert (log["position"], log["depth"]) == (4, 4)
+
+
+def test_a_name_typed_in_an_ascii_locale(arc):
+    arc(name="Zoë".encode().decode("ascii", "surrogateescape"))
+    assert entries()["0"]["comment"] == STATE.format("Zoë")
