@@ -68,10 +68,12 @@ async def _look(window: MainWindow) -> dict[str, object]:
     for tab in range(bench.tabs.count()):
         bench.tabs.setCurrentIndex(tab)
         await asyncio.sleep(0.3)
+    handbook = HandbookReader(window)
+    handbook.show()
     _import_everything()
     return {
         "turns": turns,
-        "handbook": HandbookReader(window).preview.toPlainText(),
+        "handbook": handbook.preview.toPlainText(),
         "has_icons": not any(each.pixmap(32).isNull() for each in (app_icon(), icon("books"))),
         "pictures": [bytes(name.data()).decode() for name in QImageReader.supportedImageFormats()],
         "keyrings": [
