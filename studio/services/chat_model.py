@@ -120,6 +120,7 @@ class ChatModel:
                 return read(object_in(text, request.schema["required"]))
             except Malformed as error:
                 if ran_out or isinstance(error, CutOff):
+                    request = request.briefer()
                     reminder = "Your last answer was too long. Be much briefer, with fewer items."
                     cause = "was cut off. Raise the context size, or try a model that says less"
                 else:

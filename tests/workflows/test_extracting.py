@@ -191,3 +191,14 @@ def test_unreadable_settings_mean_no_model(studio_home, stored):
     assert ModelSettings.load() == ModelSettings("http://localhost:1/v1", "m", automatic=True)
     next(studio_home.rglob("model.json")).write_bytes(stored)
     assert ModelSettings.load() == ModelSettings(automatic=False)
+
+
+def test_after_a_cut_off_the_schema_is_tighter(library):
+    with scripted_endpoint(reply('{"summary": "Ada Ada', "length"), reply(answer())) as server:
+        model = ChatModel(ModelSettings(server.address, "tiny"))
+        asyncio.run(extracting.extract_scene(library, library.all(Scene)[0], model))
+    first, second = (
+        body["response_format"]["json_schema"]["schema"]["properties"] for _, _, body in server.requests
+    )
+    assert (first["changes"]["maxItems"], second["changes"]["maxItems"]) == (20, 10)
+    assert ("maxLength" in first["summary"], "maxLength" in second["summary"]) == (False, True)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from studio.lore.record import JsonObject
 
@@ -13,6 +13,7 @@ _GUARD = (
 )
 _RESERVE = 100  # tokens for the chat template and a reminder
 _BYTES_TO_A_TOKEN = 3  # the model's tokenizer is unknown, and most need fewer tokens than this gives
+_FEW_WORDS = ("passage", "entity", "value", "title", "keys")
 _BREAKS = ("\n\n", "\n", ". ", "。", " ")
 
 
@@ -29,6 +30,10 @@ class Request:
             {"role": "system", "content": "\n\n".join(filter(None, (self.task, _GUARD, shape, reminder)))},
             {"role": "user", "content": _quoted(self.material)},
         ]
+
+    def briefer(self) -> "Request":
+        """A model that repeats itself ignores a plea, but its server holds it to the schema."""
+        return replace(self, schema=_bounded(self.schema))
 
     def room(self, context: int) -> int:
         """The tokens that are left for more material."""
@@ -94,6 +99,14 @@ def _quoted(value: object) -> str:
 
 def _utf8(text: str) -> bytes:
     return text.encode(errors="replace")
+
+
+def _bounded(schema: JsonObject, name: str = "") -> JsonObject:
+    if schema["type"] == "object":
+        return record(**{name: _bounded(each, name) for name, each in schema["properties"].items()})
+    if schema["type"] == "array":
+        return listing(_bounded(schema["items"], name), -(-schema["maxItems"] // 2))
+    return {**TEXT, "maxLength": 100 if name in _FEW_WORDS else 400} if schema == TEXT else schema
 
 
 def _shape(schema: JsonObject) -> str:
