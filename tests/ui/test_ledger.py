@@ -169,3 +169,17 @@ def test_a_slip_stays_marked_for_as_long_as_its_value_is_held(studio):
     assert "which Ada holds too" in spoken(view)
     slider.setValue(2)
     assert (spoken(view), view.history.slip.text()) == ("oar (new in this scene)", "")
+
+
+def test_a_young_ledger_opens_the_columns_that_fit_and_adds_to_a_list(studio):
+    studio.open(contents_of(*VOYAGE[:2]).story)
+    studio.bench.session.reveal_requested.emit(studio.library.all(Entity)[0].id)
+    grid = studio.settle().bench.continuity.view("Ledger").grid
+    assert (Category.KNOWLEDGE in grid.folded, Category.EMOTIONAL in grid.folded) == (False, True)
+    assert grid.horizontalScrollBar().maximum() == 0
+    studio.press_button("Record a change…")
+    form = studio.dialog(ChangeForm)
+    studio.choose(form.category, "Possession")
+    form.value.setText("oar")
+    studio.dismiss(form, "Record")
+    studio.wait(lambda: state_in(studio.library)["Ada"]["possession"] == ["brass key", "oar"])

@@ -1,6 +1,7 @@
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QTextCursor
 
-from studio.continuity.records import Scene
+from studio.continuity.records import Memory, Scene, Story
 from studio.ui.continuity.story_commands import ChatScenesDialog
 from tests.ui.driver import CTRL, LEFT
 
@@ -60,3 +61,18 @@ def test_a_chat_is_cut_into_scenes_whose_ends_can_move(studio):
 def test_the_story_menu_fits_a_small_screen_in_one_column(studio):
     menu = studio.open([]).bench.continuity.menu
     assert sum(menu.actionGeometry(each).height() for each in menu.actions()) < 650
+
+
+def test_a_split_says_what_it_moved_and_a_deletion_leaves_the_slider_in_place(studio):
+    scenes = [Scene(story_id="s", place=at, name=name, text="One. Two.") for at, name in enumerate("ABC")]
+    memory = Memory(story_id="s", scene_id=scenes[2].id, text="Two.")
+    studio.open([Story(id="s", name="S"), *scenes, memory]).trigger("Continuity")
+    view, news = studio.bench.continuity.view("Scenes"), []
+    studio.bench.session.news.connect(news.append)
+    view.editor.text.moveCursor(QTextCursor.MoveOperation.Start)
+    view.editor.text.find("Two.")
+    studio.press_button("Split here")
+    assert news[-1].text == "Split “C”. To the second half went 1 memory."
+    view.list.moved.emit(0)
+    studio.press_button("Delete the scene")
+    assert studio.bench.continuity.focus.scene.name == "A"

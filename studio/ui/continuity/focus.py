@@ -71,4 +71,6 @@ class StoryFocus(QObject):
 
     def _note_change(self, change: Change) -> None:
         if change.touches(Story, StoryPart, Embedding, Chat, Message):
+            if self._library.find(Scene, self._scene_id):  # it may have moved
+                self._number = self.number
             self.changed.emit()

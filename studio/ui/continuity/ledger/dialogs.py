@@ -7,7 +7,7 @@ from itertools import islice
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCompleter, QGridLayout, QWidget
 
-from studio.continuity.ledger import Ledger
+from studio.continuity.ledger import LISTS, Ledger
 from studio.continuity.records import Category, Entity, EntityKind, Scene, StateChange, Verb
 from studio.lore.entry import Entry
 from studio.lore.errors import StudioError
@@ -64,6 +64,7 @@ class Form(Dialog):
         except StudioError as error:
             self.complaint.setText(str(error))
             self.complaint.show()
+            self.resize(self.width(), self.heightForWidth(self.width()))  # or the advice is squeezed
         else:
             super().accept()
 
@@ -100,6 +101,8 @@ class ChangeForm(Form):
         for signal in (self.entity.textChanged, self.category.chosen):
             signal.connect(self._follow_cell)
         self._follow_cell()
+        if is_new:
+            self.category.chosen.connect(self._offer_usual_verb)
         controls = (self.scene, self.entity, self.kind, self.category, self.verb, self.value, self.message)
         self.lay_out(
             "Record" if is_new else "Save",
@@ -110,6 +113,11 @@ class ChangeForm(Form):
 
     def _scene(self) -> Scene:
         return self._line.scenes[self.scene.currentIndex()]
+
+    def _offer_usual_verb(self, category: Category) -> None:
+        """Or a new possession would take the place of all the others."""
+        if self.verb.value() != Verb.REMOVE:
+            self.verb.offer(_VERBS.items(), Verb.ADD if category in LISTS else Verb.SET)
 
     def _follow_cell(self) -> None:
         """Only a new entity's kind is chosen here. A value must be spelled as before to be removed."""

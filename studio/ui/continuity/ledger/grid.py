@@ -42,6 +42,7 @@ class LedgerGrid(QTableView):
         self.cells, self.chips = GridModel(self), Chips()
         self.folded: Collection[Category] = ()
         self.sorted_by: Category | None = None
+        self._folds: tuple[Collection[Category], Sequence[Category]] = ((), ())
         self.changed: dict[str, list[Category]] = {}  # by entity: that of each change in the scene
         self._row_timer = delay(self, 0, self._refit_rows)
         self.setAccessibleName("The ledger")
@@ -83,10 +84,10 @@ class LedgerGrid(QTableView):
         for part in (self, self.verticalHeader(), self.horizontalHeader()):
             part.viewport().update()
 
-    def fold(self, categories: Collection[Category]) -> None:
-        if categories != self.folded:
-            self.folded = categories
-            self._fit_columns()
+    def fold(self, chosen: Collection[Category], unused: Sequence[Category]) -> None:
+        """The unused ones stay open as far as there is room."""
+        self._folds = (chosen, unused)
+        self._fit_columns()
 
     def go_to(self, entity_id: str, category: Category) -> None:
         row = next((row for row, each in enumerate(self.cells.entities) if each.id == entity_id), -1)
@@ -136,6 +137,7 @@ class LedgerGrid(QTableView):
         return height
 
     def _fit_columns(self) -> None:
+        self.folded = self._needed_folds()
         shares = {each: _SHARES.get(each, 1) for each in CATEGORIES if each not in self.folded}
         room = self.viewport().width() - _FOLDED * len(self.folded)
         width = max(_NARROWEST, min(room / (sum(shares.values()) or 1), _WIDEST))
@@ -145,6 +147,18 @@ class LedgerGrid(QTableView):
         for at, each in enumerate(wanted):
             self.setColumnWidth(at, each)
         self._row_timer.start()
+
+    def _needed_folds(self) -> set[Category]:
+        chosen, unused = self._folds
+        folded = {*chosen, *unused}
+        least = {each: _NARROWEST * _SHARES.get(each, 1) for each in CATEGORIES}
+        # Not the viewport's width, which changes with the scroll bar and so with the folds.
+        spare = self.maximumViewportSize().width() - self.verticalScrollBar().sizeHint().width()
+        room = spare - sum(_FOLDED if each in folded else least[each] for each in CATEGORIES)
+        for each in unused:
+            if (room := room - least[each] + _FOLDED) >= 0:
+                folded.remove(each)
+        return folded
 
     def _refit_rows(self) -> None:
         if self.cells.ledger:

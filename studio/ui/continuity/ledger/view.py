@@ -160,9 +160,9 @@ class LedgerView(StoryView):
 
     def _show_state(self, ledger: Ledger) -> None:
         entities = self.listing.entities(ledger, self.focus.number)
-        used = ledger.categories or CATEGORIES
+        unused = [each for each in CATEGORIES if each not in (*ledger.categories, *self._chosen_folds)]
         self.grid.sorted_by = self._order if isinstance(self._order, Category) else None
-        self.grid.fold({each for each in CATEGORIES if self._chosen_folds.get(each, each not in used)})
+        self.grid.fold([each for each, is_folded in self._chosen_folds.items() if is_folded], unused)
         self.grid.show_state(ledger, self.focus.number, entities)
         self._show_history()
         self._pages.setCurrentWidget(self._state if entities else self._no_match)

@@ -86,6 +86,7 @@ class EmbeddingBar(QFrame):
 
     def _start(self) -> None:
         if (story := self._focus.story) and not self.is_working:
+            self.setFocus()  # or the button would hand it to the tree's search box as it hides
             self._task = self._session.tasks.start(self._embed(story.id, self._settings))
             self._task.add_done_callback(self._finished)
             self.changed.emit()

@@ -91,7 +91,7 @@ class SceneEditor(QWidget):
         self._body = QStackedWidget()
         self._body.addWidget(self.text)
         self._body.addWidget(self.messages)
-        self.split_button = button("Split here", lambda: self._apply(self._split_edit), "scissors")
+        self.split_button = button("Split here", self._split, "scissors")
         self.split_button.setToolTip(
             "The second scene begins at the cursor, or with the message that you clicked."
         )
@@ -154,6 +154,21 @@ class SceneEditor(QWidget):
                 f"A scene runs forwards, within its chat’s {counted(len(messages), 'message')}."
             )
         return stories.set_range(scene, messages[first - 1], messages[last - 1])
+
+    def _split(self) -> None:
+        """Says where the scene's notes went, since they leave the half that stays in sight."""
+        if (scene := self._focus.scene) is None:
+            return
+        self._focus.go_to(scene)
+        try:
+            edit = self._split_edit(scene)
+        except StudioError as error:
+            self._session.report(str(error))
+            return
+        notes = [each for each in edit.put if isinstance(each, stories.SceneNote)]
+        moved = _tally([each for each in notes if each.scene_id != scene.id])
+        went = f" To the second half went {moved}." if moved else ""
+        self._session.apply_and_offer_undo(edit, f"Split “{scene.name}”.{went}")
 
     def _split_edit(self, scene: Scene) -> Edit:
         if scene.chat_id is None:
