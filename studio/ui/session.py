@@ -1,11 +1,13 @@
 """An open project as the window's parts share it."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
 
 from studio.lore.card import Card
 from studio.lore.chat import Chat
@@ -15,7 +17,10 @@ from studio.project.project import Project
 from studio.project.records import Preference
 from studio.ui.tasks import Tasks
 from studio.ui.widgets.banner import News
+from studio.ui.widgets.busy import busy
 from studio.workflows import simulation
+
+_MANY_RECORDS = 2000  # fewer are written before a notice could be read
 
 
 class Session(QObject):
@@ -31,8 +36,9 @@ class Session(QObject):
     saved_changed = Signal()
     closing = Signal()  # the last chance to `remember`
 
-    def __init__(self, project: Project, parent: QObject) -> None:
+    def __init__(self, project: Project, parent: QWidget) -> None:
         super().__init__(parent)
+        self._window = parent
         self.project = project
         self.library = project.library
         self.tasks = Tasks(self.report)
@@ -45,11 +51,11 @@ class Session(QObject):
 
     def apply(self, edit: Edit, *, undoable: bool = True) -> bool:
         """False if it was refused; the user has then been told. A full disk only delays it."""
-        return self._write(lambda: self.project.apply(edit, undoable=undoable, hold=True)) is not None
+        return self._make(edit, undoable=undoable) is not None
 
     def apply_and_offer_undo(self, edit: Edit, news: str = "") -> bool:
         """Sweeping edits never ask first; they say what they did, with a way back."""
-        change = self._write(lambda: self.project.apply(edit, hold=True))
+        change = self._make(edit, undoable=True)
         if change is None or not change.pairs:
             return change is not None
         steps = self.project.history.done
@@ -68,10 +74,12 @@ class Session(QObject):
         return True
 
     def undo(self) -> Change | None:
-        return self._write(lambda: self.project.undo(hold=True)) if self.project.history.done else None
+        done = self.project.history.done
+        return self._write(self.project.undo, "Undoing", len(done[-1].pairs)) if done else None
 
     def redo(self) -> Change | None:
-        return self._write(lambda: self.project.redo(hold=True)) if self.project.history.undone else None
+        undone = self.project.history.undone
+        return self._write(self.project.redo, "Redoing", len(undone[-1].pairs)) if undone else None
 
     def retry(self) -> bool:
         """Writes the edits that the disk refused. True if none is left."""
@@ -108,15 +116,20 @@ class Session(QObject):
         with suppress(StudioError):
             self.project.apply(edit, undoable=False)
 
-    def _write(self, operation: Callable[[], Change]) -> Change | None:
-        try:
-            change = operation()
-        except StudioError as error:
-            self.report(f"That edit could not be made. {error}")
-            return None
-        if self.is_saved and self.project.unsaved:
-            self.is_saved = False
-            self.saved_changed.emit()
-        if change.pairs:
-            self.changed.emit(change)
-        return change
+    def _make(self, edit: Edit, *, undoable: bool) -> Change | None:
+        operation = partial(self.project.apply, edit, undoable=undoable)
+        return self._write(operation, "Saving", len(edit.put) + len(edit.remove))
+
+    def _write(self, operation: Callable[..., Change], doing: str, size: int) -> Change | None:
+        with busy(self._window, f"{doing} {size:,} changes…") if size >= _MANY_RECORDS else nullcontext():
+            try:
+                change = operation(hold=True)
+            except StudioError as error:
+                self.report(f"That edit could not be made. {error}")
+                return None
+            if self.is_saved and self.project.unsaved:
+                self.is_saved = False
+                self.saved_changed.emit()
+            if change.pairs:
+                self.changed.emit(change)
+            return change

@@ -30,6 +30,7 @@ class StatusLine(QFrame):
         self.message = ElidedLabel(look="muted")
         self.progress = QProgressBar(textVisible=False)
         self.progress.setFixedWidth(120)
+        self.progress.setAccessibleName("Progress")
         self.cancel = link_button("Cancel", engine.vocabulary.cancel_download)
         self.retry = link_button("Try again", engine.vocabulary.retry)
         self.profile = link_button("", edit_profile, "status")
@@ -53,6 +54,7 @@ class StatusLine(QFrame):
             session.saved_changed,
             engine.vocabulary.changed,
             engine.replays.replayed,
+            engine.replays.became_slow,
             engine.tests.changed,
         ):
             signal.connect(self.refresh)
@@ -74,19 +76,21 @@ class StatusLine(QFrame):
         restyle(self.saved, "look", "muted" if self._session.is_saved else "problem")
         self.failing.setText(f"{counted(self._tests.failing, 'test')} failing")
         self.failing.setVisible(bool(self._tests.failing))
-        self._show_download()
+        self._show_work()
 
-    def _show_download(self) -> None:
+    def _show_work(self) -> None:
         download, problem = self._vocabulary.download, self._vocabulary.problem
         # Looking for a better default is nobody's business until something actually arrives.
         is_shown = download is not None and (download.done > 0 or self._vocabulary.name is None)
-        self.message.setText("Downloading a vocabulary" if is_shown else problem)
+        replaying = "Replaying the chat…" * self._replays.is_slow
+        self.message.setText("Downloading a vocabulary" if is_shown else problem or replaying)
         self.message.setToolTip(tooltip(problem))
-        self.progress.setVisible(is_shown)
+        self.progress.setVisible(is_shown or bool(replaying))
         self.cancel.setVisible(is_shown)
         self.retry.setVisible(bool(problem))
         if download is None:
             self._ticker.stop()
+            self.progress.setMaximum(0)
             return
         self._ticker.start()
         self.progress.setMaximum(100 if download.total else 0)

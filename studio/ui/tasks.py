@@ -6,6 +6,7 @@ from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
 
 from studio.lore.errors import StudioError
+from studio.services.progress import Cancelled
 
 T = TypeVar("T")
 
@@ -32,6 +33,8 @@ class Tasks:
     def _finished(self, task: asyncio.Task[object]) -> None:
         self._running.discard(task)
         error = None if task.cancelled() else task.exception()
+        if isinstance(error, Cancelled):  # by the user, who needs no telling
+            return
         if isinstance(error, StudioError):
             self._report(str(error))
         elif error is not None:

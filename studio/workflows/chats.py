@@ -1,14 +1,17 @@
 """Edits to chats and their messages."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 
+from studio.formats.json_text import digest
 from studio.lore.card import Card, Persona
 from studio.lore.chat import Chat, Message, Transcript
 from studio.project.edit import Edit
 from studio.project.library import Library
+from studio.project.records import Preference
 from studio.workflows.wording import counted, unused_name
 
 DEFAULT_USER = "User"
@@ -52,15 +55,47 @@ def as_imported(messages: Sequence[Message]) -> list[Message]:
     return [replace(each, text=_imported_text(each)) for each in messages if not _is_added(each)]
 
 
+def note_deletion(library: Library, message: Message) -> Edit:
+    """Goes with the deletion, so that updating the chat from its file does not bring the message back."""
+    if _is_added(message):
+        return Edit("")
+    name = _deletions_name(message.chat_id)
+    noted = {**library.preference(name, {}), message.id: [_fingerprint(message), message.place]}
+    return Edit("", [Preference(id=name, value=noted)])
+
+
+def without_deleted(
+    library: Library, chat_id: str, new: Sequence[Message]
+) -> tuple[list[Message], list[str]]:
+    """A file's messages, less those that the user deleted from this chat; and a notice that says so."""
+    noted = library.preference(_deletions_name(chat_id), {})
+    deleted = [each for message_id, each in noted.items() if library.record(message_id) is None]
+    if not deleted:
+        return list(new), []
+    left = {each.id: (_fingerprint(each), each) for each in new}
+    present = Counter(map(_fingerprint, as_imported(library.transcript(chat_id).messages)))
+    for mark, place in deleted:
+        # Messages can be alike, and the deleted one may have gone from the file too.
+        alike = sorted((abs(each.place - place), each.id) for own, each in left.values() if own == mark)
+        if len(alike) > present[mark]:
+            del left[alike[0][1]]
+    dropped = len(new) - len(left)
+    notice = f"The chat stays without {counted(dropped, 'message')} that you deleted here."
+    return [each for _, each in left.values()], [notice] * bool(dropped)
+
+
 def keeping_own(old: Sequence[Message], new: Sequence[Message]) -> tuple[list[Message], list[str]]:
-    """`new`, which has the old ids, with the user's own words kept; and notices that say so.
+    """`new`, which has the old ids, with what the user wrote and hid kept; and notices that say so.
 
     Added messages go last, so that the turns before them stay those of the real chat.
     """
     by_id = {each.id: each for each in new}
-    last, reworded = [], 0
+    last, reworded, hidden = [], 0, 0
     for mine in old:
         theirs = by_id.get(mine.id)
+        if theirs and theirs.hidden != mine.hidden and _is_marked_hidden(theirs) == _is_marked_hidden(mine):
+            theirs = by_id[mine.id] = replace(theirs, hidden=mine.hidden)
+            hidden += 1
         if _is_added(mine):
             last.append(mine)
         elif mine.text == _imported_text(mine) or (theirs and theirs.text == mine.text):
@@ -75,6 +110,7 @@ def keeping_own(old: Sequence[Message], new: Sequence[Message]) -> tuple[list[Me
     kept = (
         (len(last), "The chat keeps {} that you wrote here, at its end."),
         (reworded, "The chat keeps your wording of {}. Replays use your version."),
+        (hidden, "The chat keeps {} hidden or shown as you chose here."),
     )
     return (
         [*by_id.values(), *(replace(each, place=start + row) for row, each in enumerate(last))],
@@ -84,6 +120,19 @@ def keeping_own(old: Sequence[Message], new: Sequence[Message]) -> tuple[list[Me
 
 def _is_added(message: Message) -> bool:
     return not message.carried or _PASTED in message.carried
+
+
+def _is_marked_hidden(message: Message) -> bool:
+    """By its file."""
+    return bool(message.carried.get("is_system"))
+
+
+def _deletions_name(chat_id: str) -> str:
+    return f"deleted-messages:{chat_id}"
+
+
+def _fingerprint(message: Message) -> str:
+    return digest([message.name, _imported_text(message)])
 
 
 def _imported_text(message: Message) -> str:

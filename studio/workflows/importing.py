@@ -134,10 +134,13 @@ def _chat_records(
         present = library.transcript(known.id).messages
         earlier = Transcript(known, tuple(chats.as_imported(present)))
         same_people = (known.user_name, known.character_name) == (chat.user_name, chat.character_name)
-        if same_people and known.name == chat.name and (messages := chats.grown_into(earlier, transcript)):
+        if not same_people or known.name != chat.name:
+            continue
+        wanted, left_out = chats.without_deleted(library, known.id, transcript.messages)
+        if messages := chats.grown_into(earlier, Transcript(chat, tuple(wanted))):
             added = counted(len(messages) - len(earlier.messages), "new message")
             messages, kept = chats.keeping_own(present, messages)
-            notices += map(Notice, kept)
+            notices += map(Notice, [*kept, *left_out])
             return f"{added} into the chat “{known.name}”", [replace(known, carried=chat.carried), *messages]
 
     card = next((each for each in library.all(Card) if each.name == chat.character_name), None)

@@ -10,9 +10,9 @@ from studio.lore.book import Book
 from studio.lore.card import Card, Persona, Picture
 from studio.lore.chat import Chat
 from studio.tokens.catalog import load_tokenizer
-from studio.ui.files.folder_import import ProgressDialog
 from studio.ui.handbook.reader import HandbookReader
 from studio.ui.widgets.text import TextBox
+from studio.ui.widgets.waiting import WaitingDialog
 from studio.workflows.exporting import plan_export
 from tests.formats.making import PICTURE, card, card_entry, picture_with, text_chunk
 from tests.ui.driver import CTRL
@@ -178,7 +178,7 @@ def test_a_folder_is_one_undo_step_and_can_be_cancelled(mill, tmp_path):
     mill.tree.lore.modelReset.connect(lambda: resets.append(True))
 
     mill.drop(folder)
-    mill.dismiss(mill.dialog(ProgressDialog), "Cancel")
+    mill.dismiss(mill.dialog(WaitingDialog), "Cancel")
     assert mill.settle().library.everything() == before
     assert "cancelled" in mill.bench.banner.news.text
 

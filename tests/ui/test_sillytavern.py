@@ -11,8 +11,8 @@ from studio.ui.merge.dialog import MergeDialog
 from studio.ui.sillytavern.browser import Browser
 from studio.ui.sillytavern.link_dialog import LinkDialog
 from studio.ui.sillytavern.send_dialog import SendDialog
-from studio.ui.sillytavern.waiting import WaitingDialog
 from studio.ui.widgets.choosers import Chooser
+from studio.ui.widgets.waiting import WaitingDialog
 from tests.tavern import SAID, MemoryKeyring, Server, Tavern, entry, using_keyring
 
 

@@ -10,7 +10,7 @@ from studio.ui.look.theme import DARK, LIGHT, apply_theme, color
 from studio.ui.simulate.profile_dialog import ProfileDialog
 from studio.ui.widgets.dialogs import Dialog
 from studio.ui.widgets.text import TextBox
-from tests.world import entry
+from tests.world import entry, write_chat
 
 
 def marked(studio):
@@ -172,3 +172,24 @@ def test_tervas_counts_are_estimates_whatever_the_tokenizer(studio):
     assert usage.text()[0].isdigit()
     studio.choose(dialog.attributes["host"].control, "terva")
     assert studio.settle() and usage.text().startswith("≈")
+
+
+def test_updating_a_chat_keeps_what_was_hidden_and_deleted_here(mill, tmp_path):
+    def said():
+        return [(each.text, each.hidden) for each in mill.settle().bench.session.stage.messages]
+
+    texts = ["Hello.", "Go on.", "The wheel.", "Go on.", "The weir.", "Thanks."]
+    mill.drop(write_chat(tmp_path / "day.jsonl", *texts))
+    messages, commands = mill.settle().bench.session.stage.messages, mill.bench.simulate.commands
+    commands.toggle_hidden(messages[2])
+    commands.delete_message(messages[3])
+    commands.delete_message(messages[4])
+    mill.trigger("Undo")
+
+    mill.drop(write_chat(tmp_path / "day.jsonl", *texts, "Bye."))
+    kept = ["Hello.", "Go on.", "The wheel.", "The weir.", "Thanks.", "Bye."]
+    assert said() == [(text, text == "The wheel.") for text in kept]
+    assert mill.bench.banner.news.details == [
+        "day.jsonl: The chat keeps 1 message hidden or shown as you chose here.",
+        "day.jsonl: The chat stays without 1 message that you deleted here.",
+    ]

@@ -49,7 +49,7 @@ def all_columns(
             lambda entry: entry.label,
             lambda entry: entry.label.casefold(),
             fields.TITLE,
-            width=220,
+            width=270,
         ),
         _field_column(fields.KEYS),
         _field_column(fields.CONTENT),

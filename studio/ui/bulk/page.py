@@ -46,7 +46,7 @@ class BulkPage(QWidget):
         self.constant = check_box(fields.CONSTANT.label, fields.CONSTANT.help)
         self.keys = KeyChips("Shared keys", "Add a key to all", live=False)
         self.change_bar = ChangeBar(self._change)
-        self.table = EntryTable(session, engine)
+        self.table = EntryTable(session, engine, all_are_open=True)
         self.rules = RulesForm(live=False)
         main = column(
             self.summary,

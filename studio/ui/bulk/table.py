@@ -109,8 +109,9 @@ class EntryGrid(QTableView):
 
 
 class EntryTable(QWidget):
-    def __init__(self, session: Session, engine: Engine) -> None:
+    def __init__(self, session: Session, engine: Engine, *, all_are_open: bool = False) -> None:
         super().__init__()
+        self._all_are_open = all_are_open
         self._session, tokens = session, engine.tokens
         self._columns = all_columns(
             session.library, lambda: tokens.counts, lambda entry: tokens.figure([entry])
@@ -167,5 +168,6 @@ class EntryTable(QWidget):
 
     def _name_button(self) -> None:
         selected = len(self.grid.selected_entries())
+        self.open_button.setVisible(not self._all_are_open or 0 < selected < len(self.rows.entries))
         many = f"Edit {counted(selected or len(self.rows.entries), 'entry', 'entries')} together"
         self.open_button.setText("Open the entry" if (selected or len(self.rows.entries)) == 1 else many)

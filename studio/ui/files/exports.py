@@ -14,6 +14,7 @@ from studio.lore.book import Book
 from studio.lore.card import Card
 from studio.lore.errors import StudioError
 from studio.project.records import FileLink
+from studio.services.progress import Cancelled
 from studio.ui.files.export_dialog import ExportDialog
 from studio.ui.merge.dialog import merge_before_export
 from studio.ui.safety.leaving import write_to_the_end
@@ -21,6 +22,7 @@ from studio.ui.session import Session
 from studio.ui.settings import Settings
 from studio.ui.widgets.banner import News
 from studio.ui.widgets.dialogs import answer_of, ask_choice, ask_folder, ask_save_path, show_error
+from studio.ui.widgets.waiting import watch_if_slow
 from studio.workflows import exporting
 from studio.workflows.digests import ContentDigests
 from studio.workflows.exporting import ExportPlan
@@ -109,8 +111,10 @@ class Exports:
     async def _write_folder(self, plan: ExportPlan) -> None:
         async with self._one_at_a_time:
             try:
-                rendered = await asyncio.to_thread(plan.render)
+                rendered = await self._render(plan)
                 answer = await self._ask_about_folder(plan, rendered)
+            except Cancelled:
+                return
             except StudioError as error:
                 show_error(self._window, "Nothing was exported", str(error))
                 return
@@ -158,14 +162,19 @@ class Exports:
         if answer == SAVE_AS:
             await self._save_as(plan)
 
+    async def _render(self, plan: ExportPlan) -> Rendered:
+        return await watch_if_slow(self._window, f"Preparing {plan.path.name}…", plan.render)
+
     async def _merge(self, plan: ExportPlan) -> None:
         if merged := await merge_before_export(self._window, self._session, plan):
             await self._replace(merged)
 
     async def _replace(self, plan: ExportPlan, rendered: Rendered | None = None) -> None:
         try:
-            rendered = rendered or await asyncio.to_thread(plan.render)
+            rendered = rendered or await self._render(plan)
             link, notices = await write_to_the_end(partial(plan.write, rendered))
+        except Cancelled:
+            return
         except StudioError as error:
             title = "The export did not finish" if plan.format.is_folder else "Nothing was exported"
             show_error(self._window, title, str(error))

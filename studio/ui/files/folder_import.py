@@ -5,51 +5,24 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QDialogButtonBox, QProgressBar, QWidget
+from PySide6.QtWidgets import QWidget
 
 from studio.lore.book import Book
 from studio.lore.card import Card
 from studio.project.edit import Edit
 from studio.ui.session import Session
 from studio.ui.widgets.banner import News
-from studio.ui.widgets.basics import label
-from studio.ui.widgets.dialogs import Dialog, show_details
+from studio.ui.widgets.dialogs import show_details
+from studio.ui.widgets.waiting import WaitingDialog
 from studio.workflows.folder_import import FolderImport
-
-
-class ProgressDialog(Dialog):
-    """Being modal, it also keeps the project still while the import is planned."""
-
-    def __init__(self, parent: QWidget, job: FolderImport) -> None:
-        super().__init__(parent, "Import", 420)
-        self._job = job
-        self.status = label()
-        self.bar = QProgressBar(textVisible=False)
-        self.bar.setAccessibleName("Progress of the import")
-        self.buttons.addButton("Cancel", QDialogButtonBox.ButtonRole.RejectRole).setAutoDefault(False)
-        self.fill(self.status, self.bar)
-        self.rejected.connect(job.cancelled.set)
-        timer = QTimer(self, interval=80)
-        timer.timeout.connect(self._show_progress)
-        timer.start()
-        self._show_progress()
-
-    def _show_progress(self) -> None:
-        done, total = self._job.done, self._job.total
-        self.bar.setRange(0, total)
-        self.bar.setValue(done)
-        if not total:
-            self.status.setText("Looking for files…")
-        else:
-            self.status.setText(f"Read {done:,} of {total:,} files…" if done < total else "Adding them…")
 
 
 async def import_many(
     session: Session, window: QWidget, paths: Sequence[Path], *, even_if_known: bool = False
 ) -> None:
     job = FolderImport(paths, even_if_known)
-    dialog = ProgressDialog(window, job)
+    dialog = WaitingDialog(window, "Import", lambda: _state_of(job))
+    dialog.rejected.connect(job.cancelled.set)
     dialog.present()
     try:
         edit = await asyncio.to_thread(job.run, session.library.everything())
@@ -64,6 +37,12 @@ async def import_many(
                 dialog.accept()
     if is_saved:
         _report(session, window, job, edit)
+
+
+def _state_of(job: FolderImport) -> tuple[str, int, int]:
+    done, total = job.done, job.total
+    sentence = f"Read {done:,} of {total:,} files…" if done < total else "Adding them…"
+    return sentence if total else "Looking for files…", done, total
 
 
 def _report(session: Session, window: QWidget, job: FolderImport, edit: Edit) -> None:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
@@ -18,9 +19,10 @@ from studio.ui.session import Session
 from studio.ui.settings import Settings
 from studio.ui.widgets.banner import News
 from studio.ui.widgets.dialogs import ask_files, ask_folder, show_error
+from studio.ui.widgets.waiting import watch_if_slow
 from studio.workflows import memory_files
 from studio.workflows.folder_import import are_many
-from studio.workflows.importing import earlier_import, plan_import, read_for_import
+from studio.workflows.importing import ReadFile, earlier_import, plan_import, read_for_import
 from studio.workflows.updating import duplicates_in
 from studio.workflows.wording import counted
 
@@ -66,7 +68,9 @@ class Imports:
             await self._import([path], even_if_known=False)
 
     async def _import(self, paths: Sequence[Path], *, even_if_known: bool) -> None:
-        memories, others = await asyncio.to_thread(memory_files.set_apart, paths)
+        memories, others = await watch_if_slow(
+            self._window, _reading(paths), partial(memory_files.set_apart, paths)
+        )
         if others:
             await self._import_lore(others, even_if_known=even_if_known)
         for path in memories:
@@ -77,13 +81,8 @@ class Imports:
         if await asyncio.to_thread(are_many, paths):
             await import_many(session, self._window, paths, even_if_known=even_if_known)
             return
-        summaries, notices, failures, known = [], [], [], []
-        files = []
-        for path in paths:
-            try:
-                files.append(await asyncio.to_thread(read_for_import, path))
-            except StudioError as error:
-                failures.append(str(error))
+        files, failures = await watch_if_slow(self._window, _reading(paths), partial(_read_all, paths))
+        summaries, notices, known = [], [], []
         # Chats go last, so that each finds the card and books that came with it.
         for file in sorted(files, key=lambda file: bool(file.contents.transcripts)):
             if not even_if_known and (subject_id := earlier_import(session.library, file)):
@@ -138,3 +137,18 @@ class Imports:
         if chat:
             self._session.choose(chat_id=chat.id)
             self._session.simulation_requested.emit()
+
+
+def _reading(paths: Sequence[Path]) -> str:
+    return f"Reading {paths[0].name if len(paths) == 1 else counted(len(paths), 'file')}…"
+
+
+def _read_all(paths: Sequence[Path]) -> tuple[list[ReadFile], list[str]]:
+    """Those that can be read, and why the others cannot."""
+    files, failures = [], []
+    for path in paths:
+        try:
+            files.append(read_for_import(path))
+        except StudioError as error:
+            failures.append(str(error))
+    return files, failures

@@ -1,6 +1,7 @@
 """Making, opening and copying projects."""
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,6 +15,7 @@ from studio.project.project import Project
 from studio.ui.settings import Settings
 from studio.ui.tasks import Tasks
 from studio.ui.widgets.banner import News
+from studio.ui.widgets.busy import busy
 from studio.ui.widgets.dialogs import ask_files, ask_save_path, show_error
 from studio.workflows.sample import SAMPLE_NAME, sample_records
 from studio.workflows.wording import unused_name
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
     from studio.ui.main_window import MainWindow
 
 _KIND = "Lore Studio projects"
+_LARGE_BYTES = 3_000_000  # some thousands of entries
 
 
 class Projects:
@@ -83,6 +86,10 @@ class Projects:
     def _switch(self, path: Path, opener: Callable[[Path], Project], failure: str) -> bool:
         if not self._window.guard.may_leave(partial(self._switch, path, opener, failure)):
             return False
+        with busy(self._window, f"Opening {path.name}…") if _is_large(path) else nullcontext():
+            return self._take_up(path, opener, failure)
+
+    def _take_up(self, path: Path, opener: Callable[[Path], Project], failure: str) -> bool:
         try:
             self.current = opener(path)
         except DamagedProjectError as error:
@@ -108,3 +115,10 @@ class Projects:
         for path in await ask_files(self._window, "Open a project", self._settings.last_folder(), filters):
             self._settings.note_folder_of(path)
             self.open(path)
+
+
+def _is_large(path: Path) -> bool:
+    try:
+        return path.stat().st_size > _LARGE_BYTES
+    except OSError:  # opening it will say why
+        return False

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
@@ -14,6 +15,7 @@ from studio.ui.widgets.basics import STRETCH, ElidedLabel, button, label, row, t
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.dialogs import ask_line
 from studio.ui.widgets.empty_state import IconBadge
+from studio.ui.widgets.waiting import watch_if_slow
 from studio.workflows import snapshots
 from studio.workflows.comparing import Comparison, Difference, compare
 from studio.workflows.history import moment
@@ -139,7 +141,8 @@ async def _take(parent: QWidget, session: Session, book_id: str) -> None:
     taken = [each.name for each in snapshots.snapshots_of(session.library, book_id)]
     prompt = "A name for the book as it is now"
     if name := await ask_line(parent, "Take a snapshot", prompt, unused_name("Snapshot", taken)):
-        edit = await asyncio.to_thread(snapshots.snapshot_edit, session.library.lorebook(book_id), name)
+        pack = partial(snapshots.snapshot_edit, session.library.lorebook(book_id), name)
+        edit = await watch_if_slow(parent, "Taking the snapshot…", pack)
         session.apply_and_offer_undo(edit, f"Took the snapshot “{one_line(name, 60)}”.")
 
 

@@ -1,6 +1,6 @@
 """Moving, copying and merging the tree's selection."""
 
-import asyncio
+from functools import partial
 
 from PySide6.QtCore import QObject
 
@@ -12,6 +12,7 @@ from studio.ui.session import Session
 from studio.ui.tree.panel import TreePanel
 from studio.ui.widgets.basics import action
 from studio.ui.widgets.dialogs import answer_of
+from studio.ui.widgets.waiting import watch_if_slow
 from studio.workflows import arranging, destinations
 from studio.workflows.merging import compare_for_joining, merge
 from studio.workflows.wording import counted, one_line
@@ -83,9 +84,8 @@ class MergeCommands(QObject):
             return
         book_id, both = target.spot.book_id, None
         while both is None or both.mine is not library.lorebook(book_id):
-            both = await asyncio.to_thread(
-                compare_for_joining, library.lorebook(book_id), library.lorebook(source.id)
-            )
+            compare = partial(compare_for_joining, library.lorebook(book_id), library.lorebook(source.id))
+            both = await watch_if_slow(self._panel, "Comparing the two books…", compare)
         advice = f"Ticked entries are copied over, with their folders. “{name}” itself stays as it is."
         dialog = MergeDialog(self._panel, f"Merge “{name}” into “{target.name}”", advice, both)
         if await answer_of(dialog):

@@ -1,6 +1,5 @@
 """Asking which differences to merge, and merging a file."""
 
-import asyncio
 from dataclasses import replace
 from enum import Enum, auto
 
@@ -13,6 +12,7 @@ from studio.ui.merge.review import Review
 from studio.ui.session import Session
 from studio.ui.widgets.basics import ElidedLabel, label
 from studio.ui.widgets.dialogs import answer_of
+from studio.ui.widgets.waiting import watch_if_slow
 from studio.workflows.comparing import Comparison
 from studio.workflows.exporting import ExportPlan, plan_export
 from studio.workflows.importing import ReadFile, read_for_import
@@ -53,7 +53,7 @@ async def offer_merge(parent: QWidget, session: Session, file: ReadFile, *, even
     """For an import: lets the user merge the file, if it is another version of a book that is here."""
     if (update := find_update(session.project, file)) is None:
         return Outcome.SEPARATE
-    update, both = await _compared(session, update)
+    update, both = await _compared(parent, session, update)
     book = update.mine.book
     if update.is_known(both) and not even_if_known:
         session.reveal_requested.emit(book.id)
@@ -79,10 +79,10 @@ async def offer_merge(parent: QWidget, session: Session, file: ReadFile, *, even
 
 async def merge_before_export(parent: QWidget, session: Session, plan: ExportPlan) -> ExportPlan | None:
     """Takes in what another program did to the file. Gives the export to go on with, if any."""
-    file = await asyncio.to_thread(read_for_import, plan.path)
+    file = await watch_if_slow(parent, f"Reading {plan.path.name}…", lambda: read_for_import(plan.path))
     if len(file.contents.lorebooks) != 1:
         raise StudioError(f"{plan.path.name}: it no longer holds one lorebook, so there is nothing to merge.")
-    update, both = await _compared(session, update_of(session.project, plan.subject_id, file))
+    update, both = await _compared(parent, session, update_of(session.project, plan.subject_id, file))
     advice = (
         "Tick what you want from the file. The export then replaces it, and what you left unticked is gone."
     )
@@ -94,10 +94,13 @@ async def merge_before_export(parent: QWidget, session: Session, plan: ExportPla
     return replace(merged, export=replace(merged.export, ending=plan.export.ending))
 
 
-async def _compared(session: Session, update: Update) -> tuple[Update, Comparison]:
+async def _compared(parent: QWidget, session: Session, update: Update) -> tuple[Update, Comparison]:
     """Starts over if the book is edited meanwhile."""
     while True:
-        both, book = await asyncio.to_thread(update.compare), update.mine.book
+        book = update.mine.book
+        both = await watch_if_slow(
+            parent, f"Comparing {update.file.path.name} with “{book.name}”…", update.compare
+        )
         if session.library.find(Book, book.id) is None:
             raise StudioError(
                 f"{update.file.path.name}: “{book.name}” was deleted while the two were compared."

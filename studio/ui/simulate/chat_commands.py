@@ -76,7 +76,9 @@ class ChatCommands:
         self._session.apply(Edit(label, [replace(message, hidden=not message.hidden)]))
 
     def delete_message(self, message: Message) -> None:
-        self._session.apply(stories.delete_message(self._session.library, message))
+        library = self._session.library
+        edit = stories.delete_message(library, message).then(chats.note_deletion(library, message))
+        self._session.apply_and_offer_undo(edit, "Deleted the message.")
 
     def _chat(self) -> Chat:
         stage = self._session.stage

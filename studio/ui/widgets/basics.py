@@ -89,6 +89,7 @@ def button(text: str, clicked: Handler | QMenu, icon_name: str = "", *, primary:
         made.setProperty("look", "primary")
     if icon_name:
         made.setIcon(icon(icon_name, "on_accent" if primary else "muted"))
+        made.setIconSize(QSize(22, 16))  # wider than the glyph, since Qt leaves no gap before the text
     if isinstance(clicked, QMenu):
         made.setMenu(clicked)
         made.setProperty("drops", True)

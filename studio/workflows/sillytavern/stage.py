@@ -13,7 +13,7 @@ from studio.services.sillytavern.install import Install
 from studio.services.sillytavern.listing import ChatRef, Group, PersonaRef
 from studio.services.sillytavern.settings import FILE_NAME
 from studio.tokens import catalog
-from studio.workflows.chats import as_imported, keeping_own
+from studio.workflows.chats import as_imported, keeping_own, without_deleted
 from studio.workflows.exporting import card_holding
 from studio.workflows.sillytavern.draft import Draft
 from studio.workflows.sillytavern.fetching import Fetched, Haul
@@ -72,8 +72,9 @@ def take_chat(draft: Draft, haul: Haul, chosen: ChatRef, cards: Sequence[Card], 
         persona_id=persona.id,
     )
     old = library.transcript(chat.id).messages if mine else ()
-    messages, notices = keeping_own(old, _under_old_ids(as_imported(old), theirs.messages, chat.id))
-    draft.notices += notices
+    wanted, left_out = without_deleted(library, chat.id, theirs.messages)
+    messages, notices = keeping_own(old, _under_old_ids(as_imported(old), wanted, chat.id))
+    draft.notices += [*notices, *left_out]
     kept = {each.id for each in messages}
     link = tie(library, chat.id, haul.chat.address, haul.chat.contents.format, "")
     draft.take(Edit("", [chat, *messages, link], [each for each in old if each.id not in kept]))

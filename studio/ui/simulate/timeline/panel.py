@@ -13,6 +13,7 @@ from studio.ui.simulate.timeline.verdict_map import VerdictMap
 from studio.ui.widgets.basics import check_box, column, frame, label, row, tool_button
 
 TURN_MS = 700
+_NO_TURNS = "The timeline will show what fires on each turn."
 
 
 class Timeline(QWidget):
@@ -81,7 +82,9 @@ class Timeline(QWidget):
             cached = f"{figure(max(prefix))} once, or {figure(sum(prefix))} uncached"
             self.total.setText(f"Tail {total} tokens in all  ·  prefix {cached}")
         else:
-            self.total.setText(f"{total} tokens in all")
+            self.total.setText(f"{total} tokens in all" if overview.turns else _NO_TURNS)
+        for each in (self.silent_too, self.fit):
+            each.setEnabled(bool(overview.turns))
         story = self._vocabulary.figure(sum(share.tokens for shares in layers for share in shares))
         self.story_total.setText(f"{story} more from the story")
         self.story_legend.show_tiers([share.layer for share in self._layers.of_turn(0)])

@@ -1,0 +1,44 @@
+"""What the window is like when it opens again."""
+
+import pytest
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QApplication
+
+from tests.ui.driver import CTRL
+
+
+def test_the_zoom_of_text(mill):
+    def size():
+        return mill.page.text.font().pointSizeF()
+
+    mill.click_row("Wheel")
+    usual = size()
+    mill.press(Qt.Key.Key_Equal, CTRL)
+    spot, nothing = QPointF(20, 20), Qt.MouseButton.NoButton
+    notch = QWheelEvent(
+        spot, spot, QPoint(), QPoint(0, 120), nothing, CTRL, Qt.ScrollPhase.NoScrollPhase, False
+    )
+    QApplication.sendEvent(mill.page.preview.viewport(), notch)
+    assert size() == pytest.approx(usual * 1.25)
+
+    mill.restart()
+    assert size() == pytest.approx(usual * 1.25)
+    mill.trigger("Reset the zoom")
+    assert size() == usual
+
+
+def test_the_turn_the_view_and_the_map(studio):
+    studio.simulate("The wheel.", "Yes.", "The weir.", "No.", "The market.")
+    studio.trigger("Previous turn")
+    studio.bench.simulate.view_tabs.setCurrentIndex(1)
+    studio.trigger("Map")
+    studio.settle().bench.map.scope.unlinked.setChecked(False)
+    studio.settle().trigger("Zoom out")
+    outlook = studio.bench.map.canvas.outlook
+    assert outlook
+
+    bench = studio.restart().settle().bench
+    assert bench.map.canvas.outlook == pytest.approx(outlook)
+    assert not bench.map.scope.unlinked.isChecked()
+    assert (bench.engine.replays.turn, bench.simulate.view_tabs.currentIndex()) == (1, 1)
