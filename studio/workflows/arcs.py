@@ -157,10 +157,14 @@ def bake(plan: ArcPlan, draft: ArcDraft, *, switch_on: bool = True) -> Baked:
     report = (
         f"{done} “{state.label}”: {counted(word_count(draft.state), 'word')}.",
         f"Added “{log.label}”: {counted(word_count(draft.log), 'word')}, {counted(len(draft.keys), 'key')}.",
-        f"Its keys: {', '.join(draft.keys)}",
         f"The book now has {counted(len(lorebook.entries) + (1 if plan.state else 2), 'entry')}.",
     )
     return Baked(state, replace(log, carried=arc_mark.carrying(inputs.summary.digests)), report)
+
+
+def full_report(baked: Baked) -> list[str]:
+    """For a front that has not shown the keys."""
+    return [*baked.report, f"The log’s keys: {', '.join(baked.log.get(fields.KEYS))}"]
 
 
 def warnings_for(plan: ArcPlan, draft: ArcDraft) -> list[str]:

@@ -20,7 +20,7 @@ from studio.lore.book import Book, Lorebook
 from studio.lore.entry import Entry
 from studio.lore.errors import StudioError
 from studio.lore.field import Field
-from studio.workflows.arcs import ArcRequest, bake, draft_arc, plan_arc, warnings_for
+from studio.workflows.arcs import ArcRequest, bake, draft_arc, full_report, plan_arc, warnings_for
 
 Entries = dict[str, Any] | list[Any]
 _STATE_FIELDS: tuple[Field[Any], ...] = (
@@ -57,7 +57,7 @@ def bake_into_file(path: Path, request: ArcRequest) -> tuple[list[str], list[str
         write_atomic(backup, before)
     write_atomic(path, dump_json(document, indent=indent))
     last = f"Created {path.name}." if before is None else f"The file as it was is in {backup.name}."
-    return [*baked.report, last], warnings
+    return [*full_report(baked), last], warnings
 
 
 def _read(data: bytes, path: Path, name: str, notes: Notes) -> tuple[Any, Lorebook, int | None]:

@@ -52,7 +52,7 @@ def subjects_of(inputs: ArcInputs) -> list[str]:
     """The people, places and things, the ledger's first. No more than the text has."""
     text = "\n".join(inputs.summary.items).replace("*", "")
     prose = re.sub(r"(?m)^[^.!?:\n]{1,50}: ", "", text)  # a title's capitals prove nothing
-    terms = (_ARTICLE.sub("", each) for each in inputs.terms if len(each.split()) <= 4 and "," not in each)
+    terms = [_ARTICLE.sub("", each) for each in inputs.terms if len(each.split()) <= 4 and "," not in each]
     names, languages = [*_suggested(prose, inputs), *_labels(inputs)], languages_of(text)
     if "de" in languages:  # where every noun has a capital
         names = [name for name in names if " " in name or not re.search(_GERMAN_NOUN + re.escape(name), text)]
@@ -61,6 +61,7 @@ def subjects_of(inputs: ArcInputs) -> list[str]:
             names += _openers(prose)
         whole = _distinct([_in_full(name, text) for name in names if name])
         names = [*whole, *_without_ranks(whole)]
+    names = [name for name in names if not _is_fragment(name, terms, text)]
     found = _distinct([*terms, *names, *_things(text), *_unspaced_names(text)])
     return [each for each in found if is_fit(each, inputs.own_names)][:_MOST_SUBJECTS]
 
@@ -163,6 +164,11 @@ def _in_full(name: str, text: str) -> str:
         if (longer := re.findall(pattern, text)) and len(longer) == text.count(name):
             return str(longer[0])
     return name
+
+
+def _is_fragment(name: str, terms: Sequence[str], text: str) -> bool:
+    """“Veil”, where it is only ever in the ledger’s “Ladle and Veil”."""
+    return any(name in term and name != term and text.count(name) == text.count(term) > 0 for term in terms)
 
 
 def _without_ranks(names: Sequence[str]) -> list[str]:

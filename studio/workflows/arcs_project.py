@@ -18,7 +18,16 @@ from studio.lore.tiers import Tier
 from studio.project.edit import Edit
 from studio.project.library import Library
 from studio.workflows import books, memories
-from studio.workflows.arcs import ArcPlan, ArcRequest, Baked, bake, draft_arc, plan_arc, warnings_for
+from studio.workflows.arcs import (
+    ArcPlan,
+    ArcRequest,
+    Baked,
+    bake,
+    draft_arc,
+    full_report,
+    plan_arc,
+    warnings_for,
+)
 from studio.workflows.exporting import safe_file_stem
 
 
@@ -97,7 +106,7 @@ def bake_into_project(path: Path, request: ArcRequest) -> tuple[list[str], list[
         draft = draft_arc(plan.inputs)
         baked = bake(plan, draft)
         project.apply(edit_for(home, baked))
-    return [*baked.report, *home.report], [*home.warnings, *warnings_for(plan, draft)]
+    return [*full_report(baked), *home.report], [*home.warnings, *warnings_for(plan, draft)]
 
 
 def _book_of(library: Library, owner: Card | Persona) -> Book | None:

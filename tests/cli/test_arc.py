@@ -306,7 +306,7 @@ def test_which_words_are_names(arc, name, text, wanted, unwanted):
     keys = entries()["1"]["key"]
     assert wanted <= set(keys)
     assert unwanted.isdisjoint(keys)
-    assert f"Its keys: {', '.join(keys)}" in report
+    assert f"The log’s keys: {', '.join(keys)}" in report
 
 
 @pytest.mark.parametrize("is_bare", [False, True])

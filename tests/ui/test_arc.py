@@ -121,3 +121,16 @@ def test_a_ticked_arc_is_sent_and_bound_in_sillytavern(studio, tmp_path):
     wanted["power_user"]["persona_descriptions"].setdefault(persona.avatar, {})["lorebook"] = book
     wanted["power_user"]["persona_description_lorebook"] = book  # it is the active one
     assert json.loads(settings.read_bytes()) == wanted
+
+
+def test_the_diff_is_shown_once_there_is_an_earlier_state(studio):
+    studio.open([Persona(name="Mara")])
+    for is_first, text in ((True, summary()), (False, summary(LATER))):
+        dialog = begin(studio)
+        dialog.inputs.summary.show_text(text)
+        dialog.inputs.title.setText("The Flood")
+        assert not dialog.writer.isVisible()
+        step = review(studio, dialog)
+        assert (step.is_new.isVisible(), step.diff.isVisible()) == (is_first, not is_first)
+        studio.press_button("Bake", dialog)
+        finish(studio)

@@ -15,7 +15,7 @@ from studio.ui.engine.engine import Engine
 from studio.ui.history.wide_dialog import WideDialog
 from studio.ui.model.arc_writer import ArcWriter
 from studio.ui.session import Session
-from studio.ui.widgets.basics import STRETCH, check_box, column, label, row
+from studio.ui.widgets.basics import STRETCH, check_box, column, frame, label, row
 from studio.ui.widgets.dialogs import Dialog, answer_of, ask_choice
 from studio.ui.widgets.empty_state import IconBadge
 from studio.workflows.arcs import Baked, bake, draft_arc
@@ -43,7 +43,14 @@ class ArcDialog(WideDialog):
         self._back = self.add_button("Back", lambda: self._go_to(self.inputs), aside=True)
         self._forward = self.add_accept("Review")
         options = row(self.remember, self.send, STRETCH, spacing=20)
-        self.fill(self.heading, self._steps, options, self.message, grow=self._steps)
+        self._writing = frame(row(STRETCH, self.writer.origin, self.writer.restore, self.writer))
+        self.fill(
+            row(self.heading, self._writing, spacing=16, grow=self._writing),
+            self._steps,
+            options,
+            self.message,
+            grow=self._steps,
+        )
         self._go_to(self.inputs)
         self.inputs.said.connect(self._say)
         self.writer.failed.connect(self._say)
@@ -66,6 +73,7 @@ class ArcDialog(WideDialog):
         self._forward.setText("Bake" if is_review else "Review")
         self._back.setVisible(is_review)
         self._forward.setDefault(True)  # the row of buttons forgets it when one is shown
+        self._writing.setVisible(is_review)
         self.send.setVisible(is_review)
         self.remember.setVisible(is_review and self._line is not None)
         self._say("")

@@ -14,6 +14,7 @@ from studio.ui.widgets.basics import (
     check_box,
     column,
     delay,
+    frame,
     label,
     row,
     scrolling,
@@ -33,8 +34,6 @@ _TURNS_NAMED = 12
 
 
 class ReviewStep(QWidget):
-    """Another writer of drafts adds its button to `tools`, reads `plan.inputs`, and calls `show_draft`."""
-
     plan: ArcPlan
 
     def __init__(self, session: Session, engine: Engine) -> None:
@@ -56,7 +55,9 @@ class ReviewStep(QWidget):
         self.switch_on = check_box(
             "The state entry is disabled or keyed: make it always on again", checked=True
         )
-        self.tools = row(STRETCH)
+        self.is_new = label(
+            "The book has no state for this name yet, so all of this is new.", "help", wrap=True
+        )
         self._pause = delay(self, 250, self._refresh)
         self.cells.unsetCursor()
         self._lay_out()
@@ -66,6 +67,8 @@ class ReviewStep(QWidget):
     def show_plan(self, plan: ArcPlan, draft: ArcDraft) -> None:
         self.plan = plan
         self.log_title.setText(f"Arc {plan.inputs.number} — {plan.inputs.title}")
+        self.diff.setVisible(plan.state is not None)
+        self.is_new.setVisible(plan.state is None)
         self.switch_on.setVisible(plan.state_is_off)
         self.show_draft(draft)
 
@@ -84,23 +87,26 @@ class ReviewStep(QWidget):
         self._pause.stop()
 
     def _lay_out(self) -> None:
-        state = column(row(label("Established State", "strong"), STRETCH, self.state_cost))
+        state = column(row(label("Established State", "strong"), STRETCH, self.state_cost), spacing=6)
         state.addWidget(self.state, 1)
         state.addWidget(self.diff, 1)
+        state.addWidget(self.is_new)
         state.addWidget(self.switch_on)
         keys = scrolling(self.keys)
         keys.setFixedHeight(112)
         heading = row(self.log_title, self.log_cost, grow=self.log_title)
-        log = column(heading, self.log, label("Keys", "strong"), keys, self.firing, self.cells, grow=self.log)
+        turns = frame(column(self.firing, self.cells, spacing=2, margins=(8, 4, 8, 5)), "field")
+        log = column(heading, self.log, label("Keys", "strong"), keys, turns, spacing=6, grow=self.log)
         sides = row(spacing=20)
         sides.addLayout(state, 1)
         sides.addLayout(log, 1)
-        self.setLayout(column(self.tools, sides, self.cautions, grow=sides))
+        self.setLayout(column(sides, self.cautions, grow=sides))
 
     def _refresh(self) -> None:
         draft, earlier = self.draft(), self.plan.inputs.earlier_state
-        caption = "What changes in the state" if self.plan.state else "The state is new"
-        self.diff.show_changes([FieldChange(caption, earlier, draft.state, is_prose=True)])
+        self.diff.show_changes(
+            [FieldChange("What changes in the state", earlier, draft.state, is_prose=True)]
+        )
         said = list(cautions(self.plan, draft))
         self.cautions.setText(one_line(" ".join(said), 280))
         self.cautions.setToolTip(tooltip("\n".join(said)))

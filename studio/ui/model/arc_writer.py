@@ -21,8 +21,6 @@ class ArcWriter(AskButton):
         self.button.setToolTip(
             "Sends the summary and the earlier state, and replaces both texts and the keys."
         )
-        for part in (self.origin, self.restore, self):
-            step.tools.addWidget(part)
         self.restore.hide()
 
     @property
@@ -32,7 +30,7 @@ class ArcWriter(AskButton):
 
     def show_origin(self) -> None:
         self._model = self.model  # other inputs have had a draft of their own
-        self.origin.setText(f"Written by {self.model}. Check it against the summary." if self.model else "")
+        self.origin.setText(f"Written by {self.model}" if self.model else "")
         self.restore.setVisible(bool(self.model))
 
     async def _write(self) -> None:
