@@ -7,6 +7,7 @@ from studio.continuity.records import Memory, Mind, MindTurn, Scene
 from studio.formats.tracked_items import merge_into_world
 from studio.ui.continuity.minds.export_dialog import ExportDialog
 from studio.ui.continuity.minds.view import MindsView
+from studio.ui.continuity.workspace import VIEWS
 from studio.ui.simulate.profile_dialog import ProfileDialog
 from studio.workflows import memories, stories
 from tests.layered_story import TEXTS, story_records
@@ -117,3 +118,8 @@ def test_the_first_turn_to_be_picked_is_shown(studio):
     view = studio.bench.continuity.view("Minds")
     view.turns.setCurrentRow(0)
     assert (view.title.text(), studio.bench.continuity.focus.number) == ("Turn 1", 0)
+
+
+def test_no_view_of_a_story_needs_more_height_than_a_small_screen_leaves_it(studio):
+    continuity = studio.open([*chat_records(*TEXTS), *story_records()]).bench.continuity
+    assert max(continuity.view(title).minimumSizeHint().height() for title in VIEWS) < 440
