@@ -87,6 +87,18 @@ def test_tab_goes_down_the_page(mill):
     assert stops_from(mill.settle().page.title, 5) == ["New entry", "On", "Unbind", "Bind to", "Export…"]
 
 
+def test_enter_leads_from_the_title_to_the_text(mill):
+    mill.click_row("Mill")
+    mill.trigger("New entry")
+    for words in ("Sluice", "gate", "", "It sticks."):
+        mill.type(words)
+        mill.press(KEY.Key_Return)
+    assert (mill.entry("Sluice").values["keys"], mill.entry("Sluice").values["content"]) == (
+        ["gate"],
+        "It sticks.\n",
+    )
+
+
 def test_the_table_takes_the_keys_of_the_tree(mill):
     def pick(row):
         point = grid.visualRect(grid.rows.index(row, 0)).center()

@@ -114,7 +114,7 @@ class Imports:
             show_error(self._window, title, "\n\n".join(failures[:8]) + "\n\n…" * (len(failures) > 8))
 
     def _announce(self, summaries: list[str], notices: list[str], known: list[Path]) -> None:
-        sentences = summaries
+        sentences, is_routine = summaries, not notices
         if len(summaries) > _MOST_SUMMARIES:
             sentences, notices = [f"Imported {len(summaries):,} files."], [*summaries, *notices]
         offer = None
@@ -123,7 +123,7 @@ class Imports:
             sentences = [*sentences, f"{subject} already in this project."]
             offer = ("Import again", lambda: self.start(known, even_if_known=True))
         if sentences:
-            self._session.news.emit(News(" ".join(sentences), notices, offer=offer))
+            self._session.news.emit(News(" ".join(sentences), notices, offer=offer, is_routine=is_routine))
 
     def _show(self, edit: Edit) -> None:
         chat, card, book = (

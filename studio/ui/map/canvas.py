@@ -70,7 +70,7 @@ class Canvas(ZoomingView):
             self.setAccessibleDescription(self._describe(node.id))
             at = self.camera.to_screen(node.at)
             if not QRectF(self.rect()).contains(at.real, at.imag):
-                self._pan(self._middle - at)
+                self._pan((self._just_inside(at) if self._is_fitted else self._middle) - at)
         self.update()
 
     def fit(self, area: QRectF | None = None) -> None:
@@ -181,6 +181,13 @@ class Canvas(ZoomingView):
     @property
     def _middle(self) -> complex:
         return complex(self.width(), self.height()) / 2
+
+    def _just_inside(self, point: complex) -> complex:
+        """So that most of a fitted map stays in view."""
+        area = QRectF(self.rect()).adjusted(_PAN_STEP, _PAN_STEP / 2, -_PAN_STEP, -_PAN_STEP / 2)
+        return complex(
+            min(max(point.real, area.left()), area.right()), min(max(point.imag, area.top()), area.bottom())
+        )
 
     def _zoom_for(self, area: QRectF) -> float:
         return min(max(self.width() - 60, 60) / area.width(), max(self.height() - 30, 60) / area.height())

@@ -10,6 +10,7 @@ from studio.checks.problem import Problem
 from studio.checks.rules import RULES
 from studio.continuity.records import Story
 from studio.lore.entry import Entry
+from studio.ui.look.direction import as_sentences
 from studio.ui.look.symbols import SEVERITIES
 from studio.ui.problems.remedies import Remedies
 from studio.ui.session import Session
@@ -62,7 +63,7 @@ class ProblemDetail(QFrame):
         self._badge.show_icon(symbol.icon, symbol.color)
         self.title.setText(RULES[first.rule].title)
         self.rule.setText(f"{symbol.text} · {first.rule}")
-        self.message.setText(line.message)
+        self.message.setText(as_sentences(line.message))
         where = "ledger" if self._session.library.find(Story, first.book_id) else "entry"
         self.open_button.setText(f"Open the {where}" if first.entry_id else "Open the book")
         self.others_button.setVisible(bool(self._others()))

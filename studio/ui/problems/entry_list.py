@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from studio.checks.problem import Problem
 from studio.ui.engine.problems import Problems
+from studio.ui.look.direction import as_sentences
 from studio.ui.look.symbols import SEVERITIES
 from studio.ui.problems.remedies import Remedies
 from studio.ui.session import Session
@@ -66,7 +67,10 @@ class EntryProblems(QFrame):
 
     def _row(self, problem: Problem) -> QWidget:
         symbol = SEVERITIES[problem.severity]
-        badge, text = IconBadge(symbol.icon, 16, symbol.color), label(problem.message, "help", wrap=True)
+        badge, text = (
+            IconBadge(symbol.icon, 16, symbol.color),
+            label(as_sentences(problem.message), "help", wrap=True),
+        )
         badge.setToolTip(symbol.text)
         badge.setAccessibleName(symbol.text)
         fixes = (

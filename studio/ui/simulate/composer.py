@@ -58,6 +58,8 @@ class Composer(QWidget):
             self._note_draft("")
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.FontChange:
+            self._fit_box()
         if key_pressed(event) not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             return False
         if isinstance(event, QKeyEvent) and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:

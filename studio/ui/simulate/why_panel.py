@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from studio.activation.views import Explanation, Outcome
 from studio.lore.entry import Entry
+from studio.ui.look.direction import as_sentences
 from studio.ui.look.symbols import OUTCOMES
 from studio.ui.session import Session
 from studio.ui.widgets.basics import (
@@ -62,8 +63,8 @@ class WhyPanel(QFrame):
         self._badge.show_icon(symbol.icon, symbol.color)
         self.title.setText(one_line(entry.label))
         self.outcome.setText(symbol.text)
-        self.sentence.setText(explanation.sentence if explanation else _NOT_IN_REPLAY)
-        self.notes.setText("\n".join(explanation.notes) if explanation else "")
+        self.sentence.setText(as_sentences(explanation.sentence) if explanation else _NOT_IN_REPLAY)
+        self.notes.setText(as_sentences("\n".join(explanation.notes)) if explanation else "")
         self.notes.setVisible(bool(self.notes.text()))
         clear_layout(self._related)
         for entry_id in explanation.related[:_MOST_RELATED] if explanation else ():

@@ -26,6 +26,7 @@ class News:
     is_error: bool = False
     offer: tuple[str, Handler] | None = None  # a button's text, and what it does
     fleeting: bool = False  # goes by itself, even with an offer
+    is_routine: bool = False  # the details tell what was done, and warn of nothing
 
 
 class Banner(QFrame):
@@ -49,11 +50,13 @@ class Banner(QFrame):
 
     def announce(self, news: News) -> None:
         self.news = news
-        look = "error" if news.is_error else "warning" if news.details else "info"
+        look = "error" if news.is_error else "warning" if news.details and not news.is_routine else "info"
         restyle(self, "look", look)
         self._badge.show_icon(*_SYMBOLS[look])
         self.text.setText(as_sentences(news.text))
-        self.details_button.setText(f"Read {counted(len(news.details), 'notice')}")
+        self.details_button.setText(
+            "Details" if news.is_routine else f"Read {counted(len(news.details), 'notice')}"
+        )
         self.details_button.setVisible(bool(news.details))
         self.offer_button.setText(news.offer[0] if news.offer else "")
         self.offer_button.setVisible(news.offer is not None)

@@ -67,6 +67,7 @@ class KeyChips(QFrame):
     """When live, a key counts from its first letter, so it is saved and simulated as it is typed."""
 
     edited = Signal(object)
+    done = Signal()  # Enter, with nothing typed
 
     def __init__(self, name: str, placeholder: str = "Add a key", *, live: bool = True) -> None:
         super().__init__()
@@ -84,7 +85,7 @@ class KeyChips(QFrame):
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # first, or Qt would pass it on to the box
         self.setFocusProxy(self.box)
         self.box.textEdited.connect(self._typed)
-        self.box.returnPressed.connect(self._finish_typing)
+        self.box.returnPressed.connect(self._enter)
         self.box.installEventFilter(self)
 
     def keys(self) -> list[str]:
@@ -118,6 +119,12 @@ class KeyChips(QFrame):
             self._finish_typing()
         if self.is_live:
             self.edited.emit(self.keys())
+
+    def _enter(self) -> None:
+        is_done = not self.box.text()
+        self._finish_typing()
+        if is_done:
+            self.done.emit()
 
     def _finish_typing(self) -> None:
         if self.box.text() or self._is_unreported:

@@ -30,14 +30,19 @@ class BindingBar(QWidget):
         super().__init__()
         self._session = session
         self._book_id = ""
+        self._shown: object = None
         self._flow = FlowLayout(6)
         self.menu = live_menu(self, self._fill_menu)
         self.setLayout(self._flow)
 
     def show_book(self, book_id: str) -> None:
-        self._book_id = book_id
+        self._book_id, library = book_id, self._session.library
+        bindings = library.bindings(book_id)
+        wanted = [(each, books.owner_of(library, each)) for each in bindings]
+        if wanted == self._shown:  # making the buttons anew would take the focus from them
+            return
+        self._shown = wanted
         clear_layout(self._flow)
-        bindings = self._session.library.bindings(book_id)
         for binding in bindings:
             self._flow.addWidget(self._pill(binding))
         if not bindings:

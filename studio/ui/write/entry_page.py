@@ -3,7 +3,7 @@
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QHideEvent, QResizeEvent
+from PySide6.QtGui import QHideEvent, QResizeEvent, QTextCursor
 
 from studio.checks.rules import RUNAWAY_REGEX
 from studio.lore import fields
@@ -64,6 +64,7 @@ class EntryPage(RecordPage[Entry]):
 
         self.title.textEdited.connect(lambda text: self._set(fields.TITLE, text))
         self.title.returnPressed.connect(self.keys.setFocus)
+        self.keys.done.connect(self._start_on_text)
         self.switch.clicked.connect(lambda on: self._set(fields.DISABLED, not on))
         self.constant.clicked.connect(lambda on: self._set(fields.CONSTANT, on))
         self.keys.edited.connect(lambda keys: self._set(fields.KEYS, keys))
@@ -137,6 +138,10 @@ class EntryPage(RecordPage[Entry]):
     def _set(self, field: Field[Any], value: object) -> None:
         if entry := self.record:
             self.session.apply(set_field([entry], field, value))
+
+    def _start_on_text(self) -> None:
+        self.text.setFocus()
+        self.text.moveCursor(QTextCursor.MoveOperation.End)
 
     def _toggle_preview(self, shown: bool) -> None:
         self.preview.setVisible(shown)

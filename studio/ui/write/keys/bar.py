@@ -8,6 +8,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from studio.activation.views import Explanation
+from studio.ui.look.direction import as_sentences
 from studio.ui.look.icons import icon
 from studio.ui.look.symbols import OUTCOMES
 from studio.ui.widgets.basics import STRETCH, column, frame, label, link_button, menu_text, row, tooltip
@@ -102,5 +103,5 @@ class KeyBar(QWidget):
 
     def _say(self, verdict: str, notes: Sequence[str]) -> None:
         self.verdict.setText(verdict)
-        self.notes.setText(" ".join(notes))
+        self.notes.setText(as_sentences(" ".join(notes)))
         self.notes.setVisible(bool(notes))
