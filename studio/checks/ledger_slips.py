@@ -40,6 +40,7 @@ class _Walk:
         yield from self._dead_acting(scene, changes)
         yield from self._shared_things(scene, held, before)
         yield from self._split_places(scene, changes)
+        yield from self._double_moves(scene, changes)
 
     def _apply(self, scene: Scene, change: StateChange) -> None:
         cell = self._cells[change.entity_id, change.category]
@@ -115,6 +116,17 @@ class _Walk:
             for other in islice(others, 1 if new in places else 0):
                 what = f"is in two places: “{other}” and “{move.value}”. For a move, use set rather than add."
                 yield self._problem(rules.TWO_PLACES, scene, move, what)
+
+    def _double_moves(self, scene: Scene, changes: Sequence[StateChange]) -> Iterator[Problem]:
+        moves: dict[str, list[StateChange]] = defaultdict(list)
+        for each in changes:
+            if each.category == Category.LOCATION and each.verb == Verb.SET and folded(each.value):
+                moves[each.entity_id].append(each)
+        for earlier, last in (own[-2:] for own in moves.values() if len(own) > 1):
+            is_walk = last.message_id and earlier.message_id not in (None, last.message_id)
+            if not is_walk and self._are_apart(folded(earlier.value), folded(last.value)):
+                what = f"is in two places: “{earlier.value}”, then “{last.value}”. Only the last is kept."
+                yield self._problem(rules.TWO_MOVES, scene, last, what)
 
     def _are_apart(self, place: str, other: str) -> bool:
         """Two names of one place are not, nor is a place that the ledger puts inside the other."""

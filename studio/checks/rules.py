@@ -46,6 +46,7 @@ NEVER_HELD = Rule("never-held", _WARNING, "Loses what was not held")
 TWO_HOLDERS = Rule("two-holders", _WARNING, "One object, two holders")
 TWO_PLACES = Rule("two-places", _WARNING, "In two places")
 
+TWO_MOVES = Rule("two-moves", _HINT, "Two places in one scene")
 SHARED_KEY = Rule("shared-key", _HINT, "Shared key", most_listed=25)
 REPEATED_KEY = Rule("repeated-key", _HINT, "Repeated key")
 LIST_AS_KEY = Rule("list-as-key", _HINT, "Several keys in one")

@@ -1,6 +1,10 @@
+from dataclasses import replace
+
 import pytest
 
 from studio.checks.ledger_slips import find_slips
+from studio.continuity.records import StateChange
+from studio.project.edit import Edit
 from tests.continuity.ledgers import ledger_in, library_of
 
 ROWS = "2,Ada,activity,set,rowing"
@@ -19,6 +23,7 @@ SLIPS = [
     ("two-holders", ["1,Ada,possession,add,the sword", "1,Bo,possession,add,the sword"]),
     ("two-holders", ["1,Sword,status,set,keen", "1,Ada,possession,add,sword", "2,Bo,possession,set,sword"]),
     ("two-places", ["1,Ada,location,set,quay", "2,Ada,location,add,reef", "3,Ada,status,set,wet"]),
+    ("two-moves", ["1,Ada,location,set,quay", "1,Ada,location,set,reef"]),
 ]
 SOUND = [
     *(
@@ -44,7 +49,8 @@ SOUND = [
         [f"1,Ada,possession,add,{thing}", f"1,Bo,possession,add,{thing}"]
         for thing in ("sword", "coins", "a key", "3 gold")
     ),
-    ["1,Ada,location,set,quay", "1,Ada,location,set,reef"],
+    ["1,Ada,location,set,quay", "1,Ada,location,set,Quay"],
+    ["1,Ada,location,set,the inn", "1,Ada,location,set,the inn's cellar"],
     ["1,Ada,location,set,quay", "2,Ada,location,add,reef", "2,Ada,location,remove,quay"],
     ["1,Ada,location,set,the inn", "1,Ada,location,add,the inn's cellar"],
     ["1,Inn,location,set,Harbour", "1,Ada,location,set,harbour", "1,Ada,location,add,inn"],
@@ -59,3 +65,10 @@ def test_a_slip_is_reported_once(rule, rows):
 @pytest.mark.parametrize("rows", SOUND)
 def test_a_sound_story_is_left_alone(rows):
     assert find_slips(ledger_in(library_of(*rows))) == []
+
+
+def test_a_walk_that_the_messages_show_is_left_alone():
+    library = library_of("1,Ada,location,set,quay", "1,Ada,location,set,reef")
+    told = [replace(each, message_id=each.value) for each in library.all(StateChange)]
+    library.absorb(library.change_for(Edit("", told)))
+    assert find_slips(ledger_in(library)) == []
