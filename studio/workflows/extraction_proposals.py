@@ -46,8 +46,8 @@ def keep(extraction: Extraction) -> Edit:
     return Edit("keep proposals", [Preference(id=_PROPOSALS + extraction.scene_id, value=asdict(extraction))])
 
 
-def without_repeats(library: Library, scene: Scene, extraction: Extraction) -> Extraction:
-    """Unticks what the user has already, or has had forgotten."""
+def known_already(library: Library, scene: Scene) -> set[tuple[str, ...]]:
+    """The meanings of what the user has, or has had forgotten."""
     ledger = ledger_of(library, scene.story_id)
     replaced = {each.id for each in earlier_extraction(library, scene)}
     memories = (each for each in library.inside(Memory, scene.story_id) if each.id not in replaced)
@@ -58,6 +58,11 @@ def without_repeats(library: Library, scene: Scene, extraction: Extraction) -> E
             known.add(
                 Proposal(Kind.CHANGE, each.value, entity=name, category=each.category, verb=each.verb).meaning
             )
+    return known
+
+
+def without_repeats(library: Library, scene: Scene, extraction: Extraction) -> Extraction:
+    known = known_already(library, scene)
     proposals = (
         replace(each, ticked=each.ticked and each.meaning not in known) for each in extraction.proposals
     )

@@ -85,7 +85,7 @@ def test_from_setting_up_to_one_undo_step(studio, server, keys, studio_home):
     studio.trigger("Review the proposals")
     review = studio.dialog(ReviewDialog)
     assert review.outdated.isVisible()
-    studio.dismiss(review, "Reject this scene’s")
+    studio.dismiss(review, "Reject these")
     assert not proposals.awaiting_review(studio.library, "s")
 
 
@@ -167,3 +167,17 @@ def test_a_minds_form_and_an_arcs_draft_are_filled(studio, server):
     studio.press_button("Bring back the earlier draft", dialog)
     assert dialog.review.draft() == before
     studio.dismiss(dialog, "Cancel")
+
+
+def test_a_repeat_says_why_it_is_unticked_and_a_long_memory_can_be_read(studio, server):
+    server.script.append(reply(answer(memories=[memory(), memory("Ada keeps the key dry. " * 6)])))
+    studio.open([*mill_records(), *STORY, Memory(story_id="s", text="Bram trusts Ada.")])
+    studio.trigger("Extract this scene")
+    studio.settle().wait(strip(studio).review.isVisible)
+    studio.trigger("Review the proposals")
+    review = studio.dialog(ReviewDialog)
+    _, repeat, long, _ = review.rows
+    assert (repeat.tick.isChecked(), long.tick.isChecked()) == (False, True)
+    assert repeat.note.text().startswith("You have this already")
+    assert (long.text.horizontalScrollBar().maximum(), long.text.verticalScrollBar().maximum()) == (0, 0)
+    studio.dismiss(review, "Close")

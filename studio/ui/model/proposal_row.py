@@ -23,13 +23,13 @@ class ProposalRow(QWidget):
         self.note = ElidedLabel(note, "needs" if is_warning else "help")
         self.note.setToolTip(tooltip(note))
         self.text: LineBox | TextBox
-        if proposal.kind is Kind.SUMMARY:
-            self.text = TextBox("Summary", own_undo=True)
-            self.text.setFixedHeight(self.text.fontMetrics().lineSpacing() * 3 + 22)
-            fields = []
+        if proposal.kind is Kind.CHANGE:
+            self.text, fields = LineBox("Value", "nothing"), self._change_fields()
         else:
-            self.text = LineBox("Value", "nothing") if proposal.kind is Kind.CHANGE else LineBox("Memory")
-            fields = self._change_fields() if proposal.kind is Kind.CHANGE else self._memory_fields()
+            is_memory = proposal.kind is Kind.MEMORY
+            self.text = TextBox(proposal.kind.capitalize(), own_undo=True)
+            self.text.setFixedHeight(self.text.fontMetrics().lineSpacing() * (2 if is_memory else 4) + 22)
+            fields = self._memory_fields() if is_memory else []
         self.text.show_text(proposal.text)
         self.tick.setFixedWidth(22)
         top = row(self.tick, *fields, self.text, spacing=6, grow=self.text)

@@ -41,7 +41,7 @@ class ReviewDialog(WideDialog):
         self._area = scrolling(QWidget())
         self.accept_rest = self.add_button("Accept all scenes", self._start_accepting_all, aside=True)
         self.accept_rest.setToolTip("What is ticked in each, except where the text has changed since.")
-        self.add_button("Reject this scene’s", self._reject_scene)
+        self.add_button("Reject these", self._reject_scene)
         self.add_accept("Accept the ticked", cancel=False)
         self.add_close()
         page = column(
@@ -146,7 +146,8 @@ class ReviewDialog(WideDialog):
 
     def _show_rows(self, scene: Scene, shown: Extraction) -> None:
         text = self._library.storyline(scene.story_id).text(scene)
-        self.rows = [_row(each, scene, text) for each in shown.proposals]
+        known = proposals.known_already(self._library, scene)
+        self.rows = [_row(each, scene, text, is_known=each.meaning in known) for each in shown.proposals]
         page = column(margins=(0, 4, 10, 4))
         for kind, group in groupby(zip(shown.proposals, self.rows, strict=True), lambda pair: pair[0].kind):
             page.addWidget(label(_HEADINGS[kind], "strong"))
@@ -158,11 +159,13 @@ class ReviewDialog(WideDialog):
         self._area.setWidget(frame(column(page, STRETCH)))
 
 
-def _row(proposal: Proposal, scene: Scene, text: str) -> ProposalRow:
+def _row(proposal: Proposal, scene: Scene, text: str, *, is_known: bool) -> ProposalRow:
     if proposal.kind is Kind.SUMMARY and proposals.has_own_summary(scene):
         return ProposalRow(proposal, f"If ticked, it replaces your own: “{scene.summary}”", is_warning=True)
     if proposal.kind is Kind.SUMMARY:
         return ProposalRow(proposal, "It rests on the whole scene.", is_warning=False)
+    if is_known:
+        return ProposalRow(proposal, f"You have this already. “{proposal.passage}”", is_warning=False)
     if located(proposal.passage, text):
         return ProposalRow(proposal, f"“{proposal.passage}”", is_warning=False)
     note = f"Not in the scene: “{proposal.passage}”" if proposal.passage else "It quotes no passage."
