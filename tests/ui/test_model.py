@@ -179,5 +179,6 @@ def test_a_repeat_says_why_it_is_unticked_and_a_long_memory_can_be_read(studio, 
     _, repeat, long, _ = review.rows
     assert (repeat.tick.isChecked(), long.tick.isChecked()) == (False, True)
     assert repeat.note.text().startswith("You have this already")
+    studio.wait(lambda: long.text.height() > repeat.text.height())
     assert (long.text.horizontalScrollBar().maximum(), long.text.verticalScrollBar().maximum()) == (0, 0)
     studio.dismiss(review, "Close")

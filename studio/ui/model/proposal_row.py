@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from studio.continuity.extraction.scene import Kind, Proposal
@@ -12,6 +14,26 @@ from studio.ui.widgets.basics import ElidedLabel, check_box, column, row, toolti
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.text import LineBox, TextBox
 from studio.workflows.wording import one_line
+
+_MOST_LINES, _MARGINS = 8, 22
+
+
+class _FittedBox(TextBox):
+    """As tall as its text, so that nothing is accepted unread."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name, own_undo=True)
+        self.edited.connect(self._fit)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
+    def _fit(self) -> None:
+        metrics, width = self.fontMetrics(), self.width() - _MARGINS - 8
+        text = metrics.boundingRect(0, 0, width, 0, Qt.TextFlag.TextWordWrap, self.text() or " ")
+        lines = min(round(text.height() / metrics.lineSpacing()), _MOST_LINES)
+        self.setFixedHeight((metrics.lineSpacing() + 1) * lines + _MARGINS)
 
 
 class ProposalRow(QWidget):
@@ -26,10 +48,8 @@ class ProposalRow(QWidget):
         if proposal.kind is Kind.CHANGE:
             self.text, fields = LineBox("Value", "nothing"), self._change_fields()
         else:
-            is_memory = proposal.kind is Kind.MEMORY
-            self.text = TextBox(proposal.kind.capitalize(), own_undo=True)
-            self.text.setFixedHeight(self.text.fontMetrics().lineSpacing() * (2 if is_memory else 4) + 22)
-            fields = self._memory_fields() if is_memory else []
+            self.text = _FittedBox(proposal.kind.capitalize())
+            fields = self._memory_fields() if proposal.kind is Kind.MEMORY else []
         self.text.show_text(proposal.text)
         self.tick.setFixedWidth(22)
         top = row(self.tick, *fields, self.text, spacing=6, grow=self.text)
