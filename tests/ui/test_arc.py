@@ -132,5 +132,6 @@ def test_the_diff_is_shown_once_there_is_an_earlier_state(studio):
         assert not dialog.writer.isVisible()
         step = review(studio, dialog)
         assert (step.is_new.isVisible(), step.diff.isVisible()) == (is_first, not is_first)
+        assert [each in step.diff.toPlainText() for each in ("scar", "sworn")] == [is_first, not is_first]
         studio.press_button("Bake", dialog)
         finish(studio)

@@ -104,9 +104,8 @@ class ReviewStep(QWidget):
 
     def _refresh(self) -> None:
         draft, earlier = self.draft(), self.plan.inputs.earlier_state
-        self.diff.show_changes(
-            [FieldChange("What changes in the state", earlier, draft.state, is_prose=True)]
-        )
+        before, after = _lines_not_in(earlier, draft.state), _lines_not_in(draft.state, earlier)
+        self.diff.show_changes([FieldChange("The lines that change", before, after, is_prose=True)])
         said = list(cautions(self.plan, draft))
         self.cautions.setText(one_line(" ".join(said), 280))
         self.cautions.setToolTip(tooltip("\n".join(said)))
@@ -150,6 +149,11 @@ class ReviewStep(QWidget):
         self.cells.outcomes = outcomes
         self.cells.setVisible(bool(outcomes))
         self.cells.update()
+
+
+def _lines_not_in(text: str, other: str) -> str:
+    kept = set(other.splitlines())
+    return "\n".join(line for line in text.splitlines() if line not in kept)
 
 
 def _firing(chat_name: str, outcomes: bytes) -> str:
