@@ -122,3 +122,12 @@ def test_nested_bullets_belong_to_their_event():
         "Oda came. She ate.",
         "Pim left.",
     ]
+
+
+@pytest.mark.parametrize(("heading", "bullet"), [("{}:\n", ""), ("1. {}\n", "1. "), ("**{}**\n", "")])
+@pytest.mark.parametrize("last", ["Plot Events", "Character State"])
+def test_an_item_with_a_headings_word_stays_an_item(heading, bullet, last):
+    parts = {"Setting": ["A mill."], "Plot Events": ["It burned."], "Character State": ["Sad."]}
+    parts[last] = ["The world ends", "Oda opens the door", "**Open wound:** her arm."]
+    read = read_summary(summary(parts, heading, bullet))
+    assert read.sections == parts | {"World Facts": [], "Open Threads": []}

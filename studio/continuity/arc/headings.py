@@ -113,14 +113,22 @@ def find_headings(lines: Sequence[str]) -> dict[int, Heading]:
 
 
 def _with_stems(chosen: dict[_Label, Section], alike: Sequence[_Label]) -> dict[_Label, Section]:
-    """Stray words prove nothing, so it takes three headings in all."""
+    """“Open door” may be an event. It must surely be a heading, or complete the five in their order."""
     more = dict(chosen)
-    stand_alone = bool(chosen) and not any(each.rest for each in chosen)
-    for each in sorted(alike, key=lambda each: (bool(each.rest), len(_stems(each)))):
+    is_exact = sum(each.words.replace(" ", "") in _EXACT for each in chosen) > 2
+    for each in sorted(alike, key=lambda each: (not _is_sure(each), bool(each.rest), len(_stems(each)))):
         free = [section for section in _stems(each) if section not in more.values()]
-        if free and each not in more and not (stand_alone and each.rest):
+        is_doubtful = is_exact and not _is_sure(each) and (each.rest or each.style in ("", "1", "-"))
+        if free and each not in more and not is_doubtful:
             more[each] = free[0]
-    return more if len(more) > 2 else chosen
+    if [more[each] for each in sorted(more, key=lambda each: each.row)] == list(Section):
+        return more
+    sure = {each: section for each, section in more.items() if each in chosen or _is_sure(each)}
+    return sure if len(sure) > 2 else chosen
+
+
+def _is_sure(label: _Label) -> bool:
+    return label.style.startswith("#") or label.words.replace(" ", "").startswith(tuple(_EXACT))
 
 
 def _by_order(known: dict[int, Heading], short: Sequence[_Label], lines: Sequence[str]) -> dict[int, Heading]:
@@ -147,8 +155,10 @@ def _synonym(label: _Label) -> Section | None:
     for section, pattern in _SYNONYMS.items():
         if re.fullmatch(pattern, label.words):
             return section
+    if label.is_sentence or not 5 < len(label.words) < 20:
+        return None
     near = get_close_matches(label.words.replace(" ", ""), _EXACT, 1, 0.88)
-    return _EXACT[near[0]] if near and not label.is_sentence else None
+    return _EXACT[near[0]] if near else None
 
 
 def _stems(label: _Label) -> list[Section]:

@@ -17,13 +17,15 @@ _TAGS = [
     for pattern, markdown in (
         (r"<h[1-6]>", "\n## "),
         (r"<li>", "\n- "),
-        (r"</?(?:b|strong)>(?=[^\n]*</(?:b|strong)>)|</(?:b|strong)>|\[/?b\]", "**"),
+        (r"[<\[](b|strong)[>\]]([^<\[\n]*)[<\[]/\1[>\]]", r"**\2**"),
         (r"</h[1-6]>|</li>|</?(?:p|ul|ol|summary)>|<br ?/?>", "\n"),
         (r"</(?:setting|plot.?events|character.?state|world.?facts|open.?threads)>", "\n"),
     )
 ]
 _NAMES = "|".join(Section)
-_RUN_IN = re.compile(rf"(?<=[^\W\d][.!?;])[ \t]+(?=(?:\d[.)] )?[*\[]{{0,2}}(?i:{_NAMES})[*\]]{{0,2}}:)")
+_RUN_IN = re.compile(
+    rf"(?:(?<=[^\W\d][.!?;])|(?<=\S) [|/])[ \t]+(?=(?:\d[.)] )?[*\[]{{0,2}}(?i:{_NAMES})[*\]]{{0,2}}:)"
+)
 _TABLE_RULE = re.compile(r"\s*\|[\s|:]*-[\s|:-]*")
 _SIGN_OFF = re.compile(r"\W*(?:let me know if|would you like me to|i hope this)\b", re.IGNORECASE)
 

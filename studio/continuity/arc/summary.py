@@ -140,7 +140,8 @@ def _joined(lines: Sequence[str]) -> list[tuple[int, str]]:
             continue
         depth = len(line) - len(line.lstrip()) if bullet else -1
         if items and 0 <= items[-1][0] < depth - 1 and not _SUBHEADING.fullmatch(parent := items[-1][1]):
-            items[-1] = (items[-1][0], f"{parent}{'' if _ENDED.search(parent) else ';'} {text}")
+            mark = "" if _ENDED.search(parent) else ";" if ":" in parent else ":"
+            items[-1] = (items[-1][0], f"{parent}{mark} {text}")
         elif above and not bullet and _runs_on(above, line, is_in_list=items[-1][0] >= 0):
             items[-1] = (items[-1][0], f"{items[-1][1]} {text}")
         else:
