@@ -54,7 +54,7 @@ class StatusLine(QFrame):
             session.saved_changed,
             engine.vocabulary.changed,
             engine.replays.replayed,
-            engine.replays.became_slow,
+            engine.replays.patience.ran_out,
             engine.tests.changed,
         ):
             signal.connect(self.refresh)
@@ -82,7 +82,7 @@ class StatusLine(QFrame):
         download, problem = self._vocabulary.download, self._vocabulary.problem
         # Looking for a better default is nobody's business until something actually arrives.
         is_shown = download is not None and (download.done > 0 or self._vocabulary.name is None)
-        replaying = "Replaying the chat…" * self._replays.is_slow
+        replaying = "Replaying the chat…" * self._replays.patience.is_out
         self.message.setText("Downloading a vocabulary" if is_shown else problem or replaying)
         self.message.setToolTip(tooltip(problem))
         self.progress.setVisible(is_shown or bool(replaying))

@@ -40,12 +40,16 @@ def test_a_sweeping_edit_says_so_while_it_is_written(mill, monkeypatch):
     assert (notices(), QApplication.overrideCursor()) == ([], None)
 
 
-def test_a_slow_replay_shows_in_the_status_line(mill):
+def test_a_slow_replay_and_a_slow_check_say_so(mill):
+    mill.trigger("Problems")
+    mill.wait(lambda: mill.bench.engine.problems.is_current)
     released, status = threading.Event(), mill.bench.status
     mill.bench.engine.background.post(lambda _: released.wait(30))
     mill.click_row("Weir")
     mill.trigger("Switch off")
     mill.wait(status.progress.isVisible)
     assert status.message.text() == "Replaying the chat…"
+    mill.wait(lambda: mill.bench.problems.summary.text() == "Checking…")
     released.set()
     assert not mill.settle().bench.status.progress.isVisible()
+    mill.wait(lambda: mill.bench.problems.summary.text() != "Checking…")

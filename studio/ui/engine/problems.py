@@ -20,6 +20,7 @@ from studio.lore.tiers import Binding
 from studio.project.edit import Change
 from studio.project.records import Silence
 from studio.ui.engine.background import Background
+from studio.ui.engine.patience import Patience
 from studio.ui.engine.vocabulary import Vocabulary
 from studio.ui.session import Session
 from studio.ui.widgets.basics import delay
@@ -40,6 +41,7 @@ class Problems(QObject):
         self.worst_inside: Mapping[str, Severity] = {}  # by the id of a book or folder
         self.has_run = False
         self.failure = ""
+        self.patience = Patience(self)
         self._session, self._background, self._vocabulary = session, background, vocabulary
         self._found: Sequence[Problem] = ()
         self._in_lore: list[Problem] | None = None  # kept while only stories change
@@ -74,6 +76,7 @@ class Problems(QObject):
 
     def stop(self) -> None:
         self._timer.stop()
+        self.patience.end()
 
     def _note_change(self, change: Change) -> None:
         if (draft := _blank_entry_made_by(change)) is not None:
@@ -98,6 +101,7 @@ class Problems(QObject):
         self._timer.start(_PAUSE_MS)
 
     async def _check(self, job: int) -> None:
+        self.patience.begin()
         library = self._session.library
         request = checking.check_request(library, self._session.stage, self._vocabulary.name or "estimate")
         found, failure = self._in_lore, ""
@@ -119,6 +123,7 @@ class Problems(QObject):
             if silences != checking.silences(library):
                 findings = gather(found or (), checking.silences(library))
             self._found, self.failure, self._shown, self.has_run = found or (), failure, job, True
+            self.patience.end()
             self._show(findings)
 
 

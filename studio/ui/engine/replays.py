@@ -10,13 +10,14 @@ from studio.lore.errors import StudioError
 from studio.project.edit import Change
 from studio.project.records import Expectation, FileLink, Silence, Snapshot
 from studio.ui.engine.background import Background
+from studio.ui.engine.patience import Patience
 from studio.ui.engine.vocabulary import Vocabulary
 from studio.ui.session import Session
 from studio.ui.widgets.basics import delay
 from studio.workflows.simulation import request_for
 from studio.workflows.worker.client import Cancelled
 
-_PAUSE_MS, _SLOW_MS = 10, 500
+_PAUSE_MS = 10
 _NEWEST = 10**9
 _PLACE = "last-turn"
 NO_REPLAY = Overview(turns=(), entry_ids=(), grid=b"", key_problems={})
@@ -26,7 +27,6 @@ class Replays(QObject):
     replayed = Signal()
     turn_changed = Signal()  # `turn` has moved; its detail follows
     detail_changed = Signal()
-    became_slow = Signal()
 
     def __init__(self, session: Session, background: Background, vocabulary: Vocabulary) -> None:
         super().__init__(session)
@@ -44,7 +44,7 @@ class Replays(QObject):
         # To return to after a spell without turns, as during a download.
         self._kept_turn: int = last_place.get("turn", _NEWEST)
         self._timer = delay(self, _PAUSE_MS, lambda: session.tasks.start(self._replay(self._wanted)))
-        self._patience = delay(self, _SLOW_MS, self.became_slow.emit)
+        self.patience = Patience(self)
         session.changed.connect(self._note_change)
         session.setup_changed.connect(self.rerun)
         session.closing.connect(self._remember_turn)
@@ -55,20 +55,15 @@ class Replays(QObject):
     def is_current(self) -> bool:
         return self._shown == self._wanted
 
-    @property
-    def is_slow(self) -> bool:
-        return not (self.is_current or self._patience.isActive())
-
     def rerun(self) -> None:
-        if not self.is_slow:  # steady typing is no reason to say so
-            self._patience.start()
+        self.patience.begin()
         self._wanted += 1
         self._background.interrupt()
         self._timer.start()
 
     def stop(self) -> None:
         self._timer.stop()
-        self._patience.stop()
+        self.patience.end()
 
     def follow_newest(self) -> None:
         """Goes to the last turn once the next replay is in."""
@@ -142,7 +137,7 @@ class Replays(QObject):
             self.rows = {entry_id: row for row, entry_id in enumerate(overview.entry_ids)}
         self.overview, self.problem, self.turn = overview, problem, turn
         self._shown, self._chat_id, self._next_turn = self._wanted, chat_id, None
-        self._patience.stop()
+        self.patience.end()
         self.replayed.emit()
         if moved:
             self.turn_changed.emit()

@@ -68,7 +68,9 @@ class Projects:
         suggestion = self._settings.last_folder() / f"{project.path.stem} copy{PROJECT_ENDING}"
         if path := await ask_save_path(self._window, "Save a copy", suggestion, _KIND):
             self._settings.note_folder_of(path)
-            if not project.save_copy(path) and (bench := self._window.bench):
+            with busy(self._window, f"Saving {path.name}…") if _is_large(project.path) else nullcontext():
+                has_history = project.save_copy(path)
+            if not has_history and (bench := self._window.bench):
                 bench.session.news.emit(News(f"Saved {path.name}, without the history, which is unreadable."))
         return path
 

@@ -71,6 +71,7 @@ class SnapshotsDialog(WideDialog):
         self.baseline.chosen.connect(self._reload)
         self.review.ticks_changed.connect(self._update_buttons)
         self.finished.connect(self._stop)
+        self.review.setFocus()
         self._reload()
 
     def _chosen(self, chooser: Chooser) -> Snapshot | None:

@@ -32,6 +32,7 @@ class ProblemsWorkspace(QWidget):
         self.remedies = Remedies(session, engine.problems)
         self._is_built = False
         engine.problems.changed.connect(self._note_findings)
+        engine.problems.patience.ran_out.connect(self._note_findings)
 
     def showEvent(self, event: QShowEvent) -> None:
         if not self._is_built:
@@ -100,9 +101,9 @@ class ProblemsWorkspace(QWidget):
         self.silenced_switch.setVisible(bool(findings.silenced))
         lines = findings.silenced if self.silenced_switch.isChecked() else findings.lines
         profile = self._session.stage.profile
-        self.summary.setText(
-            checking.summary_of(findings) if problems.has_run and not problems.failure else ""
-        )
+        is_checking = problems.patience.is_out or not problems.has_run
+        summary = "" if problems.failure else checking.summary_of(findings)
+        self.summary.setText("Checking…" if is_checking else summary)
         self.basis.setText(f"Every book, by {profile.host.label}’s rules and the profile “{profile.name}”")
         place = self.table.currentIndex().row()
         self.table.show_items(lines)
@@ -112,7 +113,7 @@ class ProblemsWorkspace(QWidget):
         self._show_detail()
         if problems.failure:
             self.empty.say("warning-octagon", "The check did not finish", problems.failure)
-        elif not problems.has_run:
+        elif is_checking:
             self.empty.say("hourglass", "Checking…", "You can go on writing meanwhile.")
         else:
             self.empty.say("check-circle", "Nothing to mend", "Your lore is checked again as you write.")

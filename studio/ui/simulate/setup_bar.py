@@ -157,5 +157,6 @@ class SetupBar(QFrame):
 
 
 def _captioned(caption: str, control: QWidget, *extras: QWidget) -> QLayout:
-    control.setFixedHeight(control.fontMetrics().height() + 13)
+    for each in (control, *extras):
+        each.setFixedHeight(control.fontMetrics().height() + 13)
     return column(label(caption, "caption"), row(control, *extras, spacing=2), spacing=2)

@@ -5,16 +5,30 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import shiboken6
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QLayout, QPushButton, QWidget
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QLayout,
+    QPushButton,
+    QToolButton,
+    QTreeView,
+    QWidget,
+)
 
 from studio.ui.look.direction import as_sentences
+from studio.ui.look.icons import icon
 from studio.ui.widgets.basics import STRETCH, Part, column, label, row
 from studio.ui.widgets.empty_state import IconBadge
 from studio.ui.widgets.tab_order import follow_layouts
 from studio.ui.widgets.text import LineBox, TextBox
 
 _ROLE = QDialogButtonBox.ButtonRole
+_FILE_DIALOG_ICONS = {
+    "backButton": "arrow-left", "forwardButton": "arrow-right", "toParentButton": "arrow-up",
+    "newFolderButton": "folder-simple-plus", "listModeButton": "squares-four", "detailModeButton": "list",
+}  # fmt: skip
 
 
 class Dialog(QDialog):
@@ -134,20 +148,33 @@ async def ask_text(parent: QWidget, title: str, prompt: str, accept: str, text: 
 async def ask_files(
     parent: QWidget, title: str, folder: Path, filters: str, *, many: bool = False
 ) -> list[Path]:
-    dialog = QFileDialog(parent.window(), title, str(folder), filters)
+    dialog = _file_dialog(parent, title, folder, filters)
     dialog.setFileMode(QFileDialog.FileMode.ExistingFiles if many else QFileDialog.FileMode.ExistingFile)
     return [Path(name) for name in dialog.selectedFiles()] if await answer_of(dialog) else []
 
 
 async def ask_folder(parent: QWidget, title: str, start: Path) -> Path | None:
-    dialog = QFileDialog(parent.window(), title, str(start))
+    dialog = _file_dialog(parent, title, start)
     dialog.setFileMode(QFileDialog.FileMode.Directory)
     return Path(dialog.selectedFiles()[0]) if await answer_of(dialog) else None
 
 
 async def ask_save_path(parent: QWidget, title: str, suggestion: Path, kind: str) -> Path | None:
-    dialog = QFileDialog(parent.window(), title, str(suggestion.parent), f"{kind} (*{suggestion.suffix})")
+    dialog = _file_dialog(parent, title, suggestion.parent, f"{kind} (*{suggestion.suffix})")
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(suggestion.suffix.lstrip("."))
     dialog.selectFile(suggestion.name)
     return Path(dialog.selectedFiles()[0]) if await answer_of(dialog) else None
+
+
+def _file_dialog(parent: QWidget, title: str, folder: Path, filters: str = "") -> QFileDialog:
+    """Where the platform has none, Qt's own steps in: cramped, and with black arrows even in the dark."""
+    dialog = QFileDialog(parent.window(), title, str(folder), filters)
+    for name, icon_name in _FILE_DIALOG_ICONS.items():
+        if tool := dialog.findChild(QToolButton, name):
+            tool.setIcon(icon(icon_name))
+    if files := dialog.findChild(QTreeView, "treeView"):
+        dialog.resize(QSize(860, 520).boundedTo(parent.window().size()))
+        for section, width in enumerate((330, 90, 120)):
+            files.setColumnWidth(section, width)
+    return dialog
