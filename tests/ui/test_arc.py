@@ -49,7 +49,7 @@ def test_from_a_stored_summary_to_one_undo_step(studio):
         studio.choose(dialog.inputs.source, "Stored in a chat")
     dialog.inputs.title.setText("The <b>Flood")
     step = review(studio, dialog)
-    assert step.firing.text() == "Fires on 1 of 3 turns in “Day”: 3"
+    assert step.firing.text() == "The keys match on 1 of 3 turns in “Day”: 3"
     assert "tokens on every turn" in step.state_cost.text()
     assert "Guide" not in step.draft().keys
     step.state.insertPlainText("Mine. ")

@@ -94,7 +94,7 @@ def find_headings(lines: Sequence[str]) -> dict[int, Heading]:
     """By row. “Location: the quay” is a heading only where nothing better names the setting."""
     labels = [found for row, line in enumerate(lines) if (found := _label(row, line))]
     chosen = {each: _EXACT[name] for each in labels if (name := each.words.replace(" ", "")) in _EXACT}
-    named = chosen | {each: found for each in labels if each not in chosen and (found := _synonym(each))}
+    named = chosen | {each: like for each in labels if each not in chosen and (like := _synonym(each))}
     styles = Counter(each.style for each in chosen or named if chosen or not each.is_list_item)
     usual = styles.most_common(1)[0][0] if styles else next(iter(named)).style if len(named) > 2 else None
     for each in sorted(named, key=lambda each: (each.style != usual, bool(each.rest))):

@@ -160,4 +160,4 @@ def _firing(chat_name: str, outcomes: bytes) -> str:
     turns = [str(turn) for turn, outcome in enumerate(outcomes, 1) if outcome == Outcome.FIRED]
     named = f": {', '.join(turns[:_TURNS_NAMED])}{'…' * (len(turns) > _TURNS_NAMED)}" if turns else ""
     share = f"{len(turns) or 'none'} of {counted(len(outcomes), 'turn')}"
-    return f"Fires on {share} in “{one_line(chat_name, 24)}”{named}"
+    return f"The keys match on {share} in “{one_line(chat_name, 24)}”{named}"
