@@ -135,7 +135,7 @@ def cautions(plan: ArcPlan, draft: ArcDraft) -> Iterator[str]:
         yield f"The state has {words:,} words and is sent on every turn. Trim it to about {STATE_WORDS}."
 
 
-def bake(plan: ArcPlan, draft: ArcDraft, *, switch_on: bool = True) -> Baked:
+def bake(plan: ArcPlan, draft: ArcDraft, *, switch_on: bool = True, model: str = "") -> Baked:
     """With `switch_on`, a state entry that was disabled or keyed is always on again."""
     inputs, lorebook = plan.inputs, plan.lorebook
     state = plan.state or _new_entry(lorebook, 0, Position.AFTER_CHARACTER)
@@ -159,7 +159,10 @@ def bake(plan: ArcPlan, draft: ArcDraft, *, switch_on: bool = True) -> Baked:
         f"Added “{log.label}”: {counted(word_count(draft.log), 'word')}, {counted(len(draft.keys), 'key')}.",
         f"The book now has {counted(len(lorebook.entries) + (1 if plan.state else 2), 'entry')}.",
     )
-    return Baked(state, replace(log, carried=arc_mark.carrying(inputs.summary.digests)), report)
+    log = replace(log, carried=arc_mark.carrying(inputs.summary.digests))
+    if model:
+        state, log = (arc_mark.drafted_by(each, model) for each in (state, log))
+    return Baked(state, log, (*report, f"The draft was written by {model}.") if model else report)
 
 
 def full_report(baked: Baked) -> list[str]:

@@ -3,7 +3,9 @@ from dataclasses import replace
 import pytest
 
 from studio.continuity.records import Memory, Mind, MindTurn, Scene, StateChange, Story
+from studio.formats import arc_mark
 from studio.lore.card import Persona
+from studio.lore.entry import Entry
 from studio.services.chat_model import KEY_VARIABLE, ModelSettings
 from studio.ui.arc.dialog import ArcDialog
 from studio.ui.model.chat_dialog import ChatExtractionDialog
@@ -166,7 +168,13 @@ def test_a_minds_form_and_an_arcs_draft_are_filled(studio, server):
     assert dialog.review.draft().keys[0] == "Hochwasser"
     studio.press_button("Bring back the earlier draft", dialog)
     assert dialog.review.draft() == before
-    studio.dismiss(dialog, "Cancel")
+
+    server.script.append(reply({"state": ["Home."], "events": ["It rained."], "keys": ["Hochwasser"]}))
+    studio.press_button("Write with the model", dialog)
+    studio.wait(lambda: "Written by tiny" in dialog.writer.origin.text())
+    studio.press_button("Bake", dialog)
+    studio.wait(lambda: studio.bench.write.entry_page.path.text().endswith("drafted by tiny"))
+    assert [arc_mark.model_of(each) for each in studio.library.all(Entry)].count("tiny") == 2
 
 
 def test_a_repeat_says_why_it_is_unticked_and_a_long_memory_can_be_read(studio, server):

@@ -115,10 +115,8 @@ class ArcDialog(WideDialog):
         if not (draft.keys and draft.state.strip() and draft.log.strip()):
             self._say("Both entries need some text, and the log needs a key.")
             return False
-        self.baked = bake(plan, draft, switch_on=self.review.switch_on.isChecked())
+        self.baked = bake(plan, draft, switch_on=self.review.switch_on.isChecked(), model=self.writer.model)
         edit, self.report = edit_for(self.home, self.baked), [*self.baked.report, *self.home.report]
-        if self.writer.model:
-            self.report.append(f"The draft was written by {self.writer.model}.")
         if self._line and self.remember.isChecked():
             scene_id = self.inputs.last_scene_id
             edit = edit.then(memory_of(self._session.library, plan, self._line.story.id, scene_id))

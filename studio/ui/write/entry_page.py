@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QResizeEvent, QTextCursor
 
 from studio.checks.rules import RUNAWAY_REGEX
+from studio.formats import arc_mark
 from studio.lore import fields
 from studio.lore.book import Book, Folder
 from studio.lore.entry import Entry
@@ -150,7 +151,8 @@ class EntryPage(RecordPage[Entry]):
     def _show_status(self) -> None:
         if (entry := self.record) is None:
             return
-        self.path.setText("  ›  ".join(each.name for each in self._around(entry)))
+        place, model = "  ›  ".join(each.name for each in self._around(entry)), arc_mark.model_of(entry)
+        self.path.setText(f"{place}  ·  drafted by {model}" if model else place)
         self.strip.show_entry(entry.id)
         self.problems.show_entry(entry.id)
         self.tokens.setText(f"{self._engine.tokens.figure([entry])} tokens")
