@@ -60,6 +60,11 @@ def test_from_a_folder_to_a_verdict_and_back(studio, tmp_path):
     studio.dismiss(question, "Continue")
     assert studio.settle().entry("Crown").get(fields.CONTENT) == "Mine." and replays.turn == 2
 
+    studio.bench.simulate.commands.delete_message(studio.bench.session.stage.messages[-2])
+    studio.trigger("Update this chat")
+    assert "Yes." not in [each.text for each in studio.settle().bench.session.stage.messages]
+    assert "1 message that you deleted here" in studio.bench.banner.news.details[-1]
+
     tavern.put_book("Realm", entry(0, "crown", content="Theirs."), entry(1, "old crown", content="Newer."))
     studio.click_row("Realm")
     studio.trigger("Send the book")

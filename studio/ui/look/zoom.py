@@ -31,7 +31,8 @@ class TextZoom(QObject):
         self.show_size(text_percent())
 
     def show_size(self, percent: int) -> None:
-        self._view.setFont(scaled_font(_READING_SCALE * percent / 100))
+        for each in (self._view, self._view.viewport()):  # a placeholder is drawn in the latter's font
+            each.setFont(scaled_font(_READING_SCALE * percent / 100))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not (isinstance(event, QWheelEvent) and event.modifiers() & Qt.KeyboardModifier.ControlModifier):
