@@ -1,22 +1,20 @@
 """This user's language model. The choice is theirs, and never a project's. Calls block."""
 
-import json
 import re
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from pathlib import Path
 from typing import Any, TypeVar
 
 from studio.continuity.extraction.answers import CutOff, Malformed, object_in
 from studio.continuity.extraction.requests import Request, answer_tokens
-from studio.formats.atomic import write_atomic
-from studio.locations import config_folder
 from studio.lore.errors import StudioError
 from studio.lore.record import JsonObject
 from studio.services.endpoint import Cancelled, Endpoint, EndpointError, clean_address, key_for
+from studio.services.user_choices import read_choices, write_choices
 
 T = TypeVar("T")
+_FILE_NAME = "model.json"
 KEY_VARIABLE = "LORE_STUDIO_MODEL_KEY"
 CONTEXT_LIMITS, SECONDS_LIMITS = (2048, 2_000_000), (1, 3600)
 PRESETS = {
@@ -47,7 +45,7 @@ class ModelSettings:
     def load(cls) -> "ModelSettings":
         """No model, if they cannot be read."""
         try:
-            stored = json.loads(_settings_path().read_bytes())
+            stored = read_choices(_FILE_NAME)
             address, model, context = str(stored["address"]), str(stored["model"]), int(stored["context"])
             return cls(
                 address, model, context, float(stored["seconds"]), stored["automatic"] is True
@@ -66,12 +64,7 @@ class ModelSettings:
         return replace(self, address=address, model=self.model.strip())
 
     def save(self) -> None:
-        path = _settings_path()
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise StudioError(f"{path}: not written ({error.strerror}).") from error
-        write_atomic(path, json.dumps(asdict(self.checked()), indent=2).encode())
+        write_choices(_FILE_NAME, asdict(self.checked()))
 
     @property
     def name(self) -> str:
@@ -181,7 +174,3 @@ class ChatModel:
                 f"{self.endpoint.host} answered without a reply. Is “{self.settings.name}” a chat model?"
             ) from None
         return content, reason == "length"
-
-
-def _settings_path() -> Path:
-    return config_folder() / "model.json"

@@ -1,21 +1,19 @@
 """How this user's texts become vectors. The choice is theirs, and never a project's."""
 
 import hashlib
-import json
 import math
 import struct
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from enum import StrEnum
-from pathlib import Path
 from typing import Any
 
-from studio.formats.atomic import write_atomic
-from studio.locations import config_folder
 from studio.lore.errors import StudioError
 from studio.services import embeddings_device
 from studio.services.endpoint import Cancelled, Endpoint, EndpointError, clean_address, key_for
+from studio.services.user_choices import read_choices, write_choices
 
+_FILE_NAME = "embeddings.json"
 KEY_VARIABLE = "LORE_STUDIO_EMBEDDINGS_KEY"
 MOST_CHARACTERS = 4000  # within the 8,191 tokens that endpoints usually take, in most scripts
 
@@ -36,7 +34,7 @@ class EmbeddingSettings:
     def load(cls) -> "EmbeddingSettings":
         """Off, if they cannot be read."""
         try:
-            stored = json.loads(_settings_path().read_bytes())
+            stored = read_choices(_FILE_NAME)
             return cls(Mode(stored["mode"]), str(stored["address"]), str(stored["model"])).checked()
         except (OSError, ValueError, KeyError, TypeError, StudioError):
             return cls()
@@ -49,12 +47,7 @@ class EmbeddingSettings:
         return EmbeddingSettings(self.mode, address, self.model.strip())
 
     def save(self) -> None:
-        path = _settings_path()
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise StudioError(f"{path}: not written ({error.strerror}).") from error
-        write_atomic(path, json.dumps(asdict(self.checked()), indent=2).encode())
+        write_choices(_FILE_NAME, asdict(self.checked()))
 
     @property
     def vector_model(self) -> str:
@@ -77,10 +70,6 @@ class EmbeddingSettings:
                 f"{endpoint.host} did not give each text a vector. Is “{self.model}” an embedding model?"
             )
         return vectors
-
-
-def _settings_path() -> Path:
-    return config_folder() / "embeddings.json"
 
 
 def _vectors_in(answer: Any) -> list[bytes]:
