@@ -83,7 +83,7 @@ class Projects:
                 path.parent.mkdir(parents=True, exist_ok=True)
             return Project.create(path, records)
 
-        return self._switch(path, create, "The project was not made")
+        return self._switch(path, create, f"No project could be made in {path.parent}")
 
     def _switch(self, path: Path, opener: Callable[[Path], Project], failure: str) -> bool:
         if not self._window.guard.may_leave(partial(self._switch, path, opener, failure)):
