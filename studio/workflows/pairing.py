@@ -56,7 +56,7 @@ def pair_entries(mine: Sequence[Entry], theirs: Sequence[Entry]) -> dict[str, En
                 for one, other in zip(own, others, strict=False):
                     paired[right.pop(other.id).id] = left.pop(one.id)
     kept_uids = sum(str(entry.uid) == str(paired[entry.id].uid) for entry in theirs if entry.id in paired)
-    bonus = _SAME_UID_BONUS if kept_uids * 2 >= len(paired) else 0
+    bonus = _SAME_UID_BONUS if kept_uids and kept_uids * 2 >= len(paired) else 0
     if left and right:
         for _, own_id, other_id in sorted(_likenesses(left, right, bonus), key=lambda each: -each[0]):
             if own_id in left and other_id not in paired:

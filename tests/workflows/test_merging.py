@@ -223,3 +223,8 @@ def test_a_change_of_keys_marks_only_the_keys_that_changed():
     keys, text = entry_changes({"keys": ["ash", "elm"]}, {"keys": ["ash", "elm", "oak"]})
     assert keys.is_prose and text.is_prose
     assert word_diff(keys.before, keys.after) == [(Mark.SAME, "ash, elm"), (Mark.INSERTED, ", oak")]
+
+
+def test_a_uid_does_not_pair_entries_of_books_that_share_nothing():
+    mine = entry("The curate", 0, content="He rings the bell in the morning.")
+    assert pair_entries([mine], [entry("The bees", 0, content="They swarm in the orchard.")]) == {}
