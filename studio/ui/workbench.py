@@ -44,6 +44,7 @@ from studio.ui.write.workspace import WriteWorkspace
 
 _PLACE = "last-place"
 _MOST_REVEALED = 500
+_LEAST_HEIGHT = 440  # less than a workspace asks for, or a banner would push the window off a small screen
 
 
 class Workbench(QWidget):
@@ -108,6 +109,18 @@ class Workbench(QWidget):
     def find_and_replace(self) -> None:
         ReplaceDialog(self, self.session, entries_in(self.panel.tree.selected_items())).present()
 
+    def toggle_tree(self) -> None:
+        self.panel.setVisible(self.panel.isHidden())
+        self._rest_focus()
+
+    def go_to_tree(self) -> None:
+        self.panel.show()
+        self._rest_focus()
+
+    def go_to_search(self) -> None:
+        self.panel.show()
+        self.panel.focus_search()
+
     def show_on_map(self) -> None:
         self.show_workspace(self.map)
         self.map.show_neighbours()
@@ -137,7 +150,7 @@ class Workbench(QWidget):
             self.exports.repeat(subject_id)
 
     def finish_editing(self) -> None:
-        self.panel.tree.setFocus()  # an open editor makes its edit as it loses the focus
+        self._rest_focus()  # an open editor makes its edit as it loses the focus
 
     def shut_down(self, *, back_up: bool) -> None:
         self.finish_editing()
@@ -160,6 +173,7 @@ class Workbench(QWidget):
         self.tabs.setAccessibleName("Workspaces")
         self.export_hint.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.export_hint.hide()
+        self._stack.setMinimumHeight(_LEAST_HEIGHT)
         top = frame(
             row(
                 self.tabs,
@@ -180,11 +194,12 @@ class Workbench(QWidget):
         self._settings.restore_splitters(self)
         self._switch_workspace(0)
 
+    def _rest_focus(self) -> None:
+        (self.tabs if self.panel.isHidden() else self.panel.tree).setFocus()
+
     def _switch_workspace(self, index: int) -> None:
-        if (focused := self.focusWidget()) and self._stack.isAncestorOf(
-            focused
-        ):  # or Qt would pass the focus to the first text box
-            self.panel.tree.setFocus()
+        if (focused := self.focusWidget()) and self._stack.isAncestorOf(focused):
+            self._rest_focus()  # or Qt would pass it to the first text box
         self._stack.setCurrentIndex(index)
         for each in self._with_views:
             each.view_tabs.setVisible(self._stack.currentWidget() is each)

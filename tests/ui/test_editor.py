@@ -136,3 +136,18 @@ def test_cards_and_personas_are_edited_and_given_books(mill):
         mill.press_button("New book")
         mill.type(f"Of {name}")
         assert mill.item(f"Of {name}").note == name
+
+
+def test_a_great_many_keys_scroll_and_leave_room_for_the_text(mill):
+    mill.click_row("Wheel")
+    page, one_row = mill.page, mill.page.keys.height()
+    QApplication.clipboard().setText(", ".join(f"key number {each}" for each in range(60)))
+    page.keys.setFocus()
+    mill.press(Qt.Key.Key_V, CTRL)
+    mill.settle().wait(lambda: page.keys_area.verticalScrollBar().value())
+    assert one_row * 3 < page.keys_area.height() < page.keys.height()
+    assert not page.keys.box.visibleRegion().isEmpty()
+    assert mill.window.height() == 720
+
+    mill.click_row("Weir")
+    mill.wait(lambda: page.keys_area.height() == one_row)

@@ -42,3 +42,16 @@ def test_the_turn_the_view_and_the_map(studio):
     assert bench.map.canvas.outlook == pytest.approx(outlook)
     assert not bench.map.scope.unlinked.isChecked()
     assert (bench.engine.replays.turn, bench.simulate.view_tabs.currentIndex()) == (1, 1)
+
+
+def test_the_tree_makes_room_and_comes_back(mill):
+    width = mill.bench.panel.width()
+    mill.click_row("Wheel")
+    mill.trigger("Hide or show the tree")
+    mill.press(Qt.Key.Key_Delete)
+    assert mill.entry("Wheel") and not mill.tree.isVisible()
+    mill.trigger("Search lore")
+    assert mill.bench.panel.search_box.hasFocus()
+
+    mill.trigger("Hide or show the tree")
+    assert mill.restart().bench.panel.width() == width

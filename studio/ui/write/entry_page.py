@@ -27,6 +27,7 @@ from studio.ui.widgets.basics import (
     scrolling,
     splitter,
 )
+from studio.ui.widgets.capped import Capped
 from studio.ui.widgets.chips import KeyChips
 from studio.ui.widgets.text import TextBox
 from studio.ui.write.keys.tools import KeyTools
@@ -51,6 +52,7 @@ class EntryPage(RecordPage[Entry]):
         self.switch = check_box("On", "An entry that is switched off never fires.")
         self.constant = check_box(fields.CONSTANT.label, fields.CONSTANT.help)
         self.keys = KeyChips(fields.KEYS.label)
+        self.keys_area = Capped(self.keys)
         self.keys_help = ElidedLabel(look="help")
         self.warning = label(look="problem", wrap=True)
         self.problems = EntryProblems(session, engine.problems)
@@ -65,6 +67,7 @@ class EntryPage(RecordPage[Entry]):
 
         self.title.textEdited.connect(lambda text: self._set(fields.TITLE, text))
         self.title.returnPressed.connect(self.keys.setFocus)
+        self.keys.box.textEdited.connect(self.keys_area.show_focus)
         self.keys.done.connect(self._start_on_text)
         self.switch.clicked.connect(lambda on: self._set(fields.DISABLED, not on))
         self.constant.clicked.connect(lambda on: self._set(fields.CONSTANT, on))
@@ -102,6 +105,7 @@ class EntryPage(RecordPage[Entry]):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
+        self.keys_area.fit()
         is_wide = self._panes.width() >= _SIDE_BY_SIDE_WIDTH
         self._panes.setOrientation(Qt.Orientation.Horizontal if is_wide else Qt.Orientation.Vertical)
 
@@ -117,7 +121,7 @@ class EntryPage(RecordPage[Entry]):
             self.problems,
             6,
             row(label(fields.KEYS.label, "strong"), self.keys_help, STRETCH),
-            self.keys,
+            self.keys_area,
             self.key_tools.bar,
             2,
             row(

@@ -121,6 +121,7 @@ class MindsView(StoryView):
         self.writer.setVisible(step is None and self.focus.scene is not None)
         model, passage = (step.turn.model, step.turn.passage) if step else self.writer.origin()
         self.origin.setText(f"Written by {model}" * bool(model) + f" from “{passage}”" * bool(passage))
+        self.origin.setVisible(bool(model or passage))
         self.origin.setToolTip(tooltip(passage))
 
     def _show_warning(self, line: Storyline, step: Step | None) -> None:
@@ -173,10 +174,8 @@ class MindsView(StoryView):
         strip = row(self._badge, self.warning, self.confirm, margins=(10, 5, 6, 5), grow=self.warning)
         self._strip = frame(strip, "warning")
         self.message.setMinimumContentsLength(22)
-        heading = row(
-            self.title, self.message, self.origin, self.writer, self.remove, self.submit, grow=self.origin
-        )
-        parts = row(sizes, STRETCH, export), lists, self._strip, heading, rule(), self.form
+        heading = row(self.title, self.message, STRETCH, self.writer, self.remove, self.submit)
+        parts = row(sizes, STRETCH, export), lists, self._strip, heading, self.origin, rule(), self.form
         page = frame(column(*parts, margins=(16, 10, 16, 6), grow=lists))
         self._pages = QStackedWidget()
         self._pages.addWidget(splitter("minds", (frame(side, "rail"), 220, 0), (page, 750, 1)))

@@ -34,9 +34,9 @@ class ScenesView(StoryView):
         self._pages = QStackedWidget()
         self._pages.addWidget(self.editor)
         self._pages.addWidget(self._empty)
-        self.up = tool_button("arrow-up", "Move the scene up (Alt+Up)", lambda: self._move(focus.number - 1))
+        self.up = tool_button("arrow-up", "Move the scene up", lambda: self._move(focus.number - 1), "Alt+Up")
         self.down = tool_button(
-            "arrow-down", "Move the scene down (Alt+Down)", lambda: self._move(focus.number + 1)
+            "arrow-down", "Move the scene down", lambda: self._move(focus.number + 1), "Alt+Down"
         )
         add = (
             tool_button("plus", "New scene", commands.new_scene),
