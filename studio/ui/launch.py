@@ -1,6 +1,7 @@
 """Starts the window, or says why it cannot. Qt is imported only once there is a display for it."""
 
 import asyncio
+import builtins
 import gc
 import os
 import signal
@@ -23,10 +24,13 @@ def launch(arguments: Sequence[str]) -> int:
     if not _has_display():
         return _refuse(_NO_DISPLAY)
     gc.disable()  # the imports leave no garbage, and searching them for it takes a sixth of the launch
+    plain_import = builtins.__import__
     try:
         from studio.ui.application import Application
     except ImportError as error:
         return _refuse(f"Qt cannot start: {error}. Install that library, or use the command line.")
+    # PySide's import hook serves only `from __feature__`, and reads the source of every later module.
+    builtins.__import__ = plain_import
     import qasync
 
     from studio.ui.garbage import GarbageCollector
