@@ -9,6 +9,7 @@ from studio.lore.profile import Profile
 from studio.project.library import Library
 from studio.tokens.catalog import load_tokenizer
 from studio.workflows import layers
+from tests.benchmark.measuring import report
 from tests.world import chat_records
 
 WORDS = [f"w{number}x" for number in range(5000)]
@@ -42,7 +43,6 @@ def _records():
 
 
 def a_thousand_turns():
-    print("Layers for 1,000 turns, 500 scenes, 20,000 changes and 10,000 memories; processor time")
     library, count = Library(_records()), load_tokenizer("estimate").count
     messages = library.transcript("day").messages
     for layer in LAYERS:
@@ -52,4 +52,4 @@ def a_thousand_turns():
             request = layers.layer_request(library, "day", messages, range(1, 2 * turns, 2), profile)
             gathered = layers.gather(request, {}, earlier=gathered)
             gathered.fitted({text: count(text) for text in gathered.texts})
-            print(f"  {layer.label}, {when}: {time.process_time() - started:.2f} s")
+            report(f"{layer.label} over 1,000 turns, {when}", f"{time.process_time() - started:.2f} s")
