@@ -175,7 +175,14 @@ class MindsView(StoryView):
         self._strip = frame(strip, "warning")
         self.message.setMinimumContentsLength(22)
         heading = row(self.title, self.message, STRETCH, self.writer, self.remove, self.submit)
-        parts = row(sizes, STRETCH, export), lists, self._strip, heading, self.origin, rule(), self.form
+        parts = (
+            row(sizes, STRETCH, export),
+            lists,
+            self._strip,
+            column(heading, self.origin, spacing=0),
+            rule(),
+            self.form,
+        )
         page = frame(column(*parts, margins=(16, 10, 16, 6), grow=lists))
         self._pages = QStackedWidget()
         self._pages.addWidget(splitter("minds", (frame(side, "rail"), 220, 0), (page, 750, 1)))
