@@ -1,6 +1,10 @@
+import subprocess
+import sys
+
 from PySide6.QtCore import Qt
 
 from studio.formats.registry import read_file
+from studio.locations import config_folder
 from studio.lore import fields
 from studio.lore.card import Card, Picture
 from studio.lore.entry import Entry
@@ -17,6 +21,20 @@ def sample_card_png(path):
     plan = plan_export(library, card.book_id, card.id, "card-v3", path)
     plan.write(plan.render())
     return card, library.lorebook(card.book_id), library.get(Picture, card.picture_id)
+
+
+def test_the_command_starts_the_window_with_nothing_imported_beforehand(qtbot):
+    settings = config_folder() / "window.ini"
+
+    def has_opened_the_sample():
+        return settings.exists() and "Telling the Bees" in settings.read_text()
+
+    with subprocess.Popen([sys.executable, "-m", "studio"], stderr=subprocess.PIPE, text=True) as process:
+        try:
+            qtbot.waitUntil(lambda: process.poll() is not None or has_opened_the_sample(), timeout=60_000)
+        finally:
+            process.kill()
+        assert has_opened_the_sample(), process.stderr.read()
 
 
 def test_the_first_launch_opens_the_sample_at_an_entry(studio):
