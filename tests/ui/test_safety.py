@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QListWidget
 
 from studio.lore import fields
 from studio.project import backups
+from studio.project.database import connect
 from studio.project.project import read_project, write_project
 from studio.ui.safety import error_log
 from studio.ui.safety.errors import ErrorDialog, ErrorReporter
@@ -89,6 +90,24 @@ def test_an_edit_that_the_disk_refuses_is_kept_until_it_is_saved(mill, tmp_path)
         picker.accept()
         mill.wait(mill.window.isHidden)
     assert text_in(tmp_path / "last.lore") == "Saved on the way out."
+
+
+def test_a_read_only_project_opens_as_a_copy(studio, tmp_path, monkeypatch):
+    def connect_as_permitted(path, mode="rw"):
+        """Permissions do not bind root."""
+        return connect(path, mode="ro" if path == locked else mode)
+
+    write_project(locked := tmp_path / "locked.lore", mill_records())
+    original = locked.read_bytes()
+    monkeypatch.setattr("studio.project.project.connect", connect_as_permitted)
+    studio.window.start([locked])
+    offer = studio.dialog(MessageDialog)
+    assert "read-only" in offer.message.text()
+    studio.press_button("Open a copy…", offer)
+    studio.pick_file(tmp_path / "copy.lore")
+    studio.wait(lambda: studio.bench)
+    write(studio, "Mine now.")
+    assert (text_in(tmp_path / "copy.lore"), locked.read_bytes()) == ("Mine now.", original)
 
 
 def test_backups_are_taken_after_changes_and_restored(mill, tmp_path):

@@ -1,7 +1,8 @@
 """Making, opening and copying projects."""
 
+import os
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,14 +10,15 @@ from typing import TYPE_CHECKING
 from studio.locations import data_folder
 from studio.lore.errors import StudioError
 from studio.lore.record import Record
-from studio.project.database import DamagedProjectError, explained
+from studio.project.database import DamagedProjectError, StorageError, connect, copy_database, explained
 from studio.project.detect import PROJECT_ENDING
+from studio.project.lock import ProjectLock
 from studio.project.project import Project
 from studio.ui.settings import Settings
 from studio.ui.tasks import Tasks
 from studio.ui.widgets.banner import News
 from studio.ui.widgets.busy import busy
-from studio.ui.widgets.dialogs import ask_files, ask_save_path, show_error
+from studio.ui.widgets.dialogs import ask_choice, ask_files, ask_save_path, show_error
 from studio.workflows.sample import SAMPLE_NAME, sample_records
 from studio.workflows.wording import unused_name
 
@@ -65,9 +67,7 @@ class Projects:
         """Asks where. It holds any edits that are not saved."""
         if (project := self.current) is None:
             return None
-        suggestion = self._settings.last_folder() / f"{project.path.stem} copy{PROJECT_ENDING}"
-        if path := await ask_save_path(self._window, "Save a copy", suggestion, _KIND):
-            self._settings.note_folder_of(path)
+        if path := await self._ask_path("Save a copy", f"{project.path.stem} copy"):
             with busy(self._window, f"Saving {path.name}…") if _is_large(project.path) else nullcontext():
                 has_history = project.save_copy(path)
             if not has_history and (bench := self._window.bench):
@@ -98,16 +98,34 @@ class Projects:
             self._window.recovery.offer_for_unopened(path, str(error))
             return False
         except StudioError as error:
-            show_error(self._window, failure, str(error))
+            if opener is Project and _is_unwritable(path, error):
+                self.tasks.start(self._offer_copy(path, str(error)))
+            else:
+                show_error(self._window, failure, str(error))
             return False
         self._settings.note_project(self.current.path)
         self._adopt(self.current)
         return True
 
-    async def _ask_new(self) -> None:
-        suggestion = self._settings.last_folder() / f"My world{PROJECT_ENDING}"
-        if path := await ask_save_path(self._window, "New project", suggestion, _KIND):
+    async def _ask_path(self, title: str, name: str) -> Path | None:
+        suggestion = self._settings.last_folder() / f"{name}{PROJECT_ENDING}"
+        if path := await ask_save_path(self._window, title, suggestion, _KIND):
             self._settings.note_folder_of(path)
+        return path
+
+    async def _offer_copy(self, path: Path, cause: str) -> None:
+        message = f"{cause} Every edit is saved at once, so the studio can work only on a copy elsewhere."
+        if not await ask_choice(self._window, "The project cannot be written to", message, "Open a copy…"):
+            return
+        if target := await self._ask_path("Open a copy", f"{path.stem} copy"):
+            if target.resolve() == path.resolve():
+                raise StudioError(f"{path.name}: this is the project itself. Give the copy another name.")
+            with busy(self._window, f"Saving {target.name}…") if _is_large(path) else nullcontext():
+                _copy_unopened(path, target)
+            self.open(target)
+
+    async def _ask_new(self) -> None:
+        if path := await self._ask_path("New project", "My world"):
             if self.is_open(path):
                 raise StudioError(f"{path.name}: this is the open project. Give the new one another name.")
             self._switch(path, Project.create, "The project was not made")
@@ -117,6 +135,16 @@ class Projects:
         for path in await ask_files(self._window, "Open a project", self._settings.last_folder(), filters):
             self._settings.note_folder_of(path)
             self.open(path)
+
+
+def _is_unwritable(path: Path, error: StudioError) -> bool:
+    is_readable = path.is_file() and os.access(path, os.R_OK)
+    return is_readable and (isinstance(error, StorageError) or not os.access(path.parent, os.W_OK))
+
+
+def _copy_unopened(path: Path, target: Path) -> None:
+    with ProjectLock(target), explained(path), closing(connect(path, mode="ro")) as source:
+        copy_database(source, target)
 
 
 def _is_large(path: Path) -> bool:
