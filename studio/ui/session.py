@@ -28,7 +28,7 @@ class Session(QObject):
     setup_changed = Signal()  # another chat, card, persona, profile or set of books was picked
     news = Signal(object)
     reveal_requested = Signal(str)  # a record's id, to be opened in Write
-    selection_requested = Signal(object)  # the same for a list of ids
+    selection_requested = Signal(object)  # records’ ids, to be selected in the tree
     simulation_requested = Signal()
     sillytavern_requested = Signal()  # its chats and books, to choose from
     map_requested = Signal()  # around the selected entry

@@ -220,8 +220,9 @@ class Workbench(QWidget):
     def _follow_tree(self) -> None:
         self._hint_timer.start()
         subjects = [item.subject for item in self.panel.tree.selected_items()]
-        if self.simulate.isVisible() and len(subjects) == 1 and isinstance(subjects[0], Entry):
-            self.simulate.turn_pane.focus_on(subjects[0].id)
+        pane, is_one_entry = self.simulate.turn_pane, len(subjects) == 1 and isinstance(subjects[0], Entry)
+        if self.simulate.isVisible() and is_one_entry and subjects[0].id != pane.entry_id:
+            pane.focus_on(subjects[0].id)
 
     def _name_new_record(self) -> None:
         self.show_workspace(self.write)

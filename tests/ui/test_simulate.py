@@ -10,6 +10,7 @@ from studio.ui.look.theme import DARK, LIGHT, apply_theme, color
 from studio.ui.simulate.profile_dialog import ProfileDialog
 from studio.ui.widgets.dialogs import Dialog
 from studio.ui.widgets.text import TextBox
+from tests.ui.driver import CTRL
 from tests.world import entry, write_chat
 
 
@@ -23,6 +24,28 @@ def test_a_typed_message_shows_what_fires_and_why(mill):
     assert "“wheel”" in verdicts["Wheel"][1]
     assert "Wheel" in verdicts["Weir"][1]
     assert "/ 2,048 tokens" in mill.bench.simulate.turn_pane.usage.text()
+
+
+def test_the_edit_menu_acts_on_the_verdict_that_is_selected(mill):
+    mill.click_row("Market")
+    verdicts = mill.say("Is the wheel old?").bench.simulate.turn_pane.list
+    verdicts.setFocus()
+    verdicts.setCurrentIndex(verdicts.verdicts.index(1))
+    assert (mill.selected(), verdicts.hasFocus()) == (["Weir"], True)
+    mill.trigger("Switch off")
+    assert list(mill.settle().verdicts()) == ["Wheel"]
+
+
+def test_a_box_with_nothing_of_its_own_to_undo_leaves_undo_to_the_project(mill):
+    box = mill.say("Is the wheel old?").bench.simulate.chat_pane.composer.box
+    mill.type("Draft")
+    mill.press(Qt.Key.Key_Z, CTRL)
+    assert (box.text(), len(mill.bench.session.stage.messages)) == ("", 1)
+    mill.press(Qt.Key.Key_Z, CTRL)
+    assert not mill.bench.session.stage.messages
+    mill.trigger("Search lore")
+    mill.press(Qt.Key.Key_Z, CTRL | Qt.KeyboardModifier.ShiftModifier)
+    assert len(mill.bench.session.stage.messages) == 1
 
 
 def test_keys_are_marked_after_emoji_cjk_and_line_breaks(studio):

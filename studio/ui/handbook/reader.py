@@ -9,12 +9,11 @@ from PySide6.QtWidgets import QDialog, QStackedWidget, QTreeWidget, QTreeWidgetI
 from studio.lore import fields
 from studio.lore.book import Book, Folder
 from studio.lore.entry import Entry
-from studio.ui.look.icons import icon
 from studio.ui.look.theme import strong_font
 from studio.ui.widgets.banner import News
 from studio.ui.widgets.basics import ElidedLabel, action, button, column, frame, label, row, rule, splitter
 from studio.ui.widgets.empty_state import EmptyState
-from studio.ui.widgets.text import LineBox
+from studio.ui.widgets.text import search_box
 from studio.ui.write.preview import Preview
 from studio.workflows.handbook import copy_handbook, read_handbook, search
 
@@ -39,7 +38,7 @@ class HandbookReader(QDialog):
         self._handbook = read_handbook()
         self._entries = {entry.id: entry for entry in self._handbook.entries}
         self._items: dict[str, QTreeWidgetItem] = {}
-        self.search = LineBox("Search the handbook", "Search the handbook")
+        self.search = search_box("Search the handbook")
         self.tree = QTreeWidget()
         self.title = label(look="heading")
         self.keys = ElidedLabel(look="help")
@@ -58,8 +57,6 @@ class HandbookReader(QDialog):
     def _lay_out(self) -> None:
         self.setWindowTitle("Handbook")
         self.resize(QSize(900, 660).boundedTo(self._window.size() * 0.92))
-        self.search.setClearButtonEnabled(True)
-        self.search.addAction(icon("magnifying-glass"), LineBox.ActionPosition.LeadingPosition)
         self.tree.setAccessibleName("The handbook’s contents")
         self.tree.setHeaderHidden(True)
         self.tree.setIndentation(16)

@@ -3,12 +3,13 @@
 from collections.abc import Iterable
 
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from studio.ui.look.symbols import TIERS
 from studio.ui.widgets.basics import key_pressed, label
 from studio.ui.widgets.dialogs import Dialog, answer_of
 from studio.ui.widgets.sorted_table import Column, SortedTable
+from studio.ui.widgets.text import search_box
 from studio.workflows.destinations import Destination
 
 _LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
@@ -18,8 +19,7 @@ class DestinationPicker(Dialog):
     def __init__(self, parent: QWidget, prompt: str, verb: str, destinations: Iterable[Destination]) -> None:
         super().__init__(parent, verb, 560)
         self._destinations = list(destinations)
-        self.search = QLineEdit(placeholderText="Type to search", clearButtonEnabled=True)
-        self.search.setAccessibleName("Search the destinations")
+        self.search = search_box("Search the destinations")
         self.table: SortedTable[Destination] = SortedTable("Destinations", lambda each: each)
         name = Column[Destination]("Name", lambda each: each.name, symbol=_symbol)
         note = Column[Destination](

@@ -12,7 +12,7 @@ from studio.ui.widgets.basics import STRETCH, ElidedLabel, column, frame, key_pr
 from studio.ui.widgets.empty_state import EmptyState
 from studio.ui.widgets.figures import segments
 from studio.ui.widgets.sorted_table import Column, SortedTable
-from studio.ui.widgets.text import LineBox
+from studio.ui.widgets.text import search_box
 from studio.workflows.history import moment
 
 RELINK = 2
@@ -71,7 +71,7 @@ class Browser(WideDialog):
         super().__init__(parent, "Open from SillyTavern")
         self._shelves = _shelves(listing)
         self.tabs = segments("What to list", (f"{each.title} {len(each.items):,}" for each in self._shelves))
-        self.search = LineBox("Search", "Search…")
+        self.search = search_box("Search")
         self.table: SortedTable[Ref] = SortedTable("What SillyTavern holds", id)
         self.empty = EmptyState("magnifying-glass", "", "")
         self.advice = label(look="muted", wrap=True)

@@ -92,8 +92,8 @@ class TurnPane(QStackedWidget):
         self.list.customContextMenuRequested.connect(
             lambda point: self.expect_menu.popup(self.list.mapToGlobal(point))
         )
-        self.list.picked.connect(self.focus_on)
-        self.why.entry_picked.connect(self.focus_on)
+        self.list.picked.connect(self.pick)
+        self.why.entry_picked.connect(self.pick)
         engine.replays.replayed.connect(self._show_summary)
         engine.replays.turn_changed.connect(self._show_summary)
         engine.replays.detail_changed.connect(self._show_detail)
@@ -101,6 +101,11 @@ class TurnPane(QStackedWidget):
 
     def step(self, turns: int) -> None:
         self._replays.go_to(self._replays.turn + turns)
+
+    def pick(self, entry_id: str) -> None:
+        """The tree follows, so that the Edit menu acts on the entry that is being explained."""
+        self.focus_on(entry_id)
+        self._session.selection_requested.emit([entry_id])
 
     def focus_on(self, entry_id: str | None) -> None:
         self.entry_id = entry_id
@@ -117,7 +122,7 @@ class TurnPane(QStackedWidget):
         if cut:
             self.tabs.setCurrentIndex(0)
             self.list.setFocus()
-            self.focus_on(cut[(cut.index(self.entry_id) + 1) % len(cut)] if self.entry_id in cut else cut[0])
+            self.pick(cut[(cut.index(self.entry_id) + 1) % len(cut)] if self.entry_id in cut else cut[0])
 
     def _show_summary(self) -> None:
         turns, index = self._replays.overview.turns, self._replays.turn

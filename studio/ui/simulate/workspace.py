@@ -59,7 +59,7 @@ class SimulateWorkspace(QFrame):
         self.show_view(self.turns_view)
         self._replays.go_to(turn)
         if entry_id is not None:
-            self.turn_pane.focus_on(entry_id)
+            self.turn_pane.pick(entry_id)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt, Signal
 from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
-from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QMenu, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QMenu, QWidget
 
 from studio.lore.book import Book, Folder, Node
 from studio.lore.entry import Entry
@@ -26,6 +26,7 @@ from studio.ui.widgets.basics import (
     row,
     tool_button,
 )
+from studio.ui.widgets.text import search_box
 from studio.workflows import arranging, clipboard
 from studio.workflows.wording import counted
 
@@ -41,10 +42,7 @@ class TreePanel(QWidget):
         self.tree = LoreTree(session, engine)
         self.commands = TreeCommands(session, self.tree)
         self.extra_actions: list[QAction | None] = []  # for the context menu
-        self.search_box = QLineEdit(placeholderText="Search lore", clearButtonEnabled=True)
-        self.search_box.setAcceptDrops(False)
-        self.search_box.setAccessibleName("Search lore")
-        self.search_box.addAction(icon("magnifying-glass"), QLineEdit.ActionPosition.LeadingPosition)
+        self.search_box = search_box("Search lore")
         self.search_box.installEventFilter(self)
         self.found = label(look="help", wrap=True)
         self.found.setContentsMargins(14, 0, 10, 6)

@@ -5,6 +5,7 @@ from PySide6.QtGui import QKeyEvent, QKeySequence, QTextCursor
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit
 
 from studio.ui.look.direction import align_by_direction
+from studio.ui.look.icons import icon
 from studio.ui.look.zoom import TextZoom
 
 # On X11 a line edit would take these for "end of line", "delete" and the like.
@@ -46,12 +47,18 @@ class LineBox(QLineEdit):
         return False if belongs_to_window(event) else super().event(event)
 
 
+def search_box(name: str, placeholder: str = "") -> LineBox:
+    box = LineBox(name, placeholder or name)
+    box.setClearButtonEnabled(True)
+    box.addAction(icon("magnifying-glass"), QLineEdit.ActionPosition.LeadingPosition)
+    return box
+
+
 class TextBox(QPlainTextEdit):
     edited = Signal(str)
 
     def __init__(self, name: str, placeholder: str = "", *, own_undo: bool = False) -> None:
         super().__init__()
-        self._own_undo = own_undo
         self._line_ending = "\n"
         self._text = self._raw = ""
         self._showing = False
@@ -96,7 +103,7 @@ class TextBox(QPlainTextEdit):
             self.setTextCursor(cursor)
 
     def event(self, event: QEvent) -> bool:
-        return False if belongs_to_window(event) and not self._own_undo else super().event(event)
+        return False if belongs_to_window(event) and not self._can_serve(event) else super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.InsertLineSeparator) and not self.isReadOnly():
@@ -106,6 +113,13 @@ class TextBox(QPlainTextEdit):
 
     def canInsertFromMimeData(self, source: QMimeData) -> bool:
         return source.hasText() and not any(url.isLocalFile() for url in source.urls())
+
+    def _can_serve(self, event: QEvent) -> bool:
+        """With no typing of its own to undo or redo, the keys are the project's."""
+        assert isinstance(event, QKeyEvent)
+        if event.matches(QKeySequence.StandardKey.Undo):
+            return self.document().isUndoAvailable()
+        return event.matches(QKeySequence.StandardKey.Redo) and self.document().isRedoAvailable()
 
     def _report(self) -> None:
         if self._showing:

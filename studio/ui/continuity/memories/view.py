@@ -25,7 +25,7 @@ from studio.ui.widgets.basics import STRETCH, button, column, frame, row, rule, 
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.empty_state import EmptyState
 from studio.ui.widgets.figures import segments
-from studio.ui.widgets.text import LineBox
+from studio.ui.widgets.text import LineBox, search_box
 from studio.workflows import memories
 from studio.workflows.wording import counted, one_line
 
@@ -39,7 +39,7 @@ class MemoriesView(StoryView):
         self._listed: object = None  # what the rows were made from
         self._filter: object = None
         self.tabs = segments("Ways to list the memories", ("By scene", "Board", "Forgotten"))
-        self.search = LineBox("Search memories", "Search…")
+        self.search = search_box("Search memories", "Search")
         self.topics = Chooser("Topics shown")
         self.topics.setMinimumWidth(170)
         self.board = BoardHead()
