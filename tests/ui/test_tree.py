@@ -1,4 +1,5 @@
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QApplication
 
 from studio.lore.book import Book
@@ -171,3 +172,17 @@ def test_a_rename_is_saved_as_it_is_typed_and_escape_takes_it_back(mill):
     mill.press(Qt.Key.Key_F2)
     mill.type("Kin")
     assert mill.restart().selected() == ["Kin"]
+
+
+def test_unbinding_says_so_and_the_banner_stays_while_the_pointer_moves(mill):
+    mill.click_row("Mill")
+    mill.press_button("Unbind")
+    banner = mill.bench.banner
+    assert (banner.text.text(), banner.offer_button.text()) == (
+        "The book no longer applies in “Global”.",
+        "Undo",
+    )
+    for x, stays in ((10, True), (20, True), (20, False)):
+        QCursor.setPos(mill.tree.mapToGlobal(QPoint(x, 10)))
+        banner._expiry.timeout.emit()
+        assert banner.isVisible() is stays

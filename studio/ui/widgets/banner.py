@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from PySide6.QtCore import QPoint
+from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QFrame
 
 from studio.ui.look.direction import as_sentences
@@ -11,7 +13,7 @@ from studio.ui.widgets.dialogs import show_details
 from studio.ui.widgets.empty_state import IconBadge
 from studio.workflows.wording import counted
 
-_SECONDS_SHOWN = 8
+_SHOWN_MS, _AT_REST_MS = 6500, 1500
 _SYMBOLS = {
     "info": ("info", "accent"),
     "warning": ("warning", "warning"),
@@ -37,7 +39,8 @@ class Banner(QFrame):
         self.details_button = link_button("", lambda: show_details(self, self.news.text, self.news.details))
         self.offer_button = link_button("", self._take_offer)
         self._badge = IconBadge("info", 18)
-        self._expiry = delay(self, _SECONDS_SHOWN * 1000, self.hide)
+        self._expiry = delay(self, _SHOWN_MS, self._expire)
+        self._pointer: QPoint | None = None
         parts = (
             self._badge,
             self.text,
@@ -63,7 +66,16 @@ class Banner(QFrame):
         self.show()
         self._expiry.stop()
         if look == "info" and (news.fleeting or news.offer is None):
-            self._expiry.start()
+            self._pointer = None
+            self._expiry.start(_SHOWN_MS)
+
+    def _expire(self) -> None:
+        """Everything below jumps up as it goes, so it waits while the user is aiming at something."""
+        before, self._pointer = self._pointer, QCursor.pos()
+        if before is not None and before == self._pointer and not self.underMouse():
+            self.hide()
+        else:
+            self._expiry.start(_AT_REST_MS)
 
     def _take_offer(self) -> None:
         self.hide()

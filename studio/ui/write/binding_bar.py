@@ -52,7 +52,7 @@ class BindingBar(QWidget):
     def _pill(self, binding: Binding) -> QWidget:
         owner = books.owner_of(self._session.library, binding)
         text = f"{binding.tier.label}: {one_line(owner.name, 40)}" if owner else binding.tier.label
-        unbind = tool_button("x", "Unbind", lambda: self._session.apply(books.unbind(binding)))
+        unbind = tool_button("x", "Unbind", partial(self._unbind, binding, text))
         unbind.setIconSize(unbind.iconSize() * 0.7)
         badge = IconBadge(TIERS[binding.tier].icon, 16, TIERS[binding.tier].color)
         return frame(row(badge, label(text), unbind, spacing=6, margins=(9, 0, 2, 0)), "card")
@@ -73,3 +73,6 @@ class BindingBar(QWidget):
 
     def _bind(self, tier: Tier, owner_id: str | None) -> None:
         self._session.apply(books.bind(self._session.library, self._book_id, tier, owner_id))
+
+    def _unbind(self, binding: Binding, place: str) -> None:
+        self._session.apply_and_offer_undo(books.unbind(binding), f"The book no longer applies in “{place}”.")
