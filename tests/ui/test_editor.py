@@ -151,3 +151,14 @@ def test_a_great_many_keys_scroll_and_leave_room_for_the_text(mill):
 
     mill.click_row("Weir")
     mill.wait(lambda: page.keys_area.height() == one_row)
+
+
+def test_the_preview_scrolls_with_the_text(mill):
+    mill.click_row("Market")
+    mill.page.text.insertPlainText("A stall.\n" * 80)
+    bar = mill.page.preview.verticalScrollBar()
+    mill.page.text.setFocus()
+    mill.press(Qt.Key.Key_End, CTRL)
+    mill.wait(lambda: bar.value() > bar.maximum() * 0.9 > 0)
+    mill.press(Qt.Key.Key_Home, CTRL)
+    assert bar.value() == 0

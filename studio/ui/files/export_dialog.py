@@ -54,7 +54,8 @@ class ExportDialog(Dialog):
 
         self._card_row = frame(column(label("Into the card"), self.card, spacing=3))
         heading = label(f"Export “{subject.name}”", "strong", wrap=True)
-        self.fill(heading, column(label("Format"), self.format, spacing=3), self._card_row, self.notices)
+        notices = column(label(self.notices.accessibleName()), self.notices, spacing=3)
+        self.fill(heading, column(label("Format"), self.format, spacing=3), self._card_row, notices)
         self.format.chosen.connect(self._refresh)
         self.card.chosen.connect(self._refresh)
         self.finished.connect(self._stop_preview)

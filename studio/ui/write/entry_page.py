@@ -64,6 +64,7 @@ class EntryPage(RecordPage[Entry]):
         self.key_tools = KeyTools(session, engine, self.text)
         self._lay_out()
         self.preview.setVisible(self.preview_switch.isChecked())
+        self.preview.scroll_with(self.text.verticalScrollBar())
 
         self.title.textEdited.connect(lambda text: self._set(fields.TITLE, text))
         self.title.returnPressed.connect(self.keys.setFocus)

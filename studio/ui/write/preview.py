@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QTextBrowser
+from PySide6.QtWidgets import QScrollBar, QTextBrowser
 
 from studio.ui.look.zoom import TextZoom
 from studio.ui.widgets.basics import delay
@@ -35,6 +35,7 @@ class Preview(QTextBrowser):
         super().__init__(openLinks=False)
         self.setPlaceholderText("The preview appears here.")
         self._text = ""
+        self._leader: QScrollBar | None = None
         self._rendered: str | None = None
         self._timer = delay(self, _PAUSE_MS, self._render)
         self.setAccessibleName("Preview")
@@ -51,6 +52,10 @@ class Preview(QTextBrowser):
         else:
             self._timer.start()
 
+    def scroll_with(self, leader: QScrollBar) -> None:
+        self._leader = leader
+        leader.valueChanged.connect(self._keep_in_step)
+
     def loadResource(self, kind: int, name: QUrl | str) -> Any:
         return b""
 
@@ -64,3 +69,9 @@ class Preview(QTextBrowser):
             scrolled = self.verticalScrollBar().value()
             self.setHtml(_parser().render(self._text))
             self.verticalScrollBar().setValue(scrolled)
+            self._keep_in_step()
+
+    def _keep_in_step(self) -> None:
+        if self._leader and (end := self._leader.maximum()):
+            bar = self.verticalScrollBar()
+            bar.setValue(round(bar.maximum() * self._leader.value() / end))

@@ -78,7 +78,7 @@ def _phrase(field: Field[Any], entry: Entry) -> str:
         case Kind.CHOICE:
             return dict(options_for(field, value))[value].partition(":")[0].lower()
         case Kind.OVERRIDE:
-            return name if value else f"no {name}"
+            return name if value else f"{name} off"
         case Kind.LINE:
             return " ".join(value.split())
         case Kind.NUMBER | Kind.OPTIONAL_NUMBER:
