@@ -16,6 +16,7 @@ EntityState = Mapping[Category, Values]  # in the categories' order, without emp
 LISTS = (Category.POSSESSION, Category.KNOWLEDGE, Category.RELATIONSHIP)
 # The invisible marks come along with text that is copied from a web page.
 _ALIKE = str.maketrans("’", "'", "\xad\u200b\u200e\u200f\u2060\ufeff")
+_ALIKE |= {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}  # as CJK keyboards type ASCII
 
 
 @lru_cache(maxsize=1 << 16)

@@ -7,7 +7,7 @@ from studio.formats.card_fields import BOOK, V1_TEXTS, clean_card_field
 from studio.formats.codec import Source, Unreadable
 from studio.formats.dialects import CARD, EXTENSIONS
 from studio.formats.entry_writer import Target
-from studio.formats.json_text import digest, object_at, same
+from studio.formats.json_text import digest, json_inside, object_at, same
 from studio.formats.notes import Notes
 from studio.lore.book import Lorebook
 from studio.lore.card import Card, Picture
@@ -51,6 +51,9 @@ def read_card(source: Source, version: int) -> Contents:
     data = document if version == 1 else document.get("data")
     if not isinstance(data, dict):
         raise Unreadable(f"this says it is a V{version} card, but it has no “data”.")
+    if _is_book(spelled := json_inside(data.get(BOOK))):
+        notes.repair(f"The card’s “{BOOK}” was JSON in quotes and was read as a book.")
+        data = {**data, BOOK: spelled}
     values, odd = _read_fields(data, notes)
     lorebook = _read_book(data, values.get("name") or source.stem, version, notes)
     carried: dict[str, Any] = {"format": card_target(version).format, "odd": odd}

@@ -15,11 +15,16 @@ from studio.lore.contents import Contents
 
 FORMAT = Format("character-book", "Character book")
 _TARGET = Target(FORMAT.name, LOOSE_BOOK)
+_LORE_SIGNS = ("key", "keys", "keywords", "constant")
+
+
+def is_surely_lore(item: Any) -> bool:
+    return isinstance(item, dict) and "content" in item and not item.keys().isdisjoint(_LORE_SIGNS)
 
 
 def _recognises(document: Any) -> bool:
     if isinstance(document, list):
-        return any(isinstance(item, dict) and _is_surely_lore(item) for item in document)
+        return any(map(is_surely_lore, document))
     if not isinstance(document, dict):
         return False
     entries = (document[BOOK] if _is_wrapped(document) else document).get("entries")
@@ -29,10 +34,6 @@ def _recognises(document: Any) -> bool:
 def _is_wrapped(document: dict[str, Any]) -> bool:
     """Cut out of a card together with its key."""
     return document.keys() == {BOOK} and isinstance(document[BOOK], dict)
-
-
-def _is_surely_lore(item: dict[str, Any]) -> bool:
-    return "content" in item and any(sign in item for sign in ("key", "keys", "keywords", "constant"))
 
 
 def _read(source: Source) -> Contents:

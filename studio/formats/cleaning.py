@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Container
 from typing import Any, NamedTuple
 
+from studio.formats.json_text import json_inside
 from studio.lore import fields
 from studio.lore.field import Field, Kind
 from studio.lore.keys import split_keys
@@ -100,14 +101,19 @@ def _text(field: Field[Any], raw: Any) -> Cleaned:
 
 
 def _keys(field: Field[Any], raw: Any) -> Cleaned:
+    listed = json_inside(raw)
+    if isinstance(listed, list) and all(isinstance(key, str) for key in listed):
+        return Cleaned(listed, "was a list in quotes and was read as a list", mended=True)
     if isinstance(raw, str):
         keys = split_keys(raw)
         return Cleaned(keys, "was one text and was split at its commas", mended=True) if keys else Cleaned([])
     if isinstance(raw, list) and all(type(key) is str for key in raw):
         return Cleaned(raw)
     items = list(raw.values()) if isinstance(raw, dict) else raw if isinstance(raw, list) else [raw]
-    flat = (key for item in items for key in (item if isinstance(item, list) else [item]))
+    flat = [key for item in items for key in (item if isinstance(item, list) else [item])]
     keys = [text for key in flat if (text := _as_text(key)) is not None]
+    if any(isinstance(key, dict | list) for key in flat):
+        return Cleaned(keys, "held objects or lists in place of texts, which were left out", mended=True)
     return Cleaned(keys, "was not a list of texts and was made one", mended=True)
 
 

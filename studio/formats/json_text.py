@@ -83,6 +83,16 @@ def parse_json_lines(
     return lines
 
 
+def json_inside(raw: Any) -> Any:
+    """The list or object that a text spells, as a database column leaves one. Otherwise None."""
+    if not (isinstance(raw, str) and raw.lstrip().startswith(("[", "{"))):
+        return None
+    try:
+        return parse_json(raw, Notes())
+    except Unreadable:
+        return None
+
+
 def check_json_size(text: str | bytes) -> None:
     """Counts marks rather than parsing, which would take seconds and many times the text's memory."""
     if len(text) < MAX_CONTAINERS:

@@ -3,6 +3,7 @@
 import os
 from dataclasses import replace
 from pathlib import Path, PurePath
+from typing import Any
 
 from studio.formats import (
     bible,
@@ -32,7 +33,7 @@ from studio.formats.card_png import open_png
 from studio.formats.codec import Codec, Source, Unreadable, Unrelated
 from studio.formats.decoding import is_binary
 from studio.formats.files import blaming, check_size, file_bytes
-from studio.formats.foreign import foreign_document, foreign_file
+from studio.formats.foreign import foreign_card, foreign_chat, foreign_file
 from studio.formats.format import Export, Format, Rendered
 from studio.formats.notes import Notes
 from studio.formats.speakers import Cast
@@ -40,6 +41,7 @@ from studio.formats.terva import reader as terva_reader
 from studio.formats.terva import writer as terva_writer
 from studio.formats.terva.card import note_card_changes
 from studio.formats.text_files import parse_text
+from studio.formats.wrappers import meant_documents
 from studio.lore.contents import Contents
 from studio.lore.errors import StudioError
 
@@ -82,8 +84,7 @@ def read_bytes(data: bytes, file_name: str, cast: Cast | None = None) -> Content
         if charx.is_archive(data):
             contents = charx.CODEC.read(charx.open_charx(data, PurePath(file_name).stem, notes))
         else:
-            source = _unwrap(data, PurePath(file_name).stem, notes, cast)
-            contents = _codec_for(source).read(source)
+            contents = _read_source(_open(data, PurePath(file_name).stem, notes, cast))
     return recast(replace(contents, notices=notes.notices()), cast or Cast())
 
 
@@ -142,7 +143,7 @@ def _codec_named(name: str) -> Codec:
     raise StudioError(f"There is no format “{name}”. Choose from: {_writable_names()}.")
 
 
-def _unwrap(data: bytes, stem: str, notes: Notes, cast: Cast | None) -> Source:
+def _open(data: bytes, stem: str, notes: Notes, cast: Cast | None) -> Source:
     if data.startswith(png.SIGNATURE):
         return open_png(data, stem, notes)
     if what := foreign_file(data):
@@ -153,10 +154,31 @@ def _unwrap(data: bytes, stem: str, notes: Notes, cast: Cast | None) -> Source:
     return Source(parse_text(data, notes, cast), stem, notes)
 
 
-def _codec_for(source: Source) -> Codec:
-    if what := foreign_document(source.document):
+def _read_source(source: Source) -> Contents:
+    if what := foreign_card(source.document):
         raise Unreadable(f"this is {what}, which Lore Studio cannot import. Export it as a V2 card there.")
-    for codec in (*_APPS, *_CODECS):
-        if codec.recognises(source.document):
-            return codec
-    raise Unrelated("this JSON is not a lorebook, a card or a chat.")
+    if codec := _codec_for(source.document):
+        return codec.read(source)
+    meant = [
+        (document, notice) for document, notice in meant_documents(source.document) if _codec_for(document)
+    ]
+    if len(meant) != 1:
+        raise _refusal(source.document)
+    document, notice = meant[0]
+    source.notes.repair(notice)
+    return _read_source(replace(source, document=document))
+
+
+def _codec_for(document: Any) -> Codec | None:
+    return next((codec for codec in (*_APPS, *_CODECS) if codec.recognises(document)), None)
+
+
+def _refusal(document: Any) -> Unreadable:
+    if what := foreign_chat(document):
+        advice = "Save it as plain text, with lines such as “Name: words”."
+        return Unreadable(f"this is {what}, which Lore Studio cannot import. {advice}")
+    if isinstance(document, list) and document and all(map(_codec_for, document)):
+        return Unreadable(f"this is a list of {len(document):,} books or cards. Save each as its own file.")
+    has_entries = isinstance(document, dict) and document.get("entries")
+    hint = " None of its “entries” has “content” or “keys”." if has_entries else ""
+    return Unrelated(f"this JSON is not a lorebook, a card or a chat.{hint}")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from studio.lore.chat import Message, Transcript
 
-USER_WORDS = ("{{user}}", "user", "you", "me", "human")
+USER_WORDS = ("{{user}}", "user", "you", "me", "human", "我", "用户", "用戶", "ユーザー")
 CHARACTER_WORDS = ("{{char}}", "char", "assistant", "bot", "ai")
 USER, ASSISTANT = "User", "Assistant"
 

@@ -16,6 +16,8 @@ _JSON_BYTES = re.compile(rb'(?:\xef\xbb\xbf)?\s*+[\[{]\s*+[\[{"]')
 # Not “{{user}}: …”, “[12:30] Ada: …” or a title in brackets.
 _JSON = re.compile(r"\s*+(?:/[/*]|\{(?!\{\w+\}\})|\[(?![\w ][^\]\[{\"\n]{0,60}\]))")
 _MARKUP = re.compile(r"\s*+<")
+_FRONTMATTER = re.compile(r"(?s)\s*+---.{0,2000}?\n(?:keys|constant):")
+_LORE_FILE = "this is one file of a terva lore folder. Give the whole folder."
 _UNKNOWN = (
     "this is not JSON (line 1, column 1), not a table with a header row such as “Title, Keys, Text”, "
     "and not a chat with lines such as “Name: words”."
@@ -40,5 +42,5 @@ def parse_text(data: bytes, notes: Notes, cast: Cast | None) -> Any:
         if found := table or text_chat.find_script(text, cast):
             return found
         if not text[:1000].lstrip().startswith(("[", "{")):
-            raise Unreadable(_UNKNOWN)
+            raise Unreadable(_LORE_FILE if _FRONTMATTER.match(text) else _UNKNOWN)
     return parse_json(text, notes)

@@ -76,7 +76,7 @@ def _read(data: bytes, path: Path, name: str, notes: Notes) -> tuple[Any, Lorebo
     document = parse_json(text, notes)
     if isinstance(document, dict) and "entries" in document:
         entries = document["entries"] = document["entries"] or {}
-    elif not isinstance(entries := document, list):
+    elif not (isinstance(entries := document, list) and character_book.CODEC.recognises(document)):
         raise wrong
     lorebook = contents.lorebooks[0]
     if isinstance(entries, Repeating):

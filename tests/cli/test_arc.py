@@ -136,7 +136,9 @@ def test_an_empty_summary_is_refused(arc, text):
     )
 
 
-@pytest.mark.parametrize("held", ['{"entries": {"0": {', '{"spec": "chara_card_v2", "data": {"name": "A"}}'])
+@pytest.mark.parametrize(
+    "held", ['{"entries": {"0": {', '{"spec": "chara_card_v2", "data": {"name": "A"}}', '[{"entries": {}}]']
+)
 def test_a_file_that_is_no_world_info_is_left_alone(arc, held):
     BOOK.write_text(held)
     assert (arc().code, BOOK.read_text(), list(Path().glob("*.bak"))) == (2, held, [])

@@ -10,7 +10,7 @@ LAST = {
 
 
 def test_the_state_after_a_scene(cli, tmp_path):
-    late = ("quay,ada,Possession,ADD,Brass KEY", "Quay,Cy,status,set,")
+    late = ("quay,ada,Possession,ADD,Brass KEY", "Quay,Cy,status,set,", "Quay,Ｂｒａｍ,status,add,alive")
     (tmp_path / "a.csv").write_text(csv_text(*VOYAGE, *late), encoding="utf-8")
     assert cli("ledger", "a.csv", "--json").json == LAST
     assert cli("ledger", "a.csv", "--at", "QUAY", "--json").json == {

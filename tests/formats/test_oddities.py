@@ -1,5 +1,7 @@
 """What real files do, beyond what the tests of each format cover; and the limits."""
 
+import json
+
 import pytest
 
 from studio.formats import files, json_text, png
@@ -67,3 +69,65 @@ BEYOND = {
 def test_a_file_beyond_a_limit_is_refused_by_counting(what):
     with pytest.raises(StudioError, match=f"{what}.* than the limit of"):
         read(BEYOND[what]())
+
+
+@pytest.mark.parametrize(
+    ("raw", "keys", "remark"),
+    [
+        ('["mill", "dam, old"]', ["mill", "dam, old"], "a list in quotes"),
+        ("[]", [], "a list in quotes"),
+        ("[1], [OOC]", ["[1]", "[OOC]"], "split at its commas"),
+        (["mill", {"text": "dam"}], ["mill"], "were left out"),
+    ],
+)
+def test_keys_that_are_no_list_of_texts(raw, keys, remark):
+    contents = read(world(world_entry(0, key=raw)))
+    assert written(contents)["entries"]["0"]["key"] == keys
+    assert remark in said(contents)
+
+
+def test_a_cards_book_may_be_json_in_quotes():
+    clean = card(card_entry())
+    book = json.dumps(clean["data"]["character_book"])
+    quoted = {**clean, "data": {**clean["data"], "character_book": book}}
+    assert written(read(quoted)) == clean
+    assert "JSON in quotes" in said(read(quoted))
+
+
+@pytest.mark.parametrize(
+    ("document", "notice"),
+    [
+        (world_entry(0), "one entry"),
+        ({"0": world_entry(0)}, "outside “entries”"),
+        ({"name": "Mill", "data": world(world_entry(0))}, "under “data”"),
+        ({"world_info": world(world_entry(0))}, "under “world_info”"),
+        ([card(card_entry())], "a list of one"),
+    ],
+)
+def test_a_book_with_a_level_too_many_or_too_few_is_found(document, notice):
+    assert only_entry(document).get(fields.KEYS) == ["mill"]
+    assert notice in said(read(document))
+
+
+def test_a_chat_under_a_key_is_found():
+    (transcript,) = read({"chat": [{"name": "Ada", "is_user": True, "mes": "Hello"}]}).transcripts
+    assert [message.text for message in transcript.messages] == ["Hello"]
+
+
+@pytest.mark.parametrize(
+    ("document", "cause"),
+    [
+        ([world(world_entry(0))] * 2, "a list of 2 books or cards"),
+        ({"entries": [{"Words": "Salt."}]}, "None of its “entries” has “content”"),
+        ({"book": world(world_entry(0)), "card": card()}, "not a lorebook"),
+        ({"prompts": [{"role": "system", "content": "Be brief."}]}, "not a lorebook"),
+        ({"character": {"aiName": "Oda", "aiPersona": "A miller"}}, "Backyard AI character"),
+        ({"internal": [["Hi", "Ho"]], "visible": [["Hi", "Ho"]]}, "text-generation-webui chat"),
+        ({"greeting": "Hi", "messages": [{"msg": "Ho"}]}, "Agnai chat"),
+        ({"data": {"message": [{"role": "user", "data": "Hi"}], "localLore": []}}, "RisuAI chat"),
+        (b"---\nname: Mill\nkeys: [mill]\n---\nIt burned.", "one file of a terva lore folder"),
+    ],
+)
+def test_a_refusal_says_what_the_file_is(document, cause):
+    with pytest.raises(StudioError, match=cause):
+        read(document)

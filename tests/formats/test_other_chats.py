@@ -38,6 +38,7 @@ def json_lines(items):
         ("Ada: Yes?\nBea: Oh\nRue: Hi", Cast(personas=["Rue"]), "Rue", "going by the name"),
         ("You: Hi\nAda Vance: Yes?", Cast("ada"), "ada", "as you asked"),
         ("User: Hi\nAda: Yes?\nBea: Oh", Cast("Tom"), "Tom", "going by the name"),
+        ("小明：你好\n我：磨坊在哪？", None, "User", "going by the name"),
         ("rue: hi", Cast("Rue"), "Rue", "as you asked"),
     ],
 )
