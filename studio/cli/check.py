@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from studio.cli.options import PATH, ready_tokenizer, tier_option, tokenizer_option
+from studio.cli.options import PATH, given, host_option, setup_options, with_tokenizer_ready
 from studio.cli.output import note, print_json, print_notices, printable
-from studio.cli.simulate import base_profile
 from studio.lore.profile import Host
 from studio.lore.tiers import Tier
 
@@ -23,25 +22,12 @@ FOUND_ERRORS = 1
 @click.command("check")
 @click.argument("paths", metavar="SOURCE...", nargs=-1, type=PATH)
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-@click.option(
-    "--host",
-    type=click.Choice([*map(str, Host)], case_sensitive=False),
-    help="Whose rules to judge by. Default: terva's for a lore folder, else the profile's.",
-)
-@tokenizer_option
-@click.option("--context", type=click.IntRange(1), metavar="N", help="The prompt's size in tokens.")
-@click.option("--budget", type=click.IntRange(0), metavar="N", help="Tokens of lore.")
-@click.option("--settings", type=PATH, metavar="FILE", help="SillyTavern's settings.json.")
-@click.option(
-    "--profile", "profile_name", metavar="NAME", help="A project's profile. Default: its chosen one."
-)
-@click.option("--user", metavar="NAME", help="The user's name.")
-@click.option("--char", metavar="NAME", help="The character's name.")
-@tier_option
+@host_option("terva for a lore folder, else the profile's")
+@setup_options
 def check(
     paths: tuple[Path, ...],
     as_json: bool,
-    host: str | None,
+    host: Host | None,
     settings: Path | None,
     profile_name: str | None,
     user: str | None,
@@ -54,18 +40,17 @@ def check(
     from studio.checks.problem import Severity
     from studio.continuity.records import Story
     from studio.workflows.source_check import check_sources, hosts_of, stage_of
-    from studio.workflows.sources import read_sources
+    from studio.workflows.sources import choose_profile, read_sources
 
     if not paths and not tiers:
         raise click.UsageError("Give at least one SOURCE.")
     sources = read_sources(paths, tiers)
     stage = stage_of(sources, user, char)
-    overrides = {name: value for name, value in profile_options.items() if value is not None}
-    profile = replace(base_profile(sources, profile_name, settings, stage.profile), **overrides)
-    judged = []
-    for each, book_ids in hosts_of(sources, Host(host or profile.host), is_forced=bool(host)).items():
-        own = replace(profile, host=each)
-        judged.append((replace(own, tokenizer=ready_tokenizer(own.wanted_tokenizer)), book_ids))
+    profile = replace(
+        choose_profile(sources, profile_name, settings, stage.profile), **given(profile_options)
+    )
+    hosts = hosts_of(sources, host or profile.host, is_forced=bool(host))
+    judged = [(with_tokenizer_ready(replace(profile, host=each)), ids) for each, ids in hosts.items()]
     print_notices(sources.notices)
     if not judged and not sources.library.all(Story):
         note("There is no lorebook to check.")

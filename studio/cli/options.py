@@ -1,12 +1,18 @@
 """Arguments that several commands share."""
 
 import sys
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import click
 
 from studio.cli.output import note
+from studio.lore.profile import Host, Profile
 from studio.lore.tiers import Tier
+
+Command = Callable[..., Any]
 
 # Not checked here: the readers' own messages name the file and the cause.
 PATH = click.Path(path_type=Path, readable=False)
@@ -18,7 +24,7 @@ tokenizer_option = click.option(
 )
 
 
-def _parse_tiers(context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> object:
+def _parse_tiers(_context: click.Context, _parameter: click.Parameter, values: tuple[str, ...]) -> object:
     tiers = []
     for value in values:
         name, _, path = value.partition("=")
@@ -36,6 +42,52 @@ tier_option = click.option(
     callback=_parse_tiers,
     help=f"Put a source's books in a tier: {', '.join(Tier)}. Can be repeated.",
 )
+
+
+class WholeNumber(click.IntRange):
+    name = "whole number"  # for the message, in place of “integer range”
+
+
+def host_option(default: str) -> Callable[[Command], Command]:
+    return click.option(
+        "--host",
+        type=click.Choice([*map(str, Host)], case_sensitive=False),
+        callback=lambda _context, _parameter, name: name and Host(name),
+        help=f"Whose rules to follow. Default: {default}.",
+    )
+
+
+_SETUP_OPTIONS = (
+    tokenizer_option,
+    click.option(
+        "--context", type=WholeNumber(1), metavar="N", help="The prompt's size in tokens. Default: 8192."
+    ),
+    click.option(
+        "--budget", type=WholeNumber(0), metavar="N", help="Tokens of lore, in place of the percentage."
+    ),
+    click.option("--settings", type=PATH, metavar="FILE", help="SillyTavern's settings.json."),
+    click.option("--profile", "profile_name", metavar="NAME", help="Start from this profile of a project."),
+    click.option("--user", metavar="NAME", help="The user's name. Default: the chat's."),
+    click.option(
+        "--char", metavar="NAME", help="The character's name. Default: the card's, else the chat's."
+    ),
+    tier_option,
+)
+
+
+def setup_options(command: Command) -> Command:
+    """Those of both `simulate` and `check`."""
+    for option in reversed(_SETUP_OPTIONS):
+        command = option(command)
+    return command
+
+
+def given(options: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def with_tokenizer_ready(profile: Profile) -> Profile:
+    return replace(profile, tokenizer=ready_tokenizer(profile.wanted_tokenizer))
 
 
 def ready_tokenizer(name: str | None) -> str:

@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from studio.lore.errors import Notice
+from studio.lore.errors import Notice, shown_name
 
 # A title from someone's file must not be able to steer the terminal.
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
@@ -27,7 +27,7 @@ def note(message: str) -> None:
 
 def print_notices(notices: Iterable[tuple[Path, Notice]]) -> None:
     for path, notice in notices:
-        note(f"{path.name}: {notice}")
+        note(f"{shown_name(path)}: {notice}")
 
 
 def print_json(value: object) -> None:

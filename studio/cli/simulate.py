@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from studio.cli.options import PATH, ready_tokenizer, tier_option, tokenizer_option
-from studio.cli.output import note, print_json, print_notices, print_table, printable
-from studio.lore.errors import StudioError
+from studio.cli.options import PATH, WholeNumber, given, host_option, setup_options, with_tokenizer_ready
+from studio.cli.output import note, print_json, print_notices, printable
+from studio.cli.turns import print_turns
 from studio.lore.fields import GENERATION_KINDS
 from studio.lore.profile import TRUSTED, Host, Profile
 from studio.lore.tiers import Tier
@@ -24,29 +24,16 @@ if TYPE_CHECKING:
 @click.option("--chat", type=PATH, metavar="FILE", help="The chat: a file, or its name in a project.")
 @click.option("--scenarios", type=PATH, metavar="FILE", help="Replay each line of a scenario file instead.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-@click.option(
-    "--host", type=click.Choice([*map(str, Host)], case_sensitive=False), help="Whose rules to follow."
-)
-@tokenizer_option
-@click.option(
-    "--context", type=click.IntRange(1), metavar="N", help="The prompt's size in tokens. Default: 8192."
-)
-@click.option(
-    "--budget", type=click.IntRange(0), metavar="N", help="Tokens of lore, in place of the percentage."
-)
+@host_option("sillytavern")
+@setup_options
 @click.option("--seed", type=int, metavar="N", help="For chances and groups. Default: 0.")
 @click.option(
     "--trigger", type=click.Choice([kind for kind, _ in GENERATION_KINDS]), help="The kind of generation."
 )
-@click.option("--settings", type=PATH, metavar="FILE", help="SillyTavern's settings.json.")
-@click.option("--profile", "profile_name", metavar="NAME", help="Start from this profile of a project.")
-@click.option("--user", metavar="NAME", help="The user's name. Default: the chat's.")
-@click.option("--char", metavar="NAME", help="The character's name. Default: the card's, else the chat's.")
-@tier_option
 @click.option("--untrusted", is_flag=True, help="For terva: the workspace is not trusted.")
 @click.option("--report", type=PATH, metavar="FILE", help="Also write a report: a .csv or .html file.")
 @click.option(
-    "--seeds", type=click.IntRange(0), metavar="N", help="How many seeds a report tries. Default: 100."
+    "--report-seeds", type=WholeNumber(0), metavar="N", help="How many seeds a report tries. Default: 100."
 )
 def simulate(
     paths: tuple[Path, ...],
@@ -60,20 +47,19 @@ def simulate(
     tiers: list[tuple[Tier, Path]],
     untrusted: bool,
     report: Path | None,
-    seeds: int | None,
+    report_seeds: int | None,
     **profile_options: Any,
 ) -> None:
     """Replay a chat, and say which entries fire on each turn and why."""
+    from studio.activation.comparison import counter_of
     from studio.workflows import reporting
     from studio.workflows.source_replay import find_chat, request_from_sources
-    from studio.workflows.sources import read_sources
+    from studio.workflows.sources import choose_profile, read_sources
     from studio.workflows.worker.client import Worker
 
-    overrides = {name: value for name, value in profile_options.items() if value is not None}
-    if "host" in overrides:
-        overrides["host"] = Host(overrides["host"])
-    if (report and scenarios) or (seeds is not None and not report):
-        raise click.UsageError("--report goes with --chat, and --seeds with --report.")
+    overrides = given(profile_options)
+    if (report and scenarios) or (report_seeds is not None and not report):
+        raise click.UsageError("--report goes with --chat, and --report-seeds with --report.")
     if report:
         reporting.check_target(report, [*paths, *(path for _, path in tiers), *filter(None, [chat])])
     if scenarios is not None:
@@ -86,12 +72,14 @@ def simulate(
 
     sources = read_sources(paths, tiers)
     transcript = find_chat(sources, chat, user, char)
-    profile = replace(base_profile(sources, profile_name, settings, Profile()), **overrides)
+    profile = replace(choose_profile(sources, profile_name, settings, Profile()), **overrides)
     if untrusted:
         if profile.host is not Host.TERVA:
             raise click.UsageError("--untrusted needs --host terva.")
         profile = replace(profile, settings={**profile.settings, TRUSTED.name: False})
-    profile = replace(profile, tokenizer=ready_tokenizer(profile.wanted_tokenizer))
+    profile = with_tokenizer_ready(profile)
+    if (counter := counter_of(profile)) != profile.tokenizer:
+        note(f"{profile.host.label} counts lore in its own way, with {counter}, whatever the tokenizer.")
     request = request_from_sources(sources, transcript, profile, user, char)
     print_notices(sources.notices)
     if not request.books:
@@ -100,25 +88,12 @@ def simulate(
         turns = _replay(worker, request)
         _add_layers(turns, worker, sources, transcript.chat.id, request)
         if report:
-            reporting.replay_into(report, worker, request, transcript.chat.name, seeds)
+            reporting.replay_into(report, worker, request, transcript.chat.name, report_seeds)
             note(f"Wrote {report.name}.")
     if as_json:
-        print_json({"turns": turns, "tokenizer": profile.tokenizer})
+        print_json({"turns": turns, "tokenizer": counter})
     else:
-        _print_turns(turns, profile.tokenizer)
-
-
-def base_profile(sources: "Sources", name: str | None, settings: Path | None, usual: Profile) -> Profile:
-    from studio.continuity.layers import keeping_layers
-    from studio.formats.settings import read_settings
-
-    stored = {profile.name: profile for profile in sources.library.all(Profile)}
-    if name is not None and name not in stored:
-        raise StudioError(f"There is no profile “{name}”. The profiles: {', '.join(stored) or 'none'}.")
-    profile = usual if name is None else stored[name]
-    return (
-        replace(profile, settings=keeping_layers(profile, read_settings(settings))) if settings else profile
-    )
+        print_turns(turns, profile)
 
 
 def _run_scenarios(path: Path, overrides: dict[str, Any], *, as_json: bool) -> None:
@@ -128,14 +103,13 @@ def _run_scenarios(path: Path, overrides: dict[str, Any], *, as_json: bool) -> N
     with Worker() as worker:
         # Read whole first, so that a bad line is reported before anything is printed.
         for scenario in list(read_scenarios(path)):
-            profile = replace(scenario.request.profile, **overrides)
-            profile = replace(profile, tokenizer=ready_tokenizer(profile.wanted_tokenizer))
+            profile = with_tokenizer_ready(replace(scenario.request.profile, **overrides))
             turns = _replay(worker, replace(scenario.request, profile=profile))
             if as_json:
                 print_json({"name": scenario.name, "turns": turns, "seconds": worker.seconds()})
             else:
                 print(f"== {printable(scenario.name)}")
-                _print_turns(turns, profile.tokenizer)
+                print_turns(turns, profile)
 
 
 def _replay(worker: "Worker", request: "ReplayRequest") -> list[dict[str, Any]]:
@@ -171,36 +145,3 @@ def _add_layers(
         by_turn = [layers.empty_shares(replay.profile)] * len(turns)
     for turn, shares in zip(turns, by_turn, strict=True):
         turn["layers"] = layers.shares_json(shares)
-
-
-def _terva_usage(turn: dict[str, Any]) -> str:
-    limit = f" of {turn['budget']:,}" if turn["budget"] else ""
-    return f"≈{turn['tokens']:,}{limit} tokens in the tail, ≈{turn['prefix_tokens']:,} in the cached prefix"
-
-
-def _print_turns(turns: list[dict[str, Any]], tokenizer: str) -> None:
-    from studio.tokens.catalog import is_estimate
-    from studio.workflows.wording import counted, one_line, token_figure
-
-    estimated = is_estimate(tokenizer)
-    if not turns:
-        note("The chat has no turn: no reply follows any of its messages.")
-    for number, turn in enumerate(turns, 1):
-        used = f"{token_figure(turn['tokens'], estimated=estimated)} of {turn['budget']:,} tokens"
-        if "prefix_tokens" in turn:
-            used = _terva_usage(turn)
-        overflow = ", budget reached" if turn["overflowed"] else ""
-        print(f"Turn {number}, after {counted(turn['messages'], 'message')}: {used}{overflow}")
-        rows = [
-            (
-                each["outcome"],
-                one_line(each["title"], 40),
-                token_figure(each["tokens"], estimated=estimated),
-                each["why"],
-            )
-            for each in turn["verdicts"]
-        ]
-        for name, layer in turn.get("layers", {}).items():
-            fate = f"{layer['kept']:,} kept and {layer['dropped']:,} dropped, within {layer['budget']:,}"
-            rows.append(("story", name, token_figure(layer["tokens"], estimated=estimated), fate))
-        print_table(rows, right=(2,), indent="  ")

@@ -6,7 +6,7 @@ import click
 
 from studio.cli.options import PATH, ready_tokenizer
 from studio.cli.output import note, print_json, print_table
-from studio.lore.errors import StudioError
+from studio.lore.errors import StudioError, shown_name
 
 FAILED = 1
 
@@ -22,9 +22,7 @@ def run_tests(path: Path, as_json: bool) -> int:
     from studio.workflows.worker.client import Worker
 
     if path.is_dir():
-        raise StudioError(
-            f"{path.name or path}: this is a folder. Tests are kept in a project, a .lore file."
-        )
+        raise StudioError(f"{shown_name(path)}: this is a folder. Tests are kept in a project, a .lore file.")
     library = read_project(path)
     findings = []
     with Worker() as worker:

@@ -7,7 +7,7 @@ import stat
 from contextlib import suppress
 from pathlib import Path
 
-from studio.lore.errors import StudioError
+from studio.lore.errors import StudioError, shown_name
 
 _CAUSES = {
     errno.ENOSPC: "the disk is full",
@@ -26,7 +26,7 @@ def write_atomic(path: Path, data: bytes) -> None:
         _replace(Path(os.path.realpath(path)), data)
     except OSError as error:
         cause = _CAUSES.get(error.errno or 0, error.strerror or str(error))
-        raise StudioError(f"{path.name or path}: not written, because {cause}.") from error
+        raise StudioError(f"{shown_name(path)}: not written, because {cause}.") from error
 
 
 def _replace(target: Path, data: bytes) -> None:

@@ -20,6 +20,7 @@ from studio.formats.tables.records import Record
 from studio.formats.tables.spellings import plain_name
 from studio.formats.tables.table import Cell, Table
 from studio.lore.contents import Contents
+from studio.lore.errors import shown_name
 
 T = TypeVar("T")
 
@@ -42,7 +43,7 @@ _OF_PEOPLE = {Category.KNOWLEDGE, Category.RELATIONSHIP, Category.POSTURE, Categ
 def read_ledger_file(path: Path) -> Contents:
     """For where only a ledger will do."""
     notes = Notes()
-    with blaming(path.name or str(path)):
+    with blaming(shown_name(path)):
         data = file_bytes(path)
         if (what := foreign_file(data)) or is_binary(data):
             raise Unreadable(f"this is {what or 'not text'}. Save the ledger as CSV.")

@@ -43,7 +43,7 @@ from studio.formats.terva.card import note_card_changes
 from studio.formats.text_files import parse_text
 from studio.formats.wrappers import meant_documents
 from studio.lore.contents import Contents
-from studio.lore.errors import StudioError
+from studio.lore.errors import StudioError, shown_name
 
 # Their entries pass for a character book's, and their games for chats, so these are asked first.
 _APPS = tuple(
@@ -72,7 +72,7 @@ def read_file(path: Path, cast: Cast | None = None) -> Contents:
     """A cast says that a chat is expected, and who may speak in it."""
     if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
         return _read_folder(Path(os.path.normpath(path.absolute())))
-    with blaming(path.name or str(path)):
+    with blaming(shown_name(path)):
         data = file_bytes(path)
     return read_bytes(data, path.name, cast)
 
@@ -127,7 +127,7 @@ def render(format_name: str, export: Export) -> Rendered:
 
 def _read_folder(path: Path) -> Contents:
     notes = Notes()
-    with blaming(path.name or str(path)):
+    with blaming(shown_name(path)):
         contents = terva_reader.read_source(path, notes)
     return replace(contents, notices=notes.notices())
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from pathlib import PurePath
 
 _MOST_NAMED = 200  # past this a fault is the whole book’s, and more names tell nothing
 
@@ -35,3 +36,8 @@ class Notice:
         named = ", ".join(f"“{label}”" for label in self.entries[:most])
         rest = len(self.entries) - most
         return f"{self.text} ({named}{f' and {rest:,} more' if rest > 0 else ''})"
+
+
+def shown_name(path: PurePath) -> str:
+    """What a message calls a file or folder. “.” and “/” have no name."""
+    return path.name or str(path)

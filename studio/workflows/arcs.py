@@ -25,7 +25,7 @@ from studio.formats.notes import Notes
 from studio.lore import fields
 from studio.lore.book import Lorebook, next_uid
 from studio.lore.entry import Entry, new_entry_values
-from studio.lore.errors import Notice, StudioError
+from studio.lore.errors import Notice, StudioError, shown_name
 from studio.lore.fields import Position
 from studio.workflows.arcs_keys import keys_for, subjects_of
 from studio.workflows.wording import counted
@@ -72,7 +72,7 @@ class Baked:
 
 def read_summary_file(path: Path) -> tuple[str, Sequence[Notice]]:
     notes = Notes()
-    with blaming(path.name or str(path)):
+    with blaming(shown_name(path)):
         data = file_bytes(path)
         if is_binary(data) or data.startswith((b"%PDF", b"{\\rtf")):
             raise Unreadable("this is not plain text. Save the summary as .txt or .md.")

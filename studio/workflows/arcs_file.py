@@ -18,7 +18,7 @@ from studio.formats.notes import Notes
 from studio.lore import fields
 from studio.lore.book import Book, Lorebook
 from studio.lore.entry import Entry
-from studio.lore.errors import StudioError
+from studio.lore.errors import StudioError, shown_name
 from studio.lore.field import Field
 from studio.workflows.arcs import ArcRequest, bake, draft_arc, full_report, plan_arc, warnings_for
 
@@ -35,7 +35,7 @@ _STATE_FIELDS: tuple[Field[Any], ...] = (
 def bake_into_file(path: Path, request: ArcRequest) -> tuple[list[str], list[str]]:
     """The report and the warnings."""
     notes = Notes()
-    with blaming(path.name or str(path)):
+    with blaming(shown_name(path)):
         before = file_bytes(path) if os.path.exists(path) else None  # noqa: PTH110 (Path's can raise)
         document, lorebook, indent = _read(before or b"", path, request.name, notes)
     try:

@@ -3,17 +3,18 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from studio.formats import registry
-from studio.formats.terva.writer import FORMAT as TERVA
+from studio.formats import charx, registry
+from studio.formats.format import Format
 from studio.lore.card import Card
-from studio.lore.errors import Notice, StudioError
+from studio.lore.errors import Notice, StudioError, shown_name
 from studio.lore.tiers import Binding, Tier
-from studio.project.detect import is_project_file
+from studio.project.detect import PROJECT_ENDING, is_project_file
 from studio.workflows.exporting import card_holding, plan_export
 from studio.workflows.sources import Sources, choose_book, read_sources
 from studio.workflows.summaries import export_warnings
 
-PROJECT_FORMAT = "project"
+_PROJECT = Format("project", "Lore Studio project", (PROJECT_ENDING,))
+_OTHER_PICTURES = (".webp", ".jpg", ".jpeg", ".gif", ".avif")
 
 
 @dataclass(frozen=True)
@@ -28,18 +29,12 @@ class Conversion:
 
 
 def convert(job: Conversion) -> list[tuple[Path, Notice]]:
-    if job.target.is_dir() and job.format_name == TERVA.name:
-        if not job.replace_target and next(job.target.glob("*"), None):
-            raise StudioError(
-                f"{job.target.absolute().name}: the folder has files. Add --force to write into it."
-            )
-    elif job.target.exists() and not job.replace_target:
-        raise StudioError(f"{job.target.name}: the file exists. Add --force to replace it.")
-    if job.format_name == PROJECT_FORMAT:
-        return _write_project(job)
-    target_format = registry.format_named(job.format_name)
+    target_format = _target_format(job.format_name)
+    _check_target(job, target_format)
     if job.base_card and not target_format.holds_card:
         raise StudioError(f"{job.base_card.name}: --card needs a card format, and {job.format_name} is none.")
+    if target_format is _PROJECT:
+        return _write_project(job)
     if is_project_file(job.target):
         raise StudioError(f"{job.target.name}: this file is a project, and an export never replaces one.")
 
@@ -48,7 +43,7 @@ def convert(job: Conversion) -> list[tuple[Path, Notice]]:
     cards = sources.library.all(Card)
     card = card_holding(sources.library, book.id) if book else next(iter(cards), None)
     if book is None and (card is None or job.base_card or not target_format.holds_card):
-        raise StudioError(f"{job.source.name}: it holds no lorebook.")
+        raise StudioError(f"{shown_name(job.source)}: it holds no lorebook.")
     if job.base_card:
         card = _add_base_card(sources, job.base_card)
     book_id, card_id = book.id if book else None, card.id if card else None
@@ -56,12 +51,36 @@ def convert(job: Conversion) -> list[tuple[Path, Notice]]:
     rendered = plan.render()
     if plan.puts_card_lore_in_trusted_place(rendered) and not job.trust_card:
         raise StudioError(
-            f"{job.source.name}: this lore came in a card, and terva trusts what lies in {job.target}. "
-            "Read it first, then add --trust-card."
+            f"{shown_name(job.source)}: this lore came in a card, and terva trusts what lies in "
+            f"{job.target}. Read it first, then add --trust-card."
         )
     _, written = plan.write(rendered)
     notices = dict.fromkeys((*export_warnings(sources.library, plan, rendered), *written))
     return [*sources.summaries, *sources.notices, *((job.target, notice) for notice in notices)]
+
+
+def _target_format(name: str) -> Format:
+    known = {each.name: each for each in (*registry.export_formats(), _PROJECT)}
+    if name not in known:
+        raise StudioError(f"There is no format “{name}” to write. Choose from: {', '.join(known)}.")
+    return known[name]
+
+
+def _check_target(job: Conversion, target_format: Format) -> None:
+    target, name = job.target, shown_name(job.target)
+    if str(target) == "-":
+        raise StudioError("-: convert does not write to standard output. Give OUT a name.")
+    is_wrapped_archive = target_format is charx.FORMAT and target.suffix.lower() in (".jpg", ".jpeg")
+    if target.suffix.lower() in _OTHER_PICTURES and not (is_wrapped_archive or target_format.is_folder):
+        endings = " or ".join(target_format.endings)
+        raise StudioError(
+            f"{name}: {job.format_name} is not that kind of picture. End the name in {endings}."
+        )
+    if target.is_dir() and target_format.is_folder:
+        if not job.replace_target and next(target.glob("*"), None):
+            raise StudioError(f"{name}: the folder has files. Add --force to write into it.")
+    elif target.exists() and not job.replace_target:
+        raise StudioError(f"{name}: the file exists. Add --force to replace it.")
 
 
 def _add_base_card(sources: Sources, path: Path) -> Card:
@@ -77,8 +96,6 @@ def _add_base_card(sources: Sources, path: Path) -> Card:
 def _write_project(job: Conversion) -> list[tuple[Path, Notice]]:
     from studio.project.project import write_project  # SQLAlchemy is slow to import
 
-    if job.base_card:
-        raise StudioError(f"{job.base_card.name}: --card needs a card format, and {PROJECT_FORMAT} is none.")
     sources = read_sources([job.source])
     records = sources.library.everything()
     if job.book_name is not None and (book := choose_book(sources, job.book_name, job.source)):

@@ -12,7 +12,7 @@ from studio.activation.seeds import SEEDS, Rates
 from studio.formats.atomic import write_atomic
 from studio.formats.report_csv import report_csv
 from studio.formats.report_html import report_html
-from studio.lore.errors import StudioError
+from studio.lore.errors import StudioError, shown_name
 from studio.lore.profile import Profile
 from studio.project.edit import Edit
 from studio.workflows.worker.client import Worker
@@ -23,7 +23,7 @@ CSV, HTML = ".csv", ".html"
 def report_kind(path: Path) -> str:
     kind = {CSV: CSV, HTML: HTML, ".htm": HTML}.get(path.suffix.lower())
     if kind is None:
-        raise StudioError(f"{path.name or path}: a report’s name must end in {CSV} or {HTML}.")
+        raise StudioError(f"{shown_name(path)}: a report’s name must end in {CSV} or {HTML}.")
     return kind
 
 

@@ -4,10 +4,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from studio.continuity.layers import keeping_layers
 from studio.formats import registry
+from studio.formats.settings import read_settings
 from studio.lore.book import Book, Lorebook
-from studio.lore.contents import Origin
-from studio.lore.errors import Notice, StudioError
+from studio.lore.contents import Contents, Origin
+from studio.lore.errors import Notice, StudioError, shown_name
+from studio.lore.profile import Profile
 from studio.lore.record import Record
 from studio.lore.tiers import Tier
 from studio.project.detect import PROJECT_ENDING, is_project_file
@@ -48,7 +51,7 @@ def read_sources(paths: Sequence[Path], tiers: Sequence[tuple[Tier, Path]] = ())
             book_ids[path.resolve()] = _read_source(sources, path)
     for tier, path in tiers:
         if not book_ids[path.resolve()]:
-            raise StudioError(f"{path.name}: it holds no lorebook to put in the {tier} tier.")
+            raise StudioError(f"{shown_name(path)}: it holds no lorebook to put in the {tier} tier.")
         for book_id in book_ids[path.resolve()]:
             sources.chosen_tiers.setdefault(book_id, []).append(tier)
     return sources
@@ -62,7 +65,18 @@ def choose_book(sources: Sources, name: str | None, path: Path) -> Book | None:
         return next(iter(named), None)
     listed = ", ".join(f"“{sources.titles[book.id]}”" for book in found) or "none"
     problem = "it holds several books; choose one with --book" if name is None else f"it has no book “{name}”"
-    raise StudioError(f"{path.name}: {problem}. Its books: {listed}.")
+    raise StudioError(f"{shown_name(path)}: {problem}. Its books: {listed}.")
+
+
+def choose_profile(sources: Sources, name: str | None, settings: Path | None, usual: Profile) -> Profile:
+    """The project's of that name, or else the usual one; with the settings of a file, if one is given."""
+    stored = {profile.name: profile for profile in sources.library.all(Profile)}
+    if name is not None and name not in stored:
+        raise StudioError(f"There is no profile “{name}”. The profiles: {', '.join(stored) or 'none'}.")
+    profile = usual if name is None else stored[name]
+    if settings is None:
+        return profile
+    return replace(profile, settings=keeping_layers(profile, read_settings(settings)))
 
 
 def _read_source(sources: Sources, path: Path) -> list[str]:
@@ -82,8 +96,10 @@ def _read_source(sources: Sources, path: Path) -> list[str]:
 
 def is_meant_as_project(path: Path) -> bool:
     """An empty or broken *.lore should be reported as a project, not as bad JSON."""
-    if is_project_file(path) or path.suffix.lower() != PROJECT_ENDING:
-        return is_project_file(path)
+    if is_project_file(path):
+        return True
+    if path.suffix.lower() != PROJECT_ENDING:
+        return False
     try:
         registry.read_file(path)
     except StudioError:
@@ -107,5 +123,11 @@ def _read_file(sources: Sources, path: Path) -> dict[str, str]:
             tier = origin.tier
         binding = books.new_binding(sources.library, lorebook.book.id, tier, owner_id)
         sources.add([lorebook.book, *lorebook.folders, *lorebook.entries, binding])
-    by_name = contents.origins or len(contents.lorebooks) > 1
-    return {each.book.id: each.book.name if by_name else path.stem for each in contents.lorebooks}
+    return {each.book.id: _title(each.book, contents, path) for each in contents.lorebooks}
+
+
+def _title(book: Book, contents: Contents, path: Path) -> str:
+    """The source's own name, unless the book is only a part of it."""
+    if origin := contents.origins.get(book.id):
+        return origin.path.name if origin.path.samefile(path) else book.name
+    return path.stem if len(contents.lorebooks) == 1 else book.name

@@ -73,3 +73,17 @@ def test_bad_input_writes_nothing(cli, tmp_path, source, target, words):
     result = cli("convert", source, "out.json", "--to", target)
     assert (result.code, len(result.err.splitlines()), (tmp_path / "out.json").exists()) == (2, 1, False)
     assert words in result.err
+
+
+@pytest.mark.parametrize(
+    ("target", "format_name", "words"),
+    [
+        ("-", "csv", "standard output"),
+        ("oda.webp", "card-v3", "End the name in .png or .json"),
+        ("out.json", "sillytavern-chat", "terva, project"),
+    ],
+)
+def test_a_target_that_cannot_be_meant_is_refused(cli, tmp_path, river, target, format_name, words):
+    result = cli("convert", river, target, "--to", format_name)
+    assert (result.code, list(tmp_path.glob(target))) == (2, [])
+    assert words in result.err

@@ -45,7 +45,7 @@ def simulate(cli, tmp_path):
 
 
 def test_the_csv_opens_as_text_in_a_spreadsheet(simulate, tmp_path):
-    assert len(simulate("--report", "out.CSV", "--seeds", 40, "--json").json["turns"]) == 2
+    assert len(simulate("--report", "out.CSV", "--report-seeds", 40, "--json").json["turns"]) == 2
     data = (tmp_path / "out.CSV").read_bytes()
     assert data.startswith(b"\xef\xbb\xbf")
     coin, first, second = csv.DictReader(io.StringIO(data.decode("utf-8-sig")))
@@ -78,7 +78,7 @@ def test_a_chat_with_no_turn_still_gets_its_page(simulate, tmp_path):
     [
         (["--report", "out.pdf"], "out.pdf: a report’s name must end in .csv or .html"),
         (["--report", "nowhere/out.csv"], "its folder does not exist"),
-        (["--seeds", 5], "--seeds with --report"),
+        (["--report-seeds", 5], "--report-seeds with --report"),
     ],
 )
 def test_a_report_that_cannot_be_written_says_why(simulate, arguments, cause):

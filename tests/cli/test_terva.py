@@ -42,3 +42,20 @@ def test_a_cards_lore_enters_a_trusted_folder_only_when_asked(cli, tmp_path):
     assert cli(*convert, "--trust-card").code == 0
     assert list(files_in(Path("w/.terva/lore"))) == ["wreck.md"]
     assert cli("convert", "card.json", "elsewhere", "--to", "terva").code == 0
+
+
+def test_the_count_that_is_named_is_tervas_own(cli, tmp_path):
+    put(tmp_path, {"chat.jsonl": CHAT, "lore/verity.md": lore("She sank", keys=["wreck"])})
+    result = cli(
+        "simulate", "lore", "--chat", "chat.jsonl", "--host", "terva", "--tokenizer", "estimate", "--json"
+    )
+    assert result.json["tokenizer"] == "terva-estimate"
+    assert "terva counts lore in its own way" in result.err
+
+
+def test_a_lore_folder_goes_by_its_own_name(cli, tmp_path, monkeypatch):
+    put(tmp_path, {"lore/verity.md": lore("She sank")})
+    assert '"book": "lore"' in cli("check", "lore", "--json").out
+    monkeypatch.chdir("lore")
+    here = cli("list", ".", "--json", "--tokenizer", "estimate")
+    assert (here.json[0]["book"], here.err[:3]) == ("lore", ".: ")

@@ -12,7 +12,7 @@ from studio.formats.format import FolderImage
 from studio.formats.notes import Notes
 from studio.formats.terva import places
 from studio.formats.terva.manifest import read_manifest, sha256
-from studio.lore.errors import Notice, StudioError
+from studio.lore.errors import Notice, StudioError, shown_name
 
 
 class FolderSave:
@@ -20,7 +20,7 @@ class FolderSave:
 
     def __init__(self, target: Path, image: FolderImage) -> None:
         self._target, self._image = target, image
-        self._name = target.name or str(target)
+        self._name = shown_name(target)
         self._check_target()
         self._manifest = read_manifest(target)
         with blaming(self._name):

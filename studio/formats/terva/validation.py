@@ -11,6 +11,7 @@ from studio.formats.terva import places
 from studio.formats.terva.frontmatter import parse_file
 from studio.formats.terva.lore_json import read_lore_json
 from studio.formats.terva.writer import LONGEST_QUIET_TEXT
+from studio.lore.errors import shown_name
 
 
 class FileProblem(NamedTuple):
@@ -22,7 +23,7 @@ class FileProblem(NamedTuple):
 
 def file_problems(source: Path) -> list[FileProblem]:
     """For a lore folder or a workspace: at most one problem a file, as terva reports only the first."""
-    with blaming(source.name or str(source)):
+    with blaming(shown_name(source)):
         folders = places.lore_folders(source.absolute())
         return [problem for folder in folders for problem in _problems_in(folder.path)]
 
