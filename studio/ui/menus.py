@@ -80,7 +80,7 @@ class MenuBar(QMenuBar):
             self, "&Redo", bench.redo, (_KEY.Redo, "Ctrl+Shift+Z", "Ctrl+Y"), "arrow-clockwise"
         )
         replace = action(self, "Find and rep&lace…", bench.find_and_replace, shortcuts.REPLACE, "swap")
-        find = action(self, "&Search lore", bench.go_to_search, _KEY.Find, "magnifying-glass")
+        find = action(self, "&Search lore", bench.panel.focus_search, _KEY.Find, "magnifying-glass")
         past, sending = HistoryCommands(bench.session, bench.panel), MergeCommands(bench.session, bench.panel)
         bench.panel.extra_actions[:0] = [*sending.actions, past.history, None]
         menu = fill_menu(self.addMenu("&Edit"), self.undo, self.redo, None, *bench.panel.edit_actions)

@@ -110,16 +110,13 @@ class Workbench(QWidget):
         ReplaceDialog(self, self.session, entries_in(self.panel.tree.selected_items())).present()
 
     def toggle_tree(self) -> None:
+        if (focused := self.focusWidget()) and self.panel.isAncestorOf(focused):
+            self.tabs.setFocus()  # or Qt would pass it to the first text box
         self.panel.setVisible(self.panel.isHidden())
-        self._rest_focus()
 
     def go_to_tree(self) -> None:
         self.panel.show()
         self._rest_focus()
-
-    def go_to_search(self) -> None:
-        self.panel.show()
-        self.panel.focus_search()
 
     def show_on_map(self) -> None:
         self.show_workspace(self.map)

@@ -1,7 +1,9 @@
 import json
 from dataclasses import replace
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QApplication
 
 from studio.continuity.records import Category, Entity, Memory, Scene, StateChange, Story, Verb
 from studio.lore.card import Card, Persona
@@ -135,3 +137,17 @@ def test_the_diff_is_shown_once_there_is_an_earlier_state(studio):
         assert [each in step.diff.toPlainText() for each in ("scar", "sworn")] == [is_first, not is_first]
         studio.press_button("Bake", dialog)
         finish(studio)
+
+
+def test_a_chats_arc_goes_to_its_player_and_outlasts_a_stray_escape(studio):
+    chat, *messages = chat_records("Hello.")
+    dialog = begin(
+        studio.open([Card(values={"name": "Stranger"}), replace(chat, user_name="Mara"), *messages])
+    )
+    assert dialog.inputs.home().owner.name == "Mara"
+    dialog.inputs.summary.setPlainText(summary())
+    for answer, stays in (("Cancel", True), ("Discard", False)):
+        studio.qtbot.keyClick(dialog.inputs.summary, Qt.Key.Key_Escape)
+        studio.press_button(answer, studio.dialog(MessageDialog))
+        studio.qtbot.wait(1)
+        studio.wait(lambda stays=stays: (QApplication.activeModalWidget() is dialog) is stays)

@@ -52,6 +52,9 @@ def test_a_dropped_ledger_is_read_edited_checked_and_written_out(studio):
     continuity.bar.slider.setValue(2)
     view.grid.go_to(ledger_in(library).entity_named("Bram").id, Category.POSSESSION)
     view.grid.setFocus()
+    studio.press(Qt.Key.Key_F2)
+    assert view.grid.isAncestorOf(studio.window.focusWidget())  # and not the tree, to rename its book
+    studio.press(Qt.Key.Key_Escape)
     studio.press(Qt.Key.Key_Return)
     studio.type("oar")
     studio.press(Qt.Key.Key_Return)

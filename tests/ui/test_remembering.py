@@ -55,3 +55,15 @@ def test_the_tree_makes_room_and_comes_back(mill):
 
     mill.trigger("Hide or show the tree")
     assert mill.restart().bench.panel.width() == width
+
+
+def test_hiding_the_tree_does_not_interrupt_typing_and_renaming_brings_it_back(mill):
+    mill.click_row("Wheel")
+    mill.page.text.setFocus()
+    mill.trigger("Hide or show the tree")
+    assert mill.page.text.hasFocus()
+    mill.trigger("Rename")
+    mill.type("Big wheel")
+    mill.press(Qt.Key.Key_Return)
+    mill.wait(lambda: mill.selected() == ["Big wheel"])
+    assert mill.tree.isVisible()

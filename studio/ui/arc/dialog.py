@@ -3,6 +3,7 @@
 import asyncio
 
 import shiboken6
+from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from studio.continuity.arc.titles import split_title
@@ -61,6 +62,18 @@ class ArcDialog(WideDialog):
             self._session.tasks.start(self._prepare())
         elif self._bake():
             super().accept()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Cancel) and self.inputs.summary.text().strip():
+            self._session.tasks.start(self._ask_to_discard())
+        else:
+            super().keyPressEvent(event)
+
+    async def _ask_to_discard(self) -> None:
+        """A stray Escape must not cost a summary and its trimming."""
+        message = "The summary and the draft are not kept until you bake."
+        if await ask_choice(self, "Discard this arc?", message, "Discard"):
+            self.reject()
 
     def _go_to(self, step: QWidget) -> None:
         is_review = step is self.review

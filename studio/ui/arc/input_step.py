@@ -125,7 +125,8 @@ class InputStep(QWidget):
         stage, personas, cards = self._session.stage, self._library.all(Persona), self._library.all(Card)
         offered = [(each.id, f"Persona: {each.name}") for each in personas]
         offered += [(each.id, f"Character: {each.name}") for each in cards]
-        usual = stage.persona or next(iter(personas), None) or stage.card or next(iter(cards), None)
+        spare_cards = () if stage.chat else cards  # never one that has no part in the chat
+        usual = stage.persona or next(iter(personas), None) or stage.card or next(iter(spare_cards), None)
         self.target.offer([*offered, ("", "A new persona")], usual.id if usual else "")
         self.name.setText(stage.chat.user_name if stage.chat else "")
         self._show_target()

@@ -16,7 +16,7 @@ from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.dialogs import Dialog
 from studio.ui.widgets.text import TextBox
 from studio.workflows.exporting import ExportPlan, card_holding, plan_export
-from studio.workflows.summaries import export_warnings
+from studio.workflows.file_notices import export_warnings
 
 _NAMED_AT_FIRST = 5
 

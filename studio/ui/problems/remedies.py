@@ -6,7 +6,7 @@ from studio.checks.problem import Problem
 from studio.ui.engine.problems import Problems
 from studio.ui.session import Session
 from studio.ui.widgets.banner import News
-from studio.workflows import checking
+from studio.workflows import remedies
 
 
 class Remedies:
@@ -14,7 +14,7 @@ class Remedies:
         self._session, self._problems = session, problems
 
     def fix(self, problems: Sequence[Problem]) -> None:
-        edit = checking.fix(self._session.library, problems)
+        edit = remedies.fix(self._session.library, problems)
         if edit.put:
             self._session.apply(edit)
         if len(edit.put) < len({problem.entry_id for problem in problems if problem.fix}):
@@ -22,7 +22,7 @@ class Remedies:
         self._problems.hurry()
 
     def silence(self, problems: Sequence[Problem]) -> None:
-        self._session.apply(checking.silence(self._session.library, problems))
+        self._session.apply(remedies.silence(self._session.library, problems))
 
     def restore(self, problems: Sequence[Problem]) -> None:
-        self._session.apply(checking.restore(self._session.library, problems))
+        self._session.apply(remedies.restore(self._session.library, problems))

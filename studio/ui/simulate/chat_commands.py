@@ -17,7 +17,7 @@ from studio.ui.session import Session
 from studio.ui.settings import Settings
 from studio.ui.widgets.banner import News
 from studio.ui.widgets.dialogs import ask_line, ask_save_path, ask_text
-from studio.workflows import cast, chats, stories
+from studio.workflows import cast, chat_updates, chats, stories
 from studio.workflows.exporting import safe_file_stem
 
 _PASTE_ADVICE = (
@@ -77,7 +77,7 @@ class ChatCommands:
 
     def delete_message(self, message: Message) -> None:
         library = self._session.library
-        edit = stories.delete_message(library, message).then(chats.note_deletion(library, message))
+        edit = stories.delete_message(library, message).then(chat_updates.note_deletion(library, message))
         self._session.apply_and_offer_undo(edit, "Deleted the message.")
 
     def _chat(self) -> Chat:

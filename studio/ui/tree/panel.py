@@ -103,6 +103,7 @@ class TreePanel(QWidget):
         table.customContextMenuRequested.connect(show_menu)
 
     def focus_search(self) -> None:
+        self.show()
         self.search_box.setFocus()
         self.search_box.selectAll()
 
@@ -143,9 +144,8 @@ class TreePanel(QWidget):
         return frozenset(each for each, item in self.filters.items() if item.isChecked())
 
     def _start_key_search(self) -> None:
+        self.focus_search()
         self.search_box.setText(KEY_PREFIX)
-        self.search_box.setFocus()
-        self.search_box.deselect()
 
     def _make_actions(self) -> None:
         commands = self.commands
@@ -171,8 +171,8 @@ class TreePanel(QWidget):
         self.rename = action(self, "Re&name", self._start_renaming, "F2", "pencil-simple")
         self.duplicate = action(self, "D&uplicate", commands.duplicate, "Ctrl+D", "copy-simple")
         self.toggle = action(self, "&Switch off", commands.toggle, "Ctrl+T", "power")
-        # These keys mean something else in a text box, so they reach the tree only while it has the focus.
-        for each in (self.cut, self.copy, self.paste, self.delete):
+        # These keys mean something else in a text box or a table, so the tree must have the focus.
+        for each in (self.cut, self.copy, self.paste, self.delete, self.rename):
             each.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
             self.tree.addAction(each)
         self.edit_actions = [
@@ -208,6 +208,7 @@ class TreePanel(QWidget):
 
     def _start_renaming(self) -> None:
         if items := self.tree.selected_items():
+            self.show()
             self.tree.setFocus()
             self.tree.edit(self.tree.lore.index_of(items[0]))
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QImage, QPainter, QPainterPath, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from studio.formats.luggage import shown_image
+from studio.formats.charx_files import shown_image
 from studio.lore.card import Picture
 from studio.ui.look.icons import draw_icon
 from studio.ui.look.theme import color

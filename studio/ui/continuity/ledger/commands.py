@@ -20,7 +20,7 @@ from studio.ui.settings import Settings
 from studio.ui.widgets.banner import News
 from studio.ui.widgets.basics import action
 from studio.ui.widgets.dialogs import answer_of, ask_files, ask_save_path
-from studio.workflows import ledger_entities, ledger_files
+from studio.workflows import ledger_entities, ledger_files, ledger_import
 from studio.workflows.exporting import safe_file_stem
 from studio.workflows.ledger import ledger_of
 
@@ -152,7 +152,7 @@ class LedgerCommands:
         settings, filters = Settings(), "Ledgers (*.csv *.tsv *.txt);;All files (*)"
         for path in await ask_files(self._window, "Import a ledger", settings.last_folder(), filters):
             contents = await asyncio.to_thread(read_ledger_file, path)
-            edit, news = ledger_files.import_ledger(self._library, contents, self._focus.story)
+            edit, news = ledger_import.import_ledger(self._library, contents, self._focus.story)
             if self._session.apply(edit):
                 settings.note_folder_of(path)
                 self._session.news.emit(News(news, [f"{path.name}: {each}" for each in contents.notices]))
