@@ -148,6 +148,7 @@ def test_a_great_many_keys_scroll_and_leave_room_for_the_text(mill):
     assert one_row * 3 < page.keys_area.height() < page.keys.height()
     assert not page.keys.box.visibleRegion().isEmpty()
     assert mill.window.height() == 720
+    assert page.text.height() > page.text.fontMetrics().height() * 6
 
     mill.click_row("Weir")
     mill.wait(lambda: page.keys_area.height() == one_row)

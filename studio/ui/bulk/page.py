@@ -95,7 +95,7 @@ class BulkPage(QWidget):
 
     def _show_summary(self) -> None:
         size = counted(len(self.entries), "entry", "entries")
-        self.summary.setText(f"Changes go to all {size}  ·  {self._tokens.figure(self.entries)} tokens")
+        self.summary.setText(f"Changes go to all {size}  ·  {self._tokens.phrase(self.entries)}")
 
     def _set(self, field: Field[Any], value: Any) -> None:
         if not self.entries:

@@ -34,6 +34,10 @@ class TokenCounts(QObject):
         counts = [self.counts.get(entry.id) for entry in entries]
         return "–" if None in counts else self._vocabulary.figure(sum(filter(None, counts)))
 
+    def phrase(self, entries: Iterable[Entry]) -> str:
+        figure = self.figure(entries)
+        return f"{figure} token" if figure.lstrip("≈ ") == "1" else f"{figure} tokens"
+
     def _note_tokenizer(self) -> None:
         if self._vocabulary.name != self._tokenizer:
             self._tokenizer = self._vocabulary.name

@@ -111,9 +111,9 @@ class ContainerPage(RecordPage[Book | Folder]):
             lorebook = self.library.lorebook(record.id if isinstance(record, Book) else record.book_id)
             live = [entry for entry in entries if lorebook.is_on(entry)]
             off = f", {len(entries) - len(live):,} off" if len(live) < len(entries) else ""
-            size, tokens = counted(len(entries), "entry", "entries"), self._engine.tokens.figure(live)
+            size, tokens = counted(len(entries), "entry", "entries"), self._engine.tokens.phrase(live)
             size += " found" * bool(self._lore.search)
-            self.summary.setText(f"{type(record).__name__}  ·  {size}{off}  ·  {tokens} tokens")
+            self.summary.setText(f"{type(record).__name__}  ·  {size}{off}  ·  {tokens}")
 
     def _rename(self, name: str) -> None:
         if (record := self.record) and name.strip():

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QResizeEvent, QTextCursor
 
 from studio.checks.rules import RUNAWAY_REGEX
@@ -32,12 +31,11 @@ from studio.ui.widgets.chips import KeyChips
 from studio.ui.widgets.text import TextBox
 from studio.ui.write.keys.tools import KeyTools
 from studio.ui.write.page import PAGE_MARGINS, RecordPage
-from studio.ui.write.preview import Preview
+from studio.ui.write.preview import Preview, TextAndPreview
 from studio.ui.write.rules_form import RulesForm
 from studio.ui.write.turn_strip import TurnStrip
 from studio.workflows.writing import set_field
 
-_SIDE_BY_SIDE_WIDTH = 760
 _SHOWS_PREVIEW = "shows-preview"
 
 
@@ -64,7 +62,6 @@ class EntryPage(RecordPage[Entry]):
         self.key_tools = KeyTools(session, engine, self.text)
         self._lay_out()
         self.preview.setVisible(self.preview_switch.isChecked())
-        self.preview.scroll_with(self.text.verticalScrollBar())
 
         self.title.textEdited.connect(lambda text: self._set(fields.TITLE, text))
         self.title.returnPressed.connect(self.keys.setFocus)
@@ -107,13 +104,9 @@ class EntryPage(RecordPage[Entry]):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self.keys_area.fit()
-        is_wide = self._panes.width() >= _SIDE_BY_SIDE_WIDTH
-        self._panes.setOrientation(Qt.Orientation.Horizontal if is_wide else Qt.Orientation.Vertical)
 
     def _lay_out(self) -> None:
-        self._panes = splitter("", (self.text, 600, 3), (self.preview, 400, 2), vertical=True)
-        self._panes.setProperty("look", "gap")
-        self._panes.setHandleWidth(10)
+        panes = TextAndPreview(self.text, self.preview)
         text_help = ElidedLabel(fields.CONTENT.help, "help")
         main = column(
             row(self.path, self.history, grow=self.path),
@@ -128,12 +121,12 @@ class EntryPage(RecordPage[Entry]):
             row(
                 label(fields.CONTENT.label, "strong"), text_help, STRETCH, self.tokens, 6, self.preview_switch
             ),
-            self._panes,
+            panes,
             8,
             self.strip,
             spacing=4,
             margins=PAGE_MARGINS,
-            grow=self._panes,
+            grow=panes,
         )
         rail = scrolling(frame(column(self.key_tools.links, self.rules, spacing=0, grow=self.rules), "rail"))
         rail.setMinimumWidth(self.fontMetrics().averageCharWidth() * 38)
@@ -160,7 +153,7 @@ class EntryPage(RecordPage[Entry]):
         self.path.setText(f"{place}  ·  drafted by {model}" if model else place)
         self.strip.show_entry(entry.id)
         self.problems.show_entry(entry.id)
-        self.tokens.setText(f"{self._engine.tokens.figure([entry])} tokens")
+        self.tokens.setText(self._engine.tokens.phrase([entry]))
         self._show_warnings()
 
     def _around(self, entry: Entry) -> list[Book | Folder]:

@@ -3,9 +3,9 @@
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QUrl
-from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QScrollBar, QTextBrowser
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QPlainTextEdit, QScrollBar, QSplitter, QTextBrowser
 
 from studio.ui.look.zoom import TextZoom
 from studio.ui.widgets.basics import delay
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
 _PAUSE_MS = 120
+_WIDE, _LOW = 760, 200
 _STYLE = """
     h1 { font-size: x-large } h2 { font-size: large } h3, h4, h5, h6 { font-size: medium }
     table { border-collapse: collapse } td, th { border: 1px solid gray; padding: 3px 7px }
@@ -75,3 +76,21 @@ class Preview(QTextBrowser):
         if self._leader and (end := self._leader.maximum()):
             bar = self.verticalScrollBar()
             bar.setValue(round(bar.maximum() * self._leader.value() / end))
+
+
+class TextAndPreview(QSplitter):
+    """Side by side where there is width to spare, or too little height to share."""
+
+    def __init__(self, text: QPlainTextEdit, preview: Preview) -> None:
+        super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=10)
+        self.setProperty("look", "gap")
+        for index, (pane, stretch) in enumerate(((text, 3), (preview, 2))):
+            self.addWidget(pane)
+            self.setStretchFactor(index, stretch)
+        self.setSizes([600, 400])
+        preview.scroll_with(text.verticalScrollBar())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        side_by_side = self.width() >= _WIDE or self.height() < _LOW
+        self.setOrientation(Qt.Orientation.Horizontal if side_by_side else Qt.Orientation.Vertical)
+        super().resizeEvent(event)
