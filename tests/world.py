@@ -55,7 +55,7 @@ def chat_records(*texts):
 
 
 def applied(library: Library, edit):
-    library.absorb(library.change_for(edit))
+    library.take(edit)
     return library
 
 

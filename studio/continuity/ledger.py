@@ -25,6 +25,14 @@ def folded(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text.translate(_ALIKE)).casefold().split())
 
 
+def distinct(names: Iterable[str]) -> list[str]:
+    """Each as it is first spelled, without blank ones."""
+    first: dict[str, str] = {}
+    for name in filter(folded, names):
+        first.setdefault(folded(name), name.strip())
+    return list(first.values())
+
+
 def by_name(entities: Sequence[Entity]) -> dict[str, Entity]:
     """By folded name and alias. A name wins over another's alias, and the older over the newer."""
     aliases = {folded(alias): each for each in reversed(entities) for alias in each.aliases}
@@ -132,9 +140,6 @@ class Ledger:
                 if category in cells
             }
         return self._timelines[entity_id]
-
-    def changes_of(self, entity_id: str) -> list[StateChange]:
-        return self._in_order(self._by_entity.get(entity_id, ()))
 
     def changes_in(self, scene_id: str) -> list[StateChange]:
         return sorted(self._by_scene.get(scene_id, ()), key=attrgetter("place"))

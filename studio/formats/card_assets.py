@@ -9,8 +9,8 @@ from typing import Any
 from studio.formats import png
 from studio.formats.archive import is_safe_name
 from studio.formats.card_edits import all_values, bare_picture, with_field
+from studio.formats.charx_files import CharxFiles, split
 from studio.formats.format import Export
-from studio.formats.luggage import Luggage, split
 from studio.formats.notes import Notes
 from studio.lore.card import Card
 from studio.lore.card_fields import ASSETS
@@ -44,12 +44,12 @@ def for_plain_card(export: Export, version: int, notes: Notes) -> Export:
     """The export of a card that came as a CHARX, with its files where a PNG or JSON card has them."""
     if not (export.card and export.picture):
         return export
-    picture, luggage = split(export.picture.data)
-    if luggage is None:
+    picture, archived = split(export.picture.data)
+    if archived is None:
         return export
-    card, left = export.card, dict(luggage.files)
+    card, left = export.card, dict(archived.files)
     if export.ending.lower() == ".png" and version > 1:
-        assets, texts = _into_chunks(_inside_only(assets_of(card), notes), picture, luggage, left, notes)
+        assets, texts = _into_chunks(_inside_only(assets_of(card), notes), picture, archived, left, notes)
         card, picture = with_field(card, ASSETS, assets), png.with_texts(picture, texts, removing=())
     if left:
         size = f"{len(left):,} {'file' if len(left) == 1 else 'files'}"
@@ -57,19 +57,19 @@ def for_plain_card(export: Export, version: int, notes: Notes) -> Export:
     return replace(export, card=card, picture=replace(export.picture, data=picture))
 
 
-def for_archive(card: Card, data: bytes | None, notes: Notes) -> tuple[Card, Luggage]:
+def for_archive(card: Card, data: bytes | None, notes: Notes) -> tuple[Card, CharxFiles]:
     """The card with its assets named as files, and those files."""
     assets = _inside_only(assets_of(card), notes)
-    picture, luggage = split(data) if data else (b"", None)
-    files = dict(luggage.files) if luggage else {}
+    picture, archived = split(data) if data else (b"", None)
+    files = dict(archived.files) if archived else {}
     if picture:
         _out_of_chunks(assets, picture, files, notes)
-    if picture and not (luggage and luggage.stands_behind(picture)):
-        _put_icon(assets, bare_picture(picture, card.name), files, is_new=luggage is not None)
-        luggage = None
+    if picture and not (archived and archived.stands_behind(picture)):
+        _put_icon(assets, bare_picture(picture, card.name), files, is_new=archived is not None)
+        archived = None
     if missing := [path for path in map(path_in_archive, assets) if path is not None and path not in files]:
         notes.loss("The card names assets whose files are missing.", *missing)
-    return with_field(card, ASSETS, assets), Luggage(files, luggage.jpeg if luggage else b"")
+    return with_field(card, ASSETS, assets), CharxFiles(files, archived.jpeg if archived else b"")
 
 
 def _uri(asset: Any) -> str:
@@ -88,17 +88,17 @@ def _inside_only(assets: list[Any], notes: Notes) -> list[Any]:
 
 
 def _into_chunks(
-    assets: list[Any], picture: bytes, luggage: Luggage, left: dict[str, bytes], notes: Notes
+    assets: list[Any], picture: bytes, archived: CharxFiles, left: dict[str, bytes], notes: Notes
 ) -> tuple[list[Any], dict[str, bytes]]:
     """Takes out of `left` each file that finds a place."""
     icon, numbers = main_icon(assets), dict[str, int]()
-    is_replaced = not luggage.stands_behind(picture)
-    is_shown = luggage.files.get(luggage.icon, b"").startswith(png.SIGNATURE)
-    if not (is_replaced or is_shown) and (luggage.icon or luggage.jpeg):
+    is_replaced = not archived.stands_behind(picture)
+    is_shown = archived.files.get(archived.icon, b"").startswith(png.SIGNATURE)
+    if not (is_replaced or is_shown) and (archived.icon or archived.jpeg):
         notes.loss("The card’s main picture is no PNG, so this file shows a generated one.")
     for at, asset in enumerate(assets):
         path = path_in_archive(asset)
-        if path is None or path not in luggage.files:
+        if path is None or path not in archived.files:
             continue
         left.pop(path, None)
         if at == icon and (is_replaced or is_shown):
@@ -106,7 +106,7 @@ def _into_chunks(
         else:
             assets[at] = asset | {"uri": f"{_IN_PNG}{numbers.setdefault(path, len(numbers))}"}
     return assets, {
-        f"{_KEYWORD}:{number}": base64.b64encode(luggage.files[path]) for path, number in numbers.items()
+        f"{_KEYWORD}:{number}": base64.b64encode(archived.files[path]) for path, number in numbers.items()
     }
 
 

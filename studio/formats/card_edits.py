@@ -5,11 +5,11 @@ from typing import Any
 
 from studio.formats import png
 from studio.formats.card_png import CARD_KEYWORDS
+from studio.formats.charx_files import split, with_files_behind
 from studio.formats.cover import make_cover
 from studio.formats.extension import ours_in, set_ours
 from studio.formats.files import blaming
 from studio.formats.json_text import object_at
-from studio.formats.luggage import split, with_luggage
 from studio.lore.card import Card
 from studio.lore.card_fields import CardField
 from studio.lore.record import JsonObject
@@ -60,8 +60,8 @@ def bare_picture(data: bytes, file_name: str) -> bytes:
 
 def with_assets_of(old: bytes | None, new: bytes | None, card_name: str) -> bytes | None:
     """A card's assets may live in its picture. They move to the new one, or else to a generated one."""
-    if old and (luggage := split(old)[1]):
-        return with_luggage(new or make_cover(card_name), luggage)
+    if old and (archived := split(old)[1]):
+        return with_files_behind(new or make_cover(card_name), archived)
     if old is None or not (assets := _asset_chunks(old)):
         return new
     new = new or make_cover(card_name)

@@ -2,12 +2,11 @@
 
 from typing import Any
 
-from studio.formats.cleaning import clean
+from studio.formats.cleaning import as_text, as_texts
 from studio.formats.dialects import EXTENSIONS
 from studio.formats.extension import ours_in, set_ours
 from studio.formats.json_text import object_at
 from studio.formats.notes import Notes
-from studio.lore import fields
 from studio.lore.record import JsonObject
 
 BOOK = "character_book"
@@ -33,10 +32,10 @@ def clean_card_field(name: str, raw: Any) -> Any:
     if raw is None:
         return None
     if name in _TEXTS:
-        return clean(fields.CONTENT, raw).value
+        return as_text(raw)
     if name in _LISTS:
         is_one_greeting = isinstance(raw, str) and raw and name != "tags"
-        return [raw] if is_one_greeting else clean(fields.KEYS, raw).value
+        return [raw] if is_one_greeting else as_texts(raw)
     return {} if name == EXTENSIONS and not isinstance(raw, dict) else raw
 
 

@@ -10,13 +10,13 @@ from studio.formats.card_assets import for_archive, main_icon, path_in_archive
 from studio.formats.card_edits import bare_picture
 from studio.formats.card_reader import read_card, version_of
 from studio.formats.card_writer import write_card
+from studio.formats.charx_files import CharxFiles, end_of, front_digest, with_files_behind
 from studio.formats.codec import Codec, Source, Unreadable, Unrelated
 from studio.formats.cover import make_cover
 from studio.formats.decoding import decode_text
 from studio.formats.files import MAX_BYTES, MAX_UNPACKED_BYTES, blaming
 from studio.formats.format import Export, Format
 from studio.formats.json_text import json_part, object_at, parse_json
-from studio.formats.luggage import Luggage, end_of, front_digest, with_luggage
 from studio.formats.notes import Notes
 from studio.lore.contents import Contents
 from studio.lore.errors import StudioError
@@ -85,7 +85,7 @@ def _picture(card: dict[str, Any], files: dict[str, bytes], jpeg: bytes, notes: 
     at = main_icon(assets)
     icon = path if at is not None and (path := paths[at]) in files and path else ""
     front = _sound_png(files.get(icon, b"")) or make_cover(str(card.get("name", "")))
-    return with_luggage(front, Luggage(files, jpeg, icon, front_digest(front)))
+    return with_files_behind(front, CharxFiles(files, jpeg, icon, front_digest(front)))
 
 
 def _sound_png(data: bytes) -> bytes | None:
@@ -100,22 +100,22 @@ def _read(source: Source) -> Contents:
 
 
 def _write(export: Export, notes: Notes) -> bytes:
-    card, luggage = export.card, Luggage()
+    card, archived = export.card, CharxFiles()
     if card:
         with blaming(f"The picture of “{card.name}”"):
-            card, luggage = for_archive(card, export.picture.data if export.picture else None, notes)
+            card, archived = for_archive(card, export.picture.data if export.picture else None, notes)
     is_wrapped = export.ending.lower() in (".jpg", ".jpeg")
-    if is_wrapped and not luggage.jpeg:
+    if is_wrapped and not archived.jpeg:
         raise StudioError("Only a card that came inside a JPEG can go back into it. End the name in .charx.")
-    if luggage.jpeg and not is_wrapped:
+    if archived.jpeg and not is_wrapped:
         notes.info("The JPEG that the archive came in is left off; the card’s own files are all kept.")
-    if _MODULE in luggage.files:
+    if _MODULE in archived.files:
         notes.loss(_SECOND_COPY)
     text = write_card(Export(export.lorebook, card), 3, notes)
-    files = {_CARD: text} | {name: data for name, data in luggage.files.items() if name != _CARD}
+    files = {_CARD: text} | {name: data for name, data in archived.files.items() if name != _CARD}
     if len(files) > MAX_FILES or sum(map(len, files.values())) > MAX_BYTES:
         notes.info("The archive is larger than Lore Studio itself opens.")
-    return pack(files, luggage.jpeg if is_wrapped else b"")
+    return pack(files, archived.jpeg if is_wrapped else b"")
 
 
 # An archive is known by its first bytes, before there is a document to look at.

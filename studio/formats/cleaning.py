@@ -62,6 +62,20 @@ def clean(field: Field[Any], raw: Any) -> Cleaned:
     return _CLEANERS[field.kind](field, raw)
 
 
+def as_switch(raw: Any, *, unsaid: bool = False) -> bool:
+    """For a value that is no field of an entry, as are the next two. `unsaid` also stands for nonsense."""
+    like = fields.SELECTIVE if unsaid else fields.CONSTANT  # any switch with that default
+    return unsaid if raw is None else bool(_switch(like, raw).value)
+
+
+def as_text(raw: Any) -> str:
+    return "" if raw is None else str(_text(fields.CONTENT, raw).value)
+
+
+def as_texts(raw: Any) -> list[str]:
+    return list(_keys(fields.KEYS, raw).value)
+
+
 def is_number(value: Any) -> bool:
     return type(value) in (int, float) and abs(value) < 1e308
 
@@ -81,7 +95,7 @@ def _number_in(raw: Any) -> float | None:
     return None
 
 
-def _as_text(raw: Any) -> str | None:
+def _spelled(raw: Any) -> str | None:
     if isinstance(raw, str):
         return raw
     return str(raw).lower() if isinstance(raw, int | float) else None
@@ -90,14 +104,14 @@ def _as_text(raw: Any) -> str | None:
 def _text(field: Field[Any], raw: Any) -> Cleaned:
     if isinstance(raw, str):
         return Cleaned(raw)
-    if isinstance(raw, list) and None not in (parts := [_as_text(part) for part in raw]):
+    if isinstance(raw, list) and None not in (parts := [_spelled(part) for part in raw]):
         joined = ("\n" if field.kind is Kind.TEXT else ", ").join(filter(None, parts))
         return Cleaned(joined, "was a list and was joined into one text", mended=True)
     if isinstance(raw, dict | list):
         return Cleaned(json.dumps(raw, ensure_ascii=False), "was not text and was spelled out", mended=True)
     if raw is False:
         return Cleaned("", "was false and was read as empty")
-    return Cleaned(_as_text(raw), "was not in quotes and was read as text", mended=field is not fields.TITLE)
+    return Cleaned(_spelled(raw), "was not in quotes and was read as text", mended=field is not fields.TITLE)
 
 
 def _keys(field: Field[Any], raw: Any) -> Cleaned:
@@ -111,7 +125,7 @@ def _keys(field: Field[Any], raw: Any) -> Cleaned:
         return Cleaned(raw)
     items = list(raw.values()) if isinstance(raw, dict) else raw if isinstance(raw, list) else [raw]
     flat = [key for item in items for key in (item if isinstance(item, list) else [item])]
-    keys = [text for key in flat if (text := _as_text(key)) is not None]
+    keys = [text for key in flat if (text := _spelled(key)) is not None]
     if any(isinstance(key, dict | list) for key in flat):
         return Cleaned(keys, "held objects or lists in place of texts, which were left out", mended=True)
     return Cleaned(keys, "was not a list of texts and was made one", mended=True)

@@ -14,9 +14,9 @@ from studio.formats.files import blaming, file_bytes
 from studio.formats.foreign import foreign_file
 from studio.formats.format import Format
 from studio.formats.notes import Notes
-from studio.formats.spreadsheet import as_exact_cell, csv_bytes
 from studio.formats.tables.reader import Layout, read_table
 from studio.formats.tables.records import Record
+from studio.formats.tables.safe_csv import as_exact_cell, csv_bytes
 from studio.formats.tables.spellings import plain_name
 from studio.formats.tables.table import Cell, Table
 from studio.lore.contents import Contents

@@ -2,7 +2,7 @@
 
 from studio.activation.report import EntryReport, Report
 from studio.activation.report_wording import displacers_in_full
-from studio.formats.spreadsheet import csv_bytes
+from studio.formats.tables.safe_csv import csv_bytes
 
 _COLUMNS = (
     "entry", "book", "enabled", "turns", "turns_fired", "turns_cut", "tokens", "displaced_by",

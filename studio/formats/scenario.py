@@ -16,6 +16,7 @@ from typing import Any, NoReturn, TypeVar
 
 from studio.activation.request import BoundBook, ReplayRequest
 from studio.activation.sillytavern.javascript import to_number, to_text
+from studio.formats.codec import Unreadable
 from studio.formats.scenario_records import RECORDS, request_from_records
 from studio.lore import fields
 from studio.lore.book import Book, Lorebook
@@ -42,10 +43,6 @@ class Scenario:
     request: ReplayRequest
 
 
-class _MalformedError(Exception):
-    """Says what is wrong with a line, but not which line it is."""
-
-
 def read_scenarios(path: Path | str) -> Iterator[Scenario]:
     path = Path(path)
     is_empty = True
@@ -54,22 +51,15 @@ def read_scenarios(path: Path | str) -> Iterator[Scenario]:
             continue
         is_empty = False
         try:
-            scenario = _scenario(json.loads(line, parse_constant=_refuse_constant), f"line {number}")
+            scenario = scenario_from_json(json.loads(line, parse_constant=_refuse_constant), f"line {number}")
         except json.JSONDecodeError as error:
             cause = f"it is not valid JSON ({error.msg}, column {error.colno}). Each scenario takes one line"
             raise StudioError(f"{path}, line {number}: {cause}.") from error
-        except (_MalformedError, ValueError, OverflowError, RecursionError) as error:
+        except (Unreadable, ValueError, OverflowError, RecursionError) as error:
             raise StudioError(f"{path}, line {number}: {error}.") from error
         yield scenario
     if is_empty:
         raise StudioError(f"{path} holds no scenarios.")
-
-
-def scenario_from_json(data: JsonObject) -> Scenario:
-    try:
-        return _scenario(data, "scenario")
-    except _MalformedError as error:
-        raise StudioError(f"The scenario cannot be read: {error}.") from error
 
 
 def _lines(path: Path) -> Iterator[str]:
@@ -88,21 +78,21 @@ def _lines(path: Path) -> Iterator[str]:
 
 
 def _refuse_constant(name: str) -> NoReturn:
-    raise _MalformedError(f"{name} is not a JSON number")
+    raise Unreadable(f"{name} is not a JSON number")
 
 
-def _scenario(data: object, fallback_name: str) -> Scenario:
+def scenario_from_json(data: object, fallback_name: str = "scenario") -> Scenario:
     if not isinstance(data, dict):
-        raise _MalformedError("a scenario must be an object")
+        raise Unreadable("a scenario must be an object")
     for required in ("books", "chat"):
         if required not in data:
-            raise _MalformedError(f"it has no “{required}”, so it is not a scenario")
+            raise Unreadable(f"it has no “{required}”, so it is not a scenario")
     name = to_text(data.get("name", fallback_name))
     if RECORDS in data:
         try:
             return Scenario(name, request_from_records(data[RECORDS], _roll(data.get("roll"))))
         except (KeyError, TypeError, ValueError) as error:
-            raise _MalformedError(f"“{RECORDS}” is damaged, or from a later release") from error
+            raise Unreadable(f"“{RECORDS}” is damaged, or from a later release") from error
     user: JsonObject = _member(data, "user", {})
     request = ReplayRequest(
         books=_books(_objects(data, "books")),
@@ -121,21 +111,21 @@ def _member(data: JsonObject, name: str, default: T) -> T:
     if value is None:
         return default
     if not isinstance(value, type(default)):
-        raise _MalformedError(f"“{name}” must be {_TYPE_NAMES[type(default)]}")
+        raise Unreadable(f"“{name}” must be {_TYPE_NAMES[type(default)]}")
     return value
 
 
 def _objects(data: JsonObject, name: str) -> list[JsonObject]:
     items: list[JsonObject] = _member(data, name, [])
     if not all(isinstance(item, dict) for item in items):
-        raise _MalformedError(f"each item of “{name}” must be an object")
+        raise Unreadable(f"each item of “{name}” must be an object")
     return items
 
 
 def _number(name: str, value: object) -> float:
     number = to_number(value)
     if not math.isfinite(number):
-        raise _MalformedError(f"“{name}” must be a number")
+        raise Unreadable(f"“{name}” must be a number")
     return int(number) if number % 1 == 0 else number
 
 
@@ -143,7 +133,7 @@ def _roll(value: object) -> float | None:
     if value is None:
         return None
     if not 0 <= (roll := _number("roll", value)) < 1:
-        raise _MalformedError("“roll” must be at least 0 and below 1")
+        raise Unreadable("“roll” must be at least 0 and below 1")
     return roll
 
 
@@ -193,9 +183,7 @@ def _books(books: list[JsonObject]) -> tuple[BoundBook, ...]:
     bound: list[BoundBook] = []
     for book in books:
         if book.get("tier") not in list(Tier):
-            raise _MalformedError(
-                f"the tier of the book “{book.get('name')}” must be one of {', '.join(Tier)}"
-            )
+            raise Unreadable(f"the tier of the book “{book.get('name')}” must be one of {', '.join(Tier)}")
         tier = Tier(book["tier"])
         # SillyTavern has room for one chat book and one persona book.
         if tier not in (Tier.CHAT, Tier.PERSONA) or all(each.tier is not tier for each in bound):
@@ -210,17 +198,17 @@ def _lorebook(data: JsonObject) -> Lorebook:
     if isinstance(entries, list):
         entries = {str(index): entry for index, entry in enumerate(entries)}
     if not isinstance(entries, dict):
-        raise _MalformedError(f"the book “{book.name}” has no “entries” in its “data”")
+        raise Unreadable(f"the book “{book.name}” has no “entries” in its “data”")
     return Lorebook(book, tuple(_entry(book, place, *item) for place, item in enumerate(entries.items())))
 
 
 def _entry(book: Book, place: int, map_key: str, data: object) -> Entry:
     if not isinstance(data, dict):
-        raise _MalformedError(f"entry {map_key} of the book “{book.name}” must be an object")
+        raise Unreadable(f"entry {map_key} of the book “{book.name}” must be an object")
     for field in (fields.CONTENT, fields.GROUP):
         # SillyTavern's own scan fails on these.
         if not isinstance(data.get(field.world_info) or "", str):
-            raise _MalformedError(f"“{field.world_info}” in entry {map_key} of “{book.name}” must be text")
+            raise Unreadable(f"“{field.world_info}” in entry {map_key} of “{book.name}” must be text")
     uid = data.get("uid", "undefined")
     uid = uid if type(uid) is int else to_text(uid)
     values = {_FIELD_NAMES[name]: value for name, value in data.items() if name in _FIELD_NAMES}

@@ -22,7 +22,7 @@ from studio.formats.sheet_reader import (
     after_a_trip,
     read_sheet,
 )
-from studio.formats.spreadsheet import as_exact_cell, csv_bytes
+from studio.formats.tables.safe_csv import as_exact_cell, csv_bytes
 from studio.formats.tables.table import Table
 from studio.lore import fields
 from studio.lore.book import Book, Folder, Lorebook

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from studio.formats.cleaning import clean
+from studio.formats.cleaning import as_texts, clean
 from studio.formats.tables.spellings import means_nothing, number_text, plain_name, readings_of, truth_in
 from studio.formats.tables.table import Cell
 from studio.lore import fields
@@ -106,7 +106,7 @@ def keys_in(text: str) -> list[str]:
     if re.match(r"""\[\s*["'\]]""", text):  # a list as a program prints it
         with suppress(ValueError, RecursionError):
             listed = json.loads(text if '"' in text else text.replace("'", '"'))
-            return clean(fields.KEYS, listed).value  # type: ignore[no-any-return]
+            return as_texts(listed)
     return [
         found["plain"].replace("\xa0", " ").strip()
         if found["quoted"] is None

@@ -5,12 +5,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from studio.formats.cleaning import clean
+from studio.formats.cleaning import as_switch, as_text
 from studio.formats.codec import Codec, Source, Unreadable
 from studio.formats.format import Format
 from studio.formats.json_text import object_at, parse_json_lines
 from studio.formats.notes import Notes
-from studio.lore import fields
 from studio.lore.chat import Chat, Message, Transcript
 from studio.lore.contents import Contents
 from studio.lore.record import JsonObject
@@ -51,16 +50,12 @@ def _message(line: JsonObject, chat_id: str, place: int) -> Message:
     return Message(
         chat_id=chat_id,
         place=place,
-        name=_text(line.get("name")),
-        text=_text(line.get("mes")),
-        is_user=clean(fields.CONSTANT, line.get("is_user") or False).value,
-        hidden=clean(fields.CONSTANT, line.get("is_system") or False).value,
+        name=as_text(line.get("name")),
+        text=as_text(line.get("mes")),
+        is_user=as_switch(line.get("is_user")),
+        hidden=as_switch(line.get("is_system")),
         carried=line,
     )
-
-
-def _text(raw: Any) -> str:
-    return "" if raw is None else str(clean(fields.CONTENT, raw).value)
 
 
 def _read(source: Source) -> Contents:

@@ -98,6 +98,10 @@ class Library:
         pairs: Iterable[Pair] = ((self._records.get(key), after) for key, after in wanted.items())
         return Change(edit.label, tuple(pair for pair in pairs if pair[0] != pair[1]))
 
+    def take(self, edit: Edit) -> None:
+        """For a library that is no project's: nothing is stored, and nothing can be undone."""
+        self.absorb(self.change_for(edit))
+
     def absorb(self, change: Change) -> None:
         for before, after in change.pairs:
             if before is not None:

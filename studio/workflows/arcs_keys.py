@@ -9,7 +9,7 @@ from studio.checks.words import EVERYDAY, UNSPACED, VERY_COMMON
 from studio.continuity.arc.draft import ArcInputs
 from studio.continuity.arc.headings import Section
 from studio.continuity.arc.languages import languages_of, recall_phrases
-from studio.continuity.ledger import folded
+from studio.continuity.ledger import distinct, folded
 from studio.lore import fields
 from studio.lore.entry import Entry
 from studio.lore.keys import split_keys
@@ -59,10 +59,10 @@ def subjects_of(inputs: ArcInputs) -> list[str]:
     else:
         if languages[:1] in ([], ["en"]) and not _NOT_LATIN.search(prose):  # only English words are known
             names += _openers(prose)
-        whole = _distinct([_in_full(name, text) for name in names if name])
+        whole = distinct([_in_full(name, text) for name in names if name])
         names = [*whole, *_without_ranks(whole)]
     names = [name for name in names if not _is_fragment(name, terms, text)]
-    found = _distinct([*terms, *names, *_things(text), *_unspaced_names(text)])
+    found = distinct([*terms, *names, *_things(text), *_unspaced_names(text)])
     return [each for each in found if is_fit(each, inputs.own_names)][:_MOST_SUBJECTS]
 
 
@@ -73,7 +73,7 @@ def keys_for(inputs: ArcInputs, subjects: Sequence[str]) -> tuple[str, ...]:
     own = [*titles, rf"/\barc {inputs.number}\b/i"]
     for subject in [*titles, *subjects][:1]:
         own += recall_phrases(subject, inputs.languages)
-    return tuple(_distinct([*subjects[: max(MOST_KEYS - len(own), 10)], *own])[:MOST_KEYS])
+    return tuple(distinct([*subjects[: max(MOST_KEYS - len(own), 10)], *own])[:MOST_KEYS])
 
 
 def is_fit(key: str, own_names: Sequence[str]) -> bool:
@@ -105,13 +105,6 @@ def _is_form_of(name: str, word: str) -> bool:
 
 def _is_plain(word: str) -> bool:
     return any(each in EVERYDAY or each in _PLAIN for each in (word, word.removesuffix("s")))
-
-
-def _distinct(keys: Sequence[str]) -> list[str]:
-    first: dict[str, str] = {}
-    for key in keys:
-        first.setdefault(folded(key), key)
-    return list(first.values())
 
 
 def _suggested(text: str, inputs: ArcInputs) -> list[str]:

@@ -121,9 +121,7 @@ def _duplicate_siblings(library: Library, siblings: Sequence[Node]) -> Edit:
 def describe(nodes: Sequence[Node]) -> str:
     entries = sum(isinstance(node, Entry) for node in nodes)
     folders = len(nodes) - entries
-    parts = [counted(folders, "folder")] * bool(folders) + [counted(entries, "entry", "entries")] * bool(
-        entries
-    )
+    parts = [counted(folders, "folder")] * bool(folders) + [counted(entries, "entry")] * bool(entries)
     return " and ".join(parts)
 
 

@@ -14,7 +14,7 @@ def in_one_step(library: Library, steps: Sequence[Callable[[Library], Edit]]) ->
     whole: Edit | None = None
     for step in steps:
         edit = step(scratch)
-        scratch.absorb(scratch.change_for(edit))
+        scratch.take(edit)
         whole = edit if whole is None else whole.then(edit)
     assert whole is not None
     return whole

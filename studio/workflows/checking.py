@@ -1,7 +1,7 @@
-"""What to check a library against, and the edits that answer a problem."""
+"""What to check a library against, and what to call that which is found."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 from dataclasses import replace
 
 from studio.activation.request import ReplayRequest
@@ -17,7 +17,6 @@ from studio.lore.card import Card, Persona
 from studio.lore.chat import Chat
 from studio.lore.entry import Entry
 from studio.lore.tiers import Binding, Tier
-from studio.project.edit import Edit
 from studio.project.library import Library
 from studio.project.records import Silence
 from studio.workflows.simulation import Stage, bound_book, name_only_card
@@ -142,36 +141,3 @@ def worst_inside(library: Library, findings: Findings) -> dict[str, Severity]:
             worst[node.folder_id] = problem.severity
             node = library.find(Folder, node.folder_id)
     return worst
-
-
-def fix(library: Library, problems: Sequence[Problem]) -> Edit:
-    """Leaves out a fix whose fields were edited after it was worked out."""
-    changed: dict[str, Entry] = {}
-    labels = []
-    for problem in problems:
-        entry = changed.get(problem.subject_id) or library.find(Entry, problem.entry_id)
-        if (
-            entry
-            and problem.fix
-            and all(entry.values.get(name) == was for name, was in problem.fix.was.items())
-        ):
-            changed[entry.id] = replace(entry, values={**entry.values, **problem.fix.values})
-            labels.append(problem.fix.label)
-    label = f"fix “{labels[0]}”" if len(labels) == 1 else f"fix {counted(len(labels), 'problem')}"
-    return Edit(label, list(changed.values()))
-
-
-def silence(library: Library, problems: Sequence[Problem]) -> Edit:
-    wanted = sorted(_subjects(problems) - silences(library))
-    records = [Silence(entry_id=subject_id, rule=rule) for subject_id, rule in wanted]
-    return Edit(f"silence {counted(len(records), 'problem')}", records)
-
-
-def restore(library: Library, problems: Sequence[Problem]) -> Edit:
-    wanted = _subjects(problems)
-    records = [each for each in library.all(Silence) if (each.entry_id, each.rule) in wanted]
-    return Edit(f"restore {counted(len(records), 'silenced problem')}", remove=records)
-
-
-def _subjects(problems: Sequence[Problem]) -> set[tuple[str, str]]:
-    return {(problem.subject_id, problem.rule) for problem in problems}

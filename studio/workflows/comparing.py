@@ -199,11 +199,9 @@ def _detail_changes(both: Comparison) -> Iterator[FieldChange]:
         for old, new in pairs
     )
     if renumbered or clashing:
-        yield _note(
-            "Numbers", f"The uid of {counted(len(renumbered) + clashing, 'entry', 'entries')} follows."
-        )
+        yield _note("Numbers", f"The uid of {counted(len(renumbered) + clashing, 'entry')} follows.")
     if respelled:
-        entries = counted(respelled, "entry", "entries")
+        entries = counted(respelled, "entry")
         yield _note("Layout", f"Place in the file, spelling or fields unknown to the studio, for {entries}.")
     if with_shell_of(both.mine.book, both.theirs.book).carried != both.mine.book.carried:
         yield _note("Around the entries", "Fields of the book that are unknown to the studio.")

@@ -10,8 +10,8 @@ from studio.lore.errors import Notice, StudioError, shown_name
 from studio.lore.tiers import Binding, Tier
 from studio.project.detect import PROJECT_ENDING, is_project_file
 from studio.workflows.exporting import card_holding, plan_export
+from studio.workflows.file_notices import export_warnings
 from studio.workflows.sources import Sources, choose_book, read_sources
-from studio.workflows.summaries import export_warnings
 
 _PROJECT = Format("project", "Lore Studio project", (PROJECT_ENDING,))
 _OTHER_PICTURES = (".webp", ".jpg", ".jpeg", ".gif", ".avif")

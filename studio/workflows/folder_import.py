@@ -104,7 +104,7 @@ class FolderImport:
             self.known.append(file.path)
             return ()
         planned = plan_import(scratch, file)
-        scratch.absorb(scratch.change_for(planned.edit))
+        scratch.take(planned.edit)
         self.imported.append(file)
         self.notices += [f"{name}: {notice}" for notice in planned.notices]
         return planned.edit.put

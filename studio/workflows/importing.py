@@ -16,10 +16,10 @@ from studio.lore.tiers import Tier
 from studio.project.edit import Edit
 from studio.project.library import Library
 from studio.project.records import FileLink
-from studio.workflows import books, chats
+from studio.workflows import books, chat_updates
 from studio.workflows.digests import file_digest
-from studio.workflows.ledger_files import import_ledger
-from studio.workflows.summaries import chat_phrase, summary_of
+from studio.workflows.file_notices import chat_phrase, summary_of
+from studio.workflows.ledger_import import import_ledger
 from studio.workflows.wording import counted, unused_name
 
 
@@ -132,14 +132,14 @@ def _chat_records(
     chat = transcript.chat
     for known in library.all(Chat):
         present = library.transcript(known.id).messages
-        earlier = Transcript(known, tuple(chats.as_imported(present)))
+        earlier = Transcript(known, tuple(chat_updates.as_imported(present)))
         same_people = (known.user_name, known.character_name) == (chat.user_name, chat.character_name)
         if not same_people or known.name != chat.name:
             continue
-        wanted, left_out = chats.without_deleted(library, known.id, transcript.messages)
-        if messages := chats.grown_into(earlier, Transcript(chat, tuple(wanted))):
+        wanted, left_out = chat_updates.without_deleted(library, known.id, transcript.messages)
+        if messages := chat_updates.grown_into(earlier, Transcript(chat, tuple(wanted))):
             added = counted(len(messages) - len(earlier.messages), "new message")
-            messages, kept = chats.keeping_own(present, messages)
+            messages, kept = chat_updates.keeping_own(present, messages)
             notices += map(Notice, [*kept, *left_out])
             return f"{added} into the chat “{known.name}”", [replace(known, carried=chat.carried), *messages]
 

@@ -39,22 +39,6 @@ def ledger_of(library: Library, story_id: str) -> Ledger:
     return kept[story_id][1]
 
 
-def record_change(
-    library: Library,
-    scene: Scene,
-    entity_name: str,
-    category: Category,
-    verb: Verb,
-    value: str,
-    *,
-    message_id: str | None = None,
-    model: str = "",
-    passage: str = "",
-) -> Edit:
-    new = NewChange(entity_name, category, verb, value, message_id, model, passage)
-    return record_changes(library, scene, [new])
-
-
 def record_changes(library: Library, scene: Scene, wanted: Iterable[NewChange]) -> Edit:
     """After the scene's other changes. Entities are found by name or alias, or else made."""
     known = by_name(library.inside(Entity, scene.story_id))

@@ -1,9 +1,8 @@
 """Edits to a story's characters, objects and places, and their state as lore."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
-from studio.continuity.ledger import by_name, folded
+from studio.continuity.ledger import by_name, distinct, folded
 from studio.continuity.records import Entity, Scene, StateChange
 from studio.lore import fields
 from studio.lore.book import Book, next_uid
@@ -20,7 +19,7 @@ from studio.workflows.ledger import ledger_of
 
 def save_entity(library: Library, entity: Entity) -> Edit:
     """A new one, or a changed one. No two may answer to one name."""
-    name, *aliases = _distinct([entity.name, *entity.aliases]) if entity.name.strip() else [""]
+    name, *aliases = distinct([entity.name, *entity.aliases]) if entity.name.strip() else [""]
     if not name:
         raise StudioError("Give it a name.")
     others = by_name([each for each in library.inside(Entity, entity.story_id) if each.id != entity.id])
@@ -45,7 +44,7 @@ def merge_entities(library: Library, gone: Entity, kept: Entity) -> Edit:
         raise StudioError("Choose another entity to merge it into.")
     merged = replace(
         kept,
-        aliases=_distinct([kept.name, *kept.aliases, gone.name, *gone.aliases])[1:],
+        aliases=distinct([kept.name, *kept.aliases, gone.name, *gone.aliases])[1:],
         entry_id=kept.entry_id or gone.entry_id,
         state_entry_id=kept.state_entry_id or gone.state_entry_id,
     )
@@ -79,7 +78,7 @@ def write_state(library: Library, scene: Scene, book: Book | None) -> Edit:
             if entry is None:
                 entry = Entry(book_id=book_id, uid=uid, place=place, values=_first_values(entity, title))
                 uid, place = uid + 1, place + 1
-            keys = _distinct([*entry.get(fields.KEYS), entity.name, *entity.aliases])
+            keys = distinct([*entry.get(fields.KEYS), entity.name, *entity.aliases])
             values = {fields.CONTENT.name: text, fields.KEYS.name: keys, fields.DISABLED.name: False}
             put += [
                 replace(entry, values={**entry.values, **values}),
@@ -115,10 +114,3 @@ def _switched_off(library: Library, entry_id: str | None) -> list[Entry]:
 
 def _changes_of(library: Library, entity: Entity) -> list[StateChange]:
     return [each for each in library.inside(StateChange, entity.story_id) if each.entity_id == entity.id]
-
-
-def _distinct(names: Sequence[str]) -> list[str]:
-    kept: dict[str, str] = {}
-    for name in filter(folded, names):
-        kept.setdefault(folded(name), name.strip())
-    return list(kept.values())

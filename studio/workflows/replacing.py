@@ -67,7 +67,7 @@ def replace_all(library: Library, replacements: Sequence[Replacement]) -> Edit:
                 f"“{each.entry.label}” has changed since it was searched. Nothing was replaced."
             )
         changed[entry.id] = entry.with_value(each.field, each.value)
-    return Edit(f"replace in {counted(len(changed), 'entry', 'entries')}", list(changed.values()))
+    return Edit(f"replace in {counted(len(changed), 'entry')}", list(changed.values()))
 
 
 class _Replacer:

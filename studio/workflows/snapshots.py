@@ -30,10 +30,6 @@ _STORED: dict[type[Record], tuple[str, ...]] = {
 }
 
 
-def take_snapshot(library: Library, book_id: str, name: str) -> Edit:
-    return snapshot_edit(library.lorebook(book_id), name)
-
-
 def snapshot_edit(lorebook: Lorebook, name: str) -> Edit:
     """Reads no library, so it can run on another thread."""
     lines: list[JsonObject] = [{"version": _VERSION, "book": _packed(lorebook.book)}]

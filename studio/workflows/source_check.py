@@ -66,7 +66,7 @@ def _settle_books(sources: Sources, stage: Stage) -> None:
     sources.add([replace(book, name=sources.titles[book.id]) for book in library.all(Book)])
     sources.add([stage.card] if stage.card else [])
     for book_id, tiers in sources.chosen_tiers.items():
-        library.absorb(library.change_for(Edit("", remove=library.bindings(book_id))))
+        library.take(Edit("", remove=library.bindings(book_id)))
         for tier in tiers:
             sources.add([books.new_binding(library, book_id, tier, None)])
 

@@ -17,7 +17,7 @@ from studio.project.detect import PROJECT_ENDING, is_project_file
 from studio.project.edit import Edit
 from studio.project.library import Library
 from studio.workflows import books
-from studio.workflows.summaries import summary_of
+from studio.workflows.file_notices import summary_of
 from studio.workflows.wording import unused_name
 
 
@@ -33,7 +33,7 @@ class Sources:
     origins: dict[str, Origin] = field(default_factory=dict)  # of books read from terva's lore folders
 
     def add(self, records: Iterable[Record]) -> None:
-        self.library.absorb(self.library.change_for(Edit("", tuple(records))))
+        self.library.take(Edit("", tuple(records)))
 
     def tiers_of(self, book_id: str) -> list[Tier]:
         bound = (binding.tier for binding in self.library.bindings(book_id))

@@ -9,8 +9,8 @@ import pytest
 
 from studio.formats import archive, registry
 from studio.formats.card_edits import with_assets_of
+from studio.formats.charx_files import shown_image
 from studio.formats.cover import make_cover
-from studio.formats.luggage import shown_image
 from studio.lore.errors import StudioError
 from studio.workflows.converting import Conversion, convert
 from tests.formats.making import (

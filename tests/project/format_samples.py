@@ -79,7 +79,7 @@ def _write_current(path):
         project.apply(Edit("draft", [oda.with_value(fields.CONTENT, FIRST_DRAFT)]))
         project.apply(Edit("rewrite", [oda]))
         project.apply(Edit("delete", remove=[project.library.record(DELETED)]))
-        project.apply(snapshots.take_snapshot(project.library, "mill", "First"))
+        project.apply(snapshots.snapshot_edit(project.library.lorebook("mill"), "First"))
         assert project.library.all(Snapshot)
 
 

@@ -160,7 +160,7 @@ def test_an_edit_that_fails_leaves_no_trace(desk):
 
 @pytest.mark.parametrize("name", ["Weir", "People", "mill", "oda", "ren", "day", "m0"])
 def test_anything_deleted_comes_back_whole_after_a_restart(desk, name):
-    desk.project.apply(snapshots.take_snapshot(desk.library, "mill", "First"))
+    desk.project.apply(snapshots.snapshot_edit(desk.library.lorebook("mill"), "First"))
     before, doomed = {each.id: each for each in desk.library.everything()}, desk.library.record(name)
     if isinstance(doomed, Entry | Folder):
         desk.delete(name)

@@ -14,9 +14,9 @@ from studio.lore.entry import Entry
 from studio.lore.errors import StudioError
 from studio.project.library import Library
 from studio.workflows import stories
-from studio.workflows.ledger import record_change, set_cell, values_in
+from studio.workflows.ledger import NewChange, record_changes, set_cell, values_in
 from studio.workflows.ledger_entities import merge_entities, save_entity, write_state
-from studio.workflows.ledger_files import import_ledger
+from studio.workflows.ledger_import import import_ledger
 from tests.continuity.ledgers import VOYAGE, contents_of, ledger_in, library_of, state_in
 
 
@@ -70,7 +70,8 @@ def test_moving_or_deleting_a_scene_changes_what_follows():
 def test_a_change_finds_its_entity_by_alias_and_goes_stale_with_the_text():
     library = library_of(*VOYAGE)
     apply(library, save_entity(library, replace(entity(library, "Ada"), aliases=["The Pilot"])))
-    edit = record_change(library, scene(library, "Dawn"), "the  pilot", Category.EMOTIONAL, Verb.SET, "calm")
+    calm = NewChange("the  pilot", Category.EMOTIONAL, Verb.SET, "calm")
+    edit = record_changes(library, scene(library, "Dawn"), [calm])
     apply(library, edit)
     assert ledger_in(library).describe(entity(library, "Ada").id, 3) == (
         "Ada: location: the café; possession: map, torn; emotional: calm"
@@ -109,8 +110,8 @@ def test_retyping_corrects_the_scenes_own_change_unless_its_text_bears_it_out():
     retype(Category.POSSESSION, "map, torn", "rpoe")
     assert retype(Category.POSSESSION, "map, torn", "rope") == [("remove", "Brass Key"), ("add", "rope")]
     assert retype(Category.POSSESSION, "map, torn", "brass key") == []
-    moved = ("Ada", Category.LOCATION, Verb.SET, "the inn")
-    apply(library, record_change(library, scene(library, "Night"), *moved, passage="At the inn"))
+    moved = NewChange("Ada", Category.LOCATION, Verb.SET, "the inn", passage="At the inn")
+    apply(library, record_changes(library, scene(library, "Night"), [moved]))
     assert retype(Category.LOCATION, "the reef") == [("set", "the inn"), ("set", "the reef")]
     assert retype(Category.LOCATION, "the inn") == [("set", "the inn")]
     apply(library, stories.set_text(scene(library, "Night"), "At sea."))

@@ -24,7 +24,7 @@ def library(monkeypatch):
 
 
 def apply(library, edit):
-    library.absorb(library.change_for(edit))
+    library.take(edit)
 
 
 def embed_the_rest(library, settings):

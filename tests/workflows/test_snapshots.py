@@ -10,7 +10,7 @@ from studio.project.edit import Edit
 from studio.project.library import Library
 from studio.project.records import Snapshot
 from studio.workflows.simulation import Stage, request_for
-from studio.workflows.snapshots import take_snapshot, unpack_snapshot, with_former_book
+from studio.workflows.snapshots import snapshot_edit, unpack_snapshot, with_former_book
 from tests.world import applied, entry, mill_records
 
 VERSION_1 = b"""\
@@ -28,7 +28,7 @@ def test_a_book_comes_back_exactly():
     library = Library(
         [*mill_records(), replace(odd, file_key="k", carried={"world-info": {"x": [1.5, None]}})]
     )
-    snapshot = take_snapshot(library, "mill", "Draft").first(Snapshot)
+    snapshot = snapshot_edit(library.lorebook("mill"), "Draft").first(Snapshot)
     assert (snapshot.name, snapshot.entry_count) == ("Draft", 5)
     assert unpack_snapshot(snapshot) == library.lorebook("mill")
 
@@ -56,7 +56,7 @@ def test_one_that_cannot_be_read_says_why(data, cause):
 
 def test_a_former_book_takes_the_present_ones_place_and_name():
     library = Library(mill_records())
-    former = unpack_snapshot(take_snapshot(library, "mill", "Draft").first(Snapshot))
+    former = unpack_snapshot(snapshot_edit(library.lorebook("mill"), "Draft").first(Snapshot))
     applied(library, Edit("edit", [Book(id="mill", name="Renamed"), entry("Wheel", 0), entry("New", 9)]))
     now = request_for(library, Stage(None, None, None, Profile()), "estimate")
     mill, town = (bound.lorebook for bound in with_former_book(now, former).books)

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from studio.formats.apps.app import App, Listing, Stated, first_of, has_row, is_on, is_plain_object, rows_at
+from studio.formats.apps.app import App, Listing, Stated, first_of, has_row, is_plain_object, rows_at
 from studio.formats.apps.lacks import has_chance, note_lacks, tested_keys
 from studio.formats.apps.reader import read_listing
 from studio.formats.apps.writer import write_listing
 from studio.formats.book_writer import lone_book, written_name
-from studio.formats.cleaning import clean
+from studio.formats.cleaning import as_switch, as_texts
 from studio.formats.codec import Codec, Source
 from studio.formats.format import Export, Format
 from studio.formats.json_text import dump_json
@@ -54,7 +54,7 @@ def _read_row(row: JsonObject) -> Stated:
         fields.KEYS: own_or_twin("keywords", "keys"),
         fields.SECONDARY_KEYS: seconds,
         fields.SELECTIVE: row.get("selective") if seconds else None,
-        fields.DISABLED: not is_on(row.get("enabled"), unsaid=True),
+        fields.DISABLED: not as_switch(row.get("enabled"), unsaid=True),
         fields.ORDER: first_of(row, "weight", "insertion_order", "priority"),
         fields.POSITION: None if row.get("position") == "" else row.get("position"),
         fields.WHOLE_WORDS: True,
@@ -83,7 +83,7 @@ def _spell(values: JsonObject, kept: JsonObject) -> dict[str, Any]:
 
 
 def _remarks(row: JsonObject) -> Iterator[str]:
-    if any(map(_WILDCARD.search, clean(fields.KEYS, row.get("keywords") or []).value)):
+    if any(map(_WILDCARD.search, as_texts(row.get("keywords") or []))):
         yield "In Agnai “*” and “?” in a key are wildcards; here they are plain text."
 
 

@@ -150,10 +150,6 @@ def text_of(raw: Any) -> str:
     return "" if raw is None else str(clean(fields.TITLE, raw).value)
 
 
-def is_on(raw: Any, *, unsaid: bool = False) -> bool:
-    return unsaid if raw is None else bool(clean(fields.SELECTIVE if unsaid else fields.CONSTANT, raw).value)
-
-
 def comma_keys(raw: Any) -> Any:
     """Split as these applications do: at plain commas and nowhere else."""
     return [key.strip() for key in raw.split(",") if key.strip()] if isinstance(raw, str) else raw

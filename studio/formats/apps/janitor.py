@@ -9,11 +9,11 @@ from studio.formats.apps.app import (
     Stated,
     first_of,
     has_row,
-    is_on,
     is_plain_object,
     shelves_by_value,
 )
 from studio.formats.apps.reader import read_listing
+from studio.formats.cleaning import as_switch
 from studio.formats.codec import Codec, Source
 from studio.formats.format import Format
 from studio.formats.json_text import object_at
@@ -51,7 +51,7 @@ def _read_row(row: JsonObject) -> Stated:
         if isinstance(stated[each], str):
             stated[each] = split_keys(stated[each])
     return stated | {
-        fields.DISABLED: not is_on(row.get("enabled"), unsaid=True),
+        fields.DISABLED: not as_switch(row.get("enabled"), unsaid=True),
         fields.DELAY: stated[fields.DELAY] or None,
     }
 

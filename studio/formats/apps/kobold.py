@@ -11,12 +11,12 @@ from studio.formats.apps.app import (
     comma_keys,
     first_of,
     has_row,
-    is_on,
     is_plain_object,
     rows_at,
     text_of,
 )
 from studio.formats.apps.reader import read_listing
+from studio.formats.cleaning import as_switch
 from studio.formats.codec import Codec, Source
 from studio.formats.format import Format
 from studio.formats.json_text import object_at
@@ -51,7 +51,11 @@ def _read_row(row: JsonObject) -> Stated:
 
 
 def _remarks(row: JsonObject) -> Iterator[str]:
-    if comma_keys(row.get("keysecondary")) and comma_keys(row.get("keyanti")) and is_on(row.get("selective")):
+    if (
+        comma_keys(row.get("keysecondary"))
+        and comma_keys(row.get("keyanti"))
+        and as_switch(row.get("selective"))
+    ):
         yield "An entry has one list of secondary keys here, so its anti-keys are kept but not tested."
 
 

@@ -12,7 +12,6 @@ from studio.formats.apps.app import (
     Shelf,
     Stated,
     has_row,
-    is_on,
     is_plain_object,
     rows_at,
     text_of,
@@ -22,7 +21,7 @@ from studio.formats.apps.reader import read_listing
 from studio.formats.apps.writer import ROW_ID, Shelving, stable_uuid, write_listing
 from studio.formats.book_writer import lone_book
 from studio.formats.card_png import NOVELAI_KEYWORD
-from studio.formats.cleaning import clean
+from studio.formats.cleaning import as_switch, as_texts
 from studio.formats.codec import Codec, Source
 from studio.formats.cover import make_cover
 from studio.formats.format import Export, Format
@@ -65,7 +64,7 @@ def _terms(key: str) -> list[str]:
 
 def _factored(raw: Any) -> Stated | None:
     """Keys joined by “&” as keys and secondary keys, where those say exactly the same."""
-    keys = [tuple(_terms(key)) for key in clean(fields.KEYS, raw or []).value]
+    keys = [tuple(_terms(key)) for key in as_texts(raw or [])]
     if not 0 < len(keys) <= _MOST_PAIRS or any(len(terms) < 2 for terms in keys):
         return None
     firsts = list(dict.fromkeys(terms[0] for terms in keys))
@@ -100,11 +99,11 @@ def _read_row(row: JsonObject) -> Stated:
         fields.CONTENT: row.get("text"),
         fields.KEYS: row.get("keys"),
         fields.CONSTANT: always,
-        fields.DISABLED: not is_on(row.get("enabled"), unsaid=True),
+        fields.DISABLED: not as_switch(row.get("enabled"), unsaid=True),
         fields.ORDER: _NEW_PLACEMENT["budgetPriority"] if priority is None else priority,
-        fields.EXCLUDE_RECURSION: not is_on(row.get("nonStoryActivatable")),
+        fields.EXCLUDE_RECURSION: not as_switch(row.get("nonStoryActivatable")),
     }
-    return stated if is_on(always) else stated | (_factored(row.get("keys")) or {})
+    return stated if as_switch(always) else stated | (_factored(row.get("keys")) or {})
 
 
 def _spell(values: JsonObject, kept: JsonObject) -> dict[str, Any]:
@@ -127,8 +126,8 @@ def _spell(values: JsonObject, kept: JsonObject) -> dict[str, Any]:
 
 
 def _remarks(row: JsonObject) -> Iterator[str]:
-    keys, placement = clean(fields.KEYS, row.get("keys") or []).value, object_at(row, "contextConfig")
-    if any(len(_terms(key)) > 1 for key in keys) and not is_on(row.get("forceActivation")):
+    keys, placement = as_texts(row.get("keys") or []), object_at(row, "contextConfig")
+    if any(len(_terms(key)) > 1 for key in keys) and not as_switch(row.get("forceActivation")):
         yield (
             "Keys joined by “&” were read as keys and secondary keys."
             if _factored(keys)
@@ -158,7 +157,7 @@ def _lacks(entry: Entry) -> Iterator[str]:
 
 
 def _shelf(row: JsonObject) -> Shelf:
-    return Shelf(row.get("id"), text_of(row.get("name")), is_on(row.get("enabled"), unsaid=True), row=row)
+    return Shelf(row.get("id"), text_of(row.get("name")), as_switch(row.get("enabled"), unsaid=True), row=row)
 
 
 def _category(shelf: Shelf) -> dict[str, Any]:

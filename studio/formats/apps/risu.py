@@ -11,7 +11,6 @@ from studio.formats.apps.app import (
     Stated,
     comma_keys,
     has_row,
-    is_on,
     is_plain_object,
     rows_at,
     text_of,
@@ -20,6 +19,7 @@ from studio.formats.apps.lacks import note_lacks, note_nested_folders, tested_ke
 from studio.formats.apps.reader import read_listing
 from studio.formats.apps.writer import Shelving, write_listing
 from studio.formats.book_writer import lone_book
+from studio.formats.cleaning import as_switch
 from studio.formats.codec import Codec, Source
 from studio.formats.format import Export, Format
 from studio.formats.json_text import dump_json, object_at
@@ -46,7 +46,7 @@ def _keys(raw: Any, *, are_patterns: bool) -> Any:
 
 
 def _read_row(row: JsonObject) -> Stated:
-    content, are_patterns = row.get("content"), is_on(row.get("useRegex"))
+    content, are_patterns = row.get("content"), as_switch(row.get("useRegex"))
     is_off = isinstance(content, str) and content.startswith(_OFF)
     seconds = _keys(row.get("secondkey"), are_patterns=are_patterns)
     return {
@@ -55,7 +55,7 @@ def _read_row(row: JsonObject) -> Stated:
         fields.DISABLED: is_off,
         fields.KEYS: _keys(row.get("key"), are_patterns=are_patterns),
         fields.SECONDARY_KEYS: seconds,
-        fields.SELECTIVE: is_on(row.get("selective")) if seconds else None,
+        fields.SELECTIVE: as_switch(row.get("selective")) if seconds else None,
         fields.CONSTANT: row.get("alwaysActive", row.get("mode") == "constant"),
         fields.ORDER: row.get("insertorder"),
         fields.PROBABILITY: row.get("activationPercent"),

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from studio.formats.codec import Unreadable
 from studio.formats.notes import Notes
-from studio.formats.spreadsheet import text_in_cell
 from studio.formats.tables.records import Record, check_length, records
+from studio.formats.tables.safe_csv import text_in_cell
 from studio.formats.tables.spellings import means_nothing, plain_name, readings_of
 from studio.formats.tables.table import Table
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from studio.formats.codec import Unreadable
 from studio.formats.notes import Notes
-from studio.formats.spreadsheet import text_in_cell
 from studio.formats.tables.records import Record
+from studio.formats.tables.safe_csv import text_in_cell
 from studio.formats.tables.spellings import TICKS, means_nothing, readings_of, truth_in
 
 

@@ -14,7 +14,7 @@ class Draft:
         self.notices = list(notices)
 
     def take(self, edit: Edit) -> None:
-        self.library.absorb(self.library.change_for(edit))
+        self.library.take(edit)
 
     def put(self, *records: Record) -> None:
         self.take(Edit("", records))

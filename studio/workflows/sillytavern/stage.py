@@ -13,7 +13,7 @@ from studio.services.sillytavern.install import Install
 from studio.services.sillytavern.listing import ChatRef, Group, PersonaRef
 from studio.services.sillytavern.settings import FILE_NAME
 from studio.tokens import catalog
-from studio.workflows.chats import as_imported, keeping_own, without_deleted
+from studio.workflows.chat_updates import as_imported, keeping_own, without_deleted
 from studio.workflows.exporting import card_holding
 from studio.workflows.sillytavern.draft import Draft
 from studio.workflows.sillytavern.fetching import Fetched, Haul

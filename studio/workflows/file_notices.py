@@ -45,4 +45,4 @@ def chat_phrase(transcript: Transcript) -> str:
 
 def _book_phrase(lorebook: Lorebook) -> str:
     folders = f" in {counted(len(lorebook.folders), 'folder')}" if lorebook.folders else ""
-    return f"“{lorebook.book.name}” with {counted(len(lorebook.entries), 'entry', 'entries')}{folders}"
+    return f"“{lorebook.book.name}” with {counted(len(lorebook.entries), 'entry')}{folders}"

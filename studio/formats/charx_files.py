@@ -16,7 +16,7 @@ _MARK = b"lore_studio files 1\0"
 
 
 @dataclass(frozen=True)
-class Luggage:
+class CharxFiles:
     files: Mapping[str, bytes] = field(default_factory=dict)
     jpeg: bytes = b""  # the picture that the archive was wrapped in
     icon: str = ""  # the name of the file that is the card's main picture
@@ -31,15 +31,15 @@ def front_digest(picture: bytes) -> str:
     return hashlib.sha256(picture).hexdigest()
 
 
-def with_luggage(picture: bytes, luggage: Luggage) -> bytes:
-    sizes = {name: len(data) for name, data in luggage.files.items()}
-    about = {"jpeg": len(luggage.jpeg), "icon": luggage.icon, "front": luggage.front, "files": sizes}
+def with_files_behind(picture: bytes, archived: CharxFiles) -> bytes:
+    sizes = {name: len(data) for name, data in archived.files.items()}
+    about = {"jpeg": len(archived.jpeg), "icon": archived.icon, "front": archived.front, "files": sizes}
     index = json.dumps(about).encode()
-    parts = (_MARK, len(index).to_bytes(4), index, luggage.jpeg, *luggage.files.values())
+    parts = (_MARK, len(index).to_bytes(4), index, archived.jpeg, *archived.files.values())
     return b"".join((picture[: end_of(picture)], *parts))
 
 
-def split(data: bytes) -> tuple[bytes, Luggage | None]:
+def split(data: bytes) -> tuple[bytes, CharxFiles | None]:
     end = end_of(data)
     if not data.startswith(_MARK, end):
         return data, None
@@ -53,7 +53,7 @@ def split(data: bytes) -> tuple[bytes, Luggage | None]:
                 return data, None
             files[name] = data[at : (at := at + size)]
         safe = {name: file for name, file in files.items() if is_safe_name(name)}
-        return data[:end], Luggage(safe, jpeg, str(about["icon"]), str(about["front"]))
+        return data[:end], CharxFiles(safe, jpeg, str(about["icon"]), str(about["front"]))
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
         return data, None
 
@@ -61,11 +61,11 @@ def split(data: bytes) -> tuple[bytes, Luggage | None]:
 def shown_image(data: bytes) -> bytes:
     """What to show for a card: its main picture, which in a CHARX need not be a PNG."""
     try:
-        picture, luggage = split(data)
+        picture, archived = split(data)
     except Unreadable:
         return data
-    if luggage and luggage.stands_behind(picture):
-        return luggage.files.get(luggage.icon) or luggage.jpeg or picture
+    if archived and archived.stands_behind(picture):
+        return archived.files.get(archived.icon) or archived.jpeg or picture
     return picture
 
 
