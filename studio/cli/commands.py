@@ -58,6 +58,6 @@ def run(arguments: Sequence[str]) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except OSError as error:  # such as a name too long for the system to look up
-        complain(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+        complain(f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}.")
         return BAD_INPUT
     return status if isinstance(status, int) else 0

@@ -9,6 +9,7 @@ import click
 from studio.cli.options import PATH, WholeNumber, given, host_option, setup_options, with_tokenizer_ready
 from studio.cli.output import note, print_json, print_notices, printable
 from studio.cli.turns import print_turns
+from studio.lore.errors import StudioError
 from studio.lore.fields import GENERATION_KINDS
 from studio.lore.profile import TRUSTED, Host, Profile
 from studio.lore.tiers import Tier
@@ -100,10 +101,16 @@ def _run_scenarios(path: Path, overrides: dict[str, Any], *, as_json: bool) -> N
     from studio.formats.scenario import read_scenarios
     from studio.workflows.worker.client import Worker
 
+    # All are made ready first, so that a bad line is reported before anything is printed.
+    scenarios = list(read_scenarios(path))
+    profiles = []
+    for scenario in scenarios:
+        try:
+            profiles.append(with_tokenizer_ready(replace(scenario.request.profile, **overrides)))
+        except StudioError as error:
+            raise StudioError(f"{path}, “{scenario.name}”: {error}") from None
     with Worker() as worker:
-        # Read whole first, so that a bad line is reported before anything is printed.
-        for scenario in list(read_scenarios(path)):
-            profile = with_tokenizer_ready(replace(scenario.request.profile, **overrides))
+        for scenario, profile in zip(scenarios, profiles, strict=True):
             turns = _replay(worker, replace(scenario.request, profile=profile))
             if as_json:
                 print_json({"name": scenario.name, "turns": turns, "seconds": worker.seconds()})

@@ -53,7 +53,8 @@ def read_scenarios(path: Path | str) -> Iterator[Scenario]:
         try:
             scenario = scenario_from_json(json.loads(line, parse_constant=_refuse_constant), f"line {number}")
         except json.JSONDecodeError as error:
-            cause = f"it is not valid JSON ({error.msg}, column {error.colno}). Each scenario takes one line"
+            fault = f"{error.msg.removesuffix(' at')} at column {error.colno}"
+            cause = f"it is not valid JSON ({fault}). Each scenario takes one line"
             raise StudioError(f"{path}, line {number}: {cause}.") from error
         except (Unreadable, ValueError, OverflowError, RecursionError) as error:
             raise StudioError(f"{path}, line {number}: {error}.") from error

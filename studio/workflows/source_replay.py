@@ -44,6 +44,10 @@ def request_from_sources(
     chat = transcript.chat
     if character is not None:
         chat = replace(chat, character_name=character, is_group=False)
+    elif stranger := _only_card_outside_group(sources, transcript):
+        chat = replace(chat, character_name=stranger.name, is_group=False)
+        text = f"None of this group is “{stranger.name}”, so that card is used for every reply."
+        sources.notices.append((Path(chat.name), Notice(text)))
     card = _choose_card(sources, chat, character)
     stage = Stage(chat, card, _choose_persona(sources, chat, user), profile, transcript.messages)
     left_out = dict.fromkeys(sources.chosen_tiers, False)
@@ -66,6 +70,14 @@ def request_from_sources(
     return replace(
         request, books=tuple(replace(each, lorebook=titled[each.lorebook.book.id]) for each in books)
     )
+
+
+def _only_card_outside_group(sources: Sources, transcript: Transcript) -> Card | None:
+    """A card that was given with a chat is meant to take part. A project's chat knows its own cards."""
+    cards, chat = sources.library.all(Card), transcript.chat
+    if not chat.is_group or len(cards) != 1 or sources.library.find(Chat, chat.id):
+        return None
+    return None if any(each.name == cards[0].name for each in transcript.messages) else cards[0]
 
 
 def _choose_card(sources: Sources, chat: Chat, name: str | None) -> Card | None:

@@ -103,3 +103,20 @@ def test_bad_input_exits_2_with_its_cause(cli, arguments, words):
     result = cli("simulate", *arguments)
     assert (result.code, result.out) == (2, "")
     assert words in result.err
+
+
+@pytest.mark.parametrize(("second", "wanted"), [("Bo", [["miller.0"]] * 2), ("Miller", [[], ["miller.0"]])])
+def test_a_lone_card_replies_for_a_group_that_it_is_not_in(cli, tmp_path, second, wanted):
+    lines = ({"name": name, "is_user": name == "Ren", "mes": "The wheel."} for name in ("Ren", "Al", second))
+    (tmp_path / "group.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    result = cli("simulate", "miller.json", "--chat", "group.jsonl", "--json")
+    assert fired(result) == wanted
+    assert ("None of this group is “Miller”" in result.err) == (second == "Bo")
+
+
+def test_a_scenarios_unknown_tokenizer_is_named_before_anything_is_printed(cli, tmp_path):
+    lines = ({"name": each, "tokenizer": each, "books": [], "chat": []} for each in ("estimate", "nonesuch"))
+    (tmp_path / "cases.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    result = cli("simulate", "--scenarios", "cases.jsonl", "--json")
+    assert (result.code, result.out) == (2, "")
+    assert "cases.jsonl, “nonesuch”: There is no tokenizer" in result.err
