@@ -1,4 +1,4 @@
-"""What to check a library against, and what to call that which is found."""
+"""What a check needs of a library, and the names and tallies of what it finds."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection
