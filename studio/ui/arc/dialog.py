@@ -13,12 +13,12 @@ from studio.ui.arc.input_step import InputStep
 from studio.ui.arc.review_step import ReviewStep
 from studio.ui.arc.sending import send_and_bind
 from studio.ui.engine.engine import Engine
-from studio.ui.history.wide_dialog import WideDialog
 from studio.ui.model.arc_writer import ArcWriter
 from studio.ui.session import Session
 from studio.ui.widgets.basics import STRETCH, check_box, column, frame, label, row
 from studio.ui.widgets.dialogs import Dialog, answer_of, ask_choice
 from studio.ui.widgets.empty_state import IconBadge
+from studio.ui.widgets.wide_dialog import WideDialog
 from studio.workflows.arcs import Baked, bake, draft_arc
 from studio.workflows.arcs_project import Home, edit_for, memory_of, plan_in
 

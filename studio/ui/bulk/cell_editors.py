@@ -9,9 +9,9 @@ from studio.lore.field import Field, Kind
 from studio.lore.keys import split_keys
 from studio.ui.bulk.columns import NUMERIC_KINDS
 from studio.ui.bulk.table_model import EntryTableModel
-from studio.ui.tree.model import Index
 from studio.ui.widgets.choosers import Chooser, NumberBox
 from studio.ui.widgets.field_editors import options_for
+from studio.ui.widgets.indexes import Index
 
 
 class CellDelegate(QStyledItemDelegate):

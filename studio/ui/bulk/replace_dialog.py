@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import QModelIndex, Qt
-from PySide6.QtWidgets import QAbstractItemView, QGridLayout, QLineEdit, QTableView, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QTableView, QWidget
 
 from studio.lore import fields
 from studio.lore.entry import Entry
@@ -13,7 +13,7 @@ from studio.lore.errors import StudioError
 from studio.lore.field import Field
 from studio.ui.bulk.replace_preview import EXCERPT_COLUMN, ExcerptDelegate, ReplacementModel
 from studio.ui.session import Session
-from studio.ui.widgets.basics import STRETCH, ElidedLabel, check_box, delay, label, restyle, row
+from studio.ui.widgets.basics import STRETCH, ElidedLabel, captioned, check_box, delay, restyle, row
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.dialogs import Dialog
 from studio.workflows.replacing import Query, Replacement, find_replacements, replace_all
@@ -33,6 +33,8 @@ class ReplaceDialog(Dialog):
         self._session, self._job = session, 0
         self._scopes = _scopes(session, selection)
         self.find_box, self.replace_box = QLineEdit(), QLineEdit()
+        self.find_box.setAccessibleName("Find")
+        self.replace_box.setAccessibleName("Replace with")
         self.match_case = check_box("Match case")
         self.whole_words = check_box("Whole words")
         self.is_regex = check_box(
@@ -87,12 +89,7 @@ class ReplaceDialog(Dialog):
         return table
 
     def _lay_out(self) -> None:
-        form = QGridLayout()
-        form.setHorizontalSpacing(12)
-        for line, (caption, box) in enumerate((("Find", self.find_box), ("Replace with", self.replace_box))):
-            box.setAccessibleName(caption)
-            form.addWidget(label(caption), line, 0)
-            form.addWidget(box, line, 1)
+        form = captioned(("Find", self.find_box), ("Replace with", self.replace_box))
         options = (
             self.match_case,
             self.whole_words,

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
 from studio.ui.look.rows import draw_backdrop
 from studio.ui.look.theme import color
-from studio.ui.tree.model import NO_INDEX, Index
+from studio.ui.widgets.indexes import NO_INDEX, Index
 from studio.workflows.replacing import Replacement
 from studio.workflows.wording import one_line
 

@@ -11,7 +11,7 @@ from studio.lore.field import Kind
 from studio.ui.bulk.columns import Column
 from studio.ui.look.icons import icon
 from studio.ui.look.symbols import entry_symbol
-from studio.ui.tree.model import NO_INDEX, Index
+from studio.ui.widgets.indexes import NO_INDEX, Index
 
 _ROLE = Qt.ItemDataRole
 _DISPLAY, _ICON, _ALIGNMENT, _CHECK = (

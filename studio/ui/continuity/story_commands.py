@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from studio.continuity.records import Scene, Story
 from studio.lore.chat import Chat
@@ -10,7 +10,7 @@ from studio.lore.errors import StudioError
 from studio.project.edit import Edit
 from studio.ui.continuity.focus import StoryFocus
 from studio.ui.session import Session
-from studio.ui.widgets.basics import label
+from studio.ui.widgets.basics import captioned, label
 from studio.ui.widgets.choosers import Chooser, NumberBox
 from studio.ui.widgets.dialogs import Dialog, answer_of, ask_line
 from studio.workflows import stories
@@ -30,12 +30,7 @@ class ChatScenesDialog(Dialog):
         self.length.show_number(_USUAL_LENGTH)
         self.outcome = label(look="muted", wrap=True)
         self.accept_button = self.add_accept("Add the scenes")
-        form = QGridLayout()
-        for line, control in enumerate((self.chat, self.length)):
-            form.addWidget(label(control.accessibleName()), line, 0)
-            form.addWidget(control, line, 1)
-        form.setColumnStretch(1, 1)
-        self.fill(form, self.outcome)
+        self.fill(captioned(("Chat", self.chat), ("Messages to a scene", self.length)), self.outcome)
         self.chat.chosen.connect(self._show_outcome)
         self.length.edited.connect(self._show_outcome)
         self._show_outcome()

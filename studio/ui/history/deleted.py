@@ -16,12 +16,12 @@ from studio.lore.record import Record
 from studio.project.deletions import Deletion, name_of, read_remains
 from studio.project.records import Snapshot
 from studio.ui.history.diff_view import DiffView
-from studio.ui.history.wide_dialog import WideDialog, side_by_side
 from studio.ui.session import Session
 from studio.ui.widgets.basics import ElidedLabel, column, frame, label
 from studio.ui.widgets.dialogs import MessageDialog, answer_of
 from studio.ui.widgets.empty_state import EmptyState
 from studio.ui.widgets.sorted_table import Column, SortedTable
+from studio.ui.widgets.wide_dialog import WideDialog, side_by_side
 from studio.workflows.differences import FieldChange
 from studio.workflows.history import moment, read_with_parents, restore_deleted, tally
 from studio.workflows.wording import counted, one_line

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QWidget
 
 from studio.lore.book import Lorebook
 from studio.project.records import Snapshot
-from studio.ui.history.wide_dialog import WideDialog
 from studio.ui.merge.review import Review
 from studio.ui.session import Session
 from studio.ui.widgets.basics import STRETCH, ElidedLabel, button, label, row, tool_button
@@ -16,6 +15,7 @@ from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.dialogs import ask_line
 from studio.ui.widgets.empty_state import IconBadge
 from studio.ui.widgets.waiting import watch_if_slow
+from studio.ui.widgets.wide_dialog import WideDialog
 from studio.workflows import snapshots
 from studio.workflows.comparing import Comparison, Difference, compare
 from studio.workflows.history import moment

@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QWidget
 from studio.lore.entry import Entry
 from studio.project.history import Version, read_versions
 from studio.ui.history.diff_view import DiffView
-from studio.ui.history.wide_dialog import WideDialog, side_by_side
 from studio.ui.session import Session
 from studio.ui.widgets.basics import ElidedLabel, check_box, column, frame, label, row
 from studio.ui.widgets.dialogs import answer_of
 from studio.ui.widgets.sorted_table import Column, SortedTable
+from studio.ui.widgets.wide_dialog import WideDialog, side_by_side
 from studio.workflows.differences import changed_fields, entry_changes
 from studio.workflows.history import moment, restore_version
 from studio.workflows.wording import one_line

@@ -7,12 +7,12 @@ from PySide6.QtWidgets import QWidget
 
 from studio.lore.book import Book
 from studio.lore.errors import StudioError
-from studio.ui.history.wide_dialog import WideDialog
 from studio.ui.merge.review import Review
 from studio.ui.session import Session
 from studio.ui.widgets.basics import ElidedLabel, label
 from studio.ui.widgets.dialogs import answer_of
 from studio.ui.widgets.waiting import watch_if_slow
+from studio.ui.widgets.wide_dialog import WideDialog
 from studio.workflows.comparing import Comparison
 from studio.workflows.exporting import ExportPlan, plan_export
 from studio.workflows.importing import ReadFile, read_for_import

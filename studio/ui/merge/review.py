@@ -8,10 +8,8 @@ from PySide6.QtCore import QAbstractTableModel, QEvent, QObject, Qt, Signal
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTabBar, QTableView, QWidget
 
 from studio.ui.history.diff_view import DiffView
-from studio.ui.history.wide_dialog import side_by_side
 from studio.ui.look.icons import icon
 from studio.ui.look.theme import color
-from studio.ui.tree.model import NO_INDEX, Index
 from studio.ui.widgets.basics import (
     STRETCH,
     ElidedLabel,
@@ -24,6 +22,8 @@ from studio.ui.widgets.basics import (
     tooltip,
 )
 from studio.ui.widgets.empty_state import EmptyState
+from studio.ui.widgets.indexes import NO_INDEX, Index
+from studio.ui.widgets.wide_dialog import side_by_side
 from studio.workflows.comparing import Difference, Status
 from studio.workflows.wording import one_line
 

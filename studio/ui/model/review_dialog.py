@@ -10,11 +10,11 @@ from studio.continuity.extraction.answers import located
 from studio.continuity.extraction.scene import Extraction, Kind, Proposal
 from studio.continuity.records import Scene, Story
 from studio.lore.errors import StudioError
-from studio.ui.history.wide_dialog import WideDialog
 from studio.ui.model.proposal_row import ProposalRow
 from studio.ui.session import Session
 from studio.ui.widgets.basics import STRETCH, ElidedLabel, column, frame, label, row, scrolling
 from studio.ui.widgets.empty_state import IconBadge
+from studio.ui.widgets.wide_dialog import WideDialog
 from studio.workflows import extraction_proposals as proposals
 from studio.workflows.wording import counted, one_line
 

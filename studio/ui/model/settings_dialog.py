@@ -16,7 +16,7 @@ from studio.services.chat_model import (
 from studio.services.endpoint import clean_address, key_for
 from studio.ui.model.ask_button import AskButton
 from studio.ui.session import Session
-from studio.ui.widgets.basics import STRETCH, check_box, column, label, restyle, row
+from studio.ui.widgets.basics import STRETCH, captioned, check_box, column, label, restyle, row
 from studio.ui.widgets.choosers import Chooser, NumberBox
 from studio.ui.widgets.dialogs import Dialog, answer_of
 from studio.ui.widgets.text import LineBox
@@ -86,12 +86,8 @@ class ModelDialog(Dialog):
         }
         for box in (self.context, self.seconds):
             box.setFixedWidth(110)
-        form = QGridLayout()
-        form.setSpacing(8)
-        for number, (name, controls) in enumerate(lines.items()):
-            form.addWidget(label(name), number, 0)
-            form.addLayout(controls, number, 1)
-        form.setColumnStretch(1, 1)
+        form = captioned(*lines.items())
+        form.setVerticalSpacing(8)
         return form
 
     def _typed(self) -> ModelSettings:

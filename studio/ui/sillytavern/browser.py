@@ -7,12 +7,12 @@ from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from studio.services.sillytavern.listing import ChatRef, Group, Listing, Ref
-from studio.ui.history.wide_dialog import WideDialog
 from studio.ui.widgets.basics import STRETCH, ElidedLabel, column, frame, key_pressed, label, link_button, row
 from studio.ui.widgets.empty_state import EmptyState
 from studio.ui.widgets.figures import segments
 from studio.ui.widgets.sorted_table import Column, SortedTable
 from studio.ui.widgets.text import search_box
+from studio.ui.widgets.wide_dialog import WideDialog
 from studio.workflows.history import moment
 
 RELINK = 2

@@ -15,8 +15,8 @@ from studio.ui.look.rows import draw_backdrop, draw_line
 from studio.ui.look.symbols import OUTCOMES
 from studio.ui.look.theme import color, small_font, strong_font
 from studio.ui.session import Session
-from studio.ui.tree.model import NO_INDEX, Index
 from studio.ui.widgets.basics import tooltip
+from studio.ui.widgets.indexes import NO_INDEX, Index
 from studio.workflows.wording import one_line
 
 _DISPLAY, _TOOLTIP = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole

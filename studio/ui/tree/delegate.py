@@ -16,8 +16,8 @@ from studio.ui.look.rows import draw_backdrop
 from studio.ui.look.symbols import SEVERITIES, TIERS, entry_symbol
 from studio.ui.look.theme import color, small_font, strong_font
 from studio.ui.tree.items import CAST, Item, Shelf
-from studio.ui.tree.model import Index
 from studio.ui.widgets.basics import key_pressed
+from studio.ui.widgets.indexes import Index
 from studio.workflows.wording import one_line
 
 _ICON, _MARK, _GAP = 16, 13, 7

@@ -10,7 +10,6 @@ from PySide6.QtCore import (
     QMimeData,
     QModelIndex,
     QObject,
-    QPersistentModelIndex,
     Qt,
     Signal,
 )
@@ -28,11 +27,10 @@ from studio.ui.session import Session
 from studio.ui.tree.items import CAST, Item, Shelf, build_tree, narrow, tally
 from studio.ui.tree.search import Search
 from studio.ui.widgets.basics import tooltip
+from studio.ui.widgets.indexes import NO_INDEX, Index
 from studio.workflows.wording import one_line, trigger_of
 
-Index = QModelIndex | QPersistentModelIndex
 ROWS_MIME_TYPE = "application/x-lore-studio-rows"
-NO_INDEX = QModelIndex()
 
 # Bound once: looking an enum up costs more than the rest of data() does.
 _DISPLAY, _EDIT, _TOOLTIP = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.EditRole, Qt.ItemDataRole.ToolTipRole

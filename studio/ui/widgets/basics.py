@@ -9,6 +9,7 @@ from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
     QFrame,
+    QGridLayout,
     QLabel,
     QLayout,
     QMenu,
@@ -207,6 +208,20 @@ def column(
     *parts: Part, spacing: int = 8, margins: Margins = 0, grow: QWidget | QLayout | None = None
 ) -> QBoxLayout:
     return _box(QBoxLayout.Direction.TopToBottom, parts, spacing, margins, grow)
+
+
+def captioned(*lines: tuple[str, QWidget | QLayout], look: str = "") -> QGridLayout:
+    """Controls under one another, each with its caption to the left."""
+    grid = QGridLayout()
+    grid.setHorizontalSpacing(12)
+    grid.setColumnStretch(1, 1)
+    for number, (caption, control) in enumerate(lines):
+        grid.addWidget(label(caption, look), number, 0)
+        if isinstance(control, QLayout):
+            grid.addLayout(control, number, 1)
+        else:
+            grid.addWidget(control, number, 1)
+    return grid
 
 
 def frame(layout: QLayout, look: str = "") -> QFrame:

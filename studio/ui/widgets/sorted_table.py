@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
 from studio.ui.look.icons import icon
 from studio.ui.look.theme import color
-from studio.ui.tree.model import NO_INDEX, Index
 from studio.ui.widgets.basics import tooltip
+from studio.ui.widgets.indexes import NO_INDEX, Index
 from studio.workflows.wording import one_line
 
 T = TypeVar("T")

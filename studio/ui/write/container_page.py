@@ -1,7 +1,5 @@
 """The page of a book or a folder."""
 
-from PySide6.QtWidgets import QGridLayout
-
 from studio.lore.book import Book, Folder
 from studio.lore.card import Card, Picture
 from studio.ui.bulk.table import EntryTable
@@ -16,6 +14,7 @@ from studio.ui.widgets.basics import (
     STRETCH,
     ElidedLabel,
     button,
+    captioned,
     check_box,
     column,
     frame,
@@ -82,14 +81,9 @@ class ContainerPage(RecordPage[Book | Folder]):
         )
         about = column(self.card_name, self.card_text, STRETCH, links, spacing=3)
         self._card_strip = frame(row(self.portrait, about, spacing=14, margins=10, grow=about), "card")
-        grid = QGridLayout()
-        grid.setContentsMargins(0, 6, 0, 6)
-        grid.setHorizontalSpacing(16)
-        grid.setColumnStretch(1, 1)
         details = (("Applies in", self.bindings), ("File", self.export_row), ("Snapshots", self.snapshots))
-        for line, (caption, widget) in enumerate(details):
-            grid.addWidget(label(caption, "muted"), line, 0)
-            grid.addWidget(widget, line, 1)
+        grid = captioned(*details, look="muted")
+        grid.setContentsMargins(0, 6, 0, 6)
         self._details = frame(grid)
         add = button("New entry", commands.new_entry, "plus")
         heading = row(self.title, add, self.switch, spacing=14, grow=self.title)

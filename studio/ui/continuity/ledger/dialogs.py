@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import islice
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCompleter, QGridLayout, QWidget
+from PySide6.QtWidgets import QCompleter, QWidget
 
 from studio.continuity.ledger import LISTS, Ledger
 from studio.continuity.records import Category, Entity, EntityKind, Scene, StateChange, Verb
@@ -13,7 +13,7 @@ from studio.lore.entry import Entry
 from studio.lore.errors import StudioError
 from studio.project.edit import Edit
 from studio.project.library import Library
-from studio.ui.widgets.basics import label
+from studio.ui.widgets.basics import captioned, label
 from studio.ui.widgets.chips import KeyChips
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.dialogs import Dialog
@@ -48,14 +48,8 @@ class Form(Dialog):
         self._make = make
 
     def lay_out(self, accept: str, advice: str, *controls: tuple[str, QWidget]) -> None:
-        form = QGridLayout()
-        for line, (name, control) in enumerate(controls):
-            form.addWidget(label(name), line, 0)
-            form.addWidget(control, line, 1)
-        form.setColumnStretch(1, 1)
-        form.setHorizontalSpacing(12)
         self.add_accept(accept)
-        self.fill(form, label(advice, "help", wrap=True), self.complaint)
+        self.fill(captioned(*controls), label(advice, "help", wrap=True), self.complaint)
         self.complaint.hide()
 
     def accept(self) -> None:

@@ -17,11 +17,12 @@ from PySide6.QtWidgets import (
 from studio.continuity.ledger import LISTS, Ledger, Timeline
 from studio.continuity.records import Category, Entity, Scene
 from studio.ui.continuity.ledger import painting
-from studio.ui.continuity.ledger.model import CATEGORIES, GridModel, Index
+from studio.ui.continuity.ledger.model import CATEGORIES, GridModel
 from studio.ui.continuity.ledger.painting import GAP, MARGIN, Chips
 from studio.ui.look.icons import draw_icon
 from studio.ui.look.theme import color, faded
 from studio.ui.widgets.basics import delay
+from studio.ui.widgets.indexes import Index
 from studio.ui.widgets.text import LineBox
 from studio.workflows.ledger import values_in
 

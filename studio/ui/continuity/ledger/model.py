@@ -4,19 +4,18 @@ from collections.abc import Mapping, Sequence
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QObject, Qt
 
 from studio.checks.problem import Problem
 from studio.continuity.ledger import Ledger, Timeline, folded
 from studio.continuity.records import Category, Entity, EntityKind, StateChange, Verb
 from studio.ui.continuity.ledger.symbols import BY_MODEL, SLIP, STALE
 from studio.ui.widgets.basics import tooltip
+from studio.ui.widgets.indexes import NO_INDEX, Index
 from studio.workflows.wording import one_line
 
-Index = QModelIndex | QPersistentModelIndex
 Slips = Mapping[str, Sequence[Problem]]  # by the id of the change at fault
 CATEGORIES = tuple(Category)
-_NO_INDEX = QModelIndex()
 _ROLE = Qt.ItemDataRole
 _MOST_SPOKEN = 30
 
@@ -110,10 +109,10 @@ class GridModel(QAbstractTableModel):
             return STALE
         return BY_MODEL if any(each.model for each in changes) else None
 
-    def rowCount(self, parent: Index = _NO_INDEX) -> int:
+    def rowCount(self, parent: Index = NO_INDEX) -> int:
         return 0 if parent.isValid() else len(self.entities)
 
-    def columnCount(self, parent: Index = _NO_INDEX) -> int:
+    def columnCount(self, parent: Index = NO_INDEX) -> int:
         return 0 if parent.isValid() else len(CATEGORIES)
 
     def flags(self, index: Index) -> Qt.ItemFlag:

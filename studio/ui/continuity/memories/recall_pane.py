@@ -25,10 +25,10 @@ from studio.ui.continuity.memories.table import draw_two_lines
 from studio.ui.engine.engine import Engine
 from studio.ui.look.theme import color, small_font, strong_font
 from studio.ui.session import Session
-from studio.ui.tree.model import Index
 from studio.ui.widgets.basics import STRETCH, column, delay, label, row, rule, tooltip
 from studio.ui.widgets.empty_state import EmptyState
 from studio.ui.widgets.figures import segments
+from studio.ui.widgets.indexes import Index
 from studio.ui.widgets.text import LineBox
 from studio.workflows import memory_recall, memory_vectors
 from studio.workflows.memory_recall import MESSAGES_READ, Question

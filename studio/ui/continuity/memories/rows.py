@@ -5,17 +5,16 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, Qt, Signal
 
 from studio.continuity.memory_list import TOPICS, moment_of
 from studio.continuity.records import Memory
 from studio.continuity.scenes import Storyline
-from studio.ui.tree.model import Index
 from studio.ui.widgets.basics import tooltip
+from studio.ui.widgets.indexes import NO_INDEX, Index
 
 TOPIC, TEXT = 0, 1
 THROUGHOUT = "Known throughout"
-_ROOT = QModelIndex()
 
 
 @dataclass(frozen=True)
@@ -73,10 +72,10 @@ class MemoryRows(QAbstractTableModel):
             marks.append(("hourglass-low-bold", "danger", "At risk: among the next to be forgotten."))
         return marks
 
-    def rowCount(self, parent: Index = _ROOT) -> int:
+    def rowCount(self, parent: Index = NO_INDEX) -> int:
         return 0 if parent.isValid() else len(self.rows)
 
-    def columnCount(self, parent: Index = _ROOT) -> int:
+    def columnCount(self, parent: Index = NO_INDEX) -> int:
         return 2
 
     def flags(self, index: Index) -> Qt.ItemFlag:

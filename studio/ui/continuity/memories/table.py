@@ -20,7 +20,7 @@ from studio.continuity.records import Memory
 from studio.ui.continuity.memories.rows import TEXT, TOPIC, Heading, MemoryRows, Row, topic_named, topic_title
 from studio.ui.look.icons import draw_icon
 from studio.ui.look.theme import color, faded, small_font, strong_font
-from studio.ui.tree.model import Index
+from studio.ui.widgets.indexes import Index
 from studio.workflows.wording import one_line
 
 _MIDDLE, _ELIDE = Qt.AlignmentFlag.AlignVCenter, Qt.TextElideMode.ElideRight

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QStyledItemDelegate, QStyleOptionViewItem
 
 from studio.continuity.minds import Question, Step
@@ -10,6 +10,7 @@ from studio.ui.look.icons import icon
 from studio.ui.look.symbols import Symbol
 from studio.ui.look.theme import color
 from studio.ui.widgets.basics import STRETCH, ElidedLabel, column, label, row, tooltip
+from studio.ui.widgets.indexes import Index
 
 _IMPRESSION = Symbol("eye", "muted", "")
 _LASTING = Symbol("anchor-simple", "muted", "")
@@ -27,7 +28,7 @@ class _Wrapping(QStyledItemDelegate):
         super().__init__(view)
         self._view = view
 
-    def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         width = self._view.viewport().width()
         text = self._view.fontMetrics().boundingRect(
             0, 0, width - 42, 0, Qt.TextFlag.TextWordWrap, index.data()
