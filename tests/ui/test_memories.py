@@ -166,3 +166,12 @@ def test_the_board_opens_at_its_top(studio):
     view.table.scrollToBottom()
     view.tabs.setCurrentIndex(BOARD)
     assert listed(view)[view.table.rowAt(0)] == "Fact 39"
+
+
+def test_the_story_can_change_before_recall_has_begun(studio):
+    view = open_view(studio)
+    view.recall._timer.timeout.emit()
+    studio.trigger("New story")
+    studio.bench.continuity.show_view("Memories")
+    studio.settle().wait(lambda: "“Scene 1”" in view.recall.note.text())
+    assert recalled(view) == []

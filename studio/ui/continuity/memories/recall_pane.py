@@ -107,7 +107,9 @@ class RecallPane(QFrame):
             vectors = memory_vectors.stored_vectors(self._session.library, line.story.id, settings)
             self.embeddings.show_count(settings, len(vectors))
             if not self.embeddings.is_working:  # or the index would be made again after every batch
-                self._task = self._session.tasks.start(self._recall(line, settings, vectors))
+                question, note = self._question(line)  # now: the story may be another once the task runs
+                self.note.setText(note)
+                self._task = self._session.tasks.start(self._recall(line, question, settings, vectors))
 
     def _question(self, line: Storyline) -> tuple[Question | None, str]:
         """With a sentence on what is asked, or on why nothing is."""
@@ -126,9 +128,14 @@ class RecallPane(QFrame):
         )
         return memory_recall.for_turn(line, self._session.stage.messages, turns[turn].last_message_id), note
 
-    async def _recall(self, line: Storyline, settings: EmbeddingSettings, vectors: dict[str, bytes]) -> None:
-        library, (question, note) = self._session.library, self._question(line)
-        self.note.setText(note)
+    async def _recall(
+        self,
+        line: Storyline,
+        question: Question | None,
+        settings: EmbeddingSettings,
+        vectors: dict[str, bytes],
+    ) -> None:
+        library = self._session.library
         self.problem.hide()
         if question is None or not question.text.strip():
             self._show([], "There are no words to go by yet.")
