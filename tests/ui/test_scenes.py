@@ -76,3 +76,15 @@ def test_a_split_says_what_it_moved_and_a_deletion_leaves_the_slider_in_place(st
     view.list.moved.emit(0)
     studio.press_button("Delete the scene")
     assert studio.bench.continuity.focus.scene.name == "A"
+
+
+def test_a_half_typed_range_does_not_follow_to_a_scene_without_messages(studio):
+    studio.simulate(*"abcde").trigger("New story from a chat")
+    studio.dismiss(studio.dialog(ChatScenesDialog), "Add the scenes")
+    studio.wait(studio.bench.continuity.isVisible)
+    last = studio.bench.continuity.view("Scenes").editor.last
+    last.setFocus()
+    last.selectAll()
+    studio.type("3")
+    studio.trigger("New scene")
+    assert [scene.chat_id is None for scene in studio.bench.continuity.focus.line.scenes] == [False, True]

@@ -71,8 +71,10 @@ class MergeCommands(QObject):
             self._panel.reveal([each.id for each in edit.put if isinstance(each, Book)] or [chosen[0][0].id])
 
     async def _join(self) -> None:
-        library, source = self._library, self._panel.tree.selected_items()[0].subject
-        name = one_line(source.name, 60) if isinstance(source, Book) else ""
+        books = (item.subject for item in self._panel.tree.selected_items() if isinstance(item.subject, Book))
+        if (source := next(books, None)) is None:
+            return
+        library, name = self._library, one_line(source.name, 60)
         others = [
             d for d in destinations.book_destinations(library) if d.spot and d.spot.book_id != source.id
         ]

@@ -53,7 +53,7 @@ class SceneEditor(QWidget):
         )
         for box in (self.first, self.last):
             box.setKeyboardTracking(False)
-            box.edited.connect(lambda: self._apply(self._range_edit))
+            box.edited.connect(self._move_ends)
 
     def show_scene(self, line: Storyline, scene: Scene) -> None:
         self.title.show_text(scene.name)
@@ -144,6 +144,11 @@ class SceneEditor(QWidget):
 
     def _confirm_edit(self, scene: Scene) -> Edit:
         return stories.confirm(self._library, stories.stale_in(self._library, scene))
+
+    def _move_ends(self) -> None:
+        """A box also reports a half-typed number as it is hidden, for a scene that has no messages."""
+        if (scene := self._focus.scene) and scene.chat_id:
+            self._apply(self._range_edit)
 
     def _range_edit(self, scene: Scene) -> Edit:
         messages = self._library.storyline(scene.story_id).chats[scene.chat_id or ""]
