@@ -186,3 +186,13 @@ def test_unbinding_says_so_and_the_banner_stays_while_the_pointer_moves(mill):
         QCursor.setPos(mill.tree.mapToGlobal(QPoint(x, 10)))
         banner._expiry.timeout.emit()
         assert banner.isVisible() is stays
+
+
+def test_an_open_entry_that_a_search_hides_closes_when_it_is_undone(mill):
+    mill.click_row("Mill")
+    mill.trigger("New entry")
+    mill.type("wheel", mill.bench.panel.search_box)
+    mill.bench.panel.search_now()
+    assert mill.page is mill.bench.write.entry_page
+    mill.trigger("Undo")
+    assert mill.page is not mill.bench.write.entry_page

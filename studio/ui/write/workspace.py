@@ -40,6 +40,7 @@ class WriteWorkspace(QStackedWidget):
             self.addWidget(page)
         self.setProperty("look", "page")
         panel.tree.picked.connect(self._follow_tree)
+        session.changed.connect(self._leave_if_deleted)
         panel.tree.ids_picked_elsewhere = self._ids_picked_in_table
 
     @cached_property
@@ -78,6 +79,11 @@ class WriteWorkspace(QStackedWidget):
         if isinstance(page, ContainerPage | BulkPage):
             self._panel.serve_table(page.table.grid)
         return page
+
+    def _leave_if_deleted(self) -> None:
+        """The tree says nothing of an open record that a search is hiding."""
+        if isinstance(page := self.currentWidget(), RecordPage) and page.record is None:
+            self._follow_tree()
 
     def _follow_tree(self) -> None:
         items = self._panel.tree.selected_items()
