@@ -26,11 +26,12 @@ def launch(arguments: Sequence[str]) -> int:
     gc.disable()  # the imports leave no garbage, and searching them for it takes a sixth of the launch
     plain_import = builtins.__import__
     try:
-        import qtawesome  # noqa: F401 (its `from PySide6… import *` needs the hook that goes below)
-
         from studio.ui.application import Application
     except ImportError as error:
         return _refuse(f"Qt cannot start: {error}. Install that library, or use the command line.")
+    # After PySide, or it might pick another Qt binding; before the hook goes, as it uses `import *`.
+    import qtawesome  # noqa: F401
+
     # PySide's import hook serves `import *` and `from __feature__`, and reads every later module's source.
     builtins.__import__ = plain_import
     import qasync

@@ -9,16 +9,16 @@ import time
 from studio.locations import HOME_VARIABLE
 from tests.benchmark.measuring import RUNS, milliseconds, report
 
-# The real start, which ends itself once the open entry has been drawn.
+# The real start, which ends itself once the open entry has been drawn. The studio alone imports Qt.
 _UNTIL_DRAWN = """
-import os, sys
+import asyncio, os, sys
 from studio.__main__ import main
-from studio.ui.widgets.chips import Chip
 
-def drawn(chip, event):
-    os._exit(0)
+def watch(loop):
+    sys.modules["studio.ui.widgets.chips"].Chip.paintEvent = lambda chip, event: os._exit(0)
+    set_event_loop(loop)
 
-Chip.paintEvent = drawn
+set_event_loop, asyncio.set_event_loop = asyncio.set_event_loop, watch
 main()
 """
 
