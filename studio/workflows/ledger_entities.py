@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from studio.checks import rules
 from studio.continuity.ledger import by_name, distinct, folded
 from studio.continuity.records import Entity, Scene, StateChange
 from studio.lore import fields
@@ -13,8 +14,12 @@ from studio.lore.record import Record
 from studio.lore.tiers import Tier
 from studio.project.edit import Edit
 from studio.project.library import Library
+from studio.project.records import Silence
 from studio.workflows import books
 from studio.workflows.ledger import ledger_of
+
+# A state is keyed by its entity's names, which its lore entry or a speaker usually has too.
+_MEANT_BY_A_STATE = (rules.OWN_NAME, rules.SHARED_KEY)
 
 
 def save_entity(library: Library, entity: Entity) -> Edit:
@@ -78,6 +83,7 @@ def write_state(library: Library, scene: Scene, book: Book | None) -> Edit:
             if entry is None:
                 entry = Entry(book_id=book_id, uid=uid, place=place, values=_first_values(entity, title))
                 uid, place = uid + 1, place + 1
+                put += [Silence(entry_id=entry.id, rule=rule.name) for rule in _MEANT_BY_A_STATE]
             keys = distinct([*entry.get(fields.KEYS), entity.name, *entity.aliases])
             values = {fields.CONTENT.name: text, fields.KEYS.name: keys, fields.DISABLED.name: False}
             put += [

@@ -13,6 +13,7 @@ from studio.lore.book import Book
 from studio.lore.entry import Entry
 from studio.lore.errors import StudioError
 from studio.project.library import Library
+from studio.project.records import Silence
 from studio.workflows import stories
 from studio.workflows.ledger import NewChange, record_changes, set_cell, values_in
 from studio.workflows.ledger_entities import merge_entities, save_entity, write_state
@@ -178,6 +179,10 @@ def test_writing_the_state_again_updates_the_same_entries():
     assert [each.id for each in entries] == ids
     assert (ada.get(fields.KEYS), bram.get(fields.CONTENT)) == (["Ada"], "Bram: status: alive")
     assert cy.get(fields.DISABLED)
+    assert [each.rule for each in library.all(Silence) if each.entry_id == ada.id] == [
+        "own-name-key",
+        "shared-key",
+    ]
     apply(library, write_state(library, scene(library, "Dawn"), None))
     apply(library, write_state(library, scene(library, "Dawn"), book))
     assert [each.id for each in library.inside(Entry, book.id)] == ids
