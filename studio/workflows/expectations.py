@@ -86,7 +86,8 @@ def judge(library: Library, batch: Batch, overview: Overview) -> list[Finding]:
 
     def finding(each: Expectation) -> Finding:
         if (turn := turns.get(each.message_id)) is None:
-            return Finding(each, False, "The chat no longer has this turn.")
+            why = ": no reply follows its message now" if library.record(each.message_id) else ""
+            return Finding(each, False, f"The chat no longer has this turn{why}.")
         if each.claim is Claim.STAYS_UNDER:
             tokens = overview.turns[turn].tokens
             return Finding(each, tokens < (each.tokens or 0), f"It takes {tokens:,}.", turn)
