@@ -83,7 +83,7 @@ def memory_of(library: Library, plan: ArcPlan, story_id: str, scene_id: str | No
     inputs = plan.inputs
     events = inputs.summary.sections[Section.EVENTS] or inputs.summary.items
     told = " ".join(dict.fromkeys((events[0], events[-1]))).replace("**", "")
-    return memories.store(library, story_id, scene_id, "arc", f"Arc {inputs.number} — {inputs.title}. {told}")
+    return memories.store(library, story_id, scene_id, "arc", f"{inputs.label}. {told}")
 
 
 def trial_of(present: ReplayRequest, draft: ArcDraft, plan: ArcPlan) -> ReplayRequest:

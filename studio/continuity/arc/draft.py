@@ -27,6 +27,18 @@ class ArcInputs:
     terms: Sequence[str] = ()  # names and things from the ledger
     languages: Sequence[str] = ()  # codes: those that the user named, and those of the text
 
+    @property
+    def label(self) -> str:
+        return f"Arc {self.number} — {self.title}"
+
+    @property
+    def state_heading(self) -> str:
+        return f"**{self.name} — Established State (as of {self.label})**"
+
+    @property
+    def log_heading(self) -> str:
+        return f"**{self.name} {self.label}**"
+
 
 @dataclass(frozen=True)
 class ArcDraft:
@@ -38,7 +50,6 @@ class ArcDraft:
 def compose_state(inputs: ArcInputs) -> str:
     """Keeps the earlier state but for its heading: only a reader can tell what no longer holds."""
     sections, earlier = inputs.summary.sections, _without_heading(inputs.earlier_state)
-    arc = f"Arc {inputs.number} — {inputs.title}"
     known = {essence(part) for line in earlier.splitlines() for part in (line, *sentences(line))}
     bullets = []
     for item in (*sections[Section.CHARACTERS], *sections[Section.FACTS]):
@@ -47,12 +58,8 @@ def compose_state(inputs: ArcInputs) -> str:
             bullets.append(item)
     where = "".join(f" ({sentences(item)[0].rstrip('.。')})" for item in sections[Section.SETTING][:1])
     ending = "".join(f": {_titled(event)[1]}" for event in sections[Section.EVENTS][-1:])
-    bullets.append(f"{arc}{where}{ending}")
-    lines = [
-        f"**{inputs.name} — Established State (as of {arc})**",
-        earlier,
-        *(f"- {each}" for each in bullets),
-    ]
+    bullets.append(f"{inputs.label}{where}{ending}")
+    lines = [inputs.state_heading, earlier, *(f"- {each}" for each in bullets)]
     return "\n".join(filter(None, lines))
 
 
@@ -68,7 +75,7 @@ def compose_log(inputs: ArcInputs, subjects: Sequence[str]) -> str:
             title = ", ".join(named) or _opening(text)
         events.append(f"{number}. **{title[0].upper()}{title[1:]}:** {text}")
     parts = (
-        f"**{inputs.name} Arc {inputs.number} — {inputs.title}**",
+        inputs.log_heading,
         _listed("Setting", sections[Section.SETTING]),
         "\n".join(events),
         _listed("Open threads", sections[Section.THREADS]),

@@ -26,7 +26,7 @@ _SCHEMA = record(
 def arc_request(inputs: ArcInputs, context: int) -> Request:
     material = {
         "name": inputs.name,
-        "arc": f"Arc {inputs.number} — {inputs.title}",
+        "arc": inputs.label,
         "languages": [LANGUAGES[code].name for code in inputs.languages] or ["the summary's"],
         "never_keys": list(inputs.own_names),
         "earlier_state": inputs.earlier_state,
@@ -47,9 +47,8 @@ def drafted(inputs: ArcInputs, answer: JsonObject) -> ArcDraft:
     events = [event for each in items_of(answer, "events") if (event := _event(each))]
     if not (points and events):
         raise Malformed("the state or the events are missing")
-    arc = f"Arc {inputs.number} — {inputs.title}"
-    state = (f"**{inputs.name} — Established State (as of {arc})**", *(f"- {each}" for each in points))
-    log = (f"**{inputs.name} {arc}**\n", *(f"{number}. {each}" for number, each in enumerate(events, 1)))
+    state = (inputs.state_heading, *(f"- {each}" for each in points))
+    log = (f"{inputs.log_heading}\n", *(f"{number}. {each}" for number, each in enumerate(events, 1)))
     return ArcDraft("\n".join(state), "\n".join(log), tuple(lines_of(answer, "keys")))
 
 

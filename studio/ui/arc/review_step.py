@@ -66,7 +66,7 @@ class ReviewStep(QWidget):
 
     def show_plan(self, plan: ArcPlan, draft: ArcDraft) -> None:
         self.plan = plan
-        self.log_title.setText(f"Arc {plan.inputs.number} — {plan.inputs.title}")
+        self.log_title.setText(plan.inputs.label)
         self.diff.setVisible(plan.state is not None)
         self.is_new.setVisible(plan.state is None)
         self.switch_on.setVisible(plan.state_is_off)
