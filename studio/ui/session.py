@@ -1,7 +1,7 @@
 """An open project as the window's parts share it."""
 
 from collections.abc import Callable
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -121,7 +121,7 @@ class Session(QObject):
         return self._write(operation, "Saving", len(edit.put) + len(edit.remove))
 
     def _write(self, operation: Callable[..., Change], doing: str, size: int) -> Change | None:
-        with busy(self._window, f"{doing} {size:,} changes…") if size >= _MANY_RECORDS else nullcontext():
+        with busy(self._window, f"{doing} {size:,} changes…", is_slow=size >= _MANY_RECORDS):
             try:
                 change = operation(hold=True)
             except StudioError as error:

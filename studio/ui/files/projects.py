@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
-from contextlib import closing, nullcontext
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -68,7 +68,7 @@ class Projects:
         if (project := self.current) is None:
             return None
         if path := await self._ask_path("Save a copy", f"{project.path.stem} copy"):
-            with busy(self._window, f"Saving {path.name}…") if _is_large(project.path) else nullcontext():
+            with busy(self._window, f"Saving {path.name}…", is_slow=_is_large(project.path)):
                 has_history = project.save_copy(path)
             if not has_history and (bench := self._window.bench):
                 bench.session.news.emit(News(f"Saved {path.name}, without the history, which is unreadable."))
@@ -88,7 +88,7 @@ class Projects:
     def _switch(self, path: Path, opener: Callable[[Path], Project], failure: str) -> bool:
         if not self._window.guard.may_leave(partial(self._switch, path, opener, failure)):
             return False
-        with busy(self._window, f"Opening {path.name}…") if _is_large(path) else nullcontext():
+        with busy(self._window, f"Opening {path.name}…", is_slow=_is_large(path)):
             return self._take_up(path, opener, failure)
 
     def _take_up(self, path: Path, opener: Callable[[Path], Project], failure: str) -> bool:
@@ -120,7 +120,7 @@ class Projects:
         if target := await self._ask_path("Open a copy", f"{path.stem} copy"):
             if target.resolve() == path.resolve():
                 raise StudioError(f"{path.name}: this is the project itself. Give the copy another name.")
-            with busy(self._window, f"Saving {target.name}…") if _is_large(path) else nullcontext():
+            with busy(self._window, f"Saving {target.name}…", is_slow=_is_large(path)):
                 _copy_unopened(path, target)
             self.open(target)
 

@@ -11,7 +11,10 @@ from studio.ui.widgets.empty_state import IconBadge
 
 
 @contextmanager
-def busy(near: QWidget, sentence: str) -> Iterator[None]:
+def busy(near: QWidget, sentence: str, *, is_slow: bool) -> Iterator[None]:
+    if not is_slow:
+        yield
+        return
     window = QApplication.activeModalWidget() or near.window()
     parts = (IconBadge("hourglass", 22, "accent"), label(sentence, "strong"))
     notice = frame(row(*parts, spacing=10, margins=(20, 16, 24, 16)), "busy")
