@@ -122,7 +122,8 @@ def _item(choice: Choice) -> QTreeWidgetItem:
 
 def _commands(action: QAction, path: str) -> Iterator[Choice]:
     name = action.text().partition("\t")[0].replace("&&", "\0").replace("&", "").replace("\0", "&")
-    if isinstance(menu := action.menu(), QMenu):
+    # Not action.menu(): PySide6 6.9 then takes the menu for deleted as soon as `action` is dropped.
+    if menu := QMenu.menuInAction(action):
         menu.aboutToShow.emit()
         for each in menu.actions():
             yield from _commands(each, f"{path} › {name}" if path else name)

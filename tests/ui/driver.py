@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QCoreApplication, QEvent, QMimeData, QPoint, Qt, QUrl
 from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QLineEdit
+from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QLineEdit, QMenu
 
 from studio.lore.entry import Entry
 from studio.project.project import write_project
@@ -122,13 +122,23 @@ class Driver:
         chooser.setCurrentIndex(row)
         chooser.activated.emit(row)
 
+    def menus(self):
+        """Not through `QAction.menu`, after which PySide6 6.9 takes the menu for deleted."""
+        return [QMenu.menuInAction(each) for each in self.window.menuBar().actions()]
+
+    def menu_actions(self):
+        return [each for menu in self.menus() for each in menu.actions()]
+
+    def submenu(self, text):
+        return QMenu.menuInAction(next(each for each in self.menu_actions() if each.text() == text))
+
     def trigger(self, text, menu=None):
         """An action of the menu bar, or of a menu."""
         if menu:
             menu.aboutToShow.emit()
             actions = [*menu.actions(), *menu.findChildren(QAction)]
         else:
-            actions = [each for top in self.window.menuBar().actions() for each in top.menu().actions()]
+            actions = self.menu_actions()
         alike = [each for each in actions if each.text().replace("&", "").startswith(text)]
         action = next((each for each in alike if each.text().replace("&", "") == text), alike[0])
         assert action.isEnabled(), text

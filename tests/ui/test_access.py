@@ -68,9 +68,7 @@ def test_whatever_takes_the_focus_has_a_name(studio):
 
 
 def test_no_key_is_bound_twice(mill):
-    menus = mill.window.menuBar().findChildren(QMenu) + [
-        each.menu() for each in mill.window.menuBar().actions()
-    ]
+    menus = mill.window.menuBar().findChildren(QMenu) + mill.menus()
     actions = {each for menu in menus for each in menu.actions()}
     keys = [key.toString() for each in actions for key in each.shortcuts()]
     assert len(keys) == len(set(keys)) > 30

@@ -124,8 +124,7 @@ def test_new_copy_and_recent(mill, tmp_path):
     mill.wait(lambda: mill.window.windowTitle().startswith("fresh"))
     assert (book_names(mill), mill.page) == ([], mill.bench.write.start)
 
-    recent = next(each for each in mill.window.menuBar().actions()[0].menu().actions() if each.menu()).menu()
-    mill.trigger("test", recent)
+    mill.trigger("test", mill.submenu("Open &recent"))
     assert book_names(mill) == ["Mill", "Town"]
 
 

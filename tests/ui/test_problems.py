@@ -72,8 +72,7 @@ def test_the_open_entry_shows_its_problems_as_it_is_written(mill):
 
 def test_the_menu_fixes_and_silences_and_a_new_entry_is_left_in_peace(studio):
     studio.open([*mill_records(), entry("Baker", 10, probability=0), entry("Loft", 9, keys=[])])
-    actions = (each for top in studio.window.menuBar().actions() for each in top.menu().actions())
-    menu = next(each for each in actions if each.text() == "Fi&x or silence").menu()
+    menu = studio.submenu("Fi&x or silence")
     studio.click_row("Baker")
     checked(studio)
     studio.trigger("Fix: Set it to 100%", menu)
