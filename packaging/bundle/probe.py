@@ -18,7 +18,7 @@ from studio.ui.main_window import MainWindow
 
 # Imported when first used, so a bundle that lacks one would still start.
 LATE_IMPORTS = (
-    "charset_normalizer:from_bytes",
+    "chardet:detect",
     "httpx:Client",
     "huggingface_hub:get_token",
     "huggingface_hub:hf_hub_url",

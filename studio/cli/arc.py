@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from studio.cli.options import PATH
+from studio.cli.options import PATH, encoding_option
 from studio.cli.output import note, print_notices, printable
 
 
@@ -28,6 +28,7 @@ from studio.cli.output import note, print_notices, printable
     multiple=True,
     help="Recall phrases in this language too, besides the summary's. Can be repeated.",
 )
+@encoding_option
 def bake_arc(
     path: Path,
     summary: Path,

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from studio.cli.options import PATH, given, host_option, setup_options, with_tokenizer_ready
+from studio.cli.options import PATH, encoding_option, given, host_option, setup_options, with_tokenizer_ready
 from studio.cli.output import note, print_json, print_notices, printable
 from studio.lore.profile import Host
 from studio.lore.tiers import Tier
@@ -24,6 +24,7 @@ FOUND_ERRORS = 1
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @host_option("terva for a lore folder, else the profile's")
 @setup_options
+@encoding_option
 def check(
     paths: tuple[Path, ...],
     as_json: bool,

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from studio.cli.options import PATH
+from studio.cli.options import PATH, encoding_option
 from studio.cli.output import print_notices
 
 
@@ -23,6 +23,7 @@ from studio.cli.output import print_notices
 @click.option("--book", metavar="NAME", help="The book to take, where IN holds several.")
 @click.option("--force", is_flag=True, help="Replace OUT if it exists.")
 @click.option("--trust-card", is_flag=True, help="Allow a card's lore into a folder that terva trusts.")
+@encoding_option
 def convert(
     source: Path,
     target: Path,

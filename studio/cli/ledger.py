@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from studio.cli.options import PATH
+from studio.cli.options import PATH, encoding_option
 from studio.cli.output import note, print_json, print_notices, print_table, printable
 
 
@@ -13,6 +13,7 @@ from studio.cli.output import note, print_json, print_notices, print_table, prin
 @click.option("--at", "scene", metavar="SCENE", help="The scene's name. Default: the last.")
 @click.option("--story", metavar="NAME", help="Picks one where a project holds several.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@encoding_option
 def show_ledger(path: Path, scene: str | None, story: str | None, as_json: bool) -> None:
     """Print what is true after a scene, from a project or a ledger's CSV."""
     from studio.workflows.ledger_files import read_ledger, scenes_through

@@ -1,8 +1,10 @@
 """Arguments that several commands share."""
 
+import codecs
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import wraps
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +24,34 @@ tokenizer_option = click.option(
     metavar="NAME",
     help="estimate, a tiktoken encoding, a tokenizer.json or a Hugging Face model. Default: the best.",
 )
+
+
+def _parse_encoding(_context: click.Context, _parameter: click.Parameter, name: str | None) -> str | None:
+    if name is None:
+        return None
+    try:
+        "a".encode(name)  # also refuses codecs that are not for text, such as base64
+    except (LookupError, ValueError):
+        raise click.BadParameter(f"“{name}” is not an encoding. Examples: cp1252, cp1251, gbk.") from None
+    return codecs.lookup(name).name
+
+
+def encoding_option(command: Command) -> Command:
+    """Holds for every file that the command reads."""
+
+    @wraps(command)
+    def run(encoding: str | None, **options: Any) -> Any:
+        from studio.formats.decoding import chosen_encoding
+
+        with chosen_encoding(encoding):
+            return command(**options)
+
+    return click.option(
+        "--encoding",
+        metavar="NAME",
+        callback=_parse_encoding,
+        help="The encoding of files that are not Unicode, such as cp1250. Default: detected.",
+    )(run)
 
 
 def _parse_tiers(_context: click.Context, _parameter: click.Parameter, values: tuple[str, ...]) -> object:

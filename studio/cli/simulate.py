@@ -6,7 +6,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from studio.cli.options import PATH, WholeNumber, given, host_option, setup_options, with_tokenizer_ready
+from studio.cli.options import (
+    PATH,
+    WholeNumber,
+    encoding_option,
+    given,
+    host_option,
+    setup_options,
+    with_tokenizer_ready,
+)
 from studio.cli.output import note, print_json, print_notices, printable
 from studio.cli.turns import print_turns
 from studio.lore.errors import StudioError
@@ -36,6 +44,7 @@ if TYPE_CHECKING:
 @click.option(
     "--report-seeds", type=WholeNumber(0), metavar="N", help="How many seeds a report tries. Default: 100."
 )
+@encoding_option
 def simulate(
     paths: tuple[Path, ...],
     chat: Path | None,
@@ -98,11 +107,13 @@ def simulate(
 
 
 def _run_scenarios(path: Path, overrides: dict[str, Any], *, as_json: bool) -> None:
+    from studio.formats.notes import Notes
     from studio.formats.scenario import read_scenarios
     from studio.workflows.worker.client import Worker
 
     # All are made ready first, so that a bad line is reported before anything is printed.
-    scenarios = list(read_scenarios(path))
+    scenarios = list(read_scenarios(path, notes := Notes()))
+    print_notices((path, notice) for notice in notes.notices())
     profiles = []
     for scenario in scenarios:
         try:

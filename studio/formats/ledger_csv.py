@@ -9,7 +9,7 @@ from typing import TypeVar
 from studio.continuity.ledger import Ledger, folded, scene_labels
 from studio.continuity.records import Category, Entity, EntityKind, Scene, StateChange, Story, Verb
 from studio.formats.codec import Codec, Source, Unreadable
-from studio.formats.decoding import decode_text, is_binary
+from studio.formats.decoding import NotText, decode_text
 from studio.formats.files import blaming, file_bytes
 from studio.formats.foreign import foreign_file
 from studio.formats.format import Format
@@ -45,9 +45,10 @@ def read_ledger_file(path: Path) -> Contents:
     notes = Notes()
     with blaming(shown_name(path)):
         data = file_bytes(path)
-        if (what := foreign_file(data)) or is_binary(data):
-            raise Unreadable(f"this is {what or 'not text'}. Save the ledger as CSV.")
-        text = decode_text(data, notes)
+        try:
+            text = decode_text(data, notes)
+        except NotText:
+            raise Unreadable(f"this is {foreign_file(data) or 'not text'}. Save the ledger as CSV.") from None
         if (table := read_table(text, LAYOUT, notes)) is None:
             cause = "no ledger’s header row was found" if text.strip() else "the file is empty"
             raise Unreadable(f"{cause}. {_NEEDED}")

@@ -6,6 +6,7 @@ from studio.lore.errors import Notice, NoticeKind
 class Notes:
     def __init__(self) -> None:
         self._labels: dict[tuple[str, NoticeKind], list[str]] = {}
+        self.legacy_encoding: str | None = None  # what the text was read as, if it was not Unicode
 
     def add(self, kind: NoticeKind, text: str, *entries: str) -> None:
         self._labels.setdefault((text, kind), []).extend(entries)

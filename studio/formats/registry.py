@@ -31,7 +31,7 @@ from studio.formats.apps import (
 )
 from studio.formats.card_png import open_png
 from studio.formats.codec import Codec, Source, Unreadable, Unrelated
-from studio.formats.decoding import is_binary
+from studio.formats.decoding import NotText
 from studio.formats.files import blaming, check_size, file_bytes
 from studio.formats.foreign import foreign_card, foreign_chat, foreign_file
 from studio.formats.format import Export, Format, Rendered
@@ -85,7 +85,8 @@ def read_bytes(data: bytes, file_name: str, cast: Cast | None = None) -> Content
             contents = charx.CODEC.read(charx.open_charx(data, PurePath(file_name).stem, notes))
         else:
             contents = _read_source(_open(data, PurePath(file_name).stem, notes, cast))
-    return recast(replace(contents, notices=notes.notices()), cast or Cast())
+    contents = replace(contents, notices=notes.notices(), legacy_encoding=notes.legacy_encoding)
+    return recast(contents, cast or Cast())
 
 
 def recast(contents: Contents, cast: Cast) -> Contents:
@@ -149,9 +150,10 @@ def _open(data: bytes, stem: str, notes: Notes, cast: Cast | None) -> Source:
     if what := foreign_file(data):
         advice = " Cards travel in PNG or JSON; a site may have converted it." if "picture" in what else ""
         raise Unreadable(f"this is {what}, which Lore Studio cannot import.{advice}")
-    if is_binary(data):
-        raise Unreadable("this is neither text nor a PNG, so it holds no lorebook, card or chat.")
-    return Source(parse_text(data, notes, cast), stem, notes)
+    try:
+        return Source(parse_text(data, notes, cast), stem, notes)
+    except NotText:
+        raise Unreadable("this is neither text nor a PNG, so it holds no lorebook, card or chat.") from None
 
 
 def _read_source(source: Source) -> Contents:

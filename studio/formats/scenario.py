@@ -3,9 +3,7 @@
 Books are read as SillyTavern would scan that very data. Nothing is repaired.
 """
 
-import codecs
 import gzip
-import io
 import json
 import math
 import zlib
@@ -17,6 +15,10 @@ from typing import Any, NoReturn, TypeVar
 from studio.activation.request import BoundBook, ReplayRequest
 from studio.activation.sillytavern.javascript import to_number, to_text
 from studio.formats.codec import Unreadable
+from studio.formats.decoding import decode_text
+from studio.formats.files import MAX_BYTES, blaming, check_size
+from studio.formats.json_text import LINE_BREAK
+from studio.formats.notes import Notes
 from studio.formats.scenario_records import RECORDS, request_from_records
 from studio.lore import fields
 from studio.lore.book import Book, Lorebook
@@ -43,10 +45,10 @@ class Scenario:
     request: ReplayRequest
 
 
-def read_scenarios(path: Path | str) -> Iterator[Scenario]:
+def read_scenarios(path: Path | str, notes: Notes | None = None) -> Iterator[Scenario]:
     path = Path(path)
     is_empty = True
-    for number, line in enumerate(_lines(path), start=1):
+    for number, line in enumerate(_lines(path, notes or Notes()), start=1):
         if not line.strip():
             continue
         is_empty = False
@@ -63,15 +65,14 @@ def read_scenarios(path: Path | str) -> Iterator[Scenario]:
         raise StudioError(f"{path} holds no scenarios.")
 
 
-def _lines(path: Path) -> Iterator[str]:
+def _lines(path: Path, notes: Notes) -> list[str]:
     try:
         with path.open("rb") as file:
             stream = gzip.GzipFile(fileobj=file) if file.peek().startswith(_GZIP_MAGIC) else file
-            is_utf16 = stream.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-            for line in io.TextIOWrapper(stream, encoding="utf-16" if is_utf16 else "utf-8"):
-                yield line.removeprefix("\ufeff")
-    except UnicodeError as error:
-        raise StudioError(f"{path} is not UTF-8 text. Save it as UTF-8 and try again.") from error
+            data = stream.read(MAX_BYTES + 1)
+        with blaming(str(path)):
+            check_size(len(data))
+            return [line.removeprefix("\ufeff") for line in LINE_BREAK.split(decode_text(data, notes))]
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise StudioError(f"{path} is a damaged or incomplete gzip file.") from error
     except OSError as error:

@@ -11,7 +11,7 @@ from studio.continuity.records import Mind
 from studio.formats import tracked_items_wording as wording
 from studio.formats.atomic import write_atomic
 from studio.formats.codec import Unreadable
-from studio.formats.decoding import decode_text
+from studio.formats.decoding import check_rewritable, decode_text
 from studio.formats.files import blaming, file_bytes
 from studio.formats.json_text import dump_json, json_part, parse_json
 from studio.formats.notes import Notes
@@ -63,6 +63,7 @@ def merge_into_world(mind: Mind, path: Path) -> tuple[Notice, ...]:
         text = decode_text(before := file_bytes(path), notes)
         world = parse_json(json_part(text), notes)
         items = _items_of(world)
+        check_rewritable(notes.legacy_encoding)
     indent = re.search(r"\n( +)\S", text)
     merged = {**world, "trackedItems": merged_items(mind, items)}
     after = dump_json(merged, indent=len(indent[1]) if indent else 2)

@@ -29,4 +29,5 @@ class Contents:
     transcripts: tuple[Transcript, ...] = ()
     story: tuple[Record, ...] = ()  # a ledger's story, with its scenes, entities and changes
     notices: tuple[Notice, ...] = ()
+    legacy_encoding: str | None = None  # what the text was read as, if it was not Unicode
     origins: Mapping[str, Origin] = field(default_factory=dict)  # by book id

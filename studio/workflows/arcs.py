@@ -19,7 +19,7 @@ from studio.continuity.arc.summary import LONGEST, Summary, essence, read_summar
 from studio.continuity.ledger import folded
 from studio.formats import arc_mark
 from studio.formats.codec import Unreadable
-from studio.formats.decoding import decode_text, is_binary
+from studio.formats.decoding import NotText, decode_text
 from studio.formats.files import blaming, file_bytes
 from studio.formats.notes import Notes
 from studio.lore import fields
@@ -73,10 +73,13 @@ class Baked:
 def read_summary_file(path: Path) -> tuple[str, Sequence[Notice]]:
     notes = Notes()
     with blaming(shown_name(path)):
-        data = file_bytes(path)
-        if is_binary(data) or data.startswith((b"%PDF", b"{\\rtf")):
-            raise Unreadable("this is not plain text. Save the summary as .txt or .md.")
-        text = decode_text(data, notes)
+        not_plain = Unreadable("this is not plain text. Save the summary as .txt or .md.")
+        try:
+            text = decode_text(file_bytes(path), notes)
+        except NotText:
+            raise not_plain from None
+        if text.startswith(("%PDF", "{\\rtf")):
+            raise not_plain
         if fault := _fault_of(text):
             raise Unreadable(f"the summary {fault}")
     return text, notes.notices()

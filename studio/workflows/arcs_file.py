@@ -8,7 +8,7 @@ from typing import Any
 from studio.formats import character_book, registry, world_info
 from studio.formats.atomic import write_atomic
 from studio.formats.codec import Unreadable
-from studio.formats.decoding import decode_text
+from studio.formats.decoding import check_rewritable, decode_text
 from studio.formats.dialects import DIALECTS, EXTENSIONS, WORLD_INFO
 from studio.formats.entry_layout import put
 from studio.formats.entry_writer import Target, write_entry
@@ -72,6 +72,7 @@ def _read(data: bytes, path: Path, name: str, notes: Notes) -> tuple[Any, Lorebo
     )
     if contents.format not in (world_info.FORMAT.name, character_book.FORMAT.name) and not is_empty:
         raise wrong
+    check_rewritable(contents.legacy_encoding)
     text = json_part(decode_text(data, notes))
     document = parse_json(text, notes)
     if isinstance(document, dict) and "entries" in document:

@@ -46,6 +46,7 @@ def convert(job: Conversion) -> list[tuple[Path, Notice]]:
         raise StudioError(f"{shown_name(job.source)}: it holds no lorebook.")
     if job.base_card:
         card = _add_base_card(sources, job.base_card)
+    sources.check_may_replace(job.target)
     book_id, card_id = book.id if book else None, card.id if card else None
     plan = plan_export(sources.library, book_id, card_id, job.format_name, job.target)
     rendered = plan.render()
@@ -90,6 +91,7 @@ def _add_base_card(sources: Sources, path: Path) -> Card:
         raise StudioError(f"{path.name}: --card needs a file that holds one character card.")
     sources.add(base.library.everything())
     sources.notices += base.notices
+    sources.legacy_encodings |= base.legacy_encodings
     return cards[0]
 
 
@@ -97,6 +99,7 @@ def _write_project(job: Conversion) -> list[tuple[Path, Notice]]:
     from studio.project.project import write_project  # SQLAlchemy is slow to import
 
     sources = read_sources([job.source])
+    sources.check_may_replace(job.target)
     records = sources.library.everything()
     if job.book_name is not None and (book := choose_book(sources, job.book_name, job.source)):
         lorebook = sources.library.lorebook(book.id)

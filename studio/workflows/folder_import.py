@@ -32,6 +32,7 @@ class FolderImport:
 
     paths: Sequence[Path]
     even_if_known: bool = False
+    encoding: str | None = None  # of the files that are not Unicode
     cancelled: threading.Event = field(default_factory=threading.Event)
     done: int = 0
     total: int = 0  # none while files are still being looked for
@@ -89,7 +90,7 @@ class FolderImport:
 
     def _read(self, path: Path, name: str) -> tuple[ReadFile, str] | None:
         try:
-            return None if self.cancelled.is_set() else (read_for_import(path), name)
+            return None if self.cancelled.is_set() else (read_for_import(path, self.encoding), name)
         except StudioError as error:
             if isinstance(error, UnrelatedFile) or (os.path.isfile(path) and not _may_be_ours(path)):  # noqa: PTH113 (never raises)
                 self.unrelated += 1

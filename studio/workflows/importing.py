@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from studio.formats import registry
+from studio.formats.decoding import chosen_encoding
 from studio.formats.speakers import Cast
 from studio.lore.book import Book, Lorebook
 from studio.lore.card import Card, Persona
@@ -45,9 +46,10 @@ class Import:
     notices: tuple[Notice, ...]
 
 
-def read_for_import(path: Path) -> ReadFile:
+def read_for_import(path: Path, encoding: str | None = None) -> ReadFile:
     """The slow half of an import. It needs no project, so it can run in the background."""
-    contents = registry.read_file(path)
+    with chosen_encoding(encoding):
+        contents = registry.read_file(path)
     digests = {book_id: file_digest(origin.path) for book_id, origin in contents.origins.items()}
     return ReadFile(path.absolute(), contents, "" if digests else file_digest(path), digests)
 

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from studio.continuity.layers import keeping_layers
 from studio.formats import registry
+from studio.formats.decoding import check_rewritable
+from studio.formats.files import blaming
 from studio.formats.settings import read_settings
 from studio.lore.book import Book, Lorebook
 from studio.lore.contents import Contents, Origin
@@ -31,6 +33,14 @@ class Sources:
     # Books that the user put in a tier; they belong to whoever is in the replay.
     chosen_tiers: dict[str, list[Tier]] = field(default_factory=dict)
     origins: dict[str, Origin] = field(default_factory=dict)  # of books read from terva's lore folders
+    legacy_encodings: dict[Path, str] = field(default_factory=dict)  # of the files that were not Unicode
+
+    def check_may_replace(self, target: Path) -> None:
+        """Refuses a target that is one of the files read, if that file was not Unicode."""
+        for path, encoding in self.legacy_encodings.items():
+            if target.exists() and target.samefile(path):
+                with blaming(shown_name(target)):
+                    check_rewritable(encoding)
 
     def add(self, records: Iterable[Record]) -> None:
         self.library.take(Edit("", tuple(records)))
@@ -113,6 +123,8 @@ def _read_file(sources: Sources, path: Path) -> dict[str, str]:
     sources.notices += [(path, notice) for notice in contents.notices]
     sources.summaries.append((path, Notice(summary_of(contents, "Found"))))
     sources.origins.update(contents.origins)
+    if contents.legacy_encoding:
+        sources.legacy_encodings[path] = contents.legacy_encoding
     sources.add([*contents.pictures, *contents.cards, *contents.story])
     for transcript in contents.transcripts:
         sources.add([transcript.chat, *transcript.messages])

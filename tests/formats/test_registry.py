@@ -49,9 +49,11 @@ def test_a_windows_encoding_is_read_and_named(encoding, text):
     assert "not UTF-8" in said(contents)
 
 
-def test_one_stray_byte_does_not_spoil_the_rest():
-    data = book_text("塔罗牌 caf?").encode().replace(b"?", b"\xe9")
-    assert only_entry(data).get(fields.CONTENT) == "塔罗牌 café"
+@pytest.mark.parametrize("text", ["é", "😀", "a" * 300_000 + "ő", '<meta charset="cp1251">é'], ids=len)
+def test_utf8_with_one_wide_letter_is_utf8(text):
+    contents = read(book_text(text).encode())
+    assert contents.lorebooks[0].entries[0].get(fields.CONTENT) == text
+    assert (contents.notices, contents.legacy_encoding) == ((), None)
 
 
 def test_comments_and_trailing_commas_are_passed_over_but_not_in_text():

@@ -76,10 +76,10 @@ def test_names_the_line_and_the_cause(tmp_path, bad, cause):
     [
         (json.dumps(SCENARIO, indent=1), "line 1: it is not valid JSON"),
         ("\n", "holds no scenarios"),
-        ('{"name": "café"}'.encode("cp1252"), "not UTF-8"),
+        (b"\0\1\2\3" * 9 + b"\xff", "not text"),
         (gzip.compress(LINE.encode())[:-20], "incomplete gzip"),
     ],
-    ids=["indented", "empty", "Windows-1252", "cut short"],
+    ids=["indented", "empty", "binary", "cut short"],
 )
 def test_names_the_file_and_the_cause(tmp_path, data, cause):
     with pytest.raises(StudioError, match=rf"cases\.jsonl.*{cause}"):

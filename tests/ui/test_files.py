@@ -1,3 +1,4 @@
+import pytest
 from PySide6.QtCore import Qt
 
 from studio.formats.registry import read_file
@@ -5,6 +6,7 @@ from studio.lore import fields
 from studio.lore.book import Book
 from studio.lore.chat import Chat
 from studio.project.project import Project, read_project, write_project
+from studio.ui.files.encoding_choice import EncodingDialog
 from studio.ui.files.export_dialog import ExportDialog
 from studio.ui.widgets.dialogs import MessageDialog
 from tests.ui.driver import CTRL
@@ -134,3 +136,22 @@ def test_a_project_that_is_open_elsewhere_is_said_to_be(mill, tmp_path):
         mill.drop(tmp_path / "busy.lore")
         assert "open in another Lore Studio window" in mill.dialog(MessageDialog).message.text()
     assert mill.window.windowTitle().startswith("test")
+
+
+@pytest.mark.parametrize("in_folder", [False, True])
+def test_another_encoding_replaces_the_first_import(mill, tmp_path, in_folder):
+    path = tmp_path / "books" / "Forest.csv"
+    path.parent.mkdir()
+    path.write_bytes("Title,Keys,Text\nErdő,erdő,Az erdő mélyén áll a hűvös malom.\n".encode("cp1250"))
+    mill.drop(path.parent if in_folder else path)
+    for encoding, title in (("cp932", None), ("cp1252", "Erdõ"), ("cp1250", "Erdő")):
+        mill.settle().press_button("Change the encoding…")
+        dialog = mill.dialog(EncodingDialog)
+        dialog.encodings.setCurrentIndex(dialog.encodings.findData(encoding))
+        dialog.accept()
+        if title is None:
+            refusal = mill.dialog(MessageDialog)
+            assert "not valid cp932" in refusal.message.text()
+            refusal.accept()
+        assert book_names(mill.settle())[2:] == ["Forest"]
+        assert mill.library.lorebooks()[-1].entries[0].label == (title or "Erdő")

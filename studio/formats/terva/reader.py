@@ -12,14 +12,14 @@ from studio.activation.terva.layout import MANIFEST_FILE, SETTINGS_FILE
 from studio.activation.terva.reading import as_file
 from studio.activation.terva.settings import HAS_LORE_JSON, NEEDS_TRUST
 from studio.formats.codec import Unreadable
-from studio.formats.decoding import decode_text, is_binary
+from studio.formats.decoding import decode_text
 from studio.formats.files import file_bytes
 from studio.formats.folders import read_tree
 from studio.formats.json_text import object_at
 from studio.formats.notes import Notes
 from studio.formats.terva import places
 from studio.formats.terva.entry_file import read_entry
-from studio.formats.terva.frontmatter import FENCE, NO_KEYS, NO_TEXT, LoreFile, parse_file
+from studio.formats.terva.frontmatter import NO_KEYS, NO_TEXT, LoreFile, parse_file
 from studio.formats.terva.lore_json import read_lore_json
 from studio.formats.terva.manifest import Manifest, read_manifest, sha256
 from studio.formats.terva.places import Listing, LoreFolder
@@ -138,12 +138,10 @@ class _FolderReading:
 
     def _text(self, path: str) -> str:
         data = file_bytes(self._folder.path / path)
-        if is_binary(data) and not data.lstrip().startswith(FENCE.encode()):
-            raise Unreadable("this is not text.")
-        if not self._manifest.is_as_written(path, data):
-            self._digests[path] = sha256(data)
         remarks = Notes()
         text = decode_text(data, remarks)
+        if not self._manifest.is_as_written(path, data):
+            self._digests[path] = sha256(data)
         said = [notice.text for notice in remarks.notices()]
         if not said and not data.startswith(text[:8].encode(errors="replace")):
             said = [

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 from studio.lore.book import Book
 from studio.lore.card import Card
 from studio.project.edit import Edit
+from studio.ui.files.encoding_choice import EncodingChoice
 from studio.ui.session import Session
 from studio.ui.widgets.banner import News
 from studio.ui.widgets.dialogs import show_details
@@ -18,9 +19,14 @@ from studio.workflows.folder_import import FolderImport
 
 
 async def import_many(
-    session: Session, window: QWidget, paths: Sequence[Path], *, even_if_known: bool = False
+    session: Session,
+    window: QWidget,
+    paths: Sequence[Path],
+    *,
+    even_if_known: bool = False,
+    encoding: str | None = None,
 ) -> None:
-    job = FolderImport(paths, even_if_known)
+    job = FolderImport(paths, even_if_known, encoding)
     dialog = WaitingDialog(window, "Import", lambda: _state_of(job))
     dialog.rejected.connect(job.cancelled.set)
     dialog.present()
@@ -29,6 +35,11 @@ async def import_many(
         if edit is None or job.cancelled.is_set():
             session.news.emit(News("The import was cancelled. Nothing was added."))
             return
+        choice = EncodingChoice(
+            session,
+            window,
+            lambda name: import_many(session, window, paths, even_if_known=even_if_known, encoding=name),
+        )
         is_saved = session.apply(edit)
     finally:
         if not job.cancelled.is_set():
@@ -36,7 +47,7 @@ async def import_many(
             with suppress(RuntimeError):  # the dialog may have gone with the window
                 dialog.accept()
     if is_saved:
-        _report(session, window, job, edit)
+        _report(session, window, job, edit, choice)
 
 
 def _state_of(job: FolderImport) -> tuple[str, int, int]:
@@ -45,13 +56,15 @@ def _state_of(job: FolderImport) -> tuple[str, int, int]:
     return sentence if total else "Looking for files…", done, total
 
 
-def _report(session: Session, window: QWidget, job: FolderImport, edit: Edit) -> None:
+def _report(session: Session, window: QWidget, job: FolderImport, edit: Edit, choice: EncodingChoice) -> None:
     def import_again() -> None:
         session.tasks.start(import_many(session, window, job.known, even_if_known=True))
 
     if first := next((each for each in edit.put if isinstance(each, Card | Book)), None):
         session.reveal_requested.emit(first.id)
     offer = ("Import them again", import_again) if job.known else None
-    session.news.emit(News(job.summary, [*job.failures, *job.notices], offer=offer))
+    session.news.emit(
+        choice.added_to(News(job.summary, [*job.failures, *job.notices], offer=offer), job.imported)
+    )
     if job.failures:
         show_details(window, f"{job.summary}\nWhat failed, and why:", job.failures)

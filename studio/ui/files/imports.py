@@ -13,6 +13,7 @@ from studio.lore.card import Card
 from studio.lore.chat import Chat
 from studio.lore.errors import StudioError
 from studio.project.edit import Edit
+from studio.ui.files.encoding_choice import EncodingChoice
 from studio.ui.files.folder_import import import_many
 from studio.ui.merge.dialog import Outcome, offer_merge
 from studio.ui.session import Session
@@ -76,13 +77,20 @@ class Imports:
         for path in memories:
             await self._import_memories(path)
 
-    async def _import_lore(self, paths: Sequence[Path], *, even_if_known: bool) -> None:
+    async def _import_lore(
+        self, paths: Sequence[Path], encoding: str | None = None, *, even_if_known: bool
+    ) -> None:
         session = self._session
         if await asyncio.to_thread(are_many, paths):
             await import_many(session, self._window, paths, even_if_known=even_if_known)
             return
-        files, failures = await watch_if_slow(self._window, _reading(paths), partial(_read_all, paths))
-        summaries, notices, known = [], [], []
+        files, failures = await watch_if_slow(
+            self._window, _reading(paths), partial(_read_all, paths, encoding)
+        )
+        summaries, notices, known, imported = [], [], [], []
+        choice = EncodingChoice(
+            session, self._window, partial(self._import_lore, paths, even_if_known=even_if_known)
+        )
         # Chats go last, so that each finds the card and books that came with it.
         for file in sorted(files, key=lambda file: bool(file.contents.transcripts)):
             if not even_if_known and (subject_id := earlier_import(session.library, file)):
@@ -90,6 +98,7 @@ class Imports:
                 session.reveal_requested.emit(subject_id)
                 continue
             outcome = await offer_merge(self._window, session, file, even_if_known=even_if_known)
+            imported += [file] * (outcome in (Outcome.SEPARATE, Outcome.MERGED))
             if outcome is not Outcome.SEPARATE:
                 known += [file.path] * (outcome is Outcome.KNOWN)
                 summaries += [f"Merged {file.path.name}."] * (outcome is Outcome.MERGED)
@@ -104,7 +113,8 @@ class Imports:
             summaries.append(f"{planned.summary} {duplicates}".strip())
             notices += [f"{file.path.name}: {notice}" for notice in planned.notices]
             self._show(planned.edit)
-        self._announce(summaries, notices, known)
+        if news := self._news(summaries, notices, known):
+            session.news.emit(choice.added_to(news, imported))
         if failures:
             title = (
                 "The file was not imported"
@@ -113,7 +123,7 @@ class Imports:
             )
             show_error(self._window, title, "\n\n".join(failures[:8]) + "\n\n…" * (len(failures) > 8))
 
-    def _announce(self, summaries: list[str], notices: list[str], known: list[Path]) -> None:
+    def _news(self, summaries: list[str], notices: list[str], known: list[Path]) -> News | None:
         sentences, is_routine = summaries, not notices
         if len(summaries) > _MOST_SUMMARIES:
             sentences, notices = [f"Imported {len(summaries):,} files."], [*summaries, *notices]
@@ -122,8 +132,7 @@ class Imports:
             subject = f"{known[0].name} is" if len(known) == 1 else f"{len(known):,} of the files are"
             sentences = [*sentences, f"{subject} already in this project."]
             offer = ("Import again", lambda: self.start(known, even_if_known=True))
-        if sentences:
-            self._session.news.emit(News(" ".join(sentences), notices, offer=offer, is_routine=is_routine))
+        return News(" ".join(sentences), notices, offer=offer, is_routine=is_routine) if sentences else None
 
     def _show(self, edit: Edit) -> None:
         chat, card, book = (
@@ -143,12 +152,12 @@ def _reading(paths: Sequence[Path]) -> str:
     return f"Reading {paths[0].name if len(paths) == 1 else counted(len(paths), 'file')}…"
 
 
-def _read_all(paths: Sequence[Path]) -> tuple[list[ReadFile], list[str]]:
+def _read_all(paths: Sequence[Path], encoding: str | None) -> tuple[list[ReadFile], list[str]]:
     """Those that can be read, and why the others cannot."""
     files, failures = [], []
     for path in paths:
         try:
-            files.append(read_for_import(path))
+            files.append(read_for_import(path, encoding))
         except StudioError as error:
             failures.append(str(error))
     return files, failures
