@@ -1,6 +1,8 @@
 """Lore folders on disk, and what terva would make of them."""
 
+import gzip
 import json
+from pathlib import Path
 
 from studio.activation.hosts import run_replay
 from studio.lore.chat import Chat, Message, Transcript
@@ -23,6 +25,35 @@ def put(folder, files):
         text = json.dumps(content) if isinstance(content, dict) else content
         (folder / name).write_bytes(text if isinstance(text, bytes) else text.encode())
     return folder
+
+
+def recordings():
+    """Scenarios with the answers of terva's own engine."""
+    packed = (Path(__file__).parent / "activation/conformance/terva.jsonl.gz").read_bytes()
+    return [json.loads(line) for line in gzip.decompress(packed).splitlines()]
+
+
+def put_recording(folder, scenario):
+    """Writes its chat and its books. Returns each book's tier and path."""
+    header = {"user_name": scenario["user"]["name"], "character_name": scenario["character"]["name"]}
+    put(folder, {"chat.jsonl": "\n".join(map(json.dumps, [header, *scenario["chat"]]))})
+    books = []
+    for book in scenario["books"]:
+        is_card = book["format"] == "card"
+        path = folder / book["tier"] / (book["name"] + ".json" * is_card)
+        put(*((path.parent, {path.name: book["data"]}) if is_card else (path, book["data"])))
+        books.append((book["tier"], path))
+    return books
+
+
+def recorded_turns(scenario):
+    """With a card that it refuses terva does not start, which a replay shows as a turn with no lore."""
+    empty = {"messages": 2, "overflowed": False, "fired": [], "prompt": {"prefix": "", "tail": ""}}
+    return [empty] if scenario.get("refused") else scenario["turns"]
+
+
+def recorded_part(turns):
+    return [{key: turn[key] for key in ("messages", "overflowed", "fired", "prompt")} for turn in turns]
 
 
 def files_in(folder):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from studio.activation.comparison import counter_of
 from studio.activation.replay import Replay
 from studio.activation.request import ReplayRequest
 from studio.activation.runtime import Runtime
@@ -19,5 +20,5 @@ _HOSTS: dict[Host, Callable[[ReplayRequest, Tokenizer, Runtime], Replay]] = {
 
 def run_replay(request: ReplayRequest, runtime: Runtime | None = None) -> Replay:
     """Replays in this process, where nothing stops a runaway regex. Fronts use the worker."""
-    tokenizer = load_tokenizer(request.profile.wanted_tokenizer)
+    tokenizer = load_tokenizer(counter_of(request.profile))
     return _HOSTS[request.profile.host](request, tokenizer, runtime or Runtime())

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from studio.activation.terva.lacks import card_changes, lacks
-from studio.activation.terva.reading import FILE_ERROR, card_fault
+from studio.activation.terva.reading import ENCODING_ERROR, FILE_ERROR, card_fault
 from studio.checks import rules
-from studio.checks.problem import Problem
+from studio.checks.problem import Fix, Problem
 from studio.checks.reading import Item, Survey
 from studio.lore import fields
 
@@ -23,6 +23,10 @@ def rejected_files(survey: Survey) -> Iterator[Problem]:
 
 def unsupported(item: Item) -> Iterator[Problem]:
     entry, book = item.entry, item.book
+    if not book.is_in_card and (error := entry.values.get(ENCODING_ERROR)):
+        message = f"terva skips its file: {error}. An export repairs it, as does saving it as plain UTF-8."
+        fix = Fix("Mark the file as repaired", {ENCODING_ERROR: None}, {ENCODING_ERROR: error})
+        yield item.problem(rules.TERVA_ERROR, message, fix)
     if book.is_in_card and (fault := card_fault(entry, book.bound.spellings.get(entry.id, {}))):
         message = f"Its “{fault}” is of a type that makes terva refuse the whole card."
         yield item.problem(rules.TERVA_ERROR, message, cause=fault)

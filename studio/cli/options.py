@@ -117,7 +117,16 @@ def given(options: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def with_tokenizer_ready(profile: Profile) -> Profile:
-    return replace(profile, tokenizer=ready_tokenizer(profile.wanted_tokenizer))
+    from studio.tokens.errors import FetchFailed
+    from studio.tokens.tokenizer import TervaEstimate
+
+    try:
+        return replace(profile, tokenizer=ready_tokenizer(profile.wanted_tokenizer))
+    except FetchFailed:
+        if profile.host is not Host.TERVA:
+            raise
+        note(f"{profile.tokenizer} could not be downloaded. terva does not need it.")
+        return replace(profile, tokenizer=TervaEstimate.name)
 
 
 def ready_tokenizer(name: str | None) -> str:

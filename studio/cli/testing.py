@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from studio.cli.options import PATH, ready_tokenizer
+from studio.cli.options import PATH, with_tokenizer_ready
 from studio.cli.output import note, print_json, print_table
 from studio.lore.errors import StudioError, shown_name
 
@@ -30,7 +30,7 @@ def run_tests(path: Path, as_json: bool) -> int:
             if batch.stage is None:
                 findings += expectations.not_run(batch)
                 continue
-            request = request_for(library, batch.stage, ready_tokenizer(batch.stage.profile.wanted_tokenizer))
+            request = request_for(library, batch.stage, with_tokenizer_ready(batch.stage.profile).tokenizer)
             findings += expectations.judge(library, batch, worker.trial(request))
 
     rows = [

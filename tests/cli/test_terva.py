@@ -1,7 +1,19 @@
 import json
+import re
 from pathlib import Path
 
-from tests.terva_folders import card_with, files_in, lore, put
+import pytest
+
+from tests.terva_folders import (
+    card_with,
+    files_in,
+    lore,
+    put,
+    put_recording,
+    recorded_part,
+    recorded_turns,
+    recordings,
+)
 
 CHAT = "\n".join(
     json.dumps(line)
@@ -59,3 +71,27 @@ def test_a_lore_folder_goes_by_its_own_name(cli, tmp_path, monkeypatch):
     monkeypatch.chdir("lore")
     here = cli("list", ".", "--json", "--tokenizer", "estimate")
     assert (here.json[0]["book"], here.err[:3]) == ("lore", ".: ")
+
+
+# Each run starts a process, so the generated ones are left to tests/activation.
+ON_FILES = [each for each in recordings() if re.search("byte order|splitting|anchors|tiers", each["name"])]
+
+
+@pytest.mark.parametrize("scenario", ON_FILES, ids=lambda scenario: scenario["name"])
+def test_a_replay_gives_the_answer_of_tervas_own_engine(cli, tmp_path, scenario):
+    books = put_recording(tmp_path, scenario)
+    sources = [path if tier == "character" else f"--tier={tier}={path}" for tier, path in books]
+    trust = [] if scenario["settings"].get("trusted", True) else ["--untrusted"]
+    turns = cli("simulate", *sources, *trust, "--chat", "chat.jsonl", "--host", "terva", "--json").json[
+        "turns"
+    ]
+    assert recorded_part(turns) == recorded_turns(scenario)
+
+
+@pytest.mark.parametrize("tokenizer", ["o200k_base", "owner/model"])
+def test_a_failed_download_stops_neither_a_replay_nor_a_check(cli, tmp_path, tokenizer):
+    put(tmp_path, {"chat.jsonl": CHAT, "lore/verity.md": lore("She sank", keys=["wreck"])})
+    simulate = ("simulate", "lore", "--chat", "chat.jsonl", "--tokenizer", tokenizer, "--json")
+    assert cli(*simulate, "--host", "terva", "--report", "r.html").json["turns"][0]["fired"] == ["verity.md"]
+    assert cli("check", "lore", "--tokenizer", tokenizer, "--json").json == []
+    assert cli(*simulate).code == 2

@@ -14,6 +14,7 @@ from studio.lore import fields
 from studio.lore.book import Book, Folder, Lorebook
 from studio.lore.entry import Entry, new_entry_values
 from studio.lore.errors import StudioError
+from studio.lore.profile import Host
 from tests.terva_folders import card_with, files_in, last_turn, lore, put
 
 VERITY = """\
@@ -84,6 +85,10 @@ def values_of(entry):
         ("order: -7.9", "order", -7),
         ("order: 010", "order", 8),
         ("order: 1_000", "order", 1000),
+        ("order: !!float '7.5'", "order", 7),
+        ("order: !<tag:yaml.org,2002:int> '7'", "order", 7),
+        ("order: !!null ''", "order", 100),
+        ("case_sensitive: !!bool 'true'", "case_sensitive", True),
         ("case_sensitive: y", "case_sensitive", True),
         ("case_sensitive: 'Off'", "case_sensitive", False),
         ("logic: ' NotAll '", "logic", "not_all"),
@@ -137,11 +142,30 @@ def test_a_file_beyond_a_limit_refuses_its_folder_by_name(tmp_path, yaml, error)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_a_byte_order_mark_is_mended_and_reported(tmp_path, encoding):
+def test_a_file_with_a_byte_order_mark_fires_in_terva_only_once_exported(tmp_path, encoding):
     put(tmp_path, {"a.md": lore(keys=["k"]).encode(encoding)})
     assert "byte order mark" in file_problems(tmp_path)[0].message
     assert "byte order mark" in registry.read_file(tmp_path).notices[0].text
-    assert last_turn([tmp_path], ["k"])["fired"] == ["a.md"]
+    assert last_turn([tmp_path], ["k"])["fired"] == []
+    assert len(last_turn([tmp_path], ["k"], host=Host.SILLYTAVERN)["fired"]) == 1
+    export(read(tmp_path), tmp_path / "out")
+    assert last_turn([tmp_path / "out"], ["k"])["prompt"]["tail"] == "<lore>\n12345678\n</lore>"
+
+
+def test_terva_needs_utf8_in_the_frontmatter_but_not_in_the_text(tmp_path):
+    files = {"head.md": lore(keys=["k", "café"]), "text.md": lore("A café by the quay", keys=["k"])}
+    put(tmp_path, {name: text.encode("cp1252") for name, text in files.items()})
+    assert [each.message for each in file_problems(tmp_path)] == ["its frontmatter is not UTF-8"]
+    assert last_turn([tmp_path], ["k"])["fired"] == ["text.md"]
+    assert len(read(tmp_path).entries) == 2
+
+
+@pytest.mark.parametrize(
+    "yaml",
+    ["keys: [!!int k]", "keys: [!!binary '?']", "order: !!int 7.5", "order: !odd 7", "enabled: !!bool yes"],
+)
+def test_a_value_must_fit_its_tag(yaml):
+    assert "is not" in parse_file(f"---\nconstant: true\n{yaml}\n---\nText").error
 
 
 def test_a_folder_comes_back_byte_for_byte_and_an_edit_changes_only_its_lines(tmp_path):

@@ -1,11 +1,16 @@
+import re
+
+import pytest
 from PySide6.QtCore import Qt
 
 from studio.lore import fields
+from studio.lore.profile import Host, Profile
 from studio.project.edit import Edit
 from studio.ui.files.export_dialog import ExportDialog
 from studio.ui.simulate.profile_dialog import ProfileDialog
 from studio.ui.widgets.dialogs import MessageDialog
-from tests.terva_folders import card_with, files_in, lore, put
+from studio.workflows import remedies
+from tests.terva_folders import card_with, files_in, lore, put, put_recording, recordings
 from tests.ui.driver import CTRL
 
 
@@ -87,3 +92,28 @@ def test_a_cards_own_settings_are_not_called_tervas_defaults(studio, tmp_path):
     dialog = studio.dialog(ProfileDialog)
     studio.choose(dialog.attributes["host"].control, "terva")
     assert studio.settle() and "except where the card sets its own" in dialog.terva.winner.text()
+
+
+@pytest.mark.parametrize(
+    "scenario",
+    [each for each in recordings() if re.search("byte order|splitting|anchors", each["name"])],
+    ids=lambda scenario: scenario["name"],
+)
+def test_an_imported_folder_replays_as_in_terva_with_no_vocabulary(studio, tmp_path, scenario):
+    [(_, folder)] = put_recording(tmp_path, scenario)
+    studio.open([Profile(host=Host.TERVA, tokenizer="o200k_base")]).drop(folder, tmp_path / "chat.jsonl")
+    replays = studio.settle().bench.engine.replays
+    assert "o200k_base" in studio.bench.engine.vocabulary.problem
+    assert [turn.fired for turn in replays.overview.turns] == [len(t["fired"]) for t in scenario["turns"]]
+    assert replays.detail.prompt["tail"] == scenario["turns"][-1]["prompt"]["tail"]
+
+
+def test_a_file_with_a_byte_order_mark_fires_once_it_is_marked_as_repaired(studio, tmp_path):
+    put(tmp_path, {"lore/a.md": "\ufeff" + lore(name="Bell", keys=["bell"])})
+    studio.open([Profile(host=Host.TERVA)]).drop(tmp_path / "lore")
+    problems = studio.settle().say("a bell").bench.engine.problems
+    studio.wait(lambda: problems.is_current)
+    [line] = problems.findings.lines
+    assert "byte order mark" in line.message and studio.verdicts() == {}
+    studio.bench.session.apply(remedies.fix(studio.library, line.problems))
+    assert studio.settle().verdicts()["Bell"][0] == "FIRED"

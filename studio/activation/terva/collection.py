@@ -7,7 +7,7 @@ from math import inf
 from studio.activation.request import BoundBook, ReplayRequest
 from studio.activation.terva.keys import JOINT, Key, KeyIndex
 from studio.activation.terva.layout import discovery_key, lay_out
-from studio.activation.terva.reading import FILE_NAME, Lore, as_file, card_fault, in_card
+from studio.activation.terva.reading import ENCODING_ERROR, FILE_NAME, Lore, as_file, card_fault, in_card
 from studio.activation.terva.settings import discover, settle
 from studio.lore.card import Card
 from studio.lore.entry import Entry
@@ -70,13 +70,15 @@ class Collection:
     def _add(self, bound: BoundBook, read: Iterable[tuple[Entry, Lore, str]], *, loads: bool) -> None:
         lorebook, settings, key_for = bound.lorebook, self.settings, self.index.key
         for entry, lore, path in read:
+            is_in_card = bound is self.discovery.in_card
+            is_skipped = lorebook.is_shut_off(entry) or (entry.values.get(ENCODING_ERROR) and not is_in_card)
             rule = Rule(
                 entry,
                 bound,
                 lore,
                 name=path or f"{lorebook.book.name}.{entry.uid}",
-                is_in_card=bound is self.discovery.in_card,
-                is_loaded=loads and lore.enabled and lore.is_complete and not lorebook.is_shut_off(entry),
+                is_in_card=is_in_card,
+                is_loaded=loads and lore.enabled and lore.is_complete and not is_skipped,
                 place=len(self.rules),
                 cost=utf8_length(lore.content) // 4,
                 depth=lore.scan_depth or settings.depth,

@@ -7,7 +7,7 @@ from studio.activation.phrases import counted, listed, quoted
 from studio.activation.terva.collection import Collection, Rule
 from studio.activation.terva.golang import is_word
 from studio.activation.terva.keys import Key
-from studio.activation.terva.reading import FILE_ERROR
+from studio.activation.terva.reading import ENCODING_ERROR, FILE_ERROR
 from studio.activation.terva.scan import MOST_PASSES, ChatText, Turn
 from studio.activation.terva.sightings import Scanned, name_of
 from studio.activation.views import Mark
@@ -36,6 +36,8 @@ def why_not_loaded(rule: Rule, collection: Collection) -> Miss:
         return Miss("disabled", f"Its book {quoted(lorebook.book.name)} is switched off")
     if folder := next((each for each in lorebook.folder_path(entry) if not each.enabled), None):
         return Miss("disabled", f"Its folder {quoted(folder.name)} is switched off")
+    if not rule.is_in_card and (error := entry.values.get(ENCODING_ERROR)):
+        return Miss("file-rejected", f"terva skips its file: {error}")
     if not rule.lore.content:
         return Miss("no-text", "Has no text, so terva does not load it")
     return Miss("no-keys", "Has no keys, and is not always on")

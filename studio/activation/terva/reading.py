@@ -13,6 +13,8 @@ from studio.lore.record import JsonObject
 # Among an entry's values, where it came from a lore folder: its file's name, and why terva rejected it.
 FILE_NAME = "terva_file"
 FILE_ERROR = "terva_error"
+# Why terva cannot read a file that the studio could. The entry stays on, for other hosts and for exports.
+ENCODING_ERROR = "terva_encoding_error"
 
 LOGIC_NAMES = {int(logic): logic.name.lower() for logic in Logic}
 _MACRO = re.compile(r"(\{\{char\}\}|<bot>|<char>)|\{\{user\}\}|<user>", re.IGNORECASE | re.ASCII)

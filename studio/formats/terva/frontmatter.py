@@ -1,5 +1,7 @@
 """Splits and checks one lore file as terva does, and makes what it can of one that terva rejects."""
 
+import codecs
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -21,6 +23,7 @@ _WORDS = {
     "logic": {name.replace("_", joint): name for name in LOGIC_NAMES.values() for joint in ("_", "-", "")},
     "position": {"before": "before", "before_char": "before", "after": "after", "after_char": "after"},
 }
+_STRAY_BYTE = re.compile("[\udc80-\udcff]")
 _KINDS = {bool: "true or false", int: "a number", str: "text", tuple: "a list of texts"}
 
 
@@ -59,10 +62,21 @@ def parse_file(text: str) -> LoreFile:
     return LoreFile(parts, frontmatter, lore, next(_errors(frontmatter, lore), ""))
 
 
+def parse_bytes(data: bytes) -> LoreFile:
+    """terva takes every file for UTF-8, and skips no byte order mark."""
+    file = parse_file(data.decode(errors="surrogateescape"))
+    if file.error and data.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return file._replace(error="a byte order mark hides its frontmatter")
+    if _STRAY_BYTE.search(split(file.parts.body).yaml if file.error and not file.parts.opening else ""):
+        return file._replace(error="its frontmatter is not UTF-8")
+    return file
+
+
 def split(text: str) -> Parts:
     start = len(text) - len(text.lstrip(" \t\r\n"))
     line_end = text.find("\n", start)
-    closing = text.find("\n" + FENCE, line_end) if line_end >= 0 else -1
+    # The line after the opening one never closes it: YAML takes a fence there for its own start.
+    closing = text.find("\n" + FENCE, line_end + 1) if line_end >= 0 else -1
     if not text.startswith(FENCE, start) or closing < 0:
         return Parts("", "", text)
     return Parts(text[: line_end + 1], text[line_end + 1 : closing + 1], text[closing + 1 + len(FENCE) :])
@@ -136,13 +150,16 @@ def _strictly(kind: type, node: Node) -> Any:
         return yaml_text.int_of(node)
     if kind is str:
         return None if (text := yaml_text.text_of(node)) is None else trim(text)
-    return _texts(node) if node.id == "sequence" and all(item.id == "scalar" for item in node.value) else None
+    is_list = node.id == "sequence" and all(yaml_text.text_of(item) is not None for item in node.value)
+    return _texts(node) if is_list else None
 
 
 def _leniently(kind: type, node: Node) -> Any:
-    text = yaml_text.text_of(node)
-    if text is None:
+    if node.id != "scalar":
         return _texts(node) if kind is tuple and node.id == "sequence" else None
+    text = node.value
+    if kind is str:
+        return trim(text)
     if kind is bool:
         return {"true": True, "1": True, "false": False, "0": False}.get(text.strip().lower())
     return yaml_text.int_in(text.strip()) if kind is int else tuple(trim_all(split_keys(text)))
@@ -150,4 +167,4 @@ def _leniently(kind: type, node: Node) -> Any:
 
 def _texts(sequence: Node) -> tuple[str, ...]:
     items = (item for item in sequence.value if item.id == "scalar" and not yaml_text.is_null(item))
-    return tuple(trim_all(item.value for item in items))
+    return tuple(trim_all(yaml_text.text_of(item) or item.value for item in items))

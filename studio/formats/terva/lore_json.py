@@ -38,6 +38,8 @@ def write_lore_json(values: JsonObject, original: str | None) -> bytes:
 
 
 def _document(text: str) -> dict[str, Any]:
+    if text.startswith("\ufeff"):
+        raise Unreadable("it starts with a byte order mark")
     try:
         document = json.loads(text, parse_constant=_refuse)
     except json.JSONDecodeError as error:

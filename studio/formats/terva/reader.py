@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from studio.activation.terva.layout import MANIFEST_FILE, SETTINGS_FILE
-from studio.activation.terva.reading import as_file
+from studio.activation.terva.reading import ENCODING_ERROR, as_file
 from studio.activation.terva.settings import HAS_LORE_JSON, NEEDS_TRUST
 from studio.formats.codec import Unreadable
 from studio.formats.decoding import decode_text
@@ -19,7 +19,7 @@ from studio.formats.json_text import object_at
 from studio.formats.notes import Notes
 from studio.formats.terva import places
 from studio.formats.terva.entry_file import read_entry
-from studio.formats.terva.frontmatter import NO_KEYS, NO_TEXT, LoreFile, parse_file
+from studio.formats.terva.frontmatter import NO_KEYS, NO_TEXT, LoreFile, parse_bytes, parse_file
 from studio.formats.terva.lore_json import read_lore_json
 from studio.formats.terva.manifest import Manifest, read_manifest, sha256
 from studio.formats.terva.places import Listing, LoreFolder
@@ -98,7 +98,9 @@ class _FolderReading:
             values["description"] = about["description"]
         if SETTINGS_FILE in self._listing.others:
             try:
-                text = self._text(SETTINGS_FILE)
+                data = file_bytes(self._folder.path / SETTINGS_FILE)
+                self._note_digest(SETTINGS_FILE, data)
+                text = data.decode(errors="replace")  # as terva reads it
                 values |= read_lore_json(text) | {HAS_LORE_JSON: True}
                 carried[LORE_JSON_TEXT] = text
             except Unreadable as cause:
@@ -118,7 +120,11 @@ class _FolderReading:
     def _entries(self, book: Book) -> Iterator[tuple[str, tuple[Entry, bool]]]:
         for path, uid in _uids(self._listing.entries, self._manifest).items():
             try:
-                file = parse_file(self._text(path))
+                data = file_bytes(self._folder.path / path)
+                text = self._text(data, path)
+                file = parse_file(text)
+                is_as_saved = text.encode(errors="replace") == data
+                encoding_error = "" if file.error or is_as_saved else parse_bytes(data).error
             except BeyondLimit as cause:
                 raise Unreadable(f"in {self._prefix}{path}, {cause}.") from cause
             except Unreadable as cause:
@@ -126,7 +132,15 @@ class _FolderReading:
                 continue
             self._note_error(file, self._prefix + path)
             is_on_by_itself = file.frontmatter.ours.get(ON_BY_ITSELF) is True and not file.error
-            yield path, (read_entry(file, path.rpartition("/")[2], book.id, uid), is_on_by_itself)
+            entry = read_entry(file, path.rpartition("/")[2], book.id, uid)
+            if encoding_error:
+                entry = replace(entry, values={**entry.values, ENCODING_ERROR: encoding_error})
+                self._notes.repair(
+                    f"terva skips a file because {encoding_error}, and so does a terva replay. "
+                    "Its text is imported, and an export repairs the file.",
+                    self._prefix + path,
+                )
+            yield path, (entry, is_on_by_itself)
 
     def _note_error(self, file: LoreFile, label: str) -> None:
         if file.error in (NO_KEYS, NO_TEXT):
@@ -136,19 +150,16 @@ class _FolderReading:
                 f"terva rejects a file because {file.error}. Imported, but switched off.", label
             )
 
-    def _text(self, path: str) -> str:
-        data = file_bytes(self._folder.path / path)
-        remarks = Notes()
-        text = decode_text(data, remarks)
+    def _note_digest(self, path: str, data: bytes) -> None:
         if not self._manifest.is_as_written(path, data):
             self._digests[path] = sha256(data)
-        said = [notice.text for notice in remarks.notices()]
-        if not said and not data.startswith(text[:8].encode(errors="replace")):
-            said = [
-                "terva rejects a file with a byte order mark or in UTF-16. Mended here, and in an export."
-            ]
-        for sentence in said:
-            self._notes.repair(sentence, self._prefix + path)
+
+    def _text(self, data: bytes, path: str) -> str:
+        remarks = Notes()
+        text = decode_text(data, remarks)
+        self._note_digest(path, data)
+        for notice in remarks.notices():
+            self._notes.repair(notice.text, self._prefix + path)
         return text
 
     def _extras(self, paths: list[str]) -> Iterator[tuple[str, str]]:

@@ -8,7 +8,7 @@ from studio.activation.terva.layout import MANIFEST_FILE, SETTINGS_FILE
 from studio.formats.codec import Unreadable
 from studio.formats.files import blaming, file_bytes
 from studio.formats.terva import places
-from studio.formats.terva.frontmatter import parse_file
+from studio.formats.terva.frontmatter import parse_bytes
 from studio.formats.terva.lore_json import read_lore_json
 from studio.formats.terva.writer import LONGEST_QUIET_TEXT
 from studio.lore.errors import shown_name
@@ -31,7 +31,7 @@ def file_problems(source: Path) -> list[FileProblem]:
 def _problems_in(folder: Path) -> Iterator[FileProblem]:
     for path in (each for each in places.lore_files(folder) if each != MANIFEST_FILE):
         try:
-            size = _loaded_bytes(path, file_bytes(folder / path).decode(errors="surrogateescape"))
+            size = _loaded_bytes(path, file_bytes(folder / path))
         except Unreadable as cause:
             yield FileProblem(folder, path, str(cause).rstrip("."))
         else:
@@ -40,12 +40,11 @@ def _problems_in(folder: Path) -> Iterator[FileProblem]:
                 yield FileProblem(folder, path, message, is_error=False)
 
 
-def _loaded_bytes(path: str, text: str) -> int:
+def _loaded_bytes(path: str, data: bytes) -> int:
     if path == SETTINGS_FILE:
-        read_lore_json(text)
+        read_lore_json(data.decode(errors="replace"))
         return 0
-    file = parse_file(text)
+    file = parse_bytes(data)
     if file.error:
-        has_mark = text.startswith(("\ufeff", "\udcff\udcfe", "\udcfe\udcff"))
-        raise Unreadable(file.error + " (a byte order mark hides its frontmatter)" * has_mark)
+        raise Unreadable(file.error)
     return len(file.lore.content.encode(errors="surrogateescape")) if file.lore.enabled else 0

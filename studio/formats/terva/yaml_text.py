@@ -1,7 +1,9 @@
 """YAML as terva's library types it. Scalars stay text until a field asks for something else."""
 
+import base64
 import json
 import re
+from collections.abc import Callable
 from typing import Any, Protocol
 
 from studio.activation.terva.golang import LARGEST_INT, valid
@@ -18,6 +20,13 @@ _FLOAT = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
 _NEEDS_NO_QUOTES = re.compile(r"[^\W\d_]([\w .'’-]*\w)?")
 _UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 _INDENT_OR_TAB = re.compile(r"(?m)^(\s+)|\t")
+_CORE_TAGS = "tag:yaml.org,2002:"
+_FITS_TAG: dict[str, Callable[[str], object]] = {
+    "null": lambda text: text in _NULLS,
+    "bool": lambda text: text in ("true", "True", "TRUE", "false", "False", "FALSE"),
+    "int": lambda text: _INTEGER.fullmatch(digits := text.replace("_", "")) or _OCTAL.fullmatch(digits),
+    "float": lambda text: int_in(text) is not None,
+}
 
 
 class BeyondLimit(Unreadable):
@@ -49,22 +58,32 @@ def compose(text: str) -> Node | None:
 
 
 def text_of(node: Node) -> str | None:
-    return node.value if isinstance(node.value, str) else None
+    """None for a list or a map, and for a scalar that is not what its tag says."""
+    if node.id != "scalar":
+        return None
+    text: str = node.value
+    if _tag(node) == "binary":
+        try:
+            return base64.b64decode(re.sub("[\r\n]", "", text), validate=True).decode(errors="replace")
+        except ValueError:
+            return None
+    fits = _FITS_TAG.get(_tag(node))
+    return text if fits is None or fits(text) else None
 
 
 def is_null(node: Node) -> bool:
-    return _is_plain(node) and node.value in _NULLS
+    return _tag(node) in ("", "null") and node.value in _NULLS
 
 
 def bool_of(node: Node) -> bool | None:
     text = text_of(node) or ""
     if text not in (text.lower(), text.upper(), text.capitalize()):
         return None
-    return (_TRUTHS | _OLD_TRUTHS if _is_plain(node) else _OLD_TRUTHS).get(text.lower())
+    return (_TRUTHS | _OLD_TRUTHS if _tag(node) in ("", "bool") else _OLD_TRUTHS).get(text.lower())
 
 
 def int_of(node: Node) -> int | None:
-    return int_in(node.value) if _is_plain(node) else None
+    return int_in(text_of(node) or "") if _tag(node) in ("", "int", "float") else None
 
 
 def int_in(text: str) -> int | None:
@@ -89,7 +108,7 @@ def json_of(node: Node) -> Any:
     if is_null(node):
         return None
     try:
-        return json.loads(node.value) if _is_plain(node) else node.value
+        return json.loads(node.value) if _tag(node) in ("", *_FITS_TAG) else node.value
     except ValueError:
         return node.value
 
@@ -105,9 +124,13 @@ def spell(value: Any) -> str:
     return _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
-def _is_plain(node: Node) -> bool:
-    is_tagged_as_text = node.id == "scalar" and node.ctag.handle is not None and node.ctag.suffix == "str"
-    return node.id == "scalar" and not node.style and not is_tagged_as_text
+def _tag(node: Node) -> str:
+    """Such as “int” for `!!int`. Empty for a scalar whose spelling alone decides its type."""
+    if node.id != "scalar":
+        return node.id
+    if node.ctag.handle is None and not node.style:
+        return ""  # the tag is the YAML library's guess, by other rules than terva's
+    return "str" if node.ctag.handle == "!" else str(node.ctag.suffix).removeprefix(_CORE_TAGS)
 
 
 def _compose(text: str) -> Node | None:

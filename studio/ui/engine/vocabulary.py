@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from studio.lore.errors import StudioError
 from studio.lore.profile import Host
 from studio.tokens import catalog
+from studio.tokens.tokenizer import TervaEstimate
 from studio.ui.session import Session
 from studio.workflows.wording import token_figure
 
@@ -28,22 +29,27 @@ class Vocabulary(QObject):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.name: str | None = None  # None while the one asked for is not at hand
+        self._name: str | None = None
         self.problem = ""
         self.download: Download | None = None
         self._session = session
         self._wanted: str | None = None
+        self._is_terva = False
         session.changed.connect(self._follow_profile)
         session.setup_changed.connect(self._follow_profile)
         self._follow_profile()
+
+    @property
+    def name(self) -> str | None:
+        """None while the one asked for is not at hand. terva needs none, so its estimate stands in."""
+        return self._name or (TervaEstimate.name if self._is_terva else None)
 
     def figure(self, tokens: int) -> str:
         return token_figure(tokens, estimated=self.name is not None and catalog.is_estimate(self.name))
 
     def replay_figure(self, tokens: int) -> str:
         """terva counts by its own estimate, whatever the tokenizer."""
-        is_terva = self._session.stage.profile.host is Host.TERVA
-        return token_figure(tokens, estimated=True) if is_terva else self.figure(tokens)
+        return token_figure(tokens, estimated=True) if self._is_terva else self.figure(tokens)
 
     def cancel_download(self) -> None:
         if self.download:
@@ -54,13 +60,18 @@ class Vocabulary(QObject):
         self._follow_profile()
 
     def _follow_profile(self) -> None:
-        wanted = self._session.stage.profile.wanted_tokenizer
+        profile, name = self._session.stage.profile, self.name
+        wanted, self._is_terva = profile.wanted_tokenizer, profile.host is Host.TERVA
         if wanted == self._wanted:
+            if name != self.name:
+                self.changed.emit()
             return
         self.cancel_download()
         self._wanted, self.problem, self.download = wanted, "", None
-        self.name = (wanted if catalog.is_available(wanted) else None) if wanted else catalog.best_available()
-        if self.name is None or not wanted:
+        self._name = (
+            (wanted if catalog.is_available(wanted) else None) if wanted else catalog.best_available()
+        )
+        if self._name is None or not wanted:
             self.download = Download()
             self._session.tasks.start(self._fetch(wanted, self.download))
         self.changed.emit()
@@ -72,11 +83,11 @@ class Vocabulary(QObject):
             catalog.fetch_vocabulary(wanted, download.report, download.cancelled.is_set)
             return wanted
 
-        name, problem = self.name, ""
+        name, problem = self._name, ""
         try:
             name = await asyncio.to_thread(fetch)
         except StudioError as error:
             problem = str(error) if wanted else ""
         if download is self.download:
-            self.name, self.problem, self.download = name, problem, None
+            self._name, self.problem, self.download = name, problem, None
             self.changed.emit()
