@@ -2,12 +2,11 @@
 
 import errno
 import os
-import secrets
 import stat
-from contextlib import suppress
 from pathlib import Path
 
 from studio.lore.errors import StudioError, shown_name
+from studio.replacing import replace_with_bytes
 
 _CAUSES = {
     errno.ENOSPC: "the disk is full",
@@ -23,30 +22,11 @@ _CAUSES = {
 def write_atomic(path: Path, data: bytes) -> None:
     """Replaces the file, or the one that a link leads to, and keeps its permissions."""
     try:
-        _replace(Path(os.path.realpath(path)), data)
+        target = Path(os.path.realpath(path))
+        replace_with_bytes(target, data, _permissions(target))
     except OSError as error:
         cause = _CAUSES.get(error.errno or 0, error.strerror or str(error))
         raise StudioError(f"{shown_name(path)}: not written, because {cause}.") from error
-
-
-def _replace(target: Path, data: bytes) -> None:
-    mode = _permissions(target)
-    # Not named after the target, whose name may be as long as names can be.
-    temporary = target.parent / f".lore-studio-{secrets.token_hex(6)}.tmp"
-    try:
-        with temporary.open("xb") as file:
-            if mode is not None:
-                with suppress(OSError):  # some disks have no permissions
-                    temporary.chmod(mode)
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        temporary.replace(target)
-    except BaseException:
-        with suppress(OSError):
-            temporary.unlink()
-        raise
-    _sync_folder(target.parent)
 
 
 def _permissions(target: Path) -> int | None:
@@ -59,12 +39,3 @@ def _permissions(target: Path) -> int | None:
     if not os.access(target, os.W_OK):  # renaming would get round a file's write protection
         raise OSError(errno.EACCES, "read-only")
     return stat.S_IMODE(mode)
-
-
-def _sync_folder(folder: Path) -> None:
-    with suppress(OSError):  # Windows cannot open a folder
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)

@@ -67,6 +67,7 @@ def back_up(project: Path, now: datetime, is_cancelled: integrity.IsCancelled = 
         source.execute("SELECT count(*) FROM sqlite_master").fetchone()
         with replacing(target, named=project) as copy:
             source.backup(copy, pages=_PAGES_PER_STEP, progress=stop_if_cancelled)
+            source.rollback()  # on a network, edits wait while the project is being read
             integrity.check(copy, project, is_cancelled)
     # Those from the future, after the clock was put back, must not crowd out the new one.
     for backup in surplus([each for each in list_backups(project) if each.at <= now]):

@@ -5,14 +5,19 @@ import os
 import sqlite3
 import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
+from urllib.parse import quote
 
 import sqlalchemy as sa
 
 from studio.lore.errors import StudioError
 from studio.lore.record import new_id
+from studio.replacing import retry_while_in_use
 
+BUSY_SECONDS = 2
+_LOG_ENDINGS = ("-wal", "-shm", "-journal")
 _CAUSES = {
     "SQLITE_FULL": "the disk is full",
     "SQLITE_READONLY": "the file or its folder is read-only",
@@ -55,9 +60,9 @@ def explained(path: Path) -> Iterator[None]:
 
 
 def connect(path: Path, *, mode: str = "rw") -> sqlite3.Connection:
-    return sqlite3.connect(
-        f"{path.absolute().as_uri()}?mode={mode}", uri=True, isolation_level=None, timeout=2
-    )
+    # Slashes are escaped too, or SQLite would take the server of a network path for the URI's host.
+    uri = f"file:{quote(os.fsencode(path.absolute()), safe='')}?mode={mode}"
+    return sqlite3.connect(uri, uri=True, isolation_level=None, timeout=BUSY_SECONDS, check_same_thread=False)
 
 
 def engine_over(connection: sqlite3.Connection) -> sa.Engine:
@@ -87,16 +92,29 @@ def replacing(target: Path, *, named: Path | None = None) -> Iterator[sqlite3.Co
             with closing(connect(draft, mode="rwc")) as connection:
                 yield connection
                 connection.execute("PRAGMA journal_mode = DELETE")
-            with draft.open("rb+") as written:
-                os.fsync(written.fileno())
-            # A log left by a crash of the file being replaced would be replayed into the new one.
-            for ending in ("-wal", "-shm", "-journal"):
-                target.with_name(target.name + ending).unlink(missing_ok=True)
-            draft.replace(target)
+            retry_while_in_use(partial(_sync, draft))
+            _move_into_place(draft, target)
     finally:
-        for ending in ("", "-wal", "-shm", "-journal"):
+        for ending in ("", *_LOG_ENDINGS):
             with suppress(OSError):
-                draft.with_name(draft.name + ending).unlink()
+                Path(f"{draft}{ending}").unlink()
+
+
+def _sync(path: Path) -> None:
+    with path.open("rb+") as file:
+        os.fsync(file.fileno())
+
+
+def _move_into_place(draft: Path, target: Path) -> None:
+    """A log that a crash left would be replayed into the new file. If the old file stays, so does its log."""
+    with ExitStack() as undo:
+        for ending in _LOG_ENDINGS:
+            log, aside = Path(f"{target}{ending}"), Path(f"{draft}{ending}")
+            if log.exists():
+                retry_while_in_use(partial(log.replace, aside))
+                undo.callback(retry_while_in_use, partial(aside.replace, log))
+        retry_while_in_use(partial(draft.replace, target))
+        undo.pop_all()
 
 
 def copy_database(source: sqlite3.Connection, target: Path) -> None:

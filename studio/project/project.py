@@ -23,6 +23,7 @@ from studio.project.database import (
 )
 from studio.project.edit import Change, Edit
 from studio.project.history import forget_versions
+from studio.project.journal import Journal
 from studio.project.library import Library
 from studio.project.lock import ProjectLock
 from studio.project.past import Past
@@ -54,9 +55,8 @@ class Project:
                 versions.back_up_before_migrating(self._connection, path, version)
                 versions.migrate(self._connection)
             self.library = _read_library(self._connection, path)
-            # With a log, a commit survives the process without waiting for the disk on every keystroke.
-            for setting in ("journal_mode = WAL", "synchronous = NORMAL", "foreign_keys = ON"):
-                self._connection.execute(f"PRAGMA {setting}")
+            self._connection.execute("PRAGMA foreign_keys = ON")
+            self._journal = opened.enter_context(closing(Journal(self._connection, path)))
             self._engine = engine_over(self._connection)
             self._past = Past(self.library)
             self._opened = opened.pop_all()
@@ -122,7 +122,8 @@ class Project:
             raise StudioError(f"{target.name}: this is the open project. Give the copy another name.")
         try:
             with ProjectLock(target), replacing(target) as copy:
-                self._connection.backup(copy)
+                with self._journal.in_use():
+                    self._connection.backup(copy)
                 integrity.check(copy, self.path)
                 with engine_over(copy).begin() as db:
                     self.unsaved.write(db, Past(self.library))
@@ -135,10 +136,6 @@ class Project:
         if not self.unsaved:  # or the library would speak of restorations that the file lacks
             with suppress(StudioError, sqlite3.Error), self._transaction() as db:
                 deletions.drop_spent(db, self.library)
-        # Folds the log back in, so that a closed project is one file. If a reader is in the way, the
-        # log stays and is folded in next time.
-        with suppress(sqlite3.Error):
-            self._connection.execute("PRAGMA journal_mode = DELETE")
         self._opened.close()
 
     def __enter__(self) -> Self:
@@ -170,15 +167,16 @@ class Project:
 
     @contextmanager
     def _transaction(self) -> Iterator[sa.Connection]:
-        try:
-            with explained(self.path), self._engine.begin() as db:
-                yield db
-        except BaseException:
-            self._past.note_failure()
-            raise
-        finally:
-            if self._connection.in_transaction:  # SQLite leaves a refused COMMIT open
-                self._connection.rollback()
+        with self._journal.in_use():
+            try:
+                with explained(self.path), self._engine.begin() as db:
+                    yield db
+            except BaseException:
+                self._past.note_failure()
+                raise
+            finally:
+                if self._connection.in_transaction:  # SQLite leaves a refused COMMIT open
+                    self._connection.rollback()
 
 
 def write_project(path: Path, records: Iterable[Record]) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from studio.project.records import FileLink
 from studio.project.versions import backups_folder
 
-# As `database.replacing` and `formats.atomic` name them.
+# As `database.replacing` and `replace_with_bytes` name them.
 _DRAFT = re.compile(r"\.[\w-]+\.lore-draft(-journal|-wal|-shm)?|\.lore-studio-[0-9a-f]{12}\.tmp")
 ABANDONED_AFTER_SECONDS = 600  # a younger one may be another window's work in progress
 

@@ -1,13 +1,13 @@
 """Downloads a small file with progress, and stores it whole or not at all."""
 
 import os
-import secrets
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
+from studio.replacing import replace_with_bytes
 from studio.tokens.errors import FetchCancelled, FetchFailed
 
 if TYPE_CHECKING:
@@ -74,17 +74,9 @@ def download(url: str, watcher: Watcher, headers: Mapping[str, str] | None = Non
 
 
 def store(path: Path, data: bytes) -> None:
-    draft = path.with_name(f"{path.name}.{secrets.token_hex(4)}.part")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with draft.open("wb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+        replace_with_bytes(path, data)
     except OSError as error:
         raise FetchFailed(f"Could not save the vocabulary in {path.parent}: {error.strerror}.") from error
 

@@ -227,3 +227,11 @@ def test_switching_and_closing_during_background_work_is_clean(tmp_path):
     assert len(json.loads((tmp_path / "out.json").read_bytes())["entries"]) == 1504
     left = {each.name for each in tmp_path.iterdir() if each.is_file()}
     assert left == {"one.lore", "two.lore", "in.json", "out.json"}
+
+
+def test_the_open_projects_file_alone_soon_holds_what_was_typed(mill, tmp_path):
+    mill.click_row("Oda")
+    mill.type("Synced.", mill.page.text)
+    mill.wait(lambda: not (tmp_path / "test.lore-wal").stat().st_size)
+    (tmp_path / "synced.lore").write_bytes((tmp_path / "test.lore").read_bytes())
+    assert "Synced." in text_in(tmp_path / "synced.lore")
