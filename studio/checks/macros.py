@@ -34,8 +34,7 @@ _SILLYTAVERNS = frozenset(
 )
 _FAMILIES = ("instruct", "time_utc")
 _NAMES = ("char", "user")
-_MACRO = re.compile(r"\{\{[\s!?~#>]*([^\W\d][\w-]*)[^{}]*\}\}")
-_COMMENT = re.compile(r"\{\{//[^{}]*\}\}")
+_BRACES = re.compile(r"(?P<opening>\{\{(?!\{)[\s!?~#>]*+(?P<name>//|[^\W\d][\w-]*)?)|\}\}")
 # With a brace too few. Inside another macro, the braces that follow may be that one's.
 _MISTYPED = re.compile(r"(?<![{\\])\{(char|user)\}\}?(?!\})|\{\{(char|user)\}(?!\})", re.IGNORECASE)
 
@@ -47,7 +46,7 @@ def unknown_macros(item: Item) -> Iterator[Problem]:
         return
     book = item.book
     is_lore_file = book.is_terva and not book.is_in_card
-    names = dict.fromkeys(_MACRO.findall(written if book.is_terva else _COMMENT.sub("", written)))
+    names = dict.fromkeys(_macro_names(written, has_comments=not book.is_terva))
     unknown = [name for name in names if is_lore_file or not _is_known(name.lower(), book.is_terva)]
     mistyped = [] if is_lore_file else [match[0] for match in _MISTYPED.finditer(written)]
     spelled = list(dict.fromkeys([*("{{" + name[:40] + "}}" for name in unknown), *mistyped]))
@@ -64,6 +63,22 @@ def unknown_macros(item: Item) -> Iterator[Problem]:
     yield item.problem(
         rules.UNKNOWN_MACRO, message, fix, cause="file" if is_lore_file else spelled[0].lower()
     )
+
+
+def _macro_names(text: str, *, has_comments: bool) -> list[str]:
+    """Of those that are closed, also inside and around one another. What a comment holds is left out."""
+    found: list[tuple[int, str]] = []
+    unclosed: list[tuple[re.Match[str], int]] = []  # each with how many were found before it
+    for braces in _BRACES.finditer(text):
+        if braces["opening"]:
+            unclosed.append((braces, len(found)))
+        elif unclosed:
+            opening, before = unclosed.pop()
+            if opening["name"] == "//" and has_comments:
+                del found[before:]
+            elif opening["name"] not in (None, "//"):
+                found.append((opening.start(), opening["name"]))
+    return [name for _, name in sorted(found)]
 
 
 def _is_known(name: str, is_terva: bool) -> bool:

@@ -25,6 +25,27 @@ _PATTERN_SIGNS = re.compile(
 )
 _TIED_TO_START = re.compile(r"/\^[^\W_][^|]*/[gisuy]*")
 _LIST = re.compile(r"\D[，、]\D|,\D.*,\D")
+# A comma between brackets or quotation marks belongs to a phrase.
+_PAIRS = (
+    "()",
+    "[]",
+    "{}",
+    "<>",
+    '""',
+    "“”",
+    "‘’",
+    "«»",
+    "（）",
+    "［］",
+    "【】",
+    "〔〕",
+    "〖〗",
+    "「」",
+    "『』",
+    "《》",
+    "〈〉",
+)
+_PHRASE = re.compile("|".join(rf"\{left}[^\{left}\{right}]*\{right}" for left, right in map(tuple, _PAIRS)))
 
 
 def blank_keys(item: Item) -> Iterator[Problem]:
@@ -54,7 +75,7 @@ def repeated_keys(item: Item) -> Iterator[Problem]:
     first: dict[str, int] = {}
     again = [at for at, key in enumerate(written) if trim(key) and first.setdefault(trim(key), at) != at]
     if again:
-        kept = [key for at, key in enumerate(written) if at not in again]
+        kept = [key for at, key in enumerate(written) if first.get(trim(key), at) == at]
         # Each copy counts in a group's score.
         fix = None if item.entry.get(fields.GROUP) else item.fix("Remove the repeats", (fields.KEYS, kept))
         message = (
@@ -64,10 +85,14 @@ def repeated_keys(item: Item) -> Iterator[Problem]:
 
 
 def lists_as_keys(item: Item) -> Iterator[Problem]:
-    if found := [key for key in item.keys if key[0] != "/" and _LIST.search(key)]:
+    if found := [key for key in item.keys if key[0] != "/" and _is_list(key)]:
         message = f"{quoted(found[0])} is one key, so {item.book.host} looks for all of it, commas included."
         fix = _rewrite(item, "Split it", lambda key: split_keys(key) if trim(key) in found else [key])
         yield item.problem(rules.LIST_AS_KEY, message, fix, cause="list")
+
+
+def _is_list(key: str) -> bool:
+    return bool(_LIST.search(key) and _LIST.search(_PHRASE.sub("_", key)))
 
 
 def patterns(item: Item) -> Iterator[Problem]:
