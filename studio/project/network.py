@@ -17,8 +17,10 @@ def is_on_network(path: Path) -> bool:
     if sys.platform == "win32":
         import ctypes
 
-        is_share = not real.drive.endswith(":") and "Volume{" not in real.drive
-        return is_share or ctypes.windll.kernel32.GetDriveTypeW(real.anchor) == _DRIVE_REMOTE
+        drives = {path.absolute().drive, real.drive}
+        is_share = any(not drive.endswith((":", "}")) for drive in drives)  # neither a letter nor a volume
+        drive_type = ctypes.windll.kernel32.GetDriveTypeW
+        return is_share or any(drive_type(f"{drive}\\") == _DRIVE_REMOTE for drive in drives)
     import psutil
 
     # Of two mounts in one place, the later one counts.

@@ -1,5 +1,6 @@
 """Works the real window as a user would."""
 
+from PySide6 import __version_info__
 from PySide6.QtCore import QCoreApplication, QEvent, QMimeData, QPoint, Qt, QUrl
 from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QLineEdit, QMenu
@@ -167,8 +168,10 @@ class Driver:
         data = QMimeData()
         data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
         point = onto.mapTo(self.window, onto.rect().center()) if onto else self.window.rect().center()
+        if __version_info__ >= (6, 12):  # which deprecates the only form that 6.9 has
+            point = point.toPointF()
         for kind in (QDragEnterEvent, QDropEvent):
-            event = kind(point.toPointF(), Qt.DropAction.CopyAction, data, LEFT, NO_MODIFIER)
+            event = kind(point, Qt.DropAction.CopyAction, data, LEFT, NO_MODIFIER)
             QApplication.sendEvent(self.window.windowHandle(), event)
 
     def drag_rows(self, names, onto, row=-1, action=Qt.DropAction.MoveAction):
