@@ -1,5 +1,6 @@
 """A ledger as CSV: a row for each change."""
 
+import re
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import replace
@@ -14,13 +15,15 @@ from studio.formats.files import blaming, file_bytes
 from studio.formats.foreign import foreign_file
 from studio.formats.format import Format
 from studio.formats.notes import Notes
-from studio.formats.tables.reader import Layout, read_table
+from studio.formats.tables.layout import Layout
+from studio.formats.tables.reader import read_table
 from studio.formats.tables.records import Record
 from studio.formats.tables.safe_csv import as_exact_cell, csv_bytes
 from studio.formats.tables.spellings import plain_name
 from studio.formats.tables.table import Cell, Table
 from studio.lore.contents import Contents
 from studio.lore.errors import shown_name
+from studio.lore.record import new_id
 
 T = TypeVar("T")
 
@@ -37,6 +40,8 @@ _NEEDED = f"A ledger has the columns {', '.join(_HEADERS)}."
 LAYOUT = Layout(_HEADERS, lambda columns: len(columns) >= len(_HEADERS) - 1)
 _CATEGORIES = {f"{each}{plural}": each for each in Category for plural in ("", "s")}
 _VERBS = {each.value: each for each in Verb}
+_RETURNING = "A scene name that returns starts a new scene. Rows must be in the story’s order."
+_BETWEEN_VALUES = re.compile(r"(?<!\\);")
 _OF_PEOPLE = {Category.KNOWLEDGE, Category.RELATIONSHIP, Category.POSTURE, Category.EMOTIONAL}
 
 
@@ -58,7 +63,13 @@ def read_ledger_file(path: Path) -> Contents:
 def ledger_csv(ledger: Ledger, separator: str = ",") -> bytes:
     labels = scene_labels(ledger.line.scenes)
     rows = (
-        (labels[each.scene_id], ledger.entities[each.entity_id].name, each.category, each.verb, each.value)
+        (
+            labels[each.scene_id],
+            ledger.entities[each.entity_id].name,
+            each.category,
+            each.verb,
+            each.value.replace(";", "\\;"),
+        )
         for each in ledger.changes()
     )
     return csv_bytes([list(_HEADERS), *(list(map(as_exact_cell, row)) for row in rows)], separator)
@@ -74,32 +85,33 @@ def _read(source: Source) -> Contents:
     for row in table.rows:
         reading.take(row)
     entities = _with_kinds(reading.entities, reading.changes)
-    parts = (*reading.scenes.values(), *entities, *reading.changes)
+    parts = (*reading.scenes, *entities, *reading.changes)
     return Contents(format=FORMAT.name, story=(reading.story, *parts))
 
 
 class _Reading:
     def __init__(self, table: Table, story: Story) -> None:
         self.story, self._table = story, table
-        self.scenes: dict[str, Scene] = {}
+        self.scenes: list[Scene] = []
         self.entities: dict[str, Entity] = {}
         self.changes: list[StateChange] = []
-        self._above: Scene | None = None
+        self._scene_names: set[str] = set()
 
     def take(self, row: Record) -> None:
         scene, entity, category, change, value = (self._table.cell(row, name) for name in _HEADERS)
         if not (entity.text or category.text or change.text or value.text):
-            self._above = self._scene(scene) if scene.text else self._above  # one in which nothing changes
+            if scene.text:
+                self._scene(scene)  # one in which nothing changes
             return
-        self._above = self._scene(scene)
+        first, *more = _values_in(value.text) or [""]
         made = StateChange(
             story_id=self.story.id,
-            scene_id=self._above.id,
+            scene_id=self._scene(scene).id,
             place=len(self.changes),
             entity_id=self._entity(entity).id,
             category=_word(category, _CATEGORIES, "is not a category", ", ".join(Category)),
             verb=_word(change, _VERBS, "is not a kind of change", ", ".join(Verb)),
-            value=_composed(value.text),
+            value=first,
         )
         if not folded(made.value) and made.verb != Verb.SET:
             raise Unreadable(
@@ -110,14 +122,21 @@ class _Reading:
                 "A row that ends before its value empties the cell.", f"line {row.line:,}"
             )
         self.changes.append(made)
+        for text in more:
+            verb = Verb.REMOVE if made.verb == Verb.REMOVE else Verb.ADD
+            self.changes.append(replace(made, id=new_id(), place=len(self.changes), verb=verb, value=text))
 
     def _scene(self, cell: Cell) -> Scene:
-        if not folded(cell.text) and self._above:  # as merged cells are saved
+        if not folded(cell.text) and self.scenes:  # as merged cells are saved
             self._table.notes.repair("Rows with no scene were given the one above.", f"line {cell.line:,}")
-            return self._above
-        if (key := folded(name := _name(cell, "scene"))) not in self.scenes:
-            self.scenes[key] = Scene(story_id=self.story.id, name=name, place=len(self.scenes))
-        return self.scenes[key]
+            return self.scenes[-1]
+        key = folded(name := _name(cell, "scene"))
+        if not self.scenes or key != folded(self.scenes[-1].name):
+            if key in self._scene_names:
+                self._table.notes.info(_RETURNING, f"line {cell.line:,}: {name}")
+            self._scene_names.add(key)
+            self.scenes.append(Scene(story_id=self.story.id, name=name, place=len(self.scenes)))
+        return self.scenes[-1]
 
     def _entity(self, cell: Cell) -> Entity:
         if (key := folded(name := _name(cell, "entity"))) not in self.entities:
@@ -129,6 +148,12 @@ def _name(cell: Cell, what: str) -> str:
     if not folded(cell.text):
         raise Unreadable(f"line {cell.line:,} names no {what}. Fill in the cell, or delete the row.")
     return _composed(" ".join(cell.text.split()))
+
+
+def _values_in(text: str) -> list[str]:
+    """Semicolons stand between values, as in the window's cells. An export writes a value's own as “\\;”."""
+    parts = _BETWEEN_VALUES.split(_composed(text))
+    return [part.strip().replace("\\;", ";") for part in parts if folded(part)]
 
 
 def _composed(text: str) -> str:

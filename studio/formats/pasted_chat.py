@@ -14,14 +14,17 @@ from studio.lore.chat import Message
 
 _SPEAKER = re.compile(
     r"\s*(?:\[[\d\s:./,APMapm-]+\]\s*)?(?P<bold>\*\*|__)?"
-    r"(?P<name>\{\{\w+\}\}|[^\W_][\w .'’-]{0,39}?)"
-    r"(?(bold)(?:(?P=bold)[:：]|[:：](?P=bold))|(?::(?!//|\d)|：))\s*"
+    # Titles, emoji and accents that are stored apart belong to a name. Marks that end a sentence do not.
+    r"(?P<open>[\[<【])?(?P<name>\{\{\w+\}\}|(?:@|[\u2600-\u27bf\U0001f300-\U0001faff]\ufe0f? ?)?[^\W_]"
+    r"(?:[\w .,'\"&/|#~-]|[^\x00-\x7f。，、！？：…（【】「]){0,59}?)(?(open)[\]>】])"
+    r"(?P<aside> ?[(\[（【][^()\[\]（）【】]{1,60}[)\]）】])?"
+    r"(?(bold)(?:(?P=bold)(?P<late> ?\([^()]{1,60}\))?[:：]|[:：](?P=bold))|(?::(?!//|\d)|：))\s*"
 )
 _LABELS = frozenset({
     "note", "notes", "nb", "ps", "p.s.", "ooc", "warning", "edit", "example", "summary", "location", "time",
     "date", "status", "inventory", "hint", "tip", "chapter", "scene", "setting", "weather", "mood", "hp",
 })  # fmt: skip
-_PARTICLES = frozenset({"the", "of", "de", "van", "von", "la", "le", "du", "al", "da", "di", "der"})
+_PARTICLES = frozenset({"the", "of", "de", "van", "von", "la", "le", "du", "al", "da", "di", "der", "and"})
 
 
 class _Line(NamedTuple):
@@ -29,6 +32,7 @@ class _Line(NamedTuple):
     name: str  # what stands before its colon, if that could be a name
     words: str
     opens_paragraph: bool
+    aside: str  # in brackets after the name
 
 
 def parse_pasted_chat(text: str, chat_id: str, user_name: str, character_name: str) -> list[Message]:
@@ -61,7 +65,7 @@ def named_turns(text: str, known: dict[str, bool]) -> list[tuple[str, str]]:
     """Each speaker's name and words; none if nobody is named. `known` has names in lower case."""
     lines = _lines(text)
     speakers = _speakers(lines, known)
-    return _turns_of(lines, speakers) if speakers else []
+    return _turns_of(lines, speakers, known) if speakers else []
 
 
 def _lines(text: str) -> list[_Line]:
@@ -70,7 +74,8 @@ def _lines(text: str) -> list[_Line]:
     for line in LINE_BREAK.split(text.strip()):
         match = _SPEAKER.match(line)
         name, words = (match["name"].strip(), line[match.end() :]) if match else ("", line)
-        lines.append(_Line(line, name, words, after_gap))
+        aside = (match["aside"] or match["late"] or "") if match else ""
+        lines.append(_Line(line, name, words, after_gap, aside))
         after_gap = not line.strip()
     return lines
 
@@ -98,14 +103,26 @@ def _is_brief(name: str) -> bool:
 def _is_name(name: str) -> bool:
     words = name.split()
     is_capitalised = all(not word[0].islower() or word in _PARTICLES for word in words)
-    return len(words) <= 4 and is_capitalised and not name[0].isdigit() and words[0].casefold() not in _LABELS
+    length = sum(word not in _PARTICLES and word[0].isalnum() for word in words)
+    return (
+        length <= 4
+        and is_capitalised
+        and not name[0].isdigit()
+        and words[0].casefold().rstrip(",") not in _LABELS
+    )
 
 
-def _turns_of(lines: list[_Line], speakers: set[str]) -> list[tuple[str, str]]:
+def _turns_of(lines: list[_Line], speakers: set[str], known: dict[str, bool]) -> list[tuple[str, str]]:
+    """An aside that a speaker always has is part of the name. Any other opens the message."""
+    asides = Counter(name for name, _ in {(line.name.casefold(), line.aside) for line in lines})
     turns: list[tuple[str, list[str]]] = []
     for line in lines:
-        if line.name.casefold() in speakers:
-            turns.append((line.name, [line.words]))
+        if (key := line.name.casefold()) in speakers:
+            whole = line.name + line.aside
+            if whole.casefold() in known or (asides[key] == 1 and key not in known):
+                turns.append((whole, [line.words]))
+            else:
+                turns.append((line.name, [f"{line.aside} {line.words}"]))
         elif turns:
             turns[-1][1].append(line.text)
         else:

@@ -17,7 +17,7 @@ from studio.formats.json_text import object_at, parse_json
 from studio.formats.notes import Notes
 from studio.formats.numbering import as_index
 from studio.formats.sheet_cells import cell_for, choice_named, headers_for, value_in
-from studio.formats.tables.reader import Layout
+from studio.formats.tables.layout import Layout
 from studio.formats.tables.records import Record
 from studio.formats.tables.safe_csv import as_exact_cell, text_in_cell
 from studio.formats.tables.spellings import readings_of

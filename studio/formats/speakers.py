@@ -1,5 +1,6 @@
 """Who is the user in a chat whose file does not say."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -9,6 +10,9 @@ from studio.lore.chat import Message, Transcript
 USER_WORDS = ("{{user}}", "user", "you", "me", "human", "我", "用户", "用戶", "ユーザー")
 CHARACTER_WORDS = ("{{char}}", "char", "assistant", "bot", "ai")
 USER, ASSISTANT = "User", "Assistant"
+_NARRATORS = ("system", "narrator", "storyteller", "gm", "dm", "game master", "dungeon master")
+_GREETS = re.compile(r"(?i)\*|\W*(?:you|your|welcome|greetings|ah)\b|.*\b(?:help you|brings you|welcome)\b")
+_PROMPTS = re.compile(r"(?i)\W*(?:i|we|tell|show|take|let['’]s)\b|(?!.*\byou).*[?？]")
 
 
 @dataclass(frozen=True)
@@ -32,7 +36,7 @@ class Cast:
 
 def forms_of(name: str) -> list[str]:
     """A name in full, and its first word."""
-    return [name.casefold(), *name.casefold().split()[:1]] if name else []
+    return [name.casefold(), *name.casefold().replace(",", " ").split()[:1]] if name else []
 
 
 def find_user(messages: Sequence[Message], cast: Cast) -> tuple[str | None, str]:
@@ -51,6 +55,7 @@ def find_user(messages: Sequence[Message], cast: Cast) -> tuple[str | None, str]
     strangers = [name for name in lengths if name not in roles]
     if not strangers:
         return None, ""
+    strangers = [name for name in strangers if name not in _NARRATORS] or strangers
     if len(strangers) == 1:
         return strangers[0], "as the only speaker who is not a known character"
     usual = {name: sum(lengths[name]) / len(lengths[name]) for name in strangers}
@@ -58,7 +63,25 @@ def find_user(messages: Sequence[Message], cast: Cast) -> tuple[str | None, str]
     # A character's greeting often comes first, and a model writes far more than its user.
     if usual[strangers[0]] > max(2 * usual[briefest], 80):
         return briefest, "as the one who writes least"
+    spoken = [each for each in messages if not each.hidden]
+    if spoken[0].name.casefold() == strangers[0] and _opens_with_greeting(
+        spoken, usual, strangers, is_prompted=messages[0].hidden
+    ):
+        return strangers[1], "as the one who answers the greeting"
     return strangers[0], "as the first to speak"
+
+
+def _opens_with_greeting(
+    spoken: Sequence[Message], usual: dict[str, float], names: Sequence[str], *, is_prompted: bool
+) -> bool:
+    """Most chats do. A user who starts one writes much less, asks for something, or gets the only reply."""
+    first, second = names[:2]
+    if usual[second] > max(2 * usual[first], 80):
+        return False
+    opening = spoken[0].text[:300]
+    if _GREETS.match(opening):
+        return True
+    return len(spoken) > 2 and not (is_prompted or _PROMPTS.match(opening))
 
 
 def named(transcript: Transcript, cast: Cast) -> Transcript:

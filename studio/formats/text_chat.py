@@ -90,10 +90,12 @@ def _read(source: Source) -> Contents:
     script: Script = source.document
     chat = Chat(name=source.stem)
     spellings = {name.casefold(): name for name, _ in reversed(script.turns)}
+    if has_prompt := _opens_with_prompt(script.turns):
+        source.notes.info("The opening “System” message is taken for a prompt, and is not scanned.")
     messages = []
     for place, (written, words) in enumerate(script.turns):
         name = spellings[written.casefold()]
-        hidden = name.casefold() == "system"
+        hidden = place == 0 and has_prompt
         messages.append(
             Message(
                 chat_id=chat.id,
@@ -106,6 +108,12 @@ def _read(source: Source) -> Contents:
         )
     _check_user(messages, script.cast)
     return Contents(format=FORMAT.name, transcripts=(Transcript(chat, tuple(messages)),))
+
+
+def _opens_with_prompt(turns: list[tuple[str, str]]) -> bool:
+    """A “System” that speaks again, or that is the user's only partner, takes part in the story."""
+    first, *later = (name.casefold() for name, _ in turns)
+    return first == "system" and first not in later and len(set(later)) > 1
 
 
 def _check_user(messages: list[Message], cast: Cast) -> None:

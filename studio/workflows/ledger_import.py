@@ -62,7 +62,7 @@ def _rows(ledger: Ledger) -> Iterator[tuple[str, ...]]:
 def _joined_scenes(own: Ledger, given: Ledger) -> tuple[list[Scene], dict[str, str]]:
     """A new scene goes before the next one that both have, or else last. With each given scene's new id."""
     known = {folded(label): scene_id for scene_id, label in scene_labels(own.line.scenes).items()}
-    ids = {each.id: known.get(folded(each.name), each.id) for each in given.line.scenes}
+    ids = {key: known.get(folded(label), key) for key, label in scene_labels(given.line.scenes).items()}
     before: dict[str, list[Scene]] = {}
     waiting: list[Scene] = []
     for scene in given.line.scenes:

@@ -11,7 +11,7 @@ LAST = {
 
 def test_the_state_after_a_scene(cli, tmp_path):
     late = ("quay,ada,Possession,ADD,Brass KEY", "Quay,Cy,status,set,", "Quay,Ｂｒａｍ,status,add,alive")
-    (tmp_path / "a.csv").write_text(csv_text(*VOYAGE, *late), encoding="utf-8")
+    (tmp_path / "a.csv").write_text(csv_text(*VOYAGE[:4], *late, *VOYAGE[4:]), encoding="utf-8")
     assert cli("ledger", "a.csv", "--json").json == LAST
     assert cli("ledger", "a.csv", "--at", "QUAY", "--json").json == {
         "Ada": {"location": ["the quay"], "possession": ["brass key", "map, torn"]},
@@ -55,3 +55,28 @@ def test_a_project_gives_its_ledger_and_its_slips(cli, tmp_path):
     assert cli("ledger", "p.lore", "--story", "Voyage", "--json").json == LAST
     (slip,) = cli("check", "p.lore", "--json").json
     assert (slip["rule"], slip["book"], slip["entry"]) == ("never-held", "Other", "Cy")
+
+
+def state_of(cli, tmp_path, rows, *options):
+    (tmp_path / "story.csv").write_text(f"scene,entity,category,change,value\n{rows}")
+    return cli("ledger", "story.csv", "--json", *options).json["Ada"]
+
+
+def test_a_scene_name_that_returns_is_a_new_scene(cli, tmp_path):
+    rows = "The inn,Ada,status,set,well\nThe road,Ada,location,set,road\nthe inn,Ada,location,set,inn\n"
+    assert state_of(cli, tmp_path, rows)["location"] == ["inn"]
+    assert state_of(cli, tmp_path, rows, "--at", "The inn") == {"status": ["well"]}
+    assert state_of(cli, tmp_path, rows, "--at", "The inn (2)")["location"] == ["inn"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "held"),
+    [
+        ("A,Ada,possession,add,key; map\nB,Ada,possession,remove,key", ["map"]),
+        ("A,Ada,possession,add,rope\nB,Ada,possession,set,key;map;", ["key", "map"]),
+        ("A,Ada,possession,add,key;map;rope\nB,Ada,possession,remove,map; key", ["rope"]),
+        ("A,Ada,possession,add,map\\; torn; key", ["map; torn", "key"]),
+    ],
+)
+def test_semicolons_stand_between_values(cli, tmp_path, rows, held):
+    assert state_of(cli, tmp_path, rows) == {"possession": held}

@@ -103,3 +103,45 @@ def test_a_line_may_hold_a_whole_chat():
 def test_other_text_is_refused(text, cause):
     with pytest.raises(StudioError, match=cause):
         read(text.encode())
+
+
+def roles_in(text):
+    messages = read(text.encode(), "chat.txt").transcripts[0].messages
+    return [(each.name, each.is_user, each.hidden) for each in messages]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "Ada (Witch)", "Ada [the witch]", "Ada, the Witch", 'Ada "Crow" Varn', "Ada 🧙", "🧙 Ada",
+        "Ada | Witch", "Ada the Witch of the Old Weir", "Ada & Bo", "魔女（アダ）", "सीता", "Rene\u0301e",
+        "System", "Narrator",
+    ],
+)  # fmt: skip
+def test_a_speaker_with_a_title_is_seen(name):
+    text = f"{name}: Welcome.\nYou: The duke?\n{name}: No.\nYou: The mill."
+    assert roles_in(text) == [(name, False, False), ("User", True, False)] * 2
+
+
+def test_an_aside_that_changes_opens_the_message():
+    text = "**Ada** (softly): Come in.\nYou (wet): Thanks.\n[Ada]: Sit."
+    messages = read(text.encode(), "chat.txt").transcripts[0].messages
+    assert [(each.name, each.text) for each in messages] == [
+        ("Ada", "(softly) Come in."),
+        ("User", "(wet) Thanks."),
+        ("Ada", "Sit."),
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Sera: You wake in my glade. How do you feel?\nTom: Where is the duke?\nSera: Out.\nTom: Go on.",
+        "Sera: The rain has stopped.\nTom: Then we walk to the mill together.\nSera: Yes.",
+        "Sera: *bows* Well met.\nTom: Hello.",
+        "Tom: Where is the duke?\nSera: At the inn.\nTom: And the mill?\nSera: Shut.",
+        "Narrator: Night falls.\nTom: Hello?\nNarrator: Nothing stirs.",
+    ],
+)
+def test_whoever_greets_is_not_the_user(text):
+    assert {name for name, is_user, _ in roles_in(text) if is_user} == {"Tom"}

@@ -3,7 +3,8 @@ import pytest
 from studio.formats.codec import Unreadable
 from studio.formats.files import MAX_COLUMNS, MAX_ENTRIES
 from studio.formats.notes import Notes
-from studio.formats.tables.reader import Layout, read_table
+from studio.formats.tables.layout import Layout
+from studio.formats.tables.reader import read_table
 
 STOCK = Layout({"item": ("item", "thing"), "count": ("count", "how many")}, lambda found: len(found) == 2)
 

@@ -15,7 +15,7 @@ from studio.lore.errors import StudioError
 from studio.project.library import Library
 from studio.project.records import Silence
 from studio.workflows import stories
-from studio.workflows.ledger import NewChange, record_changes, set_cell, values_in
+from studio.workflows.ledger import NewChange, ledger_of, record_changes, set_cell, values_in
 from studio.workflows.ledger_entities import merge_entities, save_entity, write_state
 from studio.workflows.ledger_import import import_ledger
 from tests.continuity.ledgers import VOYAGE, contents_of, ledger_in, library_of, state_in
@@ -186,3 +186,11 @@ def test_writing_the_state_again_updates_the_same_entries():
     apply(library, write_state(library, scene(library, "Dawn"), None))
     apply(library, write_state(library, scene(library, "Dawn"), book))
     assert [each.id for each in library.inside(Entry, book.id)] == ids
+
+
+def test_returning_scenes_and_semicolons_are_not_added_twice():
+    rows = ("Inn,Ada,status,set,well", "Road,Ada,knowledge,add,a\\; b", "Inn,Ada,location,set,inn")
+    library = library_of(*rows)
+    exported = ledger_csv(ledger_of(library, library.all(Story)[0].id))
+    for contents in (contents_of(*rows), read_bytes(exported, "again.csv")):
+        assert import_ledger(library, contents)[1].startswith("Every change was already in")

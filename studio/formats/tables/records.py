@@ -75,3 +75,11 @@ def _content(found: re.Match[str], line: int, *, lenient: bool) -> str:
             "Put the whole cell in quotes and double those inside it; or the file may be cut off."
         )
     return bare
+
+
+def filled(row: Record) -> list[str]:
+    return [text for cell in row.cells if (text := cell.strip())]
+
+
+def has_gap(above: Record, row: Record) -> bool:
+    return row.line > above.line + 1 + sum(cell.count("\n") or cell.count("\r") for cell in above.cells)
