@@ -12,7 +12,7 @@ from studio import __version__
 
 UNUSED_MODULES = [
     *(f"PySide6.Qt{name}" for name in ("DBus", "Network", "OpenGL", "OpenGLWidgets", "Test")),
-    *("hf_xet", "PIL", "pkg_resources", "setuptools", "tkinter"),
+    *("hf_xet", "pkg_resources", "setuptools", "tkinter"),
     "readline",  # under the GPL
 ]
 PROJECT_TYPE = "org.lore-studio.project"

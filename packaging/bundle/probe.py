@@ -25,6 +25,7 @@ LATE_IMPORTS = (
     "huggingface_hub:try_to_load_from_cache",
     "markdown_it:MarkdownIt",
     "onnxruntime:InferenceSession",
+    "PIL.WebPImagePlugin:WebPImageFile",
     "rapidfuzz:fuzz",
     "regress:Regex",
     "ruamel.yaml:YAML",

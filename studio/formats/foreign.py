@@ -18,7 +18,6 @@ _SIGNATURES = (
 # Keys that, all together, give a file away.
 _CARDS = (
     ({"char_name", "char_persona"}, "a Pygmalion character"),
-    ({"persona", "sampleChat"}, "an Agnai character"),
     ({"aiName", "aiPersona"}, "a Backyard AI character"),
 )
 _CHATS = (
@@ -31,8 +30,6 @@ _CHATS = (
 
 
 def foreign_file(data: bytes) -> str | None:
-    if data[:4] == b"RIFF" and data[8:12] == b"WEBP":
-        return "a WebP picture"
     if data[4:12] in (b"ftypavif", b"ftypheic"):
         return "an AVIF or HEIC picture"
     return next((what for signature, what in _SIGNATURES if data.startswith(signature)), None)

@@ -7,6 +7,7 @@ from typing import Any
 
 from studio.formats import (
     bible,
+    card_webp,
     cards,
     character_book,
     charx,
@@ -21,14 +22,18 @@ from studio.formats import (
 )
 from studio.formats.apps import (
     agnai,
+    agnai_character,
     ai_dungeon,
+    backyard,
     infinite_worlds,
     janitor,
     kobold,
+    marinara,
     novelai,
     risu,
     tavern_harness,
 )
+from studio.formats.archive import Archive
 from studio.formats.card_png import open_png
 from studio.formats.codec import Codec, Source, Unreadable, Unrelated
 from studio.formats.decoding import NotText
@@ -47,7 +52,19 @@ from studio.lore.errors import StudioError, shown_name
 
 # Their entries pass for a character book's, and their games for chats, so these are asked first.
 _APPS = tuple(
-    app.CODEC for app in (tavern_harness, novelai, agnai, risu, janitor, kobold, infinite_worlds, ai_dungeon)
+    app.CODEC
+    for app in (
+        tavern_harness,
+        marinara,
+        novelai,
+        agnai_character,
+        agnai,
+        risu,
+        janitor,
+        kobold,
+        infinite_worlds,
+        ai_dungeon,
+    )
 )
 # In the order offered to the user.
 _CODECS = (
@@ -59,6 +76,8 @@ _CODECS = (
     lorebook_v3.CODEC,
     cards.V1,
     *_APPS,
+    backyard.CODEC,
+    card_webp.CODEC,
     ledger_csv.CODEC,
     sheet.CODEC,
     bible.CODEC,
@@ -82,7 +101,9 @@ def read_bytes(data: bytes, file_name: str, cast: Cast | None = None) -> Content
     with blaming(file_name):
         check_size(len(data))
         if charx.is_archive(data):
-            contents = charx.CODEC.read(charx.open_charx(data, PurePath(file_name).stem, notes))
+            contents = _read_archive(data, PurePath(file_name).stem, notes)
+        elif card_webp.is_webp(data):
+            contents = card_webp.CODEC.read(card_webp.open_webp(data, PurePath(file_name).stem, notes))
         else:
             contents = _read_source(_open(data, PurePath(file_name).stem, notes, cast))
     contents = replace(contents, notices=notes.notices(), legacy_encoding=notes.legacy_encoding)
@@ -124,6 +145,12 @@ def render(format_name: str, export: Export) -> Rendered:
         if codec.format.holds_card and codec is not cards.V1:
             note_card_changes(export.lorebook, notes)
     return Rendered(data, notes.notices())
+
+
+def _read_archive(data: bytes, stem: str, notes: Notes) -> Contents:
+    if source := backyard.open_backyard(Archive(data, Notes()), stem, notes):
+        return backyard.CODEC.read(source)
+    return charx.CODEC.read(charx.open_charx(data, stem, notes))
 
 
 def _read_folder(path: Path) -> Contents:

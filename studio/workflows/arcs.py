@@ -27,7 +27,8 @@ from studio.lore.book import Lorebook, next_uid
 from studio.lore.entry import Entry, new_entry_values
 from studio.lore.errors import Notice, StudioError, shown_name
 from studio.lore.fields import Position
-from studio.workflows.arcs_keys import keys_for, subjects_of
+from studio.workflows.arcs_keys import is_fit, keys_for, subjects_of
+from studio.workflows.arcs_speakers import guess_partners
 from studio.workflows.wording import counted
 
 _SHARED = {
@@ -57,6 +58,7 @@ class ArcPlan:
     lorebook: Lorebook  # as it is before
     state: Entry | None
     warnings: tuple[str, ...]  # what a user should agree to before going on
+    guessed_partners: tuple[str, ...] = ()  # who else chats, where nobody said
 
     @property
     def state_is_off(self) -> bool:
@@ -98,14 +100,16 @@ def plan_arc(lorebook: Lorebook, request: ArcRequest) -> ArcPlan:
             raise StudioError(f"This summary is already baked, as “{log.label}”. Nothing was written.")
     wanted, title = titles.split_title(request.title)
     state = titles.find_state(lorebook.entries, name)
-    others = (*request.other_names, *speakers_in(request.summary))
+    earlier_state = state.get(fields.CONTENT) if state else ""
+    others = [*request.other_names, *(each for each in speakers_in(request.summary) if is_fit(each, [name]))]
+    guessed = [] if others else guess_partners(name, summary, lorebook, earlier_state)
     inputs = ArcInputs(
         name=name,
         number=titles.free_number(wanted, [number for number, _ in logs]),
         title=title or "Untitled",
         summary=summary,
-        earlier_state=state.get(fields.CONTENT) if state else "",
-        own_names=(name, *filter(str.strip, others)),
+        earlier_state=earlier_state,
+        own_names=(name, *filter(str.strip, others), *speakers_in(request.summary), *guessed),
         terms=request.terms,
         languages=tuple(dict.fromkeys([*languages_of(" ".join(summary.items)), *request.languages])),
     )
@@ -116,7 +120,7 @@ def plan_arc(lorebook: Lorebook, request: ArcRequest) -> ArcPlan:
         warnings.append(f"Arc {wanted} is taken, so this one is Arc {inputs.number}.")
     if not lorebook.book.enabled or (state and lorebook.is_shut_off(state)):
         warnings.append("The book, or the state entry’s folder, is switched off, and stays so.")
-    return ArcPlan(inputs, lorebook, state, tuple(warnings))
+    return ArcPlan(inputs, lorebook, state, tuple(warnings), tuple(guessed))
 
 
 def draft_arc(inputs: ArcInputs) -> ArcDraft:
@@ -160,6 +164,7 @@ def bake(plan: ArcPlan, draft: ArcDraft, *, switch_on: bool = True, model: str =
     report = (
         f"{done} “{state.label}”: {counted(word_count(draft.state), 'word')}.",
         f"Added “{log.label}”: {counted(word_count(draft.log), 'word')}, {counted(len(draft.keys), 'key')}.",
+        *(f"“{each}” seems to chat too, and so is no key." for each in plan.guessed_partners),
         f"The book now has {counted(len(lorebook.entries) + (1 if plan.state else 2), 'entry')}.",
     )
     log = replace(log, carried=arc_mark.carrying(inputs.summary.digests))

@@ -27,7 +27,7 @@ _RANK = re.compile(
     "|Uncle|Aunt|Magistrate|Inspector|Mayor) (?=\\w+$)"
 )
 # What only a person does, which makes a name of the word before it.
-_DEED = (
+DEED = (
     "(?:said|told|asked|gave|stole|met|swore|lied|fled|died|paid|sold|bought|wrote|knows|knew|owes|trusts|loves"
     "|hates|wants|believes|suspects|agreed|refused|promised|confessed|admitted|betrayed|hired|warned|offered"
     "|kissed|married|rescued|escaped|decided|learned|discovered|sailed|joined|taught|forgave|apologi[sz]ed)"
@@ -141,7 +141,7 @@ def _openers(text: str) -> Iterator[str]:
         elif more:
             yield " ".join((first, *more))
         elif first.lower() not in lower_case:
-            acts = re.match(rf"\S+(?<![^aiuo]s) {_DEED}\b", found)  # and is no plural
+            acts = re.match(rf"\S+(?<![^aiuo]s) {DEED}\b", found)  # and is no plural
             if acts or text.count(first) > 1:
                 yield first
 

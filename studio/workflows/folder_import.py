@@ -19,8 +19,8 @@ from studio.workflows.wording import counted
 
 _FEW = 12  # a card with its books and chats is imported file by file, so each can be merged or opened
 _FEW_CARDS = 3
-_CARD_ENDINGS = (".png", ".apng", ".charx")
-_ENDINGS = (".json", ".jsonl", ".png", ".apng", ".charx", ".lorebook")
+_CARD_ENDINGS = (".png", ".apng", ".charx", ".byaf", ".webp")
+_ENDINGS = (".json", ".jsonl", ".png", ".apng", ".charx", ".lorebook", ".byaf", ".webp")
 _TABLE_ENDINGS = (".csv", ".tsv")
 _JSON_START = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"')
 _TERVA_START = re.compile(rb"(?s)(\xef\xbb\xbf)?\s*---.*\n(keys|constant):")

@@ -199,8 +199,8 @@ def test_a_repeat_is_known_after_a_conversion_and_without_the_mark(arc, cli):
 
 
 def test_arcs_do_not_fire_together_and_shared_keys_are_flagged(arc, cli):
-    arc()
-    result = arc(text=summary(LATER), title="Arc 12 — The Ashen Road")
+    arc("--with", "Narrator")
+    result = arc("--with", "Narrator", text=summary(LATER), title="Arc 12 — The Ashen Road")
     assert "Keys shared with Arc 1, so both fire on them: Tobias" in result.err
     assert fired(cli, "As in arc 12.", recursive=False) == {"book.0", "book.2"}
     assert fired(cli, "As in Arc 1, remember the flood?", recursive=False) == {"book.0", "book.1"}

@@ -104,8 +104,8 @@ REFUSED = {
     "PNG is cut off": CARD_PICTURE[:-20],
     "PNG is damaged": CARD_PICTURE.replace(b"chara", b"charb"),
     "card in this picture cannot be read": picture_with(png.make_chunk(b"tEXt", b"chara\0eyJh")),
-    "WebP": b"RIFF\0\0\0\0WEBPVP8 ",
-    "Agnai character": {"persona": {}, "sampleChat": ""},
+    "picture is damaged": b"RIFF\0\0\0\0WEBPVP8 ",
+    "Pygmalion character": {"char_name": "", "char_persona": ""},
     "JPEG": b"\xff\xd8\xff\xe0",
 }
 

@@ -43,7 +43,10 @@ _ANNOUNCING = re.compile(
     r"(?i)(?:[^.]{,60}\bsummary\b[^.:]{,40}:?|\W*arc \d+\b[^.]{,60})$"
 )  # “Here is the summary:”
 _ROLE, _NAME = r"(?i:\{\{(?:char|user)\}\})", r"[A-ZÀ-ÞА-Я][\w'’-]{1,30}(?: [A-ZÀ-ÞА-Я][\w'’-]{1,30})?"
-_SPEAKER = re.compile(rf"{_ROLE} ?[(/=] ?({_NAME})|\b({_NAME}) ?\((?:{_ROLE}|(?i:char|user|player))\)")
+_SPEAKER = re.compile(
+    rf"{_ROLE}(?: ?[(/=] ?| is (?:called|named) |['’]s name is )({_NAME})"
+    rf"|\b({_NAME}) ?\((?:{_ROLE}|(?i:char|user|player))\)"
+)
 _NOTHING = ("", "none", "na", "nothing", "noneyet")
 _MOST_EVENTS = 12  # of those cut from running prose
 

@@ -36,13 +36,14 @@ _DEFAULTS = new_entry_values()
 
 @dataclass(frozen=True)
 class Shelf:
-    """A folder as applications have them: never inside another."""
+    """A folder as applications have them. Only those that are never written can be inside another."""
 
     id: Any
     name: str
     enabled: bool = True
     after: int = 0  # how many rows stand before it
     row: JsonObject = field(default_factory=dict)
+    parent: Any = None  # the id of the shelf that it is in
 
 
 @dataclass(frozen=True)
@@ -99,7 +100,7 @@ def native_tree(shelves: Sequence[Shelf], shelf_ids: Sequence[str]) -> tuple[lis
     folders = [
         {
             "id": at + 1,
-            "parent": None,
+            "parent": None if shelf.parent is None else numbers.get(str(shelf.parent)),
             "place": at + loose_before[min(shelf.after, len(homes))],
             "name": shelf.name,
             "enabled": shelf.enabled,

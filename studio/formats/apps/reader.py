@@ -26,7 +26,7 @@ from studio.formats.codec import Source, Unreadable
 from studio.formats.dialects import EXTENSIONS, UID, WORLD_INFO
 from studio.formats.entry_writer import Target
 from studio.formats.extension import OURS, ours_in, set_ours
-from studio.formats.files import MAX_ENTRIES
+from studio.formats.files import MAX_ENTRIES, MAX_NESTING
 from studio.formats.folders import MARKS
 from studio.formats.json_text import object_at, same
 from studio.formats.notes import Notes
@@ -43,7 +43,8 @@ def read_listing(app: App, listing: Listing, source: Source, **carried: Any) -> 
     rows = [row for row in listing.rows if isinstance(row, dict)]
     folders, homes = native_tree(listing.shelves, [app.shelf_id(row) for row in rows])
     book_marks, row_marks = _marks(listing.root, rows, folders, homes)
-    shelves = [None if home is None else listing.shelves[home - 1] for home in homes]
+    gates = [replace(shelf, enabled=_is_open(at, folders)) for at, shelf in enumerate(listing.shelves, 1)]
+    shelves = [None if home is None else gates[home - 1] for home in homes]
     entries = [_entry(app, *each) for each in zip(rows, row_marks, shelves, strict=True)]
     others = [row for row in listing.rows if not isinstance(row, dict)]
     name = listing.name if isinstance(listing.name, str) and listing.name.strip() else None
@@ -56,6 +57,15 @@ def read_listing(app: App, listing: Listing, source: Source, **carried: Any) -> 
         kept = (replace(entry, carried={**entry.carried, KEY_ORDER: list(row)}) for row, entry in ordered)
         lorebook = replace(lorebook, entries=tuple(kept))
     return Contents(format=app.format.name, lorebooks=(lorebook,))
+
+
+def _is_open(number: int | None, folders: list[Any]) -> bool:
+    """Whether a folder and all those around it are switched on."""
+    for _ in range(MAX_NESTING):
+        if number is None or not folders[number - 1]["enabled"]:
+            return number is None
+        number = folders[number - 1]["parent"]
+    return True
 
 
 def _marks(

@@ -29,8 +29,8 @@ from studio.workflows.wording import counted
 
 _MOST_SUMMARIES = 3  # more go into the list of notices
 _FILTERS = (
-    "Lorebooks, cards and chats (*.json *.png *.charx *.jpg *.jpeg *.lorebook *.story *.scenario "
-    "*.jsonl *.csv *.tsv *.txt);;All files (*)"
+    "Lorebooks, cards and chats (*.json *.png *.charx *.byaf *.webp *.jpg *.jpeg *.lorebook "
+    "*.story *.scenario *.jsonl *.csv *.tsv *.txt);;All files (*)"
 )
 
 
