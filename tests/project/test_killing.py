@@ -23,7 +23,9 @@ from studio.workflows import books, exporting, importing
 from studio.workflows.writing import set_field
 from tests.world import entry, write_world_info
 
-KILLS, ENTRIES = 200, 30
+CAN_FORK = hasattr(os, "fork")
+KILLS = 200 if CAN_FORK else 30  # without fork, each process takes seconds to start
+ENTRIES = 30
 PHASES = OPENING, EDITING, IMPORTING, EXPORTING, BACKING_UP, CLOSING = range(6)
 PHASE, SAVED, EXPORTED = range(3)  # what the victim reports, in shared memory
 
@@ -110,7 +112,7 @@ def check_the_remains(folder, state):
 
 
 def kill_many(folder):
-    context = multiprocessing.get_context("fork" if hasattr(os, "fork") else "spawn")
+    context = multiprocessing.get_context("fork" if CAN_FORK else "spawn")
     state, chance, struck = context.RawArray("i", 3), random.Random(8), Counter()
     seconds = prepare(folder, state)
     for _ in range(KILLS):
@@ -129,7 +131,7 @@ def kill_many(folder):
     print(sorted(struck.items()))
 
 
-def test_two_hundred_kills_leave_everything_whole(tmp_path, monkeypatch):
+def test_kills_leave_everything_whole(tmp_path, monkeypatch):
     # In a process of its own, since one that has run Qt's threads is not safe to fork.
     command = [sys.executable, "-m", "tests.project.test_killing", tmp_path]
     subprocess.run(command, check=True, cwd=Path(__file__).parents[2])
