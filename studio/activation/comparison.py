@@ -7,7 +7,7 @@ from enum import Enum
 from typing import NamedTuple
 
 from studio.activation.replay import Replay
-from studio.activation.views import Explanation, Outcome
+from studio.activation.views import Detail, Explanation, Outcome
 from studio.lore.profile import Host, Profile
 from studio.tokens.tokenizer import TervaEstimate
 
@@ -102,7 +102,7 @@ def reason_on(replay: Replay, entry_id: str, index: int) -> Explanation:
     """Also for an entry that only the other side has."""
     row = next((row for row, each in enumerate(replay.rows) if each.entry.id == entry_id), None)
     if row is not None:
-        return replay.describe(row, index, with_evidence=False)
+        return replay.describe(row, index, Detail.SENTENCE)
     sentence = "It is in none of the books on this side"
     return Explanation(
         entry_id=entry_id, outcome=Outcome.SILENT, reason="absent", sentence=sentence, tokens=0

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 from studio.activation.request import ReplayRequest
 from studio.activation.runtime import Runtime
@@ -15,6 +16,8 @@ from studio.lore.entry import Entry
 from studio.lore.profile import Host
 
 __all__ = ["EntryLinks", "Link", "LinkFinder", "LinkGraph", "Mention", "link_graph"]
+
+T = TypeVar("T")
 
 _WIRINGS: dict[Host, Callable[[ReplayRequest, Card, Runtime], Wiring]] = {
     Host.SILLYTAVERN: SillyTavernWiring,
@@ -62,9 +65,12 @@ class LinkFinder:
     """The messages play no part. With several cards, a link on any character's turns counts."""
 
     def __init__(self, request: ReplayRequest, runtime: Runtime) -> None:
-        self._wirings = [_WIRINGS[request.profile.host](request, card, runtime) for card in request.cards]
-        self._links = _links(self._wirings)
+        self._wirings = [wiring_for(request, card, runtime) for card in request.cards]
         self._recursive = any(each.recursive for each in self._wirings)
+
+    @cached_property
+    def _links(self) -> tuple[Link, ...]:
+        return _links(self._wirings)
 
     @cached_property
     def graph(self) -> LinkGraph:
@@ -87,9 +93,10 @@ class LinkFinder:
             for mention in wiring.mentions(entry.id, entry.get(fields.CONTENT)):
                 if mention[:3] not in mentions or not mention.obstacle:
                     mentions[mention[:3]] = mention
+        links = _links(self._wirings, entry.id)
         return EntryLinks(
-            tuple(link for link in self._links if link.target == entry.id),
-            tuple(link for link in self._links if link.source == entry.id),
+            tuple(link for link in links if link.target == entry.id),
+            tuple(link for link in links if link.source == entry.id),
             tuple(sorted(mentions.values())),
             self._recursive,
         )
@@ -99,14 +106,18 @@ class LinkFinder:
         return any(wiring.catches(entry_id, phrase) for wiring in self._wirings)
 
 
+def wiring_for(request: ReplayRequest, card: Card, runtime: Runtime) -> Wiring:
+    return _WIRINGS[request.profile.host](request, card, runtime)
+
+
 def link_graph(request: ReplayRequest, runtime: Runtime) -> LinkGraph:
     return LinkFinder(request, runtime).graph
 
 
-def strong_components(targets: Mapping[str, Sequence[str]]) -> Iterator[list[str]]:
+def strong_components(targets: Mapping[T, Sequence[T]]) -> Iterator[list[T]]:
     """Tarjan's method, on a stack of its own. A component comes after all those that it leads to."""
-    lowest: dict[str, int] = {}  # the earliest place in `unsettled` that each can reach
-    unsettled: list[str] = []
+    lowest: dict[T, int] = {}  # the earliest place in `unsettled` that each can reach
+    unsettled: list[T] = []
     settled = len(targets)  # above every place
     for root in targets:
         if root in lowest:
@@ -133,11 +144,11 @@ def strong_components(targets: Mapping[str, Sequence[str]]) -> Iterator[list[str
                 yield component
 
 
-def _links(wirings: list[Wiring]) -> tuple[Link, ...]:
+def _links(wirings: list[Wiring], entry_id: str | None = None) -> tuple[Link, ...]:
     if len(wirings) == 1:
-        return tuple(wirings[0].links())
+        return tuple(wirings[0].links(entry_id))
     found: dict[tuple[str, str], Link] = {}
-    for link in (link for wiring in wirings for link in wiring.links()):
+    for link in (link for wiring in wirings for link in wiring.links(entry_id)):
         if link[:2] not in found or not link.conditional:
             found[link[:2]] = link
     return tuple(found.values())

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from studio.activation.views import Explanation, Outcome, Overview, TurnDetail, TurnSummary
+from studio.activation.views import Detail, Explanation, Outcome, Overview, TurnDetail, TurnSummary
 from studio.lore.entry import Entry
 from studio.lore.errors import StudioError
 from studio.lore.record import JsonObject
@@ -42,8 +42,8 @@ class Replay(ABC):
         """The inserted text."""
 
     @abstractmethod
-    def describe(self, row: int, index: int, *, with_evidence: bool) -> Explanation:
-        """Any row's verdict. Without evidence, its marks, related entries and notes may be left out."""
+    def describe(self, row: int, index: int, detail: Detail) -> Explanation:
+        """Any row's verdict."""
 
     @abstractmethod
     def key_problems(self) -> Mapping[str, tuple[str, ...]]:
@@ -51,7 +51,7 @@ class Replay(ABC):
 
     def tokens_of(self, row: int, index: int) -> int:
         """What a row that fired cost. Reports ask this often, so a host may want a quicker way."""
-        return self.describe(row, index, with_evidence=False).tokens
+        return self.describe(row, index, Detail.SENTENCE).tokens
 
     def charged(self, index: int) -> list[int]:
         """The fired rows that took their share of the budget before it ran out."""
@@ -87,7 +87,7 @@ class Replay(ABC):
         return TurnDetail(
             index=index,
             summary=self.summaries[index],
-            explanations=tuple(self.describe(row, index, with_evidence=True) for row in self._listed(index)),
+            explanations=tuple(self.describe(row, index, Detail.MARKS) for row in self._listed(index)),
             prompt=self.prompt(index),
         )
 
@@ -95,7 +95,7 @@ class Replay(ABC):
         self._require_turn(index)
         if entry_id not in self._row_by_id:
             raise StudioError("That entry is in none of the books of this replay.")
-        return self.describe(self._row_by_id[entry_id], index, with_evidence=True)
+        return self.describe(self._row_by_id[entry_id], index, Detail.NOTES)
 
     def turns_json(self) -> Iterator[dict[str, Any]]:
         for index, summary in enumerate(self.summaries):
@@ -110,7 +110,7 @@ class Replay(ABC):
             }
 
     def _verdict_json(self, row: int, index: int) -> dict[str, Any]:
-        explanation = self.describe(row, index, with_evidence=False)
+        explanation = self.describe(row, index, Detail.SENTENCE)
         return {
             "entry": self.rows[row].name,
             "title": self.rows[row].entry.label,

@@ -1,9 +1,10 @@
 """What each entry did over a whole chat."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import Enum
+from functools import cache
 from heapq import nlargest
 from typing import NamedTuple
 
@@ -98,7 +99,7 @@ def report_on(replay: Replay, request: ReplayRequest, checkpoint: Callable[[], N
                 first_fired=totals.first_fired.get(row),
                 first_cut=cuts[0] if cuts else None,
                 first_blocked=totals.first_blocked.get(row),
-                displacers=totals.displacers(cuts) if cuts else (),
+                displacers=totals.displacers(tuple(cuts)) if cuts else (),
                 unmatched=(unmatched or {}).get(row, UnmatchedKeys()),
             )
 
@@ -117,6 +118,7 @@ class _Totals:
     def __init__(self, replay: Replay, checkpoint: Callable[[], None]) -> None:
         self._replay = replay
         self._charged: dict[int, list[int]] = {}  # by turn
+        self.displacers = cache(self._displacers)  # entries are mostly cut on the same turns
         self.fired: Counter[int] = Counter()
         self.tokens: Counter[int] = Counter()
         self.cuts: dict[int, list[int]] = {}
@@ -126,7 +128,7 @@ class _Totals:
             checkpoint()
             self._add_turn(index)
 
-    def displacers(self, cuts: Sequence[int]) -> tuple[Displacer, ...]:
+    def _displacers(self, cuts: tuple[int, ...]) -> tuple[Displacer, ...]:
         turns: Counter[int] = Counter()
         for index in cuts:
             if index not in self._charged:

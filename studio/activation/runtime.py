@@ -1,5 +1,6 @@
 """What the process that runs a replay lends to the engine."""
 
+import math
 from collections import defaultdict
 from typing import Any
 
@@ -28,8 +29,15 @@ class Runtime:
         """Whether the regex once ran for too long, and must never match."""
         return False
 
-    def enter_regex(self, regex_key: str) -> None:
-        """Called before code that cannot be interrupted and may never return."""
+    def is_untried(self, regex_key: str) -> bool:
+        """Whether a valid regex must not be run either, since others ran for too long and it might."""
+        return False
+
+    def enter_regex(self, regex_key: str, length: float = math.inf) -> None:
+        """Called before code that cannot be interrupted and may never return.
+
+        The `length` of the text tells how long is slow. Without it, only running away counts.
+        """
 
     def leave_regex(self) -> None:
         """Called after it."""

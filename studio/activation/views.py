@@ -7,6 +7,16 @@ from enum import IntEnum
 from studio.lore.record import JsonObject
 from studio.lore.tiers import Tier
 
+MOST_RELATED = 20  # of one kind, in one explanation
+
+
+class Detail(IntEnum):
+    """How much of an explanation is wanted. Each includes those before it."""
+
+    SENTENCE = 0
+    MARKS = 1  # and the related entries
+    NOTES = 2  # these can take a look at the whole turn, so they are for one entry at a time
+
 
 class Outcome(IntEnum):
     SILENT = 0  # neither its keys nor its rules came into play
@@ -61,7 +71,7 @@ class TurnSummary:
 class TurnDetail:
     index: int
     summary: TurnSummary
-    explanations: tuple[Explanation, ...]  # fired in firing order, then cut, then blocked
+    explanations: tuple[Explanation, ...]  # fired in firing order, then cut, then blocked; with no notes
     prompt: JsonObject  # the inserted text, as `simulate --json` prints it
 
 

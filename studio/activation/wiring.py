@@ -1,8 +1,8 @@
 """What a host must answer about the keys that its entries' texts hold, with no chat at all."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import Any, NamedTuple
 
 
 class Link(NamedTuple):
@@ -24,6 +24,25 @@ class Mention(NamedTuple):
     obstacle: str = ""  # a sentence on why this does not fire that entry; empty if it does
 
 
+class Target(NamedTuple):
+    """An entry that recursion can fire. The keys are the host's own objects."""
+
+    entry_id: str
+    keys: Sequence[Any]
+    secondary: tuple[Any, ...]
+    logic: int | None
+    is_indexed: bool = True  # whether each secondary key matches only in a text that is said to hold it
+
+
+class Source(NamedTuple):
+    """An entry whose text can fire others."""
+
+    entry_id: str
+    keys: Collection[Any]  # the primary keys that match in it
+    likely: Collection[Any]  # these include the indexed secondary keys that do
+    holds: Callable[[Any], bool]  # whether a secondary key does
+
+
 class Wiring(ABC):
     """The books as one character's turns see them."""
 
@@ -31,8 +50,16 @@ class Wiring(ABC):
     recursive: bool
 
     @abstractmethod
-    def links(self) -> Iterator[Link]:
-        """At most one from each entry to each other."""
+    def links(self, entry_id: str | None = None) -> Iterator[Link]:
+        """At most one from each entry to each other. With an id, only those from and to that entry."""
+
+    @abstractmethod
+    def sources(self) -> Iterator[Source]:
+        """With `targets`, the same as `links` in a form that does not list every pair."""
+
+    @abstractmethod
+    def targets(self) -> Iterator[Target]:
+        """In the host's order."""
 
     @abstractmethod
     def idle_links(self) -> Iterator[Link]:

@@ -130,18 +130,25 @@ def _hiding_places(
     suspects: dict[str, list[tuple[Item, str]]], words: list[str], survey: Survey
 ) -> Iterator[tuple[Item, tuple[str, str]]]:
     needles, seen = list(suspects), set()
+    # Entries that read a key alike are tried as one, until they are reported.
+    waiting: list[dict[tuple[str, bool, bool], list[Item]]] = [{} for _ in needles]
+    for alike, pairs in zip(waiting, suspects.values(), strict=True):
+        for item, key in pairs:
+            alike.setdefault((key, item.case_sensitive, item.whole_words), []).append(item)
     search = AhoCorasick(needles)
     for word in words:
         survey.runtime.checkpoint()
         for number, start, end in search.find_matches_as_indexes(word, overlapping=True):
-            needle = needles[number]
-            if start == 0 and _is_inflection(needle, word[end:]):
+            if start == 0 and _is_inflection(needles[number], word[end:]):
                 continue
-            for item, key in suspects[needle]:
-                is_own = any(word == other.lower() for other in item.keys)
-                if item not in seen and not is_own and item.matches(key, word):
-                    seen.add(item)
-                    yield item, (key, word)
+            for (key, _, _), items in waiting[number].items():
+                if items and items[0].matches(key, word):
+                    found = [
+                        item for item in items if item not in seen and word not in map(str.lower, item.keys)
+                    ]
+                    seen.update(found)
+                    items[:] = [item for item in items if item not in seen]
+                    yield from ((item, (key, word)) for item in found)
 
 
 def _is_inflection(stem: str, ending: str) -> bool:

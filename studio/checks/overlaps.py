@@ -1,13 +1,16 @@
 """What entries and books have in common: keys, groups and text."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from math import ceil
 from typing import Any
 
 from studio.activation.phrases import listed, quoted
 from studio.checks import rules
+from studio.checks.circles import ByCircle
 from studio.checks.problem import Problem
 from studio.checks.reading import CheckedBook, Item, Survey
+from studio.checks.request import EVERYWHERE
 from studio.lore import fields
 from studio.lore.field import Field
 from studio.lore.record import JsonObject
@@ -32,7 +35,7 @@ def overlaps(survey: Survey) -> Iterator[Problem]:
         if text := " ".join(item.text.lower().split()):
             by_text[text].append(item)
     twins = [items for items in by_text.values() if len(items) > 1]
-    copies = dict(_copied_books(twins))
+    copies = dict(_copied_books(twins, survey))
     for copy, (original, shared) in copies.items():
         message = (
             f"{shared:,} of its {len(copy.items):,} entries have the same text in {quoted(original.name)}."
@@ -56,8 +59,9 @@ def groups_of_one(survey: Survey) -> Iterator[Problem]:
     for name in members:
         spellings[name.strip().lower()].append(name)
     for name, items in members.items():
+        filed = _filed(items)
         for item in items:
-            if not any(other is not item and item.book.meets(other.book) for other in items):
+            if all(other is item for other in filed.met_by(item.book.standing)):
                 message = (
                     f"No other entry that is on is in the group {quoted(name)}, so the group decides nothing."
                 )
@@ -71,27 +75,50 @@ def _groups(item: Item) -> list[str]:
     return list(dict.fromkeys(filter(None, map(str.lstrip, written.split(","))))) if written else []
 
 
-def _copied_books(twins: list[list[Item]]) -> Iterator[tuple[CheckedBook, tuple[CheckedBook, int]]]:
-    shared: Counter[tuple[CheckedBook, CheckedBook]] = Counter()
-    for items in twins:
-        books = list(dict.fromkeys(item.book for item in items))
-        shared.update((first, later) for at, first in enumerate(books) for later in books[at + 1 :])
-    for (first, later), count in shared.items():
+def _filed(items: Iterable[Item]) -> ByCircle[Item]:
+    return ByCircle((item, item.book.standing) for item in items)
+
+
+def _copied_books(
+    twins: list[list[Item]], survey: Survey
+) -> Iterator[tuple[CheckedBook, tuple[CheckedBook, int]]]:
+    """The original is the larger book, or else the earlier."""
+    texts: dict[CheckedBook, set[int]] = {book: set() for book in survey.books}  # as places among the twins
+    for number, items in enumerate(twins):
+        for item in items:
+            texts[item.book].add(number)
+    holders: defaultdict[int, list[CheckedBook]] = defaultdict(list)
+    filed: defaultdict[int, ByCircle[CheckedBook]] = defaultdict(ByCircle)
+    for copy in sorted(survey.books, key=lambda book: -len(book.items)):
+        survey.runtime.checkpoint()
+        own, standing = texts[copy], copy.standing
+        needed = max(_FEWEST_IN_A_COPY, ceil(_SAME_BOOK_SHARE * len(copy.items)))
+        # An original lacks few of these texts, so it has one of the rarest.
+        rarest = sorted(own, key=lambda number: (len(twins[number]), number))[: max(len(own) - needed + 1, 0)]
         # Cards that never meet may each carry the same world.
-        original, copy = (later, first) if len(first.items) < len(later.items) else (first, later)
-        is_alike = count >= max(_FEWEST_IN_A_COPY, _SAME_BOOK_SHARE * len(copy.items))
-        if is_alike and (first.meets(later) or later.meets(first) or not copy.standing.is_bound):
-            yield copy, (original, count)
+        meets_all = not standing.is_bound or EVERYWHERE in standing.circles
+        lists = (holders[number] if meets_all else filed[number].met_by(standing) for number in rarest)
+        tried = set()
+        for original in (book for books in lists for book in books if book not in tried):
+            tried.add(original)
+            if (shared := len(own & texts[original])) >= needed:
+                yield copy, (original, shared)
+                break
+        for number in own:
+            holders[number].append(copy)
+            filed[number].add(copy, standing)
 
 
 def _duplicates(items: list[Item], passed_over: set[Item]) -> Iterator[Problem]:
-    # By their conditions; one stands for all of its book and groups.
-    originals: defaultdict[str, dict[object, Item]] = defaultdict(dict)
+    originals: defaultdict[str, ByCircle[Item]] = defaultdict(ByCircle)  # by their conditions
+    kinds = set()  # one original stands for all of its circles and groups
     for item in items:
-        earlier = originals[_conditions(item)]
-        original = next((each for each in earlier.values() if _can_fire_together(item, each)), None)
+        conditions, standing = _conditions(item), item.book.standing
+        original = next(_firing_with(item, originals[conditions]), None)
         if original is None:
-            earlier.setdefault((item.book, *_groups(item)), item)
+            if (kind := (conditions, standing.circles, *_groups(item))) not in kinds:
+                kinds.add(kind)
+                originals[conditions].add(item, standing)
             continue
         passed_over.add(item)
         message = (
@@ -106,8 +133,9 @@ def _rules_of(item: Item) -> list[object]:
     return [item.entry.get(each) for each in fields.ENTRY_FIELDS if each not in _LABELS]
 
 
-def _can_fire_together(item: Item, other: Item) -> bool:
-    return item.book.meets(other.book) and set(_groups(item)).isdisjoint(_groups(other))
+def _firing_with(item: Item, others: ByCircle[Item]) -> Iterator[Item]:
+    groups = set(_groups(item))
+    return (each for each in others.met_by(item.book.standing) if groups.isdisjoint(_groups(each)))
 
 
 def _conditions(item: Item) -> str:
@@ -130,15 +158,8 @@ def _shared_keys(survey: Survey, passed_over: set[Item]) -> Iterator[Problem]:
     shared: defaultdict[tuple[Item, ...], list[str]] = defaultdict(list)  # the newest owner first
     for keys in owners.values():
         survey.runtime.checkpoint()
-        rest = list(keys)
-        while len(rest) > 1:
-            last = rest.pop()
-            if others := [each for each in rest if _can_fire_together(last, each)]:
-                shared[last, *others].append(keys[last])
-                taken = set(others)
-                rest = [each for each in rest if each not in taken]
-            elif _groups(last):  # its rivals need not each be held against one another
-                rest = [each for each in rest if _groups(each) != _groups(last)]
+        for last, *others in _sharers(list(keys)) if len(keys) > 1 else ():
+            shared[last, *others].append(keys[last])
     for (item, *others), texts in shared.items():
         survey.runtime.checkpoint()
         names = [each.name_beside(item) for each in others[:3]] + [""] * (len(others) - 3)
@@ -147,3 +168,20 @@ def _shared_keys(survey: Survey, passed_over: set[Item]) -> Iterator[Problem]:
             f" {'both' if len(others) == 1 else f'all {len(others) + 1:,}'}."
         )
         yield item.problem(rules.SHARED_KEY, message, cause="shared", related=others[:_MOST_RELATED])
+
+
+def _sharers(items: list[Item]) -> Iterator[list[Item]]:
+    """Sets of one key's owners: the newest that is left, and then those that can fire with it."""
+    filed, gone = _filed(items), set()
+    rivals: defaultdict[tuple[str, ...], list[Item]] = defaultdict(list)
+    for item in items:
+        rivals[tuple(_groups(item))].append(item)
+    for last in (item for item in reversed(items) if item not in gone):
+        filed.discard(last, last.book.standing)
+        if leaving := list(_firing_with(last, filed)):
+            yield [last, *leaving]
+        elif groups := tuple(_groups(last)):  # its rivals need not each be held against one another
+            leaving = rivals[groups]
+        gone.update(leaving)
+        for item in leaving:
+            filed.discard(item, item.book.standing)

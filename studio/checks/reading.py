@@ -1,8 +1,9 @@
 """Books and entries as their host reads them, in one shape for both hosts."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 from studio.activation.phrases import quoted
@@ -18,11 +19,13 @@ from studio.activation.sillytavern.tally import Meter
 from studio.activation.terva import keys as terva_keys
 from studio.activation.terva import reading as terva_reading
 from studio.activation.terva import settings as terva_settings
+from studio.checks.circles import ByCircle
 from studio.checks.problem import Fix, Problem
-from studio.checks.request import CheckRequest
+from studio.checks.request import CheckRequest, Standing
 from studio.checks.rules import Rule
-from studio.checks.runaway import runs_away
+from studio.checks.runaway import Provoker, Verdict
 from studio.lore import fields
+from studio.lore.card import Card
 from studio.lore.entry import Entry
 from studio.lore.field import Field
 from studio.lore.fields import Logic
@@ -43,7 +46,7 @@ class Item:
     is_constant: bool
     case_sensitive: bool
     whole_words: bool
-    runaways: Sequence[str] = ()
+    unusable: Mapping[str, Verdict] = field(default_factory=dict)  # regex keys that must not be run
 
     @property
     def name(self) -> str:
@@ -61,7 +64,7 @@ class Item:
     def matches(self, key: str, text: str) -> bool:
         if self.book.is_terva:
             return terva_keys.Key(key, self.case_sensitive, self.whole_words).is_in(text)
-        return key not in self.runaways and self._key(key).find(Haystack(text)) is not None
+        return key not in self.unusable and self._key(key).find(Haystack(text)) is not None
 
     def problem(
         self,
@@ -83,22 +86,20 @@ class Item:
 
 
 class CheckedBook:
-    def __init__(self, bound: BoundBook, request: CheckRequest, runtime: Runtime) -> None:
-        lore = request.lore
-        self.bound, self.lorebook = bound, bound.lorebook
+    def __init__(self, bound: BoundBook, standing: Standing, survey: "Survey") -> None:
+        lore = survey.lore
+        self.bound, self.lorebook, self.standing = bound, bound.lorebook, standing
         self.id, self.name = bound.lorebook.book.id, bound.lorebook.book.name
-        self.standing = request.standings[self.id]
-        self.host = lore.profile.host.label
-        self.is_terva = lore.profile.host is Host.TERVA
-        self.card = next(card for card in lore.cards if card.id == self.standing.card_id)
-        self.macros = Macros(self.card, lore.persona, [self.card])
-        self.settings = Settings(lore.profile)
-        self.index = KeyIndex(runtime)
-        present = [each for each in lore.books if each.lorebook.book.id in self.standing.always_with]
-        discovery = terva_settings.discover(present, self.card, lore.profile)
+        self.host, self.is_terva = lore.profile.host.label, survey.is_terva
+        self.card, self.macros = survey.card_and_macros(standing.card_id)
+        self.settings = survey.settings
+        self.index = KeyIndex(survey.runtime)
+        discovery = terva_settings.discover(
+            survey.deciding_books(standing, self.card), self.card, lore.profile
+        )
         self.terva = terva_settings.settle(discovery, lore.profile)
         self.is_in_card = discovery.in_card is bound
-        self._user, self._runtime = lore.persona.name, runtime
+        self._user, self._runtime, self._provoker = lore.persona.name, survey.runtime, survey.provoker
         self.items: list[Item] = []
 
     def read(self) -> None:
@@ -107,7 +108,7 @@ class CheckedBook:
             self.items.append(self._for_terva(entry) if self.is_terva else self._for_sillytavern(entry))
 
     def meets(self, other: "CheckedBook") -> bool:
-        return other.id in self.standing.sometimes_with
+        return self.standing.meets(other.standing)
 
     def _for_terva(self, entry: Entry) -> Item:
         if self.is_in_card:
@@ -139,7 +140,10 @@ class CheckedBook:
             self.settings.whole_words if whole_words is None else whole_words,
         )
         if patterns := [key for key in (*item.keys, *item.secondary) if item.is_regex(key)]:
-            item.runaways = [key for key in patterns if runs_away(item._key(key), self._runtime)]
+            verdicts = {key: self._provoker.judge(item._key(key)) for key in patterns}
+            item.unusable = {
+                key: verdict for key, verdict in verdicts.items() if verdict is not Verdict.SOUND
+            }
         return item
 
 
@@ -149,13 +153,40 @@ class Survey:
     def __init__(self, request: CheckRequest, runtime: Runtime) -> None:
         self.lore, self.runtime = request.lore, runtime
         self.is_terva = self.lore.profile.host is Host.TERVA
-        self.books = [
-            CheckedBook(bound, request, runtime) for bound in self.lore.books if bound.lorebook.book.enabled
-        ]
+        self.settings = Settings(self.lore.profile)
+        self.provoker = Provoker(runtime)
+        self.books: list[CheckedBook] = []
+        self._standings = request.standings
+        self._bound = {bound.lorebook.book.id: bound for bound in self.lore.books}
+        self._cards = {card.id: card for card in self.lore.cards}
+        self._macros: dict[str, Macros] = {}
+        governing = terva_settings.able_to_govern(self.lore.books, self.lore.profile)
+        ids = (bound.lorebook.book.id for bound in governing)
+        self._governing = ByCircle((book_id, request.standings[book_id]) for book_id in ids)
 
     def read(self) -> None:
-        for book in self.books:
-            book.read()
+        for book_id, bound in self._bound.items():
+            if bound.lorebook.book.enabled:
+                self.runtime.checkpoint()
+                self.books.append(CheckedBook(bound, self._standings[book_id], self))
+                self.books[-1].read()
+
+    def card_and_macros(self, card_id: str) -> tuple[Card, Macros]:
+        card = self._cards[card_id]
+        if card_id not in self._macros:
+            self._macros[card_id] = Macros(card, self.lore.persona, [card])
+        return card, self._macros[card_id]
+
+    def deciding_books(self, standing: Standing, card: Card) -> list[BoundBook]:
+        """Those that terva's settings can come from: the card's own, and the first other with a lore.json."""
+        ids = list(islice(self._governing.always_with(standing), 2))
+        if (
+            card.book_id
+            and card.book_id in self._bound
+            and standing.is_always_with(self._standings[card.book_id])
+        ):
+            ids.append(card.book_id)
+        return [self._bound[book_id] for book_id in ids]
 
     def release(self) -> None:
         """Items and their books refer to each other, and would otherwise wait for a full collection."""

@@ -1,16 +1,21 @@
 """What follows from entries' texts firing one another."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import cached_property
+from operator import attrgetter
 
-from studio.activation.links import link_graph, strong_components
+from studio.activation.bundles import Bundle, bundled_links
+from studio.activation.links import strong_components, wiring_for
 from studio.activation.phrases import listed
 from studio.activation.request import BoundBook
 from studio.activation.terva import settings as terva
 from studio.checks import rules
 from studio.checks.problem import Problem
+from studio.checks.reach import Graph, Node
 from studio.checks.reading import CheckedBook, Item, Survey
+from studio.checks.request import Standing
 from studio.lore import fields
 from studio.lore.book import Lorebook
 from studio.lore.entry import Entry
@@ -21,13 +26,13 @@ _FLOOD_SHARE = 1 / 3
 _ALWAYS_A_FLOOD = 100
 _MOST_RELATED = 20
 
-Targets = Mapping[str, Sequence[str]]
+_Circles = Callable[[Standing], frozenset[int]]
 
 
 def recursion(survey: Survey) -> Iterator[Problem]:
     by_settings: defaultdict[object, list[CheckedBook]] = defaultdict(list)
     for book in survey.books:
-        by_settings[book.terva if survey.is_terva else None].append(book)
+        by_settings[tuple(_terva_settings(book).values()) if survey.is_terva else None].append(book)
     for books in by_settings.values():
         judged = {book.id for book in books}
         yield from (each for each in _Web(survey, books).problems() if each.book_id in judged)
@@ -38,76 +43,85 @@ class _Web:
 
     def __init__(self, survey: Survey, judged: list[CheckedBook]) -> None:
         self._checkpoint = survey.runtime.checkpoint
-        books = [book for book in survey.books if any(each.meets(book) for each in judged)]
-        self._items = items = {item.entry.id: item for book in books for item in book.items}
-        self._passes = 0 if survey.is_terva else judged[0].settings.most_passes
+        met = {circle for book in judged for circle in book.standing.sometimes_with}
+        books = [book for book in survey.books if not met.isdisjoint(book.standing.circles)]
+        self._items = {item.entry.id: item for book in books for item in book.items}
+        self._passes = 0 if survey.is_terva else survey.settings.most_passes
         bound = tuple(_for_linking(book, judged[0], survey) for book in books)
-        graph = link_graph(replace(survey.lore, books=bound, cards=(judged[0].card,)), survey.runtime)
-        self._is_recursive = graph.recursive
-        self._sure: dict[str, list[str]] = {entry_id: [] for entry_id in items}
-        self._possible: dict[str, list[str]] = {entry_id: [] for entry_id in items}
-        self._keys: dict[tuple[str, str], str] = {}
-        for link in graph.links:
-            self._checkpoint()
-            source, target = items[link.source].book, items[link.target].book
-            if target.meets(source):
-                self._possible[link.source].append(link.target)
-            if source.meets(target) and not link.conditional:
-                self._sure[link.source].append(link.target)
-                self._keys[link.source, link.target] = link.key
+        wiring = wiring_for(replace(survey.lore, books=bound), judged[0].card, survey.runtime)
+        self._is_recursive = wiring.recursive
+        self._ranks = {entry_id: rank for rank, entry_id in enumerate(wiring.entry_ids)}
+        self._links = list(bundled_links(wiring))
+        sure = ((source, bundle) for source, bundle, is_sure in self._links if is_sure)
+        self._sure = self._graph(sure, attrgetter("sometimes_with"), attrgetter("circles"))
 
     def problems(self) -> Iterator[Problem]:
-        components = []
-        for component in strong_components(self._sure):
-            self._checkpoint()
-            components.append(component)
+        components = self._sure.components()
         floods = list(self._floods(components))
         yield from floods
         flooding = {problem.entry_id for problem in floods}
         for component in components:
-            if len(component) > 1 and flooding.isdisjoint(component) and not self._is_echo(component):
-                yield self._cycle(component)
+            ids = [node for node in component if isinstance(node, str)]
+            if len(ids) > 1 and flooding.isdisjoint(ids) and not self._is_echo(ids, set(component)):
+                yield self._cycle(sorted(ids, key=self._numbers.__getitem__))
         yield from self._unreachable()
 
-    def _floods(self, components: list[list[str]]) -> Iterator[Problem]:
-        """Entries that flood through one another are one cause: the one that names the most others."""
-        reach = self._reach(components)
-        flooding = [entry_id for entry_id, count in reach.items() if self._is_flood(entry_id, count)]
-        neighbours: dict[str, list[str]] = {entry_id: [] for entry_id in flooding}
-        for source in flooding:
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        """A cycle is laid at the entry through which it is entered."""
+        return self._sure.walk(self._ranks)
+
+    def _graph(self, links: Iterable[tuple[str, Bundle]], of_source: _Circles, of_target: _Circles) -> Graph:
+        """A link counts where those circles of its source and of its target have one in common."""
+        graph = Graph(self._items, self._checkpoint)
+        parts: dict[Bundle, dict[int, Bundle]] = {}
+        for source, bundle in links:
             self._checkpoint()
-            for target in filter(neighbours.__contains__, self._sure[source]):
-                neighbours[source].append(target)
-                neighbours[target].append(source)
-        seen: set[str] = set()
-        for entry_id in sorted(flooding, key=lambda each: (-len(self._sure[each]), -reach[each])):
-            if entry_id not in seen:
-                cluster = self._reached([entry_id], neighbours)
-                seen |= cluster
-                count = len(self._reached([entry_id], self._sure, self._passes)) - 1
+            if bundle not in parts:
+                by_circle = parts[bundle] = {}
+                for target in bundle.targets:
+                    for circle in of_target(self._items[target].book.standing):
+                        by_circle.setdefault(circle, Bundle(bundle.key, [])).targets.append(target)
+            found = map(parts[bundle].get, of_source(self._items[source].book.standing))
+            graph.bundles[source] += (part for part in found if part and part.targets != [source])
+        return graph
+
+    def _floods(self, components: list[list[Node]]) -> Iterator[Problem]:
+        """Entries that flood through one another are one cause: the one that names the most others."""
+        sure = self._sure
+        reach = sure.reach(components, _ALWAYS_A_FLOOD)
+        flooding = [entry_id for entry_id, count in reach.items() if self._is_flood(entry_id, count)]
+        clusters = self._clusters(flooding)
+        for entry_id in sorted(flooding, key=lambda each: (-sure.roughly_named_by(each), -reach[each])):
+            if cluster := clusters[entry_id]:
+                count = sure.fired_by(entry_id, self._passes)
                 if self._is_flood(entry_id, count):
                     yield self._flood(self._items[entry_id], count, len(cluster) - 1)
+                cluster.clear()
 
-    def _reach(self, components: list[list[str]]) -> dict[str, int]:
-        """How many others each entry leads to. Sets of entries are the bits of a number."""
-        reached: dict[str, int] = {}
-        counts: dict[str, int] = {}
-        for component in components:
-            bits = ((1 << len(component)) - 1) << len(reached)
-            for source in component:
-                self._checkpoint()
-                for target in self._sure[source]:
-                    bits |= reached.get(target, 0)
-            reached.update(dict.fromkeys(component, bits))
-            counts.update(dict.fromkeys(component, bits.bit_count() - 1))
-        return counts
+    def _clusters(self, entry_ids: list[str]) -> dict[str, list[str]]:
+        """For each: those of them that are linked with it either way, in one list that they share."""
+        neighbours: dict[Node, list[Node]] = {entry_id: [] for entry_id in entry_ids}
+        for source in entry_ids:
+            self._checkpoint()
+            for bundle in self._sure.bundles[source]:
+                if bundle not in neighbours:
+                    targets = [each for each in bundle.targets if each in neighbours]
+                    neighbours[bundle] = [*targets]
+                    for target in targets:
+                        neighbours[target].append(bundle)
+                if neighbours[bundle]:
+                    neighbours[bundle].append(source)
+                    neighbours[source].append(bundle)
+        found = ([node for node in part if isinstance(node, str)] for part in strong_components(neighbours))
+        return {entry_id: cluster for cluster in found for entry_id in cluster}
 
     def _is_flood(self, entry_id: str, count: int) -> bool:
         share = _FLOOD_SHARE * len(self._items[entry_id].book.items)
         return count >= max(_FEWEST_IN_A_FLOOD, min(share, _ALWAYS_A_FLOOD))
 
     def _flood(self, item: Item, count: int, alike: int) -> Problem:
-        named = len(self._sure[item.entry.id])
+        named = self._sure.fired_by(item.entry.id, 2)
         message = f"Its text fires {named:,} other {'entry' if named == 1 else 'entries'}"
         message += f", and through recursion {count:,} in all" if count > named else ""
         message += ", as far as the budget lasts."
@@ -119,14 +133,16 @@ class _Web:
         fix = item.fix("Let it fire no others", (fields.PREVENT_RECURSION, True)) if can_prevent else None
         return item.problem(rules.RECURSION_FLOOD, message, fix)
 
-    def _is_echo(self, component: list[str]) -> bool:
+    def _is_echo(self, entry_ids: list[str], inside: set[Node]) -> bool:
         """Whether each text only names its own entry's key. That is a shared key, and reported as one."""
-        inside = set(component)
-        return all(
-            self._keys[source, target].lower() in map(str.lower, self._items[source].keys)
-            for source in component
-            for target in inside.intersection(self._sure[source])
-        )
+        for source in entry_ids:
+            bundles, own = self._sure.bundles[source], set(map(str.lower, self._items[source].keys))
+            named = {bundle.key for bundle in bundles}
+            for bundle in (each for each in bundles if each in inside and each.key.lower() not in own):
+                for target in (self._items[each] for each in bundle.targets if each in inside):
+                    if next((key for key in target.keys if key in named), "").lower() not in own:
+                        return False
+        return True
 
     def _cycle(self, component: list[str]) -> Problem:
         first, *others = (self._items[entry_id] for entry_id in component)
@@ -146,7 +162,8 @@ class _Web:
         starts = (
             entry_id for entry_id, item in self._items.items() if item.is_constant or entry_id not in waiting
         )
-        reached = self._reached(starts, self._possible)
+        links = ((source, bundle) for source, bundle, _ in self._links)
+        reached = self._graph(links, attrgetter("circles"), attrgetter("sometimes_with")).reached_from(starts)
         for entry_id, item in waiting.items():
             fix = item.fix("Let the chat fire it", (fields.DELAY_UNTIL_RECURSION, 0))
             if not self._is_recursive:
@@ -163,15 +180,14 @@ class _Web:
                 continue
             yield item.problem(rules.UNREACHABLE, f"It waits for recursion, {why}.", fix, cause)
 
-    def _reached(self, starts: Iterable[str], targets: Targets, most_passes: float = 0) -> set[str]:
-        reached = set(starts)
-        newest, passes = set(reached), 1
-        while newest and not 0 < most_passes <= passes:
-            self._checkpoint()
-            newest = {target for source in newest for target in targets[source]} - reached
-            reached |= newest
-            passes += 1
-        return reached
+
+def _terva_settings(book: CheckedBook) -> dict[str, bool]:
+    """Those that decide the links."""
+    return {
+        terva.RECURSIVE.name: book.terva.recursive,
+        terva.CASE_SENSITIVE.name: book.terva.case_sensitive,
+        terva.WHOLE_WORDS.name: book.terva.whole_words,
+    }
 
 
 def _for_linking(book: CheckedBook, judged: CheckedBook, survey: Survey) -> BoundBook:
@@ -180,12 +196,7 @@ def _for_linking(book: CheckedBook, judged: CheckedBook, survey: Survey) -> Boun
     for item in book.items:
         survey.runtime.checkpoint()
         entries.append(_as_read(item))
-    settings = {
-        terva.RECURSIVE.name: judged.terva.recursive,
-        terva.CASE_SENSITIVE.name: judged.terva.case_sensitive,
-        terva.WHOLE_WORDS.name: judged.terva.whole_words,
-    }
-    shell = replace(book.lorebook.book, values=settings)
+    shell = replace(book.lorebook.book, values=_terva_settings(judged))
     return BoundBook(Lorebook(shell, tuple(entries), book.lorebook.folders), Tier.GLOBAL)
 
 
@@ -194,14 +205,14 @@ def _as_read(item: Item) -> Entry:
     is_as_written = item.text == get(fields.CONTENT) and list(item.keys) == get(fields.KEYS)
     is_in_terva_card = item.book.is_terva and item.book.is_in_card
     is_filtered = get(fields.CHARACTER_FILTER) or get(fields.TRIGGERS)
-    if is_as_written and not (item.secondary or item.runaways or is_filtered or is_in_terva_card):
+    if is_as_written and not (item.secondary or item.unusable or is_filtered or is_in_terva_card):
         return item.entry
     values = {
         **item.entry.values,
         fields.CONTENT.name: item.text,
         fields.CONSTANT.name: item.is_constant,
-        fields.KEYS.name: [key for key in item.keys if key not in item.runaways],
-        fields.SECONDARY_KEYS.name: [key for key in item.secondary if key not in item.runaways],
+        fields.KEYS.name: [key for key in item.keys if key not in item.unusable],
+        fields.SECONDARY_KEYS.name: [key for key in item.secondary if key not in item.unusable],
         fields.LOGIC.name: item.logic,
         fields.CHARACTER_FILTER.name: None,
         fields.TRIGGERS.name: [],

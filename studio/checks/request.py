@@ -5,17 +5,30 @@ from dataclasses import dataclass
 
 from studio.activation.request import ReplayRequest
 
+EVERYWHERE = 0  # the circle of the books that apply to every chat
+
 
 @dataclass(frozen=True)
 class Standing:
-    """Where a book stands among the others. Each set has its own id too."""
+    """Where a book stands among the others.
 
-    always_with: frozenset[str]  # the books that are in play whenever it is
-    sometimes_with: frozenset[str]  # those that can be
+    Books that are bound alike form a numbered circle, so that no book needs a list of all the others.
+    """
+
+    circles: frozenset[int]  # those that it is in
+    sometimes_with: frozenset[int]  # the circles whose books can be in play with it; it is among them
+    # For each of its bindings: the circles whose books are in play whenever that binding applies.
+    always_with: tuple[frozenset[int], ...]
     is_bound: bool
     card_id: str  # whom {{char}} stands for
     characters: tuple[str, ...] = ()  # the names, where known, of those it is played with
     users: tuple[str, ...] = ()
+
+    def meets(self, other: "Standing") -> bool:
+        return not self.sometimes_with.isdisjoint(other.circles)
+
+    def is_always_with(self, other: "Standing") -> bool:
+        return not any(circles.isdisjoint(other.circles) for circles in self.always_with)
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,7 @@ TERVA_ERROR = Rule("terva-error", _ERROR, "Rejected by terva")
 
 BLANK_KEY = Rule("blank-key", _WARNING, "Blank key")
 PATTERN_WITHOUT_SLASHES = Rule("pattern-without-slashes", _WARNING, "Pattern without slashes")
+UNTRIED_REGEX = Rule("untried-regex", _WARNING, "Regex was not tried")
 ANCHORED_REGEX = Rule("anchored-regex", _WARNING, "Regex tied to the start")
 SECONDARY_IGNORED = Rule("secondary-keys-ignored", _WARNING, "Secondary keys are ignored")
 COMMON_WORD = Rule("common-word-key", _WARNING, "Key is a very common word")

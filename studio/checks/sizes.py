@@ -4,8 +4,10 @@ from collections.abc import Iterator
 
 from studio.activation.phrases import counted, listed
 from studio.checks import rules
+from studio.checks.circles import ByCircle
 from studio.checks.problem import Problem
-from studio.checks.reading import Item, Survey
+from studio.checks.reading import CheckedBook, Item, Survey
+from studio.checks.request import EVERYWHERE
 from studio.formats.terva.writer import LONGEST_QUIET_TEXT
 from studio.lore import fields
 from studio.tokens.tokenizer import utf8_length
@@ -46,27 +48,42 @@ def _over_budget(item: Item, size: int, survey: Survey) -> Iterator[Problem]:
 
 def constants_fill_budget(survey: Survey) -> Iterator[Problem]:
     """terva keeps its constants outside the budget."""
-    constants = {book.id: _sure_to_fire(book.items) for book in survey.books}
-    full: list[frozenset[str]] = []
-    for book in sorted(survey.books, key=lambda each: len(each.standing.always_with)):
-        company, budget = book.standing.always_with, book.settings.budget
-        if not constants[book.id] or any(each <= company for each in full):
+    constants = {book: own for book in survey.books if (own := _sure_to_fire(book.items))}
+    everywhere = [book for book in constants if EVERYWHERE in book.standing.circles]
+    owned = ByCircle((book, book.standing) for book in constants if EVERYWHERE not in book.standing.circles)
+    # For each way of being bound: the first such book, and who joins those that apply everywhere.
+    first = {book.standing.always_with: book for book in reversed(constants)}
+    companies = {book: set(owned.always_with(book.standing)) for book in first.values()}
+    places = {book: place for place, book in enumerate(constants)}
+    sizes = {book: sum(utf8_length(item.text) + 1 for item in own) for book, own in constants.items()}
+    shared_size, budget = sum(sizes[book] for book in everywhere), survey.settings.budget
+    full: dict[CheckedBook, list[set[CheckedBook]]] = {}  # by one of their books
+    for book in sorted(companies, key=lambda each: (len(companies[each]), places[each])):
+        company = companies[book]
+        size = shared_size + sum(sizes[each] for each in company) + survey.meter.framing
+        # No token is shorter than a byte.
+        if size < budget or any(other <= company for each in company for other in full.get(each, ())):
             continue
-        items = [item for book_id, own in constants.items() if book_id in company for item in own]
-        sizes = {}
+        items = [
+            item
+            for each in sorted([*everywhere, *company], key=places.__getitem__)
+            for item in constants[each]
+        ]
         for item in items:
             survey.runtime.checkpoint()
-            sizes[item] = survey.meter.count(item.text)
+            survey.meter.count(item.text)  # remembered, so that the count of them all takes only a moment
         tokens = survey.meter.count_lines(item.text for item in items) + survey.meter.framing
         if tokens >= budget:
-            full.append(company)
-            largest = sorted(constants[book.id], key=lambda item: -sizes[item])
+            largest = sorted(constants[book], key=lambda item: -survey.meter.count(item.text))
             message = (
                 f"Always-on entries take {counted(tokens, 'token')} of a budget of {budget:,}."
                 " On every turn something is cut, and no entry ranked behind them fits."
                 f" Largest here: {listed([item.name for item in largest[:3]])}."
             )
             yield largest[0].problem(rules.CONSTANTS_FILL_BUDGET, message, related=largest[1:3])
+            if not company:
+                return
+            full.setdefault(book if book in company else next(iter(company)), []).append(company)
 
 
 def _sure_to_fire(items: list[Item]) -> list[Item]:

@@ -11,6 +11,7 @@ from studio.activation.sillytavern.regex import parse_regex
 from studio.checks import rules
 from studio.checks.problem import Fix, Problem
 from studio.checks.reading import Item
+from studio.checks.runaway import Verdict
 from studio.checks.words import UNSPACED
 from studio.lore import fields
 from studio.lore.keys import looks_like_regex, split_keys
@@ -96,9 +97,13 @@ def _is_list(key: str) -> bool:
 
 
 def patterns(item: Item) -> Iterator[Problem]:
-    if item.runaways:
+    runaways = [key for key, verdict in item.unusable.items() if verdict is Verdict.RUNAWAY]
+    if untried := [quoted(key) for key in item.unusable if key not in runaways]:
+        message = f"Other regexes took too long, so this was not tried: {listed(untried)}."
+        yield item.problem(rules.UNTRIED_REGEX, message, cause="untried")
+    if runaways:
         message = (
-            f"The regex {quoted(item.runaways[0])} takes far too long on text that nearly matches,"
+            f"The regex {quoted(runaways[0])} takes far too long on text that nearly matches,"
             " and would freeze SillyTavern. Look for a repeat inside or beside another."
         )
         yield item.problem(rules.RUNAWAY_REGEX, message)

@@ -7,6 +7,7 @@ from typing import Any, TypeVar, cast
 from studio.continuity.records import Scene, Story, StoryPart
 from studio.continuity.scenes import Storyline
 from studio.lore.book import Book, Folder, Lorebook
+from studio.lore.card import Card
 from studio.lore.chat import Chat, Message, Transcript
 from studio.lore.entry import Entry
 from studio.lore.record import Record
@@ -34,6 +35,9 @@ class Library:
         self._transcripts: dict[str, Transcript] = {}
         self._storylines: dict[str, Storyline] = {}
         self._contents: dict[tuple[type[Record], str], tuple[Record, ...]] = {}
+        self._bindings: dict[str, dict[str, Binding]] = defaultdict(dict)  # by book
+        self._books_in_cards: set[str | None] | None = None
+        self.last_binding_place: float = 0  # the highest that any has had
         for record in records:
             self._add(record)
 
@@ -84,8 +88,13 @@ class Library:
 
     def bindings(self, book_id: str | None = None) -> list[Binding]:
         """Those of one book, or all, in their order."""
-        chosen = (each for each in self.all(Binding) if book_id in (None, each.book_id))
+        chosen = self.all(Binding) if book_id is None else self._bindings[book_id].values()
         return sorted(chosen, key=lambda binding: binding.place)
+
+    def is_in_card(self, book_id: str) -> bool:
+        if self._books_in_cards is None:
+            self._books_in_cards = {card.book_id for card in self.all(Card)}
+        return book_id in self._books_in_cards
 
     def preference(self, name: str, default: Any = None) -> Any:
         stored = self.find(Preference, name)
@@ -118,6 +127,9 @@ class Library:
         self._by_kind[type(record)][record.id] = record
         if container := _container_id(record):
             self._by_container[type(record), container][record.id] = record
+        elif isinstance(record, Binding):
+            self._bindings[record.book_id][record.id] = record
+            self.last_binding_place = max(self.last_binding_place, record.place)
         self._drop_views(record, container)
 
     def _forget(self, record: Record, *, for_good: bool) -> None:
@@ -125,6 +137,8 @@ class Library:
         if for_good:
             del self._records[record.id]
             del self._by_kind[type(record)][record.id]
+        if isinstance(record, Binding):
+            del self._bindings[record.book_id][record.id]
         self._drop_views(record, _container_id(record))
 
     def _drop_views(self, record: Record, container_id: str | None) -> None:
@@ -132,6 +146,8 @@ class Library:
         self._lorebooks.pop(owner_id, None)
         self._transcripts.pop(owner_id, None)
         self._contents.pop((type(record), owner_id), None)
+        if isinstance(record, Card):
+            self._books_in_cards = None
         if self._storylines and isinstance(record, Story | Scene | Chat | Message):
             self._storylines.clear()
 

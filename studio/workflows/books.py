@@ -30,8 +30,7 @@ def unused_book_name(library: Library, wanted: str) -> str:
 
 
 def new_binding(library: Library, book_id: str, tier: Tier, owner_id: str | None = None) -> Binding:
-    last = max((binding.place for binding in library.all(Binding)), default=0)
-    return Binding(book_id=book_id, tier=tier, owner_id=owner_id, place=last + 1)
+    return Binding(book_id=book_id, tier=tier, owner_id=owner_id, place=library.last_binding_place + 1)
 
 
 def add_book(library: Library, name: str, tier: Tier = Tier.GLOBAL, owner_id: str | None = None) -> Edit:

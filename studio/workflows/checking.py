@@ -9,7 +9,7 @@ from studio.activation.terva.reading import FILE_NAME
 from studio.checks.findings import Findings
 from studio.checks.ledger_slips import find_slips
 from studio.checks.problem import Problem, Severity
-from studio.checks.request import CheckRequest, Standing
+from studio.checks.request import EVERYWHERE, CheckRequest, Standing
 from studio.continuity.ledger import Ledger
 from studio.continuity.records import Entity, StateChange, Story
 from studio.lore.book import Book, Folder
@@ -56,28 +56,44 @@ class _Company:
     ) -> None:
         self._library, self._stage, self._stand_in = library, stage, stand_in
         self._casts = {book_id: list(map(self._cast, own)) for book_id, own in bindings.items()}
-        self._everywhere = {book_id for book_id, casts in self._casts.items() if {} in casts}
+        self._shapes = {frozenset(cast) for casts in self._casts.values() for cast in casts}
+        # A circle's books are bound through the same tiers, and in some of those to the same owners.
+        self._circles: dict[object, int] = {(frozenset(), frozenset()): EVERYWHERE}
 
     def standing(self, book_id: str) -> Standing:
         own, library, stage = self._casts[book_id], self._library, self._stage
-        always, sometimes = self._everywhere | {book_id}, self._everywhere | {book_id}
-        for other, theirs in self._casts.items() if own else ():
-            if all(any(their.items() <= cast.items() for their in theirs) for cast in own):
-                always.add(other)
-            if any(_agree(cast, their) for cast in own for their in theirs):
-                sometimes.add(other)
+        if own:
+            shapes = self._shapes
+            circles = frozenset(
+                self._circle(frozenset(cast), cast, tiers) for cast in own for tiers in shapes
+            )
+            sometimes = frozenset(self._circle(tiers, cast, tiers) for cast in own for tiers in shapes)
+            always = tuple(
+                frozenset(self._circle(tiers, cast, tiers) for tiers in shapes if tiers <= cast.keys())
+                for cast in own
+            )
+        else:
+            circles = frozenset([self._circles.setdefault(book_id, len(self._circles))])
+            sometimes = circles | {EVERYWHERE}
+            always = (sometimes,)
         cards = [card for cast in own if (card := library.find(Card, cast.get(Tier.CHARACTER)))]
         personas = [each for cast in own if (each := library.find(Persona, cast.get(Tier.PERSONA)))]
         character = stage.card.name if stage.card else stage.chat.character_name if stage.chat else ""
         user = stage.persona.name if stage.persona else stage.chat.user_name if stage.chat else ""
         return Standing(
-            frozenset(always),
-            frozenset(sometimes),
+            circles,
+            sometimes,
+            always,
             is_bound=bool(own),
             card_id=(cards[0] if cards else self._stand_in).id,
             characters=tuple(filter(None, [card.name for card in cards] or [character])),
             users=tuple(filter(None, [each.name for each in personas] or [user])),
         )
+
+    def _circle(self, shape: frozenset[Tier], cast: dict[Tier, str], tiers: frozenset[Tier]) -> int:
+        """Of the books that are bound through `shape`, and agree with `cast` in `tiers`."""
+        owners = frozenset(item for item in cast.items() if item[0] in tiers)
+        return self._circles.setdefault((shape, owners), len(self._circles))
 
     def _cast(self, binding: Binding) -> dict[Tier, str]:
         """Who must be there for a binding to apply."""
@@ -87,10 +103,6 @@ class _Company:
         if chat := self._library.find(Chat, binding.owner_id):
             cast |= {Tier.PERSONA: chat.persona_id, Tier.CHARACTER: None if chat.is_group else chat.card_id}
         return {tier: owner_id for tier, owner_id in cast.items() if owner_id}
-
-
-def _agree(cast: dict[Tier, str], other: dict[Tier, str]) -> bool:
-    return all(other.get(tier, owner_id) == owner_id for tier, owner_id in cast.items())
 
 
 def continuity_check(library: Library) -> Callable[[], list[Problem]]:

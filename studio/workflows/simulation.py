@@ -114,7 +114,7 @@ def request_for(library: Library, stage: Stage, tokenizer: str) -> ReplayRequest
 
 def bound_book(library: Library, book_id: str, tier: Tier, card_id: str | None = None) -> BoundBook:
     lorebook = library.lorebook(book_id)
-    is_in_card = tier is Tier.CHARACTER and any(card.book_id == book_id for card in library.all(Card))
+    is_in_card = tier is Tier.CHARACTER and library.is_in_card(book_id)
     return BoundBook(lorebook, tier, card_id, card_spellings(lorebook) if is_in_card else {})
 
 

@@ -20,7 +20,7 @@ from studio.project.edit import Edit
 from studio.project.library import Library
 from studio.workflows import books
 from studio.workflows.file_notices import summary_of
-from studio.workflows.wording import unused_name
+from studio.workflows.wording import UnusedNames
 
 
 @dataclass
@@ -30,6 +30,7 @@ class Sources:
     summaries: list[tuple[Path, Notice]] = field(default_factory=list)  # what each file held
     # What output calls each book, by id: its file's name without the ending, or its name in the project.
     titles: dict[str, str] = field(default_factory=dict)
+    unused_titles: UnusedNames = field(default_factory=UnusedNames)
     # Books that the user put in a tier; they belong to whoever is in the replay.
     chosen_tiers: dict[str, list[Tier]] = field(default_factory=dict)
     origins: dict[str, Origin] = field(default_factory=dict)  # of books read from terva's lore folders
@@ -100,7 +101,7 @@ def _read_source(sources: Sources, path: Path) -> list[str]:
     else:
         names = _read_file(sources, path)
     for book_id, name in names.items():
-        sources.titles[book_id] = unused_name(name, sources.titles.values())
+        sources.titles[book_id] = sources.unused_titles.take(name)
     return list(names)
 
 

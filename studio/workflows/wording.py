@@ -17,10 +17,23 @@ def token_figure(tokens: int, *, estimated: bool) -> str:
     return f"{'≈' if estimated else ''}{tokens:,}"
 
 
+class UnusedNames:
+    """Hands out names that differ in more than letter case: “Mill”, then “Mill (2)”."""
+
+    def __init__(self, taken: Iterable[str] = ()) -> None:
+        self._taken = {name.casefold() for name in taken}
+        self._numbers: dict[str, count[int]] = {}
+
+    def take(self, wanted: str) -> str:
+        numbers = self._numbers.setdefault(wanted.casefold(), count(1))
+        candidates = (wanted if number == 1 else f"{wanted} ({number})" for number in numbers)
+        name = next(name for name in candidates if name.casefold() not in self._taken)
+        self._taken.add(name.casefold())
+        return name
+
+
 def unused_name(wanted: str, taken: Iterable[str]) -> str:
-    names = {name.casefold() for name in taken}
-    candidates = (wanted if number == 1 else f"{wanted} ({number})" for number in count(1))
-    return next(name for name in candidates if name.casefold() not in names)
+    return UnusedNames(taken).take(wanted)
 
 
 def one_line(text: str, most: int = 200) -> str:

@@ -8,7 +8,7 @@ from studio.activation.hosts import run_replay
 from studio.activation.runtime import Runtime
 from studio.activation.sillytavern.index import KeyIndex
 from studio.activation.sillytavern.keys import Haystack, RegexKey
-from studio.activation.sillytavern.tally import Meter
+from studio.activation.sillytavern.tally import FedTally, Meter
 from studio.activation.views import Outcome
 from studio.formats.scenario import scenario_from_json
 from studio.tokens.catalog import load_tokenizer
@@ -98,3 +98,6 @@ def test_a_tally_is_the_count_of_the_joined_text(name, vocabularies):
         )
         assert meter.count_lines(texts) == whole(texts), texts
         assert not tally.ignores_order or whole(texts[::-1]) == whole(texts), texts
+        fed, feeds = FedTally(meter), [texts[:1], texts[::-1], texts[1:2] or ["x"], texts]
+        for count, feed in enumerate(feeds, 1):
+            assert fed.put_in_front(feed) == whole([t for each in feeds[:count][::-1] for t in each]), texts

@@ -3,8 +3,9 @@ from dataclasses import replace
 
 import pytest
 
+from studio.activation.bundles import bundled_links
 from studio.activation.hosts import run_replay
-from studio.activation.links import LinkFinder, link_graph, strong_components
+from studio.activation.links import LinkFinder, link_graph, strong_components, wiring_for
 from studio.activation.runtime import Runtime
 from studio.lore.book import Lorebook
 from studio.lore.profile import Host
@@ -99,3 +100,36 @@ def test_mentions_lie_in_the_text_as_written_and_say_what_stops_them(host):
         ("Ferry", "That entry is set to fire from the chat only."),
     ]
     assert [link.key for link in found.outgoing] == ["灯台"]
+
+
+@pytest.mark.parametrize("host", Host)
+def test_bundles_and_one_entrys_corner_hold_the_same_links_as_the_whole_graph(host):
+    for seed in range(60):
+        rng = random.Random(seed)
+        entries = [
+            {
+                "key": rng.sample(WORDS[:4] + REGEXES[:1], rng.randint(1, 2)),
+                "keysecondary": rng.sample([*WORDS, *REGEXES, ""], rng.randint(0, 2)),
+                "selective": True,
+                "selectiveLogic": rng.randrange(4),
+                "excludeRecursion": rng.random() < 0.1,
+                "content": " ".join(rng.sample(WORDS, 3)),
+            }
+            for _ in range(25)
+        ]
+        request = on_host(request_of(entries, ["Hello."]), host)
+        finder = LinkFinder(request, Runtime())
+        links = finder.graph.links
+        bundled = [
+            (source, target, is_sure)
+            for source, bundle, is_sure in bundled_links(wiring_for(request, request.cards[0], Runtime()))
+            for target in bundle.targets
+            if target != source
+        ]
+        assert {each[:2] for each in bundled} == {link[:2] for link in links}, seed
+        assert {each[:2] for each in bundled if each[2]} == {
+            link[:2] for link in links if not link.conditional
+        }
+        entry = request.books[0].lorebook.entries[0]
+        around = finder.around(entry)
+        assert {*around.incoming, *around.outgoing} == {link for link in links if entry.id in link[:2]}, seed

@@ -207,6 +207,29 @@ def test_a_copied_book_is_one_problem():
     assert found(mill(Book(id="copy", name="Copy"), binding, *copies)) == [("duplicate-book", "copy")]
 
 
+def test_many_entries_that_name_their_shared_key_are_one_flood_and_one_shared_key():
+    berths = (entry(f"Berth{n}", 10 + n, keys=["quay"], content=f"Quay {n}.") for n in range(300))
+    problems = {each.rule: each.message for each in check(mill(*berths))}
+    assert problems.keys() == {"recursion-flood", "shared-key"}
+    assert "fires 299 other entries" in problems["recursion-flood"] and "all 300" in problems["shared-key"]
+
+
+def test_a_long_chain_is_laid_at_its_head():
+    links = [entry(f"Link{n}", 10 + n, content=f"See link{n + 1}.") for n in range(300)]
+    (problem,) = check(mill(*reversed(links)))
+    assert (problem.entry_id, "299 in all" in problem.message) == ("Link0", True)
+
+
+def test_each_of_many_copies_names_the_first_book():
+    def copy(name):
+        entries = (entry(f"{name}{n}", n, book=name, keys=[f"k{n}"], content=f"Fact {n}.") for n in range(5))
+        return Book(id=name, name=name), Binding(book_id=name, tier=Tier.GLOBAL), *entries
+
+    problems = check(mill(*(record for name in "ABCD" for record in copy(name))))
+    assert [(each.rule, each.book_id) for each in problems] == [("duplicate-book", name) for name in "BCD"]
+    assert all("“A”" in each.message for each in problems)
+
+
 def test_one_cause_makes_one_line_and_a_silence_takes_an_entry_out_of_it():
     problems = check(mill(*(entry(f"Stall{n}", 10 + n, position=None) for n in range(30))))
     findings = gather(problems, {("Stall0", "missing-position"), ("Stall1", "no-keys")})

@@ -105,6 +105,23 @@ def test_a_runaway_regex_is_set_aside_once(worker):
     assert worker.pid == pid
 
 
+def test_many_runaway_regexes_share_one_limit_which_ends_with_them(worker):
+    sound = [{"key": [key]} for key in (r"/\bbells?\b/i", "/b.*l/", "/(be|l)+ /")]
+    request = request_of([*sound, *({"key": [f"/(a+)+$|x{n}/"]} for n in range(60))], [f"bell {BAIT}"])
+    overview = worker.replay(request)
+    assert list(overview.grid) == [Outcome.FIRED] * 3 + [Outcome.SILENT] * 60
+    assert set(overview.key_problems) == set(entry_ids(request)[3:])
+    assert sum("was not tried" in notes[0] for notes in overview.key_problems.values()) == 58
+    assert list(worker.replay(request_of([{"key": [RUNAWAY]}], ["baa"])).grid) == [Outcome.FIRED]
+
+
+def test_runaways_that_no_short_text_shows_end_at_the_limit_too(worker):
+    hopeless = ({"key": ["/" + "(?:a|a)" * 40 + f"[b-{letter}]/"]} for letter in "cdefghijklmnop")
+    overview = worker.replay(request_of([{"key": ["/b.*l/"]}, *hopeless], [f"bell {BAIT}"]))
+    assert list(overview.grid) == [Outcome.FIRED] + [Outcome.SILENT] * 14
+    assert sum("was not tried" in notes[0] for notes in overview.key_problems.values()) == 11
+
+
 def test_a_regex_that_runs_away_in_an_explanation_is_set_aside_too(worker):
     request = request_of([{"key": [RUNAWAY]}], [BAIT, ""], settings={"depth": 1})
     [entry_id] = entry_ids(request)

@@ -52,9 +52,9 @@ class Cast:
         """Reads on to a turn, and returns the ranks of the entries that its first pass must look at."""
         usual_depth = self.settings.depth
         for number in range(self._heard, messages):
-            keys, owners = self.index.hits(self.chat.lines[number])
-            self.last_said.update(dict.fromkeys(keys, number))
-            for rank in owners:
+            hits = self.index.hits(self.chat.lines[number])
+            self.last_said.update(dict.fromkeys(hits.keys, number))
+            for rank in hits.owners:
                 depth = self.rules[rank].scan_depth
                 self._awake_until[rank] = number + min(usual_depth if depth is None else depth, DEEPEST)
         self._heard = messages
@@ -78,7 +78,7 @@ class Cast:
     def _search_sources(self) -> dict[str, frozenset[Key]]:
         found = {}
         for source in {source for rule in self.rules for source in rule.sources}:
-            keys, owners = self.index.hits(self.macros.card_texts[source])
-            found[source] = keys
-            self._always_awake.update(rank for rank in owners if source in self.rules[rank].sources)
+            hits = self.index.hits(self.macros.card_texts[source])
+            found[source] = hits.keys
+            self._always_awake.update(rank for rank in hits.owners if source in self.rules[rank].sources)
         return found

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from itertools import islice
 
 from studio.activation.phrases import counted, figure, listed, quoted
 from studio.activation.sillytavern import verdicts
@@ -14,9 +15,9 @@ from studio.activation.sillytavern.rules import Rule
 from studio.activation.sillytavern.scan_text import ScanText
 from studio.activation.sillytavern.sightings import Sighting, marks_of, name_of
 from studio.activation.sillytavern.tally import Meter
-from studio.activation.sillytavern.turn import PassKind, ScanTexts, Turn
+from studio.activation.sillytavern.turn import Pass, PassKind, ScanTexts, Turn
 from studio.activation.sillytavern.wording import Wording, word_group_loss, word_roll
-from studio.activation.views import Explanation, Outcome
+from studio.activation.views import MOST_RELATED, Detail, Explanation, Mark, Outcome
 from studio.lore import fields
 from studio.lore.fields import Logic
 
@@ -37,16 +38,17 @@ class Explainer:
         self._budget = turn.cast.settings.budget
         self._sightings: dict[tuple[Rule, Key], Sighting] = {}
 
-    def explain(self, rule: Rule, with_evidence: bool) -> Explanation:
+    def explain(self, rule: Rule, detail: Detail) -> Explanation:
         if rule not in self.turn.verdicts:
             return self._explain_silent(rule)
         reason, _, key, _ = self.turn.verdicts[rule]
         wording = self._word(rule)
         if reason.outcome.fired and rule.text and position_of(rule) is None:
             wording.sentence += ", but has nowhere to be inserted"
-        marked = [*rule.keys, *rule.secondary] if with_evidence and key else []
-        if with_evidence:
-            wording.related += self._chain(rule)
+        marked = [*rule.keys, *rule.secondary] if detail >= Detail.MARKS and key else []
+        if detail >= Detail.MARKS:
+            wording.related += islice(self._chain(rule), MOST_RELATED)
+        if detail is Detail.NOTES:
             wording.notes += self._evidence(rule)
         return Explanation(
             entry_id=rule.entry.id,
@@ -54,7 +56,7 @@ class Explainer:
             reason="recursion" if reason is verdicts.KEY and self._feeder(rule) else reason.name,
             sentence=wording.sentence,
             tokens=self._meter.count(rule.text),
-            marks=marks_of(marked, self._text(rule), self._chat) if marked else (),
+            marks=self._marks(rule, marked) if marked else (),
             related=tuple(dict.fromkeys(each.entry.id for each in wording.related if each is not rule)),
             notes=tuple(wording.notes),
         )
@@ -73,7 +75,7 @@ class Explainer:
         miss, *others = NearMisses(self.turn, self._texts, rule).all()
         if miss.reason == "no-match" and set_aside_notes(rule):
             miss = miss._replace(
-                reason="regex-set-aside", sentence="Its regex ran for too long and was set aside"
+                reason="regex-set-aside", sentence="Its regex was set aside, as it could run for too long"
             )
         notes = [f"{other.sentence}." for other in others]
         if rule in self.turn.cooling:
@@ -120,9 +122,13 @@ class Explainer:
                 return f"Cooling down for {self._remaining(self.turn.cooling[rule])}"
             case verdicts.CHAT_ONLY:
                 return f"Only the chat can fire it, not {self._sighting_of(rule) or 'recursion'}"
-        if any(each.kind is PassKind.RECURSION for each in self.turn.passes):
+        if self._had_recursion:
             return f"Waits for recursion level {figure(rule.recursion_level or 1)}, not reached on this turn"
         return "Waits for recursion, and this turn had none"
+
+    @cached_property
+    def _had_recursion(self) -> bool:
+        return any(each.kind is PassKind.RECURSION for each in self.turn.passes)
 
     def _word_secondary(self, rule: Rule, matches: list[bool]) -> Wording:
         found = [key for key, matched in zip(rule.secondary, matches, strict=True) if key and matched]
@@ -161,7 +167,8 @@ class Explainer:
 
     def _fired_ahead_of(self, rule: Rule) -> list[Rule]:
         """Nearest first."""
-        return self.turn.fired[: self._fired_before[rule]][::-1]
+        count = self._fired_before[rule]
+        return self.turn.fired[max(count - MOST_RELATED, 0) : count][::-1]
 
     @cached_property
     def _fired_before(self) -> Mapping[Rule, int]:
@@ -188,7 +195,7 @@ class Explainer:
         reason, number, key, _ = self.turn.verdicts[rule]
         if key and reason not in (verdicts.KEY, verdicts.CHAT_ONLY):
             yield f"Its key matched: {self._sighting_of(rule)}."
-        if key and len(chain := self._chain(rule)) > 1:
+        if key and len(chain := list(self._chain(rule))) > 1:
             yield self._chain_note(rule, chain)
         if key and reason.stage >= verdicts.SECONDARY.stage and reason is not verdicts.FORBIDDEN:
             yield from self._secondary_notes(rule)
@@ -205,7 +212,7 @@ class Explainer:
 
     def _secondary_notes(self, rule: Rule) -> Iterator[str]:
         keys = [key for key in rule.secondary if key]
-        missing = [key for key in keys if not key.find(self._text(rule))]
+        missing = [key for key in keys if not key.find(self._text(rule, key))]
         if found := [str(self._sight(rule, key)) for key in keys if key not in missing]:
             yield f"Secondary keys found: {listed(found)}."
         if self.turn.verdicts[rule][0] is verdicts.SECONDARY and rule.logic in (Logic.AND_ANY, Logic.AND_ALL):
@@ -233,12 +240,12 @@ class Explainer:
         cause = f"Through {name_of(feeder)} ({sighting.words})" if feeder and sighting else str(sighting)
         return f"{cause}, pass {number + 1}" if number else cause
 
-    def _chain(self, rule: Rule) -> list[Rule]:
+    def _chain(self, rule: Rule) -> Iterator[Rule]:
         """The entries that it came through, nearest first."""
-        chain: dict[Rule, None] = {}
-        while (feeder := self._feeder(rule)) and feeder not in chain:
-            chain[rule := feeder] = None
-        return list(chain)
+        seen = set()
+        while (feeder := self._feeder(rule)) and feeder not in seen:
+            seen.add(rule := feeder)
+            yield rule
 
     def _chain_note(self, rule: Rule, chain: list[Rule]) -> str:
         links = [name_of(each) for each in (*reversed(chain), rule)]
@@ -260,11 +267,17 @@ class Explainer:
 
     def _sight(self, rule: Rule, key: Key) -> Sighting:
         if (rule, key) not in self._sightings:
-            self._sightings[rule, key] = Sighting(key, self._text(rule), self._chat)
+            self._sightings[rule, key] = Sighting(key, self._text(rule, key), self._chat)
         return self._sightings[rule, key]
 
-    def _text(self, rule: Rule) -> ScanText:
-        return self._texts.of(rule, self.turn.passes[self.turn.verdicts[rule][1]])
+    def _marks(self, rule: Rule, keys: list[Key | None]) -> tuple[Mark, ...]:
+        return marks_of(keys, self._texts.for_marks(keys, rule, self._pass_of(rule)), self._chat)
+
+    def _text(self, rule: Rule, key: Key) -> ScanText:
+        return self._texts.for_key(key, rule, self._pass_of(rule))
+
+    def _pass_of(self, rule: Rule) -> Pass:
+        return self.turn.passes[self.turn.verdicts[rule][1]]
 
     def _remaining(self, end: float) -> str:
         return counted(end - self.turn.messages, "more message")

@@ -1,6 +1,6 @@
 """Inclusion groups: of the members in one pass's queue, one stays."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Mapping
 from itertools import accumulate
 from operator import attrgetter, itemgetter
 from typing import NamedTuple
@@ -56,8 +56,8 @@ class GroupFilter:
                 else:
                     self._groups[name].append(rule)
 
-    def pick_winners(self, fired: Iterable[Rule], draw: Callable[[str], float]) -> None:
-        taken = {rule.group: rule for rule in fired} if self._groups else {}
+    def pick_winners(self, taken: Mapping[str, Rule], draw: Callable[[str], float]) -> None:
+        """`taken` has the entries that have fired, by their group as it is written."""
         for name, members in self._groups.items():
             if name in taken:
                 for rule in members:

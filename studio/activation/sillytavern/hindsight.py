@@ -83,9 +83,9 @@ def _matching(
     for turn in turns:
         checkpoint()
         texts = ScanTexts(turn)
-        for text in {texts.of(rule, each) for each in turn.passes} if doubtful else ():
-            matching.update(key for key in doubtful if key.find(text))
-            doubtful -= matching
+        for scan_pass in turn.passes:
+            matching.update(key for key in doubtful if key.find(texts.of(rule, scan_pass)))
+            doubtful = doubtful - matching
     return matching
 
 

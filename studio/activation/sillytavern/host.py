@@ -19,7 +19,7 @@ from studio.activation.sillytavern.tally import Meter
 from studio.activation.sillytavern.timers import Timers
 from studio.activation.sillytavern.turn import Turn
 from studio.activation.turns import find_turns
-from studio.activation.views import Explanation, Outcome, TurnSummary
+from studio.activation.views import Detail, Explanation, Outcome, TurnSummary
 from studio.lore.record import JsonObject
 from studio.lore.tiers import Tier
 from studio.tokens.tokenizer import Tokenizer
@@ -53,12 +53,12 @@ class SillyTavernReplay(Replay):
     def prompt(self, index: int) -> JsonObject:
         return place(self._turns[index].fired)
 
-    def describe(self, row: int, index: int, *, with_evidence: bool) -> Explanation:
+    def describe(self, row: int, index: int, detail: Detail) -> Explanation:
         turn = self._turns[index]
         if self._explainer is None or self._explainer.turn is not turn:
             self._explainer = Explainer(turn, self._meter)
         if row in turn.cast.rule_by_row:
-            return self._explainer.explain(turn.cast.rule_by_row[row], with_evidence)
+            return self._explainer.explain(turn.cast.rule_by_row[row], detail)
         owner = next(cast for cast in self._casts if row in cast.rule_by_row)
         return self._explainer.explain_absent(owner.rule_by_row[row])
 

@@ -1,7 +1,7 @@
 """Finds all of a book's keys in a text at once."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from ahocorasick_rs import AhoCorasick, Implementation
 
 from studio.activation.runtime import Runtime
 from studio.activation.sillytavern.javascript import SURROGATE
-from studio.activation.sillytavern.keys import WORD_CHARACTERS, Key, PlainKey, RegexKey
+from studio.activation.sillytavern.keys import WORD_CHARACTERS, Haystack, Key, PlainKey, RegexKey
 from studio.activation.sillytavern.regex import JsRegex, parse_regex
 
 _ONLY_WORDS = bytes(byte if chr(byte) in WORD_CHARACTERS else ord(" ") for byte in range(256))
@@ -19,7 +19,10 @@ _Fold = Callable[[str], str]
 
 class Hits(NamedTuple):
     keys: frozenset[Key]
-    owners: list[int]
+
+    @property
+    def owners(self) -> Iterator[int]:
+        return (rank for key in self.keys for rank in key.owners)
 
 
 class _WordSearch:
@@ -91,11 +94,14 @@ class KeyIndex:
 
     def _search(self, text: str) -> Hits:
         # No indexed key holds U+0001, and like a surrogate it ends a word.
-        text = text if text.isascii() else SURROGATE.sub("\x01", text)
+        searched = text if text.isascii() else SURROGATE.sub("\x01", text)
         found: list[Key] = []
         for fold, search in self._searches:
-            found += search.hits(fold(text))
-        return Hits(frozenset(found), [rank for key in found for rank in key.owners])
+            keys = search.hits(fold(searched))
+            if fold is str.casefold:  # the regexes' literals
+                keys = [key for key in set(keys) if not key.is_settled_by_index or key.find(Haystack(text))]
+            found += keys
+        return Hits(frozenset(found))
 
     @cached_property
     def _searches(self) -> list[tuple[_Fold, _WordSearch | _SubstringSearch]]:
@@ -125,4 +131,7 @@ class KeyIndex:
             finally:
                 self._runtime.leave_regex()
         regex = self._regexes[text]
+        if regex and self._runtime.is_untried(text):
+            self.has_set_aside = True
+            return RegexKey(text, None, self._runtime, is_untried=True)
         return RegexKey(text, regex, self._runtime) if regex else None

@@ -8,6 +8,7 @@ from functools import cached_property
 from studio.activation.runtime import Runtime
 from studio.activation.sillytavern.javascript import SURROGATE, WHITE_SPACE, code_point_span, to_units
 from studio.activation.sillytavern.regex import JsRegex
+from studio.activation.sillytavern.regex_risk import Risk, risk_of
 
 WORD_CHARACTERS = frozenset(string.ascii_letters + string.digits + "_")
 _WHITE_SPACE = re.compile(f"[{WHITE_SPACE}]")
@@ -83,23 +84,28 @@ class PlainKey(Key):
 
 
 class RegexKey(Key):
-    __slots__ = ("_runtime", "regex")
+    __slots__ = ("_runtime", "is_untried", "regex")
 
-    def __init__(self, text: str, regex: JsRegex | None, runtime: Runtime) -> None:
+    def __init__(
+        self, text: str, regex: JsRegex | None, runtime: Runtime, *, is_untried: bool = False
+    ) -> None:
         """Without a regex it has been set aside, and never matches."""
         self.text = text
         self.owners = []
         self.regex = regex
+        self.is_untried = is_untried  # set aside without having run for too long itself
         self.whole_word = False
         self.is_indexed = regex is None or bool(regex.literals)
-        self.is_settled_by_index = False
+        self.is_settled_by_index = bool(
+            regex and regex.literals and regex.stays_in_piece and risk_of(text) is not Risk.HIGH
+        )
         self._runtime = runtime
 
     def spans(self, haystack: Haystack) -> Iterator[Span]:
         """Only the first: looking further could take for ever where the scan itself did not."""
         if self.regex is None:
             return
-        self._runtime.enter_regex(self.text)
+        self._runtime.enter_regex(self.text, len(haystack.text))
         try:
             span = self.regex.find(haystack.text)
         finally:

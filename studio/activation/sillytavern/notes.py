@@ -16,11 +16,14 @@ NOT_SIMULATED = "Not simulated: "
 
 
 def set_aside_notes(rule: Rule) -> list[str]:
-    patterns = [key.text for key in _all_keys(rule) if isinstance(key, RegexKey) and key.regex is None]
+    keys = {key.text: key for key in _all_keys(rule) if isinstance(key, RegexKey) and key.regex is None}
     return [
-        f"The regex {quoted(pattern)} ran for too long and was set aside, so it never matches here."
+        f"The regex {quoted(pattern)} was not tried, so it never matches here."
+        " Other regexes ran for too long, and it might too."
+        if key.is_untried
+        else f"The regex {quoted(pattern)} ran for too long and was set aside, so it never matches here."
         " It could freeze SillyTavern."
-        for pattern in dict.fromkeys(patterns)
+        for pattern, key in keys.items()
     ]
 
 

@@ -9,6 +9,7 @@ from studio.activation.sillytavern.javascript import code_point_span, to_units
 from studio.activation.sillytavern.regex_syntax import Token, required_literals, tokens
 
 _SHAPE = re.compile(r"/(.+?)/([gimsuy]*)", re.DOTALL)
+_PLAIN_SET = re.compile(r"\[(?!\^)(?:[^\\]|\\[wd])*\]")
 _BARE_SLASH = re.compile(r"(?<!\\)/")
 
 # regress cannot hold a surrogate. Moving them up into the private-use area, and that area along with them,
@@ -36,6 +37,8 @@ class JsRegex:
         self._is_anchored = "y" in flags
         self._regex = Regex(self._translate(pattern, flags), flags)
         self.literals = required_literals(pattern)
+        # Whether no match can hold, or depend on, what stands between the pieces of a scan text.
+        self.stays_in_piece = not self._is_anchored and all(map(_stays_in_piece, tokens(pattern)))
 
     def find(self, text: str) -> tuple[int, int] | None:
         """The first match, in code points."""
@@ -87,6 +90,15 @@ def parse_regex(key: str) -> JsRegex | None:
         return JsRegex(shape[1].replace("\\/", "/", 1), shape[2])
     except RegressError:
         return None
+
+
+def _stays_in_piece(token: Token) -> bool:
+    kind, text = token
+    if kind in ("plain", "escaped"):
+        return text.isprintable()
+    if kind == "set":
+        return _PLAIN_SET.fullmatch(text) is not None and text.isprintable()
+    return kind in ("close", "bar", "optional", "repeat") or text in ("(", "(?:", r"\b", r"\w", r"\d")
 
 
 def _move(text: str) -> str:

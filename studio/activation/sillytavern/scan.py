@@ -10,7 +10,7 @@ from studio.activation.sillytavern.keys import Key
 from studio.activation.sillytavern.matcher import Matcher, logic_holds
 from studio.activation.sillytavern.rules import Rule
 from studio.activation.sillytavern.scan_text import oldest_scanned
-from studio.activation.sillytavern.tally import Meter
+from studio.activation.sillytavern.tally import FedTally, Meter
 from studio.activation.sillytavern.turn import Pass, PassKind, Turn
 from studio.activation.sillytavern.verdicts import Reason
 
@@ -29,10 +29,14 @@ class Scan:
         self._awake.update(rule.rank for rule in turn.sticky)
         self._done: set[int] = set()  # ranks that have fired, or failed their roll
         self._fired: dict[object, Rule] = {}  # by identity
+        self._taken: dict[str, Rule] = {}  # the same, by group
+        # Ranks that recursion need not look at again, until one of their keys is fed or the scan changes.
+        self._resting: set[int] = set()
+        self._resting_on: dict[Key, set[int]] = {}  # by secondary key
         self._matched: dict[Rule, Key | None] = {}
         self._expanded: set[Rule] = set()  # cut after their macros were expanded
         self._fed: set[Key] = set()  # in the recursion text
-        self._fed_tally = meter.tally()
+        self._fed_tally = FedTally(meter)
         self._fed_tokens = 0
         self._depth = self._settings.depth
         self._level = 0  # the open one's index
@@ -60,8 +64,10 @@ class Scan:
         rules, sticky = self._cast.rules, self._turn.sticky
         held: list[Rule] = []
         rest: list[Rule] = []
-        self._awake -= self._done
-        for rank in sorted(self._awake):
+        if not is_recursion:
+            self._wake_all()
+        awake = sorted(rank for rank in self._awake if rank not in self._done)
+        for rank in awake:
             rule = rules[rank]
             key = None
             is_held = rule in sticky
@@ -80,7 +86,26 @@ class Scan:
                 self._record(rule, verdicts.SECONDARY, found)
             else:
                 (held if is_held else rest).append(rule)
-        return held + rest
+        queue = held + rest
+        if is_recursion:
+            self._awake = {rule.rank for rule in queue}
+            for rank in awake:
+                if rank not in self._awake:
+                    self._rest(rules[rank])
+        return queue
+
+    def _rest(self, rule: Rule) -> None:
+        secondary = [key for key in rule.secondary if key]
+        if not all(key.is_settled_by_index for key in (*rule.keys, *secondary)):
+            self._awake.add(rule.rank)  # any new text could change what such a key finds
+            return
+        self._resting.add(rule.rank)
+        for key in secondary:
+            self._resting_on.setdefault(key, set()).add(rule.rank)
+
+    def _wake_all(self) -> None:
+        self._awake |= self._resting
+        self._resting = set()
 
     def _obstacle(self, rule: Rule, is_held: bool, is_recursion: bool) -> Reason | None:
         if rule.barred:
@@ -101,9 +126,7 @@ class Scan:
         groups = GroupFilter(queue)
         groups.apply_timers(self._turn.sticky, self._turn.cooling)
         groups.apply_scores(matcher.score)
-        groups.pick_winners(
-            self._fired.values(), lambda name: self._dice.draw(self._turn.messages, f"group/{name}")
-        )
+        groups.pick_winners(self._taken, lambda name: self._dice.draw(self._turn.messages, f"group/{name}"))
         for rule, reason, loss in groups.losses:
             self._record(rule, reason, loss)
         return list(groups.staying)
@@ -141,7 +164,10 @@ class Scan:
         key = self._matched[rule]
         reason = verdicts.KEY if key else rule.unkeyed or verdicts.STICKY
         self._turn.verdicts[rule] = reason, self._number, key, None
-        self._fired[rule.identity] = rule
+        replaces_another = rule.identity in self._fired
+        self._fired[rule.identity] = self._taken[rule.group] = rule
+        if replaces_another and self._cast.has_groups:
+            self._taken = {each.group: each for each in self._fired.values()}
         self._done.add(rule.rank)
 
     def _record(self, rule: Rule, reason: Reason, detail: Any = None) -> None:
@@ -160,6 +186,7 @@ class Scan:
                 return PassKind.DEEPER
         if self._level + 1 < len(self._cast.levels):
             self._level += 1
+            self._wake_all()
             return PassKind.RECURSION
         return None
 
@@ -178,12 +205,7 @@ class Scan:
             return
         self._turn.feeds.append(feed)
         for _, text in feed:
-            keys, owners = self._cast.index.hits(text)
-            self._fed.update(keys)
-            self._awake.update(owners)
-            if self._fed_tally.ignores_order:
-                self._fed_tokens = self._fed_tally.add(text)
-        if not self._fed_tally.ignores_order:
-            self._fed_tokens = self._meter.count_lines(
-                text for feed in self._turn.feeds[::-1] for _, text in feed
-            )
+            for key in self._cast.index.hits(text).keys - self._fed:
+                self._fed.add(key)
+                self._awake.update(key.owners, self._resting_on.pop(key, ()))
+        self._fed_tokens = self._fed_tally.put_in_front([text for _, text in feed])

@@ -77,9 +77,8 @@ class ScanText(Haystack):
         first = max(bisect_right(self._starts, start) - 1, 0)
         last = max(bisect_right(self._starts, end - 1) - 1, first)
         places = []
-        for (origin, _, text), offset in zip(
-            self._parts[first : last + 1], self._starts[first:], strict=False
-        ):
+        for at in range(first, last + 1):
+            (origin, _, text), offset = self._parts[at], self._starts[at]
             places.append(Place(origin, max(start - offset, 0), min(end - offset, len(text))))
         return [place for place in places if place.start < place.end] or places[-1:]
 

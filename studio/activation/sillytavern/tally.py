@@ -12,6 +12,7 @@ _FRAMING = {"cl100k_base": 6, "o200k_base": 6, "o200k_harmony": 6}
 _BYTES_PER_TOKEN = 3.35
 # tiktoken's encodings always split before a space that follows anything but white space.
 _UP_TO_LAST_SPLIT = re.compile(r".*\S(?= )", re.DOTALL)
+_PAST_A_SPLIT = re.compile(r"\S |\n[^\s/]")
 
 
 class Meter:
@@ -22,6 +23,7 @@ class Meter:
         self._counts: dict[str, int] = runtime.memo(f"counts/{tokenizer.name}")
         self.lines: dict[str, tuple[int, int]] = runtime.memo(f"lines/{tokenizer.name}")
         self.framing = _FRAMING.get(tokenizer.name, 0)
+        self.is_tiktoken = tokenizer.is_tiktoken
         self.joins_cheaply = tokenizer.is_tiktoken or isinstance(tokenizer, SillyTavernEstimate)
 
     def count(self, text: str) -> int:
@@ -62,6 +64,36 @@ class Tally:
 
     def add(self, text: str) -> int:
         raise NotImplementedError
+
+
+class FedTally:
+    """The host's count of the recursion text, in which each pass's lines go before the earlier ones."""
+
+    def __init__(self, meter: Meter) -> None:
+        self._meter = meter
+        self._in_any_order = meter.tally() if meter.joins_cheaply else None
+        self._uncounted: list[list[str]] = []  # once the order matters
+        self._count = meter.framing
+        self._front = ""  # up to just past the text's first split; new lines change no token after that
+
+    def put_in_front(self, texts: list[str]) -> int:
+        self._uncounted.append(texts)
+        if tally := self._in_any_order:
+            counts = [tally.add(text) for text in texts]
+            if tally.ignores_order:
+                return counts[-1]
+            self._in_any_order = None
+        lines = [text for each in reversed(self._uncounted) for text in each]
+        if not self._meter.is_tiktoken:
+            return self._meter.count_lines(lines)
+        self._uncounted.clear()
+        count = self._meter.count
+        for line in reversed(lines):
+            text = f"{line}\n{self._front}"
+            self._count += count(text) - count(self._front)
+            split = _PAST_A_SPLIT.search(text)
+            self._front = text[: split.end()] if split else text
+        return self._count
 
 
 class _ByteTally(Tally):

@@ -1,13 +1,18 @@
 """The record of one turn's scan."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import cached_property
 
 from studio.activation.sillytavern.cast import Cast
+from studio.activation.sillytavern.keys import Key
 from studio.activation.sillytavern.rules import Rule
 from studio.activation.sillytavern.scan_text import Feed, ScanText
 from studio.activation.sillytavern.timers import Ends
 from studio.activation.sillytavern.verdicts import Verdict
+
+_MOST_TEXTS = 100  # a long chain has one for each of its passes
 
 
 class PassKind(Enum):
@@ -46,12 +51,43 @@ class ScanTexts:
         self._texts: dict[tuple[float, tuple[str, ...], int], ScanText] = {}
 
     def of(self, rule: Rule, scan_pass: Pass) -> ScanText:
-        depth = scan_pass.depth if rule.scan_depth is None else rule.scan_depth
-        shape = depth, rule.sources, scan_pass.feeds
+        return self._joined(rule, scan_pass, scan_pass.feeds)
+
+    def for_marks(self, keys: Iterable[Key | None], rule: Rule, scan_pass: Pass) -> ScanText:
+        """As much of the text as it takes to find the keys' matches in the chat."""
+        needs_all = any(key and not key.is_settled_by_index for key in keys)
+        return self._joined(rule, scan_pass, scan_pass.feeds if needs_all else 0)
+
+    def for_key(self, key: Key, rule: Rule, scan_pass: Pass) -> ScanText:
+        """As much of the text as it takes to find the key's first match."""
+        text = self.for_marks([key], rule, scan_pass)
+        if key.is_settled_by_index and scan_pass.feeds and not key.find(text):
+            number, piece = self._first_fed.get(key, (scan_pass.feeds, []))
+            if number < scan_pass.feeds:
+                return ScanText(self._turn.cast.chat, 0, _depth(rule, scan_pass), {}, [piece])
+        return text
+
+    @cached_property
+    def _first_fed(self) -> dict[Key, tuple[int, Feed]]:
+        """For each key: the number of the first feed that holds it, and the entry there that does."""
+        found: dict[Key, tuple[int, Feed]] = {}
+        for number, feed in enumerate(self._turn.feeds):
+            for rule, text in feed:
+                for key in self._turn.cast.index.hits(text).keys:
+                    found.setdefault(key, (number, [(rule, text)]))
+        return found
+
+    def _joined(self, rule: Rule, scan_pass: Pass, feeds: int) -> ScanText:
+        depth = _depth(rule, scan_pass)
+        shape = depth, rule.sources, feeds
         if shape not in self._texts:
+            if len(self._texts) >= _MOST_TEXTS:
+                self._texts.clear()
             turn, cast = self._turn, self._turn.cast
             sources = {name: cast.macros.card_texts[name] for name in rule.sources}
-            self._texts[shape] = ScanText(
-                cast.chat, turn.messages, depth, sources, turn.feeds[: scan_pass.feeds]
-            )
+            self._texts[shape] = ScanText(cast.chat, turn.messages, depth, sources, turn.feeds[:feeds])
         return self._texts[shape]
+
+
+def _depth(rule: Rule, scan_pass: Pass) -> float:
+    return scan_pass.depth if rule.scan_depth is None else rule.scan_depth

@@ -1,6 +1,7 @@
 """Which entry's text can fire which, by SillyTavern's rules."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 from studio.activation import wiring
 from studio.activation.request import ReplayRequest
@@ -12,7 +13,7 @@ from studio.activation.sillytavern.ranking import rank_entries
 from studio.activation.sillytavern.rules import Rule
 from studio.activation.sillytavern.scan_text import ChatText
 from studio.activation.sillytavern.settings import Settings
-from studio.activation.wiring import Link, Mention, Wiring
+from studio.activation.wiring import Link, Mention, Source, Target, Wiring
 from studio.lore.card import Card
 
 # What precedes an entry's text in a scan, so `^` means here what it means there.
@@ -35,13 +36,26 @@ class SillyTavernWiring(Wiring):
         # A key that matches where there is no text at all owes nothing to any entry.
         self._unindexed = [key for key in unindexed if not key.find(Haystack(_BEFORE))]
 
-    def links(self) -> Iterator[Link]:
+    def links(self, entry_id: str | None = None) -> Iterator[Link]:
         sources = (rule for rule in self._cast.rules if not self._source_obstacle(rule))
-        for source, target, key in self._matches(sources):
+        for source, target, key in self._matches(sources, entry_id):
             if not self._target_obstacle(target):
                 holds = self._secondary_holds(target, source.text) if target.secondary else True
                 if holds is not False:
                     yield Link(source.entry.id, target.entry.id, key.text, holds is None)
+
+    def sources(self) -> Iterator[Source]:
+        for rule in self._cast.rules:
+            self._runtime.checkpoint()
+            if not self._source_obstacle(rule):
+                likely = self._cast.index.hits(rule.text).keys
+                yield Source(rule.entry.id, self._keys_in(rule.text), likely, partial(_holds, rule.text))
+
+    def targets(self) -> Iterator[Target]:
+        for rule in self._cast.rules:
+            if rule.is_on and not self._target_obstacle(rule):
+                is_indexed = all(key.is_indexed for key in rule.secondary if key)
+                yield Target(rule.entry.id, rule.keys, rule.secondary, rule.logic, is_indexed)
 
     def idle_links(self) -> Iterator[Link]:
         for source, target, key in self._matches(rule for rule in self._cast.rules if rule.is_on):
@@ -66,12 +80,19 @@ class SillyTavernWiring(Wiring):
         keys = self._cast.rules[self._rows[entry_id]].keys if entry_id in self._rows else ()
         return any(key.find(Haystack(_BEFORE + phrase)) for key in keys)
 
-    def _matches(self, sources: Iterable[Rule]) -> Iterator[tuple[Rule, Rule, Key]]:
+    def _matches(
+        self, sources: Iterable[Rule], end_id: str | None = None
+    ) -> Iterator[tuple[Rule, Rule, Key]]:
+        end = self._cast.rules[self._rows[end_id]] if end_id in self._rows else None
         for number, source in enumerate(sources):
             if not number % _RULES_PER_CHECKPOINT:
                 self._runtime.checkpoint()
             found = self._keys_in(source.text)
-            for rank in sorted({rank for key in found for rank in key.owners if rank != source.rank}):
+            if end_id is None or source is end:
+                ranks = sorted({rank for key in found for rank in key.owners if rank != source.rank})
+            else:
+                ranks = [end.rank] if end and end.is_on and not found.isdisjoint(end.keys) else []
+            for rank in ranks:
                 target = self._cast.rules[rank]
                 yield source, target, next(key for key in target.keys if key in found)
 
@@ -110,3 +131,7 @@ class SillyTavernWiring(Wiring):
             return wiring.TARGET_EXCLUDES
         depth = settings.depth if rule.scan_depth is None else rule.scan_depth
         return wiring.TARGET_IS_BARRED if rule.barred or rule.forbidden or not depth > 0 else ""
+
+
+def _holds(text: str, key: Key) -> bool:
+    return key.find(Haystack(_BEFORE + text)) is not None

@@ -7,11 +7,12 @@ from itertools import accumulate
 
 from studio.activation.phrases import counted, listed, quoted
 from studio.activation.terva.collection import Rule
+from studio.activation.terva.keys import Key
 from studio.activation.terva.lacks import card_changes, file_lacks, lacks
 from studio.activation.terva.near_misses import Miss, NearMisses, why_not_loaded
-from studio.activation.terva.scan import CHAT_ONLY, ChatText, Turn, scan_text
+from studio.activation.terva.scan import CHAT_ONLY, MOST_PASSES, ChatText, Turn, scan_text
 from studio.activation.terva.sightings import Scanned, Sighting, name_of
-from studio.activation.views import Explanation, Outcome
+from studio.activation.views import MOST_RELATED, Detail, Explanation, Outcome
 from studio.lore import fields
 
 QUIRK = "terva quirk: "
@@ -24,28 +25,32 @@ class Explainer:
         self.turn, self._chat = turn, chat
         self._budget = turn.collection.settings.budget
         self._cut = set(turn.cut)
-        self._feeders: dict[int, list[Rule]] = {}
         self._causes: dict[Rule, Sighting | None] = {}
 
-    def explain(self, rule: Rule, with_evidence: bool) -> Explanation:
+    def explain(self, rule: Rule, detail: Detail) -> Explanation:
         if not rule.is_loaded:
             return _silent(rule, why_not_loaded(rule, self.turn.collection))
         if rule.lore.constant:
             verdict = _verdict(rule, Outcome.FIRED, "constant", "Always on, in the cached prefix")
             note = "It is outside the budget, and its text fires no others."
-            return replace(verdict, notes=(note, *_standing_notes(rule))) if with_evidence else verdict
+            return (
+                replace(verdict, notes=(note, *_standing_notes(rule))) if detail is Detail.NOTES else verdict
+            )
         if rule not in self.turn.active and rule not in self.turn.blocked:
             return _silent(rule, *NearMisses(self.turn, self._chat, rule).all())
         verdict = self._word(rule)
-        if not with_evidence:
+        if detail is Detail.SENTENCE:
             return verdict
-        ahead = [*self.turn.kept[::-1], self.turn.cut[0]] if rule in self._cut else []
-        related = (each for each in (*ahead, *self._chain(rule)) if each is not rule)
+        ahead = [*self.turn.kept[-MOST_RELATED:][::-1], self.turn.cut[0]] if rule in self._cut else []
+        related = (each for each in (*ahead, *self._chain(rule)[:MOST_RELATED]) if each is not rule)
+        notes = (
+            (self._evidence(rule, verdict.outcome), _standing_notes(rule)) if detail is Detail.NOTES else ()
+        )
         return replace(
             verdict,
             marks=self._scanned(rule).marks((*rule.keys, *rule.secondary)),
             related=tuple(dict.fromkeys(each.entry.id for each in related)),
-            notes=(*self._evidence(rule, verdict.outcome), *_standing_notes(rule)),
+            notes=tuple(note for each in notes for note in each),
         )
 
     def explain_absent(self, rule: Rule) -> Explanation:
@@ -73,8 +78,11 @@ class Explainer:
         return _verdict(rule, Outcome.FIRED, "recursion" if feeder else "key", sentence)
 
     def _word_secondary(self, rule: Rule) -> str:
-        text = scan_text(self.turn, self._chat, rule, self._pass_of(rule))
-        found = [key for key in rule.secondary if key.is_in(text)]
+        if rule.place in self.turn.collection.unindexed:
+            text = scan_text(self.turn, self._chat, rule, self._pass_of(rule))
+            found = [key for key in rule.secondary if key.is_in(text)]
+        else:
+            found = [key for key in rule.secondary if self._scanned(rule).sight([key])]
         missing = [quoted(key.text) for key in rule.secondary if key not in found]
         match rule.lore.logic:
             case "and_any":
@@ -142,12 +150,19 @@ class Explainer:
         return self.turn.active[rule] if rule in self.turn.active else self.turn.blocked[rule][1]
 
     def _scanned(self, rule: Rule) -> Scanned:
+        firsts = dict(self._first_fed[key] for key in (*rule.keys, *rule.secondary) if key in self._first_fed)
         number = self._pass_of(rule)
-        if number not in self._feeders:
-            self._feeders[number] = self.turn.feeders(number)
-        keys, hits = {*rule.keys, *rule.secondary}, self.turn.collection.index.hits
-        feeders = [each for each in self._feeders[number] if not keys.isdisjoint(hits(each.lore.content))]
+        feeders = [firsts[at] for at in sorted(firsts) if self.turn.active[firsts[at]] < number]
         return Scanned(self._chat, self.turn.window(rule), feeders)
+
+    @cached_property
+    def _first_fed(self) -> dict[Key, tuple[int, Rule]]:
+        """For each key: the first entry whose text holds it, with its place in the recursion text."""
+        found: dict[Key, tuple[int, Rule]] = {}
+        for at, feeder in enumerate(self.turn.feeders(MOST_PASSES)):
+            for key in self.turn.collection.index.hits(feeder.lore.content):
+                found.setdefault(key, (at, feeder))
+        return found
 
 
 def _verdict(rule: Rule, outcome: Outcome, reason: str, sentence: str) -> Explanation:

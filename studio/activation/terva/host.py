@@ -10,7 +10,7 @@ from studio.activation.terva.collection import Collection, render
 from studio.activation.terva.explainer import Explainer
 from studio.activation.terva.scan import ChatText, Scanner, Turn, keys_heard
 from studio.activation.turns import find_turns
-from studio.activation.views import Explanation, Outcome, TurnSummary
+from studio.activation.views import Detail, Explanation, Outcome, TurnSummary
 from studio.lore.record import JsonObject
 from studio.lore.tiers import Tier
 from studio.tokens.tokenizer import Tokenizer
@@ -51,12 +51,12 @@ class TervaReplay(Replay):
         parts = {"prefix": turn.collection.prefix, "tail": render(turn.kept)}
         return {name: text for name, text in parts.items() if text}
 
-    def describe(self, row: int, index: int, *, with_evidence: bool) -> Explanation:
+    def describe(self, row: int, index: int, detail: Detail) -> Explanation:
         turn = self._turns[index]
         if self._explainer is None or self._explainer.turn is not turn:
             self._explainer = Explainer(turn, self._chat)
         if rule := self._rules[turn.collection].get(row):
-            return self._explainer.explain(rule, with_evidence)
+            return self._explainer.explain(rule, detail)
         return self._explainer.explain_absent(next(each[row] for each in self._rules.values() if row in each))
 
     def key_problems(self) -> Mapping[str, tuple[str, ...]]:

@@ -55,9 +55,13 @@ class Discovery:
         return is_project_bundle or TIERS[bound.tier] is Tier.PROJECT
 
     @property
-    def governing(self) -> BoundBook | None:
+    def with_lore_json(self) -> list[BoundBook]:
         loaded = (each for each in self.folders if each.lorebook.book.enabled and not self.is_untrusted(each))
-        return next((each for each in loaded if has_lore_json(each.lorebook.book)), None)
+        return [each for each in loaded if has_lore_json(each.lorebook.book)]
+
+    @property
+    def governing(self) -> BoundBook | None:
+        return next(iter(self.with_lore_json), None)
 
 
 @dataclass(frozen=True)
@@ -80,10 +84,19 @@ def discover(books: Sequence[BoundBook], card: Card, profile: Profile) -> Discov
     own = (each for each in present if each.tier is Tier.CHARACTER and each.lorebook.book.id == card.book_id)
     in_card = next(own, None)
     folders: dict[str, BoundBook] = {}
-    for bound in sorted(present, key=lambda each: list(TIERS).index(each.tier)):
+    for bound in _in_discovery_order(present):
         if in_card is None or bound.lorebook.book.id != card.book_id:
             folders.setdefault(bound.lorebook.book.id, bound)
     return Discovery(list(folders.values()), in_card, profile.get(TRUSTED))
+
+
+def able_to_govern(books: Sequence[BoundBook], profile: Profile) -> list[BoundBook]:
+    """Those whose lore.json terva would take if it met no other first, in discovery order."""
+    return Discovery(_in_discovery_order(books), None, profile.get(TRUSTED)).with_lore_json
+
+
+def _in_discovery_order(books: Sequence[BoundBook]) -> list[BoundBook]:
+    return sorted(books, key=lambda each: list(TIERS).index(each.tier))
 
 
 def settle(discovery: Discovery, profile: Profile) -> Settings:

@@ -9,8 +9,9 @@ from studio.activation.terva.collection import Collection, Rule
 from studio.activation.terva.golang import valid
 from studio.activation.terva.keys import Key
 from studio.activation.terva.scan import logic_holds
-from studio.activation.wiring import Link, Mention, Wiring
+from studio.activation.wiring import Link, Mention, Source, Target, Wiring
 from studio.lore.card import Card
+from studio.lore.fields import Logic
 
 _RULES_PER_CHECKPOINT = 200
 
@@ -23,11 +24,23 @@ class TervaWiring(Wiring):
         self.entry_ids = [rule.entry.id for rule in collection.rules if rule.is_loaded]
         self.recursive = collection.settings.recursive
 
-    def links(self) -> Iterator[Link]:
+    def links(self, entry_id: str | None = None) -> Iterator[Link]:
         sources = (rule for rule in self._collection.rules if not self._source_obstacle(rule))
-        for source, target, found in self._matches(sources):
+        for source, target, found in self._matches(sources, entry_id):
             if not _target_obstacle(target, found):
                 yield _link(source, target, found, conditional=not _holds(target, found))
+
+    def sources(self) -> Iterator[Source]:
+        for rule in self._collection.rules:
+            self._runtime.checkpoint()
+            if not self._source_obstacle(rule):
+                found = self._collection.index.hits(rule.lore.content)
+                yield Source(rule.entry.id, found, found, found.__contains__)
+
+    def targets(self) -> Iterator[Target]:
+        for rule in self._collection.rules:
+            if rule.keys and not rule.lore.exclude_recursion:
+                yield Target(rule.entry.id, rule.keys, rule.secondary, Logic[rule.lore.logic.upper()])
 
     def idle_links(self) -> Iterator[Link]:
         for source, target, found in self._matches(rule for rule in self._collection.rules if rule.is_loaded):
@@ -52,12 +65,19 @@ class TervaWiring(Wiring):
         manner = rule.lore.case_sensitive or settings.case_sensitive, settings.whole_words
         return any(Key(text, *manner).is_in(phrase) for text in rule.lore.keys)
 
-    def _matches(self, sources: Iterable[Rule]) -> Iterator[tuple[Rule, Rule, frozenset[Key]]]:
+    def _matches(
+        self, sources: Iterable[Rule], end_id: str | None = None
+    ) -> Iterator[tuple[Rule, Rule, frozenset[Key]]]:
+        end = self._rules.get(end_id or "")
         for number, source in enumerate(sources):
             if not number % _RULES_PER_CHECKPOINT:
                 self._runtime.checkpoint()
             found = self._collection.index.hits(source.lore.content)
-            for place in sorted({place for key in found for place in key.owners if place != source.place}):
+            if end_id is None or source is end:
+                places = sorted({place for key in found for place in key.owners if place != source.place})
+            else:
+                places = [end.place] if end and not found.isdisjoint(end.keys) else []
+            for place in places:
                 yield source, self._collection.rules[place], found
 
     def _source_obstacle(self, rule: Rule) -> str:

@@ -96,7 +96,8 @@ class Calls:
         from studio.checks.run import find_problems
 
         request = CheckRequest(self._mirror.request(outlined), standings)
-        self._check.begin(lambda runtime: find_problems(request, runtime))
+        limit = self._runtime.begin(request.lore)  # a check provokes each regex by itself
+        self._check.begin(lambda runtime: find_problems(request, runtime), limit.is_too_risky)
 
     def continue_check(self) -> bool:
         return self._check.step()
@@ -106,16 +107,17 @@ class Calls:
 
     def key_advice(self, outlined: Outline, entry_id: str) -> KeyAdvice:
         with self._cancellable():
-            return self._links.key_advice(self._mirror.request(outlined), entry_id)
+            return self._links.key_advice(self._begin(outlined), entry_id)
 
     def chart(self, outlined: Outline, before: dict[str, Cell], with_idle: bool) -> Iterator[object]:
         """The chart without its links, then slices of them."""
         with self._cancellable():
-            chart = self._links.chart(self._mirror.request(outlined), before, with_idle)
+            chart = self._links.chart(self._begin(outlined), before, with_idle)
         yield replace(chart, graph=replace(chart.graph, links=()))
         yield from slices(chart.graph.links, _ROWS_PER_SLICE)
 
     def explain_once(self, request: ReplayRequest, entry_id: str) -> Explanation:
+        self._runtime.begin(request)
         return run_replay(request, self._runtime).explain(entry_id, 0)
 
     def overview(self) -> Overview:
@@ -133,8 +135,13 @@ class Calls:
     def count_tokens(self, tokenizer_name: str, texts: list[str]) -> list[int]:
         return list(map(load_tokenizer(tokenizer_name).count, texts))
 
-    def _run(self, outlined: Outline, cancellable: bool) -> tuple[Replay, float]:
+    def _begin(self, outlined: Outline) -> ReplayRequest:
         request = self._mirror.request(outlined)
+        self._runtime.begin(request)
+        return request
+
+    def _run(self, outlined: Outline, cancellable: bool) -> tuple[Replay, float]:
+        request = self._begin(outlined)
         load_tokenizer(request.profile.tokenizer)
         self._runtime.is_cancellable = cancellable
         gc.disable()  # a replay makes a great many small records and no cycles
@@ -157,4 +164,5 @@ class Calls:
     def _kept(self) -> Replay:
         if self._replay is None:
             raise StudioError("No chat has been replayed yet.")
+        self._runtime.forgive_slow_runs()
         return self._replay

@@ -4,8 +4,9 @@ A frozen bundle must call `multiprocessing.freeze_support()` before anything els
 """
 
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from itertools import islice
 from typing import Any, Self, TypeVar, cast
 
 from studio.activation.budget_search import Probe
@@ -50,6 +51,8 @@ class Worker:
         self._seconds = 0.0
         self._compared: tuple[object, ...] = ()  # a process, and the two requests whose replays it holds
         self._checking: tuple[object, ...] = ()  # a process, and the request that it is checking
+        # Before that: a process, the request, its outline, and its records that are still to be sent.
+        self._sending: tuple[WorkerProcess, CheckRequest, Outline, Iterator[tuple[int, Record]]] | None = None
         self._needed: dict[str, set[int]] = {}  # the records of the last request, for each purpose
         self._checked: set[int] = set()  # the last check's records, which a replay leaves in the process
 
@@ -210,14 +213,18 @@ class Worker:
 
     def _begin_check(self, process: WorkerProcess, request: CheckRequest) -> None:
         """Or, while the process lacks many of its records, sends some of them."""
-        outlined, records = outline(request.lore)
-        self._checked = set(records)
-        unsent = [item for item in records.items() if item[0] not in self._sent]
-        for part in slices(unsent[:_RECORDS_PER_STEP], _RECORDS_PER_SLICE):
+        if self._sending is None or self._sending[0] is not process or self._sending[1] is not request:
+            outlined, records = outline(request.lore)
+            self._checked = set(records)
+            unsent = (item for item in records.items() if item[0] not in self._sent)
+            self._sending = process, request, outlined, unsent
+        _, _, outlined, remaining = self._sending
+        step = list(islice(remaining, _RECORDS_PER_STEP))
+        for part in slices(step, _RECORDS_PER_SLICE):
             self._store(process, part)
-        if len(unsent) <= _RECORDS_PER_STEP:
+        if len(step) < _RECORDS_PER_STEP:
             process.call("begin_check", outlined, request.standings)
-            self._checking = (process, request)
+            self._checking, self._sending = (process, request), None
 
     def _store(self, process: WorkerProcess, records: list[tuple[int, Record]]) -> None:
         process.call("store", [(number, without_carried(record)) for number, record in records])

@@ -4,6 +4,7 @@ The work has a thread of its own only to keep its place: either it runs or the w
 """
 
 import gc
+import math
 import threading
 import time
 from collections.abc import Callable
@@ -27,17 +28,19 @@ class Stepper(Runtime, Generic[T]):
         super().__init__()
         self.result: T | None = None
         self._supervisor = supervisor
+        self._is_untried: Callable[[str], bool] = supervisor.is_untried
         self._resumed, self._paused = threading.Semaphore(0), threading.Semaphore(0)
         self._deadline = 0.0
         self._is_running = self._is_abandoned = False
         self._error: Exception | None = None
 
-    def begin(self, work: Callable[[Runtime], T]) -> None:
+    def begin(self, work: Callable[[Runtime], T], is_untried: Callable[[str], bool]) -> None:
         """Drops any work that is unfinished."""
         self._is_abandoned = True
         while self._is_running:
             self._run_until(0)
         self.result, self._error, self._is_abandoned, self._is_running = None, None, False, True
+        self._is_untried = is_untried
         threading.Thread(target=self._work, args=(work,), daemon=True).start()
 
     def step(self) -> bool:
@@ -56,9 +59,12 @@ class Stepper(Runtime, Generic[T]):
     def is_set_aside(self, regex_key: str) -> bool:
         return self._supervisor.is_set_aside(regex_key)
 
-    def enter_regex(self, regex_key: str) -> None:
+    def is_untried(self, regex_key: str) -> bool:
+        return self._is_untried(regex_key)
+
+    def enter_regex(self, regex_key: str, length: float = math.inf) -> None:
         self.checkpoint()
-        self._supervisor.enter_regex(regex_key)
+        self._supervisor.enter_regex(regex_key, length)
 
     def leave_regex(self) -> None:
         self._supervisor.leave_regex()
