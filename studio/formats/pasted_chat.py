@@ -17,7 +17,7 @@ _SPEAKER = re.compile(
     # Titles, emoji and accents that are stored apart belong to a name. Marks that end a sentence do not.
     r"(?P<open>[\[<【])?(?P<name>\{\{\w+\}\}|(?:@|[\u2600-\u27bf\U0001f300-\U0001faff]\ufe0f? ?)?[^\W_]"
     r"(?:[\w .,'\"&/|#~-]|[^\x00-\x7f。，、！？：…（【】「]){0,59}?)(?(open)[\]>】])"
-    r"(?P<aside> ?[(\[（【][^()\[\]（）【】]{1,60}[)\]）】])?"
+    r"(?P<aside> ?[(\[（【][^()\[\]（）【】]{1,60}[)\]）】])? ?"
     r"(?(bold)(?:(?P=bold)(?P<late> ?\([^()]{1,60}\))?[:：]|[:：](?P=bold))|(?::(?!//|\d)|：))\s*"
 )
 _LABELS = frozenset({
@@ -72,7 +72,7 @@ def _lines(text: str) -> list[_Line]:
     lines = []
     after_gap = True
     for line in LINE_BREAK.split(text.strip()):
-        match = _SPEAKER.match(line)
+        match = _SPEAKER.match(line.replace("\xa0", " "))
         name, words = (match["name"].strip(), line[match.end() :]) if match else ("", line)
         aside = (match["aside"] or match["late"] or "") if match else ""
         lines.append(_Line(line, name, words, after_gap, aside))

@@ -23,6 +23,7 @@ def exported(contents):
     ("theirs", "ours"),
     [
         ({"position": 2, "depth": 1, "role": "user"}, {"position": 4, "depth": 1, "role": 1}),
+        ({"position": 2.0}, {"position": 4}),
         ({"position": 7, "outletName": "map"}, {"position": 7, "outletName": "map"}),
         ({"selectiveLogic": "not", "secondaryKeys": ["a"]}, {"selectiveLogic": 2, "keysecondary": ["a"]}),
         ({"selectiveLogic": "and"}, {"selectiveLogic": 0}),

@@ -123,6 +123,10 @@ def test_a_speaker_with_a_title_is_seen(name):
     assert roles_in(text) == [(name, False, False), ("User", True, False)] * 2
 
 
+def test_no_break_spaces_in_a_name_are_spaces():
+    assert roles_in("Ada\xa0(Witch)\xa0:\xa0Welcome.\nYou: Hi.")[0] == ("Ada (Witch)", False, False)
+
+
 def test_an_aside_that_changes_opens_the_message():
     text = "**Ada** (softly): Come in.\nYou (wet): Thanks.\n[Ada]: Sit."
     messages = read(text.encode(), "chat.txt").transcripts[0].messages

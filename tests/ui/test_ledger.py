@@ -143,7 +143,7 @@ def test_a_change_is_recorded_by_form_and_leads_to_its_message(studio):
 def test_long_values_wrap_and_an_object_shows_who_holds_it(studio):
     facts = ["the miller has kept a second set of books since the flood", "Bram cannot swim and told nobody"]
     rows = [f"Quay,Ada,knowledge,add,{each}" for each in facts]
-    studio.open(contents_of(*VOYAGE, *rows, "Quay,Brass key,appearance,set,bent").story)
+    studio.open(contents_of(*VOYAGE[:4], *rows, "Quay,Brass key,appearance,set,bent", *VOYAGE[4:]).story)
     ledger, continuity = ledger_in(studio.library), studio.bench.continuity
     studio.bench.session.reveal_requested.emit(ledger.entity_named("brass key").id)
     studio.settle()
@@ -162,7 +162,9 @@ def test_long_values_wrap_and_an_object_shows_who_holds_it(studio):
 
 def test_a_slip_stays_marked_for_as_long_as_its_value_is_held(studio):
     studio.open(
-        contents_of(*VOYAGE, "Quay,Cleo,possession,add,brass key", "Dawn,Cleo,possession,set,oar").story
+        contents_of(
+            *VOYAGE[:4], "Quay,Cleo,possession,add,brass key", *VOYAGE[4:], "Dawn,Cleo,possession,set,oar"
+        ).story
     )
     studio.bench.session.reveal_requested.emit(ledger_in(studio.library).entity_named("Cleo").id)
     view, slider = studio.bench.continuity.view("Ledger"), studio.bench.continuity.bar.slider

@@ -30,7 +30,7 @@ _ALIKE: dict[str, Field[Any]] = {
     "excludeRecursion": fields.EXCLUDE_RECURSION, "delayUntilRecursion": fields.DELAY_UNTIL_RECURSION,
 }  # fmt: skip
 _CHOICES: dict[str, tuple[Field[Any], dict[str, int]]] = {
-    "position": (fields.POSITION, {"2": Position.AT_DEPTH}),
+    "position": (fields.POSITION, dict.fromkeys(("2", "2.0"), Position.AT_DEPTH)),
     "role": (fields.ROLE, {"system": 0, "user": 1, "assistant": 2}),
     "selectiveLogic": (
         fields.LOGIC,

@@ -25,6 +25,9 @@ def split_tables(header: Record, rows: list[Record], layout: Layout, notes: Note
     tables, own = [[header]], layout.places_in(header.cells)
     for row in rows:
         table = tables[-1]
+        if not any(map(layout.knows, row.cells)):
+            table.append(row)
+            continue
         titles = _titles_at_end(table)
         if not _is_header(row, table[0], layout, stands_apart=bool(titles) or has_gap(table[-1], row)):
             table.append(row)
@@ -70,7 +73,7 @@ def _titles_at_end(table: list[Record]) -> int:
 
 
 def _is_header(row: Record, above: Record, layout: Layout, *, stands_apart: bool) -> bool:
-    if sum(map(layout.knows, row.cells)) < (1 if stands_apart else 2):
+    if not stands_apart and sum(map(layout.knows, row.cells)) < 2:
         return False
     places, texts = layout.places_in(row.cells), filled(row)
     is_labels = len(texts) > 1 and all(layout.knows(text) or _is_label(text) for text in texts)
