@@ -57,7 +57,8 @@ def read_ledger_file(path: Path) -> Contents:
         if (table := read_table(text, LAYOUT, notes)) is None:
             cause = "no ledger’s header row was found" if text.strip() else "the file is empty"
             raise Unreadable(f"{cause}. {_NEEDED}")
-        return replace(_read(Source(table, path.stem, notes)), notices=notes.notices())
+        contents = _read(Source(table, path.stem, notes))
+    return replace(contents, notices=notes.notices(), legacy_encoding=notes.legacy_encoding)
 
 
 def ledger_csv(ledger: Ledger, separator: str = ",") -> bytes:

@@ -9,6 +9,7 @@ from studio.lore.entry import Entry
 from studio.project.library import Library
 from studio.ui.continuity.ledger.dialogs import ChangeForm, ChoiceForm, EntityForm
 from studio.ui.continuity.ledger.painting import MARGIN
+from studio.ui.files.encoding_choice import EncodingDialog
 from studio.workflows.stories import add_chat_scenes
 from tests.continuity.ledgers import VOYAGE, contents_of, csv_text, ledger_in, state_in
 from tests.world import chat_records, mill_records
@@ -188,3 +189,18 @@ def test_a_young_ledger_opens_the_columns_that_fit_and_adds_to_a_list(studio):
     form.value.setText("oar")
     studio.dismiss(form, "Record")
     studio.wait(lambda: state_in(studio.library)["Ada"]["possession"] == ["brass key", "oar"])
+
+
+def test_a_ledgers_encoding_can_be_corrected(studio):
+    path = studio.folder / "more.csv"
+    path.write_bytes(csv_text("Dawn,Ada,location,set,az erdő hűvös mélyén").encode("cp1250"))
+    studio.open(contents_of(*VOYAGE).story)
+    studio.bench.session.reveal_requested.emit(studio.library.all(Entity)[0].id)
+    studio.settle().bench.continuity.view("Ledger").commands.import_csv()
+    studio.pick_file(path)
+    studio.settle().press_button("Change the encoding…")
+    dialog = studio.dialog(EncodingDialog)
+    studio.choose(dialog.encodings, "cp1252 (Western)")
+    studio.dismiss(dialog, "Import again")
+    values = [each.value for each in studio.settle().library.all(StateChange)]
+    assert [each for each in values if each.startswith("az ")] == ["az erdõ hûvös mélyén"]

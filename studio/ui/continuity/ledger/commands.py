@@ -2,6 +2,8 @@
 
 import asyncio
 from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 from PySide6.QtGui import QAction
@@ -9,12 +11,14 @@ from PySide6.QtWidgets import QWidget
 
 from studio.continuity.ledger import LISTS, Ledger, folded
 from studio.continuity.records import Category, Entity, Scene, StateChange, Verb
+from studio.formats.decoding import chosen_encoding
 from studio.formats.ledger_csv import read_ledger_file
 from studio.lore.book import Book
 from studio.lore.entry import Entry
 from studio.project.edit import Edit
 from studio.ui.continuity.focus import StoryFocus
 from studio.ui.continuity.ledger.dialogs import ChangeForm, ChoiceForm, EntityForm, Form
+from studio.ui.files.encoding_choice import EncodingChoice
 from studio.ui.session import Session
 from studio.ui.settings import Settings
 from studio.ui.widgets.banner import News
@@ -22,6 +26,7 @@ from studio.ui.widgets.basics import action
 from studio.ui.widgets.dialogs import answer_of, ask_files, ask_save_path
 from studio.workflows import ledger_entities, ledger_files, ledger_import
 from studio.workflows.exporting import safe_file_stem
+from studio.workflows.importing import ReadFile
 from studio.workflows.ledger import ledger_of
 
 
@@ -151,12 +156,18 @@ class LedgerCommands:
     async def _import(self) -> None:
         settings, filters = Settings(), "Ledgers (*.csv *.tsv *.txt);;All files (*)"
         for path in await ask_files(self._window, "Import a ledger", settings.last_folder(), filters):
+            await self._import_file(path)
+
+    async def _import_file(self, path: Path, encoding: str | None = None) -> None:
+        with chosen_encoding(encoding):
             contents = await asyncio.to_thread(read_ledger_file, path)
-            edit, news = ledger_import.import_ledger(self._library, contents, self._focus.story)
-            if self._session.apply(edit):
-                settings.note_folder_of(path)
-                self._session.news.emit(News(news, [f"{path.name}: {each}" for each in contents.notices]))
-                self._session.reveal_requested.emit(edit.put[-1].id)
+        choice = EncodingChoice(self._session, self._window, partial(self._import_file, path))
+        edit, text = ledger_import.import_ledger(self._library, contents, self._focus.story)
+        if self._session.apply(edit):
+            Settings().note_folder_of(path)
+            news = News(text, [f"{path.name}: {each}" for each in contents.notices])
+            self._session.news.emit(choice.added_to(news, [ReadFile(path, contents, "")]))
+            self._session.reveal_requested.emit(edit.put[-1].id)
 
     async def _export(self, ledger: Ledger, scene_count: int, ending: str, kind: str) -> None:
         settings = Settings()
