@@ -21,8 +21,14 @@ from studio.cli.output import print_notices
 )
 @click.option("--card", type=PATH, metavar="BASE", help="Put the book into this card.")
 @click.option("--book", metavar="NAME", help="The book to take, where IN holds several.")
-@click.option("--force", is_flag=True, help="Replace OUT if it exists.")
+@click.option("--force", is_flag=True, help="Replace OUT if it exists. What it held is kept in a backup.")
 @click.option("--trust-card", is_flag=True, help="Allow a card's lore into a folder that terva trusts.")
+@click.option("--with-notes", is_flag=True, help="Include private notes.")
+@click.option(
+    "--without-unused",
+    is_flag=True,
+    help="Leave out what the model never reads, such as entries that are off.",
+)
 @encoding_option
 def convert(
     source: Path,
@@ -32,12 +38,16 @@ def convert(
     book: str | None,
     force: bool,
     trust_card: bool,
+    with_notes: bool,
+    without_unused: bool,
 ) -> None:
     """Write a book or card in another format.
 
     A card is written as PNG or JSON, by OUT's ending. For terva, OUT is a folder.
     """
+    from studio.formats.format import ExportOptions
     from studio.workflows import converting
 
-    job = converting.Conversion(source, target, format_name, card, book, force, trust_card)
+    options = ExportOptions(with_notes, without_unused)
+    job = converting.Conversion(source, target, format_name, card, book, force, trust_card, options)
     print_notices(converting.convert(job))

@@ -44,6 +44,7 @@ if TYPE_CHECKING:
 @click.option(
     "--report-seeds", type=WholeNumber(0), metavar="N", help="How many seeds a report tries. Default: 100."
 )
+@click.option("--force", is_flag=True, help="Let --report replace a file that is not a report.")
 @encoding_option
 def simulate(
     paths: tuple[Path, ...],
@@ -58,6 +59,7 @@ def simulate(
     untrusted: bool,
     report: Path | None,
     report_seeds: int | None,
+    force: bool,
     **profile_options: Any,
 ) -> None:
     """Replay a chat, and say which entries fire on each turn and why."""
@@ -68,10 +70,11 @@ def simulate(
     from studio.workflows.worker.client import Worker
 
     overrides = given(profile_options)
-    if (report and scenarios) or (report_seeds is not None and not report):
-        raise click.UsageError("--report goes with --chat, and --report-seeds with --report.")
+    if (report and scenarios) or ((report_seeds is not None or force) and not report):
+        raise click.UsageError("--report goes with --chat, and --force and --report-seeds with --report.")
     if report:
-        reporting.check_target(report, [*paths, *(path for _, path in tiers), *filter(None, [chat])])
+        inputs = [*paths, *(path for _, path in tiers), *filter(None, [chat, settings])]
+        reporting.check_target(report, inputs, force=force)
     if scenarios is not None:
         if paths or chat or tiers or settings or profile_name or user or char or untrusted:
             raise click.UsageError("A scenario holds its own books, chat, names and settings.")
@@ -98,8 +101,8 @@ def simulate(
         turns = _replay(worker, request)
         _add_layers(turns, worker, sources, transcript.chat.id, request)
         if report:
-            reporting.replay_into(report, worker, request, transcript.chat.name, report_seeds)
-            note(f"Wrote {report.name}.")
+            backups = reporting.replay_into(report, worker, request, transcript.chat.name, report_seeds)
+            note(" ".join([f"Wrote {report.name}.", *backups]))
     if as_json:
         print_json({"turns": turns, "tokenizer": counter})
     else:

@@ -9,8 +9,9 @@ from studio.formats.book_writer import lone_book
 from studio.formats.codec import Codec, Source, Unrelated
 from studio.formats.format import Export, Format
 from studio.formats.notes import Notes
+from studio.formats.private import all_notes
 from studio.lore import fields
-from studio.lore.book import Folder, Lorebook, Node
+from studio.lore.book import Book, Folder, Lorebook, Node
 from studio.lore.contents import Contents
 from studio.lore.entry import Entry
 from studio.lore.field import Field, Kind
@@ -42,7 +43,7 @@ def _read(source: Source) -> Contents:
 
 
 def _write(export: Export, notes: Notes) -> bytes:
-    lorebook = lone_book(export, notes)
+    lorebook = lone_book(export)
     notes.loss("A world bible is for reading: it cannot be imported again, here or in another program.")
     book, anchors = lorebook.book, Counter[str]()
     name = _one_line(book.name)
@@ -58,7 +59,8 @@ def _write(export: Export, notes: Notes) -> bytes:
         indent = "  " * min(len(path), _DEEPEST_LIST)
         contents.append(f"{indent}- **{link}**" if isinstance(node, Folder) else f"{indent}- {link}")
         body += [_heading(min(len(path) + 2, _DEEPEST_HEADING), heading), *_blocks(lorebook, node)]
-    about = _paragraphs(str(book.values.get("description") or ""))
+        body += _notes(node, export) if isinstance(node, Entry) else []
+    about = [*_paragraphs(str(book.values.get("description") or "")), *_notes(book, export)]
     listed = "\n".join(contents) or "This book has no entries."
     return "\n\n".join((_heading(1, name), f"## {_CONTENTS}", listed, *about, *body)).encode() + b"\n"
 
@@ -69,6 +71,11 @@ def _blocks(lorebook: Lorebook, node: Node) -> list[str]:
     if isinstance(node, Entry):
         blocks += ["\n".join(f"- {fact}" for fact in _facts(node)), *_paragraphs(node.get(fields.CONTENT))]
     return blocks
+
+
+def _notes(record: Book | Entry, export: Export) -> list[str]:
+    texts = dict.fromkeys(all_notes(record) if export.options.with_notes else ())
+    return [f"> **Notes:** {_inline(_one_line(text))}" for text in texts]
 
 
 def _facts(entry: Entry) -> Iterator[str]:

@@ -21,13 +21,11 @@ from studio.lore.errors import StudioError
 _KNOWN = ("name", *BOOK_VALUES, EXTENSIONS, "entries", "originalData")
 
 
-def lone_book(export: Export, notes: Notes) -> Lorebook:
+def lone_book(export: Export) -> Lorebook:
     """The book of an export to a format that holds nothing else."""
     if export.lorebook is None:
         whose = f"The card “{export.card.name}” has" if export.card else "There is"
         raise StudioError(f"{whose} no lorebook to export.")
-    if export.card:
-        notes.info("This format holds only the book, not the card around it.")
     return export.lorebook
 
 

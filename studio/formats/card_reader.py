@@ -61,6 +61,8 @@ def read_card(source: Source, version: int) -> Contents:
         carried["book_at"] = list(data).index(BOOK)
     if lorebook:
         carried["book_name"] = lorebook.book.name
+        if not all(map(lorebook.is_on, lorebook.entries)):
+            carried["book_digest"] = digest(data[BOOK])
     if version > 1:
         carried |= _read_envelope(document, data, version, notes)
     if "modification_date" in data:

@@ -3,6 +3,7 @@
 import time
 from typing import Any
 
+from studio.formats import off_line
 from studio.formats.book_writer import write_book, written_name
 from studio.formats.card_assets import for_plain_card
 from studio.formats.card_edits import has_outgrown
@@ -20,12 +21,14 @@ from studio.lore.card import Card
 from studio.lore.errors import StudioError
 from studio.lore.record import JsonObject
 
+FROM_ARCHIVE = "from_archive"  # in a card's `carried`: it came as a CHARX
+
 
 def write_card(export: Export, version: int, notes: Notes) -> bytes:
     with blaming("The card’s picture"):
         export = for_plain_card(export, version, notes)
-    card = export.card or _card_for(export.lorebook)
-    document = _document(card, export.lorebook, version, notes)
+    card = export.card or card_for(export.lorebook)
+    document = card_document(card, export.lorebook, version, notes)
     if export.ending.lower() != ".png":
         if export.picture:
             notes.loss("A JSON card has no place for the picture.")
@@ -38,7 +41,7 @@ def write_card(export: Export, version: int, notes: Notes) -> bytes:
         return embed_card(picture, document if is_alike else document | _labels(2), document)
 
 
-def _card_for(lorebook: Lorebook | None) -> Card:
+def card_for(lorebook: Lorebook | None) -> Card:
     if lorebook is None:
         raise StudioError("There is no card or lorebook to export.")
     return Card(values={"name": lorebook.book.name})
@@ -48,7 +51,9 @@ def _labels(version: int) -> dict[str, str]:
     return {"spec": f"chara_card_v{version}", "spec_version": f"{version}.0"}
 
 
-def _document(card: Card, lorebook: Lorebook | None, version: int, notes: Notes) -> dict[str, Any]:
+def card_document(
+    card: Card, lorebook: Lorebook | None, version: int, notes: Notes, *, is_archive: bool = False
+) -> dict[str, Any]:
     at_home = card_target(version).is_home_of(card.carried) and not has_outgrown(card)
     data, beside = (
         (_home_fields(card), {}) if at_home else convert_fields(card.values, card.version, version, notes)
@@ -59,7 +64,10 @@ def _document(card: Card, lorebook: Lorebook | None, version: int, notes: Notes)
         notes.loss(f"A V1 card has no place for a book: “{lorebook.book.name}” was left out. Use V2 or V3.")
         lorebook = None
     if lorebook:
-        data = _with_book(data, card, write_book(lorebook, card_target(version), notes))
+        book = write_book(lorebook, card_target(version), notes)
+        goes_back = at_home and is_archive == card.carried.get(FROM_ARCHIVE, False)
+        _hold_back_in_risu(book, card.carried.get("book_digest") if goes_back else None, notes)
+        data = _with_book(data, card, book)
     elif at_home and BOOK in card.carried["odd"]:
         data = _with_book(data, card, card.carried["odd"][BOOK])
     if version == 1:
@@ -68,6 +76,25 @@ def _document(card: Card, lorebook: Lorebook | None, version: int, notes: Notes)
         data["modification_date"] = int(time.time())
     document = _envelope(card.carried, data) | beside
     return (document if at_home else _labels(version) | document | _labels(version)) | {"data": data}
+
+
+def _hold_back_in_risu(book: dict[str, Any], digest_as_read: str | None, notes: Notes) -> None:
+    """A book that goes back as it came is not changed."""
+    if not any(map(off_line.fires_though_off, book["entries"])):
+        return
+    if digest(book) == digest_as_read:
+        notes.info(
+            "RisuAI ignores an entry’s switch. This book goes back unchanged, so RisuAI still uses the "
+            "entries that are off. After any edit, or in another format, they are held back there too."
+        )
+        return
+    book["entries"] = [
+        off_line.marked_off(each) if off_line.fires_though_off(each) else each for each in book["entries"]
+    ]
+    notes.info(
+        f"RisuAI ignores an entry’s switch, so the text of each entry that is off has the line "
+        f"{off_line.OFF_LINE}. To switch one on in another program, delete that line too."
+    )
 
 
 def _home_fields(card: Card) -> dict[str, Any]:
@@ -92,11 +119,7 @@ def _link_book(data: dict[str, Any], card: Card, lorebook: Lorebook | None, note
     if lorebook and lorebook.book.id != card.book_id:
         if old_name or card.book_id:
             notes.loss(f"“{name}” replaces the card’s own book{f' “{old_name}”' if old_name else ''}.")
-        if linked == name:
-            notes.info(
-                f"If SillyTavern has a book “{name}” already, choose Import Card Lore there to replace it."
-            )
-        elif linked and linked != old_name:
+        if linked and linked not in (name, old_name):
             notes.info(f"The card was linked to the book “{linked}” and is now linked to “{name}”.")
     elif not linked or linked != old_name:
         return
@@ -113,3 +136,21 @@ def _envelope(carried: JsonObject, data: JsonObject) -> dict[str, Any]:
         elif name not in stale or digest(copies[name]) != stale[name]:
             document[name] = copies[name]
     return document
+
+
+def linked_world(export: Export) -> str:
+    """The World Info that SillyTavern uses in place of the exported card's book, if the card names it."""
+    card, lorebook = export.card, export.lorebook
+    if lorebook is None:
+        return ""
+    if (
+        card is None
+        or lorebook.book.id != card.book_id
+        or card.linked_book_name == card.carried.get("book_name")
+    ):
+        return written_name(lorebook.book)
+    # A book with no name of its own can only be a copy of the linked one.
+    is_copy = (
+        not lorebook.book.carried.get("shell", {}).get("name") or card.linked_book_name == lorebook.book.name
+    )
+    return card.linked_book_name if is_copy else ""

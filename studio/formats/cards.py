@@ -3,12 +3,19 @@
 from studio.formats.card_reader import card_target, read_card, version_of
 from studio.formats.card_writer import write_card
 from studio.formats.codec import Codec
+from studio.formats.dialects import CARD
 from studio.formats.format import Format
 
 
 def _codec(version: int) -> Codec:
     return Codec(
-        Format(card_target(version).format, f"Character card V{version}", (".png", ".json"), holds_card=True),
+        Format(
+            card_target(version).format,
+            f"Character card V{version}",
+            (".png", ".json"),
+            holds_card=True,
+            family=CARD.family,
+        ),
         lambda document: version_of(document) == version,
         lambda source: read_card(source, version),
         lambda export, notes: write_card(export, version, notes),

@@ -13,7 +13,7 @@ from studio.formats.json_text import dump_json
 from studio.formats.notes import Notes
 from studio.lore.contents import Contents
 
-FORMAT = Format("character-book", "Character book")
+FORMAT = Format("character-book", "Character book", family=LOOSE_BOOK.family)
 _TARGET = Target(FORMAT.name, LOOSE_BOOK)
 _LORE_SIGNS = ("key", "keys", "keywords", "constant")
 
@@ -45,7 +45,7 @@ def _read(source: Source) -> Contents:
 
 
 def _write(export: Export, notes: Notes) -> bytes:
-    lorebook = lone_book(export, notes)
+    lorebook = lone_book(export)
     document = write_book(lorebook, _TARGET, notes)
     if lorebook.book.carried.get("wrapped"):
         return dump_json({BOOK: document})

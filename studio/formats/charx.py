@@ -4,30 +4,28 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from studio.formats import png
+from studio.formats import png, risu_module
 from studio.formats.archive import MAX_FILES, Archive, has_end_record, pack
 from studio.formats.card_assets import for_archive, main_icon, path_in_archive
 from studio.formats.card_edits import bare_picture
+from studio.formats.card_fields import BOOK
 from studio.formats.card_reader import read_card, version_of
-from studio.formats.card_writer import write_card
+from studio.formats.card_writer import FROM_ARCHIVE, card_document, card_for
 from studio.formats.charx_files import CharxFiles, end_of, front_digest, with_files_behind
 from studio.formats.codec import Codec, Source, Unreadable, Unrelated
 from studio.formats.cover import make_cover
 from studio.formats.decoding import decode_text
+from studio.formats.dialects import CARD
 from studio.formats.files import MAX_BYTES, MAX_UNPACKED_BYTES, blaming
 from studio.formats.format import Export, Format
-from studio.formats.json_text import json_part, object_at, parse_json
+from studio.formats.json_text import dump_json, json_part, object_at, parse_json
 from studio.formats.notes import Notes
 from studio.lore.contents import Contents
 from studio.lore.errors import StudioError
 
-FORMAT = Format("charx", "CHARX card with assets", (".charx",), holds_card=True)
-_CARD, _MODULE = "card.json", "module.risum"
+FORMAT = Format("charx", "CHARX card with assets", (".charx",), holds_card=True, family=CARD.family)
+_CARD = "card.json"
 _JPEG, _JPEG_END, _FIRST_FILE = b"\xff\xd8\xff", b"\xff\xd9", b"PK\3\4"
-_SECOND_COPY = (
-    f"“{_MODULE}” holds RisuAI’s scripts and its second copy of the lorebook. RisuAI uses that copy, so "
-    "changes to the book here do not show there. Export it as a RisuAI lorebook too, and import that."
-)
 
 
 def is_archive(data: bytes) -> bool:
@@ -48,8 +46,8 @@ def open_charx(data: bytes, stem: str, notes: Notes) -> Source:
         notes.repair(f"The card was “{card_name}”, but other programs look for “{_CARD}” at the top.")
     names = (name for name in sizes if name != card_name and not name.startswith("__MACOSX/"))
     files = {name.removeprefix(folder): archive.read(name) for name in names}
-    if _MODULE in files:
-        notes.loss(_SECOND_COPY)
+    if module := files.get(risu_module.FILE_NAME):
+        risu_module.note_other_lore(module, _book_in(document), notes)
     jpeg = archive.lead if data.startswith(_JPEG) else b""
     picture = _picture(object_at(document, "data"), files, jpeg, notes)
     return Source(document, stem, notes, picture)
@@ -96,7 +94,13 @@ def _sound_png(data: bytes) -> bytes | None:
 
 
 def _read(source: Source) -> Contents:
-    return replace(read_card(source, version_of(source.document) or 3), format=FORMAT.name)
+    contents = read_card(source, version_of(source.document) or 3)
+    cards = tuple(replace(card, carried={**card.carried, FROM_ARCHIVE: True}) for card in contents.cards)
+    return replace(contents, format=FORMAT.name, cards=cards)
+
+
+def _book_in(document: Any) -> dict[str, Any]:
+    return object_at(object_at(document, "data"), BOOK)
 
 
 def _write(export: Export, notes: Notes) -> bytes:
@@ -109,10 +113,13 @@ def _write(export: Export, notes: Notes) -> bytes:
         raise StudioError("Only a card that came inside a JPEG can go back into it. End the name in .charx.")
     if archived.jpeg and not is_wrapped:
         notes.info("The JPEG that the archive came in is left off; the card’s own files are all kept.")
-    if _MODULE in archived.files:
-        notes.loss(_SECOND_COPY)
-    text = write_card(Export(export.lorebook, card), 3, notes)
-    files = {_CARD: text} | {name: data for name, data in archived.files.items() if name != _CARD}
+    card = card or card_for(export.lorebook)
+    document = card_document(card, export.lorebook, 3, notes, is_archive=True)
+    files = {_CARD: dump_json(document)} | {
+        name: data for name, data in archived.files.items() if name != _CARD
+    }
+    if (module := files.get(risu_module.FILE_NAME)) and (export.lorebook or "book_name" in card.carried):
+        files[risu_module.FILE_NAME] = risu_module.with_lore(module, _book_in(document), notes)
     if len(files) > MAX_FILES or sum(map(len, files.values())) > MAX_BYTES:
         notes.info("The archive is larger than Lore Studio itself opens.")
     return pack(files, archived.jpeg if is_wrapped else b"")

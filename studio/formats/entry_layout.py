@@ -7,6 +7,7 @@ A layout has:
 - `was`: the value first read of each field that stood oddly. While it is unchanged, so is the oddity.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 from studio.formats.dialects import ABSENT, EXTENSIONS, Dialect, Slot
@@ -67,6 +68,18 @@ def rebuild(layout: JsonObject, dialect: Dialect, values: JsonObject) -> dict[st
     if extensions or "extension_keys" in layout:
         entry[EXTENSIONS] = extensions
     return entry
+
+
+def without_kept(layout: JsonObject, is_unwanted: Callable[[str, Any], bool]) -> dict[str, Any]:
+    """The layout less some of the fields that it keeps as they were."""
+    changed = dict(layout)
+    for prefix in ("", "extension_"):
+        if kept := layout.get(f"{prefix}kept"):
+            wanted = {key: raw for key, raw in kept.items() if not is_unwanted(key, raw)}
+            names = iter(kept)
+            keys = (key for key in layout[f"{prefix}keys"].split() if key != "*" or next(names) in wanted)
+            changed |= {f"{prefix}keys": " ".join(keys), f"{prefix}kept": wanted}
+    return changed
 
 
 def put(entry: dict[str, Any], extensions: dict[str, Any], slot: Slot, value: Any) -> None:

@@ -3,6 +3,7 @@
 from functools import cache
 from typing import Any
 
+from studio.formats import off_line
 from studio.formats.cleaning import Cleaned, clean, is_number, plain_numbers, plain_type
 from studio.formats.dialects import (
     ABSENT,
@@ -40,6 +41,7 @@ class EntryReading:
         self._entry = dict(raw)
         self._extensions = dict(object_at(raw, EXTENSIONS))
         self._read_fields()
+        self._take_off_line()
         self._compare_twins()
         if dialect is not WORLD_INFO:
             self._read_fields_without_a_slot()
@@ -110,6 +112,14 @@ class EntryReading:
                 (NoticeKind.REPAIR, f"“{own.key}” was missing and was taken from “{twin.key}”.")
             )
         return value
+
+    def _take_off_line(self) -> None:
+        """The line stays in an entry that was switched on elsewhere, because it still holds it back."""
+        if self.ours.pop(off_line.MARK, None) and fields.DISABLED.read(self.values):
+            text = self.values[fields.CONTENT.name] = off_line.without_off_line(
+                fields.CONTENT.read(self.values)
+            )
+            self._put(self.dialect.own[fields.CONTENT.name], text)
 
     def _compare_twins(self) -> None:
         own = self.dialect.own

@@ -1,7 +1,7 @@
 """What a file format is, what goes into one and what comes out."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from studio.lore.book import Lorebook
 from studio.lore.card import Card, Picture
@@ -16,6 +16,13 @@ class Format:
     holds_card: bool = False
     is_folder: bool = False
     can_be_read: bool = True
+    family: str = ""  # of the dialect that its entries are spelled in, for World Info and cards
+
+
+@dataclass(frozen=True)
+class ExportOptions:
+    with_notes: bool = False
+    without_unused: bool = False  # leaves out what the model never reads
 
 
 @dataclass(frozen=True)
@@ -24,6 +31,7 @@ class Export:
     card: Card | None = None
     picture: Picture | None = None
     ending: str = ".json"
+    options: ExportOptions = field(default_factory=ExportOptions)
 
 
 @dataclass(frozen=True)
@@ -31,7 +39,6 @@ class FolderImage:
     """Paths are inside the folder, with forward slashes."""
 
     files: Mapping[str, bytes]
-    extras: Mapping[str, bytes]  # not ours: written only where they are missing, and never removed
     folders: tuple[str, ...]
     imported: Mapping[str, str]  # the SHA-256 of each entry file that the book was read from
 

@@ -12,7 +12,7 @@ from studio.formats.json_text import dump_json, object_at
 from studio.formats.notes import Notes
 from studio.lore.contents import Contents
 
-FORMAT = Format("lorebook-v3", "Lorebook V3")
+FORMAT = Format("lorebook-v3", "Lorebook V3", family=LOOSE_BOOK.family)
 _TARGET = Target(FORMAT.name, LOOSE_BOOK, is_v3=True)
 _SPEC = "lorebook_v3"
 
@@ -29,7 +29,7 @@ def _read(source: Source) -> Contents:
 
 
 def _write(export: Export, notes: Notes) -> bytes:
-    lorebook = lone_book(export, notes)
+    lorebook = lone_book(export)
     envelope = lorebook.book.carried.get("envelope", {"spec": _SPEC})
     return dump_json({**envelope, "data": write_book(lorebook, _TARGET, notes)})
 

@@ -63,14 +63,16 @@ def make_chunk(kind: bytes, body: bytes) -> bytes:
 
 
 def with_texts(data: bytes, texts: Mapping[str, bytes], *, removing: Collection[str]) -> bytes:
-    """The picture with some text chunks removed and others added at its end."""
+    """Removes some text chunks, and adds others before the rest, because Agnai reads only the first."""
     parts = [SIGNATURE]
+    added = [make_chunk(b"tEXt", key.encode() + b"\0" + text) for key, text in texts.items()]
     for chunk in chunks(data):
-        if chunk.kind == b"IEND":
-            parts += [make_chunk(b"tEXt", key.encode() + b"\0" + text) for key, text in texts.items()]
-            parts.append(data[chunk.start :])
-        elif chunk.keyword not in removing:
-            parts.append(data[chunk.start : chunk.end])
+        if chunk.keyword in removing:
+            continue
+        if chunk.kind in (*_TEXT_KINDS, b"IEND"):
+            parts += added
+            added = []
+        parts.append(data[chunk.start : None if chunk.kind == b"IEND" else chunk.end])
     return b"".join(parts)
 
 

@@ -41,12 +41,15 @@ from studio.formats.files import blaming, check_size, file_bytes
 from studio.formats.foreign import foreign_card, foreign_chat, foreign_file
 from studio.formats.format import Export, Format, Rendered
 from studio.formats.notes import Notes
+from studio.formats.private import prepare_notes, with_notes_read
 from studio.formats.speakers import Cast
 from studio.formats.terva import reader as terva_reader
 from studio.formats.terva import writer as terva_writer
 from studio.formats.terva.card import note_card_changes
 from studio.formats.text_files import parse_text
+from studio.formats.unused import prepare_unused
 from studio.formats.wrappers import meant_documents
+from studio.lore.book import Book
 from studio.lore.contents import Contents
 from studio.lore.errors import StudioError, shown_name
 
@@ -107,7 +110,7 @@ def read_bytes(data: bytes, file_name: str, cast: Cast | None = None) -> Content
         else:
             contents = _read_source(_open(data, PurePath(file_name).stem, notes, cast))
     contents = replace(contents, notices=notes.notices(), legacy_encoding=notes.legacy_encoding)
-    return recast(contents, cast or Cast())
+    return recast(_with_notes_read(contents), cast or Cast())
 
 
 def recast(contents: Contents, cast: Cast) -> Contents:
@@ -128,9 +131,17 @@ def format_named(name: str) -> Format:
     return terva_writer.FORMAT if name == terva_writer.FORMAT.name else _codec_named(name).format
 
 
+def import_only_origin(book: Book) -> Format | None:
+    """The format that a book came from, if nothing can go back into it."""
+    name = book.carried.get("format")
+    return next((each.format for each in _CODECS if each.format.name == name and not each.write), None)
+
+
 def render(format_name: str, export: Export) -> Rendered:
     notes = Notes()
-    if format_named(format_name).is_folder:
+    target = format_named(format_name)
+    export = prepare_notes(prepare_unused(export, notes), target, notes)
+    if target.is_folder:
         image = terva_writer.write_folder(export, notes)
         return Rendered(b"", notes.notices(), image)
     codec = _codec_named(format_name)
@@ -157,7 +168,11 @@ def _read_folder(path: Path) -> Contents:
     notes = Notes()
     with blaming(shown_name(path)):
         contents = terva_reader.read_source(path, notes)
-    return replace(contents, notices=notes.notices())
+    return _with_notes_read(replace(contents, notices=notes.notices()))
+
+
+def _with_notes_read(contents: Contents) -> Contents:
+    return replace(contents, lorebooks=tuple(map(with_notes_read, contents.lorebooks)))
 
 
 def _writable_names() -> str:

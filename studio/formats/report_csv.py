@@ -31,3 +31,8 @@ def _row(report: Report, entry: EntryReport) -> list[str | float | None]:
         *(", ".join(keys) for keys in entry.unmatched),
         *chance,
     ]
+
+
+def is_csv_report(data: bytes) -> bool:
+    """False once a spreadsheet has saved it, since the user may have added to it."""
+    return data.startswith(csv_bytes([_COLUMNS]))

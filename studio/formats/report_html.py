@@ -15,6 +15,7 @@ from studio.tokens.catalog import display_name
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 _MOST_SHOWN_OPEN = 40
+_ENDING = '<footer class="muted">Made with Lore Studio</footer>\n</body>\n</html>\n'
 
 
 def report_html(report: Report, chat_name: str) -> bytes:
@@ -42,11 +43,12 @@ def report_html(report: Report, chat_name: str) -> bytes:
 {_chart_section(report) if report.turns else ""}
 <section><h2>Findings</h2>{"".join(_findings(report))}</section>
 <section><h2>Every entry, the costliest first</h2>{_entry_table(report)}</section>
-<footer class="muted">Made with Lore Studio</footer>
-</body>
-</html>
-"""
+{_ENDING}"""
     return page.encode(errors="replace")
+
+
+def is_html_report(data: bytes) -> bool:
+    return data.endswith(_ENDING.encode())
 
 
 def _style() -> str:

@@ -4,6 +4,7 @@ from dataclasses import fields as attributes
 from typing import Any
 
 from studio.activation.request import BoundBook, ReplayRequest
+from studio.formats.private import without_notes
 from studio.lore.book import Book, Folder, Lorebook
 from studio.lore.card import Card, Persona
 from studio.lore.chat import Message
@@ -58,4 +59,6 @@ def _bound_book(data: JsonObject) -> BoundBook:
 
 
 def _plain(record: Record) -> dict[str, Any]:
+    if isinstance(record, Book | Card | Entry):
+        record = without_notes(record)
     return {each.name: getattr(record, each.name) for each in attributes(record) if each.name != "carried"}

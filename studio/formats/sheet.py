@@ -12,12 +12,12 @@ from studio.formats.extension import ours_in, set_ours
 from studio.formats.format import Export, Format
 from studio.formats.json_text import dump_json, object_at
 from studio.formats.notes import Notes
+from studio.formats.private import OWN_COLUMNS
 from studio.formats.sheet_cells import cell_for, header_of
 from studio.formats.sheet_reader import (
     ENABLED,
     FOLDER,
     ID,
-    OWN_COLUMNS,
     RIDER,
     after_a_trip,
     read_sheet,
@@ -45,7 +45,7 @@ def _read(source: Source) -> Contents:
 
 
 def _write(export: Export, notes: Notes) -> bytes:
-    lorebook = lone_book(export, notes)
+    lorebook = lone_book(export)
     used = _ALWAYS | {
         field.name for field in _RULES if any(each.get(field) != field.default for each in lorebook.entries)
     }

@@ -16,6 +16,7 @@ from studio.formats.files import MAX_NESTING
 from studio.formats.json_text import object_at, parse_json
 from studio.formats.notes import Notes
 from studio.formats.numbering import as_index
+from studio.formats.private import OWN_COLUMNS
 from studio.formats.sheet_cells import cell_for, choice_named, headers_for, value_in
 from studio.formats.tables.layout import Layout
 from studio.formats.tables.records import Record
@@ -29,7 +30,6 @@ from studio.lore.field import Field
 from studio.lore.record import JsonObject
 
 ID, FOLDER, ENABLED, RIDER = "ID", "Folder", "Enabled", "Other data"
-OWN_COLUMNS = "columns"  # in our extension of other formats, and in what a book carries
 _WORDS = (fields.TITLE.name, fields.KEYS.name, fields.CONTENT.name)
 _STEP = re.compile(r"(?:\\[\\/>]|(?! > )[^/])++")
 _SPREADSHEET_ERROR = re.compile(r"#(NAME\?|REF!|VALUE!|DIV/0!|ERROR!|N/A)|Err:\d{3}")
@@ -124,7 +124,7 @@ def _book(table: Table, name: str, about: JsonObject) -> Book:
     used = {header for row in table.rows for header in table.other_cells(row)}
     own = [header for header in table.headers if header in used]
     if own:
-        table.notes.info("Columns that are no field are kept with each entry, and exported again.", *own)
+        table.notes.info("Columns that are no field are kept as notes, and go back into spreadsheets.", *own)
     carried: dict[str, Any] = {"name": name, OWN_COLUMNS: own}
     if shell := object_at(about, "unknown"):
         carried |= {"shell": shell, "family": str(about.get("family"))}

@@ -9,7 +9,7 @@ from typing import Any
 
 from studio.continuity.records import Mind
 from studio.formats import tracked_items_wording as wording
-from studio.formats.atomic import write_atomic
+from studio.formats.backups import change_in_place, kept_in, replace_file
 from studio.formats.codec import Unreadable
 from studio.formats.decoding import check_rewritable, decode_text
 from studio.formats.files import blaming, file_bytes
@@ -52,8 +52,9 @@ def merged_items(mind: Mind, existing: Sequence[Item]) -> list[Item]:
     return items
 
 
-def write_items(mind: Mind, path: Path) -> None:
-    write_atomic(path, dump_json(tracked_items(mind)))
+def write_items(mind: Mind, path: Path) -> list[str]:
+    """Returns a sentence that names the backup, if one was made."""
+    return kept_in(replace_file(path, dump_json(tracked_items(mind)), mind.id))
 
 
 def merge_into_world(mind: Mind, path: Path) -> tuple[Notice, ...]:
@@ -67,10 +68,8 @@ def merge_into_world(mind: Mind, path: Path) -> tuple[Notice, ...]:
     indent = re.search(r"\n( +)\S", text)
     merged = {**world, "trackedItems": merged_items(mind, items)}
     after = dump_json(merged, indent=len(indent[1]) if indent else 2)
-    if after != before:  # or merging twice would replace the backup of the user's own file
-        write_atomic(path.with_name(f"{path.name}.bak"), before)
-        write_atomic(path, after)
-        notes.info(f"The file as it was is in {path.name}.bak.")
+    if after != before:
+        notes.info(change_in_place(path, before, after))
     return notes.notices()
 
 

@@ -14,7 +14,7 @@ from studio.lore.record import JsonObject, Record
 class Book(Record):
     name: str
     enabled: bool = True
-    # The book's own description, scan_depth, token_budget and recursive_scanning, where it has them.
+    # The book's own description, notes, scan_depth, token_budget and recursive_scanning, where it has them.
     values: JsonObject = field(default_factory=dict)
     carried: JsonObject = field(default_factory=dict)
 

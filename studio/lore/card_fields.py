@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar, cast
 
+from studio.lore import fields
 from studio.lore.record import JsonObject
 
 T = TypeVar("T")
@@ -95,6 +96,8 @@ CREATOR_NOTES = _text("creator_notes", "Creator’s notes", "For people; never i
 TRANSLATED_NOTES: CardField[dict[str, Any]] = CardField(
     "creator_notes_multilingual", "Creator’s notes", "For readers of this language.", {}, 3
 )
+
+NOTES = _text("extensions.lore_studio.notes", fields.NOTES.label, fields.NOTES.help, 1)
 
 # The specification keeps these from the user's hands.
 CREATED: CardField[float] = CardField("creation_date", "Created", "Set once, when a card is made.", 0, 3)

@@ -215,3 +215,8 @@ ENTRY_FIELDS: tuple[Field[Any], ...] = tuple(
     value for value in list(globals().values()) if isinstance(value, Field)
 )
 FIELD_BY_NAME = {field.name: field for field in ENTRY_FIELDS}
+
+# Books have it too. It is no rule and no host knows it, so it is not among ENTRY_FIELDS.
+NOTES: Field[str] = Field(
+    "notes", Kind.TEXT, "Notes", "Only for you. Never exported, unless you ask for it.", "", "", ""
+)

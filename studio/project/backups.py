@@ -8,15 +8,18 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
 
+from studio.formats.atomic import check_writable
+from studio.formats.backups import keep_copy, kept_in, present_bytes
 from studio.lore.errors import StudioError
 from studio.project import integrity
 from studio.project.database import connect, copy_database, explained, replacing
+from studio.project.detect import is_project_file
 from studio.project.lock import ProjectLock
 from studio.project.project import read_project
 from studio.project.versions import BACKUP_STAMP, backups_folder
 
 INTERVAL = timedelta(minutes=10)
-BEFORE_RESTORING = "before restoring"
+BEFORE_RESTORING, BEFORE_REPLACING = "before restoring", "before replacing"
 _NAME = re.compile(r"(\d{4}-\d\d-\d\d \d\d\.\d\d\.\d\d)(?: (.+))?\.lore")
 _PAGES_PER_STEP = 1024
 # How many periods keep their newest backup. Only periods that have one count, so a long break costs none.
@@ -100,16 +103,27 @@ def restore(project: Path, backup: Backup) -> Path:
     """Puts a backup in the place of a closed project. Returns where the file that it replaced now is."""
     require_sound(backup.path)
     with ProjectLock(project), explained(project), closing(connect(backup.path, mode="ro")) as source:
-        aside = _set_aside(project)
+        aside = _set_aside(project, BEFORE_RESTORING)
         copy_database(source, project)
     return aside
 
 
-def _set_aside(project: Path) -> Path:
+def keep_replaced(target: Path) -> list[str]:
+    """Keeps the file that a new project is about to replace. Returns a sentence that says where."""
+    check_writable(target)
+    if not is_project_file(target):
+        return kept_in(keep_copy(target, data) if (data := present_bytes(target)) else None)
+    with ProjectLock(target), explained(target):
+        backups_folder(target).mkdir(exist_ok=True)
+        aside = _set_aside(target, BEFORE_REPLACING)
+    return [f"The project that was there is kept as {aside.relative_to(target.parent)}."]
+
+
+def _set_aside(project: Path, reason: str) -> Path:
     """Copied and not moved, so that the project's name is never without a file."""
     folder, stamp = backups_folder(project), f"{datetime.now():{BACKUP_STAMP}}"
     if _is_sound(project):
-        aside = _unused(folder, f"{stamp} {BEFORE_RESTORING}")
+        aside = _unused(folder, f"{stamp} {reason}")
         with closing(connect(project)) as source:
             copy_database(source, aside)
         return aside

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from studio.lore.errors import StudioError
+
 PROJECT_ENDING = ".lore"
 _SQLITE_HEADER = b"SQLite format 3\0"
 
@@ -14,3 +16,8 @@ def is_project_file(path: Path) -> bool:
             return file.read(len(_SQLITE_HEADER)) == _SQLITE_HEADER
     except OSError:
         return False
+
+
+def refuse_project(target: Path) -> None:
+    if is_project_file(target):
+        raise StudioError(f"{target.name}: this file is a project, and an export never replaces one.")

@@ -1,4 +1,4 @@
-"""One writer to a project at a time."""
+"""One writer to a project, or to another file that is changed in place, at a time."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -7,22 +7,22 @@ from filelock import FileLock, Timeout
 
 from studio.lore.errors import StudioError
 
+_IN_A_WINDOW = "this project is open in another Lore Studio window. Close it there first."
+
 
 class ProjectLock:
     """The system's own lock, so it ends with its process however that ends."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, wait_seconds: float = 0, in_use: str = _IN_A_WINDOW) -> None:
         real = path.resolve()
         if not real.parent.is_dir():
             raise StudioError(f"{path.name}: the folder {real.parent} does not exist.")
         self._file = real.with_name(f".{real.name}.lock")
         self._lock = FileLock(self._file, thread_local=False)
         try:
-            self._lock.acquire(blocking=False)
+            self._lock.acquire(timeout=wait_seconds)
         except Timeout:
-            raise StudioError(
-                f"{path.name}: this project is open in another Lore Studio window. Close it there first."
-            ) from None
+            raise StudioError(f"{path.name}: {in_use}") from None
         except OSError as error:
             raise StudioError(f"{path.name}: its folder cannot be written to ({error.strerror}).") from error
 

@@ -21,6 +21,9 @@ class FileLink(Record):
     file_digest: str
     content_digest: str = ""
     at: float = field(default_factory=time.time)
+    # How it was exported, so that "Export again" does the same.
+    with_notes: bool = False
+    without_unused: bool = False
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -288,6 +288,8 @@ TABLES: dict[type[Record], sa.Table] = {
         file_digest=sa.Text,
         content_digest=sa.Text,
         at=sa.Float,
+        with_notes=sa.Boolean,
+        without_unused=sa.Boolean,
     ),
     Preference: _table("preferences", value=JsonText),
 }

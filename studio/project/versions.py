@@ -9,7 +9,7 @@ from studio.project.database import DamagedProjectError, copy_database, engine_o
 
 APPLICATION_ID = 0x4C4F5245  # "LORE"
 # Oldest first. Listed here so that opening a current project need not import Alembic.
-VERSIONS: tuple[str, ...] = ("0001", "0002", "0003", "0004", "0005")
+VERSIONS: tuple[str, ...] = ("0001", "0002", "0003", "0004", "0005", "0006")
 BACKUP_STAMP = "%Y-%m-%d %H.%M.%S"
 MIGRATIONS = Path(__file__).with_name("migrations")
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from studio.formats import character_book, registry, world_info
 from studio.formats.atomic import write_atomic
+from studio.formats.backups import change_in_place
 from studio.formats.codec import Unreadable
 from studio.formats.decoding import check_rewritable, decode_text
 from studio.formats.dialects import DIALECTS, EXTENSIONS, WORLD_INFO
@@ -20,8 +21,10 @@ from studio.lore.book import Book, Lorebook
 from studio.lore.entry import Entry
 from studio.lore.errors import StudioError, shown_name
 from studio.lore.field import Field
+from studio.project.lock import ProjectLock
 from studio.workflows.arcs import ArcRequest, bake, draft_arc, full_report, plan_arc, warnings_for
 
+_WAIT_SECONDS = 30
 Entries = dict[str, Any] | list[Any]
 _STATE_FIELDS: tuple[Field[Any], ...] = (
     fields.TITLE,
@@ -33,7 +36,12 @@ _STATE_FIELDS: tuple[Field[Any], ...] = (
 
 
 def bake_into_file(path: Path, request: ArcRequest) -> tuple[list[str], list[str]]:
-    """The report and the warnings."""
+    """The report and the warnings. Runs at the same time take turns."""
+    with ProjectLock(path, _WAIT_SECONDS, "another run is still changing it. Try again."):
+        return _bake(path, request)
+
+
+def _bake(path: Path, request: ArcRequest) -> tuple[list[str], list[str]]:
     notes = Notes()
     with blaming(shown_name(path)):
         before = file_bytes(path) if os.path.exists(path) else None  # noqa: PTH110 (Path's can raise)
@@ -51,12 +59,14 @@ def bake_into_file(path: Path, request: ArcRequest) -> tuple[list[str], list[str
         _append(entries, entry, lorebook)
     warnings = [*map(str, notes.notices()), *warnings_for(plan, draft)]
     if not is_bare and document.get("originalData"):
-        warnings.append("“originalData”, the copy that SillyTavern puts into exported cards, lacks this arc.")
-    backup = path.with_name(f"{path.name}.bak")
-    if before is not None:
-        write_atomic(backup, before)
-    write_atomic(path, dump_json(document, indent=indent))
-    last = f"Created {path.name}." if before is None else f"The file as it was is in {backup.name}."
+        world_info.refresh_original(
+            document, registry.read_bytes(dump_json(document), path.name).lorebooks[0]
+        )
+    after, last = dump_json(document, indent=indent), f"Created {path.name}."
+    if before is None:
+        write_atomic(path, after)
+    else:
+        last = change_in_place(path, before, after)
     return [*full_report(baked), last], warnings
 
 

@@ -9,6 +9,7 @@ from studio.continuity.arc import titles
 from studio.continuity.arc.draft import ArcDraft
 from studio.continuity.arc.headings import Section
 from studio.continuity.ledger import folded
+from studio.formats.file_names import safe_file_stem
 from studio.lore import fields
 from studio.lore.book import Book, Lorebook
 from studio.lore.card import Card, Persona
@@ -28,7 +29,6 @@ from studio.workflows.arcs import (
     plan_arc,
     warnings_for,
 )
-from studio.workflows.exporting import safe_file_stem
 
 
 @dataclass(frozen=True)

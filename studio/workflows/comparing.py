@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, StrEnum, auto
 
 from studio.formats.carrying import with_shell_of
+from studio.formats.private import keeping_notes
 from studio.lore.book import Folder, Lorebook, Node
 from studio.lore.card import Card, Picture
 from studio.lore.entry import Entry
@@ -91,6 +92,11 @@ class Comparison:
 
 def compare(mine: Lorebook, theirs: Lorebook, cards: Cards | None = None) -> Comparison:
     paired = pair_entries(mine.entries, theirs.entries)
+    if mine.book.id != theirs.book.id:
+        entries = (keeping_notes(each, paired.get(each.id, each)) for each in theirs.entries)
+        theirs = Lorebook(keeping_notes(theirs.book, mine.book), tuple(entries), theirs.folders)
+    if cards and cards.mine:
+        cards = replace(cards, theirs=keeping_notes(cards.theirs, cards.mine))
     both = Comparison(mine, theirs, paired, _pair_folders(mine, theirs), cards=cards)
     wholes = (
         (Part.CARD, "The card’s fields and picture", _card_changes(cards)),

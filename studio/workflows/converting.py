@@ -1,19 +1,21 @@
 """One file, or one book of a project, into another format."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from studio.formats import charx, registry
-from studio.formats.format import Format
+from studio.formats.format import ExportOptions, Format
+from studio.lore import card_fields
 from studio.lore.card import Card
-from studio.lore.errors import Notice, StudioError, shown_name
+from studio.lore.errors import Notice, NoticeKind, StudioError, shown_name
 from studio.lore.tiers import Binding, Tier
-from studio.project.detect import PROJECT_ENDING, is_project_file
-from studio.workflows.exporting import card_holding, plan_export
-from studio.workflows.file_notices import export_warnings
+from studio.project.detect import PROJECT_ENDING, is_project_file, refuse_project
+from studio.workflows.exporting import ExportPlan, card_holding, plan_export
+from studio.workflows.file_notices import NOTHING_LOST, export_warnings
 from studio.workflows.sources import Sources, choose_book, read_sources
 
 _PROJECT = Format("project", "Lore Studio project", (PROJECT_ENDING,))
+_CHARACTER_FIELDS = (*card_fields.PROMPT_FIELDS, card_fields.FIRST_GREETING)
 _OTHER_PICTURES = (".webp", ".jpg", ".jpeg", ".gif", ".avif")
 
 
@@ -26,6 +28,7 @@ class Conversion:
     book_name: str | None = None
     replace_target: bool = False
     trust_card: bool = False
+    options: ExportOptions = field(default_factory=ExportOptions)
 
 
 def convert(job: Conversion) -> list[tuple[Path, Notice]]:
@@ -35,8 +38,7 @@ def convert(job: Conversion) -> list[tuple[Path, Notice]]:
         raise StudioError(f"{job.base_card.name}: --card needs a card format, and {job.format_name} is none.")
     if target_format is _PROJECT:
         return _write_project(job)
-    if is_project_file(job.target):
-        raise StudioError(f"{job.target.name}: this file is a project, and an export never replaces one.")
+    refuse_project(job.target)
 
     sources = read_sources([job.source])
     book = choose_book(sources, job.book_name, job.source)
@@ -48,16 +50,37 @@ def convert(job: Conversion) -> list[tuple[Path, Notice]]:
         card = _add_base_card(sources, job.base_card)
     sources.check_may_replace(job.target)
     book_id, card_id = book.id if book else None, card.id if card else None
-    plan = plan_export(sources.library, book_id, card_id, job.format_name, job.target)
+    plan = plan_export(sources.library, book_id, card_id, job.format_name, job.target, job.options)
+    if not is_project_file(job.source):
+        plan = replace(plan, source_file=job.source)
     rendered = plan.render()
     if plan.puts_card_lore_in_trusted_place(rendered) and not job.trust_card:
         raise StudioError(
             f"{shown_name(job.source)}: this lore came in a card, and terva trusts what lies in "
             f"{job.target}. Read it first, then add --trust-card."
         )
+    erased = _erased_character(plan)
     _, written = plan.write(rendered)
-    notices = dict.fromkeys((*export_warnings(sources.library, plan, rendered), *written))
+    notices = [*dict.fromkeys((*export_warnings(sources.library, plan, rendered), *erased, *written))]
+    if not (notices or sources.notices):
+        notices = [NOTHING_LOST]
     return [*sources.summaries, *sources.notices, *((job.target, notice) for notice in notices)]
+
+
+def _erased_character(plan: ExportPlan) -> list[Notice]:
+    """A book that is written over a card, without --card, takes the place of the whole card."""
+    if plan.export.card or not plan.path.is_file():
+        return []
+    try:
+        cards = registry.read_file(plan.path).cards
+    except StudioError:
+        return []
+    advice = "To put a book into a card and keep the character, use --card."
+    has_character = (card for card in cards if any(each.read(card.values) for each in _CHARACTER_FIELDS))
+    return [
+        Notice(f"The character “{card.name}” is replaced. {advice}", NoticeKind.LOSS)
+        for card in has_character
+    ]
 
 
 def _target_format(name: str) -> Format:
@@ -96,13 +119,18 @@ def _add_base_card(sources: Sources, path: Path) -> Card:
 
 
 def _write_project(job: Conversion) -> list[tuple[Path, Notice]]:
-    from studio.project.project import write_project  # SQLAlchemy is slow to import
+    from studio.project.backups import keep_replaced  # SQLAlchemy is slow to import
+    from studio.project.project import write_project
 
+    if job.options.without_unused:
+        raise StudioError("--without-unused is for exports. A project keeps every entry.")
     sources = read_sources([job.source])
     sources.check_may_replace(job.target)
     records = sources.library.everything()
     if job.book_name is not None and (book := choose_book(sources, job.book_name, job.source)):
         lorebook = sources.library.lorebook(book.id)
         records = [book, *lorebook.folders, *lorebook.entries, Binding(book_id=book.id, tier=Tier.GLOBAL)]
+    told = ["Earlier versions and deleted things are not copied."] if is_project_file(job.source) else []
+    told += keep_replaced(job.target)
     write_project(job.target, records)
-    return [*sources.summaries, *sources.notices]
+    return [*sources.summaries, *sources.notices, *((job.target, Notice(text)) for text in told)]

@@ -5,6 +5,7 @@ import json
 from pathlib import Path
 
 from studio.formats.codec import Unreadable
+from studio.formats.private import without_notes
 from studio.formats.terva.places import lore_files
 from studio.lore.book import Book, Folder, Lorebook
 from studio.lore.card import Card
@@ -29,20 +30,21 @@ class ContentDigests:
     """Remembers each record's share, so that one edit to a large book hashes one record."""
 
     def __init__(self) -> None:
-        self._shares: dict[str, tuple[Exportable, int]] = {}
+        self._shares: dict[tuple[str, bool], tuple[Exportable, int]] = {}
 
-    def of(self, lorebook: Lorebook | None, card: Card | None) -> str:
+    def of(self, lorebook: Lorebook | None, card: Card | None, *, with_notes: bool = False) -> str:
         records: list[Exportable] = [card] if card else []
         if lorebook:
             records += (lorebook.book, *lorebook.folders, *lorebook.entries)
-        return f"{sum(map(self._share, records)):x}"
+        return f"{sum(self._share(record, with_notes) for record in records):x}"
 
-    def _share(self, record: Exportable) -> int:
-        known = self._shares.get(record.id)
+    def _share(self, record: Exportable, with_notes: bool) -> int:
+        known = self._shares.get((record.id, with_notes))
         if known is None or known[0] is not record:
-            text = json.dumps([record.id, *_exported_parts(record)], sort_keys=True)
+            exported = record if with_notes or isinstance(record, Folder) else without_notes(record)
+            text = json.dumps([record.id, *_exported_parts(exported)], sort_keys=True)
             digest = hashlib.blake2b(text.encode(), digest_size=12).digest()
-            known = self._shares[record.id] = (record, int.from_bytes(digest))
+            known = self._shares[record.id, with_notes] = (record, int.from_bytes(digest))
         return known[1]
 
 

@@ -1,26 +1,25 @@
 """Writing a book or a card to a file, and remembering where it went."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from studio.formats import registry
-from studio.formats.atomic import write_atomic
-from studio.formats.format import Export, Format, Rendered
+from studio.formats import cards, registry
+from studio.formats.backups import kept_in, replace_file
+from studio.formats.decoding import check_rewritable
+from studio.formats.files import blaming
+from studio.formats.format import Export, ExportOptions, FolderImage, Format, Rendered
 from studio.formats.terva.card import is_from_card
 from studio.formats.terva.saving import FolderSave, lands_in_trusted_place
 from studio.lore.book import Book, Lorebook
 from studio.lore.card import Card, Picture
 from studio.lore.errors import Notice, StudioError
-from studio.project.detect import is_project_file
+from studio.project.detect import refuse_project
 from studio.project.edit import Edit
 from studio.project.library import Library
 from studio.project.records import FileLink
 from studio.workflows.digests import ContentDigests, file_digest
-
-_UNSAFE_IN_FILE_NAMES = re.compile(r'[\x00-\x1f<>:"/\\|?*\ud800-\udfff]')
-_WINDOWS_DEVICE = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?")
+from studio.workflows.linked_world import write_linked_world
 
 
 @dataclass(frozen=True)
@@ -30,6 +29,7 @@ class ExportPlan:
     path: Path
     format: Format
     export: Export
+    source_file: Path | None = None  # where the book was read from, if not from a project
 
     @property
     def subject_id(self) -> str:
@@ -42,13 +42,15 @@ class ExportPlan:
 
     def write(self, rendered: Rendered) -> tuple[FileLink, tuple[Notice, ...]]:
         """Also returns all that the user should be told."""
-        if is_project_file(self.path):
-            raise StudioError(f"{self.path.name}: this file is a project, and an export never replaces one.")
-        notices = rendered.notices
+        refuse_project(self.path)
+        notices, options = rendered.notices, self.export.options
         if rendered.folder:
-            notices += FolderSave(self.path, rendered.folder).run()
+            notices += self._folder_save(rendered.folder).run()
         else:
-            write_atomic(self.path, rendered.data)
+            was_there = self.path.exists()
+            notices += tuple(map(Notice, kept_in(replace_file(self.path, rendered.data, self._source))))
+            if self.format.holds_card and self.format is not cards.V1.format:
+                notices += write_linked_world(self.export, self.path, self._source, is_update=was_there)
         link = FileLink(
             subject_id=self.subject_id,
             card_id=self.export.card.id if self.export.card else None,
@@ -56,7 +58,11 @@ class ExportPlan:
             format=self.format.name,
             exported=True,
             file_digest=file_digest(self.path),
-            content_digest=ContentDigests().of(self.export.lorebook, self.export.card),
+            content_digest=ContentDigests().of(
+                self.export.lorebook, self.export.card, with_notes=options.with_notes
+            ),
+            with_notes=options.with_notes,
+            without_unused=options.without_unused,
         )
         return link, notices
 
@@ -70,15 +76,31 @@ class ExportPlan:
     def files_at_risk(self, rendered: Rendered, links: Sequence[FileLink]) -> list[str]:
         """For a folder: those whose contents would be lost. `links` are the book's own to that folder."""
         assert rendered.folder is not None
-        save = FolderSave(self.path, rendered.folder)
+        save = self._folder_save(rendered.folder)
         if not links:
             return save.all_changes
         imported = {link.file_digest for link in links if not link.exported}
         return [] if imported and file_digest(self.path) in imported else save.foreign_changes
 
+    @property
+    def _source(self) -> str:
+        """Tells this book's earlier exports from other files. A file's ids are new at each reading."""
+        if self.source_file is None:
+            return self.subject_id
+        card, lorebook = self.export.card, self.export.lorebook
+        return f"{self.source_file.resolve()} {card and card.name} {lorebook and lorebook.book.name}"
+
+    def _folder_save(self, image: FolderImage) -> FolderSave:
+        return FolderSave(self.path, image, self._source, from_project=self.source_file is None)
+
 
 def plan_export(
-    library: Library, book_id: str | None, card_id: str | None, format_name: str, path: Path
+    library: Library,
+    book_id: str | None,
+    card_id: str | None,
+    format_name: str,
+    path: Path,
+    options: ExportOptions | None = None,
 ) -> ExportPlan:
     target = registry.format_named(format_name)
     card = library.find(Card, card_id) if target.holds_card else None
@@ -86,12 +108,20 @@ def plan_export(
     lorebook = _lorebook(library, book_id)
     if lorebook is None and card is None:
         raise StudioError(f"{path.name}: there is no lorebook to write as {target.label}.")
-    return ExportPlan(path, target, Export(lorebook, card, picture, path.suffix.lower()))
+    return ExportPlan(
+        path, target, Export(lorebook, card, picture, path.suffix.lower(), options or ExportOptions())
+    )
 
 
 def plan_repeat(library: Library, link: FileLink) -> ExportPlan:
     book = library.find(Book, link.subject_id)
-    return plan_export(library, book.id if book else None, link.card_id, link.format, Path(link.path))
+    return plan_export(
+        library, book.id if book else None, link.card_id, link.format, Path(link.path), options_of(link)
+    )
+
+
+def options_of(link: FileLink) -> ExportOptions:
+    return ExportOptions(link.with_notes, link.without_unused)
 
 
 def remember_export(library: Library, link: FileLink) -> Edit:
@@ -108,7 +138,9 @@ def source_of(library: Library, subject_id: str) -> FileLink | None:
 
 
 def has_changed_since(library: Library, link: FileLink, digests: ContentDigests) -> bool:
-    now = digests.of(_lorebook(library, link.subject_id), library.find(Card, link.card_id))
+    now = digests.of(
+        _lorebook(library, link.subject_id), library.find(Card, link.card_id), with_notes=link.with_notes
+    )
     return now != link.content_digest
 
 
@@ -116,6 +148,14 @@ def was_changed_elsewhere(library: Library, plan: ExportPlan) -> bool:
     """Whether the target is a file that this book came from or went to, and is no longer as it was then."""
     known = [link.file_digest for link in links_to_target(library, plan)]
     return bool(known) and plan.path.exists() and file_digest(plan.path) not in known
+
+
+def check_not_guessed(plan: ExportPlan, links: Sequence[FileLink]) -> None:
+    """Refuses to replace the file that the book was read from, if its encoding had to be guessed."""
+    if any(not link.exported and link.file_digest == file_digest(plan.path) for link in links):
+        encoding = registry.read_file(plan.path).legacy_encoding
+        with blaming(plan.path.name):
+            check_rewritable(encoding)
 
 
 def links_to_target(library: Library, plan: ExportPlan) -> list[FileLink]:
@@ -128,12 +168,6 @@ def links_to_target(library: Library, plan: ExportPlan) -> list[FileLink]:
 
 def card_holding(library: Library, book_id: str) -> Card | None:
     return next((card for card in library.all(Card) if card.book_id == book_id), None)
-
-
-def safe_file_stem(name: str) -> str:
-    """A name that every system accepts, and that cannot lead to another folder."""
-    stem = _UNSAFE_IN_FILE_NAMES.sub("_", name).encode()[:180].decode(errors="ignore").strip(" .")
-    return f"_{stem}" if _WINDOWS_DEVICE.fullmatch(stem) else stem or "Untitled"
 
 
 def _lorebook(library: Library, book_id: str | None) -> Lorebook | None:

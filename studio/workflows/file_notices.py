@@ -11,10 +11,11 @@ from studio.lore.contents import Contents
 from studio.lore.errors import Notice, NoticeKind
 from studio.project.library import Library
 from studio.workflows.books import left_outside
-from studio.workflows.exporting import ExportPlan
+from studio.workflows.exporting import ExportPlan, card_holding
 from studio.workflows.wording import counted
 
 _MOST_NAMED = 3
+NOTHING_LOST = Notice("Nothing is lost in this format.")  # only where there is no other notice at all
 
 
 def summary_of(contents: Contents, verb: str, chats: Sequence[str] | None = None) -> str:
@@ -34,9 +35,13 @@ def summary_of(contents: Contents, verb: str, chats: Sequence[str] | None = None
 def export_warnings(library: Library, plan: ExportPlan, rendered: Rendered) -> list[Notice]:
     """All that the user should know before an export."""
     others = left_outside(library, plan.export.card, plan.subject_id) if plan.export.card else []
-    texts = (f"A card holds one book, so “{book.name}”, which is bound to it, stays out." for book in others)
-    notices = [*rendered.notices, *(Notice(text, NoticeKind.LOSS) for text in texts)]
-    return notices or [Notice("Nothing is lost in this format.")]
+    texts = [f"A card holds one book, so “{book.name}”, which is bound to it, stays out." for book in others]
+    lorebook = plan.export.lorebook
+    if lorebook and not plan.format.holds_card and (card := card_holding(library, lorebook.book.id)):
+        texts.append(f"This format holds only the book, not the card “{card.name}” around it.")
+    if lorebook and (origin := registry.import_only_origin(lorebook.book)):
+        texts.append(f"What only its first format ({origin.label}) knows has no effect in this one.")
+    return [*rendered.notices, *(Notice(text, NoticeKind.LOSS) for text in texts)]
 
 
 def chat_phrase(transcript: Transcript) -> str:

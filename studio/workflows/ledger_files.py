@@ -5,7 +5,7 @@ from pathlib import Path
 
 from studio.continuity.ledger import Ledger, folded, scene_labels
 from studio.continuity.records import Story
-from studio.formats.atomic import write_atomic
+from studio.formats.backups import kept_in, replace_file
 from studio.formats.ledger_csv import ledger_csv, read_ledger_file
 from studio.formats.ledger_markdown import ledger_markdown
 from studio.lore.errors import Notice, StudioError
@@ -39,12 +39,13 @@ def scenes_through(ledger: Ledger, scene_name: str | None, path: Path) -> int:
     raise StudioError(f"{path.name}: it has no scene “{scene_name}”. Its scenes: {_listed(labels)}.")
 
 
-def export_ledger(ledger: Ledger, scene_count: int, path: Path) -> None:
-    """Markdown ends at that scene; CSV holds every change."""
+def export_ledger(ledger: Ledger, scene_count: int, path: Path) -> list[str]:
+    """Markdown ends at that scene; CSV holds every change. Returns a sentence that names any backup."""
     if path.suffix.lower() in (".md", ".markdown"):
-        write_atomic(path, ledger_markdown(ledger, scene_count))
+        data = ledger_markdown(ledger, scene_count)
     else:
-        write_atomic(path, ledger_csv(ledger, "\t" if path.suffix.lower() == ".tsv" else ","))
+        data = ledger_csv(ledger, "\t" if path.suffix.lower() == ".tsv" else ",")
+    return kept_in(replace_file(path, data, ledger.line.story.id))
 
 
 def _story_named(library: Library, name: str | None, path: Path) -> Story:

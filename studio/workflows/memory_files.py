@@ -8,7 +8,7 @@ from pathlib import Path
 from studio.continuity.memory_list import MOST_CAP, ListSettings, MemoryList, by_recency, file_id
 from studio.continuity.records import Memory, Story
 from studio.formats import harness_memory
-from studio.formats.atomic import write_atomic
+from studio.formats.backups import kept_in, replace_file
 from studio.formats.files import blaming, file_bytes
 from studio.formats.harness_memory import CONFIG_FILE, MEMORIES_FILE
 from studio.formats.notes import Notes
@@ -100,6 +100,8 @@ def files_for(library: Library, story: Story) -> tuple[dict[str, bytes], list[st
     return files, losses
 
 
-def write(folder: Path, files: dict[str, bytes]) -> None:
-    for name, data in files.items():
-        write_atomic(folder / name, data)
+def write(folder: Path, files: dict[str, bytes], story: Story) -> list[str]:
+    """Returns sentences that name the backups."""
+    return [
+        text for name, data in files.items() for text in kept_in(replace_file(folder / name, data, story.id))
+    ]

@@ -10,10 +10,12 @@ from studio.activation.report import Report
 from studio.activation.request import ReplayRequest
 from studio.activation.seeds import SEEDS, Rates
 from studio.formats.atomic import write_atomic
-from studio.formats.report_csv import report_csv
-from studio.formats.report_html import report_html
+from studio.formats.backups import kept_in, present_bytes, replace_file
+from studio.formats.report_csv import is_csv_report, report_csv
+from studio.formats.report_html import is_html_report, report_html
 from studio.lore.errors import StudioError, shown_name
 from studio.lore.profile import Profile
+from studio.project.detect import refuse_project
 from studio.project.edit import Edit
 from studio.workflows.worker.client import Worker
 
@@ -27,24 +29,38 @@ def report_kind(path: Path) -> str:
     return kind
 
 
-def write_report(path: Path, report: Report, chat_name: str) -> None:
-    write_atomic(path, report_csv(report) if report_kind(path) == CSV else report_html(report, chat_name))
+def write_report(path: Path, report: Report, chat_name: str) -> list[str]:
+    """Returns a sentence that names the backup, if the file was not an earlier report."""
+    data = report_csv(report) if report_kind(path) == CSV else report_html(report, chat_name)
+    if _holds_something_else(path):
+        return kept_in(replace_file(path, data))
+    write_atomic(path, data)
+    return []
 
 
-def check_target(path: Path, inputs: Iterable[Path]) -> None:
+def check_target(path: Path, inputs: Iterable[Path], *, force: bool) -> None:
     report_kind(path)
-    with suppress(OSError):  # one of them does not exist, which is for its reader or writer to say
-        if any(map(path.samefile, inputs)):
-            raise StudioError(f"{path.name}: the report would replace a file that it is made from.")
+    for each in inputs:
+        with suppress(OSError):  # one of them does not exist, which is for its reader or writer to say
+            if path.samefile(each):
+                raise StudioError(f"{path.name}: the report would replace a file that it is made from.")
+    refuse_project(path)
+    if not force and _holds_something_else(path):
+        raise StudioError(f"{path.name}: the file exists, and is not a report. Add --force to replace it.")
+
+
+def _holds_something_else(path: Path) -> bool:
+    data = present_bytes(path)
+    return bool(data and not is_csv_report(data) and not is_html_report(data))
 
 
 def replay_into(
     path: Path, worker: Worker, request: ReplayRequest, chat_name: str, seeds: int | None
-) -> None:
+) -> list[str]:
     report = whole_report(
         worker, request, seeds=SEEDS if seeds is None else seeds, with_budget=report_kind(path) == HTML
     )
-    write_report(path, report, chat_name)
+    return write_report(path, report, chat_name)
 
 
 def whole_report(

@@ -1,9 +1,11 @@
-"""Edits to the fields of entries."""
+"""Edits to the fields of entries and books."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from studio.lore import fields
+from studio.lore.book import Book
 from studio.lore.entry import Entry
 from studio.lore.field import Field, Kind
 from studio.project.edit import Edit
@@ -20,6 +22,11 @@ def set_field(entries: Sequence[Entry], field: Field[Any], value: object) -> Edi
     merge_key = (field.name, *(entry.id for entry in entries)) if field.kind in _TYPED_KINDS else None
     changed = [with_field(entry, field, value) for entry in entries]
     return Edit(f"change {field.label.lower()}", changed, merge_key=merge_key)
+
+
+def set_book_notes(book: Book, text: str) -> Edit:
+    changed = replace(book, values={**book.values, fields.NOTES.name: text})
+    return Edit("change notes", [changed], merge_key=(fields.NOTES.name, book.id))
 
 
 def add_key(entry: Entry, key: str) -> Edit:

@@ -26,7 +26,6 @@ def test_convert_gives_the_summary_that_an_import_does(cli, sheet):
     assert cli("convert", sheet, "out.json", "--to", "world-info").err.splitlines() == [
         f"Harbor.CSV: {planned.summary.replace('Imported', 'Found')}",
         "Harbor.CSV: Entries shared an ID and were renumbered. (“Reef”)",
-        "out.json: Nothing is lost in this format.",
     ]
     assert "cannot be imported again" in cli("convert", sheet, "out.md", "--to", "markdown").err
     assert cli("convert", "out.json", "out.tsv", "--to", "csv").code == 0

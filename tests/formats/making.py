@@ -1,7 +1,9 @@
 """Small files, and the shortest way through the registry."""
 
 import base64
+import io
 import json
+import zipfile
 from dataclasses import replace
 
 from studio.formats import png, registry
@@ -124,3 +126,17 @@ def outline(lorebook):
         else (len(lorebook.folder_path(node)), f"{node.name}/", node.enabled)
         for node in lorebook.walk()
     ]
+
+
+def zipped(files, method=zipfile.ZIP_DEFLATED):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", method) as target:
+        for name, data in files.items():
+            target.writestr(name, data)
+    return packed.getvalue()
+
+
+def opened(data):
+    with zipfile.ZipFile(io.BytesIO(data)) as source:
+        files = {name: source.read(name) for name in source.namelist()}
+    return json.loads(files.pop("card.json")), files

@@ -9,7 +9,7 @@ from dataclasses import replace
 import pytest
 
 from studio.formats import png, registry
-from studio.formats.format import Export
+from studio.formats.format import Export, ExportOptions
 from studio.lore import fields
 from studio.lore.errors import StudioError
 from tests.formats.making import (
@@ -315,7 +315,9 @@ def test_janitor():
     )
     assert entries["Ada"]["keys"] == ["Ada", "miller"]
     kept = written(contents, "world-info")["entries"]["0"]["extensions"]["lore_studio"]["janitor"]
-    assert_has(kept, comment="draft", tags=["old"])
+    assert (kept["tags"], "comment" in kept) == (["old"], False)
+    with_notes = written(contents, "world-info", options=ExportOptions(with_notes=True))
+    assert with_notes["entries"]["0"]["extensions"]["lore_studio"]["janitor"]["comment"] == "draft"
 
 
 CARD = {"keys": "mill, dam,", "value": "Salt.", "title": "Mill", "type": "place", "description": "A note"}

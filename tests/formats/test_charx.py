@@ -1,4 +1,3 @@
-import io
 import json
 import random
 import struct
@@ -19,10 +18,12 @@ from tests.formats.making import (
     card_entry,
     cards_in,
     export_of,
+    opened,
     picture_with,
     read,
     said,
     text_chunk,
+    zipped,
 )
 
 ICON, SMILE = "assets/icon/images/1.png", "assets/emotion/images/笑.webp"
@@ -42,22 +43,8 @@ def asset(kind, name, path):
 CARD = card(card_entry(), version=3, assets=[asset("icon", "main", ICON), asset("emotion", "joy", SMILE)])
 
 
-def zipped(files, method=zipfile.ZIP_DEFLATED):
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", method) as target:
-        for name, data in files.items():
-            target.writestr(name, data)
-    return packed.getvalue()
-
-
 def charx(document=CARD, files=FILES):
     return zipped({**files, "card.json": json.dumps(document)})
-
-
-def opened(data):
-    with zipfile.ZipFile(io.BytesIO(data)) as source:
-        files = {name: source.read(name) for name in source.namelist()}
-    return json.loads(files.pop("card.json")), files
 
 
 def render(contents, to="charx", ending=".charx", **changes):
@@ -66,11 +53,10 @@ def render(contents, to="charx", ending=".charx", **changes):
 
 def test_the_card_and_every_file_come_back_through_a_project(tmp_path):
     (tmp_path / "ada.charx").write_bytes(charx())
-    first = convert(Conversion(tmp_path / "ada.charx", tmp_path / "ada.lore", "project"))
+    convert(Conversion(tmp_path / "ada.charx", tmp_path / "ada.lore", "project"))
     second = convert(Conversion(tmp_path / "ada.lore", tmp_path / "again.charx", "charx"))
     assert opened((tmp_path / "again.charx").read_bytes()) == (CARD, FILES)
-    for notices in (first, second):
-        assert any("second copy of the lorebook" in notice.text for _, notice in notices)
+    assert any("“module.risum” cannot be read and is kept" in notice.text for _, notice in second)
 
 
 def test_a_jpeg_in_front_is_read_and_can_be_kept():

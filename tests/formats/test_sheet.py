@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from studio.formats import registry
-from studio.formats.format import Export
+from studio.formats.format import Export, ExportOptions
 from studio.lore import fields
 from studio.lore.errors import StudioError
 from tests.formats.making import (
@@ -64,7 +64,10 @@ def test_a_sheet_typed_by_hand():
 @pytest.mark.parametrize("by_way_of", ["csv", "world-info", "card-v3"])
 def test_the_authors_own_columns_come_back(by_way_of):
     lorebook = book_of(b"Name,Text,Order,Priority,Role,Artist\nMill,Salt.,5,high,Cook,=Ada\nReef,Sharp.,6")
-    again = through(through(lorebook, by_way_of).lorebooks[0], "csv").lorebooks[0]
+    between = registry.render(
+        by_way_of, Export(lorebook, options=ExportOptions(with_notes=by_way_of != "csv"))
+    )
+    again = through(book_of(between.data), "csv").lorebooks[0]
     header, mill, _ = rows_of(sheet_of(again))
     assert (header[-3:], mill[-3:]) == (["Priority", "Role", "Artist"], ["high", "Cook", "'=Ada"])
 
@@ -110,7 +113,7 @@ def test_any_book_survives_a_sheet_and_another_format(other):
 
 
 def test_losses_are_named():
-    lorebook = book_of(b"Title,Text,Folder\nMill," + b"a" * 40_000 + b",A\nReef,Sharp.,B")
+    lorebook = book_of(b"Title,Keys,Text,Folder\nMill,k," + b"a" * 40_000 + b",A\nReef,k,Sharp.,B")
     twins = replace(lorebook, folders=tuple(replace(each, name="A") for each in lorebook.folders))
     result = registry.render("csv", Export(twins))
     assert [each.entries for each in result.notices] == [("A (2)",), ("Mill",)]

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from studio.formats import registry
-from studio.formats.format import Export
+from studio.formats.format import Export, ExportOptions
 from studio.formats.terva.frontmatter import parse_file
 from studio.formats.terva.places import folder_to_write, is_trusted_place
 from studio.formats.terva.saving import FolderSave
@@ -44,7 +44,10 @@ def read(folder):
 
 def export(lorebook, folder):
     rendered = registry.render("terva", Export(lorebook))
-    notices = (*rendered.notices, *FolderSave(folder, rendered.folder).run())
+    notices = (
+        *rendered.notices,
+        *FolderSave(folder, rendered.folder, lorebook.book.id, from_project=True).run(),
+    )
     assert [each for each in file_problems(folder) if each.is_error and each.path != "lore.json"] == []
     return " ".join(map(str, notices))
 
@@ -173,14 +176,14 @@ def test_a_folder_comes_back_byte_for_byte_and_an_edit_changes_only_its_lines(tm
         "Ships/Verity.MD": VERITY,
         "crlf.md": lore("One\nTwo", keys=["k"]).replace("\n", "\r\n"),
         "off.md": lore("", enabled=False, logic="nand"),
-        "README.md": "Not an entry",
-        "art/map.png": b"\x89PNG\0",
         "lore.json": '{ "Scan_Depth": 4,\n "theirs": 1 }',
     }
-    lorebook = read(put(tmp_path / "in", files))
+    others = {"README.md": "Not an entry", "art/map.png": b"\x89PNG\0", ".env": "KEY=1"}
+    lorebook = read(put(tmp_path / "in", files | others))
     assert [folder.name for folder in lorebook.folders] == ["Ships"]
-    assert export(lorebook, tmp_path / "out") == ""
-    assert files_in(tmp_path / "out") == files_in(tmp_path / "in")
+    assert export(lorebook, tmp_path / "out").startswith("The export holds switched-off entries")
+    lore_files = {path: data for path, data in files_in(tmp_path / "in").items() if path not in others}
+    assert files_in(tmp_path / "out") == lore_files
 
     changed = edited(lorebook, order=5, sticky=2)
     export(replace(changed, book=replace(lorebook.book, values={"token_budget": 9})), tmp_path / "out")
@@ -249,7 +252,10 @@ def test_unknown_fields_survive_a_trip_through_the_other_format(tmp_path):
     back = json.loads(registry.render("world-info", Export(read(tmp_path / "out"))).data)
     assert entry.items() <= back["entries"]["9"].items() and back["more"] == 1
 
-    as_json = registry.render("world-info", Export(read(put(tmp_path / "in", {"v.md": VERITY})))).data
+    as_json = registry.render(
+        "world-info",
+        Export(read(put(tmp_path / "in", {"v.md": VERITY})), options=ExportOptions(with_notes=True)),
+    ).data
     export(registry.read_bytes(as_json, "W.json").lorebooks[0], tmp_path / "again")
     assert "mood: {sea: [grey]}" in (tmp_path / "again/the-verity.md").read_text()
 
@@ -283,8 +289,8 @@ def test_a_second_export_removes_only_unchanged_files_of_ours(tmp_path):
         "both.md"
     ]
     said = export(smaller, tmp_path)
-    assert set(files_in(tmp_path)) == {"stays.md", "both.md", "theirs.md", "touched.md"}
-    for phrase in ("were replaced. (“both.md”)", "such file now. (“touched.md”)", "the book. (“theirs.md”)"):
+    assert set(files_in(tmp_path)) == {"stays.md", "both.md", "both.md.bak", "theirs.md", "touched.md"}
+    for phrase in ("ignores. (“both.md.bak”)", "such file now. (“touched.md”)", "the book. (“theirs.md”)"):
         assert phrase in said
 
 
@@ -324,7 +330,7 @@ def test_an_imported_file_whose_entry_moved_or_went_is_set_aside_unless_it_has_c
     left = files_in(tmp_path)
     assert set(left) == {"moved.md", "rewritten.md", "gone.md.bak", "gone.md.2.bak", "ships/moved.md.bak"}
     assert (left["gone.md.bak"], left["gone.md.2.bak"]) == (b"Older", files["gone.md"].encode())
-    assert "no such file now. (“gone.md”, “ships/moved.md”)" in said
+    assert "ignores. (“gone.md.2.bak”, “ships/moved.md.bak”)" in said
 
 
 def test_a_null_comes_back_as_null(tmp_path):

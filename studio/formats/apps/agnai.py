@@ -127,7 +127,7 @@ def _read(source: Source) -> Contents:
 
 
 def _write(export: Export, notes: Notes) -> bytes:
-    lorebook = lone_book(export, notes)
+    lorebook = lone_book(export)
     book, listing = lorebook.book, write_listing(APP, lorebook, _NEW_ROOT, None)
     note_lacks(APP, lorebook, _lacks, notes)
     if lorebook.folders:

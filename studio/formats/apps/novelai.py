@@ -215,7 +215,7 @@ def _with_own_ids(listing: Listing, lorebook: Lorebook) -> Listing:
 
 
 def _write(export: Export, notes: Notes) -> bytes:
-    lorebook = lone_book(export, notes)
+    lorebook = lone_book(export)
     listing = write_listing(APP, lorebook, _NEW_ROOT, Shelving(_shelf, has_switch=True))
     listing = _with_own_ids(listing, lorebook)
     note_lacks(APP, lorebook, _lacks, notes)

@@ -24,6 +24,7 @@ from studio.formats.codec import Codec, Source
 from studio.formats.format import Export, Format
 from studio.formats.json_text import dump_json, object_at
 from studio.formats.notes import Notes
+from studio.formats.off_line import OFF_LINE, with_off_line, without_off_line
 from studio.lore import fields
 from studio.lore.contents import Contents
 from studio.lore.entry import Entry
@@ -37,7 +38,6 @@ _NEW_FOLDER = {
     "key": "", "secondkey": "", "insertorder": 100, "comment": "", "content": "", "mode": "folder",
     "alwaysActive": False, "selective": False,
 }  # fmt: skip
-_OFF = "@@dont_activate\n"  # RisuAI has no switch
 _SETTINGS, _CASE = "extentions", "risu_case_sensitive"  # spelled so
 
 
@@ -47,12 +47,12 @@ def _keys(raw: Any, *, are_patterns: bool) -> Any:
 
 def _read_row(row: JsonObject) -> Stated:
     content, are_patterns = row.get("content"), as_switch(row.get("useRegex"))
-    is_off = isinstance(content, str) and content.startswith(_OFF)
+    text = without_off_line(content) if isinstance(content, str) else content
     seconds = _keys(row.get("secondkey"), are_patterns=are_patterns)
     return {
         fields.TITLE: row.get("comment"),
-        fields.CONTENT: str(content).removeprefix(_OFF) if is_off else content,
-        fields.DISABLED: is_off,
+        fields.CONTENT: text,
+        fields.DISABLED: text != content,
         fields.KEYS: _keys(row.get("key"), are_patterns=are_patterns),
         fields.SECONDARY_KEYS: seconds,
         fields.SELECTIVE: as_switch(row.get("selective")) if seconds else None,
@@ -73,12 +73,13 @@ def _spell(values: JsonObject, kept: JsonObject) -> dict[str, Any]:
         Logic.AND_ANY,
         Logic.AND_ALL,
     )
+    text = fields.CONTENT.read(values)
     row = {
         "key": ", ".join(keys),
         "secondkey": ", ".join(seconds),
         "insertorder": fields.ORDER.read(values),
         "comment": fields.TITLE.read(values),
-        "content": _OFF * fields.DISABLED.read(values) + fields.CONTENT.read(values),
+        "content": with_off_line(text) if fields.DISABLED.read(values) else text,
         "mode": "normal",
         "alwaysActive": fields.CONSTANT.read(values),
         "selective": is_required and bool(seconds),
@@ -93,7 +94,7 @@ def _spell(values: JsonObject, kept: JsonObject) -> dict[str, Any]:
 def _remarks(row: JsonObject) -> Iterator[str]:
     if row.get("mode") == "child":
         yield "In RisuAI a “child” entry stands for an earlier one; here it has only its own text."
-    if text_of(row.get("content")).removeprefix(_OFF).startswith("@@"):
+    if without_off_line(text_of(row.get("content"))).startswith("@@"):
         yield "RisuAI’s decorators (@@ lines) stay in the text; other hosts follow few of them."
 
 
@@ -162,13 +163,13 @@ def _read(source: Source) -> Contents:
 
 
 def _write(export: Export, notes: Notes) -> bytes:
-    lorebook = lone_book(export, notes)
+    lorebook = lone_book(export)
     listing = write_listing(APP, lorebook, _NEW_ROOT, _SHELVING)
     note_lacks(APP, lorebook, _lacks, notes)
     note_nested_folders(APP, lorebook, notes)
     if off := [entry.label for entry in lorebook.entries_in_tree_order() if not lorebook.is_on(entry)]:
         notes.info(
-            f"RisuAI has no switch, so the text of an entry that is off begins with {_OFF.strip()}.", *off
+            f"RisuAI has no switch, so the text of an entry that is off has the line {OFF_LINE}.", *off
         )
     rows = list(listing.rows)
     for shelf in reversed(listing.shelves):

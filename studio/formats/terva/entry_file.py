@@ -7,6 +7,7 @@ from typing import Any
 from studio.activation.terva.reading import FILE_ERROR, FILE_NAME, Lore, as_file
 from studio.formats.codec import Unreadable
 from studio.formats.extension import OURS
+from studio.formats.private import UNKNOWN_YAML
 from studio.formats.terva import riders
 from studio.formats.terva.frontmatter import (
     DEFAULTS,
@@ -43,7 +44,7 @@ def write_entry(entry: Entry, *, is_shut_off: bool) -> bytes:
     lore, ours = as_file(entry.values), riders.riders_of(entry)
     if lore.enabled and (is_shut_off or not lore.is_complete):
         lore, ours = lore._replace(enabled=False), ours | {riders.ON_BY_ITSELF: True}
-    unknown = entry.carried.get("ours", {}).get(riders.UNKNOWN_YAML)
+    unknown = entry.carried.get("ours", {}).get(UNKNOWN_YAML)
     fresh = (FENCE + "\n", unknown if isinstance(unknown, str) else "", "\n", "\n")
     opening, yaml, before, after = entry.carried.get(_WRAPPING, fresh)
     newline = "\r\n" if opening.endswith("\r\n") else "\n"

@@ -1,6 +1,5 @@
 """Reads lore folders into books."""
 
-import base64
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -24,14 +23,13 @@ from studio.formats.terva.lore_json import read_lore_json
 from studio.formats.terva.manifest import Manifest, read_manifest, sha256
 from studio.formats.terva.places import Listing, LoreFolder
 from studio.formats.terva.riders import ON_BY_ITSELF
-from studio.formats.terva.writer import EXTRAS, FORMAT, IMPORTED, LORE_JSON_TEXT
+from studio.formats.terva.writer import FORMAT, IMPORTED, LORE_JSON_TEXT
 from studio.formats.terva.yaml_text import BeyondLimit
 from studio.lore import fields
 from studio.lore.book import Book, Lorebook
 from studio.lore.contents import Contents, Origin
 from studio.lore.entry import Entry
 
-_MOST_EXTRA_BYTES = 10_000_000
 _VERSION_CONTROL = {".git", ".hg", ".svn", ".jj"}
 
 
@@ -109,9 +107,9 @@ class _FolderReading:
                     f"terva passes over {self._prefix}{SETTINGS_FILE} for the next tier’s: {said}."
                 )
         spoken_for = (MANIFEST_FILE, SETTINGS_FILE) if LORE_JSON_TEXT in carried else (MANIFEST_FILE,)
-        carried[EXTRAS] = dict(
-            self._extras([each for each in self._listing.others if each not in spoken_for])
-        )
+        others = (each for each in self._listing.others if _VERSION_CONTROL.isdisjoint(each.split("/")))
+        if left := [self._prefix + each for each in others if each not in spoken_for]:
+            self._notes.info("Files that are not lore stay in the folder, and are never exported.", *left)
         name = about.get("name") if path.name == places.LORE else None
         return Book(
             name=name if isinstance(name, str) else places.name_for(path), values=values, carried=carried
@@ -161,24 +159,6 @@ class _FolderReading:
         for notice in remarks.notices():
             self._notes.repair(notice.text, self._prefix + path)
         return text
-
-    def _extras(self, paths: list[str]) -> Iterator[tuple[str, str]]:
-        room = _MOST_EXTRA_BYTES
-        for path in (each for each in paths if _VERSION_CONTROL.isdisjoint(each.split("/"))):
-            file = self._folder.path / path
-            try:
-                data = None if file.is_symlink() or file.stat().st_size > room else file_bytes(file)
-            except (Unreadable, OSError):
-                data = None
-            if data is None:
-                self._notes.loss(
-                    "Files that are not entries are kept up to 10 MB in all, and links are not. "
-                    "These will be missing from an export to another folder.",
-                    self._prefix + path,
-                )
-            else:
-                room -= len(data)
-                yield path, base64.b64encode(data).decode()
 
 
 def _is_complete(entry: Entry) -> bool:

@@ -11,13 +11,13 @@ from studio.formats.entry_writer import Target, write_entry
 from studio.formats.extension import ours_in, set_ours
 from studio.formats.json_text import object_at
 from studio.formats.notes import Notes
+from studio.formats.private import UNKNOWN_YAML
 from studio.lore import fields
 from studio.lore.entry import Entry, new_entry_values
 from studio.lore.fields import Position
 from studio.lore.record import JsonObject
 
 ON_BY_ITSELF = "enabled"  # though its file is off, for its folder's sake or to pass terva's checks
-UNKNOWN_YAML = "frontmatter"  # in our extension of other formats: a lore file's unknown fields
 _MARGINS = "margins"
 _STRAYS = "world_info"
 NAMES = {ON_BY_ITSELF, _MARGINS, _STRAYS, *fields.FIELD_BY_NAME}
@@ -88,7 +88,7 @@ def _values_of(lore: Lore) -> dict[str, Any]:
 
 def _strays_of(entry: Entry) -> dict[str, Any]:
     """Fields of its JSON file that the model does not know."""
-    if "dialect" not in entry.carried:
+    if "dialect" not in entry.carried and not entry.carried.get("ours"):
         return {}
     written = write_entry(entry, {UID.name: entry.uid}, {}, 0, Target("", WORLD_INFO), Notes())
     own = {slot.key for slot in WORLD_INFO.own.values()}

@@ -1,34 +1,50 @@
 """Puts a lore folder on disk, among whatever is there already."""
 
+import json
 import os
 from contextlib import suppress
-from itertools import count
+from functools import partial
 from pathlib import Path
 
-from studio.activation.terva.layout import MANIFEST_FILE
+from studio.activation.terva.layout import MANIFEST_FILE, SETTINGS_FILE
 from studio.formats.atomic import write_atomic
+from studio.formats.backups import is_export_of, keep_copy, note_export
+from studio.formats.decoding import check_rewritable, decode_text
 from studio.formats.files import blaming, file_bytes
 from studio.formats.format import FolderImage
 from studio.formats.notes import Notes
 from studio.formats.terva import places
 from studio.formats.terva.manifest import read_manifest, sha256
 from studio.lore.errors import Notice, StudioError, shown_name
+from studio.replacing import retry_while_in_use
+
+_KEPT = "What was replaced or removed is kept in backups, which terva ignores."
 
 
 class FolderSave:
-    """Making one only looks, and refuses a target that cannot take the files. `run` writes."""
+    """Making one only looks, and refuses a target that cannot take the files. `run` writes.
 
-    def __init__(self, target: Path, image: FolderImage) -> None:
-        self._target, self._image = target, image
+    `source` tells this book's earlier exports from other books'. A project keeps each entry's earlier text,
+    so with `from_project` the files that the book was read from need no backup.
+    """
+
+    def __init__(
+        self, target: Path, image: FolderImage, source: str = "", *, from_project: bool = False
+    ) -> None:
+        self._target, self._image, self._source = target, image, source
         self._name = shown_name(target)
         self._check_target()
         self._manifest = read_manifest(target)
         with blaming(self._name):
             found = places.lore_files(target) if target.is_dir() else []
-            present = {*found, *(path for path in image.files if (target / path).is_file())} - {MANIFEST_FILE}
+            present = {*found, *(path for path in image.files if (target / path).is_file())}
             self._on_disk = {path: file_bytes(target / path) for path in sorted(present)}
+        self._old_manifest = self._on_disk.pop(MANIFEST_FILE, b"")
         self._untouched = {
             path for path, data in self._on_disk.items() if self._manifest.is_as_written(path, data)
+        }
+        self._imported = {
+            path for path, data in self._on_disk.items() if image.imported.get(path) == sha256(data)
         }
         self._replaced = [path for path, data in self._on_disk.items() if image.files.get(path, data) != data]
         spellings = {path.casefold(): path for path in image.files}
@@ -37,6 +53,13 @@ class FolderSave:
             for path in self._on_disk
             if path not in image.files and not self._is_same_file(path, spellings.get(path.casefold()))
         ]
+        self._is_own = is_export_of(source, target, self._old_manifest)
+        self._replaceable = (self._untouched if self._is_own else set()) | (
+            self._imported if from_project else set()
+        )
+        self._is_same_book = self._is_own or self._looks_like_this_book()
+        for path in self._imported.intersection(self._replaced):
+            self._check_encoding(path)
 
     @property
     def foreign_changes(self) -> list[str]:
@@ -46,24 +69,45 @@ class FolderSave:
     @property
     def all_changes(self) -> list[str]:
         """Files that would be replaced or removed."""
-        return [*self._replaced, *(path for path in self._others if path in self._untouched)]
+        return [*self._replaced, *filter(self._is_outdated, self._others)]
 
     def run(self) -> tuple[Notice, ...]:
         notes, image = Notes(), self._image
         self._make_folders()
         for path, data in image.files.items():
             if path != MANIFEST_FILE and self._on_disk.get(path) != data:
+                self._back_up(path, notes)
                 write_atomic(self._target / path, data)
-        for path, data in image.extras.items():
-            if not os.path.lexists(self._target / path):
-                write_atomic(self._target / path, data)
-        for path in self.foreign_changes:
-            if self._manifest.wrote(path):
-                notes.loss("Files that had been changed since the last export were replaced.", path)
         self._clear_up(notes)
         # Last, so that after a failure it still names the files that are left to remove.
-        write_atomic(self._target / MANIFEST_FILE, image.files[MANIFEST_FILE])
+        manifest = image.files[MANIFEST_FILE]
+        if not self._is_own and self._old_manifest not in (b"", manifest):
+            notes.info(_KEPT, keep_copy(self._target / MANIFEST_FILE, self._old_manifest).name)
+        write_atomic(self._target / MANIFEST_FILE, manifest)
+        note_export(self._source, self._target, manifest)
         return notes.notices()
+
+    def _looks_like_this_book(self) -> bool:
+        """Then its old entries must go, or terva would still load them."""
+        name = json.loads(self._image.files[MANIFEST_FILE])["book"]["name"]
+        shared = (self._untouched & self._image.files.keys()) - {*self._replaced, SETTINGS_FILE}
+        return self._manifest.book.get("name") == name or len(shared) * 2 > len(self._untouched)
+
+    def _check_encoding(self, path: str) -> None:
+        remarks = Notes()
+        with blaming(path):
+            decode_text(self._on_disk[path], remarks)
+            check_rewritable(remarks.legacy_encoding)
+
+    def _is_outdated(self, path: str) -> bool:
+        """Whether a file that the book lacks is one of its old entries. Hidden files are not exported."""
+        is_ours = path in self._imported or (path in self._untouched and self._is_same_book)
+        return is_ours and "/." not in f"/{path}"
+
+    def _back_up(self, path: str, notes: Notes) -> None:
+        if path in self._on_disk and path not in self._replaceable:
+            backup = keep_copy(self._target / path, self._on_disk[path])
+            notes.info(_KEPT, backup.relative_to(self._target).as_posix())
 
     def _check_target(self) -> None:
         target, image = self._target, self._image
@@ -72,7 +116,7 @@ class FolderSave:
         if (inner := places.lore_folders(target)[0].path) != target:
             raise StudioError(f"{self._name}: terva would not look here. Export to {inner} instead.")
         root = Path(os.path.realpath(target))
-        for path in (*image.files, *image.extras, *image.folders):
+        for path in (*image.files, *image.folders):
             if not Path(os.path.realpath(target / path)).is_relative_to(root):
                 raise StudioError(f"{self._name}: not written, because {path} leads outside the folder.")
         for path in image.files:
@@ -87,8 +131,7 @@ class FolderSave:
             return False
 
     def _make_folders(self) -> None:
-        holders = (path.rpartition("/")[0] for path in self._image.extras)
-        for path in dict.fromkeys(("", *self._image.folders, *holders)):
+        for path in ("", *self._image.folders):
             try:
                 (self._target / path).mkdir(parents=True, exist_ok=True)
             except OSError as error:
@@ -97,19 +140,13 @@ class FolderSave:
 
     def _clear_up(self, notes: Notes) -> None:
         for path in self._others:
-            if path in self._untouched:
-                try:
-                    (self._target / path).unlink(missing_ok=True)
-                except OSError as error:
-                    raise StudioError(
-                        f"{path}: the old file cannot be removed ({error.strerror})."
-                    ) from error
-            elif self._image.imported.get(path) == sha256(self._on_disk[path]):
-                self._retire(path)
-                notes.info("Renamed to *.bak, which terva passes over. The book has no such file now.", path)
+            if self._is_outdated(path):
+                self._remove(path, notes)
+            elif path in self._untouched:
+                notes.info("Kept, as they are another book’s. terva loads them beside this one.", path)
             elif self._manifest.wrote(path):
                 notes.info("Kept, as changed since the last export. The book has no such file now.", path)
-            elif path not in self._image.extras:
+            else:
                 notes.info("Kept, as Lore Studio did not write them. terva loads them beside the book.", path)
         with blaming(self._name):
             folders = places.list_folder(self._target).folders
@@ -118,14 +155,14 @@ class FolderSave:
                 with suppress(OSError):  # it still holds something
                     (self._target / path).rmdir()
 
-    def _retire(self, path: str) -> None:
-        """An imported file whose entry has moved or gone. We did not write it, so it is not removed."""
-        names = (f"{path}.{number}.bak" if number > 1 else f"{path}.bak" for number in count(1))
-        free = next(name for name in names if not os.path.lexists(self._target / name))
+    def _remove(self, path: str, notes: Notes) -> None:
+        if path in self._imported:  # a handwritten file never just goes
+            self._replaceable.discard(path)
+        self._back_up(path, notes)
         try:
-            (self._target / path).rename(self._target / free)
+            retry_while_in_use(partial((self._target / path).unlink, missing_ok=True))
         except OSError as error:
-            raise StudioError(f"{path}: the old file cannot be renamed ({error.strerror}).") from error
+            raise StudioError(f"{path}: the old file cannot be removed ({error.strerror}).") from error
 
 
 def lands_in_trusted_place(target: Path, image: FolderImage) -> bool:

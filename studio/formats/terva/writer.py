@@ -1,6 +1,5 @@
 """Turns a book into the files of a lore folder."""
 
-import base64
 from collections import defaultdict
 from typing import Any
 
@@ -21,16 +20,14 @@ from studio.lore.entry import Entry
 
 FORMAT = Format("terva", "terva lore folder", endings=("",), is_folder=True)
 LONGEST_QUIET_TEXT = 4000  # bytes; `terva lore validate` warns of more
-# In a book's `carried`: its lore.json as it stood, and the files that are not entries, in base64.
+# In a book's `carried`: its lore.json as it stood.
 LORE_JSON_TEXT = "lore_json"
-EXTRAS = "extras"
 IMPORTED = "imported"  # also there: the SHA-256 of each entry file that was read and that we had not written
 
 
 def write_folder(export: Export, notes: Notes) -> FolderImage:
-    lorebook = lone_book(export, notes)
+    lorebook = lone_book(export)
     book, paths = lorebook.book, lay_out(lorebook)
-    extras = {path: base64.b64decode(data) for path, data in book.carried.get(EXTRAS, {}).items()}
     files: dict[str, bytes] = {}
     items: dict[str, dict[str, Any]] = {}
     for node in lorebook.walk():
@@ -45,8 +42,6 @@ def write_folder(export: Export, notes: Notes) -> FolderImage:
     if has_lore_json(book):
         files[SETTINGS_FILE] = write_lore_json(book.values, book.carried.get(LORE_JSON_TEXT))
         items[SETTINGS_FILE] = {"sha256": sha256(files[SETTINGS_FILE])}
-        if extras.pop(SETTINGS_FILE, None) is not None:
-            notes.loss(f"The {SETTINGS_FILE} that terva could not read is replaced by the book’s settings.")
     elif book.carried.get("format") != FORMAT.name:
         notes.info(
             f"The book has no {SETTINGS_FILE}. Unless another tier has one, terva scans 2 messages, "
@@ -54,7 +49,7 @@ def write_folder(export: Export, notes: Notes) -> FolderImage:
         )
     files[MANIFEST_FILE] = dump_json({"book": _about(book), "items": items})
     folders = tuple(paths[folder.id] for folder in lorebook.folders)
-    return FolderImage(files, extras, folders, book.carried.get(IMPORTED, {}))
+    return FolderImage(files, folders, book.carried.get(IMPORTED, {}))
 
 
 def note_what_only_terva_holds(book: Book, notes: Notes) -> None:
@@ -62,8 +57,6 @@ def note_what_only_terva_holds(book: Book, notes: Notes) -> None:
     for setting in (CASE_SENSITIVE, WHOLE_WORDS):
         if setting.read(book.values):
             notes.loss(f"This format has no place for “{setting.name}” of terva’s {SETTINGS_FILE}.")
-    if extras := book.carried.get(EXTRAS):
-        notes.loss("This format has no place for the lore folder’s other files.", *extras)
 
 
 def _about(book: Book) -> dict[str, Any]:

@@ -6,17 +6,18 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from studio.formats import registry
+from studio.formats.format import ExportOptions
 from studio.lore.book import Book
 from studio.lore.card import Card
 from studio.lore.errors import StudioError
 from studio.project.records import FileLink
 from studio.ui.session import Session
-from studio.ui.widgets.basics import column, frame, label
+from studio.ui.widgets.basics import check_box, column, frame, label
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.dialogs import Dialog
 from studio.ui.widgets.text import TextBox
 from studio.workflows.exporting import ExportPlan, card_holding, plan_export
-from studio.workflows.file_notices import export_warnings
+from studio.workflows.file_notices import NOTHING_LOST, export_warnings
 
 _NAMED_AT_FIRST = 5
 
@@ -31,10 +32,18 @@ class ExportDialog(Dialog):
         library = session.library
         self.format = Chooser("Format")
         self.card = Chooser("Card")
+        self.with_notes = check_box(
+            "Include notes", "Your Notes, and notes that came from a spreadsheet or another application."
+        )
+        self.without_unused = check_box(
+            "Leave out what the model never reads",
+            "Switched-off entries, entries without keys, and {{// comments}}.",
+            checked=bool(earlier and earlier.without_unused),
+        )
         self.notices = TextBox("What to know about this format")
         self.notices.setReadOnly(True)
         self.notices.setFont(self.font())
-        self.notices.setFixedHeight(130)
+        self.notices.setFixedHeight(170)
         self.accept_button = self.add_accept("Export…")
 
         formats = [each for each in registry.export_formats() if each.holds_card or isinstance(subject, Book)]
@@ -55,7 +64,10 @@ class ExportDialog(Dialog):
         self._card_row = frame(column(label("Into the card"), self.card, spacing=3))
         heading = label(f"Export “{subject.name}”", "strong", wrap=True)
         notices = column(label(self.notices.accessibleName()), self.notices, spacing=3)
-        self.fill(heading, column(label("Format"), self.format, spacing=3), self._card_row, notices)
+        choices = column(self.with_notes, self.without_unused, spacing=4)
+        self.fill(heading, column(label("Format"), self.format, spacing=3), self._card_row, choices, notices)
+        self.with_notes.toggled.connect(self._refresh)
+        self.without_unused.toggled.connect(self._refresh)
         self.format.chosen.connect(self._refresh)
         self.card.chosen.connect(self._refresh)
         self.finished.connect(self._stop_preview)
@@ -77,6 +89,7 @@ class ExportDialog(Dialog):
             card_id if isinstance(card_id, str) else None,
             self.choice[0],
             path,
+            ExportOptions(self.with_notes.isChecked(), self.without_unused.isChecked()),
         )
 
     def _refresh(self) -> None:
@@ -94,7 +107,7 @@ class ExportDialog(Dialog):
     async def _show_notices(self, plan: ExportPlan) -> None:
         try:
             rendered = await asyncio.to_thread(plan.render)
-            notices = export_warnings(self._session.library, plan, rendered)
+            notices = export_warnings(self._session.library, plan, rendered) or [NOTHING_LOST]
             # Long lists of names go last, or the first would push the other warnings out of sight.
             lines = [notice.naming(_NAMED_AT_FIRST) for notice in notices]
             lines += [f"In full: {notice}" for notice in notices if len(notice.entries) > _NAMED_AT_FIRST]

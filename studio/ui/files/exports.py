@@ -8,6 +8,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from studio.activation.phrases import listed
+from studio.formats.file_names import safe_file_stem
 from studio.formats.format import Rendered
 from studio.formats.terva.places import folder_to_write
 from studio.lore.book import Book
@@ -39,6 +40,7 @@ class ExportState:
     @property
     def sentence(self) -> str:
         name = Path(self.link.path).name
+        name += ", with notes" * self.link.with_notes
         return f"Changed since it was exported to {name}" if self.is_stale else f"Exported to {name}"
 
 
@@ -83,7 +85,7 @@ class Exports:
             return
         plan = dialog.plan(Path(f"export{dialog.choice[1]}"))
         card = plan.export.card
-        stem = exporting.safe_file_stem((card.file_name or card.name) if card else subject.name)
+        stem = safe_file_stem((card.file_name or card.name) if card else subject.name)
         folder = Path(exported.path).parent if exported else self._settings.last_folder()
         await self._save_as(replace(plan, path=folder / f"{stem}{plan.export.ending}"))
 
@@ -103,7 +105,7 @@ class Exports:
         start = next((path for path in known if path.is_dir()), self._settings.last_folder())
         if chosen := await ask_folder(self._window, "Export to a folder", start):
             self._settings.note_folder_of(chosen)
-            name = exporting.safe_file_stem(self._library.get(Book, plan.subject_id).name)
+            name = safe_file_stem(self._library.get(Book, plan.subject_id).name)
             await self._write(
                 replace(plan, path=chosen if chosen in known else folder_to_write(chosen, name))
             )
@@ -139,7 +141,9 @@ class Exports:
         if not at_risk:
             return REPLACE_FILES
         title = "Files have changed on disk" if links else "The folder already holds lore"
-        message = f"Exporting to {plan.path} loses what is now in {listed(at_risk, most=5)}."
+        message = (
+            f"Exporting to {plan.path} replaces {listed(at_risk, most=5)}. Backups are kept beside them."
+        )
         return await ask_choice(
             self._window, title, message, ELSEWHERE, REPLACE_FILES, *[MERGE] * bool(links)
         )
@@ -151,7 +155,7 @@ class Exports:
         async with self._one_at_a_time:
             answer: str | None = REPLACE
             if exporting.was_changed_elsewhere(self._library, plan):
-                message = f"Another program has changed {plan.path.name}. Replacing it loses those changes."
+                message = f"Another program has changed {plan.path.name}. Replacing it leaves a backup."
                 can_merge = plan.export.lorebook and plan.format.can_be_read
                 choices = (SAVE_AS, REPLACE, MERGE) if can_merge else (SAVE_AS, REPLACE)
                 answer = await ask_choice(self._window, "The file has changed on disk", message, *choices)
@@ -171,6 +175,9 @@ class Exports:
 
     async def _replace(self, plan: ExportPlan, rendered: Rendered | None = None) -> None:
         try:
+            if not plan.format.is_folder:
+                links = exporting.links_to_target(self._library, plan)
+                await asyncio.to_thread(exporting.check_not_guessed, plan, links)
             rendered = rendered or await self._render(plan)
             link, notices = await write_to_the_end(partial(plan.write, rendered))
         except Cancelled:

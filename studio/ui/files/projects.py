@@ -1,5 +1,6 @@
 """Making, opening and copying projects."""
 
+import asyncio
 import os
 from collections.abc import Callable, Sequence
 from contextlib import closing
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING
 from studio.locations import data_folder
 from studio.lore.errors import StudioError
 from studio.lore.record import Record
+from studio.project.backups import keep_replaced
 from studio.project.database import DamagedProjectError, StorageError, connect, copy_database, explained
 from studio.project.detect import PROJECT_ENDING
 from studio.project.lock import ProjectLock
@@ -18,7 +20,7 @@ from studio.ui.settings import Settings
 from studio.ui.tasks import Tasks
 from studio.ui.widgets.banner import News
 from studio.ui.widgets.busy import busy
-from studio.ui.widgets.dialogs import ask_choice, ask_files, ask_save_path, show_error
+from studio.ui.widgets.dialogs import ask_choice, ask_files, ask_save_path, show_details, show_error
 from studio.workflows.sample import SAMPLE_NAME, sample_records
 from studio.workflows.wording import unused_name
 
@@ -107,17 +109,20 @@ class Projects:
         self._adopt(self.current)
         return True
 
-    async def _ask_path(self, title: str, name: str) -> Path | None:
+    async def _ask_path(self, title: str, name: str, original: Path | None = None) -> Path | None:
         suggestion = self._settings.last_folder() / f"{name}{PROJECT_ENDING}"
         if path := await ask_save_path(self._window, title, suggestion, _KIND):
             self._settings.note_folder_of(path)
+            if not (self.is_open(path) or path == original):  # the callers refuse these
+                for sentence in await asyncio.to_thread(keep_replaced, path):
+                    show_details(self._window, f"{path.name} is replaced", [sentence], "Backup")
         return path
 
     async def _offer_copy(self, path: Path, cause: str) -> None:
         message = f"{cause} Every edit is saved at once, so the studio can work only on a copy elsewhere."
         if not await ask_choice(self._window, "The project cannot be written to", message, "Open a copy…"):
             return
-        if target := await self._ask_path("Open a copy", f"{path.stem} copy"):
+        if target := await self._ask_path("Open a copy", f"{path.stem} copy", path):
             if target.resolve() == path.resolve():
                 raise StudioError(f"{path.name}: this is the project itself. Give the copy another name.")
             with busy(self._window, f"Saving {target.name}…", is_slow=_is_large(path)):

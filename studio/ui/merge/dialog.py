@@ -91,7 +91,9 @@ async def merge_before_export(parent: QWidget, session: Session, plan: ExportPla
     if not (await answer_of(dialog) and session.apply(update.edit(library, both, dialog.review.ticked))):
         return None
     merged = plan_export(library, plan.subject_id, card.id if card else None, plan.format.name, plan.path)
-    return replace(merged, export=replace(merged.export, ending=plan.export.ending))
+    return replace(
+        merged, export=replace(merged.export, ending=plan.export.ending, options=plan.export.options)
+    )
 
 
 async def _compared(parent: QWidget, session: Session, update: Update) -> tuple[Update, Comparison]:

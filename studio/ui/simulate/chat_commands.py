@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QWidget
 
-from studio.formats.atomic import write_atomic
+from studio.formats.backups import kept_in, replace_file
+from studio.formats.file_names import safe_file_stem
 from studio.formats.pasted_chat import parse_pasted_chat
 from studio.formats.scenario_writer import write_scenario
 from studio.lore.chat import Chat, Message
@@ -18,7 +19,6 @@ from studio.ui.settings import Settings
 from studio.ui.widgets.banner import News
 from studio.ui.widgets.dialogs import ask_line, ask_save_path, ask_text
 from studio.workflows import cast, chat_updates, chats, stories
-from studio.workflows.exporting import safe_file_stem
 
 _PASTE_ADVICE = (
     "One message to a line or paragraph, as “Name: words”, or the lines of a SillyTavern chat file."
@@ -105,9 +105,10 @@ class ChatCommands:
         if path := await ask_save_path(self._window, "Save as a scenario", suggestion, "Scenarios"):
             settings.note_folder_of(path)
             request, turns = await self._replays.as_json()
-            await asyncio.to_thread(lambda: write_atomic(path, write_scenario(chat.name, request, turns)))
+            data = await asyncio.to_thread(write_scenario, chat.name, request, turns)
+            backup = await asyncio.to_thread(replace_file, path, data, chat.id)
             self._session.news.emit(
-                News(f"Saved {path.name}. Replay it with: lore-studio simulate --scenarios")
+                News(f"Saved {path.name}. Replay it with: lore-studio simulate --scenarios", kept_in(backup))
             )
 
     async def _rename(self) -> None:

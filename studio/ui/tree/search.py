@@ -78,7 +78,8 @@ class Search:
 
 
 def searchable_text(entry: Entry) -> str:
-    return "\n".join([entry.get(fields.TITLE), *_keys(entry), entry.get(fields.CONTENT)]).casefold()
+    texts = [entry.get(fields.TITLE), *_keys(entry), entry.get(fields.CONTENT), entry.get(fields.NOTES)]
+    return "\n".join(texts).casefold()
 
 
 def _keys(entry: Entry) -> list[str]:

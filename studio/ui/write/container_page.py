@@ -1,5 +1,6 @@
 """The page of a book or a folder."""
 
+from studio.lore import fields
 from studio.lore.book import Book, Folder
 from studio.lore.card import Card, Picture
 from studio.ui.bulk.table import EntryTable
@@ -25,11 +26,13 @@ from studio.ui.widgets.basics import (
 from studio.ui.widgets.empty_state import EmptyState
 from studio.ui.write.binding_bar import BindingBar
 from studio.ui.write.export_row import ExportRow
+from studio.ui.write.notes_box import notes_box
 from studio.ui.write.page import PAGE_MARGINS, RecordPage
 from studio.ui.write.portrait import Portrait
 from studio.workflows import arranging
 from studio.workflows.exporting import card_holding
 from studio.workflows.wording import counted, one_line
+from studio.workflows.writing import set_book_notes
 
 
 class ContainerPage(RecordPage[Book | Folder]):
@@ -45,6 +48,7 @@ class ContainerPage(RecordPage[Book | Folder]):
         self.bindings = BindingBar(session)
         self.export_row = ExportRow(exports)
         self.snapshots = SnapshotRow(session)
+        self.notes = notes_box(2)
         self.table = EntryTable(session, engine)
         add_entry = button("New entry", commands.new_entry, "plus", primary=True)
         self.empty = EmptyState(
@@ -54,6 +58,7 @@ class ContainerPage(RecordPage[Book | Folder]):
         self.title.textEdited.connect(self._rename)
         self.title.editingFinished.connect(self.refresh)
         self._lore.modelReset.connect(self.refresh)
+        self.notes.edited.connect(self._write_notes)
         self.switch.clicked.connect(self._switch)
         engine.tokens.changed.connect(self._show_summary)
 
@@ -67,7 +72,8 @@ class ContainerPage(RecordPage[Book | Folder]):
         self.empty.setVisible(not entries and not self._lore.search)
         self._details.setVisible(is_book)
         self._show_card(card_holding(self.library, record.id))
-        if is_book:
+        if isinstance(record, Book):
+            self.notes.show_text(fields.NOTES.read(record.values))
             self.bindings.show_book(record.id)
             self.export_row.show_subject(record.id)
             self.snapshots.show_book(record.id)
@@ -81,7 +87,12 @@ class ContainerPage(RecordPage[Book | Folder]):
         )
         about = column(self.card_name, self.card_text, STRETCH, links, spacing=3)
         self._card_strip = frame(row(self.portrait, about, spacing=14, margins=10, grow=about), "card")
-        details = (("Applies in", self.bindings), ("File", self.export_row), ("Snapshots", self.snapshots))
+        details = (
+            ("Applies in", self.bindings),
+            ("File", self.export_row),
+            ("Snapshots", self.snapshots),
+            (fields.NOTES.label, self.notes),
+        )
         grid = captioned(*details, look="muted")
         grid.setContentsMargins(0, 6, 0, 6)
         self._details = frame(grid)
@@ -112,6 +123,10 @@ class ContainerPage(RecordPage[Book | Folder]):
     def _rename(self, name: str) -> None:
         if (record := self.record) and name.strip():
             self.session.apply(arranging.rename(record, name))
+
+    def _write_notes(self, text: str) -> None:
+        if isinstance(book := self.record, Book):
+            self.session.apply(set_book_notes(book, text))
 
     def _switch(self, on: bool) -> None:
         if record := self.record:

@@ -28,12 +28,15 @@ from studio.ui.widgets.basics import (
 )
 from studio.ui.widgets.capped import Capped
 from studio.ui.widgets.chips import KeyChips
+from studio.ui.widgets.section import Section
 from studio.ui.widgets.text import TextBox
 from studio.ui.write.keys.tools import KeyTools
+from studio.ui.write.notes_box import notes_box
 from studio.ui.write.page import PAGE_MARGINS, RecordPage
 from studio.ui.write.preview import Preview, TextAndPreview
 from studio.ui.write.rules_form import RulesForm
 from studio.ui.write.turn_strip import TurnStrip
+from studio.workflows.wording import one_line
 from studio.workflows.writing import set_field
 
 _SHOWS_PREVIEW = "shows-preview"
@@ -57,6 +60,8 @@ class EntryPage(RecordPage[Entry]):
         self.text = TextBox(fields.CONTENT.label, "Write what the model should know.")
         self.preview = Preview()
         self.preview_switch = check_box("Preview", checked=self.library.preference(_SHOWS_PREVIEW, True))
+        self.notes = notes_box(6)
+        self.notes_section = Section(fields.NOTES.label, self.notes)
         self.rules = RulesForm()
         self.strip = TurnStrip(session, engine.replays)
         self.key_tools = KeyTools(session, engine, self.text)
@@ -71,6 +76,7 @@ class EntryPage(RecordPage[Entry]):
         self.constant.clicked.connect(lambda on: self._set(fields.CONSTANT, on))
         self.keys.edited.connect(lambda keys: self._set(fields.KEYS, keys))
         self.text.edited.connect(lambda text: self._set(fields.CONTENT, text))
+        self.notes.edited.connect(lambda text: self._set(fields.NOTES, text))
         self.rules.edited.connect(self._set)
         self.preview_switch.toggled.connect(self._toggle_preview)
         engine.tokens.changed.connect(self._show_status)
@@ -93,6 +99,8 @@ class EntryPage(RecordPage[Entry]):
             )
             self.text.show_text(record.get(fields.CONTENT))
             self.preview.show_text(record.get(fields.CONTENT), at_once=is_another)
+            self.notes.show_text(record.get(fields.NOTES))
+            self.notes_section.show_summary(one_line(record.get(fields.NOTES)))
             self.rules.show_entries([record])
             self.key_tools.show_entry(record)
         self._show_status()
@@ -128,7 +136,8 @@ class EntryPage(RecordPage[Entry]):
             margins=PAGE_MARGINS,
             grow=panes,
         )
-        rail = scrolling(frame(column(self.key_tools.links, self.rules, spacing=0, grow=self.rules), "rail"))
+        sections = column(self.notes_section, self.key_tools.links, self.rules, spacing=0, grow=self.rules)
+        rail = scrolling(frame(sections, "rail"))
         rail.setMinimumWidth(self.fontMetrics().averageCharWidth() * 38)
         self.setLayout(
             row(splitter("entry", (frame(main, "page"), 660, 1), (frame(row(rail), "rail"), 300, 0)))

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from studio.formats.json_text import digest
+from studio.formats.private import without_notes
 from studio.lore.book import Book, Lorebook
 from studio.lore.entry import Entry
 from studio.lore.fields import ADD_MEMO, ENTRY_FIELDS
@@ -131,5 +132,5 @@ def _whole_fingerprints(lorebook: Lorebook) -> dict[str, str]:
         )
         for node in lorebook.walk()
     ]
-    book = lorebook.book
+    book = without_notes(lorebook.book)
     return {Part.SETTINGS.name: digest([book.values, book.enabled]), Part.ARRANGEMENT.name: digest(tree)}

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from studio.formats import registry, world_info
+from studio.formats.file_names import safe_file_stem
 from studio.formats.format import Export, Rendered
 from studio.lore.book import Book, Lorebook
 from studio.lore.errors import StudioError
@@ -14,7 +15,6 @@ from studio.project.library import Library
 from studio.project.records import FileLink
 from studio.services.sillytavern.install import Install
 from studio.workflows.comparing import Difference, compare
-from studio.workflows.exporting import safe_file_stem
 from studio.workflows.pairing import pair_entries
 from studio.workflows.sillytavern.fetching import books_prefix, lorebook_in, parse_book
 from studio.workflows.sillytavern.reconciling import note_exchange, reconcile

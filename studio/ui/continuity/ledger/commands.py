@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QWidget
 from studio.continuity.ledger import LISTS, Ledger, folded
 from studio.continuity.records import Category, Entity, Scene, StateChange, Verb
 from studio.formats.decoding import chosen_encoding
+from studio.formats.file_names import safe_file_stem
 from studio.formats.ledger_csv import read_ledger_file
 from studio.lore.book import Book
 from studio.lore.entry import Entry
@@ -25,7 +26,6 @@ from studio.ui.widgets.banner import News
 from studio.ui.widgets.basics import action
 from studio.ui.widgets.dialogs import answer_of, ask_files, ask_save_path
 from studio.workflows import ledger_entities, ledger_files, ledger_import
-from studio.workflows.exporting import safe_file_stem
 from studio.workflows.importing import ReadFile
 from studio.workflows.ledger import ledger_of
 
@@ -173,6 +173,6 @@ class LedgerCommands:
         settings = Settings()
         suggestion = settings.last_folder() / f"{safe_file_stem(ledger.line.story.name)}{ending}"
         if path := await ask_save_path(self._window, "Export the ledger", suggestion, kind):
-            await asyncio.to_thread(ledger_files.export_ledger, ledger, scene_count, path)
+            backups = await asyncio.to_thread(ledger_files.export_ledger, ledger, scene_count, path)
             settings.note_folder_of(path)
-            self._session.news.emit(News(f"Exported {path.name}."))
+            self._session.news.emit(News(" ".join([f"Exported {path.name}.", *backups])))

@@ -99,5 +99,5 @@ class MemoryCommands(QObject):
             question = f"{folder.name} already holds {taken}."
             if not await ask_choice(self._workspace, "Replace what is there?", question, "Replace"):
                 return
-        await asyncio.to_thread(memory_files.write, folder, files)
+        losses += await asyncio.to_thread(memory_files.write, folder, files, story)
         self._session.news.emit(News(f"Wrote {' and '.join(files)} in {folder.name}.", losses))

@@ -80,12 +80,12 @@ class ExportDialog(Dialog):
         suggestion = Settings().last_folder() / f"{stem}.json"
         if path := await ask_save_path(self, "Save the tracked items", suggestion, "JSON"):
             try:
-                tracked_items.write_items(self._mind, path)
+                backups = tracked_items.write_items(self._mind, path)
             except StudioError as error:
                 show_error(self, "The tracked items were not saved", str(error))
                 return
             Settings().note_folder_of(path)
-            self.outcome.setText(f"Saved {path.name}.")
+            self.outcome.setText(" ".join([f"Saved {path.name}.", *backups]))
 
     async def _merge(self) -> None:
         for path in await ask_files(self, "The exported world", Settings().last_folder(), "JSON (*.json)"):

@@ -9,6 +9,7 @@ from studio.activation import report_wording as wording
 from studio.activation.budget_search import LEAST_BUDGET
 from studio.activation.report import EntryReport, Finding, Report
 from studio.activation.seeds import SEEDS
+from studio.formats.file_names import safe_file_stem
 from studio.lore.errors import StudioError
 from studio.ui.engine.engine import Engine
 from studio.ui.session import Session
@@ -23,7 +24,6 @@ from studio.ui.widgets.empty_state import EmptyState
 from studio.ui.widgets.figures import Figure, figure_row, segments
 from studio.ui.widgets.sorted_table import Column
 from studio.workflows import reporting
-from studio.workflows.exporting import safe_file_stem
 from studio.workflows.wording import counted
 
 _FILTERS = (None, *Finding)
@@ -182,8 +182,8 @@ class ReportView(QStackedWidget):
         if path := await ask_save_path(self, "Export the report", suggestion, kind):
             settings.note_folder_of(path)
             try:
-                await asyncio.to_thread(reporting.write_report, path, report, chat_name)
+                backups = await asyncio.to_thread(reporting.write_report, path, report, chat_name)
             except StudioError as error:
                 show_error(self, "Nothing was exported", str(error))
             else:
-                self._session.news.emit(News(f"Exported {path.name}."))
+                self._session.news.emit(News(" ".join([f"Exported {path.name}.", *backups])))

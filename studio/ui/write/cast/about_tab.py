@@ -1,4 +1,4 @@
-"""What a card says to people: its maker, its tags, and notes in any language."""
+"""What a card says to people: its maker, its tags, and notes in any language. Also the author's own notes."""
 
 from functools import cache, partial
 from typing import Any
@@ -94,3 +94,9 @@ class AboutTab(CardTab):
     def _remove(self) -> None:
         kept = {code: text for code, text in self._translations.items() if code != self._code}
         self.draft.change({fields.TRANSLATED_NOTES: kept}, "remove translation")
+
+
+class NotesTab(CardTab):
+    def __init__(self, draft: Draft, counts: TextCounts) -> None:
+        super().__init__(draft, counts)
+        self.setLayout(self.text_area(fields.NOTES))

@@ -25,7 +25,7 @@ from studio.ui.widgets.basics import (
     scrolling,
     tool_button,
 )
-from studio.ui.write.cast.about_tab import AboutTab
+from studio.ui.write.cast.about_tab import AboutTab, NotesTab
 from studio.ui.write.cast.details_tab import DetailsTab
 from studio.ui.write.cast.draft import Draft
 from studio.ui.write.cast.form import CardTab
@@ -59,6 +59,7 @@ class CardPage(RecordPage[Card]):
             "Lore": partial(LoreTab, session=session, commands=commands),
             "About": AboutTab,
             "Details": DetailsTab,
+            "Notes": NotesTab,
         }
         self._lay_out(commands)
         self.title.textEdited.connect(lambda name: self.draft.type({fields.NAME: name}))

@@ -1,0 +1,18 @@
+"""File names for things that users have named."""
+
+import re
+
+_UNSAFE = re.compile(r'[\x00-\x1f<>:"/\\|?*\ud800-\udfff]')
+_WINDOWS_DEVICE = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?")
+_DELETED_BY_SILLYTAVERN = re.compile(r'[\x00-\x1f\x80-\x9f<>:"/\\|?*]')
+
+
+def safe_file_stem(name: str) -> str:
+    """A name that every system accepts, and that cannot lead to another folder."""
+    stem = _UNSAFE.sub("_", name).encode()[:180].decode(errors="ignore").strip(" .")
+    return f"_{stem}" if _WINDOWS_DEVICE.fullmatch(stem) else stem or "Untitled"
+
+
+def world_file_stem(name: str) -> str:
+    """The file in which SillyTavern keeps the World Info of this name: “Re:Zero” is in ReZero.json."""
+    return _DELETED_BY_SILLYTAVERN.sub("", name)
