@@ -15,15 +15,15 @@ from studio.ui.launch import launch
 from studio.ui.main_window import MainWindow
 from studio.workflows import exporting
 
-_write, _start = exporting.write_atomic, MainWindow.start
+_write, _start = exporting.replace_file, MainWindow.start
 _writing = threading.Event()
 
 
-def slow_write(path, data):
+def slow_write(*arguments):
     """Outlasts the time that other threads are given."""
     _writing.set()
     time.sleep(3)
-    _write(path, data)
+    return _write(*arguments)
 
 
 async def get_busy(bench, folder):
@@ -57,5 +57,5 @@ def start(window, paths):
 
 if __name__ == "__main__":
     catalog.fetch_best = lambda *_: threading.Event().wait()  # a download from a server that never answers
-    exporting.write_atomic, MainWindow.start = slow_write, start
+    exporting.replace_file, MainWindow.start = slow_write, start
     sys.exit(launch([str(Path(sys.argv[1], "one.lore"))]))

@@ -33,7 +33,7 @@ def test_other_applications_files_come_in_and_go_out(mill, tmp_path):
     said = export(mill, "Salt", tmp_path / "out.json", "Agnai memory book (.json)")
     assert "Agnai stores secondary keys but does not test them: 1 entry" in said
     said = export(mill, "Mill lore", tmp_path / "out.charx", "CHARX card with assets (.charx)")
-    assert "second copy of the lorebook" in said
+    assert "“module.risum” cannot be read" in said
     assert opened((tmp_path / "out.charx").read_bytes()) == (CARD, FILES)
 
 

@@ -17,7 +17,7 @@ from studio.workflows.differences import Mark, entry_changes, word_diff
 from studio.workflows.importing import plan_import, read_for_import
 from studio.workflows.merging import merge
 from studio.workflows.pairing import pair_entries
-from studio.workflows.writing import set_field
+from studio.workflows.writing import set_book_notes, set_field
 from tests.world import applied, entry, mill_records, outline, write_card, write_json, write_world_info
 
 
@@ -228,3 +228,19 @@ def test_a_change_of_keys_marks_only_the_keys_that_changed():
 def test_a_uid_does_not_pair_entries_of_books_that_share_nothing():
     mine = entry("The curate", 0, content="He rings the bell in the morning.")
     assert pair_entries([mine], [entry("The bees", 0, content="They swarm in the orchard.")]) == {}
+
+
+def test_a_merge_keeps_the_notes_that_the_file_lacks(project, tmp_path):
+    path = write_world_info(tmp_path / "River.json", lore("Weir"))
+    bring_in(project, path)
+    project.apply(set_field([named(project, "Weir")], fields.NOTES, "Ask Odo"))
+    project.apply(set_book_notes(project.library.all(Book)[0], "Unfinished"))
+    update, both = review(project, write_world_info(path, lore("Weir", content="New.")))
+    assert [each.summary for each in both.differences if each.part is not Part.DETAILS] == ["Text"]
+    project.apply(update.edit(project.library, both, both.differences))
+    weir, (book,) = named(project, "Weir"), project.library.all(Book)
+    assert [weir.get(fields.CONTENT), weir.get(fields.NOTES), book.values["notes"]] == [
+        "New.",
+        "Ask Odo",
+        "Unfinished",
+    ]

@@ -58,8 +58,8 @@ class CardPage(RecordPage[Card]):
             "Instructions": InstructionsTab,
             "Lore": partial(LoreTab, session=session, commands=commands),
             "About": AboutTab,
-            "Details": DetailsTab,
             "Notes": NotesTab,
+            "Details": DetailsTab,
         }
         self._lay_out(commands)
         self.title.textEdited.connect(lambda name: self.draft.type({fields.NAME: name}))
