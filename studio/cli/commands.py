@@ -1,5 +1,6 @@
 """The `lore-studio` command, and its exit codes."""
 
+import errno
 import io
 import os
 import sys
@@ -54,10 +55,16 @@ def run(arguments: Sequence[str]) -> int:
         return BAD_INPUT
     except click.Abort:
         return INTERRUPTED
-    except BrokenPipeError:  # as under `| head`; Python would complain again when it flushes at exit
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     except OSError as error:  # such as a name too long for the system to look up
+        if _is_closed_pipe(error):  # as under `| head`; Python would complain again when it flushes at exit
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 0
         complain(f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}.")
         return BAD_INPUT
     return status if isinstance(status, int) else 0
+
+
+def _is_closed_pipe(error: OSError) -> bool:
+    """Windows calls it an invalid argument."""
+    is_windows_form = os.name == "nt" and error.errno == errno.EINVAL and not error.filename
+    return is_windows_form or isinstance(error, BrokenPipeError)

@@ -45,3 +45,11 @@ def test_commands_never_import_qt_and_print_any_script(tmp_path):
     assert (result.returncode, "堰" in result.stdout) == (0, True)
     assert "studio.cli" in result.stderr
     assert "PySide6" not in result.stderr
+
+
+def test_a_reader_that_stops_early_is_no_error(tmp_path):
+    book = write_world_info(tmp_path / "b.json", {"key": ["weir"], "content": "x"})
+    command = [sys.executable, "-m", "studio", "list", book]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert (process.stderr.read().splitlines(), process.wait()) == ([b"Counting tokens with gpt2."], 0)
