@@ -14,6 +14,8 @@ from studio.tokens.encodings import ENCODINGS
 from studio.tokens.tiktoken_sources import cache_name
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+if os.name == "nt":  # offscreen, Qt does not look for the system's fonts there
+    os.environ.setdefault("QT_QPA_FONTDIR", str(Path(os.environ["WINDIR"], "Fonts")))
 # Otherwise each worker process that a test starts compiles the whole engine again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from PySide6.QtCore import Qt
 
@@ -39,11 +41,12 @@ def test_files_come_in_by_menu_drop_and_argument(mill, tmp_path):
 
 
 def test_an_unreadable_file_gets_one_message_and_changes_nothing(mill, tmp_path):
-    (tmp_path / "<b>cut.json").write_text('{"entries": {')
+    name = "&lt;cut.json" if os.name == "nt" else "<b>cut.json"  # Windows allows no “<” in a name
+    (tmp_path / name).write_text('{"entries": {')
     before = mill.library.everything()
-    mill.drop(tmp_path / "<b>cut.json", onto=mill.tree)
+    mill.drop(tmp_path / name, onto=mill.tree)
     message = mill.dialog(MessageDialog).message
-    assert message.text().startswith("<b>cut.json: ")
+    assert message.text().startswith(f"{name}: ")
     assert message.textFormat() == Qt.TextFormat.PlainText
     assert mill.library.everything() == before
 
