@@ -19,7 +19,6 @@ PARTS = (
     "checking.a_full_check",
     "growing.on_the_command_line",
     "growing.a_long_chat",
-    "growing.runaway_regexes",
     "growing.in_the_window",
     "limits.refusing",
     "limits.opening",

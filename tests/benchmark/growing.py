@@ -11,7 +11,6 @@ from pathlib import Path
 
 from tests.benchmark.measuring import peak_megabytes, report
 
-SIZES = (200, 2000, 20000)
 HUGE = ("--budget", "100000000")
 TERVA = ("--host", "terva")
 
@@ -99,18 +98,32 @@ def runaways(n):
 
 
 SIMULATE = ("simulate", "--chat", "chat.jsonl")
+REPORT = ("--report", "report.html")
+# A shape, its sizes, and the commands.
 CASES = (
-    (sharing, [("check",), ("check", "--json", *TERVA), (*SIMULATE, *HUGE), (*SIMULATE, *TERVA, "--json")]),
-    (sharing_with_secondary_keys, [("check",), (*SIMULATE, *HUGE)]),
-    (named_by_all, [("check",), (*SIMULATE, *HUGE), (*SIMULATE, *TERVA)]),
-    (all_alike, [("check",), ("list",), (*SIMULATE, "--json")]),
-    (files, [("check",), ("check", *TERVA), ("list",), SIMULATE]),
-    (equal_files, [("check", "--json")]),
-    (equal_cards, [("check",), ("check", *TERVA)]),
-    (chain, [(*SIMULATE, *HUGE), (*SIMULATE, *HUGE, "--json", "--report", "report.csv"), ("check",)]),
-    (reversed_chain, [(*SIMULATE, *HUGE)]),
-    (regex_chain, [(*SIMULATE, *HUGE)]),
-    (always_on, [SIMULATE, (*SIMULATE, *HUGE, "--json"), (*SIMULATE, "--report", "report.html"), ("check",)]),
+    (sharing, (200, 2000, 20000), [("check",)]),
+    (files, (100, 1000, 10000), [("check",)]),
+    (chain, (100, 1000, 10000), [(*SIMULATE, *HUGE)]),
+    (always_on, (300, 3000, 30000), [SIMULATE]),
+    (sharing, (400, 4000), [("check", "--json", *TERVA), (*SIMULATE, *HUGE), (*SIMULATE, *TERVA, "--json")]),
+    (sharing_with_secondary_keys, (400, 4000), [("check",), (*SIMULATE, *HUGE)]),
+    (named_by_all, (400, 4000), [("check",), (*SIMULATE, *HUGE), (*SIMULATE, *TERVA)]),
+    (all_alike, (400, 4000), [("check",), ("list",), (*SIMULATE, "--json")]),
+    (files, (400, 4000), [("check", *TERVA), ("list",), SIMULATE]),
+    (equal_files, (200, 2000), [("check", "--json")]),
+    (equal_cards, (200, 2000), [("check",), ("check", *TERVA)]),
+    (chain, (500, 5000), [(*SIMULATE, *HUGE, "--json", "--report", "report.csv"), ("check",)]),
+    (reversed_chain, (500, 5000), [(*SIMULATE, *HUGE)]),
+    (regex_chain, (500, 5000), [(*SIMULATE, *HUGE)]),
+    (always_on, (500, 5000), [(*SIMULATE, *HUGE, "--json"), (*SIMULATE, *REPORT), ("check",)]),
+    (runaways, (50, 500, 5000), [SIMULATE, ("check",)]),
+)
+IN_THE_WINDOW = (
+    (sharing, (200, 2000)),
+    (files, (200, 2000)),
+    (chain, (1000, 10000)),
+    (always_on, (1000, 10000)),
+    (runaways, (50, 500)),
 )
 
 
@@ -153,33 +166,25 @@ def figures(costs):
 
 
 def on_the_command_line():
-    for shape, commands in CASES:
+    for shape, sizes, commands in CASES:
         for arguments in commands:
             report(
                 f"{shape.__name__}: {' '.join(arguments)}",
-                figures({n: cost(shape(n), arguments) for n in SIZES}),
+                figures({n: cost(shape(n), arguments) for n in sizes}),
             )
 
 
 def a_long_chat():
-    for arguments in (SIMULATE, (*SIMULATE, *TERVA), (*SIMULATE, "--report", "report.html")):
-        costs = {n: cost(sharing(20), arguments, messages=n) for n in SIZES}
+    for arguments in (SIMULATE, (*SIMULATE, *TERVA), (*SIMULATE, *REPORT)):
+        costs = {n: cost(sharing(20), arguments, messages=n) for n in (200, 2000)}
         report(f"messages: {' '.join(arguments)}", figures(costs))
 
 
-def runaway_regexes():
-    for arguments in (SIMULATE, ("check",)):
-        report(
-            f"runaways: {' '.join(arguments)}",
-            figures({n: cost(runaways(n), arguments) for n in (50, 500, 5000)}),
-        )
-
-
-def in_the_window():
+def in_the_window(cases=IN_THE_WINDOW):
     """From opening a project until the replay, its last turn's verdicts and Problems are current."""
-    for shape in (sharing, files, chain, always_on, runaways):
+    for shape, sizes in cases:
         costs = {}
-        for n in (50, 500) if shape is runaways else SIZES:
+        for n in sizes:
             with tempfile.TemporaryDirectory() as folder:
                 paths = write(Path(folder), shape(n))
                 for step in (["project", shape.__name__, *paths], ["window"]):
