@@ -6,6 +6,7 @@ import click
 
 from studio.cli.options import PATH, with_tokenizer_ready
 from studio.cli.output import note, print_json, print_table
+from studio.lore.entry import Entry
 from studio.lore.errors import StudioError, shown_name
 
 FAILED = 1
@@ -25,13 +26,19 @@ def run_tests(path: Path, as_json: bool) -> int:
         raise StudioError(f"{shown_name(path)}: this is a folder. Tests are kept in a project, a .lore file.")
     library = read_project(path)
     findings = []
+    key_problems: dict[str, tuple[str, ...]] = {}
     with Worker() as worker:
         for batch in expectations.batches(library):
             if batch.stage is None:
                 findings += expectations.not_run(batch)
                 continue
             request = request_for(library, batch.stage, with_tokenizer_ready(batch.stage.profile).tokenizer)
-            findings += expectations.judge(library, batch, worker.trial(request))
+            overview = worker.trial(request)
+            key_problems.update(overview.key_problems)
+            findings += expectations.judge(library, batch, overview)
+    for entry_id, problems in key_problems.items():
+        for problem in problems:
+            note(f"{library.get(Entry, entry_id).label}: {problem}")
 
     rows = [
         (

@@ -1,7 +1,7 @@
 from studio.lore.profile import Profile
 from studio.project.project import write_project
 from studio.project.records import Claim, Expectation
-from tests.world import chat_records, mill_records
+from tests.world import chat_records, entry, mill_records
 
 
 def project_expecting(path, *claims):
@@ -58,3 +58,14 @@ def test_a_folder_is_named_as_one(cli, tmp_path):
     (tmp_path / "lore").mkdir()
     result = cli("test", "lore")
     assert (result.code, "lore: this is a folder" in result.err) == (2, True)
+
+
+def test_runaway_regexes_neither_hold_up_a_test_nor_go_unnamed(cli, tmp_path):
+    traps = [entry(f"Trap{n}", 10 + n, keys=[f"/(a+)+$|x{n}/"]) for n in range(50)]
+    lore = [*mill_records(), *traps, entry("Stall", 9, keys=[r"/\bstalls?\b/"])]
+    usual = {"chat_id": "day", "message_id": "m0", "profile_id": "plain", "books": {}}
+    expectation = Expectation(**usual, claim=Claim.FIRES, entry_id="Stall")
+    chat = chat_records(f"A stall {'a' * 60}!", "Yes")
+    write_project(tmp_path / "p.lore", [*lore, *chat, Profile(id="plain", tokenizer="estimate"), expectation])
+    result = cli("test", "p.lore")
+    assert (result.code, result.err.count("was not tried"), result.err.count("set aside")) == (0, 48, 2)

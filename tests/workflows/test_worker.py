@@ -13,6 +13,7 @@ from studio.activation.hosts import run_replay
 from studio.activation.views import Outcome
 from studio.lore import fields
 from studio.lore.errors import StudioError
+from studio.lore.profile import Host
 from studio.workflows.worker.client import Cancelled, Worker, WorkerError
 from studio.workflows.worker.process import WorkerProcess
 from tests.activation.building import entry_ids, request_of
@@ -167,6 +168,11 @@ def test_a_crash_is_a_clear_error_and_the_next_call_works(worker, calls):
         with pytest.raises(WorkerError, match="stopped unexpectedly"):
             running.result(30)
     assert worker.overview() == overview
+
+
+def test_terva_needs_no_vocabulary(worker):
+    profile = replace(SMALL.profile, host=Host.TERVA, tokenizer="o200k_base")
+    assert [turn.fired for turn in worker.trial(replace(SMALL, profile=profile)).turns] == [1, 2]
 
 
 def test_errors_reach_the_caller_and_the_worker_goes_on(worker):

@@ -44,6 +44,11 @@ class Vocabulary(QObject):
         """None while the one asked for is not at hand. terva needs none, so its estimate stands in."""
         return self._name or (TervaEstimate.name if self._is_terva else None)
 
+    @property
+    def obstacle(self) -> str:
+        """The problem, where it keeps the chat from being replayed."""
+        return "" if self.name else self.problem
+
     def figure(self, tokens: int) -> str:
         return token_figure(tokens, estimated=self.name is not None and catalog.is_estimate(self.name))
 

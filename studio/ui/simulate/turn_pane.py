@@ -145,7 +145,7 @@ class TurnPane(QStackedWidget):
         self.next.setEnabled(index < len(turns) - 1)
 
     def _why_no_turns(self) -> tuple[str, str, str]:
-        if problem := self._replays.problem or self._vocabulary.problem:
+        if problem := self._replays.problem or self._vocabulary.obstacle:
             return "warning-circle", "The chat cannot be replayed", problem
         if self._vocabulary.name is None:
             return "download-simple", "Downloading the tokenizer", "The replay starts once it is here."

@@ -11,7 +11,7 @@ from dataclasses import replace
 from typing import Any
 
 from studio.activation.budget_search import Probe, probe
-from studio.activation.comparison import compare, reason_on
+from studio.activation.comparison import compare, counter_of, reason_on
 from studio.activation.hosts import run_replay
 from studio.activation.replay import Replay
 from studio.activation.report import report_on
@@ -142,7 +142,7 @@ class Calls:
 
     def _run(self, outlined: Outline, cancellable: bool) -> tuple[Replay, float]:
         request = self._begin(outlined)
-        load_tokenizer(request.profile.tokenizer)
+        load_tokenizer(counter_of(request.profile))
         self._runtime.is_cancellable = cancellable
         gc.disable()  # a replay makes a great many small records and no cycles
         try:

@@ -11,6 +11,7 @@ from studio.activation.request import ReplayRequest
 from studio.activation.views import Explanation
 from studio.lore.book import Lorebook
 from studio.lore.errors import StudioError
+from studio.lore.profile import Host
 from studio.project.edit import Change
 from studio.project.records import Snapshot
 from studio.tokens import catalog
@@ -126,7 +127,7 @@ class Comparer(QObject):
         wanted = baseline.profile.wanted_tokenizer
         if wanted != stage.profile.wanted_tokenizer:
             tokenizer = wanted or catalog.best_available()
-        if not catalog.is_available(tokenizer):
+        if baseline.profile.host is not Host.TERVA and not catalog.is_available(tokenizer):
             self._fail(self.problem, Obstacle.NO_TOKENIZER)
             return None
         return what_if.under_profile(now, baseline.profile, tokenizer), now

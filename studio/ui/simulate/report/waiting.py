@@ -19,7 +19,7 @@ class Waiting(EmptyState):
     def explain(self, problem: str = "") -> None:
         replays, vocabulary = self._engine.replays, self._engine.vocabulary
         lacks_turns = False
-        if problem := problem or replays.problem or vocabulary.problem:
+        if problem := problem or replays.problem or vocabulary.obstacle:
             self.say("warning-circle", "The chat cannot be replayed", problem)
         elif vocabulary.name is None:
             self.say("download-simple", "Downloading the tokenizer", "The replay starts once it is here.")
