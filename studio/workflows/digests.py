@@ -4,6 +4,7 @@ import hashlib
 import json
 from pathlib import Path
 
+from studio.activation.terva.reading import ENCODING_ERROR
 from studio.formats.codec import Unreadable
 from studio.formats.private import without_notes
 from studio.formats.terva.places import lore_files
@@ -52,7 +53,8 @@ def _exported_parts(record: Exportable) -> tuple[object, ...]:
     # Places pass through a REAL column, so 1 and 1.0 must give one digest.
     match record:
         case Entry():
-            return record.folder_id, float(record.place), record.uid, record.values
+            values = {name: value for name, value in record.values.items() if name != ENCODING_ERROR}
+            return record.folder_id, float(record.place), record.uid, values
         case Folder():
             return record.folder_id, float(record.place), record.name, record.enabled
         case Book():

@@ -1,9 +1,10 @@
 """Writing a book or a card to a file, and remembering where it went."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from studio.activation.terva.reading import ENCODING_ERROR
 from studio.formats import cards, registry
 from studio.formats.backups import kept_in, replace_file
 from studio.formats.decoding import check_rewritable
@@ -13,6 +14,7 @@ from studio.formats.terva.card import is_from_card
 from studio.formats.terva.saving import FolderSave, lands_in_trusted_place
 from studio.lore.book import Book, Lorebook
 from studio.lore.card import Card, Picture
+from studio.lore.entry import Entry
 from studio.lore.errors import Notice, StudioError
 from studio.project.detect import refuse_project
 from studio.project.edit import Edit
@@ -126,7 +128,11 @@ def options_of(link: FileLink) -> ExportOptions:
 
 def remember_export(library: Library, link: FileLink) -> Edit:
     earlier = last_export(library, link.subject_id)
-    return Edit("export", [link], [earlier] if earlier else [])
+    entries = library.inside(Entry, link.subject_id) if registry.format_named(link.format).is_folder else ()
+    # The export wrote their files as UTF-8, so terva no longer skips them.
+    skipped = (each for each in entries if each.values.get(ENCODING_ERROR))
+    repaired = [replace(each, values={**each.values, ENCODING_ERROR: None}) for each in skipped]
+    return Edit("export", [link, *repaired], [earlier] if earlier else [])
 
 
 def last_export(library: Library, subject_id: str) -> FileLink | None:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from studio.activation.terva.reading import ENCODING_ERROR
 from studio.lore import fields
 from studio.lore.book import Book, Folder
 from studio.lore.card import Card
@@ -14,6 +15,7 @@ from studio.workflows import arranging, exporting, updating
 from studio.workflows.arranging import Spot
 from studio.workflows.comparing import Part, compare
 from studio.workflows.differences import Mark, entry_changes, word_diff
+from studio.workflows.digests import ContentDigests
 from studio.workflows.importing import plan_import, read_for_import
 from studio.workflows.merging import merge
 from studio.workflows.pairing import pair_entries
@@ -244,3 +246,16 @@ def test_a_merge_keeps_the_notes_that_the_file_lacks(project, tmp_path):
         "Ask Odo",
         "Unfinished",
     ]
+
+
+def test_an_export_repairs_a_lore_file_that_terva_skipped(project, tmp_path):
+    (tmp_path / "lore").mkdir()
+    (tmp_path / "lore/weir.md").write_text("---\nname: Weir\nkeys: [weir]\n---\nOld.\n", encoding="utf-8-sig")
+    bring_in(project, tmp_path / "lore")
+    library = project.library
+    assert named(project, "Weir").values[ENCODING_ERROR]
+    plan = exporting.plan_export(library, library.all(Book)[0].id, None, "terva", tmp_path / "lore")
+    link, _ = plan.write(plan.render())
+    project.apply(exporting.remember_export(library, link), undoable=False)
+    assert not named(project, "Weir").values[ENCODING_ERROR]
+    assert not exporting.has_changed_since(library, link, ContentDigests())
