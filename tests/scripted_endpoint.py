@@ -17,6 +17,7 @@ class Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "null")
         server.requests.append((self.path, self.headers.get("Authorization"), body))
         step = server.script.pop(0) if server.script else (200, letter_counts(body["input"]), {})
+        step = step(body) if callable(step) else step
         if step == HANG:
             server.closing.wait()
             return
@@ -42,7 +43,7 @@ def letter_counts(texts):
 
 @contextmanager
 def scripted_endpoint(*script):
-    """Each step is HANG or (status, answer, headers). After the last, it embeds."""
+    """Each step is HANG, (status, answer, headers) or a function of the body. Then it embeds."""
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.script, server.requests, server.closing = list(script), [], threading.Event()
         server.address = f"http://127.0.0.1:{server.server_port}/v1"

@@ -10,12 +10,14 @@ from typing import Any
 
 from studio.lore.errors import StudioError
 from studio.services import embeddings_device
-from studio.services.endpoint import Cancelled, Endpoint, EndpointError, clean_address, key_for
+from studio.services.endpoint import Cancelled, Endpoint, clean_address, key_for
+from studio.services.endpoint_errors import EndpointError, TooLong
 from studio.services.user_choices import read_choices, write_choices
 
 _FILE_NAME = "embeddings.json"
 KEY_VARIABLE = "LORE_STUDIO_EMBEDDINGS_KEY"
 MOST_CHARACTERS = 4000  # within the 8,191 tokens that endpoints usually take, in most scripts
+_LEAST_BYTES = 100
 
 
 class Mode(StrEnum):
@@ -62,9 +64,17 @@ class EmbeddingSettings:
             raise StudioError("Embeddings are off.")
         if self.mode is Mode.DEVICE:
             return embeddings_device.embed(texts, cancelled)
-        endpoint = Endpoint(self.address, key_for(self.address, KEY_VARIABLE).read())
-        body = {"model": self.model, "input": [text[-MOST_CHARACTERS:] for text in texts]}
-        vectors = _vectors_in(endpoint.post("embeddings", body, cancelled))
+        endpoint = Endpoint(self.address, key_for(self.address, KEY_VARIABLE).read(), KEY_VARIABLE)
+        inputs = [text[-MOST_CHARACTERS:].encode(errors="replace") for text in texts]
+        while True:
+            body = {"model": self.model, "input": [each.decode(errors="ignore") for each in inputs]}
+            try:
+                vectors = _vectors_in(endpoint.post("embeddings", body, cancelled))
+                break
+            except TooLong:  # llama.cpp takes 512 tokens by default
+                if (most := max(map(len, inputs), default=0) * 2 // 3) < _LEAST_BYTES:
+                    raise
+                inputs = [each[-most:] for each in inputs]
         if len(vectors) != len(texts):
             raise EndpointError(
                 f"{endpoint.host} did not give each text a vector. Is “{self.model}” an embedding model?"

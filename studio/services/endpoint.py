@@ -1,8 +1,9 @@
 """Talks to an OpenAI-compatible server. Calls block, so make them off the event loop."""
 
 import asyncio
-import ipaddress
 import json
+import os
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -10,24 +11,19 @@ from email.utils import parsedate_to_datetime
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
+from studio.addresses import is_private, is_this_machine
 from studio.lore.errors import StudioError
 from studio.lore.record import JsonObject
-from studio.services.secrets import Secret
+from studio.services.endpoint_errors import EndpointError, Failure
+from studio.services.secrets import Secret, check_may_send, variable_advice
 from studio.tokens.download import OFFLINE_VARIABLE, is_offline
 
 if TYPE_CHECKING:
     import httpx
 
 Cancelled = Callable[[], bool]
-_PASSING = (408, 429, 500, 502, 503, 504, 529)
 _ROUTES = ("/chat/completions", "/embeddings", "/models")
 _POLL_SECONDS = 0.05
-
-
-class EndpointError(StudioError):
-    def __init__(self, message: str, status: int | None = None) -> None:
-        super().__init__(message)
-        self.status = status
 
 
 class EndpointCancelled(StudioError):
@@ -58,13 +54,14 @@ def clean_address(typed: str) -> str:
 
 def key_for(address: str, variable: str) -> Secret:
     """The keyring holds one for each address, so that no server is sent another's."""
-    return Secret(f"endpoint {clean_address(address)}", variable)
+    return Secret(f"endpoint {clean_address(address)}", variable, clean_address(address))
 
 
 @dataclass(frozen=True)
 class Endpoint:
     address: str
     key: str | None = field(default=None, repr=False)
+    key_variable: str = ""  # named in the error when it is set, but for another address
     connect_seconds: float = 10
     answer_seconds: float = 60  # for one whole answer
     retries: int = 3
@@ -75,14 +72,6 @@ class Endpoint:
     def host(self) -> str:
         return urlsplit(clean_address(self.address)).netloc
 
-    @property
-    def is_on_this_machine(self) -> bool:
-        name = urlsplit(clean_address(self.address)).hostname or ""
-        try:
-            return ipaddress.ip_address(name).is_loopback
-        except ValueError:
-            return name == "localhost"
-
     def post(self, route: str, body: JsonObject, cancelled: Cancelled | None = None) -> Any:
         """The answer's JSON. Raises EndpointError or EndpointCancelled."""
         return self._run("POST", route, json.dumps(body).encode(), cancelled)
@@ -92,8 +81,10 @@ class Endpoint:
 
     def _run(self, method: str, route: str, body: bytes | None, cancelled: Cancelled | None) -> Any:
         """In a loop of its own, since only an awaited request can be dropped halfway."""
-        if is_offline() and not self.is_on_this_machine:
+        if is_offline() and not is_this_machine(self.address):
             raise EndpointError(f"{OFFLINE_VARIABLE} is set, so nothing was sent to {self.host}.")
+        if (self.key or "").strip():
+            check_may_send(self.address, "key")
 
         async def watched() -> Any:
             request = asyncio.ensure_future(self._with_retries(method, route, body))
@@ -110,15 +101,14 @@ class Endpoint:
     async def _with_retries(self, method: str, route: str, body: bytes | None) -> Any:
         async with self._client() as client:
             attempt = 0
-            while not (response := await self._send(client, method, route, body)).is_success:
+            while True:
+                response = await self._send(client, method, route, body)
+                if not (failure := Failure.of(response.status_code, response.text)):
+                    break
                 asked = _retry_after(response.headers.get("retry-after", ""))
                 wait = min(self.first_wait * 2**attempt, self.longest_wait) if asked is None else asked
-                if (
-                    response.status_code not in _PASSING
-                    or attempt >= self.retries
-                    or wait > self.longest_wait
-                ):
-                    raise self._refusal(response, asked)
+                if not failure.is_passing or attempt >= self.retries or wait > self.longest_wait:
+                    raise self._refusal(failure, asked)
                 await asyncio.sleep(wait)
                 attempt += 1
         try:
@@ -146,7 +136,7 @@ class Endpoint:
                 headers=headers,
                 verify=truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
                 timeout=httpx.Timeout(None, connect=self.connect_seconds),
-                trust_env=not self.is_on_this_machine,  # a proxy cannot reach this machine's servers
+                trust_env=not is_private(self.address),  # a proxy would take the key out of the network
             )
         except (ImportError, ValueError, httpx.InvalidURL):
             raise EndpointError(f"The proxy settings cannot be used to reach {self.host}.") from None
@@ -169,38 +159,24 @@ class Endpoint:
             cause = "broke off its answer."
         raise EndpointError(f"{self.host} {cause}")
 
-    def _refusal(self, response: "httpx.Response", wait: float | None) -> EndpointError:
-        status = response.status_code
-        if status in (401, 403):  # its own words are left out, as they often quote part of the key
+    def _refusal(self, failure: Failure, wait: float | None) -> EndpointError:
+        status = failure.status
+        is_unused = status in (401, 403) and not self.key and os.environ.get(self.key_variable)
+        advice = f" {variable_advice(self.key_variable)}" if is_unused else ""
+        if status == 401:  # its own words are left out, as they often quote part of the key
             cause = "refused the key" if self.key else "needs a key"
-            return EndpointError(f"{self.host} {cause} ({status}).", status)
-        if status == 429:
-            cause = "is limiting requests"
-        elif status == 404:
-            cause = "knows no such address or model"
-        elif status < 400:
-            cause = "has moved, so its address needs changing"
-        else:
-            cause = "failed" if status >= 500 else "refused the request"
-        said = self._safe(_server_message(response))
+            return EndpointError(f"{self.host} {cause} (401).{advice}", status)
+        said = self._safe(failure.said)
         quote = f" It said: “{said}”" if said else ""
-        advice = f" Try again in {wait:,.0f} seconds." if wait else ""
-        return EndpointError(f"{self.host} {cause} ({status}).{advice}{quote}", status)
+        advice += f" Try again in {wait:,.0f} seconds." if wait else ""
+        number = f" ({status})" if status >= 300 else ""
+        return failure.kind(f"{self.host} {failure.cause}{number}.{advice}{quote}", status, failure.said)
 
     def _safe(self, text: str) -> str:
-        key = (self.key or "").strip()
-        return " ".join((text.replace(key, "[key]") if key else text).split())[:300]
-
-
-def _server_message(response: "httpx.Response") -> str:
-    try:
-        said = response.json()
-    except (ValueError, RecursionError):
-        return "" if "<" in response.text else response.text
-    for name in ("error", "detail", "message"):
-        if isinstance(said, dict) and name in said:
-            said = said[name]
-    return said if isinstance(said, str) else ""
+        """Hides the key, also where the server shortens it."""
+        if key := (self.key or "").strip():
+            text = re.sub(rf"{re.escape(key)}|{re.escape(key[:8])}[\w*.…-]*", "[key]", text)
+        return " ".join(text.split())[:400]
 
 
 def _retry_after(header: str) -> float | None:

@@ -7,7 +7,21 @@ import os
 from contextlib import suppress
 from dataclasses import dataclass
 
+from studio.addresses import is_within, may_carry_secret, server_of
 from studio.locations import APP_NAME
+from studio.lore.errors import StudioError
+
+
+def check_may_send(address: str, secret_name: str) -> None:
+    if not may_carry_secret(address):
+        raise StudioError(
+            f"The {secret_name} is not sent to {server_of(address)[1]}, because http:// would show it to "
+            "others on the way. Use https://, or for a server on your own network its IP address."
+        )
+
+
+def variable_advice(variable: str) -> str:
+    return f"{variable} is used only for the address in {variable}_ADDRESS."
 
 
 @dataclass(frozen=True)
@@ -15,10 +29,12 @@ class Secret:
     """Where one is kept; never the secret itself."""
 
     account: str  # its name in the keyring
-    variable: str  # an environment variable, which wins
+    variable: str  # an environment variable, which wins for the address that it was given for
+    address: str
 
     def read(self) -> str | None:
-        if value := os.environ.get(self.variable):
+        given_for = os.environ.get(f"{self.variable}_ADDRESS", "")
+        if (value := os.environ.get(self.variable)) and is_within(self.address, given_for):
             return value
         import keyring
 

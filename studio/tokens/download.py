@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
+from studio.addresses import is_private, may_carry_secret
 from studio.replacing import replace_with_bytes
 from studio.tokens.errors import FetchCancelled, FetchFailed
 
@@ -61,9 +62,13 @@ def download(url: str, watcher: Watcher, headers: Mapping[str, str] | None = Non
         raise DownloadError(f"{OFFLINE_VARIABLE} is set, which forbids downloads")
     import httpx
 
-    host = urlsplit(url).hostname
+    host, has_password = urlsplit(url).hostname, "@" in urlsplit(url).netloc
+    if has_password and not may_carry_secret(url):
+        raise DownloadError(f"the password in the address of {host} is not sent over http://")
+    # A proxy would read the secret in a plain request.
+    is_direct = (has_password or bool(headers)) and url.lower().startswith("http:") and is_private(url)
     try:
-        with _client() as client, client.stream("GET", url, headers=headers) as response:
+        with _client(is_direct=is_direct) as client, client.stream("GET", url, headers=headers) as response:
             if not response.is_success:
                 status = response.status_code
                 raise DownloadError(f"{host} answered {status} {response.reason_phrase}".strip(), status)
@@ -81,7 +86,7 @@ def store(path: Path, data: bytes) -> None:
         raise FetchFailed(f"Could not save the vocabulary in {path.parent}: {error.strerror}.") from error
 
 
-def _client() -> "httpx.Client":
+def _client(*, is_direct: bool) -> "httpx.Client":
     import ssl
 
     import httpx
@@ -91,7 +96,8 @@ def _client() -> "httpx.Client":
         return httpx.Client(
             verify=truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
             timeout=httpx.Timeout(SILENCE_SECONDS, connect=CONNECT_SECONDS),
-            follow_redirects=True,
+            follow_redirects=True,  # httpx drops the token when one leads to another server
+            trust_env=not is_direct,
         )
     except (ImportError, ValueError, httpx.InvalidURL) as error:
         raise DownloadError(f"the proxy settings cannot be used ({error})") from error

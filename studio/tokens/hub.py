@@ -3,6 +3,7 @@
 import hashlib
 from pathlib import Path
 
+from studio.addresses import may_carry_secret
 from studio.tokens.download import Download, DownloadError, Watcher, download
 
 
@@ -17,7 +18,7 @@ def download_from_hub(model: str, file_name: str, watcher: Watcher) -> Download:
         cached = huggingface_hub.try_to_load_from_cache(model, file_name)
         if isinstance(cached, str):
             return Download(Path(cached).read_bytes(), {})
-        token = huggingface_hub.get_token()
+        token = huggingface_hub.get_token() if may_carry_secret(url) else None
     except (OSError, ValueError) as error:
         raise DownloadError(str(error).rstrip(".")) from error
     if constants.HF_HUB_OFFLINE:
@@ -25,13 +26,15 @@ def download_from_hub(model: str, file_name: str, watcher: Watcher) -> Download:
     try:
         fetched = download(url, watcher, {"Authorization": f"Bearer {token}"} if token else None)
     except DownloadError as error:
-        raise DownloadError(f"{error}{_hint(error.status, file_name)}") from error
+        raise DownloadError(f"{error}{_hint(error.status, file_name, url)}") from error
     if not _matches_its_tag(fetched):
         raise DownloadError("the file that arrived does not match Hugging Face’s checksum")
     return fetched
 
 
-def _hint(status: int | None, file_name: str) -> str:
+def _hint(status: int | None, file_name: str, url: str) -> str:
+    if status in (401, 403) and not may_carry_secret(url):
+        return ". Your access token is not sent over http://, so HF_ENDPOINT needs https://"
     if status in (401, 403):
         return ". Check the name; a private or gated model needs your access token in HF_TOKEN"
     if status == 404:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import TypeVar
@@ -13,8 +14,9 @@ from studio.continuity.extraction.scene import Extraction, Kind, State, extended
 from studio.continuity.records import Mind, MindTurn, Scene
 from studio.lore.errors import StudioError
 from studio.lore.keys import split_keys
+from studio.lore.record import JsonObject
 from studio.project.library import Library
-from studio.services.chat_model import ChatModel
+from studio.services.chat_model import ChatModel, PromptCut
 from studio.services.endpoint import Cancelled
 from studio.workflows import minds
 from studio.workflows.arcs_keys import is_fit, keys_for, subjects_of
@@ -27,8 +29,10 @@ T = TypeVar("T")
 async def try_out(model: ChatModel) -> str:
     """Sends nothing of any project."""
     request = Request("Give the word back.", {"word": "lantern"}, record(word=TEXT))
-    await _in_thread(partial(model.ask, request, dict))
+    await _in_thread(partial(_ask_to_fit, model, lambda _: request, dict))
     way = "" if model.takes_schemas else " The server takes no JSON schema, so it is asked in words."
+    if model.context < model.settings.context:
+        way += f" The server runs a context of {model.context:,} tokens, so scenes are split to fit."
     return f"It works: “{model.settings.name}” answered in JSON.{way}"
 
 
@@ -48,9 +52,12 @@ async def extract_scene(
     found = Extraction(scene.id, line.basis(scene.id), model.settings.name)
     while rest.strip():
         progress(1 - len(rest) / len(text))
-        request, part = next_request(rest, state, before, found.summary, model.settings.context)
+        request, part = next_request(rest, state, before, found.summary, model.context)
         known = len(found.chosen(Kind.CHANGE))
-        found = await _in_thread(partial(model.ask, request, partial(extended, found, text)))
+        try:
+            found = await _in_thread(partial(model.ask, request, partial(extended, found, text)))
+        except PromptCut:
+            continue
         state.take(found.chosen(Kind.CHANGE)[known:])
         rest = rest[len(part) :]
     return found
@@ -65,19 +72,38 @@ async def propose_turn(
     if not text.strip():
         raise StudioError(f"“{scene.name}” has no text for this turn.")
     turn = MindTurn(story_id=owner.story_id, mind_id=owner.id, model=model.settings.name)
-    request = mind.turn_request(owner.name, question, text, model.settings.context)
-    return await _in_thread(partial(model.ask, request, partial(mind.answered, turn, question, text)))
+    request_for = partial(mind.turn_request, owner.name, question, text)
+    read = partial(mind.answered, turn, question, text)
+    return await _in_thread(partial(_ask_to_fit, model, request_for, read))
 
 
 async def propose_arc(inputs: ArcInputs, model: ChatModel) -> ArcDraft:
     def write(cancelled: Cancelled) -> ArcDraft:
-        request = arc.arc_request(inputs, model.settings.context)
-        draft = model.ask(request, partial(arc.drafted, inputs), cancelled)
+        draft = _ask_to_fit(model, partial(arc.arc_request, inputs), partial(arc.drafted, inputs), cancelled)
         keys = (key for each in draft.keys for key in split_keys(each))
         subjects = [key for key in keys if is_fit(key, inputs.own_names)] or subjects_of(inputs)
         return replace(draft, keys=keys_for(inputs, subjects))
 
     return await _in_thread(write)
+
+
+def _ask_to_fit(
+    model: ChatModel,
+    request_for: Callable[[int], Request],
+    read: Callable[[JsonObject], T],
+    cancelled: Cancelled,
+) -> T:
+    """Makes the request anew whenever the server turns out to run a smaller context."""
+    while True:
+        try:
+            request = request_for(model.context)
+        except StudioError as error:
+            if model.context == model.settings.context:
+                raise
+            cause = f"The server runs a context of only {model.context:,} tokens, so raise it there."
+            raise StudioError(f"{error} {cause}") from None
+        with suppress(PromptCut):
+            return model.ask(request, read, cancelled)
 
 
 def _story_before(library: Library, scene: Scene) -> tuple[State, list[str]]:

@@ -1,6 +1,7 @@
 import pytest
 
-from studio.services.endpoint import Endpoint, EndpointCancelled, EndpointError, clean_address
+from studio.services.endpoint import Endpoint, EndpointCancelled, clean_address
+from studio.services.endpoint_errors import EndpointError
 from tests.scripted_endpoint import HANG, scripted_endpoint
 
 KEY = "sk-not-a-real-key"
@@ -31,6 +32,24 @@ def test_passing_failures_are_retried():
         ((404, {"error": "model not found"}, {}), 1, "model not found"),
         ((429, {}, {"Retry-After": "3600"}), 1, "Try again in 3,600 seconds"),
         ((500, b"<html>oops", {}), 4, "failed (500)"),
+        ((200, {"error": {"code": 429, "message": "Slow down"}}, {}), 4, "(429). It said: “Slow down”"),
+        ((200, {"error": {"code": "server_error", "message": "Lost"}}, {}), 4, "“Lost”"),
+        ((200, {"choices": [{"error": {"code": 502, "message": "Down"}}]}, {}), 4, "“Down”"),
+        ((200, {"choices": [{"finish_reason": "error"}]}, {}), 4, "failed"),
+        ((200, {"error": "Unexpected endpoint"}, {}), 1, "reported an error. It said: “Unexpected endpoint”"),
+        (
+            (403, {"error": {"metadata": {"reasons": ["violence"], "flagged_input": "x"}}}, {}),
+            1,
+            "content rules",
+        ),
+        ((403, {"error": f"Not in your region, {KEY[:10]}***ey"}, {}), 1, "“Not in your region, [key]”"),
+        ((400, [{"error": {"message": "In a list"}}], {}), 1, "“In a list”"),
+        (
+            (400, {"error": {"message": "Provider", "metadata": {"raw": '{"error": "Why"}'}}}, {}),
+            1,
+            "Provider: Why",
+        ),
+        ((429, {"error": {"code": "insufficient_quota"}}, {}), 1, "no credit left"),
         ((307, b"", {"Location": "/elsewhere"}), 1, "has moved"),
         ((200, b"<html>", {}), 1, "did not answer in JSON"),
         ((200, b"{", {"Content-Length": 99}), 1, "broke off"),

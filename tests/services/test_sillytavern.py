@@ -221,6 +221,8 @@ def test_the_link_is_remembered_and_its_password_kept_apart(monkeypatch):
         assert remembered_link().secret.read() == "hunter2"
         assert Link("http://localhost:8001", "sam").secret.read() is None
         monkeypatch.setenv(PASSWORD_VARIABLE, "other")
+        assert link.secret.read() == "hunter2"
+        monkeypatch.setenv(f"{PASSWORD_VARIABLE}_ADDRESS", "localhost:8000")
         assert link.secret.read() == "other"
         remember_link(None)
         assert (remembered_link(), keyring.held) == (None, {})

@@ -190,3 +190,31 @@ def test_a_repeat_says_why_it_is_unticked_and_a_long_memory_can_be_read(studio, 
     studio.wait(lambda: long.text.height() > repeat.text.height())
     assert (long.text.horizontalScrollBar().maximum(), long.text.verticalScrollBar().maximum()) == (0, 0)
     studio.dismiss(review, "Close")
+
+
+def test_a_flagged_scene_is_skipped_and_the_run_goes_on(studio, server):
+    server.script += [(403, {"error": {"message": "Your input was flagged"}}, {}), reply(answer())]
+    studio.open([*mill_records(), *chat_records(TEXT, "B", "C", "D")]).trigger("Extract a whole chat")
+    news = []
+    studio.bench.session.news.connect(news.append)
+    dialog = studio.dialog(ChatExtractionDialog)
+    dialog.length.setValue(2)
+    studio.dismiss(dialog, "Extract")
+    studio.wait(lambda: len(server.requests) == 2 and not proposals.queue(studio.library))
+    assert strip(studio).review.text() == "Review 1 scene…"
+    (told,) = (each.text for each in news if "Skipped 1 scene" in each.text)
+    assert "Your input was flagged" in told and "key" not in told
+
+
+def test_a_typed_key_does_not_follow_the_address_to_another_server(studio, server):
+    studio.open([*mill_records(), *STORY]).trigger("Language model")
+    setup = studio.dialog(ModelDialog)
+    setup.key.setText("sk-made-up")
+    setup.address.setText(f"{server.address}/more")
+    assert setup.key.text() == "sk-made-up"
+    setup.address.setText("http://models.example/v1")
+    assert not setup.key.text()
+    setup.key.setText("sk-made-up")
+    studio.press_button("OK", setup)
+    assert "Use https://" in setup.outcome.text()
+    studio.dismiss(setup, "Cancel")

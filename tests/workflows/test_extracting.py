@@ -11,7 +11,7 @@ from studio.lore.errors import StudioError
 from studio.project.edit import Edit
 from studio.project.library import Library
 from studio.project.records import Preference
-from studio.services.chat_model import KEY_VARIABLE, ChatModel, ModelSettings
+from studio.services.chat_model import ChatModel, ModelSettings
 from studio.workflows import extracting, ledger, memories, minds, stories
 from studio.workflows import extraction_proposals as proposals
 from tests.arcs import summary
@@ -25,13 +25,12 @@ NOW = {"Retry-After": "0"}
 
 
 @pytest.fixture
-def library(monkeypatch):
-    monkeypatch.setenv(KEY_VARIABLE, "sk-made-up")
+def library():
     return Library([Story(id="s", name="S"), ONE, TWO])
 
 
 def model_at(server, **options):
-    return ChatModel(ModelSettings(server.address, "/home/me/tiny.gguf", **options))
+    return ChatModel(ModelSettings(server.address, "/home/me/tiny.gguf", **options), "sk-made-up")
 
 
 def extract(library, server, scene_id="one", **options):
@@ -58,12 +57,12 @@ def accept(library, *answers):
         ((429, {}, {"Retry-After": "900"}), 1, "Try again in 900 seconds"),
         ((503, {}, NOW), 4, r"failed \(503\)"),
         ((400, {"error": "exceeds the available context size"}, {}), 1, "Set the model’s context size"),
-        ((400, {"error": "no"}, {}), 3, "refused the request"),
+        ((400, {"error": "no such model"}, {}), 1, "refused the request"),
         ((200, b"{", {"Content-Length": 99}), 1, "broke off"),
         ((200, {"choices": []}, {}), 1, "without a reply"),
         (reply("", "content_filter"), 1, "declined"),
         (reply('{"summary": "Ada', "length"), 2, "was cut off"),
-        (reply("", "length"), 2, "was cut off"),
+        (reply("", "length"), 2, "tokens of its answer for thinking"),
         (reply("I would rather chat."), 2, "was malformed: it holds no valid JSON"),
         (reply(answer(changes="none")), 2, "“changes” is not a list"),
     ],
@@ -203,3 +202,50 @@ def test_after_a_cut_off_the_schema_is_tighter(library):
     )
     assert (first["changes"]["maxItems"], second["changes"]["maxItems"]) == (20, 10)
     assert ("maxLength" in first["summary"], "maxLength" in second["summary"]) == (False, True)
+
+
+def thinking(needed, most=10**6):
+    def step(body):
+        if body["max_tokens"] > most:
+            return 400, {"error": f"max_tokens must be at most {most}"}, {}
+        return reply(answer()) if body["max_tokens"] >= needed else reply("", "length")
+
+    return step
+
+
+@pytest.mark.parametrize(
+    ("context", "step", "limits"),
+    [
+        (200_000, thinking(20_000), [4096, 16_384, 65_536, 65_536]),
+        (200_000, thinking(6000, most=10_000), [4096, 16_384, 8192, 8192]),
+    ],
+)
+def test_the_limit_grows_when_thinking_uses_it_up_and_stays_grown(library, context, step, limits):
+    with scripted_endpoint(*[step] * 9) as server:
+        model = model_at(server, context=context)
+        for scene in (ONE, TWO):
+            assert asyncio.run(extracting.extract_scene(library, scene, model)).summary
+    assert [body["max_tokens"] for _, _, body in server.requests] == limits
+
+
+@pytest.mark.parametrize(("real", "signs"), [(4096, True), (2048, True), (3000, True), (4096, False)])
+def test_an_answer_to_a_prompt_that_ollama_cut_is_not_used(library, real, signs):
+    whole = []
+
+    def ollama(body):
+        if body is None:
+            return 200, {"models": [{"name": "tiny:latest", "context_length": real}]}, {}
+        size = sum(len(each["content"].encode()) for each in body["messages"]) // 3
+        if fits := size + 50 <= real:
+            whole.append(sent(server)["scene"])
+        said = reply(answer(memories=[memory("Whole." if fits else "Cut.")]))[1]
+        usage = {"prompt_tokens": min(size, real), "completion_tokens": 50}
+        return 200, said | {"usage": usage, "system_fingerprint": "fp_ollama" * signs}, {}
+
+    applied(library, stories.set_text(ONE, TEXT * 200))
+    with scripted_endpoint(*[ollama] * 99) as server:
+        model = ChatModel(ModelSettings(server.address, "tiny"))
+        found = asyncio.run(extracting.extract_scene(library, library.get(Scene, "one"), model))
+    assert "".join(whole) == TEXT * 200
+    assert "Whole." in str(found) and "Cut." not in str(found)
+    assert (model.context, server.requests[1][0] == "/api/ps") == (real, signs)

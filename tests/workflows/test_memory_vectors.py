@@ -12,7 +12,7 @@ from studio.services import embeddings_device
 from studio.services.embeddings import KEY_VARIABLE, EmbeddingSettings, Mode
 from studio.tokens.download import Watcher
 from studio.workflows import memories, memory_vectors
-from tests.scripted_endpoint import scripted_endpoint
+from tests.scripted_endpoint import letter_counts, scripted_endpoint
 
 TEXTS = ["Ada is terrified of dogs.", "The ferry leaves at dawn.", "Bram owes the miller ten crowns."]
 
@@ -64,8 +64,9 @@ def test_without_the_extra_the_install_line_is_given(monkeypatch):
         embeddings_device.download(Watcher())
 
 
-def test_an_endpoint_gets_queries_only_once_asked_and_only_once(library):
+def test_an_endpoint_gets_queries_only_once_asked_and_only_once(library, monkeypatch):
     with scripted_endpoint() as server:
+        monkeypatch.setenv(f"{KEY_VARIABLE}_ADDRESS", server.address)
         EmbeddingSettings(Mode.ENDPOINT, server.address, "m").save()
         assert asyncio.run(memory_vectors.query_vectors(library, ["aa"])) == {}
         assert not server.requests
@@ -102,3 +103,17 @@ def test_an_answer_without_vectors_is_refused(library, answer):
         pytest.raises(StudioError, match="an embedding model"),
     ):
         EmbeddingSettings(Mode.ENDPOINT, server.address, "m").embed(["a"])
+
+
+def test_inputs_that_pass_llama_cpps_batch_are_shortened_and_sent_again():
+    def llama(body):
+        if any(len(text.encode()) > 1500 for text in body["input"]):
+            said = "input (797 tokens) is too large to process. increase the physical batch size"
+            return 500, {"error": {"code": 500, "message": said}}, {}
+        return 200, letter_counts(body["input"]), {}
+
+    texts = ["short", "灯台" * 3000 + " end"]
+    with scripted_endpoint(*[llama] * 9) as server:
+        assert len(EmbeddingSettings(Mode.ENDPOINT, server.address, "m").embed(texts)) == 2
+    short, long = server.requests[-1][2]["input"]
+    assert short == "short" and texts[1].endswith(long) and len(long) > 300

@@ -43,6 +43,10 @@ def object_in(text: str, names: Sequence[str]) -> JsonObject:
     raise Malformed(f"it holds no valid JSON with {', '.join(names)}")
 
 
+def holds_thinking(text: str) -> bool:
+    return bool(re.search(f"</?{_THOUGHT}>", text, re.IGNORECASE))
+
+
 def _without_thinking(text: str) -> str:
     if not re.match(rf"\s*<{_THOUGHT}>", text, re.IGNORECASE):
         # A chat template may have opened the thought. A tag within a line of the answer is only text.

@@ -35,10 +35,14 @@ class Request:
         """A model that repeats itself ignores a plea, but its server holds it to the schema."""
         return replace(self, schema=_bounded(self.schema))
 
+    @property
+    def tokens(self) -> int:
+        """An estimate of the whole prompt, on the high side."""
+        return sum(len(_utf8(each["content"])) for each in self.messages()) // _BYTES_TO_A_TOKEN + _RESERVE
+
     def room(self, context: int) -> int:
         """The tokens that are left for more material."""
-        used = sum(len(_utf8(each["content"])) for each in self.messages()) // _BYTES_TO_A_TOKEN
-        return context - answer_tokens(context) - _RESERVE - used
+        return context - answer_tokens(context) - self.tokens
 
 
 def answer_tokens(context: int) -> int:

@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 from studio.formats.files import MAX_BYTES
 from studio.lore.errors import StudioError
 from studio.services.progress import Progress
+from studio.services.secrets import check_may_send
 
 if TYPE_CHECKING:
     import httpx
@@ -48,6 +49,8 @@ class Connection:
     """Follows no redirect and uses no proxy, so the password goes to this address alone."""
 
     def __init__(self, address: str, user: str = "", password: str = "") -> None:
+        if user:
+            check_may_send(address, "password")
         self._address = address
         self._auth = (user, password) if user else None
         self._cookies = CookieJar()

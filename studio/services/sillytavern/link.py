@@ -34,7 +34,7 @@ class Link:
 
     @property
     def secret(self) -> Secret:
-        return Secret(f"SillyTavern: {self.user} at {self.place}", PASSWORD_VARIABLE)
+        return Secret(f"SillyTavern: {self.user} at {self.place}", PASSWORD_VARIABLE, self.place)
 
     def open(self, password: str = "", progress: Progress | None = None) -> Install:
         """Contacts nothing yet."""

@@ -10,10 +10,13 @@ from studio.continuity.records import Scene
 from studio.lore.errors import StudioError
 from studio.project.edit import Change
 from studio.services.chat_model import ChatModel, ModelSettings
+from studio.services.endpoint_errors import TextRefused
 from studio.ui.continuity.focus import StoryFocus
 from studio.ui.session import Session
+from studio.ui.widgets.banner import News
 from studio.workflows import extracting
 from studio.workflows import extraction_proposals as proposals
+from studio.workflows.wording import counted, one_line
 
 # Only what the user adds here and now counts as new: not what is opened, imported or brought back.
 _ADDING = ("new story", "new scene", "add scenes")
@@ -65,18 +68,24 @@ class Run(QObject):
         self.changed.emit()
 
     async def _work(self, model: ChatModel) -> None:
+        skipped: list[str] = []
         while left := self.left:
             self.scene = scene = left[0]
             if self._library.storyline(scene.story_id).text(scene).strip():
                 try:
                     found = await extracting.extract_scene(self._library, scene, model, self._show_share)
+                except TextRefused as error:
+                    skipped.append(f"“{one_line(scene.name, 40)}”: {error}")
+                    summary = f"Skipped {counted(len(skipped), 'scene')}. {skipped[-1]}"
+                    self._session.news.emit(News(summary, tuple(skipped)))
                 except StudioError as error:
                     self.failure = str(error)
                     return
-                if present := self._library.find(Scene, scene.id):
-                    kept = proposals.keep(proposals.without_repeats(self._library, present, found))
-                    if not self._session.apply(kept, undoable=False):
-                        return
+                else:
+                    if present := self._library.find(Scene, scene.id):
+                        kept = proposals.keep(proposals.without_repeats(self._library, present, found))
+                        if not self._session.apply(kept, undoable=False):
+                            return
             self._asked.discard(scene.id)
             self.done += 1
             self.drop([scene])

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QGridLayout, QWidget
 
 from studio.lore.errors import StudioError
 from studio.services.chat_model import (
@@ -14,11 +14,13 @@ from studio.services.chat_model import (
     ModelSettings,
 )
 from studio.services.endpoint import clean_address, key_for
+from studio.services.secrets import check_may_send
 from studio.ui.model.ask_button import AskButton
 from studio.ui.session import Session
 from studio.ui.widgets.basics import STRETCH, captioned, check_box, column, label, restyle, row
 from studio.ui.widgets.choosers import Chooser, NumberBox
 from studio.ui.widgets.dialogs import Dialog, answer_of
+from studio.ui.widgets.secret_box import SecretBox
 from studio.ui.widgets.text import LineBox
 from studio.workflows import extracting
 from studio.workflows.wording import counted
@@ -33,8 +35,7 @@ class ModelDialog(Dialog):
         self.server = Chooser("Server")
         self.address = LineBox("Address", "Of any OpenAI-compatible server")
         self.address.setText(settings.address)
-        self.key = LineBox("Key", "Leave empty to keep the present one, or if none is needed")
-        self.key.setEchoMode(QLineEdit.EchoMode.Password)
+        self.key = SecretBox("Key", self.address, "Leave empty to keep the present one, or if none is needed")
         self.forget_key = check_box("Remove this address’s key from the keyring")
         self.model = Chooser("Model")
         self.model.setEditable(True)
@@ -64,13 +65,15 @@ class ModelDialog(Dialog):
     def accept(self) -> None:
         try:
             self.settings = self._typed().checked()
+            if self.settings.address and self.key.text().strip():
+                check_may_send(self.settings.address, "key")
         except StudioError as error:
             self._say(str(error), "problem")
         else:
             super().accept()
 
     def _form(self) -> QGridLayout:
-        keeping = f"It is kept in the system’s keyring, or read from {KEY_VARIABLE}."
+        keeping = "It is kept in the system’s keyring, and goes to this address alone."
         lines = {
             "Server": row(self.server),
             "Address": row(self.address),
@@ -101,7 +104,6 @@ class ModelDialog(Dialog):
             self.address.setFocus()
             self.address.selectAll()
         elif address != self.address.text():
-            self.key.clear()  # it was another server's
             self.model.offer([], None)
             self.model.clearEditText()
             self.address.setText(address)
@@ -148,7 +150,10 @@ async def choose_model(parent: QWidget, session: Session) -> ModelSettings | Non
     if not settings.address:
         return None
     if key and not await asyncio.to_thread(key_for(settings.address, KEY_VARIABLE).store, key):
-        raise StudioError(f"The key was not kept, as no keyring would take it. Set {KEY_VARIABLE} instead.")
+        raise StudioError(
+            f"The key was not kept, as no keyring would take it. Set {KEY_VARIABLE} instead, "
+            f"and {KEY_VARIABLE}_ADDRESS to {settings.address}."
+        )
     return settings
 
 

@@ -10,9 +10,10 @@ from PySide6.QtWidgets import QWidget
 
 from studio.lore.errors import StudioError
 from studio.services.progress import Cancelled, Progress
+from studio.services.secrets import variable_advice
 from studio.services.sillytavern.folder import user_folders
 from studio.services.sillytavern.install import Install
-from studio.services.sillytavern.link import Link, remember_link, remembered_link
+from studio.services.sillytavern.link import PASSWORD_VARIABLE, Link, remember_link, remembered_link
 from studio.ui.session import Session
 from studio.ui.sillytavern.link_dialog import LinkDialog, ask_user
 from studio.ui.sillytavern.waiting import wait_for
@@ -59,7 +60,10 @@ async def _call(parent: QWidget, link: Link, typed: str, call: Callable[[Install
     def job() -> tuple[Install, T]:
         password = (typed or link.secret.read()) if link.user else ""
         if password is None:
-            raise StudioError(f"Type the password of “{link.user}”. No keyring on this machine holds it.")
+            advice = f" {variable_advice(PASSWORD_VARIABLE)}" if PASSWORD_VARIABLE in os.environ else ""
+            raise StudioError(
+                f"Type the password of “{link.user}”. No keyring on this machine holds it.{advice}"
+            )
         install = link.open(password, progress)
         return install, call(install)
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtWidgets import QLayout, QLineEdit, QStackedWidget, QWidget
+from PySide6.QtWidgets import QLayout, QStackedWidget, QWidget
 
 from studio.lore.errors import StudioError
 from studio.services.sillytavern.http import clean_address
@@ -12,6 +12,7 @@ from studio.ui.widgets.basics import STRETCH, button, check_box, column, frame, 
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.dialogs import Dialog, answer_of, ask_folder
 from studio.ui.widgets.figures import segments
+from studio.ui.widgets.secret_box import SecretBox
 from studio.ui.widgets.text import LineBox
 
 _FOLDER, _SERVER = range(2)
@@ -25,8 +26,7 @@ class LinkDialog(Dialog):
         self.folder = LineBox("Folder")
         self.address = LineBox("Address")
         self.user = LineBox("User name", "Only if the server asks")
-        self.password = LineBox("Password")
-        self.password.setEchoMode(QLineEdit.EchoMode.Password)
+        self.password = SecretBox("Password", self.address)
         self.keep = check_box("Keep the password in the system’s keyring", checked=True)
         self.problem = label(problem, "problem", wrap=True)
         self._pages = QStackedWidget()
@@ -78,7 +78,7 @@ class LinkDialog(Dialog):
 
     def _server_page(self) -> QWidget:
         account = row(_captioned("User name", self.user), _captioned("Password", self.password))
-        advice = "The password is never put in a project. Over http:// it travels unencrypted."
+        advice = "The password is never put in a project. Beyond your own network it needs https://."
         address = _captioned("Address, as in your browser", self.address)
         return frame(column(address, account, self.keep, label(advice, "help", wrap=True), STRETCH))
 

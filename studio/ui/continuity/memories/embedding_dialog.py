@@ -3,16 +3,18 @@
 import asyncio
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
+from PySide6.QtWidgets import QFrame, QWidget
 
 from studio.lore.errors import StudioError
 from studio.services import embeddings_device
 from studio.services.embeddings import KEY_VARIABLE, EmbeddingSettings, Mode
 from studio.services.endpoint import key_for
+from studio.services.secrets import check_may_send
 from studio.ui.session import Session
 from studio.ui.widgets.basics import check_box, column, frame, label
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.dialogs import Dialog, answer_of
+from studio.ui.widgets.secret_box import SecretBox
 from studio.ui.widgets.text import LineBox
 
 _MODES = {
@@ -32,8 +34,7 @@ class EmbeddingDialog(Dialog):
         self.address.setText(settings.address)
         self.model = LineBox("Model")
         self.model.setText(settings.model)
-        self.key = LineBox("Key", "Leave empty to keep the present one, or if none is needed")
-        self.key.setEchoMode(QLineEdit.EchoMode.Password)
+        self.key = SecretBox("Key", self.address, "Leave empty to keep the present one, or if none is needed")
         self.forget_key = check_box("Remove this address’s key from the keyring")
         self.problem = label(look="problem", wrap=True)
         self.device_advice = label(embeddings_device.missing_runtime(), "problem", wrap=True)
@@ -60,7 +61,10 @@ class EmbeddingDialog(Dialog):
             else (before.address, before.model)
         )
         try:
-            self.settings = EmbeddingSettings(mode, *typed).checked()
+            chosen = EmbeddingSettings(mode, *typed).checked()
+            if mode is Mode.ENDPOINT and self.key.text().strip():
+                check_may_send(chosen.address, "key")
+            self.settings = chosen
         except StudioError as error:
             self.problem.setText(str(error))
         else:
@@ -80,7 +84,7 @@ class EmbeddingDialog(Dialog):
             "when you first embed. Your text stays on this computer. It is made for English."
         )
         endpoint = (
-            f"The key is kept in the system’s keyring, or read from {KEY_VARIABLE}. Memories, and the text "
+            "The key is kept in the system’s keyring, for this address alone. Memories, and the text "
             "that they are recalled for, are sent only after you press “Embed the rest” or “Use similarity”."
         )
         fields = (label("Address"), self.address, label("Model"), self.model, label("Key"), self.key)
@@ -105,5 +109,6 @@ async def choose_embeddings(parent: QWidget, session: Session) -> None:
             await asyncio.to_thread(secret.forget)
         if key and not await asyncio.to_thread(secret.store, key):
             raise StudioError(
-                f"The key was not kept, as no keyring would take it. Set {KEY_VARIABLE} instead."
+                f"The key was not kept, as no keyring would take it. Set {KEY_VARIABLE} instead, "
+                f"and {KEY_VARIABLE}_ADDRESS to {settings.address}."
             )
