@@ -62,6 +62,9 @@ class Tavern:
     def put_card(self, name, document):
         self.put(f"characters/{name}.png", picture_with(text_chunk("chara", document)))
 
+    def card(self, name):
+        return cards_in((self.folder / f"characters/{name}.png").read_bytes())[0][1]
+
     def put_chat(self, name, texts, speaker="Ada", **metadata):
         header = {"chat_metadata": metadata, "user_name": "unused", "character_name": "unused"}
         lines = [message("Sam" if row % 2 else speaker, text) for row, text in enumerate(texts)]
@@ -157,8 +160,12 @@ class Server(ThreadingHTTPServer):
         if route == "/csrf-token":
             return 200, {"token": self.token}, {"Set-Cookie": f"session={self.token}; path=/"}
         if route.startswith("/characters/"):
-            path = self.tavern.folder / unquote(route[1:])
-            return (200, path.read_bytes(), {}) if path.exists() else (404, b"Not Found", {})
+            path = self.tavern.folder / unquote(unquote(route[1:]))
+            return (
+                (200, path.read_bytes(), {})
+                if path.exists() and path.name[0] != "."
+                else (404, b"Not Found", {})
+            )
         if (headers["X-CSRF-Token"], headers["Cookie"]) != (self.token, f"session={self.token}"):
             return 403, b"<pre>Invalid CSRF token.</pre>", {}
         return 200, self._api(route.removeprefix("/api/"), json.loads(body)), {}
@@ -173,7 +180,15 @@ class Server(ThreadingHTTPServer):
             case "worldinfo/list":
                 return [{"file_id": each.stem, "name": "Its inner name"} for each in files("worlds/*.json")]
             case "worldinfo/get":
-                return tavern.get(f"worlds/{asked['name']}.json")
+                name = f"worlds/{asked['name']}.json"
+                return tavern.get(name) if (tavern.folder / name).exists() else {"entries": {}}
+            case "characters/export":
+                return (tavern.folder / "characters" / asked["avatar_url"]).read_bytes()
+            case "characters/merge-attributes":
+                held = tavern.card(stem := asked["avatar"][:-4])
+                extensions = held["data"].get("extensions", {}) | asked["data"]["extensions"]
+                held["data"] |= asked["data"] | {"extensions": extensions}
+                tavern.put_card(stem, held)
             case "worldinfo/edit":
                 tavern.put(f"worlds/{asked['name']}.json", asked["data"])
             case "characters/all":

@@ -12,6 +12,7 @@ from studio.formats.card_png import embed_card
 from studio.formats.card_reader import card_target, copies_in
 from studio.formats.cover import make_cover
 from studio.formats.dialects import EXTENSIONS
+from studio.formats.file_names import is_same_world
 from studio.formats.files import blaming
 from studio.formats.format import Export
 from studio.formats.json_text import digest, dump_json, object_at, same
@@ -150,7 +151,7 @@ def linked_world(export: Export) -> str:
     ):
         return written_name(lorebook.book)
     # A book with no name of its own can only be a copy of the linked one.
-    is_copy = (
-        not lorebook.book.carried.get("shell", {}).get("name") or card.linked_book_name == lorebook.book.name
+    is_copy = not lorebook.book.carried.get("shell", {}).get("name") or is_same_world(
+        card.linked_book_name, lorebook.book.name
     )
     return card.linked_book_name if is_copy else ""

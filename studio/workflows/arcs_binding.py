@@ -20,11 +20,13 @@ def bind_there(install: Install, book_name: str, owner: Card | Persona, addresse
     if len(found) != 1:
         raise StudioError(f"SillyTavern has {len(found) or 'no'} {kind}s called “{owner.name}”.")
     avatar = found[0].avatar
+    backup = None
     if isinstance(owner, Persona):
-        install.bind_book_to_persona(book_name, avatar)
-    elif _linked_book(install, avatar) != book_name:
-        install.bind_book_to_character(book_name, avatar)
-    return f"In SillyTavern, “{book_name}” is bound to the {kind} {owner.name}."
+        backup = install.bind_book_to_persona(book_name, avatar)
+    elif install.find_book(_linked_book(install, avatar)) != book_name:
+        backup = install.bind_book_to_character(book_name, avatar)
+    kept = f" The old settings are kept as {backup}." if backup else ""
+    return f"In SillyTavern, “{book_name}” is bound to the {kind} {owner.name}.{kept}"
 
 
 def _linked_book(install: Install, avatar: str) -> str:

@@ -9,7 +9,7 @@ from studio.continuity.arc import titles
 from studio.continuity.arc.draft import ArcDraft
 from studio.continuity.arc.headings import Section
 from studio.continuity.ledger import folded
-from studio.formats.file_names import safe_file_stem
+from studio.formats.file_names import is_same_world, safe_file_stem
 from studio.lore import fields
 from studio.lore.book import Book, Lorebook
 from studio.lore.card import Card, Persona
@@ -115,7 +115,7 @@ def _book_of(library: Library, owner: Card | Persona) -> Book | None:
     own = [library.get(Book, each.book_id) for each in bindings if each.owner_id == owner.id]
     if isinstance(owner, Card):
         inside = [book for book in every if book.id == owner.book_id]
-        linked = [book for book in (*own, *every) if folded(book.name) == folded(owner.linked_book_name)]
+        linked = [book for book in (*own, *every) if is_same_world(book.name, owner.linked_book_name)]
         own = [*linked, *inside, *own]
     with_state = [book for book in own if titles.find_state(library.lorebook(book.id).entries, owner.name)]
     names = {folded(safe_file_stem(name)) for name in (owner.name, f"{owner.name} Lore")}

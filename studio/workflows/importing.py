@@ -6,6 +6,7 @@ from pathlib import Path
 
 from studio.formats import registry
 from studio.formats.decoding import chosen_encoding
+from studio.formats.file_names import is_same_world, world_file_stem
 from studio.formats.speakers import Cast
 from studio.lore.book import Book, Lorebook
 from studio.lore.card import Card, Persona
@@ -115,8 +116,14 @@ def _book_records(
 def _waiting_owners(library: Library, book_name: str) -> list[tuple[Tier, str]]:
     """Cards and chats whose files name this book, and that have none yet."""
     served = {binding.owner_id for binding in library.bindings()}
-    named = [(Tier.CHARACTER, each.id) for each in library.all(Card) if each.linked_book_name == book_name]
-    named += [(Tier.CHAT, each.id) for each in library.all(Chat) if each.linked_book_name == book_name]
+    named = [
+        (Tier.CHARACTER, each.id)
+        for each in library.all(Card)
+        if is_same_world(each.linked_book_name, book_name)
+    ]
+    named += [
+        (Tier.CHAT, each.id) for each in library.all(Chat) if is_same_world(each.linked_book_name, book_name)
+    ]
     return [(tier, owner_id) for tier, owner_id in named if owner_id not in served]
 
 
@@ -124,7 +131,8 @@ def _link_to_named_book(library: Library, owner: Card | Chat) -> list[Record]:
     if isinstance(owner, Card) and owner.book_id is not None:
         return []
     tier = Tier.CHARACTER if isinstance(owner, Card) else Tier.CHAT
-    named = [book for book in library.all(Book) if book.name and book.name == owner.linked_book_name]
+    named = [book for book in library.all(Book) if is_same_world(book.name, owner.linked_book_name)]
+    named.sort(key=lambda book: book.name != world_file_stem(owner.linked_book_name))
     return [books.new_binding(library, book.id, tier, owner.id) for book in named[:1]]
 
 

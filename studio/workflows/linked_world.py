@@ -22,7 +22,9 @@ def write_linked_world(
         return ()
     data = registry.render(world_info.FORMAT.name, replace(export, card=None, ending=".json")).data
     try:
-        path, backup = _write(card_path, f"{safe_file_stem(world_file_stem(name))}.json", data, source)
+        path, backup = _write(
+            card_path, f"{world_file_stem(name) or safe_file_stem(name)}.json", data, source
+        )
     except StudioError as error:
         return (
             Notice(f"The card’s World Info is missing. {error} In SillyTavern, choose Import Card Lore."),

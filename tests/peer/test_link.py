@@ -16,7 +16,7 @@ from studio.services.sillytavern.folder import FolderInstall, user_folders
 from studio.services.sillytavern.http import PasswordRefused
 from studio.services.sillytavern.server import ServerInstall
 from studio.workflows.books import add_book
-from tests.formats.making import PICTURE
+from tests.formats.making import PICTURE, card, card_entry
 from tests.tavern import Tavern, entry
 from tests.workflows.linked import Linked
 
@@ -94,6 +94,10 @@ def our_scans(linked):
 
 def test_a_linked_chat_replays_as_sillytavern_scans_it(tavern, tmp_path):
     tavern.put_book("Realm", entry(0, "crown"), entry(1, "crown", content="Long. " * 900, order=1))
+    tavern.put_book("ReZero", entry(0, "sword"))
+    tavern.put_card("Bo v1.2", card(card_entry(content="Old."), name="Bo", extensions={"world": "Re:Zero"}))
+    for name in ("100% Wolf", ".hack Kite"):
+        tavern.put_card(name, card(name=name))
     with running(tavern, BASIC) as address, Project.create(tmp_path / "a.lore", []) as project:
         for account in (("", ""), ("sam", "wrong")):
             with pytest.raises(PasswordRefused):
@@ -108,14 +112,26 @@ def test_a_linked_chat_replays_as_sillytavern_scans_it(tavern, tmp_path):
         project.apply(add_book(project.library, "Neu ü"))
         assert linked.send("Neu ü") is None and "Neu ü" in server.book_names()
         assert not linked.prepare("Unused").differences
+        assert server.read_card("100% Wolf.png") and server.read_card(".hack Kite.png")
+        assert server.read_card(".gone.png") is None
+        assert not linked.bring("Bo").notices
+        linked.write("ReZero", 0, "New.")
+        linked.send("ReZero")
+        inside = tavern.card("Bo v1.2")["data"]["character_book"]
+        assert (inside["name"], [each["content"] for each in inside["entries"]]) == ("Re:Zero", ["New."])
+        tavern.put("worlds/Torn.json", "{")
+        with pytest.raises(StudioError, match="cannot be read"):
+            server.write_book("Torn", b'{"entries": {}}', replacing=None)
         server.bind_book_to_persona("Unused", "una.png")
         server.bind_book_to_character("Knight", "ada.png")
 
         ours = list(our_scans(linked))
         with Project.create(tmp_path / "b.lore", []) as other:
             assert list(our_scans(Linked(other, FolderInstall(*user_folders(tavern.root))))) == ours
-        assert ours == its_own_scans(address)
+        # SillyTavern labels an entry with the linked name, and the studio with the file's.
+        assert ours == json.loads(json.dumps(its_own_scans(address)).replace("Re:Zero.", "ReZero."))
         assert "Unused.0" in ours[0]["fired"][0] and "Knight.0" in ours[1]["fired"][1]
+        assert "ReZero.0" in ours[2]["fired"][-1]
 
 
 @pytest.mark.parametrize(

@@ -226,3 +226,28 @@ def test_the_link_is_remembered_and_its_password_kept_apart(monkeypatch):
         assert link.secret.read() == "other"
         remember_link(None)
         assert (remembered_link(), keyring.held) == (None, {})
+
+
+@pytest.mark.parametrize("name", ["100% Wolf", "a%20b #1", ".hack Kite"])
+def test_cards_with_awkward_names_are_read(install, tavern, name):
+    tavern.put_card(name, tavern.card("ada"))
+    assert install.read_card(f"{name}.png") == install.read_card("ada.png")
+
+
+def test_of_several_connected_personas_the_first_described_is_used(tavern):
+    with tavern.editing("settings.json") as settings:
+        described = settings["power_user"]["persona_descriptions"]
+        described["una.png"]["connections"] = described["kay.png"]["connections"]
+    assert (
+        FolderInstall(tavern.folder).settings().persona_for(CharacterRef("Bo v1.2.png", ""), {}).name == "Kay"
+    )
+
+
+def test_settings_that_are_not_unicode_are_not_rewritten(tavern):
+    path = tavern.folder / "settings.json"
+    path.write_bytes(
+        before := path.read_bytes().replace(b"A sailor.", "Un marin âgé, né à Brest.".encode("cp1252"))
+    )
+    with pytest.raises(StudioError, match="not changed in place"):
+        FolderInstall(tavern.folder).bind_book_to_character("Diary", "ada.png")
+    assert path.read_bytes() == before

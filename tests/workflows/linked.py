@@ -52,6 +52,6 @@ class Linked:
         return prepare_sending(self.install, self.library.everything(), self.book(book).book.id, name)
 
     def send(self, book, name=""):
-        edit, backup = self.prepare(book, name).send()
-        self.project.apply(edit, undoable=False)
-        return backup
+        self.sent = self.prepare(book, name).send()
+        self.project.apply(self.sent.edit, undoable=False)
+        return next(iter(self.sent.backups), None)

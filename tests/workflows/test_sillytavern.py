@@ -221,8 +221,8 @@ def test_a_new_book_is_sent_under_a_safe_name_and_folders_survive(linked, tavern
     clashing = linked.prepare("../Up: here", "diary")
     assert (clashing.name, clashing.is_stranger) == ("Diary", True)
     assert linked.send("../Up: here") is None
-    assert tavern.get("worlds/_Up_ here.json")["entries"]["0"]["disable"] is True
-    assert not linked.bring("_Up_ here").notices
+    assert tavern.get("worlds/..Up here.json")["entries"]["0"]["disable"] is True
+    assert not linked.bring("..Up here").notices
     assert linked.library.record(moved.id) == moved and not moved.get(fields.DISABLED)
     assert linked.prepare("../Up: here").changes_there == 0
 
@@ -273,3 +273,60 @@ def test_a_grown_openai_chat_keeps_a_reworded_message(tmp_path):
         path.write_text(json.dumps(said))
         project.apply(plan_import(library, read_for_import(path)).edit)
         assert [each.text for each in library.transcript(chat.id).messages] == ["Mine", "b", "c"]
+
+
+def test_a_linked_name_leads_to_the_file_that_sillytavern_reads(linked, tavern):
+    tavern.put_book("ReZero", entry(0, "mill"))
+    tavern.put_card("ada", card(card_entry(), extensions={"world": "Re:Zero"}))
+    tavern.put_chat("chats/ada/First night", SAID, world_info="Dia?ry", persona="sam.png")
+    with tavern.editing("settings.json") as settings:
+        settings["world_info_settings"]["world_info"]["globalSelect"] = ["Re:Zero"]
+    arrival = linked.bring("First night")
+    assert linked.tiers(arrival.setup) == [
+        ("character", "ReZero"), ("character", "Recipes"), ("chat", "Diary"), ("persona", "Sailor"),
+    ]  # fmt: skip
+    (notice,) = arrival.notices
+    assert notice.startswith("The global selection names the book “Re:Zero”")
+    ignores_case = (tavern.folder / "worlds/rezero.json").exists()
+    assert linked.install.find_book("re:zero") == ("ReZero" if ignores_case else None)
+
+
+@pytest.mark.parametrize(
+    ("world", "file"), [("Re:Zero", "ReZero"), ("Mill Inc.", "Mill Inc."), ("", "ReZero")]
+)
+def test_a_cards_book_lands_in_its_world_info_and_in_the_card(linked, tavern, world, file):
+    document = card(card_entry(content="Old."), extensions={"world": world, "fav": True})
+    document["data"]["character_book"]["name"] = book = world or "Re:Zero"
+    tavern.put_card("ada", document)
+    if world:
+        tavern.put_book(file, entry(0, "mill", content="Old."))
+    before = (path := tavern.folder / "characters/ada.png").read_bytes()
+    (exported := tavern.root / "Exported.png").write_bytes(before)
+    linked.project.apply(plan_import(linked.library, read_for_import(exported)).edit)
+    linked.write(book, 0, "New.")
+    linked.send(book)
+    data = tavern.card("ada")["data"]
+    assert tavern.texts(file) == [each["content"] for each in data["character_book"]["entries"]] == ["New."]
+    assert data["extensions"] == {"world": world or file, "fav": True}
+    assert [each.name for each in linked.sent.backups] == [*[f"{file}.json"] * bool(world), path.name]
+    assert linked.sent.backups[-1].read_bytes() == before
+    linked.send(book)
+    assert (linked.sent.about_cards, len(linked.sent.backups)) == (["The card “Ada” uses it."], 1)
+
+
+def test_a_card_that_links_to_another_book_is_not_changed(linked, tavern):
+    linked.bring("Ada")
+    before = tavern.card("ada")
+    linked.send("Mill lore", "Elsewhere")
+    assert tavern.card("ada") == before
+    assert "is linked to “Mill lore” there" in linked.sent.about_cards[0]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_imported_files_are_linked_by_sillytaverns_file_name(tavern, tmp_path, order):
+    tavern.put_book("ReZero", entry(0, "mill"))
+    tavern.put_chat("chats/ada/Zero", SAID, world_info="Re:zero")
+    with Project.create(tmp_path / "test.lore", []) as project:
+        for name in ("worlds/ReZero.json", "chats/ada/Zero.jsonl")[::order]:
+            project.apply(plan_import(project.library, read_for_import(tavern.folder / name)).edit)
+        assert Tier.CHAT in [each.tier for each in project.library.bindings()]

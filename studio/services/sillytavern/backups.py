@@ -21,8 +21,8 @@ def keep_backup(place: str, file_name: str, data: bytes) -> Path:
     moment = time.strftime("%Y-%m-%d %H.%M.%S")
     folders = (backup_folder(place) / (f"{moment} ({n})" if n > 1 else moment) for n in count(1))
     try:
-        folder = next(each for each in folders if not each.exists())
-        folder.mkdir(mode=0o700, parents=True)  # settings may hold a proxy's password
+        folder = next(each for each in folders if not (each / file_name).exists())
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # settings may hold a proxy's password
     except OSError as error:
         raise StudioError(
             f"{file_name}: not replaced, as no backup can be kept in {backup_folder(place)} "

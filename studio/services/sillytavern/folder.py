@@ -8,12 +8,14 @@ from functools import lru_cache
 from pathlib import Path
 
 from studio.formats.atomic import write_atomic
-from studio.formats.card_png import open_png
+from studio.formats.card_png import embed_card, open_png
 from studio.formats.codec import Unreadable
+from studio.formats.decoding import check_rewritable
 from studio.formats.files import blaming, file_bytes
 from studio.formats.json_text import object_at
 from studio.formats.notes import Notes
 from studio.lore.errors import StudioError
+from studio.lore.record import JsonObject
 from studio.services.progress import Progress
 from studio.services.sillytavern.install import Install
 from studio.services.sillytavern.listing import CharacterRef, ChatRef, Group, stem_of, text_at
@@ -48,7 +50,7 @@ class FolderInstall(Install):
     def book_names(self) -> list[str]:
         return [each.stem for each in _inside(self._folder / "worlds", ".json")]
 
-    def read_book(self, name: str) -> bytes | None:
+    def _read_book(self, name: str) -> bytes | None:
         return self._read("worlds", f"{name}.json")
 
     def read_card(self, avatar: str) -> bytes | None:
@@ -64,7 +66,7 @@ class FolderInstall(Install):
                 groups.append(Group.of(parse_object(file_bytes(path), path.name)))
         return groups
 
-    def _characters(self) -> list[CharacterRef]:
+    def characters(self) -> list[CharacterRef]:
         paths, characters = _inside(self._folder / "characters", ".png"), []
         for done, path in enumerate(paths):
             self.progress.step("Listing the characters…", done, len(paths))
@@ -100,6 +102,21 @@ class FolderInstall(Install):
         with suppress(OSError):  # the write then says why
             (self._folder / "worlds").mkdir(exist_ok=True)
         write_atomic(self._folder / "worlds" / f"{name}.json", data)
+
+    def _write_card(self, avatar: str, old: bytes, world: str, book: JsonObject | None) -> None:
+        with blaming(avatar):
+            card = open_png(old, stem_of(avatar), notes := Notes()).document
+            check_rewritable(notes.legacy_encoding)
+            if not (data := object_at(card, "data")):
+                raise Unreadable("a V1 card has no place for a link.")
+            data["extensions"] = {**object_at(data, "extensions"), "world": world}
+            if book:
+                data["character_book"] = book
+            as_v2 = card | {"spec": "chara_card_v2", "spec_version": "2.0"}
+            new = (
+                embed_card(old, as_v2, card) if card.get("spec") == "chara_card_v3" else embed_card(old, card)
+            )
+        write_atomic(self._folder / "characters" / avatar, new)
 
     def _read(self, *parts: str) -> bytes | None:
         """Names come from cards and chats, which are strangers' text. One that is a path names nothing."""

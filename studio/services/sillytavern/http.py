@@ -62,14 +62,17 @@ class Connection:
         return self._request("GET", route, None, progress)
 
     def post(self, route: str, body: bytes, progress: Progress) -> bytes:
-        try:
-            answer = self._post(route, body, progress)
-        except _Forbidden:  # a restart may have ended the session
-            self._token = None
-            answer = self._post(route, body, progress)
-        if answer is None:
+        if (answer := self.find(route, body, progress)) is None:
             raise self._error(f"this SillyTavern lacks {route}, and may be too old. {_USE_THE_FOLDER}")
         return answer
+
+    def find(self, route: str, body: bytes, progress: Progress) -> bytes | None:
+        """Posts, and returns None where the server has no such thing."""
+        try:
+            return self._post(route, body, progress)
+        except _Forbidden:  # a restart may have ended the session
+            self._token = None
+            return self._post(route, body, progress)
 
     def parse(self, answer: bytes | None) -> Any:
         try:

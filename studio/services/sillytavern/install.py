@@ -1,18 +1,20 @@
 """What a data folder and a running server both offer. Every call may be slow, and can run on any thread."""
 
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from pathlib import Path
 
+from studio.formats.decoding import check_rewritable, decode_text
+from studio.formats.file_names import is_same_world, world_file_stem
+from studio.formats.files import blaming
 from studio.formats.json_text import dump_json
+from studio.formats.notes import Notes
 from studio.lore.errors import StudioError
+from studio.lore.record import JsonObject
 from studio.services.progress import Progress
 from studio.services.sillytavern.backups import keep_backup
 from studio.services.sillytavern.listing import BookRef, CharacterRef, ChatRef, Group, Listing
 from studio.services.sillytavern.settings import FILE_NAME, Settings
-
-_UNFIT_FOR_A_NAME = re.compile(r'[\x00-\x1f\x80-\x9f<>:"/\\|?*\ud800-\udfff]|\A\.*\Z')
 
 
 class ChangedMeanwhile(StudioError):
@@ -33,8 +35,7 @@ class Install(ABC):
     def book_names(self) -> list[str]: ...
 
     @abstractmethod
-    def read_book(self, name: str) -> bytes | None:
-        """None if there is no such book."""
+    def _read_book(self, name: str) -> bytes | None: ...
 
     @abstractmethod
     def read_card(self, avatar: str) -> bytes | None: ...
@@ -46,7 +47,7 @@ class Install(ABC):
     def groups(self) -> list[Group]: ...
 
     @abstractmethod
-    def _characters(self) -> list[CharacterRef]: ...
+    def characters(self) -> list[CharacterRef]: ...
 
     @abstractmethod
     def _chats(self, characters: list[CharacterRef]) -> list[ChatRef]:
@@ -61,6 +62,23 @@ class Install(ABC):
     @abstractmethod
     def _write_book(self, name: str, data: bytes) -> None: ...
 
+    @abstractmethod
+    def _write_card(self, avatar: str, old: bytes, world: str, book: JsonObject | None) -> None: ...
+
+    def read_book(self, name: str) -> bytes | None:
+        """None if there is no such book. The name is its file's."""
+        return self._read_book(name) if _is_file_name(name) else None
+
+    def find_book(self, linked_name: str) -> str | None:
+        """Returns the book that SillyTavern reads for a name in a card, a chat or a persona."""
+        stem, present = world_file_stem(linked_name), self.book_names()
+        if stem in present:
+            return stem
+        # Its disk decides whether letter case matters.
+        if self.read_book(stem) is None:
+            return None
+        return next((each for each in present if is_same_world(each, stem)), stem)
+
     def settings(self) -> Settings:
         return Settings(self._read_settings())
 
@@ -68,21 +86,29 @@ class Install(ABC):
         self.progress.step("Reading the settings…")
         personas, books = self.settings().personas(), sorted(self.book_names(), key=str.casefold)
         self.progress.step("Listing the characters…")
-        characters = sorted(self._characters(), key=lambda each: each.name.casefold())
+        characters = sorted(self.characters(), key=lambda each: each.name.casefold())
         self.progress.step("Listing the chats…")
         return Listing(self._chats(characters), characters, personas, [BookRef(name) for name in books])
 
     def write_book(self, name: str, data: bytes, *, replacing: bytes | None) -> Path | None:
         """Only if the book there is still `replacing`, or still missing. Returns the backup of it."""
-        if _UNFIT_FOR_A_NAME.search(name):
+        if not _is_file_name(name):
             raise StudioError(f"“{name}” cannot be the name of a book in SillyTavern.")
         if self.read_book(name) != replacing:
             raise ChangedMeanwhile(f"“{name}” has just been changed in SillyTavern, so it was not replaced.")
-        backup = None if replacing is None else keep_backup(self.place, f"{name}.json", replacing)
+        backup = None if replacing is None else self._back_up_text(f"{name}.json", replacing)
         self._write_book(name, data)
         return backup
 
-    def bind_book_to_persona(self, book_name: str, avatar: str, *, replace: bool = False) -> None:
+    def write_card_lore(self, avatar: str, world: str, book: JsonObject | None, *, replacing: bytes) -> Path:
+        """Links the card to `world`, and puts `book` in it, if there is one. Returns the backup."""
+        if self.read_card(avatar) != replacing:
+            raise ChangedMeanwhile(f"{avatar} has just been changed in SillyTavern.")
+        backup = keep_backup(self.place, avatar, replacing)
+        self._write_card(avatar, replacing, world, book)
+        return backup
+
+    def bind_book_to_persona(self, book_name: str, avatar: str, *, replace: bool = False) -> Path | None:
         """A persona has one book, so another that it has gives way only with `replace`."""
 
         def bind(settings: Settings) -> None:
@@ -90,24 +116,40 @@ class Install(ABC):
                 persona := next((each for each in settings.personas() if each.avatar == avatar), None)
             ) is None:
                 raise StudioError(f"SillyTavern has no persona “{avatar}”.")
-            if persona.book_name not in ("", book_name) and not replace:
+            if persona.book_name and self.find_book(persona.book_name) == book_name:
+                return
+            if persona.book_name and not replace:
                 raise StudioError(f"The persona “{persona.name}” already has the book “{persona.book_name}”.")
             settings.set_persona_book(avatar, book_name)
 
-        self._bind(book_name, bind)
+        return self._bind(book_name, bind)
 
-    def bind_book_to_character(self, book_name: str, avatar: str) -> None:
+    def bind_book_to_character(self, book_name: str, avatar: str) -> Path | None:
         """As one of its additional books. The card, and the book that it links to, stay as they are."""
         if self.read_card(avatar) is None:
             raise StudioError(f"SillyTavern has no character “{avatar}”.")
-        self._bind(book_name, lambda settings: settings.add_extra_book(avatar, book_name))
+        return self._bind(book_name, lambda settings: settings.add_extra_book(avatar, book_name))
 
-    def _bind(self, book_name: str, change: Callable[[Settings], None]) -> None:
+    def _bind(self, book_name: str, change: Callable[[Settings], None]) -> Path | None:
+        """Returns the backup of the settings, if they changed."""
         if book_name not in self.book_names():
             raise StudioError(f"SillyTavern has no book “{book_name}”. Send it there first.")
         before = self._read_settings()
         settings = Settings(before)
         change(settings)
-        if settings.document != Settings(before).document:
-            keep_backup(self.place, FILE_NAME, before)
-            self._write_settings(dump_json(settings.document, indent=4))
+        if settings.document == Settings(before).document:
+            return None
+        backup = self._back_up_text(FILE_NAME, before)
+        self._write_settings(dump_json(settings.document, indent=4))
+        return backup
+
+    def _back_up_text(self, file_name: str, data: bytes) -> Path:
+        """Refuses a file that is not Unicode."""
+        with blaming(file_name):
+            decode_text(data, notes := Notes())
+            check_rewritable(notes.legacy_encoding)
+        return keep_backup(self.place, file_name, data)
+
+
+def _is_file_name(name: str) -> bool:
+    return bool(name.strip(".")) and world_file_stem(name) == name

@@ -5,14 +5,19 @@ from datetime import datetime
 from typing import Any
 from urllib.parse import quote
 
-from studio.formats.json_text import dump_json
+from studio.formats.card_png import open_png
+from studio.formats.files import blaming
+from studio.formats.json_text import dump_json, object_at
+from studio.formats.notes import Notes
 from studio.lore.errors import StudioError
+from studio.lore.record import JsonObject
 from studio.services.progress import Cancelled, Progress
 from studio.services.sillytavern.http import Connection, PasswordRefused
 from studio.services.sillytavern.install import Install
 from studio.services.sillytavern.listing import CharacterRef, ChatRef, Group, objects_in, text_at
 
 _ALL = 1_000_000
+_V1_FIELDS = ("name", "description", "personality", "scenario", "first_mes", "mes_example")
 
 
 class ServerInstall(Install):
@@ -29,20 +34,27 @@ class ServerInstall(Install):
     def book_names(self) -> list[str]:
         return [text_at(each, "file_id") for each in self._rows("/api/worldinfo/list")]
 
-    def read_book(self, name: str) -> bytes | None:
-        if name not in self.book_names():  # the server would answer with an empty book
-            return None
+    def _read_book(self, name: str) -> bytes | None:
+        """Its list leaves out a damaged file, which must not be taken for a free name."""
         try:
-            return self._post("/api/worldinfo/get", {"name": name})
+            data = self._post("/api/worldinfo/get", {"name": name})
         except (Cancelled, PasswordRefused):
             raise
         except StudioError as error:
             raise StudioError(f"The book “{name}” cannot be read. {error}") from None
+        # For a missing book, the server answers with an empty one.
+        is_missing = b"".join(data.split()) == b'{"entries":{}}' and name not in self.book_names()
+        return None if is_missing else data
 
     def read_card(self, avatar: str) -> bytes | None:
         if "/" in avatar or "\\" in avatar or not avatar.endswith(".png"):
             return None
-        return self._connection.get(f"/characters/{quote(avatar, errors='replace')}", self.progress)
+        if avatar.startswith("."):  # the route for files hides these
+            asked = dump_json({"avatar_url": avatar, "format": "png"}, indent=None)
+            return self._connection.find("/api/characters/export", asked, self.progress)
+        # The server decodes the name twice.
+        name = quote(avatar.replace("%", "%25"), errors="replace")
+        return self._connection.get(f"/characters/{name}", self.progress)
 
     def read_chat(self, chat: ChatRef) -> bytes | None:
         if isinstance(chat.owner, Group):
@@ -54,7 +66,7 @@ class ServerInstall(Install):
     def groups(self) -> list[Group]:
         return [Group.of(each) for each in self._rows("/api/groups/all")]
 
-    def _characters(self) -> list[CharacterRef]:
+    def characters(self) -> list[CharacterRef]:
         rows = self._rows("/api/characters/all")
         return [CharacterRef(text_at(each, "avatar"), text_at(each, "name")) for each in rows]
 
@@ -80,6 +92,14 @@ class ServerInstall(Install):
 
     def _write_book(self, name: str, data: bytes) -> None:
         self._post("/api/worldinfo/edit", {"name": name, "data": self._connection.parse(data)})
+
+    def _write_card(self, avatar: str, old: bytes, world: str, book: JsonObject | None) -> None:
+        data = {"extensions": {"world": world}, **({"character_book": book} if book else {})}
+        with blaming(avatar):
+            card = open_png(old, avatar, Notes()).document
+        # The server refuses to change a card that lacks one of these.
+        lacking = {name: text_at(object_at(card, "data"), name) for name in _V1_FIELDS if name not in card}
+        self._post("/api/characters/merge-attributes", {**lacking, "avatar": avatar, "data": data})
 
     def _rows(self, route: str, body: object = None) -> list[dict[str, Any]]:
         rows = self._ask(route, body or {})

@@ -79,9 +79,12 @@ class Settings:
         """The one locked to the chat, else to its character or group, else the default, else the active."""
         known = object_at(self._power_user, "personas")
         owner_id = owner.id if isinstance(owner, Group) else owner.avatar
+        described = list(object_at(self._power_user, "persona_descriptions"))
+        if self._power_user.get("persona_allow_multi_connections"):  # SillyTavern then asks which
+            described.sort(key=lambda avatar: avatar != self._active_avatar)
         connected = [
             avatar
-            for avatar in sorted(known, key=lambda avatar: avatar != self._active_avatar)
+            for avatar in described
             for each in objects_in(self._persona_details(avatar).get("connections"))
             if str(each.get("id")) == owner_id
         ]

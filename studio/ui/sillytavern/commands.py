@@ -110,7 +110,7 @@ class Commands:
         """False if the book there changed while the user was reading the differences."""
         sending.install.progress.step("Sending…")
         try:
-            edit, backup = await wait_for(
+            edit, backups, about_cards = await wait_for(
                 self._window, sending.install.progress, sending.send, can_cancel=False
             )
         except ChangedMeanwhile as error:
@@ -118,13 +118,15 @@ class Commands:
             return False
         if self._session.library.find(Book, sending.book_id):
             self._session.apply(edit, undoable=False)
-        text = f"Sent “{sending.name}”. Reload SillyTavern’s tab now, or it may write its own copy back."
-        if backup:
-            offer = ("Show the backup", partial(_show_folder, backup.parent))
-            self._session.news.emit(News(f"{text} The backup is in {backup.parent}.", offer=offer))
+        done = " ".join((f"Sent “{sending.name}”.", *about_cards))
+        if backups:
+            folders = " and ".join(dict.fromkeys(str(each.parent) for each in backups))
+            text = f"{done} Reload SillyTavern’s tab now, or it may write its own copy back."
+            offer = ("Show the backup", partial(_show_folder, backups[0].parent))
+            self._session.news.emit(News(f"{text} The backup is in {folders}.", offer=offer))
         else:
-            use = "To use the book, make it active there, or link it to a character."
-            self._session.news.emit(News(f"Sent “{sending.name}”. Reload SillyTavern’s tab to see it. {use}"))
+            use = "" if about_cards else " To use the book, make it active there, or link it to a character."
+            self._session.news.emit(News(f"{done} Reload SillyTavern’s tab to see it.{use}"))
         return True
 
 

@@ -14,14 +14,15 @@ SEND, RENAME, MERGE = 2, 3, 4
 
 
 class SendDialog(WideDialog):
-    """Enter never does what would lose something there."""
+    """Enter never undoes a known change there, and never replaces an unrelated book."""
 
     def __init__(self, parent: QWidget, sending: Sending) -> None:
         super().__init__(parent, "Send to SillyTavern")
         self.review = Review()
         self.warning = label(_warning(sending), "warning", wrap=True)
         self.warning.setMargin(8)
-        self._default = MERGE if sending.changes_there else RENAME if sending.is_stranger else SEND
+        is_unrelated = sending.is_stranger and not sending.card_name
+        self._default = MERGE if sending.changes_there else RENAME if is_unrelated else SEND
         self.add_accept(
             {SEND: "Send", RENAME: "Use another name…", MERGE: "Merge those first"}[self._default]
         )
@@ -48,6 +49,11 @@ class SendDialog(WideDialog):
 
 
 def _warning(sending: Sending) -> str:
+    if sending.card_name:
+        card = one_line(sending.card_name, 40)
+        return (
+            f"This replaces the World Info that “{card}” uses, with any changes that were made to it there."
+        )
     if sending.is_stranger:
         return "SillyTavern has a book of this name, and yours did not come from it. Sending replaces it."
     if sending.changes_there:
@@ -57,7 +63,8 @@ def _warning(sending: Sending) -> str:
 
 
 def _advice(sending: Sending) -> str:
+    cards = " Its card there is kept in step, after a backup." if sending.cards else ""
     if sending.there is None:
-        return f"It will be a new book in {sending.install.place}."
+        return f"It will be a new book in {sending.install.place}.{cards}"
     folder = backup_folder(sending.install.place)
-    return f"This is what changes there. The book as it is now is first copied to {folder}."
+    return f"This is what changes there. The book as it is now is first copied to {folder}.{cards}"

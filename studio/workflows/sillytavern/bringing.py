@@ -62,13 +62,13 @@ class Bringing:
         subject_id, setup = cards[0].id if cards else "", None
         if haul.persona:
             persona = stage.take_persona(draft, haul.install, haul.persona)
-            self._bind(Tier.PERSONA, persona.id, [haul.persona.book_name])
+            self._bind(Tier.PERSONA, persona.id, [haul.book_for(haul.persona.book_name)])
             subject_id = persona.id
             if isinstance(chosen, ChatRef):
                 chat = stage.take_chat(draft, haul, chosen, cards, persona)
                 subject_id, setup = chat.id, self._set_stage(chat, cards)
         if isinstance(chosen, BookRef):
-            subject_id = self._book_ids[chosen.name]
+            subject_id = self._book_ids[haul.book_for(chosen.name)]
             if chosen.name in haul.settings.global_books() and chosen.name not in self._known:
                 draft.take(books.bind(self._library, subject_id, Tier.GLOBAL))
         edit = draft.edit(f"import of “{one_line(chosen.name, 60)}” from SillyTavern")
@@ -104,7 +104,7 @@ class Bringing:
         return known.book.id
 
     def _take_card(self, avatar: str) -> Card:
-        names = self._haul.books_of(avatar)
+        names = [self._haul.book_for(name) for name in self._haul.names_in(avatar)]
         card = stage.take_card(self._draft, self._haul.cards[avatar], self._book_ids.get(names[0]))
         self._bind(Tier.CHARACTER, card.id, names)
         return card
@@ -122,7 +122,7 @@ class Bringing:
 
     def _set_stage(self, chat: Chat, cards: Sequence[Card]) -> simulation.Setup:
         library, global_names = self._library, self._haul.settings.global_books()
-        self._bind(Tier.CHAT, chat.id, [self._haul.chat_book])
+        self._bind(Tier.CHAT, chat.id, [self._haul.book_for(self._haul.chat_book)])
         self._bind(Tier.GLOBAL, None, global_names)
         shared = [self._book_ids[name] for name in global_names if name in self._book_ids]
         for each in self._linked(Chat):  # they all have the one global selection

@@ -33,19 +33,24 @@ class Fetched(NamedTuple):
 
 @dataclass
 class Haul:
-    """Books are named as SillyTavern names them. One that is named but missing is not among `books`."""
+    """Books are named as their files are. One that is named but missing is not among `books`."""
 
     install: Install
     settings: Settings
     chosen: Ref
     books: dict[str, Fetched] = field(default_factory=dict)
     cards: dict[str, Fetched] = field(default_factory=dict)  # by avatar
+    files: dict[str, str] = field(default_factory=dict)  # the book that each linked name leads to
     persona: PersonaRef | None = None
     chat: Fetched | None = None
     chat_book: str = ""
     notices: list[str] = field(default_factory=list)
 
-    def books_of(self, avatar: str) -> list[str]:
+    def book_for(self, linked_name: str) -> str:
+        return self.files.get(linked_name, "")
+
+    def names_in(self, avatar: str) -> list[str]:
+        """The books that a character links to, with the card's own first."""
         return [self.cards[avatar].contents.cards[0].linked_book_name, *self.settings.extra_books(avatar)]
 
 
@@ -120,7 +125,7 @@ def _fetch_chat(haul: Haul, chosen: ChatRef) -> None:
     _fetch_persona(haul, haul.settings.persona_for(owner, metadata))
     haul.chat_book = text_at(metadata, "world_info")
     _fetch_books(haul, [haul.chat_book], "The chat")
-    _fetch_books(haul, haul.settings.global_books(), "The global selection")
+    _fetch_books(haul, haul.settings.global_books(), "The global selection", is_exact=True)
     if text_at(metadata, "scenario"):
         haul.notices.append("This chat overrides the scenario. The replay scans the card’s own.")
 
@@ -142,9 +147,9 @@ def _fetch_card(haul: Haul, avatar: str) -> None:
     if not fetched.contents.cards:
         raise StudioError(f"{avatar}: this file among SillyTavern’s characters is not a card.")
     card = fetched.contents.cards[0]
-    _fetch_books(haul, haul.books_of(avatar), f"The character “{card.name}”")
+    _fetch_books(haul, haul.names_in(avatar), f"The character “{card.name}”")
     has_own_lore = any(each.entries for each in fetched.contents.lorebooks)
-    if has_own_lore and card.linked_book_name not in haul.books:
+    if has_own_lore and not haul.book_for(card.linked_book_name):
         haul.notices.append(
             f"The card “{card.name}” has a book inside it, which SillyTavern does not use until you choose "
             "“Import Card Lore” there. It was left out here too."
@@ -156,12 +161,15 @@ def _fetch_persona(haul: Haul, persona: PersonaRef) -> None:
     _fetch_books(haul, [persona.book_name], f"The persona “{persona.name}”")
 
 
-def _fetch_books(haul: Haul, names: list[str], whose: str) -> None:
-    for name in names:
-        if not name or name in haul.books:
-            continue
+def _fetch_books(haul: Haul, names: list[str], whose: str, *, is_exact: bool = False) -> None:
+    for name in filter(None, dict.fromkeys(names)):
         haul.install.progress.step(f"Reading “{name}”…")
-        if (data := haul.install.read_book(name)) is None:
-            haul.notices.append(f"{whose} names the book “{name}”, which SillyTavern does not have.")
+        file = haul.book_for(name) or haul.install.find_book(name)
+        if is_exact and file != name:
+            file = None
+        if file and file not in haul.books and (data := haul.install.read_book(file)) is not None:
+            haul.books[file] = parse_book(haul.install, file, data)
+        if file and file in haul.books:
+            haul.files[name] = file
         else:
-            haul.books[name] = parse_book(haul.install, name, data)
+            haul.notices.append(f"{whose} names the book “{name}”, which SillyTavern does not have.")

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from studio.formats import registry, world_info
-from studio.formats.file_names import safe_file_stem
+from studio.formats.file_names import is_same_world, safe_file_stem, world_file_stem
 from studio.formats.format import Export, Rendered
 from studio.lore.book import Book, Lorebook
 from studio.lore.errors import StudioError
@@ -16,11 +17,18 @@ from studio.project.records import FileLink
 from studio.services.sillytavern.install import Install
 from studio.workflows.comparing import Difference, compare
 from studio.workflows.pairing import pair_entries
+from studio.workflows.sillytavern.card_lore import CardThere, cards_using, find_card
 from studio.workflows.sillytavern.fetching import books_prefix, lorebook_in, parse_book
 from studio.workflows.sillytavern.reconciling import note_exchange, reconcile
 from studio.workflows.sillytavern.ties import ties
 
 _LOST = "This was changed in SillyTavern since the last exchange. Sending undoes that."
+
+
+class Sent(NamedTuple):
+    edit: Edit  # remembers the exchange
+    backups: list[Path]
+    about_cards: list[str]
 
 
 @dataclass(frozen=True)
@@ -34,15 +42,22 @@ class Sending:
     differences: Sequence[Difference]  # from the book there to this one
     changes_there: int  # since the two last met
     is_stranger: bool  # the book there only shares the name
+    cards: Sequence[CardThere]  # those whose lore this book is
+    card_name: str  # of the card whose World Info it replaces, if any
 
-    def send(self) -> tuple[Edit, Path | None]:
-        """The edit that remembers it, and the backup. Raises ChangedMeanwhile."""
+    def send(self) -> Sent:
+        """Writes the book, and then its cards. Raises ChangedMeanwhile."""
         backup = self.install.write_book(self.name, self.rendered.data, replacing=self.there)
         # A server writes the JSON in its own way.
         stored = parse_book(self.install, self.name, self.install.read_book(self.name) or self.rendered.data)
         paired = pair_entries(self.library.lorebook(self.book_id).entries, lorebook_in(stored).entries)
         edit = note_exchange(self.library, self.book_id, stored, paired)
-        return edit.then(Edit("", remove=self._outdated_ties(stored.address))), backup
+        updates = [each.update(self.install, self.name, lorebook_in(stored)) for each in self.cards]
+        return Sent(
+            edit.then(Edit("", remove=self._outdated_ties(stored.address))),
+            list(filter(None, (backup, *(path for _, path in updates)))),
+            [said for said, _ in updates],
+        )
 
     def _outdated_ties(self, address: str) -> list[FileLink]:
         """One book here stands for one book there."""
@@ -55,15 +70,24 @@ class Sending:
 
 
 def prepare_sending(install: Install, records: Iterable[Record], book_id: str, name: str = "") -> Sending:
-    """Under `name`; else the name that it has there; else its own."""
+    """Under `name`; else the name that it has there; else the one that its card links to; else its own."""
     library = Library(records)
     lorebook = library.lorebook(book_id)
     install.progress.step("Reading the book in SillyTavern…")
     tied_names = _names_there(install, library, book_id)
-    name = safe_file_stem(name or lorebook.book.name) if name or not tied_names else tied_names[0]
-    present = install.book_names()
-    if name not in present:  # on most disks, names that differ only in case are one file
-        name = next((each for each in present if each.casefold() == name.casefold()), name)
+    tied = next(iter(tied_names), "")
+    users = cards_using(library, lorebook, tied)
+    found = [(card, find_card(install, library, card)) for card in users]
+    cards = list({each.avatar: each for _, each in found if each}.values())
+    links = ((each.card.linked_book_name if each else "") or card.linked_book_name for card, each in found)
+    world = next(filter(world_file_stem, links), "")
+    if tied == safe_file_stem(world) != world_file_stem(world) and world:
+        tied = ""  # the card never reads Re_Zero.json
+    is_for_card = bool(world) and not (name or tied)
+    if is_for_card:
+        name = install.find_book(world) or world_file_stem(world)
+    else:
+        name = _file_name(install, name or tied or lorebook.book.name)
     there = install.read_book(name)
     install.progress.step("Comparing…")
     named = replace(lorebook, book=replace(lorebook.book, name=name))
@@ -71,7 +95,7 @@ def prepare_sending(install: Install, records: Iterable[Record], book_id: str, n
     ours = lorebook_in(parse_book(install, name, rendered.data))
     if there is None:
         added = [each for each in compare(Lorebook(Book(name=name)), ours).differences if each.theirs]
-        return Sending(install, library, book_id, name, rendered, None, added, 0, False)
+        return Sending(install, library, book_id, name, rendered, None, added, 0, False, cards, "")
     try:
         fetched = parse_book(install, name, there)
     except StudioError as error:
@@ -79,7 +103,28 @@ def prepare_sending(install: Install, records: Iterable[Record], book_id: str, n
     is_stranger = name not in tied_names
     changed = [] if is_stranger else reconcile(library, book_id, fetched).changed_there
     differences = _with_cautions(compare(lorebook_in(fetched), ours).differences, changed)
-    return Sending(install, library, book_id, name, rendered, there, differences, len(changed), is_stranger)
+    card_name = users[0].name if is_for_card and is_stranger else ""
+    return Sending(
+        install,
+        library,
+        book_id,
+        name,
+        rendered,
+        there,
+        differences,
+        len(changed),
+        is_stranger,
+        cards,
+        card_name,
+    )
+
+
+def _file_name(install: Install, name: str) -> str:
+    """On most disks, names that differ only in case are one file."""
+    present = install.book_names()
+    stem = name if name in present else world_file_stem(name)
+    stem = stem if stem.strip(". ") else safe_file_stem(name)
+    return stem if stem in present else next((each for each in present if is_same_world(each, stem)), stem)
 
 
 def _names_there(install: Install, library: Library, book_id: str) -> list[str]:
