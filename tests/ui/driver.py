@@ -83,6 +83,9 @@ class Driver:
                 self.bench.session.tasks.are_idle and engine.replays.is_current and engine.tests.is_current
             )
         )
+        # On a slow machine, a waiting dialog has come and gone, and taken the focus with it.
+        if [each for each in QApplication.topLevelWidgets() if each.isVisible()] == [self.window]:
+            self.activate()
         return self
 
     def item(self, name):
