@@ -60,7 +60,11 @@ def _files_of(package: Distribution) -> set[Path]:
 
 
 def _python() -> Notice:
-    places = (Path(sysconfig.get_path("stdlib"), "LICENSE.txt"), Path(sys.base_prefix, "LICENSE.txt"))
+    places = (
+        Path(sysconfig.get_path("stdlib"), "LICENSE.txt"),
+        Path(sys.base_prefix, "LICENSE.txt"),
+        Path(sys.base_prefix, "LICENSE_PYTHON.txt"),  # conda's, on Windows
+    )
     if not (found := next(filter(Path.is_file, places), None)):
         raise MissingLicenceError(f"This Python has no LICENSE.txt in {places[0].parent}.")
     return Notice(f"Python {sys.version.split()[0]}", _read(found))

@@ -1,5 +1,6 @@
 import json
 import random
+from contextlib import suppress
 from dataclasses import replace
 
 import pytest
@@ -300,10 +301,10 @@ def test_nothing_outside_the_target_is_written_or_removed(tmp_path):
     manifest = tmp_path / "out/.lore-studio.json"
     manifest.write_text(manifest.read_text().replace('"a.md"', '"../outside/a.md"'))
     export(book_of({"title": "b"}), tmp_path / "out")
-    try:
+    with suppress(OSError):
         (tmp_path / "out/c.md").symlink_to(outside / "a.md")
-    except OSError:
-        pytest.skip("this system allows no links")
+    if not (tmp_path / "out/c.md").is_symlink():
+        pytest.skip("links need a privilege on Windows, and Wine makes none")
     with pytest.raises(StudioError, match="leads outside"):
         export(book_of({"title": "c"}), tmp_path / "out")
     assert files_in(outside) == {"a.md": lore(keys=["k"]).encode()}
