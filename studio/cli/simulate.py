@@ -93,6 +93,8 @@ def simulate(
     profile = with_tokenizer_ready(profile)
     if (counter := counter_of(profile)) != profile.tokenizer:
         note(f"{profile.host.label} counts lore in its own way, with {counter}, whatever the tokenizer.")
+    if profile.host is Host.SILLYTAVERN:
+        sources.follow_card_links()
     request = request_from_sources(sources, transcript, profile, user, char)
     print_notices(sources.notices)
     if not request.books:

@@ -7,9 +7,11 @@ from pathlib import Path
 from studio.continuity.layers import keeping_layers
 from studio.formats import registry
 from studio.formats.decoding import check_rewritable
+from studio.formats.file_names import is_same_world
 from studio.formats.files import blaming
 from studio.formats.settings import read_settings
 from studio.lore.book import Book, Lorebook
+from studio.lore.card import Card
 from studio.lore.contents import Contents, Origin
 from studio.lore.errors import Notice, StudioError, shown_name
 from studio.lore.profile import Profile
@@ -35,6 +37,27 @@ class Sources:
     chosen_tiers: dict[str, list[Tier]] = field(default_factory=dict)
     origins: dict[str, Origin] = field(default_factory=dict)  # of books read from terva's lore folders
     legacy_encodings: dict[Path, str] = field(default_factory=dict)  # of the files that were not Unicode
+    card_files: dict[str, Path] = field(default_factory=dict)  # by id, for cards that are not a project's
+    book_files: dict[str, str] = field(default_factory=dict)  # by id, the file's name without the ending
+
+    def follow_card_links(self) -> None:
+        """A World Info file that a card links to takes the place of the card's book, as in SillyTavern."""
+        library = self.library
+        lone = [each.book_id for each in library.bindings() if each.tier is Tier.GLOBAL]
+        for card_id, path in self.card_files.items():
+            card = library.get(Card, card_id)
+            named = (
+                each for each in lone if is_same_world(self.book_files.get(each, ""), card.linked_book_name)
+            )
+            if (book_id := next(named, None)) is None or card.book_id in self.chosen_tiers:
+                continue
+            old = [each for each in library.bindings() if each.owner_id == card.id]
+            old += [each for each in library.bindings(book_id) if each.tier is Tier.GLOBAL]
+            library.take(Edit("", [books.new_binding(library, book_id, Tier.CHARACTER, card.id)], old))
+            if card.book_id:
+                self.add([replace(card, book_id=None)])
+                text = f"The card links to “{self.book_files[book_id]}”, so the book inside it is left out."
+                self.notices.append((path, Notice(text)))
 
     def check_may_replace(self, target: Path) -> None:
         """Refuses a target that is one of the files read, if that file was not Unicode."""
@@ -127,6 +150,9 @@ def _read_file(sources: Sources, path: Path) -> dict[str, str]:
     if contents.legacy_encoding:
         sources.legacy_encodings[path] = contents.legacy_encoding
     sources.add([*contents.pictures, *contents.cards, *contents.story])
+    sources.card_files.update((card.id, path) for card in contents.cards)
+    if len(contents.lorebooks) == 1 and not contents.cards:
+        sources.book_files[contents.lorebooks[0].book.id] = path.stem
     for transcript in contents.transcripts:
         sources.add([transcript.chat, *transcript.messages])
     for lorebook in contents.lorebooks:

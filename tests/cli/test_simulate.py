@@ -120,3 +120,13 @@ def test_a_scenarios_unknown_tokenizer_is_named_before_anything_is_printed(cli, 
     result = cli("simulate", "--scenarios", "cases.jsonl", "--json")
     assert (result.code, result.out) == (2, "")
     assert "cases.jsonl, “nonesuch”: There is no tokenizer" in result.err
+
+
+@pytest.mark.parametrize("world", ["Ri:ver", "river"])
+def test_the_world_info_that_a_card_links_to_replaces_the_book_inside_it(cli, tmp_path, world):
+    document = json.loads((tmp_path / "miller.json").read_bytes())
+    document["data"]["extensions"] = {"world": world}
+    write_json(tmp_path / "miller.json", document)
+    result = cli("simulate", "miller.json", "River.json", "--chat", "day.jsonl", "--json")
+    assert fired(result)[0] == ["River.0", "River.1"]
+    assert "the book inside it is left out" in result.err

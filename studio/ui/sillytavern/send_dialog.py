@@ -63,7 +63,7 @@ def _warning(sending: Sending) -> str:
 
 
 def _advice(sending: Sending) -> str:
-    cards = " Its card there is kept in step, after a backup." if sending.cards else ""
+    cards = " The card that uses it is updated too, after a backup." if sending.cards else ""
     if sending.there is None:
         return f"It will be a new book in {sending.install.place}.{cards}"
     folder = backup_folder(sending.install.place)

@@ -1,4 +1,4 @@
-"""Keeps the cards in SillyTavern in step with a book that is sent there.
+"""Updates the cards in SillyTavern that use a book that is sent there.
 
 SillyTavern scans the World Info that a card links to. The book inside the card is only a copy, but “Import
 Card Lore” writes that copy over the World Info.
