@@ -123,8 +123,9 @@ def test_a_closed_project_is_one_file(project, tmp_path):
 
 def test_a_copy_holds_the_latest_edit(project, tmp_path):
     type_text(project, "In the copy.")
-    project.save_copy(tmp_path / "copy #1?.lore")
-    with Project(tmp_path / "copy #1?.lore") as copy:
+    name = "copy #1.lore" if sys.platform == "win32" else "copy #1?.lore"  # Windows allows no “?” in a name
+    project.save_copy(tmp_path / name)
+    with Project(tmp_path / name) as copy:
         assert on_disk(copy) == on_disk(project)
     with pytest.raises(StudioError, match="this is the open project"):
         project.save_copy(project.path)
