@@ -43,12 +43,12 @@ MEMBER_KINDS = (
     Mind,
 )
 _KINDS = {table.name: kind for kind, table in TABLES.items()}
-_COLUMNS = {kind: tuple(table.columns.keys()) for kind, table in TABLES.items()}
+_COLUMNS = {kind: [(each.name, each.key) for each in table.columns] for kind, table in TABLES.items()}
 _LISTED = [column for column in DELETIONS.columns if column.name not in ("data", "attachments")]
 _MOST_NAMED = 3
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
-Link = tuple[str, str, str]  # a record that stayed, its attribute, and the deleted record that this named
+Link = tuple[str, str, str]  # a record that stayed, its column, and the deleted record that this named
 
 
 @dataclass(frozen=True)
@@ -169,16 +169,16 @@ def _heading(members: Sequence[Record]) -> tuple[type[Record], str]:
 def _cut_links(change: Change, removed: Set[str]) -> Iterator[Link]:
     for before, after in change.pairs:
         if isinstance(before, Card | Chat) and after:
-            for name in (key.parent.name for key in TABLES[type(before)].foreign_keys):
-                if getattr(before, name) in removed and getattr(after, name) is None:
-                    yield before.id, name, getattr(before, name)
+            for column in (key.parent for key in TABLES[type(before)].foreign_keys):
+                if getattr(before, column.key) in removed and getattr(after, column.key) is None:
+                    yield before.id, column.name, getattr(before, column.key)
 
 
 def _packed(remains: Remains) -> dict[str, bytes]:
     """A line per record. Pictures and snapshots are compressed already, and lie beside the lines."""
     lines, attachments = [_encode(remains.links)], bytearray()
     for record in remains.records:
-        row = {name: getattr(record, name) for name in _COLUMNS[type(record)]}
+        row = {name: getattr(record, key) for name, key in _COLUMNS[type(record)]}
         if isinstance(data := row.get("data"), bytes):
             row["data"] = (len(attachments), len(attachments) + len(data))
             attachments += data
@@ -200,5 +200,5 @@ def _record(kind: type[Record], stored: dict[str, Any], attachments: bytes) -> R
             value = stored[column.name]
             if isinstance(column.type, sa.LargeBinary):
                 value = attachments[value[0] : value[1]]
-            values[column.name] = column.type.words(value) if isinstance(column.type, Word) else value
+            values[column.key] = column.type.words(value) if isinstance(column.type, Word) else value
     return kind(**values)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any, TypeVar, cast
 
 from studio.continuity.records import Scene, Story, StoryPart
@@ -12,10 +13,11 @@ from studio.lore.chat import Chat, Message, Transcript
 from studio.lore.entry import Entry
 from studio.lore.record import Record
 from studio.lore.tiers import Binding
-from studio.project.edit import Change, Edit, Pair
-from studio.project.records import Preference
+from studio.project.edit import Change, Edit, Pair, subject_of
+from studio.project.records import Owned, Preference
 
 R = TypeVar("R", bound=Record)
+OwnedKind = TypeVar("OwnedKind", bound=Owned)
 
 
 def _container_id(record: Record) -> str | None:
@@ -105,7 +107,25 @@ class Library:
         wanted: dict[str, Record | None] = {record.id: record for record in edit.put}
         wanted.update((record.id, None) for record in edit.remove)
         pairs: Iterable[Pair] = ((self._records.get(key), after) for key, after in wanted.items())
-        return Change(edit.label, tuple(pair for pair in pairs if pair[0] != pair[1]))
+        return self.with_owned(Change(edit.label, tuple(pair for pair in pairs if pair[0] != pair[1])))
+
+    def with_owned(self, change: Change) -> Change:
+        """Adds the removal of what removed records own. Owned records may have changed outside undo."""
+        removed = {before.id for before, after in change.pairs if before and after is None}
+        kinds = [kind for kind in self._by_kind if issubclass(kind, Owned)] if removed else []
+        owned: dict[str, Owned | None] = {subject_of(pair).id: pair[1] for pair in change.of(Owned)}
+        present = (each for kind in kinds for each in self.all(kind))
+        owned |= {
+            each.id: None for each in (*present, *filter(None, owned.values())) if each.owner_id in removed
+        }
+        if not owned:
+            return change
+        others = (pair for pair in change.pairs if subject_of(pair).id not in owned)
+        pairs = ((self._records.get(key), after) for key, after in owned.items())
+        return replace(change, pairs=(*others, *(pair for pair in pairs if pair[0] != pair[1])))
+
+    def owned(self, kind: type[OwnedKind], subject: str) -> OwnedKind | None:
+        return self.find(kind, kind.id_for(subject))
 
     def take(self, edit: Edit) -> None:
         """For a library that is no project's: nothing is stored, and nothing can be undone."""

@@ -75,15 +75,15 @@ class Project:
         return change
 
     def undo(self, *, hold: bool = False) -> Change:
-        change = self.history.done[-1].inverse()
+        change = self.library.with_owned(self.history.done[-1].inverse())
         self._commit(change, Past.note_undo, hold=hold)
-        self.history.step_back()
+        self.history.step_back(change)
         return change
 
     def redo(self, *, hold: bool = False) -> Change:
-        change = self.history.undone[-1]
+        change = self.library.with_owned(self.history.undone[-1])
         self._commit(change, Past.note_redo, hold=hold)
-        self.history.step_forward()
+        self.history.step_forward(change)
         return change
 
     def retry(self) -> bool:

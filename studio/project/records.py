@@ -1,12 +1,12 @@
 """What a project keeps beside the lore itself."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
+from typing import Any, ClassVar
 
-from studio.lore.record import Record
+from studio.lore.record import JsonObject, Record
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -69,3 +69,57 @@ class Silence(Record):
 
     entry_id: str
     rule: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Owned(Record):
+    """Belongs to one other record. Whatever removes that one, an undo too, removes this with it."""
+
+    PREFIX: ClassVar[str]  # of its id, so it never changes
+    owner_id: str
+
+    @classmethod
+    def id_for(cls, subject: str) -> str:
+        """There is one of each kind for a subject, which is its owner unless the kind says otherwise."""
+        return f"{cls.PREFIX}:{subject}"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ChatParticipants(Owned):
+    """What goes with a chat in the host that it came from, whatever else the project holds."""
+
+    PREFIX = "participants"
+    shared_book_ids: Sequence[str]  # the only books of tiers without owners that apply
+    card_ids: Sequence[str]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class DeletedMessages(Owned):
+    """The messages that the user deleted from a chat, so that its file does not bring them back."""
+
+    PREFIX = "deleted-messages"
+    messages: JsonObject  # by id: its fingerprint and its place
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SyncBase(Owned):
+    """How a book stood in a host at the last exchange. Its subject is the book and its address there."""
+
+    PREFIX = "sillytavern-base"
+    fingerprints: Mapping[str, str]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PendingExtraction(Owned):
+    """A model's proposals for a scene, which wait for the user."""
+
+    PREFIX = "proposals"
+    extraction: JsonObject
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class QueuedScene(Owned):
+    """A scene that a model has still to read."""
+
+    PREFIX = "queued"
+    place: int

@@ -1,4 +1,8 @@
-"""The tables of the current format. Each holds one kind of record, a column per attribute."""
+"""The tables of the current format. Each holds one kind of record, a column per attribute.
+
+Table and column names are stored, in deleted things too. To rename an attribute, keep its column's name and
+give the new one as its key: `sa.Column("stored", sa.Text, key="attribute")`.
+"""
 
 import json
 from enum import StrEnum
@@ -26,7 +30,19 @@ from studio.lore.entry import Entry
 from studio.lore.profile import Host, Profile
 from studio.lore.record import Record
 from studio.lore.tiers import Binding, Tier
-from studio.project.records import Claim, Expectation, FileLink, Preference, Silence, Snapshot
+from studio.project.records import (
+    ChatParticipants,
+    Claim,
+    DeletedMessages,
+    Expectation,
+    FileLink,
+    PendingExtraction,
+    Preference,
+    QueuedScene,
+    Silence,
+    Snapshot,
+    SyncBase,
+)
 
 
 class AnyText(sa.TypeDecorator[str]):
@@ -277,6 +293,13 @@ TABLES: dict[type[Record], sa.Table] = {
         promotion=AnyText,
         impression=AnyText,
     ),
+    ChatParticipants: _table(
+        "chat_participants", _link("owner_id", "chats"), shared_book_ids=JsonText, card_ids=JsonText
+    ),
+    DeletedMessages: _table("deleted_messages", _link("owner_id", "chats"), messages=JsonText),
+    SyncBase: _table("sync_bases", _link("owner_id", "books"), fingerprints=JsonText),
+    PendingExtraction: _table("pending_extractions", _link("owner_id", "scenes"), extraction=JsonText),
+    QueuedScene: _table("queued_scenes", _link("owner_id", "scenes"), place=sa.Integer),
     # No foreign keys here: these are written outside the undo history, and outlive an undone import.
     FileLink: _table(
         "file_links",

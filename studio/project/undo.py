@@ -29,10 +29,12 @@ class UndoHistory:
         else:  # typed and deleted again
             self._merge_key = None
 
-    def step_back(self) -> None:
-        self.undone.append(self.done.pop())
+    def step_back(self, undoing: Change) -> None:
+        self.done.pop()
+        self.undone.append(undoing.inverse())
         self._merge_key = None
 
-    def step_forward(self) -> None:
-        self.done.append(self.undone.pop())
+    def step_forward(self, redoing: Change) -> None:
+        self.undone.pop()
+        self.done.append(redoing)
         self._merge_key = None

@@ -7,9 +7,10 @@ from difflib import SequenceMatcher
 
 from studio.formats.json_text import digest
 from studio.lore.chat import Message, Transcript
+from studio.lore.record import JsonObject
 from studio.project.edit import Edit
 from studio.project.library import Library
-from studio.project.records import Preference
+from studio.project.records import DeletedMessages
 from studio.workflows.chats import PASTED
 from studio.workflows.wording import counted
 
@@ -23,16 +24,16 @@ def note_deletion(library: Library, message: Message) -> Edit:
     """Goes with the deletion, so that updating the chat from its file does not bring the message back."""
     if _is_added(message):
         return Edit("")
-    name = _deletions_name(message.chat_id)
-    noted = {**library.preference(name, {}), message.id: [_fingerprint(message), message.place]}
-    return Edit("", [Preference(id=name, value=noted)])
+    chat_id = message.chat_id
+    noted = {**_deleted_from(library, chat_id), message.id: [_fingerprint(message), message.place]}
+    return Edit("", [DeletedMessages(id=DeletedMessages.id_for(chat_id), owner_id=chat_id, messages=noted)])
 
 
 def without_deleted(
     library: Library, chat_id: str, new: Sequence[Message]
 ) -> tuple[list[Message], list[str]]:
     """A file's messages, less those that the user deleted from this chat; and a notice that says so."""
-    noted = library.preference(_deletions_name(chat_id), {})
+    noted = _deleted_from(library, chat_id)
     deleted = [each for message_id, each in noted.items() if library.record(message_id) is None]
     if not deleted:
         return list(new), []
@@ -91,8 +92,9 @@ def _is_marked_hidden(message: Message) -> bool:
     return bool(message.carried.get("is_system"))
 
 
-def _deletions_name(chat_id: str) -> str:
-    return f"deleted-messages:{chat_id}"
+def _deleted_from(library: Library, chat_id: str) -> JsonObject:
+    noted = library.owned(DeletedMessages, chat_id)
+    return noted.messages if noted else {}
 
 
 def _fingerprint(message: Message) -> str:

@@ -1,7 +1,7 @@
 """Proposals that wait for the user, the scenes that a run has still to read, and accepting."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 from studio.continuity.extraction.answers import located
@@ -9,14 +9,18 @@ from studio.continuity.extraction.scene import Extraction, Kind, Proposal
 from studio.continuity.memory_list import ListSettings, MemoryList
 from studio.continuity.records import Category, EntityKind, Memory, Scene, StateChange, Verb
 from studio.lore.record import JsonObject
+from studio.lore.stored import StoredForm
 from studio.project.edit import Edit
 from studio.project.library import Library
-from studio.project.records import Preference
+from studio.project.records import PendingExtraction, QueuedScene
 from studio.workflows import stories
 from studio.workflows.ledger import NewChange, ledger_of, record_changes
 
-_PROPOSALS, _QUEUE = "proposals ", "extraction-queue"
-_read: WeakKeyDictionary[Library, dict[str, tuple[Preference, Extraction | None]]] = WeakKeyDictionary()
+_EXTRACTION = StoredForm(Extraction, "scene_id basis model proposals left_out instead_of")
+_PROPOSAL = StoredForm(Proposal, "kind text passage topic entity entity_kind category verb ticked edited")
+_read: WeakKeyDictionary[Library, dict[str, tuple[PendingExtraction, Extraction | None]]] = (
+    WeakKeyDictionary()
+)
 
 
 def pending(library: Library, scene: Scene) -> Extraction | None:
@@ -43,7 +47,12 @@ def is_outdated(library: Library, scene: Scene, extraction: Extraction) -> bool:
 
 def keep(extraction: Extraction) -> Edit:
     """Apply it with `undoable=False`."""
-    return Edit("keep proposals", [Preference(id=_PROPOSALS + extraction.scene_id, value=asdict(extraction))])
+    stored = _EXTRACTION.dump(extraction) | {"proposals": [*map(_PROPOSAL.dump, extraction.proposals)]}
+    scene_id = extraction.scene_id
+    return Edit(
+        "keep proposals",
+        [PendingExtraction(id=PendingExtraction.id_for(scene_id), owner_id=scene_id, extraction=stored)],
+    )
 
 
 def known_already(library: Library, scene: Scene) -> set[tuple[str, ...]]:
@@ -70,15 +79,24 @@ def without_repeats(library: Library, scene: Scene, extraction: Extraction) -> E
 
 
 def queue(library: Library) -> list[Scene]:
-    stored = library.preference(_QUEUE)
-    found = (library.find(Scene, str(each)) for each in (stored if isinstance(stored, list) else ()))
-    return [each for each in found if each]
+    queued = sorted(library.all(QueuedScene), key=lambda each: each.place)
+    return [library.get(Scene, each.owner_id) for each in queued]
 
 
-def set_queue(scenes: Iterable[Scene]) -> Edit:
+def enqueue(library: Library, scenes: Iterable[Scene]) -> Edit:
+    """Apply it with `undoable=False`."""
+    start = max((each.place for each in library.all(QueuedScene)), default=0) + 1
+    new = (each.id for each in scenes if not library.owned(QueuedScene, each.id))
+    queued = [
+        QueuedScene(id=QueuedScene.id_for(key), owner_id=key, place=at) for at, key in enumerate(new, start)
+    ]
+    return Edit("queue scenes", queued)
+
+
+def dequeue(library: Library, scenes: Iterable[Scene]) -> Edit:
     """Apply it with `undoable=False`."""
     return Edit(
-        "queue scenes", [Preference(id=_QUEUE, value=list(dict.fromkeys(each.id for each in scenes)))]
+        "drop scenes", remove=[*filter(None, (library.owned(QueuedScene, each.id) for each in scenes))]
     )
 
 
@@ -115,7 +133,7 @@ def earlier_extraction(library: Library, scene: Scene) -> list[Memory | StateCha
 
 
 def reject(library: Library, scenes: Sequence[Scene]) -> Edit:
-    stored = (library.find(Preference, _PROPOSALS + each.id) for each in scenes)
+    stored = (library.owned(PendingExtraction, each.id) for each in scenes)
     return Edit("reject proposals", remove=[each for each in stored if each])
 
 
@@ -191,26 +209,22 @@ def _unread(library: Library, scenes: Sequence[Scene]) -> list[Scene]:
 
 def _stored(library: Library, scene: Scene) -> Extraction | None:
     """Read once for each version of the record, since a long run asks about every scene at every step."""
-    if (record := library.find(Preference, _PROPOSALS + scene.id)) is None:
+    if (record := library.owned(PendingExtraction, scene.id)) is None:
         return None
     read = _read.setdefault(library, {})
     if scene.id not in read or read[scene.id][0] is not record:
-        read[scene.id] = (record, _extraction(scene.id, record.value))
+        read[scene.id] = (record, _extraction(record.extraction))
     return read[scene.id][1]
 
 
-def _extraction(scene_id: str, stored: JsonObject) -> Extraction | None:
+def _extraction(stored: JsonObject) -> Extraction | None:
     try:
         summary, *rest = map(_proposal, stored["proposals"])
-        left_out = tuple(stored["left_out"])
-        return Extraction(
-            scene_id, stored["basis"], stored["model"], (summary, *rest), left_out, stored["instead_of"]
-        )
+        return _EXTRACTION.load(stored, proposals=(summary, *rest), left_out=tuple(stored["left_out"]))
     except (KeyError, TypeError, ValueError):
         return None
 
 
 def _proposal(stored: JsonObject) -> Proposal:
     kinds = {"kind": Kind, "entity_kind": EntityKind, "category": Category, "verb": Verb}
-    values: JsonObject = {**stored, **{name: kind(stored[name]) for name, kind in kinds.items()}}
-    return Proposal(**values)
+    return _PROPOSAL.load({**stored, **{key: kind(stored[key]) for key, kind in kinds.items()}})

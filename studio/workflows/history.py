@@ -17,7 +17,7 @@ from studio.project.deletions import Deletion, Remains, read_remains
 from studio.project.edit import Edit
 from studio.project.history import Version
 from studio.project.library import Library
-from studio.project.records import Snapshot
+from studio.project.records import Owned, Snapshot
 from studio.project.tables import TABLES
 from studio.workflows import books
 from studio.workflows.merging import with_free_uids
@@ -40,7 +40,7 @@ _COUNTED = (
     Mind,
 )
 _LINKS = {
-    kind: [(key.parent.name, bool(key.parent.nullable)) for key in table.foreign_keys]
+    kind: [(key.parent.key, bool(key.parent.nullable)) for key in table.foreign_keys]
     for kind, table in TABLES.items()
 }
 
@@ -96,10 +96,11 @@ def restore_deleted(library: Library, deletion: Deletion, remains: Remains) -> E
     for book_id, returning in entries.items():
         put += with_free_uids(returning, library.lorebook(book_id).entries if library.record(book_id) else ())
     relinked: dict[str, Record] = {}
-    for holder_id, name, target_id in remains.links:
-        holder = relinked.get(holder_id) or library.record(holder_id)
-        if holder and target_id in records and getattr(holder, name) is None:
-            relinked[holder_id] = replace(holder, **{name: target_id})
+    for holder_id, column, target_id in remains.links:
+        if (holder := relinked.get(holder_id) or library.record(holder_id)) and target_id in records:
+            name = next(each.key for each in TABLES[type(holder)].columns if each.name == column)
+            if getattr(holder, name) is None:
+                relinked[holder_id] = replace(holder, **{name: target_id})
     return Edit(f"restore “{one_line(deletion.title, 60)}”", [*put, *relinked.values()])
 
 
@@ -120,6 +121,8 @@ def _subject_ids(record: Record) -> set[str]:
 
 def _returns_with(record: Record, parent_id: str) -> bool:
     """A scene's or an entity's notes must, since its deletion is spent once it is back."""
+    if isinstance(record, Owned):
+        return record.owner_id == parent_id
     if isinstance(record, StoryPart) and parent_id in _subject_ids(record):
         return True
     return record.id == parent_id or (isinstance(record, Binding) and record.book_id == parent_id)

@@ -1,7 +1,7 @@
 """From what the user picked to what a replay needs."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 from studio.activation.request import BoundBook, ReplayRequest
 from studio.formats.terva.card import card_spellings
@@ -9,10 +9,11 @@ from studio.lore.book import Book
 from studio.lore.card import Card, Persona
 from studio.lore.chat import Chat, Message
 from studio.lore.profile import Profile
+from studio.lore.stored import StoredForm
 from studio.lore.tiers import Binding, Tier
 from studio.project.edit import Edit
 from studio.project.library import Library
-from studio.project.records import Preference
+from studio.project.records import ChatParticipants, Preference
 from studio.workflows.chats import DEFAULT_CHARACTER, DEFAULT_USER
 
 _SETUP = "simulation"
@@ -49,30 +50,18 @@ class Stage:
         return self.card.name if self.card else (self.chat and self.chat.character_name) or DEFAULT_CHARACTER
 
 
-@dataclass(frozen=True)
-class Company:
-    """For a chat that came from a host: what goes with it there, whatever else the project holds."""
-
-    shared_book_ids: Sequence[str] = ()  # the only books of tiers without owners that apply
-    card_ids: Sequence[str] = ()
-
-
-def company_of(library: Library, chat_id: str) -> Company | None:
-    stored = library.preference(f"company:{chat_id}")
-    return Company(**stored) if stored else None
-
-
-def company_record(chat_id: str, company: Company) -> Preference:
-    return Preference(id=f"company:{chat_id}", value={key: list(ids) for key, ids in asdict(company).items()})
+_STORED_SETUP = StoredForm(Setup, "chat_id card_id persona_id profile_id books")
 
 
 def stored_setup(library: Library) -> Setup:
     stored = library.preference(_SETUP)
-    return Setup(**stored) if stored else Setup(chat_id=next((chat.id for chat in library.all(Chat)), None))
+    return (
+        _STORED_SETUP.load(stored) if stored else Setup(next((chat.id for chat in library.all(Chat)), None))
+    )
 
 
 def store_setup(setup: Setup) -> Edit:
-    return Edit("choose what to simulate", [Preference(id=_SETUP, value=asdict(setup))])
+    return Edit("choose what to simulate", [Preference(id=_SETUP, value=_STORED_SETUP.dump(setup))])
 
 
 def profiles(library: Library) -> list[Profile]:
@@ -120,7 +109,7 @@ def bound_book(library: Library, book_id: str, tier: Tier, card_id: str | None =
 
 def bindings_on_stage(library: Library, stage: Stage) -> list[Binding]:
     present = {each.id for each in (stage.chat, stage.persona, *cards_on_stage(library, stage)) if each}
-    company = company_of(library, stage.chat.id) if stage.chat else None
+    company = library.owned(ChatParticipants, stage.chat.id) if stage.chat else None
 
     def applies(binding: Binding) -> bool:
         if binding.tier.has_owner:
@@ -135,7 +124,8 @@ def cards_on_stage(library: Library, stage: Stage) -> list[Card]:
     cards = {stage.character_name: stage.card} if stage.card else {}
     if stage.chat and stage.chat.is_group:
         known = {card.name: card for card in reversed(library.all(Card))}
-        members = (company_of(library, stage.chat.id) or Company()).card_ids
+        company = library.owned(ChatParticipants, stage.chat.id)
+        members = company.card_ids if company else ()
         known.update((card.name, card) for card in library.all(Card) if card.id in members)
         for message in stage.messages:
             if not (message.is_user or message.hidden or message.name in cards):

@@ -15,26 +15,24 @@ from studio.formats.terva.card import card_spellings
 from studio.lore.book import Book, Folder, Lorebook
 from studio.lore.entry import Entry
 from studio.lore.errors import StudioError
-from studio.lore.record import JsonObject, Record
+from studio.lore.record import JsonObject
+from studio.lore.stored import StoredForm
 from studio.lore.tiers import Tier
 from studio.project.edit import Edit
 from studio.project.library import Library
 from studio.project.records import Snapshot
 
 _VERSION = 1
-# Spelled out, so that a new attribute of a record is a decision here and not an accident.
-_STORED: dict[type[Record], tuple[str, ...]] = {
-    Book: ("id", "name", "enabled", "values", "carried"),
-    Folder: ("id", "folder_id", "place", "name", "enabled"),
-    Entry: ("id", "folder_id", "place", "uid", "file_key", "values", "carried"),
-}
+_BOOK = StoredForm(Book, "id name enabled values carried")
+_FOLDER = StoredForm(Folder, "id folder_id place name enabled")
+_ENTRY = StoredForm(Entry, "id folder_id place uid file_key values carried")
 
 
 def snapshot_edit(lorebook: Lorebook, name: str) -> Edit:
     """Reads no library, so it can run on another thread."""
-    lines: list[JsonObject] = [{"version": _VERSION, "book": _packed(lorebook.book)}]
-    lines += [{"folder": _packed(folder)} for folder in lorebook.folders]
-    lines += [{"entry": _packed(entry)} for entry in lorebook.entries]
+    lines: list[JsonObject] = [{"version": _VERSION, "book": _BOOK.dump(lorebook.book)}]
+    lines += [{"folder": _FOLDER.dump(folder)} for folder in lorebook.folders]
+    lines += [{"entry": _ENTRY.dump(entry)} for entry in lorebook.entries]
     text = "\n".join([json.dumps(line, separators=(",", ":")) for line in lines])
     snapshot = Snapshot(
         book_id=lorebook.book.id,
@@ -65,9 +63,9 @@ def unpack_snapshot(snapshot: Snapshot) -> Lorebook:
         header, *lines = [json.loads(line) for line in zlib.decompress(snapshot.data).splitlines()]
         if header["version"] > _VERSION:
             raise StudioError(f"The snapshot “{snapshot.name}” was taken by a newer Lore Studio.")
-        book = Book(**header["book"])
-        entries = tuple(Entry(book_id=book.id, **line["entry"]) for line in lines if "entry" in line)
-        folders = tuple(Folder(book_id=book.id, **line["folder"]) for line in lines if "folder" in line)
+        book = _BOOK.load(header["book"])
+        entries = tuple(_ENTRY.load(line["entry"], book_id=book.id) for line in lines if "entry" in line)
+        folders = tuple(_FOLDER.load(line["folder"], book_id=book.id) for line in lines if "folder" in line)
     except (zlib.error, ValueError, KeyError, TypeError) as error:
         raise StudioError(f"The snapshot “{snapshot.name}” is damaged, and cannot be read.") from error
     return Lorebook(book, entries, folders)
@@ -90,7 +88,3 @@ def with_former_book(request: ReplayRequest, former: Lorebook) -> ReplayRequest:
         return replace(bound, lorebook=stand_in, spellings=card_spellings(stand_in) if is_spelled else {})
 
     return replace(request, books=tuple(map(rebound, request.books)))
-
-
-def _packed(record: Record) -> JsonObject:
-    return {name: getattr(record, name) for name in _STORED[type(record)]}

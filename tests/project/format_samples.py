@@ -14,6 +14,7 @@ from studio.continuity import records as story
 from studio.lore import fields
 from studio.lore.card import Card, Persona, Picture
 from studio.lore.profile import Profile
+from studio.project import records as owned
 from studio.project import versions
 from studio.project.edit import Edit
 from studio.project.project import Project
@@ -59,6 +60,13 @@ RECORDS = [
     story.Embedding(id="embedding", model="tiny", data=bytes(8)),
     story.Mind(id="mind", name="Oda", **_PART),
     story.MindTurn(id="turn", mind_id="mind", fills=["Rain is coming."], **_PART),
+    owned.ChatParticipants(
+        id="participants:day", owner_id="day", shared_book_ids=["mill"], card_ids=["card"]
+    ),
+    owned.DeletedMessages(id="deleted-messages:day", owner_id="day", messages={"m9": ["ab", 5]}),
+    owned.SyncBase(id="sillytavern-base:mill:ab", owner_id="mill", fingerprints={"Wheel": "ab"}),
+    owned.PendingExtraction(id="proposals:scene", owner_id="scene", extraction={"proposals": []}),
+    owned.QueuedScene(id="queued:scene", owner_id="scene", place=1),
 ]
 
 

@@ -1,16 +1,22 @@
+import json
 import sqlite3
+from collections import Counter
 from contextlib import closing
 
 import pytest
 
+from studio.cli import commands
 from studio.lore import fields
 from studio.project import backups, history, integrity, versions
+from studio.project.deletions import MEMBER_KINDS
 from studio.project.edit import Edit
 from studio.project.project import Project
-from studio.project.records import Snapshot
+from studio.project.records import ChatParticipants, DeletedMessages, Owned, Preference, Snapshot, SyncBase
 from studio.project.tables import TABLES
-from studio.workflows import snapshots
-from tests.project.format_samples import DELETED, FIRST_DRAFT, RECORDS, table_names, unpack
+from studio.workflows import extraction_proposals as proposals
+from studio.workflows import simulation, snapshots
+from studio.workflows.history import read_with_parents, restore_deleted
+from tests.project.format_samples import DELETED, FIRST_DRAFT, FOLDER, RECORDS, table_names, unpack
 from tests.world import entry
 
 
@@ -37,3 +43,47 @@ def test_a_project_of_each_format_opens_whole(version, tmp_path):
     integrity.check_file(path)
     expected = [] if version == versions.VERSIONS[-1] else [f"format {version}"]
     assert [each.note for each in backups.list_backups(path)] == expected
+
+
+@pytest.fixture
+def full(tmp_path):
+    """Format 5, with every kind of preference, deletion and snapshot."""
+    with Project(unpack("0005-full", tmp_path / "old.lore")) as project:
+        yield project
+
+
+def test_what_format_5_kept_among_its_preferences_has_owners(full):
+    library, noon = full.library, full.library.record("noon")
+    assert library.owned(ChatParticipants, "eve").card_ids == ["card"]
+    assert list(library.owned(DeletedMessages, "eve").messages) == ["e0"]
+    assert [each.fingerprints for each in library.all(SyncBase)] == [{"Wheel": "ab", "SETTINGS": "cd"}]
+    assert proposals.queue(library) == [noon]
+    pending = proposals.pending(library, noon)
+    assert (pending.model, pending.summary, pending.instead_of) == ("tiny", "A key is taken.", "Mine")
+    assert [(each.entity, each.verb, each.ticked, each.edited) for each in pending.proposals[1:]] == [
+        ("Pim", "add", False, True)
+    ]
+    assert simulation.stored_setup(library) == simulation.Setup(
+        "day", "card", "persona", "profile", {"town": True}
+    )
+    assert len(library.all(Preference)) == 13  # the set-up, and what the window remembers
+
+
+def test_every_kind_of_deletion_of_format_5_comes_back_whole(full):
+    library = full.library
+    assert {each.kind for each in full.deleted()} == set(MEMBER_KINDS)
+    while deleted := full.deleted():
+        full.apply(restore_deleted(library, deleted[0], read_with_parents(full.path, deleted[0], deleted)))
+    plain = [each for each in RECORDS if not isinstance(each, Owned | Preference)]
+    assert [library.record(each.id) for each in plain] == plain
+    sizes = {each.name: len(snapshots.unpack_snapshot(each).entries) for each in library.all(Snapshot)}
+    assert sizes == {"First": 4, "Second": 4, "Third": 1}
+    owners = Counter(each.owner_id for each in library.everything() if isinstance(each, Owned))
+    assert owners == {"day": 2, "eve": 2, "mill": 1, "town": 1, "scene": 2, "noon": 2}
+
+
+def test_a_scenario_of_format_5_gives_its_saved_answer(capsys):
+    path = FOLDER / "0005-scenario.jsonl"
+    assert commands.run(["simulate", "--scenarios", str(path), "--json"]) == 0
+    saved, replayed = (json.loads(text)["turns"] for text in (path.read_bytes(), capsys.readouterr().out))
+    assert saved == [{key: turn[key] for key in saved[0]} for turn in replayed]

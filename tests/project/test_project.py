@@ -9,11 +9,13 @@ import pytest
 
 from studio.lore import fields
 from studio.lore.book import Book
+from studio.lore.chat import Chat
 from studio.lore.entry import Entry
 from studio.lore.errors import StudioError
 from studio.project import undo
 from studio.project.edit import Edit
 from studio.project.project import Project, read_project
+from studio.project.records import DeletedMessages
 from studio.workflows.sample import sample_records
 from studio.workflows.writing import set_field
 from tests.world import entry, mill_records
@@ -154,3 +156,18 @@ def test_other_files_are_refused_by_name_and_left_alone(project, tmp_path):
             with pytest.raises(StudioError, match=rf"{name}\.lore: .*{cause}"):
                 opener(path)
         assert path.read_bytes() == before
+
+
+def test_an_owned_record_goes_and_comes_back_with_its_owner(tmp_path):
+    chat = Chat(id="eve", name="Eve")
+    noted = DeletedMessages(id=DeletedMessages.id_for("eve"), owner_id="eve", messages={})
+    with Project.create(tmp_path / "p.lore") as project:
+        project.apply(Edit("add", [chat]))
+        project.apply(Edit("note", [noted]), undoable=False)
+        for there_and_back in (
+            (project.undo, project.redo),
+            (lambda: project.apply(Edit("", remove=[chat])), project.undo),
+        ):
+            for step, expected in zip(there_and_back, (set(), {"eve", noted.id}), strict=True):
+                step()
+                assert {each.id for each in read_project(project.path).everything()} == expected

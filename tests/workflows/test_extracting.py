@@ -10,8 +10,8 @@ from studio.continuity.records import Category, Memory, Mind, Scene, StateChange
 from studio.lore.errors import StudioError
 from studio.project.edit import Edit
 from studio.project.library import Library
-from studio.project.records import Preference
 from studio.services.chat_model import ChatModel, ModelSettings
+from studio.project.records import PendingExtraction
 from studio.workflows import extracting, ledger, memories, minds, stories
 from studio.workflows import extraction_proposals as proposals
 from tests.arcs import summary
@@ -151,7 +151,10 @@ def test_stale_scenes_and_damaged_proposals(library):
     with scripted_endpoint(reply(answer())) as server:
         extract(library, server)
     assert not proposals.stale_scenes(library, "s")
-    applied(library, Edit("", [Preference(id="proposals one", value={"proposals": [1]})]))
+    applied(
+        library,
+        Edit("", [PendingExtraction(id="proposals:one", owner_id="one", extraction={"proposals": [1]})]),
+    )
     assert not proposals.awaiting_review(library, "s")
 
 

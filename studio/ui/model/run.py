@@ -49,7 +49,7 @@ class Run(QObject):
         return [each for each in proposals.queue(self._library) if each.id in self._asked]
 
     def start(self, scenes: Sequence[Scene], model: ChatModel) -> None:
-        if not self._store([*proposals.queue(self._library), *scenes]):
+        if not self._session.apply(proposals.enqueue(self._library, scenes), undoable=False):
             return
         self._asked.update(each.id for each in scenes)
         if self._task is None:
@@ -63,8 +63,8 @@ class Run(QObject):
             self._task.cancel()
 
     def drop(self, scenes: Sequence[Scene]) -> None:
-        self.failure, gone = "", {each.id for each in scenes}
-        self._store([each for each in proposals.queue(self._library) if each.id not in gone])
+        self.failure = ""
+        self._session.apply(proposals.dequeue(self._library, scenes), undoable=False)
         self.changed.emit()
 
     async def _work(self, model: ChatModel) -> None:
@@ -99,9 +99,6 @@ class Run(QObject):
         self._asked.clear()
         if shiboken6.isValid(self):
             self.changed.emit()
-
-    def _store(self, scenes: Sequence[Scene]) -> bool:
-        return self._session.apply(proposals.set_queue(scenes), undoable=False)
 
     def _note_new_scenes(self, change: Change) -> None:
         if change.label in _ADDING and ModelSettings.load().automatic:

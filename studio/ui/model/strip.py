@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QFrame, QProgressBar
 
 from studio.project.edit import Change
-from studio.project.records import Preference
+from studio.project.records import PendingExtraction, QueuedScene
 from studio.ui.continuity.focus import StoryFocus
 from studio.ui.model.commands import ModelCommands
 from studio.ui.session import Session
@@ -78,5 +78,5 @@ class ModelStrip(QFrame):
         self._commands.resume()
 
     def _note_change(self, change: Change) -> None:
-        if change.touches(Preference):
+        if change.touches(PendingExtraction, QueuedScene):
             self.refresh()

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtWidgets import QMenu, QWidget
 
 from studio.lore.book import Book
+from studio.project.records import ChatParticipants
 from studio.ui.widgets.basics import action, fill_menu
 from studio.ui.workbench import Workbench
-from studio.workflows.simulation import company_of
 
 if TYPE_CHECKING:
     from studio.ui.sillytavern.commands import Commands
@@ -37,9 +37,7 @@ class SillyTavernMenu(QMenu):
 
     def _update_actions(self) -> None:
         library, chat_id = self._session.library, self._session.setup.chat_id
-        self.update_chat.setEnabled(
-            bool(chat_id and library.record(chat_id) and company_of(library, chat_id))
-        )
+        self.update_chat.setEnabled(bool(chat_id and library.owned(ChatParticipants, chat_id)))
         self.send.setEnabled(self._book() is not None)
 
     def _browse(self) -> None:

@@ -10,6 +10,7 @@ from studio.lore.errors import Notice
 from studio.lore.record import Record
 from studio.lore.tiers import Tier
 from studio.project.edit import Edit
+from studio.project.records import ChatParticipants
 from studio.services.sillytavern.listing import BookRef, ChatRef
 from studio.workflows import books, simulation
 from studio.workflows.comparing import Difference, compare
@@ -126,9 +127,12 @@ class Bringing:
         self._bind(Tier.GLOBAL, None, global_names)
         shared = [self._book_ids[name] for name in global_names if name in self._book_ids]
         for each in self._linked(Chat):  # they all have the one global selection
-            company = simulation.company_of(library, each.id) or simulation.Company()
-            card_ids = [card.id for card in cards] if each.id == chat.id else company.card_ids
-            self._draft.put(simulation.company_record(each.id, simulation.Company(shared, card_ids)))
+            key = ChatParticipants.id_for(each.id)
+            known = library.find(ChatParticipants, key)
+            card_ids = [card.id for card in cards] if each.id == chat.id else known.card_ids if known else []
+            self._draft.put(
+                ChatParticipants(id=key, owner_id=each.id, shared_book_ids=shared, card_ids=card_ids)
+            )
         setup = simulation.Setup(
             chat.id, chat.card_id, chat.persona_id, stage.take_profile(self._draft, self._haul)
         )

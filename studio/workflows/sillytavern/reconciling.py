@@ -15,7 +15,7 @@ from studio.lore.entry import Entry
 from studio.lore.fields import ADD_MEMO, ENTRY_FIELDS
 from studio.project.edit import Edit
 from studio.project.library import Library
-from studio.project.records import Preference
+from studio.project.records import SyncBase
 from studio.workflows.comparing import Comparison, Difference, Part, compare
 from studio.workflows.differences import meaning_of
 from studio.workflows.merging import merge
@@ -61,7 +61,8 @@ def reconcile(library: Library, book_id: str, fetched: Fetched) -> Reconciliatio
     both = compare(library.lorebook(book_id), lorebook_in(fetched))
     book, link = tied_to(library, Book, fetched.address)
     is_as_before = bool(book and link and book.id == book_id and link.file_digest == fetched.digest)
-    judge = _Judge(both, library.preference(_base_name(book_id, fetched.address), {}))
+    base = library.find(SyncBase, _base_id(book_id, fetched.address))
+    judge = _Judge(both, base.fingerprints if base else {})
     sides: dict[_Side, list[Difference]] = {side: [] for side in _Side}
     for each in both.differences:
         sides[_Side.HERE if is_as_before else judge.side_of(each)].append(each)
@@ -76,12 +77,14 @@ def reconcile(library: Library, book_id: str, fetched: Fetched) -> Reconciliatio
 def note_exchange(library: Library, book_id: str, fetched: Fetched, paired: Mapping[str, Entry]) -> Edit:
     """Remembers how the book stands there. `paired` has the project's entries, by the id of theirs."""
     theirs = lorebook_in(fetched)
-    name = _base_name(book_id, fetched.address)
+    name = _base_id(book_id, fetched.address)
     link = tie(library, book_id, fetched.address, fetched.contents.format, fetched.digest)
     if link is library.record(link.id) and library.record(name):
         return Edit("")
     base = {paired.get(each.id, each).id: _fingerprint(each) for each in theirs.entries}
-    return Edit("", [link, Preference(id=name, value=base | _whole_fingerprints(theirs))])
+    return Edit(
+        "", [link, SyncBase(id=name, owner_id=book_id, fingerprints=base | _whole_fingerprints(theirs))]
+    )
 
 
 class _Judge:
@@ -114,8 +117,8 @@ def _side(before: str | None, mine: str, theirs: str) -> _Side:
     return _Side.HERE if theirs == before else _Side.THERE if mine == before else _Side.BOTH
 
 
-def _base_name(book_id: str, address: str) -> str:
-    return f"sillytavern-base:{book_id}:{digest(address)}"
+def _base_id(book_id: str, address: str) -> str:
+    return SyncBase.id_for(f"{book_id}:{digest(address)}")
 
 
 def _fingerprint(entry: Entry) -> str:

@@ -1,0 +1,25 @@
+"""Spells out the keys under which a value is stored, so that its Python names are free to change."""
+
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
+
+from studio.lore.record import JsonObject
+
+T = TypeVar("T")
+
+
+class StoredForm(Generic[T]):
+    """Stored keys never change. `renamed` gives the attribute behind each key whose Python name has."""
+
+    def __init__(self, kind: Callable[..., T], keys: str, **renamed: str) -> None:
+        self._kind = kind
+        self._attributes = {key: renamed.get(key, key) for key in keys.split()}
+
+    def dump(self, value: T) -> dict[str, Any]:
+        return {key: getattr(value, name) for key, name in self._attributes.items()}
+
+    def load(self, stored: JsonObject, **more: Any) -> T:
+        """A key that was added since gets its default. `more` is by attribute, and wins."""
+        return self._kind(
+            **{name: stored[key] for key, name in self._attributes.items() if key in stored} | more
+        )
