@@ -123,6 +123,10 @@ def _link_book(data: dict[str, Any], card: Card, lorebook: Lorebook | None, note
         if linked and linked not in (name, old_name):
             notes.info(f"The card was linked to the book “{linked}” and is now linked to “{name}”.")
     elif not linked or linked != old_name:
+        if linked and lorebook and not linked_world(Export(lorebook, card)):
+            notes.info(
+                f"The card links to “{linked}”. If SillyTavern has that, it ignores the card’s own book."
+            )
         return
     data[EXTENSIONS] = {**object_at(data, EXTENSIONS), "world": name}
 

@@ -45,6 +45,7 @@ def decode_text(data: bytes, notes: Notes) -> str:
         chosen = _chosen.get()
         if not (encoding := chosen or encoding):
             raise NotText("this is not text.")
+    if encoding not in _UNICODE and not data.isascii():
         notes.legacy_encoding = encoding
         advice = " If letters look wrong, choose another encoding (--encoding), or save the file as UTF-8."
         notes.info(

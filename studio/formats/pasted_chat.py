@@ -24,6 +24,10 @@ _LABELS = frozenset({
     "note", "notes", "nb", "ps", "p.s.", "ooc", "warning", "edit", "example", "summary", "location", "time",
     "date", "status", "inventory", "hint", "tip", "chapter", "scene", "setting", "weather", "mood", "hp",
 })  # fmt: skip
+_NARRATION = re.compile(
+    r"(?i)^(?:i|you|he|she|it|we|they|there|then|and|but|so|for|in|as|here|this|that|one|note)\b"
+    r"|\b(?:\w{3,}ed|said|says|reads?|asks|adds|is|was|are|were|thought|wrote|\w+ly|follows)$"
+)
 _PARTICLES = frozenset({"the", "of", "de", "van", "von", "la", "le", "du", "al", "da", "di", "der", "and"})
 
 
@@ -88,7 +92,8 @@ def _speakers(lines: list[_Line], known: dict[str, bool]) -> set[str]:
     sure |= {
         line.name.casefold() for line in maybe if counts[line.name.casefold()] > 1 and _is_brief(line.name)
     }
-    maybe = [line for line in maybe if _is_name(line.name)]
+    is_all_named = bool(sure) and all(line.name or not line.text.strip() for line in lines)
+    maybe = [line for line in maybe if _is_name(line.name) or (is_all_named and _is_brief(line.name))]
     if not sure and lines[0] not in maybe[:1]:
         return set()
     spaced = [line.opens_paragraph for line in lines[1:] if line.name.casefold() in sure]
@@ -97,7 +102,9 @@ def _speakers(lines: list[_Line], known: dict[str, bool]) -> set[str]:
 
 
 def _is_brief(name: str) -> bool:
-    return len(name.split()) == 1 or _is_name(name)
+    """“the old witch” may be a speaker, and “the sign reads” is not."""
+    is_description = len(name.split()) <= 3 and not _NARRATION.search(name) and not name[0].isdigit()
+    return len(name.split()) == 1 or _is_name(name) or is_description
 
 
 def _is_name(name: str) -> bool:

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import Any, TypeVar, cast
 
-from studio.activation.terva.reading import FILE_NAME
+from studio.activation.terva.reading import FILE_ERROR, FILE_NAME, WRAPPING
 from studio.formats.dialects import CARD, DIALECTS, EXTENSIONS, WORLD_INFO
 from studio.formats.entry_layout import without_kept
 from studio.formats.extension import ours_in, set_ours
@@ -36,7 +36,9 @@ _NOTES_COLUMN = "Lore Studio notes"  # a column that is headed “Notes” is th
 _FAMILIES = (WORLD_INFO.family, CARD.family)
 _NOTE_NAME = re.compile(r"(?i)note|comment|remark|memo(?!r)|description|todo")
 # Stricter, because World Info and cards promise to keep every unknown field.
-_UNKNOWN_NOTE_NAME = re.compile(r"(?i)_*(private|personal|author|editor|dev)?[_ -]?(notes?|remarks?|todo)")
+_WHOSE = "(private|personal|internal|author|creator|editor|dev|gm|dm)s?[_ -]?"
+_UNKNOWN_NOTE_NAME = re.compile(f"(?i)_*(({_WHOSE})?(notes?|remarks?|todo)|{_WHOSE}(comments?|memo))")
+_FRONTMATTER = re.compile(r"(?s)\s*---.*?\n---\s*")
 _SETTING_NAME = re.compile(
     r"(?i)key|trigger|tag|categor|folder|group|script|config|bias|condition|setting|filter|profile|schedule"
     r"|^(id|name|type|mode)$"
@@ -108,7 +110,7 @@ def prepare_notes(export: Export, target: Format, notes: Notes) -> Export:
     if card:
         card = sorted_out(card, card.name)
     if lorebook and not export.options.with_notes:
-        lorebook = _without_hidden_files(lorebook, notes)
+        lorebook = _without_stray_files(lorebook, notes)
     if lorebook:
         book = sorted_out(lorebook.book, lorebook.book.name)
         entries = tuple(sorted_out(entry, entry.label) for entry in lorebook.entries)
@@ -120,19 +122,26 @@ def prepare_notes(export: Export, target: Format, notes: Notes) -> Export:
     return replace(export, card=card, lorebook=lorebook)
 
 
-def _without_hidden_files(lorebook: Lorebook, notes: Notes) -> Lorebook:
-    """terva loads hidden files too, such as those in an editor's `.trash`, so they are entries."""
+def _without_stray_files(lorebook: Lorebook, notes: Notes) -> Lorebook:
+    """terva loads hidden files, and reports files without frontmatter, so both are entries."""
     if lorebook.book.carried.get("format") != _HOMES[UNKNOWN_YAML]:
         return lorebook
-    hidden: dict[str | None, Node] = {}
+    plain = [each for each in lorebook.entries if _is_plain_note(each)]
+    hidden: dict[str | None, Node] = {each.id: each for each in plain if len(plain) < len(lorebook.entries)}
     for node in lorebook.walk():
         name = str(node.values.get(FILE_NAME)) if isinstance(node, Entry) else node.name
         if (name.startswith(".") and name.strip(".")) or node.folder_id in hidden:
             hidden[node.id] = node
     if labels := [each.label for each in hidden.values() if isinstance(each, Entry)]:
-        notes.loss(f"Entries from hidden files and folders are left out. {_ADVICE}", *labels)
+        notes.loss(f"Hidden files, and files without frontmatter, are left out. {_ADVICE}", *labels)
     entries = tuple(each for each in lorebook.entries if each.id not in hidden)
     return Lorebook(lorebook.book, entries, tuple(each for each in lorebook.folders if each.id not in hidden))
+
+
+def _is_plain_note(entry: Entry) -> bool:
+    """Its file had no frontmatter, and it has not been given keys since."""
+    had_none = FILE_NAME in entry.values and WRAPPING not in entry.carried and FILE_ERROR not in entry.values
+    return had_none and not any(entry.get(fields.KEYS)) and not entry.get(fields.CONSTANT)
 
 
 def _entry_with_notes_read(entry: Entry) -> Entry:
@@ -176,6 +185,11 @@ class _Sorter:
 
     def _entry(self, entry: Entry) -> Entry:
         self._begin(entry, entry.get(fields.TITLE), entry.get(fields.CONTENT))
+        # Frontmatter that is not YAML was imported as part of the text.
+        broken = entry.values.get(FILE_ERROR) and _FRONTMATTER.match(entry.get(fields.CONTENT))
+        if broken and self._target.name != _HOMES[UNKNOWN_YAML]:
+            self.removed.append(broken[0])
+            entry = entry.with_value(fields.CONTENT, broken.string[broken.end() :])
         carried = dict(entry.carried)
         if "ours" in carried:
             carried["ours"] = self._ours(carried["ours"])

@@ -195,7 +195,10 @@ def _open(data: bytes, stem: str, notes: Notes, cast: Cast | None) -> Source:
     try:
         return Source(parse_text(data, notes, cast), stem, notes)
     except NotText:
-        raise Unreadable("this is neither text nor a PNG, so it holds no lorebook, card or chat.") from None
+        raise Unreadable(
+            "this is neither text nor a PNG, so it holds no lorebook, card or chat. "
+            "If it is text with control characters in it, give --encoding utf-8."
+        ) from None
 
 
 def _read_source(source: Source) -> Contents:

@@ -63,10 +63,11 @@ def _listed_in(summary: Summary) -> Iterator[str]:
 
 
 def _actors_in(text: str, name: str) -> Iterator[str]:
-    """Who does what only a person does, or does it together with the arc's owner."""
+    """Who does what only a person does, does it with the arc's owner, or opens an item by acting."""
     own = re.escape(name.split()[0])
     for found in re.findall(rf"\b({_NAME}) (?:{DEED}|and {own})\b|\b{own} (?:and|{DEED}) ({_NAME})", text):
         yield "".join(found)
+    yield from re.findall(rf"(?m)^({_NAME}) [a-z]{{3,}}ed\b", text)
 
 
 def _mentions(name: str, lines: Sequence[str]) -> list[str]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from studio.activation.terva.reading import ENCODING_ERROR
 from studio.formats import cards, registry
 from studio.formats.backups import kept_in, replace_file
+from studio.formats.book_writer import written_name
 from studio.formats.decoding import check_rewritable
 from studio.formats.files import blaming
 from studio.formats.format import Export, ExportOptions, FolderImage, Format, Rendered
@@ -89,8 +90,14 @@ class ExportPlan:
         """Tells this book's earlier exports from other files. A file's ids are new at each reading."""
         if self.source_file is None:
             return self.subject_id
+        if self.source_file.resolve() == self.path.resolve():
+            return ""  # nothing else holds what it held
+        # Another book may have taken the file's place, as a new download does.
         card, lorebook = self.export.card, self.export.lorebook
-        return f"{self.source_file.resolve()} {card and card.name} {lorebook and lorebook.book.name}"
+        names = (
+            [written_name(lorebook.book), *(each.label for each in lorebook.entries[:1])] if lorebook else []
+        )
+        return f"{self.source_file.resolve()} {card and card.name} {names}"
 
     def _folder_save(self, image: FolderImage) -> FolderSave:
         return FolderSave(self.path, image, self._source, from_project=self.source_file is None)

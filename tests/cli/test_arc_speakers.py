@@ -55,3 +55,15 @@ def test_whoever_has_arcs_in_the_book_chats_too(cli, tmp_path):
 
 def test_nobody_is_guessed_once_somebody_is_named(cli, tmp_path):
     assert keys_after(cli, tmp_path, EVENTS, "--with", "Narrator")[0] == {"Oda", "Bram", "Saltmarsh"}
+
+
+def test_the_only_other_person_is_no_key(cli, tmp_path):
+    events = "- Tom met Mira at the Salt Inn.\n- Mira laughed at him.\n- Mira showed him the Silver Key."
+    (tmp_path / "s.md").write_text(f"## Plot Summary\n{events}")
+    assert cli("arc", "a.json", "--summary", "s.md", "--title", "T", "--name", "Tom").code == 0
+    keys = " ".join(
+        key
+        for each in json.loads((tmp_path / "a.json").read_bytes())["entries"].values()
+        for key in each["key"]
+    )
+    assert "Salt Inn" in keys and "Mira" not in keys

@@ -44,3 +44,12 @@ def test_a_legacy_file_is_not_rewritten(cli, tmp_path, arguments):
     assert result.code == 2
     assert "not changed in place" in result.err
     assert (tmp_path / "book.json").read_bytes() == before
+
+
+def test_control_characters_need_the_encoding_except_in_a_lore_file(cli, tmp_path):
+    (tmp_path / "a.csv").write_bytes(b"Title,Keys,Text\nMill,mill,\x1b[31mRed\x1b[0m")
+    assert "--encoding utf-8" in cli("convert", "a.csv", "lore", "--to", "terva").err
+    assert "not UTF-8" not in cli("convert", "a.csv", "lore", "--to", "terva", "--encoding", "utf-8").err
+    assert [each["entry"] for each in cli("list", "lore", "--json", "--tokenizer", "estimate").json] == [
+        "Mill"
+    ]

@@ -22,6 +22,9 @@ AGNAI = {"name": "Mill", "entry": "Salt.", "keywords": ["mill"], "comment": NOTE
 SOURCES = {
     "csv": {"in": f"Title,Keys,Text,Notes\nMill,mill,Salt.,{NOTE}\n"},
     "terva": {"in/mill.md": lore("Salt.", keys=["mill"], todo=NOTE)},
+    "kobold lite": {
+        "in": {"worldinfo": [{"key": "mill", "content": "Salt.", "comment": NOTE, "wigroup": ""}]}
+    },
     "agnai": {"in": {"kind": "memory", "entries": [AGNAI]}},
     "novelai": {
         "in": {"lorebookVersion": 4, "entries": [{"keys": ["mill"], "text": "Salt.", "aside": NOTE}]}
@@ -105,7 +108,7 @@ def test_another_applications_settings_still_travel(cli, tmp_path):
 
 
 def test_a_lore_folders_hidden_and_unrelated_files_stay_behind(cli, tmp_path):
-    private = {".env": NOTE, "plan.txt": NOTE, ".trash/old.md": lore(NOTE, keys=["k"])}
+    private = {".env": NOTE, "plan.txt": NOTE, "TODO.md": NOTE, ".trash/old.md": lore(NOTE, keys=["k"])}
     put(
         tmp_path / "in",
         {"mill.md": lore("Salt.", keys=["mill"]), ".own.md": lore(NOTE, keys=["k"])} | private,
@@ -151,3 +154,9 @@ def test_an_export_names_what_the_model_never_reads_and_can_leave_it_out(cli, tm
 def test_nothing_is_lost_is_said_only_when_true(cli, tmp_path, document, to, is_true):
     put(tmp_path, {"in.json": document})
     assert ("Nothing is lost" in cli("convert", "in.json", "out.json", "--to", to).err) == is_true
+
+
+def test_frontmatter_that_is_not_yaml_stays_private(cli, tmp_path):
+    put(tmp_path, {"in/mill.md": f"---\nkeys: [mill]\nnotes: {NOTE}\n---\nSalt."})
+    cli("convert", "in", "out.json", "--to", "world-info")
+    assert json.loads(Path("out.json").read_bytes())["entries"]["0"]["content"] == "Salt."

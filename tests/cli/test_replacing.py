@@ -61,13 +61,27 @@ def test_two_books_and_a_handwritten_file_survive_in_one_folder(cli, tmp_path):
 
 def test_a_books_deleted_entry_leaves_its_folder(cli, tmp_path):
     cli("convert", "river.json", "out", "--to", "terva")
-    put(tmp_path, {"river.json": book("Weir"), "moved/river.json": book("Dam")})
+    put(tmp_path, {"river.json": book("Weir"), "moved/river.json": book("Dam", "Weir")})
     cli("convert", "river.json", "out", "--to", "terva", "--force")
     assert set(files_in(tmp_path / "out")) == {"weir.md"}
-    cli(
-        "convert", "moved/river.json", "out", "--to", "terva", "--force"
-    )  # only the name says that it is the same
-    assert set(files_in(tmp_path / "out")) == {"dam.md", "weir.md.bak", ".lore-studio.json.bak"}
+    cli("convert", "town.json", "out", "--to", "terva", "--force")
+    cli("convert", "moved/river.json", "out", "--to", "terva", "--force")
+    cli("convert", "town.json", "out", "--to", "terva", "--force")
+    cli("convert", "river.json", "out", "--to", "terva", "--force")
+    assert {name for name in files_in(tmp_path / "out") if name[0] != "."} == {
+        "weir.md",
+        "inn.md",
+        "dam.md.bak",
+    }
+
+
+def test_a_file_that_is_its_own_source_or_another_books_export_is_kept(cli, tmp_path):
+    for to in ("world-info", "risu", "csv"):
+        cli("convert", "town.json", "town.json", "--to", to, "--force")
+    assert len(list(tmp_path.glob("town.json*.bak"))) == 3
+    cli("convert", "river.json", "out.csv", "--to", "csv")
+    put(tmp_path, {"river.json": book("Another")})
+    assert "out.csv.bak" in cli("convert", "river.json", "out.csv", "--to", "csv", "--force").err
 
 
 @pytest.mark.parametrize("source", ["p.lore", "town.json"])

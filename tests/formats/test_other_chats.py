@@ -149,3 +149,11 @@ def test_an_aside_that_changes_opens_the_message():
 )
 def test_whoever_greets_is_not_the_user(text):
     assert {name for name, is_user, _ in roles_in(text) if is_user} == {"Tom"}
+
+
+@pytest.mark.parametrize(
+    ("label", "speaks"), [("The innkeeper", True), ("the old witch", True), ("She said", False)]
+)
+def test_a_speaker_may_have_lower_case_words(label, speaks):
+    contents = read(f"Ada: Welcome.\nYou: The duke?\n{label}: Halt.\nYou: go".encode())
+    assert (label in [name for name, _, _ in spoken(contents)]) == speaks

@@ -3,6 +3,7 @@ import pytest
 from studio.formats.registry import read_bytes
 from studio.lore import fields
 from studio.lore.errors import StudioError
+from tests.formats.making import read, said
 
 FIRST = "Title,Keys,Text\nMill,mill,Old.\n"
 
@@ -44,3 +45,10 @@ def test_another_kind_of_table_is_refused_with_its_line(text, line):
 def test_entries_named_like_headers_stay_entries():
     text = f"{FIRST}\nKey,key,Opens the mill.\n\nOrder,order,Knights\nPath,path,Muddy\n"
     assert [title for title, _, _ in entries_of(text)] == ["Mill", "Key", "Order", "Path"]
+
+
+def test_a_title_above_a_second_header_is_no_entry_and_a_row_of_header_words_may_be_one():
+    first = b"Title,Keys,Text\nName,name,Description\nPeople,,\n"
+    contents = read(first + b"Keys,Title,Text\nduke,Duke,Old.\n\nWho,Called,About")
+    assert [each.label for each in contents.lorebooks[0].entries] == ["Name", "Duke", "Who"]
+    assert "Line 7 may start a second table" in said(contents)

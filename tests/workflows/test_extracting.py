@@ -10,8 +10,8 @@ from studio.continuity.records import Category, Memory, Mind, Scene, StateChange
 from studio.lore.errors import StudioError
 from studio.project.edit import Edit
 from studio.project.library import Library
-from studio.services.chat_model import ChatModel, ModelSettings
 from studio.project.records import PendingExtraction
+from studio.services.chat_model import ChatModel, ModelSettings
 from studio.workflows import extracting, ledger, memories, minds, stories
 from studio.workflows import extraction_proposals as proposals
 from tests.arcs import summary

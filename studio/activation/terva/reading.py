@@ -15,6 +15,7 @@ FILE_NAME = "terva_file"
 FILE_ERROR = "terva_error"
 # Why terva cannot read a file that the studio could. The entry stays on, for other hosts and for exports.
 ENCODING_ERROR = "terva_encoding_error"
+WRAPPING = "terva"  # in its `carried`: all of the file but its text
 
 LOGIC_NAMES = {int(logic): logic.name.lower() for logic in Logic}
 _MACRO = re.compile(r"(\{\{char\}\}|<bot>|<char>)|\{\{user\}\}|<user>", re.IGNORECASE | re.ASCII)

@@ -1,5 +1,6 @@
 """World info of KoboldAI, its United edition and Lite, alone or in a saved story. Import only."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -31,13 +32,15 @@ _SPENT = {
     "title", "content", "key", "keysecondary", "selective", "constant", "probability", "widisabled", "folder",
     "wigroup", "uid", "num", "init", "token_length", "used_in_game",
 }  # fmt: skip
+_LABEL = re.compile(r"[^\s:.!?]+(?: [^\s:.!?]+){0,3}")  # a longer comment is a private note, and no title
 _NO_FOLDER = ("", "root")
 
 
 def _read_row(row: JsonObject) -> Stated:
     required, barred = comma_keys(row.get("keysecondary")), comma_keys(row.get("keyanti"))
+    comment = text_of(row.get("comment"))
     return {
-        fields.TITLE: first_of(row, "title", "comment"),
+        fields.TITLE: row.get("title") or (comment if _LABEL.fullmatch(comment) else None),
         fields.CONTENT: first_of(row, "content", "manual_text"),
         fields.KEYS: comma_keys(row.get("key")),
         fields.SECONDARY_KEYS: required or barred,

@@ -26,6 +26,12 @@ def split_tables(header: Record, rows: list[Record], layout: Layout, notes: Note
     for row in rows:
         table = tables[-1]
         if not any(map(layout.knows, row.cells)):
+            if (
+                has_gap(table[-1], row)
+                and len(filled(row)) > 2
+                and all(map(_is_one_capitalised_word, filled(row)))
+            ):
+                notes.info(f"Line {row.line:,} may start a second table, but was read as an entry. {_ADVICE}")
             table.append(row)
             continue
         titles = _titles_at_end(table)
@@ -35,6 +41,7 @@ def split_tables(header: Record, rows: list[Record], layout: Layout, notes: Note
         if layout.places_in(row.cells).keys() != own.keys():
             raise Unreadable(f"line {row.line:,} starts a second table with other columns. {_ADVICE}")
         check_none_beside(row, layout)
+        titles = titles or int(len(table) > 1 and len(filled(table[-1])) == 1)
         for title in table[len(table) - titles :]:
             notes.info(
                 "Lines above the header row were passed over.", f"line {title.line}: {filled(title)[0][:40]}"
@@ -77,12 +84,18 @@ def _is_header(row: Record, above: Record, layout: Layout, *, stands_apart: bool
         return False
     places, texts = layout.places_in(row.cells), filled(row)
     is_labels = len(texts) > 1 and all(layout.knows(text) or _is_label(text) for text in texts)
+    if is_labels and not stands_apart and len({text.casefold() for text in texts}) < len(texts):
+        return False  # an entry whose key is its title
     if layout.is_enough(places):
         if not is_labels and set(places.values()).isdisjoint(layout.places_in(above.cells).values()):
             raise _beside(row, min(places.values()))
         return is_labels or texts == filled(above)
     is_titled = stands_apart and not any(text[0].islower() or truth_in(text) is not None for text in texts)
     return is_labels and (is_titled or 2 * len(places) > len(texts))
+
+
+def _is_one_capitalised_word(text: str) -> bool:
+    return text.isalpha() and text.istitle()
 
 
 def _is_label(text: str) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from studio.activation.terva.reading import FILE_ERROR, FILE_NAME, Lore, as_file
+from studio.activation.terva.reading import FILE_ERROR, FILE_NAME, WRAPPING, Lore, as_file
 from studio.formats.codec import Unreadable
 from studio.formats.extension import OURS
 from studio.formats.private import UNKNOWN_YAML
@@ -22,7 +22,6 @@ from studio.formats.terva.yaml_text import spell
 from studio.lore import fields
 from studio.lore.entry import Entry
 
-_WRAPPING = "terva"  # in `carried`: all of the file but its text
 _ENDS_FRONTMATTER = re.compile(r"(?m)^(---|\.\.\.)")
 
 
@@ -36,7 +35,7 @@ def read_entry(file: LoreFile, file_name: str, book_id: str, uid: int | str) -> 
     unknown = "".join(lines for name, lines, _ in blocks if name not in (*DEFAULTS, OURS, None))
     carried = riders.carried_from(ours, values, unknown)
     if file.parts.opening:
-        carried[_WRAPPING] = [file.parts.opening, file.parts.yaml, *riders.margins_of(file.parts.body)]
+        carried[WRAPPING] = [file.parts.opening, file.parts.yaml, *riders.margins_of(file.parts.body)]
     return Entry(book_id=book_id, uid=uid, values=values, carried=carried)
 
 
@@ -46,7 +45,7 @@ def write_entry(entry: Entry, *, is_shut_off: bool) -> bytes:
         lore, ours = lore._replace(enabled=False), ours | {riders.ON_BY_ITSELF: True}
     unknown = entry.carried.get("ours", {}).get(UNKNOWN_YAML)
     fresh = (FENCE + "\n", unknown if isinstance(unknown, str) else "", "\n", "\n")
-    opening, yaml, before, after = entry.carried.get(_WRAPPING, fresh)
+    opening, yaml, before, after = entry.carried.get(WRAPPING, fresh)
     newline = "\r\n" if opening.endswith("\r\n") else "\n"
     if "\n" not in before and lore.content[:1] not in ("", "-"):
         before = newline

@@ -1,7 +1,7 @@
 """`.lore-studio.json`, which terva passes over: the files that we wrote, and what no file has a place for.
 
 It has `book`, and `items` by path, from the top of the tree to its bottom. An item has a file's `sha256`
-and an entry's `uid`, or a folder's `name` and `enabled`.
+and an entry's `uid`, or a folder's `name` and `enabled`. A file that another book left there has its `book`.
 """
 
 import hashlib
@@ -22,6 +22,9 @@ class Manifest(NamedTuple):
 
     def wrote(self, path: str) -> bool:
         return "sha256" in self.items.get(path, {})
+
+    def book_of(self, path: str) -> Any:
+        return self.items.get(path, {}).get("book", self.book.get("name"))
 
     def is_as_written(self, path: str, data: bytes) -> bool:
         return self.items.get(path, {}).get("sha256") == sha256(data)

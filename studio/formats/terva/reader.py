@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -18,7 +19,7 @@ from studio.formats.json_text import object_at
 from studio.formats.notes import Notes
 from studio.formats.terva import places
 from studio.formats.terva.entry_file import read_entry
-from studio.formats.terva.frontmatter import NO_KEYS, NO_TEXT, LoreFile, parse_bytes, parse_file
+from studio.formats.terva.frontmatter import FENCE, NO_KEYS, NO_TEXT, LoreFile, parse_bytes, parse_file
 from studio.formats.terva.lore_json import read_lore_json
 from studio.formats.terva.manifest import Manifest, read_manifest, sha256
 from studio.formats.terva.places import Listing, LoreFolder
@@ -153,9 +154,12 @@ class _FolderReading:
             self._digests[path] = sha256(data)
 
     def _text(self, data: bytes, path: str) -> str:
+        self._note_digest(path, data)
+        with suppress(UnicodeDecodeError):  # terva's files are UTF-8, whatever characters they hold
+            if data.lstrip().startswith(FENCE.encode()):
+                return data.decode()
         remarks = Notes()
         text = decode_text(data, remarks)
-        self._note_digest(path, data)
         for notice in remarks.notices():
             self._notes.repair(notice.text, self._prefix + path)
         return text

@@ -12,8 +12,10 @@ from studio.formats.backups import is_export_of, keep_copy, note_export
 from studio.formats.decoding import check_rewritable, decode_text
 from studio.formats.files import blaming, file_bytes
 from studio.formats.format import FolderImage
+from studio.formats.json_text import dump_json
 from studio.formats.notes import Notes
 from studio.formats.terva import places
+from studio.formats.terva.frontmatter import FENCE
 from studio.formats.terva.manifest import read_manifest, sha256
 from studio.lore.errors import Notice, StudioError, shown_name
 from studio.replacing import retry_while_in_use
@@ -54,10 +56,11 @@ class FolderSave:
             if path not in image.files and not self._is_same_file(path, spellings.get(path.casefold()))
         ]
         self._is_own = is_export_of(source, target, self._old_manifest)
-        self._replaceable = (self._untouched if self._is_own else set()) | (
+        self._new_manifest = json.loads(image.files[MANIFEST_FILE])
+        self._own_files = self._files_of_this_book()
+        self._replaceable = (self._own_files if self._is_own else set()) | (
             self._imported if from_project else set()
         )
-        self._is_same_book = self._is_own or self._looks_like_this_book()
         for path in self._imported.intersection(self._replaced):
             self._check_encoding(path)
 
@@ -80,18 +83,25 @@ class FolderSave:
                 write_atomic(self._target / path, data)
         self._clear_up(notes)
         # Last, so that after a failure it still names the files that are left to remove.
-        manifest = image.files[MANIFEST_FILE]
+        others = (path for path in self._others if path in self._untouched and not self._is_outdated(path))
+        for path in others:
+            self._new_manifest["items"][path] = self._manifest.items[path] | {
+                "book": self._manifest.book_of(path)
+            }
+        manifest = dump_json(self._new_manifest)
         if not self._is_own and self._old_manifest not in (b"", manifest):
             notes.info(_KEPT, keep_copy(self._target / MANIFEST_FILE, self._old_manifest).name)
         write_atomic(self._target / MANIFEST_FILE, manifest)
         note_export(self._source, self._target, manifest)
         return notes.notices()
 
-    def _looks_like_this_book(self) -> bool:
-        """Then its old entries must go, or terva would still load them."""
-        name = json.loads(self._image.files[MANIFEST_FILE])["book"]["name"]
-        shared = (self._untouched & self._image.files.keys()) - {*self._replaced, SETTINGS_FILE}
-        return self._manifest.book.get("name") == name or len(shared) * 2 > len(self._untouched)
+    def _files_of_this_book(self) -> set[str]:
+        """Those of its earlier export that are unchanged. A name alone says little: books share names."""
+        name = self._new_manifest["book"]["name"]
+        named = {path for path in self._untouched if self._manifest.book_of(path) == name}
+        if self._is_own:  # it may have been renamed
+            return named | {path for path in self._untouched if "book" not in self._manifest.items[path]}
+        return named if (named & self._image.files.keys()) - {SETTINGS_FILE} else set()
 
     def _check_encoding(self, path: str) -> None:
         remarks = Notes()
@@ -100,9 +110,9 @@ class FolderSave:
             check_rewritable(remarks.legacy_encoding)
 
     def _is_outdated(self, path: str) -> bool:
-        """Whether a file that the book lacks is one of its old entries. Hidden files are not exported."""
-        is_ours = path in self._imported or (path in self._untouched and self._is_same_book)
-        return is_ours and "/." not in f"/{path}"
+        """Whether a file that the book lacks is one of its old entries, and not one that stays behind."""
+        is_lore = path == SETTINGS_FILE or FENCE.encode() in self._on_disk[path][:100]
+        return (path in self._imported or path in self._own_files) and is_lore and "/." not in f"/{path}"
 
     def _back_up(self, path: str, notes: Notes) -> None:
         if path in self._on_disk and path not in self._replaceable:
