@@ -8,17 +8,20 @@ from studio.cli.options import PATH, encoding_option
 from studio.cli.output import print_notices
 
 
+class _FormatOption(click.Option):
+    """Lists the formats only when its help is shown, because they are slow to import."""
+
+    def get_help_record(self, ctx: click.Context) -> tuple[str, str] | None:
+        from studio.workflows.converting import TARGETS
+
+        self.help = f"One of: {', '.join(TARGETS)}."
+        return super().get_help_record(ctx)
+
+
 @click.command()
 @click.argument("source", metavar="IN", type=PATH)
 @click.argument("target", metavar="OUT", type=PATH)
-@click.option(
-    "--to",
-    "format_name",
-    required=True,
-    metavar="FORMAT",
-    help="world-info, character-book, lorebook-v3, card-v1, card-v2, card-v3, charx, novelai, agnai, risu, "
-    "csv, markdown, terva or project.",
-)
+@click.option("--to", "format_name", cls=_FormatOption, required=True, metavar="FORMAT")
 @click.option("--card", type=PATH, metavar="BASE", help="Put the book into this card.")
 @click.option("--book", metavar="NAME", help="The book to take, where IN holds several.")
 @click.option("--force", is_flag=True, help="Replace OUT if it exists. What it held is kept in a backup.")

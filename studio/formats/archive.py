@@ -12,6 +12,7 @@ from studio.formats.codec import Unreadable
 from studio.formats.files import MAX_BYTES
 from studio.formats.notes import Notes
 
+JPEG, _JPEG_END, _FIRST_FILE = b"\xff\xd8\xff", b"\xff\xd9", b"PK\3\4"
 MAX_FILES = 20_000
 MAX_RATIO = 300
 _RATIO_FREE_BYTES = 20_000_000  # this much may be packed at any ratio
@@ -27,7 +28,14 @@ def is_safe_name(name: str) -> bool:
     return 0 < len(name) <= 1000 and not _UNSAFE_NAME.search(name)
 
 
-def has_end_record(data: bytes) -> bool:
+def is_archive(data: bytes) -> bool:
+    """RisuAI may put a card's archive behind a JPEG."""
+    if data.startswith(JPEG):
+        return _JPEG_END + _FIRST_FILE in data or (_has_end_record(data) and b"card.json" in data)
+    return data.startswith((_FIRST_FILE, b"PK\5\6"))
+
+
+def _has_end_record(data: bytes) -> bool:
     return _END_RECORD in data[-_END_RANGE:]
 
 
@@ -36,7 +44,7 @@ class Archive:
         # Counted before the directory is parsed, which takes time and memory by the file.
         if data.count(_DIRECTORY_RECORD) > MAX_FILES:
             raise Unreadable(f"the archive has more files than the limit of {MAX_FILES:,}.")
-        if not has_end_record(data):
+        if not _has_end_record(data):
             raise Unreadable("the zip archive is cut off; it may not have been downloaded completely.")
         try:
             self._zip = zipfile.ZipFile(io.BytesIO(data))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from studio.formats.book_writer import lone_book
-from studio.formats.codec import Codec, Source, Unrelated
+from studio.formats.codec import Codec, Container, Source, Unrelated
 from studio.formats.format import Export, Format
 from studio.formats.notes import Notes
 from studio.formats.private import all_notes
@@ -34,8 +34,8 @@ _SAID_APART = (fields.SECONDARY_KEYS, fields.LOGIC, fields.SELECTIVE, fields.USE
 _RULES = [field for field in fields.ENTRY_FIELDS if field.section and field not in _SAID_APART]
 
 
-def is_bible(document: Any) -> bool:
-    return isinstance(document, str) and _OPENING.match(document) is not None
+def _open(source: Source) -> Source | None:
+    return source if _OPENING.match(source.document) else None
 
 
 def _read(source: Source) -> Contents:
@@ -154,4 +154,4 @@ def _anchor(heading: str, used: Counter[str]) -> str:
     return anchor
 
 
-CODEC = Codec(FORMAT, is_bible, _read, _write)
+CODEC = Codec(FORMAT, _read, _write, opens={Container.TEXT: _open}, is_asked_first=True)

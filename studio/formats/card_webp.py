@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 
 from studio.formats.card_reader import read_card, version_of
-from studio.formats.codec import Codec, Source, Unreadable, Unrelated
+from studio.formats.codec import Codec, Container, Source, Unreadable, Unrelated
 from studio.formats.decoding import decode_text
 from studio.formats.format import Format
 from studio.formats.json_text import parse_json
@@ -19,11 +19,8 @@ _CHARSET_NAME = re.compile(rb"^(?:ASCII\0{3}|UNICODE\0|\0{8})")
 _NO_CARD = "this WebP picture holds no card. A site may have converted it: download the original file."
 
 
-def is_webp(data: bytes) -> bool:
-    return data[:4] == b"RIFF" and data[8:12] == b"WEBP"
-
-
-def open_webp(data: bytes, stem: str, notes: Notes) -> Source:
+def _open(source: Source) -> Source:
+    data, stem, notes = source.document, source.stem, source.notes
     with opened_picture(data) as picture:
         exif = picture.getexif()
         comment = exif.get_ifd(_EXIF_DIRECTORY).get(_USER_COMMENT) or exif.get(_USER_COMMENT)
@@ -57,5 +54,4 @@ def _read(source: Source) -> Contents:
     return replace(read_card(source, version_of(source.document) or 1), format=FORMAT.name)
 
 
-# A picture is known by its first bytes, before there is a document to look at.
-CODEC = Codec(FORMAT, lambda document: False, _read)
+CODEC = Codec(FORMAT, _read, opens={Container.WEBP: _open})

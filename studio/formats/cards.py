@@ -14,11 +14,12 @@ def _codec(version: int) -> Codec:
             f"Character card V{version}",
             (".png", ".json"),
             holds_card=True,
+            holds_book=version > 1,
             family=CARD.family,
         ),
-        lambda document: version_of(document) == version,
         lambda source: read_card(source, version),
         lambda export, notes: write_card(export, version, notes),
+        lambda document: version_of(document) == version,
     )
 
 

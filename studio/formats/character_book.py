@@ -53,4 +53,4 @@ def _write(export: Export, notes: Notes) -> bytes:
     return dump_json(document["entries"] if stays_bare else document)
 
 
-CODEC = Codec(FORMAT, _recognises, _read, _write)
+CODEC = Codec(FORMAT, _read, _write, recognises=_recognises)

@@ -5,14 +5,14 @@ from dataclasses import replace
 from typing import Any
 
 from studio.formats import png, risu_module
-from studio.formats.archive import MAX_FILES, Archive, has_end_record, pack
+from studio.formats.archive import JPEG, MAX_FILES, Archive, pack
 from studio.formats.card_assets import for_archive, main_icon, path_in_archive
 from studio.formats.card_edits import bare_picture
 from studio.formats.card_fields import BOOK
 from studio.formats.card_reader import read_card, version_of
 from studio.formats.card_writer import FROM_ARCHIVE, card_document, card_for
 from studio.formats.charx_files import CharxFiles, end_of, front_digest, with_files_behind
-from studio.formats.codec import Codec, Source, Unreadable, Unrelated
+from studio.formats.codec import Codec, Container, Source, Unreadable, Unrelated
 from studio.formats.cover import make_cover
 from studio.formats.decoding import decode_text
 from studio.formats.dialects import CARD
@@ -25,16 +25,10 @@ from studio.lore.errors import StudioError
 
 FORMAT = Format("charx", "CHARX card with assets", (".charx",), holds_card=True, family=CARD.family)
 _CARD = "card.json"
-_JPEG, _JPEG_END, _FIRST_FILE = b"\xff\xd8\xff", b"\xff\xd9", b"PK\3\4"
 
 
-def is_archive(data: bytes) -> bool:
-    if data.startswith(_JPEG):
-        return _JPEG_END + _FIRST_FILE in data or (has_end_record(data) and _CARD.encode() in data)
-    return data.startswith((_FIRST_FILE, b"PK\5\6"))
-
-
-def open_charx(data: bytes, stem: str, notes: Notes) -> Source:
+def _open(source: Source) -> Source:
+    data, stem, notes = source.document, source.stem, source.notes
     archive = Archive(data, notes)
     sizes = archive.sizes
     card_name = _card_name(sizes)
@@ -48,7 +42,7 @@ def open_charx(data: bytes, stem: str, notes: Notes) -> Source:
     files = {name.removeprefix(folder): archive.read(name) for name in names}
     if module := files.get(risu_module.FILE_NAME):
         risu_module.note_other_lore(module, _book_in(document), notes)
-    jpeg = archive.lead if data.startswith(_JPEG) else b""
+    jpeg = archive.lead if data.startswith(JPEG) else b""
     picture = _picture(object_at(document, "data"), files, jpeg, notes)
     return Source(document, stem, notes, picture)
 
@@ -125,5 +119,4 @@ def _write(export: Export, notes: Notes) -> bytes:
     return pack(files, archived.jpeg if is_wrapped else b"")
 
 
-# An archive is known by its first bytes, before there is a document to look at.
-CODEC = Codec(FORMAT, lambda document: False, _read, _write)
+CODEC = Codec(FORMAT, _read, _write, opens={Container.ZIP: _open})

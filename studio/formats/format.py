@@ -14,6 +14,7 @@ class Format:
     label: str
     endings: tuple[str, ...] = (".json",)  # the usual one first
     holds_card: bool = False
+    holds_book: bool = True
     is_folder: bool = False
     can_be_read: bool = True
     family: str = ""  # of the dialect that its entries are spelled in, for World Info and cards

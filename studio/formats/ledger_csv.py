@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from studio.continuity.ledger import Ledger, folded, scene_labels
 from studio.continuity.records import Category, Entity, EntityKind, Scene, StateChange, Story, Verb
-from studio.formats.codec import Codec, Source, Unreadable
+from studio.formats.codec import Codec, Container, Source, Unreadable
 from studio.formats.decoding import NotText, decode_text
 from studio.formats.files import blaming, file_bytes
 from studio.formats.foreign import foreign_file
@@ -180,8 +180,8 @@ def _with_kinds(entities: Mapping[str, Entity], changes: list[StateChange]) -> l
     ]
 
 
-def _is_ledger(document: object) -> bool:
-    return isinstance(document, Table) and not _HEADERS.keys().isdisjoint(document.places)
+def _open(source: Source) -> Source | None:
+    return source.holding(read_table(source.document, LAYOUT, source.notes))
 
 
-CODEC = Codec(FORMAT, _is_ledger, _read)
+CODEC = Codec(FORMAT, _read, opens={Container.TEXT: _open})

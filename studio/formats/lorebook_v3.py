@@ -34,4 +34,4 @@ def _write(export: Export, notes: Notes) -> bytes:
     return dump_json({**envelope, "data": write_book(lorebook, _TARGET, notes)})
 
 
-CODEC = Codec(FORMAT, _recognises, _read, _write)
+CODEC = Codec(FORMAT, _read, _write, recognises=_recognises)

@@ -1,17 +1,15 @@
 """OpenAI-style messages: a bare list, a list under `messages`, or either as JSON Lines."""
 
-from dataclasses import replace
 from typing import Any
 
-from studio.formats.codec import Codec, Source
+from studio.formats.codec import Codec, Container, Source, Unrelated
 from studio.formats.format import Format
+from studio.formats.json_text import LINE_BREAK, parse_json_lines
 from studio.formats.notes import Notes
-from studio.formats.speakers import Cast, named
 from studio.lore.chat import Chat, Message, Transcript
-from studio.lore.contents import Contents
+from studio.lore.contents import Contents, Speakers
 
 FORMAT = Format("openai-chat", "OpenAI-style chat", (".json", ".jsonl"))
-SIGNS = ("role",)
 _USERS = ("user", "human")
 _CHARACTERS = ("assistant", "model", "ai", "bot", "char", "character")
 _HIDDEN = ("system", "developer", "tool", "function")
@@ -19,14 +17,15 @@ _LORE_SIGNS = ("key", "keys", "keywords", "constant", "mes", "identifier")
 _SILENT_PARTS = ("thinking", "reasoning", "redacted_thinking", "tool_use", "tool_result")
 
 
-def is_line(line: Any) -> bool:
+def _open(source: Source) -> Source | None:
+    text = source.document
+    if not LINE_BREAK.search(text, 0, len(text) - 2):  # or a book on one line is parsed twice
+        return None
+    return source.holding(parse_json_lines(text, source.notes, ("role",), _is_line))
+
+
+def _is_line(line: Any) -> bool:
     return _is_message(line) or (isinstance(line, dict) and _is_list(_messages_in(line)))
-
-
-def recast(contents: Contents, cast: Cast) -> Contents:
-    if contents.format != FORMAT.name:
-        return contents
-    return replace(contents, transcripts=tuple(named(each, cast) for each in contents.transcripts))
 
 
 def _is_message(item: Any) -> bool:
@@ -58,7 +57,8 @@ def _lists_in(document: Any) -> list[list[Any]]:
 
 
 def _read(source: Source) -> Contents:
-    lists = _lists_in(source.document)
+    if not (lists := _lists_in(source.document)):
+        raise Unrelated("this JSON is not a lorebook, a card or a chat.")
     if (
         isinstance(source.document, list)
         and lists[0] is not source.document
@@ -73,7 +73,7 @@ def _read(source: Source) -> Contents:
             source.notes.repair("Items that are not messages were left out.")
         messages = (_message(item, chat.id, place, source.notes) for place, item in enumerate(kept))
         transcripts.append(Transcript(chat, tuple(messages)))
-    return Contents(format=FORMAT.name, transcripts=tuple(transcripts))
+    return Contents(format=FORMAT.name, transcripts=tuple(transcripts), speakers=Speakers.ROLES_ONLY)
 
 
 def _message(item: dict[str, Any], chat_id: str, place: int, notes: Notes) -> Message:
@@ -114,4 +114,9 @@ def _text(content: Any, notes: Notes) -> str:
     return _text(inner, notes)
 
 
-CODEC = Codec(FORMAT, lambda document: bool(_lists_in(document)), _read)
+CODEC = Codec(
+    FORMAT,
+    _read,
+    recognises=lambda document: bool(_lists_in(document)),
+    opens=dict.fromkeys((Container.JSON_LINES, Container.TEXT), _open),
+)

@@ -14,7 +14,6 @@ from studio.formats import (
     ledger_csv,
     lorebook_v3,
     openai_chat,
-    png,
     sheet,
     sillytavern_chat,
     text_chat,
@@ -33,42 +32,21 @@ from studio.formats.apps import (
     risu,
     tavern_harness,
 )
-from studio.formats.archive import Archive
-from studio.formats.card_png import open_png
-from studio.formats.codec import Codec, Source, Unreadable, Unrelated
-from studio.formats.decoding import NotText
-from studio.formats.files import blaming, check_size, file_bytes
-from studio.formats.foreign import foreign_card, foreign_chat, foreign_file
+from studio.formats.codec import Codec, Container, Source, Unreadable, Unrelated
+from studio.formats.containers import as_json, unwrap
+from studio.formats.files import blaming, file_bytes
+from studio.formats.foreign import foreign_card, foreign_chat
 from studio.formats.format import Export, Format, Rendered
 from studio.formats.notes import Notes
 from studio.formats.private import prepare_notes, with_notes_read
 from studio.formats.speakers import Cast
 from studio.formats.terva import reader as terva_reader
-from studio.formats.terva import writer as terva_writer
-from studio.formats.terva.card import note_card_changes
-from studio.formats.text_files import parse_text
 from studio.formats.unused import prepare_unused
 from studio.formats.wrappers import meant_documents
 from studio.lore.book import Book
 from studio.lore.contents import Contents
 from studio.lore.errors import StudioError, shown_name
 
-# Their entries pass for a character book's, and their games for chats, so these are asked first.
-_APPS = tuple(
-    app.CODEC
-    for app in (
-        tavern_harness,
-        marinara,
-        novelai,
-        agnai_character,
-        agnai,
-        risu,
-        janitor,
-        kobold,
-        infinite_worlds,
-        ai_dungeon,
-    )
-)
 # In the order offered to the user.
 _CODECS = (
     world_info.CODEC,
@@ -78,7 +56,16 @@ _CODECS = (
     character_book.CODEC,
     lorebook_v3.CODEC,
     cards.V1,
-    *_APPS,
+    tavern_harness.CODEC,
+    marinara.CODEC,
+    novelai.CODEC,
+    agnai_character.CODEC,
+    agnai.CODEC,
+    risu.CODEC,
+    janitor.CODEC,
+    kobold.CODEC,
+    infinite_worlds.CODEC,
+    ai_dungeon.CODEC,
     backyard.CODEC,
     card_webp.CODEC,
     ledger_csv.CODEC,
@@ -87,121 +74,81 @@ _CODECS = (
     sillytavern_chat.CODEC,
     openai_chat.CODEC,
     text_chat.CODEC,
+    terva_reader.CODEC,
 )
+_IN_ASKING_ORDER = sorted(_CODECS, key=lambda codec: not codec.is_asked_first)
+_BY_NAME = {codec.format.name: codec for codec in _CODECS}
 
 
 def read_file(path: Path, cast: Cast | None = None) -> Contents:
-    """A cast says that a chat is expected, and who may speak in it."""
-    if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
-        return _read_folder(Path(os.path.normpath(path.absolute())))
+    """Names that are known say that a chat is expected, and who may speak in it."""
     with blaming(shown_name(path)):
+        if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
+            return _read(
+                Container.FOLDER, Source(Path(os.path.normpath(path.absolute())), path.name, Notes())
+            )
         data = file_bytes(path)
     return read_bytes(data, path.name, cast)
 
 
 def read_bytes(data: bytes, file_name: str, cast: Cast | None = None) -> Contents:
-    notes = Notes()
     with blaming(file_name):
-        check_size(len(data))
-        if charx.is_archive(data):
-            contents = _read_archive(data, PurePath(file_name).stem, notes)
-        elif card_webp.is_webp(data):
-            contents = card_webp.CODEC.read(card_webp.open_webp(data, PurePath(file_name).stem, notes))
-        else:
-            contents = _read_source(_open(data, PurePath(file_name).stem, notes, cast))
-    contents = replace(contents, notices=notes.notices(), legacy_encoding=notes.legacy_encoding)
-    return recast(_with_notes_read(contents), cast or Cast())
-
-
-def recast(contents: Contents, cast: Cast) -> Contents:
-    """Gives the chats of formats that do not name their user and character the names that are known."""
-    return text_chat.recast(openai_chat.recast(contents, cast), cast)
-
-
-def writable_formats() -> tuple[Format, ...]:
-    """Those of one file."""
-    return tuple(codec.format for codec in _CODECS if codec.write)
+        return _read(*unwrap(Source(data, PurePath(file_name).stem, Notes(), known_names=cast)))
 
 
 def export_formats() -> tuple[Format, ...]:
-    return (*writable_formats(), terva_writer.FORMAT)
+    return tuple(codec.format for codec in _CODECS if codec.write)
 
 
 def format_named(name: str) -> Format:
-    return terva_writer.FORMAT if name == terva_writer.FORMAT.name else _codec_named(name).format
+    if name not in _BY_NAME:
+        raise StudioError(f"There is no format “{name}”. Choose from: {_writable_names()}.")
+    return _BY_NAME[name].format
 
 
 def import_only_origin(book: Book) -> Format | None:
     """The format that a book came from, if nothing can go back into it."""
-    name = book.carried.get("format")
-    return next((each.format for each in _CODECS if each.format.name == name and not each.write), None)
+    codec = _BY_NAME.get(book.carried.get("format", ""))
+    return codec.format if codec and not codec.write else None
 
 
 def render(format_name: str, export: Export) -> Rendered:
-    notes = Notes()
-    target = format_named(format_name)
-    export = prepare_notes(prepare_unused(export, notes), target, notes)
-    if target.is_folder:
-        image = terva_writer.write_folder(export, notes)
-        return Rendered(b"", notes.notices(), image)
-    codec = _codec_named(format_name)
-    if codec.write is None:
+    target, notes = format_named(format_name), Notes()
+    if (write := _BY_NAME[format_name].write) is None:
         raise StudioError(f"The format “{format_name}” can only be read. Choose from: {_writable_names()}.")
-    if export.ending.lower() == ".png" and ".png" not in codec.format.endings:
-        usual = codec.format.endings[0]
-        raise StudioError(f"{codec.format.label} cannot be a PNG. End the name in {usual}, or choose a card.")
-    data = codec.write(export, notes)
-    if export.lorebook:
-        terva_writer.note_what_only_terva_holds(export.lorebook.book, notes)
-        if codec.format.holds_card and codec is not cards.V1:
-            note_card_changes(export.lorebook, notes)
-    return Rendered(data, notes.notices())
-
-
-def _read_archive(data: bytes, stem: str, notes: Notes) -> Contents:
-    if source := backyard.open_backyard(Archive(data, Notes()), stem, notes):
-        return backyard.CODEC.read(source)
-    return charx.CODEC.read(charx.open_charx(data, stem, notes))
-
-
-def _read_folder(path: Path) -> Contents:
-    notes = Notes()
-    with blaming(shown_name(path)):
-        contents = terva_reader.read_source(path, notes)
-    return _with_notes_read(replace(contents, notices=notes.notices()))
-
-
-def _with_notes_read(contents: Contents) -> Contents:
-    return replace(contents, lorebooks=tuple(map(with_notes_read, contents.lorebooks)))
+    if export.ending.lower() == ".png" and ".png" not in target.endings and not target.is_folder:
+        raise StudioError(
+            f"{target.label} cannot be a PNG. End the name in {target.endings[0]}, or choose a card."
+        )
+    export = prepare_notes(prepare_unused(export, notes), target, notes)
+    written = write(export, notes)
+    for other in _CODECS:
+        if other.remarks_on and other.format is not target:
+            other.remarks_on(export, target, notes)
+    data, folder = (written, None) if isinstance(written, bytes) else (b"", written)
+    return Rendered(data, notes.notices(), folder)
 
 
 def _writable_names() -> str:
     return ", ".join(each.name for each in export_formats())
 
 
-def _codec_named(name: str) -> Codec:
-    for codec in _CODECS:
-        if codec.format.name == name:
-            return codec
-    raise StudioError(f"There is no format “{name}”. Choose from: {_writable_names()}.")
+def _read(container: Container | None, source: Source) -> Contents:
+    contents, notes = _read_container(container, source) if container else _read_json(source), source.notes
+    lorebooks = tuple(map(with_notes_read, contents.lorebooks))
+    return replace(
+        contents, lorebooks=lorebooks, notices=notes.notices(), legacy_encoding=notes.legacy_encoding
+    )
 
 
-def _open(data: bytes, stem: str, notes: Notes, cast: Cast | None) -> Source:
-    if data.startswith(png.SIGNATURE):
-        return open_png(data, stem, notes)
-    if what := foreign_file(data):
-        advice = " Cards travel in PNG or JSON; a site may have converted it." if "picture" in what else ""
-        raise Unreadable(f"this is {what}, which Lore Studio cannot import.{advice}")
-    try:
-        return Source(parse_text(data, notes, cast), stem, notes)
-    except NotText:
-        raise Unreadable(
-            "this is neither text nor a PNG, so it holds no lorebook, card or chat. "
-            "If it is text with control characters in it, give --encoding utf-8."
-        ) from None
+def _read_container(container: Container, source: Source) -> Contents:
+    for codec in _IN_ASKING_ORDER:
+        if container in codec.opens and (opened := codec.opens[container](source)):
+            return codec.read(opened)
+    return _read_json(as_json(source))
 
 
-def _read_source(source: Source) -> Contents:
+def _read_json(source: Source) -> Contents:
     if what := foreign_card(source.document):
         raise Unreadable(f"this is {what}, which Lore Studio cannot import. Export it as a V2 card there.")
     if codec := _codec_for(source.document):
@@ -213,11 +160,11 @@ def _read_source(source: Source) -> Contents:
         raise _refusal(source.document)
     document, notice = meant[0]
     source.notes.repair(notice)
-    return _read_source(replace(source, document=document))
+    return _read_json(replace(source, document=document))
 
 
 def _codec_for(document: Any) -> Codec | None:
-    return next((codec for codec in (*_APPS, *_CODECS) if codec.recognises(document)), None)
+    return next((codec for codec in _IN_ASKING_ORDER if codec.recognises(document)), None)
 
 
 def _refusal(document: Any) -> Unreadable:

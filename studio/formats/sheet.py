@@ -5,7 +5,7 @@ from typing import Any
 
 from studio.formats.book_reader import BOOK_VALUES
 from studio.formats.book_writer import lone_book
-from studio.formats.codec import Codec, Source
+from studio.formats.codec import Codec, Container, Source
 from studio.formats.dialects import EXTENSIONS, UID, WORLD_INFO
 from studio.formats.entry_writer import Target, write_entry
 from studio.formats.extension import ours_in, set_ours
@@ -18,12 +18,13 @@ from studio.formats.sheet_reader import (
     ENABLED,
     FOLDER,
     ID,
+    LAYOUT,
     RIDER,
     after_a_trip,
     read_sheet,
 )
+from studio.formats.tables.reader import read_table
 from studio.formats.tables.safe_csv import as_exact_cell, csv_bytes
-from studio.formats.tables.table import Table
 from studio.lore import fields
 from studio.lore.book import Book, Folder, Lorebook
 from studio.lore.contents import Contents
@@ -38,6 +39,10 @@ _WORLD_INFO_KEYS = {slot.key for slot in WORLD_INFO.own.values()}
 _LONGEST_CELL = 32_767
 
 Row = dict[str, Any]  # by the reader's names for columns
+
+
+def _open(source: Source) -> Source | None:
+    return source.holding(read_table(source.document, LAYOUT, source.notes))
 
 
 def _read(source: Source) -> Contents:
@@ -131,4 +136,4 @@ def _about(book: Book) -> dict[str, Any]:
     return about | ({} if book.enabled else {"enabled": False})
 
 
-CODEC = Codec(FORMAT, lambda document: isinstance(document, Table), _read, _write)
+CODEC = Codec(FORMAT, _read, _write, opens={Container.TEXT: _open})

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from studio.formats.cleaning import as_switch, as_text
-from studio.formats.codec import Codec, Source, Unreadable
+from studio.formats.codec import Codec, Container, Source, Unreadable
 from studio.formats.format import Format
 from studio.formats.json_text import object_at, parse_json_lines
 from studio.formats.notes import Notes
@@ -21,6 +21,10 @@ _HEADER_KEYS = {"user_name", "character_name", "chat_metadata"}
 def parse_lines(text: str, notes: Notes) -> list[Any] | None:
     """The lines of a chat, or None if the text does not start like one."""
     return parse_json_lines(text, notes, (*_HEADER_KEYS, "mes"), _is_chat_line)
+
+
+def _open(source: Source) -> Source | None:
+    return source.holding(parse_lines(source.document, source.notes))
 
 
 def read_messages(lines: Iterable[Any], chat_id: str, notes: Notes) -> list[Message]:
@@ -109,4 +113,6 @@ def _is_group(header: JsonObject, messages: list[Message], characters: list[str]
     return has_member or len(set(characters)) > 1
 
 
-CODEC = Codec(FORMAT, _recognises, _read)
+CODEC = Codec(
+    FORMAT, _read, recognises=_recognises, opens=dict.fromkeys((Container.JSON_LINES, Container.TEXT), _open)
+)

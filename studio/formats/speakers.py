@@ -6,10 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from studio.lore.chat import Message, Transcript
+from studio.lore.contents import Contents, Speakers
+from studio.lore.errors import Notice
 
 USER_WORDS = ("{{user}}", "user", "you", "me", "human", "我", "用户", "用戶", "ユーザー")
 CHARACTER_WORDS = ("{{char}}", "char", "assistant", "bot", "ai")
 USER, ASSISTANT = "User", "Assistant"
+_ADVICE = "To choose another, import the chat with a persona of that name in the project, or pass --user."
 _NARRATORS = ("system", "narrator", "storyteller", "gm", "dm", "game master", "dungeon master")
 _GREETS = re.compile(r"(?i)\*|\W*(?:you|your|welcome|greetings|ah)\b|.*\b(?:help you|brings you|welcome)\b")
 _PROMPTS = re.compile(r"(?i)\W*(?:i|we|tell|show|take|let['’]s)\b|(?!.*\byou).*[?？]")
@@ -84,7 +87,24 @@ def _opens_with_greeting(
     return len(spoken) > 2 and not (is_prompted or _PROMPTS.match(opening))
 
 
-def named(transcript: Transcript, cast: Cast) -> Transcript:
+def recast(contents: Contents, cast: Cast) -> Contents:
+    """Settles who the user is and what both are called, in a chat whose file does not say."""
+    if contents.speakers is Speakers.KNOWN:
+        return contents
+    transcripts, told = contents.transcripts, contents.notices
+    if contents.speakers is Speakers.NAMES_ONLY:
+        (transcript,) = transcripts
+        user, reason = find_user(transcript.messages, cast)
+        messages = tuple(replace(each, is_user=each.name.casefold() == user) for each in transcript.messages)
+        name = next((each.name for each in messages if each.is_user), None)
+        text = f"The user is “{name}”, {reason}." if name else "The user is none of the speakers."
+        transcripts = (Transcript(transcript.chat, messages),)
+        told += (Notice(text if cast.user else f"{text} {_ADVICE}"),)
+    transcripts = tuple(_named(each, cast) for each in transcripts)
+    return replace(contents, transcripts=transcripts, notices=told, speakers=Speakers.KNOWN)
+
+
+def _named(transcript: Transcript, cast: Cast) -> Transcript:
     """Gives the chat its names, and puts real ones in place of words such as “User”."""
     spoken = [each for each in transcript.messages if not each.hidden]
     users = _commonest([each for each in spoken if each.is_user])

@@ -2,22 +2,19 @@
 
 import re
 import textwrap
-from dataclasses import dataclass, replace
 
-from studio.formats.codec import Codec, Source, Unreadable
+from studio.formats.codec import Codec, Container, Source, Unreadable
 from studio.formats.files import check_lines
 from studio.formats.format import Format
 from studio.formats.pasted_chat import named_turns
-from studio.formats.speakers import Cast, find_user, named
+from studio.formats.speakers import Cast, find_user
 from studio.lore.chat import Chat, Message, Transcript
-from studio.lore.contents import Contents
-from studio.lore.errors import Notice
+from studio.lore.contents import Contents, Speakers
 
 FORMAT = Format("text-chat", "Chat as plain text", (".txt",))
 _SAMPLE = 100_000
 _LONGEST_OPENING = 30  # lines
 _INDENTED = re.compile(r"(?m)^(?:\t| {2,})(?=\S)")
-_WHO = "The user is "
 # Forms, letters, logs and settings also have words before colons.
 _FIELD_NAMES = frozenset({
     "name", "age", "gender", "sex", "species", "race", "height", "hair", "eyes", "appearance", "personality",
@@ -28,40 +25,16 @@ _FIELD_NAMES = frozenset({
 })  # fmt: skip
 
 
-@dataclass(frozen=True)
-class Script:
-    turns: list[tuple[str, str]]
-    cast: Cast
-
-
-def find_script(text: str, cast: Cast | None) -> Script | None:
-    """With a cast, the text was given as a chat, and one named line is enough."""
+def _open(source: Source) -> Source | None:
+    """Where the text was given as a chat, one named line is enough."""
+    text, cast = source.document, source.known_names
     roles = (cast or Cast()).roles
     # Indented lines are no evidence: code and settings are full of them.
     turns = named_turns(_INDENTED.sub("…", textwrap.dedent(text[:_SAMPLE])), roles)
     if not turns or text.lstrip().startswith("---") or not _is_talk(turns, roles, expected=cast is not None):
         return None
     check_lines(text)
-    return Script(named_turns(text, roles), cast or Cast())
-
-
-def recast(contents: Contents, cast: Cast) -> Contents:
-    """Settles who the user is, with the names that are known now."""
-    if contents.format != FORMAT.name:
-        return contents
-    (transcript,) = contents.transcripts
-    spoken = [replace(each, name=each.carried["name"]) for each in transcript.messages]
-    user, reason = find_user(spoken, cast)
-    messages = tuple(replace(each, is_user=each.name.casefold() == user) for each in spoken)
-    notices = [notice for notice in contents.notices if not notice.text.startswith(_WHO)]
-    name = next((each.name for each in messages if each.is_user), None)
-    text = f"{_WHO}“{name}”, {reason}." if name else f"{_WHO}none of the speakers."
-    if not cast.user:
-        text += (
-            " To choose another, import the chat with a persona of that name in the project, or pass --user."
-        )
-    transcript = named(Transcript(transcript.chat, messages), cast)
-    return replace(contents, transcripts=(transcript,), notices=(*notices, Notice(text)))
+    return source.holding(named_turns(text, roles))
 
 
 def _is_talk(turns: list[tuple[str, str]], roles: dict[str, bool], *, expected: bool) -> bool:
@@ -87,13 +60,13 @@ def _is_talk(turns: list[tuple[str, str]], roles: dict[str, bool], *, expected: 
 
 
 def _read(source: Source) -> Contents:
-    script: Script = source.document
+    turns: list[tuple[str, str]] = source.document
     chat = Chat(name=source.stem)
-    spellings = {name.casefold(): name for name, _ in reversed(script.turns)}
-    if has_prompt := _opens_with_prompt(script.turns):
+    spellings = {name.casefold(): name for name, _ in reversed(turns)}
+    if has_prompt := _opens_with_prompt(turns):
         source.notes.info("The opening “System” message is taken for a prompt, and is not scanned.")
     messages = []
-    for place, (written, words) in enumerate(script.turns):
+    for place, (written, words) in enumerate(turns):
         name = spellings[written.casefold()]
         hidden = place == 0 and has_prompt
         messages.append(
@@ -106,8 +79,10 @@ def _read(source: Source) -> Contents:
                 carried={"name": name, "mes": words},
             )
         )
-    _check_user(messages, script.cast)
-    return Contents(format=FORMAT.name, transcripts=(Transcript(chat, tuple(messages)),))
+    _check_user(messages, source.known_names or Cast())
+    return Contents(
+        format=FORMAT.name, transcripts=(Transcript(chat, tuple(messages)),), speakers=Speakers.NAMES_ONLY
+    )
 
 
 def _opens_with_prompt(turns: list[tuple[str, str]]) -> bool:
@@ -130,4 +105,4 @@ def _first(name: str | None) -> str:
     return (name or "").partition(" ")[0]
 
 
-CODEC = Codec(FORMAT, lambda document: isinstance(document, Script), _read)
+CODEC = Codec(FORMAT, _read, opens={Container.TEXT: _open})

@@ -88,4 +88,4 @@ def _settings_in(holder: dict[str, Any]) -> dict[str, Any]:
     return {key: raw for key, raw in holder.items() if isinstance(raw, int | float)}
 
 
-CODEC = Codec(FORMAT, _recognises, _read, _write)
+CODEC = Codec(FORMAT, _read, _write, recognises=_recognises)

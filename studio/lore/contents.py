@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +21,14 @@ class Origin(NamedTuple):
     tier: Tier
 
 
+class Speakers(Enum):
+    """What a chat's file says about who speaks."""
+
+    KNOWN = auto()
+    ROLES_ONLY = auto()  # who is the user, but perhaps no names
+    NAMES_ONLY = auto()
+
+
 @dataclass(frozen=True, kw_only=True)
 class Contents:
     format: str  # the name of the format that it was read as
@@ -27,6 +36,7 @@ class Contents:
     cards: tuple[Card, ...] = ()
     pictures: tuple[Picture, ...] = ()
     transcripts: tuple[Transcript, ...] = ()
+    speakers: Speakers = Speakers.KNOWN
     story: tuple[Record, ...] = ()  # a ledger's story, with its scenes, entities and changes
     notices: tuple[Notice, ...] = ()
     legacy_encoding: str | None = None  # what the text was read as, if it was not Unicode

@@ -15,6 +15,7 @@ from studio.workflows.file_notices import NOTHING_LOST, export_warnings
 from studio.workflows.sources import Sources, choose_book, read_sources
 
 _PROJECT = Format("project", "Lore Studio project", (PROJECT_ENDING,))
+TARGETS = {each.name: each for each in (*registry.export_formats(), _PROJECT)}
 _CHARACTER_FIELDS = (*card_fields.PROMPT_FIELDS, card_fields.FIRST_GREETING)
 _OTHER_PICTURES = (".webp", ".jpg", ".jpeg", ".gif", ".avif")
 
@@ -84,10 +85,9 @@ def _erased_character(plan: ExportPlan) -> list[Notice]:
 
 
 def _target_format(name: str) -> Format:
-    known = {each.name: each for each in (*registry.export_formats(), _PROJECT)}
-    if name not in known:
-        raise StudioError(f"There is no format “{name}” to write. Choose from: {', '.join(known)}.")
-    return known[name]
+    if name not in TARGETS:
+        raise StudioError(f"There is no format “{name}” to write. Choose from: {', '.join(TARGETS)}.")
+    return TARGETS[name]
 
 
 def _check_target(job: Conversion, target_format: Format) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from studio.activation.terva.reading import ENCODING_ERROR
-from studio.formats import cards, registry
+from studio.formats import registry
 from studio.formats.backups import kept_in, replace_file
 from studio.formats.book_writer import written_name
 from studio.formats.decoding import check_rewritable
@@ -52,7 +52,7 @@ class ExportPlan:
         else:
             was_there = self.path.exists()
             notices += tuple(map(Notice, kept_in(replace_file(self.path, rendered.data, self._source))))
-            if self.format.holds_card and self.format is not cards.V1.format:
+            if self.format.holds_card and self.format.holds_book:
                 notices += write_linked_world(self.export, self.path, self._source, is_update=was_there)
         link = FileLink(
             subject_id=self.subject_id,

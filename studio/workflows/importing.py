@@ -7,7 +7,7 @@ from pathlib import Path
 from studio.formats import registry
 from studio.formats.decoding import chosen_encoding
 from studio.formats.file_names import is_same_world, world_file_stem
-from studio.formats.speakers import Cast
+from studio.formats.speakers import Cast, recast
 from studio.lore.book import Book, Lorebook
 from studio.lore.card import Card, Persona
 from studio.lore.chat import Chat, Transcript
@@ -67,7 +67,7 @@ def plan_import(library: Library, file: ReadFile) -> Import:
     if file.contents.story:
         return Import(*import_ledger(library, file.contents), file.contents.notices)
     cast = Cast("", [each.name for each in library.all(Persona)], [each.name for each in library.all(Card)])
-    contents = registry.recast(file.contents, cast)
+    contents = recast(file.contents, cast)
     records: list[Record] = [*contents.pictures, *contents.cards]
     notices = list(contents.notices)
     chat_phrases = []

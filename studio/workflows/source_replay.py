@@ -5,7 +5,7 @@ from pathlib import Path
 
 from studio.activation.request import ReplayRequest
 from studio.formats import registry
-from studio.formats.speakers import Cast
+from studio.formats.speakers import Cast, recast
 from studio.lore.card import Card, Persona
 from studio.lore.chat import Chat, Transcript
 from studio.lore.errors import Notice, StudioError
@@ -24,9 +24,8 @@ def find_chat(
             if chat.name == str(path):
                 return library.transcript(chat.id)
     characters = [character] if character else [card.name for card in library.all(Card)]
-    contents = registry.read_file(
-        path, Cast(user or "", [each.name for each in library.all(Persona)], characters)
-    )
+    cast = Cast(user or "", [each.name for each in library.all(Persona)], characters)
+    contents = recast(registry.read_file(path, cast), cast)
     if not contents.transcripts:
         raise StudioError(f"{path.name}: it holds no chat.")
     sources.notices += [(path, notice) for notice in contents.notices]

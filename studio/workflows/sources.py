@@ -10,6 +10,7 @@ from studio.formats.decoding import check_rewritable
 from studio.formats.file_names import is_same_world
 from studio.formats.files import blaming
 from studio.formats.settings import read_settings
+from studio.formats.speakers import Cast, recast
 from studio.lore.book import Book, Lorebook
 from studio.lore.card import Card
 from studio.lore.contents import Contents, Origin
@@ -143,7 +144,7 @@ def is_meant_as_project(path: Path) -> bool:
 
 def _read_file(sources: Sources, path: Path) -> dict[str, str]:
     """Returns what to call each book, by id."""
-    contents = registry.read_file(path)
+    contents = recast(registry.read_file(path), Cast())
     sources.notices += [(path, notice) for notice in contents.notices]
     sources.summaries.append((path, Notice(summary_of(contents, "Found"))))
     sources.origins.update(contents.origins)

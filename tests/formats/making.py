@@ -9,6 +9,7 @@ from dataclasses import replace
 from studio.formats import png, registry
 from studio.formats.cover import make_cover
 from studio.formats.format import Export
+from studio.formats.speakers import Cast, recast
 from studio.lore import fields
 
 BOOK_FORMATS = ("world-info", "character-book", "lorebook-v3", "card-v2", "card-v3")
@@ -76,7 +77,7 @@ def cards_in(picture):
 
 def read(document, name="harbor.json"):
     data = document if isinstance(document, bytes) else json.dumps(document).encode()
-    return registry.read_bytes(data, name)
+    return recast(registry.read_bytes(data, name), Cast())
 
 
 def book_of(document):

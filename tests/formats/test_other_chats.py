@@ -3,7 +3,7 @@ import json
 import pytest
 
 from studio.formats import registry
-from studio.formats.speakers import Cast
+from studio.formats.speakers import Cast, recast
 from studio.lore.errors import StudioError
 from tests.formats.making import read, said
 
@@ -43,7 +43,7 @@ def json_lines(items):
     ],
 )
 def test_who_the_user_is_and_why(text, cast, user, reason):
-    contents = registry.read_bytes(text.encode("utf-16"), "night.txt", cast)
+    contents = recast(registry.read_bytes(text.encode("utf-16"), "night.txt", cast), cast or Cast())
     assert [name for name, is_user, _ in spoken(contents) if is_user] == [user]
     assert contents.transcripts[0].chat.user_name == user
     (notice,) = contents.notices

@@ -149,7 +149,7 @@ def test_what_cannot_be_written_is_explained():
 
 
 def test_each_writable_format_is_recognised_as_itself():
-    for each in (each for each in registry.writable_formats() if each.can_be_read):
+    for each in (each for each in registry.export_formats() if each.can_be_read and not each.is_folder):
         for ending in each.endings:
             data = registry.render(each.name, Export(book_of(world(world_entry())), ending=ending)).data
             assert read(data).format == each.name

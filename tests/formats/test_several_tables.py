@@ -50,5 +50,5 @@ def test_entries_named_like_headers_stay_entries():
 def test_a_title_above_a_second_header_is_no_entry_and_a_row_of_header_words_may_be_one():
     first = b"Title,Keys,Text\nName,name,Description\nPeople,,\n"
     contents = read(first + b"Keys,Title,Text\nduke,Duke,Old.\n\nWho,Called,About")
-    assert [each.label for each in contents.lorebooks[0].entries] == ["Name", "Duke", "Who"]
+    assert [each.label for each in contents.lorebooks[0].entries] == ["Name", "Duke", "Called"]
     assert "Line 7 may start a second table" in said(contents)

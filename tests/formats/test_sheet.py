@@ -58,7 +58,7 @@ def test_a_sheet_typed_by_hand():
     mill, reef, _ = map(rules, lorebook.entries)
     assert (mill["keys"], mill["order"], mill["position"]) == (["mill", "/go{1,3}d/i", "Vance, Ada"], 5, 1)
     assert (reef["keys"], reef["order"], reef["position"], reef["role"]) == (["reef", "coral"], 100, 0, 0)
-    assert "exported again. (“Role”)" in said(contents)
+    assert "into spreadsheets. (“Role”)" in said(contents)
 
 
 @pytest.mark.parametrize("by_way_of", ["csv", "world-info", "card-v3"])

@@ -137,4 +137,4 @@ def _write(export: Export, notes: Notes) -> bytes:
     return dump_json(document if is_as_read else document | {"name": written_name(book)})
 
 
-CODEC = Codec(FORMAT, _recognises, _read, _write)
+CODEC = Codec(FORMAT, _read, _write, recognises=_recognises, is_asked_first=True)

@@ -76,4 +76,4 @@ def _read(source: Source) -> Contents:
     return read_character(source, FORMAT, values | {"name": name}, kept, lorebook)
 
 
-CODEC = Codec(FORMAT, _recognises, _read)
+CODEC = Codec(FORMAT, _read, recognises=_recognises, is_asked_first=True)

@@ -68,4 +68,4 @@ def _read(source: Source) -> Contents:
     return read_listing(APP, Listing(rows, shelves_by_value(rows, "type"), name=title), source)
 
 
-CODEC = Codec(FORMAT, lambda document: _found(document) is not None, _read)
+CODEC = Codec(FORMAT, _read, recognises=lambda document: _found(document) is not None, is_asked_first=True)

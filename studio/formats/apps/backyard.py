@@ -9,7 +9,7 @@ from studio.formats.apps.app import App, Listing, Stated, comma_keys, first_of, 
 from studio.formats.apps.characters import read_character
 from studio.formats.apps.reader import read_listing
 from studio.formats.archive import Archive
-from studio.formats.codec import Codec, Source, Unreadable
+from studio.formats.codec import Codec, Container, Source, Unreadable
 from studio.formats.decoding import decode_text
 from studio.formats.format import Format
 from studio.formats.json_text import json_part, object_at, parse_json
@@ -32,8 +32,9 @@ class Backyard:
     scenarios: list[JsonObject]
 
 
-def open_backyard(archive: Archive, stem: str, notes: Notes) -> Source | None:
+def _open(source: Source) -> Source | None:
     """None if the archive is of another kind. Zipping an unpacked one's folder puts it one level down."""
+    archive, stem, notes = Archive(source.document, Notes()), source.stem, source.notes
     names = archive.sizes
     tops = (
         name.removesuffix(_MANIFEST) for name in names if name.endswith(_MANIFEST) and name.count("/") <= 1
@@ -130,4 +131,4 @@ def _read(source: Source) -> Contents:
     return read_character(source, FORMAT, values, kept, lorebook)
 
 
-CODEC = Codec(FORMAT, lambda document: isinstance(document, Backyard), _read)
+CODEC = Codec(FORMAT, _read, opens={Container.ZIP: _open}, is_asked_first=True)

@@ -55,4 +55,4 @@ def _read(source: Source) -> Contents:
     return read_listing(APP, Listing(keyed + always, name=world.get("title")), source)
 
 
-CODEC = Codec(FORMAT, _recognises, _read)
+CODEC = Codec(FORMAT, _read, recognises=_recognises, is_asked_first=True)

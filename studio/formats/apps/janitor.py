@@ -83,4 +83,4 @@ def _read(source: Source) -> Contents:
     return read_listing(APP, Listing(rows, shelves_by_value(rows, "category"), name=book.get("name")), source)
 
 
-CODEC = Codec(FORMAT, lambda document: _book_in(document) is not None, _read)
+CODEC = Codec(FORMAT, _read, recognises=lambda document: _book_in(document) is not None, is_asked_first=True)

@@ -107,4 +107,4 @@ def _read(source: Source) -> Contents:
     return read_listing(APP, Listing(rows, shelves, name=document.get("story_name")), source)
 
 
-CODEC = Codec(FORMAT, _recognises, _read)
+CODEC = Codec(FORMAT, _read, recognises=_recognises, is_asked_first=True)

@@ -147,4 +147,4 @@ def _read(source: Source) -> Contents:
     return replace(contents, lorebooks=(replace(lorebook, book=replace(lorebook.book, enabled=False)),))
 
 
-CODEC = Codec(FORMAT, _recognises, _read)
+CODEC = Codec(FORMAT, _read, recognises=_recognises, is_asked_first=True)

@@ -230,4 +230,6 @@ def _write(export: Export, notes: Notes) -> bytes:
     return png.with_texts(make_cover(lorebook.book.name), {NOVELAI_KEYWORD: text}, removing=())
 
 
-CODEC = Codec(FORMAT, lambda document: _book_in(document) is not None, _read, _write)
+CODEC = Codec(
+    FORMAT, _read, _write, recognises=lambda document: _book_in(document) is not None, is_asked_first=True
+)

@@ -183,4 +183,4 @@ def _write(export: Export, notes: Notes) -> bytes:
     return dump_json({**listing.root, "type": "risu", "data": rows})
 
 
-CODEC = Codec(FORMAT, _recognises, _read, _write)
+CODEC = Codec(FORMAT, _read, _write, recognises=_recognises, is_asked_first=True)

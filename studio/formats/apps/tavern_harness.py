@@ -64,4 +64,4 @@ def _read(source: Source) -> Contents:
     return Contents(format=FORMAT.name, lorebooks=tuple(filter(None, books)))
 
 
-CODEC = Codec(FORMAT, _recognises, _read)
+CODEC = Codec(FORMAT, _read, recognises=_recognises, is_asked_first=True)

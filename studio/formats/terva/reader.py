@@ -11,7 +11,7 @@ from typing import Any
 from studio.activation.terva.layout import MANIFEST_FILE, SETTINGS_FILE
 from studio.activation.terva.reading import ENCODING_ERROR, as_file
 from studio.activation.terva.settings import HAS_LORE_JSON, NEEDS_TRUST
-from studio.formats.codec import Unreadable
+from studio.formats.codec import Codec, Container, Source, Unreadable
 from studio.formats.decoding import decode_text
 from studio.formats.files import file_bytes
 from studio.formats.folders import read_tree
@@ -24,7 +24,13 @@ from studio.formats.terva.lore_json import read_lore_json
 from studio.formats.terva.manifest import Manifest, read_manifest, sha256
 from studio.formats.terva.places import Listing, LoreFolder
 from studio.formats.terva.riders import ON_BY_ITSELF
-from studio.formats.terva.writer import FORMAT, IMPORTED, LORE_JSON_TEXT
+from studio.formats.terva.writer import (
+    FORMAT,
+    IMPORTED,
+    LORE_JSON_TEXT,
+    remarks_on_other_format,
+    write_folder,
+)
 from studio.formats.terva.yaml_text import BeyondLimit
 from studio.lore import fields
 from studio.lore.book import Book, Lorebook
@@ -34,7 +40,8 @@ from studio.lore.entry import Entry
 _VERSION_CONTROL = {".git", ".hg", ".svn", ".jj"}
 
 
-def read_source(source: Path, notes: Notes) -> Contents:
+def _read(opened: Source) -> Contents:
+    source, notes = opened.document, opened.notes
     folders = places.lore_folders(source)
     lorebooks = tuple(_FolderReading(folder, source, notes).lorebook() for folder in folders)
     origins = {
@@ -223,3 +230,12 @@ def _uids(paths: list[str], manifest: Manifest) -> dict[str, int | str]:
             taken.add(str(uid))
     fresh = (number for number in count() if str(number) not in taken)
     return {path: known[path] if path in known else next(fresh) for path in paths}
+
+
+CODEC = Codec(
+    FORMAT,
+    _read,
+    write_folder,
+    opens={Container.FOLDER: lambda source: source},
+    remarks_on=remarks_on_other_format,
+)

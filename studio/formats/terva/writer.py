@@ -12,6 +12,7 @@ from studio.formats.book_writer import lone_book
 from studio.formats.format import Export, FolderImage, Format
 from studio.formats.json_text import dump_json
 from studio.formats.notes import Notes
+from studio.formats.terva.card import note_card_changes
 from studio.formats.terva.entry_file import write_entry
 from studio.formats.terva.lore_json import write_lore_json
 from studio.formats.terva.manifest import sha256
@@ -52,10 +53,13 @@ def write_folder(export: Export, notes: Notes) -> FolderImage:
     return FolderImage(files, folders, book.carried.get(IMPORTED, {}))
 
 
-def note_what_only_terva_holds(book: Book, notes: Notes) -> None:
-    """For an export to any other format."""
+def remarks_on_other_format(export: Export, target: Format, notes: Notes) -> None:
+    if (lorebook := export.lorebook) is None:
+        return
+    if target.holds_card and target.holds_book:
+        note_card_changes(lorebook, notes)
     for setting in (CASE_SENSITIVE, WHOLE_WORDS):
-        if setting.read(book.values):
+        if setting.read(lorebook.book.values):
             notes.loss(f"This format has no place for “{setting.name}” of terva’s {SETTINGS_FILE}.")
 
 

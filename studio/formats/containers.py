@@ -1,0 +1,59 @@
+"""Tells what a file is on the outside, before any format is asked."""
+
+import re
+from dataclasses import replace
+
+from studio.formats import png
+from studio.formats.archive import is_archive
+from studio.formats.card_png import open_png
+from studio.formats.codec import Container, Source, Unreadable
+from studio.formats.decoding import NotText, decode_text
+from studio.formats.files import check_size
+from studio.formats.foreign import foreign_file
+from studio.formats.json_text import check_json_size, json_part, parse_json
+
+_JSON_BYTES = re.compile(rb'(?:\xef\xbb\xbf)?\s*+[\[{]\s*+[\[{"]')
+# Not “{{user}}: …”, “[12:30] Ada: …” or a title in brackets.
+_JSON = re.compile(r"\s*+(?:/[/*]|\{(?!\{\w+\}\})|\[(?![\w ][^\]\[{\"\n]{0,60}\]))")
+_MARKUP = re.compile(r"\s*+<")
+_FRONTMATTER = re.compile(r"(?s)\s*+---.{0,2000}?\n(?:keys|constant):")
+_LORE_FILE = "this is one file of a terva lore folder. Give the whole folder."
+_UNKNOWN = (
+    "this is not JSON (line 1, column 1), not a table with a header row such as “Title, Keys, Text”, "
+    "and not a chat with lines such as “Name: words”."
+)
+
+
+def unwrap(source: Source) -> tuple[Container | None, Source]:
+    """Takes a file's bytes. None stands for a parsed JSON document."""
+    data = source.document
+    check_size(len(data))
+    if is_archive(data):
+        return Container.ZIP, source
+    if data[:4] == b"RIFF" and data[8:12] == b"WEBP":
+        return Container.WEBP, source
+    if data.startswith(png.SIGNATURE):
+        return None, open_png(data, source.stem, source.notes)
+    if what := foreign_file(data):
+        advice = " Cards travel in PNG or JSON; a site may have converted it." if "picture" in what else ""
+        raise Unreadable(f"this is {what}, which Lore Studio cannot import.{advice}")
+    if _JSON_BYTES.match(data):
+        check_json_size(data)  # before decoding doubles the memory
+    try:
+        text = json_part(decode_text(data, source.notes))
+    except NotText:
+        raise Unreadable(
+            "this is neither text nor a PNG, so it holds no lorebook, card or chat. "
+            "If it is text with control characters in it, give --encoding utf-8."
+        ) from None
+    if _MARKUP.match(text):
+        raise Unreadable("this is a web page or XML, not JSON. The download may have saved the page instead.")
+    return Container.JSON_LINES if _JSON.match(text) else Container.TEXT, replace(source, document=text)
+
+
+def as_json(source: Source) -> Source:
+    """Parses a text that no format has taken."""
+    text = source.document
+    if not (_JSON.match(text) or text[:1000].lstrip().startswith(("[", "{"))):
+        raise Unreadable(_LORE_FILE if _FRONTMATTER.match(text) else _UNKNOWN)
+    return replace(source, document=parse_json(text, source.notes))
