@@ -55,7 +55,10 @@ def run(arguments: Sequence[str]) -> int:
         return BAD_INPUT
     except click.Abort:
         return INTERRUPTED
-    except OSError as error:  # such as a name too long for the system to look up
+    except (OSError, SystemExit) as stop:  # such as a name too long for the system to look up
+        error = stop if isinstance(stop, OSError) else stop.__context__  # click exits on a closed pipe
+        if not isinstance(error, OSError):
+            raise
         if _is_closed_pipe(error):  # as under `| head`; Python would complain again when it flushes at exit
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             return 0
