@@ -1,13 +1,18 @@
-"""Small pieces of English that explanations share."""
+"""Small pieces of English that messages share."""
 
+import re
 from collections.abc import Sequence
 
 _LONGEST_NAME = 48
 
 
-def shortened(text: str) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= _LONGEST_NAME else line[: _LONGEST_NAME - 1] + "…"
+def one_line(text: str, most: int = 200) -> str:
+    line = " ".join(text[: most * 4].split())
+    return line if len(line) <= most else f"{line[: most - 1]}…"
+
+
+def shortened(name: str) -> str:
+    return one_line(name, _LONGEST_NAME)
 
 
 def quoted(text: str) -> str:
@@ -18,8 +23,9 @@ def figure(value: float) -> str:
     return f"{value:,.2f}".rstrip("0").rstrip(".")
 
 
-def counted(amount: float, noun: str) -> str:
-    return f"{figure(amount)} {noun}{'' if amount == 1 else 's'}"
+def counted(amount: float, one: str, many: str = "") -> str:
+    many = many or re.sub(r"(?<=[^aeiou])y$", "ie", one) + "s"
+    return f"{figure(amount)} {one if amount == 1 else many}"
 
 
 def listed(names: Sequence[str], conjunction: str = "and", most: int = 3) -> str:

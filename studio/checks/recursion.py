@@ -8,7 +8,7 @@ from operator import attrgetter
 
 from studio.activation.bundles import Bundle, bundled_links
 from studio.activation.links import strong_components, wiring_for
-from studio.activation.phrases import listed
+from studio.activation.phrases import counted, listed
 from studio.activation.request import BoundBook
 from studio.activation.terva import settings as terva
 from studio.checks import rules
@@ -122,7 +122,7 @@ class _Web:
 
     def _flood(self, item: Item, count: int, alike: int) -> Problem:
         named = self._sure.fired_by(item.entry.id, 2)
-        message = f"Its text fires {named:,} other {'entry' if named == 1 else 'entries'}"
+        message = f"Its text fires {counted(named, 'other entry')}"
         message += f", and through recursion {count:,} in all" if count > named else ""
         message += ", as far as the budget lasts."
         if alike:

@@ -85,8 +85,8 @@ def _with_path(message: str, path: str) -> str:
 
 
 def _print_findings(sources: "Sources", findings: "Findings") -> None:
+    from studio.activation.phrases import one_line
     from studio.workflows.checking import summary_of
-    from studio.workflows.wording import one_line
 
     for row in _rows(sources, findings.lines):
         place = " › ".join(one_line(name, 60) for name in (row["book"], row["entry"]) if name)

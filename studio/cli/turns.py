@@ -8,8 +8,9 @@ from studio.lore.profile import Profile
 
 def print_turns(turns: list[dict[str, Any]], profile: Profile) -> None:
     from studio.activation.comparison import counter_of
+    from studio.activation.phrases import counted, one_line
     from studio.tokens.catalog import is_estimate
-    from studio.workflows.wording import counted, one_line, token_figure
+    from studio.workflows.wording import token_figure
 
     estimated = is_estimate(counter_of(profile))
     if not turns:

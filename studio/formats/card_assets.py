@@ -6,6 +6,7 @@ import re
 from dataclasses import replace
 from typing import Any
 
+from studio.activation.phrases import counted
 from studio.formats import png
 from studio.formats.archive import is_safe_name
 from studio.formats.card_edits import all_values, bare_picture, with_field
@@ -52,7 +53,7 @@ def for_plain_card(export: Export, version: int, notes: Notes) -> Export:
         assets, texts = _into_chunks(_inside_only(assets_of(card), notes), picture, archived, left, notes)
         card, picture = with_field(card, ASSETS, assets), png.with_texts(picture, texts, removing=())
     if left:
-        size = f"{len(left):,} {'file' if len(left) == 1 else 'files'}"
+        size = counted(len(left), "file")
         notes.loss(f"This card has no place for {size} of the CHARX. Export as CHARX to keep all.", *left)
     return replace(export, card=card, picture=replace(export.picture, data=picture))
 

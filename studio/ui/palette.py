@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from studio.activation.phrases import one_line
 from studio.continuity.records import Scene
 from studio.lore import fields
 from studio.lore.book import Book, Folder
@@ -28,7 +29,6 @@ from studio.ui.look.icons import icon
 from studio.ui.look.theme import color
 from studio.ui.session import Session
 from studio.ui.widgets.basics import Handler, column, key_pressed, label
-from studio.workflows.wording import one_line
 
 COMMANDS_ONLY = ">"
 _MOST_SHOWN = 40

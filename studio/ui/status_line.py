@@ -3,6 +3,7 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar
 
+from studio.activation.phrases import counted
 from studio.tokens import catalog
 from studio.ui.engine.engine import Engine
 from studio.ui.session import Session
@@ -17,7 +18,6 @@ from studio.ui.widgets.basics import (
     row,
     tooltip,
 )
-from studio.workflows.wording import counted
 
 _PROGRESS_MS = 150
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from studio.activation.phrases import counted
 from studio.continuity.arc import titles
 from studio.continuity.arc.draft import (
     STATE_WORDS,
@@ -29,7 +30,6 @@ from studio.lore.errors import Notice, StudioError, shown_name
 from studio.lore.fields import Position
 from studio.workflows.arcs_keys import is_fit, keys_for, subjects_of
 from studio.workflows.arcs_speakers import guess_partners
-from studio.workflows.wording import counted
 
 _SHARED = {
     fields.ADD_MEMO.name: False,

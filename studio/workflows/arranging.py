@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
 
+from studio.activation.phrases import counted
 from studio.lore import fields
 from studio.lore.book import Book, Folder, Lorebook, Node, next_uid
 from studio.lore.entry import Entry, new_entry_values
@@ -13,7 +14,6 @@ from studio.lore.record import new_id
 from studio.project.edit import Edit
 from studio.project.library import Library
 from studio.workflows.batches import in_one_step
-from studio.workflows.wording import counted
 
 _SMALLEST_GAP = 1e-6
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from enum import Enum
 from typing import Any
 
+from studio.activation.phrases import counted
 from studio.lore.entry import Entry
 from studio.lore.field import Field, Kind
 from studio.project.edit import Edit
-from studio.workflows.wording import counted
 from studio.workflows.writing import with_field
 
 MIXED = object()

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 
+from studio.activation.phrases import counted
 from studio.formats.json_text import digest
 from studio.lore.chat import Message, Transcript
 from studio.lore.record import JsonObject
@@ -12,7 +13,6 @@ from studio.project.edit import Edit
 from studio.project.library import Library
 from studio.project.records import DeletedMessages
 from studio.workflows.chats import PASTED
-from studio.workflows.wording import counted
 
 
 def as_imported(messages: Sequence[Message]) -> list[Message]:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection
 from dataclasses import replace
 
+from studio.activation.phrases import counted
 from studio.activation.request import ReplayRequest
 from studio.activation.terva.reading import FILE_NAME
 from studio.checks.findings import Findings
@@ -20,7 +21,6 @@ from studio.lore.tiers import Binding, Tier
 from studio.project.library import Library
 from studio.project.records import Silence
 from studio.workflows.simulation import Stage, bound_book, name_only_card
-from studio.workflows.wording import counted
 
 
 def check_request(

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, StrEnum, auto
 
+from studio.activation.phrases import counted
 from studio.formats.carrying import with_shell_of
 from studio.formats.private import keeping_notes
 from studio.lore.book import Folder, Lorebook, Node
@@ -12,7 +13,6 @@ from studio.lore.entry import Entry
 from studio.lore.record import JsonObject
 from studio.workflows.differences import FieldChange, changed_fields, entry_changes, loose_changes
 from studio.workflows.pairing import pair_entries
-from studio.workflows.wording import counted
 
 _MOST_LISTED = 200
 

@@ -7,17 +7,14 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any
 
+from studio.checks.words import UNSPACED_RANGES
 from studio.lore import fields
 from studio.lore.field import Field, Kind
 from studio.lore.record import JsonObject
 
-# Scripts written without spaces: Thai, Lao, Myanmar, Khmer, kana and Han. Each character counts as a word.
-UNSPACED = (
-    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
-)
 # Marks, joiners and skin tones stay with their character.
 _CLINGING = "\u0300-\u036f\u0900-\u0963\u0e31\u0e34-\u0e3a\u0e47-\u0e4e\ufe0f\U0001f3fb-\U0001f3ff"
-_WORD = rf"(?s)(?:[^\W{UNSPACED}][{_CLINGING}]*)+|\s+|.(?:[{_CLINGING}]|\u200d.)*"
+_WORD = rf"(?s)(?:[^\W{UNSPACED_RANGES}][{_CLINGING}]*)+|\s+|.(?:[{_CLINGING}]|\u200d.)*"
 _WORDY = (Kind.TEXT, Kind.KEYS)
 _MOST_COMPARISONS = 400_000_000  # the matcher takes a bit of memory for each
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from studio.activation.phrases import one_line
 from studio.activation.views import Outcome, Overview, TurnSummary
 from studio.lore.chat import Chat
 from studio.lore.entry import Entry
@@ -10,7 +11,6 @@ from studio.project.edit import Edit
 from studio.project.library import Library
 from studio.project.records import Claim, Expectation
 from studio.workflows.simulation import Setup, Stage, profiles, stage_for
-from studio.workflows.wording import one_line
 
 _WHAT_HAPPENED = {
     Outcome.FIRED: "It fires.",

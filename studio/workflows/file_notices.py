@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from studio.activation.phrases import counted
 from studio.continuity.records import Story
 from studio.formats import registry
 from studio.formats.format import Rendered
@@ -12,7 +13,6 @@ from studio.lore.errors import Notice, NoticeKind
 from studio.project.library import Library
 from studio.workflows.books import left_outside
 from studio.workflows.exporting import ExportPlan, card_holding
-from studio.workflows.wording import counted
 
 _MOST_NAMED = 3
 NOTHING_LOST = Notice("Nothing is lost in this format.")  # only where there is no other notice at all

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from studio.activation.phrases import counted
 from studio.activation.terva.layout import MANIFEST_FILE, SETTINGS_FILE, is_entry_file
 from studio.formats import png
 from studio.formats.terva import places
@@ -15,7 +16,6 @@ from studio.lore.record import Record
 from studio.project.edit import Edit
 from studio.project.library import Library
 from studio.workflows.importing import ReadFile, earlier_import, plan_import, read_for_import
-from studio.workflows.wording import counted
 
 _FEW = 12  # a card with its books and chats is imported file by file, so each can be merged or opened
 _FEW_CARDS = 3

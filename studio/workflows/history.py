@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
+from studio.activation.phrases import counted, one_line
 from studio.continuity.records import Entity, Memory, Mind, Scene, Story, StoryPart
 from studio.lore.book import Book, Folder
 from studio.lore.card import Card, Persona, Picture
@@ -21,7 +22,6 @@ from studio.project.records import Owned, Snapshot
 from studio.project.tables import TABLES
 from studio.workflows import books
 from studio.workflows.merging import with_free_uids
-from studio.workflows.wording import counted, one_line
 
 _COUNTED = (
     Book,

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from studio.activation.phrases import counted
 from studio.formats import registry
 from studio.formats.decoding import chosen_encoding
 from studio.formats.file_names import is_same_world, world_file_stem
@@ -22,7 +23,7 @@ from studio.workflows import books, chat_updates
 from studio.workflows.digests import file_digest
 from studio.workflows.file_notices import chat_phrase, summary_of
 from studio.workflows.ledger_import import import_ledger
-from studio.workflows.wording import counted, unused_name
+from studio.workflows.wording import unused_name
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+from studio.activation.phrases import counted
 from studio.continuity.ledger import LISTS, Ledger, Timeline, by_name, folded
 from studio.continuity.records import Category, Entity, EntityKind, Scene, StateChange, Verb
 from studio.continuity.scenes import Storyline
@@ -13,7 +14,6 @@ from studio.lore.errors import StudioError
 from studio.lore.record import new_id
 from studio.project.edit import Edit
 from studio.project.library import Library
-from studio.workflows.wording import counted
 
 _ledgers: WeakKeyDictionary[Library, dict[str, tuple[Sequence[object], Ledger]]] = WeakKeyDictionary()
 

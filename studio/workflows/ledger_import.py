@@ -4,13 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from studio.activation.phrases import counted
 from studio.continuity.ledger import Ledger, by_name, folded, scene_labels
 from studio.continuity.records import Entity, Scene, StateChange, Story
 from studio.lore.contents import Contents
 from studio.project.edit import Edit
 from studio.project.library import Library
 from studio.workflows.ledger import ledger_of
-from studio.workflows.wording import counted
 
 
 def import_ledger(library: Library, contents: Contents, into: Story | None = None) -> tuple[Edit, str]:

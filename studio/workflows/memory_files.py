@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from studio.activation.phrases import counted
 from studio.continuity.memory_list import MOST_CAP, ListSettings, MemoryList, by_recency, file_id
 from studio.continuity.records import Memory, Story
 from studio.formats import harness_memory
@@ -17,7 +18,6 @@ from studio.lore.record import JsonObject
 from studio.project.edit import Edit
 from studio.project.library import Library
 from studio.workflows.memories import pushed_out
-from studio.workflows.wording import counted
 
 _OTHER_CONFIG = "memory_config"
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from studio.activation.phrases import one_line
 from studio.checks.words import EVERYDAY, UNSPACED
 from studio.continuity.recall_words import words_of
 from studio.continuity.records import Entity, Memory
@@ -13,7 +14,6 @@ from studio.project.edit import Edit
 from studio.project.library import Library
 from studio.workflows.arranging import Spot, add_entry
 from studio.workflows.links.suggestions import MOST_SUGGESTED, suggest_keys
-from studio.workflows.wording import one_line
 
 
 def keys_for(library: Library, memory: Memory, speakers: Iterable[str]) -> list[str]:

@@ -5,11 +5,12 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
+from studio.checks.words import UNSPACED_RANGES
 from studio.lore import fields
 from studio.lore.entry import Entry
-from studio.workflows.differences import UNSPACED
 
-_TERM = rf"(?=([{UNSPACED}]{{2}}))|([^\W{UNSPACED}]+)"  # words, or pairs of characters where there are none
+# Words, or pairs of characters where there are none.
+_TERM = rf"(?=([{UNSPACED_RANGES}]{{2}}))|([^\W{UNSPACED_RANGES}]+)"
 _ALIKE = 0.5
 _SAME_UID_BONUS = 0.3
 _RARE = 8  # a term in more entries than this says little about which one is meant

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from studio.activation.phrases import counted
 from studio.checks.problem import Problem
 from studio.lore.entry import Entry
 from studio.project.edit import Edit
 from studio.project.library import Library
 from studio.project.records import Silence
 from studio.workflows.checking import silences
-from studio.workflows.wording import counted
 
 
 def fix(library: Library, problems: Sequence[Problem]) -> Edit:

@@ -7,13 +7,13 @@ from typing import Any
 
 import regex
 
+from studio.activation.phrases import counted
 from studio.lore import fields
 from studio.lore.entry import Entry
 from studio.lore.errors import StudioError
 from studio.lore.field import Field, Kind
 from studio.project.edit import Edit
 from studio.project.library import Library
-from studio.workflows.wording import counted
 
 MOST_SECONDS = 3
 SEARCHABLE: tuple[Field[Any], ...] = (fields.TITLE, fields.KEYS, fields.SECONDARY_KEYS, fields.CONTENT)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from studio.activation.phrases import one_line
 from studio.activation.request import ReplayRequest
 from studio.lore.book import Book
 from studio.lore.profile import Host, Profile
@@ -10,7 +11,7 @@ from studio.project.library import Library
 from studio.project.records import Snapshot
 from studio.workflows.simulation import profiles
 from studio.workflows.snapshots import snapshots_of
-from studio.workflows.wording import one_line, unused_name
+from studio.workflows.wording import unused_name
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,10 @@
-"""Small pieces of English that both fronts use."""
+"""Names and labels that both fronts use."""
 
-import re
 from collections.abc import Iterable
 from itertools import count
 
 from studio.lore import fields
 from studio.lore.entry import Entry
-
-
-def counted(number: int, one: str, many: str = "") -> str:
-    many = many or re.sub(r"(?<=[^aeiou])y$", "ie", one) + "s"
-    return f"{number:,} {one if number == 1 else many}"
 
 
 def token_figure(tokens: int, *, estimated: bool) -> str:
@@ -34,11 +28,6 @@ class UnusedNames:
 
 def unused_name(wanted: str, taken: Iterable[str]) -> str:
     return UnusedNames(taken).take(wanted)
-
-
-def one_line(text: str, most: int = 200) -> str:
-    line = " ".join(text[: most * 4].split())
-    return line if len(line) <= most else f"{line[: most - 1]}…"
 
 
 def trigger_of(entry: Entry) -> str:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
+from studio.activation.phrases import counted
 from studio.formats.apps.app import App
 from studio.formats.book_reader import BOOK_VALUES
 from studio.formats.entry_reader import filters_anyone
@@ -24,9 +25,7 @@ def note_lacks(app: App, lorebook: Lorebook, own: Callable[[Entry], Iterable[str
         for phrase in (*own(entry), *_shared(entry)):
             labels[phrase].append(entry.label)
     for phrase, named in labels.items():
-        notes.loss(
-            f"{app.name} {phrase}: {len(named):,} {'entry' if len(named) == 1 else 'entries'}.", *named
-        )
+        notes.loss(f"{app.name} {phrase}: {counted(len(named), 'entry')}.", *named)
     values = lorebook.book.values
     if unused := [_SETTINGS[key] for key in BOOK_VALUES if key in _SETTINGS and values.get(key) is not None]:
         notes.loss(f"{app.name} goes by its own settings, not the book’s {', '.join(unused)}.")

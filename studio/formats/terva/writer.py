@@ -3,6 +3,7 @@
 from collections import defaultdict
 from typing import Any
 
+from studio.activation.phrases import counted
 from studio.activation.terva.lacks import file_lacks
 from studio.activation.terva.layout import MANIFEST_FILE, SETTINGS_FILE, lay_out
 from studio.activation.terva.reading import FILE_ERROR, FILE_NAME, as_file
@@ -90,5 +91,4 @@ def _note_lacks(lorebook: Lorebook, notes: Notes) -> None:
         for lack in file_lacks(entry):
             labels[lack].append(entry.label)
     for (thing, result), named in labels.items():
-        size = f"{len(named):,} {'entry' if len(named) == 1 else 'entries'}"
-        notes.loss(f"terva has no {thing}: {size}. There, {result}.", *named)
+        notes.loss(f"terva has no {thing}: {counted(len(named), 'entry')}. There, {result}.", *named)

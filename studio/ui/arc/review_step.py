@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
+from studio.activation.phrases import counted, one_line
 from studio.activation.views import Outcome
 from studio.continuity.arc.draft import ArcDraft, word_count
 from studio.lore.errors import StudioError
@@ -27,7 +28,6 @@ from studio.workflows.arcs import ArcPlan, cautions
 from studio.workflows.arcs_project import trial_of
 from studio.workflows.differences import FieldChange
 from studio.workflows.simulation import request_for
-from studio.workflows.wording import counted, one_line
 from studio.workflows.worker.client import Cancelled
 
 _TURNS_NAMED = 12

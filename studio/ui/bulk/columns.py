@@ -4,12 +4,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from studio.activation.phrases import one_line
 from studio.lore import fields
 from studio.lore.entry import Entry
 from studio.lore.field import Field, Kind
 from studio.project.library import Library
 from studio.ui.widgets.field_editors import options_for
-from studio.workflows.wording import one_line
 
 NUMERIC_KINDS = (Kind.NUMBER, Kind.OPTIONAL_NUMBER, Kind.LEVEL)
 USUAL = ("title", "keys", "on", "constant", "order", "position", "tokens")

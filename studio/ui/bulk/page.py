@@ -5,6 +5,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
+from studio.activation.phrases import counted
 from studio.lore import fields
 from studio.lore.entry import Entry
 from studio.lore.field import Field, Kind
@@ -30,7 +31,6 @@ from studio.ui.write.page import PAGE_MARGINS
 from studio.ui.write.rules_form import RulesForm
 from studio.workflows import bulk
 from studio.workflows.bulk import MIXED, Operation
-from studio.workflows.wording import counted
 
 
 class BulkPage(QWidget):

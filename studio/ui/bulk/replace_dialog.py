@@ -7,6 +7,7 @@ from typing import Any
 from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QTableView, QWidget
 
+from studio.activation.phrases import counted, one_line
 from studio.lore import fields
 from studio.lore.entry import Entry
 from studio.lore.errors import StudioError
@@ -17,7 +18,6 @@ from studio.ui.widgets.basics import STRETCH, ElidedLabel, captioned, check_box,
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.dialogs import Dialog
 from studio.workflows.replacing import Query, Replacement, find_replacements, replace_all
-from studio.workflows.wording import counted, one_line
 
 _PAUSE_MS = 150
 _PLACES: dict[str, tuple[Field[Any], ...]] = {

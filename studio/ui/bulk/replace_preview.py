@@ -7,11 +7,11 @@ from PySide6.QtCore import QAbstractTableModel, QObject, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
+from studio.activation.phrases import one_line
 from studio.ui.look.rows import draw_backdrop
 from studio.ui.look.theme import color
 from studio.ui.widgets.indexes import NO_INDEX, Index
 from studio.workflows.replacing import Replacement
-from studio.workflows.wording import one_line
 
 EXCERPT_COLUMN = 2
 _HEADINGS = ("Entry", "In", "First match")

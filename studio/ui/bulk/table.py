@@ -8,6 +8,7 @@ from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QMenu, QTableView, QWidget
 
+from studio.activation.phrases import counted
 from studio.lore import fields
 from studio.lore.entry import Entry
 from studio.lore.field import Field, Kind
@@ -18,7 +19,6 @@ from studio.ui.engine.engine import Engine
 from studio.ui.session import Session
 from studio.ui.widgets.basics import STRETCH, ElidedLabel, add_action, button, column, live_menu, row
 from studio.workflows import bulk
-from studio.workflows.wording import counted
 
 _COLUMNS = "table-columns"
 _NARROW, _SORT_ARROW = 140, 14

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QWidget
 
+from studio.activation.phrases import counted
 from studio.continuity.records import Scene, Story
 from studio.lore.chat import Chat
 from studio.lore.errors import StudioError
@@ -14,7 +15,6 @@ from studio.ui.widgets.basics import captioned, label
 from studio.ui.widgets.choosers import Chooser, NumberBox
 from studio.ui.widgets.dialogs import Dialog, answer_of, ask_line
 from studio.workflows import stories
-from studio.workflows.wording import counted
 
 _USUAL_LENGTH = 10
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QComboBox, QWidget
 
+from studio.activation.phrases import counted
 from studio.formats.decoding import LEGACY_ENCODINGS, encoding_label
 from studio.lore.errors import StudioError
 from studio.project.edit import Change
@@ -15,7 +16,6 @@ from studio.ui.widgets.basics import Handler, label
 from studio.ui.widgets.dialogs import Dialog, answer_of, show_error
 from studio.ui.widgets.waiting import watch_if_slow
 from studio.workflows.importing import ReadFile, read_for_import
-from studio.workflows.wording import counted
 
 _OFFER = "Change the encoding…"
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
+from studio.activation.phrases import counted
 from studio.continuity.records import Entity, StateChange
 from studio.lore.book import Book
 from studio.lore.card import Card
@@ -25,7 +26,6 @@ from studio.workflows import memory_files
 from studio.workflows.folder_import import are_many
 from studio.workflows.importing import ReadFile, earlier_import, plan_import, read_for_import
 from studio.workflows.updating import duplicates_in
-from studio.workflows.wording import counted
 
 _MOST_SUMMARIES = 3  # more go into the list of notices
 _FILTERS = (

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import shiboken6
 from PySide6.QtWidgets import QWidget
 
+from studio.activation.phrases import counted, one_line
 from studio.continuity.records import Entity, Memory, Mind, Scene, Story, StoryPart
 from studio.lore import fields
 from studio.lore.book import Book, Folder
@@ -24,7 +25,6 @@ from studio.ui.widgets.sorted_table import Column, SortedTable
 from studio.ui.widgets.wide_dialog import WideDialog, side_by_side
 from studio.workflows.differences import FieldChange
 from studio.workflows.history import moment, read_with_parents, restore_deleted, tally
-from studio.workflows.wording import counted, one_line
 
 _MOST_PREVIEWED = 60
 _ICONS: dict[type[Record], str] = {

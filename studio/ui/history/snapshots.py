@@ -6,6 +6,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from studio.activation.phrases import counted, one_line
 from studio.lore.book import Lorebook
 from studio.project.records import Snapshot
 from studio.ui.merge.review import Review
@@ -20,7 +21,7 @@ from studio.workflows import snapshots
 from studio.workflows.comparing import Comparison, Difference, compare
 from studio.workflows.history import moment
 from studio.workflows.merging import merge
-from studio.workflows.wording import counted, one_line, unused_name
+from studio.workflows.wording import unused_name
 
 
 class SnapshotRow(QWidget):

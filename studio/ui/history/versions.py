@@ -6,6 +6,7 @@ from itertools import zip_longest
 
 from PySide6.QtWidgets import QWidget
 
+from studio.activation.phrases import one_line
 from studio.lore.entry import Entry
 from studio.project.history import Version, read_versions
 from studio.ui.history.diff_view import DiffView
@@ -16,7 +17,6 @@ from studio.ui.widgets.sorted_table import Column, SortedTable
 from studio.ui.widgets.wide_dialog import WideDialog, side_by_side
 from studio.workflows.differences import changed_fields, entry_changes
 from studio.workflows.history import moment, restore_version
-from studio.workflows.wording import one_line
 
 
 @dataclass(frozen=True)

@@ -12,13 +12,13 @@ from typing import NamedTuple
 from PySide6.QtCore import QLineF, QPointF, QRectF
 
 from studio.activation.links import Link, LinkGraph
+from studio.activation.phrases import counted, one_line
 from studio.activation.views import Explanation, TurnDetail
 from studio.lore import fields
 from studio.lore.entry import Entry
 from studio.workflows.links.answers import Chart
 from studio.workflows.links.focus import focus_on
 from studio.workflows.links.layout import CELL_HEIGHT, CELL_WIDTH, centre_of, shelve
-from studio.workflows.wording import counted, one_line
 
 MOST_LINES = 8000
 _SMALL_SHELF = 40  # a larger one is left below the fold

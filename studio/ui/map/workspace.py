@@ -4,6 +4,7 @@ import asyncio
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from studio.activation.phrases import counted, one_line
 from studio.activation.request import ReplayRequest
 from studio.lore.entry import Entry
 from studio.ui.engine.engine import Engine
@@ -18,7 +19,6 @@ from studio.ui.widgets.basics import STRETCH, ElidedLabel, column, frame, link_b
 from studio.ui.widgets.empty_state import EmptyState
 from studio.workflows.links.answers import Chart
 from studio.workflows.links.requests import has_book
-from studio.workflows.wording import counted, one_line
 
 _VIEW = "map-view"
 

@@ -4,6 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject
 
+from studio.activation.phrases import counted, one_line
 from studio.lore.book import Book, Node
 from studio.lore.tiers import Binding
 from studio.ui.merge.dialog import MergeDialog
@@ -15,7 +16,6 @@ from studio.ui.widgets.dialogs import answer_of
 from studio.ui.widgets.waiting import watch_if_slow
 from studio.workflows import arranging, destinations
 from studio.workflows.merging import compare_for_joining, merge
-from studio.workflows.wording import counted, one_line
 
 
 class MergeCommands(QObject):

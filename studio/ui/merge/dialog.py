@@ -5,6 +5,7 @@ from enum import Enum, auto
 
 from PySide6.QtWidgets import QWidget
 
+from studio.activation.phrases import counted, one_line
 from studio.lore.book import Book
 from studio.lore.errors import StudioError
 from studio.ui.merge.review import Review
@@ -17,7 +18,6 @@ from studio.workflows.comparing import Comparison
 from studio.workflows.exporting import ExportPlan, plan_export
 from studio.workflows.importing import ReadFile, read_for_import
 from studio.workflows.updating import Update, find_update, update_of
-from studio.workflows.wording import counted, one_line
 
 _SEPARATE = 2
 

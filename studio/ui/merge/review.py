@@ -7,6 +7,7 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QEvent, QObject, Qt, Signal
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTabBar, QTableView, QWidget
 
+from studio.activation.phrases import one_line
 from studio.ui.history.diff_view import DiffView
 from studio.ui.look.icons import icon
 from studio.ui.look.theme import color
@@ -25,7 +26,6 @@ from studio.ui.widgets.empty_state import EmptyState
 from studio.ui.widgets.indexes import NO_INDEX, Index
 from studio.ui.widgets.wide_dialog import side_by_side
 from studio.workflows.comparing import Difference, Status
-from studio.workflows.wording import one_line
 
 _ROLE, _FLAG = Qt.ItemDataRole, Qt.ItemFlag
 _TITLE, _STATUS = range(2)

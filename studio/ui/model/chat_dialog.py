@@ -2,11 +2,11 @@
 
 from PySide6.QtWidgets import QWidget
 
+from studio.activation.phrases import counted
 from studio.services.chat_model import ModelSettings
 from studio.ui.continuity.story_commands import ChatScenesDialog
 from studio.ui.session import Session
 from studio.workflows import extraction_proposals, stories
-from studio.workflows.wording import counted
 
 
 class ChatExtractionDialog(ChatScenesDialog):

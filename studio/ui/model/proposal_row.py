@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
+from studio.activation.phrases import one_line
 from studio.continuity.extraction.scene import Kind, Proposal
 from studio.continuity.memory_list import TOPICS
 from studio.continuity.records import Category, Verb
@@ -13,7 +14,6 @@ from studio.ui.continuity.memories.rows import topic_title
 from studio.ui.widgets.basics import ElidedLabel, check_box, column, row, tooltip
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.text import LineBox, TextBox
-from studio.workflows.wording import one_line
 
 _MOST_LINES, _MARGINS = 8, 22
 

@@ -6,6 +6,7 @@ from itertools import groupby
 
 from PySide6.QtWidgets import QListWidget, QWidget
 
+from studio.activation.phrases import counted, one_line
 from studio.continuity.extraction.answers import located
 from studio.continuity.extraction.scene import Extraction, Kind, Proposal
 from studio.continuity.records import Scene, Story
@@ -16,7 +17,6 @@ from studio.ui.widgets.basics import STRETCH, ElidedLabel, column, frame, label,
 from studio.ui.widgets.empty_state import IconBadge
 from studio.ui.widgets.wide_dialog import WideDialog
 from studio.workflows import extraction_proposals as proposals
-from studio.workflows.wording import counted, one_line
 
 _HEADINGS = {Kind.SUMMARY: "Summary", Kind.MEMORY: "Memories", Kind.CHANGE: "Ledger changes"}
 

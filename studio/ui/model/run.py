@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import shiboken6
 from PySide6.QtCore import QObject, Signal
 
+from studio.activation.phrases import counted, one_line
 from studio.continuity.records import Scene
 from studio.lore.errors import StudioError
 from studio.project.edit import Change
@@ -16,7 +17,6 @@ from studio.ui.session import Session
 from studio.ui.widgets.banner import News
 from studio.workflows import extracting
 from studio.workflows import extraction_proposals as proposals
-from studio.workflows.wording import counted, one_line
 
 # Only what the user adds here and now counts as new: not what is opened, imported or brought back.
 _ADDING = ("new story", "new scene", "add scenes")

@@ -4,6 +4,7 @@ import asyncio
 
 from PySide6.QtWidgets import QComboBox, QGridLayout, QWidget
 
+from studio.activation.phrases import counted
 from studio.lore.errors import StudioError
 from studio.services.chat_model import (
     CONTEXT_LIMITS,
@@ -23,7 +24,6 @@ from studio.ui.widgets.dialogs import Dialog, answer_of
 from studio.ui.widgets.secret_box import SecretBox
 from studio.ui.widgets.text import LineBox
 from studio.workflows import extracting
-from studio.workflows.wording import counted
 
 _OTHER = "other"
 

@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QFrame, QProgressBar
 
+from studio.activation.phrases import counted, one_line
 from studio.project.edit import Change
 from studio.project.records import PendingExtraction, QueuedScene
 from studio.ui.continuity.focus import StoryFocus
@@ -10,7 +11,6 @@ from studio.ui.session import Session
 from studio.ui.widgets.basics import button, label, restyle, row
 from studio.ui.widgets.empty_state import IconBadge
 from studio.workflows import extraction_proposals as proposals
-from studio.workflows.wording import counted, one_line
 
 _STEPS = 100  # to a scene
 

@@ -10,6 +10,7 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QWidget
 
+from studio.activation.phrases import one_line
 from studio.lore.book import Book
 from studio.lore.errors import StudioError
 from studio.services.progress import Cancelled
@@ -28,7 +29,6 @@ from studio.workflows.sillytavern.bringing import Arrival, Bringing
 from studio.workflows.sillytavern.fetching import chat_at, fetch
 from studio.workflows.sillytavern.sending import Sending, prepare_sending
 from studio.workflows.sillytavern.ties import addresses_of
-from studio.workflows.wording import one_line
 
 
 class Commands:

@@ -2,13 +2,13 @@
 
 from PySide6.QtWidgets import QWidget
 
+from studio.activation.phrases import counted, one_line
 from studio.services.sillytavern.backups import backup_folder
 from studio.ui.merge.review import Review
 from studio.ui.widgets.basics import ElidedLabel, label, link_button, row
 from studio.ui.widgets.dialogs import show_details
 from studio.ui.widgets.wide_dialog import WideDialog
 from studio.workflows.sillytavern.sending import Sending
-from studio.workflows.wording import counted, one_line
 
 SEND, RENAME, MERGE = 2, 3, 4
 

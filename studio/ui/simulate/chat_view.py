@@ -7,13 +7,13 @@ from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 
+from studio.activation.phrases import one_line
 from studio.activation.views import Mark, TurnSummary
 from studio.lore.chat import Message
 from studio.ui.look.direction import align_by_direction
 from studio.ui.look.theme import color, faded, small_font
 from studio.ui.look.zoom import TextZoom
 from studio.ui.widgets.text import utf16_length
-from studio.workflows.wording import one_line
 
 # Qt would start a new block at each of these. Swapped one for one, so that offsets still hold.
 _NO_BREAKS = str.maketrans({"\r": "\u200b", "\u2029": " ", "\ufdd0": "\ufffd", "\ufdd1": "\ufffd"})

@@ -4,6 +4,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPainterPath, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
+from studio.activation.phrases import one_line
 from studio.activation.views import Outcome
 from studio.continuity.layers import Piece, Share
 from studio.ui.engine.engine import Engine
@@ -13,7 +14,6 @@ from studio.ui.look.theme import color, strong_font
 from studio.ui.session import Session
 from studio.ui.widgets.basics import column, label, row, tooltip
 from studio.workflows.layers import TurnShares
-from studio.workflows.wording import one_line
 
 _RECORD = Qt.ItemDataRole.UserRole
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter

@@ -6,6 +6,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
+from studio.activation.phrases import counted, one_line
 from studio.activation.request import BoundBook
 from studio.activation.terva import settings
 from studio.activation.terva.settings import Discovery
@@ -17,7 +18,6 @@ from studio.ui.widgets.basics import STRETCH, check_box, column, frame, label, r
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.field_editors import FieldEditor, editor_for
 from studio.workflows.simulation import request_for
-from studio.workflows.wording import counted, one_line
 
 
 class LoreJsonForm(QWidget):

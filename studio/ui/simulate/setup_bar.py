@@ -5,6 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QFrame, QLayout, QMenu, QWidget
 
+from studio.activation.phrases import counted
 from studio.lore.book import Book
 from studio.lore.card import Card, Persona
 from studio.lore.chat import Chat
@@ -28,7 +29,7 @@ from studio.ui.widgets.basics import (
 )
 from studio.ui.widgets.choosers import Chooser
 from studio.workflows.simulation import bindings_on_stage, profiles
-from studio.workflows.wording import counted, unused_name
+from studio.workflows.wording import unused_name
 
 
 class SetupBar(QFrame):

@@ -7,6 +7,7 @@ from PySide6.QtCore import QAbstractListModel, QItemSelection, QRect, QSize, Qt,
 from PySide6.QtGui import QPainter, QResizeEvent
 from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewItem
 
+from studio.activation.phrases import one_line
 from studio.activation.views import Explanation
 from studio.lore.entry import Entry
 from studio.ui.engine.vocabulary import Vocabulary
@@ -17,7 +18,6 @@ from studio.ui.look.theme import color, small_font, strong_font
 from studio.ui.session import Session
 from studio.ui.widgets.basics import tooltip
 from studio.ui.widgets.indexes import NO_INDEX, Index
-from studio.workflows.wording import one_line
 
 _DISPLAY, _TOOLTIP = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole
 _MIDDLE = Qt.AlignmentFlag.AlignVCenter

@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QWidget
 
+from studio.activation.phrases import one_line
 from studio.activation.views import Explanation, Outcome
 from studio.lore.entry import Entry
 from studio.ui.look.direction import as_sentences
@@ -23,7 +24,6 @@ from studio.ui.widgets.basics import (
 )
 from studio.ui.widgets.empty_state import IconBadge
 from studio.ui.widgets.flow_layout import FlowLayout
-from studio.workflows.wording import one_line
 
 _MOST_RELATED = 6
 _NOT_IN_REPLAY = "Its book takes no part in this replay. Bind the book, or tick it under Books."

@@ -7,6 +7,7 @@ from dataclasses import replace
 from PySide6.QtCore import QMimeData, QObject, Signal
 from PySide6.QtGui import QGuiApplication
 
+from studio.activation.phrases import counted
 from studio.lore.book import Book, Folder, Node
 from studio.lore.card import Card, Persona
 from studio.lore.entry import Entry
@@ -21,7 +22,6 @@ from studio.ui.tree.view import LoreTree
 from studio.workflows import arranging, books, cast, clipboard
 from studio.workflows.arranging import Spot
 from studio.workflows.batches import in_one_step
-from studio.workflows.wording import counted
 
 
 class TreeCommands(QObject):

@@ -6,6 +6,7 @@ from PySide6.QtCore import QEvent, QObject, QRect, QSize, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QLineEdit, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
+from studio.activation.phrases import one_line
 from studio.lore.book import Book, Folder
 from studio.lore.card import Card
 from studio.lore.entry import Entry
@@ -18,7 +19,6 @@ from studio.ui.look.theme import color, small_font, strong_font
 from studio.ui.tree.items import CAST, Item, Shelf
 from studio.ui.widgets.basics import key_pressed
 from studio.ui.widgets.indexes import Index
-from studio.workflows.wording import one_line
 
 _ICON, _MARK, _GAP = 16, 13, 7
 _MIDDLE = Qt.AlignmentFlag.AlignVCenter

@@ -14,6 +14,7 @@ from PySide6.QtCore import (
     Signal,
 )
 
+from studio.activation.phrases import one_line
 from studio.lore import fields
 from studio.lore.book import Book, Folder
 from studio.lore.card import Card, Persona
@@ -28,7 +29,7 @@ from studio.ui.tree.items import CAST, Item, Shelf, build_tree, narrow, tally
 from studio.ui.tree.search import Search
 from studio.ui.widgets.basics import tooltip
 from studio.ui.widgets.indexes import NO_INDEX, Index
-from studio.workflows.wording import one_line, trigger_of
+from studio.workflows.wording import trigger_of
 
 ROWS_MIME_TYPE = "application/x-lore-studio-rows"
 

@@ -6,6 +6,7 @@ from PySide6.QtCore import QEvent, QObject, QPoint, Qt, Signal
 from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QAbstractItemView, QMenu, QWidget
 
+from studio.activation.phrases import counted
 from studio.lore.book import Book, Folder, Node
 from studio.lore.entry import Entry
 from studio.ui.engine.engine import Engine
@@ -28,7 +29,6 @@ from studio.ui.widgets.basics import (
 )
 from studio.ui.widgets.text import search_box
 from studio.workflows import arranging, clipboard
-from studio.workflows.wording import counted
 
 SEARCH_PAUSE_MS = 180
 _KEY = QKeySequence.StandardKey

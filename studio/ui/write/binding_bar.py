@@ -4,6 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu, QWidget
 
+from studio.activation.phrases import one_line
 from studio.lore.tiers import Binding, Tier
 from studio.ui.look.icons import icon
 from studio.ui.look.symbols import TIERS
@@ -22,7 +23,6 @@ from studio.ui.widgets.basics import (
 from studio.ui.widgets.empty_state import IconBadge
 from studio.ui.widgets.flow_layout import FlowLayout
 from studio.workflows import books
-from studio.workflows.wording import one_line
 
 
 class BindingBar(QWidget):

@@ -1,5 +1,6 @@
 """The page of a book or a folder."""
 
+from studio.activation.phrases import counted, one_line
 from studio.lore import fields
 from studio.lore.book import Book, Folder
 from studio.lore.card import Card, Picture
@@ -31,7 +32,6 @@ from studio.ui.write.page import PAGE_MARGINS, RecordPage
 from studio.ui.write.portrait import Portrait
 from studio.workflows import arranging
 from studio.workflows.exporting import card_holding
-from studio.workflows.wording import counted, one_line
 from studio.workflows.writing import set_book_notes
 
 

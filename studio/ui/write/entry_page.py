@@ -4,6 +4,7 @@ from typing import Any
 
 from PySide6.QtGui import QHideEvent, QResizeEvent, QTextCursor
 
+from studio.activation.phrases import one_line
 from studio.checks.rules import RUNAWAY_REGEX
 from studio.formats import arc_mark
 from studio.lore import fields
@@ -36,7 +37,6 @@ from studio.ui.write.page import PAGE_MARGINS, RecordPage
 from studio.ui.write.preview import Preview, TextAndPreview
 from studio.ui.write.rules_form import RulesForm
 from studio.ui.write.turn_strip import TurnStrip
-from studio.workflows.wording import one_line
 from studio.workflows.writing import set_field
 
 _SHOWS_PREVIEW = "shows-preview"

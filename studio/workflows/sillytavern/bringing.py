@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from studio.activation.phrases import counted, one_line
 from studio.lore.book import Book
 from studio.lore.card import Card
 from studio.lore.chat import Chat
@@ -19,7 +20,6 @@ from studio.workflows.sillytavern.draft import Draft
 from studio.workflows.sillytavern.fetching import Fetched, Haul, lorebook_in
 from studio.workflows.sillytavern.reconciling import Reconciliation, note_exchange, reconcile
 from studio.workflows.sillytavern.ties import tied_to, ties
-from studio.workflows.wording import counted, one_line
 
 Conceded = Mapping[Reconciliation, Sequence[Difference]]
 

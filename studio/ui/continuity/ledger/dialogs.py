@@ -7,6 +7,7 @@ from itertools import islice
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCompleter, QWidget
 
+from studio.activation.phrases import one_line
 from studio.continuity.ledger import LISTS, Ledger
 from studio.continuity.records import Category, Entity, EntityKind, Scene, StateChange, Verb
 from studio.lore.entry import Entry
@@ -20,7 +21,6 @@ from studio.ui.widgets.dialogs import Dialog
 from studio.ui.widgets.text import LineBox
 from studio.workflows.ledger import NewChange, record_changes, rewrite_change
 from studio.workflows.ledger_entities import save_entity
-from studio.workflows.wording import one_line
 
 _MOST_OFFERED = 100
 _KINDS = [(each, each.capitalize()) for each in EntityKind]

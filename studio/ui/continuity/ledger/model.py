@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 from PySide6.QtCore import QAbstractTableModel, QObject, Qt
 
+from studio.activation.phrases import one_line
 from studio.checks.problem import Problem
 from studio.continuity.ledger import Ledger, Timeline, folded
 from studio.continuity.records import Category, Entity, EntityKind, StateChange, Verb
 from studio.ui.continuity.ledger.symbols import BY_MODEL, SLIP, STALE
 from studio.ui.widgets.basics import tooltip
 from studio.ui.widgets.indexes import NO_INDEX, Index
-from studio.workflows.wording import one_line
 
 Slips = Mapping[str, Sequence[Problem]]  # by the id of the change at fault
 CATEGORIES = tuple(Category)

@@ -7,12 +7,12 @@ from typing import NamedTuple
 from PySide6.QtCore import QPoint, QRect, QRectF, Qt
 from PySide6.QtGui import QFontMetrics, QPainter, QPen
 
+from studio.activation.phrases import counted, one_line
 from studio.continuity.records import Category, Entity
 from studio.ui.continuity.ledger.model import Age, Value
 from studio.ui.continuity.ledger.symbols import CATEGORY_ICONS, KIND_ICONS
 from studio.ui.look.icons import draw_icon
 from studio.ui.look.theme import color, faded, small_font, strong_font
-from studio.workflows.wording import counted, one_line
 
 MARGIN, GAP = 6, 3
 _PADDING, _SIGN, _MORE, _ICON = 6, 11, 24, 14

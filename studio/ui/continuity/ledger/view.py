@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QFrame, QMenu, QStackedWidget, QTabBar
 
+from studio.activation.phrases import counted
 from studio.continuity.ledger import Ledger, folded
 from studio.continuity.records import Category, Entity, EntityKind, Scene, StateChange, StoryPart
 from studio.continuity.scenes import Storyline
@@ -26,7 +27,6 @@ from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.empty_state import EmptyState
 from studio.ui.widgets.text import LineBox
 from studio.workflows.ledger import ledger_of, set_cell
-from studio.workflows.wording import counted
 
 _STATE, _CHANGES = range(2)
 _HINT = "Choose a cell to see its history. Type in it to record a change in this scene."

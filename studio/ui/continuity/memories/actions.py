@@ -6,6 +6,7 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QToolButton
 
+from studio.activation.phrases import counted, one_line
 from studio.continuity.records import Memory
 from studio.lore.book import Book
 from studio.lore.entry import Entry
@@ -21,7 +22,6 @@ from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.dialogs import Dialog, answer_of
 from studio.ui.widgets.text import LineBox
 from studio.workflows import memories, memory_lore, stories
-from studio.workflows.wording import counted, one_line
 
 Chosen = Sequence[Memory]
 

@@ -6,11 +6,11 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
+from studio.activation.phrases import counted
 from studio.continuity.memory_list import ALMOST_OUT, LEAST_CAP, MOST_CAP, NEARLY_FULL, ListSettings
 from studio.ui.look.theme import color
 from studio.ui.widgets.basics import STRETCH, ElidedLabel, check_box, column, label, row
 from studio.ui.widgets.choosers import NumberBox
-from studio.workflows.wording import counted
 
 
 class Gauge(QWidget):

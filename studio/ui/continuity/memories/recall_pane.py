@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QStyleOptionViewItem,
 )
 
+from studio.activation.phrases import one_line
 from studio.continuity.recall import Recalled, RecallIndex
 from studio.continuity.records import Memory
 from studio.continuity.scenes import Storyline
@@ -32,7 +33,6 @@ from studio.ui.widgets.indexes import Index
 from studio.ui.widgets.text import LineBox
 from studio.workflows import memory_recall, memory_vectors
 from studio.workflows.memory_recall import MESSAGES_READ, Question
-from studio.workflows.wording import one_line
 
 SCENE, TURN, WORDS = range(3)
 _PAUSE_SECONDS = 0.3  # before embedding a query, which may still be being typed

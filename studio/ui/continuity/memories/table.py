@@ -15,13 +15,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from studio.activation.phrases import one_line
 from studio.continuity.memory_list import TOPICS
 from studio.continuity.records import Memory
 from studio.ui.continuity.memories.rows import TEXT, TOPIC, Heading, MemoryRows, Row, topic_named, topic_title
 from studio.ui.look.icons import draw_icon
 from studio.ui.look.theme import color, faded, small_font, strong_font
 from studio.ui.widgets.indexes import Index
-from studio.workflows.wording import one_line
 
 _MIDDLE, _ELIDE = Qt.AlignmentFlag.AlignVCenter, Qt.TextElideMode.ElideRight
 _TOPIC_COLORS = dict(zip(TOPICS, ("series_2", "series_4", "series_3", "series_1", "faint"), strict=True))

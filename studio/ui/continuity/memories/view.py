@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget
 
+from studio.activation.phrases import counted, one_line
 from studio.continuity.memory_list import GENERAL, TOPICS, ListSettings, at_risk, by_recency, matches
 from studio.continuity.records import Memory, StoryPart
 from studio.continuity.scenes import Storyline
@@ -27,7 +28,6 @@ from studio.ui.widgets.empty_state import EmptyState
 from studio.ui.widgets.figures import segments
 from studio.ui.widgets.text import LineBox, search_box
 from studio.workflows import memories
-from studio.workflows.wording import counted, one_line
 
 BY_SCENE, BOARD, FORGOTTEN = range(3)
 _AT_RISK = ("at risk",)  # a filter beside the topics, and unlike any of them

@@ -3,6 +3,7 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSpacerItem, QWidget
 
+from studio.activation.phrases import counted, one_line
 from studio.continuity.minds import MindState, Question
 from studio.continuity.records import Mind, MindTurn
 from studio.lore.errors import StudioError
@@ -10,7 +11,6 @@ from studio.ui.widgets.basics import STRETCH, ElidedLabel, check_box, column, la
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.text import LineBox, TextBox
 from studio.workflows.minds import Answers
-from studio.workflows.wording import counted, one_line
 
 
 class TurnForm(QWidget):

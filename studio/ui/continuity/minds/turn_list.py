@@ -4,6 +4,7 @@ from PySide6.QtCore import QRect, QSize, Qt, Signal
 from PySide6.QtGui import QIcon, QPainter
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyledItemDelegate, QStyleOptionViewItem
 
+from studio.activation.phrases import one_line
 from studio.continuity.minds import MindHistory, Step
 from studio.continuity.scenes import Storyline
 from studio.ui.look.icons import icon
@@ -11,7 +12,6 @@ from studio.ui.look.rows import draw_backdrop, draw_line
 from studio.ui.look.theme import small_font
 from studio.ui.widgets.basics import tooltip
 from studio.ui.widgets.indexes import Index
-from studio.workflows.wording import one_line
 
 
 class TurnList(QListWidget):

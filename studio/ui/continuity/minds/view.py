@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QMenu, QStackedWidget
 
+from studio.activation.phrases import one_line
 from studio.continuity.minds import SIZE_LIMITS, Question, Step, question_for
 from studio.continuity.records import Mind, MindTurn, Scene, StoryPart
 from studio.continuity.scenes import Storyline
@@ -35,7 +36,6 @@ from studio.ui.widgets.basics import (
 from studio.ui.widgets.choosers import Chooser, NumberBox
 from studio.ui.widgets.empty_state import EmptyState, IconBadge
 from studio.workflows import minds, stories
-from studio.workflows.wording import one_line
 
 
 class MindsView(StoryView):

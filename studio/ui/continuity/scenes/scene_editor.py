@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from studio.activation.phrases import counted
 from studio.activation.views import Mark
 from studio.continuity.records import Memory, MindTurn, Scene, StateChange
 from studio.continuity.scenes import Storyline
@@ -21,7 +22,6 @@ from studio.ui.widgets.empty_state import IconBadge
 from studio.ui.widgets.text import LineBox, TextBox
 from studio.ui.write.page import PAGE_MARGINS
 from studio.workflows import stories
-from studio.workflows.wording import counted
 
 _NOUNS = {StateChange: ("change", ""), Memory: ("memory", "memories"), MindTurn: ("impression", "")}
 

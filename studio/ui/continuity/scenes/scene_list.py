@@ -11,12 +11,12 @@ from PySide6.QtWidgets import (
     QStyleOptionViewItem,
 )
 
+from studio.activation.phrases import one_line
 from studio.continuity.scenes import Storyline
 from studio.ui.look.icons import draw_icon
 from studio.ui.look.rows import draw_backdrop, draw_line
 from studio.ui.look.theme import small_font, strong_font
 from studio.ui.widgets.indexes import Index
-from studio.workflows.wording import one_line
 
 
 class SceneList(QListWidget):

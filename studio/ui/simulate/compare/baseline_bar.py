@@ -6,6 +6,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
+from studio.activation.phrases import counted
 from studio.lore.book import Book
 from studio.project.edit import Edit
 from studio.project.records import Snapshot
@@ -25,7 +26,7 @@ from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.dialogs import ask_line
 from studio.workflows import snapshots, what_if
 from studio.workflows.simulation import request_for
-from studio.workflows.wording import counted, unused_name
+from studio.workflows.wording import unused_name
 
 
 def when_taken(snapshot: Snapshot) -> str:

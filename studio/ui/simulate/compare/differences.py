@@ -8,6 +8,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QGridLayout, QStackedWidget, QWidget
 
 from studio.activation.comparison import Comparison, Difference, EntryDifference, Shift, TurnDifference
+from studio.activation.phrases import counted, one_line
 from studio.activation.views import Explanation
 from studio.lore.entry import Entry
 from studio.ui.look.symbols import OUTCOMES
@@ -16,7 +17,6 @@ from studio.ui.widgets.basics import STRETCH, ElidedLabel, column, frame, label,
 from studio.ui.widgets.empty_state import IconBadge
 from studio.ui.widgets.figures import segments
 from studio.ui.widgets.sorted_table import Column, SortedTable
-from studio.workflows.wording import counted, one_line
 
 _SYMBOLS = {
     Shift.GAINED: ("plus-circle-fill", "good"),

@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShowEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QStackedWidget, QTreeWidget, QTreeWidgetItem
 
+from studio.activation.phrases import counted
 from studio.lore.profile import Profile
 from studio.project.edit import Edit
 from studio.ui.engine.engine import Engine
@@ -13,7 +14,6 @@ from studio.ui.widgets.basics import STRETCH, ElidedLabel, action, button, colum
 from studio.ui.widgets.empty_state import EmptyState
 from studio.workflows import expectations
 from studio.workflows.expectations import Finding
-from studio.workflows.wording import counted
 
 _HEADINGS = ("Result", "Expected", "Where", "Profile", "Now")
 

@@ -5,11 +5,11 @@ from functools import partial
 from PySide6.QtWidgets import QFrame
 
 from studio.activation import report_wording as wording
+from studio.activation.phrases import one_line
 from studio.activation.report import EntryReport, Report
 from studio.ui.session import Session
 from studio.ui.widgets.basics import STRETCH, ElidedLabel, column, label, link_button, row
 from studio.ui.widgets.sorted_table import Column, SortedTable
-from studio.workflows.wording import one_line
 
 CUT, DISPLACED_BY, UNMATCHED = "Cut", "Displaced by", "Keys that never match"
 _BOOK, _TOKENS, _RATE = "Book", "Tokens", "Over many seeds"

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QMenu, QProgressBar, QStackedWidget
 
 from studio.activation import report_wording as wording
 from studio.activation.budget_search import LEAST_BUDGET
+from studio.activation.phrases import counted
 from studio.activation.report import EntryReport, Finding, Report
 from studio.activation.seeds import SEEDS
 from studio.formats.file_names import safe_file_stem
@@ -24,7 +25,6 @@ from studio.ui.widgets.empty_state import EmptyState
 from studio.ui.widgets.figures import Figure, figure_row, segments
 from studio.ui.widgets.sorted_table import Column
 from studio.workflows import reporting
-from studio.workflows.wording import counted
 
 _FILTERS = (None, *Finding)
 _NONE_FOUND = {

@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QScrollBar, QToolTip
 
+from studio.activation.phrases import one_line
 from studio.activation.views import Outcome, Overview
 from studio.lore.entry import Entry
 from studio.project.library import Library
@@ -22,7 +23,6 @@ from studio.ui.simulate.timeline.token_chart import (
 )
 from studio.ui.widgets.basics import tooltip
 from studio.workflows.layers import TurnShares
-from studio.workflows.wording import one_line
 
 _GUTTER, _CHART, _ROW, _LABELLED_ROW = 168, 62, 16, 12
 _NARROWEST, _WIDEST = 8, 44

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from PySide6.QtCore import QDateTime, QLocale, Qt
 
+from studio.activation.phrases import one_line
 from studio.formats.card_edits import all_values
 from studio.lore import card_fields as fields
 from studio.lore.card import Card
@@ -12,7 +13,6 @@ from studio.ui.widgets.text import TextBox
 from studio.ui.write.cast.draft import Draft
 from studio.ui.write.cast.form import Caption, CardTab, shared
 from studio.ui.write.cast.text_counts import TextCounts
-from studio.workflows.wording import one_line
 
 _LAST_SECOND = 253_402_300_799  # of the year 9999
 

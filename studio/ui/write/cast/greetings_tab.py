@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QListWidget, QMenu
 
+from studio.activation.phrases import one_line
 from studio.lore.card import Card
 from studio.ui.widgets.basics import STRETCH, add_action, button, column, frame, row, tool_button
 from studio.ui.widgets.text import TextBox
@@ -13,7 +14,6 @@ from studio.ui.write.cast.draft import Draft
 from studio.ui.write.cast.form import Caption, CardTab, shared
 from studio.ui.write.cast.text_counts import TextCounts
 from studio.workflows.greetings import Greeting, all_greetings, as_values, texts_of
-from studio.workflows.wording import one_line
 
 
 class GreetingsTab(CardTab):

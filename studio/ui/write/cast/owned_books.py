@@ -4,6 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu, QWidget
 
+from studio.activation.phrases import counted
 from studio.lore.book import Book
 from studio.lore.card import Card, Persona
 from studio.lore.tiers import Tier
@@ -25,7 +26,6 @@ from studio.ui.write.cast.draft import Draft
 from studio.ui.write.cast.form import Caption, CardTab
 from studio.ui.write.cast.text_counts import TextCounts
 from studio.workflows import books, cast
-from studio.workflows.wording import counted
 
 
 class OwnedBooks(QWidget):

@@ -8,13 +8,13 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QWidget
 
 from studio.activation.links import EntryLinks, Link
+from studio.activation.phrases import one_line
 from studio.activation.wiring import RECURSION_IS_OFF
 from studio.lore.entry import Entry
 from studio.ui.look.theme import color, small_font
 from studio.ui.session import Session
 from studio.ui.widgets.basics import STRETCH, column, label, link_button, row, tooltip
 from studio.ui.widgets.section import Section
-from studio.workflows.wording import one_line
 
 _MOST_ROWS = 12
 _IS_OPEN = "shows-links"

@@ -10,6 +10,7 @@ from PySide6.QtGui import QHelpEvent, QMouseEvent, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QTextEdit, QToolTip
 
 from studio.activation.links import Mention
+from studio.activation.phrases import one_line
 from studio.lore.entry import Entry
 from studio.ui.look.shortcuts import native
 from studio.ui.look.theme import color
@@ -17,7 +18,6 @@ from studio.ui.session import Session
 from studio.ui.widgets.banner import News
 from studio.ui.widgets.basics import add_action, menu_text, popup_menu, tooltip
 from studio.ui.widgets.text import TextBox, utf16_length
-from studio.workflows.wording import one_line
 
 FOLLOW_SHORTCUT = "Ctrl+G"
 _MOST_UNDERLINED = 300
