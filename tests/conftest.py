@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from studio.locations import HOME_VARIABLE
+from studio.common.locations import HOME_VARIABLE
 from studio.tokens.download import OFFLINE_VARIABLE
 from studio.tokens.encodings import ENCODINGS
 from studio.tokens.tiktoken_sources import cache_name

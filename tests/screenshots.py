@@ -8,9 +8,9 @@ from pathlib import Path
 import qasync
 from PySide6.QtWidgets import QApplication
 
-from studio.locations import HOME_VARIABLE
+from studio.common.locations import HOME_VARIABLE
 from studio.lore.entry import Entry
-from studio.ui.main_window import MainWindow
+from studio.ui.shell.main_window import MainWindow
 
 PICTURES = Path(__file__).parent.parent / "docs" / "pictures"
 

@@ -13,8 +13,8 @@ from PySide6.QtWidgets import QApplication
 
 import studio
 from studio.ui.handbook.reader import HandbookReader
-from studio.ui.look.icons import app_icon, icon
-from studio.ui.main_window import MainWindow
+from studio.ui.shell.main_window import MainWindow
+from studio.ui.theme.icons import app_icon, icon
 
 # Imported when first used, so a bundle that lacks one would still start.
 LATE_IMPORTS = (

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 from unittest.mock import patch
 
-from studio.locations import HOME_VARIABLE
+from studio.common.locations import HOME_VARIABLE
 from studio.tokens.catalog import KNOWN_TOKENIZERS, VocabularyMissing, fetch_vocabulary
 from studio.tokens.encodings import ENCODINGS
 from studio.tokens.source import vocabulary_folder

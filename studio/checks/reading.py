@@ -6,24 +6,24 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
-from studio.activation.phrases import quoted
-from studio.activation.request import BoundBook
-from studio.activation.runtime import Runtime
-from studio.activation.sillytavern.index import KeyIndex
-from studio.activation.sillytavern.javascript import trim
-from studio.activation.sillytavern.keys import Haystack, RegexKey
-from studio.activation.sillytavern.macros import Macros
-from studio.activation.sillytavern.rules import ACTIVATE, split_decorators
-from studio.activation.sillytavern.settings import Settings
-from studio.activation.sillytavern.tally import Meter
-from studio.activation.terva import keys as terva_keys
-from studio.activation.terva import reading as terva_reading
-from studio.activation.terva import settings as terva_settings
-from studio.checks.circles import ByCircle
+from studio.checks.lore.circles import ByCircle
+from studio.checks.lore.runaway import Provoker, Verdict
 from studio.checks.problem import Fix, Problem
 from studio.checks.request import CheckRequest, Standing
 from studio.checks.rules import Rule
-from studio.checks.runaway import Provoker, Verdict
+from studio.common.english import quoted
+from studio.engine.javascript.values import trim
+from studio.engine.request import BoundBook
+from studio.engine.runtime import Runtime
+from studio.formats.terva import entry as terva_reading
+from studio.hosts.sillytavern.generation.macros import Macros
+from studio.hosts.sillytavern.scan.entries import ACTIVATE, split_decorators
+from studio.hosts.sillytavern.scan.index import KeyIndex
+from studio.hosts.sillytavern.scan.keys import Haystack, RegexKey
+from studio.hosts.sillytavern.scan.settings import Settings
+from studio.hosts.sillytavern.scan.token_counts import Meter
+from studio.hosts.terva import keys as terva_keys
+from studio.hosts.terva import settings as terva_settings
 from studio.lore import fields
 from studio.lore.card import Card
 from studio.lore.entry import Entry

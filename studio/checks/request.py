@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from studio.activation.request import ReplayRequest
+from studio.engine.request import ReplayRequest
 
 EVERYWHERE = 0  # the circle of the books that apply to every chat
 

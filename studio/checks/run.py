@@ -2,11 +2,21 @@
 
 from collections.abc import Callable, Iterator
 
-from studio.activation.runtime import Runtime
-from studio.checks import basics, eager_keys, macros, overlaps, recursion, secondary, sizes, spelling, terva
+from studio.checks.lore import (
+    basics,
+    broad_keys,
+    key_syntax,
+    macros,
+    overlaps,
+    recursion,
+    secondary,
+    sizes,
+    terva,
+)
 from studio.checks.problem import Problem
 from studio.checks.reading import Item, Survey
 from studio.checks.request import CheckRequest
+from studio.engine.runtime import Runtime
 from studio.lore.profile import Host
 
 EntryCheck = Callable[[Item], Iterator[Problem]]
@@ -20,20 +30,20 @@ _OF_ENTRIES: dict[Host | None, tuple[EntryCheck, ...]] = {
 # The host never looks at the keys of an entry that is always on.
 _OF_KEYED_ENTRIES: dict[Host | None, tuple[EntryCheck, ...]] = {
     None: (
-        spelling.blank_keys,
-        spelling.repeated_keys,
-        spelling.lists_as_keys,
+        key_syntax.blank_keys,
+        key_syntax.repeated_keys,
+        key_syntax.lists_as_keys,
         secondary.settled_secondary_keys,
-        eager_keys.common_words,
-        eager_keys.own_names,
+        broad_keys.common_words,
+        broad_keys.own_names,
     ),
-    Host.SILLYTAVERN: (spelling.patterns,),
-    Host.TERVA: (spelling.unspaced_whole_words,),
+    Host.SILLYTAVERN: (key_syntax.patterns,),
+    Host.TERVA: (key_syntax.unspaced_whole_words,),
 }
 _OF_ALL_BOOKS: dict[Host | None, tuple[SurveyCheck, ...]] = {
     None: (
         terva.rejected_files,
-        eager_keys.inside_words,
+        broad_keys.inside_words,
         sizes.oversized,
         overlaps.overlaps,
         recursion.recursion,

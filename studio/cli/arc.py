@@ -40,10 +40,10 @@ def bake_arc(
 ) -> None:
     """Bake a finished arc into a World Info file or a project, in place."""
     from studio.continuity.arc.languages import language_code
-    from studio.workflows.arcs import ArcRequest, read_summary_file
-    from studio.workflows.arcs_file import bake_into_file
-    from studio.workflows.arcs_project import bake_into_project
-    from studio.workflows.sources import is_meant_as_project
+    from studio.workflows.files.sources import is_meant_as_project
+    from studio.workflows.story.arcs.baking import ArcRequest, read_summary_file
+    from studio.workflows.story.arcs.in_file import bake_into_file
+    from studio.workflows.story.arcs.in_project import bake_into_project
 
     text, notices = read_summary_file(summary)
     request = ArcRequest(

@@ -14,7 +14,7 @@ from studio.lore.tiers import Tier
 
 if TYPE_CHECKING:
     from studio.checks.findings import Findings, Line
-    from studio.workflows.sources import Sources
+    from studio.workflows.files.sources import Sources
 
 FOUND_ERRORS = 1
 
@@ -40,8 +40,8 @@ def check(
     from studio.checks.findings import Line
     from studio.checks.problem import Severity
     from studio.continuity.records import Story
-    from studio.workflows.source_check import check_sources, hosts_of, stage_of
-    from studio.workflows.sources import choose_profile, read_sources
+    from studio.workflows.files.sources import choose_profile, read_sources
+    from studio.workflows.problems.source_check import check_sources, hosts_of, stage_of
 
     if not paths and not tiers:
         raise click.UsageError("Give at least one SOURCE.")
@@ -64,8 +64,8 @@ def check(
 
 
 def _rows(sources: "Sources", lines: "Sequence[Line]") -> list[dict[str, Any]]:
-    from studio.workflows.checking import container_name, subject_name
-    from studio.workflows.source_check import file_paths
+    from studio.workflows.problems.checking import container_name, subject_name
+    from studio.workflows.problems.source_check import file_paths
 
     library, paths = sources.library, file_paths(sources)
     return [
@@ -85,8 +85,8 @@ def _with_path(message: str, path: str) -> str:
 
 
 def _print_findings(sources: "Sources", findings: "Findings") -> None:
-    from studio.activation.phrases import one_line
-    from studio.workflows.checking import summary_of
+    from studio.common.english import one_line
+    from studio.workflows.problems.checking import summary_of
 
     for row in _rows(sources, findings.lines):
         place = " › ".join(one_line(name, 60) for name in (row["book"], row["entry"]) if name)

@@ -17,7 +17,7 @@ from studio.cli.listing import list_entries
 from studio.cli.output import complain
 from studio.cli.simulate import simulate
 from studio.cli.testing import run_tests
-from studio.lore.errors import StudioError
+from studio.common.errors import StudioError
 
 BAD_INPUT = 2
 INTERRUPTED = 130

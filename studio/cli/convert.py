@@ -12,7 +12,7 @@ class _FormatOption(click.Option):
     """Lists the formats only when its help is shown, because they are slow to import."""
 
     def get_help_record(self, ctx: click.Context) -> tuple[str, str] | None:
-        from studio.workflows.converting import TARGETS
+        from studio.workflows.files.converting import TARGETS
 
         self.help = f"One of: {', '.join(TARGETS)}."
         return super().get_help_record(ctx)
@@ -48,8 +48,8 @@ def convert(
 
     A card is written as PNG or JSON, by OUT's ending. For terva, OUT is a folder.
     """
-    from studio.formats.format import ExportOptions
-    from studio.workflows import converting
+    from studio.formats.codec import ExportOptions
+    from studio.workflows.files import converting
 
     options = ExportOptions(with_notes, without_unused)
     job = converting.Conversion(source, target, format_name, card, book, force, trust_card, options)

@@ -16,7 +16,7 @@ from studio.cli.output import note, print_json, print_notices, print_table, prin
 @encoding_option
 def show_ledger(path: Path, scene: str | None, story: str | None, as_json: bool) -> None:
     """Print what is true after a scene, from a project or a ledger's CSV."""
-    from studio.workflows.ledger_files import read_ledger, scenes_through
+    from studio.workflows.story.ledger.ledger_files import read_ledger, scenes_through
 
     ledger, notices = read_ledger(path, story)
     states = ledger.state_after(scenes_through(ledger, scene, path))

@@ -19,10 +19,10 @@ def list_entries(
     paths: tuple[Path, ...], tiers: list[tuple[Tier, Path]], tokenizer: str | None, as_json: bool
 ) -> None:
     """Print entries with their tier, trigger, order and tokens."""
-    from studio.activation.phrases import one_line
+    from studio.common.english import one_line
     from studio.lore import fields
     from studio.tokens.catalog import load_tokenizer
-    from studio.workflows.sources import read_sources
+    from studio.workflows.files.sources import read_sources
     from studio.workflows.wording import token_figure, trigger_of
 
     if not paths and not tiers:

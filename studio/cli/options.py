@@ -41,7 +41,7 @@ def encoding_option(command: Command) -> Command:
 
     @wraps(command)
     def run(encoding: str | None, **options: Any) -> Any:
-        from studio.formats.decoding import chosen_encoding
+        from studio.formats.io.decoding import chosen_encoding
 
         with chosen_encoding(encoding):
             return command(**options)

@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from studio.lore.errors import Notice, shown_name
+from studio.common.errors import Notice, shown_name
 
 # A title from someone's file must not be able to steer the terminal.
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")

@@ -17,15 +17,15 @@ from studio.cli.options import (
 )
 from studio.cli.output import note, print_json, print_notices, printable
 from studio.cli.turns import print_turns
-from studio.lore.errors import StudioError
+from studio.common.errors import StudioError
 from studio.lore.fields import GENERATION_KINDS
 from studio.lore.profile import TRUSTED, Host, Profile
 from studio.lore.tiers import Tier
 
 if TYPE_CHECKING:
-    from studio.activation.request import ReplayRequest
-    from studio.workflows.sources import Sources
-    from studio.workflows.worker.client import Worker
+    from studio.engine.request import ReplayRequest
+    from studio.worker.client import Worker
+    from studio.workflows.files.sources import Sources
 
 
 @click.command()
@@ -63,11 +63,11 @@ def simulate(
     **profile_options: Any,
 ) -> None:
     """Replay a chat, and say which entries fire on each turn and why."""
-    from studio.activation.comparison import counter_of
-    from studio.workflows import reporting
-    from studio.workflows.source_replay import find_chat, request_from_sources
-    from studio.workflows.sources import choose_profile, read_sources
-    from studio.workflows.worker.client import Worker
+    from studio.analysis.comparison import counter_of
+    from studio.worker.client import Worker
+    from studio.workflows.files.sources import choose_profile, read_sources
+    from studio.workflows.simulate import reporting
+    from studio.workflows.simulate.source_replay import find_chat, request_from_sources
 
     overrides = given(profile_options)
     if (report and scenarios) or ((report_seeds is not None or force) and not report):
@@ -112,9 +112,9 @@ def simulate(
 
 
 def _run_scenarios(path: Path, overrides: dict[str, Any], *, as_json: bool) -> None:
-    from studio.formats.notes import Notes
-    from studio.formats.scenario import read_scenarios
-    from studio.workflows.worker.client import Worker
+    from studio.analysis.scenarios.reader import read_scenarios
+    from studio.formats.codec import Notes
+    from studio.worker.client import Worker
 
     # All are made ready first, so that a bad line is reported before anything is printed.
     scenarios = list(read_scenarios(path, notes := Notes()))
@@ -153,7 +153,7 @@ def _add_layers(
         return
     import asyncio
 
-    from studio.workflows import layers
+    from studio.workflows.simulate import layers
 
     lengths = [turn["messages"] for turn in turns]
     if request := layers.layer_request(sources.library, chat_id, replay.messages, lengths, replay.profile):

@@ -6,8 +6,8 @@ import click
 
 from studio.cli.options import PATH, with_tokenizer_ready
 from studio.cli.output import note, print_json, print_table
+from studio.common.errors import StudioError, shown_name
 from studio.lore.entry import Entry
-from studio.lore.errors import StudioError, shown_name
 
 FAILED = 1
 
@@ -18,9 +18,9 @@ FAILED = 1
 def run_tests(path: Path, as_json: bool) -> int:
     """Run a project's saved expectations. Exits 1 if any fails."""
     from studio.project.project import read_project
-    from studio.workflows import expectations
-    from studio.workflows.simulation import request_for
-    from studio.workflows.worker.client import Worker
+    from studio.worker.client import Worker
+    from studio.workflows.simulate import expectations
+    from studio.workflows.simulate.simulation import request_for
 
     if path.is_dir():
         raise StudioError(f"{shown_name(path)}: this is a folder. Tests are kept in a project, a .lore file.")

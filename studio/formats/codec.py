@@ -1,14 +1,79 @@
-"""What a format's module gives the registry, and what it gets."""
+"""What a file format is, what goes into one, and what comes out."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import Any, Self
 
-from studio.formats.format import Export, FolderImage, Format
-from studio.formats.notes import Notes
-from studio.formats.speakers import Cast
+from studio.common.errors import Notice, NoticeKind
+from studio.formats.chats.speakers import Cast
+from studio.lore.book import Lorebook
+from studio.lore.card import Card, Picture
 from studio.lore.contents import Contents
+
+
+class Notes:
+    def __init__(self) -> None:
+        self._labels: dict[tuple[str, NoticeKind], list[str]] = {}
+        self.legacy_encoding: str | None = None  # what the text was read as, if it was not Unicode
+
+    def add(self, kind: NoticeKind, text: str, *entries: str) -> None:
+        self._labels.setdefault((text, kind), []).extend(entries)
+
+    def repair(self, text: str, *entries: str) -> None:
+        self.add(NoticeKind.REPAIR, text, *entries)
+
+    def loss(self, text: str, *entries: str) -> None:
+        self.add(NoticeKind.LOSS, text, *entries)
+
+    def info(self, text: str, *entries: str) -> None:
+        self.add(NoticeKind.INFO, text, *entries)
+
+    def notices(self) -> tuple[Notice, ...]:
+        return tuple(Notice(text, kind, tuple(labels)) for (text, kind), labels in self._labels.items())
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str  # as the command line and projects spell it, so it never changes
+    label: str
+    endings: tuple[str, ...] = (".json",)  # the usual one first
+    holds_card: bool = False
+    holds_book: bool = True
+    is_folder: bool = False
+    can_be_read: bool = True
+    family: str = ""  # of the dialect that its entries are spelled in, for World Info and cards
+
+
+@dataclass(frozen=True)
+class ExportOptions:
+    with_notes: bool = False
+    without_unused: bool = False  # leaves out what the model never reads
+
+
+@dataclass(frozen=True)
+class Export:
+    lorebook: Lorebook | None
+    card: Card | None = None
+    picture: Picture | None = None
+    ending: str = ".json"
+    options: ExportOptions = field(default_factory=ExportOptions)
+
+
+@dataclass(frozen=True)
+class FolderImage:
+    """Paths are inside the folder, with forward slashes."""
+
+    files: Mapping[str, bytes]
+    folders: tuple[str, ...]
+    imported: Mapping[str, str]  # the SHA-256 of each entry file that the book was read from
+
+
+@dataclass(frozen=True)
+class Rendered:
+    data: bytes
+    notices: tuple[Notice, ...] = ()
+    folder: FolderImage | None = None  # in place of `data`, where the format is a folder
 
 
 class Unreadable(Exception):

@@ -3,14 +3,14 @@
 import re
 from dataclasses import replace
 
-from studio.formats import png
-from studio.formats.archive import is_archive
-from studio.formats.card_png import open_png
+from studio.formats.cards.png_chunks import open_png
 from studio.formats.codec import Container, Source, Unreadable
-from studio.formats.decoding import NotText, decode_text
-from studio.formats.files import check_size
-from studio.formats.foreign import foreign_file
-from studio.formats.json_text import check_json_size, json_part, parse_json
+from studio.formats.io import png
+from studio.formats.io.archive import is_archive
+from studio.formats.io.decoding import NotText, decode_text
+from studio.formats.io.files import check_size
+from studio.formats.io.json_text import check_json_size, json_part, parse_json
+from studio.formats.unsupported_files import foreign_file
 
 _JSON_BYTES = re.compile(rb'(?:\xef\xbb\xbf)?\s*+[\[{]\s*+[\[{"]')
 # Not “{{user}}: …”, “[12:30] Ada: …” or a title in brackets.

@@ -5,20 +5,7 @@ from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import Any
 
-from studio.formats import (
-    bible,
-    card_webp,
-    cards,
-    character_book,
-    charx,
-    ledger_csv,
-    lorebook_v3,
-    openai_chat,
-    sheet,
-    sillytavern_chat,
-    text_chat,
-    world_info,
-)
+from studio.common.errors import StudioError, shown_name
 from studio.formats.apps import (
     agnai,
     agnai_character,
@@ -32,30 +19,43 @@ from studio.formats.apps import (
     risu,
     tavern_harness,
 )
-from studio.formats.codec import Codec, Container, Source, Unreadable, Unrelated
+from studio.formats.books import bible, character_book, lorebook_v3, world_info
+from studio.formats.cards import card_versions, charx, webp
+from studio.formats.chats import openai_chat, text_chat
+from studio.formats.chats.speakers import Cast
+from studio.formats.codec import (
+    Codec,
+    Container,
+    Export,
+    Format,
+    Notes,
+    Rendered,
+    Source,
+    Unreadable,
+    Unrelated,
+)
 from studio.formats.containers import as_json, unwrap
-from studio.formats.files import blaming, file_bytes
-from studio.formats.foreign import foreign_card, foreign_chat
-from studio.formats.format import Export, Format, Rendered
-from studio.formats.notes import Notes
-from studio.formats.private import prepare_notes, with_notes_read
-from studio.formats.speakers import Cast
+from studio.formats.io.files import blaming, file_bytes
+from studio.formats.private_notes import prepare_notes, with_notes_read
+from studio.formats.sillytavern import chat_file
+from studio.formats.stories import ledger_csv
+from studio.formats.tables import sheet
 from studio.formats.terva import reader as terva_reader
+from studio.formats.unsupported_files import foreign_card, foreign_chat
 from studio.formats.unused import prepare_unused
 from studio.formats.wrappers import meant_documents
 from studio.lore.book import Book
 from studio.lore.contents import Contents
-from studio.lore.errors import StudioError, shown_name
 
 # In the order offered to the user.
 _CODECS = (
     world_info.CODEC,
-    cards.V3,
-    cards.V2,
+    card_versions.V3,
+    card_versions.V2,
     charx.CODEC,
     character_book.CODEC,
     lorebook_v3.CODEC,
-    cards.V1,
+    card_versions.V1,
     tavern_harness.CODEC,
     marinara.CODEC,
     novelai.CODEC,
@@ -67,11 +67,11 @@ _CODECS = (
     infinite_worlds.CODEC,
     ai_dungeon.CODEC,
     backyard.CODEC,
-    card_webp.CODEC,
+    webp.CODEC,
     ledger_csv.CODEC,
     sheet.CODEC,
     bible.CODEC,
-    sillytavern_chat.CODEC,
+    chat_file.CODEC,
     openai_chat.CODEC,
     text_chat.CODEC,
     terva_reader.CODEC,

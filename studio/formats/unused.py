@@ -3,8 +3,7 @@
 import re
 from dataclasses import replace
 
-from studio.formats.format import Export
-from studio.formats.notes import Notes
+from studio.formats.codec import Export, Notes
 from studio.lore import fields
 from studio.lore.book import Lorebook
 from studio.lore.entry import Entry

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from studio.formats.character_book import is_surely_lore
+from studio.formats.books.character_book import is_surely_lore
 
 # Only these: a preset's “prompts” would pass for a chat.
 _HOLDERS = frozenset({

@@ -6,10 +6,10 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
 
+from studio.common.errors import Notice
 from studio.lore.book import Lorebook
 from studio.lore.card import Card, Picture
 from studio.lore.chat import Transcript
-from studio.lore.errors import Notice
 from studio.lore.record import Record
 from studio.lore.tiers import Tier
 

@@ -12,9 +12,9 @@ from urllib.parse import quote
 
 import sqlalchemy as sa
 
-from studio.lore.errors import StudioError
+from studio.common.atomic import retry_while_in_use
+from studio.common.errors import StudioError
 from studio.lore.record import new_id
-from studio.replacing import retry_while_in_use
 
 BUSY_SECONDS = 2
 _LOG_ENDINGS = ("-wal", "-shm", "-journal")

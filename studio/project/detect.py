@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from studio.lore.errors import StudioError
+from studio.common.errors import StudioError
 
 PROJECT_ENDING = ".lore"
 _SQLITE_HEADER = b"SQLite format 3\0"

@@ -10,9 +10,9 @@ from typing import Self
 
 import sqlalchemy as sa
 
-from studio.lore.errors import StudioError
+from studio.common.errors import StudioError
 from studio.lore.record import Record
-from studio.project import deletions, integrity, versions
+from studio.project import schema
 from studio.project.database import (
     DamagedProjectError,
     StorageError,
@@ -22,15 +22,17 @@ from studio.project.database import (
     replacing,
 )
 from studio.project.edit import Change, Edit
-from studio.project.history import forget_versions
-from studio.project.journal import Journal
+from studio.project.history import deletions
+from studio.project.history.entry_versions import forget_versions
+from studio.project.history.recorder import Past
 from studio.project.library import Library
-from studio.project.lock import ProjectLock
-from studio.project.past import Past
 from studio.project.records import Preference
 from studio.project.rows import read_records, write_change
+from studio.project.safety import integrity
+from studio.project.safety.journal import Journal
+from studio.project.safety.lock import ProjectLock
+from studio.project.safety.unsaved import Note, Unsaved
 from studio.project.undo import UndoHistory
-from studio.project.unsaved import Note, Unsaved
 
 
 class Project:
@@ -50,10 +52,10 @@ class Project:
             opened.enter_context(ProjectLock(path))
             self._connection = opened.enter_context(closing(connect(path)))
             self._identity = path.stat()
-            version = versions.stored_version(self._connection, path)
-            if version != versions.VERSIONS[-1]:
-                versions.back_up_before_migrating(self._connection, path, version)
-                versions.migrate(self._connection)
+            version = schema.stored_version(self._connection, path)
+            if version != schema.VERSIONS[-1]:
+                schema.back_up_before_migrating(self._connection, path, version)
+                schema.migrate(self._connection)
             self.library = _read_library(self._connection, path)
             self._connection.execute("PRAGMA foreign_keys = ON")
             self._journal = opened.enter_context(closing(Journal(self._connection, path)))
@@ -182,7 +184,7 @@ class Project:
 def write_project(path: Path, records: Iterable[Record]) -> None:
     """Makes a project of these records, replacing any file of that name once it is complete."""
     with ProjectLock(path), replacing(path) as connection:
-        versions.migrate(connection)
+        schema.migrate(connection)
         with engine_over(connection).begin() as transaction:
             write_change(transaction, Change("", tuple((None, record) for record in records)))
 
@@ -192,11 +194,11 @@ def read_project(path: Path) -> Library:
     with explained(path):
         _require_file(path)
         with closing(connect(path, mode="ro")) as connection:
-            if versions.stored_version(connection, path) == versions.VERSIONS[-1]:
+            if schema.stored_version(connection, path) == schema.VERSIONS[-1]:
                 return _read_library(connection, path)
             with closing(sqlite3.connect(":memory:", isolation_level=None)) as copy:
                 connection.backup(copy)
-                versions.migrate(copy)
+                schema.migrate(copy)
                 return _read_library(copy, path)
 
 

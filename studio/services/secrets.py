@@ -7,9 +7,9 @@ import os
 from contextlib import suppress
 from dataclasses import dataclass
 
-from studio.addresses import is_within, may_carry_secret, server_of
-from studio.locations import APP_NAME
-from studio.lore.errors import StudioError
+from studio.common.addresses import is_within, may_carry_secret, server_of
+from studio.common.errors import StudioError
+from studio.common.locations import APP_NAME
 
 
 def check_may_send(address: str, secret_name: str) -> None:

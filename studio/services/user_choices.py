@@ -3,9 +3,9 @@
 import json
 from typing import Any
 
-from studio.formats.atomic import write_atomic
-from studio.locations import config_folder
-from studio.lore.errors import StudioError
+from studio.common.atomic import write_atomic
+from studio.common.errors import StudioError
+from studio.common.locations import config_folder
 
 
 def read_choices(file_name: str) -> Any:

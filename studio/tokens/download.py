@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-from studio.addresses import is_private, may_carry_secret
-from studio.replacing import replace_with_bytes
+from studio.common.addresses import is_private, may_carry_secret
+from studio.common.atomic import replace_with_bytes
 from studio.tokens.errors import FetchCancelled, FetchFailed
 
 if TYPE_CHECKING:

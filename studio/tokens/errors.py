@@ -1,6 +1,6 @@
 """Why a tokenizer is not to be had."""
 
-from studio.lore.errors import StudioError
+from studio.common.errors import StudioError
 
 
 class VocabularyMissing(StudioError):

@@ -3,7 +3,7 @@
 import hashlib
 from pathlib import Path
 
-from studio.addresses import may_carry_secret
+from studio.common.addresses import may_carry_secret
 from studio.tokens.download import Download, DownloadError, Watcher, download
 
 

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from pathlib import Path
 
-from studio.locations import cache_folder
+from studio.common.locations import cache_folder
 from studio.tokens.download import Watcher
 from studio.tokens.tokenizer import Tokenizer
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache, partial
 from pathlib import Path
 
-from studio.locations import resources_folder
+from studio.common.locations import resources_folder
 from studio.tokens.download import Download, DownloadError, Watcher, download, store
 from studio.tokens.encodings import ENCODINGS, Vocabulary
 from studio.tokens.errors import FetchFailed, VocabularyMissing

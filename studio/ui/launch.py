@@ -37,9 +37,9 @@ def launch(arguments: Sequence[str]) -> int:
     import qasync
 
     from studio.ui.garbage import GarbageCollector
-    from studio.ui.main_window import MainWindow
     from studio.ui.safety.errors import ErrorReporter
-    from studio.ui.safety.leaving import wind_down
+    from studio.ui.safety.shutdown import wind_down
+    from studio.ui.shell.main_window import MainWindow
 
     gc.freeze()
     app = Application(sys.argv[:1])

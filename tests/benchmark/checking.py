@@ -7,7 +7,7 @@ from pathlib import Path
 
 from studio.lore import fields
 from studio.lore.entry import Entry
-from studio.workflows.writing import set_field
+from studio.workflows.write.writing import set_field
 from tests.benchmark.measuring import RUNS, milliseconds, report, scenario
 from tests.benchmark.stage import run_in_window, settled, until, watching_stalls
 

@@ -7,8 +7,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from studio.formats.scenario import scenario_from_json
-from studio.workflows.worker.client import Worker
+from studio.analysis.scenarios.reader import scenario_from_json
+from studio.worker.client import Worker
 from tests.benchmark.measuring import RUNS, peak_megabytes, report, scenario
 
 PEER = Path(__file__).parent.parent / "peer" / "sillytavern"

@@ -10,6 +10,7 @@ import tempfile
 from pathlib import Path
 
 from tests.benchmark.measuring import peak_megabytes, report
+from tests.support.paths import ROOT
 
 HUGE = ("--budget", "100000000")
 TERVA = ("--host", "terva")
@@ -156,7 +157,7 @@ def cost(books, arguments, messages=20):
 
 
 def _environment():
-    return os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
+    return os.environ | {"PYTHONPATH": str(ROOT)}
 
 
 def figures(costs):
@@ -199,7 +200,7 @@ def in_the_window(cases=IN_THE_WINDOW):
 def _write_project(shape, paths):
     from studio.lore.profile import Profile
     from studio.project.project import write_project
-    from studio.workflows.sources import read_sources
+    from studio.workflows.files.sources import read_sources
 
     library = read_sources([Path(path) for path in (*paths, "chat.jsonl")]).library
     profile = Profile(tokenizer="cl100k_base", budget=int(HUGE[1]) if shape == "chain" else None)
@@ -211,7 +212,7 @@ def _open_in_window():
     from PySide6.QtWidgets import QApplication
 
     from studio.ui.garbage import GarbageCollector
-    from studio.ui.main_window import MainWindow
+    from studio.ui.shell.main_window import MainWindow
 
     async def work():
         window.start([Path("large.lore")])

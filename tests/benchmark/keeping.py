@@ -12,11 +12,11 @@ from studio.lore import fields
 from studio.lore.entry import Entry
 from studio.lore.record import new_id
 from studio.project.edit import Edit
-from studio.project.history import read_versions
-from studio.project.past import Past
+from studio.project.history.entry_versions import read_versions
+from studio.project.history.recorder import Past
 from studio.project.project import Project
-from studio.workflows.comparing import compare
-from studio.workflows.merging import merge
+from studio.workflows.merge.book_diff import compare
+from studio.workflows.merge.merging import merge
 from tests.benchmark.measuring import milliseconds, report, scenario
 from tests.benchmark.stage import write_scenario_project
 

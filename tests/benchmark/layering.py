@@ -8,9 +8,9 @@ from studio.continuity.layers import LAYERS
 from studio.lore.profile import Profile
 from studio.project.library import Library
 from studio.tokens.catalog import load_tokenizer
-from studio.workflows import layers
+from studio.workflows.simulate import layers
 from tests.benchmark.measuring import report
-from tests.world import chat_records
+from tests.support.world import chat_records
 
 WORDS = [f"w{number}x" for number in range(5000)]
 

@@ -9,7 +9,7 @@ import time
 import zlib
 from pathlib import Path
 
-from studio.formats import files, json_text, png
+from studio.formats.io import files, json_text, png
 from tests.benchmark.measuring import report
 from tests.formats.making import EVERYTHING, card, card_entry, picture_with, text_chunk
 

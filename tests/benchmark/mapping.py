@@ -6,9 +6,9 @@ import time
 
 from PySide6.QtTest import QTest
 
-from studio.activation.links import link_graph
-from studio.activation.runtime import Runtime
-from studio.formats.scenario import scenario_from_json
+from studio.analysis.scenarios.reader import scenario_from_json
+from studio.engine.links import link_graph
+from studio.engine.runtime import Runtime
 from tests.benchmark.measuring import RUNS, milliseconds, report, scenario
 from tests.benchmark.stage import run_in_window, settled, until, watching_stalls
 

@@ -5,7 +5,7 @@ from time import perf_counter
 
 import numpy
 
-from studio.continuity.recall import RecallIndex
+from studio.continuity.memories.recall import RecallIndex
 from studio.continuity.records import Memory
 from tests.benchmark.measuring import RUNS, milliseconds, report
 

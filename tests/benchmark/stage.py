@@ -15,14 +15,14 @@ import qasync
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
+from studio.analysis.scenarios.reader import scenario_from_json
+from studio.common.locations import HOME_VARIABLE
 from studio.formats.registry import read_bytes
-from studio.formats.scenario import scenario_from_json
-from studio.locations import HOME_VARIABLE
 from studio.lore.chat import Chat
 from studio.lore.tiers import Binding, Tier
 from studio.project.project import write_project
 from studio.ui.garbage import GarbageCollector
-from studio.ui.main_window import MainWindow
+from studio.ui.shell.main_window import MainWindow
 from tests.benchmark.measuring import scenario
 
 

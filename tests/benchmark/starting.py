@@ -6,7 +6,7 @@ import sys
 import tempfile
 import time
 
-from studio.locations import HOME_VARIABLE
+from studio.common.locations import HOME_VARIABLE
 from tests.benchmark.measuring import RUNS, milliseconds, report
 
 # The real start, which ends itself once the open entry has been drawn. The studio alone imports Qt.

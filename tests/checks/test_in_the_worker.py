@@ -1,10 +1,10 @@
 from studio.checks.run import find_problems
 from studio.lore.book import Book
 from studio.project.library import Library
-from studio.workflows.checking import check_request
-from studio.workflows.simulation import request_for, stage_for, stored_setup
-from studio.workflows.worker import client
-from tests.world import chat_records, entry, mill_records
+from studio.worker import client
+from studio.workflows.problems.checking import check_request
+from studio.workflows.simulate.simulation import request_for, stage_for, stored_setup
+from tests.support.world import chat_records, entry, mill_records
 
 
 def requests(*records, chat="the wheel"):

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from studio.checks.ledger_slips import find_slips
+from studio.checks.story.ledger_checks import find_slips
 from studio.continuity.records import StateChange
 from studio.project.edit import Edit
 from tests.continuity.ledgers import ledger_in, library_of

@@ -1,6 +1,5 @@
 import re
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
@@ -13,10 +12,11 @@ from studio.lore.entry import Entry
 from studio.lore.profile import Host, Profile
 from studio.lore.tiers import Binding, Tier
 from studio.project.library import Library
-from studio.workflows import checking, remedies
-from studio.workflows.sample import sample_records
-from studio.workflows.simulation import stage_for, stored_setup
-from tests.world import applied, chat_records, entry, mill_records
+from studio.workflows.problems import checking, fixes
+from studio.workflows.samples.sample import sample_records
+from studio.workflows.simulate.simulation import stage_for, stored_setup
+from tests.support.paths import ROOT
+from tests.support.world import applied, chat_records, entry, mill_records
 
 
 def check(library):
@@ -128,7 +128,7 @@ def test_a_fault_gives_one_problem_and_its_fix_removes_it(rule, has_fix, values)
     problems = check(library)
     assert [(each.rule, each.entry_id, bool(each.fix)) for each in problems] == [(rule, "Sluice", has_fix)]
     if has_fix:
-        assert check(applied(library, remedies.fix(library, problems))) == []
+        assert check(applied(library, fixes.fix(library, problems))) == []
 
 
 @pytest.mark.parametrize("values", SOUND)
@@ -158,7 +158,7 @@ def test_a_flood_is_laid_at_the_hub_and_not_at_those_that_lead_to_it():
     hub = entry("Fair", 9, content=" ".join(each.id for each in stalls))
     library = mill(hub, entry("Road", 8, content="It leads to the fair."), *stalls)
     assert found(library) == [("recursion-flood", "Fair")]
-    assert found(applied(library, remedies.fix(library, check(library)))) == []
+    assert found(applied(library, fixes.fix(library, check(library)))) == []
 
 
 def test_entries_that_wait_only_for_each_other_are_unreachable():
@@ -240,7 +240,7 @@ def test_one_cause_makes_one_line_and_a_silence_takes_an_entry_out_of_it():
 
 def test_a_fix_never_overwrites_a_later_edit():
     problems = check(mill(entry("Sluice", 9, keys=["sluice", " "])))
-    assert not remedies.fix(mill(entry("Sluice", 9, keys=["sluice", " ", "gate"])), problems).put
+    assert not fixes.fix(mill(entry("Sluice", 9, keys=["sluice", " ", "gate"])), problems).put
 
 
 @pytest.mark.parametrize(
@@ -263,6 +263,6 @@ def test_terva_is_judged_by_its_own_rules(lore_json, values, expected):
 
 
 def test_the_manual_lists_every_rule_with_its_severity():
-    manual = (Path(__file__).parents[2] / "docs" / "problems.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs" / "problems.md").read_text(encoding="utf-8")
     listed = dict(re.findall(r"^\| `([a-z-]+)` \| (\w+) ", manual, re.MULTILINE))
     assert listed == {name: rule.severity.word for name, rule in RULES.items()}

@@ -8,7 +8,7 @@ from studio.lore.card import Card, Persona
 from studio.lore.entry import Entry
 from studio.lore.tiers import Binding, Tier
 from studio.project.project import Project, read_project, write_project
-from tests.arcs import LATER, PARTS, summary
+from tests.support.arcs import LATER, PARTS, summary
 
 BOOK, PROJECT = Path("book.json"), Path("p.lore")
 STATE = "{} — Established State (cumulative, always-on)"

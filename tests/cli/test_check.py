@@ -2,7 +2,7 @@ import json
 
 from studio.project.project import write_project
 from studio.project.records import Silence
-from tests.world import entry, mill_records, write_card, write_world_info
+from tests.support.world import entry, mill_records, write_card, write_world_info
 
 
 def rows(result, *names):

@@ -4,7 +4,7 @@ import pytest
 
 from studio.formats.registry import read_file
 from studio.project.project import write_project
-from tests.world import mill_records, write_card, write_world_info
+from tests.support.world import mill_records, write_card, write_world_info
 
 
 @pytest.fixture(autouse=True)

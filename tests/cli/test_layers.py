@@ -2,8 +2,8 @@ import pytest
 
 from studio.lore.profile import Host, Profile
 from studio.project.project import write_project
-from tests.layered_story import ALL_ON, TEXTS, story_records
-from tests.world import chat_records, mill_records, write_json
+from tests.support.layered_story import ALL_ON, TEXTS, story_records
+from tests.support.world import chat_records, mill_records, write_json
 
 
 def write(path, host, story):

@@ -1,4 +1,4 @@
-from tests.world import write_card, write_world_info
+from tests.support.world import write_card, write_world_info
 
 
 def test_entries_come_with_tier_trigger_order_and_tokens(cli, tmp_path):

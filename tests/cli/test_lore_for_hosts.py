@@ -5,7 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from studio.formats import png, registry, risu_module
+from studio.formats import registry
+from studio.formats.cards import risu_module
+from studio.formats.io import png
 from studio.lore import fields
 from tests.formats.making import (
     card,
@@ -22,7 +24,7 @@ from tests.formats.making import (
     written,
     zipped,
 )
-from tests.terva_folders import put
+from tests.support.terva_folders import put
 
 SCRIPTS = [{"in": "ferry", "out": "boat"}]
 ROW = {"key": "mill", "secondkey": "", "insertorder": 5, "comment": "", "content": "Salt.", "id": "r1"}

@@ -7,12 +7,12 @@ from pathlib import Path
 import pytest
 
 from studio.formats import registry
-from studio.formats.card_edits import with_field
-from studio.formats.private import notes_of
+from studio.formats.cards.edits import with_field
+from studio.formats.private_notes import notes_of
 from studio.lore import card_fields, fields
 from studio.project.project import write_project
 from tests.formats.making import card, card_entry, read, world, world_entry
-from tests.terva_folders import files_in, lore, put
+from tests.support.terva_folders import files_in, lore, put
 
 FORMATS = [each.name for each in registry.export_formats() if each.name != "card-v1"]
 SECRET = "PRIVATE"

@@ -9,10 +9,11 @@ from pathlib import Path
 import pytest
 
 from studio.lore.book import Book
-from studio.project.backups import list_backups
 from studio.project.project import read_project
+from studio.project.safety.backups import list_backups
 from tests.formats.making import card, card_entry, world, world_entry
-from tests.terva_folders import files_in, lore, put
+from tests.support.paths import ROOT
+from tests.support.terva_folders import files_in, lore, put
 
 REPORT = ("simulate", "river.json", "--chat", "chat.txt", "--tokenizer", "estimate", "--report")
 
@@ -130,7 +131,7 @@ def test_arcs_keep_every_earlier_file(cli):
 
 def test_arcs_at_the_same_time_all_land(cli):
     command = [sys.executable, "-m", "studio"]
-    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
+    environment = os.environ | {"PYTHONPATH": str(ROOT)}
     runs = [subprocess.Popen([*command, *arc(number)], env=environment) for number in range(4)]
     assert [each.wait() for each in runs] == [0] * 4
     titles = " ".join(

@@ -5,7 +5,7 @@ from html.parser import HTMLParser
 import pytest
 
 from studio.formats.tables.safe_csv import as_text_cell
-from tests.world import write_chat, write_world_info
+from tests.support.world import write_chat, write_world_info
 
 FORMULA, MARKUP = '=1+1, "龍"', "<script>alert(1)</script><img src=x>"
 

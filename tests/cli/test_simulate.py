@@ -3,7 +3,7 @@ import json
 import pytest
 
 from studio.project.project import write_project
-from tests.world import mill_records, write_card, write_chat, write_json, write_world_info
+from tests.support.world import mill_records, write_card, write_chat, write_json, write_world_info
 
 
 @pytest.fixture(autouse=True)

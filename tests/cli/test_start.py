@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tests.world import write_chat, write_world_info
+from tests.support.world import write_chat, write_world_info
 
 
 def run(*arguments, **environment):

@@ -7,8 +7,8 @@ from studio.lore.card import Card
 from studio.lore.tiers import Binding, Tier
 from studio.project.library import Library
 from studio.project.project import write_project
-from studio.workflows.importing import plan_import, read_for_import
-from tests.world import write_card
+from studio.workflows.files.importing import plan_import, read_for_import
+from tests.support.world import write_card
 
 
 @pytest.fixture(autouse=True)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.terva_folders import (
+from tests.support.terva_folders import (
     card_with,
     files_in,
     lore,

@@ -1,7 +1,7 @@
 from studio.lore.profile import Profile
 from studio.project.project import write_project
 from studio.project.records import Claim, Expectation
-from tests.world import chat_records, entry, mill_records
+from tests.support.world import chat_records, entry, mill_records
 
 
 def project_expecting(path, *claims):

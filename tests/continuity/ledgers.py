@@ -3,7 +3,7 @@
 from studio.continuity.records import Story
 from studio.formats.registry import read_bytes
 from studio.project.library import Library
-from studio.workflows.ledger import ledger_of
+from studio.workflows.story.ledger.ledger import ledger_of
 
 HEADER = "scene,entity,category,change,value"
 VOYAGE = (

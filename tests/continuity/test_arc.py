@@ -6,7 +6,7 @@ import pytest
 from studio.continuity.arc.languages import languages_of
 from studio.continuity.arc.summary import PROMPT, read_summary
 from studio.continuity.arc.titles import split_title
-from tests.arcs import PARTS, summary
+from tests.support.arcs import PARTS, summary
 
 HEADINGS = [
     "# {}\n", "### 2. {}:\n", "**{}**\n", "**{}:** ", "**{}**: ", "1) **{}** - ", "__{}__\n", "{}: ",

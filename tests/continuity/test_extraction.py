@@ -9,7 +9,7 @@ from studio.continuity.extraction.requests import answer_tokens
 from studio.continuity.extraction.scene import Extraction, Kind, State, extended, next_request
 from studio.continuity.minds import MindState, Question
 from studio.continuity.records import Category, MindTurn, Verb
-from tests.model_answers import TEXT, answer, change, memory
+from tests.support.model_answers import TEXT, answer, change, memory
 
 NAMES = ["summary", "memories", "changes"]
 GOOD = json.dumps(answer("It says </think> and {braces}."))

@@ -6,12 +6,14 @@ import pytest
 from studio.continuity.records import Memory, Scene
 from studio.lore.profile import Profile
 from studio.project.library import Library
-from studio.services.embeddings import KEY_VARIABLE, EmbeddingSettings, Mode
+from studio.services.models.embeddings import KEY_VARIABLE, EmbeddingSettings, Mode
 from studio.tokens.catalog import load_tokenizer
-from studio.workflows import layers, memory_vectors, stories
-from tests.layered_story import ALL_ON, TEXTS, story_records
-from tests.scripted_endpoint import scripted_endpoint
-from tests.world import applied, chat_records
+from studio.workflows.simulate import layers
+from studio.workflows.story import stories
+from studio.workflows.story.memories import memory_vectors
+from tests.support.layered_story import ALL_ON, TEXTS, story_records
+from tests.support.scripted_endpoint import scripted_endpoint
+from tests.support.world import applied, chat_records
 
 COUNT = load_tokenizer("estimate").count
 

@@ -2,13 +2,13 @@ from dataclasses import replace
 
 import pytest
 
+from studio.common.errors import StudioError
 from studio.continuity.minds import MindState, advance
 from studio.continuity.records import Mind, MindTurn, Scene, Story
-from studio.lore.errors import StudioError
 from studio.project.library import Library
-from studio.workflows import minds, stories
-from studio.workflows.minds import Answers
-from tests.world import applied, chat_records
+from studio.workflows.story import minds, stories
+from studio.workflows.story.minds import Answers
+from tests.support.world import applied, chat_records
 
 ODA = Mind(id="oda", story_id="s", name="Oda", impressions_size=3, mindspace_size=2)
 

@@ -3,7 +3,7 @@ import struct
 
 import pytest
 
-from studio.continuity.recall import RecallIndex
+from studio.continuity.memories.recall import RecallIndex
 from studio.continuity.records import Memory
 
 

@@ -6,10 +6,11 @@ import json
 import zipfile
 from dataclasses import replace
 
-from studio.formats import png, registry
-from studio.formats.cover import make_cover
-from studio.formats.format import Export
-from studio.formats.speakers import Cast, recast
+from studio.formats import registry
+from studio.formats.cards.cover import make_cover
+from studio.formats.chats.speakers import Cast, recast
+from studio.formats.codec import Export
+from studio.formats.io import png
 from studio.lore import fields
 
 BOOK_FORMATS = ("world-info", "character-book", "lorebook-v3", "card-v2", "card-v3")

@@ -3,9 +3,9 @@ from dataclasses import replace
 import pytest
 from markdown_it import MarkdownIt
 
+from studio.common.errors import StudioError
 from studio.formats import registry
-from studio.formats.format import Export
-from studio.lore.errors import StudioError
+from studio.formats.codec import Export
 from tests.formats.making import EVERYTHING, book_of, read, world, world_entry
 
 HOSTILE = [

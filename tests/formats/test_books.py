@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from studio.formats import registry
-from studio.formats.format import Export
+from studio.formats.codec import Export
 from studio.lore import fields
 from studio.lore.entry import Entry, new_entry_values
 from tests.formats.making import (

@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from studio.formats import png
-from studio.formats.card_edits import all_values, bare_picture, with_assets_of, with_field
+from studio.formats.cards.edits import all_values, bare_picture, with_assets_of, with_field
+from studio.formats.io import png
 from studio.lore import card_fields as fields
 from tests.formats.making import PICTURE, card, picture_with, read, text_chunk, written
 

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import pytest
 
-from studio.formats import png, registry
-from studio.formats.format import Export
+from studio.formats import registry
+from studio.formats.codec import Export
+from studio.formats.io import png
 from studio.lore import fields
 from tests.formats.making import (
     EVERYTHING,

@@ -6,12 +6,13 @@ from dataclasses import replace
 
 import pytest
 
-from studio.formats import archive, registry
-from studio.formats.card_edits import with_assets_of
-from studio.formats.charx_files import shown_image
-from studio.formats.cover import make_cover
-from studio.lore.errors import StudioError
-from studio.workflows.converting import Conversion, convert
+from studio.common.errors import StudioError
+from studio.formats import registry
+from studio.formats.cards.charx_files import shown_image
+from studio.formats.cards.cover import make_cover
+from studio.formats.cards.edits import with_assets_of
+from studio.formats.io import archive
+from studio.workflows.files.converting import Conversion, convert
 from tests.formats.making import (
     PICTURE,
     card,

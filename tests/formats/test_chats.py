@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from studio.formats.pasted_chat import parse_pasted_chat
-from studio.lore.errors import StudioError
+from studio.common.errors import StudioError
+from studio.formats.chats.pasted_chat import parse_pasted_chat
 from tests.formats.making import read, said
 
 HEADER = {"user_name": "Rue", "character_name": "Ada", "chat_metadata": {"world_info": "Mill"}}

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from studio.formats.format import Export
+from studio.formats.codec import Export
 from studio.formats.registry import read_bytes, render
 from studio.lore import fields
 

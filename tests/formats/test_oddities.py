@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from studio.formats import files, json_text, png
+from studio.common.errors import StudioError
+from studio.formats.io import files, json_text, png
 from studio.lore import fields
-from studio.lore.errors import StudioError
 from tests.formats.making import (
     book_of,
     card,

@@ -5,11 +5,11 @@ import json
 import pytest
 from PIL import Image
 
-from studio.formats.archive import pack
-from studio.formats.format import Export
+from studio.common.errors import StudioError, UnrelatedFile
+from studio.formats.codec import Export
+from studio.formats.io.archive import pack
 from studio.formats.registry import read_bytes, render
 from studio.lore import fields
-from studio.lore.errors import StudioError, UnrelatedFile
 
 CARD = json.dumps(
     {

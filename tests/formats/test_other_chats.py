@@ -2,9 +2,9 @@ import json
 
 import pytest
 
+from studio.common.errors import StudioError
 from studio.formats import registry
-from studio.formats.speakers import Cast, recast
-from studio.lore.errors import StudioError
+from studio.formats.chats.speakers import Cast, recast
 from tests.formats.making import read, said
 
 GREETING = "The mill creaks as you come in, and the miller looks up from her sacks of salt. " * 2

@@ -3,10 +3,11 @@ import zlib
 
 import pytest
 
-from studio.formats import files, png, registry
-from studio.formats.format import Export
+from studio.common.errors import StudioError
+from studio.formats import registry
+from studio.formats.codec import Export
+from studio.formats.io import files, png
 from studio.lore import fields
-from studio.lore.errors import StudioError
 from tests.formats.making import (
     PICTURE,
     book_of,

@@ -9,8 +9,8 @@ from dataclasses import replace
 import pytest
 
 from studio.formats import registry
-from studio.formats.dialects import CARD, WORLD_INFO
-from studio.formats.format import Export
+from studio.formats.books.dialects import CARD, WORLD_INFO
+from studio.formats.codec import Export
 from studio.lore import fields
 from studio.lore.book import Book, Folder, Lorebook
 from studio.lore.entry import Entry

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from studio.formats.settings import read_settings
-from studio.lore.errors import StudioError
+from studio.common.errors import StudioError
+from studio.formats.sillytavern.settings import read_settings
 
 STATED = {
     "world_info_depth": "5",

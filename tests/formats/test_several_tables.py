@@ -1,8 +1,8 @@
 import pytest
 
+from studio.common.errors import StudioError
 from studio.formats.registry import read_bytes
 from studio.lore import fields
-from studio.lore.errors import StudioError
 from tests.formats.making import read, said
 
 FIRST = "Title,Keys,Text\nMill,mill,Old.\n"

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import pytest
 
+from studio.common.errors import StudioError
 from studio.formats import registry
-from studio.formats.format import Export, ExportOptions
+from studio.formats.codec import Export, ExportOptions
 from studio.lore import fields
-from studio.lore.errors import StudioError
 from tests.formats.making import (
     BOOK_FORMATS,
     EVERYTHING,

@@ -1,8 +1,7 @@
 import pytest
 
-from studio.formats.codec import Unreadable
-from studio.formats.files import MAX_COLUMNS, MAX_ENTRIES
-from studio.formats.notes import Notes
+from studio.formats.codec import Notes, Unreadable
+from studio.formats.io.files import MAX_COLUMNS, MAX_ENTRIES
 from studio.formats.tables.layout import Layout
 from studio.formats.tables.reader import read_table
 

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import pytest
 
+from studio.common.errors import StudioError
 from studio.formats import registry
-from studio.formats.format import Export, ExportOptions
+from studio.formats.codec import Export, ExportOptions
 from studio.formats.terva.frontmatter import parse_file
 from studio.formats.terva.places import folder_to_write, is_trusted_place
 from studio.formats.terva.saving import FolderSave
@@ -14,9 +15,8 @@ from studio.formats.terva.validation import file_problems
 from studio.lore import fields
 from studio.lore.book import Book, Folder, Lorebook
 from studio.lore.entry import Entry, new_entry_values
-from studio.lore.errors import StudioError
 from studio.lore.profile import Host
-from tests.terva_folders import card_with, files_in, last_turn, lore, put
+from tests.support.terva_folders import card_with, files_in, last_turn, lore, put
 
 VERITY = """\
 ---

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import pytest
 
+from studio.common.errors import StudioError
 from studio.continuity.records import Mind
-from studio.formats.tracked_items import merge_into_world, merged_items, tracked_items, write_items
-from studio.lore.errors import StudioError
-from tests.world import write_json
+from studio.formats.stories.tracked_items import merge_into_world, merged_items, tracked_items, write_items
+from tests.support.world import write_json
 
 ODA = Mind(id="oda", story_id="s", name="Oda", impressions_size=13, mindspace_size=7)
 PURSE = {"id": "Purse1", "name": "Purse", "positionInList": 4, "variableName": "background_mindspace_oda"}

@@ -4,7 +4,7 @@ from studio.lore import fields
 from studio.lore.book import Folder, next_uid
 from studio.project.edit import Edit
 from studio.project.library import Library
-from tests.world import applied, entry, mill_records
+from tests.support.world import applied, entry, mill_records
 
 
 def test_a_folder_switches_off_all_that_is_below_it():

@@ -21,8 +21,8 @@ import qtawesome
 from studio.tokens import catalog, tiktoken_sources
 from studio.tokens.download import OFFLINE_VARIABLE
 from studio.tokens.encodings import ENCODINGS
+from tests.support.paths import ROOT
 
-ROOT = Path(__file__).parents[2]
 BUNDLE = ROOT / "packaging" / "bundle"
 
 
@@ -64,7 +64,7 @@ def test_notices_cover_what_is_bundled_and_no_more(load, tmp_path):
     font = next(Path(qtawesome.__file__).with_name("fonts").glob("phosphor*.ttf"))
     stranger = tmp_path / "libstranger.so"
     stranger.touch()
-    sources = [PySide6.QtCore.__file__, font, stranger, ROOT / "studio" / "locations.py"]
+    sources = [PySide6.QtCore.__file__, font, stranger, ROOT / "studio" / "__main__.py"]
     text = load("notices").notices_for(map(str, sources), ROOT)
     assert f"PySide6_Essentials {metadata.version('PySide6_Essentials')}" in text
     for words in (

@@ -8,11 +8,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-from studio.activation.hosts import run_replay
-from studio.formats.scenario import scenario_from_json
+from studio.analysis.scenarios.reader import scenario_from_json
+from studio.hosts.registry import run_replay
 from studio.tokens.catalog import is_available
-from tests.activation.building import answer_of
-from tests.activation.generated import Generator
+from tests.hosts.building import answer_of
+from tests.hosts.generated import Generator
 
 PEER = Path(__file__).with_name("sillytavern")
 

@@ -10,15 +10,15 @@ from pathlib import Path
 
 import pytest
 
-from studio.lore.errors import StudioError
+from studio.common.errors import StudioError
 from studio.project.project import Project
 from studio.services.sillytavern.folder import FolderInstall, user_folders
 from studio.services.sillytavern.http import PasswordRefused
 from studio.services.sillytavern.server import ServerInstall
-from studio.workflows.books import add_book
+from studio.workflows.tree.books import add_book
 from tests.formats.making import PICTURE, card, card_entry
-from tests.tavern import Tavern, entry
-from tests.workflows.linked import Linked
+from tests.support.linked import Linked
+from tests.support.tavern import Tavern, entry
 
 pytestmark = pytest.mark.skipif(not os.environ.get("LORE_STUDIO_PEER"), reason="set LORE_STUDIO_PEER=1")
 

@@ -15,12 +15,12 @@ from studio.lore import fields
 from studio.lore.card import Card, Persona, Picture
 from studio.lore.profile import Profile
 from studio.project import records as owned
-from studio.project import versions
+from studio.project import schema
 from studio.project.edit import Edit
 from studio.project.project import Project
 from studio.project.records import Claim, Expectation, FileLink, Preference, Silence, Snapshot
-from studio.workflows import snapshots
-from tests.world import chat_records, entry, mill_records
+from studio.workflows.history import snapshots
+from tests.support.world import chat_records, entry, mill_records
 
 FOLDER = Path(__file__).with_name("formats")
 FIRST_DRAFT, DELETED = "A first draft.", "Ferry"
@@ -94,19 +94,19 @@ def _write_current(path):
 def _dump(version, current):
     """The tables and columns of that version, filled from the current project."""
     with closing(sqlite3.connect(":memory:", isolation_level=None)) as old:
-        versions.migrate(old, version)
+        schema.migrate(old, version)
         old.execute("ATTACH ? AS current", (str(current),))
         for table in table_names(old):
             columns = ", ".join(f'"{row[1]}"' for row in old.execute(f"PRAGMA main.table_info({table})"))
             old.execute(f"INSERT INTO main.{table} SELECT {columns} FROM current.{table}")
-        return "\n".join([f"PRAGMA application_id = {versions.APPLICATION_ID};", *old.iterdump(), ""])
+        return "\n".join([f"PRAGMA application_id = {schema.APPLICATION_ID};", *old.iterdump(), ""])
 
 
 if __name__ == "__main__":
     FOLDER.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
         _write_current(Path(scratch, "current.lore"))
-        for each in versions.VERSIONS:
+        for each in schema.VERSIONS:
             if not (sample := FOLDER / f"{each}.sql").exists():
                 sample.write_text(_dump(each, Path(scratch, "current.lore")), encoding="utf-8")
                 print(f"Wrote {sample}")

@@ -12,16 +12,16 @@ from types import SimpleNamespace
 
 import pytest
 
-from studio.formats.atomic import write_atomic
+from studio.common.atomic import write_atomic
+from studio.common.errors import StudioError
 from studio.lore import fields
-from studio.lore.errors import StudioError
-from studio.project import backups, integrity
 from studio.project.database import connect, copy_database
-from studio.project.network import is_on_network
 from studio.project.project import Project, read_project, write_project
+from studio.project.safety import backups, integrity
+from studio.project.safety.network import is_on_network
 from studio.tokens.download import store
-from studio.workflows.writing import set_field
-from tests.world import mill_records
+from studio.workflows.write.writing import set_field
+from tests.support.world import mill_records
 
 # Real ones, where the machine has any. tests/peer/windows names a share and a mapped drive.
 NETWORK_FOLDERS = [each for each in os.environ.get("TEST_NETWORK_FOLDERS", "").split(os.pathsep) if each]

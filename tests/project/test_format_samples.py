@@ -7,24 +7,27 @@ import pytest
 
 from studio.cli import commands
 from studio.lore import fields
-from studio.project import backups, history, integrity, versions
-from studio.project.deletions import MEMBER_KINDS
+from studio.project import schema
 from studio.project.edit import Edit
+from studio.project.history import entry_versions
+from studio.project.history.deletions import MEMBER_KINDS
 from studio.project.project import Project
 from studio.project.records import ChatParticipants, DeletedMessages, Owned, Preference, Snapshot, SyncBase
+from studio.project.safety import backups, integrity
 from studio.project.tables import TABLES
-from studio.workflows import extraction_proposals as proposals
-from studio.workflows import simulation, snapshots
-from studio.workflows.history import read_with_parents, restore_deleted
+from studio.workflows.history import snapshots
+from studio.workflows.history.restoring import read_with_parents, restore_deleted
+from studio.workflows.simulate import simulation
+from studio.workflows.story.llm import proposals
 from tests.project.format_samples import DELETED, FIRST_DRAFT, FOLDER, RECORDS, table_names, unpack
-from tests.world import entry
+from tests.support.world import entry
 
 
-@pytest.mark.parametrize("version", versions.VERSIONS)
+@pytest.mark.parametrize("version", schema.VERSIONS)
 def test_a_project_of_each_format_opens_whole(version, tmp_path):
     path = unpack(version, tmp_path / "old.lore")
     with closing(sqlite3.connect(path)) as old:
-        assert versions.stored_version(old, path) == version
+        assert schema.stored_version(old, path) == version
         tables = table_names(old)
         assert [name for name in tables if not old.execute(f"SELECT 1 FROM {name}").fetchall()] == []
 
@@ -36,12 +39,14 @@ def test_a_project_of_each_format_opens_whole(version, tmp_path):
             (snapshot,) = library.all(Snapshot)
             assert snapshots.unpack_snapshot(snapshot).entries == library.lorebook("mill").entries
         if "history" in tables:
-            texts = [fields.CONTENT.read(each.values) for each in history.read_versions(path, found["Oda"])]
+            texts = [
+                fields.CONTENT.read(each.values) for each in entry_versions.read_versions(path, found["Oda"])
+            ]
             assert texts == ["About Oda.", FIRST_DRAFT, "About Oda."]
             assert [each.missing for each in project.deleted()] == [{DELETED}]
         project.apply(Edit("write on", [entry("New", 20)], [found["Weir"]]))
     integrity.check_file(path)
-    expected = [] if version == versions.VERSIONS[-1] else [f"format {version}"]
+    expected = [] if version == schema.VERSIONS[-1] else [f"format {version}"]
     assert [each.note for each in backups.list_backups(path)] == expected
 
 

@@ -5,27 +5,29 @@ from dataclasses import replace
 
 import pytest
 
+from studio.common.errors import StudioError
 from studio.continuity.records import StateChange
 from studio.lore import fields
 from studio.lore.book import Book, Folder
 from studio.lore.card import Card, Persona, Picture
 from studio.lore.chat import Chat, Message
 from studio.lore.entry import Entry
-from studio.lore.errors import StudioError
 from studio.lore.tiers import Binding, Tier
-from studio.project import history
 from studio.project.edit import Edit
+from studio.project.history import entry_versions
 from studio.project.project import Project
-from studio.workflows import arranging, books, cast, snapshots
-from studio.workflows.arranging import Spot
-from studio.workflows.comparing import compare
-from studio.workflows.history import read_with_parents, restore_deleted
-from studio.workflows.ledger_entities import delete_entity
-from studio.workflows.merging import merge
-from studio.workflows.stories import delete_scene
-from studio.workflows.writing import set_field
+from studio.workflows.history import snapshots
+from studio.workflows.history.restoring import read_with_parents, restore_deleted
+from studio.workflows.merge.book_diff import compare
+from studio.workflows.merge.merging import merge
+from studio.workflows.story.ledger.ledger_entities import delete_entity
+from studio.workflows.story.stories import delete_scene
+from studio.workflows.tree import arranging, books
+from studio.workflows.tree.arranging import Spot
+from studio.workflows.write import cards_and_personas
+from studio.workflows.write.writing import set_field
 from tests.continuity.ledgers import VOYAGE, contents_of
-from tests.world import chat_records, entry, mill_records, outline
+from tests.support.world import chat_records, entry, mill_records, outline
 
 WEIR = "It holds the river back."
 CAST = [
@@ -61,7 +63,7 @@ class Desk:
             self.project.apply(set_field([self.library.get(Entry, to)], fields.CONTENT, text))
 
     def versions(self, name="Weir"):
-        return history.read_versions(self.project.path, self.library.get(Entry, name))[::-1]
+        return entry_versions.read_versions(self.project.path, self.library.get(Entry, name))[::-1]
 
     def texts(self, name="Weir"):
         return [each.values["content"] for each in self.versions(name)]
@@ -82,7 +84,7 @@ class Desk:
 @pytest.fixture
 def desk(tmp_path, monkeypatch):
     made = Desk(tmp_path / "mill.lore")
-    monkeypatch.setattr(history, "time", made)
+    monkeypatch.setattr(entry_versions, "time", made)
     yield made
     made.project.close()
 
@@ -93,7 +95,7 @@ def typed(start, more):
 
 def test_a_burst_is_one_version_and_a_pause_ends_it(desk):
     desk.write(*typed(WEIR, " Mots"), f"{WEIR} Mo", *typed(f"{WEIR} Mo", "stly."))
-    desk.now += history.PAUSE_SECONDS
+    desk.now += entry_versions.PAUSE_SECONDS
     desk.write(*typed(f"{WEIR} Mostly.", " Yes."))
     desk.restart()
     assert desk.texts() == [WEIR, f"{WEIR} Mostly.", f"{WEIR} Mostly. Yes."]
@@ -115,7 +117,7 @@ def test_undone_text_is_kept_and_moves_make_no_version(desk):
 
 
 def test_every_state_comes_back_exactly(desk, monkeypatch):
-    monkeypatch.setattr(history, "_SHARED_ROW_SIZE", 2)
+    monkeypatch.setattr(entry_versions, "_SHARED_ROW_SIZE", 2)
     dice = random.Random(4)
     states = {each.id: [each.values] for each in desk.library.all(Entry)}
 
@@ -169,7 +171,7 @@ def test_anything_deleted_comes_back_whole_after_a_restart(desk, name):
     elif isinstance(doomed, Message):
         desk.project.apply(Edit("delete message", remove=[doomed]))
     else:
-        desk.project.apply(cast.delete_owner(desk.library, doomed))
+        desk.project.apply(cards_and_personas.delete_owner(desk.library, doomed))
     desk.restart()
     desk.restore(*desk.listed())
     assert {each.id: each for each in desk.library.everything()} == before
@@ -217,7 +219,7 @@ def test_deleting_for_good_takes_history_and_older_copies_too(desk):
     desk.project.apply(books.delete_book(desk.library, "mill"))
     weir = entry("Weir", 3)
     desk.project.delete_for_good(desk.project.deleted()[:1])
-    assert (desk.listed(), len(history.read_versions(desk.project.path, weir))) == (["Pim"], 1)
+    assert (desk.listed(), len(entry_versions.read_versions(desk.project.path, weir))) == (["Pim"], 1)
     desk.restore("Pim")
     assert (desk.library.get(Book, "mill").name, outline(desk.library)) == ("Restored", ["Pim"])
     assert [each.values["order"] for each in desk.versions("Pim")] == [100, 7]

@@ -16,12 +16,14 @@ from pathlib import Path
 from studio.lore import fields
 from studio.lore.book import Book
 from studio.lore.entry import Entry
-from studio.project import backups, integrity, strays
 from studio.project.project import Project, read_project
 from studio.project.records import FileLink
-from studio.workflows import books, exporting, importing
-from studio.workflows.writing import set_field
-from tests.world import entry, write_world_info
+from studio.project.safety import backups, integrity, temp_files
+from studio.workflows.files import exporting, importing
+from studio.workflows.tree import books
+from studio.workflows.write.writing import set_field
+from tests.support.paths import ROOT
+from tests.support.world import entry, write_world_info
 
 CAN_FORK = hasattr(os, "fork")
 KILLS = 200 if CAN_FORK else 30  # without fork, each process takes seconds to start
@@ -134,12 +136,12 @@ def kill_many(folder):
 def test_kills_leave_everything_whole(tmp_path, monkeypatch):
     # In a process of its own, since one that has run Qt's threads is not safe to fork.
     command = [sys.executable, "-m", "tests.project.test_killing", tmp_path]
-    subprocess.run(command, check=True, cwd=Path(__file__).parents[2])
+    subprocess.run(command, check=True, cwd=ROOT)
 
     path = tmp_path / "mill.lore"
     Project(path).close()
-    monkeypatch.setattr(strays, "ABANDONED_AFTER_SECONDS", -1)
-    strays.clear_strays(path, read_project(path).all(FileLink))
+    monkeypatch.setattr(temp_files, "ABANDONED_AFTER_SECONDS", -1)
+    temp_files.clear_strays(path, read_project(path).all(FileLink))
     kept = {each.path for each in backups.list_backups(path)}
     left = {each.name for each in tmp_path.rglob("*") if each.is_file() and each not in kept}
     assert left == {"mill.lore", "in.json", "mill.json"}

@@ -7,18 +7,18 @@ from dataclasses import replace
 
 import pytest
 
+from studio.common.errors import StudioError
 from studio.lore import fields
 from studio.lore.book import Book
 from studio.lore.chat import Chat
 from studio.lore.entry import Entry
-from studio.lore.errors import StudioError
 from studio.project import undo
 from studio.project.edit import Edit
 from studio.project.project import Project, read_project
 from studio.project.records import DeletedMessages
-from studio.workflows.sample import sample_records
-from studio.workflows.writing import set_field
-from tests.world import entry, mill_records
+from studio.workflows.samples.sample import sample_records
+from studio.workflows.write.writing import set_field
+from tests.support.world import entry, mill_records
 
 
 @pytest.fixture

@@ -5,16 +5,17 @@ from pathlib import Path
 
 import pytest
 
+from studio.common.errors import StudioError
 from studio.lore import fields
-from studio.lore.errors import StudioError
-from studio.project import backups, history, integrity
 from studio.project.database import DamagedProjectError
 from studio.project.edit import Edit
+from studio.project.history import entry_versions
 from studio.project.project import Project, read_project, write_project
-from studio.project.strays import clear_strays
-from studio.workflows.writing import set_field
+from studio.project.safety import backups, integrity
+from studio.project.safety.temp_files import clear_strays
+from studio.workflows.write.writing import set_field
 from tests.project.mishaps import damage, full_disk, no_writing, read_only
-from tests.world import entry, mill_records
+from tests.support.world import entry, mill_records
 
 NOON = datetime(2021, 6, 15, 12)
 LONG = "Flour. " * 5000
@@ -56,7 +57,7 @@ def test_refused_edits_wait_and_are_written_later(path, mishap, cause):
         with Project(each) as project:
             assert {record.id: record for record in project.library.everything()} == wanted
             assert [deletion.missing for deletion in project.deleted()] == [{"Weir"}]
-            texts = [fields.CONTENT.read(v.values) for v in history.read_versions(each, wanted["Oda"])]
+            texts = [fields.CONTENT.read(v.values) for v in entry_versions.read_versions(each, wanted["Oda"])]
             assert texts == [f"{LONG}More.", "About Oda."]
 
 

@@ -7,12 +7,12 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
+from studio.common.errors import StudioError
 from studio.lore.book import Book
-from studio.lore.errors import StudioError
-from studio.project import tables, versions
+from studio.project import schema, tables
 from studio.project.database import connect, engine_over
 from studio.project.project import Project, read_project
-from tests.world import mill_records
+from tests.support.world import mill_records
 
 
 @pytest.fixture
@@ -26,12 +26,12 @@ def release_with_migration(tmp_path, monkeypatch):
     """Makes this a later release, with one more migration."""
 
     def install(*statements):
-        folder = shutil.copytree(versions.MIGRATIONS, tmp_path / "migrations")
+        folder = shutil.copytree(schema.MIGRATIONS, tmp_path / "migrations")
         body = "".join(f"    op.execute({statement!r})\n" for statement in statements)
-        header = f"from alembic import op\nrevision = 'next'\ndown_revision = {versions.VERSIONS[-1]!r}\n"
+        header = f"from alembic import op\nrevision = 'next'\ndown_revision = {schema.VERSIONS[-1]!r}\n"
         (folder / "versions" / "next.py").write_text(f"{header}def upgrade():\n{body}")
-        monkeypatch.setattr(versions, "MIGRATIONS", folder)
-        monkeypatch.setattr(versions, "VERSIONS", (*versions.VERSIONS, "next"))
+        monkeypatch.setattr(schema, "MIGRATIONS", folder)
+        monkeypatch.setattr(schema, "VERSIONS", (*schema.VERSIONS, "next"))
 
     return install
 
@@ -42,8 +42,8 @@ def version_of(path):
 
 
 def test_the_list_of_versions_is_alembics():
-    scripts = ScriptDirectory(str(versions.MIGRATIONS))
-    assert tuple(script.revision for script in scripts.walk_revisions())[::-1] == versions.VERSIONS
+    scripts = ScriptDirectory(str(schema.MIGRATIONS))
+    assert tuple(script.revision for script in scripts.walk_revisions())[::-1] == schema.VERSIONS
 
 
 def test_the_migrations_make_the_tables_that_the_code_expects(path):
@@ -66,7 +66,7 @@ def test_an_older_project_is_backed_up_and_then_migrated(path, release_with_migr
     release_with_migration("UPDATE books SET name = upper(name)")
     with Project(path) as project:
         assert project.library.get(Book, "mill").name == "MILL"
-    (backup,) = versions.backups_folder(path).iterdir()
+    (backup,) = schema.backups_folder(path).iterdir()
     assert (version_of(backup), version_of(path)) == (old, "next")
 
 

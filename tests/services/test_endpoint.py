@@ -1,8 +1,8 @@
 import pytest
 
-from studio.services.endpoint import Endpoint, EndpointCancelled, clean_address
-from studio.services.endpoint_errors import EndpointError
-from tests.scripted_endpoint import HANG, scripted_endpoint
+from studio.services.models.endpoint import Endpoint, EndpointCancelled, clean_address
+from studio.services.models.endpoint_errors import EndpointError
+from tests.support.scripted_endpoint import HANG, scripted_endpoint
 
 KEY = "sk-not-a-real-key"
 

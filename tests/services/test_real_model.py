@@ -7,9 +7,9 @@ import pytest
 
 from studio.continuity.records import Mind, Scene, Story
 from studio.project.library import Library
-from studio.services.chat_model import ChatModel, ModelSettings
-from studio.workflows import extracting, extraction_proposals
-from tests.world import applied
+from studio.services.models.chat_model import ChatModel, ModelSettings
+from studio.workflows.story.llm import extracting, proposals
+from tests.support.world import applied
 
 ADDRESS = os.environ.get("LORE_STUDIO_TEST_MODEL", "")
 SCENE = Scene(story_id="s", name="One", text="Ada walked to the mill. There Bram gave her a brass key.")
@@ -42,5 +42,5 @@ def test_a_scene(model, library):
     found = asyncio.run(extracting.extract_scene(library, SCENE, model))
     print(found)
     assert all(each.passage in SCENE.text for each in found.proposals if each.ticked)
-    applied(library, extraction_proposals.accept(library, SCENE, found))
+    applied(library, proposals.accept(library, SCENE, found))
     assert library.get(Scene, SCENE.id).model == model.settings.name

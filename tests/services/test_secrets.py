@@ -2,14 +2,14 @@ import httpx
 import pytest
 from huggingface_hub import constants
 
-from studio.addresses import is_private, is_within, may_carry_secret
-from studio.lore.errors import StudioError
-from studio.services.chat_model import KEY_VARIABLE, ChatModel, ModelSettings
-from studio.services.endpoint import Endpoint
+from studio.common.addresses import is_private, is_within, may_carry_secret
+from studio.common.errors import StudioError
+from studio.services.models.chat_model import KEY_VARIABLE, ChatModel, ModelSettings
+from studio.services.models.endpoint import Endpoint
 from studio.services.sillytavern.server import ServerInstall
 from studio.tokens.download import OFFLINE_VARIABLE, DownloadError, Watcher, download
 from studio.tokens.hub import download_from_hub
-from tests.scripted_endpoint import scripted_endpoint, use_keyring_in_memory
+from tests.support.scripted_endpoint import scripted_endpoint, use_keyring_in_memory
 
 PRIVATE = (
     "localhost 127.0.0.2 0.0.0.0 [::1] 10.1.2.3 172.31.0.1 192.168.1.9 169.254.1.1 100.64.0.1 [fd7a::1] "

@@ -4,8 +4,8 @@ import threading
 import pytest
 from keyring.backends import fail
 
-from studio.lore.errors import StudioError
-from studio.services.progress import Cancelled
+from studio.common.errors import StudioError
+from studio.common.progress import Cancelled
 from studio.services.sillytavern import http
 from studio.services.sillytavern.folder import FolderInstall, user_folders
 from studio.services.sillytavern.install import ChangedMeanwhile
@@ -13,7 +13,7 @@ from studio.services.sillytavern.link import PASSWORD_VARIABLE, Link, remember_l
 from studio.services.sillytavern.listing import CharacterRef
 from studio.services.sillytavern.server import ServerInstall
 from studio.services.sillytavern.settings import Settings
-from tests.tavern import BOOKS, SAID, MemoryKeyring, Server, Tavern, using_keyring
+from tests.support.tavern import BOOKS, SAID, MemoryKeyring, Server, Tavern, using_keyring
 
 EMPTY = b'{"entries": {}}'
 

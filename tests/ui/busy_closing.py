@@ -12,8 +12,8 @@ from pathlib import Path
 
 from studio.tokens import catalog
 from studio.ui.launch import launch
-from studio.ui.main_window import MainWindow
-from studio.workflows import exporting
+from studio.ui.shell.main_window import MainWindow
+from studio.workflows.files import exporting
 
 _write, _start = exporting.replace_file, MainWindow.start
 _writing = threading.Event()

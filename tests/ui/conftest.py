@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import qasync
 
+from tests.support.world import mill_records
 from tests.ui.driver import Driver
-from tests.world import mill_records
 
 
 @pytest.fixture(scope="session")

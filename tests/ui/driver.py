@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialo
 
 from studio.lore.entry import Entry
 from studio.project.project import write_project
-from studio.ui.main_window import MainWindow
-from tests.world import chat_records, mill_records
+from studio.ui.shell.main_window import MainWindow
+from tests.support.world import chat_records, mill_records
 
 LEFT = Qt.MouseButton.LeftButton
 CTRL = Qt.KeyboardModifier.ControlModifier

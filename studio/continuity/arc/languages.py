@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from studio.lore.errors import StudioError
+from studio.common.errors import StudioError
 
 
 class Language(NamedTuple):

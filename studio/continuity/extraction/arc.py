@@ -1,10 +1,10 @@
 """An arc's two texts and its keys."""
 
+from studio.common.errors import StudioError
 from studio.continuity.arc.draft import STATE_WORDS, ArcDraft, ArcInputs
 from studio.continuity.arc.languages import LANGUAGES
 from studio.continuity.extraction.answers import Malformed, items_of, line_of, lines_of
 from studio.continuity.extraction.requests import TEXT, Request, listing, record
-from studio.lore.errors import StudioError
 from studio.lore.record import JsonObject
 
 _TASK = f"""\

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
+from studio.common.errors import StudioError
 from studio.continuity.extraction.answers import Malformed, line_of, lines_of, located
 from studio.continuity.extraction.requests import TEXT, Request, last_part, listing, record
 from studio.continuity.minds import Question
 from studio.continuity.records import MindTurn
-from studio.lore.errors import StudioError
 from studio.lore.record import JsonObject
 
 _TASK = """\

@@ -17,7 +17,7 @@ from studio.continuity.extraction.requests import (
     record,
 )
 from studio.continuity.ledger import apply_change, folded
-from studio.continuity.memory_list import GENERAL, TOPICS
+from studio.continuity.memories.memory_list import GENERAL, TOPICS
 from studio.continuity.records import Category, EntityKind, Verb
 from studio.lore.record import JsonObject
 

@@ -5,15 +5,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from studio.formats.apps.app import App, Listing, Stated, first_of, has_row, is_plain_object, rows_at
-from studio.formats.apps.lacks import has_chance, note_lacks, tested_keys
 from studio.formats.apps.reader import read_listing
+from studio.formats.apps.unsupported import has_chance, note_lacks, tested_keys
 from studio.formats.apps.writer import write_listing
-from studio.formats.book_writer import lone_book, written_name
-from studio.formats.cleaning import as_switch, as_texts
-from studio.formats.codec import Codec, Source
-from studio.formats.format import Export, Format
-from studio.formats.json_text import dump_json
-from studio.formats.notes import Notes
+from studio.formats.books.cleaning import as_switch, as_texts
+from studio.formats.books.writer import lone_book, written_name
+from studio.formats.codec import Codec, Export, Format, Notes, Source
+from studio.formats.io.json_text import dump_json
 from studio.lore import fields
 from studio.lore.contents import Contents
 from studio.lore.entry import Entry

@@ -8,11 +8,10 @@ from typing import Any
 from studio.formats.apps import agnai
 from studio.formats.apps.app import is_plain_object, text_of
 from studio.formats.apps.characters import read_character
-from studio.formats.cleaning import as_texts
-from studio.formats.codec import Codec, Source
-from studio.formats.format import Format
-from studio.formats.json_text import object_at
-from studio.formats.pictures import as_png
+from studio.formats.books.cleaning import as_texts
+from studio.formats.codec import Codec, Format, Source
+from studio.formats.io.json_text import object_at
+from studio.formats.io.pictures import as_png
 from studio.lore.contents import Contents
 
 FORMAT = Format("agnai-character", "Agnai character", holds_card=True)

@@ -13,9 +13,8 @@ from studio.formats.apps.app import (
     shelves_by_value,
 )
 from studio.formats.apps.reader import read_listing
-from studio.formats.codec import Codec, Source
-from studio.formats.format import Format
-from studio.formats.json_text import object_at
+from studio.formats.codec import Codec, Format, Source
+from studio.formats.io.json_text import object_at
 from studio.lore import fields
 from studio.lore.contents import Contents
 from studio.lore.record import JsonObject

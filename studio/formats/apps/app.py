@@ -8,10 +8,9 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Final
 
-from studio.formats.cleaning import clean
-from studio.formats.codec import Unreadable
-from studio.formats.format import Format
-from studio.formats.json_text import digest
+from studio.formats.books.cleaning import clean
+from studio.formats.codec import Format, Unreadable
+from studio.formats.io.json_text import digest
 from studio.lore import fields
 from studio.lore.entry import new_entry_values
 from studio.lore.field import Field

@@ -8,13 +8,11 @@ from typing import Any
 from studio.formats.apps.app import App, Listing, Stated, comma_keys, first_of, rows_at, text_of
 from studio.formats.apps.characters import read_character
 from studio.formats.apps.reader import read_listing
-from studio.formats.archive import Archive
-from studio.formats.codec import Codec, Container, Source, Unreadable
-from studio.formats.decoding import decode_text
-from studio.formats.format import Format
-from studio.formats.json_text import json_part, object_at, parse_json
-from studio.formats.notes import Notes
-from studio.formats.pictures import as_png
+from studio.formats.codec import Codec, Container, Format, Notes, Source, Unreadable
+from studio.formats.io.archive import Archive
+from studio.formats.io.decoding import decode_text
+from studio.formats.io.json_text import json_part, object_at, parse_json
+from studio.formats.io.pictures import as_png
 from studio.lore import fields
 from studio.lore.contents import Contents
 from studio.lore.fields import Position

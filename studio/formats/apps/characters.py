@@ -3,11 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
-from studio.formats.card_fields import convert_fields
-from studio.formats.card_reader import read_card
-from studio.formats.codec import Source
-from studio.formats.extension import ours_in, set_ours
-from studio.formats.format import Format
+from studio.formats.books.extension import ours_in, set_ours
+from studio.formats.cards.card_fields import convert_fields
+from studio.formats.cards.reader import read_card
+from studio.formats.codec import Format, Source
 from studio.lore.book import Lorebook
 from studio.lore.contents import Contents
 from studio.lore.record import JsonObject

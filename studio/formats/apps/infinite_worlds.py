@@ -4,8 +4,7 @@ from typing import Any
 
 from studio.formats.apps.app import App, Listing, Stated, comma_keys, is_plain_object, rows_at
 from studio.formats.apps.reader import read_listing
-from studio.formats.codec import Codec, Source
-from studio.formats.format import Format
+from studio.formats.codec import Codec, Format, Source
 from studio.lore import fields
 from studio.lore.contents import Contents
 from studio.lore.record import JsonObject

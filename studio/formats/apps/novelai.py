@@ -5,28 +5,17 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from studio.formats import png
-from studio.formats.apps.app import (
-    App,
-    Listing,
-    Shelf,
-    Stated,
-    has_row,
-    is_plain_object,
-    rows_at,
-    text_of,
-)
-from studio.formats.apps.lacks import has_chance, note_lacks, note_nested_folders, tested_keys
+from studio.formats.apps.app import App, Listing, Shelf, Stated, has_row, is_plain_object, rows_at, text_of
 from studio.formats.apps.reader import read_listing
+from studio.formats.apps.unsupported import has_chance, note_lacks, note_nested_folders, tested_keys
 from studio.formats.apps.writer import ROW_ID, Shelving, stable_uuid, write_listing
-from studio.formats.book_writer import lone_book
-from studio.formats.card_png import NOVELAI_KEYWORD
-from studio.formats.cleaning import as_switch, as_texts
-from studio.formats.codec import Codec, Source
-from studio.formats.cover import make_cover
-from studio.formats.format import Export, Format
-from studio.formats.json_text import dump_json, object_at
-from studio.formats.notes import Notes
+from studio.formats.books.cleaning import as_switch, as_texts
+from studio.formats.books.writer import lone_book
+from studio.formats.cards.cover import make_cover
+from studio.formats.cards.png_chunks import NOVELAI_KEYWORD
+from studio.formats.codec import Codec, Export, Format, Notes, Source
+from studio.formats.io import png
+from studio.formats.io.json_text import dump_json, object_at
 from studio.lore import fields
 from studio.lore.book import Lorebook
 from studio.lore.contents import Contents

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from studio.common.errors import NoticeKind
 from studio.formats.apps.app import (
     ABSENT_KEYS,
     COPIES,
@@ -20,19 +21,17 @@ from studio.formats.apps.app import (
     native_tree,
     tree_digest,
 )
-from studio.formats.book_reader import BOOK_VALUES, read_book
-from studio.formats.cleaning import clean
-from studio.formats.codec import Source, Unreadable
-from studio.formats.dialects import EXTENSIONS, UID, WORLD_INFO
-from studio.formats.entry_writer import Target
-from studio.formats.extension import OURS, ours_in, set_ours
-from studio.formats.files import MAX_ENTRIES, MAX_NESTING
-from studio.formats.folders import MARKS
-from studio.formats.json_text import object_at, same
-from studio.formats.notes import Notes
+from studio.formats.books.cleaning import clean
+from studio.formats.books.dialects import EXTENSIONS, UID, WORLD_INFO
+from studio.formats.books.entry_writer import Target
+from studio.formats.books.extension import OURS, ours_in, set_ours
+from studio.formats.books.folders import MARKS
+from studio.formats.books.reader import BOOK_VALUES, read_book
+from studio.formats.codec import Notes, Source, Unreadable
+from studio.formats.io.files import MAX_ENTRIES, MAX_NESTING
+from studio.formats.io.json_text import object_at, same
 from studio.lore import fields
 from studio.lore.contents import Contents
-from studio.lore.errors import NoticeKind
 from studio.lore.record import JsonObject
 
 

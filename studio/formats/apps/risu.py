@@ -15,16 +15,14 @@ from studio.formats.apps.app import (
     rows_at,
     text_of,
 )
-from studio.formats.apps.lacks import note_lacks, note_nested_folders, tested_keys
 from studio.formats.apps.reader import read_listing
+from studio.formats.apps.unsupported import note_lacks, note_nested_folders, tested_keys
 from studio.formats.apps.writer import Shelving, write_listing
-from studio.formats.book_writer import lone_book
-from studio.formats.cleaning import as_switch
-from studio.formats.codec import Codec, Source
-from studio.formats.format import Export, Format
-from studio.formats.json_text import dump_json, object_at
-from studio.formats.notes import Notes
-from studio.formats.off_line import OFF_LINE, with_off_line, without_off_line
+from studio.formats.books.cleaning import as_switch
+from studio.formats.books.off_line import OFF_LINE, with_off_line, without_off_line
+from studio.formats.books.writer import lone_book
+from studio.formats.codec import Codec, Export, Format, Notes, Source
+from studio.formats.io.json_text import dump_json, object_at
 from studio.lore import fields
 from studio.lore.contents import Contents
 from studio.lore.entry import Entry

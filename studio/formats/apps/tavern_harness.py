@@ -4,13 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from studio.formats.apps.app import rows_at, text_of
-from studio.formats.book_reader import read_book
-from studio.formats.codec import Codec, Source, Unreadable, Unrelated
-from studio.formats.dialects import LOOSE_BOOK, WORLD_INFO
-from studio.formats.entry_writer import Target
-from studio.formats.format import Format
-from studio.formats.json_text import object_at, parse_json
-from studio.formats.notes import Notes
+from studio.formats.books.dialects import LOOSE_BOOK, WORLD_INFO
+from studio.formats.books.entry_writer import Target
+from studio.formats.books.reader import read_book
+from studio.formats.codec import Codec, Format, Notes, Source, Unreadable, Unrelated
+from studio.formats.io.json_text import object_at, parse_json
 from studio.lore.book import Lorebook
 from studio.lore.contents import Contents
 from studio.lore.record import JsonObject

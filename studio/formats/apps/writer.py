@@ -23,14 +23,14 @@ from studio.formats.apps.app import (
     native_tree,
     tree_digest,
 )
-from studio.formats.book_reader import BOOK_VALUES
-from studio.formats.book_writer import write_book
-from studio.formats.dialects import EXTENSIONS, UID, WORLD_INFO
-from studio.formats.entry_writer import Target, write_entry
-from studio.formats.extension import ours_in, set_ours
-from studio.formats.folders import write_marks
-from studio.formats.json_text import object_at
-from studio.formats.notes import Notes
+from studio.formats.books.dialects import EXTENSIONS, UID, WORLD_INFO
+from studio.formats.books.entry_writer import Target, write_entry
+from studio.formats.books.extension import ours_in, set_ours
+from studio.formats.books.folders import write_marks
+from studio.formats.books.reader import BOOK_VALUES
+from studio.formats.books.writer import write_book
+from studio.formats.codec import Notes
+from studio.formats.io.json_text import object_at
 from studio.lore import fields
 from studio.lore.book import Book, Folder, Lorebook
 from studio.lore.entry import Entry

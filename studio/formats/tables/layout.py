@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from studio.formats.tables.spellings import plain_name
+from studio.formats.tables.cell_values import plain_name
 
 _ASIDE = re.compile(r"\s*[(\[][^()\[\]]*[)\]]\s*\*?$|^(?:extensions|data)\.")
 

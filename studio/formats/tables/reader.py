@@ -5,13 +5,12 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from studio.formats.codec import Unreadable
-from studio.formats.notes import Notes
+from studio.formats.codec import Notes, Unreadable
+from studio.formats.tables.cell_values import means_nothing, plain_name, readings_of
 from studio.formats.tables.layout import Layout
-from studio.formats.tables.records import Record, check_length, filled, has_gap, records
+from studio.formats.tables.rows import Record, check_length, filled, has_gap, records
 from studio.formats.tables.safe_csv import text_in_cell
 from studio.formats.tables.several import check_none_beside, rearranged, split_tables
-from studio.formats.tables.spellings import means_nothing, plain_name, readings_of
 from studio.formats.tables.table import Table
 
 _SEPARATORS = ",;\t|"

@@ -1,10 +1,9 @@
 """Finds further tables in a sheet. One below with the same columns is joined; any other is refused."""
 
-from studio.formats.codec import Unreadable
-from studio.formats.notes import Notes
+from studio.formats.codec import Notes, Unreadable
+from studio.formats.tables.cell_values import plain_name, readings_of, truth_in
 from studio.formats.tables.layout import Layout
-from studio.formats.tables.records import Record, filled, has_gap
-from studio.formats.tables.spellings import plain_name, readings_of, truth_in
+from studio.formats.tables.rows import Record, filled, has_gap
 
 _ADVICE = "Save each table as its own file, or put all rows under one header row."
 

@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from studio.formats.codec import Unreadable
-from studio.formats.notes import Notes
-from studio.formats.tables.records import Record
+from studio.formats.codec import Notes, Unreadable
+from studio.formats.tables.cell_values import TICKS, means_nothing, readings_of, truth_in
+from studio.formats.tables.rows import Record
 from studio.formats.tables.safe_csv import text_in_cell
-from studio.formats.tables.spellings import TICKS, means_nothing, readings_of, truth_in
 
 
 @dataclass

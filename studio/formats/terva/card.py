@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from studio.activation.terva.lacks import card_changes
-from studio.activation.terva.reading import card_fault
-from studio.formats.json_text import same
-from studio.formats.notes import Notes
+from studio.formats.codec import Notes
+from studio.formats.io.json_text import same
+from studio.formats.terva.entry import card_fault
+from studio.formats.terva.unsupported import card_changes
 from studio.lore import fields
 from studio.lore.book import Lorebook
 from studio.lore.entry import Entry

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from studio.activation.terva.reading import FILE_ERROR, FILE_NAME, WRAPPING, Lore, as_file
+from studio.formats.books.extension import OURS
 from studio.formats.codec import Unreadable
-from studio.formats.extension import OURS
-from studio.formats.private import UNKNOWN_YAML
-from studio.formats.terva import riders
+from studio.formats.private_notes import UNKNOWN_YAML
+from studio.formats.terva import extra_frontmatter
+from studio.formats.terva.entry import FILE_ERROR, FILE_NAME, WRAPPING, Lore, as_file
 from studio.formats.terva.frontmatter import (
     DEFAULTS,
     FENCE,
@@ -28,21 +28,25 @@ _ENDS_FRONTMATTER = re.compile(r"(?m)^(---|\.\.\.)")
 def read_entry(file: LoreFile, file_name: str, book_id: str, uid: int | str) -> Entry:
     """One that terva rejects comes in switched off, so that it fires neither here nor in an export."""
     ours = file.frontmatter.ours
-    values = riders.values_with_riders(file.lore, ours) | {FILE_NAME: file_name}
+    values = extra_frontmatter.values_with_riders(file.lore, ours) | {FILE_NAME: file_name}
     if file.error not in ("", NO_KEYS, NO_TEXT):
         values |= {fields.DISABLED.name: True, FILE_ERROR: file.error}
     blocks = _blocks(file.parts.yaml, file.frontmatter)
     unknown = "".join(lines for name, lines, _ in blocks if name not in (*DEFAULTS, OURS, None))
-    carried = riders.carried_from(ours, values, unknown)
+    carried = extra_frontmatter.carried_from(ours, values, unknown)
     if file.parts.opening:
-        carried[WRAPPING] = [file.parts.opening, file.parts.yaml, *riders.margins_of(file.parts.body)]
+        carried[WRAPPING] = [
+            file.parts.opening,
+            file.parts.yaml,
+            *extra_frontmatter.margins_of(file.parts.body),
+        ]
     return Entry(book_id=book_id, uid=uid, values=values, carried=carried)
 
 
 def write_entry(entry: Entry, *, is_shut_off: bool) -> bytes:
-    lore, ours = as_file(entry.values), riders.riders_of(entry)
+    lore, ours = as_file(entry.values), extra_frontmatter.riders_of(entry)
     if lore.enabled and (is_shut_off or not lore.is_complete):
-        lore, ours = lore._replace(enabled=False), ours | {riders.ON_BY_ITSELF: True}
+        lore, ours = lore._replace(enabled=False), ours | {extra_frontmatter.ON_BY_ITSELF: True}
     unknown = entry.carried.get("ours", {}).get(UNKNOWN_YAML)
     fresh = (FENCE + "\n", unknown if isinstance(unknown, str) else "", "\n", "\n")
     opening, yaml, before, after = entry.carried.get(WRAPPING, fresh)
@@ -65,7 +69,7 @@ def _edited(yaml: str, wanted: dict[str, Any], ours: dict[str, Any], newline: st
     try:
         old = parse_frontmatter(yaml)
         wanted = wanted | {
-            OURS: {key: raw for key, raw in old.ours.items() if key not in riders.NAMES} | ours
+            OURS: {key: raw for key, raw in old.ours.items() if key not in extra_frontmatter.NAMES} | ours
         }
         edited = "".join(_edited_blocks(yaml, old, wanted, newline))
         new = old if edited == yaml else parse_frontmatter(edited)

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from studio.activation.terva.golang import trim, trim_all
-from studio.activation.terva.reading import LOGIC_NAMES, Lore
+from studio.formats.books.extension import OURS
 from studio.formats.codec import Unreadable
-from studio.formats.extension import OURS
 from studio.formats.terva import yaml_text
+from studio.formats.terva.entry import LOGIC_NAMES, Lore
+from studio.formats.terva.golang import trim, trim_all
 from studio.formats.terva.yaml_text import Node
 from studio.lore.keys import split_keys
 

@@ -3,10 +3,10 @@
 import json
 from typing import Any
 
-from studio.activation.terva.golang import LARGEST_INT, whole
-from studio.activation.terva.settings import LORE_JSON
 from studio.formats.codec import Unreadable
-from studio.formats.json_text import dump_json
+from studio.formats.io.json_text import dump_json
+from studio.formats.terva.golang import LARGEST_INT, whole
+from studio.hosts.terva.settings import LORE_JSON
 from studio.lore.record import JsonObject
 
 _KINDS = {each.name: type(each.default) for each in LORE_JSON}

@@ -9,10 +9,10 @@ import json
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from studio.activation.terva.layout import MANIFEST_FILE
 from studio.formats.codec import Unreadable
-from studio.formats.files import file_bytes
-from studio.formats.json_text import object_at
+from studio.formats.io.files import file_bytes
+from studio.formats.io.json_text import object_at
+from studio.formats.terva.layout import MANIFEST_FILE
 
 
 class Manifest(NamedTuple):

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from studio.activation.terva.layout import MANIFEST_FILE, SETTINGS_FILE, discovery_key, is_entry_file
 from studio.formats.codec import Unreadable
-from studio.formats.files import MAX_ENTRIES, MAX_NESTING, file_bytes
+from studio.formats.io.files import MAX_ENTRIES, MAX_NESTING, file_bytes
+from studio.formats.terva.layout import MANIFEST_FILE, SETTINGS_FILE, discovery_key, is_entry_file
 from studio.lore.tiers import Tier
 
 LORE = "lore"

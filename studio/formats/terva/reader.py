@@ -8,22 +8,20 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from studio.activation.terva.layout import MANIFEST_FILE, SETTINGS_FILE
-from studio.activation.terva.reading import ENCODING_ERROR, as_file
-from studio.activation.terva.settings import HAS_LORE_JSON, NEEDS_TRUST
-from studio.formats.codec import Codec, Container, Source, Unreadable
-from studio.formats.decoding import decode_text
-from studio.formats.files import file_bytes
-from studio.formats.folders import read_tree
-from studio.formats.json_text import object_at
-from studio.formats.notes import Notes
+from studio.formats.books.folders import read_tree
+from studio.formats.codec import Codec, Container, Notes, Source, Unreadable
+from studio.formats.io.decoding import decode_text
+from studio.formats.io.files import file_bytes
+from studio.formats.io.json_text import object_at
 from studio.formats.terva import places
+from studio.formats.terva.entry import ENCODING_ERROR, as_file
 from studio.formats.terva.entry_file import read_entry
+from studio.formats.terva.extra_frontmatter import ON_BY_ITSELF
 from studio.formats.terva.frontmatter import FENCE, NO_KEYS, NO_TEXT, LoreFile, parse_bytes, parse_file
+from studio.formats.terva.layout import MANIFEST_FILE, SETTINGS_FILE
 from studio.formats.terva.lore_json import read_lore_json
 from studio.formats.terva.manifest import Manifest, read_manifest, sha256
 from studio.formats.terva.places import Listing, LoreFolder
-from studio.formats.terva.riders import ON_BY_ITSELF
 from studio.formats.terva.writer import (
     FORMAT,
     IMPORTED,
@@ -32,6 +30,7 @@ from studio.formats.terva.writer import (
     write_folder,
 )
 from studio.formats.terva.yaml_text import BeyondLimit
+from studio.hosts.terva.settings import HAS_LORE_JSON, NEEDS_TRUST
 from studio.lore import fields
 from studio.lore.book import Book, Lorebook
 from studio.lore.contents import Contents, Origin

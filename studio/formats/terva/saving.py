@@ -6,19 +6,17 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from studio.activation.terva.layout import MANIFEST_FILE, SETTINGS_FILE
-from studio.formats.atomic import write_atomic
-from studio.formats.backups import is_export_of, keep_copy, note_export
-from studio.formats.decoding import check_rewritable, decode_text
-from studio.formats.files import blaming, file_bytes
-from studio.formats.format import FolderImage
-from studio.formats.json_text import dump_json
-from studio.formats.notes import Notes
+from studio.common.atomic import retry_while_in_use, write_atomic
+from studio.common.errors import Notice, StudioError, shown_name
+from studio.formats.codec import FolderImage, Notes
+from studio.formats.io.backups import is_export_of, keep_copy, note_export
+from studio.formats.io.decoding import check_rewritable, decode_text
+from studio.formats.io.files import blaming, file_bytes
+from studio.formats.io.json_text import dump_json
 from studio.formats.terva import places
 from studio.formats.terva.frontmatter import FENCE
+from studio.formats.terva.layout import MANIFEST_FILE, SETTINGS_FILE
 from studio.formats.terva.manifest import read_manifest, sha256
-from studio.lore.errors import Notice, StudioError, shown_name
-from studio.replacing import retry_while_in_use
 
 _KEPT = "What was replaced or removed is kept in backups, which terva ignores."
 

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from studio.activation.terva.layout import MANIFEST_FILE, SETTINGS_FILE
+from studio.common.errors import shown_name
 from studio.formats.codec import Unreadable
-from studio.formats.files import blaming, file_bytes
+from studio.formats.io.files import blaming, file_bytes
 from studio.formats.terva import places
 from studio.formats.terva.frontmatter import parse_bytes
+from studio.formats.terva.layout import MANIFEST_FILE, SETTINGS_FILE
 from studio.formats.terva.lore_json import read_lore_json
 from studio.formats.terva.writer import LONGEST_QUIET_TEXT
-from studio.lore.errors import shown_name
 
 
 class FileProblem(NamedTuple):

@@ -3,20 +3,19 @@
 from collections import defaultdict
 from typing import Any
 
-from studio.activation.phrases import counted
-from studio.activation.terva.lacks import file_lacks
-from studio.activation.terva.layout import MANIFEST_FILE, SETTINGS_FILE, lay_out
-from studio.activation.terva.reading import FILE_ERROR, FILE_NAME, as_file
-from studio.activation.terva.settings import CASE_SENSITIVE, WHOLE_WORDS, has_lore_json
-from studio.formats.book_reader import BOOK_VALUES
-from studio.formats.book_writer import lone_book
-from studio.formats.format import Export, FolderImage, Format
-from studio.formats.json_text import dump_json
-from studio.formats.notes import Notes
+from studio.common.english import counted
+from studio.formats.books.reader import BOOK_VALUES
+from studio.formats.books.writer import lone_book
+from studio.formats.codec import Export, FolderImage, Format, Notes
+from studio.formats.io.json_text import dump_json
 from studio.formats.terva.card import note_card_changes
+from studio.formats.terva.entry import FILE_ERROR, FILE_NAME, as_file
 from studio.formats.terva.entry_file import write_entry
+from studio.formats.terva.layout import MANIFEST_FILE, SETTINGS_FILE, lay_out
 from studio.formats.terva.lore_json import write_lore_json
 from studio.formats.terva.manifest import sha256
+from studio.formats.terva.unsupported import file_lacks
+from studio.hosts.terva.settings import CASE_SENSITIVE, WHOLE_WORDS, has_lore_json
 from studio.lore.book import Book, Folder, Lorebook
 from studio.lore.entry import Entry
 

@@ -6,9 +6,9 @@ import re
 from collections.abc import Callable
 from typing import Any, Protocol
 
-from studio.activation.terva.golang import LARGEST_INT, valid
 from studio.formats.codec import Unreadable
-from studio.formats.files import MAX_NESTING
+from studio.formats.io.files import MAX_NESTING
+from studio.formats.terva.golang import LARGEST_INT, valid
 
 _LONGEST = 2_000_000  # characters, with aliases written out
 _NULLS = ("", "~", "null", "Null", "NULL")

@@ -5,9 +5,9 @@ import time
 from itertools import count
 from pathlib import Path
 
-from studio.formats.atomic import write_atomic
-from studio.locations import data_folder
-from studio.lore.errors import StudioError
+from studio.common.atomic import write_atomic
+from studio.common.errors import StudioError
+from studio.common.locations import data_folder
 
 
 def backup_folder(place: str) -> Path:

@@ -7,16 +7,15 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-from studio.formats.atomic import write_atomic
-from studio.formats.card_png import embed_card, open_png
-from studio.formats.codec import Unreadable
-from studio.formats.decoding import check_rewritable
-from studio.formats.files import blaming, file_bytes
-from studio.formats.json_text import object_at
-from studio.formats.notes import Notes
-from studio.lore.errors import StudioError
+from studio.common.atomic import write_atomic
+from studio.common.errors import StudioError
+from studio.common.progress import Progress
+from studio.formats.cards.png_chunks import embed_card, open_png
+from studio.formats.codec import Notes, Unreadable
+from studio.formats.io.decoding import check_rewritable
+from studio.formats.io.files import blaming, file_bytes
+from studio.formats.io.json_text import object_at
 from studio.lore.record import JsonObject
-from studio.services.progress import Progress
 from studio.services.sillytavern.install import Install
 from studio.services.sillytavern.listing import CharacterRef, ChatRef, Group, stem_of, text_at
 from studio.services.sillytavern.settings import FILE_NAME, parse_object

@@ -8,9 +8,9 @@ from http.cookiejar import CookieJar
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
-from studio.formats.files import MAX_BYTES
-from studio.lore.errors import StudioError
-from studio.services.progress import Progress
+from studio.common.errors import StudioError
+from studio.common.progress import Progress
+from studio.formats.io.files import MAX_BYTES
 from studio.services.secrets import check_may_send
 
 if TYPE_CHECKING:

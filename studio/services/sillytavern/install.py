@@ -4,14 +4,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from pathlib import Path
 
-from studio.formats.decoding import check_rewritable, decode_text
-from studio.formats.file_names import is_same_world, world_file_stem
-from studio.formats.files import blaming
-from studio.formats.json_text import dump_json
-from studio.formats.notes import Notes
-from studio.lore.errors import StudioError
+from studio.common.errors import StudioError
+from studio.common.progress import Progress
+from studio.formats.codec import Notes
+from studio.formats.io.decoding import check_rewritable, decode_text
+from studio.formats.io.file_names import is_same_world, world_file_stem
+from studio.formats.io.files import blaming
+from studio.formats.io.json_text import dump_json
 from studio.lore.record import JsonObject
-from studio.services.progress import Progress
 from studio.services.sillytavern.backups import keep_backup
 from studio.services.sillytavern.listing import BookRef, CharacterRef, ChatRef, Group, Listing
 from studio.services.sillytavern.settings import FILE_NAME, Settings

@@ -8,11 +8,11 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from studio.formats.atomic import write_atomic
-from studio.formats.json_text import dump_json
-from studio.locations import config_folder
-from studio.lore.errors import StudioError
-from studio.services.progress import Progress
+from studio.common.atomic import write_atomic
+from studio.common.errors import StudioError
+from studio.common.locations import config_folder
+from studio.common.progress import Progress
+from studio.formats.io.json_text import dump_json
 from studio.services.secrets import Secret
 from studio.services.sillytavern.folder import FolderInstall
 from studio.services.sillytavern.install import Install

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
-from studio.formats.json_text import object_at
+from studio.formats.io.json_text import object_at
 from studio.lore.record import JsonObject
 
 

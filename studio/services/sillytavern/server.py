@@ -5,13 +5,13 @@ from datetime import datetime
 from typing import Any
 from urllib.parse import quote
 
-from studio.formats.card_png import open_png
-from studio.formats.files import blaming
-from studio.formats.json_text import dump_json, object_at
-from studio.formats.notes import Notes
-from studio.lore.errors import StudioError
+from studio.common.errors import StudioError
+from studio.common.progress import Cancelled, Progress
+from studio.formats.cards.png_chunks import open_png
+from studio.formats.codec import Notes
+from studio.formats.io.files import blaming
+from studio.formats.io.json_text import dump_json, object_at
 from studio.lore.record import JsonObject
-from studio.services.progress import Cancelled, Progress
 from studio.services.sillytavern.http import Connection, PasswordRefused
 from studio.services.sillytavern.install import Install
 from studio.services.sillytavern.listing import CharacterRef, ChatRef, Group, objects_in, text_at

@@ -3,13 +3,12 @@
 import re
 from typing import Any, NamedTuple
 
-from studio.formats.codec import Unreadable
-from studio.formats.decoding import decode_text
-from studio.formats.files import blaming
-from studio.formats.json_text import json_part, object_at, parse_json
-from studio.formats.notes import Notes
-from studio.formats.settings import stated_settings
-from studio.lore.errors import StudioError
+from studio.common.errors import StudioError
+from studio.formats.codec import Notes, Unreadable
+from studio.formats.io.decoding import decode_text
+from studio.formats.io.files import blaming
+from studio.formats.io.json_text import json_part, object_at, parse_json
+from studio.formats.sillytavern.settings import stated_settings
 from studio.lore.record import JsonObject
 from studio.services.sillytavern.listing import (
     CharacterRef,

@@ -6,16 +6,16 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from studio.activation.phrases import counted
-from studio.formats.decoding import LEGACY_ENCODINGS, encoding_label
-from studio.lore.errors import StudioError
+from studio.common.english import counted
+from studio.common.errors import StudioError
+from studio.formats.io.decoding import LEGACY_ENCODINGS, encoding_label
 from studio.project.edit import Change
-from studio.ui.session import Session
+from studio.ui.core.session import Session
 from studio.ui.widgets.banner import News
 from studio.ui.widgets.basics import Handler, label
 from studio.ui.widgets.dialogs import Dialog, answer_of, show_error
 from studio.ui.widgets.waiting import watch_if_slow
-from studio.workflows.importing import ReadFile, read_for_import
+from studio.workflows.files.importing import ReadFile, read_for_import
 
 _OFFER = "Change the encoding…"
 

@@ -5,19 +5,19 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
+from studio.common.errors import StudioError
 from studio.formats import registry
-from studio.formats.format import ExportOptions
+from studio.formats.codec import ExportOptions
 from studio.lore.book import Book
 from studio.lore.card import Card
-from studio.lore.errors import StudioError
 from studio.project.records import FileLink
-from studio.ui.session import Session
+from studio.ui.core.session import Session
 from studio.ui.widgets.basics import check_box, column, frame, label
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.dialogs import Dialog
 from studio.ui.widgets.text import TextBox
-from studio.workflows.exporting import ExportPlan, card_holding, plan_export
-from studio.workflows.file_notices import NOTHING_LOST, export_warnings
+from studio.workflows.files.exporting import ExportPlan, card_holding, plan_export
+from studio.workflows.files.file_notices import NOTHING_LOST, export_warnings
 
 _NAMED_AT_FIRST = 5
 

@@ -7,26 +7,26 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from studio.activation.phrases import listed
-from studio.formats.file_names import safe_file_stem
-from studio.formats.format import Rendered
+from studio.common.english import listed
+from studio.common.errors import StudioError
+from studio.common.progress import Cancelled
+from studio.formats.codec import Rendered
+from studio.formats.io.file_names import safe_file_stem
 from studio.formats.terva.places import folder_to_write
 from studio.lore.book import Book
 from studio.lore.card import Card
-from studio.lore.errors import StudioError
 from studio.project.records import FileLink
-from studio.services.progress import Cancelled
+from studio.ui.core.session import Session
+from studio.ui.core.settings import Settings
 from studio.ui.files.export_dialog import ExportDialog
 from studio.ui.merge.dialog import merge_before_export
-from studio.ui.safety.leaving import write_to_the_end
-from studio.ui.session import Session
-from studio.ui.settings import Settings
+from studio.ui.safety.shutdown import write_to_the_end
 from studio.ui.widgets.banner import News
 from studio.ui.widgets.dialogs import answer_of, ask_choice, ask_folder, ask_save_path, show_error
 from studio.ui.widgets.waiting import watch_if_slow
-from studio.workflows import exporting
-from studio.workflows.digests import ContentDigests
-from studio.workflows.exporting import ExportPlan
+from studio.workflows.files import exporting
+from studio.workflows.files.digests import ContentDigests
+from studio.workflows.files.exporting import ExportPlan
 
 SAVE_AS, REPLACE, MERGE = "Save as…", "Replace it", "Merge…"
 ELSEWHERE, TRUST, REPLACE_FILES = "Elsewhere…", "I have read it: export", "Replace them"

@@ -10,12 +10,12 @@ from PySide6.QtWidgets import QWidget
 from studio.lore.book import Book
 from studio.lore.card import Card
 from studio.project.edit import Edit
+from studio.ui.core.session import Session
 from studio.ui.files.encoding_choice import EncodingChoice
-from studio.ui.session import Session
 from studio.ui.widgets.banner import News
 from studio.ui.widgets.dialogs import show_details
 from studio.ui.widgets.waiting import WaitingDialog
-from studio.workflows.folder_import import FolderImport
+from studio.workflows.files.folder_import import FolderImport
 
 
 async def import_many(

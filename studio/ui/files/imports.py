@@ -7,25 +7,25 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from studio.activation.phrases import counted
+from studio.common.english import counted
+from studio.common.errors import StudioError
 from studio.continuity.records import Entity, StateChange
 from studio.lore.book import Book
 from studio.lore.card import Card
 from studio.lore.chat import Chat
-from studio.lore.errors import StudioError
 from studio.project.edit import Edit
+from studio.ui.core.session import Session
+from studio.ui.core.settings import Settings
 from studio.ui.files.encoding_choice import EncodingChoice
 from studio.ui.files.folder_import import import_many
 from studio.ui.merge.dialog import Outcome, offer_merge
-from studio.ui.session import Session
-from studio.ui.settings import Settings
 from studio.ui.widgets.banner import News
 from studio.ui.widgets.dialogs import ask_files, ask_folder, show_error
 from studio.ui.widgets.waiting import watch_if_slow
-from studio.workflows import memory_files
-from studio.workflows.folder_import import are_many
-from studio.workflows.importing import ReadFile, earlier_import, plan_import, read_for_import
-from studio.workflows.updating import duplicates_in
+from studio.workflows.files.folder_import import are_many
+from studio.workflows.files.importing import ReadFile, earlier_import, plan_import, read_for_import
+from studio.workflows.files.reimport import duplicates_in
+from studio.workflows.story.memories import memory_files
 
 _MOST_SUMMARIES = 3  # more go into the list of notices
 _FILTERS = (

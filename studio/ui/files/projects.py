@@ -8,24 +8,24 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from studio.locations import data_folder
-from studio.lore.errors import StudioError
+from studio.common.errors import StudioError
+from studio.common.locations import data_folder
 from studio.lore.record import Record
-from studio.project.backups import keep_replaced
 from studio.project.database import DamagedProjectError, StorageError, connect, copy_database, explained
 from studio.project.detect import PROJECT_ENDING
-from studio.project.lock import ProjectLock
 from studio.project.project import Project
-from studio.ui.settings import Settings
-from studio.ui.tasks import Tasks
+from studio.project.safety.backups import keep_replaced
+from studio.project.safety.lock import ProjectLock
+from studio.ui.core.settings import Settings
+from studio.ui.core.tasks import Tasks
 from studio.ui.widgets.banner import News
 from studio.ui.widgets.busy import busy
 from studio.ui.widgets.dialogs import ask_choice, ask_files, ask_save_path, show_details, show_error
-from studio.workflows.sample import SAMPLE_NAME, sample_records
+from studio.workflows.samples.sample import SAMPLE_NAME, sample_records
 from studio.workflows.wording import unused_name
 
 if TYPE_CHECKING:
-    from studio.ui.main_window import MainWindow
+    from studio.ui.shell.main_window import MainWindow
 
 _KIND = "Lore Studio projects"
 _LARGE_BYTES = 3_000_000  # some thousands of entries

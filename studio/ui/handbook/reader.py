@@ -9,16 +9,16 @@ from PySide6.QtWidgets import QDialog, QStackedWidget, QTreeWidget, QTreeWidgetI
 from studio.lore import fields
 from studio.lore.book import Book, Folder
 from studio.lore.entry import Entry
-from studio.ui.look.theme import strong_font
+from studio.ui.theme.theme import strong_font
 from studio.ui.widgets.banner import News
 from studio.ui.widgets.basics import ElidedLabel, action, button, column, frame, label, row, rule, splitter
 from studio.ui.widgets.empty_state import EmptyState
 from studio.ui.widgets.text import search_box
 from studio.ui.write.preview import Preview
-from studio.workflows.handbook import copy_handbook, read_handbook, search
+from studio.workflows.samples.handbook import copy_handbook, read_handbook, search
 
 if TYPE_CHECKING:
-    from studio.ui.main_window import MainWindow
+    from studio.ui.shell.main_window import MainWindow
 
 _ID = Qt.ItemDataRole.UserRole
 _STYLE = "p, li { line-height: 115% } li { margin-bottom: 4px } code { font-weight: 600 }"

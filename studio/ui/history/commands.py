@@ -3,13 +3,13 @@
 from PySide6.QtCore import QObject
 
 from studio.lore.entry import Entry
+from studio.ui.core.session import Session
 from studio.ui.history.deleted import DeletedDialog
 from studio.ui.history.snapshots import show_snapshots, take_snapshot
 from studio.ui.history.versions import show_history
-from studio.ui.session import Session
 from studio.ui.tree.panel import TreePanel
 from studio.ui.widgets.basics import action
-from studio.workflows.snapshots import snapshots_of
+from studio.workflows.history.snapshots import snapshots_of
 
 
 class HistoryCommands(QObject):

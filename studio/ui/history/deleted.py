@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import shiboken6
 from PySide6.QtWidgets import QWidget
 
-from studio.activation.phrases import counted, one_line
+from studio.common.english import counted, one_line
 from studio.continuity.records import Entity, Memory, Mind, Scene, Story, StoryPart
 from studio.lore import fields
 from studio.lore.book import Book, Folder
@@ -14,17 +14,17 @@ from studio.lore.card import Card, Persona
 from studio.lore.chat import Chat, Message
 from studio.lore.entry import Entry
 from studio.lore.record import Record
-from studio.project.deletions import Deletion, name_of, read_remains
+from studio.project.history.deletions import Deletion, name_of, read_remains
 from studio.project.records import Snapshot
-from studio.ui.history.diff_view import DiffView
-from studio.ui.session import Session
+from studio.ui.core.session import Session
+from studio.ui.diff.diff_view import DiffView
 from studio.ui.widgets.basics import ElidedLabel, column, frame, label
 from studio.ui.widgets.dialogs import MessageDialog, answer_of
 from studio.ui.widgets.empty_state import EmptyState
 from studio.ui.widgets.sorted_table import Column, SortedTable
 from studio.ui.widgets.wide_dialog import WideDialog, side_by_side
-from studio.workflows.differences import FieldChange
-from studio.workflows.history import moment, read_with_parents, restore_deleted, tally
+from studio.workflows.history.restoring import moment, read_with_parents, restore_deleted, tally
+from studio.workflows.merge.text_diff import FieldChange
 
 _MOST_PREVIEWED = 60
 _ICONS: dict[type[Record], str] = {

@@ -6,21 +6,21 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from studio.activation.phrases import counted, one_line
+from studio.common.english import counted, one_line
 from studio.lore.book import Lorebook
 from studio.project.records import Snapshot
-from studio.ui.merge.review import Review
-from studio.ui.session import Session
+from studio.ui.core.session import Session
+from studio.ui.diff.review import Review
 from studio.ui.widgets.basics import STRETCH, ElidedLabel, button, label, row, tool_button
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.dialogs import ask_line
 from studio.ui.widgets.empty_state import IconBadge
 from studio.ui.widgets.waiting import watch_if_slow
 from studio.ui.widgets.wide_dialog import WideDialog
-from studio.workflows import snapshots
-from studio.workflows.comparing import Comparison, Difference, compare
-from studio.workflows.history import moment
-from studio.workflows.merging import merge
+from studio.workflows.history import snapshots
+from studio.workflows.history.restoring import moment
+from studio.workflows.merge.book_diff import Comparison, Difference, compare
+from studio.workflows.merge.merging import merge
 from studio.workflows.wording import unused_name
 
 

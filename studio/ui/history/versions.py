@@ -6,17 +6,17 @@ from itertools import zip_longest
 
 from PySide6.QtWidgets import QWidget
 
-from studio.activation.phrases import one_line
+from studio.common.english import one_line
 from studio.lore.entry import Entry
-from studio.project.history import Version, read_versions
-from studio.ui.history.diff_view import DiffView
-from studio.ui.session import Session
+from studio.project.history.entry_versions import Version, read_versions
+from studio.ui.core.session import Session
+from studio.ui.diff.diff_view import DiffView
 from studio.ui.widgets.basics import ElidedLabel, check_box, column, frame, label, row
 from studio.ui.widgets.dialogs import answer_of
 from studio.ui.widgets.sorted_table import Column, SortedTable
 from studio.ui.widgets.wide_dialog import WideDialog, side_by_side
-from studio.workflows.differences import changed_fields, entry_changes
-from studio.workflows.history import moment, restore_version
+from studio.workflows.history.restoring import moment, restore_version
+from studio.workflows.merge.text_diff import changed_fields, entry_changes
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,13 @@ from PySide6.QtCore import QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QSpinBox, QTabBar, QWidget
 
-from studio.ui.engine.replays import Replays
-from studio.ui.look.icons import draw_icon
-from studio.ui.look.shortcuts import NEXT_TURN, PREVIOUS_TURN
-from studio.ui.look.symbols import OUTCOMES
-from studio.ui.look.theme import color, small_font
+from studio.ui.live.replays import Replays
+from studio.ui.map.data import Scene, Stroke
 from studio.ui.map.drawing import pen_for
-from studio.ui.map.scene import Scene, Stroke
+from studio.ui.theme.icons import draw_icon
+from studio.ui.theme.shortcuts import NEXT_TURN, PREVIOUS_TURN
+from studio.ui.theme.symbols import OUTCOMES
+from studio.ui.theme.theme import color, small_font
 from studio.ui.widgets.basics import check_box, row, tool_button
 
 _STROKES = {

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from studio.ui.map.scene import Node
+from studio.ui.map.data import Node
 
 
 @dataclass

@@ -17,11 +17,11 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QToolTip
 
-from studio.ui.look.theme import color
-from studio.ui.look.zoom import ZoomingView
 from studio.ui.map.camera import Camera
+from studio.ui.map.data import Firings, Node, Scene
 from studio.ui.map.drawing import Frame
-from studio.ui.map.scene import Firings, Node, Scene
+from studio.ui.theme.theme import color
+from studio.ui.theme.zoom import ZoomingView
 from studio.ui.widgets.basics import tooltip
 
 _ZOOM_STEP = 1.35

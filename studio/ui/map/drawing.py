@@ -6,12 +6,12 @@ from itertools import islice
 from PySide6.QtCore import QLineF, QPointF, QRect, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
-from studio.ui.look.icons import draw_icon
-from studio.ui.look.symbols import OUTCOMES
-from studio.ui.look.theme import color, faded, small_font
 from studio.ui.map.camera import Camera
+from studio.ui.map.data import Edge, Firings, Node, Scene, Stroke, as_point
 from studio.ui.map.labels import Labels
-from studio.ui.map.scene import Edge, Firings, Node, Scene, Stroke, as_point
+from studio.ui.theme.icons import draw_icon
+from studio.ui.theme.symbols import OUTCOMES
+from studio.ui.theme.theme import color, faded, small_font
 
 _MOST_CURVES = 350
 _MOST_ARROWS = 900

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
 
-from studio.ui.look.theme import color, faded
+from studio.analysis.map.layout import CELL_WIDTH
 from studio.ui.map.camera import Camera
-from studio.ui.map.scene import Node
-from studio.workflows.links.layout import CELL_WIDTH
+from studio.ui.map.data import Node
+from studio.ui.theme.theme import color, faded
 
 _GRAIN = 6  # of the grid on which room is claimed, in pixels
 _STRONG_PULL = 0.4

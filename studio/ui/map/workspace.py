@@ -4,21 +4,21 @@ import asyncio
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from studio.activation.phrases import counted, one_line
-from studio.activation.request import ReplayRequest
+from studio.common.english import counted, one_line
+from studio.engine.request import ReplayRequest
 from studio.lore.entry import Entry
-from studio.ui.engine.engine import Engine
-from studio.ui.engine.links import LinkJob
-from studio.ui.look.symbols import OUTCOMES
+from studio.ui.core.session import Session
+from studio.ui.live.links import LinkJob
+from studio.ui.live.results import Engine
 from studio.ui.map.bars import Legend, ScopeBar, TurnStepper
 from studio.ui.map.canvas import Canvas
-from studio.ui.map.scene import Atlas, Firings, Scene, bounds_of
-from studio.ui.session import Session
+from studio.ui.map.data import Atlas, Firings, Scene, bounds_of
+from studio.ui.theme.symbols import OUTCOMES
 from studio.ui.tree.panel import TreePanel
 from studio.ui.widgets.basics import STRETCH, ElidedLabel, column, frame, link_button, row, rule, tool_button
 from studio.ui.widgets.empty_state import EmptyState
-from studio.workflows.links.answers import Chart
-from studio.workflows.links.requests import has_book
+from studio.workflows.map.answers import Chart
+from studio.workflows.map.requests import has_book
 
 _VIEW = "map-view"
 

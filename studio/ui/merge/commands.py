@@ -4,18 +4,18 @@ from functools import partial
 
 from PySide6.QtCore import QObject
 
-from studio.activation.phrases import counted, one_line
+from studio.common.english import counted, one_line
 from studio.lore.book import Book, Node
 from studio.lore.tiers import Binding
+from studio.ui.core.session import Session
 from studio.ui.merge.dialog import MergeDialog
 from studio.ui.merge.picker import ask_destination
-from studio.ui.session import Session
 from studio.ui.tree.panel import TreePanel
 from studio.ui.widgets.basics import action
 from studio.ui.widgets.dialogs import answer_of
 from studio.ui.widgets.waiting import watch_if_slow
-from studio.workflows import arranging, destinations
-from studio.workflows.merging import compare_for_joining, merge
+from studio.workflows.merge.merging import compare_for_joining, merge
+from studio.workflows.tree import arranging, destinations
 
 
 class MergeCommands(QObject):

@@ -5,19 +5,19 @@ from enum import Enum, auto
 
 from PySide6.QtWidgets import QWidget
 
-from studio.activation.phrases import counted, one_line
+from studio.common.english import counted, one_line
+from studio.common.errors import StudioError
 from studio.lore.book import Book
-from studio.lore.errors import StudioError
-from studio.ui.merge.review import Review
-from studio.ui.session import Session
+from studio.ui.core.session import Session
+from studio.ui.diff.review import Review
 from studio.ui.widgets.basics import ElidedLabel, label
 from studio.ui.widgets.dialogs import answer_of
 from studio.ui.widgets.waiting import watch_if_slow
 from studio.ui.widgets.wide_dialog import WideDialog
-from studio.workflows.comparing import Comparison
-from studio.workflows.exporting import ExportPlan, plan_export
-from studio.workflows.importing import ReadFile, read_for_import
-from studio.workflows.updating import Update, find_update, update_of
+from studio.workflows.files.exporting import ExportPlan, plan_export
+from studio.workflows.files.importing import ReadFile, read_for_import
+from studio.workflows.files.reimport import Update, find_update, update_of
+from studio.workflows.merge.book_diff import Comparison
 
 _SEPARATE = 2
 

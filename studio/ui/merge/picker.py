@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt
 from PySide6.QtWidgets import QWidget
 
-from studio.ui.look.symbols import TIERS
+from studio.ui.theme.symbols import TIERS
 from studio.ui.widgets.basics import key_pressed, label
 from studio.ui.widgets.dialogs import Dialog, answer_of
 from studio.ui.widgets.sorted_table import Column, SortedTable
 from studio.ui.widgets.text import search_box
-from studio.workflows.destinations import Destination
+from studio.workflows.tree.destinations import Destination
 
 _LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 

@@ -10,10 +10,10 @@ from studio.checks.problem import Problem
 from studio.checks.rules import RULES
 from studio.continuity.records import Story
 from studio.lore.entry import Entry
-from studio.ui.look.direction import as_sentences
-from studio.ui.look.symbols import SEVERITIES
-from studio.ui.problems.remedies import Remedies
-from studio.ui.session import Session
+from studio.ui.core.session import Session
+from studio.ui.problems.fixes import Remedies
+from studio.ui.theme.direction import as_sentences
+from studio.ui.theme.symbols import SEVERITIES
 from studio.ui.widgets.basics import (
     STRETCH,
     ElidedLabel,

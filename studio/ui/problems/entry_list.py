@@ -6,11 +6,11 @@ from functools import partial
 from PySide6.QtWidgets import QFrame, QWidget
 
 from studio.checks.problem import Problem
-from studio.ui.engine.problems import Problems
-from studio.ui.look.direction import as_sentences
-from studio.ui.look.symbols import SEVERITIES
-from studio.ui.problems.remedies import Remedies
-from studio.ui.session import Session
+from studio.ui.core.session import Session
+from studio.ui.live.problems import Problems
+from studio.ui.problems.fixes import Remedies
+from studio.ui.theme.direction import as_sentences
+from studio.ui.theme.symbols import SEVERITIES
 from studio.ui.widgets.basics import (
     STRETCH,
     clear_layout,

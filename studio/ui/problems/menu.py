@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from studio.checks.problem import Problem
 from studio.checks.rules import RULES
-from studio.ui.problems.remedies import Remedies
+from studio.ui.problems.fixes import Remedies
 from studio.ui.widgets.basics import add_action, live_menu, menu_text
 
 

@@ -10,15 +10,15 @@ from studio.checks.findings import Line
 from studio.checks.problem import Problem
 from studio.checks.rules import RULES
 from studio.lore.entry import Entry
-from studio.ui.engine.engine import Engine
-from studio.ui.look.symbols import SEVERITIES
+from studio.ui.core.session import Session
+from studio.ui.live.results import Engine
 from studio.ui.problems.detail import ProblemDetail
-from studio.ui.problems.remedies import Remedies
-from studio.ui.session import Session
+from studio.ui.problems.fixes import Remedies
+from studio.ui.theme.symbols import SEVERITIES
 from studio.ui.widgets.basics import STRETCH, ElidedLabel, check_box, column, frame, label, row
 from studio.ui.widgets.empty_state import EmptyState
 from studio.ui.widgets.sorted_table import Column, SortedTable
-from studio.workflows import checking
+from studio.workflows.problems import checking
 
 TITLE = "Problems"
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from PySide6.QtCore import QLocale
 from PySide6.QtWidgets import QListWidget, QWidget
 
-from studio.project.backups import Backup
-from studio.project.versions import backups_folder
+from studio.project.safety.backups import Backup
+from studio.project.schema import backups_folder
 from studio.ui.widgets.basics import label
 from studio.ui.widgets.dialogs import Dialog, answer_of
 

@@ -14,7 +14,7 @@ from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
 from studio import __version__
-from studio.locations import data_folder
+from studio.common.locations import data_folder
 
 MOST_BYTES = 500_000
 _OLDER_FILES = 2

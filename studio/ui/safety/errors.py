@@ -12,7 +12,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QDialogButtonBox, QWidget
 
-from studio.lore.errors import StudioError
+from studio.common.errors import StudioError
 from studio.ui.safety import error_log
 from studio.ui.widgets.basics import label
 from studio.ui.widgets.dialogs import Dialog

@@ -5,15 +5,15 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from studio.lore.errors import StudioError
-from studio.project import backups
+from studio.common.errors import StudioError
+from studio.project.safety import backups
 from studio.ui.safety.backup_dialog import ask_backup, moment_of
-from studio.ui.safety.leaving import write_to_the_end
+from studio.ui.safety.shutdown import write_to_the_end
 from studio.ui.widgets.banner import News
 from studio.ui.widgets.dialogs import ask_choice, show_error
 
 if TYPE_CHECKING:
-    from studio.ui.main_window import MainWindow
+    from studio.ui.shell.main_window import MainWindow
 
 RESTORE, COPY = "Restore the backup", "Save a copy…"
 _DAMAGED = "The project is damaged"

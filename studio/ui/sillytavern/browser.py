@@ -13,7 +13,7 @@ from studio.ui.widgets.figures import segments
 from studio.ui.widgets.sorted_table import Column, SortedTable
 from studio.ui.widgets.text import search_box
 from studio.ui.widgets.wide_dialog import WideDialog
-from studio.workflows.history import moment
+from studio.workflows.history.restoring import moment
 
 RELINK = 2
 _MOVING_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)

@@ -10,25 +10,25 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QWidget
 
-from studio.activation.phrases import one_line
+from studio.common.english import one_line
+from studio.common.errors import StudioError
+from studio.common.progress import Cancelled
 from studio.lore.book import Book
-from studio.lore.errors import StudioError
-from studio.services.progress import Cancelled
 from studio.services.sillytavern.install import ChangedMeanwhile, Install
 from studio.services.sillytavern.link import remember_link, remembered_link
 from studio.services.sillytavern.listing import BookRef, Ref
+from studio.ui.core.session import Session
 from studio.ui.merge.dialog import MergeDialog
-from studio.ui.session import Session
 from studio.ui.sillytavern.browser import RELINK, Browser
 from studio.ui.sillytavern.connecting import connect
 from studio.ui.sillytavern.send_dialog import MERGE, RENAME, SEND, SendDialog
 from studio.ui.sillytavern.waiting import wait_for
 from studio.ui.widgets.banner import News
 from studio.ui.widgets.dialogs import answer_of, ask_line, show_error
-from studio.workflows.sillytavern.bringing import Arrival, Bringing
 from studio.workflows.sillytavern.fetching import chat_at, fetch
+from studio.workflows.sillytavern.file_links import addresses_of
+from studio.workflows.sillytavern.import_planner import Arrival, Bringing
 from studio.workflows.sillytavern.sending import Sending, prepare_sending
-from studio.workflows.sillytavern.ties import addresses_of
 
 
 class Commands:

@@ -8,13 +8,13 @@ from typing import TypeVar
 
 from PySide6.QtWidgets import QWidget
 
-from studio.lore.errors import StudioError
-from studio.services.progress import Cancelled, Progress
+from studio.common.errors import StudioError
+from studio.common.progress import Cancelled, Progress
 from studio.services.secrets import variable_advice
 from studio.services.sillytavern.folder import user_folders
 from studio.services.sillytavern.install import Install
 from studio.services.sillytavern.link import PASSWORD_VARIABLE, Link, remember_link, remembered_link
-from studio.ui.session import Session
+from studio.ui.core.session import Session
 from studio.ui.sillytavern.link_dialog import LinkDialog, ask_user
 from studio.ui.sillytavern.waiting import wait_for
 from studio.ui.widgets.dialogs import answer_of

@@ -4,10 +4,10 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QLayout, QStackedWidget, QWidget
 
-from studio.lore.errors import StudioError
+from studio.common.errors import StudioError
 from studio.services.sillytavern.http import clean_address
 from studio.services.sillytavern.link import Link
-from studio.ui.tasks import Tasks
+from studio.ui.core.tasks import Tasks
 from studio.ui.widgets.basics import STRETCH, button, check_box, column, frame, label, row
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.dialogs import Dialog, answer_of, ask_folder

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from studio.lore.book import Book
 from studio.project.records import ChatParticipants
+from studio.ui.shell.workbench import Workbench
 from studio.ui.widgets.basics import action, fill_menu
-from studio.ui.workbench import Workbench
 
 if TYPE_CHECKING:
     from studio.ui.sillytavern.commands import Commands

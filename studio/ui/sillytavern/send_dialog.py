@@ -2,9 +2,9 @@
 
 from PySide6.QtWidgets import QWidget
 
-from studio.activation.phrases import counted, one_line
+from studio.common.english import counted, one_line
 from studio.services.sillytavern.backups import backup_folder
-from studio.ui.merge.review import Review
+from studio.ui.diff.review import Review
 from studio.ui.widgets.basics import ElidedLabel, label, link_button, row
 from studio.ui.widgets.dialogs import show_details
 from studio.ui.widgets.wide_dialog import WideDialog

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from PySide6.QtWidgets import QWidget
 
-from studio.services.progress import Progress
+from studio.common.progress import Progress
 from studio.ui.widgets.waiting import watch
 
 T = TypeVar("T")

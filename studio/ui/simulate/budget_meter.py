@@ -4,9 +4,9 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPainterPath, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from studio.activation.views import TurnSummary
-from studio.ui.look.symbols import TIERS
-from studio.ui.look.theme import color
+from studio.engine.results import TurnSummary
+from studio.ui.theme.symbols import TIERS
+from studio.ui.theme.theme import color
 
 
 class BudgetMeter(QWidget):

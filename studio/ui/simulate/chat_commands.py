@@ -6,19 +6,21 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QWidget
 
-from studio.formats.backups import kept_in, replace_file
-from studio.formats.file_names import safe_file_stem
-from studio.formats.pasted_chat import parse_pasted_chat
-from studio.formats.scenario_writer import write_scenario
+from studio.analysis.scenarios.writer import write_scenario
+from studio.common.errors import StudioError
+from studio.formats.chats.pasted_chat import parse_pasted_chat
+from studio.formats.io.backups import kept_in, replace_file
+from studio.formats.io.file_names import safe_file_stem
 from studio.lore.chat import Chat, Message
-from studio.lore.errors import StudioError
 from studio.project.edit import Edit
-from studio.ui.engine.replays import Replays
-from studio.ui.session import Session
-from studio.ui.settings import Settings
+from studio.ui.core.session import Session
+from studio.ui.core.settings import Settings
+from studio.ui.live.replays import Replays
 from studio.ui.widgets.banner import News
 from studio.ui.widgets.dialogs import ask_line, ask_save_path, ask_text
-from studio.workflows import cast, chat_updates, chats, stories
+from studio.workflows.simulate import chat_updates, chats
+from studio.workflows.story import stories
+from studio.workflows.write import cards_and_personas
 
 _PASTE_ADVICE = (
     "One message to a line or paragraph, as “Name: words”, or the lines of a SillyTavern chat file."
@@ -63,7 +65,7 @@ class ChatCommands:
     def delete(self) -> None:
         if chat := self._session.stage.chat:
             self._session.choose(card_id=chat.card_id, persona_id=chat.persona_id)
-            self._session.apply_and_offer_undo(cast.delete_owner(self._session.library, chat))
+            self._session.apply_and_offer_undo(cards_and_personas.delete_owner(self._session.library, chat))
 
     def save_scenario(self) -> None:
         self._session.tasks.start(self._save_scenario())

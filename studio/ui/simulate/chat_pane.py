@@ -5,15 +5,15 @@ from functools import partial
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from studio.ui.engine.replays import Replays
-from studio.ui.session import Session
+from studio.ui.core.session import Session
+from studio.ui.live.replays import Replays
 from studio.ui.simulate.chat_commands import ChatCommands
 from studio.ui.simulate.chat_view import ChatView
 from studio.ui.simulate.composer import Composer
 from studio.ui.simulate.greeting_menu import add_greetings
 from studio.ui.widgets.basics import Handler, add_action, button, column, live_menu, popup_menu
 from studio.ui.widgets.empty_state import EmptyState
-from studio.workflows.greetings import written_greetings
+from studio.workflows.write.greetings import written_greetings
 
 
 class ChatPane(QWidget):

@@ -7,12 +7,12 @@ from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 
-from studio.activation.phrases import one_line
-from studio.activation.views import Mark, TurnSummary
+from studio.common.english import one_line
+from studio.engine.results import Mark, TurnSummary
 from studio.lore.chat import Message
-from studio.ui.look.direction import align_by_direction
-from studio.ui.look.theme import color, faded, small_font
-from studio.ui.look.zoom import TextZoom
+from studio.ui.theme.direction import align_by_direction
+from studio.ui.theme.theme import color, faded, small_font
+from studio.ui.theme.zoom import TextZoom
 from studio.ui.widgets.text import utf16_length
 
 # Qt would start a new block at each of these. Swapped one for one, so that offsets still hold.

@@ -4,17 +4,13 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
-from studio.ui.look.shortcuts import native
-from studio.ui.session import Session
+from studio.ui.core.session import Session
 from studio.ui.simulate.chat_commands import ChatCommands
-from studio.ui.widgets.basics import (
-    key_pressed,
-    row,
-    tool_button,
-)
+from studio.ui.theme.shortcuts import native
+from studio.ui.widgets.basics import key_pressed, row, tool_button
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.text import TextBox
-from studio.workflows.simulation import cards_on_stage
+from studio.workflows.simulate.simulation import cards_on_stage
 
 _DRAFT = "draft-message"
 _MOST_LINES = 5

@@ -5,12 +5,12 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu
 
-from studio.activation.phrases import one_line
+from studio.common.english import one_line
 from studio.lore.card import Card
 from studio.lore.chat import Chat
-from studio.ui.session import Session
+from studio.ui.core.session import Session
 from studio.ui.widgets.basics import add_action, menu_text
-from studio.workflows import greetings
+from studio.workflows.write import greetings
 
 
 def add_greetings(menu: QMenu, card: Card | None, chosen: Callable[[str], None], prefix: str = "") -> None:

@@ -7,11 +7,11 @@ from typing import Any
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from studio.continuity.layers import LAYERS
-from studio.ui.session import Session
+from studio.ui.core.session import Session
 from studio.ui.widgets.basics import STRETCH, column, frame, label
 from studio.ui.widgets.field_editors import editor_for
-from studio.workflows.layers import NO_STORY
-from studio.workflows.stories import story_of_chat
+from studio.workflows.simulate.layers import NO_STORY
+from studio.workflows.story.stories import story_of_chat
 
 
 class LayersForm(QWidget):

@@ -4,16 +4,16 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPainterPath, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
-from studio.activation.phrases import one_line
-from studio.activation.views import Outcome
+from studio.common.english import one_line
 from studio.continuity.layers import Piece, Share
-from studio.ui.engine.engine import Engine
-from studio.ui.look.icons import icon
-from studio.ui.look.symbols import LAYERS, OUTCOMES
-from studio.ui.look.theme import color, strong_font
-from studio.ui.session import Session
+from studio.engine.results import Outcome
+from studio.ui.core.session import Session
+from studio.ui.live.results import Engine
+from studio.ui.theme.icons import icon
+from studio.ui.theme.symbols import LAYERS, OUTCOMES
+from studio.ui.theme.theme import color, strong_font
 from studio.ui.widgets.basics import column, label, row, tooltip
-from studio.workflows.layers import TurnShares
+from studio.workflows.simulate.layers import TurnShares
 
 _RECORD = Qt.ItemDataRole.UserRole
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter

@@ -6,18 +6,18 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from studio.activation.phrases import counted, one_line
-from studio.activation.request import BoundBook
-from studio.activation.terva import settings
-from studio.activation.terva.settings import Discovery
+from studio.common.english import counted, one_line
+from studio.engine.request import BoundBook
+from studio.hosts.terva import settings
+from studio.hosts.terva.settings import Discovery
 from studio.lore.book import Book
 from studio.lore.field import Field
 from studio.project.edit import Edit
-from studio.ui.session import Session
+from studio.ui.core.session import Session
 from studio.ui.widgets.basics import STRETCH, check_box, column, frame, label, row
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.field_editors import FieldEditor, editor_for
-from studio.workflows.simulation import request_for
+from studio.workflows.simulate.simulation import request_for
 
 
 class LoreJsonForm(QWidget):

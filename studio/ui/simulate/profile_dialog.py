@@ -7,16 +7,16 @@ from typing import Any
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from studio.common.errors import StudioError
 from studio.continuity.layers import keeping_layers
-from studio.formats.settings import read_settings
-from studio.lore.errors import StudioError
+from studio.formats.sillytavern.settings import read_settings
 from studio.lore.field import Field, Kind
 from studio.lore.fields import GENERATION_KINDS
 from studio.lore.profile import SILLYTAVERN_SETTINGS, TRUSTED, Host, Profile
 from studio.project.edit import Edit
-from studio.ui.engine.vocabulary import Vocabulary
-from studio.ui.session import Session
-from studio.ui.settings import Settings
+from studio.ui.core.session import Session
+from studio.ui.core.settings import Settings
+from studio.ui.live.active_tokenizer import Vocabulary
 from studio.ui.simulate.layers_form import LayersForm
 from studio.ui.simulate.lore_json_form import LoreJsonForm
 from studio.ui.simulate.tokenizer_picker import TokenizerPicker

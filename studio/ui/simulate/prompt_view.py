@@ -7,13 +7,13 @@ from PySide6.QtCore import QEvent
 from PySide6.QtGui import QColor, QShowEvent
 from PySide6.QtWidgets import QTextBrowser
 
-from studio.activation.prompt_layout import Block, Source, lay_out_prompt
 from studio.continuity.layers import Share
-from studio.ui.engine.layers import Layers
-from studio.ui.engine.replays import Replays
-from studio.ui.look.symbols import LAYERS
-from studio.ui.look.theme import color
-from studio.ui.look.zoom import TextZoom
+from studio.engine.prompt_layout import Block, Source, lay_out_prompt
+from studio.ui.live.layers import Layers
+from studio.ui.live.replays import Replays
+from studio.ui.theme.symbols import LAYERS
+from studio.ui.theme.theme import color
+from studio.ui.theme.zoom import TextZoom
 
 _LONGEST_CONTEXT = 1200  # characters of a card's field or a message; lore is never shortened
 

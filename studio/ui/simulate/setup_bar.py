@@ -5,14 +5,14 @@ from functools import partial
 
 from PySide6.QtWidgets import QFrame, QLayout, QMenu, QWidget
 
-from studio.activation.phrases import counted
+from studio.common.english import counted
 from studio.lore.book import Book
 from studio.lore.card import Card, Persona
 from studio.lore.chat import Chat
 from studio.lore.record import new_id
 from studio.project.edit import Edit
-from studio.ui.engine.vocabulary import Vocabulary
-from studio.ui.session import Session
+from studio.ui.core.session import Session
+from studio.ui.live.active_tokenizer import Vocabulary
 from studio.ui.simulate.chat_commands import ChatCommands
 from studio.ui.simulate.greeting_menu import add_greetings, start_chat
 from studio.ui.simulate.profile_dialog import ProfileDialog
@@ -28,7 +28,7 @@ from studio.ui.widgets.basics import (
     tool_button,
 )
 from studio.ui.widgets.choosers import Chooser
-from studio.workflows.simulation import bindings_on_stage, profiles
+from studio.workflows.simulate.simulation import bindings_on_stage, profiles
 from studio.workflows.wording import unused_name
 
 

@@ -4,9 +4,9 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from studio.tokens import catalog
-from studio.ui.engine.vocabulary import Vocabulary
-from studio.ui.settings import Settings
-from studio.ui.tasks import Tasks
+from studio.ui.core.settings import Settings
+from studio.ui.core.tasks import Tasks
+from studio.ui.live.active_tokenizer import Vocabulary
 from studio.ui.widgets.basics import STRETCH, column, label, link_button, row
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.dialogs import ask_files, ask_line

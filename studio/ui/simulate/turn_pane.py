@@ -3,18 +3,18 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QStackedWidget, QTabBar
 
-from studio.activation.views import Explanation, Outcome
+from studio.engine.results import Explanation, Outcome
 from studio.lore.entry import Entry
 from studio.lore.profile import Host
-from studio.ui.engine.engine import Engine
-from studio.ui.look.shortcuts import NEXT_TURN, PREVIOUS_TURN
-from studio.ui.session import Session
+from studio.ui.core.session import Session
+from studio.ui.live.results import Engine
 from studio.ui.simulate.budget_meter import BudgetMeter
 from studio.ui.simulate.expectations.menu import Expecting
 from studio.ui.simulate.layers_view import LayerMeter, LayersView
 from studio.ui.simulate.prompt_view import PromptView
 from studio.ui.simulate.verdict_list import VerdictList
 from studio.ui.simulate.why_panel import WhyPanel
+from studio.ui.theme.shortcuts import NEXT_TURN, PREVIOUS_TURN
 from studio.ui.widgets.basics import (
     STRETCH,
     column,

@@ -7,15 +7,15 @@ from PySide6.QtCore import QAbstractListModel, QItemSelection, QRect, QSize, Qt,
 from PySide6.QtGui import QPainter, QResizeEvent
 from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewItem
 
-from studio.activation.phrases import one_line
-from studio.activation.views import Explanation
+from studio.common.english import one_line
+from studio.engine.results import Explanation
 from studio.lore.entry import Entry
-from studio.ui.engine.vocabulary import Vocabulary
-from studio.ui.look.icons import draw_icon
-from studio.ui.look.rows import draw_backdrop, draw_line
-from studio.ui.look.symbols import OUTCOMES
-from studio.ui.look.theme import color, small_font, strong_font
-from studio.ui.session import Session
+from studio.ui.core.session import Session
+from studio.ui.live.active_tokenizer import Vocabulary
+from studio.ui.theme.icons import draw_icon
+from studio.ui.theme.rows import draw_backdrop, draw_line
+from studio.ui.theme.symbols import OUTCOMES
+from studio.ui.theme.theme import color, small_font, strong_font
 from studio.ui.widgets.basics import tooltip
 from studio.ui.widgets.indexes import NO_INDEX, Index
 

@@ -5,12 +5,12 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QWidget
 
-from studio.activation.phrases import one_line
-from studio.activation.views import Explanation, Outcome
+from studio.common.english import one_line
+from studio.engine.results import Explanation, Outcome
 from studio.lore.entry import Entry
-from studio.ui.look.direction import as_sentences
-from studio.ui.look.symbols import OUTCOMES
-from studio.ui.session import Session
+from studio.ui.core.session import Session
+from studio.ui.theme.direction import as_sentences
+from studio.ui.theme.symbols import OUTCOMES
 from studio.ui.widgets.basics import (
     STRETCH,
     ElidedLabel,

@@ -3,10 +3,9 @@
 from PySide6.QtGui import QIcon, QShowEvent
 from PySide6.QtWidgets import QFrame, QStackedWidget, QTabBar, QWidget
 
-from studio.activation.views import Explanation
-from studio.ui.engine.engine import Engine
-from studio.ui.look.icons import icon
-from studio.ui.session import Session
+from studio.engine.results import Explanation
+from studio.ui.core.session import Session
+from studio.ui.live.results import Engine
 from studio.ui.simulate.chat_commands import ChatCommands
 from studio.ui.simulate.chat_pane import ChatPane
 from studio.ui.simulate.compare.view import CompareView
@@ -15,6 +14,7 @@ from studio.ui.simulate.report.view import ReportView
 from studio.ui.simulate.setup_bar import SetupBar
 from studio.ui.simulate.timeline.panel import Timeline
 from studio.ui.simulate.turn_pane import TurnPane
+from studio.ui.theme.icons import icon
 from studio.ui.widgets.basics import Handler, column, splitter
 
 _VIEW = "simulate-view"

@@ -7,21 +7,22 @@ from dataclasses import replace
 from PySide6.QtCore import QMimeData, QObject, Signal
 from PySide6.QtGui import QGuiApplication
 
-from studio.activation.phrases import counted
+from studio.common.english import counted
+from studio.common.errors import StudioError
 from studio.lore.book import Book, Folder, Node
 from studio.lore.card import Card, Persona
 from studio.lore.entry import Entry
-from studio.lore.errors import StudioError
 from studio.lore.record import Record
 from studio.lore.tiers import Tier
 from studio.project.edit import Change, Edit
 from studio.project.library import Library
-from studio.ui.session import Session
+from studio.ui.core.session import Session
 from studio.ui.tree.items import Item, Shelf
 from studio.ui.tree.view import LoreTree
-from studio.workflows import arranging, books, cast, clipboard
-from studio.workflows.arranging import Spot
-from studio.workflows.batches import in_one_step
+from studio.workflows.draft import in_one_step
+from studio.workflows.tree import arranging, books, clipboard
+from studio.workflows.tree.arranging import Spot
+from studio.workflows.write import cards_and_personas
 
 
 class TreeCommands(QObject):
@@ -51,10 +52,10 @@ class TreeCommands(QObject):
         self._guarded(lambda: self._add(self._new_book_edit(), Book))
 
     def new_card(self) -> None:
-        self._add(cast.add_card(self._library), Card)
+        self._add(cards_and_personas.add_card(self._library), Card)
 
     def new_persona(self) -> None:
-        self._add(cast.add_persona(self._library), Persona)
+        self._add(cards_and_personas.add_persona(self._library), Persona)
 
     def toggle(self) -> None:
         subjects = self.switchable()
@@ -89,7 +90,7 @@ class TreeCommands(QObject):
         elif owners := [
             each.subject for each in self._tree.targets() if isinstance(each.subject, Card | Persona)
         ]:
-            self._add(cast.duplicate(self._library, owners[0]), type(owners[0]))
+            self._add(cards_and_personas.duplicate(self._library, owners[0]), type(owners[0]))
 
     def delete(self) -> None:
         subjects = {item.subject.id: item.subject for item in self._tree.targets()}.values()
@@ -189,9 +190,9 @@ class TreeCommands(QObject):
         subject = item.subject
         if isinstance(subject, Entry) or name.strip():
             if isinstance(subject, Card):
-                self._session.apply(cast.set_card_value(subject, "name", name))
+                self._session.apply(cards_and_personas.set_card_value(subject, "name", name))
             elif isinstance(subject, Persona):
-                self._session.apply(cast.set_persona_text(subject, "name", name))
+                self._session.apply(cards_and_personas.set_persona_text(subject, "name", name))
             elif not isinstance(subject, Shelf):
                 self._session.apply(arranging.rename(subject, name))
 
@@ -243,4 +244,4 @@ def _tally(records: Sequence[Record]) -> str:
 def _deletion_of(subject: Book | Card | Persona) -> Callable[[Library], Edit]:
     if isinstance(subject, Book):
         return lambda library: books.delete_book(library, subject.id)
-    return lambda library: cast.delete_owner(library, library.get(type(subject), subject.id))
+    return lambda library: cards_and_personas.delete_owner(library, library.get(type(subject), subject.id))

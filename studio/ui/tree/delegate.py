@@ -6,16 +6,16 @@ from PySide6.QtCore import QEvent, QObject, QRect, QSize, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QLineEdit, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
-from studio.activation.phrases import one_line
+from studio.common.english import one_line
 from studio.lore.book import Book, Folder
 from studio.lore.card import Card
 from studio.lore.entry import Entry
-from studio.ui.engine.engine import Engine
-from studio.ui.look.direction import as_name
-from studio.ui.look.icons import draw_icon
-from studio.ui.look.rows import draw_backdrop
-from studio.ui.look.symbols import SEVERITIES, TIERS, entry_symbol
-from studio.ui.look.theme import color, small_font, strong_font
+from studio.ui.live.results import Engine
+from studio.ui.theme.direction import as_name
+from studio.ui.theme.icons import draw_icon
+from studio.ui.theme.rows import draw_backdrop
+from studio.ui.theme.symbols import SEVERITIES, TIERS, entry_symbol
+from studio.ui.theme.theme import color, small_font, strong_font
 from studio.ui.tree.items import CAST, Item, Shelf
 from studio.ui.widgets.basics import key_pressed
 from studio.ui.widgets.indexes import Index

@@ -10,8 +10,8 @@ from studio.lore.entry import Entry
 from studio.lore.tiers import Binding, Tier
 from studio.project.library import Library
 from studio.ui.tree.search import Search, searchable_text
-from studio.workflows.arranging import is_switched_on
-from studio.workflows.books import owner_of
+from studio.workflows.tree.arranging import is_switched_on
+from studio.workflows.tree.books import owner_of
 
 
 @dataclass(frozen=True)

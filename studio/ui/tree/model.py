@@ -14,7 +14,7 @@ from PySide6.QtCore import (
     Signal,
 )
 
-from studio.activation.phrases import one_line
+from studio.common.english import one_line
 from studio.lore import fields
 from studio.lore.book import Book, Folder
 from studio.lore.card import Card, Persona
@@ -23,8 +23,8 @@ from studio.lore.entry import Entry
 from studio.lore.record import Record
 from studio.lore.tiers import Binding
 from studio.project.edit import Change
-from studio.ui.engine.token_counts import TokenCounts
-from studio.ui.session import Session
+from studio.ui.core.session import Session
+from studio.ui.live.token_counts import TokenCounts
 from studio.ui.tree.items import CAST, Item, Shelf, build_tree, narrow, tally
 from studio.ui.tree.search import Search
 from studio.ui.widgets.basics import tooltip

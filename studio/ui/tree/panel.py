@@ -6,12 +6,12 @@ from PySide6.QtCore import QEvent, QObject, QPoint, Qt, Signal
 from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QAbstractItemView, QMenu, QWidget
 
-from studio.activation.phrases import counted
+from studio.common.english import counted
 from studio.lore.book import Book, Folder, Node
 from studio.lore.entry import Entry
-from studio.ui.engine.engine import Engine
-from studio.ui.look.icons import icon
-from studio.ui.session import Session
+from studio.ui.core.session import Session
+from studio.ui.live.results import Engine
+from studio.ui.theme.icons import icon
 from studio.ui.tree.commands import TreeCommands
 from studio.ui.tree.items import Shelf, entries_in
 from studio.ui.tree.search import KEY_PREFIX, Filter, Search
@@ -28,7 +28,7 @@ from studio.ui.widgets.basics import (
     tool_button,
 )
 from studio.ui.widgets.text import search_box
-from studio.workflows import arranging, clipboard
+from studio.workflows.tree import arranging, clipboard
 
 SEARCH_PAUSE_MS = 180
 _KEY = QKeySequence.StandardKey

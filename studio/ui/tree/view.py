@@ -6,8 +6,8 @@ from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, Qt,
 from PySide6.QtWidgets import QAbstractItemView, QTreeView
 
 from studio.lore.book import Folder
-from studio.ui.engine.engine import Engine
-from studio.ui.session import Session
+from studio.ui.core.session import Session
+from studio.ui.live.results import Engine
 from studio.ui.tree.delegate import RowDelegate
 from studio.ui.tree.items import Item
 from studio.ui.tree.model import LoreModel

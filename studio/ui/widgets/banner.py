@@ -7,8 +7,8 @@ from PySide6.QtCore import QPoint
 from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QFrame
 
-from studio.activation.phrases import counted
-from studio.ui.look.direction import as_sentences
+from studio.common.english import counted
+from studio.ui.theme.direction import as_sentences
 from studio.ui.widgets.basics import Handler, delay, label, link_button, restyle, row, tool_button
 from studio.ui.widgets.dialogs import show_details
 from studio.ui.widgets.empty_state import IconBadge

@@ -21,8 +21,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from studio.ui.look.icons import icon
-from studio.ui.look.shortcuts import Keys, bindings, native
+from studio.ui.theme.icons import icon
+from studio.ui.theme.shortcuts import Keys, bindings, native
 
 Handler = Callable[[], object]
 Margins = int | tuple[int, int, int, int]

@@ -5,9 +5,9 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintE
 from PySide6.QtWidgets import QFrame, QWidget
 
 from studio.lore.keys import is_unfinished_regex, looks_like_regex, split_keys
-from studio.ui.look.direction import as_name
-from studio.ui.look.icons import draw_icon
-from studio.ui.look.theme import color
+from studio.ui.theme.direction import as_name
+from studio.ui.theme.icons import draw_icon
+from studio.ui.theme.theme import color
 from studio.ui.widgets.basics import key_pressed, restyle, tooltip
 from studio.ui.widgets.flow_layout import FlowLayout
 from studio.ui.widgets.text import LineBox

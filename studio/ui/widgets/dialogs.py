@@ -17,8 +17,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from studio.ui.look.direction import as_sentences
-from studio.ui.look.icons import icon
+from studio.ui.theme.direction import as_sentences
+from studio.ui.theme.icons import icon
 from studio.ui.widgets.basics import STRETCH, Part, column, label, row
 from studio.ui.widgets.empty_state import IconBadge
 from studio.ui.widgets.tab_order import follow_layouts

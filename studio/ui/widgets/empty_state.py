@@ -4,7 +4,7 @@ from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from studio.ui.look.icons import draw_icon
+from studio.ui.theme.icons import draw_icon
 from studio.ui.widgets.basics import STRETCH, column, label, row
 
 

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QLineEdit
 
-from studio.addresses import server_of
+from studio.common.addresses import server_of
 from studio.ui.widgets.text import LineBox
 
 

@@ -4,8 +4,8 @@ from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QWidget
 
-from studio.ui.look.icons import draw_icon
-from studio.ui.look.theme import color, small_font, strong_font
+from studio.ui.theme.icons import draw_icon
+from studio.ui.theme.theme import color, small_font, strong_font
 from studio.ui.widgets.basics import column, frame, rule
 
 

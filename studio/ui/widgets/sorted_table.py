@@ -7,9 +7,9 @@ from typing import Any, Generic, TypeVar
 from PySide6.QtCore import QAbstractTableModel, QItemSelection, Qt, Signal
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
-from studio.activation.phrases import one_line
-from studio.ui.look.icons import icon
-from studio.ui.look.theme import color
+from studio.common.english import one_line
+from studio.ui.theme.icons import icon
+from studio.ui.theme.theme import color
 from studio.ui.widgets.basics import tooltip
 from studio.ui.widgets.indexes import NO_INDEX, Index
 

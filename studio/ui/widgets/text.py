@@ -4,9 +4,9 @@ from PySide6.QtCore import QEvent, QKeyCombination, QMimeData, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QTextCursor
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit
 
-from studio.ui.look.direction import align_by_direction
-from studio.ui.look.icons import icon
-from studio.ui.look.zoom import TextZoom
+from studio.ui.theme.direction import align_by_direction
+from studio.ui.theme.icons import icon
+from studio.ui.theme.zoom import TextZoom
 
 # On X11 a line edit would take these for "end of line", "delete" and the like.
 _EMACS_KEYS = [

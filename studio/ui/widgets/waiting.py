@@ -10,7 +10,7 @@ import shiboken6
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QDialogButtonBox, QProgressBar, QWidget
 
-from studio.services.progress import Cancelled, Progress
+from studio.common.progress import Cancelled, Progress
 from studio.ui.widgets.basics import ElidedLabel
 from studio.ui.widgets.dialogs import Dialog
 

@@ -4,11 +4,11 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu, QWidget
 
-from studio.activation.phrases import one_line
+from studio.common.english import one_line
 from studio.lore.tiers import Binding, Tier
-from studio.ui.look.icons import icon
-from studio.ui.look.symbols import TIERS
-from studio.ui.session import Session
+from studio.ui.core.session import Session
+from studio.ui.theme.icons import icon
+from studio.ui.theme.symbols import TIERS
 from studio.ui.widgets.basics import (
     add_action,
     button,
@@ -22,7 +22,7 @@ from studio.ui.widgets.basics import (
 )
 from studio.ui.widgets.empty_state import IconBadge
 from studio.ui.widgets.flow_layout import FlowLayout
-from studio.workflows import books
+from studio.workflows.tree import books
 
 
 class BindingBar(QWidget):

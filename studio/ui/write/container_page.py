@@ -1,14 +1,13 @@
 """The page of a book or a folder."""
 
-from studio.activation.phrases import counted, one_line
+from studio.common.english import counted, one_line
 from studio.lore import fields
 from studio.lore.book import Book, Folder
 from studio.lore.card import Card, Picture
-from studio.ui.bulk.table import EntryTable
-from studio.ui.engine.engine import Engine
+from studio.ui.core.session import Session
 from studio.ui.files.exports import Exports
 from studio.ui.history.snapshots import SnapshotRow
-from studio.ui.session import Session
+from studio.ui.live.results import Engine
 from studio.ui.tree.commands import TreeCommands
 from studio.ui.tree.items import entries_in
 from studio.ui.tree.panel import TreePanel
@@ -26,13 +25,13 @@ from studio.ui.widgets.basics import (
 )
 from studio.ui.widgets.empty_state import EmptyState
 from studio.ui.write.binding_bar import BindingBar
+from studio.ui.write.bulk.table import EntryTable
 from studio.ui.write.export_row import ExportRow
-from studio.ui.write.notes_box import notes_box
-from studio.ui.write.page import PAGE_MARGINS, RecordPage
+from studio.ui.write.page import PAGE_MARGINS, RecordPage, notes_box
 from studio.ui.write.portrait import Portrait
-from studio.workflows import arranging
-from studio.workflows.exporting import card_holding
-from studio.workflows.writing import set_book_notes
+from studio.workflows.files.exporting import card_holding
+from studio.workflows.tree import arranging
+from studio.workflows.write.writing import set_book_notes
 
 
 class ContainerPage(RecordPage[Book | Folder]):

@@ -4,17 +4,17 @@ from typing import Any
 
 from PySide6.QtGui import QHideEvent, QResizeEvent, QTextCursor
 
-from studio.activation.phrases import one_line
 from studio.checks.rules import RUNAWAY_REGEX
-from studio.formats import arc_mark
+from studio.common.english import one_line
+from studio.formats.books import arc_mark
 from studio.lore import fields
 from studio.lore.book import Book, Folder
 from studio.lore.entry import Entry
 from studio.lore.field import Field
-from studio.ui.engine.engine import Engine
+from studio.ui.core.session import Session
 from studio.ui.history.versions import show_history
+from studio.ui.live.results import Engine
 from studio.ui.problems.entry_list import EntryProblems
-from studio.ui.session import Session
 from studio.ui.widgets.basics import (
     STRETCH,
     ElidedLabel,
@@ -32,12 +32,11 @@ from studio.ui.widgets.chips import KeyChips
 from studio.ui.widgets.section import Section
 from studio.ui.widgets.text import TextBox
 from studio.ui.write.keys.tools import KeyTools
-from studio.ui.write.notes_box import notes_box
-from studio.ui.write.page import PAGE_MARGINS, RecordPage
+from studio.ui.write.page import PAGE_MARGINS, RecordPage, notes_box
 from studio.ui.write.preview import Preview, TextAndPreview
 from studio.ui.write.rules_form import RulesForm
 from studio.ui.write.turn_strip import TurnStrip
-from studio.workflows.writing import set_field
+from studio.workflows.write.writing import set_field
 
 _SHOWS_PREVIEW = "shows-preview"
 

@@ -4,9 +4,18 @@ from typing import Generic, TypeVar
 
 from PySide6.QtWidgets import QWidget
 
+from studio.lore import fields
 from studio.lore.record import Record
-from studio.ui.session import Session
-from studio.ui.widgets.text import LineBox
+from studio.ui.core.session import Session
+from studio.ui.widgets.text import LineBox, TextBox
+
+
+def notes_box(lines: int) -> TextBox:
+    box = TextBox(fields.NOTES.label, fields.NOTES.help)
+    box.setAccessibleDescription(fields.NOTES.help)
+    box.setFixedHeight(box.fontMetrics().lineSpacing() * lines + 22)
+    return box
+
 
 R = TypeVar("R", bound=Record)
 PAGE_MARGINS = (22, 14, 22, 16)

@@ -6,11 +6,11 @@ from PySide6.QtCore import QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QImage, QPainter, QPainterPath, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from studio.formats.charx_files import shown_image
+from studio.formats.cards.charx_files import shown_image
 from studio.lore.card import Picture
-from studio.ui.look.icons import draw_icon
-from studio.ui.look.theme import color
-from studio.ui.tasks import Tasks
+from studio.ui.core.tasks import Tasks
+from studio.ui.theme.icons import draw_icon
+from studio.ui.theme.theme import color
 
 _SLOW_BYTES = 200_000
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QPlainTextEdit, QScrollBar, QSplitter, QTextBrowser
 
-from studio.ui.look.zoom import TextZoom
+from studio.ui.theme.zoom import TextZoom
 from studio.ui.widgets.basics import delay
 
 if TYPE_CHECKING:

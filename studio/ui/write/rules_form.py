@@ -13,7 +13,7 @@ from studio.lore.fields import Position
 from studio.ui.widgets.basics import STRETCH, column
 from studio.ui.widgets.field_editors import FieldEditor, editor_for, options_for
 from studio.ui.widgets.section import Section
-from studio.workflows.bulk import MIXED, shared_items, shared_value
+from studio.workflows.write.bulk import MIXED, shared_items, shared_value
 
 # These mean nothing at other positions.
 _NEEDS_POSITION = {

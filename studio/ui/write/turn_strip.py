@@ -4,12 +4,12 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from studio.activation.phrases import counted, one_line
-from studio.activation.views import Outcome
-from studio.ui.engine.replays import Replays
-from studio.ui.look.cells import SMALLEST_SHAPE, draw_cells
-from studio.ui.look.theme import color
-from studio.ui.session import Session
+from studio.common.english import counted, one_line
+from studio.engine.results import Outcome
+from studio.ui.core.session import Session
+from studio.ui.live.replays import Replays
+from studio.ui.theme.cells import SMALLEST_SHAPE, draw_cells
+from studio.ui.theme.theme import color
 from studio.ui.widgets.basics import STRETCH, ElidedLabel, column, label, link_button, row
 
 

@@ -8,20 +8,20 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from studio.lore.book import Book, Folder
 from studio.lore.card import Card, Persona
 from studio.lore.entry import Entry
-from studio.ui.bulk.page import BulkPage
-from studio.ui.engine.engine import Engine
+from studio.ui.core.session import Session
+from studio.ui.core.settings import Settings
 from studio.ui.files.exports import Exports
-from studio.ui.session import Session
-from studio.ui.settings import Settings
+from studio.ui.live.results import Engine
 from studio.ui.tree.items import Shelf, Subject, entries_in
 from studio.ui.tree.panel import TreePanel
 from studio.ui.widgets.basics import Handler
-from studio.ui.write.cast.card_page import CardPage
-from studio.ui.write.cast.persona_page import PersonaPage
+from studio.ui.write.bulk.page import BulkPage
+from studio.ui.write.cards.card_page import CardPage
+from studio.ui.write.cards.persona_page import PersonaPage
 from studio.ui.write.container_page import ContainerPage
+from studio.ui.write.empty_pages import Signposts
 from studio.ui.write.entry_page import EntryPage
 from studio.ui.write.page import RecordPage
-from studio.ui.write.signposts import Signposts
 
 W = TypeVar("W", bound=QWidget)
 

@@ -7,23 +7,22 @@ Card Lore” writes that copy over the World Info.
 from dataclasses import dataclass
 from pathlib import Path
 
+from studio.common.errors import StudioError
 from studio.formats import registry
-from studio.formats.book_writer import write_book
-from studio.formats.card_png import open_png
-from studio.formats.card_reader import card_target
-from studio.formats.card_writer import linked_world
-from studio.formats.file_names import is_same_world
-from studio.formats.files import blaming
-from studio.formats.format import Export
-from studio.formats.json_text import object_at
-from studio.formats.notes import Notes
+from studio.formats.books.writer import write_book
+from studio.formats.cards.png_chunks import open_png
+from studio.formats.cards.reader import card_target
+from studio.formats.cards.writer import linked_world
+from studio.formats.codec import Export, Notes
+from studio.formats.io.file_names import is_same_world
+from studio.formats.io.files import blaming
+from studio.formats.io.json_text import object_at
 from studio.lore.book import Lorebook
 from studio.lore.card import Card
-from studio.lore.errors import StudioError
 from studio.lore.record import JsonObject
 from studio.project.library import Library
 from studio.services.sillytavern.install import Install
-from studio.workflows.sillytavern.ties import addresses_of
+from studio.workflows.sillytavern.file_links import addresses_of
 
 
 @dataclass(frozen=True)

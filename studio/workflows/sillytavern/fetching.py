@@ -5,12 +5,12 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from studio.common.errors import StudioError
 from studio.formats import registry
-from studio.formats.json_text import object_at
+from studio.formats.io.json_text import object_at
 from studio.lore.book import Lorebook
 from studio.lore.chat import Transcript
 from studio.lore.contents import Contents
-from studio.lore.errors import StudioError
 from studio.lore.record import JsonObject
 from studio.services.sillytavern.install import Install
 from studio.services.sillytavern.listing import (

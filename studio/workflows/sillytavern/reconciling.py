@@ -8,19 +8,19 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
-from studio.formats.json_text import digest
-from studio.formats.private import without_notes
+from studio.formats.io.json_text import digest
+from studio.formats.private_notes import without_notes
 from studio.lore.book import Book, Lorebook
 from studio.lore.entry import Entry
 from studio.lore.fields import ADD_MEMO, ENTRY_FIELDS
 from studio.project.edit import Edit
 from studio.project.library import Library
 from studio.project.records import SyncBase
-from studio.workflows.comparing import Comparison, Difference, Part, compare
-from studio.workflows.differences import meaning_of
-from studio.workflows.merging import merge
+from studio.workflows.merge.book_diff import Comparison, Difference, Part, compare
+from studio.workflows.merge.merging import merge
+from studio.workflows.merge.text_diff import meaning_of
 from studio.workflows.sillytavern.fetching import Fetched, lorebook_in
-from studio.workflows.sillytavern.ties import tie, tied_to
+from studio.workflows.sillytavern.file_links import tie, tied_to
 
 CHANGED_IN_BOTH = "Changed both here and in SillyTavern. Ticking it replaces your version."
 DELETED_THERE = "Changed here, but deleted in SillyTavern. Ticking it deletes it here too."

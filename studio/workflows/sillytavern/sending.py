@@ -5,22 +5,23 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from studio.formats import registry, world_info
-from studio.formats.file_names import is_same_world, safe_file_stem, world_file_stem
-from studio.formats.format import Export, Rendered
+from studio.common.errors import StudioError
+from studio.formats import registry
+from studio.formats.books import world_info
+from studio.formats.codec import Export, Rendered
+from studio.formats.io.file_names import is_same_world, safe_file_stem, world_file_stem
 from studio.lore.book import Book, Lorebook
-from studio.lore.errors import StudioError
 from studio.lore.record import Record
 from studio.project.edit import Edit
 from studio.project.library import Library
 from studio.project.records import FileLink
 from studio.services.sillytavern.install import Install
-from studio.workflows.comparing import Difference, compare
-from studio.workflows.pairing import pair_entries
+from studio.workflows.merge.book_diff import Difference, compare
+from studio.workflows.merge.entry_matching import pair_entries
 from studio.workflows.sillytavern.card_lore import CardThere, cards_using, find_card
 from studio.workflows.sillytavern.fetching import books_prefix, lorebook_in, parse_book
+from studio.workflows.sillytavern.file_links import ties
 from studio.workflows.sillytavern.reconciling import note_exchange, reconcile
-from studio.workflows.sillytavern.ties import ties
 
 _LOST = "This was changed in SillyTavern since the last exchange. Sending undoes that."
 

@@ -6,11 +6,11 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
-from studio.activation.phrases import counted
+from studio.common.english import counted
 from studio.lore.book import Book
 from studio.project.edit import Edit
 from studio.project.records import Snapshot
-from studio.ui.session import Session
+from studio.ui.core.session import Session
 from studio.ui.simulate.compare.comparer import Comparer
 from studio.ui.widgets.basics import (
     Handler,
@@ -24,8 +24,9 @@ from studio.ui.widgets.basics import (
 )
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.dialogs import ask_line
-from studio.workflows import snapshots, what_if
-from studio.workflows.simulation import request_for
+from studio.workflows.history import snapshots
+from studio.workflows.simulate import baselines
+from studio.workflows.simulate.simulation import request_for
 from studio.workflows.wording import unused_name
 
 
@@ -97,7 +98,7 @@ class BaselineBar(QWidget):
 
     def _try_settings(self) -> None:
         original = self._session.stage.profile
-        copy = what_if.copy_of(self._library, original)
+        copy = baselines.copy_of(self._library, original)
         # The original is stored too, in case it only stood in.
         if self._session.apply(Edit("new profile", [original, copy])):
             self._move_to(copy.id)

@@ -6,23 +6,23 @@ from enum import Enum, auto
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from studio.activation.comparison import Comparison
-from studio.activation.request import ReplayRequest
-from studio.activation.views import Explanation
+from studio.analysis.comparison import Comparison
+from studio.common.errors import StudioError
+from studio.engine.request import ReplayRequest
+from studio.engine.results import Explanation
 from studio.lore.book import Lorebook
-from studio.lore.errors import StudioError
 from studio.lore.profile import Host
 from studio.project.edit import Change
 from studio.project.records import Snapshot
 from studio.tokens import catalog
-from studio.ui.engine.engine import Engine
-from studio.ui.engine.side_job import SideJob
-from studio.ui.engine.vocabulary import Download
-from studio.ui.session import Session
-from studio.workflows import snapshots, what_if
-from studio.workflows.simulation import request_for
-from studio.workflows.what_if import Baseline
-from studio.workflows.worker.client import Worker
+from studio.ui.core.session import Session
+from studio.ui.live.active_tokenizer import Download
+from studio.ui.live.results import Engine
+from studio.ui.live.side_job import SideJob
+from studio.worker.client import Worker
+from studio.workflows.history import snapshots
+from studio.workflows.simulate.baselines import Baseline, baselines, under_profile
+from studio.workflows.simulate.simulation import request_for
 
 _CHOICE = "comparison"
 
@@ -57,7 +57,7 @@ class Comparer(QObject):
 
     @property
     def baselines(self) -> list[Baseline]:
-        return what_if.baselines(self._session.library, self._session.stage.profile)
+        return baselines(self._session.library, self._session.stage.profile)
 
     @property
     def baseline(self) -> Baseline | None:
@@ -130,7 +130,7 @@ class Comparer(QObject):
         if baseline.profile.host is not Host.TERVA and not catalog.is_available(tokenizer):
             self._fail(self.problem, Obstacle.NO_TOKENIZER)
             return None
-        return what_if.under_profile(now, baseline.profile, tokenizer), now
+        return under_profile(now, baseline.profile, tokenizer), now
 
     def _as_it_stood(self, request: ReplayRequest, snapshot: Snapshot) -> ReplayRequest:
         unpacked = self._unpacked

@@ -7,12 +7,12 @@ from typing import NamedTuple
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QGridLayout, QStackedWidget, QWidget
 
-from studio.activation.comparison import Comparison, Difference, EntryDifference, Shift, TurnDifference
-from studio.activation.phrases import counted, one_line
-from studio.activation.views import Explanation
+from studio.analysis.comparison import Comparison, Difference, EntryDifference, Shift, TurnDifference
+from studio.common.english import counted, one_line
+from studio.engine.results import Explanation
 from studio.lore.entry import Entry
-from studio.ui.look.symbols import OUTCOMES
-from studio.ui.session import Session
+from studio.ui.core.session import Session
+from studio.ui.theme.symbols import OUTCOMES
 from studio.ui.widgets.basics import STRETCH, ElidedLabel, column, frame, label, link_button, row, splitter
 from studio.ui.widgets.empty_state import IconBadge
 from studio.ui.widgets.figures import segments

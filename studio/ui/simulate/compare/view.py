@@ -3,12 +3,12 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from studio.activation.comparison import Comparison, counter_of
-from studio.activation.request import ReplayRequest
+from studio.analysis.comparison import Comparison, counter_of
+from studio.engine.request import ReplayRequest
 from studio.lore.book import Book
 from studio.tokens.catalog import display_name, is_estimate
-from studio.ui.engine.engine import Engine
-from studio.ui.session import Session
+from studio.ui.core.session import Session
+from studio.ui.live.results import Engine
 from studio.ui.simulate.compare.baseline_bar import BaselineBar
 from studio.ui.simulate.compare.comparer import Comparer, Obstacle
 from studio.ui.simulate.compare.differences import Differences, signed
@@ -16,7 +16,7 @@ from studio.ui.simulate.report.waiting import Waiting
 from studio.ui.widgets.basics import Handler, button, column, frame
 from studio.ui.widgets.empty_state import EmptyState
 from studio.ui.widgets.figures import Figure, figure_row
-from studio.workflows.what_if import Baseline
+from studio.workflows.simulate.baselines import Baseline
 from studio.workflows.wording import token_figure
 
 _PROGRESS_MS = 200

@@ -5,13 +5,13 @@ from functools import partial
 from PySide6.QtWidgets import QMenu, QWidget
 
 from studio.project.records import Claim, Expectation
-from studio.ui.engine.replays import Replays
-from studio.ui.session import Session
+from studio.ui.core.session import Session
+from studio.ui.live.replays import Replays
 from studio.ui.widgets.banner import News
 from studio.ui.widgets.basics import add_action, label
 from studio.ui.widgets.choosers import NumberBox
 from studio.ui.widgets.dialogs import Dialog, answer_of
-from studio.workflows import expectations
+from studio.workflows.simulate import expectations
 
 _ROUND_TO = 50
 

@@ -4,16 +4,16 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShowEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QStackedWidget, QTreeWidget, QTreeWidgetItem
 
-from studio.activation.phrases import counted
+from studio.common.english import counted
 from studio.lore.profile import Profile
 from studio.project.edit import Edit
-from studio.ui.engine.engine import Engine
-from studio.ui.look.icons import icon
-from studio.ui.session import Session
+from studio.ui.core.session import Session
+from studio.ui.live.results import Engine
+from studio.ui.theme.icons import icon
 from studio.ui.widgets.basics import STRETCH, ElidedLabel, action, button, column, frame, label, row
 from studio.ui.widgets.empty_state import EmptyState
-from studio.workflows import expectations
-from studio.workflows.expectations import Finding
+from studio.workflows.simulate import expectations
+from studio.workflows.simulate.expectations import Finding
 
 _HEADINGS = ("Result", "Expected", "Where", "Profile", "Now")
 

@@ -5,14 +5,14 @@ from dataclasses import replace
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from studio.activation.budget_search import BudgetSearch
-from studio.activation.report import Report
-from studio.activation.request import ReplayRequest
-from studio.activation.seeds import SEEDS, Rates
-from studio.ui.engine.engine import Engine
-from studio.ui.engine.side_job import SideJob
-from studio.ui.session import Session
-from studio.workflows.simulation import request_for
+from studio.analysis.budget_search import BudgetSearch
+from studio.analysis.report.report import Report
+from studio.analysis.seeds import SEEDS, Rates
+from studio.engine.request import ReplayRequest
+from studio.ui.core.session import Session
+from studio.ui.live.results import Engine
+from studio.ui.live.side_job import SideJob
+from studio.workflows.simulate.simulation import request_for
 
 # In entries × turns. With no limit, a replay may fire and remember every one of those.
 _LARGEST_SEARCHED_UNASKED = 1_000_000

@@ -4,10 +4,10 @@ from functools import partial
 
 from PySide6.QtWidgets import QFrame
 
-from studio.activation import report_wording as wording
-from studio.activation.phrases import one_line
-from studio.activation.report import EntryReport, Report
-from studio.ui.session import Session
+from studio.analysis.report import wording
+from studio.analysis.report.report import EntryReport, Report
+from studio.common.english import one_line
+from studio.ui.core.session import Session
 from studio.ui.widgets.basics import STRETCH, ElidedLabel, column, label, link_button, row
 from studio.ui.widgets.sorted_table import Column, SortedTable
 

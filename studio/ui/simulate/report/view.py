@@ -5,16 +5,16 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu, QProgressBar, QStackedWidget
 
-from studio.activation import report_wording as wording
-from studio.activation.budget_search import LEAST_BUDGET
-from studio.activation.phrases import counted
-from studio.activation.report import EntryReport, Finding, Report
-from studio.activation.seeds import SEEDS
-from studio.formats.file_names import safe_file_stem
-from studio.lore.errors import StudioError
-from studio.ui.engine.engine import Engine
-from studio.ui.session import Session
-from studio.ui.settings import Settings
+from studio.analysis.budget_search import LEAST_BUDGET
+from studio.analysis.report import wording
+from studio.analysis.report.report import EntryReport, Finding, Report
+from studio.analysis.seeds import SEEDS
+from studio.common.english import counted
+from studio.common.errors import StudioError
+from studio.formats.io.file_names import safe_file_stem
+from studio.ui.core.session import Session
+from studio.ui.core.settings import Settings
+from studio.ui.live.results import Engine
 from studio.ui.simulate.report.reporter import Reporter
 from studio.ui.simulate.report.table import CUT, DISPLACED_BY, UNMATCHED, EntryCard, ReportTable
 from studio.ui.simulate.report.waiting import Waiting
@@ -24,7 +24,7 @@ from studio.ui.widgets.dialogs import ask_save_path, show_error
 from studio.ui.widgets.empty_state import EmptyState
 from studio.ui.widgets.figures import Figure, figure_row, segments
 from studio.ui.widgets.sorted_table import Column
-from studio.workflows import reporting
+from studio.workflows.simulate import reporting
 
 _FILTERS = (None, *Finding)
 _NONE_FOUND = {

@@ -1,7 +1,7 @@
 """What a view of the whole chat shows until there is a replay to speak of."""
 
-from studio.ui.engine.engine import Engine
-from studio.ui.session import Session
+from studio.ui.core.session import Session
+from studio.ui.live.results import Engine
 from studio.ui.widgets.basics import button
 from studio.ui.widgets.empty_state import EmptyState
 

@@ -6,12 +6,12 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from studio.activation.views import Outcome
 from studio.continuity.layers import Layer
+from studio.engine.results import Outcome
 from studio.lore.tiers import Tier
-from studio.ui.look.cells import draw_cell
-from studio.ui.look.symbols import LAYERS, OUTCOMES, TIERS
-from studio.ui.look.theme import color, small_font
+from studio.ui.theme.cells import draw_cell
+from studio.ui.theme.symbols import LAYERS, OUTCOMES, TIERS
+from studio.ui.theme.theme import color, small_font
 
 
 class Legend(QWidget):

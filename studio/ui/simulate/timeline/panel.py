@@ -5,11 +5,11 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from studio.lore.tiers import Tier
-from studio.ui.engine.engine import Engine
-from studio.ui.look.icons import icon
-from studio.ui.session import Session
+from studio.ui.core.session import Session
+from studio.ui.live.results import Engine
 from studio.ui.simulate.timeline.legend import Legend
 from studio.ui.simulate.timeline.verdict_map import VerdictMap
+from studio.ui.theme.icons import icon
 from studio.ui.widgets.basics import check_box, column, frame, label, row, tool_button
 
 TURN_MS = 700

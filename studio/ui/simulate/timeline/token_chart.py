@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
 
-from studio.activation.views import TurnSummary
-from studio.ui.look.symbols import LAYERS, TIERS
-from studio.ui.look.theme import color
-from studio.workflows.layers import TurnShares
+from studio.engine.results import TurnSummary
+from studio.ui.theme.symbols import LAYERS, TIERS
+from studio.ui.theme.theme import color
+from studio.workflows.simulate.layers import TurnShares
 
 _HEADROOM = 1.12
 

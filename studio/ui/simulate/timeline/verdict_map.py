@@ -7,22 +7,22 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QScrollBar, QToolTip
 
-from studio.activation.phrases import one_line
-from studio.activation.views import Outcome, Overview
+from studio.common.english import one_line
+from studio.engine.results import Outcome, Overview
 from studio.lore.entry import Entry
 from studio.project.library import Library
-from studio.ui.engine.replays import NO_REPLAY
-from studio.ui.look.cells import draw_cells
-from studio.ui.look.symbols import OUTCOMES
-from studio.ui.look.theme import color, faded, small_font
+from studio.ui.live.replays import NO_REPLAY
 from studio.ui.simulate.timeline.token_chart import (
     budget_line_y,
     chart_ceiling,
     draw_layers,
     draw_token_chart,
 )
+from studio.ui.theme.cells import draw_cells
+from studio.ui.theme.symbols import OUTCOMES
+from studio.ui.theme.theme import color, faded, small_font
 from studio.ui.widgets.basics import tooltip
-from studio.workflows.layers import TurnShares
+from studio.workflows.simulate.layers import TurnShares
 
 _GUTTER, _CHART, _ROW, _LABELLED_ROW = 168, 62, 16, 12
 _NARROWEST, _WIDEST = 8, 44

@@ -7,14 +7,14 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from studio.activation.views import Explanation
-from studio.ui.look.direction import as_sentences
-from studio.ui.look.icons import icon
-from studio.ui.look.symbols import OUTCOMES
+from studio.engine.results import Explanation
+from studio.ui.theme.direction import as_sentences
+from studio.ui.theme.icons import icon
+from studio.ui.theme.symbols import OUTCOMES
 from studio.ui.widgets.basics import STRETCH, column, frame, label, link_button, menu_text, row, tooltip
 from studio.ui.widgets.empty_state import IconBadge
 from studio.ui.widgets.text import LineBox
-from studio.workflows.links.suggestions import MOST_SUGGESTED
+from studio.workflows.write.suggestions import MOST_SUGGESTED
 
 _MOST_NOTES = 2
 

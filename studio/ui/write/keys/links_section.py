@@ -7,12 +7,12 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QWidget
 
-from studio.activation.links import EntryLinks, Link
-from studio.activation.phrases import one_line
-from studio.activation.wiring import RECURSION_IS_OFF
+from studio.common.english import one_line
+from studio.engine.link_rules import RECURSION_IS_OFF
+from studio.engine.links import EntryLinks, Link
 from studio.lore.entry import Entry
-from studio.ui.look.theme import color, small_font
-from studio.ui.session import Session
+from studio.ui.core.session import Session
+from studio.ui.theme.theme import color, small_font
 from studio.ui.widgets.basics import STRETCH, column, label, link_button, row, tooltip
 from studio.ui.widgets.section import Section
 

@@ -4,15 +4,15 @@ from PySide6.QtCore import QObject
 
 from studio.lore import fields
 from studio.lore.entry import Entry
-from studio.ui.engine.engine import Engine
-from studio.ui.engine.links import LinkJob
-from studio.ui.session import Session
+from studio.ui.core.session import Session
+from studio.ui.live.links import LinkJob
+from studio.ui.live.results import Engine
 from studio.ui.widgets.text import TextBox
 from studio.ui.write.keys.bar import KeyBar
 from studio.ui.write.keys.links_section import LinksSection
 from studio.ui.write.keys.underlines import Underlines
-from studio.workflows.links.answers import KeyAdvice
-from studio.workflows.writing import add_key
+from studio.workflows.map.answers import KeyAdvice
+from studio.workflows.write.writing import add_key
 
 
 class KeyTools(QObject):

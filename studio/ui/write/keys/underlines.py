@@ -9,12 +9,12 @@ from PySide6.QtCore import QEvent, QObject, QPoint, Qt
 from PySide6.QtGui import QHelpEvent, QMouseEvent, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QTextEdit, QToolTip
 
-from studio.activation.links import Mention
-from studio.activation.phrases import one_line
+from studio.common.english import one_line
+from studio.engine.links import Mention
 from studio.lore.entry import Entry
-from studio.ui.look.shortcuts import native
-from studio.ui.look.theme import color
-from studio.ui.session import Session
+from studio.ui.core.session import Session
+from studio.ui.theme.shortcuts import native
+from studio.ui.theme.theme import color
 from studio.ui.widgets.banner import News
 from studio.ui.widgets.basics import add_action, menu_text, popup_menu, tooltip
 from studio.ui.widgets.text import TextBox, utf16_length

@@ -1,1 +1,0 @@
-"""Which entries fire on each turn of a chat, and why."""

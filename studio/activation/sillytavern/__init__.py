@@ -1,1 +1,0 @@
-"""SillyTavern 1.19.0's World Info scan, quirks included."""

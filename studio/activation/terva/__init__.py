@@ -1,1 +1,0 @@
-"""terva's rules for lore. See docs/terva.md."""

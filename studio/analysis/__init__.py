@@ -1,0 +1,1 @@
+"""What is worked out from replays: reports, comparisons, scenarios and the map."""

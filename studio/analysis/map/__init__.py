@@ -1,0 +1,1 @@
+"""Places entries on the map."""

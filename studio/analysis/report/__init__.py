@@ -1,0 +1,1 @@
+"""What each entry did over a whole chat."""

@@ -1,0 +1,133 @@
+"""A report as one page that runs nothing and fetches nothing."""
+
+import tomllib
+from collections.abc import Iterable, Iterator, Sequence
+from html import escape
+
+from studio.analysis.comparison import counter_of
+from studio.analysis.report import wording
+from studio.analysis.report.chart import chart, shown_budget, tier_color
+from studio.analysis.report.report import EntryReport, Finding, Report
+from studio.common.english import counted
+from studio.common.locations import resources_folder
+from studio.lore.tiers import Tier
+from studio.tokens.catalog import display_name
+
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'"
+_MOST_SHOWN_OPEN = 40
+_ENDING = '<footer class="muted">Made with Lore Studio</footer>\n</body>\n</html>\n'
+
+
+def report_html(report: Report, chat_name: str) -> bytes:
+    profile = report.profile
+    facts = (
+        f"Profile “{profile.name}”",
+        profile.host.label,
+        display_name(counter_of(profile)),
+        f"seed {profile.seed}",
+        counted(len(report.turns), "turn"),
+    )
+    page = f"""<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="{_POLICY}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{escape(chat_name)}: lore report</title>
+<style>{_style()}</style>
+</head>
+<body>
+<header><p class="caption">Lore report</p><h1>{escape(chat_name)}</h1>
+<p class="muted">{escape(" · ".join(facts))}</p></header>
+<div class="figures">{"".join(_figures(report))}</div>
+{_chart_section(report) if report.turns else ""}
+<section><h2>Findings</h2>{"".join(_findings(report))}</section>
+<section><h2>Every entry, the costliest first</h2>{_entry_table(report)}</section>
+{_ENDING}"""
+    return page.encode(errors="replace")
+
+
+def is_html_report(data: bytes) -> bool:
+    return data.endswith(_ENDING.encode())
+
+
+def _style() -> str:
+    themes = resources_folder() / "themes"
+
+    def colors(scheme: str) -> str:
+        roles = tomllib.loads((themes / f"{scheme}.toml").read_text(encoding="utf-8"))
+        return f":root {{ color-scheme: {scheme};{''.join(f' --{k}: {v};' for k, v in roles.items())} }}"
+
+    rules = (themes / "report.css").read_text(encoding="utf-8")
+    return (
+        f"\n{colors('light')}\n@media screen and (prefers-color-scheme: dark) {{ {colors('dark')} }}\n{rules}"
+    )
+
+
+def _figures(report: Report) -> Iterator[str]:
+    for headline in (wording.tokens_headline, wording.overflow_headline, wording.budget_headline):
+        caption, value, note = map(escape, headline(report))
+        yield (
+            f'<section><p class="caption">{caption}</p><p class="value">{value}</p>'
+            f'<p class="muted">{note}</p></section>'
+        )
+
+
+def _chart_section(report: Report) -> str:
+    tiers = (tier for tier in Tier if any(turn.tokens_by_tier.get(tier) for turn in report.turns))
+    legend = [f'<i style="background: {tier_color(tier)}"></i>{tier.label}' for tier in tiers]
+    if budget := shown_budget(report.turns):
+        legend.append(f'<i class="budget"></i>Budget, {budget:,}')
+    if report.overflows:
+        legend.append('<b class="cut">×</b> Overflows')
+    aside = ", beside the cached prefix" if any(turn.prefix_tokens for turn in report.turns) else ""
+    return f"<section><h2>Tokens per turn{aside}</h2>{chart(report.turns)}{_list(legend, 'legend')}</section>"
+
+
+def _findings(report: Report) -> Iterator[str]:
+    for finding in Finding:
+        if finding is Finding.UNMATCHED_KEYS and not report.checks_keys:
+            continue
+        entries = report.having(finding)
+        if finding is Finding.UNMATCHED_KEYS:
+            rows = ([_cell(each.title), _cell(wording.unmatched_in_full(each), "muted")] for each in entries)
+            body = _table([("Entry", ""), ("Keys", "")], rows)
+        else:
+            body = _list((escape(each.title) for each in entries), "chips")
+        yield (
+            f"<details{' open' if 0 < len(entries) <= _MOST_SHOWN_OPEN else ''}><summary>{finding.value}"
+            f' <span class="muted">{len(entries):,}</span></summary>'
+            f"{body if entries else '<p class=muted>None.</p>'}</details>"
+        )
+
+
+def _entry_table(report: Report) -> str:
+    rates, sign = report.rates, wording.token_sign(report)
+
+    def cells(entry: EntryReport) -> Iterator[str]:
+        yield _cell(entry.title) if entry.is_on else _cell(f"{entry.title} (switched off)", "muted")
+        yield _cell(entry.book, "book muted")
+        yield _cell(f"{entry.fired:,}", "number")
+        yield _cell(f"{entry.cut:,}", "number cut") if entry.cut else _cell("–", "number muted")
+        yield _cell(f"{sign}{entry.tokens:,}" if entry.fired else "–", "number")
+        if rates:
+            yield _cell(wording.rate_of(entry, rates), "number")
+        yield _cell(wording.displacers_in_full(entry), "muted")
+
+    numbers = ["Turns fired", "Turns cut", "Tokens", *([f"Over {rates.seeds:,} seeds"] if rates else [])]
+    headings = [("Entry", ""), ("Book", ""), *((each, "number") for each in numbers), ("Displaced by", "")]
+    return _table(headings, map(cells, sorted(report.entries, key=lambda entry: -entry.tokens)))
+
+
+def _table(headings: Sequence[tuple[str, str]], rows: Iterable[Iterable[str]]) -> str:
+    head = "".join(f'<th class="{kind}">{text}</th>' for text, kind in headings)
+    body = "\n".join(f"<tr>{''.join(cells)}</tr>" for cells in rows)
+    return f'<div class="wide"><table><thead><tr>{head}</tr></thead><tbody>\n{body}</tbody></table></div>'
+
+
+def _cell(text: str, kind: str = "") -> str:
+    return f'<td class="{kind}">{escape(text)}</td>' if kind else f"<td>{escape(text)}</td>"
+
+
+def _list(items: Iterable[str], kind: str) -> str:
+    return f'<ul class="{kind}">{"".join(f"<li>{item}</li>" for item in items)}</ul>'

@@ -1,0 +1,1 @@
+"""Replays as lines of JSON."""

@@ -1,0 +1,228 @@
+"""Scenario files: JSON Lines, each line with all that one replay needs.
+
+Books are read as SillyTavern would scan that very data. Nothing is repaired.
+"""
+
+import gzip
+import json
+import math
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NoReturn, TypeVar
+
+from studio.analysis.scenarios.records import RECORDS, request_from_records
+from studio.common.errors import StudioError
+from studio.engine.javascript.values import to_number, to_text
+from studio.engine.request import BoundBook, ReplayRequest
+from studio.formats.codec import Notes, Unreadable
+from studio.formats.io.decoding import decode_text
+from studio.formats.io.files import MAX_BYTES, blaming, check_size
+from studio.formats.io.json_text import LINE_BREAK
+from studio.lore import fields
+from studio.lore.book import Book, Lorebook
+from studio.lore.card import Card, Persona
+from studio.lore.chat import Message
+from studio.lore.entry import Entry
+from studio.lore.field import Kind
+from studio.lore.profile import SILLYTAVERN_SETTINGS, Profile
+from studio.lore.record import JsonObject, new_id
+from studio.lore.tiers import Tier
+
+T = TypeVar("T")
+
+_GZIP_MAGIC = b"\x1f\x8b"
+_FIELD_NAMES = {field.world_info: field.name for field in fields.ENTRY_FIELDS}
+CARD_TEXTS = ("description", "personality", "scenario", "creator_notes")
+_TYPE_NAMES: dict[type, str] = {dict: "an object", list: "a list", str: "text"}
+
+
+@dataclass(frozen=True)
+class Scenario:
+    name: str
+    request: ReplayRequest
+
+
+def read_scenarios(path: Path | str, notes: Notes | None = None) -> Iterator[Scenario]:
+    path = Path(path)
+    is_empty = True
+    for number, line in enumerate(_lines(path, notes or Notes()), start=1):
+        if not line.strip():
+            continue
+        is_empty = False
+        try:
+            scenario = scenario_from_json(json.loads(line, parse_constant=_refuse_constant), f"line {number}")
+        except json.JSONDecodeError as error:
+            fault = f"{error.msg.removesuffix(' at')} at column {error.colno}"
+            cause = f"it is not valid JSON ({fault}). Each scenario takes one line"
+            raise StudioError(f"{path}, line {number}: {cause}.") from error
+        except (Unreadable, ValueError, OverflowError, RecursionError) as error:
+            raise StudioError(f"{path}, line {number}: {error}.") from error
+        yield scenario
+    if is_empty:
+        raise StudioError(f"{path} holds no scenarios.")
+
+
+def _lines(path: Path, notes: Notes) -> list[str]:
+    try:
+        with path.open("rb") as file:
+            stream = gzip.GzipFile(fileobj=file) if file.peek().startswith(_GZIP_MAGIC) else file
+            data = stream.read(MAX_BYTES + 1)
+        with blaming(str(path)):
+            check_size(len(data))
+            return [line.removeprefix("\ufeff") for line in LINE_BREAK.split(decode_text(data, notes))]
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise StudioError(f"{path} is a damaged or incomplete gzip file.") from error
+    except OSError as error:
+        raise StudioError(f"{path} cannot be read: {error.strerror}.") from error
+
+
+def _refuse_constant(name: str) -> NoReturn:
+    raise Unreadable(f"{name} is not a JSON number")
+
+
+def scenario_from_json(data: object, fallback_name: str = "scenario") -> Scenario:
+    if not isinstance(data, dict):
+        raise Unreadable("a scenario must be an object")
+    for required in ("books", "chat"):
+        if required not in data:
+            raise Unreadable(f"it has no “{required}”, so it is not a scenario")
+    name = to_text(data.get("name", fallback_name))
+    if RECORDS in data:
+        try:
+            return Scenario(name, request_from_records(data[RECORDS], _roll(data.get("roll"))))
+        except (KeyError, TypeError, ValueError) as error:
+            raise Unreadable(f"“{RECORDS}” is damaged, or from a later release") from error
+    user: JsonObject = _member(data, "user", {})
+    request = ReplayRequest(
+        books=_books(_objects(data, "books")),
+        cards=(_card(_member(data, "character", {})),),
+        persona=Persona(name=_member(user, "name", "User"), description=_member(user, "description", "")),
+        messages=_messages(_objects(data, "chat")),
+        profile=_profile(data),
+        roll=_roll(data.get("roll")),
+    )
+    return Scenario(name, request)
+
+
+def _member(data: JsonObject, name: str, default: T) -> T:
+    """A value of its default's type."""
+    value = data.get(name)
+    if value is None:
+        return default
+    if not isinstance(value, type(default)):
+        raise Unreadable(f"“{name}” must be {_TYPE_NAMES[type(default)]}")
+    return value
+
+
+def _objects(data: JsonObject, name: str) -> list[JsonObject]:
+    items: list[JsonObject] = _member(data, name, [])
+    if not all(isinstance(item, dict) for item in items):
+        raise Unreadable(f"each item of “{name}” must be an object")
+    return items
+
+
+def _number(name: str, value: object) -> float:
+    number = to_number(value)
+    if not math.isfinite(number):
+        raise Unreadable(f"“{name}” must be a number")
+    return int(number) if number % 1 == 0 else number
+
+
+def _roll(value: object) -> float | None:
+    if value is None:
+        return None
+    if not 0 <= (roll := _number("roll", value)) < 1:
+        raise Unreadable("“roll” must be at least 0 and below 1")
+    return roll
+
+
+def _profile(data: JsonObject) -> Profile:
+    given: JsonObject = _member(data, "settings", {})
+    settings = {
+        setting.name: bool(value) if setting.kind is Kind.SWITCH else _number(setting.world_info, value)
+        for setting in SILLYTAVERN_SETTINGS
+        if setting.world_info in given
+        for value in [given[setting.world_info]]
+    }
+    context = data.get("max_context")
+    return Profile(
+        settings=settings,
+        tokenizer=_member(data, "tokenizer", "") or "estimate",
+        context=Profile().context if context is None else int(_number("max_context", context)),
+        seed=int(_number("seed", data.get("seed") or 0)),
+        trigger=_member(data, "trigger", "normal"),
+    )
+
+
+def _card(character: JsonObject) -> Card:
+    name = _member(character, "name", "Guide")
+    values: dict[str, Any] = {text: _member(character, text, "") for text in CARD_TEXTS}
+    values["extensions"] = {"depth_prompt": {"prompt": _member(character, "depth_prompt", "")}}
+    return Card(values={"name": name, **values}, file_name=name)
+
+
+def _messages(chat: list[JsonObject]) -> tuple[Message, ...]:
+    chat_id = new_id()
+    return tuple(
+        Message(
+            chat_id=chat_id,
+            place=place,
+            name=_member(message, "name", ""),
+            text=_member(message, "mes", ""),
+            is_user=bool(message.get("is_user")),
+            hidden=bool(message.get("is_system")),
+        )
+        for place, message in enumerate(chat)
+    )
+
+
+def _books(books: list[JsonObject]) -> tuple[BoundBook, ...]:
+    """A name stands for one book, however often it is listed."""
+    lorebooks = {_member(book, "name", ""): _lorebook(book) for book in books}
+    bound: list[BoundBook] = []
+    for book in books:
+        if book.get("tier") not in list(Tier):
+            raise Unreadable(f"the tier of the book “{book.get('name')}” must be one of {', '.join(Tier)}")
+        tier = Tier(book["tier"])
+        # SillyTavern has room for one chat book and one persona book.
+        if tier not in (Tier.CHAT, Tier.PERSONA) or all(each.tier is not tier for each in bound):
+            bound.append(BoundBook(lorebooks[_member(book, "name", "")], tier))
+    return tuple(bound)
+
+
+def _lorebook(data: JsonObject) -> Lorebook:
+    book = Book(name=_member(data, "name", ""))
+    world_info: JsonObject = _member(data, "data", {})
+    entries = world_info.get("entries")
+    if isinstance(entries, list):
+        entries = {str(index): entry for index, entry in enumerate(entries)}
+    if not isinstance(entries, dict):
+        raise Unreadable(f"the book “{book.name}” has no “entries” in its “data”")
+    return Lorebook(book, tuple(_entry(book, place, *item) for place, item in enumerate(entries.items())))
+
+
+def _entry(book: Book, place: int, map_key: str, data: object) -> Entry:
+    if not isinstance(data, dict):
+        raise Unreadable(f"entry {map_key} of the book “{book.name}” must be an object")
+    for field in (fields.CONTENT, fields.GROUP):
+        # SillyTavern's own scan fails on these.
+        if not isinstance(data.get(field.world_info) or "", str):
+            raise Unreadable(f"“{field.world_info}” in entry {map_key} of “{book.name}” must be text")
+    uid = data.get("uid", "undefined")
+    uid = uid if type(uid) is int else to_text(uid)
+    values = {_FIELD_NAMES[name]: value for name, value in data.items() if name in _FIELD_NAMES}
+    for name in (fields.KEYS.name, fields.SECONDARY_KEYS.name):
+        if name in values:
+            keys = values[name]
+            values[name] = [to_text(key or "") for key in keys] if isinstance(keys, list) else None
+    if not isinstance(values.get(fields.TITLE.name), str | None):
+        values[fields.TITLE.name] = to_text(values[fields.TITLE.name])
+    return Entry(
+        book_id=book.id,
+        place=place,
+        uid=uid,
+        file_key=None if map_key == str(uid) else map_key,
+        values=values,
+    )

@@ -1,0 +1,76 @@
+"""A replay as a scenario: one line of JSON that holds all that it needs."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from studio.analysis.scenarios.reader import CARD_TEXTS
+from studio.analysis.scenarios.records import RECORDS, request_as_records
+from studio.engine.request import BoundBook, ReplayRequest
+from studio.lore import fields
+from studio.lore.book import Lorebook
+from studio.lore.entry import Entry
+from studio.lore.profile import BUDGET_CAP, BUDGET_PERCENT, SILLYTAVERN_SETTINGS, Host
+from studio.lore.record import JsonObject
+from studio.lore.tiers import Tier
+
+_ANSWER_KEYS = ("messages", "fired", "overflowed", "prompt")
+
+
+def write_scenario(name: str, request: ReplayRequest, turns: Sequence[JsonObject]) -> bytes:
+    card, profile = request.cards[0], request.profile
+    settings = {each.world_info: profile.get(each) for each in SILLYTAVERN_SETTINGS}
+    if profile.budget is not None:  # SillyTavern's way to say so many tokens
+        settings |= {BUDGET_PERCENT.world_info: 100, BUDGET_CAP.world_info: 0}
+    scenario: dict[str, Any] = {
+        "name": name,
+        "tokenizer": profile.tokenizer,
+        "max_context": profile.context if profile.budget is None else profile.budget,
+        "trigger": profile.trigger,
+        "seed": profile.seed,
+        "roll": request.roll,
+        "settings": settings,
+        "user": {"name": request.persona.name, "description": request.persona.description},
+        "character": {"name": card.name, "depth_prompt": card.depth_prompt}
+        | {each: card.text(each) for each in CARD_TEXTS},
+        "books": [_book(bound) for bound in request.books],
+        "chat": [
+            {"name": each.name, "is_user": each.is_user, "is_system": each.hidden, "mes": each.text}
+            for each in request.messages
+        ],
+        RECORDS: None if _is_plain(request) else request_as_records(request),
+        "turns": [{key: turn[key] for key in _ANSWER_KEYS} for turn in turns],
+    }
+    return f"{json.dumps({key: value for key, value in scenario.items() if value is not None})}\n".encode()
+
+
+def _is_plain(request: ReplayRequest) -> bool:
+    """Whether the usual keys, which describe one character's chat in SillyTavern, say it all."""
+    card, tiers = request.cards[0], Counter(bound.tier for bound in request.books)
+    lorebooks = {bound.lorebook.book.id: bound.lorebook for bound in request.books}.values()
+    is_filtered = any(entry.get(fields.CHARACTER_FILTER) for each in lorebooks for entry in each.entries)
+    return (
+        request.profile.host is Host.SILLYTAVERN
+        and len(request.cards) == 1
+        and not (is_filtered and card.file_name not in ("", card.name))
+        and max(tiers[Tier.CHAT], tiers[Tier.PERSONA]) <= 1
+        and not any(tier.is_tervas for tier in tiers)
+        and len({each.book.name for each in lorebooks}) == len(lorebooks)
+    )
+
+
+def _book(bound: BoundBook) -> JsonObject:
+    lorebook = bound.lorebook
+    entries = {entry.map_key: _entry(lorebook, entry) for entry in lorebook.entries_in_tree_order()}
+    return {
+        "name": lorebook.book.name,
+        "tier": Tier.GLOBAL if bound.tier.is_tervas else bound.tier,
+        "data": {"entries": entries},
+    }
+
+
+def _entry(lorebook: Lorebook, entry: Entry) -> JsonObject:
+    present = (field for field in fields.ENTRY_FIELDS if field.name in entry.values)
+    written = {"uid": entry.uid, **{field.world_info: entry.values[field.name] for field in present}}
+    return written | {fields.DISABLED.world_info: True} if lorebook.is_shut_off(entry) else written

@@ -1,0 +1,206 @@
+"""Keys that fire far more often than their author means."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from ahocorasick_rs import AhoCorasick
+
+from studio.checks import rules
+from studio.checks.problem import Fix, Problem
+from studio.checks.reading import CheckedBook, Item, Survey
+from studio.common.english import listed, quoted
+from studio.common.words import EVERYDAY, HANGUL, SMALL_TALK, UNSPACED, VERY_COMMON, WORD
+from studio.engine.javascript.values import trim
+from studio.lore import fields
+from studio.lore.fields import Logic
+
+_SHORT = 4
+_LONGEST_ENDING = 3  # a key at the start of a word this much longer is taken for its stem
+_MARKS = frozenset(".,!?\"'*")
+_NAME_MACROS = {"{{char}}": "character", "<bot>": "character", "<char>": "character"}
+_NAME_MACROS |= {"{{user}}": "user", "<user>": "user"}
+
+
+def common_words(item: Item) -> Iterator[Problem]:
+    if _is_held_back(item) or not (common := [key for key in item.keys if _is_common(item, key)]):
+        return
+    verb = "is" if len(common) == 1 else "are"
+    message = (
+        f"{listed(list(map(quoted, common)))} {verb} in almost any message, so it fires on nearly every turn."
+    )
+    yield item.problem(rules.COMMON_WORD, message, _remove(item, common), cause=common[0].lower())
+
+
+def own_names(item: Item) -> Iterator[Problem]:
+    if _is_held_back(item) or not (found := dict(_names_among_keys(item))):
+        return
+    key, whose = next(iter(found.items()))
+    if item.book.settings.include_names and not item.book.is_terva:
+        outcome = "SillyTavern scans it before each of their messages, so the entry is as good as always on"
+    else:
+        outcome = "The entry fires whenever someone says it"
+    message = f"{quoted(key)} matches the {whose}’s own name. {outcome}."
+    yield item.problem(rules.OWN_NAME, message, cause=whose)
+
+
+def inside_words(survey: Survey) -> Iterator[Problem]:
+    for book in survey.books:
+        suspects: defaultdict[str, list[tuple[Item, str]]] = defaultdict(list)
+        words = _words_of(book, survey)
+        has_foreign_words = not all(map(str.isascii, words))
+        for item in book.items:
+            survey.runtime.checkpoint()
+            for key in () if item.is_constant else item.keys:
+                if _may_hide(item, key, has_foreign_words):
+                    suspects[key.lower()].append((item, key))
+        found = dict(_hiding_places(suspects, words, survey)) if suspects else {}
+        for item in book.items:
+            survey.runtime.checkpoint()
+            if item in found:
+                yield _inside(item, *found[item])
+            elif item.whole_words and not (book.is_terva or item.is_constant):
+                yield from _beyond_ascii(item)
+
+
+def _is_held_back(item: Item) -> bool:
+    """A broad key is the usual way to leave the choice to another rule."""
+    get = item.entry.get
+    if item.secondary and item.logic in (Logic.AND_ANY, Logic.AND_ALL):
+        return True
+    rolls = get(fields.USE_PROBABILITY) and (get(fields.PROBABILITY) or 0) < 100
+    return bool(rolls or get(fields.DELAY_UNTIL_RECURSION)) and not item.book.is_terva
+
+
+def _is_common(item: Item, key: str) -> bool:
+    if item.is_regex(key):
+        return all(item.matches(key, text) for text in SMALL_TALK)
+    return key in _MARKS or item.folded(key).replace("’", "'") in VERY_COMMON
+
+
+def _remove(item: Item, unwanted: list[str]) -> Fix | None:
+    written = item.entry.get(fields.KEYS)
+    kept = [key for key in written if trim(key) not in unwanted]
+    if len(kept) == len(written) or not any(map(trim, kept)):
+        return None
+    return item.fix("Remove the key" if len(unwanted) == 1 else "Remove those keys", (fields.KEYS, kept))
+
+
+def _names_among_keys(item: Item) -> Iterator[tuple[str, str]]:
+    book = item.book
+    if book.is_in_card or not book.is_terva:
+        for key in item.entry.get(fields.KEYS):
+            if whose := _NAME_MACROS.get(trim(key).lower()):
+                yield key, whose
+    for whose, names in (("character", book.standing.characters), ("user", book.standing.users)):
+        for name in names:
+            lowered = name.lower()
+            for key in item.keys:
+                if key[0] == "/":
+                    is_name = item.matches(key, name) and not _is_common(item, key)
+                else:
+                    is_name = key.lower() in lowered and _is_word_of(key.lower(), lowered)
+                    is_name = is_name and item.matches(key, name) and key.lower() not in VERY_COMMON
+                if is_name:
+                    yield key, whose
+
+
+def _is_word_of(key: str, name: str) -> bool:
+    return key == name or f" {key} " in f" {' '.join(WORD.findall(name))} "
+
+
+def _words_of(book: CheckedBook, survey: Survey) -> list[str]:
+    """Those of the book's own texts, where they could tell anything, and everyday ones."""
+    by_parts = not all(item.whole_words for item in book.items)
+    chunks: set[str] = set()
+    for item in book.items:
+        survey.runtime.checkpoint()
+        if by_parts or not item.text.isascii():
+            chunks.update(item.text.lower().split())
+    own = {word for word in WORD.findall(" ".join(chunks)) if not UNSPACED.search(word)}
+    return [*sorted(EVERYDAY), *sorted(own - EVERYDAY)]
+
+
+def _may_hide(item: Item, key: str, has_foreign_words: bool) -> bool:
+    if not key.isalpha() or key.lower() in VERY_COMMON or HANGUL.search(key):
+        return False
+    return has_foreign_words and not item.book.is_terva if item.whole_words else len(key) <= _SHORT
+
+
+def _hiding_places(
+    suspects: dict[str, list[tuple[Item, str]]], words: list[str], survey: Survey
+) -> Iterator[tuple[Item, tuple[str, str]]]:
+    needles, seen = list(suspects), set()
+    # Entries that read a key alike are tried as one, until they are reported.
+    waiting: list[dict[tuple[str, bool, bool], list[Item]]] = [{} for _ in needles]
+    for alike, pairs in zip(waiting, suspects.values(), strict=True):
+        for item, key in pairs:
+            alike.setdefault((key, item.case_sensitive, item.whole_words), []).append(item)
+    search = AhoCorasick(needles)
+    for word in words:
+        survey.runtime.checkpoint()
+        for number, start, end in search.find_matches_as_indexes(word, overlapping=True):
+            if start == 0 and _is_inflection(needles[number], word[end:]):
+                continue
+            for (key, _, _), items in waiting[number].items():
+                if items and items[0].matches(key, word):
+                    found = [
+                        item for item in items if item not in seen and word not in map(str.lower, item.keys)
+                    ]
+                    seen.update(found)
+                    items[:] = [item for item in items if item not in seen]
+                    yield from ((item, (key, word)) for item in found)
+
+
+def _is_inflection(stem: str, ending: str) -> bool:
+    if not stem.isascii():
+        return len(ending) < _LONGEST_ENDING
+    return ending.removeprefix(stem[-1]) in (
+        "",
+        "s",
+        "es",
+        "d",
+        "ed",
+        "ing",
+        "r",
+        "er",
+        "ers",
+        "y",
+        "ly",
+        "en",
+    )
+
+
+def _inside(item: Item, key: str, word: str) -> Problem:
+    fix = None
+    if item.whole_words:
+        why = "SillyTavern’s whole-word rule takes only ASCII letters for part of a word"
+    else:
+        why = f"whole words is off{' in lore.json' if item.book.is_terva else ''}"
+        if not item.book.is_terva and key.isascii() and word.isascii():
+            fix = item.fix("Match whole words", (fields.WHOLE_WORDS, True))
+    message = f"{quoted(key)} also fires inside {quoted(word)}, because {why}."
+    return item.problem(rules.INSIDE_WORDS, message, fix, cause=why)
+
+
+def _beyond_ascii(item: Item) -> Iterator[Problem]:
+    """With no word at hand to show it, only where it is likely to matter."""
+    asked = item.entry.get(fields.WHOLE_WORDS) is True
+    for key in item.keys:
+        if key.isascii() or not key.isalpha() or key.lower() in VERY_COMMON:
+            continue
+        is_unspaced = bool(UNSPACED.search(key) or HANGUL.search(key))
+        if is_unspaced and (asked or len(key) == 1):
+            message = (
+                f"SillyTavern’s whole-word rule knows only ASCII: {quoted(key)} still fires inside"
+                " longer words, and misses beside a Latin letter or a digit."
+            )
+            fix = item.fix("Switch whole words off", (fields.WHOLE_WORDS, False))
+            is_safe = not any(map(str.isascii, item.keys))
+            yield item.problem(rules.ASCII_WORD_RULE, message, fix if is_safe else None, cause="unspaced")
+            return
+        if not is_unspaced and not any(map(str.isascii, key)) and (asked or len(key) <= _SHORT):
+            message = (
+                f"SillyTavern’s whole-word rule knows only ASCII, so {quoted(key)} fires inside longer words."
+            )
+            yield item.problem(rules.ASCII_WORD_RULE, message, cause="alphabet")
+            return

@@ -1,0 +1,222 @@
+"""What follows from entries' texts firing one another."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import cached_property
+from operator import attrgetter
+
+from studio.checks import rules
+from studio.checks.lore.reach import Graph, Node
+from studio.checks.problem import Problem
+from studio.checks.reading import CheckedBook, Item, Survey
+from studio.checks.request import Standing
+from studio.common.english import counted, listed
+from studio.engine.bundles import Bundle, bundled_links
+from studio.engine.links import strong_components, wiring_for
+from studio.engine.request import BoundBook
+from studio.hosts.terva import settings as terva
+from studio.lore import fields
+from studio.lore.book import Lorebook
+from studio.lore.entry import Entry
+from studio.lore.tiers import Tier
+
+_FEWEST_IN_A_FLOOD = 8
+_FLOOD_SHARE = 1 / 3
+_ALWAYS_A_FLOOD = 100
+_MOST_RELATED = 20
+
+_Circles = Callable[[Standing], frozenset[int]]
+
+
+def recursion(survey: Survey) -> Iterator[Problem]:
+    by_settings: defaultdict[object, list[CheckedBook]] = defaultdict(list)
+    for book in survey.books:
+        by_settings[tuple(_terva_settings(book).values()) if survey.is_terva else None].append(book)
+    for books in by_settings.values():
+        judged = {book.id for book in books}
+        yield from (each for each in _Web(survey, books).problems() if each.book_id in judged)
+
+
+class _Web:
+    """One graph for all books, less the links between those that never meet."""
+
+    def __init__(self, survey: Survey, judged: list[CheckedBook]) -> None:
+        self._checkpoint = survey.runtime.checkpoint
+        met = {circle for book in judged for circle in book.standing.sometimes_with}
+        books = [book for book in survey.books if not met.isdisjoint(book.standing.circles)]
+        self._items = {item.entry.id: item for book in books for item in book.items}
+        self._passes = 0 if survey.is_terva else survey.settings.most_passes
+        bound = tuple(_for_linking(book, judged[0], survey) for book in books)
+        wiring = wiring_for(replace(survey.lore, books=bound), judged[0].card, survey.runtime)
+        self._is_recursive = wiring.recursive
+        self._ranks = {entry_id: rank for rank, entry_id in enumerate(wiring.entry_ids)}
+        self._links = list(bundled_links(wiring))
+        sure = ((source, bundle) for source, bundle, is_sure in self._links if is_sure)
+        self._sure = self._graph(sure, attrgetter("sometimes_with"), attrgetter("circles"))
+
+    def problems(self) -> Iterator[Problem]:
+        components = self._sure.components()
+        floods = list(self._floods(components))
+        yield from floods
+        flooding = {problem.entry_id for problem in floods}
+        for component in components:
+            ids = [node for node in component if isinstance(node, str)]
+            if len(ids) > 1 and flooding.isdisjoint(ids) and not self._is_echo(ids, set(component)):
+                yield self._cycle(sorted(ids, key=self._numbers.__getitem__))
+        yield from self._unreachable()
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        """A cycle is laid at the entry through which it is entered."""
+        return self._sure.walk(self._ranks)
+
+    def _graph(self, links: Iterable[tuple[str, Bundle]], of_source: _Circles, of_target: _Circles) -> Graph:
+        """A link counts where those circles of its source and of its target have one in common."""
+        graph = Graph(self._items, self._checkpoint)
+        parts: dict[Bundle, dict[int, Bundle]] = {}
+        for source, bundle in links:
+            self._checkpoint()
+            if bundle not in parts:
+                by_circle = parts[bundle] = {}
+                for target in bundle.targets:
+                    for circle in of_target(self._items[target].book.standing):
+                        by_circle.setdefault(circle, Bundle(bundle.key, [])).targets.append(target)
+            found = map(parts[bundle].get, of_source(self._items[source].book.standing))
+            graph.bundles[source] += (part for part in found if part and part.targets != [source])
+        return graph
+
+    def _floods(self, components: list[list[Node]]) -> Iterator[Problem]:
+        """Entries that flood through one another are one cause: the one that names the most others."""
+        sure = self._sure
+        reach = sure.reach(components, _ALWAYS_A_FLOOD)
+        flooding = [entry_id for entry_id, count in reach.items() if self._is_flood(entry_id, count)]
+        clusters = self._clusters(flooding)
+        for entry_id in sorted(flooding, key=lambda each: (-sure.roughly_named_by(each), -reach[each])):
+            if cluster := clusters[entry_id]:
+                count = sure.fired_by(entry_id, self._passes)
+                if self._is_flood(entry_id, count):
+                    yield self._flood(self._items[entry_id], count, len(cluster) - 1)
+                cluster.clear()
+
+    def _clusters(self, entry_ids: list[str]) -> dict[str, list[str]]:
+        """For each: those of them that are linked with it either way, in one list that they share."""
+        neighbours: dict[Node, list[Node]] = {entry_id: [] for entry_id in entry_ids}
+        for source in entry_ids:
+            self._checkpoint()
+            for bundle in self._sure.bundles[source]:
+                if bundle not in neighbours:
+                    targets = [each for each in bundle.targets if each in neighbours]
+                    neighbours[bundle] = [*targets]
+                    for target in targets:
+                        neighbours[target].append(bundle)
+                if neighbours[bundle]:
+                    neighbours[bundle].append(source)
+                    neighbours[source].append(bundle)
+        found = ([node for node in part if isinstance(node, str)] for part in strong_components(neighbours))
+        return {entry_id: cluster for cluster in found for entry_id in cluster}
+
+    def _is_flood(self, entry_id: str, count: int) -> bool:
+        share = _FLOOD_SHARE * len(self._items[entry_id].book.items)
+        return count >= max(_FEWEST_IN_A_FLOOD, min(share, _ALWAYS_A_FLOOD))
+
+    def _flood(self, item: Item, count: int, alike: int) -> Problem:
+        named = self._sure.fired_by(item.entry.id, 2)
+        message = f"Its text fires {counted(named, 'other entry')}"
+        message += f", and through recursion {count:,} in all" if count > named else ""
+        message += ", as far as the budget lasts."
+        if alike:
+            message += (
+                f" {alike:,} more linked with it {'pulls' if alike == 1 else 'pull'} in much of the book too."
+            )
+        can_prevent = not (item.book.is_terva and item.book.is_in_card)
+        fix = item.fix("Let it fire no others", (fields.PREVENT_RECURSION, True)) if can_prevent else None
+        return item.problem(rules.RECURSION_FLOOD, message, fix)
+
+    def _is_echo(self, entry_ids: list[str], inside: set[Node]) -> bool:
+        """Whether each text only names its own entry's key. That is a shared key, and reported as one."""
+        for source in entry_ids:
+            bundles, own = self._sure.bundles[source], set(map(str.lower, self._items[source].keys))
+            named = {bundle.key for bundle in bundles}
+            for bundle in (each for each in bundles if each in inside and each.key.lower() not in own):
+                for target in (self._items[each] for each in bundle.targets if each in inside):
+                    if next((key for key in target.keys if key in named), "").lower() not in own:
+                        return False
+        return True
+
+    def _cycle(self, component: list[str]) -> Problem:
+        first, *others = (self._items[entry_id] for entry_id in component)
+        names = [each.name_beside(first) for each in others[:3]] + [""] * (len(others) - 3)
+        outcome = "either brings in both" if len(others) == 1 else f"any one brings in all {len(component):,}"
+        message = f"{listed(['It', *names], most=4)} fire one another, so {outcome}."
+        return first.problem(rules.RECURSION_CYCLE, message, cause="cycle", related=others[:_MOST_RELATED])
+
+    def _unreachable(self) -> Iterator[Problem]:
+        waiting = {
+            entry_id: item
+            for entry_id, item in self._items.items()
+            if item.entry.get(fields.DELAY_UNTIL_RECURSION) and not item.book.is_terva
+        }
+        if not waiting:
+            return
+        starts = (
+            entry_id for entry_id, item in self._items.items() if item.is_constant or entry_id not in waiting
+        )
+        links = ((source, bundle) for source, bundle, _ in self._links)
+        reached = self._graph(links, attrgetter("circles"), attrgetter("sometimes_with")).reached_from(starts)
+        for entry_id, item in waiting.items():
+            fix = item.fix("Let the chat fire it", (fields.DELAY_UNTIL_RECURSION, 0))
+            if not self._is_recursive:
+                why, cause = "which is off in this profile, so it never fires", "off"
+            elif item.entry.get(fields.EXCLUDE_RECURSION) and item.book.settings.recursive:
+                why, cause = (
+                    f"yet “{fields.EXCLUDE_RECURSION.label}” shuts recursion out, so it never fires",
+                    "both",
+                )
+            elif entry_id not in reached and item.keys:
+                why = "but nothing leads to it. A key in the chat counts only if another entry fires too"
+                cause = "unreached"
+            else:
+                continue
+            yield item.problem(rules.UNREACHABLE, f"It waits for recursion, {why}.", fix, cause)
+
+
+def _terva_settings(book: CheckedBook) -> dict[str, bool]:
+    """Those that decide the links."""
+    return {
+        terva.RECURSIVE.name: book.terva.recursive,
+        terva.CASE_SENSITIVE.name: book.terva.case_sensitive,
+        terva.WHOLE_WORDS.name: book.terva.whole_words,
+    }
+
+
+def _for_linking(book: CheckedBook, judged: CheckedBook, survey: Survey) -> BoundBook:
+    """The entries as already read: for their own card, whoever's turn it is, and with no runaway regex."""
+    entries = []
+    for item in book.items:
+        survey.runtime.checkpoint()
+        entries.append(_as_read(item))
+    shell = replace(book.lorebook.book, values=_terva_settings(judged))
+    return BoundBook(Lorebook(shell, tuple(entries), book.lorebook.folders), Tier.GLOBAL)
+
+
+def _as_read(item: Item) -> Entry:
+    get = item.entry.get
+    is_as_written = item.text == get(fields.CONTENT) and list(item.keys) == get(fields.KEYS)
+    is_in_terva_card = item.book.is_terva and item.book.is_in_card
+    is_filtered = get(fields.CHARACTER_FILTER) or get(fields.TRIGGERS)
+    if is_as_written and not (item.secondary or item.unusable or is_filtered or is_in_terva_card):
+        return item.entry
+    values = {
+        **item.entry.values,
+        fields.CONTENT.name: item.text,
+        fields.CONSTANT.name: item.is_constant,
+        fields.KEYS.name: [key for key in item.keys if key not in item.unusable],
+        fields.SECONDARY_KEYS.name: [key for key in item.secondary if key not in item.unusable],
+        fields.LOGIC.name: item.logic,
+        fields.CHARACTER_FILTER.name: None,
+        fields.TRIGGERS.name: [],
+    }
+    if is_in_terva_card:
+        values |= {fields.PREVENT_RECURSION.name: False, fields.EXCLUDE_RECURSION.name: False}
+    return replace(item.entry, values=values)

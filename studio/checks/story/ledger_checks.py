@@ -1,0 +1,141 @@
+"""Slips of continuity. Each scene is judged as a whole, since the order of changes in one is often loose."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from studio.checks import rules
+from studio.checks.problem import Problem
+from studio.checks.story import ledger_words as words
+from studio.continuity.ledger import Ledger, apply_change, folded
+from studio.continuity.records import Category, EntityKind, Scene, StateChange, Verb
+
+_DOINGS = (Category.ACTIVITY, Category.POSTURE)
+_OF_THE_LIVING = (*_DOINGS, Category.EMOTIONAL, Category.KNOWLEDGE, Category.POSSESSION)
+_FOLLOWED = (Category.STATUS, Category.POSSESSION, Category.LOCATION)
+
+
+def find_slips(ledger: Ledger) -> list[Problem]:
+    """A problem's book is the story, and its entry is the change at fault."""
+    walk = _Walk(ledger)
+    return [problem for scene in ledger.line.scenes for problem in walk.through(scene)]
+
+
+class _Walk:
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+        self._cells: dict[tuple[str, Category], dict[str, str]] = defaultdict(dict)
+        self._died_in: dict[str, Scene] = {}
+        self._ever_held: set[tuple[str, str]] = set()
+        self._holders: dict[str, dict[str, None]] = defaultdict(dict)  # by thing
+
+    def through(self, scene: Scene) -> Iterator[Problem]:
+        changes = self._ledger.changes_in(scene.id)
+        held = [each for each in changes if each.category == Category.POSSESSION]
+        before = {each.entity_id: set(self._cells[each.entity_id, Category.POSSESSION]) for each in held}
+        yield from self._false_losses(scene, held, before)
+        for each in changes:
+            if each.category in _FOLLOWED:
+                self._apply(scene, each)
+        yield from self._dead_acting(scene, changes)
+        yield from self._shared_things(scene, held, before)
+        yield from self._split_places(scene, changes)
+        yield from self._double_moves(scene, changes)
+
+    def _apply(self, scene: Scene, change: StateChange) -> None:
+        cell = self._cells[change.entity_id, change.category]
+        apply_change(cell, change.verb, change.value)
+        if change.category == Category.STATUS and words.says_dead(cell):
+            self._died_in.setdefault(change.entity_id, scene)
+        elif change.category == Category.STATUS:
+            self._died_in.pop(change.entity_id, None)
+
+    def _dead_acting(self, scene: Scene, changes: Sequence[StateChange]) -> Iterator[Problem]:
+        reported = set()
+        for each in changes:
+            death = self._died_in.get(each.entity_id, scene)
+            if death is not scene and each.entity_id not in reported and self._takes_life(each):
+                reported.add(each.entity_id)
+                what = f"has been dead since “{death.name}”, yet has the new {each.category} “{each.value}”."
+                yield self._problem(rules.DEAD_ACTING, scene, each, what)
+
+    def _takes_life(self, change: StateChange) -> bool:
+        """A body can still be moved, robbed and described."""
+        return (
+            change.category in _OF_THE_LIVING
+            and change.verb != Verb.REMOVE
+            and bool(value := folded(change.value))
+            and not (change.category != Category.KNOWLEDGE and words.suits_the_dead(value))
+            and self._ledger.entities[change.entity_id].kind == EntityKind.CHARACTER
+        )
+
+    def _false_losses(
+        self, scene: Scene, changes: Sequence[StateChange], before: dict[str, set[str]]
+    ) -> Iterator[Problem]:
+        gained = {(each.entity_id, folded(each.value)) for each in changes if each.verb != Verb.REMOVE}
+        self._ever_held |= gained
+        for each in changes:
+            holding = (each.entity_id, folded(each.value))
+            if (
+                each.verb == Verb.REMOVE
+                and holding not in gained
+                and holding[1] not in before[each.entity_id]
+            ):
+                why = "no longer held it" if holding in self._ever_held else "never held it"
+                yield self._problem(rules.NEVER_HELD, scene, each, f"loses “{each.value}”, but {why}.")
+
+    def _shared_things(
+        self, scene: Scene, changes: Sequence[StateChange], before: dict[str, set[str]]
+    ) -> Iterator[Problem]:
+        for holder, old in before.items():
+            for value in old - self._cells[holder, Category.POSSESSION].keys():
+                self._holders[self._thing(value)].pop(holder, None)
+        for each in changes:
+            holder, value = each.entity_id, folded(each.value)
+            is_gain = each.verb != Verb.REMOVE and value in self._cells[holder, Category.POSSESSION]
+            # What is in a place may well be in the hands of someone there.
+            if not is_gain or self._ledger.entities[holder].kind == EntityKind.PLACE:
+                continue
+            if (thing := self._thing(value)) and holder not in self._holders[thing]:
+                if other := next(iter(self._holders[thing]), None):
+                    what = f"gains “{each.value}”, which {self._ledger.entities[other].name} holds too."
+                    yield self._problem(rules.TWO_HOLDERS, scene, each, what)
+                self._holders[thing][holder] = None
+
+    def _thing(self, value: str) -> str:
+        """Empty for what several can have at once."""
+        if entity := self._ledger.object_named(value):
+            return entity.id
+        return words.without_article(value) if words.is_one_thing(value) else ""
+
+    def _split_places(self, scene: Scene, changes: Sequence[StateChange]) -> Iterator[Problem]:
+        moves = (each for each in changes if each.category == Category.LOCATION and each.verb == Verb.ADD)
+        for entity_id, move in {each.entity_id: each for each in moves}.items():
+            places, new = self._cells[entity_id, Category.LOCATION], folded(move.value)
+            others = (places[each] for each in places if self._are_apart(each, new))
+            for other in islice(others, 1 if new in places else 0):
+                what = f"is in two places: “{other}” and “{move.value}”. For a move, use set rather than add."
+                yield self._problem(rules.TWO_PLACES, scene, move, what)
+
+    def _double_moves(self, scene: Scene, changes: Sequence[StateChange]) -> Iterator[Problem]:
+        moves: dict[str, list[StateChange]] = defaultdict(list)
+        for each in changes:
+            if each.category == Category.LOCATION and each.verb == Verb.SET and folded(each.value):
+                moves[each.entity_id].append(each)
+        for earlier, last in (own[-2:] for own in moves.values() if len(own) > 1):
+            is_walk = last.message_id and earlier.message_id not in (None, last.message_id)
+            if not is_walk and self._are_apart(folded(earlier.value), folded(last.value)):
+                what = f"is in two places: “{earlier.value}”, then “{last.value}”. Only the last is kept."
+                yield self._problem(rules.TWO_MOVES, scene, last, what)
+
+    def _are_apart(self, place: str, other: str) -> bool:
+        """Two names of one place are not, nor is a place that the ledger puts inside the other."""
+        one, two = map(self._ledger.entity_named, (place, other))
+        for entity, name in ((one, other), (two, place)):
+            if entity and (one is two or name in self._cells[entity.id, Category.LOCATION]):
+                return False
+        return words.are_apart(place, other)
+
+    def _problem(self, rule: rules.Rule, scene: Scene, change: StateChange, what: str) -> Problem:
+        message = f"In “{scene.name}”, {self._ledger.entities[change.entity_id].name} {what}"
+        return Problem(rule.name, rule.severity, scene.story_id, change.id, message)

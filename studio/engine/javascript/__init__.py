@@ -1,0 +1,1 @@
+"""JavaScript's values and regexes, for hosts that are written in it."""

@@ -1,0 +1,154 @@
+"""The recursion graph: which entry's text can fire which, and by which key."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+from studio.engine.link_rules import Link, Mention, Wiring
+from studio.engine.request import ReplayRequest
+from studio.engine.runtime import Runtime
+from studio.hosts.sillytavern.link_rules import SillyTavernWiring
+from studio.hosts.terva.link_rules import TervaWiring
+from studio.lore import fields
+from studio.lore.card import Card
+from studio.lore.entry import Entry
+from studio.lore.profile import Host
+
+__all__ = ["EntryLinks", "Link", "LinkFinder", "LinkGraph", "Mention", "link_graph"]
+
+T = TypeVar("T")
+
+_WIRINGS: dict[Host, Callable[[ReplayRequest, Card, Runtime], Wiring]] = {
+    Host.SILLYTAVERN: SillyTavernWiring,
+    Host.TERVA: TervaWiring,
+}
+
+
+@dataclass(frozen=True)
+class LinkGraph:
+    """All by entry id. No entry links to itself, or to one that is always on."""
+
+    entry_ids: tuple[str, ...] = ()  # every entry that is switched on, and that the host loads
+    links: tuple[Link, ...] = ()
+    # The strongly connected components of two or more entries, largest first. Conditional links count.
+    cycles: tuple[tuple[str, ...], ...] = ()
+    recursive: bool = True  # False if the settings allow no recursion; there are then no links
+
+    @cached_property
+    def outgoing(self) -> Mapping[str, Sequence[Link]]:
+        """Every entry is in it."""
+        found: dict[str, list[Link]] = {entry_id: [] for entry_id in self.entry_ids}
+        for link in self.links:
+            found[link.source].append(link)
+        return found
+
+    @cached_property
+    def incoming(self) -> Mapping[str, Sequence[Link]]:
+        found: dict[str, list[Link]] = {entry_id: [] for entry_id in self.entry_ids}
+        for link in self.links:
+            found[link.target].append(link)
+        return found
+
+
+@dataclass(frozen=True)
+class EntryLinks:
+    """One entry's corner of the graph."""
+
+    incoming: tuple[Link, ...] = ()
+    outgoing: tuple[Link, ...] = ()
+    mentions: tuple[Mention, ...] = ()  # in its text, from first to last
+    recursive: bool = True
+
+
+class LinkFinder:
+    """The messages play no part. With several cards, a link on any character's turns counts."""
+
+    def __init__(self, request: ReplayRequest, runtime: Runtime) -> None:
+        self._wirings = [wiring_for(request, card, runtime) for card in request.cards]
+        self._recursive = any(each.recursive for each in self._wirings)
+
+    @cached_property
+    def _links(self) -> tuple[Link, ...]:
+        return _links(self._wirings)
+
+    @cached_property
+    def graph(self) -> LinkGraph:
+        targets: dict[str, list[str]] = {each: [] for wiring in self._wirings for each in wiring.entry_ids}
+        for link in self._links:
+            targets[link.source].append(link.target)
+        cycles = (tuple(part) for part in strong_components(targets) if len(part) > 1)
+        largest_first = tuple(sorted(cycles, key=len, reverse=True))
+        return LinkGraph(tuple(targets), self._links, largest_first, self._recursive)
+
+    def idle_links(self) -> list[Link]:
+        """Where one entry's text holds another's key, but a rule or setting keeps it from firing."""
+        firing = {link[:2] for link in self._links}
+        idle = {link[:2]: link for wiring in self._wirings for link in wiring.idle_links()}
+        return [link for ends, link in idle.items() if ends not in firing]
+
+    def around(self, entry: Entry) -> EntryLinks:
+        mentions: dict[tuple[int, int, str], Mention] = {}
+        for wiring in self._wirings:
+            for mention in wiring.mentions(entry.id, entry.get(fields.CONTENT)):
+                if mention[:3] not in mentions or not mention.obstacle:
+                    mentions[mention[:3]] = mention
+        links = _links(self._wirings, entry.id)
+        return EntryLinks(
+            tuple(link for link in links if link.target == entry.id),
+            tuple(link for link in links if link.source == entry.id),
+            tuple(sorted(mentions.values())),
+            self._recursive,
+        )
+
+    def catches(self, entry_id: str, phrase: str) -> bool:
+        """Whether one of the entry's primary keys matches in the phrase."""
+        return any(wiring.catches(entry_id, phrase) for wiring in self._wirings)
+
+
+def wiring_for(request: ReplayRequest, card: Card, runtime: Runtime) -> Wiring:
+    return _WIRINGS[request.profile.host](request, card, runtime)
+
+
+def link_graph(request: ReplayRequest, runtime: Runtime) -> LinkGraph:
+    return LinkFinder(request, runtime).graph
+
+
+def strong_components(targets: Mapping[T, Sequence[T]]) -> Iterator[list[T]]:
+    """Tarjan's method, on a stack of its own. A component comes after all those that it leads to."""
+    lowest: dict[T, int] = {}  # the earliest place in `unsettled` that each can reach
+    unsettled: list[T] = []
+    settled = len(targets)  # above every place
+    for root in targets:
+        if root in lowest:
+            continue
+        lowest[root] = 0
+        unsettled.append(root)
+        path = [(root, 0, iter(targets[root]))]
+        while path:
+            node, place, remaining = path[-1]
+            for target in remaining:
+                if target not in lowest:
+                    lowest[target] = len(unsettled)
+                    path.append((target, len(unsettled), iter(targets[target])))
+                    unsettled.append(target)
+                    break
+                lowest[node] = min(lowest[node], lowest[target])
+            else:
+                path.pop()
+                if lowest[node] < place:
+                    lowest[path[-1][0]] = min(lowest[path[-1][0]], lowest[node])
+                    continue
+                component, unsettled[place:] = unsettled[place:], []
+                lowest.update(dict.fromkeys(component, settled))
+                yield component
+
+
+def _links(wirings: list[Wiring], entry_id: str | None = None) -> tuple[Link, ...]:
+    if len(wirings) == 1:
+        return tuple(wirings[0].links(entry_id))
+    found: dict[tuple[str, str], Link] = {}
+    for link in (link for wiring in wirings for link in wiring.links(entry_id)):
+        if link[:2] not in found or not link.conditional:
+            found[link[:2]] = link
+    return tuple(found.values())

@@ -1,0 +1,1 @@
+"""Character cards as JSON, PNG, WebP and CHARX."""

@@ -1,0 +1,121 @@
+"""CHARX: a V3 card and its assets in a zip archive, which RisuAI may put behind a JPEG."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from studio.common.errors import StudioError
+from studio.formats.books.dialects import CARD
+from studio.formats.cards import risu_module
+from studio.formats.cards.assets import for_archive, main_icon, path_in_archive
+from studio.formats.cards.card_fields import BOOK
+from studio.formats.cards.charx_files import CharxFiles, end_of, front_digest, with_files_behind
+from studio.formats.cards.cover import make_cover
+from studio.formats.cards.edits import bare_picture
+from studio.formats.cards.reader import read_card, version_of
+from studio.formats.cards.writer import FROM_ARCHIVE, card_document, card_for
+from studio.formats.codec import Codec, Container, Export, Format, Notes, Source, Unreadable, Unrelated
+from studio.formats.io import png
+from studio.formats.io.archive import JPEG, MAX_FILES, Archive, pack
+from studio.formats.io.decoding import decode_text
+from studio.formats.io.files import MAX_BYTES, MAX_UNPACKED_BYTES, blaming
+from studio.formats.io.json_text import dump_json, json_part, object_at, parse_json
+from studio.lore.contents import Contents
+
+FORMAT = Format("charx", "CHARX card with assets", (".charx",), holds_card=True, family=CARD.family)
+_CARD = "card.json"
+
+
+def _open(source: Source) -> Source:
+    data, stem, notes = source.document, source.stem, source.notes
+    archive = Archive(data, notes)
+    sizes = archive.sizes
+    card_name = _card_name(sizes)
+    if sizes[card_name] > MAX_UNPACKED_BYTES:
+        raise Unreadable(f"“{_CARD}” unpacks to more than the limit of {MAX_UNPACKED_BYTES // 10**6} MB.")
+    document = _document(archive.read(card_name), notes)
+    folder = card_name[: -len(_CARD)]
+    if card_name != _CARD:
+        notes.repair(f"The card was “{card_name}”, but other programs look for “{_CARD}” at the top.")
+    names = (name for name in sizes if name != card_name and not name.startswith("__MACOSX/"))
+    files = {name.removeprefix(folder): archive.read(name) for name in names}
+    if module := files.get(risu_module.FILE_NAME):
+        risu_module.note_other_lore(module, _book_in(document), notes)
+    jpeg = archive.lead if data.startswith(JPEG) else b""
+    picture = _picture(object_at(document, "data"), files, jpeg, notes)
+    return Source(document, stem, notes, picture)
+
+
+def _card_name(sizes: Mapping[str, int]) -> str:
+    """Zipping an unpacked card's folder puts it one level down."""
+    found = [name for name in sizes if name.lower().rpartition("/")[2] == _CARD and name.count("/") <= 1]
+    if _CARD in found or len(found) == 1:
+        return _CARD if _CARD in found else found[0]
+    if "xl/workbook.xml" in sizes or "content.xml" in sizes or "word/document.xml" in sizes:
+        raise Unrelated("this is an office document. Save a spreadsheet as CSV, and import that.")
+    raise Unrelated(f"this zip archive has no “{_CARD}” at its top, so it is no CHARX card. Unpack it first.")
+
+
+def _document(data: bytes, notes: Notes) -> Any:
+    try:
+        document = parse_json(json_part(decode_text(data, notes)), notes)
+    except Unreadable as cause:
+        raise Unreadable(f"“{_CARD}” in this archive cannot be read: {cause}") from None
+    if version_of(document) is None:
+        raise Unreadable(f"“{_CARD}” in this archive is not a character card.")
+    return document
+
+
+def _picture(card: dict[str, Any], files: dict[str, bytes], jpeg: bytes, notes: Notes) -> bytes | None:
+    assets = card["assets"] if isinstance(card.get("assets"), list) else []
+    paths = [path_in_archive(asset) for asset in assets]
+    if missing := [path for path in paths if path is not None and path not in files]:
+        notes.info("The card names assets that the archive does not hold.", *missing)
+    if not (files or jpeg):
+        return None
+    at = main_icon(assets)
+    icon = path if at is not None and (path := paths[at]) in files and path else ""
+    front = _sound_png(files.get(icon, b"")) or make_cover(str(card.get("name", "")))
+    return with_files_behind(front, CharxFiles(files, jpeg, icon, front_digest(front)))
+
+
+def _sound_png(data: bytes) -> bytes | None:
+    try:
+        return bare_picture(data[: end_of(data)], "") if data.startswith(png.SIGNATURE) else None
+    except Unreadable:
+        return None
+
+
+def _read(source: Source) -> Contents:
+    contents = read_card(source, version_of(source.document) or 3)
+    cards = tuple(replace(card, carried={**card.carried, FROM_ARCHIVE: True}) for card in contents.cards)
+    return replace(contents, format=FORMAT.name, cards=cards)
+
+
+def _book_in(document: Any) -> dict[str, Any]:
+    return object_at(object_at(document, "data"), BOOK)
+
+
+def _write(export: Export, notes: Notes) -> bytes:
+    card, archived = export.card, CharxFiles()
+    if card:
+        with blaming(f"The picture of “{card.name}”"):
+            card, archived = for_archive(card, export.picture.data if export.picture else None, notes)
+    is_wrapped = export.ending.lower() in (".jpg", ".jpeg")
+    if is_wrapped and not archived.jpeg:
+        raise StudioError("Only a card that came inside a JPEG can go back into it. End the name in .charx.")
+    if archived.jpeg and not is_wrapped:
+        notes.info("The JPEG that the archive came in is left off; the card’s own files are all kept.")
+    card = card or card_for(export.lorebook)
+    document = card_document(card, export.lorebook, 3, notes, is_archive=True)
+    files = {_CARD: dump_json(document)} | {
+        name: data for name, data in archived.files.items() if name != _CARD
+    }
+    if (module := files.get(risu_module.FILE_NAME)) and (export.lorebook or "book_name" in card.carried):
+        files[risu_module.FILE_NAME] = risu_module.with_lore(module, _book_in(document), notes)
+    if len(files) > MAX_FILES or sum(map(len, files.values())) > MAX_BYTES:
+        notes.info("The archive is larger than Lore Studio itself opens.")
+    return pack(files, archived.jpeg if is_wrapped else b"")
+
+
+CODEC = Codec(FORMAT, _read, _write, opens={Container.ZIP: _open})

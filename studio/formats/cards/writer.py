@@ -1,0 +1,160 @@
+"""Writes a character card of any version, as JSON or into a PNG."""
+
+import time
+from typing import Any
+
+from studio.common.errors import StudioError
+from studio.formats.books import off_line
+from studio.formats.books.dialects import EXTENSIONS
+from studio.formats.books.writer import write_book, written_name
+from studio.formats.cards.assets import for_plain_card
+from studio.formats.cards.card_fields import BOOK, clean_card_field, convert_fields
+from studio.formats.cards.cover import make_cover
+from studio.formats.cards.edits import has_outgrown
+from studio.formats.cards.png_chunks import embed_card
+from studio.formats.cards.reader import card_target, copies_in
+from studio.formats.codec import Export, Notes
+from studio.formats.io.file_names import is_same_world
+from studio.formats.io.files import blaming
+from studio.formats.io.json_text import digest, dump_json, object_at, same
+from studio.lore.book import Lorebook
+from studio.lore.card import Card
+from studio.lore.record import JsonObject
+
+FROM_ARCHIVE = "from_archive"  # in a card's `carried`: it came as a CHARX
+
+
+def write_card(export: Export, version: int, notes: Notes) -> bytes:
+    with blaming("The card’s picture"):
+        export = for_plain_card(export, version, notes)
+    card = export.card or card_for(export.lorebook)
+    document = card_document(card, export.lorebook, version, notes)
+    if export.ending.lower() != ".png":
+        if export.picture:
+            notes.loss("A JSON card has no place for the picture.")
+        return dump_json(document)
+    picture = export.picture.data if export.picture else make_cover(card.name)
+    with blaming(f"The picture of “{card.name}”"):
+        if version < 3:
+            return embed_card(picture, document)
+        is_alike = card.version == 3 and card.carried.get("chunks_alike")
+        return embed_card(picture, document if is_alike else document | _labels(2), document)
+
+
+def card_for(lorebook: Lorebook | None) -> Card:
+    if lorebook is None:
+        raise StudioError("There is no card or lorebook to export.")
+    return Card(values={"name": lorebook.book.name})
+
+
+def _labels(version: int) -> dict[str, str]:
+    return {"spec": f"chara_card_v{version}", "spec_version": f"{version}.0"}
+
+
+def card_document(
+    card: Card, lorebook: Lorebook | None, version: int, notes: Notes, *, is_archive: bool = False
+) -> dict[str, Any]:
+    at_home = card_target(version).is_home_of(card.carried) and not has_outgrown(card)
+    data, beside = (
+        (_home_fields(card), {}) if at_home else convert_fields(card.values, card.version, version, notes)
+    )
+    if version > 1:
+        _link_book(data, card, lorebook, notes)
+    elif lorebook and not (at_home and "book_name" in card.carried):
+        notes.loss(f"A V1 card has no place for a book: “{lorebook.book.name}” was left out. Use V2 or V3.")
+        lorebook = None
+    if lorebook:
+        book = write_book(lorebook, card_target(version), notes)
+        goes_back = at_home and is_archive == card.carried.get(FROM_ARCHIVE, False)
+        _hold_back_in_risu(book, card.carried.get("book_digest") if goes_back else None, notes)
+        data = _with_book(data, card, book)
+    elif at_home and BOOK in card.carried["odd"]:
+        data = _with_book(data, card, card.carried["odd"][BOOK])
+    if version == 1:
+        return data
+    if version == 3 and "digest" in card.carried and digest(data) != card.carried["digest"]:
+        data["modification_date"] = int(time.time())
+    document = _envelope(card.carried, data) | beside
+    return (document if at_home else _labels(version) | document | _labels(version)) | {"data": data}
+
+
+def _hold_back_in_risu(book: dict[str, Any], digest_as_read: str | None, notes: Notes) -> None:
+    """A book that goes back as it came is not changed."""
+    if not any(map(off_line.fires_though_off, book["entries"])):
+        return
+    if digest(book) == digest_as_read:
+        notes.info(
+            "RisuAI ignores an entry’s switch. This book goes back unchanged, so RisuAI still uses the "
+            "entries that are off. After any edit, or in another format, they are held back there too."
+        )
+        return
+    book["entries"] = [
+        off_line.marked_off(each) if off_line.fires_though_off(each) else each for each in book["entries"]
+    ]
+    notes.info(
+        f"RisuAI ignores an entry’s switch, so the text of each entry that is off has the line "
+        f"{off_line.OFF_LINE}. To switch one on in another program, delete that line too."
+    )
+
+
+def _home_fields(card: Card) -> dict[str, Any]:
+    """The values, with each unchanged oddity as it stood."""
+    odd = card.carried["odd"]
+    return {
+        name: odd[name] if name in odd and same(clean_card_field(name, odd[name]), value) else value
+        for name, value in card.values.items()
+    }
+
+
+def _with_book(data: JsonObject, card: Card, book: Any) -> dict[str, Any]:
+    items = list(data.items())
+    items.insert(card.carried.get("book_at", len(items)), (BOOK, book))
+    return dict(items)
+
+
+def _link_book(data: dict[str, Any], card: Card, lorebook: Lorebook | None, notes: Notes) -> None:
+    """SillyTavern uses the book that `extensions.world` names, not the one in the card."""
+    linked, old_name = card.linked_book_name, card.carried.get("book_name")
+    name = written_name(lorebook.book) if lorebook else ""
+    if lorebook and lorebook.book.id != card.book_id:
+        if old_name or card.book_id:
+            notes.loss(f"“{name}” replaces the card’s own book{f' “{old_name}”' if old_name else ''}.")
+        if linked and linked not in (name, old_name):
+            notes.info(f"The card was linked to the book “{linked}” and is now linked to “{name}”.")
+    elif not linked or linked != old_name:
+        if linked and lorebook and not linked_world(Export(lorebook, card)):
+            notes.info(
+                f"The card links to “{linked}”. If SillyTavern has that, it ignores the card’s own book."
+            )
+        return
+    data[EXTENSIONS] = {**object_at(data, EXTENSIONS), "world": name}
+
+
+def _envelope(carried: JsonObject, data: JsonObject) -> dict[str, Any]:
+    """What stood around the data, with its copies in step."""
+    document = dict(carried.get("envelope", {}))
+    copies, stale = copies_in(data), carried.get("stale", {})
+    for name in (*carried.get("twins", ()), *stale):
+        if name not in copies:
+            del document[name]
+        elif name not in stale or digest(copies[name]) != stale[name]:
+            document[name] = copies[name]
+    return document
+
+
+def linked_world(export: Export) -> str:
+    """The World Info that SillyTavern uses in place of the exported card's book, if the card names it."""
+    card, lorebook = export.card, export.lorebook
+    if lorebook is None:
+        return ""
+    if (
+        card is None
+        or lorebook.book.id != card.book_id
+        or card.linked_book_name == card.carried.get("book_name")
+    ):
+        return written_name(lorebook.book)
+    # A book with no name of its own can only be a copy of the linked one.
+    is_copy = not lorebook.book.carried.get("shell", {}).get("name") or is_same_world(
+        card.linked_book_name, lorebook.book.name
+    )
+    return card.linked_book_name if is_copy else ""

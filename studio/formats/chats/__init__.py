@@ -1,0 +1,1 @@
+"""Chats from plain text and other programs."""

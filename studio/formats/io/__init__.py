@@ -1,0 +1,1 @@
+"""Bytes on disk: reading, decoding and backing up files, and their containers."""

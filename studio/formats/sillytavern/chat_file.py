@@ -1,0 +1,116 @@
+"""SillyTavern's chats: JSON Lines, an optional header and then one message a line."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+from studio.formats.books.cleaning import as_switch, as_text
+from studio.formats.codec import Codec, Container, Format, Notes, Source, Unreadable
+from studio.formats.io.json_text import object_at, parse_json_lines
+from studio.lore.chat import Chat, Message, Transcript
+from studio.lore.contents import Contents
+from studio.lore.record import JsonObject
+
+FORMAT = Format("sillytavern-chat", "SillyTavern chat", (".jsonl",))
+_HEADER_KEYS = {"user_name", "character_name", "chat_metadata"}
+
+
+def parse_lines(text: str, notes: Notes) -> list[Any] | None:
+    """The lines of a chat, or None if the text does not start like one."""
+    return parse_json_lines(text, notes, (*_HEADER_KEYS, "mes"), _is_chat_line)
+
+
+def _open(source: Source) -> Source | None:
+    return source.holding(parse_lines(source.document, source.notes))
+
+
+def read_messages(lines: Iterable[Any], chat_id: str, notes: Notes) -> list[Message]:
+    messages: list[Message] = []
+    for line in lines:
+        if isinstance(line, dict) and _is_message(line):
+            messages.append(_message(line, chat_id, len(messages)))
+        elif not _is_chat_line(line):
+            notes.repair("Lines that are not messages were left out.")
+    return messages
+
+
+def _is_message(line: JsonObject) -> bool:
+    return "mes" in line or "is_user" in line
+
+
+def _is_chat_line(line: Any) -> bool:
+    return isinstance(line, dict) and (_is_message(line) or not _HEADER_KEYS.isdisjoint(line))
+
+
+def _recognises(document: Any) -> bool:
+    lines = document if isinstance(document, list) else [document]
+    return bool(lines) and _is_chat_line(lines[0])
+
+
+def _message(line: JsonObject, chat_id: str, place: int) -> Message:
+    return Message(
+        chat_id=chat_id,
+        place=place,
+        name=as_text(line.get("name")),
+        text=as_text(line.get("mes")),
+        is_user=as_switch(line.get("is_user")),
+        hidden=as_switch(line.get("is_system")),
+        carried=line,
+    )
+
+
+def _read(source: Source) -> Contents:
+    lines = source.document if isinstance(source.document, list) else [source.document]
+    header = {} if _is_message(lines[0]) else lines[0]
+    chat = Chat(name=source.stem, carried=header)
+    messages = read_messages(lines, chat.id, source.notes)
+    if not messages and "chat_metadata" not in header and len(_HEADER_KEYS & header.keys()) < 2:
+        raise Unreadable("this JSON is not a lorebook, a card or a chat.")
+    spoken = [message for message in messages if not _is_from_the_host(message)]
+    users = [message.name for message in spoken if message.is_user]
+    characters = [message.name for message in spoken if not message.is_user]
+    book_name = object_at(header, "chat_metadata").get("world_info")
+    chat = replace(
+        chat,
+        user_name=_name(header.get("user_name"), users),
+        character_name=_name(header.get("character_name"), characters),
+        is_group=_is_group(header, messages, characters),
+        linked_book_name=book_name if isinstance(book_name, str) else "",
+    )
+    return Contents(format=FORMAT.name, transcripts=(Transcript(chat, tuple(messages)),))
+
+
+def _is_from_the_host(message: Message) -> bool:
+    """Narration and the like. A message that the user merely hid still says who takes part."""
+    is_typed = "type" in object_at(message.carried, "extra")
+    return (
+        not message.name or is_typed or (message.hidden and message.name in ("System", "SillyTavern System"))
+    )
+
+
+def _is_named(stated: Any) -> bool:
+    return isinstance(stated, str) and stated.strip() not in ("", "unused")
+
+
+def _name(stated: Any, speakers: list[str]) -> str:
+    if _is_named(stated):
+        return str(stated)
+    return Counter(speakers).most_common(1)[0][0] if speakers else ""
+
+
+def _is_group(header: JsonObject, messages: list[Message], characters: list[str]) -> bool:
+    if any(message.carried.get("is_group") for message in messages):
+        return True
+    if _is_named(header.get("character_name")):  # others in a solo chat are guests, not members
+        return False
+    has_member = any(
+        "gen_id" in object_at(each.carried, "extra") and "original_avatar" in each.carried
+        for each in messages
+    )
+    return has_member or len(set(characters)) > 1
+
+
+CODEC = Codec(
+    FORMAT, _read, recognises=_recognises, opens=dict.fromkeys((Container.JSON_LINES, Container.TEXT), _open)
+)

@@ -1,0 +1,1 @@
+"""Ledgers, memories and minds as files."""

@@ -1,0 +1,199 @@
+"""A spreadsheet's rows as a book."""
+
+import re
+from collections.abc import Collection
+from dataclasses import replace
+from itertools import count, islice
+from typing import Any
+
+from studio.formats.books.cleaning import clean
+from studio.formats.books.dialects import WORLD_INFO
+from studio.formats.books.entry_layout import remember
+from studio.formats.books.extension import ours_in
+from studio.formats.books.numbering import as_index
+from studio.formats.books.reader import BOOK_VALUES
+from studio.formats.codec import Notes, Unreadable
+from studio.formats.io.files import MAX_NESTING
+from studio.formats.io.json_text import object_at, parse_json
+from studio.formats.private_notes import OWN_COLUMNS
+from studio.formats.tables.cell_values import readings_of
+from studio.formats.tables.layout import Layout
+from studio.formats.tables.rows import Record
+from studio.formats.tables.safe_csv import as_exact_cell, text_in_cell
+from studio.formats.tables.sheet_cells import cell_for, choice_named, headers_for, value_in
+from studio.formats.tables.table import Cell, Table
+from studio.lore import fields
+from studio.lore.book import Book, Folder, Lorebook
+from studio.lore.entry import Entry, new_entry_values
+from studio.lore.field import Field
+from studio.lore.record import JsonObject
+
+ID, FOLDER, ENABLED, RIDER = "ID", "Folder", "Enabled", "Other data"
+_WORDS = (fields.TITLE.name, fields.KEYS.name, fields.CONTENT.name)
+_STEP = re.compile(r"(?:\\[\\/>]|(?! > )[^/])++")
+_SPREADSHEET_ERROR = re.compile(r"#(NAME\?|REF!|VALUE!|DIV/0!|ERROR!|N/A)|Err:\d{3}")
+
+
+def _is_enough(columns: Collection[str]) -> bool:
+    return fields.CONTENT.name in columns and (fields.KEYS.name in columns or fields.TITLE.name in columns)
+
+
+LAYOUT = Layout(
+    {
+        **{field.name: headers_for(field) for field in fields.ENTRY_FIELDS},
+        ID: (ID, "uid", "entry id"),
+        FOLDER: (FOLDER, "folder path", "folders", "path", "category", "section", "ordner", "kategorie"),
+        ENABLED: (ENABLED, "enable", "active", "is enabled", "is active", "on", "aktiv"),
+        RIDER: (RIDER,),
+    },
+    _is_enough,
+)
+
+
+def read_sheet(table: Table, name: str) -> Lorebook:
+    _set_aside_namesakes(table)
+    riders = [_rider(table.cell(row, RIDER)) for row in table.rows]
+    tree = _Tree(_book(table, name, next((object_at(each, "book") for each in riders if "book" in each), {})))
+    present = [field for field in fields.ENTRY_FIELDS if field.name in table.places]
+    usual, entries = new_entry_values(), []
+    for place, (row, rider) in enumerate(zip(table.rows, riders, strict=True)):
+        folder_id = tree.folder_at(table.cell(row, FOLDER), place)
+        values = usual | _values(table, row, present, object_at(rider, "exact"))
+        own, uid = table.other_cells(row), _uid(table.cell(row, ID).text)
+        if own or uid != "" or any(values[name] for name in _WORDS):
+            key = rider.get("key")
+            entry = Entry(
+                book_id=tree.book.id,
+                folder_id=folder_id,
+                place=place,
+                uid=uid,
+                file_key=key if isinstance(key, str) else None,
+                values=values,
+                carried=_carried(object_at(rider, "unknown"), own, values),
+            )
+            entries.append(entry)
+        elif folder_id:
+            tree.folders[folder_id] = replace(tree.folders[folder_id], enabled=not values["disabled"])
+        elif not rider:
+            table.notes.repair("Rows with no title, keys or text were left out.", f"line {row.line:,}")
+    entries = _numbered(entries, table.notes)
+    _note_doubts(table, entries)
+    return Lorebook(tree.book, tuple(entries), tuple(tree.folders.values()))
+
+
+def after_a_trip(field: Field[Any], value: Any) -> Any:
+    """What a value is once it has been written to a cell and read again."""
+    text = text_in_cell(as_exact_cell(str(cell_for(field, value))))
+    try:
+        return value_in(field, Cell(Table([""], {}, [], ",", Notes()), 0, 0, text))
+    except Unreadable:
+        return field.default
+
+
+class _Tree:
+    def __init__(self, book: Book) -> None:
+        self.book = book
+        self.folders: dict[str, Folder] = {}
+        self._ids: dict[tuple[str | None, str], str] = {}
+
+    def folder_at(self, path: Cell, place: int) -> str | None:
+        steps = (step[0].strip().removeprefix("> ").strip() for step in _STEP.finditer(path.text))
+        names = [re.sub(r"\\([\\/>])", r"\1", step) for step in islice(filter(None, steps), MAX_NESTING + 1)]
+        if len(names) > MAX_NESTING:
+            raise path.fault(f"is nested deeper than the limit of {MAX_NESTING} levels", "Shorten it")
+        parent = None
+        for name in names:
+            if (parent, name) not in self._ids:
+                folder = Folder(book_id=self.book.id, folder_id=parent, place=place, name=name)
+                self.folders[folder.id], self._ids[parent, name] = folder, folder.id
+            parent = self._ids[parent, name]
+        return parent
+
+
+def _set_aside_namesakes(table: Table) -> None:
+    """A “Role” column of captains and cooks is the author's own."""
+    for field in (fields.ROLE, fields.POSITION):
+        texts = {cell.text for cell in table.column(field.name)} - {""}
+        is_ours = (text == cell_for(field, None) or choice_named(field, text) is not None for text in texts)
+        if texts and not any(is_ours):
+            del table.places[field.name]
+
+
+def _book(table: Table, name: str, about: JsonObject) -> Book:
+    used = {header for row in table.rows for header in table.other_cells(row)}
+    own = [header for header in table.headers if header in used]
+    if own:
+        table.notes.info("Columns that are no field are kept as notes, and go back into spreadsheets.", *own)
+    carried: dict[str, Any] = {"name": name, OWN_COLUMNS: own}
+    if shell := object_at(about, "unknown"):
+        carried |= {"shell": shell, "family": str(about.get("family"))}
+    values = {key: about[key] for key, fits in BOOK_VALUES.items() if fits(about.get(key))}
+    return Book(name=name, enabled=about.get("enabled") is not False, values=values, carried=carried)
+
+
+def _rider(cell: Cell) -> JsonObject:
+    try:
+        rider = parse_json(cell.text, Notes()) if cell.text else {}
+    except Unreadable:
+        rider = None
+    if not isinstance(rider, dict):
+        raise cell.fault("is not what Lore Studio wrote there", "Empty the cell, or rename the column")
+    return rider
+
+
+def _values(table: Table, row: Record, present: list[Field[Any]], exact: JsonObject) -> dict[str, Any]:
+    values = {field.name: value_in(field, table.cell(row, field.name)) for field in present}
+    if ENABLED in table.places and table.cell(row, ENABLED).truth() is False:
+        values[fields.DISABLED.name] = True
+    for name, raw in exact.items():
+        if (field := fields.FIELD_BY_NAME.get(name)) and raw is not None:
+            value = clean(field, raw).value
+            # Otherwise the cell was edited since, and the cell wins.
+            if after_a_trip(field, value) == values.get(name, field.default):
+                values[name] = value
+    return values
+
+
+def _carried(unknown: JsonObject, own: dict[str, str], values: JsonObject) -> dict[str, Any]:
+    """In the shape from which the other formats write unknown fields."""
+    ours = ours_in(unknown) | ({OWN_COLUMNS: own} if own else {})
+    if not unknown and not ours:
+        return {}
+    return {"dialect": WORLD_INFO.name, **remember(unknown, WORLD_INFO, values), "ours": ours}
+
+
+def _uid(text: str) -> int | str:
+    index = as_index(re.sub(r"(?<=\d)[.,]0{1,2}$", "", text))
+    return text if index is None else index
+
+
+def _numbered(entries: list[Entry], notes: Notes) -> list[Entry]:
+    names = (as_index(name) for entry in entries for name in (entry.uid, entry.map_key))
+    fresh = count(max((index for index in names if index is not None), default=-1) + 1)
+    taken: set[int | str] = {""}
+    for at, entry in enumerate(entries):
+        if entry.uid in taken:
+            entries[at] = replace(entry, uid=next(fresh), file_key=None)
+            if entry.uid != "":
+                notes.repair("Entries shared an ID and were renumbered.", entry.label)
+        taken.add(entries[at].uid)
+    return entries
+
+
+def _note_doubts(table: Table, entries: list[Entry]) -> None:
+    notes, places = table.notes, table.places
+    if fields.KEYS.name not in places and fields.CONSTANT.name not in places:
+        notes.info("No column is headed “Keys”, so the entries cannot fire until they are given some.")
+    if fields.GROUP.name in places and RIDER not in places and any(e.get(fields.GROUP) for e in entries):
+        notes.info(
+            f"“{table.headers[places[fields.GROUP.name]]}” was read as inclusion groups, of which only one "
+            f"entry fires at a time. To get folders, head the column “{FOLDER}”."
+        )
+    chances = [cell.text for cell in table.column(fields.PROBABILITY.name) if cell.text]
+    numbers = [min(readings_of(text).values(), default=100) for text in chances if "%" not in text]
+    if numbers and 0 < max(numbers) <= 1:
+        notes.info("Chances are percentages, so 0.5 is half of one percent. For one in two, write 50.")
+    for entry in entries:
+        texts = (entry.get(fields.TITLE), entry.get(fields.CONTENT), *entry.get(fields.KEYS))
+        if any(map(_SPREADSHEET_ERROR.fullmatch, texts)):
+            notes.info("A cell holds a spreadsheet’s error, such as #NAME?, in place of text.", entry.label)

@@ -1,0 +1,63 @@
+"""What an entry asks for that terva does not have. Verdicts and exports both say so."""
+
+from collections.abc import Iterator
+
+from studio.formats.terva.entry import as_file
+from studio.lore import fields
+from studio.lore.entry import Entry
+from studio.lore.fields import Logic, Position
+from studio.lore.keys import looks_like_regex
+
+_SOURCES = tuple(each for each in fields.ENTRY_FIELDS if each.section == fields.SOURCES)
+_SIDES = (Position.BEFORE_CHARACTER, Position.AFTER_CHARACTER)
+
+
+def lacks(entry: Entry) -> Iterator[tuple[str, str]]:
+    """Each thing that terva has none of, and what comes of that."""
+    get = entry.get
+    chance, people = get(fields.PROBABILITY), get(fields.CHARACTER_FILTER) or {}
+    if any(map(looks_like_regex, (*get(fields.KEYS), *get(fields.SECONDARY_KEYS)))):
+        yield "regex keys", "they are sought as plain text"
+    if get(fields.USE_PROBABILITY) and chance is not None and chance < 100:
+        yield "probability", "every match fires"
+    if get(fields.STICKY) or get(fields.COOLDOWN) or get(fields.DELAY):
+        yield "timers", "sticky, cooldown and delay are ignored"
+    if get(fields.GROUP).strip():
+        yield "groups", "every member can fire"
+    if get(fields.POSITION) not in _SIDES:
+        yield "placement by depth, note, example or outlet", "the text goes among the “after” entries"
+    if get(fields.WHOLE_WORDS) is not None:
+        yield "whole-word setting for one entry", "lore.json decides for all"
+    if get(fields.SCAN_DEPTH) == 0:
+        yield "scan depth of 0", "the usual depth applies"
+    if get(fields.IGNORE_BUDGET) and not get(fields.CONSTANT):
+        yield "way to ignore the budget", "any keyed entry can be cut"
+    if get(fields.DELAY_UNTIL_RECURSION):
+        yield "waiting for recursion", "the chat can fire any entry"
+    if get(fields.TRIGGERS) or people.get("names") or people.get("tags"):
+        yield "filters", "they are ignored"
+    if any(map(get, _SOURCES)):
+        yield "scanning of the card or persona", "only the chat is searched"
+    if get(fields.VECTORIZED):
+        yield "vector matching", "only keys fire an entry"
+    if get(fields.CONTENT).startswith("@@"):
+        yield "decorators", "their lines stay in the text"
+
+
+def file_lacks(entry: Entry) -> Iterator[tuple[str, str]]:
+    yield from lacks(entry)
+    if any("{{" in text for text in (entry.get(fields.CONTENT), *entry.get(fields.KEYS))):
+        yield "macros in lore files", "{{char}} and the like stay as written"
+    if entry.get(fields.ORDER) % 1:
+        yield "fractional order", "the fraction is dropped"
+
+
+def card_changes(entry: Entry) -> Iterator[str]:
+    """Rules that a lore file would keep, and a card does not."""
+    lore = as_file(entry.values)
+    if lore.secondary_keys and not lore.constant and entry.get(fields.LOGIC) != Logic.AND_ANY:
+        yield f"terva reads {lore.logic.upper().replace('_', ' ')} in a card as AND ANY"
+    if lore.scan_depth:
+        yield "terva ignores an entry’s own scan depth in a card"
+    if lore.prevent_recursion or lore.exclude_recursion:
+        yield "terva ignores an entry’s recursion switches in a card"

@@ -1,0 +1,51 @@
+"""Files that we know by sight and do not read, so that they are refused by name and never misread."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from studio.formats.io.json_text import object_at
+
+_SIGNATURES = (
+    (b"\xff\xd8\xff", "a JPEG picture"),
+    (b"GIF8", "a GIF picture"),
+    (b"%PDF", "a PDF document"),
+    (b"SQLite format 3", "a database or a project"),
+    (b"\x1f\x8b", "a gzip archive"),
+    (b"7z\xbc\xaf", "a 7-Zip archive"),
+    (b"Rar!", "a RAR archive"),
+    (b"\xd0\xcf\x11\xe0", "an Office file (save a workbook as CSV)"),
+)
+# Keys that, all together, give a file away.
+_CARDS = (
+    ({"char_name", "char_persona"}, "a Pygmalion character"),
+    ({"aiName", "aiPersona"}, "a Backyard AI character"),
+)
+_CHATS = (
+    ({"internal", "visible"}, "a text-generation-webui chat"),
+    ({"data", "data_visible"}, "a text-generation-webui chat"),
+    ({"greeting", "messages"}, "an Agnai chat"),
+    ({"message", "localLore"}, "a RisuAI chat"),
+    ({"conversations"}, "a ShareGPT chat"),
+)
+
+
+def foreign_file(data: bytes) -> str | None:
+    if data[4:12] in (b"ftypavif", b"ftypheic"):
+        return "an AVIF or HEIC picture"
+    return next((what for signature, what in _SIGNATURES if data.startswith(signature)), None)
+
+
+def foreign_card(document: Any) -> str | None:
+    if not isinstance(document, dict) or "spec" in document or "first_mes" in document:
+        return None
+    return _known(document, _CARDS) or _known(document.get("character"), _CARDS)
+
+
+def foreign_chat(document: Any) -> str | None:
+    """For a document that no format has claimed."""
+    return _known(document, _CHATS) or _known(object_at(document, "data"), _CHATS)
+
+
+def _known(document: Any, signs: Iterable[tuple[set[str], str]]) -> str | None:
+    present = document.keys() if isinstance(document, dict) else set()
+    return next((what for keys, what in signs if keys <= present), None)

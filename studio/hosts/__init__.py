@@ -1,0 +1,1 @@
+"""One folder for each application whose rules can be replayed."""

@@ -1,0 +1,1 @@
+"""Puts the scan's verdicts into words."""

@@ -1,0 +1,1 @@
+"""Makes the prompt around the scan."""

@@ -1,0 +1,150 @@
+"""Token counts of texts joined by newlines, built from remembered counts of their parts."""
+
+import math
+import re
+from collections.abc import Iterable
+
+from studio.engine.runtime import Runtime
+from studio.tokens.tokenizer import SillyTavernEstimate, Tokenizer, utf8_length
+
+# With a chat model, the host counts every text as one message.
+_FRAMING = {"cl100k_base": 6, "o200k_base": 6, "o200k_harmony": 6}
+_BYTES_PER_TOKEN = 3.35
+# tiktoken's encodings always split before a space that follows anything but white space.
+_UP_TO_LAST_SPLIT = re.compile(r".*\S(?= )", re.DOTALL)
+_PAST_A_SPLIT = re.compile(r"\S |\n[^\s/]")
+
+
+class Meter:
+    """Counts for one tokenizer, remembering them."""
+
+    def __init__(self, tokenizer: Tokenizer, runtime: Runtime) -> None:
+        self._tokenizer = tokenizer
+        self._counts: dict[str, int] = runtime.memo(f"counts/{tokenizer.name}")
+        self.lines: dict[str, tuple[int, int]] = runtime.memo(f"lines/{tokenizer.name}")
+        self.framing = _FRAMING.get(tokenizer.name, 0)
+        self.is_tiktoken = tokenizer.is_tiktoken
+        self.joins_cheaply = tokenizer.is_tiktoken or isinstance(tokenizer, SillyTavernEstimate)
+
+    def count(self, text: str) -> int:
+        count = self._counts.get(text)
+        if count is None:
+            count = self._counts[text] = self._tokenizer.count(text) if text else 0
+        return count
+
+    def tally(self) -> "Tally":
+        if self._tokenizer.is_tiktoken:
+            return _SplitTally(self)
+        return _ByteTally() if self.joins_cheaply else _WholeTally(self._tokenizer)
+
+    def count_lines(self, texts: Iterable[str]) -> int:
+        """What a tally would come to."""
+        if not self.joins_cheaply:
+            return self._tokenizer.count("".join(text + "\n" for text in texts))
+        tally, count = self.tally(), 0
+        for text in texts:
+            count = tally.add(text)
+        return count
+
+    def measure_line(self, text: str) -> tuple[int, int]:
+        """The count of the text and a newline: at the very end, and before a line that starts afresh."""
+        split = _UP_TO_LAST_SPLIT.match(text)
+        tail = text[split.end() :] if split else text
+        head = self.count(text) - self.count(tail)
+        last = head + self.count(tail + "\n")
+        followed = head + self.count(tail + "\nx") - 1 if text[-1:].isspace() else last
+        self.lines[text] = last, followed
+        return last, followed
+
+
+class Tally:
+    """The host's count of a growing text, to which each piece is added with a newline."""
+
+    ignores_order = False  # whether the pieces so far would count the same in any order
+
+    def add(self, text: str) -> int:
+        raise NotImplementedError
+
+
+class FedTally:
+    """The host's count of the recursion text, in which each pass's lines go before the earlier ones."""
+
+    def __init__(self, meter: Meter) -> None:
+        self._meter = meter
+        self._in_any_order = meter.tally() if meter.joins_cheaply else None
+        self._uncounted: list[list[str]] = []  # once the order matters
+        self._count = meter.framing
+        self._front = ""  # up to just past the text's first split; new lines change no token after that
+
+    def put_in_front(self, texts: list[str]) -> int:
+        self._uncounted.append(texts)
+        if tally := self._in_any_order:
+            counts = [tally.add(text) for text in texts]
+            if tally.ignores_order:
+                return counts[-1]
+            self._in_any_order = None
+        lines = [text for each in reversed(self._uncounted) for text in each]
+        if not self._meter.is_tiktoken:
+            return self._meter.count_lines(lines)
+        self._uncounted.clear()
+        count = self._meter.count
+        for line in reversed(lines):
+            text = f"{line}\n{self._front}"
+            self._count += count(text) - count(self._front)
+            split = _PAST_A_SPLIT.search(text)
+            self._front = text[: split.end()] if split else text
+        return self._count
+
+
+class _ByteTally(Tally):
+    ignores_order = True
+
+    def __init__(self) -> None:
+        self._bytes = 0
+
+    def add(self, text: str) -> int:
+        self._bytes += (len(text) if text.isascii() else utf8_length(text)) + 1
+        return math.ceil(self._bytes / _BYTES_PER_TOKEN)
+
+
+class _SplitTally(Tally):
+    """tiktoken's encodings also split after a newline, unless white space or a slash follows."""
+
+    def __init__(self, meter: Meter) -> None:
+        self._meter = meter
+        self._settled = meter.framing  # all before the open line
+        self._open: str | None = None
+        self._open_when_followed = 0
+        self.ignores_order = True
+
+    def add(self, text: str) -> int:
+        first = text[:1]
+        if first and first != "/" and not first.isspace():
+            self._settled += self._open_when_followed
+        else:
+            self.ignores_order = False
+            if self._open is not None:
+                text = f"{self._settle_head(self._open)}\n{text}"
+        self._open = text
+        last, self._open_when_followed = self._meter.lines.get(text) or self._meter.measure_line(text)
+        if last != self._open_when_followed:
+            self.ignores_order = False
+        return self._settled + last
+
+    def _settle_head(self, text: str) -> str:
+        split = _UP_TO_LAST_SPLIT.match(text)
+        tail = text[split.end() :] if split else text
+        self._settled += self._meter.count(text) - self._meter.count(tail)
+        return tail
+
+
+class _WholeTally(Tally):
+    """Nothing is known of where another tokenizer splits."""
+
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self._tokenizer = tokenizer
+        self._text = ""
+
+    def add(self, text: str) -> int:
+        self._text += text + "\n"
+        return self._tokenizer.count(self._text)

@@ -1,0 +1,1 @@
+"""terva's rules."""

@@ -1,0 +1,1 @@
+"""Keeps the project's file whole: its lock, journal and backups."""

@@ -1,0 +1,135 @@
+"""An open project as the window's parts share it."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from studio.common.errors import StudioError
+from studio.lore.card import Card
+from studio.lore.chat import Chat
+from studio.project.edit import Change, Edit
+from studio.project.project import Project
+from studio.project.records import Preference
+from studio.ui.core.tasks import Tasks
+from studio.ui.widgets.banner import News
+from studio.ui.widgets.busy import busy
+from studio.workflows.simulate import simulation
+
+_MANY_RECORDS = 2000  # fewer are written before a notice could be read
+
+
+class Session(QObject):
+    changed = Signal(object)  # a Change: an edit, an undo or a redo
+    setup_changed = Signal()  # another chat, card, persona, profile or set of books was picked
+    news = Signal(object)
+    reveal_requested = Signal(str)  # a record's id, to be opened in Write
+    selection_requested = Signal(object)  # records’ ids, to be selected in the tree
+    simulation_requested = Signal()
+    sillytavern_requested = Signal()  # its chats and books, to choose from
+    map_requested = Signal()  # around the selected entry
+    turn_requested = Signal(int, object)  # a turn of the present replay, and an entry's id or None
+    saved_changed = Signal()
+    closing = Signal()  # the last chance to `remember`
+
+    def __init__(self, project: Project, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._window = parent
+        self.project = project
+        self.library = project.library
+        self.tasks = Tasks(self.report)
+        self.setup = simulation.stored_setup(self.library)
+        self.is_saved = True
+
+    @property
+    def stage(self) -> simulation.Stage:
+        return simulation.stage_for(self.library, self.setup)
+
+    def apply(self, edit: Edit, *, undoable: bool = True) -> bool:
+        """False if it was refused; the user has then been told. A full disk only delays it."""
+        return self._make(edit, undoable=undoable) is not None
+
+    def apply_and_offer_undo(self, edit: Edit, news: str = "") -> bool:
+        """Sweeping edits never ask first; they say what they did, with a way back."""
+        change = self._make(edit, undoable=True)
+        if change is None or not change.pairs:
+            return change is not None
+        steps = self.project.history.done
+        step = steps[-1]
+
+        def undo() -> None:
+            if steps and steps[-1] is step:
+                self.undo()
+            else:
+                self.news.emit(
+                    News("There have been other edits since. Edit ▸ Undo steps back through them.")
+                )
+
+        done = edit.label.replace("delete ", "deleted ", 1)
+        self.news.emit(News(news or f"{done[0].upper()}{done[1:]}.", offer=("Undo", undo), fleeting=True))
+        return True
+
+    def undo(self) -> Change | None:
+        done = self.project.history.done
+        return self._write(self.project.undo, "Undoing", len(done[-1].pairs)) if done else None
+
+    def redo(self) -> Change | None:
+        undone = self.project.history.undone
+        return self._write(self.project.redo, "Redoing", len(undone[-1].pairs)) if undone else None
+
+    def retry(self) -> bool:
+        """Writes the edits that the disk refused. True if none is left."""
+        if not self.is_saved:
+            self.is_saved = self.project.retry()
+            self.saved_changed.emit()
+        return self.is_saved
+
+    def choose(self, **choices: Any) -> None:
+        """Changes what is simulated."""
+        self.setup = replace(self.setup, **choices)
+        self._store_quietly(simulation.store_setup(self.setup))
+        self.setup_changed.emit()
+
+    def choose_card(self, card: Card) -> None:
+        """Goes to the card's latest chat, or to a new one."""
+        if self.stage.card != card:
+            own_chats = [chat.id for chat in self.library.all(Chat) if chat.card_id == card.id]
+            self.choose(chat_id=own_chats[-1] if own_chats else None, card_id=card.id, books={})
+
+    def remember(self, name: str, value: object) -> None:
+        self._store_quietly(Edit(name, [Preference(id=name, value=value)]))
+
+    def report(self, message: str) -> None:
+        self.news.emit(News(message, is_error=True))
+
+    def close(self) -> None:
+        self.closing.emit()
+        self.tasks.cancel_all()
+        self.project.close()
+
+    def _store_quietly(self, edit: Edit) -> None:
+        """A choice that cannot be stored is not worth an alarm; the next real edit will raise one."""
+        with suppress(StudioError):
+            self.project.apply(edit, undoable=False)
+
+    def _make(self, edit: Edit, *, undoable: bool) -> Change | None:
+        operation = partial(self.project.apply, edit, undoable=undoable)
+        return self._write(operation, "Saving", len(edit.put) + len(edit.remove))
+
+    def _write(self, operation: Callable[..., Change], doing: str, size: int) -> Change | None:
+        with busy(self._window, f"{doing} {size:,} changes…", is_slow=size >= _MANY_RECORDS):
+            try:
+                change = operation(hold=True)
+            except StudioError as error:
+                self.report(f"That edit could not be made. {error}")
+                return None
+            if self.is_saved and self.project.unsaved:
+                self.is_saved = False
+                self.saved_changed.emit()
+            if change.pairs:
+                self.changed.emit(change)
+            return change

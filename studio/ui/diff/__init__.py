@@ -1,0 +1,1 @@
+"""Shows differences between texts and books."""

@@ -1,0 +1,104 @@
+"""Keeps the story's layers current for the replay on show. While they are off it does nothing."""
+
+import asyncio
+import threading
+from collections.abc import Sequence
+
+from PySide6.QtCore import QObject, Signal
+
+from studio.common.errors import StudioError
+from studio.continuity.layers import layers_on
+from studio.ui.core.session import Session
+from studio.ui.live.async_worker import Background
+from studio.ui.live.replays import Replays
+from studio.worker.client import Cancelled
+from studio.worker.protocol import slices
+from studio.workflows.simulate import layers
+from studio.workflows.simulate.layers import Gathered, LayerRequest, TurnShares
+
+_BATCH = 2000
+
+
+class Layers(QObject):
+    changed = Signal()
+
+    def __init__(self, session: Session, background: Background, replays: Replays) -> None:
+        super().__init__(session)
+        self.turns: Sequence[TurnShares] = ()  # the last answer stays until the next, so nothing flickers
+        self.counts: dict[str, int] = {}  # the tokens of each line
+        self.notice = ""
+        self._session, self._background, self._replays = session, background, replays
+        self._request: LayerRequest | None = None
+        self._task: asyncio.Task[None] | None = None
+        self._gathered: Gathered | None = None  # behind the last answer
+        replays.replayed.connect(self.refresh)
+
+    @property
+    def are_on(self) -> bool:
+        return bool(self._replays.request and layers_on(self._replays.request.profile))
+
+    @property
+    def present(self) -> TurnShares:
+        """Of the turn that is being looked at."""
+        return self.of_turn(self._replays.turn)
+
+    def of_turn(self, turn: int) -> TurnShares:
+        return self.turns[turn] if 0 <= turn < len(self.turns) else ()
+
+    def refresh(self) -> None:
+        """Also for what can change without an edit: how texts are embedded."""
+        if not self._replays.is_current:
+            return
+        replay, chat, request = self._replays.request, self._session.stage.chat, None
+        if replay and chat and self.are_on:
+            turns = [each.messages for each in self._replays.overview.turns]
+            request = layers.layer_request(
+                self._session.library, chat.id, replay.messages, turns, replay.profile
+            )
+        if request is not None and request == self._request:  # only the lore has changed
+            return
+        if self._task:
+            self._task.cancel()
+        earlier, self._request = self._request, request
+        if not (request and earlier and earlier.chat_id == request.chat_id):
+            self._show((), {}, layers.NO_STORY if self.are_on and request is None else "")
+        if request:
+            self._task = self._session.tasks.start(self._work_out(request))
+
+    def _show(self, turns: Sequence[TurnShares], counts: dict[str, int], notice: str) -> None:
+        self.turns, self.counts, self.notice = turns, counts, notice
+        self.changed.emit()
+
+    async def _work_out(self, request: LayerRequest) -> None:
+        stopped = threading.Event()
+
+        def checkpoint() -> None:
+            if stopped.is_set():
+                raise Cancelled
+
+        try:
+            queries, notice = await layers.embed_queries(self._session.library, request)
+            gathered = await asyncio.to_thread(layers.gather, request, queries, checkpoint, self._gathered)
+            counts = await self._count(request.profile.tokenizer, gathered.texts)
+            turns = await asyncio.to_thread(gathered.fitted, counts)
+        except StudioError as error:
+            self._request = None  # so that the next replay tries again
+            self._show((), {}, str(error))
+        else:
+            self._gathered = gathered
+            self._show(turns, counts, notice)
+        finally:
+            stopped.set()
+
+    async def _count(self, tokenizer: str, texts: list[str]) -> dict[str, int]:
+        """In the worker, which has the vocabulary loaded; loading it here would stall the window."""
+        known = (
+            self.counts if self._gathered and self._gathered.request.profile.tokenizer == tokenizer else {}
+        )
+        counts = {text: known[text] for text in texts if text in known}
+        for batch in slices([text for text in texts if text not in known], _BATCH):
+            counts.update(zip(batch, await self._count_batch(tokenizer, batch), strict=True))
+        return counts
+
+    async def _count_batch(self, tokenizer: str, batch: list[str]) -> list[int]:
+        return await self._background.call(lambda worker: worker.count_tokens(tokenizer, batch))

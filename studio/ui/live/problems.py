@@ -1,0 +1,133 @@
+"""Keeps the list of the project's problems current."""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+
+from PySide6.QtCore import QObject, Signal
+
+from studio.checks import rules
+from studio.checks.findings import Findings, gather
+from studio.checks.problem import Problem, Severity
+from studio.common.errors import StudioError
+from studio.continuity.records import Entity, Scene, StateChange, Story
+from studio.lore import fields
+from studio.lore.book import Book, Folder
+from studio.lore.card import Card, Persona
+from studio.lore.chat import Chat
+from studio.lore.entry import Entry
+from studio.lore.profile import Profile
+from studio.lore.tiers import Binding
+from studio.project.edit import Change
+from studio.project.records import Silence
+from studio.ui.core.session import Session
+from studio.ui.live.active_tokenizer import Vocabulary
+from studio.ui.live.async_worker import Background
+from studio.ui.live.slow_work import Patience
+from studio.ui.widgets.basics import delay
+from studio.worker.client import Cancelled
+from studio.workflows.problems import checking
+
+_PAUSE_MS = 400
+_CHECKED = (Entry, Folder, Book, Binding, Card, Persona, Chat, Profile)
+_UNFINISHED = (rules.EMPTY_CONTENT.name, rules.NO_KEYS.name)
+
+
+class Problems(QObject):
+    changed = Signal()
+
+    def __init__(self, session: Session, background: Background, vocabulary: Vocabulary) -> None:
+        super().__init__(session)
+        self.findings = Findings()  # the last ones stay until the next are in, so nothing flickers
+        self.worst_inside: Mapping[str, Severity] = {}  # by the id of a book or folder
+        self.has_run = False
+        self.failure = ""
+        self.patience = Patience(self)
+        self._session, self._background, self._vocabulary = session, background, vocabulary
+        self._found: Sequence[Problem] = ()
+        self._in_lore: list[Problem] | None = None  # kept while only stories change
+        self._wanted = self._shown = 0
+        self._draft_id = ""  # a new entry is not scolded for being unfinished until its author leaves it
+        self._timer = delay(self, _PAUSE_MS, lambda: session.tasks.start(self._check(self._wanted)))
+        session.changed.connect(self._note_change)
+        session.setup_changed.connect(self._schedule)
+        vocabulary.changed.connect(self._schedule)
+        self._schedule()
+
+    @property
+    def by_entry(self) -> Mapping[str, Sequence[Problem]]:
+        """Unsilenced ones only, the gravest first."""
+        return self.findings.by_entry
+
+    @property
+    def is_current(self) -> bool:
+        return self._shown == self._wanted
+
+    def hurry(self) -> None:
+        """Skips the pause, after an edit that was not typed."""
+        if not self.is_current:
+            self._wanted += 1
+            self._timer.start(0)
+
+    def note_open_entry(self, entry_id: str) -> None:
+        if self._draft_id not in ("", entry_id):
+            self._draft_id = ""
+            self._schedule()
+            self.hurry()
+
+    def stop(self) -> None:
+        self._timer.stop()
+        self.patience.end()
+
+    def _note_change(self, change: Change) -> None:
+        if (draft := _blank_entry_made_by(change)) is not None:
+            self._draft_id = draft.id
+        if change.touches(*_CHECKED):
+            self._schedule()
+        elif change.touches(Story, Scene, Entity, StateChange):
+            self._wait()
+        if change.touches(Silence):
+            self._show(gather(self._found, checking.silences(self._session.library)))
+
+    def _show(self, findings: Findings) -> None:
+        self.findings, self.worst_inside = findings, checking.worst_inside(self._session.library, findings)
+        self.changed.emit()
+
+    def _schedule(self) -> None:
+        self._in_lore = None
+        self._wait()
+
+    def _wait(self) -> None:
+        self._wanted += 1
+        self._timer.start(_PAUSE_MS)
+
+    async def _check(self, job: int) -> None:
+        self.patience.begin()
+        library = self._session.library
+        request = checking.check_request(library, self._session.stage, self._vocabulary.name or "estimate")
+        found, failure = self._in_lore, ""
+        try:
+            while found is None and job == self._wanted:
+                found = await self._background.call(lambda worker: worker.check_a_while(request))
+        except Cancelled:
+            return
+        except StudioError as error:
+            failure = str(error)
+        if found and self._draft_id:
+            found = [p for p in found if not (p.entry_id == self._draft_id and p.rule in _UNFINISHED)]
+        if job == self._wanted:
+            self._in_lore = found
+            found = [*(found or ()), *await asyncio.to_thread(checking.continuity_check(library))]
+        silences = checking.silences(library)
+        findings = await asyncio.to_thread(gather, found or (), silences)
+        if job == self._wanted:
+            if silences != checking.silences(library):
+                findings = gather(found or (), checking.silences(library))
+            self._found, self.failure, self._shown, self.has_run = found or (), failure, job, True
+            self.patience.end()
+            self._show(findings)
+
+
+def _blank_entry_made_by(change: Change) -> Entry | None:
+    made = [after for before, after in change.pairs if before is None and isinstance(after, Entry)]
+    written = (fields.TITLE, fields.KEYS, fields.CONTENT)
+    return made[0] if len(made) == 1 and not any(made[0].values.get(each.name) for each in written) else None

@@ -1,0 +1,28 @@
+"""Everything that is worked out in the background for one open project."""
+
+from studio.ui.core.session import Session
+from studio.ui.live.active_tokenizer import Vocabulary
+from studio.ui.live.async_worker import Background
+from studio.ui.live.layers import Layers
+from studio.ui.live.lore_tests import LoreTests
+from studio.ui.live.problems import Problems
+from studio.ui.live.replays import Replays
+from studio.ui.live.token_counts import TokenCounts
+
+
+class Engine:
+    def __init__(self, session: Session) -> None:
+        self.background = Background()
+        self.vocabulary = Vocabulary(session)
+        self.tokens = TokenCounts(session, self.background, self.vocabulary)
+        self.replays = Replays(session, self.background, self.vocabulary)
+        self.layers = Layers(session, self.background, self.replays)
+        self.tests = LoreTests(session, self.background, self.replays)
+        self.problems = Problems(session, self.background, self.vocabulary)
+
+    def close(self) -> None:
+        self.replays.stop()
+        self.tests.stop()
+        self.problems.stop()
+        self.vocabulary.cancel_download()
+        self.background.close()

@@ -1,0 +1,75 @@
+"""The token count of every entry, kept current in the background."""
+
+from collections.abc import Iterable
+
+from PySide6.QtCore import QObject, Signal
+
+from studio.lore import fields
+from studio.lore.entry import Entry
+from studio.project.edit import Change
+from studio.ui.core.session import Session
+from studio.ui.live.active_tokenizer import Vocabulary
+from studio.ui.live.async_worker import Background
+
+_BATCH = 2000
+
+
+class TokenCounts(QObject):
+    changed = Signal()
+
+    def __init__(self, session: Session, background: Background, vocabulary: Vocabulary) -> None:
+        super().__init__(session)
+        # By entry id. An edited entry keeps its old count until the new one arrives, so nothing flickers.
+        self.counts: dict[str, int] = {}
+        self.is_counting = False
+        self._session, self._background, self._vocabulary = session, background, vocabulary
+        self._tokenizer: str | None = None
+        self._waiting: dict[str, str] = {}
+        session.changed.connect(self._note_change)
+        vocabulary.changed.connect(self._note_tokenizer)
+        self._note_tokenizer()
+
+    def figure(self, entries: Iterable[Entry]) -> str:
+        """Their total, or a dash while any is unknown."""
+        counts = [self.counts.get(entry.id) for entry in entries]
+        return "–" if None in counts else self._vocabulary.figure(sum(filter(None, counts)))
+
+    def phrase(self, entries: Iterable[Entry]) -> str:
+        figure = self.figure(entries)
+        return f"{figure} token" if figure.lstrip("≈ ") == "1" else f"{figure} tokens"
+
+    def _note_tokenizer(self) -> None:
+        if self._vocabulary.name != self._tokenizer:
+            self._tokenizer = self._vocabulary.name
+            self.counts = {}
+            self.changed.emit()
+            self._queue(self._session.library.all(Entry))
+
+    def _note_change(self, change: Change) -> None:
+        self._queue(
+            after
+            for before, after in change.of(Entry)
+            if after and not (before and before.get(fields.CONTENT) == after.get(fields.CONTENT))
+        )
+
+    def _queue(self, entries: Iterable[Entry]) -> None:
+        self._waiting.update((entry.id, entry.get(fields.CONTENT)) for entry in entries)
+        if self._waiting and not self.is_counting:
+            self.is_counting = True
+            self._session.tasks.start(self._count_waiting())
+
+    async def _count_waiting(self) -> None:
+        try:
+            while self._waiting and self._tokenizer is not None:
+                await self._count_batch(self._tokenizer)
+        finally:
+            self.is_counting = False
+
+    async def _count_batch(self, tokenizer: str) -> None:
+        batch = dict(self._waiting.popitem() for _ in range(min(_BATCH, len(self._waiting))))
+        counts = await self._background.call(
+            lambda worker: worker.count_tokens(tokenizer, list(batch.values()))
+        )
+        if tokenizer == self._tokenizer:
+            self.counts.update(zip(batch, counts, strict=True))
+            self.changed.emit()

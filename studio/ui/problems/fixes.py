@@ -1,0 +1,28 @@
+"""What can be done about problems, wherever they are shown."""
+
+from collections.abc import Sequence
+
+from studio.checks.problem import Problem
+from studio.ui.core.session import Session
+from studio.ui.live.problems import Problems
+from studio.ui.widgets.banner import News
+from studio.workflows.problems import fixes
+
+
+class Remedies:
+    def __init__(self, session: Session, problems: Problems) -> None:
+        self._session, self._problems = session, problems
+
+    def fix(self, problems: Sequence[Problem]) -> None:
+        edit = fixes.fix(self._session.library, problems)
+        if edit.put:
+            self._session.apply(edit)
+        if len(edit.put) < len({problem.entry_id for problem in problems if problem.fix}):
+            self._session.news.emit(News("What was edited since the last check has been left as it is."))
+        self._problems.hurry()
+
+    def silence(self, problems: Sequence[Problem]) -> None:
+        self._session.apply(fixes.silence(self._session.library, problems))
+
+    def restore(self, problems: Sequence[Problem]) -> None:
+        self._session.apply(fixes.restore(self._session.library, problems))

@@ -1,0 +1,160 @@
+"""Summary, review, report. Nothing is written before the second step is accepted."""
+
+import asyncio
+
+import shiboken6
+from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from studio.common.errors import StudioError
+from studio.continuity.arc.titles import split_title
+from studio.continuity.scenes import Storyline
+from studio.ui.core.session import Session
+from studio.ui.live.results import Engine
+from studio.ui.story.arcs.input_step import InputStep
+from studio.ui.story.arcs.review_step import ReviewStep
+from studio.ui.story.arcs.sending import send_and_bind
+from studio.ui.story.llm.arc_writer import ArcWriter
+from studio.ui.widgets.basics import STRETCH, check_box, column, frame, label, row
+from studio.ui.widgets.dialogs import Dialog, answer_of, ask_choice
+from studio.ui.widgets.empty_state import IconBadge
+from studio.ui.widgets.wide_dialog import WideDialog
+from studio.workflows.story.arcs.baking import Baked, bake, draft_arc
+from studio.workflows.story.arcs.in_project import Home, edit_for, memory_of, plan_in
+
+
+class ArcDialog(WideDialog):
+    home: Home
+    baked: Baked
+    report: list[str]
+
+    def __init__(self, parent: QWidget, session: Session, engine: Engine, line: Storyline | None) -> None:
+        super().__init__(parent, "Bake an arc")
+        self._session, self._line = session, line
+        self.inputs, self.review = InputStep(session, line), ReviewStep(session, engine)
+        self.writer = ArcWriter(session, self.review)
+        self.heading, self.message = label(look="muted"), label(look="strong", wrap=True)
+        self.remember = check_box("Also keep a memory of the arc", "In the open story’s memories.")
+        self.send = check_box(
+            "Send the book to SillyTavern and bind it there", "You will see what changes there first."
+        )
+        self._steps = QStackedWidget()
+        self._steps.addWidget(self.inputs)
+        self._steps.addWidget(self.review)
+        self._back = self.add_button("Back", lambda: self._go_to(self.inputs), aside=True)
+        self._forward = self.add_accept("Review")
+        options = row(self.remember, self.send, STRETCH, spacing=20)
+        self._writing = frame(row(STRETCH, self.writer.origin, self.writer.restore, self.writer))
+        self.fill(
+            row(self.heading, self._writing, spacing=16, grow=self._writing),
+            self._steps,
+            options,
+            self.message,
+            grow=self._steps,
+        )
+        self._go_to(self.inputs)
+        self.inputs.said.connect(self._say)
+        self.writer.failed.connect(self._say)
+        self.finished.connect(self.review.stop)
+
+    def accept(self) -> None:
+        if self._steps.currentWidget() is self.inputs:
+            self._session.tasks.start(self._prepare())
+        elif self._bake():
+            super().accept()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Cancel) and self.inputs.summary.text().strip():
+            self._session.tasks.start(self._ask_to_discard())
+        else:
+            super().keyPressEvent(event)
+
+    async def _ask_to_discard(self) -> None:
+        """A stray Escape must not cost a summary and its trimming."""
+        message = "The summary and the draft are not kept until you bake."
+        if await ask_choice(self, "Discard this arc?", message, "Discard"):
+            self.reject()
+
+    def _go_to(self, step: QWidget) -> None:
+        is_review = step is self.review
+        self._steps.setCurrentWidget(step)
+        self.heading.setText(
+            "Step 2 of 2 · Trim what no longer holds. Nothing is written until you bake."
+            if is_review
+            else "Step 1 of 2 · A finished arc becomes an always-on state and a keyed log of its events."
+        )
+        self._forward.setText("Bake" if is_review else "Review")
+        self._back.setVisible(is_review)
+        self._forward.setDefault(True)  # the row of buttons forgets it when one is shown
+        self._writing.setVisible(is_review)
+        self.send.setVisible(is_review)
+        self.remember.setVisible(is_review and self._line is not None)
+        self._say("")
+        (self.review.state if is_review else self.inputs.summary).setFocus()
+
+    def _say(self, text: str, at: QWidget | None = None) -> None:
+        self.message.setText(text)
+        self.message.setVisible(bool(text))
+        if at:
+            at.setFocus()
+
+    async def _prepare(self) -> None:
+        inputs, home = self.inputs, self.inputs.home()
+        if home is None:
+            return self._say("Say whose arc it is.", inputs.name)
+        try:
+            plan = plan_in(self._session.library, home, inputs.request(home))
+        except StudioError as error:
+            return self._say(str(error), inputs.summary)
+        if not split_title(inputs.title.text())[1]:
+            return self._say("Give the arc a title.", inputs.title)
+        if plan.warnings and not await ask_choice(
+            self, "Go on with this?", "\n".join(plan.warnings), "Continue"
+        ):
+            return None
+        if not (hasattr(self, "home") and self.review.plan.inputs == plan.inputs):  # or Back would lose edits
+            draft = await asyncio.to_thread(draft_arc, plan.inputs)
+        else:
+            draft = self.review.draft()
+        if shiboken6.isValid(self) and self.isVisible():
+            self.home = home
+            self.review.show_plan(plan, draft)
+            self.writer.show_origin()
+            self._go_to(self.review)
+        return None
+
+    def _bake(self) -> bool:
+        plan, draft = self.review.plan, self.review.draft()
+        if not (draft.keys and draft.state.strip() and draft.log.strip()):
+            self._say("Both entries need some text, and the log needs a key.")
+            return False
+        self.baked = bake(plan, draft, switch_on=self.review.switch_on.isChecked(), model=self.writer.model)
+        edit, self.report = edit_for(self.home, self.baked), [*self.baked.report, *self.home.report]
+        if self._line and self.remember.isChecked():
+            scene_id = self.inputs.last_scene_id
+            edit = edit.then(memory_of(self._session.library, plan, self._line.story.id, scene_id))
+            self.report.append(f"Kept a memory of it in “{self._line.story.name}”.")
+        if not self._session.apply(edit):
+            self._say("The project could not be written, so nothing was baked.")
+            return False
+        return True
+
+
+class ReportDialog(Dialog):
+    def __init__(self, parent: QWidget, lines: list[str]) -> None:
+        super().__init__(parent, "The arc is baked", 620)
+        self.message = label("\n".join(lines), wrap=True)
+        words = column(label(self.windowTitle(), "strong"), self.message, STRETCH, spacing=6)
+        self.add_accept("Done", cancel=False)
+        self.fill(row(column(IconBadge("check-circle", 30, "good"), STRETCH), words, spacing=14, grow=words))
+
+
+async def bake_an_arc(parent: QWidget, session: Session, engine: Engine, line: Storyline | None) -> None:
+    dialog = ArcDialog(parent, session, engine, line)
+    if not await answer_of(dialog):
+        return
+    home, log, lines, sends = dialog.home, dialog.baked.log, dialog.report, dialog.send.isChecked()
+    session.reveal_requested.emit(log.id)
+    if sends:
+        lines.append(await send_and_bind(parent.window(), session, home))
+    ReportDialog(parent, lines).present()

@@ -1,0 +1,178 @@
+"""What can be done to the open story's ledger."""
+
+import asyncio
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QWidget
+
+from studio.continuity.ledger import LISTS, Ledger, folded
+from studio.continuity.records import Category, Entity, Scene, StateChange, Verb
+from studio.formats.io.decoding import chosen_encoding
+from studio.formats.io.file_names import safe_file_stem
+from studio.formats.stories.ledger_csv import read_ledger_file
+from studio.lore.book import Book
+from studio.lore.entry import Entry
+from studio.project.edit import Edit
+from studio.ui.core.session import Session
+from studio.ui.core.settings import Settings
+from studio.ui.files.encoding_choice import EncodingChoice
+from studio.ui.story.focus import StoryFocus
+from studio.ui.story.ledger.dialogs import ChangeForm, ChoiceForm, EntityForm, Form
+from studio.ui.widgets.banner import News
+from studio.ui.widgets.basics import action
+from studio.ui.widgets.dialogs import answer_of, ask_files, ask_save_path
+from studio.workflows.files.importing import ReadFile
+from studio.workflows.story.ledger import ledger_entities, ledger_files, ledger_import
+from studio.workflows.story.ledger.ledger import ledger_of
+
+
+class LedgerActions(NamedTuple):
+    edits: list[QAction]
+    import_csv: QAction
+    exports: list[QAction]
+
+
+class LedgerCommands:
+    def __init__(self, session: Session, focus: StoryFocus, window: QWidget) -> None:
+        self._session, self._library, self._focus, self._window = session, session.library, focus, window
+
+    def actions(self) -> LedgerActions:
+        window = self._window
+        edits = [
+            action(window, "Record a chan&ge…", self.record, icon_name="note-pencil"),
+            action(window, "New &entity…", self.new_entity, icon_name="user-plus"),
+            action(window, "&Write the state into a book…", self.write_state, icon_name="book-open"),
+        ]
+        exports = [
+            action(window, "Export the ledger as CS&V…", lambda: self.export(".csv", "Spreadsheet")),
+            action(window, "Export the ledger as Mar&kdown…", lambda: self.export(".md", "Markdown")),
+        ]
+
+        def enable() -> None:
+            for each in (*edits, *exports):
+                each.setEnabled(self._focus.scene is not None)
+
+        self._focus.changed.connect(enable)
+        enable()
+        return LedgerActions(edits, action(window, "Import a &ledger from CSV…", self.import_csv), exports)
+
+    def record(self, cell: tuple[Entity, Category] | None = None) -> None:
+        if scene := self._focus.scene:
+            start = StateChange(
+                story_id=scene.story_id,
+                scene_id=scene.id,
+                entity_id=cell[0].id if cell else "",
+                category=cell[1] if cell else Category.LOCATION,
+                verb=Verb.ADD if cell and cell[1] in LISTS else Verb.SET,
+                value="",
+            )
+            self._ask(self._change_form(start), lambda edit: self._apply_and_show(edit, StateChange))
+
+    def edit_change(self, change: StateChange | None) -> None:
+        if change:
+            self._ask(self._change_form(change), self._session.apply)
+
+    def new_entity(self) -> None:
+        if story := self._focus.story:
+            self.edit_entity(Entity(story_id=story.id, name=""))
+
+    def edit_entity(self, entity: Entity) -> None:
+        form = EntityForm(self._window, self._library, entity)
+        self._ask(form, lambda edit: self._apply_and_show(edit, Entity))
+
+    def delete_entity(self, entity: Entity) -> None:
+        self._session.apply_and_offer_undo(ledger_entities.delete_entity(self._library, entity))
+
+    def merge(self, entity: Entity) -> None:
+        library = self._library
+        form = ChoiceForm(
+            self._window,
+            "Merge",
+            lambda kept: ledger_entities.merge_entities(library, entity, library.get(Entity, str(kept))),
+        )
+        others = [each for each in library.inside(Entity, entity.story_id) if each.id != entity.id]
+        others.sort(key=lambda each: folded(each.name))
+        form.choice.offer([(each.id, each.name) for each in others], others[0].id)
+        advice = f"It takes every change of “{entity.name}”, and that name as an alias."
+        form.lay_out("Merge", advice, ("Merge into", form.choice))
+        self._ask(form, self._session.apply_and_offer_undo)
+
+    def write_state(self) -> None:
+        library, scene = self._library, self._focus.scene
+        if scene is None:
+            return
+        form = ChoiceForm(
+            self._window,
+            "Write the state into a book",
+            lambda book_id: ledger_entities.write_state(library, scene, library.find(Book, str(book_id))),
+        )
+        last = ledger_entities.state_book(library, scene.story_id)
+        options = [("", "A new book"), *((each.id, each.name) for each in library.all(Book))]
+        form.choice.offer(options, last.id if last else "")
+        advice = (
+            f"One entry for each entity as it is after “{scene.name}”, with its names as keys. "
+            "Doing it again replaces the text of those entries."
+        )
+        form.lay_out("Write", advice, ("Book", form.choice))
+        self._ask(form, lambda edit: self._apply_state(edit, scene))
+
+    def import_csv(self) -> None:
+        self._session.tasks.start(self._import())
+
+    def export(self, ending: str, kind: str) -> None:
+        if story := self._focus.story:
+            # Its own, since another thread will work it out.
+            parts = (self._library.inside(Entity, story.id), self._library.inside(StateChange, story.id))
+            ledger = Ledger(self._library.storyline(story.id), *parts)
+            self._session.tasks.start(self._export(ledger, self._focus.number + 1, ending, kind))
+
+    def _change_form(self, start: StateChange) -> Form:
+        return ChangeForm(self._window, self._library, ledger_of(self._library, start.story_id), start)
+
+    def _ask(self, form: Form, then: Callable[[Edit], object]) -> None:
+        async def ask() -> None:
+            if await answer_of(form):
+                then(form.edit)
+
+        self._session.tasks.start(ask())
+
+    def _apply_and_show(self, edit: Edit, kind: type[Entity | StateChange]) -> None:
+        if self._session.apply(edit):
+            self._session.reveal_requested.emit(edit.first(kind).id)
+
+    def _apply_state(self, edit: Edit, scene: Scene) -> None:
+        book = edit.first(Book)
+        if any(self._library.change_for(edit).of(Entry)):
+            self._session.apply_and_offer_undo(
+                edit, f"Wrote the state after “{scene.name}” into “{book.name}”."
+            )
+        else:
+            self._session.news.emit(News(f"“{book.name}” holds this state already."))
+
+    async def _import(self) -> None:
+        settings, filters = Settings(), "Ledgers (*.csv *.tsv *.txt);;All files (*)"
+        for path in await ask_files(self._window, "Import a ledger", settings.last_folder(), filters):
+            await self._import_file(path)
+
+    async def _import_file(self, path: Path, encoding: str | None = None) -> None:
+        with chosen_encoding(encoding):
+            contents = await asyncio.to_thread(read_ledger_file, path)
+        choice = EncodingChoice(self._session, self._window, partial(self._import_file, path))
+        edit, text = ledger_import.import_ledger(self._library, contents, self._focus.story)
+        if self._session.apply(edit):
+            Settings().note_folder_of(path)
+            news = News(text, [f"{path.name}: {each}" for each in contents.notices])
+            self._session.news.emit(choice.added_to(news, [ReadFile(path, contents, "")]))
+            self._session.reveal_requested.emit(edit.put[-1].id)
+
+    async def _export(self, ledger: Ledger, scene_count: int, ending: str, kind: str) -> None:
+        settings = Settings()
+        suggestion = settings.last_folder() / f"{safe_file_stem(ledger.line.story.name)}{ending}"
+        if path := await ask_save_path(self._window, "Export the ledger", suggestion, kind):
+            backups = await asyncio.to_thread(ledger_files.export_ledger, ledger, scene_count, path)
+            settings.note_folder_of(path)
+            self._session.news.emit(News(" ".join([f"Exported {path.name}.", *backups])))

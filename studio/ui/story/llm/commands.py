@@ -1,0 +1,93 @@
+"""What the Story menu asks of the model."""
+
+from collections.abc import Sequence
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QWidget
+
+from studio.common.errors import StudioError
+from studio.continuity.records import Scene, Story
+from studio.lore.chat import Chat
+from studio.ui.core.session import Session
+from studio.ui.story.focus import StoryFocus
+from studio.ui.story.llm.chat_dialog import ChatExtractionDialog
+from studio.ui.story.llm.extraction_queue import Run
+from studio.ui.story.llm.review_dialog import ReviewDialog
+from studio.ui.story.llm.settings_dialog import choose_model, ready_model
+from studio.ui.widgets.banner import News
+from studio.ui.widgets.basics import action
+from studio.ui.widgets.dialogs import answer_of
+from studio.workflows.story import stories
+from studio.workflows.story.llm import proposals
+
+
+class ModelCommands:
+    def __init__(self, session: Session, focus: StoryFocus, window: QWidget) -> None:
+        self._session, self._library, self._focus, self._window = session, session.library, focus, window
+        self.run = Run(session, focus)
+        focus.extraction_requested.connect(self.extract_scene)
+
+    def actions(self) -> list[QAction]:
+        window, start = self._window, self._session.tasks.start
+        return [
+            action(window, "E&xtract this scene", self.extract_scene, icon_name="sparkle"),
+            action(window, "Extract all stale scenes", self.extract_stale),
+            action(window, "Extract a whole chat…", lambda: start(self._extract_chat())),
+            action(window, "Review the &proposals…", self.review),
+            action(window, "Language model…", lambda: start(self._set_up()), icon_name="lightning"),
+        ]
+
+    def extract_scene(self) -> None:
+        scene, line = self._focus.scene, self._focus.line
+        has_text = scene and line and line.text(scene).strip()
+        self._extract([scene] if scene and has_text else [], "Open a scene that has some text first.")
+
+    def extract_stale(self) -> None:
+        story = self._focus.story
+        stale = proposals.stale_scenes(self._library, story.id) if story else []
+        self._extract(stale, "No stale scene is left to extract.")
+
+    def resume(self) -> None:
+        self._extract(proposals.queue(self._library), "No scene is waiting.")
+
+    def review(self) -> None:
+        story = self._focus.story
+        if story and proposals.awaiting_review(self._library, story.id):
+            ReviewDialog(self._window, self._session, story, self._focus.scene).present()
+        else:
+            self._session.news.emit(News("No proposals are waiting. Extract a scene first."))
+
+    def _extract(self, scenes: Sequence[Scene], if_none: str) -> None:
+        async def extract() -> None:
+            if model := await ready_model(self._window, self._session):
+                self.run.start(scenes, model)
+                if not self._window.isVisible():  # where its progress is shown
+                    self._session.reveal_requested.emit(scenes[0].id)
+
+        if scenes:
+            self._session.tasks.start(extract())
+        else:
+            self._session.news.emit(News(if_none))
+
+    async def _set_up(self) -> None:
+        self.run.stop()  # it would go on with the old server
+        await choose_model(self._window, self._session)
+
+    async def _extract_chat(self) -> None:
+        if not self._library.all(Chat):
+            raise StudioError("There is no chat yet. Import one, or type one in Simulate.")
+        if not (model := await ready_model(self._window, self._session)):
+            return
+        dialog = ChatExtractionDialog(self._window, self._session, model.settings)
+        if not await answer_of(dialog):
+            return
+        chat, length = dialog.choice
+        story = stories.story_of_chat(self._library, chat.id)
+        story = story or stories.add_story(self._library, chat.name).first(Story)
+        if stories.uncovered_messages(self._library, story.id, chat.id) and not self._session.apply(
+            stories.add_chat_scenes(self._library, story, chat, length)
+        ):
+            return
+        if scenes := proposals.unextracted_scenes(self._library, story.id, chat.id):
+            self._session.reveal_requested.emit(scenes[0].id)
+            self.run.start(scenes, model)

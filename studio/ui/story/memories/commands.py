@@ -1,0 +1,104 @@
+"""The Story menu's commands for memories, and the board's coming forward."""
+
+import asyncio
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+
+from studio.continuity.memories.memory_list import ListSettings
+from studio.continuity.records import Memory, Scene, Story
+from studio.project.edit import Change
+from studio.ui.core.session import Session
+from studio.ui.core.settings import Settings
+from studio.ui.story.memories.embedding_dialog import choose_embeddings
+from studio.ui.story.memories.view import BOARD, MemoriesView
+from studio.ui.widgets.banner import News
+from studio.ui.widgets.basics import action, delay
+from studio.ui.widgets.dialogs import ask_choice, ask_files, ask_folder
+from studio.workflows.story import stories
+from studio.workflows.story.memories import memory_files
+
+if TYPE_CHECKING:
+    from studio.ui.story.workspace import ContinuityWorkspace
+
+
+class MemoryCommands(QObject):
+    def __init__(self, session: Session, workspace: "ContinuityWorkspace") -> None:
+        super().__init__(workspace)
+        self._session, self._library, self._workspace = session, session.library, workspace
+        self._focus, start = workspace.focus, session.tasks.start
+        self.new = action(self, "New &memory", self._new, icon_name="notebook")
+        self.embeddings = action(self, "Embeddings…", lambda: start(choose_embeddings(workspace, session)))
+        self.import_files = action(self, "Import Tavern Harness &memories…", lambda: start(self._import()))
+        self.export_files = action(
+            self, "Export &memories for Tavern Harness…", lambda: start(self._export())
+        )
+        self._board_timer = delay(self, 0, self._show_board)
+        session.changed.connect(self._note_change)
+        self._enable()
+
+    def _enable(self) -> None:
+        for each in (self.new, self.export_files):
+            each.setEnabled(self._focus.story is not None)
+
+    def _show(self) -> MemoriesView:
+        if story := self._focus.story:
+            self._session.reveal_requested.emit(story.id)
+        self._workspace.show_view("Memories")
+        view = self._workspace.view("Memories")
+        assert isinstance(view, MemoriesView)
+        return view
+
+    def _show_board(self) -> None:
+        self._show().tabs.setCurrentIndex(BOARD)
+
+    def _new(self) -> None:
+        view = self._show()
+        view.tabs.setCurrentIndex(min(view.tabs.currentIndex(), BOARD))
+        view.new_text.setFocus()
+
+    def _note_change(self, change: Change) -> None:
+        """Not while the user is in the list already, or when whole scenes come and go."""
+        self._enable()
+        story = self._focus.story
+        if story is None or not ((settings := ListSettings.of(story)).capped and settings.auto_show):
+            return
+        view = self._workspace.findChild(MemoriesView)
+        if (view and view.isVisible()) or any(None in pair for pair in change.of(Scene)):
+            return
+        if any(
+            after
+            and after.story_id == story.id
+            and (not before or (before.used, before.archived) != (after.used, after.archived))
+            for before, after in change.of(Memory)
+        ):
+            self._board_timer.start()
+
+    async def _import(self) -> None:
+        filters = "Memories (*.jsonl);;All files (*)"
+        folder = Settings().last_folder()
+        for path in await ask_files(self._workspace, "Import memories.jsonl", folder, filters):
+            await self.import_file(path)
+
+    async def import_file(self, path: Path) -> None:
+        """Into the open story, or else a new one."""
+        Settings().note_folder_of(path)
+        story = self._focus.story or stories.add_story(self._library).first(Story)
+        file = await asyncio.to_thread(memory_files.read, path, story.id)
+        edit, news = memory_files.take_in(self._library, self._library.find(Story, story.id) or story, file)
+        if self._session.apply(edit):
+            self._show_board()
+            self._session.news.emit(News(news, [str(each) for each in file.notices]))
+
+    async def _export(self) -> None:
+        folder = await ask_folder(self._workspace, "Tavern Harness’s memory folder", Settings().last_folder())
+        if folder is None or (story := self._focus.story) is None:
+            return
+        files, losses = memory_files.files_for(self._library, story)
+        if taken := " and ".join(name for name in files if (folder / name).exists()):
+            question = f"{folder.name} already holds {taken}."
+            if not await ask_choice(self._workspace, "Replace what is there?", question, "Replace"):
+                return
+        losses += await asyncio.to_thread(memory_files.write, folder, files, story)
+        self._session.news.emit(News(f"Wrote {' and '.join(files)} in {folder.name}.", losses))

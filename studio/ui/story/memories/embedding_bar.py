@@ -1,0 +1,116 @@
+"""How many memories have a vector, and the button that embeds the rest."""
+
+import asyncio
+from contextlib import suppress
+from urllib.parse import urlsplit
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame, QProgressBar
+
+from studio.continuity.records import Memory
+from studio.services.models import embeddings_device
+from studio.services.models.embeddings import EmbeddingSettings, Mode
+from studio.tokens.download import Watcher
+from studio.ui.core.session import Session
+from studio.ui.story.focus import StoryFocus
+from studio.ui.story.memories.embedding_dialog import choose_embeddings
+from studio.ui.widgets.basics import STRETCH, button, column, label, link_button, row
+from studio.workflows.story.memories import memory_vectors
+from studio.workflows.story.memories.memory_vectors import BATCH
+
+
+class EmbeddingBar(QFrame):
+    changed = Signal()
+    _downloaded = Signal(int)  # megabytes, from the downloading thread
+
+    def __init__(self, session: Session, focus: StoryFocus) -> None:
+        super().__init__()
+        self._session, self._library, self._focus = session, session.library, focus
+        self._task: asyncio.Task[None] | None = None
+        self._settings = EmbeddingSettings()
+        self.count = label(look="strong")
+        self.note = label(look="help", wrap=True)
+        self.progress = QProgressBar(textVisible=False)
+        self.progress.setAccessibleName("Embedded so far")
+        self.embed = button("Embed the rest", self._start)
+        self.cancel = button("Cancel", self._cancel)
+        set_up = link_button("Set up…", lambda: session.tasks.start(choose_embeddings(self, session)))
+        top = row(self.count, STRETCH, set_up)
+        bottom = row(self.note, self.embed, self.cancel, grow=self.note)
+        self.setLayout(column(top, self.progress, bottom, spacing=5, margins=(14, 8, 10, 10)))
+        self._downloaded.connect(self._show_download)
+        session.setup_changed.connect(self.changed)
+        self.show_count(self._settings, 0)
+
+    @property
+    def is_working(self) -> bool:
+        return self._task is not None and not self._task.done()
+
+    def show_count(self, settings: EmbeddingSettings, embedded: int) -> None:
+        story, is_on = self._focus.story, settings.mode is not Mode.OFF
+        total = sum(not each.archived for each in self._library.inside(Memory, story.id)) if story else 0
+        if settings != self._settings:
+            self._cancel()
+        self._settings = settings
+        self.count.setText(f"{embedded:,} / {total:,} embedded" if is_on else "Embeddings are off")
+        self.progress.setRange(0, max(total, 1))
+        self.progress.setValue(embedded)
+        self.progress.setVisible(is_on)
+        needs_model = settings.mode is Mode.DEVICE and not embeddings_device.is_downloaded()
+        is_unasked = is_on and not memory_vectors.may_embed(self._library, settings)
+        self.embed.setText("Embed the rest" if embedded < total else "Use similarity")
+        has_work = embedded < total or (total > 0 and (needs_model or is_unasked))
+        self.embed.setVisible(is_on and has_work and not self.is_working)
+        self.cancel.setVisible(self.is_working)
+        if settings.mode is Mode.ENDPOINT:
+            host = urlsplit(settings.address).netloc
+            self.note.setText(
+                f"Sends this story’s text to {host}, once you ask."
+                if is_unasked
+                else f"{settings.model} at {host}"
+            )
+        elif needs_model:
+            self.note.setText(f"First downloads a {embeddings_device.MEGABYTES} MB model from Hugging Face.")
+        else:
+            self.note.setText(
+                "all-MiniLM-L6-v2, on this device"
+                if is_on
+                else "With them, recall goes by meaning as well as by words."
+            )
+
+    def _show_download(self, megabytes: int) -> None:
+        if self.is_working:
+            self.count.setText(f"Downloading: {megabytes} / {embeddings_device.MEGABYTES} MB")
+            self.progress.setRange(0, embeddings_device.MEGABYTES)
+            self.progress.setValue(megabytes)
+
+    def _start(self) -> None:
+        if (story := self._focus.story) and not self.is_working:
+            self.setFocus()  # or the button would hand it to the tree's search box as it hides
+            self._task = self._session.tasks.start(self._embed(story.id, self._settings))
+            self._task.add_done_callback(self._finished)
+            self.changed.emit()
+
+    def _finished(self, task: asyncio.Task[None]) -> None:
+        with suppress(RuntimeError):  # the window may have closed over it
+            self.changed.emit()
+
+    def _cancel(self) -> None:
+        if self._task:
+            self._task.cancel()
+
+    async def _embed(self, story_id: str, settings: EmbeddingSettings) -> None:
+        memory_vectors.allow_sending(self._library, settings)
+        if settings.mode is Mode.DEVICE:
+            await memory_vectors.in_thread(
+                lambda cancelled: embeddings_device.download(
+                    Watcher(lambda done, _: self._downloaded.emit(done // 1_000_000), cancelled)
+                )
+            )
+        rest = memory_vectors.unembedded(self._library, story_id, settings)
+        for start in range(0, len(rest), BATCH):
+            edit = await memory_vectors.embed_memories(settings, rest[start : start + BATCH])
+            if not self._session.apply(edit, undoable=False):
+                return
+        self._session.apply(memory_vectors.prune(self._library, settings), undoable=False)
+        self._session.setup_changed.emit()

@@ -1,0 +1,205 @@
+"""What would be recalled for the present scene, the present turn or some typed words, and why."""
+
+import asyncio
+
+from PySide6.QtCore import QRect, QSize, Qt, Signal
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import (
+    QFrame,
+    QListWidget,
+    QListWidgetItem,
+    QStackedWidget,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+)
+
+from studio.common.english import one_line
+from studio.common.errors import StudioError
+from studio.continuity.memories.recall import Recalled, RecallIndex
+from studio.continuity.records import Memory
+from studio.continuity.scenes import Storyline
+from studio.services.models.embeddings import EmbeddingSettings
+from studio.ui.core.session import Session
+from studio.ui.live.results import Engine
+from studio.ui.story.focus import StoryFocus
+from studio.ui.story.memories.embedding_bar import EmbeddingBar
+from studio.ui.story.memories.table import draw_two_lines
+from studio.ui.theme.theme import color, small_font, strong_font
+from studio.ui.widgets.basics import STRETCH, column, delay, label, row, rule, tooltip
+from studio.ui.widgets.empty_state import EmptyState
+from studio.ui.widgets.figures import segments
+from studio.ui.widgets.indexes import Index
+from studio.ui.widgets.text import LineBox
+from studio.workflows.story.memories import memory_recall, memory_vectors
+from studio.workflows.story.memories.memory_recall import MESSAGES_READ, Question
+
+SCENE, TURN, WORDS = range(3)
+_PAUSE_SECONDS = 0.3  # before embedding a query, which may still be being typed
+
+
+def reasons(hit: Recalled) -> str:
+    parts = [f"keywords {hit.keyword_score:.2f}"]
+    if hit.similarity is not None:
+        parts.append(f"similarity {hit.similarity:.2f}")
+    return " · ".join([*parts, ", ".join(hit.words)] if hit.words else parts)
+
+
+class RecallPane(QFrame):
+    picked = Signal(object)  # a memory
+
+    def __init__(self, session: Session, engine: Engine, focus: StoryFocus) -> None:
+        super().__init__()
+        self._session, self._replays, self._focus = session, engine.replays, focus
+        self.hits: list[Recalled] = []
+        self._index: tuple[object, RecallIndex] | None = None  # with what it was made from
+        self._task: asyncio.Task[None] | None = None
+        self.tabs = segments("Recall for", ("Scene", "Turn", "Words"))
+        self.words = LineBox("Words to recall by", "Say something…")
+        self.note = label(look="help", wrap=True)
+        self.problem = label(look="problem", wrap=True)
+        self.list = QListWidget()
+        self.list.setAccessibleName("Recalled memories")
+        self.list.setItemDelegate(HitDelegate(self))
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.empty = EmptyState("notebook", "Nothing recalled", "")
+        self.embeddings = EmbeddingBar(session, focus)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.empty)
+        self._pages.addWidget(self.list)
+        title = row(label("Recall for", "strong"), STRETCH, self.tabs)
+        head = column(title, self.words, self.note, self.problem, spacing=4, margins=(14, 6, 10, 6))
+        self.setLayout(column(head, self._pages, rule(), self.embeddings, spacing=0, grow=self._pages))
+        self.setProperty("look", "rail")
+        self.problem.hide()
+
+        self._timer = delay(self, 0, self._start)
+        for signal in (
+            self.tabs.currentChanged,
+            self.words.textChanged,
+            self.embeddings.changed,
+            self._replays.replayed,
+            self._replays.turn_changed,
+        ):
+            signal.connect(self.refresh)
+        self.tabs.currentChanged.connect(self._offer_words)
+        self.list.currentRowChanged.connect(self._pick)
+        self._offer_words()
+
+    def refresh(self) -> None:
+        if self.isVisible():
+            self._timer.start()
+
+    def _offer_words(self) -> None:
+        self.words.setVisible(self.tabs.currentIndex() == WORDS)
+        if self.words.isVisible() and not self.tabs.hasFocus():
+            self.words.setFocus()
+
+    def _pick(self, number: int) -> None:
+        if number >= 0 and (memory := self._session.library.find(Memory, self.hits[number].memory.id)):
+            self.picked.emit(memory)
+
+    def _start(self) -> None:
+        if self._task:
+            self._task.cancel()
+        if line := self._focus.line:
+            settings = EmbeddingSettings.load()
+            vectors = memory_vectors.stored_vectors(self._session.library, line.story.id, settings)
+            self.embeddings.show_count(settings, len(vectors))
+            if not self.embeddings.is_working:  # or the index would be made again after every batch
+                question, note = self._question(line)  # now: the story may be another once the task runs
+                self.note.setText(note)
+                self._task = self._session.tasks.start(self._recall(line, question, settings, vectors))
+
+    def _question(self, line: Storyline) -> tuple[Question | None, str]:
+        """With a sentence on what is asked, or on why nothing is."""
+        if self.tabs.currentIndex() == WORDS:
+            return Question(self.words.text()), "From all of the story’s memories."
+        if self.tabs.currentIndex() == SCENE:
+            if (scene := self._focus.scene) is None:
+                return None, "The story has no scene yet."
+            note = f"The text of “{one_line(scene.name, 40)}”, against what was known before it."
+            return memory_recall.for_scene(line, scene), note
+        turns, turn = self._replays.overview.turns, self._replays.turn
+        if not 0 <= turn < len(turns):
+            return None, "No chat is being replayed. Choose one in Simulate."
+        note = (
+            f"Turn {turn + 1} in Simulate: its last {MESSAGES_READ} messages, against what was known by then."
+        )
+        return memory_recall.for_turn(line, self._session.stage.messages, turns[turn].last_message_id), note
+
+    async def _recall(
+        self,
+        line: Storyline,
+        question: Question | None,
+        settings: EmbeddingSettings,
+        vectors: dict[str, bytes],
+    ) -> None:
+        library = self._session.library
+        self.problem.hide()
+        if question is None or not question.text.strip():
+            self._show([], "There are no words to go by yet.")
+            return
+        source = (library.inside(Memory, line.story.id), vectors)
+        if self._index is None or self._index[0] != source:
+            self._index = (source, await asyncio.to_thread(RecallIndex, *source))
+        index, vector = self._index[1], None
+        if vectors and memory_vectors.may_embed(library, settings):
+            if not self.hits:
+                self._show(index.recall(question.text, None, question.allowed), "Comparing meanings…")
+            await asyncio.sleep(_PAUSE_SECONDS)
+            try:
+                vector = (await memory_vectors.query_vectors(library, [question.text], settings))[
+                    question.text
+                ]
+            except StudioError as error:
+                self.problem.setText(f"Keywords only. {error}")
+                self.problem.show()
+        advice = (
+            "No memory known by then shares a word with it."
+            if question.allowed
+            else "No memory shares a word with it."
+        )
+        self._show(index.recall(question.text, vector, question.allowed), advice)
+
+    def _show(self, hits: list[Recalled], advice: str) -> None:
+        self.empty.advice.setText(advice)
+        self._pages.setCurrentWidget(self.list if hits else self.empty)
+        if hits != self.hits:
+            self.list.clear()
+            self.hits = hits
+            for hit in hits:
+                text = f"{hit.memory.text[:2000]}\nScore {hit.score:.2f}: {reasons(hit)}"
+                QListWidgetItem(text, self.list).setToolTip(tooltip(text))
+
+
+class HitDelegate(QStyledItemDelegate):
+    def __init__(self, pane: RecallPane) -> None:
+        super().__init__(pane)
+        self._pane = pane
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return QSize(100, option.fontMetrics.height() * 3 + 12)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        hit, height = self._pane.hits[index.row()], option.fontMetrics.height()
+        option.widget.style().drawPrimitive(
+            QStyle.PrimitiveElement.PE_PanelItemViewItem, option, painter, option.widget
+        )
+        score = QRect(option.rect.left() + 14, option.rect.center().y() - height + 4, 36, height)
+        text = option.rect.adjusted(62, 5, -10, -height - 6)
+        painter.save()
+        painter.setPen(color("text"))
+        draw_two_lines(painter, text, hit.memory.text)
+        painter.setFont(strong_font())
+        painter.drawText(score, Qt.AlignmentFlag.AlignCenter, f"{hit.score:.2f}")
+        for role, share in (("border", 1.0), ("accent", hit.score)):
+            painter.fillRect(score.left(), score.bottom() + 3, round(score.width() * share), 3, color(role))
+        painter.setFont(small_font())
+        painter.setPen(color("muted"))
+        why = painter.fontMetrics().elidedText(reasons(hit), Qt.TextElideMode.ElideRight, text.width())
+        painter.drawText(
+            QRect(text.left(), text.bottom(), text.width(), height), Qt.AlignmentFlag.AlignVCenter, why
+        )
+        painter.fillRect(option.rect.adjusted(14, option.rect.height() - 1, -10, 0), color("border"))
+        painter.restore()

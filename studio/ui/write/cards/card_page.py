@@ -1,0 +1,135 @@
+"""The card editor."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QMenu, QStackedWidget, QTabBar
+
+from studio.lore import card_fields as fields
+from studio.lore.card import Card
+from studio.ui.core.session import Session
+from studio.ui.files.exports import Exports
+from studio.ui.live.results import Engine
+from studio.ui.simulate.greeting_menu import add_greetings, start_chat
+from studio.ui.tree.commands import TreeCommands
+from studio.ui.widgets.basics import (
+    STRETCH,
+    ElidedLabel,
+    add_action,
+    button,
+    column,
+    frame,
+    label,
+    live_menu,
+    row,
+    scrolling,
+    tool_button,
+)
+from studio.ui.write.cards.about_tab import AboutTab, NotesTab
+from studio.ui.write.cards.details_tab import DetailsTab
+from studio.ui.write.cards.draft import Draft
+from studio.ui.write.cards.form import CardTab
+from studio.ui.write.cards.greetings_tab import GreetingsTab
+from studio.ui.write.cards.owned_books import LoreTab
+from studio.ui.write.cards.picture_well import PictureWell
+from studio.ui.write.cards.prompt_tabs import CharacterTab, ExamplesTab, InstructionsTab
+from studio.ui.write.cards.text_counts import TextCounts
+from studio.ui.write.export_row import ExportRow
+from studio.ui.write.page import PAGE_MARGINS, RecordPage
+
+
+class CardPage(RecordPage[Card]):
+    def __init__(self, session: Session, engine: Engine, commands: TreeCommands, exports: Exports) -> None:
+        super().__init__(session, fields.NAME.label, "Unnamed character")
+        self.draft, self.counts = Draft(session, self), TextCounts(session, engine, self)
+        self.picture = PictureWell(session)
+        self.summary = ElidedLabel(look="help")
+        self.total = label(look="muted")
+        self.export_row = ExportRow(exports)
+        self.chat_menu = live_menu(self, self._fill_chat_menu)
+        self.tabs = QTabBar(expanding=False)
+        self._stack = QStackedWidget()
+        self._made: dict[int, CardTab] = {}
+        # A tab is made when it is first looked at.
+        self._makers: dict[str, Callable[[Draft, TextCounts], CardTab]] = {
+            "Character": CharacterTab,
+            "Greetings": partial(GreetingsTab, start_chat=self._start_chat),
+            "Examples": ExamplesTab,
+            "Instructions": InstructionsTab,
+            "Lore": partial(LoreTab, session=session, commands=commands),
+            "About": AboutTab,
+            "Notes": NotesTab,
+            "Details": DetailsTab,
+        }
+        self._lay_out(commands)
+        self.title.textEdited.connect(lambda name: self.draft.type({fields.NAME: name}))
+        self.tabs.currentChanged.connect(self.refresh)
+        self.draft.held.connect(self.refresh)
+        self.counts.changed.connect(self._show_counts)
+
+    @property
+    def tab(self) -> CardTab:
+        index = self.tabs.currentIndex()
+        if index not in self._made:
+            self._made[index] = list(self._makers.values())[index](self.draft, self.counts)
+            self._stack.addWidget(self._made[index])
+        return self._made[index]
+
+    def open(self, record: Card | None) -> None:
+        if (record and record.id) != (self.record and self.record.id):
+            self.draft.open(record.id if record else None)
+            self.counts.clear()
+        super().open(record)
+
+    def show_record(self, record: Card) -> None:
+        if (card := self.draft.card) is None:
+            return
+        creator = fields.CREATOR.read(card.values)
+        self.summary.setText(f"Card  ·  V{card.version}" + (f"  ·  by {creator}" if creator else ""))
+        self.title.show_text(card.name)
+        self.picture.show_card(card)
+        self.export_row.show_subject(card.book_id or card.id)
+        for field in fields.PROMPT_FIELDS:
+            self.counts.count(field, field.read(card.values))
+        self.tab.show_card(card)
+        self._stack.setCurrentWidget(self.tab)
+        self._show_counts()
+
+    def _lay_out(self, commands: TreeCommands) -> None:
+        for title in self._makers:
+            self.tabs.addTab(title)
+        self.tabs.setProperty("look", "segments")
+        self.tabs.setAccessibleName("Parts of the card")
+        parts = ", ".join(field.label for field in fields.PROMPT_FIELDS)
+        self.total.setToolTip(f"Counted as written, with macros unexpanded:\n{parts}.")
+        chat = button("Try it in a chat", self.chat_menu, "chat-text")
+        duplicate = tool_button("copy-simple", "Duplicate the card", commands.duplicate)
+        naming = row(self.title, duplicate, chat, grow=self.title)
+        about = column(STRETCH, self.summary, naming, self.export_row, STRETCH, spacing=4)
+        page = column(
+            row(self.picture, about, spacing=16, grow=about),
+            row(self.tabs, STRETCH, self.total),
+            self._stack,
+            margins=PAGE_MARGINS,
+            grow=self._stack,
+        )
+        self.setLayout(row(scrolling(frame(page, "page"))))
+
+    def _show_counts(self) -> None:
+        if self.record:
+            self.total.setText(f"{self.counts.figure(*fields.PROMPT_FIELDS)} in every prompt")
+            self.tab.show_counts()
+
+    def _fill_chat_menu(self, menu: QMenu) -> None:
+        if card := self.draft.save():
+            add_action(menu, "Open it in Simulate", partial(self._simulate, card), "chats")
+            menu.addSeparator()
+            add_greetings(menu, card, self._start_chat, "New chat: ")
+
+    def _simulate(self, card: Card) -> None:
+        self.session.choose_card(card)
+        self.session.simulation_requested.emit()
+
+    def _start_chat(self, greeting: str) -> None:
+        if card := self.draft.save():
+            start_chat(self.session, card, greeting)

@@ -1,0 +1,81 @@
+"""What the card editor's tabs are made of."""
+
+from typing import Any
+
+from PySide6.QtWidgets import QBoxLayout, QWidget
+
+from studio.formats.cards.edits import all_values
+from studio.lore.card import Card
+from studio.lore.card_fields import CardField
+from studio.ui.widgets.basics import STRETCH, ElidedLabel, column, label, row, tooltip
+from studio.ui.widgets.text import LineBox, TextBox
+from studio.ui.write.cards.draft import Draft
+from studio.ui.write.cards.text_counts import TextCounts
+
+
+class Caption(QWidget):
+    """A field's label and help, with its tokens, and a mark if the card's version has no place for it."""
+
+    def __init__(self, *controls: QWidget) -> None:
+        super().__init__()
+        self.name, self.help = label(look="strong"), ElidedLabel(look="help")
+        self.needs, self.tokens = label(look="needs"), label(look="muted")
+        self.setLayout(row(self.name, self.help, STRETCH, self.needs, self.tokens, *controls))
+        self.needs.hide()
+
+    def say(self, name: str, advice: str) -> None:
+        self.name.setText(name)
+        self.help.setText(advice)
+        self.help.setToolTip(tooltip(advice))
+
+    def show_need(self, since: int, card: Card, *, is_used: bool) -> None:
+        self.needs.setText("Needs a V3 export" if since == 3 else "Needs V2 or V3")
+        self.needs.setToolTip(f"A V{card.version} card has no place for this. Export it as a later version.")
+        self.needs.setVisible(is_used and since > card.version)
+
+
+class CardTab(QWidget):
+    def __init__(self, draft: Draft, counts: TextCounts) -> None:
+        super().__init__()
+        self.draft, self.counts = draft, counts
+        self.boxes: dict[CardField[str], TextBox | LineBox] = {}
+        self.captions: dict[CardField[Any], Caption] = {}
+
+    def show_card(self, card: Card) -> None:
+        values = all_values(card)
+        for field, caption in self.captions.items():
+            caption.show_need(field.since, card, is_used=field.read(values) != field.default)
+        for field, box in self.boxes.items():
+            box.show_text(field.read(values))
+            if isinstance(box, TextBox):
+                self.counts.count(field, box.text())
+
+    def show_counts(self) -> None:
+        for field, box in self.boxes.items():
+            if isinstance(box, TextBox):
+                self.captions[field].tokens.setText(self.counts.figure(field))
+
+    def captioned(self, field: CardField[Any], control: QWidget, *, help_below: bool = False) -> QBoxLayout:
+        caption = self.captions[field] = Caption()
+        caption.say(field.label, "" if help_below else field.help)
+        control.setAccessibleDescription(field.help)
+        below = [ElidedLabel(field.help, "help")] if help_below else []
+        return column(caption, control, *below, spacing=4)
+
+    def text_area(self, field: CardField[str], *, help_below: bool = False) -> QBoxLayout:
+        box = self.boxes[field] = TextBox(field.label)
+        box.edited.connect(lambda text: self.draft.type({field: text}))
+        return self.captioned(field, box, help_below=help_below)
+
+    def text_line(self, field: CardField[str]) -> QBoxLayout:
+        box = self.boxes[field] = LineBox(field.label)
+        box.textEdited.connect(lambda text: self.draft.type({field: text}))
+        return self.captioned(field, box, help_below=True)
+
+
+def shared(box: QBoxLayout, *shares: int) -> QBoxLayout:
+    """Divides a row or column among its parts in these proportions."""
+    box.setSpacing(14)
+    for index, share in enumerate(shares):
+        box.setStretch(index, share)
+    return box

@@ -1,0 +1,56 @@
+"""What the Write workspace shows when the selection has nothing to edit."""
+
+from collections.abc import Sequence
+
+from studio.ui.theme.symbols import TIERS
+from studio.ui.tree.commands import TreeCommands
+from studio.ui.tree.items import CAST, Shelf, Subject
+from studio.ui.widgets.basics import Handler, button
+from studio.ui.widgets.empty_state import EmptyState
+
+
+class Signposts:
+    def __init__(self, commands: TreeCommands, import_files: Handler, open_sillytavern: Handler) -> None:
+        self.start = EmptyState(
+            "book-open",
+            "Write your first entry, or bring a file",
+            "Drop a character card, a World Info file or a chat anywhere on this window.",
+            button("New entry", commands.new_entry, "plus", primary=True),
+            button("Import…", import_files, "download-simple"),
+            button("From SillyTavern…", open_sillytavern, "link"),
+        )
+        self._shelf = EmptyState("globe", "", "", button("New book", commands.new_book, "plus"))
+        self._cast = EmptyState(
+            "users",
+            CAST.name,
+            "A card is a character; a persona is who you play. Each can have books of its own.",
+            button("New card", commands.new_card, "plus"),
+            button("New persona", commands.new_persona, "plus"),
+        )
+        self._several = EmptyState(
+            "stack",
+            "",
+            "There are no entries among them.",
+            button("Duplicate", commands.duplicate, "copy-simple"),
+            button("Delete", commands.delete, "trash"),
+        )
+        self.pages = (self.start, self._shelf, self._cast, self._several)
+
+    def page_for(self, subjects: Sequence[Subject]) -> EmptyState:
+        if len(subjects) > 1:
+            self._several.title.setText(f"{len(subjects):,} selected")
+            return self._several
+        if not subjects or not isinstance(shelf := subjects[0], Shelf):
+            return self.start
+        if shelf == CAST:
+            return self._cast
+        if shelf.tier:
+            symbol = TIERS[shelf.tier]
+            self._shelf.say(
+                symbol.icon, f"The {shelf.name} tier", f"{symbol.text} Drag a book here to bind it."
+            )
+        else:
+            self._shelf.say(
+                "link-break", "Unbound books", "No chat uses these. Drag one onto a tier to bind it."
+            )
+        return self._shelf

@@ -1,0 +1,168 @@
+"""Importing a folder of cards, or many files, as one edit."""
+
+import os
+import re
+import threading
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from studio.common.english import counted
+from studio.common.errors import StudioError, UnrelatedFile
+from studio.formats.io import png
+from studio.formats.terva import places
+from studio.formats.terva.layout import MANIFEST_FILE, SETTINGS_FILE, is_entry_file
+from studio.lore.record import Record
+from studio.project.edit import Edit
+from studio.project.library import Library
+from studio.workflows.files.importing import ReadFile, earlier_import, plan_import, read_for_import
+
+_FEW = 12  # a card with its books and chats is imported file by file, so each can be merged or opened
+_FEW_CARDS = 3
+_CARD_ENDINGS = (".png", ".apng", ".charx", ".byaf", ".webp")
+_ENDINGS = (".json", ".jsonl", ".png", ".apng", ".charx", ".lorebook", ".byaf", ".webp")
+_TABLE_ENDINGS = (".csv", ".tsv")
+_JSON_START = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"')
+_TERVA_START = re.compile(rb"(?s)(\xef\xbb\xbf)?\s*---.*\n(keys|constant):")
+
+
+@dataclass
+class FolderImport:
+    """`run` needs no project, so it can run in the background, and be watched and cancelled meanwhile."""
+
+    paths: Sequence[Path]
+    even_if_known: bool = False
+    encoding: str | None = None  # of the files that are not Unicode
+    cancelled: threading.Event = field(default_factory=threading.Event)
+    done: int = 0
+    total: int = 0  # none while files are still being looked for
+    imported: list[ReadFile] = field(default_factory=list)
+    known: list[Path] = field(default_factory=list)
+    unrelated: int = 0
+    failures: list[str] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+
+    def run(self, records: Sequence[Record]) -> Edit | None:
+        """Plans against the project's records. None if it was cancelled."""
+        found = [each for path in self.paths for each in self._files_in(path)]
+        self.total = len(found)
+        files = [read for path, name in found if (read := self._read(path, name))]
+        scratch, put = Library(records), list[Record]()
+        # Cards go first and chats last, so that each file finds those that it names.
+        for file, name in sorted(files, key=lambda each: _rank(each[0])):
+            if self.cancelled.is_set():
+                break
+            put += self._plan(scratch, file, name)
+        label = f"import of {counted(len(self.imported), 'file')}"
+        return None if self.cancelled.is_set() else Edit(label, put)
+
+    @property
+    def summary(self) -> str:
+        contents = [file.contents for file in self.imported]
+        tally = (
+            (sum(len(each.cards) for each in contents), "card"),
+            (sum(len(each.lorebooks) for each in contents), "book"),
+            (sum(len(each.transcripts) for each in contents), "chat"),
+            (sum(bool(each.story) for each in contents), "ledger"),
+        )
+        found = ", ".join(counted(number, noun) for number, noun in tally if number)
+        rest = (
+            (len(self.failures), "{} failed."),
+            (len(self.known), "Skipped {} already in this project."),
+            (self.unrelated, "Passed over {} with no card, book or chat."),
+        )
+        sentences = [sentence.format(counted(number, "file")) for number, sentence in rest if number]
+        opening = f"Imported {' and '.join(found.rsplit(', ', 1))}." if found else "Nothing was imported."
+        return " ".join([opening, *sentences])
+
+    def _files_in(self, path: Path) -> Iterator[tuple[Path, str]]:
+        """Each with the name that messages give it."""
+        if not _is_plain_folder(path):
+            yield path, path.name
+            return
+        for file in _walk(path, self.failures):
+            if self.cancelled.is_set():
+                return
+            if _may_be_ours(file):
+                yield file, file.relative_to(path).as_posix()
+            else:
+                self.unrelated += 1
+
+    def _read(self, path: Path, name: str) -> tuple[ReadFile, str] | None:
+        try:
+            return None if self.cancelled.is_set() else (read_for_import(path, self.encoding), name)
+        except StudioError as error:
+            if isinstance(error, UnrelatedFile) or (os.path.isfile(path) and not _may_be_ours(path)):  # noqa: PTH113 (never raises)
+                self.unrelated += 1
+            else:
+                self.failures.append(f"{name}: {str(error).removeprefix(f'{path.name}: ')}")
+            return None
+        finally:
+            self.done += 1
+
+    def _plan(self, scratch: Library, file: ReadFile, name: str) -> Sequence[Record]:
+        if not self.even_if_known and earlier_import(scratch, file):
+            self.known.append(file.path)
+            return ()
+        planned = plan_import(scratch, file)
+        scratch.take(planned.edit)
+        self.imported.append(file)
+        self.notices += [f"{name}: {notice}" for notice in planned.notices]
+        return planned.edit.put
+
+
+def are_many(paths: Sequence[Path]) -> bool:
+    are_cards = all(path.suffix.lower() in _CARD_ENDINGS for path in paths)
+    return len(paths) > (_FEW_CARDS if are_cards else _FEW) or any(map(_is_plain_folder, paths))
+
+
+def _rank(file: ReadFile) -> tuple[bool, bool]:
+    return bool(file.contents.transcripts), not file.contents.cards
+
+
+def _is_plain_folder(path: Path) -> bool:
+    """As opposed to a file, and to a folder of terva lore, which is one book."""
+    if not os.path.isdir(path):  # noqa: PTH112 (never raises)
+        return False
+    try:
+        if places.lore_folders(path)[0].path != path or (path / MANIFEST_FILE).exists():
+            return False
+    except OSError:
+        return True
+    files = list(_walk(path, []))
+    texts = [file for file in files if is_entry_file(file.name)]
+    if not texts:
+        return not (path.name == places.LORE and {file.name for file in files} <= {SETTINGS_FILE})
+    endings = (*_ENDINGS, *_TABLE_ENDINGS)
+    has_cards = any(file.suffix.lower() in endings and file.name != SETTINGS_FILE for file in files)
+    return has_cards and not any(_TERVA_START.match(_start_of(file)) for file in texts)
+
+
+def _walk(folder: Path, failures: list[str]) -> Iterator[Path]:
+    """Hidden folders, such as a repository's, are left alone, and links to folders are not followed."""
+
+    def note(error: OSError) -> None:
+        failures.append(f"{Path(error.filename).name}: the folder cannot be read ({error.strerror}).")
+
+    for parent, folders, names in os.walk(folder, onerror=note):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        yield from (Path(parent, name) for name in sorted(names, key=str.casefold))
+
+
+def _may_be_ours(file: Path) -> bool:
+    if file.name.startswith("._") or not os.path.isfile(file):  # noqa: PTH113 (never raises)
+        return False  # macOS leaves a "._" twin beside each file on a foreign disk
+    if file.suffix.lower() in (*_ENDINGS, *_TABLE_ENDINGS):
+        return True
+    start = _start_of(file)
+    return start.startswith(png.SIGNATURE) or _JSON_START.match(start) is not None
+
+
+def _start_of(file: Path) -> bytes:
+    try:
+        if not file.is_file():
+            return b""
+        with file.open("rb") as stream:
+            return stream.read(2048)
+    except OSError:
+        return b""

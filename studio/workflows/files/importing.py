@@ -1,0 +1,167 @@
+"""Bringing a file's contents into a project. The file itself is only read."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from studio.common.english import counted
+from studio.common.errors import Notice
+from studio.formats import registry
+from studio.formats.chats.speakers import Cast, recast
+from studio.formats.io.decoding import chosen_encoding
+from studio.formats.io.file_names import is_same_world, world_file_stem
+from studio.lore.book import Book, Lorebook
+from studio.lore.card import Card, Persona
+from studio.lore.chat import Chat, Transcript
+from studio.lore.contents import Contents
+from studio.lore.record import Record
+from studio.lore.tiers import Tier
+from studio.project.edit import Edit
+from studio.project.library import Library
+from studio.project.records import FileLink
+from studio.workflows.files.digests import file_digest
+from studio.workflows.files.file_notices import chat_phrase, summary_of
+from studio.workflows.simulate import chat_updates
+from studio.workflows.story.ledger.ledger_import import import_ledger
+from studio.workflows.tree import books
+from studio.workflows.wording import unused_name
+
+
+@dataclass(frozen=True)
+class ReadFile:
+    path: Path
+    contents: Contents
+    digest: str
+    folder_digests: Mapping[str, str] = field(default_factory=dict)  # by book id
+
+    def place_of(self, subject_id: str) -> tuple[str, str]:
+        """The path and digest of the file, or of the one lore folder in it that a book came from."""
+        origin = self.contents.origins.get(subject_id)
+        return (
+            (str(origin.path), self.folder_digests[subject_id]) if origin else (str(self.path), self.digest)
+        )
+
+
+@dataclass(frozen=True)
+class Import:
+    edit: Edit
+    summary: str
+    notices: tuple[Notice, ...]
+
+
+def read_for_import(path: Path, encoding: str | None = None) -> ReadFile:
+    """The slow half of an import. It needs no project, so it can run in the background."""
+    with chosen_encoding(encoding):
+        contents = registry.read_file(path)
+    digests = {book_id: file_digest(origin.path) for book_id, origin in contents.origins.items()}
+    return ReadFile(path.absolute(), contents, "" if digests else file_digest(path), digests)
+
+
+def earlier_import(library: Library, file: ReadFile) -> str | None:
+    """The book or card that already came from this very file."""
+    links = (link for link in library.all(FileLink) if not link.exported and library.record(link.subject_id))
+    known = {(link.path, link.file_digest): link.subject_id for link in links}
+    found = [known.get(file.place_of(book_id)) for book_id in file.contents.origins or [""]]
+    return found[0] if all(found) else None
+
+
+def plan_import(library: Library, file: ReadFile) -> Import:
+    if file.contents.story:
+        return Import(*import_ledger(library, file.contents), file.contents.notices)
+    cast = Cast("", [each.name for each in library.all(Persona)], [each.name for each in library.all(Card)])
+    contents = recast(file.contents, cast)
+    records: list[Record] = [*contents.pictures, *contents.cards]
+    notices = list(contents.notices)
+    chat_phrases = []
+    for card in contents.cards:
+        records += _link_to_named_book(library, card)
+        records.append(_source_link(file, card.book_id or card.id, card))
+    for lorebook in contents.lorebooks:
+        records += _book_records(library, file, lorebook, notices)
+    for transcript in contents.transcripts:
+        phrase, chat_records = _chat_records(library, transcript, notices)
+        chat_phrases.append(phrase)
+        records += chat_records
+    summary = summary_of(contents, "Imported", chat_phrases)
+    return Import(Edit(f"import of {file.path.name}", records), summary, tuple(notices))
+
+
+def _source_link(file: ReadFile, subject_id: str, card: Card | None = None) -> FileLink:
+    path, digest = file.place_of(subject_id)
+    return FileLink(
+        subject_id=subject_id,
+        card_id=card.id if card else None,
+        path=path,
+        format=file.contents.format,
+        exported=False,
+        file_digest=digest,
+    )
+
+
+def _book_records(
+    library: Library, file: ReadFile, lorebook: Lorebook, notices: list[Notice]
+) -> list[Record]:
+    book, nodes = lorebook.book, [*lorebook.folders, *lorebook.entries]
+    if card := next((card for card in file.contents.cards if card.book_id == book.id), None):
+        return [book, *nodes, books.new_binding(library, book.id, Tier.CHARACTER, card.id)]
+    bindings = [books.new_binding(library, book.id, *each) for each in _waiting_owners(library, book.name)]
+    name = books.unused_book_name(library, book.name)
+    if name != book.name:
+        notices.append(
+            Notice(f"The project already has a book named “{book.name}”, so this one is “{name}”.")
+        )
+    origin = file.contents.origins.get(book.id)
+    bindings = bindings or [books.new_binding(library, book.id, origin.tier if origin else Tier.GLOBAL)]
+    return [replace(book, name=name), *nodes, *bindings, _source_link(file, book.id)]
+
+
+def _waiting_owners(library: Library, book_name: str) -> list[tuple[Tier, str]]:
+    """Cards and chats whose files name this book, and that have none yet."""
+    served = {binding.owner_id for binding in library.bindings()}
+    named = [
+        (Tier.CHARACTER, each.id)
+        for each in library.all(Card)
+        if is_same_world(each.linked_book_name, book_name)
+    ]
+    named += [
+        (Tier.CHAT, each.id) for each in library.all(Chat) if is_same_world(each.linked_book_name, book_name)
+    ]
+    return [(tier, owner_id) for tier, owner_id in named if owner_id not in served]
+
+
+def _link_to_named_book(library: Library, owner: Card | Chat) -> list[Record]:
+    if isinstance(owner, Card) and owner.book_id is not None:
+        return []
+    tier = Tier.CHARACTER if isinstance(owner, Card) else Tier.CHAT
+    named = [book for book in library.all(Book) if is_same_world(book.name, owner.linked_book_name)]
+    named.sort(key=lambda book: book.name != world_file_stem(owner.linked_book_name))
+    return [books.new_binding(library, book.id, tier, owner.id) for book in named[:1]]
+
+
+def _chat_records(
+    library: Library, transcript: Transcript, notices: list[Notice]
+) -> tuple[str, list[Record]]:
+    chat = transcript.chat
+    for known in library.all(Chat):
+        present = library.transcript(known.id).messages
+        earlier = Transcript(known, tuple(chat_updates.as_imported(present)))
+        same_people = (known.user_name, known.character_name) == (chat.user_name, chat.character_name)
+        if not same_people or known.name != chat.name:
+            continue
+        wanted, left_out = chat_updates.without_deleted(library, known.id, transcript.messages)
+        if messages := chat_updates.grown_into(earlier, Transcript(chat, tuple(wanted))):
+            added = counted(len(messages) - len(earlier.messages), "new message")
+            messages, kept = chat_updates.keeping_own(present, messages)
+            notices += map(Notice, [*kept, *left_out])
+            return f"{added} into the chat “{known.name}”", [replace(known, carried=chat.carried), *messages]
+
+    card = next((each for each in library.all(Card) if each.name == chat.character_name), None)
+    persona = next((each for each in library.all(Persona) if each.name == chat.user_name), None)
+    chat = replace(
+        chat,
+        name=unused_name(chat.name, (each.name for each in library.all(Chat))),
+        card_id=card.id if card else None,
+        persona_id=persona.id if persona else None,
+    )
+    phrase = chat_phrase(replace(transcript, chat=chat))
+    return phrase, [chat, *transcript.messages, *_link_to_named_book(library, chat)]

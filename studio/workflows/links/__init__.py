@@ -1,1 +1,0 @@
-"""The key tools and the map, short of their widgets."""

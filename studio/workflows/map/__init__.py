@@ -1,0 +1,1 @@
+"""The links between entries, for the map and the key tools."""

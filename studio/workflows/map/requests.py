@@ -1,0 +1,64 @@
+"""Which books an entry's keys are tried among."""
+
+from dataclasses import replace
+
+from studio.engine.request import BoundBook, ReplayRequest
+from studio.lore.book import Lorebook
+from studio.lore.card import Card, Persona
+from studio.lore.chat import Chat, Message
+from studio.lore.entry import Entry
+from studio.lore.tiers import Tier
+from studio.project.library import Library
+from studio.workflows.simulate.simulation import Stage, request_for
+
+_NO_VOCABULARY = "estimate"
+_AMPLE_BUDGET = 10**9
+
+
+def has_book(request: ReplayRequest, book_id: str) -> bool:
+    return any(bound.lorebook.book.id == book_id for bound in request.books)
+
+
+def request_around(library: Library, stage: Stage, book_id: str | None) -> ReplayRequest:
+    """The books of the stage. For a book that is elsewhere, its owner takes the stage, and brings its own."""
+    request = request_for(library, stage, _NO_VOCABULARY)
+    if book_id and not has_book(request, book_id):
+        request = request_for(library, _stage_of(library, stage, book_id), _NO_VOCABULARY)
+    return replace(request, messages=())
+
+
+def sentence_request(around: ReplayRequest, entry: Entry, sentence: str) -> ReplayRequest:
+    """One message from the user and this entry alone, with room in the budget and luck with its roll."""
+    owners = [bound.card_id for bound in around.books if bound.lorebook.book.id == entry.book_id]
+    card = next((card for card in around.cards if card.id in owners), around.cards[0])
+    return replace(
+        around,
+        books=tuple(_emptied(bound, entry) for bound in around.books),
+        cards=(replace(card, carried={}),),
+        messages=(Message(chat_id="", name=around.persona.name, text=sentence, is_user=True),),
+        profile=replace(around.profile, tokenizer=_NO_VOCABULARY, budget=_AMPLE_BUDGET),
+        roll=0,
+    )
+
+
+def _stage_of(library: Library, stage: Stage, book_id: str) -> Stage:
+    stage = replace(stage, book_choices={book_id: True})
+    for binding in library.bindings(book_id):
+        if binding.tier is Tier.CHARACTER and (card := library.find(Card, binding.owner_id)):
+            return replace(stage, chat=None, card=card, messages=())
+        if persona := library.find(Persona, binding.owner_id):
+            return replace(stage, persona=persona)
+        if chat := library.find(Chat, binding.owner_id):
+            card, persona = library.find(Card, chat.card_id), library.find(Persona, chat.persona_id)
+            return replace(stage, chat=chat, card=card, persona=persona, messages=())
+    return stage
+
+
+def _emptied(bound: BoundBook, entry: Entry) -> BoundBook:
+    """The other books stay, as terva may take its settings from one of them."""
+    lorebook = bound.lorebook
+    book = replace(lorebook.book, carried={})
+    if book.id != entry.book_id:
+        return replace(bound, lorebook=Lorebook(book), spellings={})
+    spellings = {entry.id: bound.spellings[entry.id]} if entry.id in bound.spellings else {}
+    return replace(bound, lorebook=Lorebook(book, (entry,), lorebook.folders), spellings=spellings)

@@ -1,0 +1,1 @@
+"""Checking the lore, and fixing what is found."""

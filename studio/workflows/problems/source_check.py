@@ -1,0 +1,86 @@
+"""Checks the command line's SOURCEs."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from studio.checks import rules
+from studio.checks.findings import Findings, gather
+from studio.checks.problem import Problem
+from studio.formats.terva.layout import lay_out
+from studio.formats.terva.validation import file_problems
+from studio.lore.book import Book
+from studio.lore.card import Card, Persona
+from studio.lore.profile import Host, Profile
+from studio.project.edit import Edit
+from studio.worker.client import Worker
+from studio.workflows.files.sources import Sources
+from studio.workflows.problems.checking import check_request, continuity_check, silences
+from studio.workflows.simulate.simulation import Stage, name_only_card, stage_for, stored_setup
+from studio.workflows.tree import books
+
+_SKIPPED_BY_TERVA = {rules.NO_KEYS.name, rules.EMPTY_CONTENT.name, rules.TERVA_ERROR.name}
+
+
+def hosts_of(sources: Sources, usual: Host, *, is_forced: bool) -> dict[Host, set[str]]:
+    """The ids of the books to judge by each host's rules. A lore folder is terva's."""
+    judged: dict[Host, set[str]] = {}
+    for book_id in sources.titles:
+        host = Host.TERVA if book_id in sources.origins and not is_forced else usual
+        judged.setdefault(host, set()).add(book_id)
+    return judged
+
+
+def stage_of(sources: Sources, user: str | None, character: str | None) -> Stage:
+    """As a project was left; for files, their first chat and card."""
+    library = sources.library
+    stage = stage_for(library, stored_setup(library))
+    card = stage.card or next(iter(library.all(Card)), None)
+    if character is not None:
+        card = replace(card, values={**card.values, "name": character}) if card else name_only_card(character)
+    return replace(stage, card=card, persona=stage.persona if user is None else Persona(name=user))
+
+
+def check_sources(sources: Sources, stage: Stage, judged: list[tuple[Profile, set[str]]]) -> Findings:
+    _settle_books(sources, stage)
+    problems: list[Problem] = []
+    with Worker() as worker:
+        for profile, book_ids in judged:
+            request = check_request(
+                sources.library, replace(stage, profile=profile), profile.tokenizer, book_ids
+            )
+            problems += worker.check(request)
+    problems += list(_terva_errors(sources, problems))
+    problems += continuity_check(sources.library)()
+    return gather(problems, silences(sources.library))
+
+
+def file_paths(sources: Sources) -> dict[str, str]:
+    """Where each entry of a lore folder lies in it, by id."""
+    layouts = (lay_out(sources.library.lorebook(book_id), portable=False) for book_id in sources.origins)
+    return {node_id: path for layout in layouts for node_id, path in layout.items()}
+
+
+def _settle_books(sources: Sources, stage: Stage) -> None:
+    """Names books as the output does, and gives those put in a tier to whoever is on the stage."""
+    library = sources.library
+    sources.add([replace(book, name=sources.titles[book.id]) for book in library.all(Book)])
+    sources.add([stage.card] if stage.card else [])
+    for book_id, tiers in sources.chosen_tiers.items():
+        library.take(Edit("", remove=library.bindings(book_id)))
+        for tier in tiers:
+            sources.add([books.new_binding(library, book_id, tier, None)])
+
+
+def _terva_errors(sources: Sources, known: list[Problem]) -> Iterator[Problem]:
+    """Those that reading the folder mended or passed over, such as a byte order mark."""
+    rule = rules.TERVA_ERROR
+    reported = {problem.entry_id for problem in known if problem.rule in _SKIPPED_BY_TERVA}
+    for book_id, origin in sources.origins.items():
+        lorebook = sources.library.lorebook(book_id)
+        paths = lay_out(lorebook, portable=False)
+        entry_ids = {paths[entry.id]: entry.id for entry in lorebook.entries}
+        for found in file_problems(origin.path) if lorebook.book.enabled else ():
+            entry_id = entry_ids.get(found.path)
+            if found.is_error and (entry_id is None or entry_id not in reported):
+                message = f"terva skips {found.path}: {found.message}."
+                yield Problem(rule.name, rule.severity, book_id, entry_id, message)

@@ -1,0 +1,1 @@
+"""Setting up replays, and what is made from them."""

@@ -1,0 +1,55 @@
+"""What the present replay can be compared with."""
+
+from dataclasses import dataclass, replace
+
+from studio.common.english import one_line
+from studio.engine.request import ReplayRequest
+from studio.lore.book import Book
+from studio.lore.profile import Host, Profile
+from studio.lore.record import new_id
+from studio.project.library import Library
+from studio.project.records import Snapshot
+from studio.workflows.history.snapshots import snapshots_of
+from studio.workflows.simulate.simulation import profiles
+from studio.workflows.wording import unused_name
+
+
+@dataclass(frozen=True)
+class Baseline:
+    id: str
+    name: str
+    label: str  # among the others
+    profile: Profile
+    snapshot: Snapshot | None = None
+
+
+def baselines(library: Library, present: Profile) -> list[Baseline]:
+    """Snapshots, the other profiles, and each other host as it comes."""
+    found = [
+        Baseline(each.id, each.name, _snapshot_label(library, each), present, each)
+        for each in snapshots_of(library)
+    ]
+    found += [
+        Baseline(each.id, each.name, f"Profile: {each.name}", each)
+        for each in profiles(library)
+        if each.id != present.id
+    ]
+    for host in Host:
+        if host is not present.host:
+            fresh = Profile(id=f"host:{host}", host=host, context=present.context, seed=present.seed)
+            found.append(Baseline(fresh.id, host.label, f"Host: {host.label}, with its defaults", fresh))
+    return found
+
+
+def copy_of(library: Library, original: Profile) -> Profile:
+    name = unused_name(original.name, (each.name for each in profiles(library)))
+    return replace(original, id=new_id(), name=name)
+
+
+def under_profile(request: ReplayRequest, profile: Profile, tokenizer: str) -> ReplayRequest:
+    return replace(request, profile=replace(profile, tokenizer=tokenizer))
+
+
+def _snapshot_label(library: Library, snapshot: Snapshot) -> str:
+    book = library.get(Book, snapshot.book_id)
+    return f"Snapshot: {one_line(snapshot.name, 60)} · {one_line(book.name, 60)}"

@@ -1,0 +1,119 @@
+"""Tests of the lore: saving what should happen on a turn, and judging a replay by it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from studio.common.english import one_line
+from studio.engine.results import Outcome, Overview, TurnSummary
+from studio.lore.chat import Chat
+from studio.lore.entry import Entry
+from studio.project.edit import Edit
+from studio.project.library import Library
+from studio.project.records import Claim, Expectation
+from studio.workflows.simulate.simulation import Setup, Stage, profiles, stage_for
+
+_WHAT_HAPPENED = {
+    Outcome.FIRED: "It fires.",
+    Outcome.HELD: "It fires, being sticky.",
+    Outcome.CUT: "The budget cuts it.",
+    Outcome.BLOCKED: "It is held back.",
+    Outcome.SILENT: "It stays silent.",
+}
+
+
+@dataclass(frozen=True)
+class Finding:
+    expectation: Expectation
+    holds: bool
+    sentence: str
+    turn: int | None = None  # its index, if the chat still has it
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Expectations that one replay settles. It has no stage if their profile has been deleted."""
+
+    stage: Stage | None
+    expectations: Sequence[Expectation]
+
+
+def expect(
+    library: Library,
+    stage: Stage,
+    turn: TurnSummary,
+    claim: Claim,
+    entry_id: str | None = None,
+    tokens: int | None = None,
+) -> Edit:
+    """Replaces an earlier expectation of the same entry, or limit, on that turn."""
+    assert stage.chat is not None
+    new = Expectation(
+        chat_id=stage.chat.id,
+        message_id=turn.last_message_id,
+        profile_id=stage.profile.id,
+        books=dict(stage.book_choices),
+        claim=claim,
+        entry_id=entry_id,
+        tokens=tokens,
+    )
+    same = (
+        each
+        for each in library.all(Expectation)
+        if replace(each, id=new.id, claim=claim, tokens=tokens) == new
+    )
+    # The profile goes with it, in case it is the stand-in that a project has before it stores one.
+    return Edit("add test", [stage.profile, replace(new, id=next(same, new).id)])
+
+
+def setup_of(expectation: Expectation) -> Setup:
+    return Setup(chat_id=expectation.chat_id, profile_id=expectation.profile_id, books=expectation.books)
+
+
+def batches(library: Library) -> list[Batch]:
+    grouped: dict[object, list[Expectation]] = {}
+    for each in library.all(Expectation):
+        grouped.setdefault((each.chat_id, each.profile_id, frozenset(each.books.items())), []).append(each)
+    known = {profile.id for profile in profiles(library)}
+    return [
+        Batch(stage_for(library, setup_of(group[0])) if group[0].profile_id in known else None, group)
+        for group in grouped.values()
+    ]
+
+
+def judge(library: Library, batch: Batch, overview: Overview) -> list[Finding]:
+    turns = {turn.last_message_id: index for index, turn in enumerate(overview.turns)}
+    rows = {entry_id: row for row, entry_id in enumerate(overview.entry_ids)}
+
+    def finding(each: Expectation) -> Finding:
+        if (turn := turns.get(each.message_id)) is None:
+            why = ": no reply follows its message now" if library.record(each.message_id) else ""
+            return Finding(each, False, f"The chat no longer has this turn{why}.")
+        if each.claim is Claim.STAYS_UNDER:
+            tokens = overview.turns[turn].tokens
+            return Finding(each, tokens < (each.tokens or 0), f"It takes {tokens:,}.", turn)
+        if library.find(Entry, each.entry_id) is None:
+            return Finding(each, False, "The entry has been deleted.", turn)
+        row = rows.get(each.entry_id or "")
+        outcome = Outcome.SILENT if row is None else Outcome(overview.outcomes(row)[turn])
+        sentence = "Its book takes no part." if row is None else _WHAT_HAPPENED[outcome]
+        return Finding(each, outcome.fired == (each.claim is Claim.FIRES), sentence, turn)
+
+    return [finding(each) for each in batch.expectations]
+
+
+def not_run(batch: Batch, cause: str = "Its profile has been deleted.") -> list[Finding]:
+    return [Finding(each, False, cause) for each in batch.expectations]
+
+
+def wording_of(library: Library, expectation: Expectation) -> str:
+    if expectation.claim is Claim.STAYS_UNDER:
+        return f"The turn stays under {expectation.tokens:,} tokens"
+    entry = library.find(Entry, expectation.entry_id)
+    subject = f"“{one_line(entry.label, 60)}”" if entry else "A deleted entry"
+    return f"{subject} {'fires' if expectation.claim is Claim.FIRES else 'does not fire'}"
+
+
+def place_of(library: Library, finding: Finding) -> str:
+    chat = library.find(Chat, finding.expectation.chat_id)
+    name = one_line(chat.name, 60) if chat else ""
+    return name if finding.turn is None else f"{name}, turn {finding.turn + 1}"

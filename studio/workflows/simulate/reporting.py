@@ -1,0 +1,81 @@
+"""A whole report, and the files that it is written to."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from studio.analysis.budget_search import BudgetSearch
+from studio.analysis.report.csv_file import is_csv_report, report_csv
+from studio.analysis.report.html_file import is_html_report, report_html
+from studio.analysis.report.report import Report
+from studio.analysis.seeds import SEEDS, Rates
+from studio.common.atomic import write_atomic
+from studio.common.errors import StudioError, shown_name
+from studio.engine.request import ReplayRequest
+from studio.formats.io.backups import kept_in, present_bytes, replace_file
+from studio.lore.profile import Profile
+from studio.project.detect import refuse_project
+from studio.project.edit import Edit
+from studio.worker.client import Worker
+
+CSV, HTML = ".csv", ".html"
+
+
+def report_kind(path: Path) -> str:
+    kind = {CSV: CSV, HTML: HTML, ".htm": HTML}.get(path.suffix.lower())
+    if kind is None:
+        raise StudioError(f"{shown_name(path)}: a report’s name must end in {CSV} or {HTML}.")
+    return kind
+
+
+def write_report(path: Path, report: Report, chat_name: str) -> list[str]:
+    """Returns a sentence that names the backup, if the file was not an earlier report."""
+    data = report_csv(report) if report_kind(path) == CSV else report_html(report, chat_name)
+    if _holds_something_else(path):
+        return kept_in(replace_file(path, data))
+    write_atomic(path, data)
+    return []
+
+
+def check_target(path: Path, inputs: Iterable[Path], *, force: bool) -> None:
+    report_kind(path)
+    for each in inputs:
+        with suppress(OSError):  # one of them does not exist, which is for its reader or writer to say
+            if path.samefile(each):
+                raise StudioError(f"{path.name}: the report would replace a file that it is made from.")
+    refuse_project(path)
+    if not force and _holds_something_else(path):
+        raise StudioError(f"{path.name}: the file exists, and is not a report. Add --force to replace it.")
+
+
+def _holds_something_else(path: Path) -> bool:
+    data = present_bytes(path)
+    return bool(data and not is_csv_report(data) and not is_html_report(data))
+
+
+def replay_into(
+    path: Path, worker: Worker, request: ReplayRequest, chat_name: str, seeds: int | None
+) -> list[str]:
+    report = whole_report(
+        worker, request, seeds=SEEDS if seeds is None else seeds, with_budget=report_kind(path) == HTML
+    )
+    return write_report(path, report, chat_name)
+
+
+def whole_report(
+    worker: Worker, request: ReplayRequest, *, seeds: int = SEEDS, with_budget: bool = True
+) -> Report:
+    """In one go. The window takes the same steps one by one."""
+    report = worker.report(request)
+    search = BudgetSearch(request)
+    while with_budget and (trial := search.next_request):
+        search.learn(worker.probe(trial))
+    rates = Rates(len(report.turns))
+    while report.involves_chance and rates.seeds < seeds:
+        rates = rates.including(worker.turns_fired(rates.next_request(request)))
+    return replace(report, smallest_budget=search.enough, rates=rates if rates.seeds else None)
+
+
+def fix_budget(profile: Profile, tokens: int) -> Edit:
+    return Edit("change the budget", [replace(profile, budget=tokens)])

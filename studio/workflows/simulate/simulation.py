@@ -1,0 +1,137 @@
+"""From what the user picked to what a replay needs."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from studio.engine.request import BoundBook, ReplayRequest
+from studio.formats.terva.card import card_spellings
+from studio.lore.book import Book
+from studio.lore.card import Card, Persona
+from studio.lore.chat import Chat, Message
+from studio.lore.profile import Profile
+from studio.lore.stored import StoredForm
+from studio.lore.tiers import Binding, Tier
+from studio.project.edit import Edit
+from studio.project.library import Library
+from studio.project.records import ChatParticipants, Preference
+from studio.workflows.simulate.chats import DEFAULT_CHARACTER, DEFAULT_USER
+
+_SETUP = "simulation"
+# Stands in until a project has a profile of its own; editing it is what stores it.
+_DEFAULT_PROFILE = Profile(id="default-profile")
+
+
+@dataclass(frozen=True)
+class Setup:
+    chat_id: str | None = None
+    card_id: str | None = None  # these two count only until there is a chat, which has its own
+    persona_id: str | None = None
+    profile_id: str | None = None
+    books: Mapping[str, bool] = field(default_factory=dict)  # taken in or left out, whatever their bindings
+
+
+@dataclass(frozen=True)
+class Stage:
+    """A setup's choices, looked up. Any of them may have been deleted since."""
+
+    chat: Chat | None
+    card: Card | None
+    persona: Persona | None
+    profile: Profile
+    messages: tuple[Message, ...] = ()
+    book_choices: Mapping[str, bool] = field(default_factory=dict)
+
+    @property
+    def user_name(self) -> str:
+        return self.persona.name if self.persona else (self.chat and self.chat.user_name) or DEFAULT_USER
+
+    @property
+    def character_name(self) -> str:
+        return self.card.name if self.card else (self.chat and self.chat.character_name) or DEFAULT_CHARACTER
+
+
+_STORED_SETUP = StoredForm(Setup, "chat_id card_id persona_id profile_id books")
+
+
+def stored_setup(library: Library) -> Setup:
+    stored = library.preference(_SETUP)
+    return (
+        _STORED_SETUP.load(stored) if stored else Setup(next((chat.id for chat in library.all(Chat)), None))
+    )
+
+
+def store_setup(setup: Setup) -> Edit:
+    return Edit("choose what to simulate", [Preference(id=_SETUP, value=_STORED_SETUP.dump(setup))])
+
+
+def profiles(library: Library) -> list[Profile]:
+    return library.all(Profile) or [_DEFAULT_PROFILE]
+
+
+def stage_for(library: Library, setup: Setup) -> Stage:
+    chat = library.find(Chat, setup.chat_id)
+    return Stage(
+        chat,
+        library.find(Card, (chat or setup).card_id),
+        library.find(Persona, (chat or setup).persona_id),
+        library.find(Profile, setup.profile_id) or profiles(library)[0],
+        library.transcript(chat.id).messages if chat else (),
+        setup.books,
+    )
+
+
+def request_for(library: Library, stage: Stage, tokenizer: str) -> ReplayRequest:
+    cards = cards_on_stage(library, stage)
+    bindings = [
+        each for each in bindings_on_stage(library, stage) if stage.book_choices.get(each.book_id, True)
+    ]
+    books = [
+        bound_book(library, each.book_id, each.tier, each.owner_id if each.tier is Tier.CHARACTER else None)
+        for each in bindings
+    ]
+    bound = {each.book_id for each in bindings}
+    guests = (book for book in library.all(Book) if stage.book_choices.get(book.id) and book.id not in bound)
+    books += [BoundBook(library.lorebook(book.id), Tier.GLOBAL) for book in guests]
+    return ReplayRequest(
+        books=tuple(books),
+        cards=tuple(cards),
+        persona=stage.persona or Persona(id="no-persona", name=stage.user_name),
+        messages=stage.messages,
+        profile=replace(stage.profile, tokenizer=tokenizer),
+    )
+
+
+def bound_book(library: Library, book_id: str, tier: Tier, card_id: str | None = None) -> BoundBook:
+    lorebook = library.lorebook(book_id)
+    is_in_card = tier is Tier.CHARACTER and library.is_in_card(book_id)
+    return BoundBook(lorebook, tier, card_id, card_spellings(lorebook) if is_in_card else {})
+
+
+def bindings_on_stage(library: Library, stage: Stage) -> list[Binding]:
+    present = {each.id for each in (stage.chat, stage.persona, *cards_on_stage(library, stage)) if each}
+    company = library.owned(ChatParticipants, stage.chat.id) if stage.chat else None
+
+    def applies(binding: Binding) -> bool:
+        if binding.tier.has_owner:
+            return binding.owner_id in present
+        return company is None or binding.book_id in company.shared_book_ids
+
+    return list(filter(applies, library.bindings()))
+
+
+def cards_on_stage(library: Library, stage: Stage) -> list[Card]:
+    """The chosen card; in a group chat, also one for everyone else who replies."""
+    cards = {stage.character_name: stage.card} if stage.card else {}
+    if stage.chat and stage.chat.is_group:
+        known = {card.name: card for card in reversed(library.all(Card))}
+        company = library.owned(ChatParticipants, stage.chat.id)
+        members = company.card_ids if company else ()
+        known.update((card.name, card) for card in library.all(Card) if card.id in members)
+        for message in stage.messages:
+            if not (message.is_user or message.hidden or message.name in cards):
+                cards[message.name] = known.get(message.name) or name_only_card(message.name)
+    return list(cards.values()) or [name_only_card(stage.character_name)]
+
+
+def name_only_card(name: str) -> Card:
+    return Card(id=f"name:{name}", values={"name": name})

@@ -1,0 +1,1 @@
+"""Turns a finished arc into lore."""

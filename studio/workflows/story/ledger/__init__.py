@@ -1,0 +1,1 @@
+"""Edits to a ledger, and its files."""

@@ -1,0 +1,94 @@
+"""Joins a ledger from a file to the story that it belongs to."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from studio.common.english import counted
+from studio.continuity.ledger import Ledger, by_name, folded, scene_labels
+from studio.continuity.records import Entity, Scene, StateChange, Story
+from studio.lore.contents import Contents
+from studio.project.edit import Edit
+from studio.project.library import Library
+from studio.workflows.story.ledger.ledger import ledger_of
+
+
+def import_ledger(library: Library, contents: Contents, into: Story | None = None) -> tuple[Edit, str]:
+    """Adds what the story lacks, and removes nothing. Also gives a sentence that says what came of it."""
+    scratch = Library(contents.story)
+    given = ledger_of(scratch, scratch.all(Story)[0].id)
+    story = into or _home_of(library, given)
+    if story is None:
+        tally = counted(len(scratch.all(StateChange)), "change")
+        return Edit(
+            "import ledger", contents.story
+        ), f"Imported the story “{given.line.story.name}”: {tally}."
+    own = ledger_of(library, story.id)
+    scenes, scene_ids = _joined_scenes(own, given)
+    known = by_name(list(own.entities.values()))
+    entities = {
+        each.id: known.get(folded(each.name)) or replace(each, story_id=story.id)
+        for each in given.entities.values()
+    }
+    changes: list[StateChange] = []
+    for scene in given.line.scenes:
+        scene_id = scene_ids[scene.id]
+        home = replace(scene, id=scene_id, story_id=story.id, basis=own.line.basis(scene_id))
+        rows = [_moved(each, home, entities[each.entity_id]) for each in given.changes_in(scene.id)]
+        changes += _joined_changes(own.changes_in(scene_id), rows)
+    added = sum(library.record(each.id) is None for each in changes)
+    news = f"Added {counted(added, 'change')} to" if added else "Every change was already in"
+    return Edit("import ledger", [story, *scenes, *entities.values(), *changes]), f"{news} “{story.name}”."
+
+
+def _home_of(library: Library, given: Ledger) -> Story | None:
+    """The story of the file's name, or else one that has most of its rows."""
+    stories = library.all(Story)
+    named = (each for each in stories if folded(each.name) == folded(given.line.story.name))
+    if story := next(named, None):
+        return story
+    rows = Counter(_rows(given) if stories else ())
+    shared = {each.id: (rows & Counter(_rows(ledger_of(library, each.id)))).total() for each in stories}
+    return next((each for each in stories if 2 * shared[each.id] > rows.total()), None)
+
+
+def _rows(ledger: Ledger) -> Iterator[tuple[str, ...]]:
+    labels = scene_labels(ledger.line.scenes)
+    for each in ledger.changes():
+        names = (labels[each.scene_id], ledger.entities[each.entity_id].name, each.value)
+        yield (each.category, each.verb, *map(folded, names))
+
+
+def _joined_scenes(own: Ledger, given: Ledger) -> tuple[list[Scene], dict[str, str]]:
+    """A new scene goes before the next one that both have, or else last. With each given scene's new id."""
+    known = {folded(label): scene_id for scene_id, label in scene_labels(own.line.scenes).items()}
+    ids = {key: known.get(folded(label), key) for key, label in scene_labels(given.line.scenes).items()}
+    before: dict[str, list[Scene]] = {}
+    waiting: list[Scene] = []
+    for scene in given.line.scenes:
+        if ids[scene.id] in own.line.numbers:
+            before[ids[scene.id]], waiting = waiting, []
+        else:
+            waiting.append(replace(scene, story_id=own.line.story.id))
+    scenes = [*(each for old in own.line.scenes for each in (*before.get(old.id, ()), old)), *waiting]
+    return [replace(scene, place=number) for number, scene in enumerate(scenes)], ids
+
+
+def _moved(change: StateChange, scene: Scene, entity: Entity) -> StateChange:
+    return replace(change, story_id=scene.story_id, scene_id=scene.id, entity_id=entity.id, basis=scene.basis)
+
+
+def _joined_changes(own: Sequence[StateChange], given: Sequence[StateChange]) -> list[StateChange]:
+    """Of one scene. Where a cell gains a change, the file's come last and in its order, so the file wins."""
+    twins = defaultdict(list)
+    for each in reversed(own):
+        twins[_meaning(each)].append(each)
+    matched = [twins[_meaning(each)].pop() if twins[_meaning(each)] else each for each in given]
+    grown = {(new.entity_id, new.category) for new, kept in zip(given, matched, strict=True) if kept is new}
+    moved = (each for each in matched if (each.entity_id, each.category) in grown)
+    first = own[-1].place + 1 if own else 0
+    return [replace(each, place=first + number) for number, each in enumerate(moved)]
+
+
+def _meaning(change: StateChange) -> tuple[str, ...]:
+    return change.entity_id, change.category, change.verb, folded(change.value)

@@ -1,0 +1,1 @@
+"""Edits to memories, and their recall and files."""

@@ -1,0 +1,1 @@
+"""Edits to books, folders and their arrangement."""

@@ -1,0 +1,35 @@
+"""Folders and entries as they travel on the clipboard, between projects too."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import fields as attributes
+
+from studio.common.errors import StudioError
+from studio.lore import fields
+from studio.lore.book import Folder, Node
+from studio.lore.entry import Entry
+
+MIME_TYPE = "application/x-lore-studio-nodes+json"
+_KINDS: dict[str, type[Node]] = {"Folder": Folder, "Entry": Entry}
+
+
+def pack(nodes: Sequence[Node]) -> bytes:
+    rows = [
+        [type(node).__name__, {each.name: getattr(node, each.name) for each in attributes(node)}]
+        for node in nodes
+    ]
+    return json.dumps(rows).encode()
+
+
+def unpack(data: bytes) -> list[Node]:
+    try:
+        return [_KINDS[kind](**values) for kind, values in json.loads(data)]
+    except (KeyError, TypeError, ValueError) as error:
+        raise StudioError("The entries on the clipboard come from another version of the studio.") from error
+
+
+def as_text(nodes: Sequence[Node]) -> str:
+    """What other programs get."""
+    return "\n\n".join(
+        f"{node.label}\n{node.get(fields.CONTENT)}" for node in nodes if isinstance(node, Entry)
+    )

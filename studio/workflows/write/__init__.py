@@ -1,0 +1,1 @@
+"""Edits to entries, cards and personas."""

@@ -1,0 +1,103 @@
+"""Each shortcut of the engine, held to a plain reading on generated input."""
+
+import random
+
+import pytest
+
+from studio.analysis.scenarios.reader import scenario_from_json
+from studio.engine.results import Outcome
+from studio.engine.runtime import Runtime
+from studio.hosts.registry import run_replay
+from studio.hosts.sillytavern.scan.index import KeyIndex
+from studio.hosts.sillytavern.scan.keys import Haystack, RegexKey
+from studio.hosts.sillytavern.scan.token_counts import FedTally, Meter
+from studio.tokens.catalog import load_tokenizer
+from studio.tokens.encodings import ENCODINGS
+from studio.tokens.tiktoken_counter import TiktokenCounter
+from studio.tokens.tiktoken_sources import cache_name
+from studio.tokens.tokenizer import TervaEstimate
+from tests.hosts.building import answer_of
+from tests.hosts.generated import Generator, spaced
+from tests.hosts.plain_reading import PlainReading, key_matches
+
+BATCHES = [range(first, first + 50) for first in range(5000, 5200, 50)]
+
+
+@pytest.mark.parametrize("seeds", BATCHES, ids=str)
+def test_replays_as_the_plain_reading_does(seeds):
+    runtime = Runtime()  # shared, so that what one replay remembers is tried on the next
+    for seed in seeds:
+        request = scenario_from_json(Generator(seed).scenario()).request
+        turns = answer_of(run_replay(request, runtime))
+        ours = [(turn["messages"], turn["fired"], turn["overflowed"]) for turn in turns]
+        assert ours == list(PlainReading(request).turns()), seed
+
+
+def test_every_entry_has_an_explanation_that_agrees_with_the_grid():
+    for seed in range(6000, 6080):
+        request = scenario_from_json(Generator(seed).scenario()).request
+        texts = {message.id: message.text for message in request.messages}
+        replay = run_replay(request)
+        overview = replay.overview()
+        for row, entry_id in enumerate(overview.entry_ids):
+            for index, outcome in enumerate(overview.outcomes(row)):
+                explanation = replay.explain(entry_id, index)
+                assert explanation.outcome is Outcome(outcome), seed
+                assert explanation.sentence.splitlines() == [explanation.sentence], seed
+                assert set(explanation.related) <= set(overview.entry_ids), seed
+                assert all(0 <= m.start < m.end <= len(texts[m.message_id]) for m in explanation.marks), seed
+
+
+def test_the_index_finds_plain_keys_exactly_and_never_hides_a_regex():
+    gated_matches = 0
+    for seed in range(60):
+        generator = Generator(seed)
+        index = KeyIndex(Runtime())
+        manners = [(case, whole) for case in (False, True) for whole in (False, True)]
+        keys = [
+            (key, each) for each in manners for key in index.keys([generator.key() for _ in range(15)], *each)
+        ]
+        for text in (change(generator.text(8)) for change in (str, str, str, str.upper, str.swapcase)):
+            hits = index.hits(text).keys
+            for key, manner in keys:
+                matches = key_matches(key.text, text, *manner)
+                assert (key.find(Haystack(text)) is not None) == matches, (key.text, text)
+                if key.is_settled_by_index:
+                    assert (key in hits) == matches, (key.text, text)
+                elif key.is_indexed and matches:
+                    assert key in hits, (key.text, text)
+                    gated_matches += isinstance(key, RegexKey)
+    assert gated_matches > 100
+
+
+PIECES = [
+    *spaced("a It 's 'LL 12 345 . ... / // ! é 灯 😀 <|endoftext|> \ud83d \u0301"),
+    *" " * 6,
+    *"\n\n\r\t\x1c\x85\xa0\ufeff",
+]
+
+
+@pytest.mark.parametrize("name", ["estimate", "gpt2", "cl100k_base", "o200k's pattern", "unknown kind"])
+def test_a_tally_is_the_count_of_the_joined_text(name, vocabularies):
+    if name == "o200k's pattern":
+        vocabulary = (vocabularies / cache_name(ENCODINGS["cl100k_base"].url)).read_bytes()
+        tokenizer = TiktokenCounter("o200k_base", ENCODINGS["o200k_base"].pattern, vocabulary)
+    else:
+        tokenizer = TervaEstimate() if name == "unknown kind" else load_tokenizer(name)
+    meter = Meter(tokenizer, Runtime())
+    rng = random.Random(1)
+
+    def whole(texts):
+        return tokenizer.count("".join(text + "\n" for text in texts)) + meter.framing
+
+    for _ in range(1500):
+        texts = ["".join(rng.choices(PIECES, k=rng.randint(0, 6))) for _ in range(rng.randint(1, 4))]
+        tally = meter.tally()
+        assert [tally.add(text) for text in texts] == [whole(texts[: n + 1]) for n in range(len(texts))], (
+            texts
+        )
+        assert meter.count_lines(texts) == whole(texts), texts
+        assert not tally.ignores_order or whole(texts[::-1]) == whole(texts), texts
+        fed, feeds = FedTally(meter), [texts[:1], texts[::-1], texts[1:2] or ["x"], texts]
+        for count, feed in enumerate(feeds, 1):
+            assert fed.put_in_front(feed) == whole([t for each in feeds[:count][::-1] for t in each]), texts

@@ -1,0 +1,135 @@
+import random
+from dataclasses import replace
+
+import pytest
+
+from studio.engine.bundles import bundled_links
+from studio.engine.links import LinkFinder, link_graph, strong_components, wiring_for
+from studio.engine.runtime import Runtime
+from studio.hosts.registry import run_replay
+from studio.lore.book import Lorebook
+from studio.lore.profile import Host
+from tests.hosts.building import entry_ids, request_of
+
+WORDS = ["mill", "Mill", "miller", "old mill", "ferry", "灯台", "café", "{{char}}", "Maren", "rope"]
+REGEXES = ["/mill(er)?\\b/i", "/^ferry/", "/[fr][eo]/", "/rope$/"]
+
+
+def on_host(request, host, **book_values):
+    (bound,) = request.books
+    book = replace(bound.lorebook.book, values={"recursive_scanning": True, **book_values})
+    bound = replace(bound, lorebook=Lorebook(book, bound.lorebook.entries))
+    return replace(request, books=(bound,), profile=replace(request.profile, host=host))
+
+
+def links_of(entries, host=Host.SILLYTAVERN, **more):
+    request = on_host(request_of(entries, ["Hello."], **more), host)
+    number = {entry_id: at for at, entry_id in enumerate(entry_ids(request))}
+    links = link_graph(request, Runtime()).links
+    return {(number[link.source], number[link.target]): (link.key, link.conditional) for link in links}
+
+
+def random_entry(rng):
+    entry = {
+        "key": rng.sample(WORDS + REGEXES, 2),
+        "content": " ".join(rng.sample(WORDS, 3)),
+        "caseSensitive": rng.random() < 0.3,
+        "matchWholeWords": rng.random() < 0.5,
+    }
+    if rng.random() < 0.4:
+        entry |= {"selective": True, "keysecondary": rng.sample(WORDS, 2), "selectiveLogic": rng.randrange(4)}
+    return entry | {name: rng.random() < 0.15 for name in ("disable", "preventRecursion", "excludeRecursion")}
+
+
+@pytest.mark.parametrize("host", Host)
+def test_a_sure_link_is_there_exactly_when_a_replay_fires_its_target(host):
+    rng, seen = random.Random(4), set()
+    for _ in range(300):
+        source, target = random_entry(rng) | {"key": ["zzz"], "selective": False}, random_entry(rng)
+        more = {"settings": {"include_names": False}}
+        fired = run_replay(on_host(request_of([source, target], ["zzz"], **more), host)).fired(0)
+        link = links_of([source, target], host, **more).get((0, 1))
+        assert (len(fired) == 2) == (link is not None and not link[1]), (source, target)
+        seen.add(link and link[1])
+    assert seen == {None, False, True}
+
+
+def test_links_name_their_key_and_pass_over_what_needs_no_text():
+    entries = [
+        {"key": ["mill"], "content": "{{char}} keeps the mill and the ferry. {{// rope}}"},
+        {"key": ["keeper", "{{char}}"]},
+        {"key": ["ferry"], "selective": True, "keysecondary": ["night"]},
+        {"key": ["ferry"], "constant": True},
+        {"key": ["rope", " ", "/x*/"]},
+        {"key": ["ferry"], "scanDepth": 0},
+    ]
+    assert links_of(entries) == {(0, 1): ("Maren", False), (0, 2): ("ferry", True)}
+    assert links_of(entries, settings={"recursive": False}) == {}
+    assert links_of(entries, settings={"max_recursion_steps": 1}) == {}
+
+
+def test_a_ring_of_thousands_is_one_cycle():
+    entries = [{"key": [f"k{n}"], "content": f"k{(n + 1) % 3000}"} for n in range(3001)]
+    graph = link_graph(request_of(entries, ["Hello."]), Runtime())
+    assert [len(cycle) for cycle in graph.cycles] == [3000]
+
+
+def test_components_hold_those_that_reach_each_other():
+    rng = random.Random(1)
+    for _ in range(200):
+        targets = {node: rng.sample("abcdefgh", rng.randrange(3)) for node in "abcdefgh"}
+        reach = {node: {node} for node in targets}
+        for _ in targets:
+            reach = {node: reach[node].union(*(reach[each] for each in targets[node])) for node in targets}
+        expected = {"".join(b for b in targets if a in reach[b] and b in reach[a]) for a in targets}
+        assert sorted("".join(sorted(part)) for part in strong_components(targets)) == sorted(expected)
+
+
+@pytest.mark.parametrize("host", Host)
+def test_mentions_lie_in_the_text_as_written_and_say_what_stops_them(host):
+    text = "İ 🌊 {{user}}\r\nsaw 灯台 and the Ferry."
+    entries = [
+        {"key": ["sea"], "content": text},
+        {"key": ["灯台"]},
+        {"key": ["ferry"], "excludeRecursion": True},
+    ]
+    request = on_host(request_of(entries, ["Hello."]), host)
+    found = LinkFinder(request, Runtime()).around(request.books[0].lorebook.entries[0])
+    assert [(text[each.start : each.end], each.obstacle) for each in found.mentions] == [
+        ("灯台", ""),
+        ("Ferry", "That entry is set to fire from the chat only."),
+    ]
+    assert [link.key for link in found.outgoing] == ["灯台"]
+
+
+@pytest.mark.parametrize("host", Host)
+def test_bundles_and_one_entrys_corner_hold_the_same_links_as_the_whole_graph(host):
+    for seed in range(60):
+        rng = random.Random(seed)
+        entries = [
+            {
+                "key": rng.sample(WORDS[:4] + REGEXES[:1], rng.randint(1, 2)),
+                "keysecondary": rng.sample([*WORDS, *REGEXES, ""], rng.randint(0, 2)),
+                "selective": True,
+                "selectiveLogic": rng.randrange(4),
+                "excludeRecursion": rng.random() < 0.1,
+                "content": " ".join(rng.sample(WORDS, 3)),
+            }
+            for _ in range(25)
+        ]
+        request = on_host(request_of(entries, ["Hello."]), host)
+        finder = LinkFinder(request, Runtime())
+        links = finder.graph.links
+        bundled = [
+            (source, target, is_sure)
+            for source, bundle, is_sure in bundled_links(wiring_for(request, request.cards[0], Runtime()))
+            for target in bundle.targets
+            if target != source
+        ]
+        assert {each[:2] for each in bundled} == {link[:2] for link in links}, seed
+        assert {each[:2] for each in bundled if each[2]} == {
+            link[:2] for link in links if not link.conditional
+        }
+        entry = request.books[0].lorebook.entries[0]
+        around = finder.around(entry)
+        assert {*around.incoming, *around.outgoing} == {link for link in links if entry.id in link[:2]}, seed

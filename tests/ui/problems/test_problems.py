@@ -1,0 +1,91 @@
+from PySide6.QtCore import Qt
+
+from studio.checks.problem import Severity
+from studio.lore import fields
+from tests.support.world import entry, mill_records
+
+
+def checked(studio):
+    studio.wait(lambda: studio.bench.engine.problems.is_current)
+    studio.qtbot.wait(1)
+    return studio.bench.engine.problems
+
+
+def listed(studio):
+    checked(studio)
+    return [(line.first.rule, line.first.entry_id) for line in studio.bench.problems.table.rows.items]
+
+
+def test_problems_are_listed_fixed_silenced_and_restored(studio):
+    stalls = [entry(name, uid, probability=0) for uid, name in enumerate(("Baker", "Cooper", "Dyer"), 10)]
+    studio.open([*mill_records(), entry("<b>Loft", 9, folder="Family", keys=[]), *stalls])
+    bench, problems = studio.bench, checked(studio)
+    assert bench.tabs.tabText(bench.tabs.count() - 1) == "Problems 4"
+    assert problems.worst_inside == dict.fromkeys(("mill", "People", "Family"), Severity.ERROR)
+
+    studio.trigger("Problems")
+    everything = listed(studio)
+    assert everything == [("no-keys", "<b>Loft"), *(("zero-chance", each.id) for each in stalls)]
+    studio.press_button("Silence")
+    assert listed(studio) == everything[1:]
+    assert problems.worst_inside == {"mill": Severity.WARNING}
+
+    studio.press_button("Set it to 100%")
+    assert listed(studio) == everything[2:]
+    studio.press_button("Fix all 2 of this rule")
+    assert listed(studio) == []
+    assert bench.problems.empty.isVisible()
+    studio.trigger("Undo")
+    assert listed(studio) == everything[2:]
+
+    studio.restart()
+    studio.trigger("Problems")
+    checked(studio)
+    studio.press_button("Show silenced (1)")
+    assert listed(studio) == everything[:1]
+    studio.press_button("Restore")
+    assert listed(studio) == [everything[0], *everything[2:]]
+    studio.bench.problems.table.setFocus()
+    studio.press(Qt.Key.Key_Return)
+    assert studio.page.isVisible()
+    assert studio.page.record.id == "<b>Loft"
+
+
+def test_the_open_entry_shows_its_problems_as_it_is_written(mill):
+    mill.click_row("Weir")
+    checked(mill)
+    assert not mill.page.problems.isVisible()
+    mill.type("the,", mill.page.keys)
+    assert checked(mill).by_entry["Weir"][0].rule == "common-word-key"
+    mill.press_button("Remove the key")
+    assert mill.entry("Weir").get(fields.KEYS) == ["weir"]
+    checked(mill)
+    assert not mill.page.problems.isVisible()
+
+    mill.type("{{usr}}", mill.page.text)
+    checked(mill)
+    mill.press_button("Silence for this entry")
+    assert not mill.page.problems.isVisible()
+    mill.trigger("Undo")
+    assert "{{user}}?" in mill.page.problems.shown[0].message
+
+
+def test_the_menu_fixes_and_silences_and_a_new_entry_is_left_in_peace(studio):
+    studio.open([*mill_records(), entry("Baker", 10, probability=0), entry("Loft", 9, keys=[])])
+    menu = studio.submenu("Fi&x or silence")
+    studio.click_row("Baker")
+    checked(studio)
+    studio.trigger("Fix: Set it to 100%", menu)
+    assert studio.entry("Baker").get(fields.PROBABILITY) == 100
+    studio.trigger("Problems")
+    assert listed(studio) == [("no-keys", "Loft")]
+    studio.trigger("Silence: No keys", menu)
+    assert listed(studio) == []
+
+    for leave in (lambda: studio.click_row("Wheel"), lambda: studio.trigger("Problems")):
+        studio.trigger("New entry")
+        new_id = studio.page.record.id
+        studio.type("Pond")
+        assert new_id not in checked(studio).by_entry
+        leave()
+        assert [each.rule for each in checked(studio).by_entry[new_id]] == ["empty-content"]

@@ -1,0 +1,55 @@
+"""Slow work says so, and can be given up."""
+
+import threading
+
+from PySide6.QtWidgets import QApplication, QLabel
+
+from studio.ui.core import session
+from studio.ui.files import imports
+from studio.ui.widgets.waiting import WaitingDialog
+from tests.support.world import write_world_info
+
+
+def test_a_slow_file_can_be_cancelled(mill, tmp_path, monkeypatch):
+    released, read = threading.Event(), imports.read_for_import
+    monkeypatch.setattr(imports, "read_for_import", lambda *given: released.wait() and read(*given))
+    before = mill.library.everything()
+    mill.drop(write_world_info(tmp_path / "Huge.json", {"key": ["reef"], "content": "A reef."}))
+    dialog = mill.dialog(WaitingDialog)
+    assert dialog.status.text() == "Reading Huge.json…"
+    mill.dismiss(dialog, "Cancel")
+    mill.settle()
+    released.set()
+    assert mill.settle().library.everything() == before
+    assert not mill.bench.banner.isVisible()
+
+
+def test_a_sweeping_edit_says_so_while_it_is_written(mill, monkeypatch):
+    def notices():
+        labels = mill.window.findChildren(QLabel)
+        return [each.text() for each in labels if each.isVisible() and each.text().endswith("changes…")]
+
+    monkeypatch.setattr(session, "_MANY_RECORDS", 5)
+    seen = []
+    mill.bench.session.changed.connect(lambda: seen.append(notices()))
+    for name in ("Weir", "Mill"):
+        mill.click_row(name)
+        mill.trigger("Delete")
+    mill.trigger("Undo")
+    assert seen == [[], ["Saving 7 changes…"], ["Undoing 7 changes…"]]
+    assert (notices(), QApplication.overrideCursor()) == ([], None)
+
+
+def test_a_slow_replay_and_a_slow_check_say_so(mill):
+    mill.trigger("Problems")
+    mill.wait(lambda: mill.bench.engine.problems.is_current)
+    released, status = threading.Event(), mill.bench.status
+    mill.bench.engine.background.post(lambda _: released.wait(30))
+    mill.click_row("Weir")
+    mill.trigger("Switch off")
+    mill.wait(status.progress.isVisible)
+    assert status.message.text() == "Replaying the chat…"
+    mill.wait(lambda: mill.bench.problems.summary.text() == "Checking…")
+    released.set()
+    assert not mill.settle().bench.status.progress.isVisible()
+    mill.wait(lambda: mill.bench.problems.summary.text() != "Checking…")

@@ -1,0 +1,121 @@
+import threading
+
+from keyring.backends import fail
+from PySide6.QtCore import Qt
+
+from studio.lore import fields
+from studio.lore.book import Book
+from studio.project.edit import Edit
+from studio.services.sillytavern.link import Link, remember_link, remembered_link
+from studio.ui.merge.dialog import MergeDialog
+from studio.ui.sillytavern.browser import Browser
+from studio.ui.sillytavern.link_dialog import LinkDialog
+from studio.ui.sillytavern.send_dialog import SendDialog
+from studio.ui.widgets.choosers import Chooser
+from studio.ui.widgets.waiting import WaitingDialog
+from tests.support.tavern import SAID, MemoryKeyring, Server, Tavern, entry, using_keyring
+
+
+def listed(browser):
+    return [each.name for each in browser.table.rows.items]
+
+
+def write(studio, title, text):
+    studio.bench.session.apply(Edit("type", [studio.entry(title).with_value(fields.CONTENT, text)]))
+
+
+def test_from_a_folder_to_a_verdict_and_back(studio, tmp_path):
+    tavern = Tavern(tmp_path / "tavern")
+    Tavern(tavern.root, "data/ann")
+    studio.press_button("From SillyTavern…")
+    asking = studio.dialog(LinkDialog)
+    studio.type(str(tmp_path / "nowhere"), asking.folder)
+    studio.dismiss(asking, "Connect")
+    asking = studio.dialog(LinkDialog)
+    assert "no such folder" in asking.problem.text()
+    asking.folder.setText(str(tavern.root))
+    studio.dismiss(asking, "Connect")
+    studio.wait(lambda: studio.dialog().findChild(Chooser))
+    studio.dismiss(studio.dialog(), "Connect")
+
+    browser = studio.dialog(Browser)
+    assert listed(browser) == ["First night", "Smithy", "crew-1"]
+    browser.search.setText("zzz")
+    assert browser.empty.isVisible() and not browser.bring.isEnabled()
+    browser.search.setText("ADA bread")
+    assert listed(browser) == ["First night"]
+    studio.qtbot.keyClick(browser.search, Qt.Key.Key_Return)
+    replays = studio.settle().bench.engine.replays
+    assert studio.bench.simulate.isVisible() and replays.turn == 1
+    assert studio.verdicts()["Bread"][0] == "FIRED"
+    assert len(studio.bench.session.project.history.done) == 1
+
+    replays.go_to(0)
+    write(studio, "Crown", "Mine.")
+    tavern.put_chat("chats/ada/First night", [*SAID, "Yes.", "The crown."], persona="sam.png")
+    tavern.put_book("Realm", entry(0, "crown", content="Theirs."), entry(1, "old crown"))
+    studio.trigger("Update this chat")
+    question = studio.dialog(MergeDialog)
+    assert [each.title for each in question.review.differences] == ["Crown"] and not question.review.ticked
+    studio.dismiss(question, "Continue")
+    assert studio.settle().entry("Crown").get(fields.CONTENT) == "Mine." and replays.turn == 2
+
+    studio.bench.simulate.commands.delete_message(studio.bench.session.stage.messages[-2])
+    studio.trigger("Update this chat")
+    assert "Yes." not in [each.text for each in studio.settle().bench.session.stage.messages]
+    assert "1 message that you deleted here" in studio.bench.banner.news.details[-1]
+
+    tavern.put_book("Realm", entry(0, "crown", content="Theirs."), entry(1, "old crown", content="Newer."))
+    studio.click_row("Realm")
+    studio.trigger("Send the book")
+    sending = studio.dialog(SendDialog)
+    assert "1 change in SillyTavern meanwhile" in sending.warning.text()
+    studio.dismiss(sending, "Merge those first")
+    sending = studio.dialog(SendDialog)
+    assert not sending.warning.isVisible() and len(sending.review.differences) == 1
+    studio.dismiss(sending, "Send")
+    news = studio.settle().bench.banner.text.text()
+    assert tavern.texts("Realm") == ["Mine.", "Newer."]
+    assert "Reload" in news and "sillytavern-backups" in news
+
+
+def test_a_server_with_a_password(studio, tmp_path, studio_home):
+    def sign_in(password, problem):
+        studio.wait(lambda: problem in studio.dialog(LinkDialog).problem.text())
+        asking = studio.dialog(LinkDialog)
+        asking.password.setText(password)
+        studio.dismiss(asking, "Connect")
+
+    with Server(Tavern(tmp_path / "tavern"), b"sam:hunter2") as server:
+        remember_link(Link(server.address, "sam"))
+        studio.open([]).trigger("Simulate")
+        assert server.requests == []
+        with using_keyring(fail.Keyring()):
+            studio.press_button("From SillyTavern…")
+            sign_in("wrong", "Type the password")
+            sign_in("hunter2", "refused")
+            browser = studio.dialog(Browser)
+            browser.tabs.setCurrentIndex(3)
+            studio.qtbot.keyClick(browser.search, Qt.Key.Key_Down)
+            studio.dismiss(browser, "Bring it in")
+            assert [each.name for each in studio.settle().library.all(Book)] == ["Forge"]
+
+        with using_keyring(MemoryKeyring()) as keyring:
+            studio.trigger("Open from SillyTavern")
+            sign_in("hunter2", "Type the password")
+            studio.dismiss(studio.dialog(Browser), "Cancel")
+            assert list(keyring.held.values()) == ["hunter2"]
+
+            asked, released = threading.Event(), threading.Event()
+            server.script = lambda route: asked.set() or (released.wait() and None)
+            studio.settle().trigger("Open from SillyTavern")
+            studio.wait(asked.is_set)
+            studio.dismiss(studio.dialog(WaitingDialog), "Cancel")
+            studio.settle()
+            released.set()
+
+            files = [*studio_home.rglob("*"), *tmp_path.glob("test.lore*")]
+            assert not any(b"hunter2" in each.read_bytes() for each in files if each.is_file())
+            studio.trigger("Forget the link")
+            studio.settle()
+            assert (remembered_link(), keyring.held) == (None, {})
