@@ -18,7 +18,7 @@ class Shift(Enum):
     RESIZED = "Resized"  # it fires on both sides, at another cost
 
 
-class Difference(NamedTuple):
+class VerdictDifference(NamedTuple):
     """An entry's tokens on one turn; None where it does not fire."""
 
     before: int | None
@@ -36,7 +36,7 @@ class Difference(NamedTuple):
 class TurnDifference(NamedTuple):
     turn: int
     change: int  # in tokens
-    entries: Mapping[str, Difference]  # by id
+    entries: Mapping[str, VerdictDifference]  # by id
 
 
 class EntryDifference(NamedTuple):
@@ -55,7 +55,7 @@ class Totals(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Comparison:
+class ReplayDiff:
     turn_count: int
     before: Totals
     after: Totals
@@ -65,7 +65,7 @@ class Comparison:
 
 def compare(
     before: Replay, after: Replay, checkpoint: Callable[[], None], *, counts_alike: bool
-) -> Comparison:
+) -> ReplayDiff:
     """Where the sides count tokens differently nearly every cost differs, so none is called resized."""
     turns = []
     tokens_before = tokens_after = 0
@@ -76,7 +76,9 @@ def compare(
         tokens_before += spent_before
         tokens_after += spent_after
         if old != new if counts_alike else old.keys() != new.keys():
-            pairs = ((entry_id, Difference(old.get(entry_id), new.get(entry_id))) for entry_id in new | old)
+            pairs = (
+                (entry_id, VerdictDifference(old.get(entry_id), new.get(entry_id))) for entry_id in new | old
+            )
             differing = {
                 entry_id: pair
                 for entry_id, pair in pairs
@@ -84,7 +86,7 @@ def compare(
             }
             turns.append(TurnDifference(index, spent_after - spent_before, differing))
     titles = {row.entry.id: row.entry.label for replay in (before, after) for row in replay.rows}
-    return Comparison(
+    return ReplayDiff(
         turn_count=len(after.summaries),
         before=_totals(before, tokens_before),
         after=_totals(after, tokens_after),
@@ -119,12 +121,12 @@ def _totals(replay: Replay, tokens: int) -> Totals:
 
 
 def _by_entry(turns: list[TurnDifference], titles: Mapping[str, str]) -> tuple[EntryDifference, ...]:
-    found: defaultdict[str, dict[int, Difference]] = defaultdict(dict)
+    found: defaultdict[str, dict[int, VerdictDifference]] = defaultdict(dict)
     for turn in turns:
         for entry_id, difference in turn.entries.items():
             found[entry_id][turn.turn] = difference
 
-    def summed(entry_id: str, by_turn: dict[int, Difference]) -> EntryDifference:
+    def summed(entry_id: str, by_turn: dict[int, VerdictDifference]) -> EntryDifference:
         shifts = Counter(each.shift for each in by_turn.values())
         change = sum(each.change for each in by_turn.values())
         return EntryDifference(

@@ -9,7 +9,7 @@ from typing import Any
 from studio.checks.lore.circles import ByCircle
 from studio.checks.lore.runaway import Provoker, Verdict
 from studio.checks.problem import Fix, Problem
-from studio.checks.request import CheckRequest, Standing
+from studio.checks.request import BookScope, CheckRequest
 from studio.checks.rules import Rule
 from studio.common.english import quoted
 from studio.engine.javascript.values import trim
@@ -20,8 +20,8 @@ from studio.hosts.sillytavern.generation.macros import Macros
 from studio.hosts.sillytavern.scan.entries import ACTIVATE, split_decorators
 from studio.hosts.sillytavern.scan.index import KeyIndex
 from studio.hosts.sillytavern.scan.keys import Haystack, RegexKey
-from studio.hosts.sillytavern.scan.settings import Settings
-from studio.hosts.sillytavern.scan.token_counts import Meter
+from studio.hosts.sillytavern.scan.settings import ScanSettings
+from studio.hosts.sillytavern.scan.token_counts import TokenCounter
 from studio.hosts.terva import keys as terva_keys
 from studio.hosts.terva import settings as terva_settings
 from studio.lore import fields
@@ -34,7 +34,7 @@ from studio.tokens.catalog import load_tokenizer
 
 
 @dataclass(eq=False, slots=True)
-class Item:
+class CheckedEntry:
     """An entry that is switched on. Its keys and text have their macros expanded."""
 
     entry: Entry
@@ -52,7 +52,7 @@ class Item:
     def name(self) -> str:
         return quoted(self.entry.label)
 
-    def name_beside(self, other: "Item") -> str:
+    def name_beside(self, other: "CheckedEntry") -> str:
         return self.name if self.book is other.book else f"{self.name} in {quoted(self.book.name)}"
 
     def folded(self, key: str) -> str:
@@ -72,7 +72,7 @@ class Item:
         message: str,
         fix: Fix | None = None,
         cause: str = "",
-        related: Sequence["Item"] = (),
+        related: Sequence["CheckedEntry"] = (),
     ) -> Problem:
         others = tuple(each.entry.id for each in related)
         return Problem(rule.name, rule.severity, self.book.id, self.entry.id, message, fix, cause, others)
@@ -86,21 +86,21 @@ class Item:
 
 
 class CheckedBook:
-    def __init__(self, bound: BoundBook, standing: Standing, survey: "Survey") -> None:
-        lore = survey.lore
+    def __init__(self, bound: BoundBook, standing: BookScope, context: "CheckContext") -> None:
+        lore = context.lore
         self.bound, self.lorebook, self.standing = bound, bound.lorebook, standing
         self.id, self.name = bound.lorebook.book.id, bound.lorebook.book.name
-        self.host, self.is_terva = lore.profile.host.label, survey.is_terva
-        self.card, self.macros = survey.card_and_macros(standing.card_id)
-        self.settings = survey.settings
-        self.index = KeyIndex(survey.runtime)
+        self.host, self.is_terva = lore.profile.host.label, context.is_terva
+        self.card, self.macros = context.card_and_macros(standing.card_id)
+        self.settings = context.settings
+        self.index = KeyIndex(context.runtime)
         discovery = terva_settings.discover(
-            survey.deciding_books(standing, self.card), self.card, lore.profile
+            context.deciding_books(standing, self.card), self.card, lore.profile
         )
         self.terva = terva_settings.settle(discovery, lore.profile)
         self.is_in_card = discovery.in_card is bound
-        self._user, self._runtime, self._provoker = lore.persona.name, survey.runtime, survey.provoker
-        self.items: list[Item] = []
+        self._user, self._runtime, self._provoker = lore.persona.name, context.runtime, context.provoker
+        self.items: list[CheckedEntry] = []
 
     def read(self) -> None:
         for entry in filter(self.lorebook.is_on, self.lorebook.entries_in_tree_order()):
@@ -110,25 +110,25 @@ class CheckedBook:
     def meets(self, other: "CheckedBook") -> bool:
         return self.standing.meets(other.standing)
 
-    def _for_terva(self, entry: Entry) -> Item:
+    def _for_terva(self, entry: Entry) -> CheckedEntry:
         if self.is_in_card:
             spelling = self.bound.spellings.get(entry.id, {})
             lore = terva_reading.in_card(entry, spelling, self.card.name, self._user)
         else:
             lore = terva_reading.as_file(entry.values)
         case_sensitive = lore.case_sensitive or self.terva.case_sensitive
-        return Item(
+        return CheckedEntry(
             entry, self, lore.content, lore.keys, lore.secondary_keys, Logic[lore.logic.upper()],
             lore.constant, case_sensitive, self.terva.whole_words,
         )  # fmt: skip
 
-    def _for_sillytavern(self, entry: Entry) -> Item:
+    def _for_sillytavern(self, entry: Entry) -> CheckedEntry:
         get, expand = entry.get, self.macros.expand
         content = get(fields.CONTENT)
         decorators, content = split_decorators(content) if content.startswith("@@") else ([], content)
         case_sensitive, whole_words = get(fields.CASE_SENSITIVE), get(fields.WHOLE_WORDS)
         secondary = get(fields.SECONDARY_KEYS) if get(fields.SELECTIVE) else ()
-        item = Item(
+        item = CheckedEntry(
             entry,
             self,
             expand(content),
@@ -147,13 +147,13 @@ class CheckedBook:
         return item
 
 
-class Survey:
+class CheckContext:
     """All the books of one check."""
 
     def __init__(self, request: CheckRequest, runtime: Runtime) -> None:
         self.lore, self.runtime = request.lore, runtime
         self.is_terva = self.lore.profile.host is Host.TERVA
-        self.settings = Settings(self.lore.profile)
+        self.settings = ScanSettings(self.lore.profile)
         self.provoker = Provoker(runtime)
         self.books: list[CheckedBook] = []
         self._standings = request.standings
@@ -177,7 +177,7 @@ class Survey:
             self._macros[card_id] = Macros(card, self.lore.persona, [card])
         return card, self._macros[card_id]
 
-    def deciding_books(self, standing: Standing, card: Card) -> list[BoundBook]:
+    def deciding_books(self, standing: BookScope, card: Card) -> list[BoundBook]:
         """Those that terva's settings can come from: the card's own, and the first other with a lore.json."""
         ids = list(islice(self._governing.always_with(standing), 2))
         if (
@@ -194,10 +194,10 @@ class Survey:
             book.items.clear()
 
     @cached_property
-    def meter(self) -> Meter:
-        return Meter(load_tokenizer(self.lore.profile.wanted_tokenizer), self.runtime)
+    def meter(self) -> TokenCounter:
+        return TokenCounter(load_tokenizer(self.lore.profile.wanted_tokenizer), self.runtime)
 
-    def items(self) -> Iterator[Item]:
+    def items(self) -> Iterator[CheckedEntry]:
         for book in self.books:
             for item in book.items:
                 self.runtime.checkpoint()

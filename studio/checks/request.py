@@ -9,7 +9,7 @@ EVERYWHERE = 0  # the circle of the books that apply to every chat
 
 
 @dataclass(frozen=True)
-class Standing:
+class BookScope:
     """Where a book stands among the others.
 
     Books that are bound alike form a numbered circle, so that no book needs a list of all the others.
@@ -24,14 +24,14 @@ class Standing:
     characters: tuple[str, ...] = ()  # the names, where known, of those it is played with
     users: tuple[str, ...] = ()
 
-    def meets(self, other: "Standing") -> bool:
+    def meets(self, other: "BookScope") -> bool:
         return not self.sometimes_with.isdisjoint(other.circles)
 
-    def is_always_with(self, other: "Standing") -> bool:
+    def is_always_with(self, other: "BookScope") -> bool:
         return not any(circles.isdisjoint(other.circles) for circles in self.always_with)
 
 
 @dataclass(frozen=True)
 class CheckRequest:
     lore: ReplayRequest  # every book once, every card, and no messages
-    standings: Mapping[str, Standing]  # by book id
+    standings: Mapping[str, BookScope]  # by book id

@@ -14,13 +14,13 @@ from studio.checks.lore import (
     terva,
 )
 from studio.checks.problem import Problem
-from studio.checks.reading import Item, Survey
+from studio.checks.reading import CheckContext, CheckedEntry
 from studio.checks.request import CheckRequest
 from studio.engine.runtime import Runtime
 from studio.lore.profile import Host
 
-EntryCheck = Callable[[Item], Iterator[Problem]]
-SurveyCheck = Callable[[Survey], Iterator[Problem]]
+EntryCheck = Callable[[CheckedEntry], Iterator[Problem]]
+ContextCheck = Callable[[CheckContext], Iterator[Problem]]
 
 _OF_ENTRIES: dict[Host | None, tuple[EntryCheck, ...]] = {
     None: (basics.incomplete, secondary.ignored_secondary_keys, macros.unknown_macros),
@@ -40,7 +40,7 @@ _OF_KEYED_ENTRIES: dict[Host | None, tuple[EntryCheck, ...]] = {
     Host.SILLYTAVERN: (key_syntax.patterns,),
     Host.TERVA: (key_syntax.unspaced_whole_words,),
 }
-_OF_ALL_BOOKS: dict[Host | None, tuple[SurveyCheck, ...]] = {
+_OF_ALL_BOOKS: dict[Host | None, tuple[ContextCheck, ...]] = {
     None: (
         terva.rejected_files,
         broad_keys.inside_words,
@@ -55,21 +55,21 @@ _OF_ALL_BOOKS: dict[Host | None, tuple[SurveyCheck, ...]] = {
 
 def find_problems(request: CheckRequest, runtime: Runtime | None = None) -> list[Problem]:
     """Checks in this process, where nothing stops a runaway regex. Fronts use the worker."""
-    survey = Survey(request, runtime or Runtime())
+    context = CheckContext(request, runtime or Runtime())
     try:
-        survey.read()
-        return _run_checks(survey, request.lore.profile.host)
+        context.read()
+        return _run_checks(context, request.lore.profile.host)
     finally:
-        survey.release()
+        context.release()
 
 
-def _run_checks(survey: Survey, host: Host) -> list[Problem]:
+def _run_checks(context: CheckContext, host: Host) -> list[Problem]:
     of_any = _OF_ENTRIES[None] + _OF_ENTRIES[host]
     of_keyed = of_any + _OF_KEYED_ENTRIES[None] + _OF_KEYED_ENTRIES[host]
     problems: list[Problem] = []
-    for item in survey.items():
+    for item in context.items():
         for check in of_any if item.is_constant else of_keyed:
             problems += check(item)
     for check_all in _OF_ALL_BOOKS[None] + _OF_ALL_BOOKS[host]:
-        problems += check_all(survey)
+        problems += check_all(context)
     return problems

@@ -41,21 +41,21 @@ def check(
     from studio.checks.problem import Severity
     from studio.continuity.records import Story
     from studio.workflows.files.sources import choose_profile, read_sources
-    from studio.workflows.problems.source_check import check_sources, hosts_of, stage_of
+    from studio.workflows.problems.source_check import check_sources, hosts_of, resolved_setup_of
 
     if not paths and not tiers:
         raise click.UsageError("Give at least one SOURCE.")
     sources = read_sources(paths, tiers)
-    stage = stage_of(sources, user, char)
+    resolved = resolved_setup_of(sources, user, char)
     profile = replace(
-        choose_profile(sources, profile_name, settings, stage.profile), **given(profile_options)
+        choose_profile(sources, profile_name, settings, resolved.profile), **given(profile_options)
     )
     hosts = hosts_of(sources, host or profile.host, is_forced=bool(host))
     judged = [(with_tokenizer_ready(replace(profile, host=each)), ids) for each, ids in hosts.items()]
     print_notices(sources.notices)
     if not judged and not sources.library.all(Story):
         note("There is no lorebook to check.")
-    findings = check_sources(sources, stage, judged)
+    findings = check_sources(sources, resolved, judged)
     if as_json:
         print_json(_rows(sources, [Line([each]) for line in findings.lines for each in line.problems]))
     else:

@@ -113,12 +113,12 @@ def simulate(
 
 def _run_scenarios(path: Path, overrides: dict[str, Any], *, as_json: bool) -> None:
     from studio.analysis.scenarios.reader import read_scenarios
-    from studio.formats.codec import Notes
+    from studio.formats.codec import NoticeCollector
     from studio.worker.client import Worker
 
     # All are made ready first, so that a bad line is reported before anything is printed.
-    scenarios = list(read_scenarios(path, notes := Notes()))
-    print_notices((path, notice) for notice in notes.notices())
+    scenarios = list(read_scenarios(path, notices := NoticeCollector()))
+    print_notices((path, notice) for notice in notices.all())
     profiles = []
     for scenario in scenarios:
         try:

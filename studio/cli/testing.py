@@ -29,10 +29,12 @@ def run_tests(path: Path, as_json: bool) -> int:
     key_problems: dict[str, tuple[str, ...]] = {}
     with Worker() as worker:
         for batch in expectations.batches(library):
-            if batch.stage is None:
+            if batch.resolved is None:
                 findings += expectations.not_run(batch)
                 continue
-            request = request_for(library, batch.stage, with_tokenizer_ready(batch.stage.profile).tokenizer)
+            request = request_for(
+                library, batch.resolved, with_tokenizer_ready(batch.resolved.profile).tokenizer
+            )
             overview = worker.trial(request)
             key_problems.update(overview.key_problems)
             findings += expectations.judge(library, batch, overview)

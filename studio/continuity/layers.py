@@ -67,7 +67,7 @@ def keeping_layers(profile: Profile, settings: Mapping[str, Any]) -> dict[str, A
     return {**settings, **{name: value for name, value in profile.settings.items() if name in names}}
 
 
-class Piece(NamedTuple):
+class LayerLine(NamedTuple):
     """One line that a layer would like to have in the prompt."""
 
     record_id: str
@@ -78,14 +78,14 @@ class Piece(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Share:
+class FittedLayer:
     """One layer on one turn."""
 
     layer: Layer
     budget: int
     tokens: int  # headings included
-    kept: tuple[Piece, ...]  # in the text's order
-    dropped: tuple[Piece, ...]
+    kept: tuple[LayerLine, ...]  # in the text's order
+    dropped: tuple[LayerLine, ...]
 
     @property
     def text(self) -> str:
@@ -96,13 +96,13 @@ class Share:
         return "".join(lines) if self.kept else ""
 
 
-def fit(layer: Layer, pieces: Sequence[Piece], budget: int, counts: Mapping[str, int]) -> Share:
+def fit(layer: Layer, pieces: Sequence[LayerLine], budget: int, counts: Mapping[str, int]) -> FittedLayer:
     """The pieces come most wanted first. One that does not fit makes way for smaller ones.
 
     Summaries stop there instead, since a gap would misstate the story.
     """
-    kept: list[Piece] = []
-    dropped: list[Piece] = []
+    kept: list[LayerLine] = []
+    dropped: list[LayerLine] = []
     used, groups = counts[layer.heading], {""}
     for piece in pieces:
         cost = counts[piece.line] + (0 if piece.group in groups else counts[piece.group])
@@ -113,4 +113,4 @@ def fit(layer: Layer, pieces: Sequence[Piece], budget: int, counts: Mapping[str,
             groups.add(piece.group)
             used += cost
     kept.sort(key=attrgetter("order"))
-    return Share(layer, budget, used if kept else 0, tuple(kept), tuple(dropped))
+    return FittedLayer(layer, budget, used if kept else 0, tuple(kept), tuple(dropped))

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import takewhile
 
-from studio.continuity.layers import Piece
+from studio.continuity.layers import LayerLine
 from studio.continuity.ledger import apply_change
 from studio.continuity.memories.recall import Recalled, RecallIndex
 from studio.continuity.memories.recall_words import words_of
@@ -15,10 +15,10 @@ from studio.continuity.records import Category, Entity, Mind, MindTurn, StateCha
 from studio.continuity.scenes import Storyline
 from studio.lore.chat import Message
 
-Offer = tuple[Piece, ...]  # most wanted first
+Offer = tuple[LayerLine, ...]  # most wanted first
 
 
-class Clock:
+class TurnTimeline:
     """A chat's turns, in a story's time. `turns` says how many visible messages precede each reply."""
 
     def __init__(
@@ -57,11 +57,11 @@ class Clock:
         return bisect_right(self.scenes_over, self.line.numbers.get(scene_id, len(self.line.scenes)))
 
 
-def summary_offers(clock: Clock, window: int) -> Iterator[Offer]:
+def summary_offers(clock: TurnTimeline, window: int) -> Iterator[Offer]:
     written = [(number, each) for number, each in enumerate(clock.line.scenes) if each.summary.strip()]
     numbers = [number for number, _ in written]
     pieces = [
-        Piece(scene.id, _line(scene.summary), f"scene {number + 1}, {scene.name}", (number,))
+        LayerLine(scene.id, _line(scene.summary), f"scene {number + 1}, {scene.name}", (number,))
         for number, scene in written
     ]
     for over in clock.scenes_over:
@@ -76,7 +76,7 @@ class Recaller:
         self._index = index
         self._answers: dict[tuple[str, bytes | None, frozenset[str | None], int], Offer] = {}
 
-    def offers(self, clock: Clock, most: int, vectors: Mapping[str, bytes]) -> Iterator[Offer]:
+    def offers(self, clock: TurnTimeline, most: int, vectors: Mapping[str, bytes]) -> Iterator[Offer]:
         """`vectors` are those of the clock's queries."""
         arriving: dict[int, list[str | None]] = defaultdict(list)
         for scene_id in {each.scene_id for each in self._index.memories}:
@@ -93,13 +93,13 @@ class Recaller:
     def _recall(self, query: str, vector: bytes | None, known: frozenset[str | None], most: int) -> Offer:
         found = self._index.recall(query, vector, lambda memory: memory.scene_id in known, most)
         return tuple(
-            Piece(each.memory.id, _line(each.memory.text), _why_recalled(each), (rank,))
+            LayerLine(each.memory.id, _line(each.memory.text), _why_recalled(each), (rank,))
             for rank, each in enumerate(found)
         )
 
 
 def ledger_offers(
-    clock: Clock, entities: Sequence[Entity], changes: Iterable[StateChange]
+    clock: TurnTimeline, entities: Sequence[Entity], changes: Iterable[StateChange]
 ) -> Iterator[Offer]:
     subjects = {each.id: _Subject(each, row, clock.line) for row, each in enumerate(entities)}
     arriving: dict[int, list[StateChange]] = defaultdict(list)
@@ -107,7 +107,7 @@ def ledger_offers(
         if each.entity_id in subjects and each.scene_id in clock.line.numbers:
             arriving[clock.first_turn(each.scene_id, each.message_id)].append(each)
     names = _Names(entities)
-    pieces: dict[str, Piece] = {}  # the latest to change comes last
+    pieces: dict[str, LayerLine] = {}  # the latest to change comes last
     for turn, query in enumerate(clock.queries):
         for each in arriving[turn]:
             subjects[each.entity_id].learn(each)
@@ -126,7 +126,7 @@ def ledger_offers(
         )
 
 
-def mind_offers(clock: Clock, minds: Sequence[Mind], turns: Sequence[MindTurn]) -> Iterator[Offer]:
+def mind_offers(clock: TurnTimeline, minds: Sequence[Mind], turns: Sequence[MindTurn]) -> Iterator[Offer]:
     states = [_mind_states(clock, MindHistory(clock.line, mind, turns)) for mind in minds]
     shown: list[MindState] = []
     offer: Offer = ()
@@ -154,10 +154,10 @@ class _Subject:
         for each in [change] if is_latest else known:
             apply_change(held, each.verb, each.value)
 
-    def piece(self, why: str) -> Piece | None:
+    def piece(self, why: str) -> LayerLine | None:
         cells = "; ".join(f"{name}: {', '.join(held.values())}" for name, held in self._cells.items() if held)
         line = _line(f"{self._entity.name}: {cells}")
-        return Piece(self._entity.id, line, why, (self._row,)) if cells else None
+        return LayerLine(self._entity.id, line, why, (self._row,)) if cells else None
 
 
 class _Names:
@@ -174,7 +174,7 @@ class _Names:
         return {found for word in words for wanted, found in self._by_word.get(word, ()) if wanted <= words}
 
 
-def _mind_states(clock: Clock, history: MindHistory) -> Iterator[MindState]:
+def _mind_states(clock: TurnTimeline, history: MindHistory) -> Iterator[MindState]:
     turns = [step.turn for step in history.steps]
     arriving: dict[int, list[int]] = defaultdict(list)
     for row, each in enumerate(turns):
@@ -191,15 +191,15 @@ def _mind_states(clock: Clock, history: MindHistory) -> Iterator[MindState]:
         yield state
 
 
-def _thoughts(mind: Mind, row: int, state: MindState) -> Iterator[tuple[tuple[int, int, int], Piece]]:
+def _thoughts(mind: Mind, row: int, state: MindState) -> Iterator[tuple[tuple[int, int, int], LayerLine]]:
     """Each with its rank, by which several minds share the budget evenly."""
     name = " ".join(mind.name.split())
     for at, text in enumerate(state.mindspace):
         group = f"At the back of {name}’s mind:\n"
-        yield (0, at, row), Piece(mind.id, _line(text), f"{name}’s mindspace", (row, 0, at), group)
+        yield (0, at, row), LayerLine(mind.id, _line(text), f"{name}’s mindspace", (row, 0, at), group)
     for age, text in enumerate(reversed(state.impressions)):
         group = f"{name}’s latest impressions:\n"
-        yield (1, age, row), Piece(mind.id, _line(text), f"{name}’s impression", (row, 1, -age), group)
+        yield (1, age, row), LayerLine(mind.id, _line(text), f"{name}’s impression", (row, 1, -age), group)
 
 
 def _why_recalled(found: Recalled) -> str:

@@ -50,7 +50,7 @@ def apply_change(held: dict[str, str], verb: Verb, value: str) -> None:
         held.setdefault(key, value)
 
 
-class Timeline:
+class ValueHistory:
     """One cell's changes, in the story's order."""
 
     def __init__(self, changes: Sequence[StateChange], scene_numbers: Mapping[str, int]) -> None:
@@ -92,7 +92,7 @@ class Ledger:
         self.line = line
         self.entities = {each.id: each for each in entities}
         self._given = tuple(changes)
-        self._timelines: dict[str, dict[Category, Timeline]] = {}
+        self._timelines: dict[str, dict[Category, ValueHistory]] = {}
 
     def entity_named(self, name: str) -> Entity | None:
         return self._by_name.get(folded(name))
@@ -129,13 +129,13 @@ class Ledger:
         cells = "; ".join(f"{category}: {', '.join(values)}" for category, values in state.items())
         return f"{self.entities[entity_id].name}: {cells}" if state else ""
 
-    def timelines(self, entity_id: str) -> Mapping[Category, Timeline]:
+    def timelines(self, entity_id: str) -> Mapping[Category, ValueHistory]:
         if entity_id not in self._timelines:
             cells = defaultdict(list)
             for each in self._in_order(self._by_entity.get(entity_id, ())):
                 cells[each.category].append(each)
             self._timelines[entity_id] = {
-                category: Timeline(cells[category], self.line.numbers)
+                category: ValueHistory(cells[category], self.line.numbers)
                 for category in Category
                 if category in cells
             }

@@ -18,7 +18,7 @@ class StoryPart(Record):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Drawn(StoryPart):
+class Extracted(StoryPart):
     """Something drawn from a scene's text, by the user or by a model."""
 
     # The digest of that text at the time. It is stale while the scene's differs; empty is never stale.
@@ -28,7 +28,7 @@ class Drawn(StoryPart):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Scene(Drawn):
+class Scene(Extracted):
     """Text of its own, or a range of a chat. What is drawn from it here is its summary."""
 
     place: float = 0
@@ -75,7 +75,7 @@ class Entity(StoryPart):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class StateChange(Drawn):
+class StateChange(Extracted):
     scene_id: str
     place: float = 0  # within its scene
     entity_id: str
@@ -86,7 +86,7 @@ class StateChange(Drawn):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Memory(Drawn):
+class Memory(Extracted):
     scene_id: str | None = None  # None for one that belongs to no scene, and so is known throughout
     topic: str = "general"
     text: str
@@ -114,7 +114,7 @@ class Mind(StoryPart):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class MindTurn(Drawn):
+class MindTurn(Extracted):
     """What was decided on one turn. The two lists are derived from these, never stored."""
 
     mind_id: str

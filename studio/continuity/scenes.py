@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
 
-from studio.continuity.records import Drawn, Scene, Story
+from studio.continuity.records import Extracted, Scene, Story
 from studio.lore.chat import Message
 
 
@@ -46,7 +46,7 @@ class Storyline:
             self._digests[scene_id] = _digest(self.text(self.scenes[self.numbers[scene_id]]))
         return self._digests[scene_id]
 
-    def is_stale(self, drawn: Drawn, scene_id: str | None) -> bool:
+    def is_stale(self, drawn: Extracted, scene_id: str | None) -> bool:
         return bool(drawn.basis) and scene_id is not None and drawn.basis != self.basis(scene_id)
 
     def scenes_over_by(self, chat_id: str, message_id: str) -> int:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from studio.engine.link_rules import Source, Target, Wiring
+from studio.engine.link_rules import LinkRules, LinkSource, LinkTarget
 from studio.hosts.sillytavern.scan.matcher import logic_holds
 
 
@@ -18,15 +18,15 @@ class Bundle:
     targets: list[str]  # entry ids; a text's own entry may be among them
 
 
-def bundled_links(wiring: Wiring) -> Iterator[tuple[str, Bundle, bool]]:
+def bundled_links(link_rules: LinkRules) -> Iterator[tuple[str, Bundle, bool]]:
     """Each source, a bundle that its text can fire, and whether it can with no other text."""
-    owners: defaultdict[Any, list[Target]] = defaultdict(list)
-    for target in wiring.targets():
+    owners: defaultdict[Any, list[LinkTarget]] = defaultdict(list)
+    for target in link_rules.targets():
         for key in dict.fromkeys(target.keys):
             owners[key].append(target)
     places = {key: place for place, key in enumerate(owners)}
     named: dict[Any, _Owners] = {}
-    for source in wiring.sources():
+    for source in link_rules.sources():
         for key in sorted(filter(places.__contains__, source.keys), key=places.__getitem__):
             if key not in named:
                 named[key] = _Owners(key.text, owners[key])
@@ -36,8 +36,8 @@ def bundled_links(wiring: Wiring) -> Iterator[tuple[str, Bundle, bool]]:
 class _Owners:
     """One key's entries, in groups that have the same secondary keys and logic."""
 
-    def __init__(self, key: str, targets: list[Target]) -> None:
-        groups: defaultdict[object, list[Target]] = defaultdict(list)
+    def __init__(self, key: str, targets: list[LinkTarget]) -> None:
+        groups: defaultdict[object, list[LinkTarget]] = defaultdict(list)
         for target in targets:
             groups[(target.secondary, target.logic) if target.secondary else None].append(target)
         # First those that fire if a text holds none of their secondary keys, then those that need some.
@@ -55,7 +55,7 @@ class _Owners:
             for secondary in group[0].secondary:
                 self._by_secondary[secondary].append(at)
 
-    def fired_by(self, source: Source) -> Iterator[tuple[Bundle, bool]]:
+    def fired_by(self, source: LinkSource) -> Iterator[tuple[Bundle, bool]]:
         touched = set(self._unindexed)
         for key in source.likely if self._by_secondary else ():
             touched.update(self._by_secondary.get(key, ()))
@@ -86,6 +86,6 @@ class _Owners:
         return self._bundles[start, end]
 
 
-def _fires(target: Target, holds: Callable[[Any], bool]) -> bool:
+def _fires(target: LinkTarget, holds: Callable[[Any], bool]) -> bool:
     matches = [key is not None and holds(key) for key in target.secondary]
     return not matches or logic_holds(target.logic, matches)

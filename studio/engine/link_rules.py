@@ -24,7 +24,7 @@ class Mention(NamedTuple):
     obstacle: str = ""  # a sentence on why this does not fire that entry; empty if it does
 
 
-class Target(NamedTuple):
+class LinkTarget(NamedTuple):
     """An entry that recursion can fire. The keys are the host's own objects."""
 
     entry_id: str
@@ -34,7 +34,7 @@ class Target(NamedTuple):
     is_indexed: bool = True  # whether each secondary key matches only in a text that is said to hold it
 
 
-class Source(NamedTuple):
+class LinkSource(NamedTuple):
     """An entry whose text can fire others."""
 
     entry_id: str
@@ -43,7 +43,7 @@ class Source(NamedTuple):
     holds: Callable[[Any], bool]  # whether a secondary key does
 
 
-class Wiring(ABC):
+class LinkRules(ABC):
     """The books as one character's turns see them."""
 
     entry_ids: Sequence[str]  # of those that are switched on, and that the host loads
@@ -54,11 +54,11 @@ class Wiring(ABC):
         """At most one from each entry to each other. With an id, only those from and to that entry."""
 
     @abstractmethod
-    def sources(self) -> Iterator[Source]:
+    def sources(self) -> Iterator[LinkSource]:
         """With `targets`, the same as `links` in a form that does not list every pair."""
 
     @abstractmethod
-    def targets(self) -> Iterator[Target]:
+    def targets(self) -> Iterator[LinkTarget]:
         """In the host's order."""
 
     @abstractmethod

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
-from studio.engine.link_rules import Link, Mention, Wiring
+from studio.engine.link_rules import Link, LinkRules, Mention
 from studio.engine.request import ReplayRequest
 from studio.engine.runtime import Runtime
-from studio.hosts.sillytavern.link_rules import SillyTavernWiring
-from studio.hosts.terva.link_rules import TervaWiring
+from studio.hosts.sillytavern.link_rules import SillyTavernLinkRules
+from studio.hosts.terva.link_rules import TervaLinkRules
 from studio.lore import fields
 from studio.lore.card import Card
 from studio.lore.entry import Entry
@@ -19,9 +19,9 @@ __all__ = ["EntryLinks", "Link", "LinkFinder", "LinkGraph", "Mention", "link_gra
 
 T = TypeVar("T")
 
-_WIRINGS: dict[Host, Callable[[ReplayRequest, Card, Runtime], Wiring]] = {
-    Host.SILLYTAVERN: SillyTavernWiring,
-    Host.TERVA: TervaWiring,
+_LINK_RULES: dict[Host, Callable[[ReplayRequest, Card, Runtime], LinkRules]] = {
+    Host.SILLYTAVERN: SillyTavernLinkRules,
+    Host.TERVA: TervaLinkRules,
 }
 
 
@@ -65,16 +65,18 @@ class LinkFinder:
     """The messages play no part. With several cards, a link on any character's turns counts."""
 
     def __init__(self, request: ReplayRequest, runtime: Runtime) -> None:
-        self._wirings = [wiring_for(request, card, runtime) for card in request.cards]
-        self._recursive = any(each.recursive for each in self._wirings)
+        self._link_rules = [link_rules_for(request, card, runtime) for card in request.cards]
+        self._recursive = any(each.recursive for each in self._link_rules)
 
     @cached_property
     def _links(self) -> tuple[Link, ...]:
-        return _links(self._wirings)
+        return _links(self._link_rules)
 
     @cached_property
     def graph(self) -> LinkGraph:
-        targets: dict[str, list[str]] = {each: [] for wiring in self._wirings for each in wiring.entry_ids}
+        targets: dict[str, list[str]] = {
+            each: [] for link_rules in self._link_rules for each in link_rules.entry_ids
+        }
         for link in self._links:
             targets[link.source].append(link.target)
         cycles = (tuple(part) for part in strong_components(targets) if len(part) > 1)
@@ -84,16 +86,16 @@ class LinkFinder:
     def idle_links(self) -> list[Link]:
         """Where one entry's text holds another's key, but a rule or setting keeps it from firing."""
         firing = {link[:2] for link in self._links}
-        idle = {link[:2]: link for wiring in self._wirings for link in wiring.idle_links()}
+        idle = {link[:2]: link for link_rules in self._link_rules for link in link_rules.idle_links()}
         return [link for ends, link in idle.items() if ends not in firing]
 
     def around(self, entry: Entry) -> EntryLinks:
         mentions: dict[tuple[int, int, str], Mention] = {}
-        for wiring in self._wirings:
-            for mention in wiring.mentions(entry.id, entry.get(fields.CONTENT)):
+        for link_rules in self._link_rules:
+            for mention in link_rules.mentions(entry.id, entry.get(fields.CONTENT)):
                 if mention[:3] not in mentions or not mention.obstacle:
                     mentions[mention[:3]] = mention
-        links = _links(self._wirings, entry.id)
+        links = _links(self._link_rules, entry.id)
         return EntryLinks(
             tuple(link for link in links if link.target == entry.id),
             tuple(link for link in links if link.source == entry.id),
@@ -103,11 +105,11 @@ class LinkFinder:
 
     def catches(self, entry_id: str, phrase: str) -> bool:
         """Whether one of the entry's primary keys matches in the phrase."""
-        return any(wiring.catches(entry_id, phrase) for wiring in self._wirings)
+        return any(link_rules.catches(entry_id, phrase) for link_rules in self._link_rules)
 
 
-def wiring_for(request: ReplayRequest, card: Card, runtime: Runtime) -> Wiring:
-    return _WIRINGS[request.profile.host](request, card, runtime)
+def link_rules_for(request: ReplayRequest, card: Card, runtime: Runtime) -> LinkRules:
+    return _LINK_RULES[request.profile.host](request, card, runtime)
 
 
 def link_graph(request: ReplayRequest, runtime: Runtime) -> LinkGraph:
@@ -144,11 +146,11 @@ def strong_components(targets: Mapping[T, Sequence[T]]) -> Iterator[list[T]]:
                 yield component
 
 
-def _links(wirings: list[Wiring], entry_id: str | None = None) -> tuple[Link, ...]:
-    if len(wirings) == 1:
-        return tuple(wirings[0].links(entry_id))
+def _links(all_link_rules: list[LinkRules], entry_id: str | None = None) -> tuple[Link, ...]:
+    if len(all_link_rules) == 1:
+        return tuple(all_link_rules[0].links(entry_id))
     found: dict[tuple[str, str], Link] = {}
-    for link in (link for wiring in wirings for link in wiring.links(entry_id)):
+    for link in (link for link_rules in all_link_rules for link in link_rules.links(entry_id)):
         if link[:2] not in found or not link.conditional:
             found[link[:2]] = link
     return tuple(found.values())

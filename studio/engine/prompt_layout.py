@@ -21,7 +21,7 @@ _RECENT_MESSAGES = 6
 _MOST_MESSAGES = 40
 
 
-class Source(Enum):
+class BlockSource(Enum):
     LORE = auto()
     CARD = auto()
     MESSAGE = auto()
@@ -30,7 +30,7 @@ class Source(Enum):
 
 @dataclass(frozen=True)
 class Block:
-    source: Source
+    source: BlockSource
     heading: str
     text: str = ""
 
@@ -42,12 +42,12 @@ def lay_out_prompt(request: ReplayRequest, detail: TurnDetail) -> list[Block]:
     expand = Macros(card, request.persona, request.cards).expand
 
     def field(name: str, heading: str) -> Block:
-        return Block(Source.CARD, heading, expand(card.text(name)))
+        return Block(BlockSource.CARD, heading, expand(card.text(name)))
 
     blocks = [
         field("system_prompt", "System prompt"),
         _lore(prompt, "before_char", "before the character"),
-        Block(Source.CARD, "Persona", expand(request.persona.description)),
+        Block(BlockSource.CARD, "Persona", expand(request.persona.description)),
         field("description", "Description"),
         field("personality", "Personality"),
         field("scenario", "Scenario"),
@@ -64,12 +64,16 @@ def lay_out_prompt(request: ReplayRequest, detail: TurnDetail) -> list[Block]:
             for name in prompt.get("outlets", ())
         ),
     ]
-    return [block for block in blocks if block.text.strip() or block.source in (Source.GAP, Source.MESSAGE)]
+    return [
+        block
+        for block in blocks
+        if block.text.strip() or block.source in (BlockSource.GAP, BlockSource.MESSAGE)
+    ]
 
 
 def _lore(prompt: JsonObject, part: str, where: str) -> Block:
     text = prompt.get(part, "")
-    return Block(Source.LORE, f"Lore {where}", text if isinstance(text, str) else "\n".join(text))
+    return Block(BlockSource.LORE, f"Lore {where}", text if isinstance(text, str) else "\n".join(text))
 
 
 def _history(messages: list[Message], prompt: JsonObject) -> Iterator[Block]:
@@ -78,11 +82,11 @@ def _history(messages: list[Message], prompt: JsonObject) -> Iterator[Block]:
     for depth in sorted((each for each in inserted if each > shown), reverse=True):
         yield from inserted[depth]
     if earlier := len(messages) - shown:
-        yield Block(Source.GAP, f"{earlier:,} earlier message{'s' * (earlier > 1)}")
+        yield Block(BlockSource.GAP, f"{earlier:,} earlier message{'s' * (earlier > 1)}")
     for depth in range(shown, -1, -1):
         yield from inserted.get(depth, ())
         if depth:
-            yield Block(Source.MESSAGE, messages[-depth].name, messages[-depth].text)
+            yield Block(BlockSource.MESSAGE, messages[-depth].name, messages[-depth].text)
 
 
 def _by_depth(prompt: JsonObject, deepest: int) -> dict[int, list[Block]]:

@@ -114,7 +114,7 @@ class Replay(ABC):
         return {
             "entry": self.rows[row].name,
             "title": self.rows[row].entry.label,
-            "outcome": explanation.outcome.name.lower(),
+            "outcome": explanation.outcome.json_name,
             "reason": explanation.reason,
             "why": explanation.sentence,
             "tokens": explanation.tokens,

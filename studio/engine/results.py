@@ -21,13 +21,17 @@ class Detail(IntEnum):
 class Outcome(IntEnum):
     SILENT = 0  # neither its keys nor its rules came into play
     FIRED = 1
-    HELD = 2  # fired because its sticky timer runs
+    STICKY = 2  # fired because its sticky timer runs
     CUT = 3  # would have fired, but for the budget
     BLOCKED = 4  # stopped by a secondary key, timer, filter, group or roll
 
     @property
     def fired(self) -> bool:
-        return self in (Outcome.FIRED, Outcome.HELD)
+        return self in (Outcome.FIRED, Outcome.STICKY)
+
+    @property
+    def json_name(self) -> str:
+        return "held" if self is Outcome.STICKY else self.name.lower()
 
 
 @dataclass(frozen=True, slots=True)

@@ -25,7 +25,7 @@ class Runtime:
     def checkpoint(self) -> None:
         """Called often during a replay. Raise here to stop it."""
 
-    def is_set_aside(self, regex_key: str) -> bool:
+    def is_timed_out(self, regex_key: str) -> bool:
         """Whether the regex once ran for too long, and must never match."""
         return False
 

@@ -6,13 +6,13 @@ from enum import Enum, auto
 from typing import Any, Self
 
 from studio.common.errors import Notice, NoticeKind
-from studio.formats.chats.speakers import Cast
+from studio.formats.chats.speakers import KnownNames
 from studio.lore.book import Lorebook
 from studio.lore.card import Card, Picture
 from studio.lore.contents import Contents
 
 
-class Notes:
+class NoticeCollector:
     def __init__(self) -> None:
         self._labels: dict[tuple[str, NoticeKind], list[str]] = {}
         self.legacy_encoding: str | None = None  # what the text was read as, if it was not Unicode
@@ -29,7 +29,7 @@ class Notes:
     def info(self, text: str, *entries: str) -> None:
         self.add(NoticeKind.INFO, text, *entries)
 
-    def notices(self) -> tuple[Notice, ...]:
+    def all(self) -> tuple[Notice, ...]:
         return tuple(Notice(text, kind, tuple(labels)) for (text, kind), labels in self._labels.items())
 
 
@@ -76,11 +76,11 @@ class Rendered:
     folder: FolderImage | None = None  # in place of `data`, where the format is a folder
 
 
-class Unreadable(Exception):
+class FormatError(Exception):
     """Why a file cannot be read. Whoever knows the file's name puts it in front."""
 
 
-class Unrelated(Unreadable):
+class UnsupportedContent(FormatError):
     """The file is sound, but holds something else."""
 
 
@@ -95,15 +95,15 @@ class Container(Enum):
 
 
 @dataclass(frozen=True)
-class Source:
+class OpenedFile:
     """A file with some or all of its wrapping taken off."""
 
     document: Any
     stem: str
-    notes: Notes
+    notices: NoticeCollector
     picture: bytes | None = None
     chunks_alike: bool = False  # the PNG's `chara` chunk held the V3 card itself, not a V2 copy
-    known_names: Cast | None = None  # given where a chat is expected
+    known_names: KnownNames | None = None  # given where a chat is expected
 
     def holding(self, document: Any) -> Self | None:
         return None if document is None else replace(self, document=document)
@@ -114,11 +114,11 @@ class Codec:
     """A format is known by `recognises`, in a JSON file or a PNG, or by `opens`, in another container."""
 
     format: Format
-    read: Callable[[Source], Contents]
-    write: Callable[[Export, Notes], bytes | FolderImage] | None = None
+    read: Callable[[OpenedFile], Contents]
+    write: Callable[[Export, NoticeCollector], bytes | FolderImage] | None = None
     recognises: Callable[[Any], bool] = lambda document: False
     # Each gives what `read` takes, or None for a file of another format.
-    opens: Mapping[Container, Callable[[Source], Source | None]] = field(default_factory=dict)
+    opens: Mapping[Container, Callable[[OpenedFile], OpenedFile | None]] = field(default_factory=dict)
     is_asked_first: bool = False  # its files would pass for another format's
     # Says what an export to another format means for the users of this one.
-    remarks_on: Callable[[Export, Format, Notes], None] | None = None
+    remarks_on: Callable[[Export, Format, NoticeCollector], None] | None = None

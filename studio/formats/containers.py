@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from studio.formats.cards.png_chunks import open_png
-from studio.formats.codec import Container, Source, Unreadable
+from studio.formats.codec import Container, FormatError, OpenedFile
 from studio.formats.io import png
 from studio.formats.io.archive import is_archive
 from studio.formats.io.decoding import NotText, decode_text
@@ -24,7 +24,7 @@ _UNKNOWN = (
 )
 
 
-def unwrap(source: Source) -> tuple[Container | None, Source]:
+def unwrap(source: OpenedFile) -> tuple[Container | None, OpenedFile]:
     """Takes a file's bytes. None stands for a parsed JSON document."""
     data = source.document
     check_size(len(data))
@@ -33,27 +33,29 @@ def unwrap(source: Source) -> tuple[Container | None, Source]:
     if data[:4] == b"RIFF" and data[8:12] == b"WEBP":
         return Container.WEBP, source
     if data.startswith(png.SIGNATURE):
-        return None, open_png(data, source.stem, source.notes)
+        return None, open_png(data, source.stem, source.notices)
     if what := foreign_file(data):
         advice = " Cards travel in PNG or JSON; a site may have converted it." if "picture" in what else ""
-        raise Unreadable(f"this is {what}, which Lore Studio cannot import.{advice}")
+        raise FormatError(f"this is {what}, which Lore Studio cannot import.{advice}")
     if _JSON_BYTES.match(data):
         check_json_size(data)  # before decoding doubles the memory
     try:
-        text = json_part(decode_text(data, source.notes))
+        text = json_part(decode_text(data, source.notices))
     except NotText:
-        raise Unreadable(
+        raise FormatError(
             "this is neither text nor a PNG, so it holds no lorebook, card or chat. "
             "If it is text with control characters in it, give --encoding utf-8."
         ) from None
     if _MARKUP.match(text):
-        raise Unreadable("this is a web page or XML, not JSON. The download may have saved the page instead.")
+        raise FormatError(
+            "this is a web page or XML, not JSON. The download may have saved the page instead."
+        )
     return Container.JSON_LINES if _JSON.match(text) else Container.TEXT, replace(source, document=text)
 
 
-def as_json(source: Source) -> Source:
+def as_json(source: OpenedFile) -> OpenedFile:
     """Parses a text that no format has taken."""
     text = source.document
     if not (_JSON.match(text) or text[:1000].lstrip().startswith(("[", "{"))):
-        raise Unreadable(_LORE_FILE if _FRONTMATTER.match(text) else _UNKNOWN)
-    return replace(source, document=parse_json(text, source.notes))
+        raise FormatError(_LORE_FILE if _FRONTMATTER.match(text) else _UNKNOWN)
+    return replace(source, document=parse_json(text, source.notices))

@@ -12,7 +12,7 @@ from typing import Any, TypeVar, cast
 from studio.formats.books.dialects import CARD, DIALECTS, EXTENSIONS, WORLD_INFO
 from studio.formats.books.entry_layout import without_kept
 from studio.formats.books.extension import ours_in, set_ours
-from studio.formats.codec import Export, Format, Notes
+from studio.formats.codec import Export, Format, NoticeCollector
 from studio.formats.io.json_text import object_at
 from studio.formats.terva.entry import FILE_ERROR, FILE_NAME, WRAPPING
 from studio.lore import card_fields, fields
@@ -94,7 +94,7 @@ def all_notes(record: Book | Entry) -> list[str]:
     return sorter.removed
 
 
-def prepare_notes(export: Export, target: Format, notes: Notes) -> Export:
+def prepare_notes(export: Export, target: Format, notices: NoticeCollector) -> Export:
     """The export less its notes, or with them where the writers look for them."""
     sorter, named = _Sorter(target), list[str]()
 
@@ -109,19 +109,19 @@ def prepare_notes(export: Export, target: Format, notes: Notes) -> Export:
     if card:
         card = sorted_out(card, card.name)
     if lorebook and not export.options.with_notes:
-        lorebook = _without_stray_files(lorebook, notes)
+        lorebook = _without_stray_files(lorebook, notices)
     if lorebook:
         book = sorted_out(lorebook.book, lorebook.book.name)
         entries = tuple(sorted_out(entry, entry.label) for entry in lorebook.entries)
         lorebook = Lorebook(book, entries, lorebook.folders)
     if named and export.options.with_notes:
-        notes.info("The export holds private notes, which anyone who gets it can read.", *named)
+        notices.info("The export holds private notes, which anyone who gets it can read.", *named)
     elif named:
-        notes.loss(f"Private notes are left out. {_ADVICE}", *named)
+        notices.loss(f"Private notes are left out. {_ADVICE}", *named)
     return replace(export, card=card, lorebook=lorebook)
 
 
-def _without_stray_files(lorebook: Lorebook, notes: Notes) -> Lorebook:
+def _without_stray_files(lorebook: Lorebook, notices: NoticeCollector) -> Lorebook:
     """terva loads hidden files, and reports files without frontmatter, so both are entries."""
     if lorebook.book.carried.get("format") != _HOMES[UNKNOWN_YAML]:
         return lorebook
@@ -132,7 +132,7 @@ def _without_stray_files(lorebook: Lorebook, notes: Notes) -> Lorebook:
         if (name.startswith(".") and name.strip(".")) or node.folder_id in hidden:
             hidden[node.id] = node
     if labels := [each.label for each in hidden.values() if isinstance(each, Entry)]:
-        notes.loss(f"Hidden files, and files without frontmatter, are left out. {_ADVICE}", *labels)
+        notices.loss(f"Hidden files, and files without frontmatter, are left out. {_ADVICE}", *labels)
     entries = tuple(each for each in lorebook.entries if each.id not in hidden)
     return Lorebook(lorebook.book, entries, tuple(each for each in lorebook.folders if each.id not in hidden))
 

@@ -22,20 +22,20 @@ from studio.formats.apps import (
 from studio.formats.books import bible, character_book, lorebook_v3, world_info
 from studio.formats.cards import card_versions, charx, webp
 from studio.formats.chats import openai_chat, text_chat
-from studio.formats.chats.speakers import Cast
+from studio.formats.chats.speakers import KnownNames
 from studio.formats.codec import (
     Codec,
     Container,
     Export,
     Format,
-    Notes,
+    FormatError,
+    NoticeCollector,
+    OpenedFile,
     Rendered,
-    Source,
-    Unreadable,
-    Unrelated,
+    UnsupportedContent,
 )
 from studio.formats.containers import as_json, unwrap
-from studio.formats.io.files import blaming, file_bytes
+from studio.formats.io.files import errors_named, file_bytes
 from studio.formats.private_notes import prepare_notes, with_notes_read
 from studio.formats.sillytavern import chat_file
 from studio.formats.stories import ledger_csv
@@ -43,7 +43,7 @@ from studio.formats.tables import sheet
 from studio.formats.terva import reader as terva_reader
 from studio.formats.unsupported_files import foreign_card, foreign_chat
 from studio.formats.unused import prepare_unused
-from studio.formats.wrappers import meant_documents
+from studio.formats.wrappers import unwrapped_candidates
 from studio.lore.book import Book
 from studio.lore.contents import Contents
 
@@ -80,20 +80,23 @@ _IN_ASKING_ORDER = sorted(_CODECS, key=lambda codec: not codec.is_asked_first)
 _BY_NAME = {codec.format.name: codec for codec in _CODECS}
 
 
-def read_file(path: Path, cast: Cast | None = None) -> Contents:
+def read_file(path: Path, known_names: KnownNames | None = None) -> Contents:
     """Names that are known say that a chat is expected, and who may speak in it."""
-    with blaming(shown_name(path)):
+    with errors_named(shown_name(path)):
         if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
             return _read(
-                Container.FOLDER, Source(Path(os.path.normpath(path.absolute())), path.name, Notes())
+                Container.FOLDER,
+                OpenedFile(Path(os.path.normpath(path.absolute())), path.name, NoticeCollector()),
             )
         data = file_bytes(path)
-    return read_bytes(data, path.name, cast)
+    return read_bytes(data, path.name, known_names)
 
 
-def read_bytes(data: bytes, file_name: str, cast: Cast | None = None) -> Contents:
-    with blaming(file_name):
-        return _read(*unwrap(Source(data, PurePath(file_name).stem, Notes(), known_names=cast)))
+def read_bytes(data: bytes, file_name: str, known_names: KnownNames | None = None) -> Contents:
+    with errors_named(file_name):
+        return _read(
+            *unwrap(OpenedFile(data, PurePath(file_name).stem, NoticeCollector(), known_names=known_names))
+        )
 
 
 def export_formats() -> tuple[Format, ...]:
@@ -113,53 +116,58 @@ def import_only_origin(book: Book) -> Format | None:
 
 
 def render(format_name: str, export: Export) -> Rendered:
-    target, notes = format_named(format_name), Notes()
+    target, notices = format_named(format_name), NoticeCollector()
     if (write := _BY_NAME[format_name].write) is None:
         raise StudioError(f"The format “{format_name}” can only be read. Choose from: {_writable_names()}.")
     if export.ending.lower() == ".png" and ".png" not in target.endings and not target.is_folder:
         raise StudioError(
             f"{target.label} cannot be a PNG. End the name in {target.endings[0]}, or choose a card."
         )
-    export = prepare_notes(prepare_unused(export, notes), target, notes)
-    written = write(export, notes)
+    export = prepare_notes(prepare_unused(export, notices), target, notices)
+    written = write(export, notices)
     for other in _CODECS:
         if other.remarks_on and other.format is not target:
-            other.remarks_on(export, target, notes)
+            other.remarks_on(export, target, notices)
     data, folder = (written, None) if isinstance(written, bytes) else (b"", written)
-    return Rendered(data, notes.notices(), folder)
+    return Rendered(data, notices.all(), folder)
 
 
 def _writable_names() -> str:
     return ", ".join(each.name for each in export_formats())
 
 
-def _read(container: Container | None, source: Source) -> Contents:
-    contents, notes = _read_container(container, source) if container else _read_json(source), source.notes
+def _read(container: Container | None, source: OpenedFile) -> Contents:
+    contents, notices = (
+        _read_container(container, source) if container else _read_json(source),
+        source.notices,
+    )
     lorebooks = tuple(map(with_notes_read, contents.lorebooks))
     return replace(
-        contents, lorebooks=lorebooks, notices=notes.notices(), legacy_encoding=notes.legacy_encoding
+        contents, lorebooks=lorebooks, notices=notices.all(), legacy_encoding=notices.legacy_encoding
     )
 
 
-def _read_container(container: Container, source: Source) -> Contents:
+def _read_container(container: Container, source: OpenedFile) -> Contents:
     for codec in _IN_ASKING_ORDER:
         if container in codec.opens and (opened := codec.opens[container](source)):
             return codec.read(opened)
     return _read_json(as_json(source))
 
 
-def _read_json(source: Source) -> Contents:
+def _read_json(source: OpenedFile) -> Contents:
     if what := foreign_card(source.document):
-        raise Unreadable(f"this is {what}, which Lore Studio cannot import. Export it as a V2 card there.")
+        raise FormatError(f"this is {what}, which Lore Studio cannot import. Export it as a V2 card there.")
     if codec := _codec_for(source.document):
         return codec.read(source)
     meant = [
-        (document, notice) for document, notice in meant_documents(source.document) if _codec_for(document)
+        (document, notice)
+        for document, notice in unwrapped_candidates(source.document)
+        if _codec_for(document)
     ]
     if len(meant) != 1:
         raise _refusal(source.document)
     document, notice = meant[0]
-    source.notes.repair(notice)
+    source.notices.repair(notice)
     return _read_json(replace(source, document=document))
 
 
@@ -167,12 +175,12 @@ def _codec_for(document: Any) -> Codec | None:
     return next((codec for codec in _IN_ASKING_ORDER if codec.recognises(document)), None)
 
 
-def _refusal(document: Any) -> Unreadable:
+def _refusal(document: Any) -> FormatError:
     if what := foreign_chat(document):
         advice = "Save it as plain text, with lines such as “Name: words”."
-        return Unreadable(f"this is {what}, which Lore Studio cannot import. {advice}")
+        return FormatError(f"this is {what}, which Lore Studio cannot import. {advice}")
     if isinstance(document, list) and document and all(map(_codec_for, document)):
-        return Unreadable(f"this is a list of {len(document):,} books or cards. Save each as its own file.")
+        return FormatError(f"this is a list of {len(document):,} books or cards. Save each as its own file.")
     has_entries = isinstance(document, dict) and document.get("entries")
     hint = " None of its “entries” has “content” or “keys”." if has_entries else ""
-    return Unrelated(f"this JSON is not a lorebook, a card or a chat.{hint}")
+    return UnsupportedContent(f"this JSON is not a lorebook, a card or a chat.{hint}")

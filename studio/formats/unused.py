@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from studio.formats.codec import Export, Notes
+from studio.formats.codec import Export, NoticeCollector
 from studio.lore import fields
 from studio.lore.book import Lorebook
 from studio.lore.entry import Entry
@@ -16,7 +16,7 @@ _COMMENT = re.compile(
 _ADVICE = "“Leave out what the model never reads” (--without-unused) removes them."
 
 
-def prepare_unused(export: Export, notes: Notes) -> Export:
+def prepare_unused(export: Export, notices: NoticeCollector) -> Export:
     if (lorebook := export.lorebook) is None:
         return export
     entries = lorebook.entries_in_tree_order()
@@ -32,9 +32,9 @@ def prepare_unused(export: Export, notes: Notes) -> Export:
     for what, listed in found.items():
         labels = [each.label for each in listed]
         if labels and export.options.without_unused:
-            notes.loss(f"As asked, {what} are left out.", *labels)
+            notices.loss(f"As asked, {what} are left out.", *labels)
         elif labels:
-            notes.info(
+            notices.info(
                 f"The export holds {what}, which the model never reads, but people can. {_ADVICE}", *labels
             )
     if not export.options.without_unused:

@@ -12,7 +12,7 @@ _HOLDERS = frozenset({
 })  # fmt: skip
 
 
-def meant_documents(document: Any) -> Iterator[tuple[Any, str]]:
+def unwrapped_candidates(document: Any) -> Iterator[tuple[Any, str]]:
     """What else the document may stand for, each with the notice to give if it does."""
     if isinstance(document, list) and len(document) == 1:
         yield document[0], "The file was a list of one item, which was read in its place."

@@ -127,11 +127,11 @@ class Library:
     def owned(self, kind: type[OwnedKind], subject: str) -> OwnedKind | None:
         return self.find(kind, kind.id_for(subject))
 
-    def take(self, edit: Edit) -> None:
+    def apply_edit(self, edit: Edit) -> None:
         """For a library that is no project's: nothing is stored, and nothing can be undone."""
-        self.absorb(self.change_for(edit))
+        self.apply_change(self.change_for(edit))
 
-    def absorb(self, change: Change) -> None:
+    def apply_change(self, change: Change) -> None:
         for before, after in change.pairs:
             if before is not None:
                 self._forget(before, for_good=after is None)

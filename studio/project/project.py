@@ -24,7 +24,7 @@ from studio.project.database import (
 from studio.project.edit import Change, Edit
 from studio.project.history import deletions
 from studio.project.history.entry_versions import forget_versions
-from studio.project.history.recorder import Past
+from studio.project.history.recorder import HistoryRecorder
 from studio.project.library import Library
 from studio.project.records import Preference
 from studio.project.rows import read_records, write_change
@@ -44,7 +44,7 @@ class Project:
 
     def __init__(self, path: Path) -> None:
         self.path = path.absolute()
-        self.history = UndoHistory()
+        self.undo_stack = UndoHistory()
         self.unsaved = Unsaved()
         self.revision = 0  # goes up whenever writing reaches the disk
         with ExitStack() as opened, explained(path):
@@ -60,7 +60,7 @@ class Project:
             self._connection.execute("PRAGMA foreign_keys = ON")
             self._journal = opened.enter_context(closing(Journal(self._connection, path)))
             self._engine = engine_over(self._connection)
-            self._past = Past(self.library)
+            self._recorder = HistoryRecorder(self.library)
             self._opened = opened.pop_all()
 
     @classmethod
@@ -71,21 +71,21 @@ class Project:
     def apply(self, edit: Edit, *, undoable: bool = True, hold: bool = False) -> Change:
         change = self.library.change_for(edit)
         if change.pairs:
-            self._commit(change, partial(Past.note_edit, edit=edit), edit.merge_key, hold=hold)
+            self._commit(change, partial(HistoryRecorder.note_edit, edit=edit), edit.merge_key, hold=hold)
             if undoable:
-                self.history.record(change, edit.merge_key)
+                self.undo_stack.record(change, edit.merge_key)
         return change
 
     def undo(self, *, hold: bool = False) -> Change:
-        change = self.library.with_owned(self.history.done[-1].inverse())
-        self._commit(change, Past.note_undo, hold=hold)
-        self.history.step_back(change)
+        change = self.library.with_owned(self.undo_stack.done[-1].inverse())
+        self._commit(change, HistoryRecorder.note_undo, hold=hold)
+        self.undo_stack.step_back(change)
         return change
 
     def redo(self, *, hold: bool = False) -> Change:
-        change = self.library.with_owned(self.history.undone[-1])
-        self._commit(change, Past.note_redo, hold=hold)
-        self.history.step_forward(change)
+        change = self.library.with_owned(self.undo_stack.undone[-1])
+        self._commit(change, HistoryRecorder.note_redo, hold=hold)
+        self.undo_stack.step_forward(change)
         return change
 
     def retry(self) -> bool:
@@ -94,7 +94,7 @@ class Project:
             try:
                 self.require_in_place()
                 with self._transaction() as db:
-                    self.unsaved.write(db, self._past)
+                    self.unsaved.write(db, self._recorder)
             except StudioError as error:
                 self.unsaved.cause = str(error)
                 return False
@@ -128,7 +128,7 @@ class Project:
                     self._connection.backup(copy)
                 integrity.check(copy, self.path)
                 with engine_over(copy).begin() as db:
-                    self.unsaved.write(db, Past(self.library))
+                    self.unsaved.write(db, HistoryRecorder(self.library))
         except StorageError:  # if it is the target's fault, this fails too
             write_project(target, self.library.everything())
             return False
@@ -157,13 +157,13 @@ class Project:
                     raise
                 self.unsaved.add(change, note, merge_key)
                 self.unsaved.cause = str(error)
-        self.library.absorb(change)
+        self.library.apply_change(change)
 
     def _write(self, change: Change, note: Note) -> None:
         self.require_in_place()
         with self._transaction() as db:
             write_change(db, change)
-            note(self._past, db, change)
+            note(self._recorder, db, change)
         if not all(isinstance(after, Preference) for _, after in change.pairs):
             self.revision += 1
 
@@ -174,7 +174,7 @@ class Project:
                 with explained(self.path), self._engine.begin() as db:
                     yield db
             except BaseException:
-                self._past.note_failure()
+                self._recorder.note_failure()
                 raise
             finally:
                 if self._connection.in_transaction:  # SQLite leaves a refused COMMIT open

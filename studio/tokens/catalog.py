@@ -16,7 +16,7 @@ from studio.tokens.download import Cancelled, Progress, Watcher, is_offline
 from studio.tokens.encodings import ENCODINGS
 from studio.tokens.errors import FetchCancelled, FetchFailed, VocabularyMissing
 from studio.tokens.json_sources import FILE_NAME, HubSource, JsonFileSource
-from studio.tokens.source import Source, vocabulary_folder
+from studio.tokens.source import TokenizerSource, vocabulary_folder
 from studio.tokens.tiktoken_sources import EncodingSource, TiktokenFileSource
 from studio.tokens.tokenizer import SillyTavernEstimate, TervaEstimate, Tokenizer
 
@@ -127,7 +127,7 @@ def _note_failure(name: str) -> None:
 
 
 @dataclass(frozen=True)
-class _EstimateSource(Source):
+class _EstimateSource(TokenizerSource):
     estimate: Tokenizer
 
     def is_available(self) -> bool:
@@ -138,7 +138,7 @@ class _EstimateSource(Source):
 
 
 @dataclass(frozen=True)
-class _UnknownSource(Source):
+class _UnknownSource(TokenizerSource):
     name: str
 
     def is_available(self) -> bool:
@@ -152,7 +152,7 @@ class _UnknownSource(Source):
         )
 
 
-def _source(name: str) -> Source:
+def _source(name: str) -> TokenizerSource:
     name = name or best_available()
     if name in _ESTIMATES:
         return _EstimateSource(_ESTIMATES[name])

@@ -8,7 +8,7 @@ from pathlib import Path
 from studio.tokens.download import DownloadError, Watcher, store
 from studio.tokens.errors import FetchFailed, VocabularyMissing
 from studio.tokens.hub import download_from_hub
-from studio.tokens.source import Source, file_version, vocabulary_folder
+from studio.tokens.source import TokenizerSource, file_version, vocabulary_folder
 from studio.tokens.tokenizer import Tokenizer, well_formed
 
 FILE_NAME = "tokenizer.json"
@@ -35,7 +35,7 @@ class JsonCounter(Tokenizer):
 
 
 @dataclass(frozen=True)
-class JsonFileSource(Source):
+class JsonFileSource(TokenizerSource):
     name: str
     path: Path
 
@@ -50,7 +50,7 @@ class JsonFileSource(Source):
 
 
 @dataclass(frozen=True)
-class HubSource(Source):
+class HubSource(TokenizerSource):
     name: str
 
     def is_available(self) -> bool:

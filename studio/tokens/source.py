@@ -8,7 +8,7 @@ from studio.tokens.download import Watcher
 from studio.tokens.tokenizer import Tokenizer
 
 
-class Source(ABC):
+class TokenizerSource(ABC):
     @abstractmethod
     def is_available(self) -> bool:
         """Cheap, and without the network."""

@@ -13,13 +13,13 @@ from studio.tokens.download import Download, DownloadError, Watcher, download, s
 from studio.tokens.encodings import ENCODINGS, Vocabulary
 from studio.tokens.errors import FetchFailed, VocabularyMissing
 from studio.tokens.hub import download_from_hub
-from studio.tokens.source import Source, file_version, vocabulary_folder
+from studio.tokens.source import TokenizerSource, file_version, vocabulary_folder
 from studio.tokens.tiktoken_counter import TiktokenCounter
 from studio.tokens.tokenizer import Tokenizer
 
 
 @dataclass(frozen=True)
-class EncodingSource(Source):
+class EncodingSource(TokenizerSource):
     name: str
     vocabulary: Vocabulary
 
@@ -57,7 +57,7 @@ class EncodingSource(Source):
 
 
 @dataclass(frozen=True)
-class TiktokenFileSource(Source):
+class TiktokenFileSource(TokenizerSource):
     """Such a file does not say how to split text, so only the published ones can be used."""
 
     name: str

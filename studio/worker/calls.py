@@ -16,7 +16,7 @@ from studio.analysis.map.layout import Cell
 from studio.analysis.report.report import report_on
 from studio.analysis.seeds import turns_fired
 from studio.checks.problem import Problem
-from studio.checks.request import CheckRequest, Standing
+from studio.checks.request import BookScope, CheckRequest
 from studio.common.errors import StudioError
 from studio.engine.replay import Replay
 from studio.engine.request import ReplayRequest
@@ -92,7 +92,7 @@ class Calls:
     def reasons(self, entry_id: str, index: int) -> list[Explanation]:
         return [reason_on(side, entry_id, index) for side in self._sides]
 
-    def begin_check(self, outlined: Outline, standings: dict[str, Standing]) -> None:
+    def begin_check(self, outlined: Outline, standings: dict[str, BookScope]) -> None:
         from studio.checks.run import find_problems
 
         request = CheckRequest(self._mirror.request(outlined), standings)

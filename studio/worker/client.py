@@ -10,7 +10,7 @@ from itertools import islice
 from typing import Any, Self, TypeVar, cast
 
 from studio.analysis.budget_search import Probe
-from studio.analysis.comparison import Comparison, EntryDifference, TurnDifference, counter_of
+from studio.analysis.comparison import EntryDifference, ReplayDiff, TurnDifference, counter_of
 from studio.analysis.map.layout import Cell
 from studio.analysis.report.report import Report
 from studio.checks.problem import Problem
@@ -23,7 +23,7 @@ from studio.lore.record import Record
 from studio.worker.mirror import Outline, outline, without_carried
 from studio.worker.process import Cancelled, ProcessLostError, WorkerError, WorkerProcess
 from studio.worker.protocol import slices
-from studio.workflows.map.answers import Chart, KeyAdvice
+from studio.workflows.map.answers import KeyAdvice, MapLayout
 
 __all__ = ["Cancelled", "Worker", "WorkerError"]
 
@@ -88,11 +88,11 @@ class Worker:
     def turns_fired(self, request: ReplayRequest) -> list[int]:
         return cast(list[int], self._on_the_side("turns_fired", request))
 
-    def compare(self, before: ReplayRequest, after: ReplayRequest) -> Comparison:
+    def compare(self, before: ReplayRequest, after: ReplayRequest) -> ReplayDiff:
         counts_alike = counter_of(before.profile) == counter_of(after.profile)
         totals, *rows = self._ask_of_sides(before, after, "comparison", counts_alike)
         return replace(
-            cast(Comparison, totals),
+            cast(ReplayDiff, totals),
             turns=tuple(row for row in rows if isinstance(row, TurnDifference)),
             entries=tuple(row for row in rows if isinstance(row, EntryDifference)),
         )
@@ -130,10 +130,10 @@ class Worker:
     def key_advice(self, request: ReplayRequest, entry_id: str) -> KeyAdvice:
         return cast(KeyAdvice, self._ask_of_links("key_advice", request, entry_id))
 
-    def chart(self, request: ReplayRequest, before: Mapping[str, Cell], *, with_idle: bool) -> Chart:
+    def chart(self, request: ReplayRequest, before: Mapping[str, Cell], *, with_idle: bool) -> MapLayout:
         chart, *parts = self._ask_of_links("chart", request, before, with_idle)
         links = tuple(link for part in parts for link in part)
-        return Chart(replace(chart.graph, links=links), chart.cells, chart.idle)
+        return MapLayout(replace(chart.graph, links=links), chart.cells, chart.idle)
 
     def explain_once(self, request: ReplayRequest, entry_id: str) -> Explanation:
         """On the first turn of a small request, which crosses whole."""

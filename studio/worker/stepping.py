@@ -56,8 +56,8 @@ class Stepper(Runtime, Generic[T]):
             self._paused.release()
             self._wait()
 
-    def is_set_aside(self, regex_key: str) -> bool:
-        return self._supervisor.is_set_aside(regex_key)
+    def is_timed_out(self, regex_key: str) -> bool:
+        return self._supervisor.is_timed_out(regex_key)
 
     def is_untried(self, regex_key: str) -> bool:
         return self._is_untried(regex_key)

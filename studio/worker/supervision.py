@@ -57,7 +57,7 @@ class SupervisedRuntime(Runtime):
         if self.is_cancellable and self._signals.cancelled:
             raise ReplayCancelledError
 
-    def is_set_aside(self, regex_key: str) -> bool:
+    def is_timed_out(self, regex_key: str) -> bool:
         return _fingerprint(regex_key) in self._set_aside
 
     def begin(self, request: ReplayRequest) -> RegexLimit:

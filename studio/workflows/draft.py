@@ -14,7 +14,7 @@ class Draft:
         self.notices = list(notices)
 
     def take(self, edit: Edit) -> None:
-        self.library.take(edit)
+        self.library.apply_edit(edit)
 
     def put(self, *records: Record) -> None:
         self.take(Edit("", records))
@@ -36,7 +36,7 @@ def in_one_step(library: Library, steps: Sequence[Callable[[Library], Edit]]) ->
     whole: Edit | None = None
     for step in steps:
         edit = step(scratch)
-        scratch.take(edit)
+        scratch.apply_edit(edit)
         whole = edit if whole is None else whole.then(edit)
     assert whole is not None
     return whole

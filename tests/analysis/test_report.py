@@ -117,7 +117,7 @@ def test_unmatched_keys_agree_with_a_search_of_every_scan_text():
     for seed, request in generated(range(7000, 7120)):
         replay = run_replay(request)
         reported = replay.unmatched_keys()
-        for rule in replay._casts[0].rules:
+        for rule in replay._lore_by_speaker[0].rules:
             if not rule.is_on or rule.unkeyed:
                 assert rule.row not in reported
                 continue

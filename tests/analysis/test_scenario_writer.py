@@ -10,12 +10,12 @@ from studio.hosts.registry import run_replay
 from studio.lore.profile import Host
 from studio.project.library import Library
 from studio.workflows.samples.sample import sample_records
-from studio.workflows.simulate.simulation import name_only_card, request_for, stage_for, stored_setup
+from studio.workflows.simulate.simulation import name_only_card, request_for, resolve_setup, stored_setup
 
 
 def sample_request(**profile):
     library = Library(sample_records())
-    request = request_for(library, stage_for(library, stored_setup(library)), "estimate")
+    request = request_for(library, resolve_setup(library, stored_setup(library)), "estimate")
     return replace(request, profile=replace(request.profile, **profile))
 
 

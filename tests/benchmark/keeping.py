@@ -13,7 +13,7 @@ from studio.lore.entry import Entry
 from studio.lore.record import new_id
 from studio.project.edit import Edit
 from studio.project.history.entry_versions import read_versions
-from studio.project.history.recorder import Past
+from studio.project.history.recorder import HistoryRecorder
 from studio.project.project import Project
 from studio.workflows.merge.book_diff import compare
 from studio.workflows.merge.merging import merge
@@ -41,7 +41,11 @@ def _share(project, what, edit):
     def timed(note):
         return lambda *arguments, **named: samples.append(_seconds(lambda: note(*arguments, **named)))
 
-    with patch.multiple(Past, note_edit=timed(Past.note_edit), note_undo=timed(Past.note_undo)):
+    with patch.multiple(
+        HistoryRecorder,
+        note_edit=timed(HistoryRecorder.note_edit),
+        note_undo=timed(HistoryRecorder.note_undo),
+    ):
         for _ in range(3):
             project.apply(edit)
             project.undo()

@@ -3,13 +3,13 @@ from studio.lore.book import Book
 from studio.project.library import Library
 from studio.worker import client
 from studio.workflows.problems.checking import check_request
-from studio.workflows.simulate.simulation import request_for, stage_for, stored_setup
+from studio.workflows.simulate.simulation import request_for, resolve_setup, stored_setup
 from tests.support.world import chat_records, entry, mill_records
 
 
 def requests(*records, chat="the wheel"):
     library = Library([*mill_records(), *chat_records(chat), *records])
-    stage = stage_for(library, stored_setup(library))
+    stage = resolve_setup(library, stored_setup(library))
     return check_request(library, stage, "estimate"), request_for(library, stage, "estimate")
 
 

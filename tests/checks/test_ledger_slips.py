@@ -70,5 +70,5 @@ def test_a_sound_story_is_left_alone(rows):
 def test_a_walk_that_the_messages_show_is_left_alone():
     library = library_of("1,Ada,location,set,quay", "1,Ada,location,set,reef")
     told = [replace(each, message_id=each.value) for each in library.all(StateChange)]
-    library.take(Edit("", told))
+    library.apply_edit(Edit("", told))
     assert find_slips(ledger_in(library)) == []

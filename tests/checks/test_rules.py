@@ -14,14 +14,14 @@ from studio.lore.tiers import Binding, Tier
 from studio.project.library import Library
 from studio.workflows.problems import checking, fixes
 from studio.workflows.samples.sample import sample_records
-from studio.workflows.simulate.simulation import stage_for, stored_setup
+from studio.workflows.simulate.simulation import resolve_setup, stored_setup
 from tests.support.paths import ROOT
 from tests.support.world import applied, chat_records, entry, mill_records
 
 
 def check(library):
     return find_problems(
-        checking.check_request(library, stage_for(library, stored_setup(library)), "estimate")
+        checking.check_request(library, resolve_setup(library, stored_setup(library)), "estimate")
     )
 
 

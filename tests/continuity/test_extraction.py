@@ -6,7 +6,7 @@ import pytest
 from studio.continuity.extraction import mind
 from studio.continuity.extraction.answers import CutOff, Malformed, located, object_in
 from studio.continuity.extraction.requests import answer_tokens
-from studio.continuity.extraction.scene import Extraction, Kind, State, extended, next_request
+from studio.continuity.extraction.scene import Extraction, ProposalKind, State, extended, next_request
 from studio.continuity.minds import MindState, Question
 from studio.continuity.records import Category, MindTurn, Verb
 from tests.support.model_answers import TEXT, answer, change, memory
@@ -54,12 +54,12 @@ def test_what_is_unsound_is_left_out_and_what_is_unfounded_is_unticked():
     unsound = [change(category="karma"), change(change="steal"), change(""), change(entity=7), None]
     memories = [memory(), memory(), memory("Ada flies.", "She flew"), "Bare \ud83d", {}]
     found = extended(Extraction("s", "", "m"), TEXT, answer(memories=memories, changes=moves + unsound))
-    assert [(each.text, each.ticked) for each in found.proposals if each.kind is Kind.MEMORY] == [
+    assert [(each.text, each.ticked) for each in found.proposals if each.kind is ProposalKind.MEMORY] == [
         ("Bram trusts Ada.", True),
         ("Ada flies.", False),
         ("Bare ?", False),
     ]
-    assert [each.text for each in found.chosen(Kind.CHANGE)] == ["mill", "quay", "mill"]
+    assert [each.text for each in found.chosen(ProposalKind.CHANGE)] == ["mill", "quay", "mill"]
     assert len(found.left_out) == 6
     assert "unknown category “karma”" in found.left_out[1]
 

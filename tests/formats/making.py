@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from studio.formats import registry
 from studio.formats.cards.cover import make_cover
-from studio.formats.chats.speakers import Cast, recast
+from studio.formats.chats.speakers import KnownNames, assign_speakers
 from studio.formats.codec import Export
 from studio.formats.io import png
 from studio.lore import fields
@@ -78,7 +78,7 @@ def cards_in(picture):
 
 def read(document, name="harbor.json"):
     data = document if isinstance(document, bytes) else json.dumps(document).encode()
-    return recast(registry.read_bytes(data, name), Cast())
+    return assign_speakers(registry.read_bytes(data, name), KnownNames())
 
 
 def book_of(document):

@@ -4,7 +4,7 @@ import pytest
 
 from studio.common.errors import StudioError
 from studio.formats import registry
-from studio.formats.chats.speakers import Cast, recast
+from studio.formats.chats.speakers import KnownNames, assign_speakers
 from tests.formats.making import read, said
 
 GREETING = "The mill creaks as you come in, and the miller looks up from her sacks of salt. " * 2
@@ -28,22 +28,24 @@ def json_lines(items):
 
 
 @pytest.mark.parametrize(
-    ("text", "cast", "user", "reason"),
+    ("text", "known_names", "user", "reason"),
     [
         ("Rue: Hi\nAda: Yes?", None, "Rue", "first to speak"),
         (f"Ada: {GREETING}\nRue: Hi\nAda: {GREETING}", None, "Rue", "writes least"),
         ("[12:30] Ada: Yes?\n[12:31] You: Hi", None, "User", "going by the name"),
         ("{{char}}: Yes?\n{{user}}: Hi", None, "User", "going by the name"),
-        ("Ada: Yes?\nRue: Hi", Cast(characters=["Ada Vance"]), "Rue", "not a known character"),
-        ("Ada: Yes?\nBea: Oh\nRue: Hi", Cast(personas=["Rue"]), "Rue", "going by the name"),
-        ("You: Hi\nAda Vance: Yes?", Cast("ada"), "ada", "as you asked"),
-        ("User: Hi\nAda: Yes?\nBea: Oh", Cast("Tom"), "Tom", "going by the name"),
+        ("Ada: Yes?\nRue: Hi", KnownNames(characters=["Ada Vance"]), "Rue", "not a known character"),
+        ("Ada: Yes?\nBea: Oh\nRue: Hi", KnownNames(personas=["Rue"]), "Rue", "going by the name"),
+        ("You: Hi\nAda Vance: Yes?", KnownNames("ada"), "ada", "as you asked"),
+        ("User: Hi\nAda: Yes?\nBea: Oh", KnownNames("Tom"), "Tom", "going by the name"),
         ("小明：你好\n我：磨坊在哪？", None, "User", "going by the name"),
-        ("rue: hi", Cast("Rue"), "Rue", "as you asked"),
+        ("rue: hi", KnownNames("Rue"), "Rue", "as you asked"),
     ],
 )
-def test_who_the_user_is_and_why(text, cast, user, reason):
-    contents = recast(registry.read_bytes(text.encode("utf-16"), "night.txt", cast), cast or Cast())
+def test_who_the_user_is_and_why(text, known_names, user, reason):
+    contents = assign_speakers(
+        registry.read_bytes(text.encode("utf-16"), "night.txt", known_names), known_names or KnownNames()
+    )
     assert [name for name, is_user, _ in spoken(contents) if is_user] == [user]
     assert contents.transcripts[0].chat.user_name == user
     (notice,) = contents.notices
@@ -58,7 +60,7 @@ def test_a_text_chat_keeps_its_paragraphs_and_hides_the_system():
 
 def test_a_user_who_is_not_in_the_chat_is_not_guessed():
     with pytest.raises(StudioError, match=r"nobody in this chat is called “Tom”.*“Rue”, “Ada”"):
-        registry.read_bytes(b"Rue: Hi\nAda: Yes?", "night.txt", Cast("Tom"))
+        registry.read_bytes(b"Rue: Hi\nAda: Yes?", "night.txt", KnownNames("Tom"))
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 import pytest
 
-from studio.formats.codec import Notes, Unreadable
+from studio.formats.codec import FormatError, NoticeCollector
 from studio.formats.io.files import MAX_COLUMNS, MAX_ENTRIES
 from studio.formats.tables.layout import Layout
 from studio.formats.tables.reader import read_table
@@ -9,7 +9,7 @@ STOCK = Layout({"item": ("item", "thing"), "count": ("count", "how many")}, lamb
 
 
 def cells(text, name, notes=None):
-    return list(read_table(text, STOCK, notes or Notes()).column(name))
+    return list(read_table(text, STOCK, notes or NoticeCollector()).column(name))
 
 
 def stock(text):
@@ -34,9 +34,9 @@ def test_a_table_reads_alike_however_it_was_saved(text):
 
 
 def test_what_is_passed_over_is_named_by_line():
-    notes = Notes()
+    notes = NoticeCollector()
     cells('Stock\nitem,count\n"a\nb",1\nTotal,1\n\nAsk Ada', "item", notes)
-    assert [each.entries for each in notes.notices()] == [
+    assert [each.entries for each in notes.all()] == [
         ("line 1: Stock",),
         ("line 5: Total, 1", "line 7: Ask Ada"),
     ]
@@ -87,7 +87,7 @@ def test_yes_and_no_in_any_spelling():
     ids=lambda each: each[-20:],
 )
 def test_what_is_ambiguous_or_too_large_is_explained(text, message):
-    with pytest.raises(Unreadable, match=message):
+    with pytest.raises(FormatError, match=message):
         stock(text)
 
 
@@ -96,4 +96,4 @@ def test_empty_rows_do_not_count_towards_the_limit():
 
 
 def test_text_without_the_header_is_no_table():
-    assert read_table("item, and other things\nname,age", STOCK, Notes()) is None
+    assert read_table("item, and other things\nname,age", STOCK, NoticeCollector()) is None

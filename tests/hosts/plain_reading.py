@@ -12,7 +12,7 @@ from studio.engine.javascript.values import WHITE_SPACE, in_property_order, to_n
 from studio.hosts.sillytavern.generation.macros import Macros
 from studio.hosts.sillytavern.scan.entries import SOURCES, split_decorators
 from studio.hosts.sillytavern.scan.ranking import rank_entries
-from studio.hosts.sillytavern.scan.settings import Settings
+from studio.hosts.sillytavern.scan.settings import ScanSettings
 from studio.hosts.sillytavern.scan.sorting import highest_first
 from studio.lore import fields
 from studio.tokens.catalog import load_tokenizer
@@ -50,7 +50,7 @@ class PlainEntry(SimpleNamespace):
 class PlainReading:
     def __init__(self, request):
         self.request = request
-        self.settings = Settings(request.profile)
+        self.settings = ScanSettings(request.profile)
         self.card = request.cards[0]
         self.macros = Macros(self.card, request.persona, request.cards)
         self.entries = list(

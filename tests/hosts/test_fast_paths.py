@@ -10,7 +10,7 @@ from studio.engine.runtime import Runtime
 from studio.hosts.registry import run_replay
 from studio.hosts.sillytavern.scan.index import KeyIndex
 from studio.hosts.sillytavern.scan.keys import Haystack, RegexKey
-from studio.hosts.sillytavern.scan.token_counts import FedTally, Meter
+from studio.hosts.sillytavern.scan.token_counts import RecursionCount, TokenCounter
 from studio.tokens.catalog import load_tokenizer
 from studio.tokens.encodings import ENCODINGS
 from studio.tokens.tiktoken_counter import TiktokenCounter
@@ -84,20 +84,20 @@ def test_a_tally_is_the_count_of_the_joined_text(name, vocabularies):
         tokenizer = TiktokenCounter("o200k_base", ENCODINGS["o200k_base"].pattern, vocabulary)
     else:
         tokenizer = TervaEstimate() if name == "unknown kind" else load_tokenizer(name)
-    meter = Meter(tokenizer, Runtime())
+    counter = TokenCounter(tokenizer, Runtime())
     rng = random.Random(1)
 
     def whole(texts):
-        return tokenizer.count("".join(text + "\n" for text in texts)) + meter.framing
+        return tokenizer.count("".join(text + "\n" for text in texts)) + counter.framing
 
     for _ in range(1500):
         texts = ["".join(rng.choices(PIECES, k=rng.randint(0, 6))) for _ in range(rng.randint(1, 4))]
-        tally = meter.tally()
-        assert [tally.add(text) for text in texts] == [whole(texts[: n + 1]) for n in range(len(texts))], (
-            texts
-        )
-        assert meter.count_lines(texts) == whole(texts), texts
-        assert not tally.ignores_order or whole(texts[::-1]) == whole(texts), texts
-        fed, feeds = FedTally(meter), [texts[:1], texts[::-1], texts[1:2] or ["x"], texts]
+        running_count = counter.running_count()
+        assert [running_count.add(text) for text in texts] == [
+            whole(texts[: n + 1]) for n in range(len(texts))
+        ], texts
+        assert counter.count_lines(texts) == whole(texts), texts
+        assert not running_count.ignores_order or whole(texts[::-1]) == whole(texts), texts
+        fed, feeds = RecursionCount(counter), [texts[:1], texts[::-1], texts[1:2] or ["x"], texts]
         for count, feed in enumerate(feeds, 1):
             assert fed.put_in_front(feed) == whole([t for each in feeds[:count][::-1] for t in each]), texts

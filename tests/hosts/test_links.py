@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from studio.engine.bundles import bundled_links
-from studio.engine.links import LinkFinder, link_graph, strong_components, wiring_for
+from studio.engine.links import LinkFinder, link_graph, link_rules_for, strong_components
 from studio.engine.runtime import Runtime
 from studio.hosts.registry import run_replay
 from studio.lore.book import Lorebook
@@ -122,7 +122,7 @@ def test_bundles_and_one_entrys_corner_hold_the_same_links_as_the_whole_graph(ho
         links = finder.graph.links
         bundled = [
             (source, target, is_sure)
-            for source, bundle, is_sure in bundled_links(wiring_for(request, request.cards[0], Runtime()))
+            for source, bundle, is_sure in bundled_links(link_rules_for(request, request.cards[0], Runtime()))
             for target in bundle.targets
             if target != source
         ]

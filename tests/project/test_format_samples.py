@@ -68,7 +68,7 @@ def test_what_format_5_kept_among_its_preferences_has_owners(full):
     assert [(each.entity, each.verb, each.ticked, each.edited) for each in pending.proposals[1:]] == [
         ("Pim", "add", False, True)
     ]
-    assert simulation.stored_setup(library) == simulation.Setup(
+    assert simulation.stored_setup(library) == simulation.SimulationChoices(
         "day", "card", "persona", "profile", {"town": True}
     )
     assert len(library.all(Preference)) == 13  # the set-up, and what the window remembers

@@ -23,7 +23,7 @@ from studio.workflows.merge.merging import merge
 from studio.workflows.story.ledger.ledger_entities import delete_entity
 from studio.workflows.story.stories import delete_scene
 from studio.workflows.tree import arranging, books
-from studio.workflows.tree.arranging import Spot
+from studio.workflows.tree.arranging import TreePosition
 from studio.workflows.write import cards_and_personas
 from studio.workflows.write.writing import set_field
 from tests.continuity.ledgers import VOYAGE, contents_of
@@ -77,8 +77,8 @@ class Desk:
     def restore(self, title):
         found = self.project.deleted()
         deletion = next(each for each in found if each.title == title)
-        remains = read_with_parents(self.project.path, deletion, found)
-        self.project.apply(restore_deleted(self.library, deletion, remains))
+        deleted_part = read_with_parents(self.project.path, deletion, found)
+        self.project.apply(restore_deleted(self.library, deletion, deleted_part))
 
 
 @pytest.fixture
@@ -112,7 +112,9 @@ def test_undone_text_is_kept_and_moves_make_no_version(desk):
     desk.write("Undone")
     desk.project.undo()
     desk.write("Other")
-    desk.project.apply(arranging.move_nodes(desk.library, [desk.library.record("Weir")], Spot("town")))
+    desk.project.apply(
+        arranging.move_nodes(desk.library, [desk.library.record("Weir")], TreePosition("town"))
+    )
     assert desk.texts() == [WEIR, "Undone", WEIR, "Other"]
 
 
@@ -132,7 +134,7 @@ def test_every_state_comes_back_exactly(desk, monkeypatch):
         return replace(record, values=values)
 
     for _ in range(200):
-        if desk.project.history.done and dice.random() < 0.2:
+        if desk.project.undo_stack.done and dice.random() < 0.2:
             desk.project.undo()
         else:
             chosen = dice.sample(desk.library.all(Entry), dice.choice([1, 1, 3, 5]))

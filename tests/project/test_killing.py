@@ -141,7 +141,7 @@ def test_kills_leave_everything_whole(tmp_path, monkeypatch):
     path = tmp_path / "mill.lore"
     Project(path).close()
     monkeypatch.setattr(temp_files, "ABANDONED_AFTER_SECONDS", -1)
-    temp_files.clear_strays(path, read_project(path).all(FileLink))
+    temp_files.clear_temp_files(path, read_project(path).all(FileLink))
     kept = {each.path for each in backups.list_backups(path)}
     left = {each.name for each in tmp_path.rglob("*") if each.is_file() and each not in kept}
     assert left == {"mill.lore", "in.json", "mill.json"}

@@ -71,7 +71,7 @@ def test_typing_is_one_step_until_a_pause(project, monkeypatch):
     monkeypatch.setattr(undo, "TYPING_PAUSE_SECONDS", 0)
     type_text(project, "She grinds")
     texts = []
-    while project.history.done:
+    while project.undo_stack.done:
         project.undo()
         texts.append(project.library.get(Entry, "Oda").get(fields.CONTENT))
     assert texts == ["She", "About Oda."]
@@ -80,14 +80,14 @@ def test_typing_is_one_step_until_a_pause(project, monkeypatch):
 def test_typing_and_deleting_it_again_leaves_no_step(project):
     type_text(project, "About Oda.!")
     type_text(project, "About Oda.")
-    assert not project.history.done
+    assert not project.undo_stack.done
 
 
 def test_a_refused_edit_changes_nothing_and_the_next_one_works(project):
     before = on_disk(project)
     with pytest.raises(StudioError, match=r"mill\.lore"):
         project.apply(Edit("half good", [entry("Fine", 8), entry("Stray", 9, book="nowhere")]))
-    assert (on_disk(project), project.library.record("Fine"), list(project.history.done)) == (
+    assert (on_disk(project), project.library.record("Fine"), list(project.undo_stack.done)) == (
         before,
         None,
         [],

@@ -12,7 +12,7 @@ from studio.project.edit import Edit
 from studio.project.history import entry_versions
 from studio.project.project import Project, read_project, write_project
 from studio.project.safety import backups, integrity
-from studio.project.safety.temp_files import clear_strays
+from studio.project.safety.temp_files import clear_temp_files
 from studio.workflows.write.writing import set_field
 from tests.project.mishaps import damage, full_disk, no_writing, read_only
 from tests.support.world import entry, mill_records
@@ -153,5 +153,5 @@ def test_only_our_own_abandoned_drafts_are_cleared(path):
         path.with_name(name).touch()
     for name in names[:3]:
         os.utime(path.with_name(name), (time.time() - 3600,) * 2)
-    clear_strays(path, [])
+    clear_temp_files(path, [])
     assert {each.name for each in path.parent.iterdir()} == {path.name, *names[2:]}

@@ -9,10 +9,10 @@ from studio.common.progress import Cancelled
 from studio.services.sillytavern import http
 from studio.services.sillytavern.folder import FolderInstall, user_folders
 from studio.services.sillytavern.install import ChangedMeanwhile
-from studio.services.sillytavern.link import PASSWORD_VARIABLE, Link, remember_link, remembered_link
+from studio.services.sillytavern.link import PASSWORD_VARIABLE, InstallLink, remember_link, remembered_link
 from studio.services.sillytavern.listing import CharacterRef
 from studio.services.sillytavern.server import ServerInstall
-from studio.services.sillytavern.settings import Settings
+from studio.services.sillytavern.settings import InstallSettings
 from tests.support.tavern import BOOKS, SAID, MemoryKeyring, Server, Tavern, using_keyring
 
 EMPTY = b'{"entries": {}}'
@@ -91,7 +91,7 @@ def test_a_persona_is_the_chats_else_the_characters_else_the_default_else_the_ac
 def test_chat_completion_has_its_own_size_and_tokenizer(source, model, nearest):
     own = f'"chat_completion_source": "{source}", "{source}_model": "{model}"'
     sizes = '"openai_max_context": "16000", "openai_max_tokens": 300'
-    settings = Settings(
+    settings = InstallSettings(
         f'{{"main_api": "openai", "max_context": 1, "oai_settings": {{{own}, {sizes}}}}}'.encode()
     )
     assert (settings.prompt_size(), settings.tokenizer()) == (15700, nearest)
@@ -211,7 +211,7 @@ def test_addresses_as_people_type_them():
 
 
 def test_the_link_is_remembered_and_its_password_kept_apart(monkeypatch):
-    link = Link("http://localhost:8000", "sam")
+    link = InstallLink("http://localhost:8000", "sam")
     with using_keyring(fail.Keyring()):
         assert (link.secret.store("hunter2"), link.secret.read()) == (False, None)
     with using_keyring(MemoryKeyring()) as keyring:
@@ -219,7 +219,7 @@ def test_the_link_is_remembered_and_its_password_kept_apart(monkeypatch):
         remember_link(link)
         assert link.secret.store("hunter2")
         assert remembered_link().secret.read() == "hunter2"
-        assert Link("http://localhost:8001", "sam").secret.read() is None
+        assert InstallLink("http://localhost:8001", "sam").secret.read() is None
         monkeypatch.setenv(PASSWORD_VARIABLE, "other")
         assert link.secret.read() == "hunter2"
         monkeypatch.setenv(f"{PASSWORD_VARIABLE}_ADDRESS", "localhost:8000")

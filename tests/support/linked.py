@@ -5,7 +5,7 @@ from studio.lore import fields
 from studio.lore.book import Book
 from studio.project.edit import Edit
 from studio.workflows.sillytavern.fetching import fetch
-from studio.workflows.sillytavern.import_planner import Bringing
+from studio.workflows.sillytavern.import_planner import ImportPlanner
 from studio.workflows.sillytavern.sending import prepare_sending
 from studio.workflows.simulate import simulation
 from tests.hosts.building import answer_of
@@ -19,7 +19,7 @@ class Linked:
         listing = self.install.listing()
         everything = (*listing.chats, *listing.characters, *listing.personas, *listing.books)
         chosen = next(each for each in everything if each.name == name)
-        return Bringing(self.library.everything(), fetch(self.install, chosen))
+        return ImportPlanner(self.library.everything(), fetch(self.install, chosen))
 
     def bring(self, name):
         arrival = self.begin(name).plan()
@@ -27,8 +27,8 @@ class Linked:
         return arrival
 
     def request(self, setup):
-        stage = simulation.stage_for(self.library, setup)
-        return simulation.request_for(self.library, stage, stage.profile.tokenizer)
+        resolved = simulation.resolve_setup(self.library, setup)
+        return simulation.request_for(self.library, resolved, resolved.profile.tokenizer)
 
     def tiers(self, setup):
         return sorted((each.tier.value, each.lorebook.book.name) for each in self.request(setup).books)

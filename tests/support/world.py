@@ -55,7 +55,7 @@ def chat_records(*texts):
 
 
 def applied(library: Library, edit):
-    library.take(edit)
+    library.apply_edit(edit)
     return library
 
 

@@ -31,7 +31,7 @@ async def get_busy(bench, folder):
     bench.show_workspace(bench.simulate)
     while worker.pid is None:
         await asyncio.sleep(0.01)
-    bench.keeper.check()
+    bench.backup_scheduler.check()
     bench.imports.start([folder / "in.json"])
     await asyncio.sleep(0)
     return worker.pid

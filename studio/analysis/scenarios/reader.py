@@ -16,9 +16,9 @@ from studio.analysis.scenarios.records import RECORDS, request_from_records
 from studio.common.errors import StudioError
 from studio.engine.javascript.values import to_number, to_text
 from studio.engine.request import BoundBook, ReplayRequest
-from studio.formats.codec import Notes, Unreadable
+from studio.formats.codec import FormatError, NoticeCollector
 from studio.formats.io.decoding import decode_text
-from studio.formats.io.files import MAX_BYTES, blaming, check_size
+from studio.formats.io.files import MAX_BYTES, check_size, errors_named
 from studio.formats.io.json_text import LINE_BREAK
 from studio.lore import fields
 from studio.lore.book import Book, Lorebook
@@ -44,10 +44,10 @@ class Scenario:
     request: ReplayRequest
 
 
-def read_scenarios(path: Path | str, notes: Notes | None = None) -> Iterator[Scenario]:
+def read_scenarios(path: Path | str, notices: NoticeCollector | None = None) -> Iterator[Scenario]:
     path = Path(path)
     is_empty = True
-    for number, line in enumerate(_lines(path, notes or Notes()), start=1):
+    for number, line in enumerate(_lines(path, notices or NoticeCollector()), start=1):
         if not line.strip():
             continue
         is_empty = False
@@ -57,21 +57,21 @@ def read_scenarios(path: Path | str, notes: Notes | None = None) -> Iterator[Sce
             fault = f"{error.msg.removesuffix(' at')} at column {error.colno}"
             cause = f"it is not valid JSON ({fault}). Each scenario takes one line"
             raise StudioError(f"{path}, line {number}: {cause}.") from error
-        except (Unreadable, ValueError, OverflowError, RecursionError) as error:
+        except (FormatError, ValueError, OverflowError, RecursionError) as error:
             raise StudioError(f"{path}, line {number}: {error}.") from error
         yield scenario
     if is_empty:
         raise StudioError(f"{path} holds no scenarios.")
 
 
-def _lines(path: Path, notes: Notes) -> list[str]:
+def _lines(path: Path, notices: NoticeCollector) -> list[str]:
     try:
         with path.open("rb") as file:
             stream = gzip.GzipFile(fileobj=file) if file.peek().startswith(_GZIP_MAGIC) else file
             data = stream.read(MAX_BYTES + 1)
-        with blaming(str(path)):
+        with errors_named(str(path)):
             check_size(len(data))
-            return [line.removeprefix("\ufeff") for line in LINE_BREAK.split(decode_text(data, notes))]
+            return [line.removeprefix("\ufeff") for line in LINE_BREAK.split(decode_text(data, notices))]
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise StudioError(f"{path} is a damaged or incomplete gzip file.") from error
     except OSError as error:
@@ -79,21 +79,21 @@ def _lines(path: Path, notes: Notes) -> list[str]:
 
 
 def _refuse_constant(name: str) -> NoReturn:
-    raise Unreadable(f"{name} is not a JSON number")
+    raise FormatError(f"{name} is not a JSON number")
 
 
 def scenario_from_json(data: object, fallback_name: str = "scenario") -> Scenario:
     if not isinstance(data, dict):
-        raise Unreadable("a scenario must be an object")
+        raise FormatError("a scenario must be an object")
     for required in ("books", "chat"):
         if required not in data:
-            raise Unreadable(f"it has no “{required}”, so it is not a scenario")
+            raise FormatError(f"it has no “{required}”, so it is not a scenario")
     name = to_text(data.get("name", fallback_name))
     if RECORDS in data:
         try:
             return Scenario(name, request_from_records(data[RECORDS], _roll(data.get("roll"))))
         except (KeyError, TypeError, ValueError) as error:
-            raise Unreadable(f"“{RECORDS}” is damaged, or from a later release") from error
+            raise FormatError(f"“{RECORDS}” is damaged, or from a later release") from error
     user: JsonObject = _member(data, "user", {})
     request = ReplayRequest(
         books=_books(_objects(data, "books")),
@@ -112,21 +112,21 @@ def _member(data: JsonObject, name: str, default: T) -> T:
     if value is None:
         return default
     if not isinstance(value, type(default)):
-        raise Unreadable(f"“{name}” must be {_TYPE_NAMES[type(default)]}")
+        raise FormatError(f"“{name}” must be {_TYPE_NAMES[type(default)]}")
     return value
 
 
 def _objects(data: JsonObject, name: str) -> list[JsonObject]:
     items: list[JsonObject] = _member(data, name, [])
     if not all(isinstance(item, dict) for item in items):
-        raise Unreadable(f"each item of “{name}” must be an object")
+        raise FormatError(f"each item of “{name}” must be an object")
     return items
 
 
 def _number(name: str, value: object) -> float:
     number = to_number(value)
     if not math.isfinite(number):
-        raise Unreadable(f"“{name}” must be a number")
+        raise FormatError(f"“{name}” must be a number")
     return int(number) if number % 1 == 0 else number
 
 
@@ -134,7 +134,7 @@ def _roll(value: object) -> float | None:
     if value is None:
         return None
     if not 0 <= (roll := _number("roll", value)) < 1:
-        raise Unreadable("“roll” must be at least 0 and below 1")
+        raise FormatError("“roll” must be at least 0 and below 1")
     return roll
 
 
@@ -184,7 +184,7 @@ def _books(books: list[JsonObject]) -> tuple[BoundBook, ...]:
     bound: list[BoundBook] = []
     for book in books:
         if book.get("tier") not in list(Tier):
-            raise Unreadable(f"the tier of the book “{book.get('name')}” must be one of {', '.join(Tier)}")
+            raise FormatError(f"the tier of the book “{book.get('name')}” must be one of {', '.join(Tier)}")
         tier = Tier(book["tier"])
         # SillyTavern has room for one chat book and one persona book.
         if tier not in (Tier.CHAT, Tier.PERSONA) or all(each.tier is not tier for each in bound):
@@ -199,17 +199,17 @@ def _lorebook(data: JsonObject) -> Lorebook:
     if isinstance(entries, list):
         entries = {str(index): entry for index, entry in enumerate(entries)}
     if not isinstance(entries, dict):
-        raise Unreadable(f"the book “{book.name}” has no “entries” in its “data”")
+        raise FormatError(f"the book “{book.name}” has no “entries” in its “data”")
     return Lorebook(book, tuple(_entry(book, place, *item) for place, item in enumerate(entries.items())))
 
 
 def _entry(book: Book, place: int, map_key: str, data: object) -> Entry:
     if not isinstance(data, dict):
-        raise Unreadable(f"entry {map_key} of the book “{book.name}” must be an object")
+        raise FormatError(f"entry {map_key} of the book “{book.name}” must be an object")
     for field in (fields.CONTENT, fields.GROUP):
         # SillyTavern's own scan fails on these.
         if not isinstance(data.get(field.world_info) or "", str):
-            raise Unreadable(f"“{field.world_info}” in entry {map_key} of “{book.name}” must be text")
+            raise FormatError(f"“{field.world_info}” in entry {map_key} of “{book.name}” must be text")
     uid = data.get("uid", "undefined")
     uid = uid if type(uid) is int else to_text(uid)
     values = {_FIELD_NAMES[name]: value for name, value in data.items() if name in _FIELD_NAMES}

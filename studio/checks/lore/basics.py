@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from studio.checks import rules
 from studio.checks.problem import Problem
-from studio.checks.reading import Item
+from studio.checks.reading import CheckedEntry
 from studio.engine.javascript.values import trim
 from studio.lore import fields
 from studio.lore.fields import Position
@@ -12,7 +12,7 @@ from studio.lore.fields import Position
 _POSITIONS = frozenset(Position)
 
 
-def incomplete(item: Item) -> Iterator[Problem]:
+def incomplete(item: CheckedEntry) -> Iterator[Problem]:
     """At most one, as a heading or a fresh entry has neither text nor keys."""
     get, is_terva = item.entry.get, item.book.is_terva
     if not trim(get(fields.CONTENT)) and (is_terva or not get(fields.AUTOMATION_ID)):
@@ -28,7 +28,7 @@ def incomplete(item: Item) -> Iterator[Problem]:
         yield item.problem(rules.NO_KEYS, message, cause=message)
 
 
-def never_fires(item: Item) -> Iterator[Problem]:
+def never_fires(item: CheckedEntry) -> Iterator[Problem]:
     get = item.entry.get
     chance, depth = get(fields.PROBABILITY), get(fields.SCAN_DEPTH)
     if get(fields.USE_PROBABILITY) and (chance is None or chance <= 0):
@@ -45,7 +45,7 @@ def never_fires(item: Item) -> Iterator[Problem]:
         yield item.problem(rules.ZERO_SCAN_DEPTH, message, fix, cause="depth")
 
 
-def never_inserted(item: Item) -> Iterator[Problem]:
+def never_inserted(item: CheckedEntry) -> Iterator[Problem]:
     position = item.entry.get(fields.POSITION)
     outcome = "so SillyTavern spends budget on it and never inserts it."
     if position not in _POSITIONS:

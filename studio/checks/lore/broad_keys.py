@@ -7,7 +7,7 @@ from ahocorasick_rs import AhoCorasick
 
 from studio.checks import rules
 from studio.checks.problem import Fix, Problem
-from studio.checks.reading import CheckedBook, Item, Survey
+from studio.checks.reading import CheckContext, CheckedBook, CheckedEntry
 from studio.common.english import listed, quoted
 from studio.common.words import EVERYDAY, HANGUL, SMALL_TALK, UNSPACED, VERY_COMMON, WORD
 from studio.engine.javascript.values import trim
@@ -21,7 +21,7 @@ _NAME_MACROS = {"{{char}}": "character", "<bot>": "character", "<char>": "charac
 _NAME_MACROS |= {"{{user}}": "user", "<user>": "user"}
 
 
-def common_words(item: Item) -> Iterator[Problem]:
+def common_words(item: CheckedEntry) -> Iterator[Problem]:
     if _is_held_back(item) or not (common := [key for key in item.keys if _is_common(item, key)]):
         return
     verb = "is" if len(common) == 1 else "are"
@@ -31,7 +31,7 @@ def common_words(item: Item) -> Iterator[Problem]:
     yield item.problem(rules.COMMON_WORD, message, _remove(item, common), cause=common[0].lower())
 
 
-def own_names(item: Item) -> Iterator[Problem]:
+def own_names(item: CheckedEntry) -> Iterator[Problem]:
     if _is_held_back(item) or not (found := dict(_names_among_keys(item))):
         return
     key, whose = next(iter(found.items()))
@@ -43,26 +43,26 @@ def own_names(item: Item) -> Iterator[Problem]:
     yield item.problem(rules.OWN_NAME, message, cause=whose)
 
 
-def inside_words(survey: Survey) -> Iterator[Problem]:
-    for book in survey.books:
-        suspects: defaultdict[str, list[tuple[Item, str]]] = defaultdict(list)
-        words = _words_of(book, survey)
+def inside_words(context: CheckContext) -> Iterator[Problem]:
+    for book in context.books:
+        suspects: defaultdict[str, list[tuple[CheckedEntry, str]]] = defaultdict(list)
+        words = _words_of(book, context)
         has_foreign_words = not all(map(str.isascii, words))
         for item in book.items:
-            survey.runtime.checkpoint()
+            context.runtime.checkpoint()
             for key in () if item.is_constant else item.keys:
                 if _may_hide(item, key, has_foreign_words):
                     suspects[key.lower()].append((item, key))
-        found = dict(_hiding_places(suspects, words, survey)) if suspects else {}
+        found = dict(_hiding_places(suspects, words, context)) if suspects else {}
         for item in book.items:
-            survey.runtime.checkpoint()
+            context.runtime.checkpoint()
             if item in found:
                 yield _inside(item, *found[item])
             elif item.whole_words and not (book.is_terva or item.is_constant):
                 yield from _beyond_ascii(item)
 
 
-def _is_held_back(item: Item) -> bool:
+def _is_held_back(item: CheckedEntry) -> bool:
     """A broad key is the usual way to leave the choice to another rule."""
     get = item.entry.get
     if item.secondary and item.logic in (Logic.AND_ANY, Logic.AND_ALL):
@@ -71,13 +71,13 @@ def _is_held_back(item: Item) -> bool:
     return bool(rolls or get(fields.DELAY_UNTIL_RECURSION)) and not item.book.is_terva
 
 
-def _is_common(item: Item, key: str) -> bool:
+def _is_common(item: CheckedEntry, key: str) -> bool:
     if item.is_regex(key):
         return all(item.matches(key, text) for text in SMALL_TALK)
     return key in _MARKS or item.folded(key).replace("’", "'") in VERY_COMMON
 
 
-def _remove(item: Item, unwanted: list[str]) -> Fix | None:
+def _remove(item: CheckedEntry, unwanted: list[str]) -> Fix | None:
     written = item.entry.get(fields.KEYS)
     kept = [key for key in written if trim(key) not in unwanted]
     if len(kept) == len(written) or not any(map(trim, kept)):
@@ -85,7 +85,7 @@ def _remove(item: Item, unwanted: list[str]) -> Fix | None:
     return item.fix("Remove the key" if len(unwanted) == 1 else "Remove those keys", (fields.KEYS, kept))
 
 
-def _names_among_keys(item: Item) -> Iterator[tuple[str, str]]:
+def _names_among_keys(item: CheckedEntry) -> Iterator[tuple[str, str]]:
     book = item.book
     if book.is_in_card or not book.is_terva:
         for key in item.entry.get(fields.KEYS):
@@ -108,36 +108,36 @@ def _is_word_of(key: str, name: str) -> bool:
     return key == name or f" {key} " in f" {' '.join(WORD.findall(name))} "
 
 
-def _words_of(book: CheckedBook, survey: Survey) -> list[str]:
+def _words_of(book: CheckedBook, context: CheckContext) -> list[str]:
     """Those of the book's own texts, where they could tell anything, and everyday ones."""
     by_parts = not all(item.whole_words for item in book.items)
     chunks: set[str] = set()
     for item in book.items:
-        survey.runtime.checkpoint()
+        context.runtime.checkpoint()
         if by_parts or not item.text.isascii():
             chunks.update(item.text.lower().split())
     own = {word for word in WORD.findall(" ".join(chunks)) if not UNSPACED.search(word)}
     return [*sorted(EVERYDAY), *sorted(own - EVERYDAY)]
 
 
-def _may_hide(item: Item, key: str, has_foreign_words: bool) -> bool:
+def _may_hide(item: CheckedEntry, key: str, has_foreign_words: bool) -> bool:
     if not key.isalpha() or key.lower() in VERY_COMMON or HANGUL.search(key):
         return False
     return has_foreign_words and not item.book.is_terva if item.whole_words else len(key) <= _SHORT
 
 
 def _hiding_places(
-    suspects: dict[str, list[tuple[Item, str]]], words: list[str], survey: Survey
-) -> Iterator[tuple[Item, tuple[str, str]]]:
+    suspects: dict[str, list[tuple[CheckedEntry, str]]], words: list[str], context: CheckContext
+) -> Iterator[tuple[CheckedEntry, tuple[str, str]]]:
     needles, seen = list(suspects), set()
     # Entries that read a key alike are tried as one, until they are reported.
-    waiting: list[dict[tuple[str, bool, bool], list[Item]]] = [{} for _ in needles]
+    waiting: list[dict[tuple[str, bool, bool], list[CheckedEntry]]] = [{} for _ in needles]
     for alike, pairs in zip(waiting, suspects.values(), strict=True):
         for item, key in pairs:
             alike.setdefault((key, item.case_sensitive, item.whole_words), []).append(item)
     search = AhoCorasick(needles)
     for word in words:
-        survey.runtime.checkpoint()
+        context.runtime.checkpoint()
         for number, start, end in search.find_matches_as_indexes(word, overlapping=True):
             if start == 0 and _is_inflection(needles[number], word[end:]):
                 continue
@@ -170,7 +170,7 @@ def _is_inflection(stem: str, ending: str) -> bool:
     )
 
 
-def _inside(item: Item, key: str, word: str) -> Problem:
+def _inside(item: CheckedEntry, key: str, word: str) -> Problem:
     fix = None
     if item.whole_words:
         why = "SillyTavern’s whole-word rule takes only ASCII letters for part of a word"
@@ -182,7 +182,7 @@ def _inside(item: Item, key: str, word: str) -> Problem:
     return item.problem(rules.INSIDE_WORDS, message, fix, cause=why)
 
 
-def _beyond_ascii(item: Item) -> Iterator[Problem]:
+def _beyond_ascii(item: CheckedEntry) -> Iterator[Problem]:
     """With no word at hand to show it, only where it is likely to matter."""
     asked = item.entry.get(fields.WHOLE_WORDS) is True
     for key in item.keys:

@@ -8,7 +8,7 @@ from regress import Regex, RegressError
 from studio.checks import rules
 from studio.checks.lore.runaway import Verdict
 from studio.checks.problem import Fix, Problem
-from studio.checks.reading import Item
+from studio.checks.reading import CheckedEntry
 from studio.common.english import listed, quoted
 from studio.common.words import UNSPACED
 from studio.engine.javascript.regex import parse_regex
@@ -49,7 +49,7 @@ _PAIRS = (
 _PHRASE = re.compile("|".join(rf"\{left}[^\{left}\{right}]*\{right}" for left, right in map(tuple, _PAIRS)))
 
 
-def blank_keys(item: Item) -> Iterator[Problem]:
+def blank_keys(item: CheckedEntry) -> Iterator[Problem]:
     get = item.entry.get
     blank = [key for key in _written(item) if not trim(key)]
     if not blank or not item.keys:
@@ -69,7 +69,7 @@ def blank_keys(item: Item) -> Iterator[Problem]:
     yield item.problem(rules.BLANK_KEY, message, fix, cause)
 
 
-def repeated_keys(item: Item) -> Iterator[Problem]:
+def repeated_keys(item: CheckedEntry) -> Iterator[Problem]:
     written = item.entry.get(fields.KEYS)
     if len(set(map(trim, written))) == len(written):
         return
@@ -85,7 +85,7 @@ def repeated_keys(item: Item) -> Iterator[Problem]:
         yield item.problem(rules.REPEATED_KEY, message, fix, cause="repeat")
 
 
-def lists_as_keys(item: Item) -> Iterator[Problem]:
+def lists_as_keys(item: CheckedEntry) -> Iterator[Problem]:
     if found := [key for key in item.keys if key[0] != "/" and _is_list(key)]:
         message = f"{quoted(found[0])} is one key, so {item.book.host} looks for all of it, commas included."
         fix = _rewrite(item, "Split it", lambda key: split_keys(key) if trim(key) in found else [key])
@@ -96,7 +96,7 @@ def _is_list(key: str) -> bool:
     return bool(_LIST.search(key) and _LIST.search(_PHRASE.sub("_", key)))
 
 
-def patterns(item: Item) -> Iterator[Problem]:
+def patterns(item: CheckedEntry) -> Iterator[Problem]:
     runaways = [key for key, verdict in item.unusable.items() if verdict is Verdict.RUNAWAY]
     if untried := [quoted(key) for key in item.unusable if key not in runaways]:
         message = f"Other regexes took too long, so this was not tried: {listed(untried)}."
@@ -129,7 +129,7 @@ def patterns(item: Item) -> Iterator[Problem]:
         yield item.problem(rules.WORD_RULE_MISS, message, cause="boundary")
 
 
-def unspaced_whole_words(item: Item) -> Iterator[Problem]:
+def unspaced_whole_words(item: CheckedEntry) -> Iterator[Problem]:
     """terva's word rule knows every letter, and so finds no word in text without spaces."""
     if item.whole_words and (keys := [key for key in item.keys if " " not in key and UNSPACED.search(key)]):
         message = (
@@ -139,12 +139,12 @@ def unspaced_whole_words(item: Item) -> Iterator[Problem]:
         yield item.problem(rules.WORD_RULE_MISS, message, cause="unspaced")
 
 
-def _written(item: Item) -> list[str]:
+def _written(item: CheckedEntry) -> list[str]:
     get = item.entry.get
     return [*get(fields.KEYS), *(get(fields.SECONDARY_KEYS) if get(fields.SELECTIVE) else ())]
 
 
-def _rewrite(item: Item, label: str, rewritten: Callable[[str], list[str]]) -> Fix | None:
+def _rewrite(item: CheckedEntry, label: str, rewritten: Callable[[str], list[str]]) -> Fix | None:
     get = item.entry.get
     lists = [
         (each, [new for key in get(each) for new in rewritten(key)])
@@ -174,7 +174,7 @@ def _fault(key: str) -> str:
     return "its syntax is wrong"
 
 
-def _without_slashes(item: Item, bare: list[str]) -> Problem:
+def _without_slashes(item: CheckedEntry, bare: list[str]) -> Problem:
     flags = "" if item.case_sensitive else "i"
 
     def slashed(key: str) -> list[str]:

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from studio.checks import rules
 from studio.checks.problem import Fix, Problem
-from studio.checks.reading import Item
+from studio.checks.reading import CheckedEntry
 from studio.common.english import listed
 from studio.lore import fields
 
@@ -39,7 +39,7 @@ _BRACES = re.compile(r"(?P<opening>\{\{(?!\{)[\s!?~#>]*+(?P<name>//|[^\W\d][\w-]
 _MISTYPED = re.compile(r"(?<![{\\])\{(char|user)\}\}?(?!\})|\{\{(char|user)\}(?!\})", re.IGNORECASE)
 
 
-def unknown_macros(item: Item) -> Iterator[Problem]:
+def unknown_macros(item: CheckedEntry) -> Iterator[Problem]:
     get = item.entry.get
     written = "\n".join((get(fields.CONTENT), *get(fields.KEYS), *get(fields.SECONDARY_KEYS)))
     if "{" not in written:
@@ -90,7 +90,7 @@ def _nearest(name: str) -> str:
     return "".join(get_close_matches(name, _NAMES, 1, 0.6) or get_close_matches(name, _SILLYTAVERNS, 1, 0.85))
 
 
-def _mend_braces(item: Item) -> Fix:
+def _mend_braces(item: CheckedEntry) -> Fix:
     def mended(text: str) -> str:
         return _MISTYPED.sub(lambda match: "{{" + (match[1] or match[2]) + "}}", text)
 

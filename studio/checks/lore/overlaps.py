@@ -8,7 +8,7 @@ from typing import Any
 from studio.checks import rules
 from studio.checks.lore.circles import ByCircle
 from studio.checks.problem import Problem
-from studio.checks.reading import CheckedBook, Item, Survey
+from studio.checks.reading import CheckContext, CheckedBook, CheckedEntry
 from studio.checks.request import EVERYWHERE
 from studio.common.english import listed, quoted
 from studio.lore import fields
@@ -28,14 +28,14 @@ _CONDITIONS: tuple[Field[Any], ...] = (
 _LABELS = (fields.TITLE, fields.ADD_MEMO)
 
 
-def overlaps(survey: Survey) -> Iterator[Problem]:
+def overlaps(context: CheckContext) -> Iterator[Problem]:
     """A copied book is one problem, and a copied entry does not also share its keys."""
-    by_text: defaultdict[str, list[Item]] = defaultdict(list)
-    for item in survey.items():
+    by_text: defaultdict[str, list[CheckedEntry]] = defaultdict(list)
+    for item in context.items():
         if text := " ".join(item.text.lower().split()):
             by_text[text].append(item)
     twins = [items for items in by_text.values() if len(items) > 1]
-    copies = dict(_copied_books(twins, survey))
+    copies = dict(_copied_books(twins, context))
     for copy, (original, shared) in copies.items():
         message = (
             f"{shared:,} of its {len(copy.items):,} entries have the same text in {quoted(original.name)}."
@@ -45,14 +45,14 @@ def overlaps(survey: Survey) -> Iterator[Problem]:
         yield Problem(rules.DUPLICATE_BOOK.name, rules.DUPLICATE_BOOK.severity, copy.id, None, message)
     passed_over = {item for copy in copies for item in copy.items}
     for items in twins:
-        survey.runtime.checkpoint()
+        context.runtime.checkpoint()
         yield from _duplicates([item for item in items if item not in passed_over], passed_over)
-    yield from _shared_keys(survey, passed_over)
+    yield from _shared_keys(context, passed_over)
 
 
-def groups_of_one(survey: Survey) -> Iterator[Problem]:
-    members: defaultdict[str, list[Item]] = defaultdict(list)
-    for item in survey.items():
+def groups_of_one(context: CheckContext) -> Iterator[Problem]:
+    members: defaultdict[str, list[CheckedEntry]] = defaultdict(list)
+    for item in context.items():
         for name in _groups(item):
             members[name].append(item)
     spellings: defaultdict[str, list[str]] = defaultdict(list)
@@ -70,27 +70,27 @@ def groups_of_one(survey: Survey) -> Iterator[Problem]:
                 yield item.problem(rules.GROUP_OF_ONE, message, cause="alone")
 
 
-def _groups(item: Item) -> list[str]:
+def _groups(item: CheckedEntry) -> list[str]:
     written = "" if item.book.is_terva else item.entry.get(fields.GROUP)
     return list(dict.fromkeys(filter(None, map(str.lstrip, written.split(","))))) if written else []
 
 
-def _filed(items: Iterable[Item]) -> ByCircle[Item]:
+def _filed(items: Iterable[CheckedEntry]) -> ByCircle[CheckedEntry]:
     return ByCircle((item, item.book.standing) for item in items)
 
 
 def _copied_books(
-    twins: list[list[Item]], survey: Survey
+    twins: list[list[CheckedEntry]], context: CheckContext
 ) -> Iterator[tuple[CheckedBook, tuple[CheckedBook, int]]]:
     """The original is the larger book, or else the earlier."""
-    texts: dict[CheckedBook, set[int]] = {book: set() for book in survey.books}  # as places among the twins
+    texts: dict[CheckedBook, set[int]] = {book: set() for book in context.books}  # as places among the twins
     for number, items in enumerate(twins):
         for item in items:
             texts[item.book].add(number)
     holders: defaultdict[int, list[CheckedBook]] = defaultdict(list)
     filed: defaultdict[int, ByCircle[CheckedBook]] = defaultdict(ByCircle)
-    for copy in sorted(survey.books, key=lambda book: -len(book.items)):
-        survey.runtime.checkpoint()
+    for copy in sorted(context.books, key=lambda book: -len(book.items)):
+        context.runtime.checkpoint()
         own, standing = texts[copy], copy.standing
         needed = max(_FEWEST_IN_A_COPY, ceil(_SAME_BOOK_SHARE * len(copy.items)))
         # An original lacks few of these texts, so it has one of the rarest.
@@ -109,8 +109,8 @@ def _copied_books(
             filed[number].add(copy, standing)
 
 
-def _duplicates(items: list[Item], passed_over: set[Item]) -> Iterator[Problem]:
-    originals: defaultdict[str, ByCircle[Item]] = defaultdict(ByCircle)  # by their conditions
+def _duplicates(items: list[CheckedEntry], passed_over: set[CheckedEntry]) -> Iterator[Problem]:
+    originals: defaultdict[str, ByCircle[CheckedEntry]] = defaultdict(ByCircle)  # by their conditions
     kinds = set()  # one original stands for all of its circles and groups
     for item in items:
         conditions, standing = _conditions(item), item.book.standing
@@ -129,16 +129,16 @@ def _duplicates(items: list[Item], passed_over: set[Item]) -> Iterator[Problem]:
         yield item.problem(rules.DUPLICATE_ENTRY, message, fix, original.entry.id, [original])
 
 
-def _rules_of(item: Item) -> list[object]:
+def _rules_of(item: CheckedEntry) -> list[object]:
     return [item.entry.get(each) for each in fields.ENTRY_FIELDS if each not in _LABELS]
 
 
-def _firing_with(item: Item, others: ByCircle[Item]) -> Iterator[Item]:
+def _firing_with(item: CheckedEntry, others: ByCircle[CheckedEntry]) -> Iterator[CheckedEntry]:
     groups = set(_groups(item))
     return (each for each in others.met_by(item.book.standing) if groups.isdisjoint(_groups(each)))
 
 
-def _conditions(item: Item) -> str:
+def _conditions(item: CheckedEntry) -> str:
     values = () if item.book.is_terva else map(item.entry.get, _CONDITIONS)
     return repr([_names_and_tags(each) if isinstance(each, dict) else each or None for each in values])
 
@@ -147,21 +147,21 @@ def _names_and_tags(people: JsonObject) -> JsonObject | None:
     return people if people.get("names") or people.get("tags") else None
 
 
-def _shared_keys(survey: Survey, passed_over: set[Item]) -> Iterator[Problem]:
-    owners: defaultdict[object, dict[Item, str]] = defaultdict(dict)
-    for item in survey.items():
+def _shared_keys(context: CheckContext, passed_over: set[CheckedEntry]) -> Iterator[Problem]:
+    owners: defaultdict[object, dict[CheckedEntry, str]] = defaultdict(dict)
+    for item in context.items():
         if not item.is_constant and item not in passed_over:
             test = (item.logic, frozenset(map(item.folded, item.secondary))) if item.secondary else None
             conditions = _conditions(item)
             for key in item.keys:
                 owners[item.folded(key), test, conditions].setdefault(item, key)
-    shared: defaultdict[tuple[Item, ...], list[str]] = defaultdict(list)  # the newest owner first
+    shared: defaultdict[tuple[CheckedEntry, ...], list[str]] = defaultdict(list)  # the newest owner first
     for keys in owners.values():
-        survey.runtime.checkpoint()
+        context.runtime.checkpoint()
         for last, *others in _sharers(list(keys)) if len(keys) > 1 else ():
             shared[last, *others].append(keys[last])
     for (item, *others), texts in shared.items():
-        survey.runtime.checkpoint()
+        context.runtime.checkpoint()
         names = [each.name_beside(item) for each in others[:3]] + [""] * (len(others) - 3)
         message = (
             f"It shares {listed(list(map(quoted, texts)))} with {listed(names)}, so one mention fires"
@@ -170,10 +170,10 @@ def _shared_keys(survey: Survey, passed_over: set[Item]) -> Iterator[Problem]:
         yield item.problem(rules.SHARED_KEY, message, cause="shared", related=others[:_MOST_RELATED])
 
 
-def _sharers(items: list[Item]) -> Iterator[list[Item]]:
+def _sharers(items: list[CheckedEntry]) -> Iterator[list[CheckedEntry]]:
     """Sets of one key's owners: the newest that is left, and then those that can fire with it."""
     filed, gone = _filed(items), set()
-    rivals: defaultdict[tuple[str, ...], list[Item]] = defaultdict(list)
+    rivals: defaultdict[tuple[str, ...], list[CheckedEntry]] = defaultdict(list)
     for item in items:
         rivals[tuple(_groups(item))].append(item)
     for last in (item for item in reversed(items) if item not in gone):

@@ -9,11 +9,11 @@ from operator import attrgetter
 from studio.checks import rules
 from studio.checks.lore.reach import Graph, Node
 from studio.checks.problem import Problem
-from studio.checks.reading import CheckedBook, Item, Survey
-from studio.checks.request import Standing
+from studio.checks.reading import CheckContext, CheckedBook, CheckedEntry
+from studio.checks.request import BookScope
 from studio.common.english import counted, listed
 from studio.engine.bundles import Bundle, bundled_links
-from studio.engine.links import strong_components, wiring_for
+from studio.engine.links import link_rules_for, strong_components
 from studio.engine.request import BoundBook
 from studio.hosts.terva import settings as terva
 from studio.lore import fields
@@ -26,32 +26,32 @@ _FLOOD_SHARE = 1 / 3
 _ALWAYS_A_FLOOD = 100
 _MOST_RELATED = 20
 
-_Circles = Callable[[Standing], frozenset[int]]
+_Circles = Callable[[BookScope], frozenset[int]]
 
 
-def recursion(survey: Survey) -> Iterator[Problem]:
+def recursion(context: CheckContext) -> Iterator[Problem]:
     by_settings: defaultdict[object, list[CheckedBook]] = defaultdict(list)
-    for book in survey.books:
-        by_settings[tuple(_terva_settings(book).values()) if survey.is_terva else None].append(book)
+    for book in context.books:
+        by_settings[tuple(_terva_settings(book).values()) if context.is_terva else None].append(book)
     for books in by_settings.values():
         judged = {book.id for book in books}
-        yield from (each for each in _Web(survey, books).problems() if each.book_id in judged)
+        yield from (each for each in _Web(context, books).problems() if each.book_id in judged)
 
 
 class _Web:
     """One graph for all books, less the links between those that never meet."""
 
-    def __init__(self, survey: Survey, judged: list[CheckedBook]) -> None:
-        self._checkpoint = survey.runtime.checkpoint
+    def __init__(self, context: CheckContext, judged: list[CheckedBook]) -> None:
+        self._checkpoint = context.runtime.checkpoint
         met = {circle for book in judged for circle in book.standing.sometimes_with}
-        books = [book for book in survey.books if not met.isdisjoint(book.standing.circles)]
+        books = [book for book in context.books if not met.isdisjoint(book.standing.circles)]
         self._items = {item.entry.id: item for book in books for item in book.items}
-        self._passes = 0 if survey.is_terva else survey.settings.most_passes
-        bound = tuple(_for_linking(book, judged[0], survey) for book in books)
-        wiring = wiring_for(replace(survey.lore, books=bound), judged[0].card, survey.runtime)
-        self._is_recursive = wiring.recursive
-        self._ranks = {entry_id: rank for rank, entry_id in enumerate(wiring.entry_ids)}
-        self._links = list(bundled_links(wiring))
+        self._passes = 0 if context.is_terva else context.settings.most_passes
+        bound = tuple(_for_linking(book, judged[0], context) for book in books)
+        link_rules = link_rules_for(replace(context.lore, books=bound), judged[0].card, context.runtime)
+        self._is_recursive = link_rules.recursive
+        self._ranks = {entry_id: rank for rank, entry_id in enumerate(link_rules.entry_ids)}
+        self._links = list(bundled_links(link_rules))
         sure = ((source, bundle) for source, bundle, is_sure in self._links if is_sure)
         self._sure = self._graph(sure, attrgetter("sometimes_with"), attrgetter("circles"))
 
@@ -120,7 +120,7 @@ class _Web:
         share = _FLOOD_SHARE * len(self._items[entry_id].book.items)
         return count >= max(_FEWEST_IN_A_FLOOD, min(share, _ALWAYS_A_FLOOD))
 
-    def _flood(self, item: Item, count: int, alike: int) -> Problem:
+    def _flood(self, item: CheckedEntry, count: int, alike: int) -> Problem:
         named = self._sure.fired_by(item.entry.id, 2)
         message = f"Its text fires {counted(named, 'other entry')}"
         message += f", and through recursion {count:,} in all" if count > named else ""
@@ -190,17 +190,17 @@ def _terva_settings(book: CheckedBook) -> dict[str, bool]:
     }
 
 
-def _for_linking(book: CheckedBook, judged: CheckedBook, survey: Survey) -> BoundBook:
+def _for_linking(book: CheckedBook, judged: CheckedBook, context: CheckContext) -> BoundBook:
     """The entries as already read: for their own card, whoever's turn it is, and with no runaway regex."""
     entries = []
     for item in book.items:
-        survey.runtime.checkpoint()
+        context.runtime.checkpoint()
         entries.append(_as_read(item))
     shell = replace(book.lorebook.book, values=_terva_settings(judged))
     return BoundBook(Lorebook(shell, tuple(entries), book.lorebook.folders), Tier.GLOBAL)
 
 
-def _as_read(item: Item) -> Entry:
+def _as_read(item: CheckedEntry) -> Entry:
     get = item.entry.get
     is_as_written = item.text == get(fields.CONTENT) and list(item.keys) == get(fields.KEYS)
     is_in_terva_card = item.book.is_terva and item.book.is_in_card

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from studio.checks import rules
 from studio.checks.problem import Problem
-from studio.checks.reading import Item
+from studio.checks.reading import CheckedEntry
 from studio.common.english import quoted
 from studio.engine.javascript.values import trim
 from studio.hosts.sillytavern.scan.matcher import logic_holds
@@ -14,7 +14,7 @@ from studio.lore.fields import Logic
 _LOGICS = frozenset(Logic)
 
 
-def ignored_secondary_keys(item: Item) -> Iterator[Problem]:
+def ignored_secondary_keys(item: CheckedEntry) -> Iterator[Problem]:
     get = item.entry.get
     if not any(map(trim, get(fields.SECONDARY_KEYS))):
         return
@@ -28,7 +28,7 @@ def ignored_secondary_keys(item: Item) -> Iterator[Problem]:
         yield item.problem(rules.SECONDARY_IGNORED, message, fix, cause="switch")
 
 
-def settled_secondary_keys(item: Item) -> Iterator[Problem]:
+def settled_secondary_keys(item: CheckedEntry) -> Iterator[Problem]:
     get = item.entry.get
     written = get(fields.SECONDARY_KEYS) if get(fields.SELECTIVE) else []
     if item.book.is_terva:
@@ -62,7 +62,7 @@ def settled_secondary_keys(item: Item) -> Iterator[Problem]:
         yield item.problem(rules.SECONDARY_ALWAYS_HOLDS, message, cause="always")
 
 
-def _brings(item: Item, key: str, other: str) -> bool:
+def _brings(item: CheckedEntry, key: str, other: str) -> bool:
     """Whether every text that holds the key holds the other too."""
     if item.folded(key) == item.folded(other):
         return True

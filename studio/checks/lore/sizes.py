@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from studio.checks import rules
 from studio.checks.lore.circles import ByCircle
 from studio.checks.problem import Problem
-from studio.checks.reading import CheckedBook, Item, Survey
+from studio.checks.reading import CheckContext, CheckedBook, CheckedEntry
 from studio.checks.request import EVERYWHERE
 from studio.common.english import counted, listed
 from studio.formats.terva.writer import LONGEST_QUIET_TEXT
@@ -16,23 +16,23 @@ _LARGE_SHARE = 0.5  # of the budget
 _LARGE_SHARE_IF_LONG = 0.1
 
 
-def oversized(survey: Survey) -> Iterator[Problem]:
-    for item in survey.items():
+def oversized(context: CheckContext) -> Iterator[Problem]:
+    for item in context.items():
         size = utf8_length(item.text)
-        if not survey.is_terva:
-            yield from _over_budget(item, size, survey)
+        if not context.is_terva:
+            yield from _over_budget(item, size, context)
         elif size > LONGEST_QUIET_TEXT:
             message = f"Its text has {size:,} bytes. terva loads it, but warns past {LONGEST_QUIET_TEXT:,}."
             yield item.problem(rules.OVERSIZED, message)
 
 
-def _over_budget(item: Item, size: int, survey: Survey) -> Iterator[Problem]:
+def _over_budget(item: CheckedEntry, size: int, context: CheckContext) -> Iterator[Problem]:
     budget = item.book.settings.budget
     limit = budget * (_LARGE_SHARE_IF_LONG if size > LONGEST_QUIET_TEXT else _LARGE_SHARE)
     if size < limit:  # no token is shorter than a byte
         return
-    tokens = survey.meter.count(item.text)
-    if tokens + survey.meter.framing >= budget and not item.entry.get(fields.IGNORE_BUDGET):
+    tokens = context.meter.count(item.text)
+    if tokens + context.meter.framing >= budget and not item.entry.get(fields.IGNORE_BUDGET):
         message = (
             f"With {counted(tokens, 'token')} it never fits the budget of {budget:,}:"
             " it is cut, and so is every entry behind it."
@@ -46,9 +46,9 @@ def _over_budget(item: Item, size: int, survey: Survey) -> Iterator[Problem]:
         yield item.problem(rules.OVERSIZED, message, cause="crowds")
 
 
-def constants_fill_budget(survey: Survey) -> Iterator[Problem]:
+def constants_fill_budget(context: CheckContext) -> Iterator[Problem]:
     """terva keeps its constants outside the budget."""
-    constants = {book: own for book in survey.books if (own := _sure_to_fire(book.items))}
+    constants = {book: own for book in context.books if (own := _sure_to_fire(book.items))}
     everywhere = [book for book in constants if EVERYWHERE in book.standing.circles]
     owned = ByCircle((book, book.standing) for book in constants if EVERYWHERE not in book.standing.circles)
     # For each way of being bound: the first such book, and who joins those that apply everywhere.
@@ -56,11 +56,11 @@ def constants_fill_budget(survey: Survey) -> Iterator[Problem]:
     companies = {book: set(owned.always_with(book.standing)) for book in first.values()}
     places = {book: place for place, book in enumerate(constants)}
     sizes = {book: sum(utf8_length(item.text) + 1 for item in own) for book, own in constants.items()}
-    shared_size, budget = sum(sizes[book] for book in everywhere), survey.settings.budget
+    shared_size, budget = sum(sizes[book] for book in everywhere), context.settings.budget
     full: dict[CheckedBook, list[set[CheckedBook]]] = {}  # by one of their books
     for book in sorted(companies, key=lambda each: (len(companies[each]), places[each])):
         company = companies[book]
-        size = shared_size + sum(sizes[each] for each in company) + survey.meter.framing
+        size = shared_size + sum(sizes[each] for each in company) + context.meter.framing
         # No token is shorter than a byte.
         if size < budget or any(other <= company for each in company for other in full.get(each, ())):
             continue
@@ -70,11 +70,11 @@ def constants_fill_budget(survey: Survey) -> Iterator[Problem]:
             for item in constants[each]
         ]
         for item in items:
-            survey.runtime.checkpoint()
-            survey.meter.count(item.text)  # remembered, so that the count of them all takes only a moment
-        tokens = survey.meter.count_lines(item.text for item in items) + survey.meter.framing
+            context.runtime.checkpoint()
+            context.meter.count(item.text)  # remembered, so that the count of them all takes only a moment
+        tokens = context.meter.count_lines(item.text for item in items) + context.meter.framing
         if tokens >= budget:
-            largest = sorted(constants[book], key=lambda item: -survey.meter.count(item.text))
+            largest = sorted(constants[book], key=lambda item: -context.meter.count(item.text))
             message = (
                 f"Always-on entries take {counted(tokens, 'token')} of a budget of {budget:,}."
                 " On every turn something is cut, and no entry ranked behind them fits."
@@ -86,9 +86,9 @@ def constants_fill_budget(survey: Survey) -> Iterator[Problem]:
             full.setdefault(book if book in company else next(iter(company)), []).append(company)
 
 
-def _sure_to_fire(items: list[Item]) -> list[Item]:
+def _sure_to_fire(items: list[CheckedEntry]) -> list[CheckedEntry]:
     """Of a group only one fires; the shortest is counted."""
-    chosen: dict[object, Item] = {}
+    chosen: dict[object, CheckedEntry] = {}
     for item in sorted((each for each in items if each.is_constant), key=lambda each: len(each.text)):
         get = item.entry.get
         people = get(fields.CHARACTER_FILTER) or {}

@@ -4,16 +4,16 @@ from collections.abc import Iterator
 
 from studio.checks import rules
 from studio.checks.problem import Fix, Problem
-from studio.checks.reading import Item, Survey
+from studio.checks.reading import CheckContext, CheckedEntry
 from studio.formats.terva.entry import ENCODING_ERROR, FILE_ERROR, card_fault
 from studio.formats.terva.unsupported import card_changes, lacks
 from studio.lore import fields
 
 
-def rejected_files(survey: Survey) -> Iterator[Problem]:
+def rejected_files(context: CheckContext) -> Iterator[Problem]:
     """Such a file comes in switched off, but not by its author's choice."""
     rule = rules.TERVA_ERROR
-    for book in survey.books:
+    for book in context.books:
         for entry in book.lorebook.entries:
             error = entry.values.get(FILE_ERROR)
             if error and entry.get(fields.DISABLED) and not book.lorebook.is_shut_off(entry):
@@ -21,7 +21,7 @@ def rejected_files(survey: Survey) -> Iterator[Problem]:
                 yield Problem(rule.name, rule.severity, book.id, entry.id, message)
 
 
-def unsupported(item: Item) -> Iterator[Problem]:
+def unsupported(item: CheckedEntry) -> Iterator[Problem]:
     entry, book = item.entry, item.book
     if not book.is_in_card and (error := entry.values.get(ENCODING_ERROR)):
         message = f"terva skips its file: {error}. An export repairs it, as does saving it as plain UTF-8."

@@ -49,7 +49,7 @@ _CATEGORIES = {f"{each}{ending}": each for each in Category for ending in ("", "
 }
 
 
-class Kind(StrEnum):
+class ProposalKind(StrEnum):
     SUMMARY = "summary"
     MEMORY = "memory"
     CHANGE = "change"
@@ -57,7 +57,7 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Proposal:
-    kind: Kind
+    kind: ProposalKind
     text: str  # for a change, its value
     passage: str = ""
     topic: str = GENERAL
@@ -82,12 +82,12 @@ class Extraction:
     left_out: tuple[str, ...] = ()  # what could not be read, and why
     instead_of: str = ""  # the user's own summary, if they chose to have it replaced
 
-    def chosen(self, kind: Kind) -> list[Proposal]:
+    def chosen(self, kind: ProposalKind) -> list[Proposal]:
         return [each for each in self.proposals if each.ticked and each.kind is kind]
 
     @property
     def summary(self) -> str:
-        return next((each.text for each in self.proposals if each.kind is Kind.SUMMARY), "")
+        return next((each.text for each in self.proposals if each.kind is ProposalKind.SUMMARY), "")
 
 
 class State:
@@ -133,7 +133,7 @@ def extended(so_far: Extraction, text: str, answer: JsonObject) -> Extraction:
     """With the answer about one more part of the text."""
     if not (summary := line_of(answer["summary"])):
         raise Malformed("the summary is empty")
-    proposals = [Proposal(Kind.SUMMARY, summary), *so_far.proposals[1:]]
+    proposals = [Proposal(ProposalKind.SUMMARY, summary), *so_far.proposals[1:]]
     left_out = list(so_far.left_out)
     for name, read in (("memories", _memory), ("changes", _change)):
         for item in items_of(answer, name):
@@ -145,7 +145,7 @@ def extended(so_far: Extraction, text: str, answer: JsonObject) -> Extraction:
             quoted = located(new.passage, text)
             if not _repeats(new, proposals):
                 proposals.append(replace(new, passage=quoted or new.passage, ticked=bool(quoted)))
-    proposals.sort(key=lambda each: list(Kind).index(each.kind))
+    proposals.sort(key=lambda each: list(ProposalKind).index(each.kind))
     return replace(so_far, proposals=tuple(proposals), left_out=tuple(left_out))
 
 
@@ -161,14 +161,16 @@ def _schema(context: int) -> JsonObject:
 def _repeats(new: Proposal, earlier: Sequence[Proposal]) -> bool:
     """Going back to a place after leaving it is no repeat."""
     in_cell = [each.meaning for each in earlier if each.meaning[:3] == new.meaning[:3]]
-    return new.meaning in (in_cell[-1:] if new.kind is Kind.CHANGE else in_cell)
+    return new.meaning in (in_cell[-1:] if new.kind is ProposalKind.CHANGE else in_cell)
 
 
 def _memory(item: dict[str, Any]) -> Proposal:
     if not (text := line_of(item.get("text"))):
         raise Malformed("A memory had no text.")
     topic = line_of(item.get("topic")).casefold().replace(" ", "_")
-    return Proposal(Kind.MEMORY, text, line_of(item.get("passage")), topic if topic in TOPICS else GENERAL)
+    return Proposal(
+        ProposalKind.MEMORY, text, line_of(item.get("passage")), topic if topic in TOPICS else GENERAL
+    )
 
 
 def _change(item: dict[str, Any]) -> Proposal:
@@ -183,7 +185,7 @@ def _change(item: dict[str, Any]) -> Proposal:
     if not isinstance(item.get("value"), str) or (not value and verb != Verb.SET):
         raise Malformed(f"A change to the {category} of “{entity}” had no value.")
     return Proposal(
-        Kind.CHANGE,
+        ProposalKind.CHANGE,
         value,
         passage,
         entity=entity,

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from studio.formats.apps.app import App, Listing, Stated, first_of, has_row, is_plain_object, rows_at
+from studio.formats.apps.app import App, AppFile, Stated, first_of, has_row, is_plain_object, rows_at
 from studio.formats.apps.reader import read_listing
-from studio.formats.apps.unsupported import has_chance, note_lacks, tested_keys
+from studio.formats.apps.unsupported import has_chance, note_unsupported, tested_keys
 from studio.formats.apps.writer import write_listing
 from studio.formats.books.cleaning import as_switch, as_texts
 from studio.formats.books.writer import lone_book, written_name
-from studio.formats.codec import Codec, Export, Format, Notes, Source
+from studio.formats.codec import Codec, Export, Format, NoticeCollector, OpenedFile
 from studio.formats.io.json_text import dump_json
 from studio.lore import fields
 from studio.lore.contents import Contents
@@ -85,7 +85,7 @@ def _remarks(row: JsonObject) -> Iterator[str]:
         yield "In Agnai “*” and “?” in a key are wildcards; here they are plain text."
 
 
-def _lacks(entry: Entry) -> Iterator[str]:
+def _unsupported(entry: Entry) -> Iterator[str]:
     keys = entry.get(fields.KEYS)
     if not entry.get(fields.CONTENT):
         yield "drops an entry without text"
@@ -105,7 +105,7 @@ def _lacks(entry: Entry) -> Iterator[str]:
         yield "leaves decorators in the text"
 
 
-APP = App(FORMAT, "Agnai", _read_row, _remarks, spell=_spell, twins=_TWINS, book_keys=_BOOK_KEYS)
+APP = App(FORMAT, "Agnai", _read_row, _remarks, write_row=_spell, twins=_TWINS, book_keys=_BOOK_KEYS)
 
 
 def _is_row(row: JsonObject) -> bool:
@@ -118,18 +118,18 @@ def _recognises(document: Any) -> bool:
     return has_row(document, _is_row)
 
 
-def _read(source: Source) -> Contents:
+def _read(source: OpenedFile) -> Contents:
     book = source.document if isinstance(source.document, dict) else {"entries": source.document}
-    listing = Listing(rows_at(book, "entries"), root={**book, "entries": None}, name=book.get("name"))
+    listing = AppFile(rows_at(book, "entries"), root={**book, "entries": None}, name=book.get("name"))
     return read_listing(APP, listing, source)
 
 
-def _write(export: Export, notes: Notes) -> bytes:
+def _write(export: Export, notices: NoticeCollector) -> bytes:
     lorebook = lone_book(export)
     book, listing = lorebook.book, write_listing(APP, lorebook, _NEW_ROOT, None)
-    note_lacks(APP, lorebook, _lacks, notes)
+    note_unsupported(APP, lorebook, _unsupported, notices)
     if lorebook.folders:
-        notes.loss("Agnai has no folders; they are kept for Lore Studio only.")
+        notices.loss("Agnai has no folders; they are kept for Lore Studio only.")
     document = {**listing.root, "kind": "memory", "entries": listing.rows}
     is_as_read = book.carried.get("format") == FORMAT.name and book.name == book.carried.get("name")
     return dump_json(document if is_as_read else document | {"name": written_name(book)})

@@ -9,7 +9,7 @@ from studio.formats.apps import agnai
 from studio.formats.apps.app import is_plain_object, text_of
 from studio.formats.apps.characters import read_character
 from studio.formats.books.cleaning import as_texts
-from studio.formats.codec import Codec, Format, Source
+from studio.formats.codec import Codec, Format, OpenedFile
 from studio.formats.io.json_text import object_at
 from studio.formats.io.pictures import as_png
 from studio.lore.contents import Contents
@@ -49,16 +49,16 @@ def _description(persona: Any) -> str:
     return "\n".join(f"{name}: {', '.join(texts)}" for name, texts in attributes.items() if texts)
 
 
-def _picture(avatar: str, source: Source) -> bytes | None:
+def _picture(avatar: str, source: OpenedFile) -> bytes | None:
     if avatar.startswith("data:"):
         with suppress(ValueError):
-            return as_png(base64.b64decode(avatar.partition(",")[2]), source.notes)
+            return as_png(base64.b64decode(avatar.partition(",")[2]), source.notices)
     if avatar:
-        source.notes.info("The character’s picture is not in the file.")
+        source.notices.info("The character’s picture is not in the file.")
     return None
 
 
-def _read(source: Source) -> Contents:
+def _read(source: OpenedFile) -> Contents:
     character = source.document
     values = {ours: character.get(theirs) for theirs, ours in _SPELLINGS.items()}
     values |= {
@@ -69,7 +69,7 @@ def _read(source: Source) -> Contents:
         values["extensions"] = values["extensions"] | {"depth_prompt": {"role": "system", **note}}
     lorebook, name = None, text_of(character.get("name")) or source.stem
     if (book := object_at(character, "characterBook")).get("entries"):
-        (lorebook,) = agnai.CODEC.read(Source(book, f"{name}'s lore", source.notes)).lorebooks
+        (lorebook,) = agnai.CODEC.read(OpenedFile(book, f"{name}'s lore", source.notices)).lorebooks
     kept = {key: raw for key, raw in character.items() if key not in _SPENT}
     source = replace(source, picture=source.picture or _picture(text_of(character.get("avatar")), source))
     return read_character(source, FORMAT, values | {"name": name}, kept, lorebook)

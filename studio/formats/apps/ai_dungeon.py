@@ -4,16 +4,16 @@ from typing import Any
 
 from studio.formats.apps.app import (
     App,
-    Listing,
+    AppFile,
     Stated,
     comma_keys,
     first_of,
+    folders_by_value,
     has_row,
     is_plain_object,
-    shelves_by_value,
 )
 from studio.formats.apps.reader import read_listing
-from studio.formats.codec import Codec, Format, Source
+from studio.formats.codec import Codec, Format, OpenedFile
 from studio.formats.io.json_text import object_at
 from studio.lore import fields
 from studio.lore.contents import Contents
@@ -36,7 +36,7 @@ def _read_row(row: JsonObject) -> Stated:
 
 
 APP = App(
-    FORMAT, "AI Dungeon", _read_row, shelf_key="type", spent={"title", "name", "value", "entry", "keys"}
+    FORMAT, "AI Dungeon", _read_row, folder_key="type", spent={"title", "name", "value", "entry", "keys"}
 )
 
 
@@ -60,11 +60,11 @@ def _found(document: Any, depth: int = 0) -> tuple[list[Any], Any] | None:
     return next(filter(None, (_found(object_at(document, key), depth + 1) for key in _HOLDERS)), None)
 
 
-def _read(source: Source) -> Contents:
+def _read(source: OpenedFile) -> Contents:
     rows, title = _found(source.document) or ([], None)
     if isinstance(source.document, dict) and source.document.keys() - {*_LISTS}:
-        source.notes.info("This is an AI Dungeon adventure or scenario. Only its story cards were read.")
-    return read_listing(APP, Listing(rows, shelves_by_value(rows, "type"), name=title), source)
+        source.notices.info("This is an AI Dungeon adventure or scenario. Only its story cards were read.")
+    return read_listing(APP, AppFile(rows, folders_by_value(rows, "type"), name=title), source)
 
 
 CODEC = Codec(FORMAT, _read, recognises=lambda document: _found(document) is not None, is_asked_first=True)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any, Final
 
 from studio.formats.books.cleaning import clean
-from studio.formats.codec import Format, Unreadable
+from studio.formats.codec import Format, FormatError
 from studio.formats.io.json_text import digest
 from studio.lore import fields
 from studio.lore.entry import new_entry_values
@@ -20,21 +20,21 @@ Stated = dict[Field[Any], Any]  # as a row has them; None where it says nothing
 
 # In our extension of a row or of its file.
 RULES: Final = "rules"
-STRAYS: Final = "world_info"
+UNKNOWN_FIELDS: Final = "world_info"
 TREE: Final = "tree"
 # In what is kept of a row or of its file.
 KEPT: Final = "kept"
 ABSENT_KEYS: Final = "absent"
 COPIES: Final = "copies"
-SHELVED: Final = "in_folder"
-SHELVES: Final = "folders"
+IN_FOLDER: Final = "in_folder"
+FOLDER_ROWS: Final = "folders"
 KEY_ORDER: Final = "key_order"  # in an entry's `carried`
 
 _DEFAULTS = new_entry_values()
 
 
 @dataclass(frozen=True)
-class Shelf:
+class AppFolder:
     """A folder as applications have them. Only those that are never written can be inside another."""
 
     id: Any
@@ -46,9 +46,9 @@ class Shelf:
 
 
 @dataclass(frozen=True)
-class Listing:
+class AppFile:
     rows: Sequence[Any]
-    shelves: Sequence[Shelf] = ()
+    app_folders: Sequence[AppFolder] = ()
     root: JsonObject = field(default_factory=dict)  # the file less its rows and shelves
     name: Any = None
 
@@ -59,9 +59,9 @@ class App:
     name: str
     read: Callable[[JsonObject], Stated]
     remarks: Callable[[JsonObject], Iterable[str]] = lambda row: ()
-    shelf_key: str = ""  # where a row names its shelf
+    folder_key: str = ""  # where a row names its shelf
     # A row for these values, given what was kept of the old one. None where the format is only read.
-    spell: Callable[[JsonObject, JsonObject], dict[str, Any]] | None = None
+    write_row: Callable[[JsonObject, JsonObject], dict[str, Any]] | None = None
     spent: Collection[str] = ()  # without `spell`: the keys that our fields say all of
     twins: Mapping[str, str] = field(default_factory=dict)  # a key, and the one it may be a copy of
     book_keys: Mapping[str, str] = field(default_factory=dict)  # our spelling, and theirs
@@ -70,8 +70,8 @@ class App:
         stated = self.read(row).items()
         return _DEFAULTS | {each.name: clean(each, raw).value for each, raw in stated if raw is not None}
 
-    def shelf_id(self, row: JsonObject) -> str:
-        return str(row.get(self.shelf_key))
+    def folder_id_of(self, row: JsonObject) -> str:
+        return str(row.get(self.folder_key))
 
 
 def agreeing(base: JsonObject, changes: JsonObject, agrees: Callable[[JsonObject], bool]) -> dict[str, Any]:
@@ -85,26 +85,28 @@ def agreeing(base: JsonObject, changes: JsonObject, agrees: Callable[[JsonObject
     return result
 
 
-def native_tree(shelves: Sequence[Shelf], shelf_ids: Sequence[str]) -> tuple[list[Any], list[int | None]]:
+def native_tree(
+    app_folders: Sequence[AppFolder], folder_ids: Sequence[str]
+) -> tuple[list[Any], list[int | None]]:
     """The shelves as our extension lists folders, and each row's number in that list."""
     numbers = {
-        str(shelf.id): number
-        for number, shelf in reversed(list(enumerate(shelves, 1)))
-        if shelf.id not in (None, "")
+        str(app_folder.id): number
+        for number, app_folder in reversed(list(enumerate(app_folders, 1)))
+        if app_folder.id not in (None, "")
     }
-    homes = [numbers.get(each) for each in shelf_ids]
+    homes = [numbers.get(each) for each in folder_ids]
     loose_before = [0]
     for home in homes:
         loose_before.append(loose_before[-1] + (home is None))
     folders = [
         {
             "id": at + 1,
-            "parent": None if shelf.parent is None else numbers.get(str(shelf.parent)),
-            "place": at + loose_before[min(shelf.after, len(homes))],
-            "name": shelf.name,
-            "enabled": shelf.enabled,
+            "parent": None if app_folder.parent is None else numbers.get(str(app_folder.parent)),
+            "place": at + loose_before[min(app_folder.after, len(homes))],
+            "name": app_folder.name,
+            "enabled": app_folder.enabled,
         }
-        for at, shelf in enumerate(shelves)
+        for at, app_folder in enumerate(app_folders)
     ]
     return folders, homes
 
@@ -114,16 +116,16 @@ def tree_digest(folders: Sequence[Any], homes: Sequence[int | None]) -> str:
     return digest([folders, homes if folders else []])
 
 
-def shelves_by_value(rows: Sequence[Any], key: str) -> list[Shelf]:
+def folders_by_value(rows: Sequence[Any], key: str) -> list[AppFolder]:
     """A shelf for each kind that the rows name, unless all are of one kind."""
     kinds = dict.fromkeys(text_of(row.get(key)) for row in rows if isinstance(row, dict))
-    return [Shelf(kind, kind) for kind in kinds if kind.strip()] if len(kinds) > 1 else []
+    return [AppFolder(kind, kind) for kind in kinds if kind.strip()] if len(kinds) > 1 else []
 
 
 def rows_at(holder: JsonObject, key: str) -> list[Any]:
     rows = holder.get(key)
     if not isinstance(rows, list | dict | None):
-        raise Unreadable(f"“{key}” is not a list.")
+        raise FormatError(f"“{key}” is not a list.")
     return list(rows.values()) if isinstance(rows, dict) else rows or []
 
 

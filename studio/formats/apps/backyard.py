@@ -5,10 +5,10 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any
 
-from studio.formats.apps.app import App, Listing, Stated, comma_keys, first_of, rows_at, text_of
+from studio.formats.apps.app import App, AppFile, Stated, comma_keys, first_of, rows_at, text_of
 from studio.formats.apps.characters import read_character
 from studio.formats.apps.reader import read_listing
-from studio.formats.codec import Codec, Container, Format, Notes, Source, Unreadable
+from studio.formats.codec import Codec, Container, Format, FormatError, NoticeCollector, OpenedFile
 from studio.formats.io.archive import Archive
 from studio.formats.io.decoding import decode_text
 from studio.formats.io.json_text import json_part, object_at, parse_json
@@ -30,9 +30,9 @@ class Backyard:
     scenarios: list[JsonObject]
 
 
-def _open(source: Source) -> Source | None:
+def _open(source: OpenedFile) -> OpenedFile | None:
     """None if the archive is of another kind. Zipping an unpacked one's folder puts it one level down."""
-    archive, stem, notes = Archive(source.document, Notes()), source.stem, source.notes
+    archive, stem, notices = Archive(source.document, NoticeCollector()), source.stem, source.notices
     names = archive.sizes
     tops = (
         name.removesuffix(_MANIFEST) for name in names if name.endswith(_MANIFEST) and name.count("/") <= 1
@@ -45,30 +45,30 @@ def _open(source: Source) -> Source | None:
         name = posixpath.normpath(top + text_of(path))
         try:
             if name not in names:
-                raise Unreadable("it is missing.")
-            document = parse_json(json_part(decode_text(archive.read(name), notes)), notes)
+                raise FormatError("it is missing.")
+            document = parse_json(json_part(decode_text(archive.read(name), notices)), notices)
             if not isinstance(document, dict):
-                raise Unreadable("it is not a JSON object.")
-        except Unreadable as cause:
-            raise Unreadable(f"“{name}” in this Backyard archive cannot be read: {cause}") from None
+                raise FormatError("it is not a JSON object.")
+        except FormatError as cause:
+            raise FormatError(f"“{name}” in this Backyard archive cannot be read: {cause}") from None
         return document
 
     manifest = read(_MANIFEST)
     if not (paths := rows_at(manifest, "characters")):
-        raise Unreadable("this Backyard archive lists no character.")
+        raise FormatError("this Backyard archive lists no character.")
     if len(paths) > 1:
-        notes.loss(f"The archive lists {len(paths):,} characters. Only the first was read.")
+        notices.loss(f"The archive lists {len(paths):,} characters. Only the first was read.")
     character, picture = read(paths[0]), None
     folder = posixpath.dirname(top + text_of(paths[0]))
     images = (posixpath.normpath(f"{folder}/{each.get('path')}") for each in _objects(character, "images"))
     if present := [name for name in images if name in names]:
-        picture = as_png(archive.read(present[0]), notes)
+        picture = as_png(archive.read(present[0]), notices)
     if len(present) > 1:
-        notes.loss("Only the character’s first picture was read.")
+        notices.loss("Only the character’s first picture was read.")
     scenarios: list[JsonObject] = [
         read(path) for path in dict.fromkeys(map(text_of, rows_at(manifest, "scenarios")))
     ]
-    return Source(Backyard(manifest, character, scenarios), stem, notes, picture)
+    return OpenedFile(Backyard(manifest, character, scenarios), stem, notices, picture)
 
 
 def _objects(holder: JsonObject, key: str) -> list[dict[str, Any]]:
@@ -98,7 +98,7 @@ def _read_row(row: JsonObject) -> Stated:
 APP = App(FORMAT, "Backyard AI", _read_row, spent=("key", "value", "order", "id", "createdAt", "updatedAt"))
 
 
-def _read(source: Source) -> Contents:
+def _read(source: OpenedFile) -> Contents:
     archive: Backyard = source.document
     character, scenarios = archive.character, archive.scenarios
     first, name = (
@@ -118,13 +118,13 @@ def _read(source: Source) -> Contents:
         "tags": ["nsfw"] if character.get("isNSFW") is True else [],
     }
     if len(scenarios) > 1:
-        source.notes.loss("The card has the first scenario. Of the others, it has only the greetings.")
+        source.notices.loss("The card has the first scenario. Of the others, it has only the greetings.")
     if any(each.get("messages") for each in scenarios):
-        source.notes.loss("The archive’s chats were not read.")
+        source.notices.loss("The archive’s chats were not read.")
     lorebook = None
     # In their order and after the character, as SillyTavern imports them.
     if rows := [row | {"order": at} for at, row in enumerate(_objects(character, "loreItems"))]:
-        (lorebook,) = read_listing(APP, Listing(rows), replace(source, stem=f"{name}'s lore")).lorebooks
+        (lorebook,) = read_listing(APP, AppFile(rows), replace(source, stem=f"{name}'s lore")).lorebooks
     kept = {"displayName": character.get("displayName")} if character.get("displayName") != name else {}
     return read_character(source, FORMAT, values, kept, lorebook)
 

@@ -6,17 +6,17 @@ from typing import Any
 from studio.formats.books.extension import ours_in, set_ours
 from studio.formats.cards.card_fields import convert_fields
 from studio.formats.cards.reader import read_card
-from studio.formats.codec import Format, Source
+from studio.formats.codec import Format, OpenedFile
 from studio.lore.book import Lorebook
 from studio.lore.contents import Contents
 from studio.lore.record import JsonObject
 
 
 def read_character(
-    source: Source, origin: Format, values: JsonObject, kept: JsonObject, lorebook: Lorebook | None
+    source: OpenedFile, origin: Format, values: JsonObject, kept: JsonObject, lorebook: Lorebook | None
 ) -> Contents:
     """`values` are in a card's spelling, and `kept` is what only the application knows."""
-    data, _ = convert_fields(values, 2, 2, source.notes)
+    data, _ = convert_fields(values, 2, 2, source.notices)
     if kept := _filled(kept):
         set_ours(data, ours_in(data) | {origin.name: kept})
     contents = read_card(

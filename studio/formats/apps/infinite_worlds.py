@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from studio.formats.apps.app import App, Listing, Stated, comma_keys, is_plain_object, rows_at
+from studio.formats.apps.app import App, AppFile, Stated, comma_keys, is_plain_object, rows_at
 from studio.formats.apps.reader import read_listing
-from studio.formats.codec import Codec, Format, Source
+from studio.formats.codec import Codec, Format, OpenedFile
 from studio.lore import fields
 from studio.lore.contents import Contents
 from studio.lore.record import JsonObject
@@ -39,19 +39,19 @@ def _recognises(document: Any) -> bool:
     )
 
 
-def _read(source: Source) -> Contents:
-    world, notes = source.document, source.notes
+def _read(source: OpenedFile) -> Contents:
+    world, notices = source.document, source.notices
     keyed = rows_at(world, _KEYED)
     always = [row | {_ALWAYS: True} if isinstance(row, dict) else row for row in rows_at(world, _ALWAYS)]
-    notes.info(
+    notices.info(
         "This is an Infinite Worlds world. Only its keyword and always-on blocks were read"
         f"{'' if keyed or always else ', and it has none'}: not its instructions, characters or triggers."
     )
     if keyed:
-        notes.info(
+        notices.info(
             f"A keyword block stays for 3 turns, so each is sticky for {_STAYS_FOR_MESSAGES} messages."
         )
-    return read_listing(APP, Listing(keyed + always, name=world.get("title")), source)
+    return read_listing(APP, AppFile(keyed + always, name=world.get("title")), source)
 
 
 CODEC = Codec(FORMAT, _read, recognises=_recognises, is_asked_first=True)

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from studio.formats.apps.app import App, Listing, Stated, first_of, has_row, is_plain_object, shelves_by_value
+from studio.formats.apps.app import App, AppFile, Stated, first_of, folders_by_value, has_row, is_plain_object
 from studio.formats.apps.reader import read_listing
 from studio.formats.books.cleaning import as_switch
-from studio.formats.codec import Codec, Format, Source
+from studio.formats.codec import Codec, Format, OpenedFile
 from studio.formats.io.json_text import object_at
 from studio.lore import fields
 from studio.lore.contents import Contents
@@ -68,10 +68,10 @@ def _is_row(row: JsonObject) -> bool:
     return "content" in row and not row.keys().isdisjoint(_SIGNS)
 
 
-def _read(source: Source) -> Contents:
+def _read(source: OpenedFile) -> Contents:
     book = _book_in(source.document) or {}
     rows = book["entries"]
-    return read_listing(APP, Listing(rows, shelves_by_value(rows, "category"), name=book.get("name")), source)
+    return read_listing(APP, AppFile(rows, folders_by_value(rows, "category"), name=book.get("name")), source)
 
 
 CODEC = Codec(FORMAT, _read, recognises=lambda document: _book_in(document) is not None, is_asked_first=True)

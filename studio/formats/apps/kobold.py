@@ -6,8 +6,8 @@ from typing import Any
 
 from studio.formats.apps.app import (
     App,
-    Listing,
-    Shelf,
+    AppFile,
+    AppFolder,
     Stated,
     comma_keys,
     first_of,
@@ -18,7 +18,7 @@ from studio.formats.apps.app import (
 )
 from studio.formats.apps.reader import read_listing
 from studio.formats.books.cleaning import as_switch
-from studio.formats.codec import Codec, Format, Source
+from studio.formats.codec import Codec, Format, OpenedFile
 from studio.formats.io.json_text import object_at
 from studio.lore import fields
 from studio.lore.contents import Contents
@@ -93,17 +93,17 @@ def _is_blank(row: Any) -> bool:
     return isinstance(row, dict) and row.get("init") is False and not first_of(row, "key", "content")
 
 
-def _read(source: Source) -> Contents:
+def _read(source: OpenedFile) -> Contents:
     document = source.document if isinstance(source.document, dict) else {"entries": source.document}
     rows = rows_at(object_at(document, "worldinfo_v2") or document, "entries") or rows_at(
         document, "worldinfo"
     )
     if _is_story(document):
-        source.notes.info("This is a KoboldAI story. Only its world info was read, not its memory or text.")
+        source.notices.info("This is a KoboldAI story. Only its world info was read, not its memory or text.")
     rows = [_filed(row, object_at(document, "wifolders_d")) for row in rows if not _is_blank(row)]
     folders = dict.fromkeys(row["folder"] for row in rows if isinstance(row, dict))
-    shelves = [Shelf(name, name) for name in folders if name not in _NO_FOLDER]
-    return read_listing(APP, Listing(rows, shelves, name=document.get("story_name")), source)
+    app_folders = [AppFolder(name, name) for name in folders if name not in _NO_FOLDER]
+    return read_listing(APP, AppFile(rows, app_folders, name=document.get("story_name")), source)
 
 
 CODEC = Codec(FORMAT, _read, recognises=_recognises, is_asked_first=True)

@@ -7,10 +7,19 @@ from typing import Any
 
 from regress import Regex, RegressError
 
-from studio.formats.apps.app import App, Listing, Shelf, Stated, has_row, is_plain_object, rows_at, text_of
+from studio.formats.apps.app import (
+    App,
+    AppFile,
+    AppFolder,
+    Stated,
+    has_row,
+    is_plain_object,
+    rows_at,
+    text_of,
+)
 from studio.formats.apps.reader import read_listing
 from studio.formats.books.cleaning import as_switch, as_texts, clean
-from studio.formats.codec import Codec, Format, Source
+from studio.formats.codec import Codec, Format, OpenedFile
 from studio.formats.io.json_text import object_at
 from studio.lore import fields
 from studio.lore.contents import Contents
@@ -125,12 +134,14 @@ def _recognises(document: Any) -> bool:
     return document.get("type") == "marinara_lorebook" or has_row(document.get("entries"), _is_row)
 
 
-def _shelf(row: JsonObject) -> Shelf:
+def _app_folder(row: JsonObject) -> AppFolder:
     is_on = as_switch(row.get("enabled"), unsaid=True)
-    return Shelf(row.get("id"), text_of(row.get("name")) or "Folder", is_on, parent=row.get("parentFolderId"))
+    return AppFolder(
+        row.get("id"), text_of(row.get("name")) or "Folder", is_on, parent=row.get("parentFolderId")
+    )
 
 
-def _read(source: Source) -> Contents:
+def _read(source: OpenedFile) -> Contents:
     document = source.document if isinstance(source.document, dict) else {"entries": source.document}
     data = object_at(document, "data") or document
     book = object_at(data, "lorebook") or data
@@ -138,10 +149,10 @@ def _read(source: Source) -> Contents:
     folders.sort(key=lambda row: clean(fields.ORDER, row.get("order") or 0).value)
     root = {**book, "scanDepth": _scan_depth(book)}
     rows = rows_at(data, "entries") or rows_at(book, "entries")
-    contents = read_listing(APP, Listing(rows, [*map(_shelf, folders)], root, book.get("name")), source)
+    contents = read_listing(APP, AppFile(rows, [*map(_app_folder, folders)], root, book.get("name")), source)
     if as_switch(book.get("enabled"), unsaid=True):
         return contents
-    source.notes.info("The book is switched off in Marinara, and so it is here.")
+    source.notices.info("The book is switched off in Marinara, and so it is here.")
     (lorebook,) = contents.lorebooks
     return replace(contents, lorebooks=(replace(lorebook, book=replace(lorebook.book, enabled=False)),))
 

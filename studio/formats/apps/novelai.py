@@ -5,15 +5,24 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from studio.formats.apps.app import App, Listing, Shelf, Stated, has_row, is_plain_object, rows_at, text_of
+from studio.formats.apps.app import (
+    App,
+    AppFile,
+    AppFolder,
+    Stated,
+    has_row,
+    is_plain_object,
+    rows_at,
+    text_of,
+)
 from studio.formats.apps.reader import read_listing
-from studio.formats.apps.unsupported import has_chance, note_lacks, note_nested_folders, tested_keys
-from studio.formats.apps.writer import ROW_ID, Shelving, stable_uuid, write_listing
+from studio.formats.apps.unsupported import has_chance, note_nested_folders, note_unsupported, tested_keys
+from studio.formats.apps.writer import ROW_ID, FolderSupport, stable_uuid, write_listing
 from studio.formats.books.cleaning import as_switch, as_texts
 from studio.formats.books.writer import lone_book
 from studio.formats.cards.cover import make_cover
 from studio.formats.cards.png_chunks import NOVELAI_KEYWORD
-from studio.formats.codec import Codec, Export, Format, Notes, Source
+from studio.formats.codec import Codec, Export, Format, NoticeCollector, OpenedFile
 from studio.formats.io import png
 from studio.formats.io.json_text import dump_json, object_at
 from studio.lore import fields
@@ -130,7 +139,7 @@ def _remarks(row: JsonObject) -> Iterator[str]:
         yield "A search range in characters is kept for NovelAI; here the scan depth in messages counts."
 
 
-def _lacks(entry: Entry) -> Iterator[str]:
+def _unsupported(entry: Entry) -> Iterator[str]:
     if tested_keys(entry) and entry.get(fields.KEYS) and _joined(entry.values) is None:
         yield "cannot test these secondary keys, so the keys alone fire"
     if any(len(_terms(key)) > 1 for key in entry.get(fields.KEYS)):
@@ -145,16 +154,18 @@ def _lacks(entry: Entry) -> Iterator[str]:
         yield "leaves macros and decorators in the text"
 
 
-def _shelf(row: JsonObject) -> Shelf:
-    return Shelf(row.get("id"), text_of(row.get("name")), as_switch(row.get("enabled"), unsaid=True), row=row)
+def _app_folder(row: JsonObject) -> AppFolder:
+    return AppFolder(
+        row.get("id"), text_of(row.get("name")), as_switch(row.get("enabled"), unsaid=True), row=row
+    )
 
 
-def _category(shelf: Shelf) -> dict[str, Any]:
-    row, was = dict(shelf.row or _NEW_CATEGORY), _shelf(shelf.row or _NEW_CATEGORY)
+def _category(app_folder: AppFolder) -> dict[str, Any]:
+    row, was = dict(app_folder.row or _NEW_CATEGORY), _app_folder(app_folder.row or _NEW_CATEGORY)
     changes = (
-        ("name", was.name, shelf.name),
-        ("id", was.id, shelf.id),
-        ("enabled", was.enabled, shelf.enabled),
+        ("name", was.name, app_folder.name),
+        ("id", was.id, app_folder.id),
+        ("enabled", was.enabled, app_folder.enabled),
     )
     return row | {key: new for key, old, new in changes if old != new}
 
@@ -178,18 +189,18 @@ def _is_row(row: JsonObject) -> bool:
     return {"keys", "text"} <= row.keys() and "content" not in row
 
 
-def _read(source: Source) -> Contents:
+def _read(source: OpenedFile) -> Contents:
     document, name = source.document, None
     book = _book_in(document) or _NEW_ROOT
     if isinstance(document, dict) and "entries" not in document and "lorebookVersion" not in document:
-        source.notes.info("This is a NovelAI story or scenario. Only its lorebook was read.")
+        source.notices.info("This is a NovelAI story or scenario. Only its lorebook was read.")
         name = document.get("title") or object_at(document, "metadata").get("title")
-    shelves = [_shelf(row) for row in rows_at(book, "categories") if isinstance(row, dict)]
-    root: JsonObject = {**book, "entries": None} | ({"categories": []} if shelves else {})
-    return read_listing(APP, Listing(rows_at(book, "entries"), shelves, root, name), source)
+    app_folders = [_app_folder(row) for row in rows_at(book, "categories") if isinstance(row, dict)]
+    root: JsonObject = {**book, "entries": None} | ({"categories": []} if app_folders else {})
+    return read_listing(APP, AppFile(rows_at(book, "entries"), app_folders, root, name), source)
 
 
-def _with_own_ids(listing: Listing, lorebook: Lorebook) -> Listing:
+def _with_own_ids(listing: AppFile, lorebook: Lorebook) -> AppFile:
     """A copy made here has its original's id, and NovelAI would keep only one of the two."""
     filed = [entry.carried["at"] for entry in lorebook.entries if "at" in entry.carried]
     if len(set(filed)) == len(filed) == len(lorebook.entries):
@@ -203,16 +214,16 @@ def _with_own_ids(listing: Listing, lorebook: Lorebook) -> Listing:
     return replace(listing, rows=rows)
 
 
-def _write(export: Export, notes: Notes) -> bytes:
+def _write(export: Export, notices: NoticeCollector) -> bytes:
     lorebook = lone_book(export)
-    listing = write_listing(APP, lorebook, _NEW_ROOT, Shelving(_shelf, has_switch=True))
+    listing = write_listing(APP, lorebook, _NEW_ROOT, FolderSupport(_app_folder, has_switch=True))
     listing = _with_own_ids(listing, lorebook)
-    note_lacks(APP, lorebook, _lacks, notes)
-    note_nested_folders(APP, lorebook, notes)
+    note_unsupported(APP, lorebook, _unsupported, notices)
+    note_nested_folders(APP, lorebook, notices)
     document = {**listing.root, "entries": listing.rows}
     document.setdefault("lorebookVersion", _NEW_ROOT["lorebookVersion"])
-    if listing.shelves:
-        document["categories"] = [_category(shelf) for shelf in listing.shelves]
+    if listing.app_folders:
+        document["categories"] = [_category(app_folder) for app_folder in listing.app_folders]
     if export.ending.lower() != ".png":
         return dump_json(document)
     text = base64.b64encode(dump_json(document, indent=None))

@@ -6,8 +6,8 @@ from typing import Any
 
 from studio.formats.apps.app import (
     App,
-    Listing,
-    Shelf,
+    AppFile,
+    AppFolder,
     Stated,
     comma_keys,
     has_row,
@@ -16,12 +16,12 @@ from studio.formats.apps.app import (
     text_of,
 )
 from studio.formats.apps.reader import read_listing
-from studio.formats.apps.unsupported import note_lacks, note_nested_folders, tested_keys
-from studio.formats.apps.writer import Shelving, write_listing
+from studio.formats.apps.unsupported import note_nested_folders, note_unsupported, tested_keys
+from studio.formats.apps.writer import FolderSupport, write_listing
 from studio.formats.books.cleaning import as_switch
 from studio.formats.books.off_line import OFF_LINE, with_off_line, without_off_line
 from studio.formats.books.writer import lone_book
-from studio.formats.codec import Codec, Export, Format, Notes, Source
+from studio.formats.codec import Codec, Export, Format, NoticeCollector, OpenedFile
 from studio.formats.io.json_text import dump_json, object_at
 from studio.lore import fields
 from studio.lore.contents import Contents
@@ -96,7 +96,7 @@ def _remarks(row: JsonObject) -> Iterator[str]:
         yield "RisuAI’s decorators (@@ lines) stay in the text; other hosts follow few of them."
 
 
-def _lacks(entry: Entry) -> Iterator[str]:
+def _unsupported(entry: Entry) -> Iterator[str]:
     seconds, logic = tested_keys(entry), entry.get(fields.LOGIC)
     keys = [*entry.get(fields.KEYS), *seconds]
     if seconds and logic in (Logic.NOT_ANY, Logic.NOT_ALL):
@@ -113,18 +113,18 @@ def _lacks(entry: Entry) -> Iterator[str]:
         yield "decides on whole words for the whole book"
 
 
-def _shelf(row: JsonObject) -> Shelf:
-    return Shelf(row.get("key"), text_of(row.get("comment")), row=row)
+def _app_folder(row: JsonObject) -> AppFolder:
+    return AppFolder(row.get("key"), text_of(row.get("comment")), row=row)
 
 
-def _folder_row(shelf: Shelf) -> dict[str, Any]:
-    row, was = dict(shelf.row or _NEW_FOLDER), _shelf(shelf.row or _NEW_FOLDER)
-    changes = (("key", was.id, shelf.id), ("comment", was.name, shelf.name))
+def _folder_row(app_folder: AppFolder) -> dict[str, Any]:
+    row, was = dict(app_folder.row or _NEW_FOLDER), _app_folder(app_folder.row or _NEW_FOLDER)
+    changes = (("key", was.id, app_folder.id), ("comment", was.name, app_folder.name))
     return row | {key: new for key, old, new in changes if old != new}
 
 
 APP = App(FORMAT, "RisuAI", _read_row, _remarks, "folder", _spell)
-_SHELVING = Shelving(_shelf, lambda uuid: f"\uf000folder:{uuid}", among_rows=True)
+_FOLDER_SUPPORT = FolderSupport(_app_folder, lambda uuid: f"\uf000folder:{uuid}", among_rows=True)
 
 
 def _is_row(row: JsonObject) -> bool:
@@ -138,12 +138,12 @@ def _recognises(document: Any) -> bool:
     return has_row(document, _is_row)
 
 
-def _read(source: Source) -> Contents:
+def _read(source: OpenedFile) -> Contents:
     document, root, name = source.document, _NEW_ROOT, None
     if isinstance(document, list):
         items = document
     elif document.get("type") == "risuModule":
-        source.notes.info("This is a RisuAI module. Only its lorebook was read.")
+        source.notices.info("This is a RisuAI module. Only its lorebook was read.")
         module = object_at(document, "module") or document
         items, name = rows_at(module, "lorebook"), module.get("name")
     else:
@@ -151,30 +151,30 @@ def _read(source: Source) -> Contents:
         items = rows_at(document, key)
         root = {name: raw for name, raw in document.items() if name != "entries"} | {"data": None}
     rows: list[Any] = []
-    shelves = []
+    app_folders = []
     for item in items:
         if isinstance(item, dict) and item.get("mode") == "folder":
-            shelves.append(replace(_shelf(item), after=len(rows)))
+            app_folders.append(replace(_app_folder(item), after=len(rows)))
         else:
             rows.append(item)
-    return read_listing(APP, Listing(rows, shelves, root, name), source, bare=isinstance(document, list))
+    return read_listing(APP, AppFile(rows, app_folders, root, name), source, bare=isinstance(document, list))
 
 
-def _write(export: Export, notes: Notes) -> bytes:
+def _write(export: Export, notices: NoticeCollector) -> bytes:
     lorebook = lone_book(export)
-    listing = write_listing(APP, lorebook, _NEW_ROOT, _SHELVING)
-    note_lacks(APP, lorebook, _lacks, notes)
-    note_nested_folders(APP, lorebook, notes)
+    listing = write_listing(APP, lorebook, _NEW_ROOT, _FOLDER_SUPPORT)
+    note_unsupported(APP, lorebook, _unsupported, notices)
+    note_nested_folders(APP, lorebook, notices)
     if off := [entry.label for entry in lorebook.entries_in_tree_order() if not lorebook.is_on(entry)]:
-        notes.info(
+        notices.info(
             f"RisuAI has no switch, so the text of an entry that is off has the line {OFF_LINE}.", *off
         )
     rows = list(listing.rows)
-    for shelf in reversed(listing.shelves):
-        rows.insert(min(shelf.after, len(listing.rows)), _folder_row(shelf))
+    for app_folder in reversed(listing.app_folders):
+        rows.insert(min(app_folder.after, len(listing.rows)), _folder_row(app_folder))
     carried = lorebook.book.carried
     if carried.get("format") == FORMAT.name and carried.get("bare") and listing.root == _NEW_ROOT and rows:
-        notes.info(
+        notices.info(
             "The file stays a bare list, as it came. RisuAI and SillyTavern import only whole exports."
         )
         return dump_json(rows)

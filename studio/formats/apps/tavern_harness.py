@@ -7,7 +7,7 @@ from studio.formats.apps.app import rows_at, text_of
 from studio.formats.books.dialects import LOOSE_BOOK, WORLD_INFO
 from studio.formats.books.entry_writer import Target
 from studio.formats.books.reader import read_book
-from studio.formats.codec import Codec, Format, Notes, Source, Unreadable, Unrelated
+from studio.formats.codec import Codec, Format, FormatError, NoticeCollector, OpenedFile, UnsupportedContent
 from studio.formats.io.json_text import object_at, parse_json
 from studio.lore.book import Lorebook
 from studio.lore.contents import Contents
@@ -35,30 +35,34 @@ def _respelled(entry: Any) -> Any:
     return {"selectiveLogic": entry["selective_logic"], **entry} if has_alias else entry
 
 
-def _book(name: str, raw: Any, fixed_text: str, notes: Notes) -> Lorebook | None:
+def _book(name: str, raw: Any, fixed_text: str, notices: NoticeCollector) -> Lorebook | None:
     try:
-        book = (parse_json(raw, notes) if raw.strip() else None) if isinstance(raw, str) else raw
+        book = (parse_json(raw, notices) if raw.strip() else None) if isinstance(raw, str) else raw
         book = book if isinstance(book, dict) else {"entries": book}
         entries = [_respelled(entry) for entry in rows_at(book, "entries")]
-    except Unreadable as cause:
-        raise Unreadable(f"the book “{name}” in this game cannot be read: {cause}") from None
+    except FormatError as cause:
+        raise FormatError(f"the book “{name}” in this game cannot be read: {cause}") from None
     dialect = WORLD_INFO if isinstance(book.get("entries"), dict) else LOOSE_BOOK
     if fixed_text.strip():
-        notes.info("A world book’s fixed text became an always-on entry.", name)
+        notices.info("A world book’s fixed text became an always-on entry.", name)
         spelling = (
             {"key": [], "order": 100} if dialect is WORLD_INFO else {"keys": [], "insertion_order": 100}
         )
         entries.append({"comment": name, "content": fixed_text, "constant": True, "position": 0, **spelling})
     if not entries:
         return None
-    return read_book(book | {"name": name, "entries": entries}, name, Target(FORMAT.name, dialect), notes)
+    return read_book(book | {"name": name, "entries": entries}, name, Target(FORMAT.name, dialect), notices)
 
 
-def _read(source: Source) -> Contents:
-    books = [_book(*owner, source.notes) for owner in _owners(source.document, source.stem)]
+def _read(source: OpenedFile) -> Contents:
+    books = [_book(*owner, source.notices) for owner in _owners(source.document, source.stem)]
     if not any(books):
-        raise Unrelated("this Tavern Harness game has no world book, and no character in it has a lorebook.")
-    source.notes.info("This is a Tavern Harness game. Only its books were read, not its characters or chat.")
+        raise UnsupportedContent(
+            "this Tavern Harness game has no world book, and no character in it has a lorebook."
+        )
+    source.notices.info(
+        "This is a Tavern Harness game. Only its books were read, not its characters or chat."
+    )
     return Contents(format=FORMAT.name, lorebooks=tuple(filter(None, books)))
 
 

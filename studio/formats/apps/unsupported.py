@@ -7,7 +7,7 @@ from studio.common.english import counted
 from studio.formats.apps.app import App
 from studio.formats.books.entry_reader import filters_anyone
 from studio.formats.books.reader import BOOK_VALUES
-from studio.formats.codec import Notes
+from studio.formats.codec import NoticeCollector
 from studio.lore import fields
 from studio.lore.book import Lorebook
 from studio.lore.entry import Entry
@@ -18,26 +18,28 @@ _SIDES = (Position.BEFORE_CHARACTER, Position.AFTER_CHARACTER)
 _SETTINGS = {"scan_depth": "scan depth", "token_budget": "budget", "recursive_scanning": "recursion"}
 
 
-def note_lacks(app: App, lorebook: Lorebook, own: Callable[[Entry], Iterable[str]], notes: Notes) -> None:
+def note_unsupported(
+    app: App, lorebook: Lorebook, own: Callable[[Entry], Iterable[str]], notices: NoticeCollector
+) -> None:
     """`own` gives what only this application lacks. Each phrase follows its name."""
     labels: defaultdict[str, list[str]] = defaultdict(list)
     for entry in filter(lorebook.is_on, lorebook.entries_in_tree_order()):
         for phrase in (*own(entry), *_shared(entry)):
             labels[phrase].append(entry.label)
     for phrase, named in labels.items():
-        notes.loss(f"{app.name} {phrase}: {counted(len(named), 'entry')}.", *named)
+        notices.loss(f"{app.name} {phrase}: {counted(len(named), 'entry')}.", *named)
     values = lorebook.book.values
     if unused := [_SETTINGS[key] for key in BOOK_VALUES if key in _SETTINGS and values.get(key) is not None]:
-        notes.loss(f"{app.name} goes by its own settings, not the book’s {', '.join(unused)}.")
+        notices.loss(f"{app.name} goes by its own settings, not the book’s {', '.join(unused)}.")
     if values.get("description") and "description" not in app.book_keys:
-        notes.loss(f"{app.name} has no place for the book’s description.")
+        notices.loss(f"{app.name} has no place for the book’s description.")
     if labels:
-        notes.info(f"The file keeps all this for Lore Studio, but {app.name} may drop it when it saves.")
+        notices.info(f"The file keeps all this for Lore Studio, but {app.name} may drop it when it saves.")
 
 
-def note_nested_folders(app: App, lorebook: Lorebook, notes: Notes) -> None:
+def note_nested_folders(app: App, lorebook: Lorebook, notices: NoticeCollector) -> None:
     if nested := [folder.name for folder in lorebook.folders if folder.folder_id]:
-        notes.loss(f"{app.name} has no folders inside folders; these are named by their path.", *nested)
+        notices.loss(f"{app.name} has no folders inside folders; these are named by their path.", *nested)
 
 
 def tested_keys(entry: Entry) -> list[str]:

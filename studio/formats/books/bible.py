@@ -6,7 +6,15 @@ from collections.abc import Iterator
 from typing import Any
 
 from studio.formats.books.writer import lone_book
-from studio.formats.codec import Codec, Container, Export, Format, Notes, Source, Unrelated
+from studio.formats.codec import (
+    Codec,
+    Container,
+    Export,
+    Format,
+    NoticeCollector,
+    OpenedFile,
+    UnsupportedContent,
+)
 from studio.formats.private_notes import all_notes
 from studio.lore import fields
 from studio.lore.book import Book, Folder, Lorebook, Node
@@ -32,17 +40,19 @@ _SAID_APART = (fields.SECONDARY_KEYS, fields.LOGIC, fields.SELECTIVE, fields.USE
 _RULES = [field for field in fields.ENTRY_FIELDS if field.section and field not in _SAID_APART]
 
 
-def _open(source: Source) -> Source | None:
+def _open(source: OpenedFile) -> OpenedFile | None:
     return source if _OPENING.match(source.document) else None
 
 
-def _read(source: Source) -> Contents:
-    raise Unrelated("this is a document in Markdown. A world bible is for reading, and cannot be imported.")
+def _read(source: OpenedFile) -> Contents:
+    raise UnsupportedContent(
+        "this is a document in Markdown. A world bible is for reading, and cannot be imported."
+    )
 
 
-def _write(export: Export, notes: Notes) -> bytes:
+def _write(export: Export, notices: NoticeCollector) -> bytes:
     lorebook = lone_book(export)
-    notes.loss("A world bible is for reading: it cannot be imported again, here or in another program.")
+    notices.loss("A world bible is for reading: it cannot be imported again, here or in another program.")
     book, anchors = lorebook.book, Counter[str]()
     name = _one_line(book.name)
     for heading in (name, _CONTENTS):

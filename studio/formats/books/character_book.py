@@ -7,7 +7,7 @@ from studio.formats.books.entry_writer import Target
 from studio.formats.books.reader import holds_entries, read_lone_book
 from studio.formats.books.writer import lone_book, write_book
 from studio.formats.cards.card_fields import BOOK
-from studio.formats.codec import Codec, Export, Format, Notes, Source
+from studio.formats.codec import Codec, Export, Format, NoticeCollector, OpenedFile
 from studio.formats.io.json_text import dump_json
 from studio.lore.contents import Contents
 
@@ -34,7 +34,7 @@ def _is_wrapped(document: dict[str, Any]) -> bool:
     return document.keys() == {BOOK} and isinstance(document[BOOK], dict)
 
 
-def _read(source: Source) -> Contents:
+def _read(source: OpenedFile) -> Contents:
     if isinstance(source.document, list):
         return read_lone_book(source, {"entries": source.document}, _TARGET, bare=True)
     if _is_wrapped(source.document):
@@ -42,9 +42,9 @@ def _read(source: Source) -> Contents:
     return read_lone_book(source, source.document, _TARGET)
 
 
-def _write(export: Export, notes: Notes) -> bytes:
+def _write(export: Export, notices: NoticeCollector) -> bytes:
     lorebook = lone_book(export)
-    document = write_book(lorebook, _TARGET, notes)
+    document = write_book(lorebook, _TARGET, notices)
     if lorebook.book.carried.get("wrapped"):
         return dump_json({BOOK: document})
     stays_bare = lorebook.book.carried.get("bare") and len(document) == 1 and _recognises(document["entries"])

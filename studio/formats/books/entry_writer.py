@@ -8,8 +8,8 @@ from studio.formats.books.cleaning import is_number
 from studio.formats.books.dialects import CARD, DIALECTS, DISPLAY_INDEX, EXTENSIONS, UID, WORLD_INFO, Dialect
 from studio.formats.books.entry_layout import put, rebuild
 from studio.formats.books.entry_reader import FILTER_UNREAD, filters_anyone
-from studio.formats.books.extension import OURS, exchange_strays, set_ours
-from studio.formats.codec import Notes
+from studio.formats.books.extension import OURS, exchange_unknown_fields, set_ours
+from studio.formats.codec import NoticeCollector
 from studio.formats.io.json_text import object_at, same
 from studio.lore import fields
 from studio.lore.entry import Entry
@@ -30,7 +30,7 @@ class Target:
 
 
 def write_entry(
-    entry: Entry, changes: JsonObject, marks: JsonObject, index: int, target: Target, notes: Notes
+    entry: Entry, changes: JsonObject, marks: JsonObject, index: int, target: Target, notices: NoticeCollector
 ) -> dict[str, Any]:
     """`changes` lie over the entry's values, and `marks` go into our extension."""
     values = {**entry.values, **changes}
@@ -41,8 +41,8 @@ def write_entry(
     if dialect is WORLD_INFO:
         ours.pop(fields.ADD_MEMO.name, None)
     else:
-        _pack_fields_without_a_slot(entry, ours, notes)
-        values = _for_card(entry, values, notes)
+        _pack_fields_without_a_slot(entry, ours, notices)
+        values = _for_card(entry, values, notices)
     if at_home:
         if not entry.carried.get("has_id", True) and values[UID.name] == index:
             del values[UID.name]
@@ -53,11 +53,11 @@ def write_entry(
     return written
 
 
-def _pack_fields_without_a_slot(entry: Entry, ours: dict[str, Any], notes: Notes) -> None:
+def _pack_fields_without_a_slot(entry: Entry, ours: dict[str, Any], notices: NoticeCollector) -> None:
     if character_filter := entry.get(fields.CHARACTER_FILTER):
         ours[fields.CHARACTER_FILTER.name] = character_filter
     if filters_anyone(character_filter):
-        notes.loss(FILTER_UNREAD, entry.label)
+        notices.loss(FILTER_UNREAD, entry.label)
     memo = entry.values.get(fields.ADD_MEMO.name)
     from_world_info = entry.carried.get("dialect") == WORLD_INFO.name
     surprises = from_world_info and memo is not None and memo != bool(entry.get(fields.TITLE))
@@ -65,20 +65,20 @@ def _pack_fields_without_a_slot(entry: Entry, ours: dict[str, Any], notes: Notes
         ours[fields.ADD_MEMO.name] = bool(memo)
 
 
-def _for_card(entry: Entry, values: JsonObject, notes: Notes) -> dict[str, Any]:
+def _for_card(entry: Entry, values: JsonObject, notices: NoticeCollector) -> dict[str, Any]:
     """Spells out what a scan makes of each missing value, since a card import would fill in another."""
     spelled = {**values, **{name: fields.FIELD_BY_NAME[name].read(values) for name in CARD.implied}}
     if spelled[fields.PROBABILITY.name] is None:
         spelled[fields.PROBABILITY.name] = 0 if spelled[fields.USE_PROBABILITY.name] else 100
     if spelled[fields.POSITION.name] is None:
         spelled[fields.POSITION.name] = fields.POSITION.default
-        notes.loss(
+        notices.loss(
             "A card cannot hold an entry without a position, which is never inserted; "
             "it now goes before the character.",
             entry.label,
         )
     if values.get(fields.LOGIC.name) is None and entry.get(fields.GROUP) and entry.get(fields.SECONDARY_KEYS):
-        notes.loss(
+        notices.loss(
             "A card reads a missing logic as AND ANY, so secondary keys now count in group scoring.",
             entry.label,
         )
@@ -88,18 +88,20 @@ def _for_card(entry: Entry, values: JsonObject, notes: Notes) -> dict[str, Any]:
 def _convert(
     entry: Entry, values: JsonObject, ours: dict[str, Any], origin: Dialect | None, target: Target
 ) -> dict[str, Any]:
-    strays, extensions = _leftovers(entry, values, origin) if origin else ({}, {})
-    shared = {key: strays.pop(key) for key, fits in _SPECIFIED.items() if key in strays and fits(strays[key])}
+    unknown, extensions = _leftovers(entry, values, origin) if origin else ({}, {})
+    shared = {
+        key: unknown.pop(key) for key, fits in _SPECIFIED.items() if key in unknown and fits(unknown[key])
+    }
     if entry.carried.get("format", "").endswith("v3") and shared.get("use_regex") is _uses_regex(values):
         del shared["use_regex"]  # required there, and worked out again on the way back
     if origin:
-        strays = exchange_strays(strays, ours, origin.family, target.dialect.family)
+        unknown = exchange_unknown_fields(unknown, ours, origin.family, target.dialect.family)
     if target.dialect is WORLD_INFO:
         written = _world_info_entry(values, shared, extensions)
     else:
         written = _card_entry(values, shared, extensions, target)
-        strays = {key: raw for key, raw in strays.items() if key not in _SPECIFIED or origin is WORLD_INFO}
-    return written | {key: raw for key, raw in strays.items() if key not in written}
+        unknown = {key: raw for key, raw in unknown.items() if key not in _SPECIFIED or origin is WORLD_INFO}
+    return written | {key: raw for key, raw in unknown.items() if key not in written}
 
 
 # Optional fields of cards that SillyTavern passes over. They stand as they are in any format.

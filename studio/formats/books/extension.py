@@ -25,14 +25,16 @@ def set_ours(holder: dict[str, Any], ours: Mapping[str, Any]) -> None:
         holder[EXTENSIONS] = {key: value for key, value in extensions.items() if key != OURS}
 
 
-def exchange_strays(strays: dict[str, Any], ours: dict[str, Any], origin: str, target: str) -> dict[str, Any]:
+def exchange_unknown_fields(
+    unknown: dict[str, Any], ours: dict[str, Any], origin: str, target: str
+) -> dict[str, Any]:
     """Puts away the unknown fields of one family of formats, and takes out those of the other."""
     if origin == target:
-        return strays
+        return unknown
     returning = object_at(ours, target)
     ours.pop(target, None)
-    if strays:
-        ours[origin] = strays
+    if unknown:
+        ours[origin] = unknown
     return returning
 
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from studio.formats.books.cleaning import is_number
-from studio.formats.codec import Notes
+from studio.formats.codec import NoticeCollector
 from studio.formats.io.files import MAX_NESTING
 from studio.lore import fields
 from studio.lore.book import Book, Folder, Lorebook, Node
@@ -48,10 +48,10 @@ def write_marks(lorebook: Lorebook) -> tuple[dict[str, Any], dict[str, dict[str,
 
 
 def read_tree(
-    book: Book, marks: JsonObject, marked: Sequence[tuple[Entry, JsonObject]], notes: Notes
+    book: Book, marks: JsonObject, marked: Sequence[tuple[Entry, JsonObject]], notices: NoticeCollector
 ) -> Lorebook:
     """`marked` has the entries from top to bottom, each with its marks and its place in that order."""
-    folders = _read_folders(book, marks.get("folders", []), notes)
+    folders = _read_folders(book, marks.get("folders", []), notices)
     book = replace(book, enabled=marks.get("enabled") is not False)
     if not folders and book.enabled:
         return Lorebook(book, tuple(entry for entry, _ in marked))
@@ -59,7 +59,7 @@ def read_tree(
     for entry, own in marked:
         folder = folders.get(str(own.get("folder")))
         entries.append(replace(entry, folder_id=folder.id) if folder else entry)
-    lorebook = _reopened(_arranged(book, entries, list(folders.values())), notes)
+    lorebook = _reopened(_arranged(book, entries, list(folders.values())), notices)
     on_by_itself = {entry.id for entry, own in marked if own.get("enabled") is True}
     restored = (
         entry.with_value(fields.DISABLED, False)
@@ -70,7 +70,7 @@ def read_tree(
     return replace(lorebook, entries=tuple(restored))
 
 
-def _read_folders(book: Book, listed: Any, notes: Notes) -> dict[str, Folder]:
+def _read_folders(book: Book, listed: Any, notices: NoticeCollector) -> dict[str, Folder]:
     rows = [row for row in listed if isinstance(row, dict)] if isinstance(listed, list) else []
     by_number = {str(row["id"]): row for row in rows if row.get("id") is not None}
     folders = {
@@ -85,9 +85,9 @@ def _read_folders(book: Book, listed: Any, notes: Notes) -> dict[str, Folder]:
     parents = {
         number: str(row["parent"]) for number, row in by_number.items() if row.get("parent") is not None
     }
-    strays = [number for number in list(parents) if _cut_loose(number, parents, folders)]
-    if strays or not isinstance(listed, list) or len(folders) != len(listed):
-        notes.repair("The list of folders was damaged; whatever had no place went to the top of the book.")
+    unknown = [number for number in list(parents) if _cut_loose(number, parents, folders)]
+    if unknown or not isinstance(listed, list) or len(folders) != len(listed):
+        notices.repair("The list of folders was damaged; whatever had no place went to the top of the book.")
     return {
         number: replace(folder, folder_id=folders[parents[number]].id) if number in parents else folder
         for number, folder in folders.items()
@@ -124,14 +124,14 @@ def _arranged(book: Book, entries: list[Entry], folders: list[Folder]) -> Lorebo
     )
 
 
-def _reopened(lorebook: Lorebook, notes: Notes) -> Lorebook:
+def _reopened(lorebook: Lorebook, notices: NoticeCollector) -> Lorebook:
     """An entry that is on in the file fires in its host, so nothing around it can be off."""
     live = [
         entry for entry in lorebook.entries if lorebook.is_shut_off(entry) and not entry.get(fields.DISABLED)
     ]
     if not live:
         return lorebook
-    notes.repair(
+    notices.repair(
         "Entries were switched on elsewhere inside a switched-off folder or book. "
         "That is now on, and the other entries in it are off one by one.",
         *(entry.label for entry in live),

@@ -6,7 +6,7 @@ from itertools import count
 from studio.common.errors import NoticeKind
 from studio.formats.books.dialects import UID
 from studio.formats.books.entry_reader import EntryReading
-from studio.formats.codec import Notes
+from studio.formats.codec import NoticeCollector
 from studio.lore.entry import Entry
 
 _RENUMBERED = "Entries shared an id, so that one would replace the other; they were renumbered."
@@ -74,7 +74,7 @@ def map_keys(entries: Sequence[Entry]) -> list[str]:
     return list(keys)
 
 
-def card_ids(entries: Sequence[Entry], notes: Notes, *, numbers_only: bool) -> list[int | str]:
+def card_ids(entries: Sequence[Entry], notices: NoticeCollector, *, numbers_only: bool) -> list[int | str]:
     """SillyTavern files a card's entries by id, as it does a World Info's by key."""
     ranking = _ranking([entry.map_key for entry in entries])
     ids = [entry.uid for entry in entries]
@@ -85,7 +85,7 @@ def card_ids(entries: Sequence[Entry], notes: Notes, *, numbers_only: bool) -> l
         return ids
     for rank, index in enumerate(ranking):
         ids[index] = rank
-    notes.info(
+    notices.info(
         "Entries were renumbered, so that each has a number and ties in order fall as before.",
         *(entry.label for entry, uid in zip(entries, ids, strict=True) if uid != entry.uid),
     )

@@ -12,7 +12,7 @@ from studio.formats.books.entry_writer import Target
 from studio.formats.books.extension import ours_in
 from studio.formats.books.folders import MARKS, read_tree
 from studio.formats.books.numbering import settle_ids
-from studio.formats.codec import Notes, Source, Unreadable
+from studio.formats.codec import FormatError, NoticeCollector, OpenedFile
 from studio.formats.io.files import MAX_ENTRIES
 from studio.formats.io.json_text import Repeating
 from studio.lore.book import Book, Lorebook
@@ -36,12 +36,14 @@ def holds_entries(entries: Any) -> bool:
     return not items or any(isinstance(item, dict) and not _ENTRY_SIGNS.isdisjoint(item) for item in items)
 
 
-def read_lone_book(source: Source, document: JsonObject, origin: Target, **carried: Any) -> Contents:
-    lorebook = read_book(document, source.stem, origin, source.notes, **carried)
+def read_lone_book(source: OpenedFile, document: JsonObject, origin: Target, **carried: Any) -> Contents:
+    lorebook = read_book(document, source.stem, origin, source.notices, **carried)
     return Contents(format=origin.format, lorebooks=(lorebook,))
 
 
-def read_book(document: JsonObject, name: str, origin: Target, notes: Notes, **carried: Any) -> Lorebook:
+def read_book(
+    document: JsonObject, name: str, origin: Target, notices: NoticeCollector, **carried: Any
+) -> Lorebook:
     """`carried` is whatever else the format wants back when it writes the book."""
     shell = {key: None if key == "entries" else raw for key, raw in document.items()}
     book = Book(
@@ -55,7 +57,7 @@ def read_book(document: JsonObject, name: str, origin: Target, notes: Notes, **c
             **carried,
         },
     )
-    raws, keys = _listed(document.get("entries"), origin, notes)
+    raws, keys = _listed(document.get("entries"), origin, notices)
     readings = [EntryReading(raw, dialect_of(raw, origin.dialect)) for raw in raws]
     had_ids = ["id" in raw or "uid" in raw for raw in raws]
     file_keys = settle_ids(readings, keys)
@@ -73,11 +75,11 @@ def read_book(document: JsonObject, name: str, origin: Target, notes: Notes, **c
             values={key: value for key, value in reading.values.items() if key not in _NOT_VALUES},
         )
         for kind, text in reading.remarks:
-            notes.add(kind, text, entry.label)
+            notices.add(kind, text, entry.label)
         marked.append((entry, own_marks))
     # A card's book that SillyTavern made into World Info keeps its own fields only in that copy.
     marks = ours_in(shell) or ours_in(shell.get("originalData"))
-    lorebook = read_tree(book, marks, marked, notes)
+    lorebook = read_tree(book, marks, marked, notices)
     return replace(lorebook, entries=tuple(sorted(lorebook.entries, key=lambda entry: entry.carried["at"])))
 
 
@@ -102,22 +104,24 @@ def _carried(reading: EntryReading, index: int, origin: Target, *, has_id: bool)
     return carried
 
 
-def _listed(entries: Any, origin: Target, notes: Notes) -> tuple[list[dict[str, Any]], list[str] | None]:
+def _listed(
+    entries: Any, origin: Target, notices: NoticeCollector
+) -> tuple[list[dict[str, Any]], list[str] | None]:
     if not isinstance(entries, dict | list | None):
-        raise Unreadable("the book’s “entries” is neither a list nor a map.")
+        raise FormatError("the book’s “entries” is neither a list nor a map.")
     if isinstance(entries, dict):
         pairs = entries.pairs if isinstance(entries, Repeating) else list(entries.items())
         if origin.dialect is not WORLD_INFO:
-            notes.repair("The book’s “entries” was a map and was made a list.")
+            notices.repair("The book’s “entries” was a map and was made a list.")
     else:
         pairs = [("", raw) for raw in entries or ()]
         if entries is None and origin.dialect is CARD:
-            notes.repair("The book had no “entries” and was given an empty list.")
+            notices.repair("The book had no “entries” and was given an empty list.")
     if len(pairs) > MAX_ENTRIES:
-        raise Unreadable(f"the book has more entries than the limit of {MAX_ENTRIES:,}.")
+        raise FormatError(f"the book has more entries than the limit of {MAX_ENTRIES:,}.")
     kept = [(key, raw) for key, raw in pairs if isinstance(raw, dict)]
     if len(kept) < len(pairs):
-        notes.repair(
+        notices.repair(
             f"Items among the entries that are not entries were left out: {len(pairs) - len(kept):,}."
         )
     return [raw for _, raw in kept], [key for key, _ in kept] if isinstance(entries, dict) else None

@@ -8,7 +8,7 @@ from studio.formats.books.extension import ours_in, set_ours
 from studio.formats.books.folders import MARKS, write_marks
 from studio.formats.books.reader import BOOK_VALUES, holds_entries, read_lone_book
 from studio.formats.books.writer import lone_book, write_book
-from studio.formats.codec import Codec, Export, Format, Notes, Source
+from studio.formats.codec import Codec, Export, Format, NoticeCollector, OpenedFile
 from studio.formats.io.json_text import digest, dump_json, object_at
 from studio.lore import fields
 from studio.lore.book import Lorebook
@@ -25,22 +25,22 @@ def _recognises(document: Any) -> bool:
     return isinstance(entries, dict) and holds_entries(entries)
 
 
-def _read(source: Source) -> Contents:
+def _read(source: OpenedFile) -> Contents:
     document = source.document
     if not object_at(document, _ORIGINAL):
         return read_lone_book(source, document, _TARGET)
     return read_lone_book(source, document, _TARGET, digest=digest(document))
 
 
-def _write(export: Export, notes: Notes) -> bytes:
+def _write(export: Export, notices: NoticeCollector) -> bytes:
     lorebook = lone_book(export)
-    document = write_book(lorebook, _TARGET, notes)
+    document = write_book(lorebook, _TARGET, notices)
     if object_at(document, _ORIGINAL):
         is_stale = _is_stale(document)
         if _has_changed(document, lorebook) or (is_stale and export.options.without_unused):
             refresh_original(document, lorebook)
         elif is_stale:
-            notes.info(
+            notices.info(
                 f"“{_ORIGINAL}” holds older text, which the model never reads, but people can. Any edit "
                 "brings it up to date, and so does “Leave out what the model never reads” (--without-unused)."
             )
@@ -70,7 +70,7 @@ def refresh_original(document: dict[str, Any], lorebook: Lorebook) -> None:
     """Gives a document's copy today's entries. Of the old ones only numbers and switches stay."""
     if not (original := object_at(document, _ORIGINAL)):
         return
-    current = write_book(lorebook, Target("", CARD), Notes())
+    current = write_book(lorebook, Target("", CARD), NoticeCollector())
     old = {str(entry.get("id", index)): entry for index, entry in enumerate(_entries_of(original))}
     entries = []
     for entry in current["entries"]:

@@ -7,11 +7,11 @@ from typing import Any
 from studio.common.errors import StudioError
 from studio.formats.books.dialects import DISPLAY_INDEX, EXTENSIONS, UID, WORLD_INFO
 from studio.formats.books.entry_writer import Target, write_entry
-from studio.formats.books.extension import exchange_strays, ours_in, set_ours
+from studio.formats.books.extension import exchange_unknown_fields, ours_in, set_ours
 from studio.formats.books.folders import MARKS, write_marks
 from studio.formats.books.numbering import card_ids, map_keys
 from studio.formats.books.reader import BOOK_VALUES, shown_order
-from studio.formats.codec import Export, Notes
+from studio.formats.codec import Export, NoticeCollector
 from studio.formats.io.json_text import object_at
 from studio.lore import fields
 from studio.lore.book import Book, Lorebook
@@ -28,7 +28,7 @@ def lone_book(export: Export) -> Lorebook:
     return export.lorebook
 
 
-def write_book(lorebook: Lorebook, target: Target, notes: Notes) -> dict[str, Any]:
+def write_book(lorebook: Lorebook, target: Target, notices: NoticeCollector) -> dict[str, Any]:
     book = lorebook.book
     book_marks, entry_marks = write_marks(lorebook)
     shell = book.carried.get("shell", {})
@@ -41,7 +41,7 @@ def write_book(lorebook: Lorebook, target: Target, notes: Notes) -> dict[str, An
             document[key] = book.values[key]
         elif fits(document.get(key)):
             del document[key]
-    document["entries"] = _write_entries(lorebook, entry_marks, target, notes)
+    document["entries"] = _write_entries(lorebook, entry_marks, target, notices)
     is_in_original = "originalData" in document and not ours_in(shell)
     if not (is_in_original and book_marks == ours_in(document["originalData"])):
         set_ours(document, {**ours, **book_marks})
@@ -68,8 +68,8 @@ def _home_shell(book: Book, target: Target) -> dict[str, Any]:
 
 def _new_shell(book: Book, target: Target, ours: dict[str, Any]) -> dict[str, Any]:
     shell = book.carried.get("shell", {})
-    strays = {key: raw for key, raw in shell.items() if key not in _KNOWN}
-    strays = exchange_strays(strays, ours, book.carried.get("family", ""), target.dialect.family)
+    unknown = {key: raw for key, raw in shell.items() if key not in _KNOWN}
+    unknown = exchange_unknown_fields(unknown, ours, book.carried.get("family", ""), target.dialect.family)
     extensions = object_at(shell, EXTENSIONS)
     document: dict[str, Any] = {}
     if target.dialect is not WORLD_INFO or "name" in shell:
@@ -77,11 +77,11 @@ def _new_shell(book: Book, target: Target, ours: dict[str, Any]) -> dict[str, An
     document |= {key: book.values[key] for key in BOOK_VALUES if book.values.get(key) is not None}
     if target.dialect is not WORLD_INFO or extensions:
         document[EXTENSIONS] = extensions
-    return document | {key: raw for key, raw in strays.items() if key not in _KNOWN}
+    return document | {key: raw for key, raw in unknown.items() if key not in _KNOWN}
 
 
 def _write_entries(
-    lorebook: Lorebook, marks: dict[str, dict[str, Any]], target: Target, notes: Notes
+    lorebook: Lorebook, marks: dict[str, dict[str, Any]], target: Target, notices: NoticeCollector
 ) -> dict[str, Any] | list[Any]:
     shown = lorebook.entries_in_tree_order()
     entries = sorted(shown, key=lambda entry: entry.carried.get("at", float("inf")))
@@ -90,7 +90,7 @@ def _write_entries(
     else:
         # V2 wants numbers, but a book that came with other ids goes back with them.
         ids = card_ids(
-            entries, notes, numbers_only=not (target.is_v3 or target.is_home_of(lorebook.book.carried))
+            entries, notices, numbers_only=not (target.is_v3 or target.is_home_of(lorebook.book.carried))
         )
     display = _display_indexes(entries, shown, target)
     written = []
@@ -100,7 +100,7 @@ def _write_entries(
             changes[DISPLAY_INDEX.name] = display[index]
         if marks[entry.id].get("enabled"):
             changes[fields.DISABLED.name] = True
-        written.append(write_entry(entry, changes, marks[entry.id], index, target, notes))
+        written.append(write_entry(entry, changes, marks[entry.id], index, target, notices))
     return dict(zip(map_keys(entries), written, strict=True)) if target.dialect is WORLD_INFO else written
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from studio.common.english import counted
 from studio.formats.cards.charx_files import CharxFiles, split
 from studio.formats.cards.edits import all_values, bare_picture, with_field
-from studio.formats.codec import Export, Notes
+from studio.formats.codec import Export, NoticeCollector
 from studio.formats.io import png
 from studio.formats.io.archive import is_safe_name
 from studio.lore.card import Card
@@ -40,7 +40,7 @@ def main_icon(assets: list[Any]) -> int | None:
     return next((at for at in icons if assets[at].get("name") == "main"), next(iter(icons), None))
 
 
-def for_plain_card(export: Export, version: int, notes: Notes) -> Export:
+def for_plain_card(export: Export, version: int, notices: NoticeCollector) -> Export:
     """The export of a card that came as a CHARX, with its files where a PNG or JSON card has them."""
     if not (export.card and export.picture):
         return export
@@ -49,26 +49,26 @@ def for_plain_card(export: Export, version: int, notes: Notes) -> Export:
         return export
     card, left = export.card, dict(archived.files)
     if export.ending.lower() == ".png" and version > 1:
-        assets, texts = _into_chunks(_inside_only(assets_of(card), notes), picture, archived, left, notes)
+        assets, texts = _into_chunks(_inside_only(assets_of(card), notices), picture, archived, left, notices)
         card, picture = with_field(card, ASSETS, assets), png.with_texts(picture, texts, removing=())
     if left:
         size = counted(len(left), "file")
-        notes.loss(f"This card has no place for {size} of the CHARX. Export as CHARX to keep all.", *left)
+        notices.loss(f"This card has no place for {size} of the CHARX. Export as CHARX to keep all.", *left)
     return replace(export, card=card, picture=replace(export.picture, data=picture))
 
 
-def for_archive(card: Card, data: bytes | None, notes: Notes) -> tuple[Card, CharxFiles]:
+def for_archive(card: Card, data: bytes | None, notices: NoticeCollector) -> tuple[Card, CharxFiles]:
     """The card with its assets named as files, and those files."""
-    assets = _inside_only(assets_of(card), notes)
+    assets = _inside_only(assets_of(card), notices)
     picture, archived = split(data) if data else (b"", None)
     files = dict(archived.files) if archived else {}
     if picture:
-        _out_of_chunks(assets, picture, files, notes)
+        _out_of_chunks(assets, picture, files, notices)
     if picture and not (archived and archived.stands_behind(picture)):
         _put_icon(assets, bare_picture(picture, card.name), files, is_new=archived is not None)
         archived = None
     if missing := [path for path in map(path_in_archive, assets) if path is not None and path not in files]:
-        notes.loss("The card names assets whose files are missing.", *missing)
+        notices.loss("The card names assets whose files are missing.", *missing)
     return with_field(card, ASSETS, assets), CharxFiles(files, archived.jpeg if archived else b"")
 
 
@@ -77,25 +77,25 @@ def _uri(asset: Any) -> str:
     return uri if isinstance(uri, str) else ""
 
 
-def _inside_only(assets: list[Any], notes: Notes) -> list[Any]:
+def _inside_only(assets: list[Any], notices: NoticeCollector) -> list[Any]:
     kept = []
     for asset in assets:
         if (path := path_in_archive(asset)) is None or is_safe_name(path):
             kept.append(asset)
         else:
-            notes.loss("Assets whose paths lead outside the card were left out.", str(asset.get("name")))
+            notices.loss("Assets whose paths lead outside the card were left out.", str(asset.get("name")))
     return kept
 
 
 def _into_chunks(
-    assets: list[Any], picture: bytes, archived: CharxFiles, left: dict[str, bytes], notes: Notes
+    assets: list[Any], picture: bytes, archived: CharxFiles, left: dict[str, bytes], notices: NoticeCollector
 ) -> tuple[list[Any], dict[str, bytes]]:
     """Takes out of `left` each file that finds a place."""
     icon, numbers = main_icon(assets), dict[str, int]()
     is_replaced = not archived.stands_behind(picture)
     is_shown = archived.files.get(archived.icon, b"").startswith(png.SIGNATURE)
     if not (is_replaced or is_shown) and (archived.icon or archived.jpeg):
-        notes.loss("The card’s main picture is no PNG, so this file shows a generated one.")
+        notices.loss("The card’s main picture is no PNG, so this file shows a generated one.")
     for at, asset in enumerate(assets):
         path = path_in_archive(asset)
         if path is None or path not in archived.files:
@@ -110,7 +110,9 @@ def _into_chunks(
     }
 
 
-def _out_of_chunks(assets: list[Any], picture: bytes, files: dict[str, bytes], notes: Notes) -> None:
+def _out_of_chunks(
+    assets: list[Any], picture: bytes, files: dict[str, bytes], notices: NoticeCollector
+) -> None:
     chunks = (chunk for chunk in png.chunks(picture) if chunk.keyword.startswith(_KEYWORD))
     users: dict[str, list[int]] = {}
     for at, asset in enumerate(assets):
@@ -121,7 +123,7 @@ def _out_of_chunks(assets: list[Any], picture: bytes, files: dict[str, bytes], n
         try:
             data = base64.b64decode(chunk.text() + b"==")
         except binascii.Error:
-            notes.loss("Assets in the PNG are damaged and were left out.", name)
+            notices.loss("Assets in the PNG are damaged and were left out.", name)
             continue
         named_at = users.pop(name, [])
         path = _free_path(assets[named_at[0]] if named_at else {"name": name}, files)
@@ -129,11 +131,11 @@ def _out_of_chunks(assets: list[Any], picture: bytes, files: dict[str, bytes], n
         for at in named_at:
             assets[at] = assets[at] | {"uri": f"embeded://{path}"}
         if not named_at:
-            notes.loss(
+            notices.loss(
                 "Files in the PNG that are not among the card’s assets are kept, but may not be found.", path
             )
     if users:
-        notes.loss("The card names assets that its PNG does not hold.", *users)
+        notices.loss("The card names assets that its PNG does not hold.", *users)
 
 
 def _put_icon(assets: list[Any], picture: bytes, files: dict[str, bytes], *, is_new: bool) -> None:

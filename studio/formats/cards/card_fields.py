@@ -5,7 +5,7 @@ from typing import Any
 from studio.formats.books.cleaning import as_text, as_texts
 from studio.formats.books.dialects import EXTENSIONS
 from studio.formats.books.extension import ours_in, set_ours
-from studio.formats.codec import Notes
+from studio.formats.codec import NoticeCollector
 from studio.formats.io.json_text import object_at
 from studio.lore.record import JsonObject
 
@@ -40,13 +40,13 @@ def clean_card_field(name: str, raw: Any) -> Any:
 
 
 def convert_fields(
-    values: JsonObject, origin: int, version: int, notes: Notes
+    values: JsonObject, origin: int, version: int, notices: NoticeCollector
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     """The fields as that version requires them, and those of a V1 card that belong beside its data."""
     data = dict(values)
     if version == 1:
         if lost := [name for name, value in data.items() if value and name not in V1_TEXTS]:
-            notes.loss(f"A V1 card has no place for: {', '.join(lost)}.")
+            notices.loss(f"A V1 card has no place for: {', '.join(lost)}.")
         return {name: data.get(name) or "" for name in V1_TEXTS}, {}
     beside = _lift_v1(data) if origin == 1 else {}
     for name in _V2_FIELDS:
@@ -59,7 +59,7 @@ def convert_fields(
         data["group_only_greetings"] = data.get("group_only_greetings") or []
     elif newer := {name: raw for name in _V3_ONLY if (raw := data.pop(name, None)) not in (None, [])}:
         ours["v3"] = newer
-        notes.loss(
+        notices.loss(
             f"A V2 card has no place for these, which are kept for Lore Studio only: {', '.join(newer)}."
         )
     set_ours(data, ours)

@@ -17,7 +17,7 @@ def _codec(version: int) -> Codec:
             family=CARD.family,
         ),
         lambda source: read_card(source, version),
-        lambda export, notes: write_card(export, version, notes),
+        lambda export, notices: write_card(export, version, notices),
         lambda document: version_of(document) == version,
     )
 

@@ -14,11 +14,20 @@ from studio.formats.cards.cover import make_cover
 from studio.formats.cards.edits import bare_picture
 from studio.formats.cards.reader import read_card, version_of
 from studio.formats.cards.writer import FROM_ARCHIVE, card_document, card_for
-from studio.formats.codec import Codec, Container, Export, Format, Notes, Source, Unreadable, Unrelated
+from studio.formats.codec import (
+    Codec,
+    Container,
+    Export,
+    Format,
+    FormatError,
+    NoticeCollector,
+    OpenedFile,
+    UnsupportedContent,
+)
 from studio.formats.io import png
 from studio.formats.io.archive import JPEG, MAX_FILES, Archive, pack
 from studio.formats.io.decoding import decode_text
-from studio.formats.io.files import MAX_BYTES, MAX_UNPACKED_BYTES, blaming
+from studio.formats.io.files import MAX_BYTES, MAX_UNPACKED_BYTES, errors_named
 from studio.formats.io.json_text import dump_json, json_part, object_at, parse_json
 from studio.lore.contents import Contents
 
@@ -26,24 +35,24 @@ FORMAT = Format("charx", "CHARX card with assets", (".charx",), holds_card=True,
 _CARD = "card.json"
 
 
-def _open(source: Source) -> Source:
-    data, stem, notes = source.document, source.stem, source.notes
-    archive = Archive(data, notes)
+def _open(source: OpenedFile) -> OpenedFile:
+    data, stem, notices = source.document, source.stem, source.notices
+    archive = Archive(data, notices)
     sizes = archive.sizes
     card_name = _card_name(sizes)
     if sizes[card_name] > MAX_UNPACKED_BYTES:
-        raise Unreadable(f"“{_CARD}” unpacks to more than the limit of {MAX_UNPACKED_BYTES // 10**6} MB.")
-    document = _document(archive.read(card_name), notes)
+        raise FormatError(f"“{_CARD}” unpacks to more than the limit of {MAX_UNPACKED_BYTES // 10**6} MB.")
+    document = _document(archive.read(card_name), notices)
     folder = card_name[: -len(_CARD)]
     if card_name != _CARD:
-        notes.repair(f"The card was “{card_name}”, but other programs look for “{_CARD}” at the top.")
+        notices.repair(f"The card was “{card_name}”, but other programs look for “{_CARD}” at the top.")
     names = (name for name in sizes if name != card_name and not name.startswith("__MACOSX/"))
     files = {name.removeprefix(folder): archive.read(name) for name in names}
     if module := files.get(risu_module.FILE_NAME):
-        risu_module.note_other_lore(module, _book_in(document), notes)
+        risu_module.note_other_lore(module, _book_in(document), notices)
     jpeg = archive.lead if data.startswith(JPEG) else b""
-    picture = _picture(object_at(document, "data"), files, jpeg, notes)
-    return Source(document, stem, notes, picture)
+    picture = _picture(object_at(document, "data"), files, jpeg, notices)
+    return OpenedFile(document, stem, notices, picture)
 
 
 def _card_name(sizes: Mapping[str, int]) -> str:
@@ -52,25 +61,29 @@ def _card_name(sizes: Mapping[str, int]) -> str:
     if _CARD in found or len(found) == 1:
         return _CARD if _CARD in found else found[0]
     if "xl/workbook.xml" in sizes or "content.xml" in sizes or "word/document.xml" in sizes:
-        raise Unrelated("this is an office document. Save a spreadsheet as CSV, and import that.")
-    raise Unrelated(f"this zip archive has no “{_CARD}” at its top, so it is no CHARX card. Unpack it first.")
+        raise UnsupportedContent("this is an office document. Save a spreadsheet as CSV, and import that.")
+    raise UnsupportedContent(
+        f"this zip archive has no “{_CARD}” at its top, so it is no CHARX card. Unpack it first."
+    )
 
 
-def _document(data: bytes, notes: Notes) -> Any:
+def _document(data: bytes, notices: NoticeCollector) -> Any:
     try:
-        document = parse_json(json_part(decode_text(data, notes)), notes)
-    except Unreadable as cause:
-        raise Unreadable(f"“{_CARD}” in this archive cannot be read: {cause}") from None
+        document = parse_json(json_part(decode_text(data, notices)), notices)
+    except FormatError as cause:
+        raise FormatError(f"“{_CARD}” in this archive cannot be read: {cause}") from None
     if version_of(document) is None:
-        raise Unreadable(f"“{_CARD}” in this archive is not a character card.")
+        raise FormatError(f"“{_CARD}” in this archive is not a character card.")
     return document
 
 
-def _picture(card: dict[str, Any], files: dict[str, bytes], jpeg: bytes, notes: Notes) -> bytes | None:
+def _picture(
+    card: dict[str, Any], files: dict[str, bytes], jpeg: bytes, notices: NoticeCollector
+) -> bytes | None:
     assets = card["assets"] if isinstance(card.get("assets"), list) else []
     paths = [path_in_archive(asset) for asset in assets]
     if missing := [path for path in paths if path is not None and path not in files]:
-        notes.info("The card names assets that the archive does not hold.", *missing)
+        notices.info("The card names assets that the archive does not hold.", *missing)
     if not (files or jpeg):
         return None
     at = main_icon(assets)
@@ -82,11 +95,11 @@ def _picture(card: dict[str, Any], files: dict[str, bytes], jpeg: bytes, notes: 
 def _sound_png(data: bytes) -> bytes | None:
     try:
         return bare_picture(data[: end_of(data)], "") if data.startswith(png.SIGNATURE) else None
-    except Unreadable:
+    except FormatError:
         return None
 
 
-def _read(source: Source) -> Contents:
+def _read(source: OpenedFile) -> Contents:
     contents = read_card(source, version_of(source.document) or 3)
     cards = tuple(replace(card, carried={**card.carried, FROM_ARCHIVE: True}) for card in contents.cards)
     return replace(contents, format=FORMAT.name, cards=cards)
@@ -96,25 +109,25 @@ def _book_in(document: Any) -> dict[str, Any]:
     return object_at(object_at(document, "data"), BOOK)
 
 
-def _write(export: Export, notes: Notes) -> bytes:
+def _write(export: Export, notices: NoticeCollector) -> bytes:
     card, archived = export.card, CharxFiles()
     if card:
-        with blaming(f"The picture of “{card.name}”"):
-            card, archived = for_archive(card, export.picture.data if export.picture else None, notes)
+        with errors_named(f"The picture of “{card.name}”"):
+            card, archived = for_archive(card, export.picture.data if export.picture else None, notices)
     is_wrapped = export.ending.lower() in (".jpg", ".jpeg")
     if is_wrapped and not archived.jpeg:
         raise StudioError("Only a card that came inside a JPEG can go back into it. End the name in .charx.")
     if archived.jpeg and not is_wrapped:
-        notes.info("The JPEG that the archive came in is left off; the card’s own files are all kept.")
+        notices.info("The JPEG that the archive came in is left off; the card’s own files are all kept.")
     card = card or card_for(export.lorebook)
-    document = card_document(card, export.lorebook, 3, notes, is_archive=True)
+    document = card_document(card, export.lorebook, 3, notices, is_archive=True)
     files = {_CARD: dump_json(document)} | {
         name: data for name, data in archived.files.items() if name != _CARD
     }
     if (module := files.get(risu_module.FILE_NAME)) and (export.lorebook or "book_name" in card.carried):
-        files[risu_module.FILE_NAME] = risu_module.with_lore(module, _book_in(document), notes)
+        files[risu_module.FILE_NAME] = risu_module.with_lore(module, _book_in(document), notices)
     if len(files) > MAX_FILES or sum(map(len, files.values())) > MAX_BYTES:
-        notes.info("The archive is larger than Lore Studio itself opens.")
+        notices.info("The archive is larger than Lore Studio itself opens.")
     return pack(files, archived.jpeg if is_wrapped else b"")
 
 

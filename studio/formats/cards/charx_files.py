@@ -8,7 +8,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from studio.formats.codec import Unreadable
+from studio.formats.codec import FormatError
 from studio.formats.io import png
 from studio.formats.io.archive import is_safe_name
 
@@ -62,7 +62,7 @@ def shown_image(data: bytes) -> bytes:
     """What to show for a card: its main picture, which in a CHARX need not be a PNG."""
     try:
         picture, archived = split(data)
-    except Unreadable:
+    except FormatError:
         return data
     if archived and archived.stands_behind(picture):
         return archived.files.get(archived.icon) or archived.jpeg or picture

@@ -8,7 +8,7 @@ from studio.formats.cards.charx_files import split, with_files_behind
 from studio.formats.cards.cover import make_cover
 from studio.formats.cards.png_chunks import CARD_KEYWORDS
 from studio.formats.io import png
-from studio.formats.io.files import blaming
+from studio.formats.io.files import errors_named
 from studio.formats.io.json_text import object_at
 from studio.lore.card import Card
 from studio.lore.card_fields import CardField
@@ -53,7 +53,7 @@ def has_outgrown(card: Card) -> bool:
 
 def bare_picture(data: bytes, file_name: str) -> bytes:
     """A PNG less any card in it, and that card's assets."""
-    with blaming(file_name):
+    with errors_named(file_name):
         assets = [chunk.keyword for chunk in _asset_chunks(data)]
         return png.with_texts(data, {}, removing={*CARD_KEYWORDS, *assets})
 

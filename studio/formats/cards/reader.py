@@ -6,7 +6,7 @@ from studio.formats.books.dialects import CARD, EXTENSIONS
 from studio.formats.books.entry_writer import Target
 from studio.formats.books.reader import read_book
 from studio.formats.cards.card_fields import BOOK, V1_TEXTS, clean_card_field
-from studio.formats.codec import Notes, Source, Unreadable
+from studio.formats.codec import FormatError, NoticeCollector, OpenedFile
 from studio.formats.io.json_text import digest, json_inside, object_at, same
 from studio.lore.book import Lorebook
 from studio.lore.card import Card, Picture
@@ -45,16 +45,16 @@ def copies_in(data: JsonObject) -> dict[str, Any]:
     return copies | {name: raw for name, raw in data.items() if name not in ("spec", "spec_version", "data")}
 
 
-def read_card(source: Source, version: int) -> Contents:
-    document, notes = source.document, source.notes
+def read_card(source: OpenedFile, version: int) -> Contents:
+    document, notices = source.document, source.notices
     data = document if version == 1 else document.get("data")
     if not isinstance(data, dict):
-        raise Unreadable(f"this says it is a V{version} card, but it has no “data”.")
+        raise FormatError(f"this says it is a V{version} card, but it has no “data”.")
     if _is_book(spelled := json_inside(data.get(BOOK))):
-        notes.repair(f"The card’s “{BOOK}” was JSON in quotes and was read as a book.")
+        notices.repair(f"The card’s “{BOOK}” was JSON in quotes and was read as a book.")
         data = {**data, BOOK: spelled}
-    values, odd = _read_fields(data, notes)
-    lorebook = _read_book(data, values.get("name") or source.stem, version, notes)
+    values, odd = _read_fields(data, notices)
+    lorebook = _read_book(data, values.get("name") or source.stem, version, notices)
     carried: dict[str, Any] = {"format": card_target(version).format, "odd": odd}
     if BOOK in data:
         carried["book_at"] = list(data).index(BOOK)
@@ -63,7 +63,7 @@ def read_card(source: Source, version: int) -> Contents:
         if not all(map(lorebook.is_on, lorebook.entries)):
             carried["book_digest"] = digest(data[BOOK])
     if version > 1:
-        carried |= _read_envelope(document, data, version, notes)
+        carried |= _read_envelope(document, data, version, notices)
     if "modification_date" in data:
         carried["digest"] = digest(data)
     if source.chunks_alike:
@@ -85,15 +85,15 @@ def read_card(source: Source, version: int) -> Contents:
     )
 
 
-def _read_fields(data: JsonObject, notes: Notes) -> tuple[dict[str, Any], dict[str, Any]]:
+def _read_fields(data: JsonObject, notices: NoticeCollector) -> tuple[dict[str, Any], dict[str, Any]]:
     """The clean values, and the fields that stood otherwise."""
     values = {name: clean_card_field(name, raw) for name, raw in data.items() if name != BOOK}
     odd = {name: data[name] for name, value in values.items() if not same(value, data[name])}
     for name in odd:
-        notes.repair(f"The card’s “{name}” had the wrong type and was read as the right one.")
+        notices.repair(f"The card’s “{name}” had the wrong type and was read as the right one.")
     if BOOK in data and not _is_book(data[BOOK]):
         odd[BOOK] = data[BOOK]
-        notes.info(
+        notices.info(
             f"The card’s “{BOOK}” is {'null' if data[BOOK] is None else 'not a book'}: it has no lore."
         )
     return values, odd
@@ -103,34 +103,36 @@ def _is_book(raw: Any) -> bool:
     return isinstance(raw, dict | list) and bool(raw)
 
 
-def _read_book(data: JsonObject, card_name: str, version: int, notes: Notes) -> Lorebook | None:
+def _read_book(data: JsonObject, card_name: str, version: int, notices: NoticeCollector) -> Lorebook | None:
     raw = data.get(BOOK)
     if not _is_book(raw):
         return None
     if not isinstance(raw, dict):
-        notes.repair(f"The card’s “{BOOK}” was a bare list and was made a book.")
+        notices.repair(f"The card’s “{BOOK}” was a bare list and was made a book.")
         raw = {EXTENSIONS: {}, "entries": raw}
     if version == 1:
-        notes.info("SillyTavern does not read a book from a V1 card; export the card as V2 or V3.")
+        notices.info("SillyTavern does not read a book from a V1 card; export the card as V2 or V3.")
     name = raw.get("name")
     has_name = isinstance(name, str) and name.strip()
-    return read_book(raw, str(name) if has_name else f"{card_name}'s lore", card_target(version), notes)
+    return read_book(raw, str(name) if has_name else f"{card_name}'s lore", card_target(version), notices)
 
 
-def _read_envelope(document: JsonObject, data: JsonObject, version: int, notes: Notes) -> dict[str, Any]:
+def _read_envelope(
+    document: JsonObject, data: JsonObject, version: int, notices: NoticeCollector
+) -> dict[str, Any]:
     """What stands around the data. True copies are only named; others are kept until their field changes."""
     copies = {name: raw for name, raw in copies_in(data).items() if name in document}
     twins = [name for name, raw in copies.items() if same(raw, document[name])]
     envelope = {name: None if name in twins or name == "data" else raw for name, raw in document.items()}
     if "spec" not in document or document["spec"] is None:
-        notes.repair("The card did not say its version and was read as V2.")
+        notices.repair("The card did not say its version and was read as V2.")
         envelope |= {"spec": "chara_card_v2", "spec_version": "2.0"}
     if version == 3 and _is_newer(document.get("spec_version")):
-        notes.info(
+        notices.info(
             "The card follows a newer specification than V3.0; what is unknown in it is kept as it is."
         )
     if BOOK in document and BOOK not in data and _is_book(document[BOOK]):
-        notes.info(f"“{BOOK}” stands outside the card’s data, where SillyTavern passes it over.")
+        notices.info(f"“{BOOK}” stands outside the card’s data, where SillyTavern passes it over.")
     stale = {name: digest(raw) for name, raw in copies.items() if name not in twins}
     return {"envelope": envelope, "twins": twins, "stale": stale}
 

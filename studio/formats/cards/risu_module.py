@@ -11,7 +11,7 @@ from typing import Any
 from studio.formats.books import off_line
 from studio.formats.books.cleaning import as_texts, is_number
 from studio.formats.books.dialects import EXTENSIONS
-from studio.formats.codec import Notes
+from studio.formats.codec import NoticeCollector
 from studio.formats.io.json_text import dump_json, object_at
 from studio.lore.fields import Logic, Position
 from studio.lore.record import JsonObject
@@ -35,7 +35,7 @@ _ROLES = ("system", "user", "assistant")
 Row = dict[str, Any]
 
 
-def note_other_lore(data: bytes, book: JsonObject, notes: Notes) -> None:
+def note_other_lore(data: bytes, book: JsonObject, notices: NoticeCollector) -> None:
     """Tells on import what the module has that the card's own book lacks."""
     rows = _rows_in(_document(data))
     texts = {
@@ -43,23 +43,23 @@ def note_other_lore(data: bytes, book: JsonObject, notes: Notes) -> None:
     }
     if others := [row for row in rows if row.get("content") and str(row["content"]) not in texts]:
         outcome = "An export replaces it with the card’s book" if book else "It is kept, but not read"
-        notes.loss(
+        notices.loss(
             f"“{FILE_NAME}” has lore that the card’s book lacks, and RisuAI uses that. {outcome}.",
             *(str(row.get("comment") or row.get("key")) for row in others),
         )
 
 
-def with_lore(data: bytes, book: JsonObject, notes: Notes) -> bytes:
+def with_lore(data: bytes, book: JsonObject, notices: NoticeCollector) -> bytes:
     """The module with a card's written book as its lorebook. Its scripts and assets stay as they are."""
     document = _document(data)
     if not (module := object_at(document, "module")):
-        notes.loss(f"“{FILE_NAME}” cannot be read and is kept as it is. RisuAI may take old lore from it.")
+        notices.loss(f"“{FILE_NAME}” cannot be read and is kept as it is. RisuAI may take old lore from it.")
         return data
     old = _rows_in(document)
     rows = list(_merged([_row_for(each) for each in _entries_of(book)], old))
     if rows == old or not isinstance(module.get("lorebook"), list):  # without one, the card's book counts
         return data
-    notes.info(f"RisuAI’s own copy of the book, in “{FILE_NAME}”, was brought up to date.")
+    notices.info(f"RisuAI’s own copy of the book, in “{FILE_NAME}”, was brought up to date.")
     text = dump_json(document | {"module": module | {"lorebook": rows}}).translate(SCRAMBLED)
     return _OPENING + len(text).to_bytes(4, "little") + text + data[_json_end(data) :]
 

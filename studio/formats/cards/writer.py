@@ -13,9 +13,9 @@ from studio.formats.cards.cover import make_cover
 from studio.formats.cards.edits import has_outgrown
 from studio.formats.cards.png_chunks import embed_card
 from studio.formats.cards.reader import card_target, copies_in
-from studio.formats.codec import Export, Notes
+from studio.formats.codec import Export, NoticeCollector
 from studio.formats.io.file_names import is_same_world
-from studio.formats.io.files import blaming
+from studio.formats.io.files import errors_named
 from studio.formats.io.json_text import digest, dump_json, object_at, same
 from studio.lore.book import Lorebook
 from studio.lore.card import Card
@@ -24,17 +24,17 @@ from studio.lore.record import JsonObject
 FROM_ARCHIVE = "from_archive"  # in a card's `carried`: it came as a CHARX
 
 
-def write_card(export: Export, version: int, notes: Notes) -> bytes:
-    with blaming("The card’s picture"):
-        export = for_plain_card(export, version, notes)
+def write_card(export: Export, version: int, notices: NoticeCollector) -> bytes:
+    with errors_named("The card’s picture"):
+        export = for_plain_card(export, version, notices)
     card = export.card or card_for(export.lorebook)
-    document = card_document(card, export.lorebook, version, notes)
+    document = card_document(card, export.lorebook, version, notices)
     if export.ending.lower() != ".png":
         if export.picture:
-            notes.loss("A JSON card has no place for the picture.")
+            notices.loss("A JSON card has no place for the picture.")
         return dump_json(document)
     picture = export.picture.data if export.picture else make_cover(card.name)
-    with blaming(f"The picture of “{card.name}”"):
+    with errors_named(f"The picture of “{card.name}”"):
         if version < 3:
             return embed_card(picture, document)
         is_alike = card.version == 3 and card.carried.get("chunks_alike")
@@ -52,21 +52,21 @@ def _labels(version: int) -> dict[str, str]:
 
 
 def card_document(
-    card: Card, lorebook: Lorebook | None, version: int, notes: Notes, *, is_archive: bool = False
+    card: Card, lorebook: Lorebook | None, version: int, notices: NoticeCollector, *, is_archive: bool = False
 ) -> dict[str, Any]:
     at_home = card_target(version).is_home_of(card.carried) and not has_outgrown(card)
     data, beside = (
-        (_home_fields(card), {}) if at_home else convert_fields(card.values, card.version, version, notes)
+        (_home_fields(card), {}) if at_home else convert_fields(card.values, card.version, version, notices)
     )
     if version > 1:
-        _link_book(data, card, lorebook, notes)
+        _link_book(data, card, lorebook, notices)
     elif lorebook and not (at_home and "book_name" in card.carried):
-        notes.loss(f"A V1 card has no place for a book: “{lorebook.book.name}” was left out. Use V2 or V3.")
+        notices.loss(f"A V1 card has no place for a book: “{lorebook.book.name}” was left out. Use V2 or V3.")
         lorebook = None
     if lorebook:
-        book = write_book(lorebook, card_target(version), notes)
+        book = write_book(lorebook, card_target(version), notices)
         goes_back = at_home and is_archive == card.carried.get(FROM_ARCHIVE, False)
-        _hold_back_in_risu(book, card.carried.get("book_digest") if goes_back else None, notes)
+        _hold_back_in_risu(book, card.carried.get("book_digest") if goes_back else None, notices)
         data = _with_book(data, card, book)
     elif at_home and BOOK in card.carried["odd"]:
         data = _with_book(data, card, card.carried["odd"][BOOK])
@@ -78,12 +78,12 @@ def card_document(
     return (document if at_home else _labels(version) | document | _labels(version)) | {"data": data}
 
 
-def _hold_back_in_risu(book: dict[str, Any], digest_as_read: str | None, notes: Notes) -> None:
+def _hold_back_in_risu(book: dict[str, Any], digest_as_read: str | None, notices: NoticeCollector) -> None:
     """A book that goes back as it came is not changed."""
     if not any(map(off_line.fires_though_off, book["entries"])):
         return
     if digest(book) == digest_as_read:
-        notes.info(
+        notices.info(
             "RisuAI ignores an entry’s switch. This book goes back unchanged, so RisuAI still uses the "
             "entries that are off. After any edit, or in another format, they are held back there too."
         )
@@ -91,7 +91,7 @@ def _hold_back_in_risu(book: dict[str, Any], digest_as_read: str | None, notes: 
     book["entries"] = [
         off_line.marked_off(each) if off_line.fires_though_off(each) else each for each in book["entries"]
     ]
-    notes.info(
+    notices.info(
         f"RisuAI ignores an entry’s switch, so the text of each entry that is off has the line "
         f"{off_line.OFF_LINE}. To switch one on in another program, delete that line too."
     )
@@ -112,18 +112,18 @@ def _with_book(data: JsonObject, card: Card, book: Any) -> dict[str, Any]:
     return dict(items)
 
 
-def _link_book(data: dict[str, Any], card: Card, lorebook: Lorebook | None, notes: Notes) -> None:
+def _link_book(data: dict[str, Any], card: Card, lorebook: Lorebook | None, notices: NoticeCollector) -> None:
     """SillyTavern uses the book that `extensions.world` names, not the one in the card."""
     linked, old_name = card.linked_book_name, card.carried.get("book_name")
     name = written_name(lorebook.book) if lorebook else ""
     if lorebook and lorebook.book.id != card.book_id:
         if old_name or card.book_id:
-            notes.loss(f"“{name}” replaces the card’s own book{f' “{old_name}”' if old_name else ''}.")
+            notices.loss(f"“{name}” replaces the card’s own book{f' “{old_name}”' if old_name else ''}.")
         if linked and linked not in (name, old_name):
-            notes.info(f"The card was linked to the book “{linked}” and is now linked to “{name}”.")
+            notices.info(f"The card was linked to the book “{linked}” and is now linked to “{name}”.")
     elif not linked or linked != old_name:
         if linked and lorebook and not linked_world(Export(lorebook, card)):
-            notes.info(
+            notices.info(
                 f"The card links to “{linked}”. If SillyTavern has that, it ignores the card’s own book."
             )
         return

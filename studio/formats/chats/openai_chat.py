@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from studio.formats.codec import Codec, Container, Format, Notes, Source, Unrelated
+from studio.formats.codec import Codec, Container, Format, NoticeCollector, OpenedFile, UnsupportedContent
 from studio.formats.io.json_text import LINE_BREAK, parse_json_lines
 from studio.lore.chat import Chat, Message, Transcript
 from studio.lore.contents import Contents, Speakers
@@ -15,11 +15,11 @@ _LORE_SIGNS = ("key", "keys", "keywords", "constant", "mes", "identifier")
 _SILENT_PARTS = ("thinking", "reasoning", "redacted_thinking", "tool_use", "tool_result")
 
 
-def _open(source: Source) -> Source | None:
+def _open(source: OpenedFile) -> OpenedFile | None:
     text = source.document
     if not LINE_BREAK.search(text, 0, len(text) - 2):  # or a book on one line is parsed twice
         return None
-    return source.holding(parse_json_lines(text, source.notes, ("role",), _is_line))
+    return source.holding(parse_json_lines(text, source.notices, ("role",), _is_line))
 
 
 def _is_line(line: Any) -> bool:
@@ -54,33 +54,33 @@ def _lists_in(document: Any) -> list[list[Any]]:
     return [each for each in several if _is_list(each)]
 
 
-def _read(source: Source) -> Contents:
+def _read(source: OpenedFile) -> Contents:
     if not (lists := _lists_in(source.document)):
-        raise Unrelated("this JSON is not a lorebook, a card or a chat.")
+        raise UnsupportedContent("this JSON is not a lorebook, a card or a chat.")
     if (
         isinstance(source.document, list)
         and lists[0] is not source.document
         and len(lists) < len(source.document)
     ):
-        source.notes.repair("Items that are not messages were left out.")
+        source.notices.repair("Items that are not messages were left out.")
     transcripts = []
     for number, items in enumerate(lists, 1):
         chat = Chat(name=source.stem if len(lists) == 1 else f"{source.stem} {number}")
         kept = [item for item in items if _is_message(item)]
         if len(kept) < len(items):
-            source.notes.repair("Items that are not messages were left out.")
-        messages = (_message(item, chat.id, place, source.notes) for place, item in enumerate(kept))
+            source.notices.repair("Items that are not messages were left out.")
+        messages = (_message(item, chat.id, place, source.notices) for place, item in enumerate(kept))
         transcripts.append(Transcript(chat, tuple(messages)))
     return Contents(format=FORMAT.name, transcripts=tuple(transcripts), speakers=Speakers.ROLES_ONLY)
 
 
-def _message(item: dict[str, Any], chat_id: str, place: int, notes: Notes) -> Message:
+def _message(item: dict[str, Any], chat_id: str, place: int, notices: NoticeCollector) -> Message:
     role = item["role"].strip().lower()
     content = item.get("content", item.get("parts"))
-    text = _text(item.get("refusal") if content is None else content, notes)
+    text = _text(item.get("refusal") if content is None else content, notices)
     is_call = not text and bool(item.get("tool_calls") or item.get("function_call") or _has_calls(content))
     if hidden := role in _HIDDEN or is_call:
-        notes.info("System and tool messages are hidden: kept, but neither scanned nor counted.")
+        notices.info("System and tool messages are hidden: kept, but neither scanned nor counted.")
     name = item["name"] if isinstance(item.get("name"), str) else ""
     if not name and (hidden or role not in (*_USERS, *_CHARACTERS)):
         name = item["role"].strip().capitalize()
@@ -100,16 +100,16 @@ def _has_calls(content: Any) -> bool:
     return any(isinstance(part, dict) and part.get("type") in _SILENT_PARTS for part in parts)
 
 
-def _text(content: Any, notes: Notes) -> str:
+def _text(content: Any, notices: NoticeCollector) -> str:
     if isinstance(content, list):
-        return "\n".join(filter(None, (_text(part, notes) for part in content)))
+        return "\n".join(filter(None, (_text(part, notices) for part in content)))
     if not isinstance(content, dict):
         return "" if content is None else str(content)
     inner = next((content[key] for key in ("text", "parts", "refusal", "value") if key in content), None)
     if inner is None or content.get("type") in _SILENT_PARTS:
-        notes.info("Parts of messages that are not spoken text, such as pictures, were left out.")
+        notices.info("Parts of messages that are not spoken text, such as pictures, were left out.")
         return ""
-    return _text(inner, notes)
+    return _text(inner, notices)
 
 
 CODEC = Codec(

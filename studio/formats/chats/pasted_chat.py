@@ -5,9 +5,9 @@ from collections import Counter
 from dataclasses import replace
 from typing import NamedTuple
 
-from studio.formats.chats.speakers import CHARACTER_WORDS, USER_WORDS, Cast, find_user
-from studio.formats.codec import Notes
-from studio.formats.io.files import blaming
+from studio.formats.chats.speakers import CHARACTER_WORDS, USER_WORDS, KnownNames, find_user
+from studio.formats.codec import NoticeCollector
+from studio.formats.io.files import errors_named
 from studio.formats.io.json_text import LINE_BREAK
 from studio.formats.sillytavern.chat_file import parse_lines, read_messages
 from studio.lore.chat import Message
@@ -41,20 +41,20 @@ class _Line(NamedTuple):
 
 def parse_pasted_chat(text: str, chat_id: str, user_name: str, character_name: str) -> list[Message]:
     text = text.lstrip("\ufeff")
-    with blaming("The pasted chat"):
-        json_lines = parse_lines(text, Notes())
+    with errors_named("The pasted chat"):
+        json_lines = parse_lines(text, NoticeCollector())
     if json_lines is not None:
         return [
             replace(message, name=message.name or (user_name if message.is_user else character_name))
-            for message in read_messages(json_lines, chat_id, Notes())
+            for message in read_messages(json_lines, chat_id, NoticeCollector())
         ]
-    cast = Cast(user_name, characters=(character_name,))
-    known, named = cast.roles, named_turns(text, cast.roles)
+    known_names = KnownNames(user_name, characters=(character_name,))
+    known, named = known_names.roles, named_turns(text, known_names.roles)
     turns = named or _bare_turns(_lines(text))
     spoken = [
         Message(chat_id=chat_id, place=at, name=name, text=words) for at, (name, words) in enumerate(turns)
     ]
-    user, _ = find_user(spoken, cast)
+    user, _ = find_user(spoken, known_names)
     messages = []
     for place, message in enumerate(spoken):
         name, key = message.name, message.name.casefold()

@@ -19,7 +19,7 @@ _PROMPTS = re.compile(r"(?i)\W*(?:i|we|tell|show|take|let['’]s)\b|(?!.*\byou).
 
 
 @dataclass(frozen=True)
-class Cast:
+class KnownNames:
     """The names that are known from outside the chat."""
 
     user: str = ""  # as the user gave it, so it decides
@@ -42,16 +42,16 @@ def forms_of(name: str) -> list[str]:
     return [name.casefold(), *name.casefold().replace(",", " ").split()[:1]] if name else []
 
 
-def find_user(messages: Sequence[Message], cast: Cast) -> tuple[str | None, str]:
+def find_user(messages: Sequence[Message], known_names: KnownNames) -> tuple[str | None, str]:
     """The user's name in lower case, if the user speaks, and the reason for thinking so."""
-    roles = cast.roles
+    roles = known_names.roles
     lengths = defaultdict(list)
     for message in messages:
         if message.name and not message.hidden:
             lengths[message.name.casefold()].append(len(message.text))
-    wanted = forms_of(cast.user)
+    wanted = forms_of(known_names.user)
     named = [name for form in wanted for name in lengths if name == form]
-    if named := named or [name for name in lengths if cast.user.casefold() in forms_of(name)]:
+    if named := named or [name for name in lengths if known_names.user.casefold() in forms_of(name)]:
         return named[0], "as you asked"
     if known := [name for name in lengths if roles.get(name)]:
         return known[0], "going by the name"
@@ -87,30 +87,32 @@ def _opens_with_greeting(
     return len(spoken) > 2 and not (is_prompted or _PROMPTS.match(opening))
 
 
-def recast(contents: Contents, cast: Cast) -> Contents:
+def assign_speakers(contents: Contents, known_names: KnownNames) -> Contents:
     """Settles who the user is and what both are called, in a chat whose file does not say."""
     if contents.speakers is Speakers.KNOWN:
         return contents
     transcripts, told = contents.transcripts, contents.notices
     if contents.speakers is Speakers.NAMES_ONLY:
         (transcript,) = transcripts
-        user, reason = find_user(transcript.messages, cast)
+        user, reason = find_user(transcript.messages, known_names)
         messages = tuple(replace(each, is_user=each.name.casefold() == user) for each in transcript.messages)
         name = next((each.name for each in messages if each.is_user), None)
         text = f"The user is “{name}”, {reason}." if name else "The user is none of the speakers."
         transcripts = (Transcript(transcript.chat, messages),)
-        told += (Notice(text if cast.user else f"{text} {_ADVICE}"),)
-    transcripts = tuple(_named(each, cast) for each in transcripts)
+        told += (Notice(text if known_names.user else f"{text} {_ADVICE}"),)
+    transcripts = tuple(_named(each, known_names) for each in transcripts)
     return replace(contents, transcripts=transcripts, notices=told, speakers=Speakers.KNOWN)
 
 
-def _named(transcript: Transcript, cast: Cast) -> Transcript:
+def _named(transcript: Transcript, known_names: KnownNames) -> Transcript:
     """Gives the chat its names, and puts real ones in place of words such as “User”."""
     spoken = [each for each in transcript.messages if not each.hidden]
     users = _commonest([each for each in spoken if each.is_user])
     characters = _commonest([each for each in spoken if not each.is_user])
-    user = cast.user or next(iter(users), USER)
-    character = next(iter(characters or (cast.characters if len(cast.characters) == 1 else ())), ASSISTANT)
+    user = known_names.user or next(iter(users), USER)
+    character = next(
+        iter(characters or (known_names.characters if len(known_names.characters) == 1 else ())), ASSISTANT
+    )
     messages = (
         replace(each, name=user if each.is_user else character)
         if not each.hidden and (_is_stand_in(each.name) or (each.is_user and len(users) == 1))

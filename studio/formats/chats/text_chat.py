@@ -4,8 +4,8 @@ import re
 import textwrap
 
 from studio.formats.chats.pasted_chat import named_turns
-from studio.formats.chats.speakers import Cast, find_user
-from studio.formats.codec import Codec, Container, Format, Source, Unreadable
+from studio.formats.chats.speakers import KnownNames, find_user
+from studio.formats.codec import Codec, Container, Format, FormatError, OpenedFile
 from studio.formats.io.files import check_lines
 from studio.lore.chat import Chat, Message, Transcript
 from studio.lore.contents import Contents, Speakers
@@ -24,13 +24,17 @@ _FIELD_NAMES = frozenset({
 })  # fmt: skip
 
 
-def _open(source: Source) -> Source | None:
+def _open(source: OpenedFile) -> OpenedFile | None:
     """Where the text was given as a chat, one named line is enough."""
-    text, cast = source.document, source.known_names
-    roles = (cast or Cast()).roles
+    text, known_names = source.document, source.known_names
+    roles = (known_names or KnownNames()).roles
     # Indented lines are no evidence: code and settings are full of them.
     turns = named_turns(_INDENTED.sub("…", textwrap.dedent(text[:_SAMPLE])), roles)
-    if not turns or text.lstrip().startswith("---") or not _is_talk(turns, roles, expected=cast is not None):
+    if (
+        not turns
+        or text.lstrip().startswith("---")
+        or not _is_talk(turns, roles, expected=known_names is not None)
+    ):
         return None
     check_lines(text)
     return source.holding(named_turns(text, roles))
@@ -58,12 +62,12 @@ def _is_talk(turns: list[tuple[str, str]], roles: dict[str, bool], *, expected: 
     )
 
 
-def _read(source: Source) -> Contents:
+def _read(source: OpenedFile) -> Contents:
     turns: list[tuple[str, str]] = source.document
     chat = Chat(name=source.stem)
     spellings = {name.casefold(): name for name, _ in reversed(turns)}
     if has_prompt := _opens_with_prompt(turns):
-        source.notes.info("The opening “System” message is taken for a prompt, and is not scanned.")
+        source.notices.info("The opening “System” message is taken for a prompt, and is not scanned.")
     messages = []
     for place, (written, words) in enumerate(turns):
         name = spellings[written.casefold()]
@@ -78,7 +82,7 @@ def _read(source: Source) -> Contents:
                 carried={"name": name, "mes": words},
             )
         )
-    _check_user(messages, source.known_names or Cast())
+    _check_user(messages, source.known_names or KnownNames())
     return Contents(
         format=FORMAT.name, transcripts=(Transcript(chat, tuple(messages)),), speakers=Speakers.NAMES_ONLY
     )
@@ -90,14 +94,21 @@ def _opens_with_prompt(turns: list[tuple[str, str]]) -> bool:
     return first == "system" and first not in later and len(set(later)) > 1
 
 
-def _check_user(messages: list[Message], cast: Cast) -> None:
+def _check_user(messages: list[Message], known_names: KnownNames) -> None:
     """A name that was asked for may rename the user, but only where it is plain who that is."""
     speakers = list(dict.fromkeys(each.name for each in messages if each.name and not each.hidden))
-    strangers = [name for name in speakers if name.casefold() not in cast.roles]
-    user, _ = find_user(messages, cast)
-    if cast.user and len(strangers) > 1 and user not in cast.roles and cast.user.casefold() != _first(user):
+    strangers = [name for name in speakers if name.casefold() not in known_names.roles]
+    user, _ = find_user(messages, known_names)
+    if (
+        known_names.user
+        and len(strangers) > 1
+        and user not in known_names.roles
+        and known_names.user.casefold() != _first(user)
+    ):
         listed = ", ".join(f"“{name}”" for name in speakers[:8])
-        raise Unreadable(f"nobody in this chat is called “{cast.user}”. Give --user one of: {listed}.")
+        raise FormatError(
+            f"nobody in this chat is called “{known_names.user}”. Give --user one of: {listed}."
+        )
 
 
 def _first(name: str | None) -> str:

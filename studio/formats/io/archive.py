@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Mapping
 from contextlib import suppress
 
-from studio.formats.codec import Notes, Unreadable
+from studio.formats.codec import FormatError, NoticeCollector
 from studio.formats.io.files import MAX_BYTES
 
 JPEG, _JPEG_END, _FIRST_FILE = b"\xff\xd8\xff", b"\xff\xd9", b"PK\3\4"
@@ -39,22 +39,22 @@ def _has_end_record(data: bytes) -> bool:
 
 
 class Archive:
-    def __init__(self, data: bytes, notes: Notes) -> None:
+    def __init__(self, data: bytes, notices: NoticeCollector) -> None:
         # Counted before the directory is parsed, which takes time and memory by the file.
         if data.count(_DIRECTORY_RECORD) > MAX_FILES:
-            raise Unreadable(f"the archive has more files than the limit of {MAX_FILES:,}.")
+            raise FormatError(f"the archive has more files than the limit of {MAX_FILES:,}.")
         if not _has_end_record(data):
-            raise Unreadable("the zip archive is cut off; it may not have been downloaded completely.")
+            raise FormatError("the zip archive is cut off; it may not have been downloaded completely.")
         try:
             self._zip = zipfile.ZipFile(io.BytesIO(data))
         except _FAULTS:
-            raise Unreadable("the zip archive is damaged: its list of files cannot be read.") from None
+            raise FormatError("the zip archive is damaged: its list of files cannot be read.") from None
         items = self._zip.infolist()
         _check(items)
         self.lead = data[: max(0, min((item.header_offset for item in items), default=0))]
         self._items: dict[str, zipfile.ZipInfo] = {}
         for item in items:
-            self._admit(item, notes)
+            self._admit(item, notices)
 
     @property
     def sizes(self) -> dict[str, int]:
@@ -66,19 +66,19 @@ class Archive:
             with self._zip.open(item) as file:
                 return file.read(item.file_size + 1)  # a plain read() would trust the packed data instead
         except _FAULTS:
-            raise Unreadable(f"the zip archive is damaged: “{name}” cannot be unpacked.") from None
+            raise FormatError(f"the zip archive is damaged: “{name}” cannot be unpacked.") from None
 
-    def _admit(self, item: zipfile.ZipInfo, notes: Notes) -> None:
+    def _admit(self, item: zipfile.ZipInfo, notices: NoticeCollector) -> None:
         name = _name_of(item)
         if name.endswith("/"):
             return
         if not is_safe_name(name) or stat.S_ISLNK(item.external_attr >> 16):
-            notes.repair(
+            notices.repair(
                 "Links, and files whose names lead outside the archive, were left out.", ascii(name)[1:-1]
             )
             return
         if name in self._items:
-            notes.repair("Files stood in the archive twice; the last of each was kept.", name)
+            notices.repair("Files stood in the archive twice; the last of each was kept.", name)
         self._items[name] = item
 
 
@@ -97,19 +97,19 @@ def pack(files: Mapping[str, bytes], lead: bytes = b"") -> bytes:
 
 def _check(items: list[zipfile.ZipInfo]) -> None:
     if any(item.flag_bits & _ENCRYPTED for item in items):
-        raise Unreadable("the zip archive is encrypted. Save it again without a password.")
+        raise FormatError("the zip archive is encrypted. Save it again without a password.")
     if sum(item.file_size for item in items) > MAX_BYTES:
-        raise Unreadable(f"the archive unpacks to more than the limit of {MAX_BYTES // 10**6} MB.")
+        raise FormatError(f"the archive unpacks to more than the limit of {MAX_BYTES // 10**6} MB.")
     if (
         sum(item.file_size for item in items if item.file_size > MAX_RATIO * item.compress_size)
         > _RATIO_FREE_BYTES
     ):
-        raise Unreadable(
+        raise FormatError(
             f"the archive’s files unpack to more than the limit of {MAX_RATIO} times their size."
         )
     # The other methods cannot be unpacked a bounded piece at a time.
     if any(item.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for item in items):
-        raise Unreadable("the zip archive is compressed in an unusual way. Save it again with Deflate.")
+        raise FormatError("the zip archive is compressed in an unusual way. Save it again with Deflate.")
 
 
 def _name_of(item: zipfile.ZipInfo) -> str:

@@ -10,7 +10,7 @@ from pathlib import Path
 from studio.common.atomic import check_writable, write_atomic
 from studio.common.errors import shown_name
 from studio.common.locations import cache_folder
-from studio.formats.io.files import blaming, file_bytes
+from studio.formats.io.files import errors_named, file_bytes
 
 
 def replace_file(path: Path, data: bytes, source: str = "") -> Path | None:
@@ -47,7 +47,7 @@ def kept_in(backup: Path | None) -> list[str]:
 
 
 def present_bytes(path: Path) -> bytes | None:
-    with blaming(shown_name(path)):
+    with errors_named(shown_name(path)):
         return file_bytes(path) if os.path.isfile(path) else None  # noqa: PTH113 (Path's can raise)
 
 

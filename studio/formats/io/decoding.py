@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-from studio.formats.codec import Notes, Unreadable
+from studio.formats.codec import FormatError, NoticeCollector
 
 # What editors and spreadsheets save. More candidates make chardet wrong more often on short files.
 LEGACY_ENCODINGS = {
@@ -19,7 +19,7 @@ _UNICODE = ("ascii", "utf-8", "utf-8-sig", *(f"utf-{n}{end}" for n in (16, 32) f
 _chosen: ContextVar[str | None] = ContextVar("encoding", default=None)
 
 
-class NotText(Unreadable):
+class NotText(FormatError):
     """The bytes are binary."""
 
 
@@ -33,7 +33,7 @@ def chosen_encoding(name: str | None) -> Iterator[None]:
         _chosen.reset(token)
 
 
-def decode_text(data: bytes, notes: Notes) -> str:
+def decode_text(data: bytes, notices: NoticeCollector) -> str:
     """Sets `notes.legacy_encoding` if the text was not Unicode."""
     import chardet  # slow to import
 
@@ -45,9 +45,9 @@ def decode_text(data: bytes, notes: Notes) -> str:
         if not (encoding := chosen or encoding):
             raise NotText("this is not text.")
     if encoding not in _UNICODE and not data.isascii():
-        notes.legacy_encoding = encoding
+        notices.legacy_encoding = encoding
         advice = " If letters look wrong, choose another encoding (--encoding), or save the file as UTF-8."
-        notes.info(
+        notices.info(
             f"The file is not UTF-8 and was read as {encoding_label(encoding)}.{advice * (not chosen)}"
         )
     try:
@@ -55,7 +55,7 @@ def decode_text(data: bytes, notes: Notes) -> str:
         text = codecs.getincrementaldecoder(encoding)().decode(data, final=bool(chosen))
     except UnicodeError as error:
         place = f" at byte {error.start + 1:,}" if isinstance(error, UnicodeDecodeError) else ""
-        raise Unreadable(f"the text is not valid {encoding}{place}.") from None
+        raise FormatError(f"the text is not valid {encoding}{place}.") from None
     return text.lstrip("\ufeff").rstrip("\0\x1a")
 
 
@@ -66,7 +66,7 @@ def encoding_label(name: str) -> str:
 def check_rewritable(legacy_encoding: str | None) -> None:
     """Rewriting a file whose encoding was guessed could spoil its letters for good."""
     if legacy_encoding:
-        raise Unreadable(
+        raise FormatError(
             f"the file is not UTF-8 (it was read as {legacy_encoding}), so it is not changed in place. "
             "Save it as UTF-8, or convert it to a new file, and use that."
         )

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from studio.common.errors import StudioError, UnrelatedFile
-from studio.formats.codec import Unreadable, Unrelated
+from studio.formats.codec import FormatError, UnsupportedContent
 
 MAX_BYTES = 200_000_000
 MAX_UNPACKED_BYTES = 100_000_000
@@ -18,37 +18,37 @@ MAX_CHUNKS = 50_000
 
 
 @contextmanager
-def blaming(file_name: str) -> Iterator[None]:
+def errors_named(file_name: str) -> Iterator[None]:
     """Turns a reader's complaint into a whole message."""
     try:
         yield
-    except Unreadable as cause:
-        kind = UnrelatedFile if isinstance(cause, Unrelated) else StudioError
+    except FormatError as cause:
+        kind = UnrelatedFile if isinstance(cause, UnsupportedContent) else StudioError
         raise kind(f"{file_name}: {cause}") from None
 
 
 def check_size(size: int) -> None:
     if size > MAX_BYTES:
-        raise Unreadable(f"the file is larger than the limit of {MAX_BYTES // 1_000_000} MB.")
+        raise FormatError(f"the file is larger than the limit of {MAX_BYTES // 1_000_000} MB.")
 
 
 def check_lines(text: str) -> None:
     if max(text.count("\n"), text.count("\r")) > MAX_LINES:
-        raise Unreadable(f"the chat has more lines than the limit of {MAX_LINES:,}.")
+        raise FormatError(f"the chat has more lines than the limit of {MAX_LINES:,}.")
 
 
 def file_bytes(path: Path) -> bytes:
     try:
         status = path.stat()
         if stat.S_ISDIR(status.st_mode):
-            raise Unreadable("this is a folder, not a file.")
+            raise FormatError("this is a folder, not a file.")
         check_size(status.st_size)
         with path.open("rb") as file:
             # A pipe has no size until it has been read.
             data = file.read() if stat.S_ISREG(status.st_mode) else file.read(MAX_BYTES + 1)
     except FileNotFoundError:
-        raise Unreadable("there is no such file.") from None
+        raise FormatError("there is no such file.") from None
     except OSError as error:
-        raise Unreadable(f"the file cannot be read ({error.strerror}).") from None
+        raise FormatError(f"the file cannot be read ({error.strerror}).") from None
     check_size(len(data))
     return data

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from studio.formats.codec import Notes, Unreadable
+from studio.formats.codec import FormatError, NoticeCollector
 from studio.formats.io.files import MAX_ENTRIES, MAX_NESTING, check_lines
 
 MAX_CONTAINERS, MAX_VALUES = 5_000_000, 20_000_000
@@ -38,34 +38,34 @@ class Repeating(dict[str, Any]):
     pairs: list[tuple[str, Any]]
 
 
-class JsonFault(Unreadable):
+class JsonFault(FormatError):
     """The text is not JSON."""
 
 
-def parse_json(text: str, notes: Notes, first_line: int = 1) -> Any:
+def parse_json(text: str, notices: NoticeCollector, first_line: int = 1) -> Any:
     check_json_size(text)
     try:
-        return _parse(text, notes)
+        return _parse(text, notices)
     except json.JSONDecodeError as error:
         if not _may_be_hand_edited(error):
             raise _fault(error, first_line) from None
     try:
-        document = _parse(_blanked(_TRAILING_COMMAS, _blanked(_COMMENTS, text)), notes)
+        document = _parse(_blanked(_TRAILING_COMMAS, _blanked(_COMMENTS, text)), notices)
     except json.JSONDecodeError as error:
         raise _fault(error, first_line) from None
-    notes.repair("Comments or trailing commas, which JSON does not allow, were left out.")
+    notices.repair("Comments or trailing commas, which JSON does not allow, were left out.")
     return document
 
 
 def parse_json_lines(
-    text: str, notes: Notes, signs: Sequence[str], is_line: Callable[[Any], bool]
+    text: str, notices: NoticeCollector, signs: Sequence[str], is_line: Callable[[Any], bool]
 ) -> list[Any] | None:
     """None unless the first line has a key among `signs`, and passes `is_line`."""
     first = _LINE.search(text, 0, _LONGEST_FIRST_LINE)
     if not (first and any(f'"{key}"' in first[0] for key in signs)):
         return None
     try:
-        if not is_line(parse_json(_bare(first[0]), Notes())):
+        if not is_line(parse_json(_bare(first[0]), NoticeCollector())):
             return None
     except JsonFault:
         return None
@@ -74,11 +74,11 @@ def parse_json_lines(
     lines = []
     for number, line in numbered:
         try:
-            lines.append(parse_json(_bare(line), notes, number))
+            lines.append(parse_json(_bare(line), notices, number))
         except JsonFault:
             if number != numbered[-1][0]:
                 raise
-            notes.repair(f"The last line ({number:,}) was cut off or broken and was left out.")
+            notices.repair(f"The last line ({number:,}) was cut off or broken and was left out.")
     return lines
 
 
@@ -87,8 +87,8 @@ def json_inside(raw: Any) -> Any:
     if not (isinstance(raw, str) and raw.lstrip().startswith(("[", "{"))):
         return None
     try:
-        return parse_json(raw, Notes())
-    except Unreadable:
+        return parse_json(raw, NoticeCollector())
+    except FormatError:
         return None
 
 
@@ -101,17 +101,17 @@ def check_json_size(text: str | bytes) -> None:
         return text.count(mark) if isinstance(text, str) else text.count(mark.encode())
 
     if count('"content"') > MAX_ENTRIES:
-        raise Unreadable(f"the file has more entries or messages than the limit of {MAX_ENTRIES:,}.")
+        raise FormatError(f"the file has more entries or messages than the limit of {MAX_ENTRIES:,}.")
     if count("{") + count("[") > MAX_CONTAINERS:
-        raise Unreadable(f"the JSON has more objects and lists than the limit of {MAX_CONTAINERS:,}.")
+        raise FormatError(f"the JSON has more objects and lists than the limit of {MAX_CONTAINERS:,}.")
     if count(",") > MAX_VALUES:
-        raise Unreadable(f"the JSON has more values than the limit of {MAX_VALUES:,}.")
+        raise FormatError(f"the JSON has more values than the limit of {MAX_VALUES:,}.")
 
 
 def json_part(text: str) -> str:
     """The text less the Markdown fence that a chat model puts around a file. Line numbers stay true."""
     if not text or text.isspace():
-        raise Unreadable("the file is empty.")
+        raise FormatError("the file is empty.")
     opening = _FENCE.match(text)
     if not opening:
         return text
@@ -145,7 +145,7 @@ def _bare(line: str) -> str:
     return line.strip("\ufeff").rstrip().removesuffix(",")
 
 
-def _parse(text: str, notes: Notes) -> Any:
+def _parse(text: str, notices: NoticeCollector) -> Any:
     repeated: list[str] = []
     infinite: list[str] = []
 
@@ -174,16 +174,16 @@ def _parse(text: str, notes: Notes) -> Any:
             strict=False,
         )
     except RecursionError:
-        raise Unreadable(_TOO_DEEP) from None
+        raise FormatError(_TOO_DEEP) from None
     except json.JSONDecodeError:
         raise
     except ValueError:
-        raise Unreadable("the JSON holds a number with thousands of digits.") from None
+        raise FormatError("the JSON holds a number with thousands of digits.") from None
     _check_nesting(document)
     if infinite:
-        notes.repair("NaN or Infinity, which JSON does not allow, was read as null.")
+        notices.repair("NaN or Infinity, which JSON does not allow, was read as null.")
     for key in list(dict.fromkeys(repeated))[:10]:
-        notes.repair(f"“{key}” stands twice in one place; the last one was kept, as SillyTavern does.")
+        notices.repair(f"“{key}” stands twice in one place; the last one was kept, as SillyTavern does.")
     return document
 
 
@@ -203,7 +203,7 @@ def _check_nesting(document: Any) -> None:
         ]
         if not level:
             return
-    raise Unreadable(_TOO_DEEP)
+    raise FormatError(_TOO_DEEP)
 
 
 def _may_be_hand_edited(error: json.JSONDecodeError) -> bool:

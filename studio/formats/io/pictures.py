@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from studio.formats.codec import Notes, Unreadable
+from studio.formats.codec import FormatError, NoticeCollector
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -21,10 +21,10 @@ def opened_picture(data: bytes) -> Iterator["Image"]:
         with Image.open(io.BytesIO(data), formats=("PNG", "JPEG", "WEBP", "GIF")) as picture:
             yield picture
     except (OSError, ValueError, SyntaxError, EOFError, Image.DecompressionBombError):
-        raise Unreadable("the picture is damaged or too large.") from None
+        raise FormatError("the picture is damaged or too large.") from None
 
 
-def as_png(data: bytes, notes: Notes) -> bytes | None:
+def as_png(data: bytes, notices: NoticeCollector) -> bytes | None:
     """Its pixels alone, so that no old card travels on inside it."""
     try:
         with opened_picture(data) as picture:
@@ -36,7 +36,7 @@ def as_png(data: bytes, notes: Notes) -> bytes | None:
                 pixels.info.clear()
                 pixels.save(saved, "PNG")
                 return saved.getvalue()
-    except Unreadable:
+    except FormatError:
         pass
-    notes.loss("The picture is damaged or too large, and was left out.")
+    notices.loss("The picture is damaged or too large, and was left out.")
     return None

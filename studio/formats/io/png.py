@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
-from studio.formats.codec import Unreadable
+from studio.formats.codec import FormatError
 from studio.formats.io.files import MAX_CHUNKS, MAX_UNPACKED_BYTES
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
@@ -48,14 +48,14 @@ def chunks(data: bytes) -> Iterator[Chunk]:
         if end > len(data):
             break
         if zlib.crc32(view[start + 4 : end - 4]) != int.from_bytes(view[end - 4 : end]):
-            raise Unreadable(f"the PNG is damaged: the checksum of the chunk at byte {start:,} is wrong.")
+            raise FormatError(f"the PNG is damaged: the checksum of the chunk at byte {start:,} is wrong.")
         yield Chunk(kind, view[start + 8 : end - 4], start, end)
         if kind == b"IEND":
             return
         start = end
     else:
-        raise Unreadable(f"the PNG has more chunks than the limit of {MAX_CHUNKS:,}.")
-    raise Unreadable("the PNG is cut off; it may not have been downloaded completely.")
+        raise FormatError(f"the PNG has more chunks than the limit of {MAX_CHUNKS:,}.")
+    raise FormatError("the PNG is cut off; it may not have been downloaded completely.")
 
 
 def make_chunk(kind: bytes, body: bytes) -> bytes:
@@ -81,7 +81,7 @@ def _inflate(packed: bytes) -> bytes:
         _check_unpacked_size(packed)
         return zlib.decompressobj().decompress(packed)
     except zlib.error:
-        raise Unreadable("the PNG's compressed text is damaged.") from None
+        raise FormatError("the PNG's compressed text is damaged.") from None
 
 
 def _check_unpacked_size(packed: bytes) -> None:
@@ -90,7 +90,7 @@ def _check_unpacked_size(packed: bytes) -> None:
     for start in range(0, len(packed), _PACKED_PIECE):
         size += len(inflater.decompress(packed[start : start + _PACKED_PIECE]))
         if size > MAX_UNPACKED_BYTES:
-            raise Unreadable(
+            raise FormatError(
                 f"the PNG's text unpacks to more than the limit of {MAX_UNPACKED_BYTES // 10**6} MB."
             )
         if inflater.eof:

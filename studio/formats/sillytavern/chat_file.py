@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from studio.formats.books.cleaning import as_switch, as_text
-from studio.formats.codec import Codec, Container, Format, Notes, Source, Unreadable
+from studio.formats.codec import Codec, Container, Format, FormatError, NoticeCollector, OpenedFile
 from studio.formats.io.json_text import object_at, parse_json_lines
 from studio.lore.chat import Chat, Message, Transcript
 from studio.lore.contents import Contents
@@ -16,22 +16,22 @@ FORMAT = Format("sillytavern-chat", "SillyTavern chat", (".jsonl",))
 _HEADER_KEYS = {"user_name", "character_name", "chat_metadata"}
 
 
-def parse_lines(text: str, notes: Notes) -> list[Any] | None:
+def parse_lines(text: str, notices: NoticeCollector) -> list[Any] | None:
     """The lines of a chat, or None if the text does not start like one."""
-    return parse_json_lines(text, notes, (*_HEADER_KEYS, "mes"), _is_chat_line)
+    return parse_json_lines(text, notices, (*_HEADER_KEYS, "mes"), _is_chat_line)
 
 
-def _open(source: Source) -> Source | None:
-    return source.holding(parse_lines(source.document, source.notes))
+def _open(source: OpenedFile) -> OpenedFile | None:
+    return source.holding(parse_lines(source.document, source.notices))
 
 
-def read_messages(lines: Iterable[Any], chat_id: str, notes: Notes) -> list[Message]:
+def read_messages(lines: Iterable[Any], chat_id: str, notices: NoticeCollector) -> list[Message]:
     messages: list[Message] = []
     for line in lines:
         if isinstance(line, dict) and _is_message(line):
             messages.append(_message(line, chat_id, len(messages)))
         elif not _is_chat_line(line):
-            notes.repair("Lines that are not messages were left out.")
+            notices.repair("Lines that are not messages were left out.")
     return messages
 
 
@@ -60,13 +60,13 @@ def _message(line: JsonObject, chat_id: str, place: int) -> Message:
     )
 
 
-def _read(source: Source) -> Contents:
+def _read(source: OpenedFile) -> Contents:
     lines = source.document if isinstance(source.document, list) else [source.document]
     header = {} if _is_message(lines[0]) else lines[0]
     chat = Chat(name=source.stem, carried=header)
-    messages = read_messages(lines, chat.id, source.notes)
+    messages = read_messages(lines, chat.id, source.notices)
     if not messages and "chat_metadata" not in header and len(_HEADER_KEYS & header.keys()) < 2:
-        raise Unreadable("this JSON is not a lorebook, a card or a chat.")
+        raise FormatError("this JSON is not a lorebook, a card or a chat.")
     spoken = [message for message in messages if not _is_from_the_host(message)]
     users = [message.name for message in spoken if message.is_user]
     characters = [message.name for message in spoken if not message.is_user]

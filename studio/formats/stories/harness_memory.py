@@ -20,7 +20,7 @@ from studio.continuity.memories.memory_list import (
     stamp,
 )
 from studio.continuity.records import Memory
-from studio.formats.codec import Notes, Unreadable
+from studio.formats.codec import FormatError, NoticeCollector
 from studio.formats.io.decoding import decode_text
 from studio.formats.io.files import check_lines
 from studio.formats.io.json_text import JsonFault, dump_json, json_part, parse_json
@@ -33,29 +33,29 @@ _TEXT_FIELDS = ("topic", "content", "time", "used", "updated")
 
 def is_memory_file(data: bytes, name: str) -> bool:
     """By its first object with “content”. A chat's messages have that too, but also a role or a speaker."""
-    with suppress(Unreadable):
-        text = decode_text(data, Notes())
+    with suppress(FormatError):
+        text = decode_text(data, NoticeCollector())
         if not text.strip():
             return name == MEMORIES_FILE
-        objects = (each for _, each in islice(_records(json_part(text), Notes()), _MOST_TRIED))
+        objects = (each for _, each in islice(_records(json_part(text), NoticeCollector()), _MOST_TRIED))
         first = next((each for each in objects if isinstance(each, dict) and "content" in each), None)
         if first and first.keys().isdisjoint(("role", "mes")):
             return name.startswith("memories") or "topic" in first or "used" in first
     return False
 
 
-def read_memories(data: bytes, story_id: str, notes: Notes) -> list[Memory]:
-    text = decode_text(data, notes)
+def read_memories(data: bytes, story_id: str, notices: NoticeCollector) -> list[Memory]:
+    text = decode_text(data, notices)
     if not text.strip():
         return []
     now, memories = stamp(datetime.now(UTC)), []
-    for place, record in _records(json_part(text), notes):
+    for place, record in _records(json_part(text), notices):
         if isinstance(record, dict) and isinstance(record.get("content"), str) and record["content"].strip():
             memories.append(_memory(record, story_id, now))
         else:
-            notes.repair("What was not a JSON object with some “content” was left out.", place)
+            notices.repair("What was not a JSON object with some “content” was left out.", place)
     if not memories:
-        raise Unreadable("no line is a memory, which is a JSON object with some “content”.")
+        raise FormatError("no line is a memory, which is a JSON object with some “content”.")
     return memories
 
 
@@ -63,17 +63,19 @@ def write_memories(memories: Iterable[Memory]) -> bytes:
     return b"".join(dump_json(_record(each), indent=None) + b"\n" for each in by_recency(memories))
 
 
-def read_config(data: bytes, notes: Notes) -> tuple[ListSettings, JsonObject]:
+def read_config(data: bytes, notices: NoticeCollector) -> tuple[ListSettings, JsonObject]:
     """Also its other fields. As in Tavern Harness, what is unreadable or out of range gives the default."""
     config = None
-    with suppress(Unreadable):
-        config = parse_json(json_part(decode_text(data, notes)), notes)
+    with suppress(FormatError):
+        config = parse_json(json_part(decode_text(data, notices)), notices)
     if not isinstance(config, dict):
-        notes.repair(f"{CONFIG_FILE} is not a JSON object, so the cap is {DEFAULT_CAP}.")
+        notices.repair(f"{CONFIG_FILE} is not a JSON object, so the cap is {DEFAULT_CAP}.")
         config = {}
     cap = _cap(config.get("max", DEFAULT_CAP))
     if cap is None:
-        notes.repair(f"“max” is not a number from {LEAST_CAP} to {MOST_CAP:,}, so the cap is {DEFAULT_CAP}.")
+        notices.repair(
+            f"“max” is not a number from {LEAST_CAP} to {MOST_CAP:,}, so the cap is {DEFAULT_CAP}."
+        )
     others = {name: value for name, value in config.items() if name not in ("max", "autoShow")}
     return ListSettings(True, cap or DEFAULT_CAP, config.get("autoShow") is not False), others
 
@@ -82,11 +84,11 @@ def write_config(settings: ListSettings, others: JsonObject) -> bytes:
     return dump_json({"max": settings.cap, "autoShow": settings.auto_show, **others})
 
 
-def _records(text: str, notes: Notes) -> Iterator[tuple[str, Any]]:
+def _records(text: str, notices: NoticeCollector) -> Iterator[tuple[str, Any]]:
     """A line each, unless an editor has made the whole file one array or one indented object."""
     check_lines(text)
     with suppress(JsonFault):
-        whole = parse_json(text, notes)
+        whole = parse_json(text, notices)
         listed = whole if isinstance(whole, list) else [whole]
         yield from ((f"item {number}", each) for number, each in enumerate(listed, 1))
         return
@@ -94,7 +96,7 @@ def _records(text: str, notes: Notes) -> Iterator[tuple[str, Any]]:
         if bare := line.lstrip("\ufeff").strip().removesuffix(","):
             record = None
             with suppress(JsonFault):
-                record = parse_json(bare, notes, number)
+                record = parse_json(bare, notices, number)
             yield f"line {number}", record
 
 

@@ -10,13 +10,13 @@ from typing import TypeVar
 from studio.common.errors import shown_name
 from studio.continuity.ledger import Ledger, folded, scene_labels
 from studio.continuity.records import Category, Entity, EntityKind, Scene, StateChange, Story, Verb
-from studio.formats.codec import Codec, Container, Format, Notes, Source, Unreadable
+from studio.formats.codec import Codec, Container, Format, FormatError, NoticeCollector, OpenedFile
 from studio.formats.io.decoding import NotText, decode_text
-from studio.formats.io.files import blaming, file_bytes
+from studio.formats.io.files import errors_named, file_bytes
 from studio.formats.tables.cell_values import plain_name
 from studio.formats.tables.layout import Layout
 from studio.formats.tables.reader import read_table
-from studio.formats.tables.rows import Record
+from studio.formats.tables.rows import CsvRow
 from studio.formats.tables.safe_csv import as_exact_cell, csv_bytes
 from studio.formats.tables.table import Cell, Table
 from studio.formats.unsupported_files import foreign_file
@@ -45,18 +45,20 @@ _OF_PEOPLE = {Category.KNOWLEDGE, Category.RELATIONSHIP, Category.POSTURE, Categ
 
 def read_ledger_file(path: Path) -> Contents:
     """For where only a ledger will do."""
-    notes = Notes()
-    with blaming(shown_name(path)):
+    notices = NoticeCollector()
+    with errors_named(shown_name(path)):
         data = file_bytes(path)
         try:
-            text = decode_text(data, notes)
+            text = decode_text(data, notices)
         except NotText:
-            raise Unreadable(f"this is {foreign_file(data) or 'not text'}. Save the ledger as CSV.") from None
-        if (table := read_table(text, LAYOUT, notes)) is None:
+            raise FormatError(
+                f"this is {foreign_file(data) or 'not text'}. Save the ledger as CSV."
+            ) from None
+        if (table := read_table(text, LAYOUT, notices)) is None:
             cause = "no ledger’s header row was found" if text.strip() else "the file is empty"
-            raise Unreadable(f"{cause}. {_NEEDED}")
-        contents = _read(Source(table, path.stem, notes))
-    return replace(contents, notices=notes.notices(), legacy_encoding=notes.legacy_encoding)
+            raise FormatError(f"{cause}. {_NEEDED}")
+        contents = _read(OpenedFile(table, path.stem, notices))
+    return replace(contents, notices=notices.all(), legacy_encoding=notices.legacy_encoding)
 
 
 def ledger_csv(ledger: Ledger, separator: str = ",") -> bytes:
@@ -74,12 +76,12 @@ def ledger_csv(ledger: Ledger, separator: str = ",") -> bytes:
     return csv_bytes([list(_HEADERS), *(list(map(as_exact_cell, row)) for row in rows)], separator)
 
 
-def _read(source: Source) -> Contents:
+def _read(source: OpenedFile) -> Contents:
     table: Table = source.document
     if missing := [name for name in _HEADERS if name not in table.places]:
-        raise Unreadable(f"the header row has no column “{missing[0]}”. {_NEEDED}")
+        raise FormatError(f"the header row has no column “{missing[0]}”. {_NEEDED}")
     if not table.rows:
-        source.notes.info("The ledger has a header row and no changes.")
+        source.notices.info("The ledger has a header row and no changes.")
     reading = _Reading(table, Story(name=source.stem))
     for row in table.rows:
         reading.take(row)
@@ -96,7 +98,7 @@ class _Reading:
         self.changes: list[StateChange] = []
         self._scene_names: set[str] = set()
 
-    def take(self, row: Record) -> None:
+    def take(self, row: CsvRow) -> None:
         scene, entity, category, change, value = (self._table.cell(row, name) for name in _HEADERS)
         if not (entity.text or category.text or change.text or value.text):
             if scene.text:
@@ -113,11 +115,11 @@ class _Reading:
             value=first,
         )
         if not folded(made.value) and made.verb != Verb.SET:
-            raise Unreadable(
+            raise FormatError(
                 f"line {row.line:,} has no value to {made.verb}. To empty a cell, use set with no value."
             )
         if value.place >= len(row.cells):
-            self._table.notes.repair(
+            self._table.notices.repair(
                 "A row that ends before its value empties the cell.", f"line {row.line:,}"
             )
         self.changes.append(made)
@@ -127,12 +129,12 @@ class _Reading:
 
     def _scene(self, cell: Cell) -> Scene:
         if not folded(cell.text) and self.scenes:  # as merged cells are saved
-            self._table.notes.repair("Rows with no scene were given the one above.", f"line {cell.line:,}")
+            self._table.notices.repair("Rows with no scene were given the one above.", f"line {cell.line:,}")
             return self.scenes[-1]
         key = folded(name := _name(cell, "scene"))
         if not self.scenes or key != folded(self.scenes[-1].name):
             if key in self._scene_names:
-                self._table.notes.info(_RETURNING, f"line {cell.line:,}: {name}")
+                self._table.notices.info(_RETURNING, f"line {cell.line:,}: {name}")
             self._scene_names.add(key)
             self.scenes.append(Scene(story_id=self.story.id, name=name, place=len(self.scenes)))
         return self.scenes[-1]
@@ -145,7 +147,7 @@ class _Reading:
 
 def _name(cell: Cell, what: str) -> str:
     if not folded(cell.text):
-        raise Unreadable(f"line {cell.line:,} names no {what}. Fill in the cell, or delete the row.")
+        raise FormatError(f"line {cell.line:,} names no {what}. Fill in the cell, or delete the row.")
     return _composed(" ".join(cell.text.split()))
 
 
@@ -178,8 +180,8 @@ def _with_kinds(entities: Mapping[str, Entity], changes: list[StateChange]) -> l
     ]
 
 
-def _open(source: Source) -> Source | None:
-    return source.holding(read_table(source.document, LAYOUT, source.notes))
+def _open(source: OpenedFile) -> OpenedFile | None:
+    return source.holding(read_table(source.document, LAYOUT, source.notices))
 
 
 CODEC = Codec(FORMAT, _read, opens={Container.TEXT: _open})

@@ -9,10 +9,10 @@ from typing import Any
 
 from studio.common.errors import Notice
 from studio.continuity.records import Mind
-from studio.formats.codec import Notes, Unreadable
+from studio.formats.codec import FormatError, NoticeCollector
 from studio.formats.io.backups import change_in_place, kept_in, replace_file
 from studio.formats.io.decoding import check_rewritable, decode_text
-from studio.formats.io.files import blaming, file_bytes
+from studio.formats.io.files import errors_named, file_bytes
 from studio.formats.io.json_text import dump_json, json_part, parse_json
 from studio.formats.stories import tracked_items_wording as wording
 
@@ -58,28 +58,28 @@ def write_items(mind: Mind, path: Path) -> list[str]:
 
 def merge_into_world(mind: Mind, path: Path) -> tuple[Notice, ...]:
     """Rewrites the world file, keeping a copy. The notices say where, and what had to be repaired."""
-    notes = Notes()
-    with blaming(path.name):
-        text = decode_text(before := file_bytes(path), notes)
-        world = parse_json(json_part(text), notes)
+    notices = NoticeCollector()
+    with errors_named(path.name):
+        text = decode_text(before := file_bytes(path), notices)
+        world = parse_json(json_part(text), notices)
         items = _items_of(world)
-        check_rewritable(notes.legacy_encoding)
+        check_rewritable(notices.legacy_encoding)
     indent = re.search(r"\n( +)\S", text)
     merged = {**world, "trackedItems": merged_items(mind, items)}
     after = dump_json(merged, indent=len(indent[1]) if indent else 2)
     if after != before:
-        notes.info(change_in_place(path, before, after))
-    return notes.notices()
+        notices.info(change_in_place(path, before, after))
+    return notices.all()
 
 
 def _items_of(world: Any) -> list[Item]:
     if not isinstance(world, dict) or not {"trackedItems", "possibleCharacters", "authorStyle"} & set(world):
-        raise Unreadable(
+        raise FormatError(
             "this is not an Infinite Worlds world. Export the whole world as JSON, and pick that."
         )
     items = [] if world.get("trackedItems") is None else world["trackedItems"]
     if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
-        raise Unreadable("its “trackedItems” is not a list of tracked items.")
+        raise FormatError("its “trackedItems” is not a list of tracked items.")
     return items
 
 

@@ -5,10 +5,10 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from studio.formats.codec import Notes, Unreadable
+from studio.formats.codec import FormatError, NoticeCollector
 from studio.formats.tables.cell_values import means_nothing, plain_name, readings_of
 from studio.formats.tables.layout import Layout
-from studio.formats.tables.rows import Record, check_length, filled, has_gap, records
+from studio.formats.tables.rows import CsvRow, check_length, filled, has_gap, records
 from studio.formats.tables.safe_csv import text_in_cell
 from studio.formats.tables.several import check_none_beside, rearranged, split_tables
 from studio.formats.tables.table import Table
@@ -31,11 +31,11 @@ _REMARK = re.compile(
 
 class _Head(NamedTuple):
     separator: str
-    row: Record
+    row: CsvRow
     places: dict[str, int]
 
 
-def read_table(text: str, layout: Layout, notes: Notes) -> Table | None:
+def read_table(text: str, layout: Layout, notices: NoticeCollector) -> Table | None:
     """None if no row near the top is a header row of this layout."""
     separators = _SEPARATORS
     if declared := _DECLARED.match(text):
@@ -49,21 +49,21 @@ def read_table(text: str, layout: Layout, notes: Notes) -> Table | None:
     header, *rows = (row for row in records("\n" * len(above) + rest, head.separator) if filled(row))
     for number, line in enumerate(above, 1):
         if (title := line.strip(f'{_SEPARATORS} "')) and not _DECLARED.match(f"{line}\n"):
-            notes.info("Lines above the header row were passed over.", f"line {number}: {title[:40]}")
+            notices.info("Lines above the header row were passed over.", f"line {number}: {title[:40]}")
     check_none_beside(header, layout)
-    tables, rows = split_tables(header, rows, layout, notes), []
+    tables, rows = split_tables(header, rows, layout, notices), []
     for own_header, *own_rows in tables:
-        body = _body(own_rows, own_header, head.separator, notes)
+        body = _body(own_rows, own_header, head.separator, notices)
         for row in body:
             _check_width(row, own_header, head.separator)
         rows += rearranged(body, own_header, head.row, layout) if own_header is not header else body
-    return Table(_headers(head, rows, layout), head.places, rows, head.separator, notes)
+    return Table(_headers(head, rows, layout), head.places, rows, head.separator, notices)
 
 
 def _find_head(text: str, separators: str, layout: Layout) -> _Head | None:
     heads = []
     for separator in dict.fromkeys(separators):
-        with suppress(Unreadable):  # too wide with this separator
+        with suppress(FormatError):  # too wide with this separator
             rows = filter(filled, records(text, separator, lenient=True))
             for row in islice(rows, _HEAD_ROWS):
                 places = layout.places_in(row.cells)
@@ -80,7 +80,7 @@ def _could_be_header(cell: str) -> bool:
     return cell.count("(") == cell.count(")") and cell.count("{") == cell.count("}")
 
 
-def _body(rows: list[Record], header: Record, separator: str, notes: Notes) -> list[Record]:
+def _body(rows: list[CsvRow], header: CsvRow, separator: str, notices: NoticeCollector) -> list[CsvRow]:
     end = _end_of(rows, header)
     body = []
     for index, row in enumerate(rows):
@@ -89,13 +89,13 @@ def _body(rows: list[Record], header: Record, separator: str, notes: Notes) -> l
             continue
         if index >= end or _is_total(texts) or (len(row.cells) == 1 and _REMARK.match(texts[0])):
             shown = " ".join(f"{separator} ".join(texts)[:40].split())
-            notes.repair("Totals and notes were left out.", f"line {row.line:,}: {shown}")
+            notices.repair("Totals and notes were left out.", f"line {row.line:,}: {shown}")
         else:
             body.append(row)
     return body
 
 
-def _end_of(rows: list[Record], header: Record) -> int:
+def _end_of(rows: list[CsvRow], header: CsvRow) -> int:
     """Notes are the last rows of one cell, from a telling word or from a sentence after an empty line on."""
     end = len(rows)
     for index in reversed(range(len(rows))):
@@ -121,16 +121,16 @@ def _is_total(texts: list[str]) -> bool:
     return all(readings_of(cell) or means_nothing(cell) or cell.startswith("=") for cell in texts[1:])
 
 
-def _check_width(row: Record, header: Record, separator: str) -> None:
+def _check_width(row: CsvRow, header: CsvRow, separator: str) -> None:
     if extra := next((cell.strip() for cell in row.cells[len(header.cells) :] if cell.strip()), None):
         mark = "a tab" if separator == "\t" else f"“{separator}”"
-        raise Unreadable(
+        raise FormatError(
             f"line {row.line:,} has more cells than the header row, from “{extra[:40]}” on. "
             f"Put quotes around any cell that holds {mark}, or give the last column a header."
         )
 
 
-def _headers(head: _Head, rows: list[Record], layout: Layout) -> list[str]:
+def _headers(head: _Head, rows: list[CsvRow], layout: Layout) -> list[str]:
     taken = {layout.name_in(head.row.cells[place]): place for place in head.places.values()}
     headers: dict[str, None] = {}
     for place, cell in enumerate(head.row.cells):
@@ -138,7 +138,7 @@ def _headers(head: _Head, rows: list[Record], layout: Layout) -> list[str]:
         twin = taken.get(layout.name_in(cell), place)
         is_repeated = twin != place and plain_name(cell) == plain_name(head.row.cells[twin])
         if is_repeated and any(row.cells[place:][:1] not in ([], [""], row.cells[twin:][:1]) for row in rows):
-            raise Unreadable(f"line {head.row.line}: two columns are called “{header}”. Rename one of them.")
+            raise FormatError(f"line {head.row.line}: two columns are called “{header}”. Rename one of them.")
         while not header or header in headers:
             header = f"{header or 'Column'} {place + 1}"
         headers[header] = None

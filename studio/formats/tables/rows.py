@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from studio.formats.codec import Unreadable
+from studio.formats.codec import FormatError
 from studio.formats.io.files import MAX_COLUMNS, MAX_ENTRIES
 
 _LINE_END = re.compile(r"\r*\n|\r|\Z")
@@ -17,12 +17,12 @@ _PLAIN_LINE = re.compile(r'([^"\r\n]*+)(?:\r*\n|\r|\Z)')
 _TOO_WIDE = f"the table has more columns than the limit of {MAX_COLUMNS:,}."
 
 
-class Record(NamedTuple):
+class CsvRow(NamedTuple):
     line: int  # where it starts
     cells: list[str]
 
 
-def records(text: str, separator: str, *, lenient: bool = False) -> Iterator[Record]:
+def records(text: str, separator: str, *, lenient: bool = False) -> Iterator[CsvRow]:
     """With `lenient`, an unclosed quote is ordinary text."""
     cell_at = _cell_pattern(separator).match
     at, line = 0, 1
@@ -40,8 +40,8 @@ def records(text: str, separator: str, *, lenient: bool = False) -> Iterator[Rec
                     break
             height = text.count("\n", start, at) or text.count("\r", start, at)
         if len(cells) > MAX_COLUMNS:
-            raise Unreadable(_TOO_WIDE)
-        yield Record(line, cells)
+            raise FormatError(_TOO_WIDE)
+        yield CsvRow(line, cells)
         line += height
 
 
@@ -51,7 +51,7 @@ def check_length(text: str, separator: str) -> None:
         return
     rows = re.finditer(rf'[\s{re.escape(separator)}]*+(?:[^"\r\n]++|"[^"]*+"?)*+', text)
     if (extra := next(islice(rows, MAX_ENTRIES + 1, None), None)) and extra[0].strip(f"{separator} \r\n"):
-        raise Unreadable(f"the table has more rows than the limit of {MAX_ENTRIES:,}.")
+        raise FormatError(f"the table has more rows than the limit of {MAX_ENTRIES:,}.")
 
 
 def _cell_pattern(separator: str) -> re.Pattern[str]:
@@ -70,16 +70,16 @@ def _content(found: re.Match[str], line: int, *, lenient: bool) -> str:
         return re.sub(r'\\(["\\])', r"\1", escaped)
     bare = found["bare"]
     if not lenient and bare.lstrip().startswith('"') and bare.count('"') % 2:
-        raise Unreadable(
+        raise FormatError(
             f"line {line:,}: the quote that opens “{bare.strip()[:40]}” does not close at the end of a cell. "
             "Put the whole cell in quotes and double those inside it; or the file may be cut off."
         )
     return bare
 
 
-def filled(row: Record) -> list[str]:
+def filled(row: CsvRow) -> list[str]:
     return [text for cell in row.cells if (text := cell.strip())]
 
 
-def has_gap(above: Record, row: Record) -> bool:
+def has_gap(above: CsvRow, row: CsvRow) -> bool:
     return row.line > above.line + 1 + sum(cell.count("\n") or cell.count("\r") for cell in above.cells)

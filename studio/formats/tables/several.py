@@ -1,14 +1,14 @@
 """Finds further tables in a sheet. One below with the same columns is joined; any other is refused."""
 
-from studio.formats.codec import Notes, Unreadable
+from studio.formats.codec import FormatError, NoticeCollector
 from studio.formats.tables.cell_values import plain_name, readings_of, truth_in
 from studio.formats.tables.layout import Layout
-from studio.formats.tables.rows import Record, filled, has_gap
+from studio.formats.tables.rows import CsvRow, filled, has_gap
 
 _ADVICE = "Save each table as its own file, or put all rows under one header row."
 
 
-def check_none_beside(header: Record, layout: Layout) -> None:
+def check_none_beside(header: CsvRow, layout: Layout) -> None:
     cells = header.cells
     named = [place for place, cell in enumerate(cells) if layout.knows(cell)]
     for place in named[1:200]:
@@ -19,7 +19,9 @@ def check_none_beside(header: Record, layout: Layout) -> None:
             raise _beside(header, place)
 
 
-def split_tables(header: Record, rows: list[Record], layout: Layout, notes: Notes) -> list[list[Record]]:
+def split_tables(
+    header: CsvRow, rows: list[CsvRow], layout: Layout, notices: NoticeCollector
+) -> list[list[CsvRow]]:
     """Each table as its header row and then its rows."""
     tables, own = [[header]], layout.places_in(header.cells)
     for row in rows:
@@ -30,7 +32,9 @@ def split_tables(header: Record, rows: list[Record], layout: Layout, notes: Note
                 and len(filled(row)) > 2
                 and all(map(_is_one_capitalised_word, filled(row)))
             ):
-                notes.info(f"Line {row.line:,} may start a second table, but was read as an entry. {_ADVICE}")
+                notices.info(
+                    f"Line {row.line:,} may start a second table, but was read as an entry. {_ADVICE}"
+                )
             table.append(row)
             continue
         titles = _titles_at_end(table)
@@ -38,11 +42,11 @@ def split_tables(header: Record, rows: list[Record], layout: Layout, notes: Note
             table.append(row)
             continue
         if layout.places_in(row.cells).keys() != own.keys():
-            raise Unreadable(f"line {row.line:,} starts a second table with other columns. {_ADVICE}")
+            raise FormatError(f"line {row.line:,} starts a second table with other columns. {_ADVICE}")
         check_none_beside(row, layout)
         titles = titles or int(len(table) > 1 and len(filled(table[-1])) == 1)
         for title in table[len(table) - titles :]:
-            notes.info(
+            notices.info(
                 "Lines above the header row were passed over.", f"line {title.line}: {filled(title)[0][:40]}"
             )
         del table[len(table) - titles :]
@@ -50,7 +54,7 @@ def split_tables(header: Record, rows: list[Record], layout: Layout, notes: Note
     return tables
 
 
-def rearranged(rows: list[Record], header: Record, first: Record, layout: Layout) -> list[Record]:
+def rearranged(rows: list[CsvRow], header: CsvRow, first: CsvRow, layout: Layout) -> list[CsvRow]:
     """A later table's rows in the first's order of columns, to which its further columns are added."""
     if header.cells == first.cells:
         return rows
@@ -64,11 +68,11 @@ def rearranged(rows: list[Record], header: Record, first: Record, layout: Layout
     moved = []
     for row in rows:
         cells = {moves[place]: cell for place, cell in enumerate(row.cells[: len(moves)])}
-        moved.append(Record(row.line, [cells.get(at, "") for at in range(len(first.cells))]))
+        moved.append(CsvRow(row.line, [cells.get(at, "") for at in range(len(first.cells))]))
     return moved
 
 
-def _titles_at_end(table: list[Record]) -> int:
+def _titles_at_end(table: list[CsvRow]) -> int:
     """How many rows of one cell end the table, after an empty line."""
     for count in range(1, min(4, len(table))):
         if len(filled(table[-count])) > 1:
@@ -78,7 +82,7 @@ def _titles_at_end(table: list[Record]) -> int:
     return 0
 
 
-def _is_header(row: Record, above: Record, layout: Layout, *, stands_apart: bool) -> bool:
+def _is_header(row: CsvRow, above: CsvRow, layout: Layout, *, stands_apart: bool) -> bool:
     if not stands_apart and sum(map(layout.knows, row.cells)) < 2:
         return False
     places, texts = layout.places_in(row.cells), filled(row)
@@ -101,7 +105,7 @@ def _is_label(text: str) -> bool:
     return len(text) < 40 and len(text.split()) <= 3 and text[-1] not in ".!。" and not readings_of(text)
 
 
-def _beside(row: Record, place: int) -> Unreadable:
-    return Unreadable(
+def _beside(row: CsvRow, place: int) -> FormatError:
+    return FormatError(
         f"line {row.line:,}: a second table starts in column {place + 1}, beside the first. {_ADVICE}"
     )

@@ -12,13 +12,13 @@ from studio.formats.books.entry_layout import remember
 from studio.formats.books.extension import ours_in
 from studio.formats.books.numbering import as_index
 from studio.formats.books.reader import BOOK_VALUES
-from studio.formats.codec import Notes, Unreadable
+from studio.formats.codec import FormatError, NoticeCollector
 from studio.formats.io.files import MAX_NESTING
 from studio.formats.io.json_text import object_at, parse_json
 from studio.formats.private_notes import OWN_COLUMNS
 from studio.formats.tables.cell_values import readings_of
 from studio.formats.tables.layout import Layout
-from studio.formats.tables.rows import Record
+from studio.formats.tables.rows import CsvRow
 from studio.formats.tables.safe_csv import as_exact_cell, text_in_cell
 from studio.formats.tables.sheet_cells import cell_for, choice_named, headers_for, value_in
 from studio.formats.tables.table import Cell, Table
@@ -28,7 +28,7 @@ from studio.lore.entry import Entry, new_entry_values
 from studio.lore.field import Field
 from studio.lore.record import JsonObject
 
-ID, FOLDER, ENABLED, RIDER = "ID", "Folder", "Enabled", "Other data"
+ID, FOLDER, ENABLED, OTHER_DATA = "ID", "Folder", "Enabled", "Other data"
 _WORDS = (fields.TITLE.name, fields.KEYS.name, fields.CONTENT.name)
 _STEP = re.compile(r"(?:\\[\\/>]|(?! > )[^/])++")
 _SPREADSHEET_ERROR = re.compile(r"#(NAME\?|REF!|VALUE!|DIV/0!|ERROR!|N/A)|Err:\d{3}")
@@ -44,7 +44,7 @@ LAYOUT = Layout(
         ID: (ID, "uid", "entry id"),
         FOLDER: (FOLDER, "folder path", "folders", "path", "category", "section", "ordner", "kategorie"),
         ENABLED: (ENABLED, "enable", "active", "is enabled", "is active", "on", "aktiv"),
-        RIDER: (RIDER,),
+        OTHER_DATA: (OTHER_DATA,),
     },
     _is_enough,
 )
@@ -52,16 +52,16 @@ LAYOUT = Layout(
 
 def read_sheet(table: Table, name: str) -> Lorebook:
     _set_aside_namesakes(table)
-    riders = [_rider(table.cell(row, RIDER)) for row in table.rows]
-    tree = _Tree(_book(table, name, next((object_at(each, "book") for each in riders if "book" in each), {})))
+    extras = [_other_data(table.cell(row, OTHER_DATA)) for row in table.rows]
+    tree = _Tree(_book(table, name, next((object_at(each, "book") for each in extras if "book" in each), {})))
     present = [field for field in fields.ENTRY_FIELDS if field.name in table.places]
     usual, entries = new_entry_values(), []
-    for place, (row, rider) in enumerate(zip(table.rows, riders, strict=True)):
+    for place, (row, other_data) in enumerate(zip(table.rows, extras, strict=True)):
         folder_id = tree.folder_at(table.cell(row, FOLDER), place)
-        values = usual | _values(table, row, present, object_at(rider, "exact"))
+        values = usual | _values(table, row, present, object_at(other_data, "exact"))
         own, uid = table.other_cells(row), _uid(table.cell(row, ID).text)
         if own or uid != "" or any(values[name] for name in _WORDS):
-            key = rider.get("key")
+            key = other_data.get("key")
             entry = Entry(
                 book_id=tree.book.id,
                 folder_id=folder_id,
@@ -69,14 +69,14 @@ def read_sheet(table: Table, name: str) -> Lorebook:
                 uid=uid,
                 file_key=key if isinstance(key, str) else None,
                 values=values,
-                carried=_carried(object_at(rider, "unknown"), own, values),
+                carried=_carried(object_at(other_data, "unknown"), own, values),
             )
             entries.append(entry)
         elif folder_id:
             tree.folders[folder_id] = replace(tree.folders[folder_id], enabled=not values["disabled"])
-        elif not rider:
-            table.notes.repair("Rows with no title, keys or text were left out.", f"line {row.line:,}")
-    entries = _numbered(entries, table.notes)
+        elif not other_data:
+            table.notices.repair("Rows with no title, keys or text were left out.", f"line {row.line:,}")
+    entries = _numbered(entries, table.notices)
     _note_doubts(table, entries)
     return Lorebook(tree.book, tuple(entries), tuple(tree.folders.values()))
 
@@ -85,8 +85,8 @@ def after_a_trip(field: Field[Any], value: Any) -> Any:
     """What a value is once it has been written to a cell and read again."""
     text = text_in_cell(as_exact_cell(str(cell_for(field, value))))
     try:
-        return value_in(field, Cell(Table([""], {}, [], ",", Notes()), 0, 0, text))
-    except Unreadable:
+        return value_in(field, Cell(Table([""], {}, [], ",", NoticeCollector()), 0, 0, text))
+    except FormatError:
         return field.default
 
 
@@ -123,7 +123,9 @@ def _book(table: Table, name: str, about: JsonObject) -> Book:
     used = {header for row in table.rows for header in table.other_cells(row)}
     own = [header for header in table.headers if header in used]
     if own:
-        table.notes.info("Columns that are no field are kept as notes, and go back into spreadsheets.", *own)
+        table.notices.info(
+            "Columns that are no field are kept as notes, and go back into spreadsheets.", *own
+        )
     carried: dict[str, Any] = {"name": name, OWN_COLUMNS: own}
     if shell := object_at(about, "unknown"):
         carried |= {"shell": shell, "family": str(about.get("family"))}
@@ -131,17 +133,17 @@ def _book(table: Table, name: str, about: JsonObject) -> Book:
     return Book(name=name, enabled=about.get("enabled") is not False, values=values, carried=carried)
 
 
-def _rider(cell: Cell) -> JsonObject:
+def _other_data(cell: Cell) -> JsonObject:
     try:
-        rider = parse_json(cell.text, Notes()) if cell.text else {}
-    except Unreadable:
-        rider = None
-    if not isinstance(rider, dict):
+        other_data = parse_json(cell.text, NoticeCollector()) if cell.text else {}
+    except FormatError:
+        other_data = None
+    if not isinstance(other_data, dict):
         raise cell.fault("is not what Lore Studio wrote there", "Empty the cell, or rename the column")
-    return rider
+    return other_data
 
 
-def _values(table: Table, row: Record, present: list[Field[Any]], exact: JsonObject) -> dict[str, Any]:
+def _values(table: Table, row: CsvRow, present: list[Field[Any]], exact: JsonObject) -> dict[str, Any]:
     values = {field.name: value_in(field, table.cell(row, field.name)) for field in present}
     if ENABLED in table.places and table.cell(row, ENABLED).truth() is False:
         values[fields.DISABLED.name] = True
@@ -167,7 +169,7 @@ def _uid(text: str) -> int | str:
     return text if index is None else index
 
 
-def _numbered(entries: list[Entry], notes: Notes) -> list[Entry]:
+def _numbered(entries: list[Entry], notices: NoticeCollector) -> list[Entry]:
     names = (as_index(name) for entry in entries for name in (entry.uid, entry.map_key))
     fresh = count(max((index for index in names if index is not None), default=-1) + 1)
     taken: set[int | str] = {""}
@@ -175,25 +177,25 @@ def _numbered(entries: list[Entry], notes: Notes) -> list[Entry]:
         if entry.uid in taken:
             entries[at] = replace(entry, uid=next(fresh), file_key=None)
             if entry.uid != "":
-                notes.repair("Entries shared an ID and were renumbered.", entry.label)
+                notices.repair("Entries shared an ID and were renumbered.", entry.label)
         taken.add(entries[at].uid)
     return entries
 
 
 def _note_doubts(table: Table, entries: list[Entry]) -> None:
-    notes, places = table.notes, table.places
+    notices, places = table.notices, table.places
     if fields.KEYS.name not in places and fields.CONSTANT.name not in places:
-        notes.info("No column is headed “Keys”, so the entries cannot fire until they are given some.")
-    if fields.GROUP.name in places and RIDER not in places and any(e.get(fields.GROUP) for e in entries):
-        notes.info(
+        notices.info("No column is headed “Keys”, so the entries cannot fire until they are given some.")
+    if fields.GROUP.name in places and OTHER_DATA not in places and any(e.get(fields.GROUP) for e in entries):
+        notices.info(
             f"“{table.headers[places[fields.GROUP.name]]}” was read as inclusion groups, of which only one "
             f"entry fires at a time. To get folders, head the column “{FOLDER}”."
         )
     chances = [cell.text for cell in table.column(fields.PROBABILITY.name) if cell.text]
     numbers = [min(readings_of(text).values(), default=100) for text in chances if "%" not in text]
     if numbers and 0 < max(numbers) <= 1:
-        notes.info("Chances are percentages, so 0.5 is half of one percent. For one in two, write 50.")
+        notices.info("Chances are percentages, so 0.5 is half of one percent. For one in two, write 50.")
     for entry in entries:
         texts = (entry.get(fields.TITLE), entry.get(fields.CONTENT), *entry.get(fields.KEYS))
         if any(map(_SPREADSHEET_ERROR.fullmatch, texts)):
-            notes.info("A cell holds a spreadsheet’s error, such as #NAME?, in place of text.", entry.label)
+            notices.info("A cell holds a spreadsheet’s error, such as #NAME?, in place of text.", entry.label)

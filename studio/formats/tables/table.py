@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from studio.formats.codec import Notes, Unreadable
+from studio.formats.codec import FormatError, NoticeCollector
 from studio.formats.tables.cell_values import TICKS, means_nothing, readings_of, truth_in
-from studio.formats.tables.rows import Record
+from studio.formats.tables.rows import CsvRow
 from studio.formats.tables.safe_csv import text_in_cell
 
 
@@ -14,13 +14,13 @@ from studio.formats.tables.safe_csv import text_in_cell
 class Table:
     headers: list[str]  # as the file spells them, with a name for each column that had none
     places: dict[str, int]  # of the wanted columns that it has, by the caller's names
-    rows: list[Record]
+    rows: list[CsvRow]
     separator: str
-    notes: Notes
+    notices: NoticeCollector
     _decimal_marks: dict[int, set[str]] = field(default_factory=dict)
     _ticked: dict[int, bool] = field(default_factory=dict)
 
-    def cell(self, row: Record, name: str) -> "Cell":
+    def cell(self, row: CsvRow, name: str) -> "Cell":
         """Empty if the table has no such column."""
         place = self.places.get(name, -1)
         return Cell(self, row.line, place, _text_at(row, place))
@@ -28,7 +28,7 @@ class Table:
     def column(self, name: str) -> Iterator["Cell"]:
         return (self.cell(row, name) for row in self.rows)
 
-    def other_cells(self, row: Record) -> dict[str, str]:
+    def other_cells(self, row: CsvRow) -> dict[str, str]:
         """The filled ones in columns that nobody asked for, by header."""
         if len(self.places) == len(self.headers):
             return {}
@@ -79,17 +79,17 @@ class Cell(NamedTuple):
             return readings[next(iter(marks))]
         if not marks and self.table.separator == ",":
             header = self.table.headers[self.place]
-            self.table.notes.info(f"In “{header}”, a comma was read as thousands and a point as decimals.")
+            self.table.notices.info(f"In “{header}”, a comma was read as thousands and a point as decimals.")
             return readings["."]
         small, large = sorted(readings.values(), key=abs)
         raise self.fault(f"could be {large} or {small}", f"Write {large} or {small:.4f}")
 
-    def fault(self, what: str, fix: str) -> Unreadable:
+    def fault(self, what: str, fix: str) -> FormatError:
         shown = " ".join(self.text[:60].split())
-        return Unreadable(
+        return FormatError(
             f"line {self.line:,}: “{shown}” under “{self.table.headers[self.place]}” {what}. {fix}."
         )
 
 
-def _text_at(row: Record, place: int) -> str:
+def _text_at(row: CsvRow, place: int) -> str:
     return text_in_cell(row.cells[place]) if 0 <= place < len(row.cells) else ""

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from studio.formats.codec import Notes
+from studio.formats.codec import NoticeCollector
 from studio.formats.io.json_text import same
 from studio.formats.terva.entry import card_fault
 from studio.formats.terva.unsupported import card_changes
@@ -27,12 +27,12 @@ def card_spellings(lorebook: Lorebook) -> dict[str, JsonObject]:
     return {entry.id: _spelling(entry) for entry in lorebook.entries}
 
 
-def note_card_changes(lorebook: Lorebook, notes: Notes) -> None:
+def note_card_changes(lorebook: Lorebook, notices: NoticeCollector) -> None:
     for entry in lorebook.entries_in_tree_order():
         for change in card_changes(entry) if lorebook.is_on(entry) else ():
-            notes.info(f"{change}; a terva lore folder keeps the rule.", entry.label)
+            notices.info(f"{change}; a terva lore folder keeps the rule.", entry.label)
         if field := card_fault(entry, _spelling(entry)):
-            notes.info(f"terva refuses a card in which “{field}” has the wrong type.", entry.label)
+            notices.info(f"terva refuses a card in which “{field}” has the wrong type.", entry.label)
 
 
 def is_from_card(lorebook: Lorebook) -> bool:

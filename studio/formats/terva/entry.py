@@ -25,7 +25,7 @@ _CARD_TYPES = {
 }  # fmt: skip
 
 
-class Lore(NamedTuple):
+class TervaEntry(NamedTuple):
     """terva's fields, under its own names and with its defaults."""
 
     name: str = ""
@@ -47,10 +47,10 @@ class Lore(NamedTuple):
         return bool(self.content and (self.keys or self.constant))
 
 
-def as_file(values: JsonObject) -> Lore:
+def as_file(values: JsonObject) -> TervaEntry:
     value = values.get
     secondary = value(fields.SECONDARY_KEYS.name) if value(fields.SELECTIVE.name) else None
-    return Lore(
+    return TervaEntry(
         trim(valid(value(fields.TITLE.name) or "")),
         _keys(value(fields.KEYS.name)),
         _keys(secondary),
@@ -67,7 +67,7 @@ def as_file(values: JsonObject) -> Lore:
     )
 
 
-def in_card(entry: Entry, spelling: JsonObject, character: str, user: str) -> Lore:
+def in_card(entry: Entry, spelling: JsonObject, character: str, user: str) -> TervaEntry:
     """`spelling` has the card's own fields, where they differ from what the entry's values would give."""
 
     def expand(text: str) -> str:
@@ -76,7 +76,7 @@ def in_card(entry: Entry, spelling: JsonObject, character: str, user: str) -> Lo
     plain = as_file(entry.values)
     written = _card_fields(entry, spelling)
     order = written["insertion_order"]
-    return Lore(
+    return TervaEntry(
         name=plain.name,
         keys=_keys(map(expand, plain.keys)),
         secondary_keys=_keys(map(expand, plain.secondary_keys)),

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from studio.formats.books.extension import OURS
-from studio.formats.codec import Unreadable
+from studio.formats.codec import FormatError
 from studio.formats.private_notes import UNKNOWN_YAML
 from studio.formats.terva import extra_frontmatter
-from studio.formats.terva.entry import FILE_ERROR, FILE_NAME, WRAPPING, Lore, as_file
+from studio.formats.terva.entry import FILE_ERROR, FILE_NAME, WRAPPING, TervaEntry, as_file
 from studio.formats.terva.frontmatter import (
     DEFAULTS,
     FENCE,
@@ -28,7 +28,7 @@ _ENDS_FRONTMATTER = re.compile(r"(?m)^(---|\.\.\.)")
 def read_entry(file: LoreFile, file_name: str, book_id: str, uid: int | str) -> Entry:
     """One that terva rejects comes in switched off, so that it fires neither here nor in an export."""
     ours = file.frontmatter.ours
-    values = extra_frontmatter.values_with_riders(file.lore, ours) | {FILE_NAME: file_name}
+    values = extra_frontmatter.values_with_extras(file.lore, ours) | {FILE_NAME: file_name}
     if file.error not in ("", NO_KEYS, NO_TEXT):
         values |= {fields.DISABLED.name: True, FILE_ERROR: file.error}
     blocks = _blocks(file.parts.yaml, file.frontmatter)
@@ -44,7 +44,7 @@ def read_entry(file: LoreFile, file_name: str, book_id: str, uid: int | str) -> 
 
 
 def write_entry(entry: Entry, *, is_shut_off: bool) -> bytes:
-    lore, ours = as_file(entry.values), extra_frontmatter.riders_of(entry)
+    lore, ours = as_file(entry.values), extra_frontmatter.extra_fields_of(entry)
     if lore.enabled and (is_shut_off or not lore.is_complete):
         lore, ours = lore._replace(enabled=False), ours | {extra_frontmatter.ON_BY_ITSELF: True}
     unknown = entry.carried.get("ours", {}).get(UNKNOWN_YAML)
@@ -56,7 +56,7 @@ def write_entry(entry: Entry, *, is_shut_off: bool) -> bytes:
     return f"{opening}{_frontmatter(yaml, lore, ours, newline)}{FENCE}{before}{lore.content}{after}".encode()
 
 
-def _frontmatter(yaml: str, lore: Lore, ours: dict[str, Any], newline: str) -> str:
+def _frontmatter(yaml: str, lore: TervaEntry, ours: dict[str, Any], newline: str) -> str:
     wanted = {name: getattr(lore, name) for name in DEFAULTS}
     if yaml and (edited := _edited(yaml, wanted, ours, newline)) is not None:
         return edited
@@ -73,7 +73,7 @@ def _edited(yaml: str, wanted: dict[str, Any], ours: dict[str, Any], newline: st
         }
         edited = "".join(_edited_blocks(yaml, old, wanted, newline))
         new = old if edited == yaml else parse_frontmatter(edited)
-    except Unreadable:
+    except FormatError:
         return None
     is_right = _said(new) == wanted and not _faults(new, wanted) and edited.endswith("\n")
     return edited if is_right and (edited == yaml or not _ENDS_FRONTMATTER.search(edited)) else None

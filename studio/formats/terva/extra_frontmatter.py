@@ -7,10 +7,10 @@ from studio.formats.books.dialects import EXTENSIONS, UID, WORLD_INFO
 from studio.formats.books.entry_layout import remember
 from studio.formats.books.entry_writer import Target, write_entry
 from studio.formats.books.extension import ours_in, set_ours
-from studio.formats.codec import Notes
+from studio.formats.codec import NoticeCollector
 from studio.formats.io.json_text import object_at
 from studio.formats.private_notes import UNKNOWN_YAML
-from studio.formats.terva.entry import LOGIC_NAMES, Lore, as_file
+from studio.formats.terva.entry import LOGIC_NAMES, TervaEntry, as_file
 from studio.formats.terva.golang import SPACES, trim
 from studio.lore import fields
 from studio.lore.entry import Entry, new_entry_values
@@ -19,46 +19,46 @@ from studio.lore.record import JsonObject
 
 ON_BY_ITSELF = "enabled"  # though its file is off, for its folder's sake or to pass terva's checks
 _MARGINS = "margins"
-_STRAYS = "world_info"
-NAMES = {ON_BY_ITSELF, _MARGINS, _STRAYS, *fields.FIELD_BY_NAME}
+_UNKNOWN_FIELDS = "world_info"
+NAMES = {ON_BY_ITSELF, _MARGINS, _UNKNOWN_FIELDS, *fields.FIELD_BY_NAME}
 
-_RIDING = [each for each in fields.ENTRY_FIELDS if each not in (fields.CONTENT, fields.DISABLED)]
+_EXTRA_FIELDS = [each for each in fields.ENTRY_FIELDS if each not in (fields.CONTENT, fields.DISABLED)]
 _LOGIC_NUMBERS = {name: number for number, name in LOGIC_NAMES.items()}
 
 
-def riders_of(entry: Entry) -> dict[str, Any]:
+def extra_fields_of(entry: Entry) -> dict[str, Any]:
     plain = _values_of(as_file(entry.values))
-    riders = {each.name: entry.get(each) for each in _RIDING if entry.get(each) != each.read(plain)}
-    nulls = (each.name for each in _RIDING if entry.values.get(each.name, ...) is None)
-    riders |= {name: None for name in nulls if plain.get(name) is not None}  # hosts tell null from a default
+    extras = {each.name: entry.get(each) for each in _EXTRA_FIELDS if entry.get(each) != each.read(plain)}
+    nulls = (each.name for each in _EXTRA_FIELDS if entry.values.get(each.name, ...) is None)
+    extras |= {name: None for name in nulls if plain.get(name) is not None}  # hosts tell null from a default
     content = entry.get(fields.CONTENT)
     if content != trim(content):
-        riders[_MARGINS] = margins_of(content)
-    if strays := _strays_of(entry):
-        riders[_STRAYS] = strays
-    return riders
+        extras[_MARGINS] = margins_of(content)
+    if unknown := _unknown_fields_of(entry):
+        extras[_UNKNOWN_FIELDS] = unknown
+    return extras
 
 
-def values_with_riders(lore: Lore, riders: JsonObject) -> dict[str, Any]:
+def values_with_extras(lore: TervaEntry, extras: JsonObject) -> dict[str, Any]:
     """A rider that contradicts terva's own field is out of date: someone edited the file."""
     values = _values_of(lore)
     plain = as_file(values)
-    for each in sorted(_RIDING, key=lambda each: each is not fields.SELECTIVE):
-        if each.name in riders:
-            raw = riders[each.name]
+    for each in sorted(_EXTRA_FIELDS, key=lambda each: each is not fields.SELECTIVE):
+        if each.name in extras:
+            raw = extras[each.name]
             tried = values | {each.name: None if raw is None else clean(each, raw).value}
             values = tried if as_file(tried) == plain else values
-    match riders.get(_MARGINS):
+    match extras.get(_MARGINS):
         case [str(before), str(after)] if not trim(before + after):
             values[fields.CONTENT.name] = before + lore.content + after
     return values
 
 
-def carried_from(riders: JsonObject, values: JsonObject, unknown_yaml: str) -> dict[str, Any]:
+def carried_from(extras: JsonObject, values: JsonObject, unknown_yaml: str) -> dict[str, Any]:
     """In the shape from which the JSON formats write unknown fields."""
-    strays = object_at(riders, _STRAYS)
-    ours = ours_in(strays) | ({UNKNOWN_YAML: unknown_yaml} if unknown_yaml else {})
-    carried = {"dialect": WORLD_INFO.name, **remember(strays, WORLD_INFO, values)} if strays else {}
+    unknown = object_at(extras, _UNKNOWN_FIELDS)
+    ours = ours_in(unknown) | ({UNKNOWN_YAML: unknown_yaml} if unknown_yaml else {})
+    carried = {"dialect": WORLD_INFO.name, **remember(unknown, WORLD_INFO, values)} if unknown else {}
     return carried | ({"ours": ours} if ours else {})
 
 
@@ -67,7 +67,7 @@ def margins_of(text: str) -> list[str]:
     return [text[: len(text) - len(rest)], rest[len(rest.rstrip(SPACES)) :]]
 
 
-def _values_of(lore: Lore) -> dict[str, Any]:
+def _values_of(lore: TervaEntry) -> dict[str, Any]:
     side = Position.BEFORE_CHARACTER if lore.position == "before" else Position.AFTER_CHARACTER
     return new_entry_values() | {
         fields.TITLE.name: lore.name,
@@ -86,12 +86,12 @@ def _values_of(lore: Lore) -> dict[str, Any]:
     }
 
 
-def _strays_of(entry: Entry) -> dict[str, Any]:
+def _unknown_fields_of(entry: Entry) -> dict[str, Any]:
     """Fields of its JSON file that the model does not know."""
     if "dialect" not in entry.carried and not entry.carried.get("ours"):
         return {}
-    written = write_entry(entry, {UID.name: entry.uid}, {}, 0, Target("", WORLD_INFO), Notes())
+    written = write_entry(entry, {UID.name: entry.uid}, {}, 0, Target("", WORLD_INFO), NoticeCollector())
     own = {slot.key for slot in WORLD_INFO.own.values()}
-    strays = {key: raw for key, raw in written.items() if key not in own}
-    set_ours(strays, {key: raw for key, raw in ours_in(strays).items() if key != UNKNOWN_YAML})
-    return {key: raw for key, raw in strays.items() if raw or key != EXTENSIONS}
+    unknown = {key: raw for key, raw in written.items() if key not in own}
+    set_ours(unknown, {key: raw for key, raw in ours_in(unknown).items() if key != UNKNOWN_YAML})
+    return {key: raw for key, raw in unknown.items() if raw or key != EXTENSIONS}

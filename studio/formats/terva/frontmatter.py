@@ -7,15 +7,15 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from studio.formats.books.extension import OURS
-from studio.formats.codec import Unreadable
+from studio.formats.codec import FormatError
 from studio.formats.terva import yaml_text
-from studio.formats.terva.entry import LOGIC_NAMES, Lore
+from studio.formats.terva.entry import LOGIC_NAMES, TervaEntry
 from studio.formats.terva.golang import trim, trim_all
 from studio.formats.terva.yaml_text import Node
 from studio.lore.keys import split_keys
 
 FENCE = "---"
-DEFAULTS = {name: value for name, value in Lore()._asdict().items() if name != "content"}
+DEFAULTS = {name: value for name, value in TervaEntry()._asdict().items() if name != "content"}
 NO_TEXT = "it has no text"
 NO_KEYS = "it has no keys, and is not constant"
 
@@ -46,7 +46,7 @@ class Frontmatter:
 class LoreFile(NamedTuple):
     parts: Parts
     frontmatter: Frontmatter
-    lore: Lore
+    lore: TervaEntry
     error: str  # the first that terva would report, if any
 
 
@@ -56,9 +56,9 @@ def parse_file(text: str) -> LoreFile:
         frontmatter = parse_frontmatter(parts.yaml)
     except yaml_text.BeyondLimit:
         raise
-    except Unreadable as cause:
-        return LoreFile(Parts("", "", text), Frontmatter(), Lore(content=trim(text)), str(cause))
-    lore = Lore(**frontmatter.fields, content=trim(parts.body))
+    except FormatError as cause:
+        return LoreFile(Parts("", "", text), Frontmatter(), TervaEntry(content=trim(text)), str(cause))
+    lore = TervaEntry(**frontmatter.fields, content=trim(parts.body))
     return LoreFile(parts, frontmatter, lore, next(_errors(frontmatter, lore), ""))
 
 
@@ -88,7 +88,7 @@ def parse_frontmatter(yaml: str) -> Frontmatter:
     if root is None or yaml_text.is_null(root):
         return found
     if root.id != "mapping":
-        raise Unreadable("the frontmatter is not a set of “field: value” lines")
+        raise FormatError("the frontmatter is not a set of “field: value” lines")
     seen = set()
     for key, _ in root.value:
         name = yaml_text.text_of(key) or ""
@@ -104,7 +104,7 @@ def parse_frontmatter(yaml: str) -> Frontmatter:
     return found
 
 
-def _errors(frontmatter: Frontmatter, lore: Lore) -> Iterator[str]:
+def _errors(frontmatter: Frontmatter, lore: TervaEntry) -> Iterator[str]:
     yield from frontmatter.type_errors.values()
     if lore.enabled:
         if not lore.is_complete:
@@ -119,7 +119,7 @@ def _fields_of(mapping: Node) -> dict[str, Node]:
     if merged := nodes.pop("<<", None):
         for source in merged.value if merged.id == "sequence" else [merged]:
             if source.id != "mapping":
-                raise Unreadable("the frontmatter merges in something that is not a map")
+                raise FormatError("the frontmatter merges in something that is not a map")
             nodes = _fields_of(source) | nodes
     return nodes
 

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from studio.formats.codec import Unreadable
+from studio.formats.codec import FormatError
 from studio.formats.io.json_text import dump_json
 from studio.formats.terva.golang import LARGEST_INT, whole
 from studio.hosts.terva.settings import LORE_JSON
@@ -19,7 +19,7 @@ def read_lore_json(text: str) -> dict[str, Any]:
         if kind is None or raw is None:
             continue
         if type(raw) is not kind or abs(raw) > LARGEST_INT:
-            raise Unreadable(f"“{key}” is not {'true or false' if kind is bool else 'a whole number'}")
+            raise FormatError(f"“{key}” is not {'true or false' if kind is bool else 'a whole number'}")
         settings[key.lower()] = raw
     return settings
 
@@ -39,15 +39,15 @@ def write_lore_json(values: JsonObject, original: str | None) -> bytes:
 
 def _document(text: str) -> dict[str, Any]:
     if text.startswith("\ufeff"):
-        raise Unreadable("it starts with a byte order mark")
+        raise FormatError("it starts with a byte order mark")
     try:
         document = json.loads(text, parse_constant=_refuse)
     except json.JSONDecodeError as error:
-        raise Unreadable(f"it is not JSON (line {error.lineno}, column {error.colno})") from None
+        raise FormatError(f"it is not JSON (line {error.lineno}, column {error.colno})") from None
     except (ValueError, RecursionError):
-        raise Unreadable("it is not JSON") from None
+        raise FormatError("it is not JSON") from None
     if not isinstance(document, dict | None):
-        raise Unreadable("it is not a JSON object")
+        raise FormatError("it is not a JSON object")
     return document or {}
 
 

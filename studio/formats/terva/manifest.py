@@ -9,7 +9,7 @@ import json
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from studio.formats.codec import Unreadable
+from studio.formats.codec import FormatError
 from studio.formats.io.files import file_bytes
 from studio.formats.io.json_text import object_at
 from studio.formats.terva.layout import MANIFEST_FILE
@@ -39,7 +39,7 @@ def read_manifest(folder: Path) -> Manifest:
         return Manifest({}, {})
     try:
         document = json.loads(file_bytes(folder / MANIFEST_FILE))
-    except (Unreadable, ValueError, RecursionError):
+    except (FormatError, ValueError, RecursionError):
         return Manifest({}, {}, is_damaged=True)
     items = object_at(document, "items")
     return Manifest(object_at(document, "book"), {path: object_at(items, path) for path in items})

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from studio.formats.codec import Unreadable
+from studio.formats.codec import FormatError
 from studio.formats.io.files import MAX_ENTRIES, MAX_NESTING, file_bytes
 from studio.formats.terva.layout import MANIFEST_FILE, SETTINGS_FILE, discovery_key, is_entry_file
 from studio.lore.tiers import Tier
@@ -24,7 +24,7 @@ class LoreFolder(NamedTuple):
     needs_trust: bool = False  # for an extension; project lore always does
 
 
-class Listing(NamedTuple):
+class FolderListing(NamedTuple):
     """Paths inside a folder, with forward slashes, in discovery order."""
 
     entries: list[str]
@@ -67,8 +67,8 @@ def name_for(folder: Path) -> str:
     return next((name for name in names if name not in (LORE, *_WORKSPACE_FOLDERS)), LORE)
 
 
-def list_folder(root: Path) -> Listing:
-    listing = Listing([], [], [])
+def list_folder(root: Path) -> FolderListing:
+    listing = FolderListing([], [], [])
     pending = [""]
     while pending:
         prefix = pending.pop()
@@ -80,8 +80,8 @@ def list_folder(root: Path) -> Listing:
             elif item.is_file():
                 (listing.entries if is_entry_file(item.name) else listing.others).append(path)
         if sum(map(len, listing)) > MAX_ENTRIES or prefix.count("/") >= MAX_NESTING:
-            raise Unreadable(f"the folder holds more than {MAX_ENTRIES:,} files, or is nested too deeply.")
-    return Listing(*(sorted(paths, key=discovery_key) for paths in listing))
+            raise FormatError(f"the folder holds more than {MAX_ENTRIES:,} files, or is nested too deeply.")
+    return FolderListing(*(sorted(paths, key=discovery_key) for paths in listing))
 
 
 def lore_files(root: Path) -> list[str]:
@@ -95,7 +95,7 @@ def _items(root: Path, prefix: str) -> list[os.DirEntry[str]]:
         with os.scandir(root / prefix) as items:
             return list(items)
     except OSError as error:
-        raise Unreadable(f"the folder {prefix or root.name} cannot be read ({error.strerror}).") from None
+        raise FormatError(f"the folder {prefix or root.name} cannot be read ({error.strerror}).") from None
 
 
 def _is_home(folder: Path) -> bool:
@@ -114,6 +114,6 @@ def _bundle(extension: Path, *, needs_trust: bool) -> LoreFolder:
     try:
         document = json.loads(file_bytes(extension / _EXTENSION_FILE).decode(errors="replace"))
         is_enabled = document.get("enabled") is None or document["enabled"] is True
-    except (Unreadable, ValueError, AttributeError, RecursionError):
+    except (FormatError, ValueError, AttributeError, RecursionError):
         is_enabled = False
     return LoreFolder(extension / LORE, Tier.BUNDLE, is_enabled, needs_trust)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from studio.formats.books.folders import read_tree
-from studio.formats.codec import Codec, Container, Notes, Source, Unreadable
+from studio.formats.codec import Codec, Container, FormatError, NoticeCollector, OpenedFile
 from studio.formats.io.decoding import decode_text
 from studio.formats.io.files import file_bytes
 from studio.formats.io.json_text import object_at
@@ -21,7 +21,7 @@ from studio.formats.terva.frontmatter import FENCE, NO_KEYS, NO_TEXT, LoreFile, 
 from studio.formats.terva.layout import MANIFEST_FILE, SETTINGS_FILE
 from studio.formats.terva.lore_json import read_lore_json
 from studio.formats.terva.manifest import Manifest, read_manifest, sha256
-from studio.formats.terva.places import Listing, LoreFolder
+from studio.formats.terva.places import FolderListing, LoreFolder
 from studio.formats.terva.writer import (
     FORMAT,
     IMPORTED,
@@ -39,10 +39,10 @@ from studio.lore.entry import Entry
 _VERSION_CONTROL = {".git", ".hg", ".svn", ".jj"}
 
 
-def _read(opened: Source) -> Contents:
-    source, notes = opened.document, opened.notes
+def _read(opened: OpenedFile) -> Contents:
+    source, notices = opened.document, opened.notices
     folders = places.lore_folders(source)
-    lorebooks = tuple(_FolderReading(folder, source, notes).lorebook() for folder in folders)
+    lorebooks = tuple(_FolderReading(folder, source, notices).lorebook() for folder in folders)
     origins = {
         lorebook.book.id: Origin(folder.path, folder.tier)
         for lorebook, folder in zip(lorebooks, folders, strict=True)
@@ -51,8 +51,8 @@ def _read(opened: Source) -> Contents:
 
 
 class _FolderReading:
-    def __init__(self, folder: LoreFolder, source: Path, notes: Notes) -> None:
-        self._folder, self._notes = folder, notes
+    def __init__(self, folder: LoreFolder, source: Path, notices: NoticeCollector) -> None:
+        self._folder, self._notices = folder, notices
         self._listing = places.list_folder(folder.path)
         self._manifest = read_manifest(folder.path)
         self._digests: dict[str, str] = {}
@@ -65,9 +65,9 @@ class _FolderReading:
             *listing.others
         }
         if not (listing.entries or is_marked):
-            raise Unreadable("this is a folder with no terva lore in it: no .md file, and no .terva/lore.")
+            raise FormatError("this is a folder with no terva lore in it: no .md file, and no .terva/lore.")
         if manifest.is_damaged:
-            self._notes.repair(
+            self._notices.repair(
                 f"{MANIFEST_FILE} is damaged, so folders’ switches and the tree’s order are lost."
             )
         book = self._book()
@@ -85,10 +85,12 @@ class _FolderReading:
             for path, (entry, is_on_by_itself) in sorted(entries.items(), key=lambda item: rows[item[0]])
         ]
         unfinished = {entry.id for entry, is_on in entries.values() if is_on and not _is_complete(entry)}
-        lorebook = _switched_on(read_tree(book, marks, marked, self._notes), unfinished)
+        lorebook = _switched_on(read_tree(book, marks, marked, self._notices), unfinished)
         if self._folder.is_enabled:
             return lorebook
-        self._notes.info("An extension is disabled or has a bad extension.json; its book is off.", book.name)
+        self._notices.info(
+            "An extension is disabled or has a bad extension.json; its book is off.", book.name
+        )
         return replace(lorebook, book=replace(lorebook.book, enabled=False))
 
     def _book(self) -> Book:
@@ -108,15 +110,15 @@ class _FolderReading:
                 text = data.decode(errors="replace")  # as terva reads it
                 values |= read_lore_json(text) | {HAS_LORE_JSON: True}
                 carried[LORE_JSON_TEXT] = text
-            except Unreadable as cause:
+            except FormatError as cause:
                 said = str(cause).rstrip(".")
-                self._notes.info(
+                self._notices.info(
                     f"terva passes over {self._prefix}{SETTINGS_FILE} for the next tier’s: {said}."
                 )
         spoken_for = (MANIFEST_FILE, SETTINGS_FILE) if LORE_JSON_TEXT in carried else (MANIFEST_FILE,)
         others = (each for each in self._listing.others if _VERSION_CONTROL.isdisjoint(each.split("/")))
         if left := [self._prefix + each for each in others if each not in spoken_for]:
-            self._notes.info("Files that are not lore stay in the folder, and are never exported.", *left)
+            self._notices.info("Files that are not lore stay in the folder, and are never exported.", *left)
         name = about.get("name") if path.name == places.LORE else None
         return Book(
             name=name if isinstance(name, str) else places.name_for(path), values=values, carried=carried
@@ -131,16 +133,16 @@ class _FolderReading:
                 is_as_saved = text.encode(errors="replace") == data
                 encoding_error = "" if file.error or is_as_saved else parse_bytes(data).error
             except BeyondLimit as cause:
-                raise Unreadable(f"in {self._prefix}{path}, {cause}.") from cause
-            except Unreadable as cause:
-                self._notes.loss(f"Left out: {cause}", self._prefix + path)
+                raise FormatError(f"in {self._prefix}{path}, {cause}.") from cause
+            except FormatError as cause:
+                self._notices.loss(f"Left out: {cause}", self._prefix + path)
                 continue
             self._note_error(file, self._prefix + path)
             is_on_by_itself = file.frontmatter.ours.get(ON_BY_ITSELF) is True and not file.error
             entry = read_entry(file, path.rpartition("/")[2], book.id, uid)
             if encoding_error:
                 entry = replace(entry, values={**entry.values, ENCODING_ERROR: encoding_error})
-                self._notes.repair(
+                self._notices.repair(
                     f"terva skips a file because {encoding_error}, and so does a terva replay. "
                     "Its text is imported, and an export repairs the file.",
                     self._prefix + path,
@@ -149,9 +151,9 @@ class _FolderReading:
 
     def _note_error(self, file: LoreFile, label: str) -> None:
         if file.error in (NO_KEYS, NO_TEXT):
-            self._notes.info(f"terva rejects a file because {file.error}. Imported as it is.", label)
+            self._notices.info(f"terva rejects a file because {file.error}. Imported as it is.", label)
         elif file.error:
-            self._notes.repair(
+            self._notices.repair(
                 f"terva rejects a file because {file.error}. Imported, but switched off.", label
             )
 
@@ -164,10 +166,10 @@ class _FolderReading:
         with suppress(UnicodeDecodeError):  # terva's files are UTF-8, whatever characters they hold
             if data.lstrip().startswith(FENCE.encode()):
                 return data.decode()
-        remarks = Notes()
+        remarks = NoticeCollector()
         text = decode_text(data, remarks)
-        for notice in remarks.notices():
-            self._notes.repair(notice.text, self._prefix + path)
+        for notice in remarks.all():
+            self._notices.repair(notice.text, self._prefix + path)
         return text
 
 
@@ -199,7 +201,7 @@ def _folder_mark(path: str, place: int, manifest: Manifest) -> dict[str, Any]:
     }
 
 
-def _folders_worth_showing(listing: Listing, manifest: Manifest) -> list[str]:
+def _folders_worth_showing(listing: FolderListing, manifest: Manifest) -> list[str]:
     """Not those that hold only pictures, or another program's files."""
     used = {path.rpartition("/")[0] for paths in listing for path in paths}
     empty = (path for path in listing.folders if path not in used and "/." not in f"/{path}")

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from studio.common.atomic import retry_while_in_use, write_atomic
 from studio.common.errors import Notice, StudioError, shown_name
-from studio.formats.codec import FolderImage, Notes
+from studio.formats.codec import FolderImage, NoticeCollector
 from studio.formats.io.backups import is_export_of, keep_copy, note_export
 from studio.formats.io.decoding import check_rewritable, decode_text
-from studio.formats.io.files import blaming, file_bytes
+from studio.formats.io.files import errors_named, file_bytes
 from studio.formats.io.json_text import dump_json
 from studio.formats.terva import places
 from studio.formats.terva.frontmatter import FENCE
@@ -35,7 +35,7 @@ class FolderSave:
         self._name = shown_name(target)
         self._check_target()
         self._manifest = read_manifest(target)
-        with blaming(self._name):
+        with errors_named(self._name):
             found = places.lore_files(target) if target.is_dir() else []
             present = {*found, *(path for path in image.files if (target / path).is_file())}
             self._on_disk = {path: file_bytes(target / path) for path in sorted(present)}
@@ -73,13 +73,13 @@ class FolderSave:
         return [*self._replaced, *filter(self._is_outdated, self._others)]
 
     def run(self) -> tuple[Notice, ...]:
-        notes, image = Notes(), self._image
+        notices, image = NoticeCollector(), self._image
         self._make_folders()
         for path, data in image.files.items():
             if path != MANIFEST_FILE and self._on_disk.get(path) != data:
-                self._back_up(path, notes)
+                self._back_up(path, notices)
                 write_atomic(self._target / path, data)
-        self._clear_up(notes)
+        self._clear_up(notices)
         # Last, so that after a failure it still names the files that are left to remove.
         others = (path for path in self._others if path in self._untouched and not self._is_outdated(path))
         for path in others:
@@ -88,10 +88,10 @@ class FolderSave:
             }
         manifest = dump_json(self._new_manifest)
         if not self._is_own and self._old_manifest not in (b"", manifest):
-            notes.info(_KEPT, keep_copy(self._target / MANIFEST_FILE, self._old_manifest).name)
+            notices.info(_KEPT, keep_copy(self._target / MANIFEST_FILE, self._old_manifest).name)
         write_atomic(self._target / MANIFEST_FILE, manifest)
         note_export(self._source, self._target, manifest)
-        return notes.notices()
+        return notices.all()
 
     def _files_of_this_book(self) -> set[str]:
         """Those of its earlier export that are unchanged. A name alone says little: books share names."""
@@ -102,8 +102,8 @@ class FolderSave:
         return named if (named & self._image.files.keys()) - {SETTINGS_FILE} else set()
 
     def _check_encoding(self, path: str) -> None:
-        remarks = Notes()
-        with blaming(path):
+        remarks = NoticeCollector()
+        with errors_named(path):
             decode_text(self._on_disk[path], remarks)
             check_rewritable(remarks.legacy_encoding)
 
@@ -112,10 +112,10 @@ class FolderSave:
         is_lore = path == SETTINGS_FILE or FENCE.encode() in self._on_disk[path][:100]
         return (path in self._imported or path in self._own_files) and is_lore and "/." not in f"/{path}"
 
-    def _back_up(self, path: str, notes: Notes) -> None:
+    def _back_up(self, path: str, notices: NoticeCollector) -> None:
         if path in self._on_disk and path not in self._replaceable:
             backup = keep_copy(self._target / path, self._on_disk[path])
-            notes.info(_KEPT, backup.relative_to(self._target).as_posix())
+            notices.info(_KEPT, backup.relative_to(self._target).as_posix())
 
     def _check_target(self) -> None:
         target, image = self._target, self._image
@@ -146,27 +146,29 @@ class FolderSave:
                 what = path or self._name
                 raise StudioError(f"{what}: the folder cannot be made ({error.strerror}).") from error
 
-    def _clear_up(self, notes: Notes) -> None:
+    def _clear_up(self, notices: NoticeCollector) -> None:
         for path in self._others:
             if self._is_outdated(path):
-                self._remove(path, notes)
+                self._remove(path, notices)
             elif path in self._untouched:
-                notes.info("Kept, as they are another book’s. terva loads them beside this one.", path)
+                notices.info("Kept, as they are another book’s. terva loads them beside this one.", path)
             elif self._manifest.wrote(path):
-                notes.info("Kept, as changed since the last export. The book has no such file now.", path)
+                notices.info("Kept, as changed since the last export. The book has no such file now.", path)
             else:
-                notes.info("Kept, as Lore Studio did not write them. terva loads them beside the book.", path)
-        with blaming(self._name):
+                notices.info(
+                    "Kept, as Lore Studio did not write them. terva loads them beside the book.", path
+                )
+        with errors_named(self._name):
             folders = places.list_folder(self._target).folders
         for path in reversed(folders):
             if path in self._manifest.items and path not in self._image.folders:
                 with suppress(OSError):  # it still holds something
                     (self._target / path).rmdir()
 
-    def _remove(self, path: str, notes: Notes) -> None:
+    def _remove(self, path: str, notices: NoticeCollector) -> None:
         if path in self._imported:  # a handwritten file never just goes
             self._replaceable.discard(path)
-        self._back_up(path, notes)
+        self._back_up(path, notices)
         try:
             retry_while_in_use(partial((self._target / path).unlink, missing_ok=True))
         except OSError as error:

@@ -44,7 +44,7 @@ def lacks(entry: Entry) -> Iterator[tuple[str, str]]:
         yield "decorators", "their lines stay in the text"
 
 
-def file_lacks(entry: Entry) -> Iterator[tuple[str, str]]:
+def unsupported_in_file(entry: Entry) -> Iterator[tuple[str, str]]:
     yield from lacks(entry)
     if any("{{" in text for text in (entry.get(fields.CONTENT), *entry.get(fields.KEYS))):
         yield "macros in lore files", "{{char}} and the like stay as written"

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from studio.common.errors import shown_name
-from studio.formats.codec import Unreadable
-from studio.formats.io.files import blaming, file_bytes
+from studio.formats.codec import FormatError
+from studio.formats.io.files import errors_named, file_bytes
 from studio.formats.terva import places
 from studio.formats.terva.frontmatter import parse_bytes
 from studio.formats.terva.layout import MANIFEST_FILE, SETTINGS_FILE
@@ -23,7 +23,7 @@ class FileProblem(NamedTuple):
 
 def file_problems(source: Path) -> list[FileProblem]:
     """For a lore folder or a workspace: at most one problem a file, as terva reports only the first."""
-    with blaming(shown_name(source)):
+    with errors_named(shown_name(source)):
         folders = places.lore_folders(source.absolute())
         return [problem for folder in folders for problem in _problems_in(folder.path)]
 
@@ -32,7 +32,7 @@ def _problems_in(folder: Path) -> Iterator[FileProblem]:
     for path in (each for each in places.lore_files(folder) if each != MANIFEST_FILE):
         try:
             size = _loaded_bytes(path, file_bytes(folder / path))
-        except Unreadable as cause:
+        except FormatError as cause:
             yield FileProblem(folder, path, str(cause).rstrip("."))
         else:
             if size > LONGEST_QUIET_TEXT:
@@ -46,5 +46,5 @@ def _loaded_bytes(path: str, data: bytes) -> int:
         return 0
     file = parse_bytes(data)
     if file.error:
-        raise Unreadable(file.error)
+        raise FormatError(file.error)
     return len(file.lore.content.encode(errors="surrogateescape")) if file.lore.enabled else 0

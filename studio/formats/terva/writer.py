@@ -6,7 +6,7 @@ from typing import Any
 from studio.common.english import counted
 from studio.formats.books.reader import BOOK_VALUES
 from studio.formats.books.writer import lone_book
-from studio.formats.codec import Export, FolderImage, Format, Notes
+from studio.formats.codec import Export, FolderImage, Format, NoticeCollector
 from studio.formats.io.json_text import dump_json
 from studio.formats.terva.card import note_card_changes
 from studio.formats.terva.entry import FILE_ERROR, FILE_NAME, as_file
@@ -14,7 +14,7 @@ from studio.formats.terva.entry_file import write_entry
 from studio.formats.terva.layout import MANIFEST_FILE, SETTINGS_FILE, lay_out
 from studio.formats.terva.lore_json import write_lore_json
 from studio.formats.terva.manifest import sha256
-from studio.formats.terva.unsupported import file_lacks
+from studio.formats.terva.unsupported import unsupported_in_file
 from studio.hosts.terva.settings import CASE_SENSITIVE, WHOLE_WORDS, has_lore_json
 from studio.lore.book import Book, Folder, Lorebook
 from studio.lore.entry import Entry
@@ -26,7 +26,7 @@ LORE_JSON_TEXT = "lore_json"
 IMPORTED = "imported"  # also there: the SHA-256 of each entry file that was read and that we had not written
 
 
-def write_folder(export: Export, notes: Notes) -> FolderImage:
+def write_folder(export: Export, notices: NoticeCollector) -> FolderImage:
     lorebook = lone_book(export)
     book, paths = lorebook.book, lay_out(lorebook)
     files: dict[str, bytes] = {}
@@ -38,13 +38,13 @@ def write_folder(export: Export, notes: Notes) -> FolderImage:
         else:
             files[path] = write_entry(node, is_shut_off=lorebook.is_shut_off(node))
             items[path] = {"uid": node.uid, "sha256": sha256(files[path])}
-            _note_entry(node, path, notes)
-    _note_lacks(lorebook, notes)
+            _note_entry(node, path, notices)
+    _note_unsupported(lorebook, notices)
     if has_lore_json(book):
         files[SETTINGS_FILE] = write_lore_json(book.values, book.carried.get(LORE_JSON_TEXT))
         items[SETTINGS_FILE] = {"sha256": sha256(files[SETTINGS_FILE])}
     elif book.carried.get("format") != FORMAT.name:
-        notes.info(
+        notices.info(
             f"The book has no {SETTINGS_FILE}. Unless another tier has one, terva scans 2 messages, "
             "with no budget, recursion or whole words."
         )
@@ -53,14 +53,14 @@ def write_folder(export: Export, notes: Notes) -> FolderImage:
     return FolderImage(files, folders, book.carried.get(IMPORTED, {}))
 
 
-def remarks_on_other_format(export: Export, target: Format, notes: Notes) -> None:
+def remarks_on_other_format(export: Export, target: Format, notices: NoticeCollector) -> None:
     if (lorebook := export.lorebook) is None:
         return
     if target.holds_card and target.holds_book:
-        note_card_changes(lorebook, notes)
+        note_card_changes(lorebook, notices)
     for setting in (CASE_SENSITIVE, WHOLE_WORDS):
         if setting.read(lorebook.book.values):
-            notes.loss(f"This format has no place for “{setting.name}” of terva’s {SETTINGS_FILE}.")
+            notices.loss(f"This format has no place for “{setting.name}” of terva’s {SETTINGS_FILE}.")
 
 
 def _about(book: Book) -> dict[str, Any]:
@@ -71,23 +71,23 @@ def _about(book: Book) -> dict[str, Any]:
     return {key: value for key, value in about.items() if value is not None}
 
 
-def _note_entry(entry: Entry, path: str, notes: Notes) -> None:
+def _note_entry(entry: Entry, path: str, notices: NoticeCollector) -> None:
     lore = as_file(entry.values)
     if lore.enabled and not lore.is_complete:
         what = "no keys" if lore.content else "no text"
-        notes.repair(f"terva rejects an entry with {what}, so its file says “enabled: false”.", entry.label)
+        notices.repair(f"terva rejects an entry with {what}, so its file says “enabled: false”.", entry.label)
     if not lore.enabled and FILE_ERROR in entry.values:
-        notes.repair("Files that terva rejected are written so that they pass, and stay off.", entry.label)
+        notices.repair("Files that terva rejected are written so that they pass, and stay off.", entry.label)
     if lore.enabled and len(lore.content.encode()) > LONGEST_QUIET_TEXT:
-        notes.info(f"terva warns of a text over {LONGEST_QUIET_TEXT:,} bytes, but loads it.", entry.label)
+        notices.info(f"terva warns of a text over {LONGEST_QUIET_TEXT:,} bytes, but loads it.", entry.label)
     if entry.values.get(FILE_NAME) not in (None, path.rpartition("/")[2]):
-        notes.repair("Files were renamed, to be distinct and safe on every system.", path)
+        notices.repair("Files were renamed, to be distinct and safe on every system.", path)
 
 
-def _note_lacks(lorebook: Lorebook, notes: Notes) -> None:
+def _note_unsupported(lorebook: Lorebook, notices: NoticeCollector) -> None:
     labels: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
     for entry in filter(lorebook.is_on, lorebook.entries_in_tree_order()):
-        for lack in file_lacks(entry):
+        for lack in unsupported_in_file(entry):
             labels[lack].append(entry.label)
     for (thing, result), named in labels.items():
-        notes.loss(f"terva has no {thing}: {counted(len(named), 'entry')}. There, {result}.", *named)
+        notices.loss(f"terva has no {thing}: {counted(len(named), 'entry')}. There, {result}.", *named)

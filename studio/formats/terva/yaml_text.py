@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from typing import Any, Protocol
 
-from studio.formats.codec import Unreadable
+from studio.formats.codec import FormatError
 from studio.formats.io.files import MAX_NESTING
 from studio.formats.terva.golang import LARGEST_INT, valid
 
@@ -29,7 +29,7 @@ _FITS_TAG: dict[str, Callable[[str], object]] = {
 }
 
 
-class BeyondLimit(Unreadable):
+class BeyondLimit(FormatError):
     """No slip of the pen makes such a file, so its whole folder is refused."""
 
 
@@ -49,7 +49,7 @@ def compose(text: str) -> Node | None:
         raise BeyondLimit(f"the frontmatter is longer than the limit of {_LONGEST:,} characters")
     try:
         root = _compose(text)
-    except Unreadable:
+    except FormatError:
         if "\t" not in text:
             raise
         root = _compose(_INDENT_OR_TAB.sub(lambda found: found[1] or " ", text))  # Go allows these tabs
@@ -147,7 +147,7 @@ def _compose(text: str) -> Node | None:
         mark = getattr(error, "problem_mark", None)
         cause = getattr(error, "problem", None) or getattr(error, "reason", None) or "it cannot be read"
         where = f" at its line {mark.line + 1}" if mark else ""
-        raise Unreadable(f"the frontmatter is not YAML{where} ({cause})") from None
+        raise FormatError(f"the frontmatter is not YAML{where} ({cause})") from None
 
 
 def _check_size(root: Node | None) -> None:

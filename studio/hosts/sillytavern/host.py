@@ -10,15 +10,15 @@ from studio.engine.runtime import Runtime
 from studio.engine.turns import find_turns
 from studio.hosts.sillytavern.explain import chat_statistics
 from studio.hosts.sillytavern.explain.explainer import Explainer
-from studio.hosts.sillytavern.explain.notes import set_aside_notes
+from studio.hosts.sillytavern.explain.notes import timeout_notes
 from studio.hosts.sillytavern.generation.placement import place
 from studio.hosts.sillytavern.scan.ranking import rank_entries
 from studio.hosts.sillytavern.scan.scan import Scan
 from studio.hosts.sillytavern.scan.scan_text import ChatText
-from studio.hosts.sillytavern.scan.settings import Settings
-from studio.hosts.sillytavern.scan.speaker_lore import Cast
+from studio.hosts.sillytavern.scan.settings import ScanSettings
+from studio.hosts.sillytavern.scan.speaker_lore import SpeakerLore
 from studio.hosts.sillytavern.scan.timers import Timers
-from studio.hosts.sillytavern.scan.token_counts import Meter
+from studio.hosts.sillytavern.scan.token_counts import TokenCounter
 from studio.hosts.sillytavern.scan.turn import Turn
 from studio.lore.record import JsonObject
 from studio.lore.tiers import Tier
@@ -28,18 +28,20 @@ from studio.tokens.tokenizer import Tokenizer
 class SillyTavernReplay(Replay):
     def __init__(self, request: ReplayRequest, tokenizer: Tokenizer, runtime: Runtime) -> None:
         self._runtime = runtime
-        self._meter = Meter(tokenizer, runtime)
-        self._settings = Settings(request.profile)
+        self._counter = TokenCounter(tokenizer, runtime)
+        self._settings = ScanSettings(request.profile)
         visible = [message for message in request.messages if not message.hidden]
-        self._casts = self._read_books(request, ChatText(visible, self._settings.include_names), runtime)
+        self._lore_by_speaker = self._read_books(
+            request, ChatText(visible, self._settings.include_names), runtime
+        )
         self._turns: list[Turn] = []
         self._explainer: Explainer | None = None
         dice = Dice(request.profile.seed, request.roll)
         timers = Timers()
         for messages, speaker in find_turns(visible, request.cards):
-            cast = self._casts[speaker]
-            turn = Turn(cast, messages, *timers.check(messages, cast.rule_by_row))
-            Scan(turn, self._meter, dice, runtime).run()
+            lore = self._lore_by_speaker[speaker]
+            turn = Turn(lore, messages, *timers.check(messages, lore.rule_by_row))
+            Scan(turn, self._counter, dice, runtime).run()
             timers.start(messages, turn.fired)
             self._turns.append(turn)
         self.summaries = [self._summarise(turn) for turn in self._turns]
@@ -56,50 +58,52 @@ class SillyTavernReplay(Replay):
     def describe(self, row: int, index: int, detail: Detail) -> Explanation:
         turn = self._turns[index]
         if self._explainer is None or self._explainer.turn is not turn:
-            self._explainer = Explainer(turn, self._meter)
-        if row in turn.cast.rule_by_row:
-            return self._explainer.explain(turn.cast.rule_by_row[row], detail)
-        owner = next(cast for cast in self._casts if row in cast.rule_by_row)
+            self._explainer = Explainer(turn, self._counter)
+        if row in turn.lore.rule_by_row:
+            return self._explainer.explain(turn.lore.rule_by_row[row], detail)
+        owner = next(lore for lore in self._lore_by_speaker if row in lore.rule_by_row)
         return self._explainer.explain_absent(owner.rule_by_row[row])
 
     def key_problems(self) -> Mapping[str, tuple[str, ...]]:
-        rules = (rule for cast in self._casts if cast.index.has_set_aside for rule in cast.rules)
-        return {rule.entry.id: tuple(notes) for rule in rules if (notes := set_aside_notes(rule))}
+        rules = (rule for lore in self._lore_by_speaker if lore.index.has_timed_out for rule in lore.rules)
+        return {rule.entry.id: tuple(notes) for rule in rules if (notes := timeout_notes(rule))}
 
     def tokens_of(self, row: int, index: int) -> int:
-        return self._meter.count(self._turns[index].cast.rule_by_row[row].text)
+        return self._counter.count(self._turns[index].lore.rule_by_row[row].text)
 
     def charged(self, index: int) -> list[int]:
         return [rule.row for rule in chat_statistics.charged_rules(self._turns[index])]
 
     def budget_needed(self) -> int:
         # Reaching the budget is already too much.
-        return max((chat_statistics.highest_count(turn, self._meter) for turn in self._turns), default=0) + 1
+        return (
+            max((chat_statistics.highest_count(turn, self._counter) for turn in self._turns), default=0) + 1
+        )
 
     def involves_chance(self) -> bool:
         return any(map(chat_statistics.may_have_drawn, self._turns))
 
     def unmatched_keys(self) -> Mapping[int, UnmatchedKeys]:
-        return chat_statistics.unmatched_keys(self._casts, self._turns, self._runtime.checkpoint)
+        return chat_statistics.unmatched_keys(self._lore_by_speaker, self._turns, self._runtime.checkpoint)
 
-    def _read_books(self, request: ReplayRequest, chat: ChatText, runtime: Runtime) -> list[Cast]:
+    def _read_books(self, request: ReplayRequest, chat: ChatText, runtime: Runtime) -> list[SpeakerLore]:
         rankings = [rank_entries(request.books, card.id, self._settings.strategy) for card in request.cards]
         everything = {ranked.entry.id: ranked for ranking in rankings for ranked in ranking}
         self.rows = [Row(ranked.entry, ranked.name) for ranked in everything.values()]
         rows = {entry_id: row for row, entry_id in enumerate(everything)}
         return [
-            Cast(card, ranking, rows, chat, request, runtime)
+            SpeakerLore(card, ranking, rows, chat, request, runtime)
             for card, ranking in zip(request.cards, rankings, strict=True)
         ]
 
     def _summarise(self, turn: Turn) -> TurnSummary:
         by_tier: dict[Tier, int] = {}
         for rule in turn.fired:
-            by_tier[rule.tier] = by_tier.get(rule.tier, 0) + self._meter.count(rule.text)
+            by_tier[rule.tier] = by_tier.get(rule.tier, 0) + self._counter.count(rule.text)
         outcomes = [verdict[0].outcome for verdict in turn.verdicts.values()] if turn.overflowed_at else []
         return TurnSummary(
             messages=turn.messages,
-            last_message_id=turn.cast.chat.messages[turn.messages - 1].id,
+            last_message_id=turn.lore.chat.messages[turn.messages - 1].id,
             tokens=sum(by_tier.values()),
             tokens_by_tier=by_tier,
             budget=self._settings.budget,

@@ -7,10 +7,10 @@ from itertools import accumulate
 
 from studio.common.english import counted, listed, quoted
 from studio.engine.results import MOST_RELATED, Detail, Explanation, Outcome
-from studio.formats.terva.unsupported import card_changes, file_lacks, lacks
+from studio.formats.terva.unsupported import card_changes, lacks, unsupported_in_file
 from studio.hosts.terva.keys import Key
-from studio.hosts.terva.loaded_lore import Rule
-from studio.hosts.terva.match_locations import Scanned, Sighting, name_of
+from studio.hosts.terva.loaded_lore import LoadedEntry
+from studio.hosts.terva.match_locations import MatchLocation, Scanned, name_of
 from studio.hosts.terva.near_misses import Miss, NearMisses, why_not_loaded
 from studio.hosts.terva.scan import CHAT_ONLY, MOST_PASSES, ChatText, Turn, scan_text
 from studio.lore import fields
@@ -25,9 +25,9 @@ class Explainer:
         self.turn, self._chat = turn, chat
         self._budget = turn.collection.settings.budget
         self._cut = set(turn.cut)
-        self._causes: dict[Rule, Sighting | None] = {}
+        self._causes: dict[LoadedEntry, MatchLocation | None] = {}
 
-    def explain(self, rule: Rule, detail: Detail) -> Explanation:
+    def explain(self, rule: LoadedEntry, detail: Detail) -> Explanation:
         if not rule.is_loaded:
             return _silent(rule, why_not_loaded(rule, self.turn.collection))
         if rule.lore.constant:
@@ -53,11 +53,11 @@ class Explainer:
             notes=tuple(note for each in notes for note in each),
         )
 
-    def explain_absent(self, rule: Rule) -> Explanation:
+    def explain_absent(self, rule: LoadedEntry) -> Explanation:
         sentence = f"Its book does not apply when {self.turn.collection.card.name} replies"
         return _verdict(rule, Outcome.SILENT, "other-character", sentence)
 
-    def _word(self, rule: Rule) -> Explanation:
+    def _word(self, rule: LoadedEntry) -> Explanation:
         if rule in self.turn.blocked:
             reason = self.turn.blocked[rule][0]
             if reason == CHAT_ONLY:
@@ -77,7 +77,7 @@ class Explainer:
         sentence += f", pass {number + 1}" if number else ""
         return _verdict(rule, Outcome.FIRED, "recursion" if feeder else "key", sentence)
 
-    def _word_secondary(self, rule: Rule) -> str:
+    def _word_secondary(self, rule: LoadedEntry) -> str:
         if rule.place in self.turn.collection.unindexed:
             text = scan_text(self.turn, self._chat, rule, self._pass_of(rule))
             found = [key for key in rule.secondary if key.is_in(text)]
@@ -93,7 +93,7 @@ class Explainer:
                 return f"Ruled out by {self._scanned(rule).sight(found) or quoted(found[0].text)}"
         return f"Ruled out by {listed([quoted(key.text) for key in found])}{' together' * (len(found) > 1)}"
 
-    def _evidence(self, rule: Rule, outcome: Outcome) -> Iterator[str]:
+    def _evidence(self, rule: LoadedEntry, outcome: Outcome) -> Iterator[str]:
         if outcome is not Outcome.FIRED and (cause := self._cause(rule)):
             yield f"Its key matched: {cause}."
         if len(chain := self._chain(rule)) > 1:
@@ -109,19 +109,19 @@ class Explainer:
         elif outcome is Outcome.FIRED and 0 < self._budget < rule.cost:
             yield f"{QUIRK}the first entry is always kept, though it is larger than the whole budget."
 
-    def _secondary_notes(self, rule: Rule, outcome: Outcome) -> Iterator[str]:
+    def _secondary_notes(self, rule: LoadedEntry, outcome: Outcome) -> Iterator[str]:
         scanned = self._scanned(rule)
-        sightings = {key: scanned.sight([key]) for key in rule.secondary}
-        if found := [str(seen) for seen in sightings.values() if seen]:
+        locations = {key: scanned.sight([key]) for key in rule.secondary}
+        if found := [str(seen) for seen in locations.values() if seen]:
             yield f"Secondary keys found: {listed(found)}."
         failed = outcome is Outcome.BLOCKED and self.turn.blocked[rule][0] != CHAT_ONLY
         if failed and rule.lore.logic.startswith("and"):
-            missing = [key for key, seen in sightings.items() if seen is None]
+            missing = [key for key, seen in locations.items() if seen is None]
             yield from (
                 f"{miss.sentence}." for miss in NearMisses(self.turn, self._chat, rule).of_keys(missing)
             )
 
-    def _cut_notes(self, rule: Rule) -> Iterator[str]:
+    def _cut_notes(self, rule: LoadedEntry) -> Iterator[str]:
         what = "it" if rule is self.turn.cut[0] else "it and those cut before it,"
         yield f"With {what} the count is {self._running_totals[rule]:,}; the budget is {self._budget:,}."
         if rule is not self.turn.cut[0]:
@@ -130,56 +130,56 @@ class Explainer:
                 yield f"{QUIRK}it would fit in what is left, but nothing after the first cut is tried."
 
     @cached_property
-    def _running_totals(self) -> dict[Rule, int]:
+    def _running_totals(self) -> dict[LoadedEntry, int]:
         ranked = [*self.turn.kept, *self.turn.cut]
         return dict(zip(ranked, accumulate(rule.cost for rule in ranked), strict=True))
 
-    def _chain(self, rule: Rule) -> list[Rule]:
+    def _chain(self, rule: LoadedEntry) -> list[LoadedEntry]:
         """The entries that it came through, nearest first."""
         chain = []
         while (cause := self._cause(rule)) and cause.feeder:
             chain.append(rule := cause.feeder)
         return chain
 
-    def _cause(self, rule: Rule) -> Sighting | None:
+    def _cause(self, rule: LoadedEntry) -> MatchLocation | None:
         if rule not in self._causes:
             self._causes[rule] = self._scanned(rule).sight(rule.keys)
         return self._causes[rule]
 
-    def _pass_of(self, rule: Rule) -> int:
+    def _pass_of(self, rule: LoadedEntry) -> int:
         return self.turn.active[rule] if rule in self.turn.active else self.turn.blocked[rule][1]
 
-    def _scanned(self, rule: Rule) -> Scanned:
+    def _scanned(self, rule: LoadedEntry) -> Scanned:
         firsts = dict(self._first_fed[key] for key in (*rule.keys, *rule.secondary) if key in self._first_fed)
         number = self._pass_of(rule)
         feeders = [firsts[at] for at in sorted(firsts) if self.turn.active[firsts[at]] < number]
         return Scanned(self._chat, self.turn.window(rule), feeders)
 
     @cached_property
-    def _first_fed(self) -> dict[Key, tuple[int, Rule]]:
+    def _first_fed(self) -> dict[Key, tuple[int, LoadedEntry]]:
         """For each key: the first entry whose text holds it, with its place in the recursion text."""
-        found: dict[Key, tuple[int, Rule]] = {}
+        found: dict[Key, tuple[int, LoadedEntry]] = {}
         for at, feeder in enumerate(self.turn.feeders(MOST_PASSES)):
             for key in self.turn.collection.index.hits(feeder.lore.content):
                 found.setdefault(key, (at, feeder))
         return found
 
 
-def _verdict(rule: Rule, outcome: Outcome, reason: str, sentence: str) -> Explanation:
+def _verdict(rule: LoadedEntry, outcome: Outcome, reason: str, sentence: str) -> Explanation:
     return Explanation(
         entry_id=rule.entry.id, outcome=outcome, reason=reason, sentence=sentence, tokens=rule.cost
     )
 
 
-def _silent(rule: Rule, miss: Miss, *others: Miss) -> Explanation:
+def _silent(rule: LoadedEntry, miss: Miss, *others: Miss) -> Explanation:
     verdict = _verdict(rule, Outcome.SILENT, miss.reason, miss.sentence)
     notes = (*(f"{other.sentence}." for other in others), *_standing_notes(rule))
     return replace(verdict, marks=miss.marks, related=miss.related, notes=notes)
 
 
-def _standing_notes(rule: Rule) -> Iterator[str]:
+def _standing_notes(rule: LoadedEntry) -> Iterator[str]:
     entry = rule.entry
-    for thing, result in lacks(entry) if rule.is_in_card else file_lacks(entry):
+    for thing, result in lacks(entry) if rule.is_in_card else unsupported_in_file(entry):
         yield f"{IGNORED}terva has no {thing}, so {result}."
     if entry.get(fields.SECONDARY_KEYS) and not entry.get(fields.SELECTIVE):
         yield f"Its secondary keys are ignored, because “{fields.SELECTIVE.label}” is off."

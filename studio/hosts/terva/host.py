@@ -9,7 +9,7 @@ from studio.engine.results import Detail, Explanation, Outcome, TurnSummary
 from studio.engine.runtime import Runtime
 from studio.engine.turns import find_turns
 from studio.hosts.terva.explainer import Explainer
-from studio.hosts.terva.loaded_lore import Collection, render
+from studio.hosts.terva.loaded_lore import TervaLore, render
 from studio.hosts.terva.scan import ChatText, Scanner, Turn, keys_heard
 from studio.lore.record import JsonObject
 from studio.lore.tiers import Tier
@@ -21,7 +21,7 @@ class TervaReplay(Replay):
 
     def __init__(self, request: ReplayRequest, tokenizer: Tokenizer, runtime: Runtime) -> None:
         self._chat = ChatText([message for message in request.messages if not message.hidden])
-        collections = [Collection(request, card) for card in request.cards]
+        collections = [TervaLore(request, card) for card in request.cards]
         self._rank(collections)
         self._rules = {each: {rule.row: rule for rule in each.rules} for each in collections}
         self._explainer: Explainer | None = None
@@ -87,7 +87,7 @@ class TervaReplay(Replay):
             prompt = {"prefix": "", "tail": "", **turn["prompt"]}
             yield turn | {"prompt": prompt, "prefix_tokens": summary.prefix_tokens}
 
-    def _rank(self, collections: list[Collection]) -> None:
+    def _rank(self, collections: list[TervaLore]) -> None:
         rules = [rule for each in collections for rule in each.rules]
         rows: dict[str, int] = {}
         ranked: list[Row] = []

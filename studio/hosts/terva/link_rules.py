@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 
 from studio.engine import link_rules
-from studio.engine.link_rules import Link, Mention, Source, Target, Wiring
+from studio.engine.link_rules import Link, LinkRules, LinkSource, LinkTarget, Mention
 from studio.engine.request import ReplayRequest
 from studio.engine.runtime import Runtime
 from studio.formats.terva.golang import valid
 from studio.hosts.terva.keys import Key
-from studio.hosts.terva.loaded_lore import Collection, Rule
+from studio.hosts.terva.loaded_lore import LoadedEntry, TervaLore
 from studio.hosts.terva.scan import logic_holds
 from studio.lore.card import Card
 from studio.lore.fields import Logic
@@ -16,9 +16,9 @@ from studio.lore.fields import Logic
 _RULES_PER_CHECKPOINT = 200
 
 
-class TervaWiring(Wiring):
+class TervaLinkRules(LinkRules):
     def __init__(self, request: ReplayRequest, card: Card, runtime: Runtime) -> None:
-        self._collection = collection = Collection(request, card)
+        self._collection = collection = TervaLore(request, card)
         self._runtime = runtime
         self._rules = {rule.entry.id: rule for rule in collection.rules}
         self.entry_ids = [rule.entry.id for rule in collection.rules if rule.is_loaded]
@@ -30,17 +30,17 @@ class TervaWiring(Wiring):
             if not _target_obstacle(target, found):
                 yield _link(source, target, found, conditional=not _holds(target, found))
 
-    def sources(self) -> Iterator[Source]:
+    def sources(self) -> Iterator[LinkSource]:
         for rule in self._collection.rules:
             self._runtime.checkpoint()
             if not self._source_obstacle(rule):
                 found = self._collection.index.hits(rule.lore.content)
-                yield Source(rule.entry.id, found, found, found.__contains__)
+                yield LinkSource(rule.entry.id, found, found, found.__contains__)
 
-    def targets(self) -> Iterator[Target]:
+    def targets(self) -> Iterator[LinkTarget]:
         for rule in self._collection.rules:
             if rule.keys and not rule.lore.exclude_recursion:
-                yield Target(rule.entry.id, rule.keys, rule.secondary, Logic[rule.lore.logic.upper()])
+                yield LinkTarget(rule.entry.id, rule.keys, rule.secondary, Logic[rule.lore.logic.upper()])
 
     def idle_links(self) -> Iterator[Link]:
         for source, target, found in self._matches(rule for rule in self._collection.rules if rule.is_loaded):
@@ -66,8 +66,8 @@ class TervaWiring(Wiring):
         return any(Key(text, *manner).is_in(phrase) for text in rule.lore.keys)
 
     def _matches(
-        self, sources: Iterable[Rule], end_id: str | None = None
-    ) -> Iterator[tuple[Rule, Rule, frozenset[Key]]]:
+        self, sources: Iterable[LoadedEntry], end_id: str | None = None
+    ) -> Iterator[tuple[LoadedEntry, LoadedEntry, frozenset[Key]]]:
         end = self._rules.get(end_id or "")
         for number, source in enumerate(sources):
             if not number % _RULES_PER_CHECKPOINT:
@@ -80,7 +80,7 @@ class TervaWiring(Wiring):
             for place in places:
                 yield source, self._collection.rules[place], found
 
-    def _source_obstacle(self, rule: Rule) -> str:
+    def _source_obstacle(self, rule: LoadedEntry) -> str:
         if not self.recursive:
             return link_rules.RECURSION_IS_OFF
         if not rule.is_loaded:
@@ -90,17 +90,17 @@ class TervaWiring(Wiring):
         return link_rules.SOURCE_PREVENTS if rule.lore.prevent_recursion else ""
 
 
-def _link(source: Rule, target: Rule, found: frozenset[Key], *, conditional: bool) -> Link:
+def _link(source: LoadedEntry, target: LoadedEntry, found: frozenset[Key], *, conditional: bool) -> Link:
     key = next(key for key in target.keys if key in found)
     return Link(source.entry.id, target.entry.id, key.text, conditional)
 
 
-def _target_obstacle(rule: Rule, found: frozenset[Key]) -> str:
+def _target_obstacle(rule: LoadedEntry, found: frozenset[Key]) -> str:
     if rule.lore.exclude_recursion:
         return link_rules.TARGET_EXCLUDES
     could_hold = _holds(rule, found) or logic_holds(rule, [True] * len(rule.secondary))
     return "" if could_hold else link_rules.SECONDARY_FORBIDS
 
 
-def _holds(rule: Rule, found: frozenset[Key]) -> bool:
+def _holds(rule: LoadedEntry, found: frozenset[Key]) -> bool:
     return not rule.secondary or logic_holds(rule, [key in found for key in rule.secondary])

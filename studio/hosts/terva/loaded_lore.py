@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import inf
 
 from studio.engine.request import BoundBook, ReplayRequest
-from studio.formats.terva.entry import ENCODING_ERROR, FILE_NAME, Lore, as_file, card_fault, in_card
+from studio.formats.terva.entry import ENCODING_ERROR, FILE_NAME, TervaEntry, as_file, card_fault, in_card
 from studio.formats.terva.layout import discovery_key, lay_out
 from studio.hosts.terva.keys import JOINT, Key, KeyIndex
 from studio.hosts.terva.settings import discover, settle
@@ -15,10 +15,10 @@ from studio.tokens.tokenizer import utf8_length
 
 
 @dataclass(eq=False, slots=True)
-class Rule:
+class LoadedEntry:
     entry: Entry
     bound: BoundBook
-    lore: Lore
+    lore: TervaEntry
     name: str
     is_in_card: bool
     is_loaded: bool
@@ -30,13 +30,13 @@ class Rule:
     row: int = 0
 
 
-class Collection:
+class TervaLore:
     def __init__(self, request: ReplayRequest, card: Card) -> None:
         self.card = card
         self.discovery = discover(request.books, card, request.profile)
         self.settings = settle(self.discovery, request.profile)
         self.index = KeyIndex(self.settings.whole_words)
-        self.rules: list[Rule] = []
+        self.rules: list[LoadedEntry] = []
         self.card_fault: tuple[Entry, str] | None = None
         for bound in self.discovery.folders:
             self._add(bound, _files(bound), loads=not self.discovery.is_untrusted(bound))
@@ -67,12 +67,12 @@ class Collection:
         read = ((entry, in_card(entry, spelling, self.card.name, user), "") for entry, spelling in spelled)
         self._add(bound, read, loads=self.card_fault is None)
 
-    def _add(self, bound: BoundBook, read: Iterable[tuple[Entry, Lore, str]], *, loads: bool) -> None:
+    def _add(self, bound: BoundBook, read: Iterable[tuple[Entry, TervaEntry, str]], *, loads: bool) -> None:
         lorebook, settings, key_for = bound.lorebook, self.settings, self.index.key
         for entry, lore, path in read:
             is_in_card = bound is self.discovery.in_card
             is_skipped = lorebook.is_shut_off(entry) or (entry.values.get(ENCODING_ERROR) and not is_in_card)
-            rule = Rule(
+            rule = LoadedEntry(
                 entry,
                 bound,
                 lore,
@@ -92,13 +92,13 @@ class Collection:
                     key.owners.append(rule.place)
 
 
-def render(rules: Iterable[Rule]) -> str:
+def render(rules: Iterable[LoadedEntry]) -> str:
     """`rules` come in the order that settles ties."""
     printed = sorted(rules, key=lambda rule: (rule.lore.position == "after", rule.lore.order))
     return "<lore>\n" + "\n\n".join(rule.lore.content for rule in printed) + "\n</lore>" if printed else ""
 
 
-def _files(bound: BoundBook) -> Iterator[tuple[Entry, Lore, str]]:
+def _files(bound: BoundBook) -> Iterator[tuple[Entry, TervaEntry, str]]:
     entries = bound.lorebook.entries
     paths = lay_out(bound.lorebook, portable=not any(FILE_NAME in entry.values for entry in entries))
     for entry in sorted(entries, key=lambda entry: discovery_key(paths[entry.id])):

@@ -8,23 +8,23 @@ from studio.common.english import quoted, shortened
 from studio.engine.results import Mark
 from studio.formats.terva.entry import FILE_NAME
 from studio.hosts.terva.keys import Key
-from studio.hosts.terva.loaded_lore import Rule
+from studio.hosts.terva.loaded_lore import LoadedEntry
 from studio.hosts.terva.scan import ChatText
 
 _MOST_MARKS = 100  # for one key in one message
 
 
-def name_of(rule: Rule) -> str:
+def name_of(rule: LoadedEntry) -> str:
     """A lore file without a name goes by its path, as in terva."""
     is_nameless_file = FILE_NAME in rule.entry.values and not rule.lore.name
     return shortened(rule.name if is_nameless_file else rule.entry.label)
 
 
-class Sighting(NamedTuple):
+class MatchLocation(NamedTuple):
     key: Key
     text: str  # of the message or entry that holds it
     where: str
-    feeder: Rule | None = None
+    feeder: LoadedEntry | None = None
 
     def __str__(self) -> str:
         return f"{quoted(self.key.text)} in {self.where}"
@@ -35,18 +35,18 @@ class Scanned(NamedTuple):
 
     chat: ChatText
     lines: Sequence[int]
-    feeders: Sequence[Rule]
+    feeders: Sequence[LoadedEntry]
 
-    def sight(self, keys: Sequence[Key]) -> Sighting | None:
+    def sight(self, keys: Sequence[Key]) -> MatchLocation | None:
         """The chat comes before other entries."""
         for key in keys:
             for line in self.lines:
                 if key.is_in(text := self.chat.lines[line]):
-                    return Sighting(key, text, f"message {self.chat.numbers[line] + 1:,}")
+                    return MatchLocation(key, text, f"message {self.chat.numbers[line] + 1:,}")
         for feeder in self.feeders:
             for key in keys:
                 if key.is_in(text := feeder.lore.content):
-                    return Sighting(key, text, f"the text of {name_of(feeder)}", feeder)
+                    return MatchLocation(key, text, f"the text of {name_of(feeder)}", feeder)
         return None
 
     def marks(self, keys: Iterable[Key]) -> tuple[Mark, ...]:

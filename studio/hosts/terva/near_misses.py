@@ -8,7 +8,7 @@ from studio.engine.results import Mark
 from studio.formats.terva.entry import ENCODING_ERROR, FILE_ERROR
 from studio.formats.terva.golang import is_word
 from studio.hosts.terva.keys import Key
-from studio.hosts.terva.loaded_lore import Collection, Rule
+from studio.hosts.terva.loaded_lore import LoadedEntry, TervaLore
 from studio.hosts.terva.match_locations import Scanned, name_of
 from studio.hosts.terva.scan import MOST_PASSES, ChatText, Turn
 
@@ -20,7 +20,7 @@ class Miss(NamedTuple):
     related: tuple[str, ...] = ()
 
 
-def why_not_loaded(rule: Rule, collection: Collection) -> Miss:
+def why_not_loaded(rule: LoadedEntry, collection: TervaLore) -> Miss:
     entry, lorebook = rule.entry, rule.bound.lorebook
     if collection.discovery.is_untrusted(rule.bound):
         return Miss("untrusted", "Not loaded: its book belongs to the workspace, which is not trusted")
@@ -44,7 +44,7 @@ def why_not_loaded(rule: Rule, collection: Collection) -> Miss:
 
 
 class NearMisses:
-    def __init__(self, turn: Turn, chat: ChatText, rule: Rule) -> None:
+    def __init__(self, turn: Turn, chat: ChatText, rule: LoadedEntry) -> None:
         self._turn, self._chat, self._rule = turn, chat, rule
         self._hits = turn.collection.index.hits
         self._scanned = Scanned(chat, turn.window(rule), turn.feeders(MOST_PASSES - 1))
@@ -85,7 +85,7 @@ class NearMisses:
                 return Miss("no-recursion", sentence, related=(source.entry.id,))
         return None
 
-    def _why_unread(self, source: Rule) -> str:
+    def _why_unread(self, source: LoadedEntry) -> str:
         if source.lore.constant:
             return "but terva never scans an entry that is always on"
         if not self._turn.collection.settings.recursive:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from studio.engine.results import Mark
 from studio.formats.terva.golang import SPACES, trim, valid
 from studio.hosts.terva.keys import JOINT, Key
-from studio.hosts.terva.loaded_lore import Collection, Rule
+from studio.hosts.terva.loaded_lore import LoadedEntry, TervaLore
 from studio.lore.chat import Message
 
 MOST_PASSES = 100
@@ -36,20 +36,20 @@ class ChatText:
 
 @dataclass(slots=True)
 class Turn:
-    collection: Collection
+    collection: TervaLore
     messages: int
     lines: int
-    active: dict[Rule, int] = field(default_factory=dict)  # in order, each with its pass, from 0
-    blocked: dict[Rule, tuple[str, int]] = field(default_factory=dict)  # the reason and the pass
-    kept: list[Rule] = field(default_factory=list)  # in budget order, as are the cut
-    cut: list[Rule] = field(default_factory=list)
+    active: dict[LoadedEntry, int] = field(default_factory=dict)  # in order, each with its pass, from 0
+    blocked: dict[LoadedEntry, tuple[str, int]] = field(default_factory=dict)  # the reason and the pass
+    kept: list[LoadedEntry] = field(default_factory=list)  # in budget order, as are the cut
+    cut: list[LoadedEntry] = field(default_factory=list)
 
-    def feeders(self, before_pass: int) -> list[Rule]:
+    def feeders(self, before_pass: int) -> list[LoadedEntry]:
         """The entries whose text is scanned in a pass."""
         fired = self.active.items() if self.collection.settings.recursive else ()
         return [rule for rule, number in fired if number < before_pass and not rule.lore.prevent_recursion]
 
-    def window(self, rule: Rule) -> range:
+    def window(self, rule: LoadedEntry) -> range:
         """The lines that are scanned for an entry, newest first."""
         return range(self.lines - 1, max(self.lines - rule.depth, 0) - 1, -1)
 
@@ -57,7 +57,7 @@ class Turn:
 class Scanner:
     """Takes a chat's turns in order, and reads each message once."""
 
-    def __init__(self, collection: Collection, chat: ChatText) -> None:
+    def __init__(self, collection: TervaLore, chat: ChatText) -> None:
         self._collection, self._chat = collection, chat
         self._lines_read = 0
         self._last_said: dict[Key, int] = {}
@@ -97,7 +97,7 @@ class Scanner:
                     fed.add(key)
                     waiting.update(key.owners)
 
-    def _run_pass(self, turn: Turn, number: int, waiting: set[int]) -> list[Rule]:
+    def _run_pass(self, turn: Turn, number: int, waiting: set[int]) -> list[LoadedEntry]:
         """Leaves in `waiting` the entries that a later pass could still fire."""
         rules, unindexed = self._collection.rules, self._collection.unindexed
         new = []
@@ -118,7 +118,7 @@ class Scanner:
                 waiting.remove(place)
         return new
 
-    def _matches(self, keys: Sequence[Key], rule: Rule, turn: Turn, number: int) -> list[bool]:
+    def _matches(self, keys: Sequence[Key], rule: LoadedEntry, turn: Turn, number: int) -> list[bool]:
         if rule.place in self._collection.unindexed:
             text = scan_text(turn, self._chat, rule, number)
             return [key.is_in(text) for key in keys]
@@ -126,13 +126,15 @@ class Scanner:
         return [key in self._fed or self._last_said.get(key, -1) >= oldest for key in keys]
 
 
-def scan_text(turn: Turn, chat: ChatText, rule: Rule, number: int) -> str:
+def scan_text(turn: Turn, chat: ChatText, rule: LoadedEntry, number: int) -> str:
     recent = JOINT.join(chat.lines[line] for line in turn.window(rule))
     buffer = "".join(JOINT + feeder.lore.content for feeder in turn.feeders(number))
     return recent + JOINT + buffer if buffer else recent
 
 
-def keys_heard(collection: Collection, turns: list[Turn], chat: ChatText) -> Iterator[tuple[Rule, set[Key]]]:
+def keys_heard(
+    collection: TervaLore, turns: list[Turn], chat: ChatText
+) -> Iterator[tuple[LoadedEntry, set[Key]]]:
     """Each keyed entry, with the keys in all that was scanned for it on these turns."""
     fed = {feeder.lore.content for turn in turns for feeder in turn.feeders(MOST_PASSES - 1)}
     by_depth: dict[int, set[Key]] = {}
@@ -143,7 +145,7 @@ def keys_heard(collection: Collection, turns: list[Turn], chat: ChatText) -> Ite
         yield rule, by_depth[rule.depth]
 
 
-def logic_holds(rule: Rule, matches: list[bool]) -> bool:
+def logic_holds(rule: LoadedEntry, matches: list[bool]) -> bool:
     match rule.lore.logic:
         case "and_all":
             return all(matches)

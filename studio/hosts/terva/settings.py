@@ -65,7 +65,7 @@ class Discovery:
 
 
 @dataclass(frozen=True)
-class Settings:
+class TervaSettings:
     depth: int
     budget: int  # 0 for no limit
     recursive: bool
@@ -99,12 +99,12 @@ def _in_discovery_order(books: Sequence[BoundBook]) -> list[BoundBook]:
     return sorted(books, key=lambda each: list(TIERS).index(each.tier))
 
 
-def settle(discovery: Discovery, profile: Profile) -> Settings:
+def settle(discovery: Discovery, profile: Profile) -> TervaSettings:
     shared, card = (
         each.lorebook.book.values if each else {} for each in (discovery.governing, discovery.in_card)
     )
     depth, budget = (whole(each.read(card)) or whole(each.read(shared)) for each in (SCAN_DEPTH, BUDGET))
-    return Settings(
+    return TervaSettings(
         depth=depth if depth > 0 else 2,
         budget=max(0, budget if profile.budget is None else profile.budget),
         recursive=RECURSIVE.read(card) or RECURSIVE.read(shared),

@@ -64,7 +64,7 @@ class Deletion:
 
 
 @dataclass(frozen=True)
-class Remains:
+class DeletedRecords:
     records: Sequence[Record]
     links: Sequence[Link] = ()
 
@@ -84,7 +84,7 @@ def keep_removed(db: sa.Connection, change: Change) -> None:
             title=title,
             members=listed,
             book_ids=list({each.book_id for each in members if isinstance(each, Entry)}),
-            **_packed(Remains(removed, list(_cut_links(change, {each.id for each in removed})))),
+            **_packed(DeletedRecords(removed, list(_cut_links(change, {each.id for each in removed})))),
         )
     )
 
@@ -94,16 +94,16 @@ def list_deletions(db: sa.Connection, library: Library) -> list[Deletion]:
     return [each for each in _all_deletions(db, library) if each.missing]
 
 
-def read_remains(path: Path, deletion: Deletion) -> Remains:
+def read_deleted(path: Path, deletion: Deletion) -> DeletedRecords:
     """Its members that are still gone, and what went with them. Can run on any thread."""
     with reading(path) as db:
-        return remains_of(db, deletion)
+        return deleted_records(db, deletion)
 
 
-def remains_of(db: sa.Connection, deletion: Deletion) -> Remains:
+def deleted_records(db: sa.Connection, deletion: Deletion) -> DeletedRecords:
     whole = _unpacked(db, deletion.id)
     gone = [r for r in whole.records if r.id in deletion.missing or not isinstance(r, MEMBER_KINDS)]
-    return Remains(gone, whole.links)
+    return DeletedRecords(gone, whole.links)
 
 
 def erase(db: sa.Connection, deletions: Sequence[Deletion]) -> set[str]:
@@ -113,7 +113,9 @@ def erase(db: sa.Connection, deletions: Sequence[Deletion]) -> set[str]:
     for row in db.execute(sa.select(DELETIONS.c.id, DELETIONS.c.members)).all():
         if not ids.isdisjoint(members := json.loads(row.members)):
             whole = _unpacked(db, row.id)
-            rest = _packed(Remains([each for each in whole.records if each.id not in ids], whole.links))
+            rest = _packed(
+                DeletedRecords([each for each in whole.records if each.id not in ids], whole.links)
+            )
             listed = _encode([each for each in members if each not in ids])
             db.execute(DELETIONS.update().where(DELETIONS.c.id == row.id), {"members": listed, **rest})
     return ids
@@ -174,10 +176,10 @@ def _cut_links(change: Change, removed: Set[str]) -> Iterator[Link]:
                     yield before.id, column.name, getattr(before, column.key)
 
 
-def _packed(remains: Remains) -> dict[str, bytes]:
+def _packed(deleted_part: DeletedRecords) -> dict[str, bytes]:
     """A line per record. Pictures and snapshots are compressed already, and lie beside the lines."""
-    lines, attachments = [_encode(remains.links)], bytearray()
-    for record in remains.records:
+    lines, attachments = [_encode(deleted_part.links)], bytearray()
+    for record in deleted_part.records:
         row = {name: getattr(record, key) for name, key in _COLUMNS[type(record)]}
         if isinstance(data := row.get("data"), bytes):
             row["data"] = (len(attachments), len(attachments) + len(data))
@@ -186,10 +188,10 @@ def _packed(remains: Remains) -> dict[str, bytes]:
     return {"data": zlib.compress("\n".join(lines).encode("ascii"), 1), "attachments": bytes(attachments)}
 
 
-def _unpacked(db: sa.Connection, deletion_id: int) -> Remains:
+def _unpacked(db: sa.Connection, deletion_id: int) -> DeletedRecords:
     row = db.execute(DELETIONS.select().where(DELETIONS.c.id == deletion_id)).one()
     links, *lines = [json.loads(line) for line in zlib.decompress(row.data).splitlines()]
-    return Remains([_record(_KINDS[table], stored, row.attachments) for table, stored in lines], links)
+    return DeletedRecords([_record(_KINDS[table], stored, row.attachments) for table, stored in lines], links)
 
 
 def _record(kind: type[Record], stored: dict[str, Any], attachments: bytes) -> Record:

@@ -13,7 +13,7 @@ from studio.project.history.entry_versions import Step, Versioned, VersionWriter
 from studio.project.library import Library
 
 
-class Past:
+class HistoryRecorder:
     """Each method is called before the library has taken the change in."""
 
     def __init__(self, library: Library) -> None:
@@ -41,7 +41,7 @@ class Past:
         added = {after.id: after for before, after in change.of(Entry) if after and before is None}
         for deletion in deletions.list_deletions(db, self._library) if added else ():
             if not deletion.missing.isdisjoint(added):
-                records = deletions.remains_of(db, deletion).records
+                records = deletions.deleted_records(db, deletion).records
                 yield from ((r, added[r.id]) for r in records if isinstance(r, Entry) and r.id in added)
 
 

@@ -14,7 +14,7 @@ _DRAFT = re.compile(r"\.[\w-]+\.lore-draft(-journal|-wal|-shm)?|\.lore-studio-[0
 ABANDONED_AFTER_SECONDS = 600  # a younger one may be another window's work in progress
 
 
-def clear_strays(project: Path, links: Iterable[FileLink]) -> None:
+def clear_temp_files(project: Path, links: Iterable[FileLink]) -> None:
     """Looks beside the project, among its backups, and wherever it has been exported to."""
     exported = [Path(link.path) for link in links if link.exported]
     for folder in {project.parent, backups_folder(project), *exported, *(each.parent for each in exported)}:

@@ -5,10 +5,10 @@ from collections.abc import Callable, Hashable
 import sqlalchemy as sa
 
 from studio.project.edit import Change
-from studio.project.history.recorder import Past
+from studio.project.history.recorder import HistoryRecorder
 from studio.project.rows import write_change
 
-Note = Callable[[Past, sa.Connection, Change], None]  # writes what a change leaves in the history
+Note = Callable[[HistoryRecorder, sa.Connection, Change], None]  # writes what a change leaves in the history
 
 
 class Unsaved:
@@ -27,10 +27,10 @@ class Unsaved:
         self._steps.append((change, note))
         self._merge_key = merge_key
 
-    def write(self, db: sa.Connection, past: Past) -> None:
+    def write(self, db: sa.Connection, recorder: HistoryRecorder) -> None:
         for change, note in self._steps:
             write_change(db, change)
-            note(past, db, change)
+            note(recorder, db, change)
 
     def clear(self) -> None:
         self._steps, self.cause = [], ""

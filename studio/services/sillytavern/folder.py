@@ -11,9 +11,9 @@ from studio.common.atomic import write_atomic
 from studio.common.errors import StudioError
 from studio.common.progress import Progress
 from studio.formats.cards.png_chunks import embed_card, open_png
-from studio.formats.codec import Notes, Unreadable
+from studio.formats.codec import FormatError, NoticeCollector
 from studio.formats.io.decoding import check_rewritable
-from studio.formats.io.files import blaming, file_bytes
+from studio.formats.io.files import errors_named, file_bytes
 from studio.formats.io.json_text import object_at
 from studio.lore.record import JsonObject
 from studio.services.sillytavern.install import Install
@@ -61,7 +61,7 @@ class FolderInstall(Install):
     def groups(self) -> list[Group]:
         groups = []
         for path in _inside(self._folder / "groups", ".json"):
-            with suppress(StudioError, Unreadable):
+            with suppress(StudioError, FormatError):
                 groups.append(Group.of(parse_object(file_bytes(path), path.name)))
         return groups
 
@@ -103,11 +103,11 @@ class FolderInstall(Install):
         write_atomic(self._folder / "worlds" / f"{name}.json", data)
 
     def _write_card(self, avatar: str, old: bytes, world: str, book: JsonObject | None) -> None:
-        with blaming(avatar):
-            card = open_png(old, stem_of(avatar), notes := Notes()).document
+        with errors_named(avatar):
+            card = open_png(old, stem_of(avatar), notes := NoticeCollector()).document
             check_rewritable(notes.legacy_encoding)
             if not (data := object_at(card, "data")):
-                raise Unreadable("a V1 card has no place for a link.")
+                raise FormatError("a V1 card has no place for a link.")
             data["extensions"] = {**object_at(data, "extensions"), "world": world}
             if book:
                 data["character_book"] = book
@@ -125,7 +125,7 @@ class FolderInstall(Install):
         path = self._folder.joinpath(*parts)
         if not os.path.isfile(path):  # noqa: PTH113
             return None
-        with blaming(path.name):
+        with errors_named(path.name):
             return file_bytes(path)
 
 
@@ -146,8 +146,8 @@ def _inside(folder: Path, ending: str = "") -> list[Path]:
 @lru_cache(maxsize=20_000)
 def _card_name(path: Path, modified: int) -> str:
     try:
-        document = open_png(file_bytes(path), path.stem, Notes()).document
-    except Unreadable:
+        document = open_png(file_bytes(path), path.stem, NoticeCollector()).document
+    except FormatError:
         return path.stem  # choosing it says what is wrong
     data = object_at(document, "data") or document
     return (text_at(data, "name") if isinstance(data, dict) else "") or path.stem

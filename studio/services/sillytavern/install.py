@@ -6,15 +6,15 @@ from pathlib import Path
 
 from studio.common.errors import StudioError
 from studio.common.progress import Progress
-from studio.formats.codec import Notes
+from studio.formats.codec import NoticeCollector
 from studio.formats.io.decoding import check_rewritable, decode_text
 from studio.formats.io.file_names import is_same_world, world_file_stem
-from studio.formats.io.files import blaming
+from studio.formats.io.files import errors_named
 from studio.formats.io.json_text import dump_json
 from studio.lore.record import JsonObject
 from studio.services.sillytavern.backups import keep_backup
-from studio.services.sillytavern.listing import BookRef, CharacterRef, ChatRef, Group, Listing
-from studio.services.sillytavern.settings import FILE_NAME, Settings
+from studio.services.sillytavern.listing import BookRef, CharacterRef, ChatRef, Group, InstallListing
+from studio.services.sillytavern.settings import FILE_NAME, InstallSettings
 
 
 class ChangedMeanwhile(StudioError):
@@ -79,16 +79,18 @@ class Install(ABC):
             return None
         return next((each for each in present if is_same_world(each, stem)), stem)
 
-    def settings(self) -> Settings:
-        return Settings(self._read_settings())
+    def settings(self) -> InstallSettings:
+        return InstallSettings(self._read_settings())
 
-    def listing(self) -> Listing:
+    def listing(self) -> InstallListing:
         self.progress.step("Reading the settings…")
         personas, books = self.settings().personas(), sorted(self.book_names(), key=str.casefold)
         self.progress.step("Listing the characters…")
         characters = sorted(self.characters(), key=lambda each: each.name.casefold())
         self.progress.step("Listing the chats…")
-        return Listing(self._chats(characters), characters, personas, [BookRef(name) for name in books])
+        return InstallListing(
+            self._chats(characters), characters, personas, [BookRef(name) for name in books]
+        )
 
     def write_book(self, name: str, data: bytes, *, replacing: bytes | None) -> Path | None:
         """Only if the book there is still `replacing`, or still missing. Returns the backup of it."""
@@ -111,7 +113,7 @@ class Install(ABC):
     def bind_book_to_persona(self, book_name: str, avatar: str, *, replace: bool = False) -> Path | None:
         """A persona has one book, so another that it has gives way only with `replace`."""
 
-        def bind(settings: Settings) -> None:
+        def bind(settings: InstallSettings) -> None:
             if (
                 persona := next((each for each in settings.personas() if each.avatar == avatar), None)
             ) is None:
@@ -130,14 +132,14 @@ class Install(ABC):
             raise StudioError(f"SillyTavern has no character “{avatar}”.")
         return self._bind(book_name, lambda settings: settings.add_extra_book(avatar, book_name))
 
-    def _bind(self, book_name: str, change: Callable[[Settings], None]) -> Path | None:
+    def _bind(self, book_name: str, change: Callable[[InstallSettings], None]) -> Path | None:
         """Returns the backup of the settings, if they changed."""
         if book_name not in self.book_names():
             raise StudioError(f"SillyTavern has no book “{book_name}”. Send it there first.")
         before = self._read_settings()
-        settings = Settings(before)
+        settings = InstallSettings(before)
         change(settings)
-        if settings.document == Settings(before).document:
+        if settings.document == InstallSettings(before).document:
             return None
         backup = self._back_up_text(FILE_NAME, before)
         self._write_settings(dump_json(settings.document, indent=4))
@@ -145,8 +147,8 @@ class Install(ABC):
 
     def _back_up_text(self, file_name: str, data: bytes) -> Path:
         """Refuses a file that is not Unicode."""
-        with blaming(file_name):
-            decode_text(data, notes := Notes())
+        with errors_named(file_name):
+            decode_text(data, notes := NoticeCollector())
             check_rewritable(notes.legacy_encoding)
         return keep_backup(self.place, file_name, data)
 

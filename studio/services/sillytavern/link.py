@@ -24,7 +24,7 @@ PASSWORD_VARIABLE = "LORE_STUDIO_SILLYTAVERN_PASSWORD"
 
 
 @dataclass(frozen=True)
-class Link:
+class InstallLink:
     place: str  # a user's folder, or an address
     user: str = ""  # for basic authentication
 
@@ -43,15 +43,17 @@ class Link:
         return FolderInstall(Path(self.place), progress)
 
 
-def remembered_link() -> Link | None:
+def remembered_link() -> InstallLink | None:
     try:
         stored = parse_object(_file().read_bytes(), _file().name)
     except (OSError, StudioError):
         return None
-    return Link(text_at(stored, "place"), text_at(stored, "user")) if text_at(stored, "place") else None
+    return (
+        InstallLink(text_at(stored, "place"), text_at(stored, "user")) if text_at(stored, "place") else None
+    )
 
 
-def remember_link(link: Link | None) -> None:
+def remember_link(link: InstallLink | None) -> None:
     """Also forgets the password of the link that it replaces."""
     if (earlier := remembered_link()) == link:
         return

@@ -72,7 +72,7 @@ Ref = ChatRef | CharacterRef | PersonaRef | BookRef
 
 
 @dataclass(frozen=True)
-class Listing:
+class InstallListing:
     chats: list[ChatRef]  # newest first
     characters: list[CharacterRef]
     personas: list[PersonaRef]

@@ -8,8 +8,8 @@ from urllib.parse import quote
 from studio.common.errors import StudioError
 from studio.common.progress import Cancelled, Progress
 from studio.formats.cards.png_chunks import open_png
-from studio.formats.codec import Notes
-from studio.formats.io.files import blaming
+from studio.formats.codec import NoticeCollector
+from studio.formats.io.files import errors_named
 from studio.formats.io.json_text import dump_json, object_at
 from studio.lore.record import JsonObject
 from studio.services.sillytavern.http import Connection, PasswordRefused
@@ -95,8 +95,8 @@ class ServerInstall(Install):
 
     def _write_card(self, avatar: str, old: bytes, world: str, book: JsonObject | None) -> None:
         data = {"extensions": {"world": world}, **({"character_book": book} if book else {})}
-        with blaming(avatar):
-            card = open_png(old, avatar, Notes()).document
+        with errors_named(avatar):
+            card = open_png(old, avatar, NoticeCollector()).document
         # The server refuses to change a card that lacks one of these.
         lacking = {name: text_at(object_at(card, "data"), name) for name in _V1_FIELDS if name not in card}
         self._post("/api/characters/merge-attributes", {**lacking, "avatar": avatar, "data": data})

@@ -4,9 +4,9 @@ import re
 from typing import Any, NamedTuple
 
 from studio.common.errors import StudioError
-from studio.formats.codec import Notes, Unreadable
+from studio.formats.codec import FormatError, NoticeCollector
 from studio.formats.io.decoding import decode_text
-from studio.formats.io.files import blaming
+from studio.formats.io.files import errors_named
 from studio.formats.io.json_text import json_part, object_at, parse_json
 from studio.formats.sillytavern.settings import stated_settings
 from studio.lore.record import JsonObject
@@ -34,14 +34,14 @@ class NearestTokenizer(NamedTuple):
 
 
 def parse_object(data: bytes, file_name: str) -> dict[str, Any]:
-    with blaming(file_name):
-        document = parse_json(json_part(decode_text(data, Notes())), Notes())
+    with errors_named(file_name):
+        document = parse_json(json_part(decode_text(data, NoticeCollector())), NoticeCollector())
         if not isinstance(document, dict):
-            raise Unreadable("this is not a file of SillyTavern’s.")
+            raise FormatError("this is not a file of SillyTavern’s.")
     return document
 
 
-class Settings:
+class InstallSettings:
     def __init__(self, data: bytes) -> None:
         self.document = parse_object(data, FILE_NAME)
         self._power_user = object_at(self.document, "power_user")
@@ -49,7 +49,7 @@ class Settings:
         self._world = object_at(self.document, "world_info_settings") or self.document
 
     def scan_settings(self) -> dict[str, Any]:
-        with blaming(FILE_NAME):
+        with errors_named(FILE_NAME):
             return stated_settings(self._world)
 
     def global_books(self) -> list[str]:

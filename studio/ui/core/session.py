@@ -16,7 +16,7 @@ from studio.project.edit import Change, Edit
 from studio.project.project import Project
 from studio.project.records import Preference
 from studio.ui.core.tasks import Tasks
-from studio.ui.widgets.banner import News
+from studio.ui.widgets.banner import BannerMessage
 from studio.ui.widgets.busy import busy
 from studio.workflows.simulate import simulation
 
@@ -46,8 +46,8 @@ class Session(QObject):
         self.is_saved = True
 
     @property
-    def stage(self) -> simulation.Stage:
-        return simulation.stage_for(self.library, self.setup)
+    def resolved(self) -> simulation.ResolvedSetup:
+        return simulation.resolve_setup(self.library, self.setup)
 
     def apply(self, edit: Edit, *, undoable: bool = True) -> bool:
         """False if it was refused; the user has then been told. A full disk only delays it."""
@@ -58,7 +58,7 @@ class Session(QObject):
         change = self._make(edit, undoable=True)
         if change is None or not change.pairs:
             return change is not None
-        steps = self.project.history.done
+        steps = self.project.undo_stack.done
         step = steps[-1]
 
         def undo() -> None:
@@ -66,19 +66,21 @@ class Session(QObject):
                 self.undo()
             else:
                 self.news.emit(
-                    News("There have been other edits since. Edit ▸ Undo steps back through them.")
+                    BannerMessage("There have been other edits since. Edit ▸ Undo steps back through them.")
                 )
 
         done = edit.label.replace("delete ", "deleted ", 1)
-        self.news.emit(News(news or f"{done[0].upper()}{done[1:]}.", offer=("Undo", undo), fleeting=True))
+        self.news.emit(
+            BannerMessage(news or f"{done[0].upper()}{done[1:]}.", offer=("Undo", undo), fleeting=True)
+        )
         return True
 
     def undo(self) -> Change | None:
-        done = self.project.history.done
+        done = self.project.undo_stack.done
         return self._write(self.project.undo, "Undoing", len(done[-1].pairs)) if done else None
 
     def redo(self) -> Change | None:
-        undone = self.project.history.undone
+        undone = self.project.undo_stack.undone
         return self._write(self.project.redo, "Redoing", len(undone[-1].pairs)) if undone else None
 
     def retry(self) -> bool:
@@ -96,7 +98,7 @@ class Session(QObject):
 
     def choose_card(self, card: Card) -> None:
         """Goes to the card's latest chat, or to a new one."""
-        if self.stage.card != card:
+        if self.resolved.card != card:
             own_chats = [chat.id for chat in self.library.all(Chat) if chat.card_id == card.id]
             self.choose(chat_id=own_chats[-1] if own_chats else None, card_id=card.id, books={})
 
@@ -104,7 +106,7 @@ class Session(QObject):
         self._store_quietly(Edit(name, [Preference(id=name, value=value)]))
 
     def report(self, message: str) -> None:
-        self.news.emit(News(message, is_error=True))
+        self.news.emit(BannerMessage(message, is_error=True))
 
     def close(self) -> None:
         self.closing.emit()

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QTextBrowser
 
 from studio.ui.theme.theme import color, small_font
 from studio.ui.theme.zoom import TextZoom
-from studio.workflows.merge.text_diff import FieldChange, Mark, Run, word_diff
+from studio.workflows.merge.text_diff import DiffMark, FieldChange, Run, word_diff
 
 _LONGEST_UNCHANGED = 4000
 _CONTEXT = 600
@@ -26,7 +26,7 @@ class DiffView(QTextBrowser):
         self.clear()
         cursor, spaced = QTextCursor(self.document()), QTextBlockFormat()
         spaced.setTopMargin(12)
-        looks = {mark: _look(mark) for mark in Mark}
+        looks = {mark: _look(mark) for mark in DiffMark}
         cursor.beginEditBlock()
         for change in (each for each in changes if each.before or each.after):
             if not cursor.atStart():
@@ -41,25 +41,25 @@ class DiffView(QTextBrowser):
 
 def _runs(change: FieldChange) -> list[Run]:
     if change.before == change.after:
-        return [(Mark.SAME, change.after)]
+        return [(DiffMark.SAME, change.after)]
     if change.is_prose:
         return word_diff(change.before, change.after)
     arrow = "  →  " if change.before and change.after else ""
-    return [(Mark.DELETED, change.before), (Mark.SAME, arrow), (Mark.INSERTED, change.after)]
+    return [(DiffMark.DELETED, change.before), (DiffMark.SAME, arrow), (DiffMark.INSERTED, change.after)]
 
 
-def _shown(mark: Mark, text: str) -> str:
-    if mark is not Mark.SAME:
+def _shown(mark: DiffMark, text: str) -> str:
+    if mark is not DiffMark.SAME:
         return text.replace("\r", "").replace("\n", "¶\n") if text.isspace() else text
     return f"{text[:_CONTEXT]}\n[…]\n{text[-_CONTEXT:]}" if len(text) > _LONGEST_UNCHANGED else text
 
 
-def _look(mark: Mark) -> QTextCharFormat:
+def _look(mark: DiffMark) -> QTextCharFormat:
     look = QTextCharFormat()
-    if mark is not Mark.SAME:
-        role = "danger" if mark is Mark.DELETED else "good"
-        look.setFontStrikeOut(mark is Mark.DELETED)
-        look.setFontUnderline(mark is Mark.INSERTED)
+    if mark is not DiffMark.SAME:
+        role = "danger" if mark is DiffMark.DELETED else "good"
+        look.setFontStrikeOut(mark is DiffMark.DELETED)
+        look.setFontUnderline(mark is DiffMark.INSERTED)
         look.setForeground(color(role))
         look.setBackground(color(f"{role}_soft"))
     return look

@@ -11,7 +11,7 @@ from studio.common.errors import StudioError
 from studio.formats.io.decoding import LEGACY_ENCODINGS, encoding_label
 from studio.project.edit import Change
 from studio.ui.core.session import Session
-from studio.ui.widgets.banner import News
+from studio.ui.widgets.banner import BannerMessage
 from studio.ui.widgets.basics import Handler, label
 from studio.ui.widgets.dialogs import Dialog, answer_of, show_error
 from studio.ui.widgets.waiting import watch_if_slow
@@ -44,7 +44,7 @@ class EncodingChoice:
         self._session, self._window, self._import_as = session, window, import_as
         self._step_before = self._last_step()
 
-    def added_to(self, news: News, imported: Sequence[ReadFile]) -> News:
+    def added_to(self, news: BannerMessage, imported: Sequence[ReadFile]) -> BannerMessage:
         """The import's news, with the encoding and the offer to change it if a file was not Unicode."""
         guessed = {file.path: name for file in imported if (name := file.contents.legacy_encoding)}
         if not guessed:
@@ -55,14 +55,18 @@ class EncodingChoice:
             self._session.tasks.start(self._change(guessed, step, (_OFFER, ask)))
 
         names = " or ".join(map(encoding_label, dict.fromkeys(guessed.values())))
-        return News(f"{news.text} Read {_subject(guessed)} as {names}.", news.details, offer=(_OFFER, ask))
+        return BannerMessage(
+            f"{news.text} Read {_subject(guessed)} as {names}.", news.details, offer=(_OFFER, ask)
+        )
 
     async def _change(
         self, guessed: dict[Path, str], step: Change | None, offer: tuple[str, Handler]
     ) -> None:
         session, subject = self._session, _subject(guessed)
         if self._last_step() is not step:
-            session.news.emit(News("There have been other edits since. Undo them first.", offer=offer))
+            session.news.emit(
+                BannerMessage("There have been other edits since. Undo them first.", offer=offer)
+            )
             return
         dialog = EncodingDialog(self._window, subject, next(iter(guessed.values())))
         if await answer_of(dialog):
@@ -72,7 +76,7 @@ class EncodingChoice:
                     pass
                 await self._import_as(encoding)
                 return
-        session.news.emit(News(f"The encoding of {subject} was not changed.", offer=offer))
+        session.news.emit(BannerMessage(f"The encoding of {subject} was not changed.", offer=offer))
 
     async def _fits(self, paths: Sequence[Path], encoding: str) -> bool:
         try:
@@ -86,7 +90,7 @@ class EncodingChoice:
         return True
 
     def _last_step(self) -> Change | None:
-        done = self._session.project.history.done
+        done = self._session.project.undo_stack.done
         return done[-1] if done else None
 
 

@@ -21,7 +21,7 @@ from studio.ui.core.settings import Settings
 from studio.ui.files.export_dialog import ExportDialog
 from studio.ui.merge.dialog import merge_before_export
 from studio.ui.safety.shutdown import write_to_the_end
-from studio.ui.widgets.banner import News
+from studio.ui.widgets.banner import BannerMessage
 from studio.ui.widgets.dialogs import answer_of, ask_choice, ask_folder, ask_save_path, show_error
 from studio.ui.widgets.waiting import watch_if_slow
 from studio.workflows.files import exporting
@@ -187,5 +187,5 @@ class Exports:
             show_error(self._window, title, str(error))
             return
         what = f"to {plan.path}" if plan.format.is_folder else plan.path.name  # most are just “lore”
-        self._session.news.emit(News(f"Exported {what}.", [str(notice) for notice in notices]))
+        self._session.news.emit(BannerMessage(f"Exported {what}.", [str(notice) for notice in notices]))
         self._session.apply(exporting.remember_export(self._library, link), undoable=False)

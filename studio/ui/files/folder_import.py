@@ -12,7 +12,7 @@ from studio.lore.card import Card
 from studio.project.edit import Edit
 from studio.ui.core.session import Session
 from studio.ui.files.encoding_choice import EncodingChoice
-from studio.ui.widgets.banner import News
+from studio.ui.widgets.banner import BannerMessage
 from studio.ui.widgets.dialogs import show_details
 from studio.ui.widgets.waiting import WaitingDialog
 from studio.workflows.files.folder_import import FolderImport
@@ -33,7 +33,7 @@ async def import_many(
     try:
         edit = await asyncio.to_thread(job.run, session.library.everything())
         if edit is None or job.cancelled.is_set():
-            session.news.emit(News("The import was cancelled. Nothing was added."))
+            session.news.emit(BannerMessage("The import was cancelled. Nothing was added."))
             return
         choice = EncodingChoice(
             session,
@@ -64,7 +64,7 @@ def _report(session: Session, window: QWidget, job: FolderImport, edit: Edit, ch
         session.reveal_requested.emit(first.id)
     offer = ("Import them again", import_again) if job.known else None
     session.news.emit(
-        choice.added_to(News(job.summary, [*job.failures, *job.notices], offer=offer), job.imported)
+        choice.added_to(BannerMessage(job.summary, [*job.failures, *job.notices], offer=offer), job.imported)
     )
     if job.failures:
         show_details(window, f"{job.summary}\nWhat failed, and why:", job.failures)

@@ -18,8 +18,8 @@ from studio.ui.core.session import Session
 from studio.ui.core.settings import Settings
 from studio.ui.files.encoding_choice import EncodingChoice
 from studio.ui.files.folder_import import import_many
-from studio.ui.merge.dialog import Outcome, offer_merge
-from studio.ui.widgets.banner import News
+from studio.ui.merge.dialog import MergeOutcome, offer_merge
+from studio.ui.widgets.banner import BannerMessage
 from studio.ui.widgets.dialogs import ask_files, ask_folder, show_error
 from studio.ui.widgets.waiting import watch_if_slow
 from studio.workflows.files.folder_import import are_many
@@ -98,12 +98,12 @@ class Imports:
                 session.reveal_requested.emit(subject_id)
                 continue
             outcome = await offer_merge(self._window, session, file, even_if_known=even_if_known)
-            imported += [file] * (outcome in (Outcome.SEPARATE, Outcome.MERGED))
-            if outcome is not Outcome.SEPARATE:
-                known += [file.path] * (outcome is Outcome.KNOWN)
-                summaries += [f"Merged {file.path.name}."] * (outcome is Outcome.MERGED)
+            imported += [file] * (outcome in (MergeOutcome.SEPARATE, MergeOutcome.MERGED))
+            if outcome is not MergeOutcome.SEPARATE:
+                known += [file.path] * (outcome is MergeOutcome.KNOWN)
+                summaries += [f"Merged {file.path.name}."] * (outcome is MergeOutcome.MERGED)
                 notices += [
-                    f"{file.path.name}: {n}" for n in file.contents.notices if outcome is Outcome.MERGED
+                    f"{file.path.name}: {n}" for n in file.contents.notices if outcome is MergeOutcome.MERGED
                 ]
                 continue
             planned, duplicates = plan_import(session.library, file), duplicates_in(session.library, file)
@@ -123,7 +123,7 @@ class Imports:
             )
             show_error(self._window, title, "\n\n".join(failures[:8]) + "\n\n…" * (len(failures) > 8))
 
-    def _news(self, summaries: list[str], notices: list[str], known: list[Path]) -> News | None:
+    def _news(self, summaries: list[str], notices: list[str], known: list[Path]) -> BannerMessage | None:
         sentences, is_routine = summaries, not notices
         if len(summaries) > _MOST_SUMMARIES:
             sentences, notices = [f"Imported {len(summaries):,} files."], [*summaries, *notices]
@@ -132,7 +132,11 @@ class Imports:
             subject = f"{known[0].name} is" if len(known) == 1 else f"{len(known):,} of the files are"
             sentences = [*sentences, f"{subject} already in this project."]
             offer = ("Import again", lambda: self.start(known, even_if_known=True))
-        return News(" ".join(sentences), notices, offer=offer, is_routine=is_routine) if sentences else None
+        return (
+            BannerMessage(" ".join(sentences), notices, offer=offer, is_routine=is_routine)
+            if sentences
+            else None
+        )
 
     def _show(self, edit: Edit) -> None:
         chat, card, book = (

@@ -18,7 +18,7 @@ from studio.project.safety.backups import keep_replaced
 from studio.project.safety.lock import ProjectLock
 from studio.ui.core.settings import Settings
 from studio.ui.core.tasks import Tasks
-from studio.ui.widgets.banner import News
+from studio.ui.widgets.banner import BannerMessage
 from studio.ui.widgets.busy import busy
 from studio.ui.widgets.dialogs import ask_choice, ask_files, ask_save_path, show_details, show_error
 from studio.workflows.samples.sample import SAMPLE_NAME, sample_records
@@ -73,7 +73,9 @@ class Projects:
             with busy(self._window, f"Saving {path.name}…", is_slow=_is_large(project.path)):
                 has_history = project.save_copy(path)
             if not has_history and (bench := self._window.bench):
-                bench.session.news.emit(News(f"Saved {path.name}, without the history, which is unreadable."))
+                bench.session.news.emit(
+                    BannerMessage(f"Saved {path.name}, without the history, which is unreadable.")
+                )
         return path
 
     def is_open(self, path: Path) -> bool:

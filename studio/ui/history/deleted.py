@@ -14,7 +14,7 @@ from studio.lore.card import Card, Persona
 from studio.lore.chat import Chat, Message
 from studio.lore.entry import Entry
 from studio.lore.record import Record
-from studio.project.history.deletions import Deletion, name_of, read_remains
+from studio.project.history.deletions import Deletion, name_of, read_deleted
 from studio.project.records import Snapshot
 from studio.ui.core.session import Session
 from studio.ui.diff.diff_view import DiffView
@@ -91,7 +91,7 @@ class DeletedDialog(WideDialog):
             self._work.add(self._session.tasks.start(self._show_preview(deletion)))
 
     async def _show_preview(self, deletion: Deletion) -> None:
-        records = (await asyncio.to_thread(read_remains, self._session.project.path, deletion)).records
+        records = (await asyncio.to_thread(read_deleted, self._session.project.path, deletion)).records
         shown = [
             (each.name if isinstance(each, Message) else name_of(each), text)
             for each in records
@@ -109,10 +109,10 @@ class DeletedDialog(WideDialog):
         session = self._session
         if deletion := self.table.current:
             self.restore.setEnabled(False)
-            remains = await asyncio.to_thread(
+            deleted_part = await asyncio.to_thread(
                 read_with_parents, session.project.path, deletion, self.table.rows.items
             )
-            edit = restore_deleted(session.library, deletion, remains)
+            edit = restore_deleted(session.library, deletion, deleted_part)
             if is_restored := session.apply(edit):
                 shown = (
                     each for each in edit.put if each.id in deletion.missing and type(each) is deletion.kind

@@ -19,7 +19,7 @@ from studio.ui.widgets.waiting import watch_if_slow
 from studio.ui.widgets.wide_dialog import WideDialog
 from studio.workflows.history import snapshots
 from studio.workflows.history.restoring import moment
-from studio.workflows.merge.book_diff import Comparison, Difference, compare
+from studio.workflows.merge.book_diff import BookDiff, Difference, compare
 from studio.workflows.merge.merging import merge
 from studio.workflows.wording import unused_name
 
@@ -48,7 +48,7 @@ class SnapshotsDialog(WideDialog):
     def __init__(self, parent: QWidget, session: Session, book_id: str) -> None:
         super().__init__(parent, "Snapshots")
         self._session, self._library, self._book_id = session, session.library, book_id
-        self._comparison: Comparison | None = None
+        self._comparison: BookDiff | None = None
         self._comparing: asyncio.Task[None] | None = None
         self.snapshot, self.baseline = Chooser("Snapshot"), Chooser("Compared with")
         self.review = Review()
@@ -149,10 +149,10 @@ async def _take(parent: QWidget, session: Session, book_id: str) -> None:
 
 
 def _caption(snapshot: Snapshot) -> str:
-    size = counted(snapshot.entry_count, "entry", "entries")
+    size = counted(snapshot.entry_count, "entry")
     return f"{one_line(snapshot.name, 60)} · {moment(snapshot.taken_at)} · {size}"
 
 
-def _compared(baseline: Snapshot | Lorebook, chosen: Snapshot) -> Comparison:
+def _compared(baseline: Snapshot | Lorebook, chosen: Snapshot) -> BookDiff:
     mine = snapshots.unpack_snapshot(baseline) if isinstance(baseline, Snapshot) else baseline
     return compare(mine, snapshots.unpack_snapshot(chosen))

@@ -15,7 +15,7 @@ from studio.workflows.wording import token_figure
 
 
 @dataclass
-class Download:
+class DownloadProgress:
     done: int = 0
     total: int | None = None
     cancelled: threading.Event = field(default_factory=threading.Event)
@@ -24,14 +24,14 @@ class Download:
         self.done, self.total = done, total
 
 
-class Vocabulary(QObject):
+class ActiveTokenizer(QObject):
     changed = Signal()
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._name: str | None = None
         self.problem = ""
-        self.download: Download | None = None
+        self.download: DownloadProgress | None = None
         self._session = session
         self._wanted: str | None = None
         self._is_terva = False
@@ -65,7 +65,7 @@ class Vocabulary(QObject):
         self._follow_profile()
 
     def _follow_profile(self) -> None:
-        profile, name = self._session.stage.profile, self.name
+        profile, name = self._session.resolved.profile, self.name
         wanted, self._is_terva = profile.wanted_tokenizer, profile.host is Host.TERVA
         if wanted == self._wanted:
             if name != self.name:
@@ -77,11 +77,11 @@ class Vocabulary(QObject):
             (wanted if catalog.is_available(wanted) else None) if wanted else catalog.best_available()
         )
         if self._name is None or not wanted:
-            self.download = Download()
+            self.download = DownloadProgress()
             self._session.tasks.start(self._fetch(wanted, self.download))
         self.changed.emit()
 
-    async def _fetch(self, wanted: str, download: Download) -> None:
+    async def _fetch(self, wanted: str, download: DownloadProgress) -> None:
         def fetch() -> str:
             if not wanted:
                 return catalog.fetch_best(download.report, download.cancelled.is_set)

@@ -11,7 +11,7 @@ from studio.worker.client import Worker
 T = TypeVar("T")
 
 
-class Background:
+class AsyncWorker:
     """Calls run one at a time, in the order they were made."""
 
     def __init__(self) -> None:

@@ -9,12 +9,12 @@ from PySide6.QtCore import QObject, Signal
 from studio.common.errors import StudioError
 from studio.continuity.layers import layers_on
 from studio.ui.core.session import Session
-from studio.ui.live.async_worker import Background
+from studio.ui.live.async_worker import AsyncWorker
 from studio.ui.live.replays import Replays
 from studio.worker.client import Cancelled
 from studio.worker.protocol import slices
 from studio.workflows.simulate import layers
-from studio.workflows.simulate.layers import Gathered, LayerRequest, TurnShares
+from studio.workflows.simulate.layers import LayerCandidates, LayerRequest, TurnShares
 
 _BATCH = 2000
 
@@ -22,7 +22,7 @@ _BATCH = 2000
 class Layers(QObject):
     changed = Signal()
 
-    def __init__(self, session: Session, background: Background, replays: Replays) -> None:
+    def __init__(self, session: Session, background: AsyncWorker, replays: Replays) -> None:
         super().__init__(session)
         self.turns: Sequence[TurnShares] = ()  # the last answer stays until the next, so nothing flickers
         self.counts: dict[str, int] = {}  # the tokens of each line
@@ -30,7 +30,7 @@ class Layers(QObject):
         self._session, self._background, self._replays = session, background, replays
         self._request: LayerRequest | None = None
         self._task: asyncio.Task[None] | None = None
-        self._gathered: Gathered | None = None  # behind the last answer
+        self._gathered: LayerCandidates | None = None  # behind the last answer
         replays.replayed.connect(self.refresh)
 
     @property
@@ -49,7 +49,7 @@ class Layers(QObject):
         """Also for what can change without an edit: how texts are embedded."""
         if not self._replays.is_current:
             return
-        replay, chat, request = self._replays.request, self._session.stage.chat, None
+        replay, chat, request = self._replays.request, self._session.resolved.chat, None
         if replay and chat and self.are_on:
             turns = [each.messages for each in self._replays.overview.turns]
             request = layers.layer_request(

@@ -6,12 +6,12 @@ from studio.common.errors import StudioError
 from studio.project.edit import Change
 from studio.project.records import Expectation
 from studio.ui.core.session import Session
-from studio.ui.live.async_worker import Background
+from studio.ui.live.async_worker import AsyncWorker
 from studio.ui.live.replays import Replays
 from studio.ui.widgets.basics import delay
 from studio.worker.client import Cancelled
 from studio.workflows.simulate import expectations
-from studio.workflows.simulate.expectations import Batch, Finding
+from studio.workflows.simulate.expectations import Batch, ExpectationResult
 from studio.workflows.simulate.simulation import request_for
 
 # Other chats wait for a pause in typing, so that they never hold up the one being looked at.
@@ -21,9 +21,9 @@ _PAUSE_MS = 300
 class LoreTests(QObject):
     changed = Signal()
 
-    def __init__(self, session: Session, background: Background, replays: Replays) -> None:
+    def __init__(self, session: Session, background: AsyncWorker, replays: Replays) -> None:
         super().__init__(session)
-        self.findings: list[Finding] = []
+        self.findings: list[ExpectationResult] = []
         self.is_current = False
         self._session, self._background, self._replays = session, background, replays
         self._job = 0
@@ -44,8 +44,8 @@ class LoreTests(QObject):
         self._schedule(at_once=change.touches(Expectation))
 
     def _schedule(self, *, at_once: bool = False) -> None:
-        stage = self._session.stage
-        is_cheap = all(batch.stage == stage for batch in expectations.batches(self._session.library))
+        resolved = self._session.resolved
+        is_cheap = all(batch.resolved == resolved for batch in expectations.batches(self._session.library))
         self._timer.start(0 if at_once or is_cheap else _PAUSE_MS)
 
     def _start(self) -> None:
@@ -69,13 +69,13 @@ class LoreTests(QObject):
         self.findings, self.is_current = findings, True
         self.changed.emit()
 
-    async def _judge(self, batch: Batch) -> list[Finding]:
+    async def _judge(self, batch: Batch) -> list[ExpectationResult]:
         library = self._session.library
-        if batch.stage is None:
+        if batch.resolved is None:
             return expectations.not_run(batch)
-        if batch.stage == self._session.stage and self._replays.overview.turns:
+        if batch.resolved == self._session.resolved and self._replays.overview.turns:
             return expectations.judge(library, batch, self._replays.overview)
-        request = request_for(library, batch.stage, batch.stage.profile.wanted_tokenizer)
+        request = request_for(library, batch.resolved, batch.resolved.profile.wanted_tokenizer)
         return expectations.judge(
             library, batch, await self._background.call(lambda worker: worker.trial(request))
         )

@@ -20,9 +20,9 @@ from studio.lore.tiers import Binding
 from studio.project.edit import Change
 from studio.project.records import Silence
 from studio.ui.core.session import Session
-from studio.ui.live.active_tokenizer import Vocabulary
-from studio.ui.live.async_worker import Background
-from studio.ui.live.slow_work import Patience
+from studio.ui.live.active_tokenizer import ActiveTokenizer
+from studio.ui.live.async_worker import AsyncWorker
+from studio.ui.live.slow_work import SlowWorkTimer
 from studio.ui.widgets.basics import delay
 from studio.worker.client import Cancelled
 from studio.workflows.problems import checking
@@ -35,13 +35,13 @@ _UNFINISHED = (rules.EMPTY_CONTENT.name, rules.NO_KEYS.name)
 class Problems(QObject):
     changed = Signal()
 
-    def __init__(self, session: Session, background: Background, vocabulary: Vocabulary) -> None:
+    def __init__(self, session: Session, background: AsyncWorker, vocabulary: ActiveTokenizer) -> None:
         super().__init__(session)
         self.findings = Findings()  # the last ones stay until the next are in, so nothing flickers
         self.worst_inside: Mapping[str, Severity] = {}  # by the id of a book or folder
         self.has_run = False
         self.failure = ""
-        self.patience = Patience(self)
+        self.slow_timer = SlowWorkTimer(self)
         self._session, self._background, self._vocabulary = session, background, vocabulary
         self._found: Sequence[Problem] = ()
         self._in_lore: list[Problem] | None = None  # kept while only stories change
@@ -76,7 +76,7 @@ class Problems(QObject):
 
     def stop(self) -> None:
         self._timer.stop()
-        self.patience.end()
+        self.slow_timer.end()
 
     def _note_change(self, change: Change) -> None:
         if (draft := _blank_entry_made_by(change)) is not None:
@@ -101,9 +101,9 @@ class Problems(QObject):
         self._timer.start(_PAUSE_MS)
 
     async def _check(self, job: int) -> None:
-        self.patience.begin()
+        self.slow_timer.begin()
         library = self._session.library
-        request = checking.check_request(library, self._session.stage, self._vocabulary.name or "estimate")
+        request = checking.check_request(library, self._session.resolved, self._vocabulary.name or "estimate")
         found, failure = self._in_lore, ""
         try:
             while found is None and job == self._wanted:
@@ -123,7 +123,7 @@ class Problems(QObject):
             if silences != checking.silences(library):
                 findings = gather(found or (), checking.silences(library))
             self._found, self.failure, self._shown, self.has_run = found or (), failure, job, True
-            self.patience.end()
+            self.slow_timer.end()
             self._show(findings)
 
 

@@ -10,9 +10,9 @@ from studio.engine.results import Explanation, Overview, TurnDetail
 from studio.project.edit import Change
 from studio.project.records import Expectation, FileLink, Silence, Snapshot
 from studio.ui.core.session import Session
-from studio.ui.live.active_tokenizer import Vocabulary
-from studio.ui.live.async_worker import Background
-from studio.ui.live.slow_work import Patience
+from studio.ui.live.active_tokenizer import ActiveTokenizer
+from studio.ui.live.async_worker import AsyncWorker
+from studio.ui.live.slow_work import SlowWorkTimer
 from studio.ui.widgets.basics import delay
 from studio.worker.client import Cancelled
 from studio.workflows.simulate.simulation import request_for
@@ -28,7 +28,7 @@ class Replays(QObject):
     turn_changed = Signal()  # `turn` has moved; its detail follows
     detail_changed = Signal()
 
-    def __init__(self, session: Session, background: Background, vocabulary: Vocabulary) -> None:
+    def __init__(self, session: Session, background: AsyncWorker, vocabulary: ActiveTokenizer) -> None:
         super().__init__(session)
         self.overview = NO_REPLAY
         self.request: ReplayRequest | None = None  # what the overview is of
@@ -44,7 +44,7 @@ class Replays(QObject):
         # To return to after a spell without turns, as during a download.
         self._kept_turn: int = last_place.get("turn", _NEWEST)
         self._timer = delay(self, _PAUSE_MS, lambda: session.tasks.start(self._replay(self._wanted)))
-        self.patience = Patience(self)
+        self.slow_timer = SlowWorkTimer(self)
         session.changed.connect(self._note_change)
         session.setup_changed.connect(self.rerun)
         session.closing.connect(self._remember_turn)
@@ -56,14 +56,14 @@ class Replays(QObject):
         return self._shown == self._wanted
 
     def rerun(self) -> None:
-        self.patience.begin()
+        self.slow_timer.begin()
         self._wanted += 1
         self._background.interrupt()
         self._timer.start()
 
     def stop(self) -> None:
         self._timer.stop()
-        self.patience.end()
+        self.slow_timer.end()
 
     def follow_newest(self) -> None:
         """Goes to the last turn once the next replay is in."""
@@ -104,10 +104,10 @@ class Replays(QObject):
             self.rerun()
 
     async def _replay(self, job: int) -> None:
-        stage, tokenizer = self._session.stage, self._vocabulary.name
+        resolved, tokenizer = self._session.resolved, self._vocabulary.name
         overview, problem, request = NO_REPLAY, "", None
         if tokenizer is not None:
-            request = request_for(self._session.library, stage, tokenizer)
+            request = request_for(self._session.library, resolved, tokenizer)
             try:
                 overview = await self._background.call(
                     lambda worker: worker.replay(request) if job == self._wanted else NO_REPLAY
@@ -120,7 +120,7 @@ class Replays(QObject):
                 problem = str(error)
         if job == self._wanted:
             self.request = request
-            self._show(overview, problem, stage.chat.id if stage.chat else None)
+            self._show(overview, problem, resolved.chat.id if resolved.chat else None)
             await self._fetch_detail(self.turn)
 
     def _show(self, overview: Overview, problem: str, chat_id: str | None) -> None:
@@ -137,7 +137,7 @@ class Replays(QObject):
             self.rows = {entry_id: row for row, entry_id in enumerate(overview.entry_ids)}
         self.overview, self.problem, self.turn = overview, problem, turn
         self._shown, self._chat_id, self._next_turn = self._wanted, chat_id, None
-        self.patience.end()
+        self.slow_timer.end()
         self.replayed.emit()
         if moved:
             self.turn_changed.emit()

@@ -1,8 +1,8 @@
 """Everything that is worked out in the background for one open project."""
 
 from studio.ui.core.session import Session
-from studio.ui.live.active_tokenizer import Vocabulary
-from studio.ui.live.async_worker import Background
+from studio.ui.live.active_tokenizer import ActiveTokenizer
+from studio.ui.live.async_worker import AsyncWorker
 from studio.ui.live.layers import Layers
 from studio.ui.live.lore_tests import LoreTests
 from studio.ui.live.problems import Problems
@@ -10,10 +10,10 @@ from studio.ui.live.replays import Replays
 from studio.ui.live.token_counts import TokenCounts
 
 
-class Engine:
+class LiveResults:
     def __init__(self, session: Session) -> None:
-        self.background = Background()
-        self.vocabulary = Vocabulary(session)
+        self.background = AsyncWorker()
+        self.vocabulary = ActiveTokenizer(session)
         self.tokens = TokenCounts(session, self.background, self.vocabulary)
         self.replays = Replays(session, self.background, self.vocabulary)
         self.layers = Layers(session, self.background, self.replays)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from studio.common.errors import StudioError
 from studio.ui.core.session import Session
-from studio.ui.live.results import Engine
+from studio.ui.live.results import LiveResults
 from studio.worker.client import Cancelled, Worker
 
 T = TypeVar("T")
@@ -28,7 +28,11 @@ class SideJob(QObject):
     failed = Signal(str)
 
     def __init__(
-        self, view: QWidget, session: Session, engine: Engine, work: Callable[[], Coroutine[Any, Any, None]]
+        self,
+        view: QWidget,
+        session: Session,
+        engine: LiveResults,
+        work: Callable[[], Coroutine[Any, Any, None]],
     ) -> None:
         super().__init__(view)
         self._view, self._tasks, self._work = view, session.tasks, work

@@ -7,7 +7,7 @@ from studio.ui.widgets.basics import delay
 _MILLISECONDS = 500
 
 
-class Patience(QObject):
+class SlowWorkTimer(QObject):
     ran_out = Signal()
 
     def __init__(self, parent: QObject) -> None:

@@ -8,8 +8,8 @@ from studio.lore import fields
 from studio.lore.entry import Entry
 from studio.project.edit import Change
 from studio.ui.core.session import Session
-from studio.ui.live.active_tokenizer import Vocabulary
-from studio.ui.live.async_worker import Background
+from studio.ui.live.active_tokenizer import ActiveTokenizer
+from studio.ui.live.async_worker import AsyncWorker
 
 _BATCH = 2000
 
@@ -17,7 +17,7 @@ _BATCH = 2000
 class TokenCounts(QObject):
     changed = Signal()
 
-    def __init__(self, session: Session, background: Background, vocabulary: Vocabulary) -> None:
+    def __init__(self, session: Session, background: AsyncWorker, vocabulary: ActiveTokenizer) -> None:
         super().__init__(session)
         # By entry id. An edited entry keeps its old count until the new one arrives, so nothing flickers.
         self.counts: dict[str, int] = {}

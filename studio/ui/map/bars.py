@@ -5,7 +5,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QSpinBox, QTabBar, QWidget
 
 from studio.ui.live.replays import Replays
-from studio.ui.map.data import Scene, Stroke
+from studio.ui.map.data import MapView, Stroke
 from studio.ui.map.drawing import pen_for
 from studio.ui.theme.icons import draw_icon
 from studio.ui.theme.shortcuts import NEXT_TURN, PREVIOUS_TURN
@@ -101,7 +101,7 @@ class Legend(QWidget):
             "Entries of one folder share a colour, and grow with their links."
         )
 
-    def show_scene(self, scene: Scene) -> None:
+    def show_scene(self, scene: MapView) -> None:
         self._strokes = {stroke for stroke, _ in scene.lines}
         self._has_cycle = any(node.cycle is not None for node in scene.nodes.values())
         self.update()

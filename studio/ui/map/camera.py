@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from studio.ui.map.data import Node
+from studio.ui.map.data import MapNode
 
 
 @dataclass
@@ -16,5 +16,5 @@ class Camera:
     def to_scene(self, point: complex) -> complex:
         return (point - self.origin) / self.zoom
 
-    def radius(self, node: Node) -> float:
+    def radius(self, node: MapNode) -> float:
         return node.radius * min(max(float(self.zoom**0.7), 0.25), 1.2)

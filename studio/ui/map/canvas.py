@@ -18,7 +18,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication, QToolTip
 
 from studio.ui.map.camera import Camera
-from studio.ui.map.data import Firings, Node, Scene
+from studio.ui.map.data import Firings, MapNode, MapView
 from studio.ui.map.drawing import Frame
 from studio.ui.theme.theme import color
 from studio.ui.theme.zoom import ZoomingView
@@ -38,7 +38,7 @@ class Canvas(ZoomingView):
 
     def __init__(self, describe: Callable[[str], str]) -> None:
         super().__init__()
-        self.scene, self.camera = Scene(), Camera()
+        self.scene, self.camera = MapView(), Camera()
         self.firings: Firings | None = None
         self.selected: str | None = None
         self.labelled: list[str] = []  # in the last frame
@@ -53,7 +53,7 @@ class Canvas(ZoomingView):
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setAccessibleName("Map of links")
 
-    def show_scene(self, scene: Scene, *, fit: bool) -> None:
+    def show_scene(self, scene: MapView, *, fit: bool) -> None:
         self.scene = scene
         if fit:
             self.fit()
@@ -214,7 +214,7 @@ class Canvas(ZoomingView):
         current = self.scene.nodes.get(self.selected or "")
         start = current.at if current else self.camera.to_scene(self._middle)
 
-        def cost(node: Node) -> float:
+        def cost(node: MapNode) -> float:
             distance, angle = cmath.polar((node.at - start) / way)
             is_ahead = current is None or (distance and abs(angle) < math.pi / 2.2)
             return distance * (1 + 2 * abs(angle)) if is_ahead else math.inf

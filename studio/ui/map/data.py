@@ -18,7 +18,7 @@ from studio.engine.links import Link, LinkGraph
 from studio.engine.results import Explanation, TurnDetail
 from studio.lore import fields
 from studio.lore.entry import Entry
-from studio.workflows.map.answers import Chart
+from studio.workflows.map.answers import MapLayout
 
 MOST_LINES = 8000
 _SMALL_SHELF = 40  # a larger one is left below the fold
@@ -26,7 +26,7 @@ _SERIES = (3, 4, 1, 2, 5, 6, 7)
 
 
 @dataclass(slots=True, eq=False)
-class Node:
+class MapNode:
     id: str
     label: str
     at: complex
@@ -45,8 +45,8 @@ class Stroke(Enum):
 
 
 class Edge(NamedTuple):
-    source: Node
-    target: Node
+    source: MapNode
+    target: MapNode
     stroke: Stroke
     in_cycle: bool
 
@@ -60,10 +60,10 @@ class Firings:
         self.feeders = {each.entry_id: each.related[0] for each in through}
 
 
-class Atlas:
+class MapData:
     """A chart, with the entries that it speaks of."""
 
-    def __init__(self, chart: Chart, entries: Iterable[Entry]) -> None:
+    def __init__(self, chart: MapLayout, entries: Iterable[Entry]) -> None:
         self.chart = chart
         self.entries = {entry.id: entry for entry in entries}
         self.unlinked = [each for each in chart.graph.entry_ids if each not in chart.cells]
@@ -76,11 +76,11 @@ class Atlas:
     def graph(self) -> LinkGraph:
         return self.chart.graph
 
-    def whole(self, *, with_unlinked: bool) -> "Scene":
+    def whole(self, *, with_unlinked: bool) -> "MapView":
         points = {each: centre_of(cell) + _jitter(each) for each, cell in self.chart.cells.items()}
         shelf = shelve(self.unlinked, self.chart.cells) if with_unlinked else {}
         points |= {each: centre_of(cell) for each, cell in shelf.items()}
-        scene = Scene(map(self._node, points, points.values()), self.graph.links, self.idle)
+        scene = MapView(map(self._node, points, points.values()), self.graph.links, self.idle)
         if shelf:
             shelved = bounds_of(scene.nodes[each] for each in shelf)
             above = complex(shelved.center().x(), shelved.top() + CELL_HEIGHT / 2)
@@ -89,9 +89,9 @@ class Atlas:
             scene.fitted = bounds_of(node for node in scene.nodes.values() if node.edges)
         return scene
 
-    def around(self, entry_id: str, depth: int) -> "Scene":
+    def around(self, entry_id: str, depth: int) -> "MapView":
         points, links, left_out = focus_on(self.graph, entry_id, depth)
-        scene = Scene(map(self._node, points, points.values()), links, self.idle)
+        scene = MapView(map(self._node, points, points.values()), links, self.idle)
         if left_out:
             scene.omission = f"{counted(left_out, 'more entry', 'more entries')} within reach, not drawn"
         top = complex(0, min(point.imag for point in points.values()) - CELL_HEIGHT * 0.8)
@@ -103,19 +103,19 @@ class Atlas:
                 scene.captions.append((top + side * min(across), caption))
         return scene
 
-    def _node(self, entry_id: str, at: complex) -> Node:
+    def _node(self, entry_id: str, at: complex) -> MapNode:
         entry, graph = self.entries[entry_id], self.graph
         degree = len(graph.incoming.get(entry_id, ())) + len(graph.outgoing.get(entry_id, ()))
         radius = min(5 + 1.5 * math.sqrt(degree), 15)
         role, is_constant = self._roles[entry.book_id, entry.folder_id], entry.get(fields.CONSTANT)
-        return Node(
+        return MapNode(
             entry_id, one_line(entry.label, 22), at, radius, role, is_constant, self._cycles.get(entry_id)
         )
 
 
-class Scene:
+class MapView:
     def __init__(
-        self, nodes: Iterable[Node] = (), links: Iterable[Link] = (), idle: Container[Link] = ()
+        self, nodes: Iterable[MapNode] = (), links: Iterable[Link] = (), idle: Container[Link] = ()
     ) -> None:
         self.nodes = {node.id: node for node in sorted(nodes, key=lambda node: -node.radius)}  # hubs first
         self.edges = [self._join(link, is_idle=link in idle) for link in links]
@@ -150,7 +150,7 @@ def as_point(at: complex) -> QPointF:
     return QPointF(at.real, at.imag)
 
 
-def bounds_of(nodes: Iterable[Node]) -> QRectF:
+def bounds_of(nodes: Iterable[MapNode]) -> QRectF:
     """With room for labels and captions."""
     points = [node.at for node in nodes] or [0j]
     across, down = [point.real for point in points], [point.imag for point in points]

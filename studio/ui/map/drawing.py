@@ -7,7 +7,7 @@ from PySide6.QtCore import QLineF, QPointF, QRect, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
 from studio.ui.map.camera import Camera
-from studio.ui.map.data import Edge, Firings, Node, Scene, Stroke, as_point
+from studio.ui.map.data import Edge, Firings, MapNode, MapView, Stroke, as_point
 from studio.ui.map.labels import Labels
 from studio.ui.theme.icons import draw_icon
 from studio.ui.theme.symbols import OUTCOMES
@@ -30,7 +30,7 @@ _NO_PEN = QPen(Qt.PenStyle.NoPen)
 
 class Frame:
     def __init__(
-        self, painter: QPainter, scene: Scene, camera: Camera, lit: list[Node], firings: Firings | None
+        self, painter: QPainter, scene: MapView, camera: Camera, lit: list[MapNode], firings: Firings | None
     ) -> None:
         """`lit` are the selected entry, and the one under the mouse."""
         self._painter, self._scene, self._camera, self._lit, self._firings = (
@@ -122,15 +122,15 @@ class Frame:
         corners = (0, complex(size, size * 0.42), complex(size, -size * 0.42))
         painter.drawConvexPolygon([as_point(tip - heading * corner) for corner in corners])
 
-    def _clearance(self, node: Node) -> float:
+    def _clearance(self, node: MapNode) -> float:
         return self._radius(node) + (2 if node.cycle is None else 4.5)
 
-    def _radius(self, node: Node) -> float:
+    def _radius(self, node: MapNode) -> float:
         radius = self._camera.radius(node)
         least = 10 if self._camera.zoom > _ARROWS_FROM_ZOOM else 6
         return max(radius, least) if self._has_badge(node) else radius
 
-    def _has_badge(self, node: Node) -> bool:
+    def _has_badge(self, node: MapNode) -> bool:
         return self._firings is not None and node.id in self._firings.verdicts
 
     def _draw_nodes(self) -> None:
@@ -162,7 +162,7 @@ class Frame:
         self._painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         self._painter.resetTransform()
 
-    def _draw_shape(self, node: Node) -> None:
+    def _draw_shape(self, node: MapNode) -> None:
         painter, at, radius = self._painter, self._camera.to_screen(node.at), self._radius(node)
         if node.cycle is not None:
             painter.setPen(pen_for(color("warning"), 1))
@@ -175,7 +175,7 @@ class Frame:
         else:
             painter.drawEllipse(as_point(at), radius, radius)
 
-    def _draw_badge(self, node: Node) -> None:
+    def _draw_badge(self, node: MapNode) -> None:
         assert self._firings
         symbol = OUTCOMES[self._firings.verdicts[node.id].outcome]
         at, radius = self._camera.to_screen(node.at), round(self._radius(node))

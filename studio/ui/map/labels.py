@@ -7,7 +7,7 @@ from PySide6.QtGui import QPainter
 
 from studio.analysis.map.layout import CELL_WIDTH
 from studio.ui.map.camera import Camera
-from studio.ui.map.data import Node
+from studio.ui.map.data import MapNode
 from studio.ui.theme.theme import color, faded
 
 _GRAIN = 6  # of the grid on which room is claimed, in pixels
@@ -18,13 +18,13 @@ _Grains = set[tuple[int, int]]
 
 
 class Labels:
-    def __init__(self, painter: QPainter, camera: Camera, clearance: Callable[[Node], float]) -> None:
+    def __init__(self, painter: QPainter, camera: Camera, clearance: Callable[[MapNode], float]) -> None:
         self._painter, self._camera, self._clearance = painter, camera, clearance
         self._claimed: _Grains = set()
-        self._dots: dict[tuple[int, int], Node] = {}
+        self._dots: dict[tuple[int, int], MapNode] = {}
         self.written: set[str] = set()
 
-    def keep_clear(self, nodes: Iterable[Node]) -> None:
+    def keep_clear(self, nodes: Iterable[MapNode]) -> None:
         for node in nodes:
             at = self._camera.to_screen(node.at)
             self._dots[int(at.real) // _GRAIN, int(at.imag) // _GRAIN] = node
@@ -36,7 +36,7 @@ class Labels:
             spot = self._camera.to_screen(at)
             self._place(caption, spot.real, [int(spot.imag) - metrics.height()], None)
 
-    def write(self, nodes: Iterable[Node], role: str, halo: int = 0) -> None:
+    def write(self, nodes: Iterable[MapNode], role: str, halo: int = 0) -> None:
         """Below its entry, or above if that is where it crosses fewer links or there is room."""
         metrics = self._painter.fontMetrics()
         shelf_room = max(int(CELL_WIDTH * self._camera.zoom) - 2 * _GRAIN, _NARROWEST)
@@ -49,7 +49,7 @@ class Labels:
             if self._place(text, at.real, tops[::-1] if node.pull > _STRONG_PULL else tops, node):
                 self.written.add(node.id)
 
-    def _place(self, text: str, middle: float, tops: list[int], owner: Node | None) -> bool:
+    def _place(self, text: str, middle: float, tops: list[int], owner: MapNode | None) -> bool:
         metrics = self._painter.fontMetrics()
         width, height = metrics.horizontalAdvance(text) + 4, metrics.height()
         left, room = int(middle - width / 2), self._painter.window().width()

@@ -9,25 +9,25 @@ from studio.engine.request import ReplayRequest
 from studio.lore.entry import Entry
 from studio.ui.core.session import Session
 from studio.ui.live.links import LinkJob
-from studio.ui.live.results import Engine
+from studio.ui.live.results import LiveResults
 from studio.ui.map.bars import Legend, ScopeBar, TurnStepper
 from studio.ui.map.canvas import Canvas
-from studio.ui.map.data import Atlas, Firings, Scene, bounds_of
+from studio.ui.map.data import Firings, MapData, MapView, bounds_of
 from studio.ui.theme.symbols import OUTCOMES
 from studio.ui.tree.panel import TreePanel
 from studio.ui.widgets.basics import STRETCH, ElidedLabel, column, frame, link_button, row, rule, tool_button
 from studio.ui.widgets.empty_state import EmptyState
-from studio.workflows.map.answers import Chart
+from studio.workflows.map.answers import MapLayout
 from studio.workflows.map.requests import has_book
 
 _VIEW = "map-view"
 
 
 class MapWorkspace(QWidget):
-    def __init__(self, session: Session, engine: Engine, panel: TreePanel) -> None:
+    def __init__(self, session: Session, engine: LiveResults, panel: TreePanel) -> None:
         super().__init__()
         self._session, self._replays, self._panel = session, engine.replays, panel
-        self._atlas = Atlas(Chart(), ())
+        self._map_data = MapData(MapLayout(), ())
         self._charted: ReplayRequest | None = None  # what the atlas is of
         self._drawn: tuple[object, ...] = ()  # what the scene is of
         self._wants_tidying = self._wants_fit = True
@@ -73,7 +73,7 @@ class MapWorkspace(QWidget):
         self._job.resume()
 
     def show_next_cycle(self) -> None:
-        cycles, nodes = self._atlas.graph.cycles, self.canvas.scene.nodes
+        cycles, nodes = self._map_data.graph.cycles, self.canvas.scene.nodes
         if cycles:
             self._cycle = (self._cycle + 1) % len(cycles)
             self._panel.reveal([cycles[self._cycle][0]])
@@ -125,35 +125,33 @@ class MapWorkspace(QWidget):
         )
 
     async def _chart(self, request: ReplayRequest) -> None:
-        before = {} if self._wants_tidying else self._atlas.chart.cells
+        before = {} if self._wants_tidying else self._map_data.chart.cells
         chart = await self._job.chart(request, before, with_idle=self.scope.idle.isChecked())
         entries = (entry for bound in request.books for entry in bound.lorebook.entries)
-        self._atlas = await asyncio.to_thread(Atlas, chart, entries)
+        self._map_data = await asyncio.to_thread(MapData, chart, entries)
         has_moved = any(before.get(each, cell) != cell for each, cell in chart.cells.items())
         self._wants_fit |= has_moved or chart.cells.keys().isdisjoint(before)
         self._charted, self._wants_tidying = request, False
 
     async def _draw(self, entry_id: str | None) -> None:
-        atlas, scope = self._atlas, self.scope
+        map_data, scope = self._map_data, self.scope
         depth, with_unlinked = scope.reach.value(), scope.unlinked.isChecked()
         view = (entry_id, depth) if scope.is_focused else (with_unlinked,)
-        if (atlas, view) == self._drawn:
+        if (map_data, view) == self._drawn:
             return
         if not scope.is_focused:
-            scene = await asyncio.to_thread(atlas.whole, with_unlinked=with_unlinked)
-        elif entry_id and entry_id in atlas.entries:
-            scene = await asyncio.to_thread(atlas.around, entry_id, depth)
+            scene = await asyncio.to_thread(map_data.whole, with_unlinked=with_unlinked)
+        elif entry_id and entry_id in map_data.entries:
+            scene = await asyncio.to_thread(map_data.around, entry_id, depth)
         else:
-            scene = Scene()
+            scene = MapView()
         self.canvas.show_scene(scene, fit=self._wants_fit or scope.is_focused or (view,) != self._drawn[1:])
-        self._drawn, self._wants_fit = (atlas, view), False
+        self._drawn, self._wants_fit = (map_data, view), False
         self._show_summary(scene)
 
-    def _show_summary(self, scene: Scene) -> None:
-        graph = self._atlas.graph
-        linked = (
-            f"{len(self._atlas.chart.cells):,} of {counted(len(graph.entry_ids), 'entry', 'entries')} linked"
-        )
+    def _show_summary(self, scene: MapView) -> None:
+        graph = self._map_data.graph
+        linked = f"{len(self._map_data.chart.cells):,} of {counted(len(graph.entry_ids), 'entry')} linked"
         is_alone = self.scope.is_focused and len(scene.nodes) == 1
         self.summary.setText(
             "No link leads to this entry or from it" if is_alone else scene.omission or linked
@@ -187,13 +185,13 @@ class MapWorkspace(QWidget):
         self.legend.show_turn(shown=self.canvas.firings is not None)
 
     def _describe(self, entry_id: str) -> str:
-        entry, graph = self._session.library.find(Entry, entry_id), self._atlas.graph
+        entry, graph = self._session.library.find(Entry, entry_id), self._map_data.graph
         if entry is None:
             return ""
         lorebook = self._session.library.lorebook(entry.book_id)
         path = " › ".join([lorebook.book.name, *(folder.name for folder in lorebook.folder_path(entry))])
         sides = (graph.incoming.get(entry_id, ()), graph.outgoing.get(entry_id, ()))
-        incoming, outgoing = (len(set(links) - self._atlas.idle) for links in sides)
+        incoming, outgoing = (len(set(links) - self._map_data.idle) for links in sides)
         lines = [one_line(entry.label), one_line(path), f"Triggered by {incoming:,}, triggers {outgoing:,}"]
         lines += [f"In a cycle of {len(cycle):,} entries" for cycle in graph.cycles if entry_id in cycle]
         if verdict := self.canvas.firings and self.canvas.firings.verdicts.get(entry_id):

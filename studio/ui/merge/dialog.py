@@ -17,12 +17,12 @@ from studio.ui.widgets.wide_dialog import WideDialog
 from studio.workflows.files.exporting import ExportPlan, plan_export
 from studio.workflows.files.importing import ReadFile, read_for_import
 from studio.workflows.files.reimport import Update, find_update, update_of
-from studio.workflows.merge.book_diff import Comparison
+from studio.workflows.merge.book_diff import BookDiff
 
 _SEPARATE = 2
 
 
-class Outcome(Enum):
+class MergeOutcome(Enum):
     SEPARATE = auto()  # the file is to be imported as usual
     KNOWN = auto()
     MERGED = auto()
@@ -30,7 +30,7 @@ class Outcome(Enum):
 
 
 class MergeDialog(WideDialog):
-    def __init__(self, parent: QWidget, heading: str, advice: str, both: Comparison, verb: str = "") -> None:
+    def __init__(self, parent: QWidget, heading: str, advice: str, both: BookDiff, verb: str = "") -> None:
         """With a verb of its own, it can be accepted with nothing ticked."""
         super().__init__(parent, "Merge")
         self._verb = verb
@@ -49,17 +49,19 @@ class MergeDialog(WideDialog):
         self.merge.setEnabled(bool(ticked or self._verb))
 
 
-async def offer_merge(parent: QWidget, session: Session, file: ReadFile, *, even_if_known: bool) -> Outcome:
+async def offer_merge(
+    parent: QWidget, session: Session, file: ReadFile, *, even_if_known: bool
+) -> MergeOutcome:
     """For an import: lets the user merge the file, if it is another version of a book that is here."""
     if (update := find_update(session.project, file)) is None:
-        return Outcome.SEPARATE
+        return MergeOutcome.SEPARATE
     update, both = await _compared(parent, session, update)
     book = update.mine.book
     if update.is_known(both) and not even_if_known:
         session.reveal_requested.emit(book.id)
-        return Outcome.KNOWN
+        return MergeOutcome.KNOWN
     if both.reads_the_same and (update.is_known(both) or not update.links):
-        return Outcome.SEPARATE
+        return MergeOutcome.SEPARATE
     heading = f"{file.path.name} is another version of “{one_line(book.name, 60)}”"
     advice = (
         "Tick what you want from the file. Whatever would delete or overwrite your own work is left unticked."
@@ -69,12 +71,12 @@ async def offer_merge(parent: QWidget, session: Session, file: ReadFile, *, even
     dialog.add_button(separately, lambda: dialog.done(_SEPARATE), aside=True)
     answer = await answer_of(dialog)
     if answer == _SEPARATE:
-        return Outcome.SEPARATE
+        return MergeOutcome.SEPARATE
     chosen = dialog.review.ticked
     if not (answer and session.apply(update.edit(session.library, both, chosen))):
-        return Outcome.CANCELLED
+        return MergeOutcome.CANCELLED
     session.reveal_requested.emit(book.id)
-    return Outcome.MERGED
+    return MergeOutcome.MERGED
 
 
 async def merge_before_export(parent: QWidget, session: Session, plan: ExportPlan) -> ExportPlan | None:
@@ -96,7 +98,7 @@ async def merge_before_export(parent: QWidget, session: Session, plan: ExportPla
     )
 
 
-async def _compared(parent: QWidget, session: Session, update: Update) -> tuple[Update, Comparison]:
+async def _compared(parent: QWidget, session: Session, update: Update) -> tuple[Update, BookDiff]:
     """Starts over if the book is edited meanwhile."""
     while True:
         book = update.mine.book

@@ -11,7 +11,7 @@ from studio.checks.rules import RULES
 from studio.continuity.records import Story
 from studio.lore.entry import Entry
 from studio.ui.core.session import Session
-from studio.ui.problems.fixes import Remedies
+from studio.ui.problems.fixes import ProblemFixes
 from studio.ui.theme.direction import as_sentences
 from studio.ui.theme.symbols import SEVERITIES
 from studio.ui.widgets.basics import (
@@ -31,9 +31,9 @@ _MOST_IN_THE_MENU = 25
 
 
 class ProblemDetail(QFrame):
-    def __init__(self, session: Session, remedies: Remedies) -> None:
+    def __init__(self, session: Session, fixes: ProblemFixes) -> None:
         super().__init__()
-        self._session, self._remedies = session, remedies
+        self._session, self._fixes = session, fixes
         self._problems: Sequence[Problem] = ()
         self._of_the_rule: Sequence[Problem] = ()
         self._badge = IconBadge("info", 18)
@@ -41,10 +41,10 @@ class ProblemDetail(QFrame):
         self.message = label(wrap=True)
         self.open_button = button("Open", self.open, "arrow-right")
         self.others_button = button("Other entries", live_menu(self, self._list_others))
-        self.fix_button = button("", lambda: remedies.fix(self._problems), "wrench", primary=True)
-        self.fix_all_button = button("", lambda: remedies.fix(self._of_the_rule))
-        self.silence_button = button("Silence", lambda: remedies.silence(self._problems), "bell-slash")
-        self.restore_button = button("Restore", lambda: remedies.restore(self._problems), "bell")
+        self.fix_button = button("", lambda: fixes.fix(self._problems), "wrench", primary=True)
+        self.fix_all_button = button("", lambda: fixes.fix(self._of_the_rule))
+        self.silence_button = button("Silence", lambda: fixes.silence(self._problems), "bell-slash")
+        self.restore_button = button("Restore", lambda: fixes.restore(self._problems), "bell")
         self.silence_button.setToolTip("Stop reporting this rule here. Silenced problems can be restored.")
         buttons = row(
             self.open_button, self.others_button, self.fix_button, self.fix_all_button, STRETCH,

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QWidget
 from studio.checks.problem import Problem
 from studio.ui.core.session import Session
 from studio.ui.live.problems import Problems
-from studio.ui.problems.fixes import Remedies
+from studio.ui.problems.fixes import ProblemFixes
 from studio.ui.theme.direction import as_sentences
 from studio.ui.theme.symbols import SEVERITIES
 from studio.ui.widgets.basics import (
@@ -30,7 +30,7 @@ class EntryProblems(QFrame):
     def __init__(self, session: Session, problems: Problems) -> None:
         super().__init__()
         self.shown: Sequence[Problem] = ()
-        self._problems, self._remedies = problems, Remedies(session, problems)
+        self._problems, self._fixes = problems, ProblemFixes(session, problems)
         self._entry_id = ""
         self._shows_all = False
         self._rows = column(spacing=2, margins=(10, 3, 4, 3))
@@ -73,10 +73,6 @@ class EntryProblems(QFrame):
         )
         badge.setToolTip(symbol.text)
         badge.setAccessibleName(symbol.text)
-        fixes = (
-            [link_button(problem.fix.label, partial(self._remedies.fix, [problem]))] if problem.fix else []
-        )
-        silence = tool_button(
-            "bell-slash", "Silence for this entry", partial(self._remedies.silence, [problem])
-        )
+        fixes = [link_button(problem.fix.label, partial(self._fixes.fix, [problem]))] if problem.fix else []
+        silence = tool_button("bell-slash", "Silence for this entry", partial(self._fixes.silence, [problem]))
         return frame(row(badge, text, *fixes, silence, grow=text))

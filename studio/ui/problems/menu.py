@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from studio.checks.problem import Problem
 from studio.checks.rules import RULES
-from studio.ui.problems.fixes import Remedies
+from studio.ui.problems.fixes import ProblemFixes
 from studio.ui.widgets.basics import add_action, live_menu, menu_text
 
 
-def remedies_menu(parent: QWidget, remedies: Remedies, in_view: Callable[[], Sequence[Problem]]) -> QMenu:
+def fixes_menu(parent: QWidget, fixes: ProblemFixes, in_view: Callable[[], Sequence[Problem]]) -> QMenu:
     def fill(menu: QMenu) -> None:
         by_rule: defaultdict[str, list[Problem]] = defaultdict(list)
         by_fix: defaultdict[str, list[Problem]] = defaultdict(list)
@@ -21,8 +21,8 @@ def remedies_menu(parent: QWidget, remedies: Remedies, in_view: Callable[[], Seq
             if problem.fix:
                 by_fix[f"Fix: {problem.fix.label}"].append(problem)
         for groups, remedy, icon_name in (
-            (by_fix, remedies.fix, "wrench"),
-            (by_rule, remedies.silence, "bell-slash"),
+            (by_fix, fixes.fix, "wrench"),
+            (by_rule, fixes.silence, "bell-slash"),
         ):
             for text, problems in groups.items():
                 count = f" ({len(problems):,})" if len(problems) > 1 else ""

@@ -11,9 +11,9 @@ from studio.checks.problem import Problem
 from studio.checks.rules import RULES
 from studio.lore.entry import Entry
 from studio.ui.core.session import Session
-from studio.ui.live.results import Engine
+from studio.ui.live.results import LiveResults
 from studio.ui.problems.detail import ProblemDetail
-from studio.ui.problems.fixes import Remedies
+from studio.ui.problems.fixes import ProblemFixes
 from studio.ui.theme.symbols import SEVERITIES
 from studio.ui.widgets.basics import STRETCH, ElidedLabel, check_box, column, frame, label, row
 from studio.ui.widgets.empty_state import EmptyState
@@ -26,13 +26,13 @@ TITLE = "Problems"
 class ProblemsWorkspace(QWidget):
     title_changed = Signal(str)
 
-    def __init__(self, session: Session, engine: Engine) -> None:
+    def __init__(self, session: Session, engine: LiveResults) -> None:
         super().__init__()
         self._session, self._problems = session, engine.problems
-        self.remedies = Remedies(session, engine.problems)
+        self.fixes = ProblemFixes(session, engine.problems)
         self._is_built = False
         engine.problems.changed.connect(self._note_findings)
-        engine.problems.patience.ran_out.connect(self._note_findings)
+        engine.problems.slow_timer.ran_out.connect(self._note_findings)
 
     def showEvent(self, event: QShowEvent) -> None:
         if not self._is_built:
@@ -54,7 +54,7 @@ class ProblemsWorkspace(QWidget):
             TITLE, lambda line: (line.first.rule, line.first.subject_id, line.first.related)
         )
         self.table.show_columns(self._columns())
-        self.detail = ProblemDetail(self._session, self.remedies)
+        self.detail = ProblemDetail(self._session, self.fixes)
         self.empty = EmptyState("", "", "")
         self._pages = QStackedWidget()
         self._pages.addWidget(self.empty)
@@ -100,8 +100,8 @@ class ProblemsWorkspace(QWidget):
         self.silenced_switch.setText(f"Show silenced ({len(findings.silenced):,})")
         self.silenced_switch.setVisible(bool(findings.silenced))
         lines = findings.silenced if self.silenced_switch.isChecked() else findings.lines
-        profile = self._session.stage.profile
-        is_checking = problems.patience.is_out or not problems.has_run
+        profile = self._session.resolved.profile
+        is_checking = problems.slow_timer.is_out or not problems.has_run
         summary = "" if problems.failure else checking.summary_of(findings)
         self.summary.setText("Checking…" if is_checking else summary)
         self.basis.setText(f"Every book, by {profile.host.label}’s rules and the profile “{profile.name}”")

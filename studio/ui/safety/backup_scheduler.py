@@ -14,17 +14,17 @@ from studio.common.errors import StudioError
 from studio.project.database import DamagedProjectError
 from studio.project.records import FileLink
 from studio.project.safety import backups, integrity
-from studio.project.safety.temp_files import clear_strays
+from studio.project.safety.temp_files import clear_temp_files
 from studio.ui.core.session import Session
 from studio.ui.core.tasks import Tasks
-from studio.ui.widgets.banner import News
+from studio.ui.widgets.banner import BannerMessage
 from studio.ui.widgets.basics import delay
 
 _FIRST_CHECK_MS = 2000  # once the window has settled
 _LOOK_EVERY_MS = 60_000
 
 
-class Keeper(QObject):
+class BackupScheduler(QObject):
     damage_found = Signal(str)  # at most once
 
     def __init__(self, session: Session) -> None:
@@ -69,7 +69,7 @@ class Keeper(QObject):
     async def _check(self) -> None:
         path, links = self._project.path, self._session.library.all(FileLink)
         await self._run(partial(integrity.check_file, path, self._closing.is_set), "The file was not checked")
-        await asyncio.wrap_future(self._thread.submit(clear_strays, path, links))
+        await asyncio.wrap_future(self._thread.submit(clear_temp_files, path, links))
 
     async def _back_up(self) -> None:
         path, revision, now = self._project.path, self._project.revision, datetime.now()
@@ -77,7 +77,7 @@ class Keeper(QObject):
         back_up = partial(backups.back_up, path, now, self._closing.is_set)
         if is_due and await self._run(back_up, "No backup was made"):
             if self._last_failure:  # takes the place of that news
-                self._session.news.emit(News("Backups are being made again."))
+                self._session.news.emit(BannerMessage("Backups are being made again."))
             self._backed_up, self._last_failure = revision, ""
 
     async def _run(self, work: Callable[[], None], failure: str) -> bool:

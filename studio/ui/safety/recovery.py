@@ -9,7 +9,7 @@ from studio.common.errors import StudioError
 from studio.project.safety import backups
 from studio.ui.safety.backup_dialog import ask_backup, moment_of
 from studio.ui.safety.shutdown import write_to_the_end
-from studio.ui.widgets.banner import News
+from studio.ui.widgets.banner import BannerMessage
 from studio.ui.widgets.dialogs import ask_choice, show_error
 
 if TYPE_CHECKING:
@@ -82,7 +82,7 @@ class Recovery:
         if self._projects.open(path) and (bench := self._window.bench):
             kept = aside.relative_to(path.parent)
             text = f"Restored the backup of {moment_of(backup)}. The file that it replaced is now {kept}."
-            bench.session.news.emit(News(text))
+            bench.session.news.emit(BannerMessage(text))
 
 
 def _offer_of(backup: backups.Backup) -> str:

@@ -122,7 +122,7 @@ class MainWindow(QMainWindow):
         with theme.unstyled():
             self.bench = Workbench(project, self.settings, self)
         self.bench.unsaved_bar.copy_wanted.connect(self.guard.move_to_copy)
-        self.bench.keeper.damage_found.connect(self.recovery.offer_for_open)
+        self.bench.backup_scheduler.damage_found.connect(self.recovery.offer_for_open)
         self.setCentralWidget(self.bench)
         self.setMenuBar(MenuBar(self, self.bench))
         # Qt reads "[*]" in a title as its own placeholder, unless it is doubled.

@@ -10,7 +10,7 @@ from studio import __version__
 from studio.ui.handbook.reader import show_handbook
 from studio.ui.history.commands import HistoryCommands
 from studio.ui.merge.commands import MergeCommands
-from studio.ui.problems.menu import remedies_menu
+from studio.ui.problems.menu import fixes_menu
 from studio.ui.shell.palette import COMMANDS_ONLY, Palette
 from studio.ui.shell.workbench import Workbench
 from studio.ui.sillytavern.menu import SillyTavernMenu
@@ -86,8 +86,8 @@ class MenuBar(QMenuBar):
         menu = fill_menu(self.addMenu("&Edit"), self.undo, self.redo, None, *bench.panel.edit_actions)
         fill_menu(menu, None, *sending.actions, None, find, replace, None, *past.actions)
         problems, selected = bench.problems, bench.panel.tree.selected_items
-        remedies = remedies_menu(self, problems.remedies, lambda: problems.in_view(entries_in(selected())))
-        menu.insertMenu(find, remedies)
+        fixes = fixes_menu(self, problems.fixes, lambda: problems.in_view(entries_in(selected())))
+        menu.insertMenu(find, fixes)
         fill_menu(self.addMenu("&Add"), *bench.panel.new_actions)
         simulate = bench.simulate
         fill_menu(
@@ -174,7 +174,7 @@ class MenuBar(QMenuBar):
 
     def _update_actions(self) -> None:
         assert self._bench is not None
-        history = self._bench.session.project.history
+        history = self._bench.session.project.undo_stack
         for item, verb, steps in ((self.undo, "&Undo", history.done), (self.redo, "&Redo", history.undone)):
             item.setEnabled(bool(steps))
             item.setText(f"{verb} {menu_text(steps[-1].label)}" if steps else verb)

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QFrame, QProgressBar
 from studio.common.english import counted
 from studio.tokens import catalog
 from studio.ui.core.session import Session
-from studio.ui.live.results import Engine
+from studio.ui.live.results import LiveResults
 from studio.ui.widgets.basics import (
     STRETCH,
     ElidedLabel,
@@ -23,7 +23,9 @@ _PROGRESS_MS = 150
 
 
 class StatusLine(QFrame):
-    def __init__(self, session: Session, engine: Engine, edit_profile: Handler, show_tests: Handler) -> None:
+    def __init__(
+        self, session: Session, engine: LiveResults, edit_profile: Handler, show_tests: Handler
+    ) -> None:
         super().__init__()
         self._session, self._vocabulary, self._replays = session, engine.vocabulary, engine.replays
         self._tests = engine.tests
@@ -54,7 +56,7 @@ class StatusLine(QFrame):
             session.saved_changed,
             engine.vocabulary.changed,
             engine.replays.replayed,
-            engine.replays.patience.ran_out,
+            engine.replays.slow_timer.ran_out,
             engine.tests.changed,
         ):
             signal.connect(self.refresh)
@@ -63,7 +65,7 @@ class StatusLine(QFrame):
     def refresh(self) -> None:
         vocabulary, profile, turns = (
             self._vocabulary,
-            self._session.stage.profile,
+            self._session.resolved.profile,
             self._replays.overview.turns,
         )
         parts = [
@@ -82,7 +84,7 @@ class StatusLine(QFrame):
         download, problem = self._vocabulary.download, self._vocabulary.problem
         # Looking for a better default is nobody's business until something actually arrives.
         is_shown = download is not None and (download.done > 0 or self._vocabulary.name is None)
-        replaying = "Replaying the chat…" * self._replays.patience.is_out
+        replaying = "Replaying the chat…" * self._replays.slow_timer.is_out
         self.message.setText("Downloading a vocabulary" if is_shown else problem or replaying)
         self.message.setToolTip(tooltip(problem))
         self.progress.setVisible(is_shown or bool(replaying))

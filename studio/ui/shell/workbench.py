@@ -13,19 +13,19 @@ from studio.ui.core.session import Session
 from studio.ui.core.settings import Settings
 from studio.ui.files.exports import Exports
 from studio.ui.files.imports import Imports
-from studio.ui.live.results import Engine
+from studio.ui.live.results import LiveResults
 from studio.ui.map.workspace import MapWorkspace
 from studio.ui.problems.workspace import ProblemsWorkspace
-from studio.ui.safety.backup_scheduler import Keeper
+from studio.ui.safety.backup_scheduler import BackupScheduler
 from studio.ui.safety.unsaved import UnsavedBar
 from studio.ui.shell.status_line import StatusLine
 from studio.ui.simulate.workspace import SimulateWorkspace
-from studio.ui.story.workspace import ContinuityWorkspace
+from studio.ui.story.workspace import StoryWorkspace
 from studio.ui.theme.icons import icon
 from studio.ui.theme.shortcuts import native
 from studio.ui.tree.items import entries_in
 from studio.ui.tree.panel import TreePanel
-from studio.ui.widgets.banner import Banner, News
+from studio.ui.widgets.banner import Banner, BannerMessage
 from studio.ui.widgets.basics import (
     STRETCH,
     column,
@@ -51,7 +51,7 @@ class Workbench(QWidget):
     def __init__(self, project: Project, settings: Settings, window: QWidget) -> None:
         super().__init__(window)
         self.session = session = Session(project, self)
-        self.engine = Engine(session)
+        self.engine = LiveResults(session)
         self.imports = Imports(
             session, settings, self, lambda path: self.continuity.memory_commands.import_file(path)
         )
@@ -60,7 +60,7 @@ class Workbench(QWidget):
         self.write = WriteWorkspace(session, self.engine, self.panel, self.exports, self.imports.ask)
         self.simulate = SimulateWorkspace(session, self.engine, self.imports.ask)
         self.map = MapWorkspace(session, self.engine, self.panel)
-        self.continuity = ContinuityWorkspace(session, self.engine)
+        self.continuity = StoryWorkspace(session, self.engine)
         self._with_views = (self.simulate, self.continuity)
         self.workspaces = {
             "Write": self.write,
@@ -70,7 +70,7 @@ class Workbench(QWidget):
         }
         self.problems = self.workspaces["Problems"] = ProblemsWorkspace(session, self.engine)
         self.banner = Banner()
-        self.unsaved_bar, self.keeper = UnsavedBar(session), Keeper(session)
+        self.unsaved_bar, self.backup_scheduler = UnsavedBar(session), BackupScheduler(session)
         self.status = StatusLine(session, self.engine, self.simulate.setup_bar.edit_profile, self._show_tests)
         self.export_hint = link_button("", self.export_again, "status")
         self.tabs = QTabBar(expanding=False)
@@ -158,7 +158,7 @@ class Workbench(QWidget):
         self._settings.save_splitters(self)
         self._hint_timer.stop()
         self.unsaved_bar.retries.stop()
-        self.keeper.close(back_up=back_up)
+        self.backup_scheduler.close(back_up=back_up)
         self.session.close()
         self.engine.close()
 
@@ -248,7 +248,7 @@ class Workbench(QWidget):
         if ids and on_show.isdisjoint(each.id for each in changed):
             self.panel.reveal(ids)
         if change and not (ids and self.write.isVisible()):
-            self.session.news.emit(News(f"{verb} “{change.label}”."))
+            self.session.news.emit(BannerMessage(f"{verb} “{change.label}”."))
 
     def _show_export_hint(self) -> None:
         subject_id = self.export_subject_id() if self._stack.currentWidget() is self.write else None

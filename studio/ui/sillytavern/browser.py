@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from studio.services.sillytavern.listing import ChatRef, Group, Listing, Ref
+from studio.services.sillytavern.listing import ChatRef, Group, InstallListing, Ref
 from studio.ui.widgets.basics import STRETCH, ElidedLabel, column, frame, key_pressed, label, link_button, row
 from studio.ui.widgets.empty_state import EmptyState
 from studio.ui.widgets.figures import segments
@@ -20,7 +20,7 @@ _MOVING_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_Pa
 _SEARCHED_LENGTH = 300
 
 
-class _Shelf(NamedTuple):
+class _Tab(NamedTuple):
     title: str
     items: Sequence[Ref]
     columns: Sequence[Column[Any]]
@@ -36,7 +36,7 @@ def _symbol(chat: ChatRef) -> tuple[str, str]:
     return "users" if isinstance(chat.owner, Group) else "user", "muted"
 
 
-def _shelves(listing: Listing) -> list[_Shelf]:
+def _tab_pages(listing: InstallListing) -> list[_Tab]:
     name: Column[Any] = Column("Name", lambda each: each.name)
     chats: list[Column[ChatRef]] = [
         Column("With", lambda each: each.owner.name, widest="M" * 13, symbol=_symbol),
@@ -59,18 +59,20 @@ def _shelves(listing: Listing) -> list[_Shelf]:
     with_a_chat = "A chat brings its card, its persona, the books that it uses, and your World Info settings."
     again = "Choosing a book again takes in what has changed, and keeps your own edits."
     return [
-        _Shelf("Chats", listing.chats, chats, "Replay the chat", with_a_chat),
-        _Shelf("Characters", listing.characters, characters, "Bring it in", "A character brings its books."),
-        _Shelf("Personas", listing.personas, personas, "Bring it in", "A persona brings its book."),
-        _Shelf("Books", listing.books, [name], "Bring it in", again),
+        _Tab("Chats", listing.chats, chats, "Replay the chat", with_a_chat),
+        _Tab("Characters", listing.characters, characters, "Bring it in", "A character brings its books."),
+        _Tab("Personas", listing.personas, personas, "Bring it in", "A persona brings its book."),
+        _Tab("Books", listing.books, [name], "Bring it in", again),
     ]
 
 
 class Browser(WideDialog):
-    def __init__(self, parent: QWidget, place: str, listing: Listing) -> None:
+    def __init__(self, parent: QWidget, place: str, listing: InstallListing) -> None:
         super().__init__(parent, "Open from SillyTavern")
-        self._shelves = _shelves(listing)
-        self.tabs = segments("What to list", (f"{each.title} {len(each.items):,}" for each in self._shelves))
+        self._tab_pages = _tab_pages(listing)
+        self.tabs = segments(
+            "What to list", (f"{each.title} {len(each.items):,}" for each in self._tab_pages)
+        )
         self.search = search_box("Search")
         self.table: SortedTable[Ref] = SortedTable("What SillyTavern holds", id)
         self.empty = EmptyState("magnifying-glass", "", "")
@@ -88,30 +90,30 @@ class Browser(WideDialog):
             self.advice,
             grow=listed,
         )
-        self.tabs.currentChanged.connect(self._show_shelf)
+        self.tabs.currentChanged.connect(self._show_tab)
         self.search.textChanged.connect(self._filter)
         self.search.installEventFilter(self)
         self.table.opened.connect(self.accept)
         self.table.picked.connect(lambda: self.bring.setEnabled(self.table.current is not None))
-        self._show_shelf()
+        self._show_tab()
         self.search.setFocus()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         return key_pressed(event) in _MOVING_KEYS and QCoreApplication.sendEvent(self.table, event)
 
-    def _show_shelf(self) -> None:
-        shelf = self._shelves[self.tabs.currentIndex()]
+    def _show_tab(self) -> None:
+        tab = self._tab_pages[self.tabs.currentIndex()]
         self._texts: list[str] = []
-        self.table.show_columns(shelf.columns)
-        self.bring.setText(shelf.verb)
-        self.advice.setText(shelf.advice)
+        self.table.show_columns(tab.columns)
+        self.bring.setText(tab.verb)
+        self.advice.setText(tab.advice)
         self._filter()
 
     def _filter(self) -> None:
-        shelf, words = self._shelves[self.tabs.currentIndex()], self.search.text().casefold().split()
-        found = shelf.items
+        tab, words = self._tab_pages[self.tabs.currentIndex()], self.search.text().casefold().split()
+        found = tab.items
         if words:
-            searched = [each.text for each in shelf.columns if each.order is None]
+            searched = [each.text for each in tab.columns if each.order is None]
             self._texts = self._texts or [
                 " ".join(text(item)[:_SEARCHED_LENGTH] for text in searched).casefold() for item in found
             ]
@@ -120,8 +122,8 @@ class Browser(WideDialog):
         self.table.show_items(found, or_first=True)
         self.bring.setEnabled(bool(found))
         self._stack.setCurrentWidget(self.table if found else self.empty)
-        if shelf.items:
+        if tab.items:
             self.empty.say("magnifying-glass", "Nothing matches", "Try fewer words, or another list.")
         else:
             advice = "Look in the other lists, or press Change… if this is the wrong install or user."
-            self.empty.say("tray", f"No {shelf.title.lower()} there", advice)
+            self.empty.say("tray", f"No {tab.title.lower()} there", advice)

@@ -13,7 +13,7 @@ from studio.common.progress import Cancelled, Progress
 from studio.services.secrets import variable_advice
 from studio.services.sillytavern.folder import user_folders
 from studio.services.sillytavern.install import Install
-from studio.services.sillytavern.link import PASSWORD_VARIABLE, Link, remember_link, remembered_link
+from studio.services.sillytavern.link import PASSWORD_VARIABLE, InstallLink, remember_link, remembered_link
 from studio.ui.core.session import Session
 from studio.ui.sillytavern.link_dialog import LinkDialog, ask_user
 from studio.ui.sillytavern.waiting import wait_for
@@ -46,15 +46,17 @@ async def connect(
             return install, answer
 
 
-async def _users_link(parent: QWidget, typed: str) -> Link:
+async def _users_link(parent: QWidget, typed: str) -> InstallLink:
     chosen = Path(os.path.expanduser(typed))  # noqa: PTH111 (Path.expanduser raises on an unknown user)
     folders = await wait_for(parent, Progress(), lambda: user_folders(chosen))
     if (folder := folders[0] if len(folders) == 1 else await ask_user(parent, folders)) is None:
         raise Cancelled
-    return Link(str(folder))
+    return InstallLink(str(folder))
 
 
-async def _call(parent: QWidget, link: Link, typed: str, call: Callable[[Install], T]) -> tuple[Install, T]:
+async def _call(
+    parent: QWidget, link: InstallLink, typed: str, call: Callable[[Install], T]
+) -> tuple[Install, T]:
     progress = Progress()
 
     def job() -> tuple[Install, T]:
@@ -70,7 +72,7 @@ async def _call(parent: QWidget, link: Link, typed: str, call: Callable[[Install
     return await wait_for(parent, progress, job)
 
 
-def _remember(link: Link, typed_password: str, *, keeps: bool) -> None:
+def _remember(link: InstallLink, typed_password: str, *, keeps: bool) -> None:
     remember_link(link)
     if link.user and typed_password and keeps:
         link.secret.store(typed_password)

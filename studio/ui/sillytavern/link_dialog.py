@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QLayout, QStackedWidget, QWidget
 
 from studio.common.errors import StudioError
 from studio.services.sillytavern.http import clean_address
-from studio.services.sillytavern.link import Link
+from studio.services.sillytavern.link import InstallLink
 from studio.ui.core.tasks import Tasks
 from studio.ui.widgets.basics import STRETCH, button, check_box, column, frame, label, row
 from studio.ui.widgets.choosers import Chooser
@@ -20,7 +20,7 @@ _USUAL_ADDRESS = "http://127.0.0.1:8000"
 
 
 class LinkDialog(Dialog):
-    def __init__(self, parent: QWidget, tasks: Tasks, link: Link | None, problem: str = "") -> None:
+    def __init__(self, parent: QWidget, tasks: Tasks, link: InstallLink | None, problem: str = "") -> None:
         super().__init__(parent, "Link SillyTavern", 560)
         self.kinds = segments("How to reach it", ("Its folder", "A running server"))
         self.folder = LineBox("Folder")
@@ -41,16 +41,16 @@ class LinkDialog(Dialog):
             self.problem,
         )
         self.kinds.currentChanged.connect(self._pages.setCurrentIndex)
-        self._show(link or Link(""))
+        self._show(link or InstallLink(""))
         self.kinds.currentChanged.connect(self.problem.clear)
 
-    def link(self) -> Link:
+    def link(self) -> InstallLink:
         """A folder is as it was typed: not yet a user's."""
         if self.kinds.currentIndex() == _SERVER:
-            return Link(clean_address(self.address.text()), self.user.text().strip())
+            return InstallLink(clean_address(self.address.text()), self.user.text().strip())
         if not (typed := self.folder.text().strip().strip('"')):
             raise StudioError("Choose the folder that SillyTavern is installed in.")
-        return Link(typed)
+        return InstallLink(typed)
 
     def accept(self) -> None:
         try:
@@ -60,7 +60,7 @@ class LinkDialog(Dialog):
         else:
             super().accept()
 
-    def _show(self, link: Link) -> None:
+    def _show(self, link: InstallLink) -> None:
         self.kinds.setCurrentIndex(_SERVER if link.is_server else _FOLDER)
         self.address.setText(link.place if link.is_server else _USUAL_ADDRESS)
         self.folder.setText("" if link.is_server else link.place)

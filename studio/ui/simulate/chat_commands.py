@@ -16,7 +16,7 @@ from studio.project.edit import Edit
 from studio.ui.core.session import Session
 from studio.ui.core.settings import Settings
 from studio.ui.live.replays import Replays
-from studio.ui.widgets.banner import News
+from studio.ui.widgets.banner import BannerMessage
 from studio.ui.widgets.dialogs import ask_line, ask_save_path, ask_text
 from studio.workflows.simulate import chat_updates, chats
 from studio.workflows.story import stories
@@ -33,17 +33,17 @@ class ChatCommands:
 
     def choose_chat(self, chat_id: object) -> None:
         """A new chat keeps the card and persona of the one before."""
-        stage = self._session.stage
-        card_id, persona_id = stage.card and stage.card.id, stage.persona and stage.persona.id
+        resolved = self._session.resolved
+        card_id, persona_id = resolved.card and resolved.card.id, resolved.persona and resolved.persona.id
         self._session.choose(chat_id=chat_id, card_id=card_id, persona_id=persona_id)
 
     def choose_card(self, card_id: str | None) -> None:
-        if chat := self._session.stage.chat:
+        if chat := self._session.resolved.chat:
             self._session.apply(Edit("change the chat’s card", [replace(chat, card_id=card_id)]))
         self._session.choose(card_id=card_id)
 
     def choose_persona(self, persona_id: str | None) -> None:
-        if chat := self._session.stage.chat:
+        if chat := self._session.resolved.chat:
             self._session.apply(Edit("change the chat’s persona", [replace(chat, persona_id=persona_id)]))
         self._session.choose(persona_id=persona_id)
 
@@ -52,8 +52,8 @@ class ChatCommands:
         return self._append(chat, [Message(chat_id=chat.id, name=name, text=text, is_user=is_user)])
 
     def greet(self, greeting: str) -> None:
-        chat, stage = self._chat(), self._session.stage
-        named = replace(chat, user_name=stage.user_name, character_name=stage.character_name)
+        chat, resolved = self._chat(), self._session.resolved
+        named = replace(chat, user_name=resolved.user_name, character_name=resolved.character_name)
         self._append(chat, [chats.greeting_message(named, greeting)])
 
     def paste(self) -> None:
@@ -63,7 +63,7 @@ class ChatCommands:
         self._session.tasks.start(self._rename())
 
     def delete(self) -> None:
-        if chat := self._session.stage.chat:
+        if chat := self._session.resolved.chat:
             self._session.choose(card_id=chat.card_id, persona_id=chat.persona_id)
             self._session.apply_and_offer_undo(cards_and_personas.delete_owner(self._session.library, chat))
 
@@ -83,8 +83,8 @@ class ChatCommands:
         self._session.apply_and_offer_undo(edit, "Deleted the message.")
 
     def _chat(self) -> Chat:
-        stage = self._session.stage
-        return stage.chat or chats.new_chat(self._session.library, stage.card, stage.persona)
+        resolved = self._session.resolved
+        return resolved.chat or chats.new_chat(self._session.library, resolved.card, resolved.persona)
 
     def _append(self, chat: Chat, messages: Sequence[Message]) -> bool:
         self._replays.follow_newest()
@@ -95,12 +95,14 @@ class ChatCommands:
 
     async def _paste(self) -> None:
         text = await ask_text(self._window, "Paste messages", _PASTE_ADVICE, "Add to the chat")
-        chat, stage = self._chat(), self._session.stage
-        if text and (messages := parse_pasted_chat(text, chat.id, stage.user_name, stage.character_name)):
+        chat, resolved = self._chat(), self._session.resolved
+        if text and (
+            messages := parse_pasted_chat(text, chat.id, resolved.user_name, resolved.character_name)
+        ):
             self._append(chat, messages)
 
     async def _save_scenario(self) -> None:
-        chat, settings = self._session.stage.chat, Settings()
+        chat, settings = self._session.resolved.chat, Settings()
         if chat is None or not self._replays.overview.turns:
             raise StudioError("There is no replay to save yet. Add a message first.")
         suggestion = settings.last_folder() / f"{safe_file_stem(chat.name)} scenario.jsonl"
@@ -110,11 +112,13 @@ class ChatCommands:
             data = await asyncio.to_thread(write_scenario, chat.name, request, turns)
             backup = await asyncio.to_thread(replace_file, path, data, chat.id)
             self._session.news.emit(
-                News(f"Saved {path.name}. Replay it with: lore-studio simulate --scenarios", kept_in(backup))
+                BannerMessage(
+                    f"Saved {path.name}. Replay it with: lore-studio simulate --scenarios", kept_in(backup)
+                )
             )
 
     async def _rename(self) -> None:
-        chat = self._session.stage.chat
+        chat = self._session.resolved.chat
         if chat and (name := await ask_line(self._window, "Rename the chat", "Name", chat.name)):
             self._session.apply(Edit("rename chat", [replace(chat, name=name)]))
 

@@ -26,7 +26,7 @@ class ChatPane(QWidget):
         self.composer = Composer(session, commands)
         self.greet_button = button("Start with the greeting", self._greet)
         self.greetings_menu = live_menu(
-            self, lambda menu: add_greetings(menu, session.stage.card, commands.greet)
+            self, lambda menu: add_greetings(menu, session.resolved.card, commands.greet)
         )
         self.greetings_button = button("Start with a greeting", self.greetings_menu)
         self.empty = EmptyState(
@@ -55,13 +55,13 @@ class ChatPane(QWidget):
         self.refresh()
 
     def refresh(self) -> None:
-        stage = self._session.stage
-        has_grown = len(stage.messages) > len(self.view.messages)
-        self.view.show_messages(stage.messages)
+        resolved = self._session.resolved
+        has_grown = len(resolved.messages) > len(self.view.messages)
+        self.view.show_messages(resolved.messages)
         if has_grown:
             self.view.scroll_to_end()
-        self._stack.setCurrentWidget(self.view if stage.messages else self.empty)
-        offered = 0 if stage.messages else len(written_greetings(stage.card))
+        self._stack.setCurrentWidget(self.view if resolved.messages else self.empty)
+        offered = 0 if resolved.messages else len(written_greetings(resolved.card))
         self.greet_button.setVisible(offered == 1)
         self.greetings_button.setVisible(offered > 1)
         self.composer.refresh()
@@ -74,7 +74,7 @@ class ChatPane(QWidget):
         self.view.show_turns(self._replays.overview.turns, self._replays.turn)
 
     def _greet(self) -> None:
-        if offered := written_greetings(self._session.stage.card):
+        if offered := written_greetings(self._session.resolved.card):
             self._commands.greet(offered[0].text)
 
     def _show_context_menu(self, point: QPoint) -> None:

@@ -10,7 +10,7 @@ from studio.ui.theme.shortcuts import native
 from studio.ui.widgets.basics import key_pressed, row, tool_button
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.text import TextBox
-from studio.workflows.simulate.simulation import cards_on_stage
+from studio.workflows.simulate.simulation import active_cards
 
 _DRAFT = "draft-message"
 _MOST_LINES = 5
@@ -38,10 +38,10 @@ class Composer(QWidget):
         self._fit_box()
 
     def refresh(self) -> None:
-        stage = self._session.stage
+        resolved = self._session.resolved
         speakers = [
-            (stage.user_name, True),
-            *((card.name, False) for card in cards_on_stage(self._session.library, stage)),
+            (resolved.user_name, True),
+            *((card.name, False) for card in active_cards(self._session.library, resolved)),
         ]
         current = self.speaker.value() if self.speaker.value() in speakers else speakers[0]
         self.speaker.offer([(speaker, speaker[0]) for speaker in speakers], current)

@@ -20,10 +20,10 @@ def add_greetings(menu: QMenu, card: Card | None, chosen: Callable[[str], None],
 
 
 def start_chat(session: Session, card: Card, greeting: str) -> None:
-    stage = session.stage
-    edit = greetings.start_chat(session.library, card, stage.persona, greeting)
+    resolved = session.resolved
+    edit = greetings.start_chat(session.library, card, resolved.persona, greeting)
     if session.apply(edit):
         chat = edit.first(Chat)
-        books = stage.book_choices if stage.card == card else {}
+        books = resolved.book_choices if resolved.card == card else {}
         session.choose(chat_id=chat.id, card_id=card.id, persona_id=chat.persona_id, books=books)
         session.simulation_requested.emit()

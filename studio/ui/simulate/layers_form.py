@@ -33,8 +33,8 @@ class LayersForm(QWidget):
             editor.edited.connect(partial(store, name))
 
     def refresh(self) -> None:
-        stage = self._session.stage
-        story = story_of_chat(self._session.library, stage.chat.id) if stage.chat else None
+        resolved = self._session.resolved
+        story = story_of_chat(self._session.library, resolved.chat.id) if resolved.chat else None
         self.source.setText(
             f"Each turn gets what the story “{story.name}” knows by then. The lore’s verdicts stay the same."
             if story
@@ -42,5 +42,7 @@ class LayersForm(QWidget):
         )
         for layer in LAYERS:
             for field in layer.fields:
-                self.editors[field.name].show_value(stage.profile.get(field))
-                self.editors[field.name].setEnabled(field is layer.switch or stage.profile.get(layer.switch))
+                self.editors[field.name].show_value(resolved.profile.get(field))
+                self.editors[field.name].setEnabled(
+                    field is layer.switch or resolved.profile.get(layer.switch)
+                )

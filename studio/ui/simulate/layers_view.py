@@ -5,10 +5,10 @@ from PySide6.QtGui import QPainter, QPainterPath, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
 from studio.common.english import one_line
-from studio.continuity.layers import Piece, Share
+from studio.continuity.layers import FittedLayer, LayerLine
 from studio.engine.results import Outcome
 from studio.ui.core.session import Session
-from studio.ui.live.results import Engine
+from studio.ui.live.results import LiveResults
 from studio.ui.theme.icons import icon
 from studio.ui.theme.symbols import LAYERS, OUTCOMES
 from studio.ui.theme.theme import color, strong_font
@@ -45,7 +45,7 @@ class LayerBar(QWidget):
 
 
 class LayerMeter(QWidget):
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: LiveResults) -> None:
         super().__init__()
         self._layers, self._vocabulary = engine.layers, engine.vocabulary
         self.bar, self.usage = LayerBar(), label(look="muted")
@@ -71,7 +71,7 @@ class LayerMeter(QWidget):
 
 
 class LayersView(QWidget):
-    def __init__(self, session: Session, engine: Engine) -> None:
+    def __init__(self, session: Session, engine: LiveResults) -> None:
         super().__init__()
         self._layers, self._vocabulary = engine.layers, engine.vocabulary
         self.notice = label(look="muted", wrap=True)
@@ -107,7 +107,7 @@ class LayersView(QWidget):
         self.tree.expandAll()
         self.tree.verticalScrollBar().setValue(scrolled)
 
-    def _branch(self, share: Share) -> QTreeWidgetItem:
+    def _branch(self, share: FittedLayer) -> QTreeWidgetItem:
         state = (
             f"{len(share.dropped):,} dropped"
             if share.dropped
@@ -127,7 +127,7 @@ class LayersView(QWidget):
                 branch.addChild(_item(f"and {len(pieces) - _MOST_ROWS:,} more", "", ""))
         return branch
 
-    def _leaf(self, piece: Piece, outcome: Outcome) -> QTreeWidgetItem:
+    def _leaf(self, piece: LayerLine, outcome: Outcome) -> QTreeWidgetItem:
         text = piece.line.removeprefix("- ").strip()
         why = f"no room · {piece.why}" if outcome is Outcome.CUT else piece.why
         leaf = _item(one_line(text), one_line(why), self._vocabulary.figure(self._layers.counts[piece.line]))

@@ -48,7 +48,7 @@ class LoreJsonForm(QWidget):
         self.has_file.clicked.connect(self._give_file)
 
     def refresh(self) -> None:
-        request = request_for(self._session.library, self._session.stage, "")
+        request = request_for(self._session.library, self._session.resolved, "")
         found = settings.discover(request.books, request.cards[0], request.profile)
         self.winner.setText(_winner(found))
         self.in_force.setText(_in_force(settings.settle(found, request.profile)))
@@ -110,7 +110,7 @@ def _standing(bound: BoundBook, found: Discovery) -> str:
     return "passed over" if settings.has_lore_json(bound.lorebook.book) else "no lore.json"
 
 
-def _in_force(now: settings.Settings) -> str:
+def _in_force(now: settings.TervaSettings) -> str:
     parts = (
         f"{counted(now.depth, 'message')} scanned",
         f"a budget of {now.budget:,}" if now.budget else "no budget",

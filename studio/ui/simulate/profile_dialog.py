@@ -16,7 +16,7 @@ from studio.lore.profile import SILLYTAVERN_SETTINGS, TRUSTED, Host, Profile
 from studio.project.edit import Edit
 from studio.ui.core.session import Session
 from studio.ui.core.settings import Settings
-from studio.ui.live.active_tokenizer import Vocabulary
+from studio.ui.live.active_tokenizer import ActiveTokenizer
 from studio.ui.simulate.layers_form import LayersForm
 from studio.ui.simulate.lore_json_form import LoreJsonForm
 from studio.ui.simulate.tokenizer_picker import TokenizerPicker
@@ -67,7 +67,7 @@ _TERVA_BUDGET_HELP = "Tokens, in place of lore.json’s. 0 means no limit."
 class ProfileDialog(Dialog):
     """Changes take effect at once, so the replay behind it can be watched."""
 
-    def __init__(self, parent: QWidget, session: Session, vocabulary: Vocabulary) -> None:
+    def __init__(self, parent: QWidget, session: Session, vocabulary: ActiveTokenizer) -> None:
         super().__init__(parent, "Profile settings", 900)
         self._session = session
         self.attributes = {field.name: self._editor(field, self._set_attribute) for field in _ATTRIBUTES}
@@ -113,7 +113,7 @@ class ProfileDialog(Dialog):
         return editor
 
     def _refresh(self) -> None:
-        profile = self._session.stage.profile
+        profile = self._session.resolved.profile
         self.tokenizer.show_name(profile.tokenizer)
         for name, editor in self.attributes.items():
             editor.show_value(getattr(profile, name))
@@ -133,14 +133,14 @@ class ProfileDialog(Dialog):
             self.terva.refresh()
 
     def _set_attribute(self, name: str, value: Any) -> None:
-        old = self._session.stage.profile
+        old = self._session.resolved.profile
         profile = replace(old, **{name: value})
         if name == "host" and old.name == f"{old.host.label} defaults":
             profile = replace(profile, name=f"{profile.host.label} defaults")
         self._store(name, profile)
 
     def _set_setting(self, name: str, value: Any) -> None:
-        profile = self._session.stage.profile
+        profile = self._session.resolved.profile
         self._store(name, replace(profile, settings={**profile.settings, name: value}))
 
     def _store(self, name: str, profile: Profile) -> None:
@@ -152,7 +152,7 @@ class ProfileDialog(Dialog):
         ):
             try:
                 self._set_attribute(
-                    "settings", keeping_layers(self._session.stage.profile, read_settings(path))
+                    "settings", keeping_layers(self._session.resolved.profile, read_settings(path))
                 )
             except StudioError as error:
                 show_error(self, "The settings were not loaded", str(error))

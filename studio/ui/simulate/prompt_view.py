@@ -7,8 +7,8 @@ from PySide6.QtCore import QEvent
 from PySide6.QtGui import QColor, QShowEvent
 from PySide6.QtWidgets import QTextBrowser
 
-from studio.continuity.layers import Share
-from studio.engine.prompt_layout import Block, Source, lay_out_prompt
+from studio.continuity.layers import FittedLayer
+from studio.engine.prompt_layout import Block, BlockSource, lay_out_prompt
 from studio.ui.live.layers import Layers
 from studio.ui.live.replays import Replays
 from studio.ui.theme.symbols import LAYERS
@@ -46,17 +46,18 @@ class PromptView(QTextBrowser):
             self.verticalScrollBar().setValue(scrolled)
 
 
-def _as_html(blocks: Sequence[Block], shares: Sequence[Share]) -> str:
+def _as_html(blocks: Sequence[Block], shares: Sequence[FittedLayer]) -> str:
     """The story's layers follow the card and the lore around it, and precede the chat."""
     rows = list(map(_row, blocks))
     chat = next(
-        (at for at, each in enumerate(blocks) if each.source in (Source.GAP, Source.MESSAGE)), len(rows)
+        (at for at, each in enumerate(blocks) if each.source in (BlockSource.GAP, BlockSource.MESSAGE)),
+        len(rows),
     )
     rows[chat:chat] = [_layer_row(share) for share in shares if share.kept]
     return f'<table width="100%" cellspacing="3" cellpadding="6">{"".join(rows)}</table>'
 
 
-def _layer_row(share: Share) -> str:
+def _layer_row(share: FittedLayer) -> str:
     ink, paper = color(LAYERS[share.layer].color), color("surface")
     parts = (QColor.red, QColor.green, QColor.blue)  # mixed here, as Qt paints a translucent cell twice
     tint = QColor(*((part(ink) + 5 * part(paper)) // 6 for part in parts)).name()
@@ -65,7 +66,7 @@ def _layer_row(share: Share) -> str:
 
 
 def _row(block: Block) -> str:
-    is_lore = block.source is Source.LORE
+    is_lore = block.source is BlockSource.LORE
     text = (
         block.text
         if is_lore or len(block.text) <= _LONGEST_CONTEXT
@@ -74,7 +75,7 @@ def _row(block: Block) -> str:
     cell = (
         f' bgcolor="{color("accent_soft").name()}"'
         if is_lore
-        else ' align="center"' * (block.source is Source.GAP)
+        else ' align="center"' * (block.source is BlockSource.GAP)
     )
     tint = color("accent" if is_lore else "muted").name()
     heading = f'<small style="color:{tint}"><b>{html.escape(block.heading)}</b></small>'

@@ -12,7 +12,7 @@ from studio.lore.chat import Chat
 from studio.lore.record import new_id
 from studio.project.edit import Edit
 from studio.ui.core.session import Session
-from studio.ui.live.active_tokenizer import Vocabulary
+from studio.ui.live.active_tokenizer import ActiveTokenizer
 from studio.ui.simulate.chat_commands import ChatCommands
 from studio.ui.simulate.greeting_menu import add_greetings, start_chat
 from studio.ui.simulate.profile_dialog import ProfileDialog
@@ -28,13 +28,13 @@ from studio.ui.widgets.basics import (
     tool_button,
 )
 from studio.ui.widgets.choosers import Chooser
-from studio.workflows.simulate.simulation import bindings_on_stage, profiles
+from studio.workflows.simulate.simulation import active_bindings, profiles
 from studio.workflows.wording import unused_name
 
 
 class SetupBar(QFrame):
     def __init__(
-        self, session: Session, vocabulary: Vocabulary, commands: ChatCommands, import_files: Handler
+        self, session: Session, vocabulary: ActiveTokenizer, commands: ChatCommands, import_files: Handler
     ) -> None:
         super().__init__()
         self._session, self._library, self._commands, self._import_files = (
@@ -80,33 +80,33 @@ class SetupBar(QFrame):
         self.refresh()
 
     def refresh(self) -> None:
-        stage, library = self._session.stage, self._library
+        resolved, library = self._session.resolved, self._library
         self.chat.offer(
             [*((each.id, each.name) for each in library.all(Chat)), (None, "New chat")],
-            stage.chat and stage.chat.id,
+            resolved.chat and resolved.chat.id,
         )
         self.card.offer(
             [*((each.id, each.name) for each in library.all(Card)), (None, "No card")],
-            stage.card and stage.card.id,
+            resolved.card and resolved.card.id,
         )
         personas = [(each.id, each.name) for each in library.all(Persona)]
-        self.persona.offer([*personas, (None, "No persona")], stage.persona and stage.persona.id)
-        self.profile.offer([(each.id, each.name) for each in profiles(library)], stage.profile.id)
+        self.persona.offer([*personas, (None, "No persona")], resolved.persona and resolved.persona.id)
+        self.profile.offer([(each.id, each.name) for each in profiles(library)], resolved.profile.id)
         self.books.setText(counted(sum(self._books_in_use().values()), "book"))
 
     def edit_profile(self) -> None:
         ProfileDialog(self, self._session, self._vocabulary).present()
 
     def _books_in_use(self) -> dict[str, bool]:
-        stage = self._session.stage
-        bound = {binding.book_id for binding in bindings_on_stage(self._library, stage)}
+        resolved = self._session.resolved
+        bound = {binding.book_id for binding in active_bindings(self._library, resolved)}
         return {
-            book.id: stage.book_choices.get(book.id, book.id in bound) for book in self._library.all(Book)
+            book.id: resolved.book_choices.get(book.id, book.id in bound) for book in self._library.all(Book)
         }
 
     def _fill_books_menu(self, menu: QMenu) -> None:
         tiers = {
-            each.book_id: each.tier.label for each in bindings_on_stage(self._library, self._session.stage)
+            each.book_id: each.tier.label for each in active_bindings(self._library, self._session.resolved)
         }
         choices = self._session.setup.books
         for book_id, in_use in self._books_in_use().items():
@@ -125,9 +125,9 @@ class SetupBar(QFrame):
         )
 
     def _fill_chat_menu(self, menu: QMenu) -> None:
-        has_chat = self._session.stage.chat is not None
+        has_chat = self._session.resolved.chat is not None
         add_action(menu, "New chat", partial(self._commands.choose_chat, None), "plus").setEnabled(has_chat)
-        if card := self._session.stage.card:
+        if card := self._session.resolved.card:
             openings = menu.addMenu("New chat from a greeting")
             add_greetings(openings, card, partial(start_chat, self._session, card))
             openings.setEnabled(not openings.isEmpty())
@@ -145,7 +145,7 @@ class SetupBar(QFrame):
         )
 
     def _copy_profile(self) -> None:
-        original = self._session.stage.profile
+        original = self._session.resolved.profile
         name = unused_name(original.name, (each.name for each in profiles(self._library)))
         copy = replace(original, id=new_id(), name=name)
         if self._session.apply(Edit("new profile", [original, copy])):
@@ -153,7 +153,7 @@ class SetupBar(QFrame):
             self.edit_profile()
 
     def _delete_profile(self) -> None:
-        profile = self._session.stage.profile
+        profile = self._session.resolved.profile
         self._session.apply_and_offer_undo(Edit(f"delete the profile “{profile.name}”", remove=[profile]))
 
 

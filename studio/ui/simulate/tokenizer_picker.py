@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 from studio.tokens import catalog
 from studio.ui.core.settings import Settings
 from studio.ui.core.tasks import Tasks
-from studio.ui.live.active_tokenizer import Vocabulary
+from studio.ui.live.active_tokenizer import ActiveTokenizer
 from studio.ui.widgets.basics import STRETCH, column, label, link_button, row
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.dialogs import ask_files, ask_line
@@ -17,7 +17,7 @@ FROM_FILE, FROM_HUB = object(), object()
 class TokenizerPicker(QWidget):
     chosen = Signal(str)
 
-    def __init__(self, tasks: Tasks, vocabulary: Vocabulary) -> None:
+    def __init__(self, tasks: Tasks, vocabulary: ActiveTokenizer) -> None:
         super().__init__()
         self._name = ""
         self._tasks, self._vocabulary = tasks, vocabulary

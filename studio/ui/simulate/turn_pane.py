@@ -7,7 +7,7 @@ from studio.engine.results import Explanation, Outcome
 from studio.lore.entry import Entry
 from studio.lore.profile import Host
 from studio.ui.core.session import Session
-from studio.ui.live.results import Engine
+from studio.ui.live.results import LiveResults
 from studio.ui.simulate.budget_meter import BudgetMeter
 from studio.ui.simulate.expectations.menu import Expecting
 from studio.ui.simulate.layers_view import LayerMeter, LayersView
@@ -39,7 +39,7 @@ _OVER_BUDGET = {
 class TurnPane(QStackedWidget):
     explained = Signal(object)  # the Explanation of the entry in focus, or None
 
-    def __init__(self, session: Session, engine: Engine) -> None:
+    def __init__(self, session: Session, engine: LiveResults) -> None:
         super().__init__()
         self._session, self._replays, self._vocabulary = session, engine.replays, engine.vocabulary
         self.entry_id: str | None = None
@@ -139,7 +139,7 @@ class TurnPane(QStackedWidget):
         self.cut.setText(f"{turn.cut:,} cut")
         self.cut.setVisible(turn.cut > 0)
         self.meter.show_turn(turn)
-        self.excess.setText(_OVER_BUDGET[self._session.stage.profile.host])
+        self.excess.setText(_OVER_BUDGET[self._session.resolved.profile.host])
         self.excess.setVisible(0 < turn.budget < turn.tokens)
         self.previous.setEnabled(index > 0)
         self.next.setEnabled(index < len(turns) - 1)

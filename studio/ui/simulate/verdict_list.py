@@ -11,7 +11,7 @@ from studio.common.english import one_line
 from studio.engine.results import Explanation
 from studio.lore.entry import Entry
 from studio.ui.core.session import Session
-from studio.ui.live.active_tokenizer import Vocabulary
+from studio.ui.live.active_tokenizer import ActiveTokenizer
 from studio.ui.theme.icons import draw_icon
 from studio.ui.theme.rows import draw_backdrop, draw_line
 from studio.ui.theme.symbols import OUTCOMES
@@ -45,7 +45,7 @@ class VerdictModel(QAbstractListModel):
 
 
 class VerdictDelegate(QStyledItemDelegate):
-    def __init__(self, model: VerdictModel, vocabulary: Vocabulary) -> None:
+    def __init__(self, model: VerdictModel, vocabulary: ActiveTokenizer) -> None:
         super().__init__(model)
         self._model, self._vocabulary = model, vocabulary
 
@@ -89,7 +89,7 @@ class VerdictDelegate(QStyledItemDelegate):
 class VerdictList(QListView):
     picked = Signal(str)  # an entry's id
 
-    def __init__(self, session: Session, vocabulary: Vocabulary) -> None:
+    def __init__(self, session: Session, vocabulary: ActiveTokenizer) -> None:
         super().__init__(uniformItemSizes=True)
         self.verdicts = VerdictModel(session, self)
         self._is_showing = False

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QFrame, QStackedWidget, QTabBar, QWidget
 
 from studio.engine.results import Explanation
 from studio.ui.core.session import Session
-from studio.ui.live.results import Engine
+from studio.ui.live.results import LiveResults
 from studio.ui.simulate.chat_commands import ChatCommands
 from studio.ui.simulate.chat_pane import ChatPane
 from studio.ui.simulate.compare.view import CompareView
@@ -21,7 +21,7 @@ _VIEW = "simulate-view"
 
 
 class SimulateWorkspace(QFrame):
-    def __init__(self, session: Session, engine: Engine, import_files: Handler) -> None:
+    def __init__(self, session: Session, engine: LiveResults, import_files: Handler) -> None:
         super().__init__()
         self._replays, self._tests = engine.replays, engine.tests
         self.commands = ChatCommands(session, engine.replays, self)

@@ -23,7 +23,7 @@ class ChatScenesDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, story: Story | None) -> None:
         super().__init__(parent, "Scenes from a chat")
         self._library, self._story_id = session.library, story.id if story else None
-        chats, present = session.library.all(Chat), session.stage.chat
+        chats, present = session.library.all(Chat), session.resolved.chat
         self.chat = Chooser("Chat")
         self.chat.offer([(each, each.name) for each in chats], present or chats[0])
         self.length = NumberBox("Messages to a scene", (1, 100_000))

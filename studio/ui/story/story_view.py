@@ -6,14 +6,14 @@ from PySide6.QtWidgets import QWidget
 from studio.continuity.records import StoryPart
 from studio.continuity.scenes import Storyline
 from studio.ui.core.session import Session
-from studio.ui.live.results import Engine
+from studio.ui.live.results import LiveResults
 from studio.ui.story.focus import StoryFocus
 
 
 class StoryView(QWidget):
     """Made when it is first shown, and only ever shown with a story. While hidden it does nothing."""
 
-    def __init__(self, session: Session, engine: Engine, focus: StoryFocus) -> None:
+    def __init__(self, session: Session, engine: LiveResults, focus: StoryFocus) -> None:
         super().__init__()
         self.session, self.library, self.engine, self.focus = session, session.library, engine, focus
         focus.changed.connect(self._refresh_if_shown)

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QFrame, QMenu, QStackedWidget, QTabBar
 
 from studio.continuity.records import Entity, Memory, Mind, MindTurn, Scene, StateChange, Story, StoryPart
 from studio.ui.core.session import Session
-from studio.ui.live.results import Engine
+from studio.ui.live.results import LiveResults
 from studio.ui.story.focus import StoryFocus
 from studio.ui.story.ledger.commands import LedgerCommands
 from studio.ui.story.ledger.view import LedgerView
@@ -30,8 +30,8 @@ VIEWS: dict[str, tuple[type[StoryView], tuple[type[StoryPart], ...]]] = {
 }
 
 
-class ContinuityWorkspace(QFrame):
-    def __init__(self, session: Session, engine: Engine) -> None:
+class StoryWorkspace(QFrame):
+    def __init__(self, session: Session, engine: LiveResults) -> None:
         super().__init__()
         self._session, self._engine = session, engine
         self.focus = StoryFocus(session)

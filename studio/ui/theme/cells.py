@@ -17,7 +17,7 @@ def draw_cell(painter: QPainter, cell: QRectF, outcome: int) -> None:
     painter.setBrush(color(role))
     if outcome == Outcome.FIRED:
         painter.drawRoundedRect(box, 2, 2)
-    elif outcome == Outcome.HELD:
+    elif outcome == Outcome.STICKY:
         painter.drawRoundedRect(box.adjusted(0, box.height() / 4, 0, -box.height() / 4), 2, 2)
     elif outcome == Outcome.CUT:
         painter.setBrush(faded(role, 0.2))

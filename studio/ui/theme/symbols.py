@@ -18,7 +18,7 @@ class Symbol(NamedTuple):
 
 OUTCOMES = {
     Outcome.FIRED: Symbol("check-circle-fill", "good", "Fired"),
-    Outcome.HELD: Symbol("push-pin-fill", "info", "Sticky"),
+    Outcome.STICKY: Symbol("push-pin-fill", "info", "Sticky"),
     Outcome.CUT: Symbol("x-circle-fill", "danger", "Cut"),
     Outcome.BLOCKED: Symbol("prohibit-bold", "warning", "Held back"),
     Outcome.SILENT: Symbol("circle-dashed", "faint", "Silent"),

@@ -17,11 +17,11 @@ from studio.lore.tiers import Tier
 from studio.project.edit import Change, Edit
 from studio.project.library import Library
 from studio.ui.core.session import Session
-from studio.ui.tree.items import Item, Shelf
+from studio.ui.tree.items import TreeItem, TreeSection
 from studio.ui.tree.view import LoreTree
 from studio.workflows.draft import in_one_step
 from studio.workflows.tree import arranging, books, clipboard
-from studio.workflows.tree.arranging import Spot
+from studio.workflows.tree.arranging import TreePosition
 from studio.workflows.write import cards_and_personas
 
 
@@ -105,7 +105,7 @@ class TreeCommands(QObject):
                 edit if len(steps) == 1 else replace(edit, label=f"delete {_tally(edit.remove)}")
             )
 
-    def _pasting(self, library: Library, nodes: Sequence[Node], spot: Spot) -> Edit:
+    def _pasting(self, library: Library, nodes: Sequence[Node], spot: TreePosition) -> Edit:
         if all(node.id in self._cut and not self._library.record(node.id) for node in nodes):
             return arranging.paste_cut_nodes(library, [self._cut[node.id] for node in nodes], spot)
         return arranging.paste_nodes(library, nodes, spot)
@@ -117,7 +117,9 @@ class TreeCommands(QObject):
             if isinstance(cut, Entry) and isinstance(after, Entry) and cut.values != after.values:
                 self._cut = {}
 
-    def _add_node(self, make: Callable[[Library, Spot], Edit], named: type[Record] | None = None) -> None:
+    def _add_node(
+        self, make: Callable[[Library, TreePosition], Edit], named: type[Record] | None = None
+    ) -> None:
         """At the selection; in a new book if the selection is not in one."""
 
         def add() -> None:
@@ -125,7 +127,7 @@ class TreeCommands(QObject):
                 self._add(make(self._library, spot), named)
                 return
             book = self._new_book_edit()
-            edit = make(Library(book.put), Spot(book.first(Book).id))
+            edit = make(Library(book.put), TreePosition(book.first(Book).id))
             self._add(replace(book.then(edit), label=edit.label), named)
 
         self._guarded(add)
@@ -143,20 +145,20 @@ class TreeCommands(QObject):
         except StudioError as error:
             self._session.report(str(error))
 
-    def _spot(self) -> Spot | None:
+    def _spot(self) -> TreePosition | None:
         items = self._tree.selected_items()
         item = items[-1] if items else None
-        if item and isinstance(item.subject, Shelf) and item.children:
+        if item and isinstance(item.subject, TreeSection) and item.children:
             item = item.children[0]
         subject = item.subject if item else next(iter(self._library.all(Book)), None)
         if isinstance(subject, Entry):
             return arranging.spot_after(self._library, subject)
         if isinstance(subject, Folder):
-            return Spot(subject.book_id, subject.id)
+            return TreePosition(subject.book_id, subject.id)
         if isinstance(subject, Card | Persona):
             owned = (each.book_id for each in self._library.bindings() if each.owner_id == subject.id)
-            return next((Spot(book_id) for book_id in owned), None)
-        return Spot(subject.id) if isinstance(subject, Book) else None
+            return next((TreePosition(book_id) for book_id in owned), None)
+        return TreePosition(subject.id) if isinstance(subject, Book) else None
 
     def _new_book_edit(self) -> Edit:
         item = next(iter(self._tree.selected_items()), None)
@@ -168,7 +170,7 @@ class TreeCommands(QObject):
                 Tier.CHARACTER if isinstance(item.subject, Card) else Tier.PERSONA,
                 item.subject.id,
             )
-        elif item and isinstance(item.subject, Shelf) and item.subject.tier:
+        elif item and isinstance(item.subject, TreeSection) and item.subject.tier:
             tier, owner_id = item.subject.tier, self._likely_owner(item.subject.tier)
         return books.add_book(self._library, "New book", tier, owner_id)
 
@@ -176,8 +178,10 @@ class TreeCommands(QObject):
         """Whoever is being simulated, else the first there is."""
         if not tier.has_owner:
             return None
-        stage = self._session.stage
-        present = {Tier.CHAT: stage.chat, Tier.PERSONA: stage.persona, Tier.CHARACTER: stage.card}[tier]
+        resolved = self._session.resolved
+        present = {Tier.CHAT: resolved.chat, Tier.PERSONA: resolved.persona, Tier.CHARACTER: resolved.card}[
+            tier
+        ]
         owner = present or next(iter(books.owners(self._library, tier)), None)
         if owner is None:
             kind = books.OWNER_KINDS[tier].__name__.lower()
@@ -186,23 +190,23 @@ class TreeCommands(QObject):
             )
         return owner.id
 
-    def _rename(self, item: Item, name: str) -> None:
+    def _rename(self, item: TreeItem, name: str) -> None:
         subject = item.subject
         if isinstance(subject, Entry) or name.strip():
             if isinstance(subject, Card):
                 self._session.apply(cards_and_personas.set_card_value(subject, "name", name))
             elif isinstance(subject, Persona):
                 self._session.apply(cards_and_personas.set_persona_text(subject, "name", name))
-            elif not isinstance(subject, Shelf):
+            elif not isinstance(subject, TreeSection):
                 self._session.apply(arranging.rename(subject, name))
 
-    def _drop(self, items: list[Item], target: Item, before: Item | None, copying: bool) -> None:
-        if isinstance(target.subject, Shelf):
+    def _drop(self, items: list[TreeItem], target: TreeItem, before: TreeItem | None, copying: bool) -> None:
+        if isinstance(target.subject, TreeSection):
             tier = target.subject.tier
             self._guarded(lambda: self._drop_books(items, tier, before, copying=copying))
             return
         folder_id = target.subject.id if isinstance(target.subject, Folder) else None
-        spot = Spot(target.book_id or "", folder_id, before.subject.id if before else None)
+        spot = TreePosition(target.book_id or "", folder_id, before.subject.id if before else None)
         nodes = _nodes(items)
         if copying:
             self._add(
@@ -212,12 +216,12 @@ class TreeCommands(QObject):
             self.made.emit([node.id for node in nodes], False)
 
     def _drop_books(
-        self, items: list[Item], tier: Tier | None, before: Item | None, *, copying: bool
+        self, items: list[TreeItem], tier: Tier | None, before: TreeItem | None, *, copying: bool
     ) -> None:
         """Copying a book to another tier binds it there as well."""
         before_id = before.binding.id if before and before.binding else None
 
-        def step(item: Item) -> Callable[[Library], Edit]:
+        def step(item: TreeItem) -> Callable[[Library], Edit]:
             old = None if copying else item.binding
             if tier is None:
                 return lambda library: books.unbind(old) if old else Edit("")
@@ -227,7 +231,7 @@ class TreeCommands(QObject):
         self._session.apply(in_one_step(self._library, [step(item) for item in items]))
 
 
-def _nodes(items: Sequence[Item]) -> list[Node]:
+def _nodes(items: Sequence[TreeItem]) -> list[Node]:
     return list({item.subject.id: item.subject for item in items if isinstance(item.subject, Node)}.values())
 
 

@@ -10,13 +10,13 @@ from studio.common.english import one_line
 from studio.lore.book import Book, Folder
 from studio.lore.card import Card
 from studio.lore.entry import Entry
-from studio.ui.live.results import Engine
+from studio.ui.live.results import LiveResults
 from studio.ui.theme.direction import as_name
 from studio.ui.theme.icons import draw_icon
 from studio.ui.theme.rows import draw_backdrop
 from studio.ui.theme.symbols import SEVERITIES, TIERS, entry_symbol
 from studio.ui.theme.theme import color, small_font, strong_font
-from studio.ui.tree.items import CAST, Item, Shelf
+from studio.ui.tree.items import CARDS, TreeItem, TreeSection
 from studio.ui.widgets.basics import key_pressed
 from studio.ui.widgets.indexes import Index
 
@@ -25,7 +25,7 @@ _MIDDLE = Qt.AlignmentFlag.AlignVCenter
 
 
 class RowDelegate(QStyledItemDelegate):
-    def __init__(self, engine: Engine, parent: QWidget) -> None:
+    def __init__(self, engine: LiveResults, parent: QWidget) -> None:
         super().__init__(parent)
         self._engine = engine
 
@@ -49,7 +49,7 @@ class RowDelegate(QStyledItemDelegate):
         editor.setGeometry(option.rect.adjusted(_ICON + 4, 1, -4, -1))
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        item = cast(Item, index.internalPointer())
+        item = cast(TreeItem, index.internalPointer())
         draw_backdrop(painter, option)
         rect = option.rect.adjusted(2, 0, -10, 0)
         painter.save()
@@ -61,7 +61,7 @@ class RowDelegate(QStyledItemDelegate):
 
         painter.setFont(small_font())
         painter.setPen(color("muted" if item.is_on else "faint"))
-        if item.tokens is not None and (item.children or not isinstance(item.subject, Shelf)):
+        if item.tokens is not None and (item.children or not isinstance(item.subject, TreeSection)):
             figure = self._engine.vocabulary.figure(item.tokens)
             painter.drawText(rect, _MIDDLE | Qt.AlignmentFlag.AlignRight, figure)
             # At least three digits wide, so that the marks beside it line up.
@@ -72,7 +72,7 @@ class RowDelegate(QStyledItemDelegate):
             )
             rect.setRight(rect.right() - _MARK - _GAP)
 
-        font = strong_font() if isinstance(item.subject, Shelf) else option.font
+        font = strong_font() if isinstance(item.subject, TreeSection) else option.font
         font.setStrikeOut(not item.is_on)
         painter.setFont(font)
         painter.setPen(color("text" if item.is_on else "faint"))
@@ -83,7 +83,7 @@ class RowDelegate(QStyledItemDelegate):
             _draw_and_advance(painter, rect, one_line(item.note))
         painter.restore()
 
-    def _mark_of(self, item: Item, *, is_open: bool) -> tuple[str, str] | None:
+    def _mark_of(self, item: TreeItem, *, is_open: bool) -> tuple[str, str] | None:
         """An entry's gravest problem. A closed book or folder shows its errors and warnings in outline."""
         problems = self._engine.problems
         if own := problems.by_entry.get(item.subject.id):
@@ -92,13 +92,13 @@ class RowDelegate(QStyledItemDelegate):
             return SEVERITIES[worst].icon.removesuffix("-fill"), SEVERITIES[worst].color
         return None
 
-    def _icon_of(self, item: Item) -> tuple[str, str]:
+    def _icon_of(self, item: TreeItem) -> tuple[str, str]:
         subject = item.subject
-        if isinstance(subject, Shelf):
+        if isinstance(subject, TreeSection):
             return (
                 TIERS[subject.tier][:2]
                 if subject.tier
-                else ("users" if subject == CAST else "link-break", "muted")
+                else ("users" if subject == CARDS else "link-break", "muted")
             )
         if isinstance(subject, Entry):
             if subject.id in self._engine.replays.overview.key_problems:

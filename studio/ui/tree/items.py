@@ -15,7 +15,7 @@ from studio.workflows.tree.books import owner_of
 
 
 @dataclass(frozen=True)
-class Shelf:
+class TreeSection:
     """A top-level row."""
 
     id: str
@@ -23,14 +23,14 @@ class Shelf:
     tier: Tier | None = None
 
 
-UNBOUND = Shelf("unbound", "Unbound")
-CAST = Shelf("cast", "Cards and personas")
-TIER_SHELVES = {tier: Shelf(f"tier:{tier}", tier.label, tier) for tier in Tier}
+UNBOUND = TreeSection("unbound", "Unbound")
+CARDS = TreeSection("cast", "Cards and personas")
+TIER_SECTIONS = {tier: TreeSection(f"tier:{tier}", tier.label, tier) for tier in Tier}
 
-Subject = Shelf | Book | Folder | Entry | Card | Persona
+Subject = TreeSection | Book | Folder | Entry | Card | Persona
 
 
-class Item:
+class TreeItem:
     """Made ten thousand at a time, hence the slots and the values worked out beforehand."""
 
     __slots__ = (
@@ -39,14 +39,14 @@ class Item:
     )  # fmt: skip
 
     def __init__(
-        self, subject: Subject, parent: "Item | None" = None, binding: Binding | None = None
+        self, subject: Subject, parent: "TreeItem | None" = None, binding: Binding | None = None
     ) -> None:
         self.parent = parent
         self.binding = binding  # the one through which its book is shown here
         self.note = ""
         self.row = 0
-        self.held: Sequence[Item] = ()
-        self.children: Sequence[Item] = ()  # those of `held` that the search leaves
+        self.held: Sequence[TreeItem] = ()
+        self.children: Sequence[TreeItem] = ()  # those of `held` that the search leaves
         self.tokens: int | None = None
         self.is_on = self.is_shown = True
         self.is_partial = False  # a search may hide some of what it holds
@@ -81,7 +81,7 @@ class Item:
             return self.subject.book_id
         return self.subject.id if isinstance(self.subject, Book) else None
 
-    def walk(self, *, hidden_too: bool = False) -> Iterator["Item"]:
+    def walk(self, *, hidden_too: bool = False) -> Iterator["TreeItem"]:
         """Everything below, from top to bottom."""
         for item in self.held if hidden_too else self.children:
             yield item
@@ -89,7 +89,7 @@ class Item:
                 yield from item.walk(hidden_too=hidden_too)
 
 
-def entries_in(items: Iterable[Item]) -> list[Entry]:
+def entries_in(items: Iterable[TreeItem]) -> list[Entry]:
     """Those among the rows and below them, each once."""
     found: dict[str, Entry] = {}
     for item in items:
@@ -100,32 +100,32 @@ def entries_in(items: Iterable[Item]) -> list[Entry]:
     return list(found.values())
 
 
-def build_tree(library: Library) -> Item:
-    root = Item(Shelf("root", ""))
+def build_tree(library: Library) -> TreeItem:
+    root = TreeItem(TreeSection("root", ""))
     bindings = library.bindings()
-    shelves = []
-    for tier, shelf in TIER_SHELVES.items():
-        shelves.append(item := Item(shelf, root))
+    sections = []
+    for tier, section in TIER_SECTIONS.items():
+        sections.append(item := TreeItem(section, root))
         item.held = [_book_item(library, each.book_id, item, each) for each in bindings if each.tier is tier]
     bound = {binding.book_id for binding in bindings}
-    unbound, cast = Item(UNBOUND, root), Item(CAST, root)
+    unbound, cast = TreeItem(UNBOUND, root), TreeItem(CARDS, root)
     unbound.held = [
         _book_item(library, book.id, unbound, None) for book in library.all(Book) if book.id not in bound
     ]
     people: list[Card | Persona] = [*library.all(Card), *library.all(Persona)]
-    cast.held = [Item(each, cast) for each in people]
-    root.held = [each for each in (*shelves, unbound, cast) if each.held or _is_always_shown(each.subject)]
+    cast.held = [TreeItem(each, cast) for each in people]
+    root.held = [each for each in (*sections, unbound, cast) if each.held or _is_always_shown(each.subject)]
     return root
 
 
-def narrow(item: Item, search: Search, library: Library) -> bool:
+def narrow(item: TreeItem, search: Search, library: Library) -> bool:
     """Leaves only the rows below that the search finds, and says whether this one stays."""
-    if not isinstance(item.subject, Shelf):
+    if not isinstance(item.subject, TreeSection):
         search = search.below(item.name)
     item.is_partial = bool(search)
     lorebook = library.lorebook(item.book_id) if item.book_id and search.asks_beyond_words else None
     words = search.words
-    shown: list[Item] = []
+    shown: list[TreeItem] = []
     for child in item.held:
         if not isinstance(entry := child.subject, Entry):
             child.is_shown = narrow(child, search, library)
@@ -140,7 +140,7 @@ def narrow(item: Item, search: Search, library: Library) -> bool:
     return bool(shown) or not search
 
 
-def tally(item: Item, counts: Mapping[str, int]) -> None:
+def tally(item: TreeItem, counts: Mapping[str, int]) -> None:
     """Works out which rows are on, and their tokens. A total leaves out what is switched off inside."""
     is_on = item.is_on
     for child in item.children:
@@ -150,30 +150,32 @@ def tally(item: Item, counts: Mapping[str, int]) -> None:
         else:
             tally(child, counts)
     rows = item.children
-    if isinstance(item.subject, Shelf):  # a book that is bound twice in a tier counts once
+    if isinstance(item.subject, TreeSection):  # a book that is bound twice in a tier counts once
         rows = list({child.subject.id: child for child in rows}.values())
     parts = [child.tokens for child in rows if child.switch]
     has_total = (
-        None not in parts and item.subject is not CAST and not isinstance(item.subject, Card | Persona)
+        None not in parts and item.subject is not CARDS and not isinstance(item.subject, Card | Persona)
     )
     item.tokens = sum(filter(None, parts)) if has_total else None
 
 
-def _is_always_shown(shelf: Subject) -> bool:
-    return shelf is CAST or (isinstance(shelf, Shelf) and shelf.tier is not None and not shelf.tier.is_tervas)
+def _is_always_shown(section: Subject) -> bool:
+    return section is CARDS or (
+        isinstance(section, TreeSection) and section.tier is not None and not section.tier.is_tervas
+    )
 
 
-def _book_item(library: Library, book_id: str, shelf: Item, binding: Binding | None) -> Item:
+def _book_item(library: Library, book_id: str, section: TreeItem, binding: Binding | None) -> TreeItem:
     lorebook = library.lorebook(book_id)
-    item = Item(lorebook.book, shelf, binding)
+    item = TreeItem(lorebook.book, section, binding)
     owner = owner_of(library, binding) if binding else None
     item.note = owner.name if owner else ""
     _fill(item, lorebook, None)
     return item
 
 
-def _fill(item: Item, lorebook: Lorebook, folder_id: str | None) -> None:
-    item.held = [Item(node, item, item.binding) for node in lorebook.children(folder_id)]
+def _fill(item: TreeItem, lorebook: Lorebook, folder_id: str | None) -> None:
+    item.held = [TreeItem(node, item, item.binding) for node in lorebook.children(folder_id)]
     for child in item.held:
         if isinstance(child.subject, Folder):
             _fill(child, lorebook, child.subject.id)

@@ -25,7 +25,7 @@ from studio.lore.tiers import Binding
 from studio.project.edit import Change
 from studio.ui.core.session import Session
 from studio.ui.live.token_counts import TokenCounts
-from studio.ui.tree.items import CAST, Item, Shelf, build_tree, narrow, tally
+from studio.ui.tree.items import CARDS, TreeItem, TreeSection, build_tree, narrow, tally
 from studio.ui.tree.search import Search
 from studio.ui.widgets.basics import tooltip
 from studio.ui.widgets.indexes import NO_INDEX, Index
@@ -39,7 +39,7 @@ _PLAIN = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _NAMED = _PLAIN | Qt.ItemFlag.ItemIsEditable
 _CONTAINER = _NAMED | Qt.ItemFlag.ItemIsDragEnabled | Qt.ItemFlag.ItemIsDropEnabled
 _FLAGS = {
-    Shelf: _PLAIN | Qt.ItemFlag.ItemIsDropEnabled,
+    TreeSection: _PLAIN | Qt.ItemFlag.ItemIsDropEnabled,
     Book: _CONTAINER,
     Folder: _CONTAINER,
     Entry: _NAMED | Qt.ItemFlag.ItemIsDragEnabled | Qt.ItemFlag.ItemNeverHasChildren,
@@ -61,16 +61,16 @@ class LoreModel(QAbstractItemModel):
         session.changed.connect(self._note_change)
         tokens.changed.connect(self._tally)
 
-    def item_at(self, index: Index) -> Item:
-        return cast(Item, index.internalPointer()) if index.isValid() else self.root
+    def item_at(self, index: Index) -> TreeItem:
+        return cast(TreeItem, index.internalPointer()) if index.isValid() else self.root
 
-    def index_of(self, item: Item) -> QModelIndex:
+    def index_of(self, item: TreeItem) -> QModelIndex:
         return self.createIndex(item.row, 0, item) if item.parent else NO_INDEX
 
-    def items_of(self, subject_id: str) -> list[Item]:
+    def items_of(self, subject_id: str) -> list[TreeItem]:
         return [item for item in self._items.get(subject_id, ()) if item.is_shown]
 
-    def items_with_keys(self, keys: Sequence[str]) -> list[Item]:
+    def items_with_keys(self, keys: Sequence[str]) -> list[TreeItem]:
         """The same rows, or else other rows of their records."""
         rows = ((key, self.items_of(key.partition("/")[2])) for key in keys)
         return [next((item for item in items if item.key == key), items[0]) for key, items in rows if items]
@@ -142,9 +142,9 @@ class LoreModel(QAbstractItemModel):
         if not dragged or not parent.isValid():
             return False
         if all(isinstance(item.subject, Book) for item in dragged):
-            return isinstance(target.subject, Shelf) and target.subject != CAST
+            return isinstance(target.subject, TreeSection) and target.subject != CARDS
         ids = {item.subject.id for item in dragged}
-        around: Item | None = target
+        around: TreeItem | None = target
         while around and around.subject.id not in ids:
             around = around.parent
         are_nodes = all(isinstance(item.subject, Entry | Folder) for item in dragged)
@@ -160,21 +160,21 @@ class LoreModel(QAbstractItemModel):
         self.drop_requested.emit(self._dragged(data), target, before, action == Qt.DropAction.CopyAction)
         return True
 
-    def in_tree_order(self, items: Sequence[Item]) -> list[Item]:
+    def in_tree_order(self, items: Sequence[TreeItem]) -> list[TreeItem]:
         if len(items) < 2:
             return list(items)
         chosen = set(items)
         return [item for item in self.root.walk() if item in chosen]
 
-    def _dragged(self, data: QMimeData) -> list[Item]:
+    def _dragged(self, data: QMimeData) -> list[TreeItem]:
         keys = json.loads(bytes(data.data(ROWS_MIME_TYPE).data()) or b"[]")
         return self.items_with_keys(keys)
 
     def _build(self) -> None:
         # Qt may still hold indexes into the old rows until the event that caused this has ended.
         self._previous_root = getattr(self, "root", None)
-        self.root: Item = build_tree(self._session.library)
-        self._items: dict[str, list[Item]] = defaultdict(list)
+        self.root: TreeItem = build_tree(self._session.library)
+        self._items: dict[str, list[TreeItem]] = defaultdict(list)
         for item in self.root.walk(hidden_too=True):
             self._items[item.subject.id].append(item)
         self._narrow()
@@ -207,8 +207,8 @@ class LoreModel(QAbstractItemModel):
         self.looks_changed.emit()
 
     def _rename_owner(self, owner: Card | Persona | Chat) -> None:
-        for shelf in self.root.held:
-            for item in shelf.held:
+        for section in self.root.held:
+            for item in section.held:
                 if item.binding and item.binding.owner_id == owner.id:
                     item.note = owner.name
 
@@ -225,7 +225,7 @@ def _reshapes_tree(before: Record | None, after: Record | None) -> bool:
     return isinstance(after, Binding)
 
 
-def _hint(item: Item) -> str:
+def _hint(item: TreeItem) -> str:
     if isinstance(item.subject, Entry):
         text = one_line(item.subject.get(fields.CONTENT))
         return f"{one_line(item.name)}\nFires on: {one_line(trigger_of(item.subject))}\n{text}".strip()

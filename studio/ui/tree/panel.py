@@ -10,10 +10,10 @@ from studio.common.english import counted
 from studio.lore.book import Book, Folder, Node
 from studio.lore.entry import Entry
 from studio.ui.core.session import Session
-from studio.ui.live.results import Engine
+from studio.ui.live.results import LiveResults
 from studio.ui.theme.icons import icon
 from studio.ui.tree.commands import TreeCommands
-from studio.ui.tree.items import Shelf, entries_in
+from studio.ui.tree.items import TreeSection, entries_in
 from studio.ui.tree.search import KEY_PREFIX, Filter, Search
 from studio.ui.tree.view import LoreTree
 from studio.ui.widgets.basics import (
@@ -37,7 +37,7 @@ _KEY = QKeySequence.StandardKey
 class TreePanel(QWidget):
     name_wanted = Signal()  # a new record is selected, and waits for its name
 
-    def __init__(self, session: Session, engine: Engine) -> None:
+    def __init__(self, session: Session, engine: LiveResults) -> None:
         super().__init__()
         self.tree = LoreTree(session, engine)
         self.commands = TreeCommands(session, self.tree)
@@ -194,8 +194,8 @@ class TreePanel(QWidget):
             each.setEnabled(has_rows or any(isinstance(subject, Node) for subject in subjects))
         self.toggle.setEnabled(bool(switchable))
         for each in (self.duplicate, self.delete):
-            each.setEnabled(has_rows or any(not isinstance(subject, Shelf) for subject in subjects))
-        self.rename.setEnabled(len(subjects) == 1 and not isinstance(subjects[0], Shelf))
+            each.setEnabled(has_rows or any(not isinstance(subject, TreeSection) for subject in subjects))
+        self.rename.setEnabled(len(subjects) == 1 and not isinstance(subjects[0], TreeSection))
         self.toggle.setText("&Switch off" if all(map(arranging.is_switched_on, switchable)) else "&Switch on")
 
     def _note_problems(self) -> None:

@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QAbstractItemView, QTreeView
 
 from studio.lore.book import Folder
 from studio.ui.core.session import Session
-from studio.ui.live.results import Engine
+from studio.ui.live.results import LiveResults
 from studio.ui.tree.delegate import RowDelegate
-from studio.ui.tree.items import Item
+from studio.ui.tree.items import TreeItem
 from studio.ui.tree.model import LoreModel
 
 _FOLDS = "tree-folds"
@@ -19,7 +19,7 @@ _SELECT = QItemSelectionModel.SelectionFlag
 class LoreTree(QTreeView):
     picked = Signal()  # the selection is another
 
-    def __init__(self, session: Session, engine: Engine) -> None:
+    def __init__(self, session: Session, engine: LiveResults) -> None:
         super().__init__(headerHidden=True, uniformRowHeights=True, indentation=16)
         self.lore = LoreModel(session, engine.tokens, self)
         self.ids_picked_elsewhere: Callable[[], set[str]] = set  # rows of the selection’s table
@@ -48,13 +48,13 @@ class LoreTree(QTreeView):
         self.collapsed.connect(self._note_fold)
         self._restore_state()
 
-    def selected_items(self) -> list[Item]:
-        items: list[Item] = []
+    def selected_items(self) -> list[TreeItem]:
+        items: list[TreeItem] = []
         for span in self.selectionModel().selection().toList():
             items += self.lore.item_at(span.parent()).children[span.top() : span.bottom() + 1]
         return self.lore.in_tree_order(items)
 
-    def targets(self) -> list[Item]:
+    def targets(self) -> list[TreeItem]:
         """What a command acts on: the selection, but never anything that a search is hiding."""
         items = self.selected_items()
         if self.window().focusWidget() is not self and (ids := self.ids_picked_elsewhere()):
@@ -68,7 +68,7 @@ class LoreTree(QTreeView):
             if not each.is_partial
         ]
 
-    def select(self, items: Sequence[Item], *, scroll: bool = True) -> None:
+    def select(self, items: Sequence[TreeItem], *, scroll: bool = True) -> None:
         selection = QItemSelection()
         for first, last in _runs(items):
             selection.select(self.lore.index_of(first), self.lore.index_of(last))
@@ -90,7 +90,7 @@ class LoreTree(QTreeView):
             self._folds[self.lore.item_at(index).subject.id] = self.isExpanded(index)
             self._session.remember(_FOLDS, dict(self._folds))
 
-    def _unfold(self, parent: Item) -> None:
+    def _unfold(self, parent: TreeItem) -> None:
         for item in [child for child in parent.children if child.children]:
             if self.lore.search or self._folds.get(item.subject.id, not isinstance(item.subject, Folder)):
                 self.expand(self.lore.index_of(item))
@@ -121,7 +121,7 @@ class LoreTree(QTreeView):
             self.picked.emit()
 
 
-def _neighbours(item: Item) -> list[Item]:
+def _neighbours(item: TreeItem) -> list[TreeItem]:
     """Where the selection goes if this row is deleted, best first."""
     if item.parent is None:
         return []
@@ -129,9 +129,9 @@ def _neighbours(item: Item) -> list[Item]:
     return [*siblings[item.row + 1 : item.row + 50], *siblings[max(item.row - 1, 0) : item.row], item.parent]
 
 
-def _runs(items: Sequence[Item]) -> list[tuple[Item, Item]]:
+def _runs(items: Sequence[TreeItem]) -> list[tuple[TreeItem, TreeItem]]:
     """Adjacent rows as one range: Qt's selections slow down with the number of ranges."""
-    runs: list[tuple[Item, Item]] = []
+    runs: list[tuple[TreeItem, TreeItem]] = []
     for item in items:
         if runs and runs[-1][1].parent is item.parent and runs[-1][1].row + 1 == item.row:
             runs[-1] = (runs[-1][0], item)

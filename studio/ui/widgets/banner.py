@@ -22,7 +22,7 @@ _SYMBOLS = {
 
 
 @dataclass(frozen=True)
-class News:
+class BannerMessage:
     text: str
     details: Sequence[str] = ()
     is_error: bool = False
@@ -34,7 +34,7 @@ class News:
 class Banner(QFrame):
     def __init__(self) -> None:
         super().__init__()
-        self.news = News("")
+        self.news = BannerMessage("")
         self.text = label(wrap=True)
         self.details_button = link_button("", lambda: show_details(self, self.news.text, self.news.details))
         self.offer_button = link_button("", self._take_offer)
@@ -51,7 +51,7 @@ class Banner(QFrame):
         self.setLayout(row(*parts, margins=(14, 4, 8, 4), grow=self.text))
         self.hide()
 
-    def announce(self, news: News) -> None:
+    def announce(self, news: BannerMessage) -> None:
         self.news = news
         look = "error" if news.is_error else "warning" if news.details and not news.is_routine else "info"
         restyle(self, "look", look)

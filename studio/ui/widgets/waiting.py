@@ -63,14 +63,14 @@ async def watch(
     job: Callable[[], T],
     *,
     can_cancel: bool = True,
-    patience: float = 0,
+    slow_timer: float = 0,
 ) -> T:
     """Raises Cancelled at once, even if the job cannot stop. The dialog opens after `patience` seconds."""
     answer = _on_own_thread(job, is_expendable=can_cancel)
     dialog = None
     try:
-        if patience:
-            await asyncio.wait([answer], timeout=patience)
+        if slow_timer:
+            await asyncio.wait([answer], timeout=slow_timer)
         if not answer.done():
             dialog = WaitingDialog(parent, title, lambda: progress.state, can_cancel=can_cancel)
             dialog.rejected.connect(progress.cancelled.set)
@@ -92,7 +92,7 @@ async def watch_if_slow(parent: QWidget, sentence: str, job: Callable[[], T]) ->
     """For a job that changes nothing, and is mostly over before a dialog could be read."""
     progress = Progress()
     progress.step(sentence)
-    return await watch(parent, "One moment", progress, job, patience=PATIENCE_SECONDS)
+    return await watch(parent, "One moment", progress, job, slow_timer=PATIENCE_SECONDS)
 
 
 def _on_own_thread(job: Callable[[], T], *, is_expendable: bool) -> asyncio.Future[T]:

@@ -7,7 +7,7 @@ from studio.lore.card import Card, Picture
 from studio.ui.core.session import Session
 from studio.ui.files.exports import Exports
 from studio.ui.history.snapshots import SnapshotRow
-from studio.ui.live.results import Engine
+from studio.ui.live.results import LiveResults
 from studio.ui.tree.commands import TreeCommands
 from studio.ui.tree.items import entries_in
 from studio.ui.tree.panel import TreePanel
@@ -35,7 +35,7 @@ from studio.workflows.write.writing import set_book_notes
 
 
 class ContainerPage(RecordPage[Book | Folder]):
-    def __init__(self, session: Session, engine: Engine, panel: TreePanel, exports: Exports) -> None:
+    def __init__(self, session: Session, engine: LiveResults, panel: TreePanel, exports: Exports) -> None:
         super().__init__(session, "Name", "Untitled")
         self._engine, self._lore, commands = engine, panel.tree.lore, panel.commands
         self._card: Card | None = None
@@ -115,7 +115,7 @@ class ContainerPage(RecordPage[Book | Folder]):
             lorebook = self.library.lorebook(record.id if isinstance(record, Book) else record.book_id)
             live = [entry for entry in entries if lorebook.is_on(entry)]
             off = f", {len(entries) - len(live):,} off" if len(live) < len(entries) else ""
-            size, tokens = counted(len(entries), "entry", "entries"), self._engine.tokens.phrase(live)
+            size, tokens = counted(len(entries), "entry"), self._engine.tokens.phrase(live)
             size += " found" * bool(self._lore.search)
             self.summary.setText(f"{type(record).__name__}  ·  {size}{off}  ·  {tokens}")
 

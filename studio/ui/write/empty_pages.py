@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from studio.ui.theme.symbols import TIERS
 from studio.ui.tree.commands import TreeCommands
-from studio.ui.tree.items import CAST, Shelf, Subject
+from studio.ui.tree.items import CARDS, Subject, TreeSection
 from studio.ui.widgets.basics import Handler, button
 from studio.ui.widgets.empty_state import EmptyState
 
 
-class Signposts:
+class EmptyPages:
     def __init__(self, commands: TreeCommands, import_files: Handler, open_sillytavern: Handler) -> None:
         self.start = EmptyState(
             "book-open",
@@ -22,7 +22,7 @@ class Signposts:
         self._shelf = EmptyState("globe", "", "", button("New book", commands.new_book, "plus"))
         self._cast = EmptyState(
             "users",
-            CAST.name,
+            CARDS.name,
             "A card is a character; a persona is who you play. Each can have books of its own.",
             button("New card", commands.new_card, "plus"),
             button("New persona", commands.new_persona, "plus"),
@@ -40,14 +40,14 @@ class Signposts:
         if len(subjects) > 1:
             self._several.title.setText(f"{len(subjects):,} selected")
             return self._several
-        if not subjects or not isinstance(shelf := subjects[0], Shelf):
+        if not subjects or not isinstance(section := subjects[0], TreeSection):
             return self.start
-        if shelf == CAST:
+        if section == CARDS:
             return self._cast
-        if shelf.tier:
-            symbol = TIERS[shelf.tier]
+        if section.tier:
+            symbol = TIERS[section.tier]
             self._shelf.say(
-                symbol.icon, f"The {shelf.name} tier", f"{symbol.text} Drag a book here to bind it."
+                symbol.icon, f"The {section.name} tier", f"{symbol.text} Drag a book here to bind it."
             )
         else:
             self._shelf.say(

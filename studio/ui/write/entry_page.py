@@ -13,7 +13,7 @@ from studio.lore.entry import Entry
 from studio.lore.field import Field
 from studio.ui.core.session import Session
 from studio.ui.history.versions import show_history
-from studio.ui.live.results import Engine
+from studio.ui.live.results import LiveResults
 from studio.ui.problems.entry_list import EntryProblems
 from studio.ui.widgets.basics import (
     STRETCH,
@@ -42,7 +42,7 @@ _SHOWS_PREVIEW = "shows-preview"
 
 
 class EntryPage(RecordPage[Entry]):
-    def __init__(self, session: Session, engine: Engine) -> None:
+    def __init__(self, session: Session, engine: LiveResults) -> None:
         super().__init__(session, "Title", "Untitled entry")
         self._engine = engine
         self._shown: Entry | None = None

@@ -54,7 +54,7 @@ class TurnStrip(QWidget):
 
     def show_entry(self, entry_id: str) -> None:
         self._entry_id = entry_id
-        chat, grid_row = self._session.stage.chat, self._replays.rows.get(entry_id)
+        chat, grid_row = self._session.resolved.chat, self._replays.rows.get(entry_id)
         outcomes = b"" if grid_row is None else self._replays.overview.outcomes(grid_row)
         self.caption.setText(f"In “{one_line(chat.name, 36)}”" if chat else "No chat yet")
         if not self._replays.overview.turns:
@@ -74,7 +74,7 @@ class TurnStrip(QWidget):
 
 
 def _summary(outcomes: bytes) -> str:
-    fired = outcomes.count(Outcome.FIRED) + outcomes.count(Outcome.HELD)
+    fired = outcomes.count(Outcome.FIRED) + outcomes.count(Outcome.STICKY)
     phrases = [f"fires on {f'{fired:,}' if fired else 'none'} of {counted(len(outcomes), 'turn')}"]
     for outcome, verb in ((Outcome.CUT, "cut"), (Outcome.BLOCKED, "held back")):
         if times := outcomes.count(outcome):

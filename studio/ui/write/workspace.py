@@ -11,15 +11,15 @@ from studio.lore.entry import Entry
 from studio.ui.core.session import Session
 from studio.ui.core.settings import Settings
 from studio.ui.files.exports import Exports
-from studio.ui.live.results import Engine
-from studio.ui.tree.items import Shelf, Subject, entries_in
+from studio.ui.live.results import LiveResults
+from studio.ui.tree.items import Subject, TreeSection, entries_in
 from studio.ui.tree.panel import TreePanel
 from studio.ui.widgets.basics import Handler
 from studio.ui.write.bulk.page import BulkPage
 from studio.ui.write.cards.card_page import CardPage
 from studio.ui.write.cards.persona_page import PersonaPage
 from studio.ui.write.container_page import ContainerPage
-from studio.ui.write.empty_pages import Signposts
+from studio.ui.write.empty_pages import EmptyPages
 from studio.ui.write.entry_page import EntryPage
 from studio.ui.write.page import RecordPage
 
@@ -30,13 +30,13 @@ class WriteWorkspace(QStackedWidget):
     """Each page is made when it is first needed: together they would double the time to open a project."""
 
     def __init__(
-        self, session: Session, engine: Engine, panel: TreePanel, exports: Exports, import_files: Handler
+        self, session: Session, engine: LiveResults, panel: TreePanel, exports: Exports, import_files: Handler
     ) -> None:
         super().__init__()
         self._session, self._engine, self._panel, self._exports = session, engine, panel, exports
-        self.signposts = Signposts(panel.commands, import_files, session.sillytavern_requested.emit)
-        self.start = self.signposts.start
-        for page in self.signposts.pages:
+        self.empty_pages = EmptyPages(panel.commands, import_files, session.sillytavern_requested.emit)
+        self.start = self.empty_pages.start
+        for page in self.empty_pages.pages:
             self.addWidget(page)
         self.setProperty("look", "page")
         panel.tree.picked.connect(self._follow_tree)
@@ -94,9 +94,9 @@ class WriteWorkspace(QStackedWidget):
             record_page.open(subject)
         elif entries := entries_in(items):
             wanted = self.bulk_page
-            wanted.show_entries(entries, subject.name if isinstance(subject, Shelf) else "")
+            wanted.show_entries(entries, subject.name if isinstance(subject, TreeSection) else "")
         else:
-            wanted = self.signposts.page_for([item.subject for item in items])
+            wanted = self.empty_pages.page_for([item.subject for item in items])
         left = self.currentWidget()
         self.setCurrentWidget(wanted)
         if left is not wanted and isinstance(left, RecordPage):

@@ -4,7 +4,7 @@ import hashlib
 import json
 from pathlib import Path
 
-from studio.formats.codec import Unreadable
+from studio.formats.codec import FormatError
 from studio.formats.private_notes import without_notes
 from studio.formats.terva.entry import ENCODING_ERROR
 from studio.formats.terva.places import lore_files
@@ -23,7 +23,7 @@ def file_digest(path: Path) -> str:
             return hashlib.sha256(json.dumps(listed).encode()).hexdigest()
         with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
-    except (OSError, Unreadable):
+    except (OSError, FormatError):
         return ""
 
 

@@ -10,7 +10,7 @@ from studio.formats.books.writer import written_name
 from studio.formats.codec import Export, ExportOptions, FolderImage, Format, Rendered
 from studio.formats.io.backups import kept_in, replace_file
 from studio.formats.io.decoding import check_rewritable
-from studio.formats.io.files import blaming
+from studio.formats.io.files import errors_named
 from studio.formats.terva.card import is_from_card
 from studio.formats.terva.entry import ENCODING_ERROR
 from studio.formats.terva.saving import FolderSave, lands_in_trusted_place
@@ -167,7 +167,7 @@ def check_not_guessed(plan: ExportPlan, links: Sequence[FileLink]) -> None:
     """Refuses to replace the file that the book was read from, if its encoding had to be guessed."""
     if any(not link.exported and link.file_digest == file_digest(plan.path) for link in links):
         encoding = registry.read_file(plan.path).legacy_encoding
-        with blaming(plan.path.name):
+        with errors_named(plan.path.name):
             check_rewritable(encoding)
 
 

@@ -105,7 +105,7 @@ class FolderImport:
             self.known.append(file.path)
             return ()
         planned = plan_import(scratch, file)
-        scratch.take(planned.edit)
+        scratch.apply_edit(planned.edit)
         self.imported.append(file)
         self.notices += [f"{name}: {notice}" for notice in planned.notices]
         return planned.edit.put

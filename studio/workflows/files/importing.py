@@ -7,7 +7,7 @@ from pathlib import Path
 from studio.common.english import counted
 from studio.common.errors import Notice
 from studio.formats import registry
-from studio.formats.chats.speakers import Cast, recast
+from studio.formats.chats.speakers import KnownNames, assign_speakers
 from studio.formats.io.decoding import chosen_encoding
 from studio.formats.io.file_names import is_same_world, world_file_stem
 from studio.lore.book import Book, Lorebook
@@ -68,8 +68,10 @@ def earlier_import(library: Library, file: ReadFile) -> str | None:
 def plan_import(library: Library, file: ReadFile) -> Import:
     if file.contents.story:
         return Import(*import_ledger(library, file.contents), file.contents.notices)
-    cast = Cast("", [each.name for each in library.all(Persona)], [each.name for each in library.all(Card)])
-    contents = recast(file.contents, cast)
+    known_names = KnownNames(
+        "", [each.name for each in library.all(Persona)], [each.name for each in library.all(Card)]
+    )
+    contents = assign_speakers(file.contents, known_names)
     records: list[Record] = [*contents.pictures, *contents.cards]
     notices = list(contents.notices)
     chat_phrases = []

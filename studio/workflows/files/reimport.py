@@ -11,14 +11,14 @@ from studio.lore.entry import Entry
 from studio.lore.record import JsonObject
 from studio.project.database import reading
 from studio.project.edit import Edit
-from studio.project.history.deletions import Deletion, read_remains
+from studio.project.history.deletions import Deletion, read_deleted
 from studio.project.history.entry_versions import Versioned, walk_back
 from studio.project.library import Library
 from studio.project.project import Project
 from studio.project.records import FileLink
 from studio.workflows.files.exporting import card_holding
 from studio.workflows.files.importing import ReadFile
-from studio.workflows.merge.book_diff import Cards, Comparison, Difference, Part, Status, compare
+from studio.workflows.merge.book_diff import BookDiff, Cards, Difference, Part, Status, compare
 from studio.workflows.merge.entry_matching import are_related, pair_entries, text_of
 from studio.workflows.merge.merging import merge
 from studio.workflows.merge.text_diff import changed_fields
@@ -46,7 +46,7 @@ class Update:
     deletions: Sequence[Deletion]
     other_books: Sequence[Lorebook]
 
-    def compare(self) -> Comparison:
+    def compare(self) -> BookDiff:
         """With the harmless differences suggested. Slow, and can run on any thread."""
         both = compare(self.mine, self.file.contents.lorebooks[0], self.cards)
         cautions = dict(self._overwritten(both)) | dict(self._unwanted(both))
@@ -62,12 +62,12 @@ class Update:
             advised.append(replace(each, caution=caution, is_suggested=not caution))
         return replace(both, differences=advised)
 
-    def is_known(self, both: Comparison) -> bool:
+    def is_known(self, both: BookDiff) -> bool:
         """Whether the book came from or went to this file, and there is nothing to take."""
         is_untouched = any(link.file_digest == _place_of(self.file)[1] for link in self.links)
         return bool(self.links) and (not both.differences or (both.reads_the_same and is_untouched))
 
-    def edit(self, library: Library, both: Comparison, chosen: Sequence[Difference]) -> Edit:
+    def edit(self, library: Library, both: BookDiff, chosen: Sequence[Difference]) -> Edit:
         file, label = self.file, f"merge of {self.file.path.name}"
         path, digest = _place_of(file)
         link = FileLink(
@@ -81,7 +81,7 @@ class Update:
         linking = Edit(label, [link], [each for each in self.links if not each.exported])
         return replace(merge(library, both, chosen, label).then(linking), from_file=True)
 
-    def _overwritten(self, both: Comparison) -> Iterator[tuple[Difference, str]]:
+    def _overwritten(self, both: BookDiff) -> Iterator[tuple[Difference, str]]:
         """Changes to what the user has written since it last came from a file, or went to this one."""
         rows: dict[str, tuple[Difference, Versioned, Versioned]] = {}
         for each in both.differences:
@@ -113,11 +113,11 @@ class Update:
             elif key not in untouched:
                 yield row, EDITED
 
-    def _unwanted(self, both: Comparison) -> Iterator[tuple[Difference, str]]:
+    def _unwanted(self, both: BookDiff) -> Iterator[tuple[Difference, str]]:
         """Entries that are new to the book only because the user deleted them, or moved them away."""
         if not (added := [(each, each.theirs) for each in both.differences if each.theirs and not each.mine]):
             return
-        records = (r for each in self.deletions for r in read_remains(self.project_path, each).records)
+        records = (r for each in self.deletions for r in read_deleted(self.project_path, each).records)
         gone = [each for each in records if isinstance(each, Entry) and each.book_id == self.mine.book.id]
         deleted = pair_entries(gone, [entry for _, entry in added])
         homes = _homes_by_text(self.other_books)

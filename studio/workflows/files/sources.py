@@ -7,10 +7,10 @@ from pathlib import Path
 from studio.common.errors import Notice, StudioError, shown_name
 from studio.continuity.layers import keeping_layers
 from studio.formats import registry
-from studio.formats.chats.speakers import Cast, recast
+from studio.formats.chats.speakers import KnownNames, assign_speakers
 from studio.formats.io.decoding import check_rewritable
 from studio.formats.io.file_names import is_same_world
-from studio.formats.io.files import blaming
+from studio.formats.io.files import errors_named
 from studio.formats.sillytavern.settings import read_settings
 from studio.lore.book import Book, Lorebook
 from studio.lore.card import Card
@@ -54,7 +54,7 @@ class Sources:
                 continue
             old = [each for each in library.bindings() if each.owner_id == card.id]
             old += [each for each in library.bindings(book_id) if each.tier is Tier.GLOBAL]
-            library.take(Edit("", [books.new_binding(library, book_id, Tier.CHARACTER, card.id)], old))
+            library.apply_edit(Edit("", [books.new_binding(library, book_id, Tier.CHARACTER, card.id)], old))
             if card.book_id:
                 self.add([replace(card, book_id=None)])
                 text = f"The card links to “{self.book_files[book_id]}”, so the book inside it is left out."
@@ -64,11 +64,11 @@ class Sources:
         """Refuses a target that is one of the files read, if that file was not Unicode."""
         for path, encoding in self.legacy_encodings.items():
             if target.exists() and target.samefile(path):
-                with blaming(shown_name(target)):
+                with errors_named(shown_name(target)):
                     check_rewritable(encoding)
 
     def add(self, records: Iterable[Record]) -> None:
-        self.library.take(Edit("", tuple(records)))
+        self.library.apply_edit(Edit("", tuple(records)))
 
     def tiers_of(self, book_id: str) -> list[Tier]:
         bound = (binding.tier for binding in self.library.bindings(book_id))
@@ -144,7 +144,7 @@ def is_meant_as_project(path: Path) -> bool:
 
 def _read_file(sources: Sources, path: Path) -> dict[str, str]:
     """Returns what to call each book, by id."""
-    contents = recast(registry.read_file(path), Cast())
+    contents = assign_speakers(registry.read_file(path), KnownNames())
     sources.notices += [(path, notice) for notice in contents.notices]
     sources.summaries.append((path, Notice(summary_of(contents, "Found"))))
     sources.origins.update(contents.origins)

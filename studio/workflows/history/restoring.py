@@ -15,7 +15,7 @@ from studio.lore.entry import Entry
 from studio.lore.record import Record
 from studio.lore.tiers import Binding, Tier
 from studio.project.edit import Edit
-from studio.project.history.deletions import Deletion, Remains, read_remains
+from studio.project.history.deletions import DeletedRecords, Deletion, read_deleted
 from studio.project.history.entry_versions import Version
 from studio.project.library import Library
 from studio.project.records import Owned, Snapshot
@@ -60,28 +60,28 @@ def tally(records: Iterable[Record]) -> str:
     return ", ".join(counted(kinds[kind], kind.__name__.lower()) for kind in _COUNTED if kinds[kind])
 
 
-def read_with_parents(path: Path, deletion: Deletion, others: Sequence[Deletion]) -> Remains:
+def read_with_parents(path: Path, deletion: Deletion, others: Sequence[Deletion]) -> DeletedRecords:
     """What a deletion holds, and what it belongs to that has been deleted since, such as its book."""
-    own = read_remains(path, deletion)
+    own = read_deleted(path, deletion)
     records, links = {each.id: each for each in own.records}, list(own.links)
-    read: dict[int, Remains] = {}
+    read: dict[int, DeletedRecords] = {}
     pending = list(records.values())
     while pending:
         for parent_id in _parent_ids(pending.pop()) - records.keys():
             if holder := next((each for each in others if parent_id in each.missing), None):
                 if holder.id not in read:
-                    read[holder.id] = read_remains(path, holder)
+                    read[holder.id] = read_deleted(path, holder)
                 found = [each for each in read[holder.id].records if _returns_with(each, parent_id)]
                 found = [each for each in found if each.id not in records]
                 records.update((each.id, each) for each in found)
                 links += read[holder.id].links
                 pending += found
-    return Remains(list(records.values()), links)
+    return DeletedRecords(list(records.values()), links)
 
 
-def restore_deleted(library: Library, deletion: Deletion, remains: Remains) -> Edit:
+def restore_deleted(library: Library, deletion: Deletion, deleted_part: DeletedRecords) -> Edit:
     """Everything goes back under its old id, so its history and tests find it again."""
-    records = {each.id: each for each in remains.records if library.record(each.id) is None}
+    records = {each.id: each for each in deleted_part.records if library.record(each.id) is None}
     records.update((each.id, each) for each in list(_stand_ins(library, records)))
     attached = [found for each in records.values() if (found := _attached(library, records, each))]
     entries: dict[str, list[Entry]] = defaultdict(list)
@@ -96,7 +96,7 @@ def restore_deleted(library: Library, deletion: Deletion, remains: Remains) -> E
     for book_id, returning in entries.items():
         put += with_free_uids(returning, library.lorebook(book_id).entries if library.record(book_id) else ())
     relinked: dict[str, Record] = {}
-    for holder_id, column, target_id in remains.links:
+    for holder_id, column, target_id in deleted_part.links:
         if (holder := relinked.get(holder_id) or library.record(holder_id)) and target_id in records:
             name = next(each.key for each in TABLES[type(holder)].columns if each.name == column)
             if getattr(holder, name) is None:

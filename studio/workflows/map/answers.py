@@ -19,7 +19,7 @@ class KeyAdvice:
 
 
 @dataclass(frozen=True)
-class Chart:
+class MapLayout:
     graph: LinkGraph = field(default_factory=LinkGraph)
     cells: Mapping[str, Cell] = field(default_factory=dict)  # of the entries that have links
     idle: int = 0  # this many of the graph's links, at its end, are mentions that fire nothing
@@ -48,11 +48,11 @@ class LinkAnswers:
         )
         return KeyAdvice(links, tuple(suggestions))
 
-    def chart(self, request: ReplayRequest, before: Mapping[str, Cell], with_idle: bool) -> Chart:
+    def chart(self, request: ReplayRequest, before: Mapping[str, Cell], with_idle: bool) -> MapLayout:
         finder = self._finder(request)
         idle = finder.idle_links() if with_idle else []
         graph = replace(finder.graph, links=(*finder.graph.links, *idle))
-        return Chart(graph, lay_out(graph, before, self._runtime.checkpoint), len(idle))
+        return MapLayout(graph, lay_out(graph, before, self._runtime.checkpoint), len(idle))
 
     def _finder(self, request: ReplayRequest) -> LinkFinder:
         if self._last is None or self._last[0] != request:

@@ -9,7 +9,7 @@ from studio.lore.chat import Chat, Message
 from studio.lore.entry import Entry
 from studio.lore.tiers import Tier
 from studio.project.library import Library
-from studio.workflows.simulate.simulation import Stage, request_for
+from studio.workflows.simulate.simulation import ResolvedSetup, request_for
 
 _NO_VOCABULARY = "estimate"
 _AMPLE_BUDGET = 10**9
@@ -19,11 +19,11 @@ def has_book(request: ReplayRequest, book_id: str) -> bool:
     return any(bound.lorebook.book.id == book_id for bound in request.books)
 
 
-def request_around(library: Library, stage: Stage, book_id: str | None) -> ReplayRequest:
+def request_around(library: Library, resolved: ResolvedSetup, book_id: str | None) -> ReplayRequest:
     """The books of the stage. For a book that is elsewhere, its owner takes the stage, and brings its own."""
-    request = request_for(library, stage, _NO_VOCABULARY)
+    request = request_for(library, resolved, _NO_VOCABULARY)
     if book_id and not has_book(request, book_id):
-        request = request_for(library, _stage_of(library, stage, book_id), _NO_VOCABULARY)
+        request = request_for(library, _resolved_setup_of(library, resolved, book_id), _NO_VOCABULARY)
     return replace(request, messages=())
 
 
@@ -41,17 +41,17 @@ def sentence_request(around: ReplayRequest, entry: Entry, sentence: str) -> Repl
     )
 
 
-def _stage_of(library: Library, stage: Stage, book_id: str) -> Stage:
-    stage = replace(stage, book_choices={book_id: True})
+def _resolved_setup_of(library: Library, resolved: ResolvedSetup, book_id: str) -> ResolvedSetup:
+    resolved = replace(resolved, book_choices={book_id: True})
     for binding in library.bindings(book_id):
         if binding.tier is Tier.CHARACTER and (card := library.find(Card, binding.owner_id)):
-            return replace(stage, chat=None, card=card, messages=())
+            return replace(resolved, chat=None, card=card, messages=())
         if persona := library.find(Persona, binding.owner_id):
-            return replace(stage, persona=persona)
+            return replace(resolved, persona=persona)
         if chat := library.find(Chat, binding.owner_id):
             card, persona = library.find(Card, chat.card_id), library.find(Persona, chat.persona_id)
-            return replace(stage, chat=chat, card=card, persona=persona, messages=())
-    return stage
+            return replace(resolved, chat=chat, card=card, persona=persona, messages=())
+    return resolved
 
 
 def _emptied(bound: BoundBook, entry: Entry) -> BoundBook:

@@ -67,7 +67,7 @@ class Cards:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class BookDiff:
     mine: Lorebook
     theirs: Lorebook
     paired: Mapping[str, Entry]  # mine, by the id of theirs
@@ -90,14 +90,14 @@ class Comparison:
         return all(each.part is Part.DETAILS for each in self.differences)
 
 
-def compare(mine: Lorebook, theirs: Lorebook, cards: Cards | None = None) -> Comparison:
+def compare(mine: Lorebook, theirs: Lorebook, cards: Cards | None = None) -> BookDiff:
     paired = pair_entries(mine.entries, theirs.entries)
     if mine.book.id != theirs.book.id:
         entries = (keeping_notes(each, paired.get(each.id, each)) for each in theirs.entries)
         theirs = Lorebook(keeping_notes(theirs.book, mine.book), tuple(entries), theirs.folders)
     if cards and cards.mine:
         cards = replace(cards, theirs=keeping_notes(cards.theirs, cards.mine))
-    both = Comparison(mine, theirs, paired, _pair_folders(mine, theirs), cards=cards)
+    both = BookDiff(mine, theirs, paired, _pair_folders(mine, theirs), cards=cards)
     wholes = (
         (Part.CARD, "The card’s fields and picture", _card_changes(cards)),
         (Part.SETTINGS, "The book’s own settings", _settings_changes(both)),
@@ -113,7 +113,7 @@ def compare(mine: Lorebook, theirs: Lorebook, cards: Cards | None = None) -> Com
     return replace(both, differences=differences)
 
 
-def _entry_differences(both: Comparison) -> Iterator[Difference]:
+def _entry_differences(both: BookDiff) -> Iterator[Difference]:
     for theirs in both.theirs.entries_in_tree_order():
         if (mine := both.paired.get(theirs.id)) is None:
             yield Difference(Part.ENTRY, Status.ADDED, theirs.label, theirs=theirs)
@@ -151,7 +151,7 @@ def _card_changes(cards: Cards | None) -> Iterator[FieldChange]:
             yield FieldChange("Picture", "The present one" if cards.my_picture else "", "The file’s")
 
 
-def _settings_changes(both: Comparison) -> Iterator[FieldChange]:
+def _settings_changes(both: BookDiff) -> Iterator[FieldChange]:
     def settings(lorebook: Lorebook) -> JsonObject:
         book = lorebook.book
         return {**book.values, "switched_on": book.enabled, "name": book.name if both.is_same_book else ""}
@@ -159,7 +159,7 @@ def _settings_changes(both: Comparison) -> Iterator[FieldChange]:
     return loose_changes(settings(both.mine), settings(both.theirs))
 
 
-def _arrangement_changes(both: Comparison) -> Iterator[FieldChange]:
+def _arrangement_changes(both: BookDiff) -> Iterator[FieldChange]:
     mine, theirs = both.mine, both.theirs
     own: dict[str, Node] = {**both.paired, **both.folders}
     shared = [node for node in theirs.walk() if node.id in own]
@@ -180,11 +180,11 @@ def _arrangement_changes(both: Comparison) -> Iterator[FieldChange]:
         last[node.folder_id] = node.place
 
 
-def _own_folder_id(both: Comparison, their_id: str | None) -> str | None:
+def _own_folder_id(both: BookDiff, their_id: str | None) -> str | None:
     return both.folders[their_id].id if their_id and their_id in both.folders else their_id
 
 
-def _folder_changes(both: Comparison) -> Iterator[FieldChange]:
+def _folder_changes(both: BookDiff) -> Iterator[FieldChange]:
     def spoken(lorebook: Lorebook, folder: Folder | None) -> str:
         return f"{_path(lorebook, folder)}{'' if folder.enabled else ' (off)'}" if folder else ""
 
@@ -194,7 +194,7 @@ def _folder_changes(both: Comparison) -> Iterator[FieldChange]:
     return (FieldChange("Folder", old, new) for old, new in pairs if old != new)
 
 
-def _detail_changes(both: Comparison) -> Iterator[FieldChange]:
+def _detail_changes(both: BookDiff) -> Iterator[FieldChange]:
     pairs = [(both.paired[each.id], each) for each in both.theirs.entries if each.id in both.paired]
     renumbered = [(old, new) for old, new in pairs if (old.uid, old.file_key) != (new.uid, new.file_key)]
     taken = {str(entry.uid) for entry in both.mine.entries}

@@ -12,12 +12,12 @@ from studio.lore.record import Record, new_id
 from studio.lore.tiers import Tier
 from studio.project.edit import Edit
 from studio.project.library import Library
-from studio.workflows.merge.book_diff import Cards, Comparison, Difference, Part, Status, compare
+from studio.workflows.merge.book_diff import BookDiff, Cards, Difference, Part, Status, compare
 from studio.workflows.merge.text_diff import changed_fields
 from studio.workflows.tree import books
 
 
-def merge(library: Library, both: Comparison, chosen: Sequence[Difference], label: str) -> Edit:
+def merge(library: Library, both: BookDiff, chosen: Sequence[Difference], label: str) -> Edit:
     """Entries that are here already keep their ids, and with those their history."""
     parts = {each.part for each in chosen}
     draft = _Draft(library, both)
@@ -35,7 +35,7 @@ def merge(library: Library, both: Comparison, chosen: Sequence[Difference], labe
     return edit.then(_card_edit(library, both.cards, both.mine.book.id, parts)) if both.cards else edit
 
 
-def compare_for_joining(target: Lorebook, source: Lorebook) -> Comparison:
+def compare_for_joining(target: Lorebook, source: Lorebook) -> BookDiff:
     """For putting one book's entries into another, which loses none and stays as it is arranged."""
     both = compare(target, source)
     offered = [
@@ -64,7 +64,7 @@ def with_free_uids(entries: Iterable[Entry], settled: Sequence[Entry] = ()) -> l
 class _Draft:
     """The book's folders and entries on their way to being merged."""
 
-    def __init__(self, library: Library, both: Comparison) -> None:
+    def __init__(self, library: Library, both: BookDiff) -> None:
         self._library, self._both = library, both
         self.nodes: dict[str, Node] = {node.id: node for node in both.mine.walk()}
         counterparts: dict[str, Node] = {**both.paired, **both.folders}
@@ -163,7 +163,7 @@ class _Draft:
         return Lorebook(self._both.mine.book, entries, tuple(n for n in nodes if isinstance(n, Folder)))
 
 
-def _book(both: Comparison, parts: set[Part]) -> Book:
+def _book(both: BookDiff, parts: set[Part]) -> Book:
     book, theirs = both.mine.book, both.theirs.book
     if Part.SETTINGS in parts:
         name = theirs.name if both.is_same_book else book.name

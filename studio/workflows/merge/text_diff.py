@@ -19,13 +19,13 @@ _WORDY = (Kind.TEXT, Kind.KEYS)
 _MOST_COMPARISONS = 400_000_000  # the matcher takes a bit of memory for each
 
 
-class Mark(Enum):
+class DiffMark(Enum):
     SAME = auto()
     DELETED = auto()
     INSERTED = auto()
 
 
-Run = tuple[Mark, str]
+Run = tuple[DiffMark, str]
 
 
 @dataclass(frozen=True)
@@ -57,9 +57,9 @@ def word_diff(before: str, after: str) -> list[Run]:
         else:
             if deleted.endswith(" ") and inserted.endswith(" "):
                 deleted, inserted, went = deleted[:-1], inserted[:-1], f" {went}"
-            runs += [(Mark.DELETED, deleted), (Mark.INSERTED, inserted), (Mark.SAME, went)]
+            runs += [(DiffMark.DELETED, deleted), (DiffMark.INSERTED, inserted), (DiffMark.SAME, went)]
             deleted = inserted = ""
-    return [run for run in (*runs, (Mark.DELETED, deleted), (Mark.INSERTED, inserted)) if run[1]]
+    return [run for run in (*runs, (DiffMark.DELETED, deleted), (DiffMark.INSERTED, inserted)) if run[1]]
 
 
 def changed_fields(before: JsonObject, after: JsonObject) -> list[Field[Any]]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from studio.checks.findings import Findings
 from studio.checks.problem import Problem, Severity
-from studio.checks.request import EVERYWHERE, CheckRequest, Standing
+from studio.checks.request import EVERYWHERE, BookScope, CheckRequest
 from studio.checks.story.ledger_checks import find_slips
 from studio.common.english import counted
 from studio.continuity.ledger import Ledger
@@ -20,11 +20,11 @@ from studio.lore.entry import Entry
 from studio.lore.tiers import Binding, Tier
 from studio.project.library import Library
 from studio.project.records import Silence
-from studio.workflows.simulate.simulation import Stage, bound_book, name_only_card
+from studio.workflows.simulate.simulation import ResolvedSetup, bound_book, name_only_card
 
 
 def check_request(
-    library: Library, stage: Stage, tokenizer: str, only: Collection[str] | None = None
+    library: Library, resolved: ResolvedSetup, tokenizer: str, only: Collection[str] | None = None
 ) -> CheckRequest:
     """For every book, bound or not, unless `only` names some."""
     bindings: defaultdict[str, list[Binding]] = defaultdict(list)
@@ -32,8 +32,10 @@ def check_request(
         bindings[binding.book_id].append(binding)
     wanted = [book.id for book in library.all(Book) if only is None or book.id in only]
     ordered = sorted(wanted, key=lambda book_id: not bindings[book_id])
-    stand_in = stage.card or name_only_card(stage.character_name)
-    company = _Company(library, stage, stand_in, {book_id: bindings[book_id] for book_id in ordered})
+    stand_in = resolved.card or name_only_card(resolved.character_name)
+    participants = _BookScopes(
+        library, resolved, stand_in, {book_id: bindings[book_id] for book_id in ordered}
+    )
     books = []
     for book_id in ordered:
         tiers = [each.tier for each in bindings[book_id]] or [Tier.GLOBAL]
@@ -41,27 +43,27 @@ def check_request(
     lore = ReplayRequest(
         books=tuple(books),
         cards=(stand_in, *(card for card in library.all(Card) if card.id != stand_in.id)),
-        persona=stage.persona or Persona(id="no-persona", name=stage.user_name),
+        persona=resolved.persona or Persona(id="no-persona", name=resolved.user_name),
         messages=(),
-        profile=replace(stage.profile, tokenizer=tokenizer),
+        profile=replace(resolved.profile, tokenizer=tokenizer),
     )
-    return CheckRequest(lore, {book_id: company.standing(book_id) for book_id in ordered})
+    return CheckRequest(lore, {book_id: participants.standing(book_id) for book_id in ordered})
 
 
-class _Company:
+class _BookScopes:
     """Which books can be in play together. An unbound one is judged beside those that apply everywhere."""
 
     def __init__(
-        self, library: Library, stage: Stage, stand_in: Card, bindings: dict[str, list[Binding]]
+        self, library: Library, resolved: ResolvedSetup, stand_in: Card, bindings: dict[str, list[Binding]]
     ) -> None:
-        self._library, self._stage, self._stand_in = library, stage, stand_in
+        self._library, self._resolved, self._stand_in = library, resolved, stand_in
         self._casts = {book_id: list(map(self._cast, own)) for book_id, own in bindings.items()}
         self._shapes = {frozenset(cast) for casts in self._casts.values() for cast in casts}
         # A circle's books are bound through the same tiers, and in some of those to the same owners.
         self._circles: dict[object, int] = {(frozenset(), frozenset()): EVERYWHERE}
 
-    def standing(self, book_id: str) -> Standing:
-        own, library, stage = self._casts[book_id], self._library, self._stage
+    def standing(self, book_id: str) -> BookScope:
+        own, library, resolved = self._casts[book_id], self._library, self._resolved
         if own:
             shapes = self._shapes
             circles = frozenset(
@@ -78,9 +80,11 @@ class _Company:
             always = (sometimes,)
         cards = [card for cast in own if (card := library.find(Card, cast.get(Tier.CHARACTER)))]
         personas = [each for cast in own if (each := library.find(Persona, cast.get(Tier.PERSONA)))]
-        character = stage.card.name if stage.card else stage.chat.character_name if stage.chat else ""
-        user = stage.persona.name if stage.persona else stage.chat.user_name if stage.chat else ""
-        return Standing(
+        character = (
+            resolved.card.name if resolved.card else resolved.chat.character_name if resolved.chat else ""
+        )
+        user = resolved.persona.name if resolved.persona else resolved.chat.user_name if resolved.chat else ""
+        return BookScope(
             circles,
             sometimes,
             always,

@@ -15,7 +15,7 @@ from studio.project.edit import Edit
 from studio.worker.client import Worker
 from studio.workflows.files.sources import Sources
 from studio.workflows.problems.checking import check_request, continuity_check, silences
-from studio.workflows.simulate.simulation import Stage, name_only_card, stage_for, stored_setup
+from studio.workflows.simulate.simulation import ResolvedSetup, name_only_card, resolve_setup, stored_setup
 from studio.workflows.tree import books
 
 _SKIPPED_BY_TERVA = {rules.NO_KEYS.name, rules.EMPTY_CONTENT.name, rules.TERVA_ERROR.name}
@@ -30,23 +30,25 @@ def hosts_of(sources: Sources, usual: Host, *, is_forced: bool) -> dict[Host, se
     return judged
 
 
-def stage_of(sources: Sources, user: str | None, character: str | None) -> Stage:
+def resolved_setup_of(sources: Sources, user: str | None, character: str | None) -> ResolvedSetup:
     """As a project was left; for files, their first chat and card."""
     library = sources.library
-    stage = stage_for(library, stored_setup(library))
-    card = stage.card or next(iter(library.all(Card)), None)
+    resolved = resolve_setup(library, stored_setup(library))
+    card = resolved.card or next(iter(library.all(Card)), None)
     if character is not None:
         card = replace(card, values={**card.values, "name": character}) if card else name_only_card(character)
-    return replace(stage, card=card, persona=stage.persona if user is None else Persona(name=user))
+    return replace(resolved, card=card, persona=resolved.persona if user is None else Persona(name=user))
 
 
-def check_sources(sources: Sources, stage: Stage, judged: list[tuple[Profile, set[str]]]) -> Findings:
-    _settle_books(sources, stage)
+def check_sources(
+    sources: Sources, resolved: ResolvedSetup, judged: list[tuple[Profile, set[str]]]
+) -> Findings:
+    _settle_books(sources, resolved)
     problems: list[Problem] = []
     with Worker() as worker:
         for profile, book_ids in judged:
             request = check_request(
-                sources.library, replace(stage, profile=profile), profile.tokenizer, book_ids
+                sources.library, replace(resolved, profile=profile), profile.tokenizer, book_ids
             )
             problems += worker.check(request)
     problems += list(_terva_errors(sources, problems))
@@ -60,13 +62,13 @@ def file_paths(sources: Sources) -> dict[str, str]:
     return {node_id: path for layout in layouts for node_id, path in layout.items()}
 
 
-def _settle_books(sources: Sources, stage: Stage) -> None:
+def _settle_books(sources: Sources, resolved: ResolvedSetup) -> None:
     """Names books as the output does, and gives those put in a tier to whoever is on the stage."""
     library = sources.library
     sources.add([replace(book, name=sources.titles[book.id]) for book in library.all(Book)])
-    sources.add([stage.card] if stage.card else [])
+    sources.add([resolved.card] if resolved.card else [])
     for book_id, tiers in sources.chosen_tiers.items():
-        library.take(Edit("", remove=library.bindings(book_id)))
+        library.apply_edit(Edit("", remove=library.bindings(book_id)))
         for tier in tiers:
             sources.add([books.new_binding(library, book_id, tier, None)])
 

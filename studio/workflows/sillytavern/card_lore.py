@@ -13,9 +13,9 @@ from studio.formats.books.writer import write_book
 from studio.formats.cards.png_chunks import open_png
 from studio.formats.cards.reader import card_target
 from studio.formats.cards.writer import linked_world
-from studio.formats.codec import Export, Notes
+from studio.formats.codec import Export, NoticeCollector
 from studio.formats.io.file_names import is_same_world
-from studio.formats.io.files import blaming
+from studio.formats.io.files import errors_named
 from studio.formats.io.json_text import object_at
 from studio.lore.book import Lorebook
 from studio.lore.card import Card
@@ -39,7 +39,11 @@ class CardThere:
             if linked and install.find_book(linked) != name:
                 return f"{title} is linked to “{linked}” there, and was not changed.", None
             world = linked or name
-            book = {**write_book(sent, card_target(2), Notes()), "name": world} if self.inside else None
+            book = (
+                {**write_book(sent, card_target(2), NoticeCollector()), "name": world}
+                if self.inside
+                else None
+            )
             if linked and (book is None or book["entries"] == self.inside.get("entries")):
                 return f"{title} uses it.", None
             backup = install.write_card_lore(self.avatar, world, book, replacing=self.data)
@@ -73,8 +77,8 @@ def find_card(install: Install, library: Library, card: Card) -> CardThere | Non
         return None
     try:
         contents = registry.read_bytes(data, avatars[0])
-        with blaming(avatars[0]):
-            document = open_png(data, avatars[0], Notes()).document
+        with errors_named(avatars[0]):
+            document = open_png(data, avatars[0], NoticeCollector()).document
     except StudioError:
         return None
     inner = object_at(object_at(document, "data"), "character_book")

@@ -22,7 +22,7 @@ from studio.services.sillytavern.listing import (
     Ref,
     text_at,
 )
-from studio.services.sillytavern.settings import Settings
+from studio.services.sillytavern.settings import InstallSettings
 
 
 class Fetched(NamedTuple):
@@ -32,11 +32,11 @@ class Fetched(NamedTuple):
 
 
 @dataclass
-class Haul:
+class FetchedItems:
     """Books are named as their files are. One that is named but missing is not among `books`."""
 
     install: Install
-    settings: Settings
+    settings: InstallSettings
     chosen: Ref
     books: dict[str, Fetched] = field(default_factory=dict)
     cards: dict[str, Fetched] = field(default_factory=dict)  # by avatar
@@ -54,21 +54,21 @@ class Haul:
         return [self.cards[avatar].contents.cards[0].linked_book_name, *self.settings.extra_books(avatar)]
 
 
-def fetch(install: Install, chosen: Ref) -> Haul:
+def fetch(install: Install, chosen: Ref) -> FetchedItems:
     install.progress.step("Reading the settings…")
-    haul = Haul(install, install.settings(), chosen)
+    fetched_items = FetchedItems(install, install.settings(), chosen)
     match chosen:
         case ChatRef():
-            _fetch_chat(haul, chosen)
+            _fetch_chat(fetched_items, chosen)
         case CharacterRef():
-            _fetch_card(haul, chosen.avatar)
+            _fetch_card(fetched_items, chosen.avatar)
         case PersonaRef():
-            _fetch_persona(haul, haul.settings.persona(chosen.avatar))
+            _fetch_persona(fetched_items, fetched_items.settings.persona(chosen.avatar))
         case BookRef():
-            _fetch_books(haul, [chosen.name], "")
-    if not (haul.books or haul.cards or haul.persona):
+            _fetch_books(fetched_items, [chosen.name], "")
+    if not (fetched_items.books or fetched_items.cards or fetched_items.persona):
         raise _gone(chosen)
-    return haul
+    return fetched_items
 
 
 def chat_at(install: Install, addresses: Collection[str]) -> ChatRef:
@@ -106,28 +106,33 @@ def _gone(chosen: Ref) -> StudioError:
     return StudioError(f"“{chosen.name}” is no longer in SillyTavern.")
 
 
-def _fetch_chat(haul: Haul, chosen: ChatRef) -> None:
-    install, owner = haul.install, chosen.owner
+def _fetch_chat(fetched_items: FetchedItems, chosen: ChatRef) -> None:
+    install, owner = fetched_items.install, chosen.owner
     install.progress.step("Reading the chat…")
     if (data := install.read_chat(chosen)) is None:
         raise _gone(chosen)
-    haul.chat = _parse(install, data, *chosen.path)
-    if not haul.chat.contents.transcripts:
+    fetched_items.chat = _parse(install, data, *chosen.path)
+    if not fetched_items.chat.contents.transcripts:
         raise StudioError(f"{chosen.path[-1]}: this file among SillyTavern’s chats is not a chat.")
-    haul.notices += [f"{chosen.path[-1]}: {notice}" for notice in haul.chat.contents.notices]
-    transcript = haul.chat.contents.transcripts[0]
+    fetched_items.notices += [
+        f"{chosen.path[-1]}: {notice}" for notice in fetched_items.chat.contents.notices
+    ]
+    transcript = fetched_items.chat.contents.transcripts[0]
     metadata: JsonObject = object_at(transcript.chat.carried, "chat_metadata")
     if isinstance(owner, Group):
         owner = next((each for each in install.groups() if each.id == owner.id), owner)
-        haul.chosen, metadata = replace(chosen, owner=owner), metadata or owner.metadata_of(chosen.name)
+        fetched_items.chosen, metadata = (
+            replace(chosen, owner=owner),
+            metadata or owner.metadata_of(chosen.name),
+        )
     for avatar in _cast(owner, transcript):
-        _fetch_card(haul, avatar)
-    _fetch_persona(haul, haul.settings.persona_for(owner, metadata))
-    haul.chat_book = text_at(metadata, "world_info")
-    _fetch_books(haul, [haul.chat_book], "The chat")
-    _fetch_books(haul, haul.settings.global_books(), "The global selection", is_exact=True)
+        _fetch_card(fetched_items, avatar)
+    _fetch_persona(fetched_items, fetched_items.settings.persona_for(owner, metadata))
+    fetched_items.chat_book = text_at(metadata, "world_info")
+    _fetch_books(fetched_items, [fetched_items.chat_book], "The chat")
+    _fetch_books(fetched_items, fetched_items.settings.global_books(), "The global selection", is_exact=True)
     if text_at(metadata, "scenario"):
-        haul.notices.append("This chat overrides the scenario. The replay scans the card’s own.")
+        fetched_items.notices.append("This chat overrides the scenario. The replay scans the card’s own.")
 
 
 def _cast(owner: CharacterRef | Group, transcript: Transcript) -> list[str]:
@@ -138,38 +143,44 @@ def _cast(owner: CharacterRef | Group, transcript: Transcript) -> list[str]:
     return list(dict.fromkeys([*owner.members, *filter(None, spoke)]))
 
 
-def _fetch_card(haul: Haul, avatar: str) -> None:
-    haul.install.progress.step(f"Reading {avatar}…")
-    if (data := haul.install.read_card(avatar)) is None:
-        haul.notices.append(f"The card {avatar} is no longer in SillyTavern.")
+def _fetch_card(fetched_items: FetchedItems, avatar: str) -> None:
+    fetched_items.install.progress.step(f"Reading {avatar}…")
+    if (data := fetched_items.install.read_card(avatar)) is None:
+        fetched_items.notices.append(f"The card {avatar} is no longer in SillyTavern.")
         return
-    fetched = haul.cards[avatar] = _parse(haul.install, data, "characters", avatar)
+    fetched = fetched_items.cards[avatar] = _parse(fetched_items.install, data, "characters", avatar)
     if not fetched.contents.cards:
         raise StudioError(f"{avatar}: this file among SillyTavern’s characters is not a card.")
     card = fetched.contents.cards[0]
-    _fetch_books(haul, haul.names_in(avatar), f"The character “{card.name}”")
+    _fetch_books(fetched_items, fetched_items.names_in(avatar), f"The character “{card.name}”")
     has_own_lore = any(each.entries for each in fetched.contents.lorebooks)
-    if has_own_lore and not haul.book_for(card.linked_book_name):
-        haul.notices.append(
+    if has_own_lore and not fetched_items.book_for(card.linked_book_name):
+        fetched_items.notices.append(
             f"The card “{card.name}” has a book inside it, which SillyTavern does not use until you choose "
             "“Import Card Lore” there. It was left out here too."
         )
 
 
-def _fetch_persona(haul: Haul, persona: PersonaRef) -> None:
-    haul.persona = persona
-    _fetch_books(haul, [persona.book_name], f"The persona “{persona.name}”")
+def _fetch_persona(fetched_items: FetchedItems, persona: PersonaRef) -> None:
+    fetched_items.persona = persona
+    _fetch_books(fetched_items, [persona.book_name], f"The persona “{persona.name}”")
 
 
-def _fetch_books(haul: Haul, names: list[str], whose: str, *, is_exact: bool = False) -> None:
+def _fetch_books(
+    fetched_items: FetchedItems, names: list[str], whose: str, *, is_exact: bool = False
+) -> None:
     for name in filter(None, dict.fromkeys(names)):
-        haul.install.progress.step(f"Reading “{name}”…")
-        file = haul.book_for(name) or haul.install.find_book(name)
+        fetched_items.install.progress.step(f"Reading “{name}”…")
+        file = fetched_items.book_for(name) or fetched_items.install.find_book(name)
         if is_exact and file != name:
             file = None
-        if file and file not in haul.books and (data := haul.install.read_book(file)) is not None:
-            haul.books[file] = parse_book(haul.install, file, data)
-        if file and file in haul.books:
-            haul.files[name] = file
+        if (
+            file
+            and file not in fetched_items.books
+            and (data := fetched_items.install.read_book(file)) is not None
+        ):
+            fetched_items.books[file] = parse_book(fetched_items.install, file, data)
+        if file and file in fetched_items.books:
+            fetched_items.files[name] = file
         else:
-            haul.notices.append(f"{whose} names the book “{name}”, which SillyTavern does not have.")
+            fetched_items.notices.append(f"{whose} names the book “{name}”, which SillyTavern does not have.")

@@ -10,21 +10,21 @@ from studio.project.records import FileLink
 R = TypeVar("R", bound=Record)
 
 
-def ties(library: Library, kind: type[R]) -> list[tuple[R, FileLink]]:
+def linked_records(library: Library, kind: type[R]) -> list[tuple[R, FileLink]]:
     """Newest first, without those whose record has been deleted."""
     links = sorted(library.all(FileLink), key=lambda link: -link.at)
     return [(record, link) for link in links if (record := library.find(kind, link.subject_id))]
 
 
-def tied_to(library: Library, kind: type[R], address: str) -> tuple[R, FileLink] | tuple[None, None]:
-    return next((each for each in ties(library, kind) if each[1].path == address), (None, None))
+def linked_record(library: Library, kind: type[R], address: str) -> tuple[R, FileLink] | tuple[None, None]:
+    return next((each for each in linked_records(library, kind) if each[1].path == address), (None, None))
 
 
 def addresses_of(library: Library, subject_id: str | None) -> list[str]:
     return [link.path for link in library.all(FileLink) if link.subject_id == subject_id]
 
 
-def tie(
+def file_link(
     library: Library, subject_id: str, address: str, format: str, file_digest: str, content_digest: str = ""
 ) -> FileLink:
     """The same record as before if nothing has changed, so that asking again makes no edit."""

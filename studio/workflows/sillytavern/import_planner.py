@@ -16,8 +16,8 @@ from studio.services.sillytavern.listing import BookRef, ChatRef
 from studio.workflows.draft import Draft
 from studio.workflows.merge.book_diff import Difference, compare
 from studio.workflows.sillytavern import import_records
-from studio.workflows.sillytavern.fetching import Fetched, Haul, lorebook_in
-from studio.workflows.sillytavern.file_links import tied_to, ties
+from studio.workflows.sillytavern.fetching import Fetched, FetchedItems, lorebook_in
+from studio.workflows.sillytavern.file_links import linked_record, linked_records
 from studio.workflows.sillytavern.reconciling import Reconciliation, note_exchange, reconcile
 from studio.workflows.simulate import simulation
 from studio.workflows.tree import books
@@ -26,55 +26,55 @@ Conceded = Mapping[Reconciliation, Sequence[Difference]]
 
 
 @dataclass(frozen=True)
-class Arrival:
+class ImportResult:
     edit: Edit
     summary: str
     notices: Sequence[str]
     subject_id: str
-    setup: simulation.Setup | None  # for a chat
+    setup: simulation.SimulationChoices | None  # for a chat
 
 
-class Bringing:
+class ImportPlanner:
     """Made first, so that the user can settle `conflicted`; then planned."""
 
-    def __init__(self, records: Iterable[Record], haul: Haul) -> None:
-        self._haul, self._draft = haul, Draft(records, haul.notices)
+    def __init__(self, records: Iterable[Record], fetched_items: FetchedItems) -> None:
+        self._fetched_items, self._draft = fetched_items, Draft(records, fetched_items.notices)
         self._library = self._draft.library
         self._known: dict[str, Reconciliation] = {}
         self._book_ids: dict[str, str] = {}
-        for name, fetched in haul.books.items():
-            haul.install.progress.step(f"Comparing “{name}”…")
-            if book := tied_to(self._library, Book, fetched.address)[0] or self._twin(name, fetched):
+        for name, fetched in fetched_items.books.items():
+            fetched_items.install.progress.step(f"Comparing “{name}”…")
+            if book := linked_record(self._library, Book, fetched.address)[0] or self._twin(name, fetched):
                 self._known[name] = reconcile(self._library, book.id, fetched)
 
     @property
     def conflicted(self) -> list[Reconciliation]:
         return [each for each in self._known.values() if each.conflicts]
 
-    def plan(self, conceded: Conceded | None = None) -> Arrival:
+    def plan(self, conceded: Conceded | None = None) -> ImportResult:
         """A conflict that is not conceded keeps the project's version."""
-        haul, draft, chosen = self._haul, self._draft, self._haul.chosen
-        haul.install.progress.step("Adding it to the project…")
-        for name, fetched in haul.books.items():
+        fetched_items, draft, chosen = self._fetched_items, self._draft, self._fetched_items.chosen
+        fetched_items.install.progress.step("Adding it to the project…")
+        for name, fetched in fetched_items.books.items():
             if known := self._known.get(name):
                 self._book_ids[name] = self._update_book(known, (conceded or {}).get(known, ()))
             else:
                 self._book_ids[name] = self._add_book(name, fetched)
-        cards = [self._take_card(avatar) for avatar in haul.cards]
+        cards = [self._take_card(avatar) for avatar in fetched_items.cards]
         subject_id, setup = cards[0].id if cards else "", None
-        if haul.persona:
-            persona = import_records.take_persona(draft, haul.install, haul.persona)
-            self._bind(Tier.PERSONA, persona.id, [haul.book_for(haul.persona.book_name)])
+        if fetched_items.persona:
+            persona = import_records.take_persona(draft, fetched_items.install, fetched_items.persona)
+            self._bind(Tier.PERSONA, persona.id, [fetched_items.book_for(fetched_items.persona.book_name)])
             subject_id = persona.id
             if isinstance(chosen, ChatRef):
-                chat = import_records.take_chat(draft, haul, chosen, cards, persona)
-                subject_id, setup = chat.id, self._set_stage(chat, cards)
+                chat = import_records.take_chat(draft, fetched_items, chosen, cards, persona)
+                subject_id, setup = chat.id, self._set_up(chat, cards)
         if isinstance(chosen, BookRef):
-            subject_id = self._book_ids[haul.book_for(chosen.name)]
-            if chosen.name in haul.settings.global_books() and chosen.name not in self._known:
+            subject_id = self._book_ids[fetched_items.book_for(chosen.name)]
+            if chosen.name in fetched_items.settings.global_books() and chosen.name not in self._known:
                 draft.take(books.bind(self._library, subject_id, Tier.GLOBAL))
         edit = draft.edit(f"import of “{one_line(chosen.name, 60)}” from SillyTavern")
-        return Arrival(edit, self._summary(edit, subject_id), draft.notices, subject_id, setup)
+        return ImportResult(edit, self._summary(edit, subject_id), draft.notices, subject_id, setup)
 
     def _twin(self, name: str, fetched: Fetched) -> Book | None:
         """The same book, imported from a file before there was a link."""
@@ -106,8 +106,10 @@ class Bringing:
         return known.book.id
 
     def _take_card(self, avatar: str) -> Card:
-        names = [self._haul.book_for(name) for name in self._haul.names_in(avatar)]
-        card = import_records.take_card(self._draft, self._haul.cards[avatar], self._book_ids.get(names[0]))
+        names = [self._fetched_items.book_for(name) for name in self._fetched_items.names_in(avatar)]
+        card = import_records.take_card(
+            self._draft, self._fetched_items.cards[avatar], self._book_ids.get(names[0])
+        )
         self._bind(Tier.CHARACTER, card.id, names)
         return card
 
@@ -122,9 +124,9 @@ class Bringing:
             for book_id in wanted:
                 self._draft.put(books.new_binding(self._library, book_id, tier, owner_id))
 
-    def _set_stage(self, chat: Chat, cards: Sequence[Card]) -> simulation.Setup:
-        library, global_names = self._library, self._haul.settings.global_books()
-        self._bind(Tier.CHAT, chat.id, [self._haul.book_for(self._haul.chat_book)])
+    def _set_up(self, chat: Chat, cards: Sequence[Card]) -> simulation.SimulationChoices:
+        library, global_names = self._library, self._fetched_items.settings.global_books()
+        self._bind(Tier.CHAT, chat.id, [self._fetched_items.book_for(self._fetched_items.chat_book)])
         self._bind(Tier.GLOBAL, None, global_names)
         shared = [self._book_ids[name] for name in global_names if name in self._book_ids]
         for each in self._linked(Chat):  # they all have the one global selection
@@ -134,25 +136,30 @@ class Bringing:
             self._draft.put(
                 ChatParticipants(id=key, owner_id=each.id, shared_book_ids=shared, card_ids=card_ids)
             )
-        setup = simulation.Setup(
-            chat.id, chat.card_id, chat.persona_id, import_records.take_profile(self._draft, self._haul)
+        setup = simulation.SimulationChoices(
+            chat.id,
+            chat.card_id,
+            chat.persona_id,
+            import_records.take_profile(self._draft, self._fetched_items),
         )
-        on_stage = simulation.bindings_on_stage(library, simulation.stage_for(library, setup))
-        strangers = {each.book_id for each in on_stage} - set(self._book_ids.values())
+        active = simulation.active_bindings(library, simulation.resolve_setup(library, setup))
+        strangers = {each.book_id for each in active} - set(self._book_ids.values())
         return replace(setup, books=dict.fromkeys(sorted(strangers), False))
 
     def _linked(self, kind: type[Record]) -> list[Record]:
-        inside = self._haul.install.address_of("x")[:-1]
-        return [record for record, link in ties(self._library, kind) if link.path.startswith(inside)]
+        inside = self._fetched_items.install.address_of("x")[:-1]
+        return [
+            record for record, link in linked_records(self._library, kind) if link.path.startswith(inside)
+        ]
 
     def _summary(self, edit: Edit, subject_id: str) -> str:
-        name = f"“{one_line(self._haul.chosen.name, 60)}”"
+        name = f"“{one_line(self._fetched_items.chosen.name, 60)}”"
         if not (edit.put or edit.remove):
             return f"SillyTavern has nothing new for {name}."
         if not self._draft.is_new(subject_id):
             return f"Updated {name} from SillyTavern."
-        if isinstance(self._haul.chosen, BookRef):
+        if isinstance(self._fetched_items.chosen, BookRef):
             unbound = "" if self._library.bindings(subject_id) else " It is under Unbound."
             return f"Brought in {name}.{unbound}"
-        settings = ", and SillyTavern’s settings" if self._haul.chat else ""
+        settings = ", and SillyTavern’s settings" if self._fetched_items.chat else ""
         return f"Brought in {name} with {counted(len(self._book_ids), 'book')}{settings}."

@@ -15,8 +15,8 @@ from studio.services.sillytavern.settings import FILE_NAME
 from studio.tokens import catalog
 from studio.workflows.draft import Draft
 from studio.workflows.files.exporting import card_holding
-from studio.workflows.sillytavern.fetching import Fetched, Haul
-from studio.workflows.sillytavern.file_links import tie, tied_to
+from studio.workflows.sillytavern.fetching import Fetched, FetchedItems
+from studio.workflows.sillytavern.file_links import file_link, linked_record
 from studio.workflows.simulate.chat_updates import as_imported, keeping_own, without_deleted
 from studio.workflows.simulate.simulation import profiles
 from studio.workflows.wording import unused_name
@@ -27,7 +27,7 @@ _SETTINGS_FORMAT = "sillytavern-settings"
 def take_card(draft: Draft, fetched: Fetched, linked_book_id: str | None) -> Card:
     """It holds the book that it links to, never the copy inside its file, which may be stale."""
     library, theirs = draft.library, fetched.contents.cards[0]
-    mine, link = tied_to(library, Card, fetched.address)
+    mine, link = linked_record(library, Card, fetched.address)
     if mine and link and digest(mine.values) not in (link.content_digest, digest(theirs.values)):
         draft.notices.append(_kept("card", mine.name))
         return mine
@@ -38,7 +38,9 @@ def take_card(draft: Draft, fetched: Fetched, linked_book_id: str | None) -> Car
         card = replace(card, picture_id=mine.picture_id)
     else:
         draft.put(*fetched.contents.pictures)
-    draft.put(card, tie(library, card.id, fetched.address, fetched.contents.format, "", digest(card.values)))
+    draft.put(
+        card, file_link(library, card.id, fetched.address, fetched.contents.format, "", digest(card.values))
+    )
     return card
 
 
@@ -47,19 +49,21 @@ def take_persona(draft: Draft, install: Install, theirs: PersonaRef) -> Persona:
         install.address_of("User Avatars", theirs.avatar),
         digest([theirs.name, theirs.description]),
     )
-    mine, link = tied_to(draft.library, Persona, address)
+    mine, link = linked_record(draft.library, Persona, address)
     if mine and link and digest([mine.name, mine.description]) not in (link.content_digest, mark):
         draft.notices.append(_kept("persona", mine.name))
         return mine
     persona = replace(mine or Persona(name=""), name=theirs.name, description=theirs.description)
-    draft.put(persona, tie(draft.library, persona.id, address, _SETTINGS_FORMAT, "", mark))
+    draft.put(persona, file_link(draft.library, persona.id, address, _SETTINGS_FORMAT, "", mark))
     return persona
 
 
-def take_chat(draft: Draft, haul: Haul, chosen: ChatRef, cards: Sequence[Card], persona: Persona) -> Chat:
-    assert haul.chat is not None
-    library, theirs = draft.library, haul.chat.contents.transcripts[0]
-    mine, _ = tied_to(library, Chat, haul.chat.address)
+def take_chat(
+    draft: Draft, fetched_items: FetchedItems, chosen: ChatRef, cards: Sequence[Card], persona: Persona
+) -> Chat:
+    assert fetched_items.chat is not None
+    library, theirs = draft.library, fetched_items.chat.contents.transcripts[0]
+    mine, _ = linked_record(library, Chat, fetched_items.chat.address)
     chat = replace(
         theirs.chat,
         id=(mine or theirs.chat).id,
@@ -67,7 +71,7 @@ def take_chat(draft: Draft, haul: Haul, chosen: ChatRef, cards: Sequence[Card], 
         user_name=persona.name,
         character_name=cards[0].name if cards else theirs.chat.character_name,
         is_group=isinstance(chosen.owner, Group),
-        linked_book_name=haul.chat_book,
+        linked_book_name=fetched_items.chat_book,
         card_id=cards[0].id if cards else None,
         persona_id=persona.id,
     )
@@ -76,16 +80,20 @@ def take_chat(draft: Draft, haul: Haul, chosen: ChatRef, cards: Sequence[Card], 
     messages, notices = keeping_own(old, _under_old_ids(as_imported(old), wanted, chat.id))
     draft.notices += [*notices, *left_out]
     kept = {each.id for each in messages}
-    link = tie(library, chat.id, haul.chat.address, haul.chat.contents.format, "")
+    link = file_link(library, chat.id, fetched_items.chat.address, fetched_items.chat.contents.format, "")
     draft.take(Edit("", [chat, *messages, link], [each for each in old if each.id not in kept]))
     return chat
 
 
-def take_profile(draft: Draft, haul: Haul) -> str:
+def take_profile(draft: Draft, fetched_items: FetchedItems) -> str:
     """Returns its id. A tokenizer that the user chose stays until SillyTavern's own changes."""
-    library, settings, address = draft.library, haul.settings, haul.install.address_of(FILE_NAME)
+    library, settings, address = (
+        draft.library,
+        fetched_items.settings,
+        fetched_items.install.address_of(FILE_NAME),
+    )
     others, nearest = profiles(library), settings.tokenizer()
-    mine, link = tied_to(library, Profile, address)
+    mine, link = linked_record(library, Profile, address)
     profile = mine or Profile(name=unused_name("Linked SillyTavern", (each.name for each in others)))
     profile = replace(
         profile,
@@ -106,7 +114,9 @@ def take_profile(draft: Draft, haul: Haul) -> str:
                 "one at hand. If the budget is tight, choose the model’s own in the profile’s settings."
             )
     # The default is stored too, or the new profile would take its place in every other chat.
-    draft.put(*others, profile, tie(library, profile.id, address, _SETTINGS_FORMAT, "", digest(nearest)))
+    draft.put(
+        *others, profile, file_link(library, profile.id, address, _SETTINGS_FORMAT, "", digest(nearest))
+    )
     return profile.id
 
 

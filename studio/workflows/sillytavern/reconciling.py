@@ -16,11 +16,11 @@ from studio.lore.fields import ADD_MEMO, ENTRY_FIELDS
 from studio.project.edit import Edit
 from studio.project.library import Library
 from studio.project.records import SyncBase
-from studio.workflows.merge.book_diff import Comparison, Difference, Part, compare
+from studio.workflows.merge.book_diff import BookDiff, Difference, Part, compare
 from studio.workflows.merge.merging import merge
 from studio.workflows.merge.text_diff import meaning_of
 from studio.workflows.sillytavern.fetching import Fetched, lorebook_in
-from studio.workflows.sillytavern.file_links import tie, tied_to
+from studio.workflows.sillytavern.file_links import file_link, linked_record
 
 CHANGED_IN_BOTH = "Changed both here and in SillyTavern. Ticking it replaces your version."
 DELETED_THERE = "Changed here, but deleted in SillyTavern. Ticking it deletes it here too."
@@ -35,7 +35,7 @@ class _Side(Enum):
 @dataclass(frozen=True, eq=False)
 class Reconciliation:
     fetched: Fetched
-    both: Comparison
+    both: BookDiff
     incoming: Sequence[Difference]  # changed only there
     unsent: Sequence[Difference]  # changed only here
     conflicts: Sequence[Difference]
@@ -48,7 +48,7 @@ class Reconciliation:
     def changed_there(self) -> list[Difference]:
         return [each for each in (*self.incoming, *self.conflicts) if each.part is not Part.DETAILS]
 
-    def as_question(self) -> Comparison:
+    def as_question(self) -> BookDiff:
         return replace(self.both, differences=self.conflicts)
 
     def edit(self, library: Library, conceded: Sequence[Difference] = ()) -> Edit:
@@ -59,7 +59,7 @@ class Reconciliation:
 
 def reconcile(library: Library, book_id: str, fetched: Fetched) -> Reconciliation:
     both = compare(library.lorebook(book_id), lorebook_in(fetched))
-    book, link = tied_to(library, Book, fetched.address)
+    book, link = linked_record(library, Book, fetched.address)
     is_as_before = bool(book and link and book.id == book_id and link.file_digest == fetched.digest)
     base = library.find(SyncBase, _base_id(book_id, fetched.address))
     judge = _Judge(both, base.fingerprints if base else {})
@@ -78,7 +78,7 @@ def note_exchange(library: Library, book_id: str, fetched: Fetched, paired: Mapp
     """Remembers how the book stands there. `paired` has the project's entries, by the id of theirs."""
     theirs = lorebook_in(fetched)
     name = _base_id(book_id, fetched.address)
-    link = tie(library, book_id, fetched.address, fetched.contents.format, fetched.digest)
+    link = file_link(library, book_id, fetched.address, fetched.contents.format, fetched.digest)
     if link is library.record(link.id) and library.record(name):
         return Edit("")
     base = {paired.get(each.id, each).id: _fingerprint(each) for each in theirs.entries}
@@ -88,7 +88,7 @@ def note_exchange(library: Library, book_id: str, fetched: Fetched, paired: Mapp
 
 
 class _Judge:
-    def __init__(self, both: Comparison, base: Mapping[str, str]) -> None:
+    def __init__(self, both: BookDiff, base: Mapping[str, str]) -> None:
         self._base = base
         self._my_wholes, self._their_wholes = map(_whole_fingerprints, (both.mine, both.theirs))
         paired_ids = {each.id for each in both.paired.values()}

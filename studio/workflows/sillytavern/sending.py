@@ -20,7 +20,7 @@ from studio.workflows.merge.book_diff import Difference, compare
 from studio.workflows.merge.entry_matching import pair_entries
 from studio.workflows.sillytavern.card_lore import CardThere, cards_using, find_card
 from studio.workflows.sillytavern.fetching import books_prefix, lorebook_in, parse_book
-from studio.workflows.sillytavern.file_links import ties
+from studio.workflows.sillytavern.file_links import linked_records
 from studio.workflows.sillytavern.reconciling import note_exchange, reconcile
 
 _LOST = "This was changed in SillyTavern since the last exchange. Sending undoes that."
@@ -55,17 +55,17 @@ class Sending:
         edit = note_exchange(self.library, self.book_id, stored, paired)
         updates = [each.update(self.install, self.name, lorebook_in(stored)) for each in self.cards]
         return Sent(
-            edit.then(Edit("", remove=self._outdated_ties(stored.address))),
+            edit.then(Edit("", remove=self._outdated_links(stored.address))),
             list(filter(None, (backup, *(path for _, path in updates)))),
             [said for said, _ in updates],
         )
 
-    def _outdated_ties(self, address: str) -> list[FileLink]:
+    def _outdated_links(self, address: str) -> list[FileLink]:
         """One book here stands for one book there."""
         inside = books_prefix(self.install)
         return [
             link
-            for book, link in ties(self.library, Book)
+            for book, link in linked_records(self.library, Book)
             if link.path.startswith(inside) and (book.id == self.book_id) != (link.path == address)
         ]
 
@@ -75,8 +75,8 @@ def prepare_sending(install: Install, records: Iterable[Record], book_id: str, n
     library = Library(records)
     lorebook = library.lorebook(book_id)
     install.progress.step("Reading the book in SillyTavern…")
-    tied_names = _names_there(install, library, book_id)
-    tied = next(iter(tied_names), "")
+    linked_names = _names_there(install, library, book_id)
+    tied = next(iter(linked_names), "")
     users = cards_using(library, lorebook, tied)
     found = [(card, find_card(install, library, card)) for card in users]
     cards = list({each.avatar: each for _, each in found if each}.values())
@@ -101,7 +101,7 @@ def prepare_sending(install: Install, records: Iterable[Record], book_id: str, n
         fetched = parse_book(install, name, there)
     except StudioError as error:
         raise StudioError(f"{error} Mend or remove that file in SillyTavern, and send again.") from None
-    is_stranger = name not in tied_names
+    is_stranger = name not in linked_names
     changed = [] if is_stranger else reconcile(library, book_id, fetched).changed_there
     differences = _with_cautions(compare(lorebook_in(fetched), ours).differences, changed)
     card_name = users[0].name if is_for_card and is_stranger else ""
@@ -130,7 +130,7 @@ def _file_name(install: Install, name: str) -> str:
 
 def _names_there(install: Install, library: Library, book_id: str) -> list[str]:
     inside = books_prefix(install)
-    paths = (link.path for book, link in ties(library, Book) if book.id == book_id)
+    paths = (link.path for book, link in linked_records(library, Book) if book.id == book_id)
     return [
         path[len(inside) : -len(".json")]
         for path in paths

@@ -10,11 +10,11 @@ from studio.lore.entry import Entry
 from studio.project.edit import Edit
 from studio.project.library import Library
 from studio.project.records import Claim, Expectation
-from studio.workflows.simulate.simulation import Setup, Stage, profiles, stage_for
+from studio.workflows.simulate.simulation import ResolvedSetup, SimulationChoices, profiles, resolve_setup
 
 _WHAT_HAPPENED = {
     Outcome.FIRED: "It fires.",
-    Outcome.HELD: "It fires, being sticky.",
+    Outcome.STICKY: "It fires, being sticky.",
     Outcome.CUT: "The budget cuts it.",
     Outcome.BLOCKED: "It is held back.",
     Outcome.SILENT: "It stays silent.",
@@ -22,7 +22,7 @@ _WHAT_HAPPENED = {
 
 
 @dataclass(frozen=True)
-class Finding:
+class ExpectationResult:
     expectation: Expectation
     holds: bool
     sentence: str
@@ -33,25 +33,25 @@ class Finding:
 class Batch:
     """Expectations that one replay settles. It has no stage if their profile has been deleted."""
 
-    stage: Stage | None
+    resolved: ResolvedSetup | None
     expectations: Sequence[Expectation]
 
 
 def expect(
     library: Library,
-    stage: Stage,
+    resolved: ResolvedSetup,
     turn: TurnSummary,
     claim: Claim,
     entry_id: str | None = None,
     tokens: int | None = None,
 ) -> Edit:
     """Replaces an earlier expectation of the same entry, or limit, on that turn."""
-    assert stage.chat is not None
+    assert resolved.chat is not None
     new = Expectation(
-        chat_id=stage.chat.id,
+        chat_id=resolved.chat.id,
         message_id=turn.last_message_id,
-        profile_id=stage.profile.id,
-        books=dict(stage.book_choices),
+        profile_id=resolved.profile.id,
+        books=dict(resolved.book_choices),
         claim=claim,
         entry_id=entry_id,
         tokens=tokens,
@@ -62,11 +62,13 @@ def expect(
         if replace(each, id=new.id, claim=claim, tokens=tokens) == new
     )
     # The profile goes with it, in case it is the stand-in that a project has before it stores one.
-    return Edit("add test", [stage.profile, replace(new, id=next(same, new).id)])
+    return Edit("add test", [resolved.profile, replace(new, id=next(same, new).id)])
 
 
-def setup_of(expectation: Expectation) -> Setup:
-    return Setup(chat_id=expectation.chat_id, profile_id=expectation.profile_id, books=expectation.books)
+def setup_of(expectation: Expectation) -> SimulationChoices:
+    return SimulationChoices(
+        chat_id=expectation.chat_id, profile_id=expectation.profile_id, books=expectation.books
+    )
 
 
 def batches(library: Library) -> list[Batch]:
@@ -75,34 +77,34 @@ def batches(library: Library) -> list[Batch]:
         grouped.setdefault((each.chat_id, each.profile_id, frozenset(each.books.items())), []).append(each)
     known = {profile.id for profile in profiles(library)}
     return [
-        Batch(stage_for(library, setup_of(group[0])) if group[0].profile_id in known else None, group)
+        Batch(resolve_setup(library, setup_of(group[0])) if group[0].profile_id in known else None, group)
         for group in grouped.values()
     ]
 
 
-def judge(library: Library, batch: Batch, overview: Overview) -> list[Finding]:
+def judge(library: Library, batch: Batch, overview: Overview) -> list[ExpectationResult]:
     turns = {turn.last_message_id: index for index, turn in enumerate(overview.turns)}
     rows = {entry_id: row for row, entry_id in enumerate(overview.entry_ids)}
 
-    def finding(each: Expectation) -> Finding:
+    def finding(each: Expectation) -> ExpectationResult:
         if (turn := turns.get(each.message_id)) is None:
             why = ": no reply follows its message now" if library.record(each.message_id) else ""
-            return Finding(each, False, f"The chat no longer has this turn{why}.")
+            return ExpectationResult(each, False, f"The chat no longer has this turn{why}.")
         if each.claim is Claim.STAYS_UNDER:
             tokens = overview.turns[turn].tokens
-            return Finding(each, tokens < (each.tokens or 0), f"It takes {tokens:,}.", turn)
+            return ExpectationResult(each, tokens < (each.tokens or 0), f"It takes {tokens:,}.", turn)
         if library.find(Entry, each.entry_id) is None:
-            return Finding(each, False, "The entry has been deleted.", turn)
+            return ExpectationResult(each, False, "The entry has been deleted.", turn)
         row = rows.get(each.entry_id or "")
         outcome = Outcome.SILENT if row is None else Outcome(overview.outcomes(row)[turn])
         sentence = "Its book takes no part." if row is None else _WHAT_HAPPENED[outcome]
-        return Finding(each, outcome.fired == (each.claim is Claim.FIRES), sentence, turn)
+        return ExpectationResult(each, outcome.fired == (each.claim is Claim.FIRES), sentence, turn)
 
     return [finding(each) for each in batch.expectations]
 
 
-def not_run(batch: Batch, cause: str = "Its profile has been deleted.") -> list[Finding]:
-    return [Finding(each, False, cause) for each in batch.expectations]
+def not_run(batch: Batch, cause: str = "Its profile has been deleted.") -> list[ExpectationResult]:
+    return [ExpectationResult(each, False, cause) for each in batch.expectations]
 
 
 def wording_of(library: Library, expectation: Expectation) -> str:
@@ -113,7 +115,7 @@ def wording_of(library: Library, expectation: Expectation) -> str:
     return f"{subject} {'fires' if expectation.claim is Claim.FIRES else 'does not fire'}"
 
 
-def place_of(library: Library, finding: Finding) -> str:
+def place_of(library: Library, finding: ExpectationResult) -> str:
     chat = library.find(Chat, finding.expectation.chat_id)
     name = one_line(chat.name, 60) if chat else ""
     return name if finding.turn is None else f"{name}, turn {finding.turn + 1}"

@@ -6,11 +6,11 @@ from typing import Any
 
 from studio.common.errors import StudioError
 from studio.continuity import layers
-from studio.continuity.layers import Layer, Share
+from studio.continuity.layers import FittedLayer, Layer
 from studio.continuity.layers_by_turn import (
-    Clock,
     Offer,
     Recaller,
+    TurnTimeline,
     ledger_offers,
     mind_offers,
     summary_offers,
@@ -26,7 +26,7 @@ from studio.workflows.story.memories import memory_vectors
 from studio.workflows.story.memories.memory_recall import MESSAGES_READ
 from studio.workflows.story.stories import story_of_chat
 
-TurnShares = tuple[Share, ...]  # in the prompt's order
+TurnShares = tuple[FittedLayer, ...]  # in the prompt's order
 NO_STORY = "No story has scenes in this chat, so its layers are empty."
 
 
@@ -47,12 +47,12 @@ class LayerRequest:
     embedding: EmbeddingSettings
     vectors: Mapping[str, bytes]  # by memory id; empty unless queries may be embedded too
 
-    def clock(self) -> Clock:
-        return Clock(self.line, self.chat_id, self.messages, self.turns, MESSAGES_READ)
+    def clock(self) -> TurnTimeline:
+        return TurnTimeline(self.line, self.chat_id, self.messages, self.turns, MESSAGES_READ)
 
 
 @dataclass(frozen=True)
-class Gathered:
+class LayerCandidates:
     request: LayerRequest
     offers: Mapping[Layer, Sequence[Offer]]
     texts: list[str]  # to be counted
@@ -61,7 +61,7 @@ class Gathered:
     def fitted(self, counts: Mapping[str, int]) -> list[TurnShares]:
         return list(zip(*(self._shares(layer, counts) for layer in self.offers), strict=True))
 
-    def _shares(self, layer: Layer, counts: Mapping[str, int]) -> Iterator[Share]:
+    def _shares(self, layer: Layer, counts: Mapping[str, int]) -> Iterator[FittedLayer]:
         budget, previous, share = int(self.request.profile.get(layer.budget)), None, None
         for offer in self.offers[layer]:
             if share is None or offer != previous:
@@ -108,8 +108,8 @@ def gather(
     request: LayerRequest,
     queries: Mapping[str, bytes],
     checkpoint: Callable[[], None] = lambda: None,
-    earlier: Gathered | None = None,
-) -> Gathered:
+    earlier: LayerCandidates | None = None,
+) -> LayerCandidates:
     """`checkpoint` is called on each turn, and may raise to stop the work. `earlier` only saves time."""
     clock, profile, recaller = request.clock(), request.profile, _recaller(request, earlier)
     sources = {
@@ -126,12 +126,12 @@ def gather(
             checkpoint()
             by_turn.append(offer)
             texts.update([piece.line for piece in offer], [piece.group for piece in offer])
-    return Gathered(request, offers, list(texts), recaller)
+    return LayerCandidates(request, offers, list(texts), recaller)
 
 
 def empty_shares(profile: Profile) -> TurnShares:
     return tuple(
-        Share(layer, int(profile.get(layer.budget)), 0, (), ()) for layer in layers.layers_on(profile)
+        FittedLayer(layer, int(profile.get(layer.budget)), 0, (), ()) for layer in layers.layers_on(profile)
     )
 
 
@@ -148,7 +148,7 @@ def shares_json(shares: TurnShares) -> dict[str, Any]:
     }
 
 
-def _recaller(request: LayerRequest, earlier: Gathered | None) -> Recaller | None:
+def _recaller(request: LayerRequest, earlier: LayerCandidates | None) -> Recaller | None:
     if not request.profile.get(layers.MEMORIES.switch):
         return None
     old = earlier.request if earlier and earlier.recaller else None

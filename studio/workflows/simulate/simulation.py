@@ -22,7 +22,7 @@ _DEFAULT_PROFILE = Profile(id="default-profile")
 
 
 @dataclass(frozen=True)
-class Setup:
+class SimulationChoices:
     chat_id: str | None = None
     card_id: str | None = None  # these two count only until there is a chat, which has its own
     persona_id: str | None = None
@@ -31,7 +31,7 @@ class Setup:
 
 
 @dataclass(frozen=True)
-class Stage:
+class ResolvedSetup:
     """A setup's choices, looked up. Any of them may have been deleted since."""
 
     chat: Chat | None
@@ -50,17 +50,19 @@ class Stage:
         return self.card.name if self.card else (self.chat and self.chat.character_name) or DEFAULT_CHARACTER
 
 
-_STORED_SETUP = StoredForm(Setup, "chat_id card_id persona_id profile_id books")
+_STORED_SETUP = StoredForm(SimulationChoices, "chat_id card_id persona_id profile_id books")
 
 
-def stored_setup(library: Library) -> Setup:
+def stored_setup(library: Library) -> SimulationChoices:
     stored = library.preference(_SETUP)
     return (
-        _STORED_SETUP.load(stored) if stored else Setup(next((chat.id for chat in library.all(Chat)), None))
+        _STORED_SETUP.load(stored)
+        if stored
+        else SimulationChoices(next((chat.id for chat in library.all(Chat)), None))
     )
 
 
-def store_setup(setup: Setup) -> Edit:
+def store_setup(setup: SimulationChoices) -> Edit:
     return Edit("choose what to simulate", [Preference(id=_SETUP, value=_STORED_SETUP.dump(setup))])
 
 
@@ -68,9 +70,9 @@ def profiles(library: Library) -> list[Profile]:
     return library.all(Profile) or [_DEFAULT_PROFILE]
 
 
-def stage_for(library: Library, setup: Setup) -> Stage:
+def resolve_setup(library: Library, setup: SimulationChoices) -> ResolvedSetup:
     chat = library.find(Chat, setup.chat_id)
-    return Stage(
+    return ResolvedSetup(
         chat,
         library.find(Card, (chat or setup).card_id),
         library.find(Persona, (chat or setup).persona_id),
@@ -80,24 +82,26 @@ def stage_for(library: Library, setup: Setup) -> Stage:
     )
 
 
-def request_for(library: Library, stage: Stage, tokenizer: str) -> ReplayRequest:
-    cards = cards_on_stage(library, stage)
+def request_for(library: Library, resolved: ResolvedSetup, tokenizer: str) -> ReplayRequest:
+    cards = active_cards(library, resolved)
     bindings = [
-        each for each in bindings_on_stage(library, stage) if stage.book_choices.get(each.book_id, True)
+        each for each in active_bindings(library, resolved) if resolved.book_choices.get(each.book_id, True)
     ]
     books = [
         bound_book(library, each.book_id, each.tier, each.owner_id if each.tier is Tier.CHARACTER else None)
         for each in bindings
     ]
     bound = {each.book_id for each in bindings}
-    guests = (book for book in library.all(Book) if stage.book_choices.get(book.id) and book.id not in bound)
+    guests = (
+        book for book in library.all(Book) if resolved.book_choices.get(book.id) and book.id not in bound
+    )
     books += [BoundBook(library.lorebook(book.id), Tier.GLOBAL) for book in guests]
     return ReplayRequest(
         books=tuple(books),
         cards=tuple(cards),
-        persona=stage.persona or Persona(id="no-persona", name=stage.user_name),
-        messages=stage.messages,
-        profile=replace(stage.profile, tokenizer=tokenizer),
+        persona=resolved.persona or Persona(id="no-persona", name=resolved.user_name),
+        messages=resolved.messages,
+        profile=replace(resolved.profile, tokenizer=tokenizer),
     )
 
 
@@ -107,30 +111,32 @@ def bound_book(library: Library, book_id: str, tier: Tier, card_id: str | None =
     return BoundBook(lorebook, tier, card_id, card_spellings(lorebook) if is_in_card else {})
 
 
-def bindings_on_stage(library: Library, stage: Stage) -> list[Binding]:
-    present = {each.id for each in (stage.chat, stage.persona, *cards_on_stage(library, stage)) if each}
-    company = library.owned(ChatParticipants, stage.chat.id) if stage.chat else None
+def active_bindings(library: Library, resolved: ResolvedSetup) -> list[Binding]:
+    present = {
+        each.id for each in (resolved.chat, resolved.persona, *active_cards(library, resolved)) if each
+    }
+    participants = library.owned(ChatParticipants, resolved.chat.id) if resolved.chat else None
 
     def applies(binding: Binding) -> bool:
         if binding.tier.has_owner:
             return binding.owner_id in present
-        return company is None or binding.book_id in company.shared_book_ids
+        return participants is None or binding.book_id in participants.shared_book_ids
 
     return list(filter(applies, library.bindings()))
 
 
-def cards_on_stage(library: Library, stage: Stage) -> list[Card]:
+def active_cards(library: Library, resolved: ResolvedSetup) -> list[Card]:
     """The chosen card; in a group chat, also one for everyone else who replies."""
-    cards = {stage.character_name: stage.card} if stage.card else {}
-    if stage.chat and stage.chat.is_group:
+    cards = {resolved.character_name: resolved.card} if resolved.card else {}
+    if resolved.chat and resolved.chat.is_group:
         known = {card.name: card for card in reversed(library.all(Card))}
-        company = library.owned(ChatParticipants, stage.chat.id)
-        members = company.card_ids if company else ()
+        participants = library.owned(ChatParticipants, resolved.chat.id)
+        members = participants.card_ids if participants else ()
         known.update((card.name, card) for card in library.all(Card) if card.id in members)
-        for message in stage.messages:
+        for message in resolved.messages:
             if not (message.is_user or message.hidden or message.name in cards):
                 cards[message.name] = known.get(message.name) or name_only_card(message.name)
-    return list(cards.values()) or [name_only_card(stage.character_name)]
+    return list(cards.values()) or [name_only_card(resolved.character_name)]
 
 
 def name_only_card(name: str) -> Card:

@@ -6,12 +6,12 @@ from pathlib import Path
 from studio.common.errors import Notice, StudioError
 from studio.engine.request import ReplayRequest
 from studio.formats import registry
-from studio.formats.chats.speakers import Cast, recast
+from studio.formats.chats.speakers import KnownNames, assign_speakers
 from studio.lore.card import Card, Persona
 from studio.lore.chat import Chat, Transcript
 from studio.lore.profile import Profile
 from studio.workflows.files.sources import Sources
-from studio.workflows.simulate.simulation import Stage, bound_book, request_for
+from studio.workflows.simulate.simulation import ResolvedSetup, bound_book, request_for
 
 
 def find_chat(
@@ -24,8 +24,8 @@ def find_chat(
             if chat.name == str(path):
                 return library.transcript(chat.id)
     characters = [character] if character else [card.name for card in library.all(Card)]
-    cast = Cast(user or "", [each.name for each in library.all(Persona)], characters)
-    contents = recast(registry.read_file(path, cast), cast)
+    known_names = KnownNames(user or "", [each.name for each in library.all(Persona)], characters)
+    contents = assign_speakers(registry.read_file(path, known_names), known_names)
     if not contents.transcripts:
         raise StudioError(f"{path.name}: it holds no chat.")
     sources.notices += [(path, notice) for notice in contents.notices]
@@ -48,9 +48,9 @@ def request_from_sources(
         text = f"None of this group is “{stranger.name}”, so that card is used for every reply."
         sources.notices.append((Path(chat.name), Notice(text)))
     card = _choose_card(sources, chat, character)
-    stage = Stage(chat, card, _choose_persona(sources, chat, user), profile, transcript.messages)
+    resolved = ResolvedSetup(chat, card, _choose_persona(sources, chat, user), profile, transcript.messages)
     left_out = dict.fromkeys(sources.chosen_tiers, False)
-    request = request_for(sources.library, replace(stage, book_choices=left_out), profile.tokenizer)
+    request = request_for(sources.library, replace(resolved, book_choices=left_out), profile.tokenizer)
     chosen = [
         bound_book(sources.library, book_id, tier)
         for book_id, tiers in sources.chosen_tiers.items()

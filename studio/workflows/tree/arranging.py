@@ -19,7 +19,7 @@ _SMALLEST_GAP = 1e-6
 
 
 @dataclass(frozen=True)
-class Spot:
+class TreePosition:
     """A place in a book's tree."""
 
     book_id: str
@@ -27,19 +27,19 @@ class Spot:
     before_id: str | None = None  # a sibling; None for the end
 
 
-def spot_after(library: Library, node: Node) -> Spot:
+def spot_after(library: Library, node: Node) -> TreePosition:
     siblings = [each.id for each in library.lorebook(node.book_id).children(node.folder_id)]
     following = siblings[siblings.index(node.id) + 1 :]
-    return Spot(node.book_id, node.folder_id, following[0] if following else None)
+    return TreePosition(node.book_id, node.folder_id, following[0] if following else None)
 
 
-def add_entry(library: Library, spot: Spot, **values: object) -> Edit:
+def add_entry(library: Library, spot: TreePosition, **values: object) -> Edit:
     uid = next_uid(library.lorebook(spot.book_id).entries)
     entry = Entry(book_id=spot.book_id, uid=uid, values=new_entry_values() | values)
     return Edit("new entry", _settled(library, [entry], spot))
 
 
-def add_folder(library: Library, spot: Spot, name: str = "New folder") -> Edit:
+def add_folder(library: Library, spot: TreePosition, name: str = "New folder") -> Edit:
     return Edit("new folder", _settled(library, [Folder(book_id=spot.book_id, name=name)], spot))
 
 
@@ -79,7 +79,7 @@ def delete_nodes(library: Library, nodes: Iterable[Node]) -> Edit:
     return Edit(f"delete {describe(doomed)}", remove=doomed)
 
 
-def move_nodes(library: Library, nodes: Sequence[Node], spot: Spot) -> Edit:
+def move_nodes(library: Library, nodes: Sequence[Node], spot: TreePosition) -> Edit:
     """Arranges only: `order` is never touched, and a uid changes only if its new book has it already."""
     moving = with_descendants(library, nodes)
     if any(node.id == spot.folder_id for node in moving):
@@ -89,7 +89,7 @@ def move_nodes(library: Library, nodes: Sequence[Node], spot: Spot) -> Edit:
     return Edit(f"move {describe(moving)}", _placed(library, [adopted.get(n.id, n) for n in moving], spot))
 
 
-def paste_nodes(library: Library, nodes: Sequence[Node], spot: Spot) -> Edit:
+def paste_nodes(library: Library, nodes: Sequence[Node], spot: TreePosition) -> Edit:
     """Adds copies of what `with_descendants` gave, perhaps in another project or before a deletion."""
     ids = {node.id: new_id() for node in nodes}
     copies = [replace(node, id=ids[node.id], folder_id=ids.get(node.folder_id or "")) for node in nodes]
@@ -97,7 +97,7 @@ def paste_nodes(library: Library, nodes: Sequence[Node], spot: Spot) -> Edit:
     return Edit(f"paste {describe(nodes)}", _placed(library, copies, spot))
 
 
-def paste_cut_nodes(library: Library, nodes: Sequence[Node], spot: Spot) -> Edit:
+def paste_cut_nodes(library: Library, nodes: Sequence[Node], spot: TreePosition) -> Edit:
     """Puts back what was cut, under its own ids, so that its history and tests follow it."""
     returning = _adopted(library.lorebook(spot.book_id), nodes)
     return Edit(f"paste {describe(nodes)}", _placed(library, returning, spot))
@@ -154,14 +154,14 @@ def _adopted(lorebook: Lorebook, nodes: Sequence[Node]) -> list[Node]:
     return adopted
 
 
-def _placed(library: Library, nodes: Sequence[Node], spot: Spot) -> list[Node]:
+def _placed(library: Library, nodes: Sequence[Node], spot: TreePosition) -> list[Node]:
     """Settles those of the nodes that none of the others holds."""
     ids = {node.id for node in nodes}
     inner = [node for node in nodes if node.folder_id in ids]
     return [*_settled(library, [node for node in nodes if node.folder_id not in ids], spot), *inner]
 
 
-def _settled(library: Library, nodes: Sequence[Node], spot: Spot) -> list[Node]:
+def _settled(library: Library, nodes: Sequence[Node], spot: TreePosition) -> list[Node]:
     """The nodes at the spot, then any siblings that had to make room."""
     siblings = library.lorebook(spot.book_id).children(spot.folder_id)
     cut = next((row for row, node in enumerate(siblings) if node.id == spot.before_id), len(siblings))

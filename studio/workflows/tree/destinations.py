@@ -10,14 +10,14 @@ from studio.project.edit import Edit
 from studio.project.library import Library
 from studio.workflows.draft import in_one_step
 from studio.workflows.tree import arranging, books
-from studio.workflows.tree.arranging import Spot
+from studio.workflows.tree.arranging import TreePosition
 
 
 @dataclass(frozen=True)
 class Destination:
     name: str
     note: str = ""
-    spot: Spot | None = None  # for entries and folders
+    spot: TreePosition | None = None  # for entries and folders
     tier: Tier | None = None  # for books
     owner_id: str | None = None
 
@@ -26,7 +26,7 @@ def book_destinations(library: Library) -> list[Destination]:
     def tiers(book: Book) -> str:
         return ", ".join(dict.fromkeys(each.tier.label for each in library.bindings(book.id))) or "Unbound"
 
-    return [Destination(book.name, tiers(book), Spot(book.id)) for book in library.all(Book)]
+    return [Destination(book.name, tiers(book), TreePosition(book.id)) for book in library.all(Book)]
 
 
 def folder_destinations(library: Library, moving: Sequence[Node] = ()) -> Iterator[Destination]:
@@ -38,7 +38,7 @@ def folder_destinations(library: Library, moving: Sequence[Node] = ()) -> Iterat
         for node in lorebook.walk():
             if isinstance(node, Folder) and node.id not in barred:
                 path = " › ".join([book.name, *(each.name for each in lorebook.folder_path(node)), node.name])
-                yield Destination(path, top.note, Spot(book.id, node.id))
+                yield Destination(path, top.note, TreePosition(book.id, node.id))
 
 
 def tier_destinations(library: Library) -> Iterator[Destination]:
@@ -49,7 +49,7 @@ def tier_destinations(library: Library) -> Iterator[Destination]:
             yield Destination(f"{tier.label} › {owner.name}", "SillyTavern", tier=tier, owner_id=owner.id)
 
 
-def send_nodes(library: Library, nodes: Sequence[Node], spot: Spot, *, copying: bool) -> Edit:
+def send_nodes(library: Library, nodes: Sequence[Node], spot: TreePosition, *, copying: bool) -> Edit:
     if not copying:
         return arranging.move_nodes(library, nodes, spot)
     originals = arranging.with_descendants(library, nodes)

@@ -14,7 +14,7 @@ from tests.support.terva_folders import card_with, files_in, lore, put, put_reco
 from tests.ui.driver import CTRL
 
 
-def shelves(studio):
+def sections(studio):
     return [item.name for item in studio.tree.lore.root.children]
 
 
@@ -33,11 +33,11 @@ def test_a_folder_is_imported_simulated_edited_and_exported_again(studio, tmp_pa
     files = {"ships/verity.md": lore(name="Verity", keys=["wreck"]), "lore.json": {"token_budget": 50}}
     folder = put(tmp_path / "harbor/.terva/lore", files)
     studio.open([])
-    assert "Project" not in shelves(studio)
+    assert "Project" not in sections(studio)
     studio.trigger("Import a terva folder")
     studio.pick_file(tmp_path / "harbor")
     studio.settle().say("The wrecks")
-    assert "Project" in shelves(studio) and studio.verdicts() == {}
+    assert "Project" in sections(studio) and studio.verdicts() == {}
 
     studio.trigger("Profile settings")
     dialog = studio.dialog(ProfileDialog)

@@ -111,12 +111,12 @@ def test_a_read_only_project_opens_as_a_copy(studio, tmp_path, monkeypatch):
 
 
 def test_backups_are_taken_after_changes_and_restored(mill, tmp_path):
-    path, keeper = tmp_path / "test.lore", mill.bench.keeper
+    path, backup_scheduler = tmp_path / "test.lore", mill.bench.backup_scheduler
 
     def look():
-        mill.wait(lambda: keeper.tasks.are_idle)
-        keeper.back_up_if_due()
-        mill.wait(lambda: keeper.tasks.are_idle)
+        mill.wait(lambda: backup_scheduler.tasks.are_idle)
+        backup_scheduler.back_up_if_due()
+        mill.wait(lambda: backup_scheduler.tasks.are_idle)
         return [text_in(each.path) for each in backups.list_backups(path)]
 
     mill.bench.session.remember("zoom", 2)

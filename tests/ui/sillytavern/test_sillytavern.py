@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from studio.lore import fields
 from studio.lore.book import Book
 from studio.project.edit import Edit
-from studio.services.sillytavern.link import Link, remember_link, remembered_link
+from studio.services.sillytavern.link import InstallLink, remember_link, remembered_link
 from studio.ui.merge.dialog import MergeDialog
 from studio.ui.sillytavern.browser import Browser
 from studio.ui.sillytavern.link_dialog import LinkDialog
@@ -48,7 +48,7 @@ def test_from_a_folder_to_a_verdict_and_back(studio, tmp_path):
     replays = studio.settle().bench.engine.replays
     assert studio.bench.simulate.isVisible() and replays.turn == 1
     assert studio.verdicts()["Bread"][0] == "FIRED"
-    assert len(studio.bench.session.project.history.done) == 1
+    assert len(studio.bench.session.project.undo_stack.done) == 1
 
     replays.go_to(0)
     write(studio, "Crown", "Mine.")
@@ -60,9 +60,9 @@ def test_from_a_folder_to_a_verdict_and_back(studio, tmp_path):
     studio.dismiss(question, "Continue")
     assert studio.settle().entry("Crown").get(fields.CONTENT) == "Mine." and replays.turn == 2
 
-    studio.bench.simulate.commands.delete_message(studio.bench.session.stage.messages[-2])
+    studio.bench.simulate.commands.delete_message(studio.bench.session.resolved.messages[-2])
     studio.trigger("Update this chat")
-    assert "Yes." not in [each.text for each in studio.settle().bench.session.stage.messages]
+    assert "Yes." not in [each.text for each in studio.settle().bench.session.resolved.messages]
     assert "1 message that you deleted here" in studio.bench.banner.news.details[-1]
 
     tavern.put_book("Realm", entry(0, "crown", content="Theirs."), entry(1, "old crown", content="Newer."))
@@ -87,7 +87,7 @@ def test_a_server_with_a_password(studio, tmp_path, studio_home):
         studio.dismiss(asking, "Connect")
 
     with Server(Tavern(tmp_path / "tavern"), b"sam:hunter2") as server:
-        remember_link(Link(server.address, "sam"))
+        remember_link(InstallLink(server.address, "sam"))
         studio.open([]).trigger("Simulate")
         assert server.requests == []
         with using_keyring(fail.Keyring()):

@@ -207,5 +207,5 @@ def test_profiles_and_hosts_are_compared_and_no_tokenizer_is_replaced(studio):
 
     studio.choose(view.bar.chooser, "Profile: Tight")
     studio.trigger("Swap", view.bar.actions_menu)
-    assert studio.settle().bench.session.stage.profile == TIGHT
+    assert studio.settle().bench.session.resolved.profile == TIGHT
     assert cells(view.differences.cases, "Entry", "Change") == [("Pim", "Lost")]

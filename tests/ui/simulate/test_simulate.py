@@ -40,12 +40,12 @@ def test_a_box_with_nothing_of_its_own_to_undo_leaves_undo_to_the_project(mill):
     box = mill.say("Is the wheel old?").bench.simulate.chat_pane.composer.box
     mill.type("Draft")
     mill.press(Qt.Key.Key_Z, CTRL)
-    assert (box.text(), len(mill.bench.session.stage.messages)) == ("", 1)
+    assert (box.text(), len(mill.bench.session.resolved.messages)) == ("", 1)
     mill.press(Qt.Key.Key_Z, CTRL)
-    assert not mill.bench.session.stage.messages
+    assert not mill.bench.session.resolved.messages
     mill.trigger("Search lore")
     mill.press(Qt.Key.Key_Z, CTRL | Qt.KeyboardModifier.ShiftModifier)
-    assert len(mill.bench.session.stage.messages) == 1
+    assert len(mill.bench.session.resolved.messages) == 1
 
 
 def test_keys_are_marked_after_emoji_cjk_and_line_breaks(studio):
@@ -71,7 +71,7 @@ def test_turns_are_stepped_through_with_their_timers(studio):
     studio.simulate("A bell", "Yes", "No", "Yes", "No", extra=[entry("Bell", 9, sticky=3)])
     assert studio.verdicts() == {}
     studio.trigger("Previous turn")
-    assert studio.settle().verdicts()["Bell"][0] == "HELD"
+    assert studio.settle().verdicts()["Bell"][0] == "STICKY"
     studio.press_button("Previous turn")
     assert studio.settle().verdicts()["Bell"][0] == "FIRED"
     assert studio.bench.simulate.turn_pane.title.text() == "Turn 1 of 3"
@@ -199,11 +199,11 @@ def test_tervas_counts_are_estimates_whatever_the_tokenizer(studio):
 
 def test_updating_a_chat_keeps_what_was_hidden_and_deleted_here(mill, tmp_path):
     def said():
-        return [(each.text, each.hidden) for each in mill.settle().bench.session.stage.messages]
+        return [(each.text, each.hidden) for each in mill.settle().bench.session.resolved.messages]
 
     texts = ["Hello.", "Go on.", "The wheel.", "Go on.", "The weir.", "Thanks."]
     mill.drop(write_chat(tmp_path / "day.jsonl", *texts))
-    messages, commands = mill.settle().bench.session.stage.messages, mill.bench.simulate.commands
+    messages, commands = mill.settle().bench.session.resolved.messages, mill.bench.simulate.commands
     commands.toggle_hidden(messages[2])
     commands.delete_message(messages[3])
     commands.delete_message(messages[4])

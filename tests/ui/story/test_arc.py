@@ -9,7 +9,7 @@ from studio.continuity.records import Category, Entity, Memory, Scene, StateChan
 from studio.lore.card import Card, Persona
 from studio.lore.entry import Entry
 from studio.services.sillytavern.folder import FolderInstall
-from studio.services.sillytavern.link import Link, remember_link
+from studio.services.sillytavern.link import InstallLink, remember_link
 from studio.ui.sillytavern.send_dialog import SendDialog
 from studio.ui.story.arcs.dialog import ArcDialog, ReportDialog
 from studio.ui.widgets.dialogs import MessageDialog
@@ -106,7 +106,7 @@ def test_a_ticked_arc_is_sent_and_bound_in_sillytavern(studio, tmp_path):
     install, settings = FolderInstall(tavern.folder), tavern.folder / "settings.json"
     persona = next(each for each in install.settings().personas() if not each.book_name)
     wanted = json.loads(settings.read_bytes())
-    remember_link(Link(str(tavern.folder)))
+    remember_link(InstallLink(str(tavern.folder)))
     studio.open([Persona(name=persona.name)])
     dialog = begin(studio)
     dialog.inputs.summary.show_text(summary())

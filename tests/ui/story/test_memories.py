@@ -126,7 +126,7 @@ def test_an_endpoint_is_used_only_when_asked(studio, monkeypatch, studio_home):
         studio.click(bar.embed)
         studio.wait(lambda: view.recall.hits and view.recall.hits[0].similarity)
         assert (bar.count.text(), server.requests[-1][1]) == ("1 / 1 embedded", "Bearer sk-hush")
-        assert not studio.bench.session.project.history.done
+        assert not studio.bench.session.project.undo_stack.done
 
         server.requests.clear()
         studio.restart().trigger("New memory")
@@ -156,7 +156,7 @@ def test_dropped_memories_are_known_by_their_content(studio, tmp_path):
     studio.settle()
     view = studio.bench.continuity.view("Memories")
     assert (view.isVisible(), view.board.fill.text(), listed(view)) == (True, "1 / 7", ["The mill burned."])
-    assert studio.bench.session.stage.chat.name == "memories of us"
+    assert studio.bench.session.resolved.chat.name == "memories of us"
 
 
 def test_the_board_opens_at_its_top(studio):

@@ -6,7 +6,7 @@ from PySide6.QtGui import QGuiApplication
 from studio.continuity.records import Memory, Mind, MindTurn, Scene
 from studio.formats.stories.tracked_items import merge_into_world
 from studio.ui.simulate.profile_dialog import ProfileDialog
-from studio.ui.story.minds.export_dialog import ExportDialog
+from studio.ui.story.minds.export_dialog import MindExportDialog
 from studio.ui.story.minds.view import MindsView
 from studio.ui.story.workspace import VIEWS
 from studio.workflows.story import stories
@@ -62,7 +62,7 @@ def test_a_mind_is_guided_stepped_through_and_exported(studio, tmp_path):
     assert not view.confirm.isVisible()
 
     studio.trigger("Export the mind", studio.bench.continuity.files_menu)
-    dialog = studio.dialog(ExportDialog)
+    dialog = studio.dialog(MindExportDialog)
     studio.press_button("Copy this field", dialog)
     assert QGuiApplication.clipboard().text() == "Background Mindspace: Ren"
     world = write_json(tmp_path / "world.json", {"title": "Mill", "trackedItems": []})

@@ -99,13 +99,13 @@ def test_greetings_are_arranged_and_any_of_them_opens_a_chat(mill):
     session, simulate = mill.bench.session, mill.bench.simulate
     mill.click(tab.start)
     assert simulate.isVisible()
-    assert [each.text for each in session.stage.messages] == ["Back, User?"]
+    assert [each.text for each in session.resolved.messages] == ["Back, User?"]
     mill.trigger("Group only 1", simulate.setup_bar.chat_menu)
-    assert [each.text for each in session.stage.messages] == ["All of you?"]
+    assert [each.text for each in session.resolved.messages] == ["All of you?"]
     mill.trigger("New chat", simulate.setup_bar.chat_menu)
     assert simulate.chat_pane.greetings_button.isVisible()
     mill.trigger("First greeting", simulate.chat_pane.greetings_menu)
-    assert [each.text for each in session.stage.messages] == ["Mind the wheel."]
+    assert [each.text for each in session.resolved.messages] == ["Mind the wheel."]
     assert len(mill.library.all(Chat)) == 3
 
 

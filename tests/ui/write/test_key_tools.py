@@ -39,7 +39,7 @@ def test_the_key_tools_of_a_book_that_is_not_in_the_replay(studio):
     tools = page.key_tools
     assert "Cliff" not in studio.bench.engine.replays.rows
     assert underlined(page) == ["灯台", "weir", "Gull"]
-    assert page.text.text() == TEXT and not studio.bench.session.project.history.done
+    assert page.text.text() == TEXT and not studio.bench.session.project.undo_stack.done
 
     point = point_in(page, "Gull")
     QApplication.sendEvent(page.text.viewport(), QHelpEvent(QEvent.Type.ToolTip, point, point))

@@ -6,7 +6,7 @@ from studio.lore.chat import Chat
 from studio.lore.tiers import Tier
 from studio.project.library import Library
 from studio.workflows.files.importing import plan_import, read_for_import
-from studio.workflows.simulate.simulation import Setup, request_for, stage_for
+from studio.workflows.simulate.simulation import SimulationChoices, request_for, resolve_setup
 from studio.workflows.tree import books
 from tests.support.world import applied, write_card, write_chat, write_world_info
 
@@ -25,7 +25,7 @@ def bring(library, path):
 
 
 def books_in_replay(library, chat):
-    request = request_for(library, stage_for(library, Setup(chat_id=chat.id)), "estimate")
+    request = request_for(library, resolve_setup(library, SimulationChoices(chat_id=chat.id)), "estimate")
     return {(each.lorebook.book.name, each.tier) for each in request.books}
 
 

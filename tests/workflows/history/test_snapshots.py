@@ -10,7 +10,7 @@ from studio.project.edit import Edit
 from studio.project.library import Library
 from studio.project.records import Snapshot
 from studio.workflows.history.snapshots import snapshot_edit, unpack_snapshot, with_former_book
-from studio.workflows.simulate.simulation import Stage, request_for
+from studio.workflows.simulate.simulation import ResolvedSetup, request_for
 from tests.support.world import applied, entry, mill_records
 
 VERSION_1 = b"""\
@@ -58,7 +58,7 @@ def test_a_former_book_takes_the_present_ones_place_and_name():
     library = Library(mill_records())
     former = unpack_snapshot(snapshot_edit(library.lorebook("mill"), "Draft").first(Snapshot))
     applied(library, Edit("edit", [Book(id="mill", name="Renamed"), entry("Wheel", 0), entry("New", 9)]))
-    now = request_for(library, Stage(None, None, None, Profile()), "estimate")
+    now = request_for(library, ResolvedSetup(None, None, None, Profile()), "estimate")
     mill, town = (bound.lorebook for bound in with_former_book(now, former).books)
     assert (mill.book.name, mill.entries) == ("Renamed", former.entries)
     assert [each.id for each in mill.entries if each is not library.record(each.id)] == ["Wheel"]

@@ -17,9 +17,9 @@ from studio.workflows.files.importing import plan_import, read_for_import
 from studio.workflows.merge.book_diff import Part, compare
 from studio.workflows.merge.entry_matching import pair_entries
 from studio.workflows.merge.merging import merge
-from studio.workflows.merge.text_diff import Mark, entry_changes, word_diff
+from studio.workflows.merge.text_diff import DiffMark, entry_changes, word_diff
 from studio.workflows.tree import arranging
-from studio.workflows.tree.arranging import Spot
+from studio.workflows.tree.arranging import TreePosition
 from studio.workflows.write.writing import set_book_notes, set_field
 from tests.support.world import (
     applied,
@@ -83,7 +83,7 @@ def export(project, format_name, path):
     ids=range(5),
 )
 def test_word_diff(before, after, marked):
-    forms = {Mark.SAME: "%s", Mark.DELETED: "[%s]", Mark.INSERTED: "{%s}"}
+    forms = {DiffMark.SAME: "%s", DiffMark.DELETED: "[%s]", DiffMark.INSERTED: "{%s}"}
     assert "".join(forms[mark] % text for mark, text in word_diff(before, after)) == marked
 
 
@@ -197,11 +197,11 @@ def test_a_book_is_known_by_its_entries_and_duplicates_are_noticed(project, tmp_
 def test_a_former_state_is_restored_whole_without_robbing_another_book():
     library = Library(mill_records())
     former, record = library.lorebook("mill"), library.record
-    applied(library, arranging.add_folder(library, Spot("mill"), "Later"))
+    applied(library, arranging.add_folder(library, TreePosition("mill"), "Later"))
     later = library.all(Folder)[-1]
-    applied(library, arranging.move_nodes(library, [record("Wheel")], Spot("mill", later.id)))
-    applied(library, arranging.move_nodes(library, [record("Family")], Spot("town")))
-    applied(library, arranging.add_entry(library, Spot("mill", later.id), title="New"))
+    applied(library, arranging.move_nodes(library, [record("Wheel")], TreePosition("mill", later.id)))
+    applied(library, arranging.move_nodes(library, [record("Family")], TreePosition("town")))
+    applied(library, arranging.add_entry(library, TreePosition("mill", later.id), title="New"))
     applied(library, arranging.rename(record("People"), "Folk"))
     applied(library, arranging.rename(record("mill"), "Renamed"))
     both = compare(library.lorebook("mill"), former)
@@ -233,7 +233,7 @@ def test_a_name_and_uids_alone_do_not_make_another_version(project, tmp_path):
 def test_a_change_of_keys_marks_only_the_keys_that_changed():
     keys, text = entry_changes({"keys": ["ash", "elm"]}, {"keys": ["ash", "elm", "oak"]})
     assert keys.is_prose and text.is_prose
-    assert word_diff(keys.before, keys.after) == [(Mark.SAME, "ash, elm"), (Mark.INSERTED, ", oak")]
+    assert word_diff(keys.before, keys.after) == [(DiffMark.SAME, "ash, elm"), (DiffMark.INSERTED, ", oak")]
 
 
 def test_a_uid_does_not_pair_entries_of_books_that_share_nothing():

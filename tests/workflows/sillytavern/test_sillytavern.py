@@ -54,7 +54,10 @@ def test_a_chat_brings_exactly_its_books_and_settings_in_one_step(linked):
     profile = request.profile
     assert (profile.context, profile.tokenizer, profile.settings["depth"]) == (4000, "estimate", 3)
     assert linked.turns(arrival.setup)[0]["fired"] == ["Sailor.0", "Mill lore.0", "Realm.0"]
-    assert simulation.stage_for(library, simulation.Setup()).profile.name == "SillyTavern defaults"
+    assert (
+        simulation.resolve_setup(library, simulation.SimulationChoices()).profile.name
+        == "SillyTavern defaults"
+    )
 
     again = linked.bring("First night")
     assert (again.edit.put, again.edit.remove, again.setup) == ([], [], arrival.setup)

@@ -23,7 +23,7 @@ from tests.continuity.ledgers import VOYAGE, contents_of, ledger_in, library_of,
 
 def apply(library, edit):
     change = library.change_for(edit)
-    library.absorb(change)
+    library.apply_change(change)
     return change
 
 

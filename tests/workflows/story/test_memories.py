@@ -34,7 +34,7 @@ FILE = "".join(json.dumps(each, ensure_ascii=False, separators=(",", ":")) + "\n
 
 class Shelf(Library):
     def apply(self, edit):
-        self.absorb(self.change_for(edit))
+        self.apply_change(self.change_for(edit))
 
     def store(self, *texts, topic="general"):
         for text in texts:

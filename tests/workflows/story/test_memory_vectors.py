@@ -24,7 +24,7 @@ def library(monkeypatch):
 
 
 def apply(library, edit):
-    library.take(edit)
+    library.apply_edit(edit)
 
 
 def embed_the_rest(library, settings):

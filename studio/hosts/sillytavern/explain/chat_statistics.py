@@ -6,28 +6,28 @@ from itertools import takewhile
 
 from studio.engine.replay import UnmatchedKeys
 from studio.hosts.sillytavern.scan import verdicts
-from studio.hosts.sillytavern.scan.entries import Rule, key_texts
+from studio.hosts.sillytavern.scan.entries import LoadedEntry, key_texts
 from studio.hosts.sillytavern.scan.keys import Key
 from studio.hosts.sillytavern.scan.scan_text import oldest_scanned
-from studio.hosts.sillytavern.scan.speaker_lore import Cast
-from studio.hosts.sillytavern.scan.token_counts import Meter
+from studio.hosts.sillytavern.scan.speaker_lore import SpeakerLore
+from studio.hosts.sillytavern.scan.token_counts import TokenCounter
 from studio.hosts.sillytavern.scan.turn import ScanTexts, Turn
 from studio.lore import fields
 
 Checkpoint = Callable[[], None]
 
 
-def charged_rules(turn: Turn) -> list[Rule]:
+def charged_rules(turn: Turn) -> list[LoadedEntry]:
     queued = (rule for scan_pass in turn.passes for rule in scan_pass.queue)
     ahead = takewhile(lambda rule: rule is not turn.overflowed_at, queued)
     return [rule for rule in ahead if turn.verdicts[rule][0].outcome.fired]
 
 
-def highest_count(turn: Turn, meter: Meter) -> int:
+def highest_count(turn: Turn, counter: TokenCounter) -> int:
     """The most that the budget was asked to hold, on a turn that cut nothing."""
     highest = 0
     for scan_pass in turn.passes:
-        pending = meter.tally()
+        pending = counter.running_count()
         for rule in scan_pass.queue:
             if turn.verdicts[rule][0] is not verdicts.ROLL:
                 count = scan_pass.earlier + pending.add(rule.text)
@@ -37,18 +37,18 @@ def highest_count(turn: Turn, meter: Meter) -> int:
 
 def may_have_drawn(turn: Turn) -> bool:
     rolls = any(rule.probability is not None for each in turn.passes for rule in each.queue)
-    names = [name for rule in turn.verdicts for name in rule.group_names] if turn.cast.has_groups else []
+    names = [name for rule in turn.verdicts for name in rule.group_names] if turn.lore.has_groups else []
     return rolls or len(names) > len(set(names))
 
 
 def unmatched_keys(
-    casts: Sequence[Cast], turns: Sequence[Turn], checkpoint: Checkpoint
+    lores: Sequence[SpeakerLore], turns: Sequence[Turn], checkpoint: Checkpoint
 ) -> dict[int, UnmatchedKeys]:
     """In a group chat, a key must miss on every character's turns."""
     found: dict[int, UnmatchedKeys] = {}
-    for cast in casts:
-        own_turns = [turn for turn in turns if turn.cast is cast]
-        for rule, keys in _unmatched_in(cast, own_turns, checkpoint):
+    for lore in lores:
+        own_turns = [turn for turn in turns if turn.lore is lore]
+        for rule, keys in _unmatched_in(lore, own_turns, checkpoint):
             earlier = found.get(rule.row, keys)
             found[rule.row] = UnmatchedKeys(
                 tuple(key for key in keys.primary if key in earlier.primary),
@@ -58,26 +58,26 @@ def unmatched_keys(
 
 
 def _unmatched_in(
-    cast: Cast, turns: Sequence[Turn], checkpoint: Checkpoint
-) -> Iterator[tuple[Rule, UnmatchedKeys]]:
-    alike: defaultdict[object, list[Rule]] = defaultdict(list)  # those that scan the same text
-    for rule in cast.rules:
+    lore: SpeakerLore, turns: Sequence[Turn], checkpoint: Checkpoint
+) -> Iterator[tuple[LoadedEntry, UnmatchedKeys]]:
+    alike: defaultdict[object, list[LoadedEntry]] = defaultdict(list)  # those that scan the same text
+    for rule in lore.rules:
         if rule.is_on and not rule.unkeyed:
             alike[rule.scan_depth, rule.sources].append(rule)
     for rules in alike.values():
         wanted = {key for rule in rules for key in (*rule.keys, *rule.secondary) if key}
-        missing = wanted - _matching(wanted, rules[0], cast, turns, checkpoint)
+        missing = wanted - _matching(wanted, rules[0], lore, turns, checkpoint)
         for rule in rules:
-            yield rule, _as_written(rule, cast, missing)
+            yield rule, _as_written(rule, lore, missing)
 
 
 def _matching(
-    wanted: set[Key], rule: Rule, cast: Cast, turns: Sequence[Turn], checkpoint: Checkpoint
+    wanted: set[Key], rule: LoadedEntry, lore: SpeakerLore, turns: Sequence[Turn], checkpoint: Checkpoint
 ) -> set[Key]:
     """Those that match, on any pass of any turn, in the text that the rule scans."""
     heard: set[Key] = set()
-    for piece in _pieces_scanned(rule, cast, turns):
-        heard |= cast.index.hits(piece).keys
+    for piece in _pieces_scanned(rule, lore, turns):
+        heard |= lore.index.hits(piece).keys
     matching = {key for key in wanted & heard if key.is_settled_by_index}
     doubtful = {key for key in wanted - matching if key in heard or not key.is_indexed}
     for turn in turns:
@@ -89,7 +89,7 @@ def _matching(
     return matching
 
 
-def _pieces_scanned(rule: Rule, cast: Cast, turns: Sequence[Turn]) -> set[str]:
+def _pieces_scanned(rule: LoadedEntry, lore: SpeakerLore, turns: Sequence[Turn]) -> set[str]:
     numbers: set[int] = set()
     pieces: set[str] = set()
     for turn in turns:
@@ -100,13 +100,13 @@ def _pieces_scanned(rule: Rule, cast: Cast, turns: Sequence[Turn]) -> set[str]:
             depth, feeds = max(depth for depth, _ in reaches), max(feeds for _, feeds in reaches)
             numbers.update(range(oldest_scanned(turn.messages, depth), turn.messages))
             pieces.update(text for feed in turn.feeds[:feeds] for _, text in feed)
-            pieces.update(cast.macros.card_texts[source] for source in rule.sources)
-    return pieces.union(cast.chat.lines[number] for number in numbers)
+            pieces.update(lore.macros.card_texts[source] for source in rule.sources)
+    return pieces.union(lore.chat.lines[number] for number in numbers)
 
 
-def _as_written(rule: Rule, cast: Cast, missing: set[Key]) -> UnmatchedKeys:
+def _as_written(rule: LoadedEntry, lore: SpeakerLore, missing: set[Key]) -> UnmatchedKeys:
     values = rule.entry.values
-    written = [text for text in key_texts(values, fields.KEYS.name) if cast.macros.expand(text)]
+    written = [text for text in key_texts(values, fields.KEYS.name) if lore.macros.expand(text)]
     primary = zip(written, rule.keys, strict=True)
     secondary = zip(key_texts(values, fields.SECONDARY_KEYS.name), rule.secondary, strict=False)
     return UnmatchedKeys(

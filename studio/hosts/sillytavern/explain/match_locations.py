@@ -5,7 +5,7 @@ from itertools import islice
 
 from studio.common.english import quoted, shortened
 from studio.engine.results import Mark
-from studio.hosts.sillytavern.scan.entries import Rule
+from studio.hosts.sillytavern.scan.entries import LoadedEntry
 from studio.hosts.sillytavern.scan.keys import Key, RegexKey
 from studio.hosts.sillytavern.scan.scan_text import ChatText, Place, ScanText
 
@@ -20,11 +20,11 @@ SOURCE_NAMES = {
 }
 
 
-def name_of(rule: Rule) -> str:
+def name_of(rule: LoadedEntry) -> str:
     return shortened(rule.entry.label)
 
 
-class Sighting:
+class MatchLocation:
     """A key's first match in a scan text."""
 
     def __init__(self, key: Key, text: ScanText, chat: ChatText) -> None:
@@ -40,7 +40,7 @@ class Sighting:
         if self._place is None:
             return f"{self.words} matches an empty scan"
         origin, start, end = self._place
-        if isinstance(origin, Rule):
+        if isinstance(origin, LoadedEntry):
             return f"{self.words} in the text of {name_of(origin)}"
         if isinstance(origin, str):
             return f"{self.words} in {SOURCE_NAMES[origin]}"

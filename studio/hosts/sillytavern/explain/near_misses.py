@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from studio.common.english import counted, figure, listed, quoted
 from studio.engine.results import Mark
-from studio.hosts.sillytavern.explain.match_locations import Sighting, marks_of, name_of
-from studio.hosts.sillytavern.scan.entries import Rule
+from studio.hosts.sillytavern.explain.match_locations import MatchLocation, marks_of, name_of
+from studio.hosts.sillytavern.scan.entries import LoadedEntry
 from studio.hosts.sillytavern.scan.keys import Haystack, Key, PlainKey
 from studio.hosts.sillytavern.scan.scan_text import DEEPEST, ScanText, oldest_scanned
 from studio.hosts.sillytavern.scan.turn import ScanTexts, Turn
@@ -21,9 +21,9 @@ class Miss(NamedTuple):
 
 
 class NearMisses:
-    def __init__(self, turn: Turn, texts: ScanTexts, rule: Rule) -> None:
+    def __init__(self, turn: Turn, texts: ScanTexts, rule: LoadedEntry) -> None:
         self._turn = turn
-        self._chat = turn.cast.chat
+        self._chat = turn.lore.chat
         self._rule = rule
         self._depth = turn.passes[-1].depth if rule.scan_depth is None else rule.scan_depth
         widest = max(turn.passes, key=lambda each: (each.feeds, each.depth))
@@ -72,10 +72,10 @@ class NearMisses:
         for reason, cause, case_sensitive, whole_words in looser:
             loose = PlainKey(key.text, case_sensitive, whole_words)
             if span := loose.find(self._text):
-                sighting = Sighting(loose, self._text, self._chat)
-                sighting.words = quoted(_whole_word(self._text.text, *span))
-                related = (sighting.origin.entry.id,) if isinstance(sighting.origin, Rule) else ()
-                sentence = f"{sighting} misses {quoted(key.text)} because of {cause}"
+                location = MatchLocation(loose, self._text, self._chat)
+                location.words = quoted(_whole_word(self._text.text, *span))
+                related = (location.origin.entry.id,) if isinstance(location.origin, LoadedEntry) else ()
+                sentence = f"{location} misses {quoted(key.text)} because of {cause}"
                 return Miss(reason, sentence, marks_of([loose], self._text, self._chat), related)
         return None
 
@@ -88,8 +88,8 @@ class NearMisses:
                 return Miss("no-recursion", sentence, related=(source.entry.id,))
         return None
 
-    def _why_unread(self, source: Rule) -> str:
-        if not self._turn.cast.settings.recursive:
+    def _why_unread(self, source: LoadedEntry) -> str:
+        if not self._turn.lore.settings.recursive:
             return "but recursion is off"
         if source.prevents_recursion:
             return "which fires no others"
@@ -102,7 +102,7 @@ class NearMisses:
         for number in reversed(range(oldest_scanned(messages, self._depth))):
             if self._holds(self._chat.lines[number], key):
                 text = ScanText(self._chat, number + 1, 1, {}, ())
-                words = Sighting(key, text, self._chat).words
+                words = MatchLocation(key, text, self._chat).words
                 sentence = (
                     f"{words} was said {counted(messages - number, 'message')} ago;"
                     f" scan depth is {figure(min(self._depth, DEEPEST))}"
@@ -111,7 +111,7 @@ class NearMisses:
         return None
 
     def _holds(self, text: str, key: Key) -> bool:
-        if key.is_indexed and key not in self._turn.cast.index.hits(text).keys:
+        if key.is_indexed and key not in self._turn.lore.index.hits(text).keys:
             return False
         return key.is_settled_by_index or key.find(Haystack("\x01" + text)) is not None
 

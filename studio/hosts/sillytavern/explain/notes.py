@@ -7,7 +7,7 @@ from studio.common.english import listed, quoted
 from studio.engine.javascript.regex import has_regex_shape
 from studio.hosts.sillytavern.generation.macros import Macros
 from studio.hosts.sillytavern.generation.placement import position_of
-from studio.hosts.sillytavern.scan.entries import Rule, key_texts
+from studio.hosts.sillytavern.scan.entries import LoadedEntry, key_texts
 from studio.hosts.sillytavern.scan.keys import Key, PlainKey, RegexKey
 from studio.lore import fields
 
@@ -15,7 +15,7 @@ QUIRK = "SillyTavern quirk: "
 NOT_SIMULATED = "Not simulated: "
 
 
-def set_aside_notes(rule: Rule) -> list[str]:
+def timeout_notes(rule: LoadedEntry) -> list[str]:
     keys = {key.text: key for key in _all_keys(rule) if isinstance(key, RegexKey) and key.regex is None}
     return [
         f"The regex {quoted(pattern)} was not tried, so it never matches here."
@@ -27,8 +27,8 @@ def set_aside_notes(rule: Rule) -> list[str]:
     ]
 
 
-def standing_notes(rule: Rule, macros: Macros) -> Iterator[str]:
-    yield from set_aside_notes(rule)
+def standing_notes(rule: LoadedEntry, macros: Macros) -> Iterator[str]:
+    yield from timeout_notes(rule)
     yield from dict.fromkeys(_key_notes(rule))
     if position_of(rule) is None:
         is_outlet = rule.entry.get(fields.POSITION) == fields.Position.OUTLET
@@ -39,11 +39,11 @@ def standing_notes(rule: Rule, macros: Macros) -> Iterator[str]:
     yield from _unsimulated(rule, macros)
 
 
-def _all_keys(rule: Rule) -> list[Key]:
+def _all_keys(rule: LoadedEntry) -> list[Key]:
     return [key for key in (*rule.keys, *rule.secondary, *rule.scored_keys, *rule.scored_secondary) if key]
 
 
-def _key_notes(rule: Rule) -> Iterator[str]:
+def _key_notes(rule: LoadedEntry) -> Iterator[str]:
     for key in (*rule.keys, *rule.secondary):
         if isinstance(key, PlainKey) and has_regex_shape(key.text):
             yield f"{quoted(key.text)} is not a valid JavaScript regex, so it is sought as plain text."
@@ -53,7 +53,7 @@ def _key_notes(rule: Rule) -> Iterator[str]:
         yield f"Its secondary keys are ignored, because “{fields.SELECTIVE.label}” is off."
 
 
-def _unsimulated(rule: Rule, macros: Macros) -> Iterator[str]:
+def _unsimulated(rule: LoadedEntry, macros: Macros) -> Iterator[str]:
     values = rule.entry.values
     texts = (
         rule.raw_text,

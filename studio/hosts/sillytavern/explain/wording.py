@@ -7,18 +7,18 @@ from studio.common.english import counted, figure, quoted
 from studio.hosts.sillytavern.explain.match_locations import name_of
 from studio.hosts.sillytavern.explain.notes import QUIRK
 from studio.hosts.sillytavern.scan import verdicts
-from studio.hosts.sillytavern.scan.entries import Rule
+from studio.hosts.sillytavern.scan.entries import LoadedEntry
 from studio.hosts.sillytavern.scan.groups import GroupLoss
 
 
 @dataclass
 class Wording:
     sentence: str
-    related: list[Rule] = field(default_factory=list)
+    related: list[LoadedEntry] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
 
-def word_roll(rule: Rule, draw: float) -> Wording:
+def word_roll(rule: LoadedEntry, draw: float) -> Wording:
     chance = rule.probability or 0
     if math.isnan(chance):
         return Wording("Rolls, but has no chance set", notes=[f"{QUIRK}without a chance, every roll fails."])

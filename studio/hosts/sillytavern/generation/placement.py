@@ -5,7 +5,7 @@ from operator import attrgetter
 from typing import Any
 
 from studio.engine.javascript.values import to_text
-from studio.hosts.sillytavern.scan.entries import Rule
+from studio.hosts.sillytavern.scan.entries import LoadedEntry
 from studio.hosts.sillytavern.scan.sorting import highest_first
 from studio.lore import fields
 from studio.lore.fields import Position
@@ -20,7 +20,7 @@ _LISTED = {
 _POSITIONS = tuple(Position)
 
 
-def position_of(rule: Rule) -> Position | None:
+def position_of(rule: LoadedEntry) -> Position | None:
     """None where the host finds no place for the text."""
     value = rule.entry.values.get(fields.POSITION.name)
     if value is None or isinstance(value, bool) or value not in _POSITIONS:
@@ -30,8 +30,8 @@ def position_of(rule: Rule) -> Position | None:
     return Position(value)
 
 
-def place(fired: Sequence[Rule]) -> dict[str, Any]:
-    placed: dict[Position | None, list[Rule]] = {}
+def place(fired: Sequence[LoadedEntry]) -> dict[str, Any]:
+    placed: dict[Position | None, list[LoadedEntry]] = {}
     for rule in highest_first(fired, attrgetter("order")):
         if rule.text:
             placed.setdefault(position_of(rule), []).append(rule)
@@ -47,7 +47,7 @@ def place(fired: Sequence[Rule]) -> dict[str, Any]:
     return prompt
 
 
-def _blocks(rules: list[Rule]) -> list[dict[str, Any]]:
+def _blocks(rules: list[LoadedEntry]) -> list[dict[str, Any]]:
     blocks = []
     joinable: dict[tuple[str, str], dict[str, Any]] = {}
     for rule in rules:

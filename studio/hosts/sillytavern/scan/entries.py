@@ -11,7 +11,7 @@ from studio.hosts.sillytavern.scan import verdicts
 from studio.hosts.sillytavern.scan.index import KeyIndex
 from studio.hosts.sillytavern.scan.keys import Key
 from studio.hosts.sillytavern.scan.ranking import Ranked
-from studio.hosts.sillytavern.scan.settings import Settings
+from studio.hosts.sillytavern.scan.settings import ScanSettings
 from studio.hosts.sillytavern.scan.verdicts import Reason
 from studio.lore import fields
 from studio.lore.record import JsonObject
@@ -31,7 +31,7 @@ SOURCES = {
 }
 
 
-class Rule:
+class LoadedEntry:
     """Rare fields keep the defaults below, which makes reading a large book quick."""
 
     rank: int
@@ -72,15 +72,15 @@ class Rule:
         self.prevents_recursion = bool(self.entry.values.get(fields.PREVENT_RECURSION.name))
 
 
-class RuleReader:
-    def __init__(self, settings: Settings, macros: Macros, index: KeyIndex, file_name: str) -> None:
+class EntryLoader:
+    def __init__(self, settings: ScanSettings, macros: Macros, index: KeyIndex, file_name: str) -> None:
         self._settings = settings
         self._macros = macros
         self._index = index
         self._file_name = file_name
 
-    def read(self, ranked: Ranked, rank: int, row: int) -> Rule:
-        rule = Rule(ranked, rank, row)
+    def read(self, ranked: Ranked, rank: int, row: int) -> LoadedEntry:
+        rule = LoadedEntry(ranked, rank, row)
         values = ranked.entry.values
         self._read_content(rule, values)
         self._read_keys(rule, values)
@@ -90,7 +90,7 @@ class RuleReader:
             self._read_group(rule, values)
         return rule
 
-    def _read_content(self, rule: Rule, values: JsonObject) -> None:
+    def _read_content(self, rule: LoadedEntry, values: JsonObject) -> None:
         content = to_text(values.get(fields.CONTENT.name) or "")
         if values.get(fields.CONSTANT.name):
             rule.unkeyed = verdicts.CONSTANT
@@ -103,7 +103,7 @@ class RuleReader:
         rule.raw_text = content
         rule.text = self._macros.expand(content)
 
-    def _read_keys(self, rule: Rule, values: JsonObject) -> None:
+    def _read_keys(self, rule: LoadedEntry, values: JsonObject) -> None:
         expand = self._macros.expand
         manner = self._manner(values)
         texts = [trim(text) for key in key_texts(values, fields.KEYS.name) if (text := expand(key))]
@@ -119,7 +119,7 @@ class RuleReader:
         if not values.keys().isdisjoint(SOURCES):
             rule.sources = tuple(source for switch, source in SOURCES.items() if values.get(switch))
 
-    def _read_conditions(self, rule: Rule, values: JsonObject) -> None:
+    def _read_conditions(self, rule: LoadedEntry, values: JsonObject) -> None:
         triggers = values.get(fields.TRIGGERS.name)
         character_filter = values.get(fields.CHARACTER_FILTER.name)
         if triggers and isinstance(triggers, list) and self._settings.trigger not in triggers:
@@ -135,7 +135,7 @@ class RuleReader:
         if values.get(fields.EXCLUDE_RECURSION.name):
             rule.excludes_recursion = rule.has_conditions = True
 
-    def _read_extras(self, rule: Rule, values: JsonObject) -> None:
+    def _read_extras(self, rule: LoadedEntry, values: JsonObject) -> None:
         if sticky := values.get(fields.STICKY.name):
             rule.sticky = to_number(sticky)
         if values.get(fields.USE_PROBABILITY.name):
@@ -144,7 +144,7 @@ class RuleReader:
         if values.get(fields.IGNORE_BUDGET.name):
             rule.ignores_budget = True
 
-    def _read_group(self, rule: Rule, values: JsonObject) -> None:
+    def _read_group(self, rule: LoadedEntry, values: JsonObject) -> None:
         rule.group = to_text(values[fields.GROUP.name])
         rule.group_names = tuple(filter(None, _GROUP_SEPARATOR.split(rule.group)))
         rule.group_weight = to_number(fields.GROUP_WEIGHT.read(values))

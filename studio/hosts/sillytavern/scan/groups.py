@@ -7,29 +7,29 @@ from typing import NamedTuple
 
 from studio.engine.javascript.values import in_property_order
 from studio.hosts.sillytavern.scan import verdicts
-from studio.hosts.sillytavern.scan.entries import Rule
+from studio.hosts.sillytavern.scan.entries import LoadedEntry
 from studio.hosts.sillytavern.scan.sorting import highest_first
 from studio.hosts.sillytavern.scan.verdicts import Reason
 
 
 class GroupLoss(NamedTuple):
     group: str
-    rival: Rule  # for a bystander, the entry that was removed twice
+    rival: LoadedEntry  # for a bystander, the entry that was removed twice
     own: float = 0  # a score against the best, or a weight against the total
     against: float = 0
 
 
 class GroupFilter:
-    def __init__(self, queue: list[Rule]) -> None:
+    def __init__(self, queue: list[LoadedEntry]) -> None:
         self.staying = dict.fromkeys(queue)
-        self.losses: list[tuple[Rule, Reason, GroupLoss]] = []
-        groups: dict[str, list[Rule]] = {}
+        self.losses: list[tuple[LoadedEntry, Reason, GroupLoss]] = []
+        groups: dict[str, list[LoadedEntry]] = {}
         for rule in queue:
             for name in rule.group_names:
                 groups.setdefault(name, []).append(rule)
         self._groups = dict(in_property_order(groups.items(), itemgetter(0)))
 
-    def apply_timers(self, sticky: Collection[Rule], cooling: Collection[Rule]) -> None:
+    def apply_timers(self, sticky: Collection[LoadedEntry], cooling: Collection[LoadedEntry]) -> None:
         """A group with a sticky member is settled here."""
         for name, members in list(self._groups.items()):
             if holders := [rule for rule in members if rule in sticky]:
@@ -41,7 +41,7 @@ class GroupFilter:
                 if rule in cooling:
                     self._remove(rule, verdicts.GROUP_COOLDOWN, GroupLoss(name, rule))
 
-    def apply_scores(self, score: Callable[[Rule], int]) -> None:
+    def apply_scores(self, score: Callable[[LoadedEntry], int]) -> None:
         for name, members in self._groups.items():
             if not any(rule.group_scoring for rule in members):
                 continue
@@ -56,7 +56,7 @@ class GroupFilter:
                 else:
                     self._groups[name].append(rule)
 
-    def pick_winners(self, taken: Mapping[str, Rule], draw: Callable[[str], float]) -> None:
+    def pick_winners(self, taken: Mapping[str, LoadedEntry], draw: Callable[[str], float]) -> None:
         """`taken` has the entries that have fired, by their group as it is written."""
         for name, members in self._groups.items():
             if name in taken:
@@ -65,7 +65,7 @@ class GroupFilter:
             elif len(members) > 1:
                 self._pick_winner(name, members, draw)
 
-    def _pick_winner(self, name: str, members: list[Rule], draw: Callable[[str], float]) -> None:
+    def _pick_winner(self, name: str, members: list[LoadedEntry], draw: Callable[[str], float]) -> None:
         sums = list(accumulate(rule.group_weight for rule in members))
         if preferred := [rule for rule in members if rule.group_priority]:
             reason, winners = verdicts.GROUP_PRIORITY, highest_first(preferred, attrgetter("order"))
@@ -77,7 +77,7 @@ class GroupFilter:
             if winners and rule is not winners[0]:
                 self._remove(rule, reason, GroupLoss(name, winners[0], rule.group_weight, sums[-1]))
 
-    def _remove(self, rule: Rule, reason: Reason, loss: GroupLoss) -> None:
+    def _remove(self, rule: LoadedEntry, reason: Reason, loss: GroupLoss) -> None:
         if rule in self.staying:
             del self.staying[rule]
             self.losses.append((rule, reason, loss))

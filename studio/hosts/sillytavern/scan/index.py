@@ -75,7 +75,7 @@ class KeyIndex:
         self._regexes: dict[str, JsRegex | None] = runtime.memo("regexes")
         self._keys: defaultdict[tuple[bool, bool], dict[str, Key]] = defaultdict(dict)
         self._hits: dict[str, Hits] = {}
-        self.has_set_aside = False
+        self.has_timed_out = False
 
     def keys(self, texts: list[str], case_sensitive: bool, whole_words: bool) -> list[Key]:
         known = self._keys[case_sensitive, whole_words]
@@ -121,8 +121,8 @@ class KeyIndex:
         ]
 
     def _regex_key(self, text: str) -> RegexKey | None:
-        if self._runtime.is_set_aside(text):
-            self.has_set_aside = True
+        if self._runtime.is_timed_out(text):
+            self.has_timed_out = True
             return RegexKey(text, None, self._runtime)
         if text not in self._regexes:
             self._runtime.enter_regex(text)
@@ -132,6 +132,6 @@ class KeyIndex:
                 self._runtime.leave_regex()
         regex = self._regexes[text]
         if regex and self._runtime.is_untried(text):
-            self.has_set_aside = True
+            self.has_timed_out = True
             return RegexKey(text, None, self._runtime, is_untried=True)
         return RegexKey(text, regex, self._runtime) if regex else None

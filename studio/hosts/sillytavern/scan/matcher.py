@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
-from studio.hosts.sillytavern.scan.entries import Rule
+from studio.hosts.sillytavern.scan.entries import LoadedEntry
 from studio.hosts.sillytavern.scan.keys import Key
 from studio.hosts.sillytavern.scan.scan_text import oldest_scanned
 from studio.hosts.sillytavern.scan.turn import Pass, ScanTexts, Turn
@@ -15,10 +15,10 @@ class Matcher:
         self._pass = scan_pass
         self._fed = fed if scan_pass.feeds else ()
         self._texts = ScanTexts(turn)
-        self._last_said = turn.cast.last_said
+        self._last_said = turn.lore.last_said
         self._usual_oldest = self._oldest(scan_pass.depth)
 
-    def first(self, keys: Iterable[Key], rule: Rule) -> Key | None:
+    def first(self, keys: Iterable[Key], rule: LoadedEntry) -> Key | None:
         oldest = self._usual_oldest if rule.scan_depth is None else self._oldest(rule.scan_depth)
         for key in keys:
             if key.is_indexed and (
@@ -34,10 +34,10 @@ class Matcher:
                 return key
         return None
 
-    def each(self, keys: Iterable[Key | None], rule: Rule) -> list[bool]:
+    def each(self, keys: Iterable[Key | None], rule: LoadedEntry) -> list[bool]:
         return [key is not None and self.first((key,), rule) is not None for key in keys]
 
-    def score(self, rule: Rule) -> int:
+    def score(self, rule: LoadedEntry) -> int:
         if not rule.scored_keys:
             return 0
         secondary = self.each(rule.scored_secondary, rule)
@@ -48,8 +48,8 @@ class Matcher:
         """None where the whole scan text is empty."""
         return oldest_scanned(self._turn.messages, depth) if depth > 0 else None
 
-    def _is_in_sources(self, key: Key, rule: Rule) -> bool:
-        return any(key in self._turn.cast.source_keys[source] for source in rule.sources)
+    def _is_in_sources(self, key: Key, rule: LoadedEntry) -> bool:
+        return any(key in self._turn.lore.source_keys[source] for source in rule.sources)
 
 
 def logic_holds(logic: int | None, matches: list[bool]) -> bool:

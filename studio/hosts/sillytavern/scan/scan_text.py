@@ -8,15 +8,15 @@ from typing import NamedTuple
 
 from studio.engine.javascript.values import WHITE_SPACE, trim
 from studio.engine.results import Mark
-from studio.hosts.sillytavern.scan.entries import Rule
+from studio.hosts.sillytavern.scan.entries import LoadedEntry
 from studio.hosts.sillytavern.scan.keys import Haystack, Span
 from studio.lore.chat import Message
 
 DEEPEST = 1000
 _BETWEEN_PIECES = "\n\x01"
 
-Feed = list[tuple[Rule, str]]  # one pass's recursion text, entry by entry
-Origin = int | str | Rule  # a visible message's index, the name of a card text, or an entry
+Feed = list[tuple[LoadedEntry, str]]  # one pass's recursion text, entry by entry
+Origin = int | str | LoadedEntry  # a visible message's index, the name of a card text, or an entry
 
 
 class ChatText:

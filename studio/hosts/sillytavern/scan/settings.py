@@ -6,7 +6,7 @@ from studio.lore import profile as declared
 from studio.lore.profile import Profile
 
 
-class Settings:
+class ScanSettings:
     def __init__(self, profile: Profile) -> None:
         self.depth = profile.get(declared.DEPTH)
         self.include_names = bool(profile.get(declared.INCLUDE_NAMES))

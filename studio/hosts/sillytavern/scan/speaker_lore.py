@@ -5,18 +5,18 @@ from collections.abc import Mapping, Sequence
 from studio.engine.request import ReplayRequest
 from studio.engine.runtime import Runtime
 from studio.hosts.sillytavern.generation.macros import Macros
-from studio.hosts.sillytavern.scan.entries import RuleReader
+from studio.hosts.sillytavern.scan.entries import EntryLoader
 from studio.hosts.sillytavern.scan.index import KeyIndex
 from studio.hosts.sillytavern.scan.keys import Key
 from studio.hosts.sillytavern.scan.ranking import Ranked
 from studio.hosts.sillytavern.scan.scan_text import DEEPEST, ChatText
-from studio.hosts.sillytavern.scan.settings import Settings
+from studio.hosts.sillytavern.scan.settings import ScanSettings
 from studio.lore.card import Card
 
 _RULES_PER_CHECKPOINT = 500
 
 
-class Cast:
+class SpeakerLore:
     def __init__(
         self,
         card: Card,
@@ -28,10 +28,10 @@ class Cast:
     ) -> None:
         self.card = card
         self.chat = chat
-        self.settings = Settings(request.profile)
+        self.settings = ScanSettings(request.profile)
         self.macros = Macros(card, request.persona, request.cards)
         self.index = KeyIndex(runtime)
-        reader = RuleReader(self.settings, self.macros, self.index, card.file_name or card.name)
+        reader = EntryLoader(self.settings, self.macros, self.index, card.file_name or card.name)
         self.rules = []
         for rank, each in enumerate(ranked):
             if not rank % _RULES_PER_CHECKPOINT:

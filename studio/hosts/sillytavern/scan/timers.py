@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Mapping
 
-from studio.hosts.sillytavern.scan.entries import Rule
+from studio.hosts.sillytavern.scan.entries import LoadedEntry
 
-Ends = dict[Rule, float]  # the message count at which each running timer ends
+Ends = dict[LoadedEntry, float]  # the message count at which each running timer ends
 
 
 class Timers:
@@ -13,7 +13,7 @@ class Timers:
         self._sticky: dict[object, tuple[int, float]] = {}
         self._cooldown: dict[object, tuple[int, float]] = {}
 
-    def check(self, messages: int, rule_by_row: Mapping[int, Rule]) -> tuple[Ends, Ends]:
+    def check(self, messages: int, rule_by_row: Mapping[int, LoadedEntry]) -> tuple[Ends, Ends]:
         """Ends the timers that have run out, and returns the sticky and the cooling entries."""
         sticky: Ends = {}
         cooling: Ends = {}
@@ -33,7 +33,7 @@ class Timers:
                 cooling[rule] = end
         return sticky, cooling
 
-    def start(self, messages: int, fired: Iterable[Rule]) -> None:
+    def start(self, messages: int, fired: Iterable[LoadedEntry]) -> None:
         for rule in fired:
             if rule.sticky:
                 self._sticky.setdefault(rule.identity, (rule.row, messages + rule.sticky))

@@ -15,7 +15,7 @@ _UP_TO_LAST_SPLIT = re.compile(r".*\S(?= )", re.DOTALL)
 _PAST_A_SPLIT = re.compile(r"\S |\n[^\s/]")
 
 
-class Meter:
+class TokenCounter:
     """Counts for one tokenizer, remembering them."""
 
     def __init__(self, tokenizer: Tokenizer, runtime: Runtime) -> None:
@@ -32,18 +32,18 @@ class Meter:
             count = self._counts[text] = self._tokenizer.count(text) if text else 0
         return count
 
-    def tally(self) -> "Tally":
+    def running_count(self) -> "RunningCount":
         if self._tokenizer.is_tiktoken:
-            return _SplitTally(self)
-        return _ByteTally() if self.joins_cheaply else _WholeTally(self._tokenizer)
+            return _SplitCount(self)
+        return _ByteCount() if self.joins_cheaply else _WholeCount(self._tokenizer)
 
     def count_lines(self, texts: Iterable[str]) -> int:
         """What a tally would come to."""
         if not self.joins_cheaply:
             return self._tokenizer.count("".join(text + "\n" for text in texts))
-        tally, count = self.tally(), 0
+        running_count, count = self.running_count(), 0
         for text in texts:
-            count = tally.add(text)
+            count = running_count.add(text)
         return count
 
     def measure_line(self, text: str) -> tuple[int, int]:
@@ -57,7 +57,7 @@ class Meter:
         return last, followed
 
 
-class Tally:
+class RunningCount:
     """The host's count of a growing text, to which each piece is added with a newline."""
 
     ignores_order = False  # whether the pieces so far would count the same in any order
@@ -66,28 +66,28 @@ class Tally:
         raise NotImplementedError
 
 
-class FedTally:
+class RecursionCount:
     """The host's count of the recursion text, in which each pass's lines go before the earlier ones."""
 
-    def __init__(self, meter: Meter) -> None:
-        self._meter = meter
-        self._in_any_order = meter.tally() if meter.joins_cheaply else None
+    def __init__(self, counter: TokenCounter) -> None:
+        self._counter = counter
+        self._in_any_order = counter.running_count() if counter.joins_cheaply else None
         self._uncounted: list[list[str]] = []  # once the order matters
-        self._count = meter.framing
+        self._count = counter.framing
         self._front = ""  # up to just past the text's first split; new lines change no token after that
 
     def put_in_front(self, texts: list[str]) -> int:
         self._uncounted.append(texts)
-        if tally := self._in_any_order:
-            counts = [tally.add(text) for text in texts]
-            if tally.ignores_order:
+        if running_count := self._in_any_order:
+            counts = [running_count.add(text) for text in texts]
+            if running_count.ignores_order:
                 return counts[-1]
             self._in_any_order = None
         lines = [text for each in reversed(self._uncounted) for text in each]
-        if not self._meter.is_tiktoken:
-            return self._meter.count_lines(lines)
+        if not self._counter.is_tiktoken:
+            return self._counter.count_lines(lines)
         self._uncounted.clear()
-        count = self._meter.count
+        count = self._counter.count
         for line in reversed(lines):
             text = f"{line}\n{self._front}"
             self._count += count(text) - count(self._front)
@@ -96,7 +96,7 @@ class FedTally:
         return self._count
 
 
-class _ByteTally(Tally):
+class _ByteCount(RunningCount):
     ignores_order = True
 
     def __init__(self) -> None:
@@ -107,12 +107,12 @@ class _ByteTally(Tally):
         return math.ceil(self._bytes / _BYTES_PER_TOKEN)
 
 
-class _SplitTally(Tally):
+class _SplitCount(RunningCount):
     """tiktoken's encodings also split after a newline, unless white space or a slash follows."""
 
-    def __init__(self, meter: Meter) -> None:
-        self._meter = meter
-        self._settled = meter.framing  # all before the open line
+    def __init__(self, counter: TokenCounter) -> None:
+        self._counter = counter
+        self._settled = counter.framing  # all before the open line
         self._open: str | None = None
         self._open_when_followed = 0
         self.ignores_order = True
@@ -126,7 +126,7 @@ class _SplitTally(Tally):
             if self._open is not None:
                 text = f"{self._settle_head(self._open)}\n{text}"
         self._open = text
-        last, self._open_when_followed = self._meter.lines.get(text) or self._meter.measure_line(text)
+        last, self._open_when_followed = self._counter.lines.get(text) or self._counter.measure_line(text)
         if last != self._open_when_followed:
             self.ignores_order = False
         return self._settled + last
@@ -134,11 +134,11 @@ class _SplitTally(Tally):
     def _settle_head(self, text: str) -> str:
         split = _UP_TO_LAST_SPLIT.match(text)
         tail = text[split.end() :] if split else text
-        self._settled += self._meter.count(text) - self._meter.count(tail)
+        self._settled += self._counter.count(text) - self._counter.count(tail)
         return tail
 
 
-class _WholeTally(Tally):
+class _WholeCount(RunningCount):
     """Nothing is known of where another tokenizer splits."""
 
     def __init__(self, tokenizer: Tokenizer) -> None:

@@ -65,7 +65,7 @@ class BaselineBar(QWidget):
         self._more.setEnabled(bool(baseline and self._library.record(baseline.id)))
 
     def _fill_snapshot_menu(self, menu: QMenu) -> None:
-        request = request_for(self._library, self._session.stage, "")
+        request = request_for(self._library, self._session.resolved, "")
         books = {bound.lorebook.book.id: bound.lorebook for bound in request.books}
         for book_id, lorebook in books.items():
             text = f"{menu_text(lorebook.book.name)}\t{counted(len(lorebook.entries), 'entry', 'entries')}"
@@ -92,12 +92,12 @@ class BaselineBar(QWidget):
 
     def _move_to(self, profile_id: str) -> None:
         """The profile that was in use becomes the baseline."""
-        former = self._session.stage.profile.id
+        former = self._session.resolved.profile.id
         self._session.choose(profile_id=profile_id)
         self._comparer.choose(former)
 
     def _try_settings(self) -> None:
-        original = self._session.stage.profile
+        original = self._session.resolved.profile
         copy = baselines.copy_of(self._library, original)
         # The original is stored too, in case it only stood in.
         if self._session.apply(Edit("new profile", [original, copy])):

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from studio.analysis.comparison import Comparison
+from studio.analysis.comparison import ReplayDiff
 from studio.common.errors import StudioError
 from studio.engine.request import ReplayRequest
 from studio.engine.results import Explanation
@@ -16,8 +16,8 @@ from studio.project.edit import Change
 from studio.project.records import Snapshot
 from studio.tokens import catalog
 from studio.ui.core.session import Session
-from studio.ui.live.active_tokenizer import Download
-from studio.ui.live.results import Engine
+from studio.ui.live.active_tokenizer import DownloadProgress
+from studio.ui.live.results import LiveResults
 from studio.ui.live.side_job import SideJob
 from studio.worker.client import Worker
 from studio.workflows.history import snapshots
@@ -37,13 +37,13 @@ class Comparer(QObject):
     changed = Signal()
     explained = Signal(object)  # the two sides' Explanations, of what `explain` last named
 
-    def __init__(self, view: QWidget, session: Session, engine: Engine) -> None:
+    def __init__(self, view: QWidget, session: Session, engine: LiveResults) -> None:
         super().__init__(view)
-        self.comparison: Comparison | None = None  # an outdated one stays until the next
+        self.comparison: ReplayDiff | None = None  # an outdated one stays until the next
         self.sides: tuple[ReplayRequest, ReplayRequest] | None = None  # None while it is outdated
         self.obstacle: Obstacle | None = None
         self.problem = ""
-        self.download: Download | None = None
+        self.download: DownloadProgress | None = None
         self._session, self._engine = session, engine
         self._chosen: str | None = session.library.preference(_CHOICE)
         self._shown: str | None = None  # the id of the comparison's baseline
@@ -57,7 +57,7 @@ class Comparer(QObject):
 
     @property
     def baselines(self) -> list[Baseline]:
-        return baselines(self._session.library, self._session.stage.profile)
+        return baselines(self._session.library, self._session.resolved.profile)
 
     @property
     def baseline(self) -> Baseline | None:
@@ -76,7 +76,7 @@ class Comparer(QObject):
 
     def fetch_tokenizer(self) -> None:
         if (baseline := self.baseline) and not self.download:
-            self.download, self.problem = Download(), ""
+            self.download, self.problem = DownloadProgress(), ""
             self._session.tasks.start(self._fetch(baseline.profile.wanted_tokenizer, self.download))
             self.changed.emit()
 
@@ -115,17 +115,17 @@ class Comparer(QObject):
         return await self._job.call(lambda worker: worker.reasons(*sides, entry_id, turn))
 
     async def _make_sides(self) -> tuple[ReplayRequest, ReplayRequest] | None:
-        baseline, stage, tokenizer = self.baseline, self._session.stage, self._engine.vocabulary.name
+        baseline, resolved, tokenizer = self.baseline, self._session.resolved, self._engine.vocabulary.name
         if baseline is None or tokenizer is None or not self._engine.replays.overview.turns:
             return None
-        now = request_for(self._session.library, stage, tokenizer)
+        now = request_for(self._session.library, resolved, tokenizer)
         if snapshot := baseline.snapshot:
             if any(bound.lorebook.book.id == snapshot.book_id for bound in now.books):
                 return await asyncio.to_thread(self._as_it_stood, now, snapshot), now
             self._fail("", Obstacle.BOOK_IS_OUT)
             return None
         wanted = baseline.profile.wanted_tokenizer
-        if wanted != stage.profile.wanted_tokenizer:
+        if wanted != resolved.profile.wanted_tokenizer:
             tokenizer = wanted or catalog.best_available()
         if baseline.profile.host is not Host.TERVA and not catalog.is_available(tokenizer):
             self._fail(self.problem, Obstacle.NO_TOKENIZER)
@@ -138,7 +138,7 @@ class Comparer(QObject):
             unpacked = self._unpacked = snapshot.id, snapshots.unpack_snapshot(snapshot)
         return snapshots.with_former_book(request, unpacked[1])
 
-    async def _fetch(self, name: str, download: Download) -> None:
+    async def _fetch(self, name: str, download: DownloadProgress) -> None:
         problem = ""
         try:
             await asyncio.to_thread(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QGridLayout, QStackedWidget, QWidget
 
-from studio.analysis.comparison import Comparison, Difference, EntryDifference, Shift, TurnDifference
+from studio.analysis.comparison import EntryDifference, ReplayDiff, Shift, TurnDifference, VerdictDifference
 from studio.common.english import counted, one_line
 from studio.engine.results import Explanation
 from studio.lore.entry import Entry
@@ -32,7 +32,7 @@ class Case(NamedTuple):
     entry_id: str
     title: str
     turn: int
-    difference: Difference
+    difference: VerdictDifference
 
 
 def signed(number: int) -> str:
@@ -76,7 +76,7 @@ class Differences(QWidget):
             table.opened.connect(self.reasons.go_to_turn)
         self._regroup(0)
 
-    def show_comparison(self, comparison: Comparison) -> None:
+    def show_comparison(self, comparison: ReplayDiff) -> None:
         self._titles = {each.entry_id: each.title for each in comparison.entries}
         self._turns = {each.turn: each for each in comparison.turns}
         self.grouping.setTabText(0, f"By turn  {len(comparison.turns):,}")

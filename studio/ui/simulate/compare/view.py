@@ -3,12 +3,12 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from studio.analysis.comparison import Comparison, counter_of
+from studio.analysis.comparison import ReplayDiff, counter_of
 from studio.engine.request import ReplayRequest
 from studio.lore.book import Book
 from studio.tokens.catalog import display_name, is_estimate
 from studio.ui.core.session import Session
-from studio.ui.live.results import Engine
+from studio.ui.live.results import LiveResults
 from studio.ui.simulate.compare.baseline_bar import BaselineBar
 from studio.ui.simulate.compare.comparer import Comparer, Obstacle
 from studio.ui.simulate.compare.differences import Differences, signed
@@ -23,10 +23,10 @@ _PROGRESS_MS = 200
 
 
 class CompareView(QWidget):
-    def __init__(self, session: Session, engine: Engine, edit_profile: Handler) -> None:
+    def __init__(self, session: Session, engine: LiveResults, edit_profile: Handler) -> None:
         super().__init__()
         self._session, self._replays = session, engine.replays
-        self._shown: Comparison | None = None
+        self._shown: ReplayDiff | None = None
         self.comparer = comparer = Comparer(self, session, engine)
         self.bar = BaselineBar(session, comparer, edit_profile)
         self.waiting = Waiting(session, engine)
@@ -104,7 +104,7 @@ class CompareView(QWidget):
         self._cancel.setVisible(download is not None)
 
     def _show_comparison(
-        self, comparison: Comparison, baseline: Baseline, before: ReplayRequest, after: ReplayRequest
+        self, comparison: ReplayDiff, baseline: Baseline, before: ReplayRequest, after: ReplayRequest
     ) -> None:
         self._shown = comparison
         counters = [counter_of(side.profile) for side in (before, after)]
@@ -127,7 +127,7 @@ class CompareView(QWidget):
             rulers or f"{advice}, and what that changes over the chat appears here.",
         )
 
-    def _show_totals(self, comparison: Comparison, estimated: list[bool]) -> None:
+    def _show_totals(self, comparison: ReplayDiff, estimated: list[bool]) -> None:
         before, after = comparison.before, comparison.after
         old, new = (
             token_figure(side.tokens, estimated=flag)

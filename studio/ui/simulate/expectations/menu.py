@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from studio.project.records import Claim, Expectation
 from studio.ui.core.session import Session
 from studio.ui.live.replays import Replays
-from studio.ui.widgets.banner import News
+from studio.ui.widgets.banner import BannerMessage
 from studio.ui.widgets.basics import add_action, label
 from studio.ui.widgets.choosers import NumberBox
 from studio.ui.widgets.dialogs import Dialog, answer_of
@@ -33,10 +33,10 @@ class Expecting:
 
     def _save(self, claim: Claim, entry_id: str | None = None, tokens: int | None = None) -> None:
         session, turn = self._session, self._replays.overview.turns[self._replays.turn]
-        edit = expectations.expect(session.library, session.stage, turn, claim, entry_id, tokens)
+        edit = expectations.expect(session.library, session.resolved, turn, claim, entry_id, tokens)
         if session.apply(edit):
             wording = expectations.wording_of(session.library, edit.first(Expectation))
-            session.news.emit(News(f"Saved a test for turn {self._replays.turn + 1}: {wording}."))
+            session.news.emit(BannerMessage(f"Saved a test for turn {self._replays.turn + 1}: {wording}."))
 
     async def _ask_limit(self) -> None:
         tokens = self._replays.overview.turns[self._replays.turn].tokens

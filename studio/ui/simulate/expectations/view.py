@@ -8,21 +8,21 @@ from studio.common.english import counted
 from studio.lore.profile import Profile
 from studio.project.edit import Edit
 from studio.ui.core.session import Session
-from studio.ui.live.results import Engine
+from studio.ui.live.results import LiveResults
 from studio.ui.theme.icons import icon
 from studio.ui.widgets.basics import STRETCH, ElidedLabel, action, button, column, frame, label, row
 from studio.ui.widgets.empty_state import EmptyState
 from studio.workflows.simulate import expectations
-from studio.workflows.simulate.expectations import Finding
+from studio.workflows.simulate.expectations import ExpectationResult
 
 _HEADINGS = ("Result", "Expected", "Where", "Profile", "Now")
 
 
 class TestsView(QStackedWidget):
-    def __init__(self, session: Session, engine: Engine) -> None:
+    def __init__(self, session: Session, engine: LiveResults) -> None:
         super().__init__()
         self._session, self._tests, self._replays = session, engine.tests, engine.replays
-        self._shown: list[Finding] = []
+        self._shown: list[ExpectationResult] = []
         self.summary = label(look="strong")
         self.table = QTreeWidget()
         self.table.setAccessibleName("Tests")
@@ -68,7 +68,7 @@ class TestsView(QStackedWidget):
         self.table.addTopLevelItems([self._item(each) for each in self._shown])
         self._update_buttons()
 
-    def _item(self, finding: Finding) -> QTreeWidgetItem:
+    def _item(self, finding: ExpectationResult) -> QTreeWidgetItem:
         library, expectation = self._session.library, finding.expectation
         profile = library.find(Profile, expectation.profile_id)
         words = (expectations.wording_of(library, expectation), expectations.place_of(library, finding))
@@ -85,7 +85,7 @@ class TestsView(QStackedWidget):
         )
         return item
 
-    def _selected(self) -> list[Finding]:
+    def _selected(self) -> list[ExpectationResult]:
         return [self._shown[self.table.indexOfTopLevelItem(item)] for item in self.table.selectedItems()]
 
     def _update_buttons(self) -> None:

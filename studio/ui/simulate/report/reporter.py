@@ -10,7 +10,7 @@ from studio.analysis.report.report import Report
 from studio.analysis.seeds import SEEDS, Rates
 from studio.engine.request import ReplayRequest
 from studio.ui.core.session import Session
-from studio.ui.live.results import Engine
+from studio.ui.live.results import LiveResults
 from studio.ui.live.side_job import SideJob
 from studio.workflows.simulate.simulation import request_for
 
@@ -22,7 +22,7 @@ class Reporter(QObject):
     changed = Signal()  # the report's entries or rates
     progressed = Signal()  # anything else
 
-    def __init__(self, view: QWidget, session: Session, engine: Engine) -> None:
+    def __init__(self, view: QWidget, session: Session, engine: LiveResults) -> None:
         super().__init__(view)
         self.report: Report | None = None  # an outdated one stays until the next, so that nothing flickers
         self.problem = ""
@@ -71,7 +71,7 @@ class Reporter(QObject):
         tokenizer = self._engine.vocabulary.name
         if tokenizer is None or not self._engine.replays.overview.turns:
             return
-        request = self._request or request_for(self._session.library, self._session.stage, tokenizer)
+        request = self._request or request_for(self._session.library, self._session.resolved, tokenizer)
         if self._request is None or self.report is None:
             self.report = await self._job.call(lambda worker: worker.report(request))
             self._request, self.problem = request, ""

@@ -14,11 +14,11 @@ from studio.common.errors import StudioError
 from studio.formats.io.file_names import safe_file_stem
 from studio.ui.core.session import Session
 from studio.ui.core.settings import Settings
-from studio.ui.live.results import Engine
+from studio.ui.live.results import LiveResults
 from studio.ui.simulate.report.reporter import Reporter
 from studio.ui.simulate.report.table import CUT, DISPLACED_BY, UNMATCHED, EntryCard, ReportTable
 from studio.ui.simulate.report.waiting import Waiting
-from studio.ui.widgets.banner import News
+from studio.ui.widgets.banner import BannerMessage
 from studio.ui.widgets.basics import STRETCH, ElidedLabel, add_action, button, column, frame, link_button, row
 from studio.ui.widgets.dialogs import ask_save_path, show_error
 from studio.ui.widgets.empty_state import EmptyState
@@ -37,7 +37,7 @@ _NONE_FOUND = {
 
 
 class ReportView(QStackedWidget):
-    def __init__(self, session: Session, engine: Engine) -> None:
+    def __init__(self, session: Session, engine: LiveResults) -> None:
         super().__init__()
         self._session = session
         self.reporter = reporter = Reporter(self, session, engine)
@@ -165,13 +165,13 @@ class ReportView(QStackedWidget):
     def _use_budget(self) -> None:
         report = self.reporter.report
         if report and report.smallest_budget and self.reporter.is_current:
-            profile = self._session.stage.profile
+            profile = self._session.resolved.profile
             if self._session.apply(reporting.fix_budget(profile, report.smallest_budget)):
                 text = f"“{profile.name}” now has a fixed budget of {report.smallest_budget:,} tokens."
-                self._session.news.emit(News(text))
+                self._session.news.emit(BannerMessage(text))
 
     def _export(self, ending: str) -> None:
-        chat = self._session.stage.chat
+        chat = self._session.resolved.chat
         if self.reporter.report and chat:
             self._session.tasks.start(self._write(self.reporter.report, chat.name, ending))
 
@@ -186,4 +186,4 @@ class ReportView(QStackedWidget):
             except StudioError as error:
                 show_error(self, "Nothing was exported", str(error))
             else:
-                self._session.news.emit(News(" ".join([f"Exported {path.name}.", *backups])))
+                self._session.news.emit(BannerMessage(" ".join([f"Exported {path.name}.", *backups])))

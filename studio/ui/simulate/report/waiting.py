@@ -1,13 +1,13 @@
 """What a view of the whole chat shows until there is a replay to speak of."""
 
 from studio.ui.core.session import Session
-from studio.ui.live.results import Engine
+from studio.ui.live.results import LiveResults
 from studio.ui.widgets.basics import button
 from studio.ui.widgets.empty_state import EmptyState
 
 
 class Waiting(EmptyState):
-    def __init__(self, session: Session, engine: Engine) -> None:
+    def __init__(self, session: Session, engine: LiveResults) -> None:
         def go_to_chat() -> None:
             session.turn_requested.emit(0, None)
             session.simulation_requested.emit()

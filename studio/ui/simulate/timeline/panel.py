@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from studio.lore.tiers import Tier
 from studio.ui.core.session import Session
-from studio.ui.live.results import Engine
+from studio.ui.live.results import LiveResults
 from studio.ui.simulate.timeline.legend import Legend
 from studio.ui.simulate.timeline.verdict_map import VerdictMap
 from studio.ui.theme.icons import icon
@@ -17,7 +17,7 @@ _NO_TURNS = "The timeline will show what fires on each turn."
 
 
 class Timeline(QWidget):
-    def __init__(self, session: Session, engine: Engine) -> None:
+    def __init__(self, session: Session, engine: LiveResults) -> None:
         super().__init__()
         self._replays, self._vocabulary = engine.replays, engine.vocabulary
         self._layers = engine.layers

@@ -10,7 +10,7 @@ from studio.common.errors import StudioError
 from studio.continuity.arc.titles import split_title
 from studio.continuity.scenes import Storyline
 from studio.ui.core.session import Session
-from studio.ui.live.results import Engine
+from studio.ui.live.results import LiveResults
 from studio.ui.story.arcs.input_step import InputStep
 from studio.ui.story.arcs.review_step import ReviewStep
 from studio.ui.story.arcs.sending import send_and_bind
@@ -20,15 +20,17 @@ from studio.ui.widgets.dialogs import Dialog, answer_of, ask_choice
 from studio.ui.widgets.empty_state import IconBadge
 from studio.ui.widgets.wide_dialog import WideDialog
 from studio.workflows.story.arcs.baking import Baked, bake, draft_arc
-from studio.workflows.story.arcs.in_project import Home, edit_for, memory_of, plan_in
+from studio.workflows.story.arcs.in_project import ArcTarget, edit_for, memory_of, plan_in
 
 
 class ArcDialog(WideDialog):
-    home: Home
+    home: ArcTarget
     baked: Baked
     report: list[str]
 
-    def __init__(self, parent: QWidget, session: Session, engine: Engine, line: Storyline | None) -> None:
+    def __init__(
+        self, parent: QWidget, session: Session, engine: LiveResults, line: Storyline | None
+    ) -> None:
         super().__init__(parent, "Bake an arc")
         self._session, self._line = session, line
         self.inputs, self.review = InputStep(session, line), ReviewStep(session, engine)
@@ -149,7 +151,7 @@ class ReportDialog(Dialog):
         self.fill(row(column(IconBadge("check-circle", 30, "good"), STRETCH), words, spacing=14, grow=words))
 
 
-async def bake_an_arc(parent: QWidget, session: Session, engine: Engine, line: Storyline | None) -> None:
+async def bake_an_arc(parent: QWidget, session: Session, engine: LiveResults, line: Storyline | None) -> None:
     dialog = ArcDialog(parent, session, engine, line)
     if not await answer_of(dialog):
         return

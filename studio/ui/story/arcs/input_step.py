@@ -21,7 +21,7 @@ from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.dialogs import ask_files
 from studio.ui.widgets.text import LineBox, TextBox
 from studio.workflows.story.arcs.baking import ArcRequest, read_summary_file
-from studio.workflows.story.arcs.in_project import Home, home_for
+from studio.workflows.story.arcs.in_project import ArcTarget, home_for
 from studio.workflows.story.ledger.ledger import ledger_of
 
 _PASTED, _CHAT, _SCENES = "pasted", "chat", "scenes"
@@ -62,7 +62,7 @@ class InputStep(QWidget):
         is_ranged = self.source.value() == _SCENES and self.last.count() > 0
         return self._line.scenes[self._span()[1]].id if self._line and is_ranged else None
 
-    def home(self) -> Home | None:
+    def home(self) -> ArcTarget | None:
         owner = self._library.record(str(self.target.value()))
         if isinstance(owner, Card | Persona):
             return home_for(
@@ -72,9 +72,9 @@ class InputStep(QWidget):
             home_for(self._library, name, for_character=False) if (name := self.name.text().strip()) else None
         )
 
-    def request(self, home: Home) -> ArcRequest:
-        stage = self._session.stage
-        speakers = {each.name for each in stage.messages} | {stage.user_name, stage.character_name}
+    def request(self, home: ArcTarget) -> ArcRequest:
+        resolved = self._session.resolved
+        speakers = {each.name for each in resolved.messages} | {resolved.user_name, resolved.character_name}
         return ArcRequest(
             summary=self.summary.text(),
             title=self.title.text(),
@@ -122,13 +122,19 @@ class InputStep(QWidget):
         self._range.hide()
 
     def _offer_targets(self) -> None:
-        stage, personas, cards = self._session.stage, self._library.all(Persona), self._library.all(Card)
+        resolved, personas, cards = (
+            self._session.resolved,
+            self._library.all(Persona),
+            self._library.all(Card),
+        )
         offered = [(each.id, f"Persona: {each.name}") for each in personas]
         offered += [(each.id, f"Character: {each.name}") for each in cards]
-        spare_cards = () if stage.chat else cards  # never one that has no part in the chat
-        usual = stage.persona or next(iter(personas), None) or stage.card or next(iter(spare_cards), None)
+        spare_cards = () if resolved.chat else cards  # never one that has no part in the chat
+        usual = (
+            resolved.persona or next(iter(personas), None) or resolved.card or next(iter(spare_cards), None)
+        )
         self.target.offer([*offered, ("", "A new persona")], usual.id if usual else "")
-        self.name.setText(stage.chat.user_name if stage.chat else "")
+        self.name.setText(resolved.chat.user_name if resolved.chat else "")
         self._show_target()
 
     def _show_target(self) -> None:

@@ -8,7 +8,7 @@ from studio.continuity.arc.draft import ArcDraft, word_count
 from studio.engine.results import Outcome
 from studio.ui.core.session import Session
 from studio.ui.diff.diff_view import DiffView
-from studio.ui.live.results import Engine
+from studio.ui.live.results import LiveResults
 from studio.ui.widgets.basics import (
     STRETCH,
     ElidedLabel,
@@ -36,7 +36,7 @@ _TURNS_NAMED = 12
 class ReviewStep(QWidget):
     plan: ArcPlan
 
-    def __init__(self, session: Session, engine: Engine) -> None:
+    def __init__(self, session: Session, engine: LiveResults) -> None:
         super().__init__()
         self._session, self._engine = session, engine
         self._job = 0
@@ -114,7 +114,7 @@ class ReviewStep(QWidget):
         self._session.tasks.start(self._measure(self._job, draft))
 
     async def _measure(self, job: int, draft: ArcDraft) -> None:
-        tokenizer, stage = self._engine.vocabulary.name or "estimate", self._session.stage
+        tokenizer, resolved = self._engine.vocabulary.name or "estimate", self._session.resolved
         call = self._engine.background.call
         counts = await call(lambda worker: worker.count_tokens(tokenizer, [draft.state, draft.log]))
         if job != self._job:
@@ -126,10 +126,10 @@ class ReviewStep(QWidget):
         for (cost, text, when), tokens in zip(costs, counts, strict=True):
             figure = self._engine.vocabulary.figure(tokens)
             cost.setText(f"{counted(word_count(text), 'word')} · {figure} tokens {when}")
-        if not (stage.chat and stage.messages):
+        if not (resolved.chat and resolved.messages):
             self._show_turns("Choose a chat in Simulate to see on which turns these keys fire.", b"")
             return
-        request = trial_of(request_for(self._session.library, stage, tokenizer), draft, self.plan)
+        request = trial_of(request_for(self._session.library, resolved, tokenizer), draft, self.plan)
         try:
             overview = await call(lambda worker: worker.trial(request))
         except Cancelled:  # by a replay, which goes first
@@ -141,7 +141,7 @@ class ReviewStep(QWidget):
         else:
             if job == self._job:
                 outcomes = overview.outcomes(0) or bytes(len(overview.turns))
-                self._show_turns(_firing(stage.chat.name, outcomes), outcomes)
+                self._show_turns(_firing(resolved.chat.name, outcomes), outcomes)
 
     def _show_turns(self, text: str, outcomes: bytes) -> None:
         self.firing.setText(text)

@@ -11,12 +11,12 @@ from studio.ui.sillytavern.commands import Commands
 from studio.ui.sillytavern.waiting import wait_for
 from studio.workflows.sillytavern.file_links import addresses_of
 from studio.workflows.story.arcs.binding import bind_there
-from studio.workflows.story.arcs.in_project import Home
+from studio.workflows.story.arcs.in_project import ArcTarget
 
 _UNSENT = "Nothing was sent to SillyTavern."
 
 
-async def send_and_bind(window: QWidget, session: Session, home: Home) -> str:
+async def send_and_bind(window: QWidget, session: Session, home: ArcTarget) -> str:
     """A line for the report. The arc stays baked whatever happens here."""
     try:
         sent = await Commands(window, session).send(home.lorebook.book.id)

@@ -22,7 +22,7 @@ from studio.ui.core.settings import Settings
 from studio.ui.files.encoding_choice import EncodingChoice
 from studio.ui.story.focus import StoryFocus
 from studio.ui.story.ledger.dialogs import ChangeForm, ChoiceForm, EntityForm, Form
-from studio.ui.widgets.banner import News
+from studio.ui.widgets.banner import BannerMessage
 from studio.ui.widgets.basics import action
 from studio.ui.widgets.dialogs import answer_of, ask_files, ask_save_path
 from studio.workflows.files.importing import ReadFile
@@ -151,7 +151,7 @@ class LedgerCommands:
                 edit, f"Wrote the state after “{scene.name}” into “{book.name}”."
             )
         else:
-            self._session.news.emit(News(f"“{book.name}” holds this state already."))
+            self._session.news.emit(BannerMessage(f"“{book.name}” holds this state already."))
 
     async def _import(self) -> None:
         settings, filters = Settings(), "Ledgers (*.csv *.tsv *.txt);;All files (*)"
@@ -165,7 +165,7 @@ class LedgerCommands:
         edit, text = ledger_import.import_ledger(self._library, contents, self._focus.story)
         if self._session.apply(edit):
             Settings().note_folder_of(path)
-            news = News(text, [f"{path.name}: {each}" for each in contents.notices])
+            news = BannerMessage(text, [f"{path.name}: {each}" for each in contents.notices])
             self._session.news.emit(choice.added_to(news, [ReadFile(path, contents, "")]))
             self._session.reveal_requested.emit(edit.put[-1].id)
 
@@ -175,4 +175,4 @@ class LedgerCommands:
         if path := await ask_save_path(self._window, "Export the ledger", suggestion, kind):
             backups = await asyncio.to_thread(ledger_files.export_ledger, ledger, scene_count, path)
             settings.note_folder_of(path)
-            self._session.news.emit(News(" ".join([f"Exported {path.name}.", *backups])))
+            self._session.news.emit(BannerMessage(" ".join([f"Exported {path.name}.", *backups])))

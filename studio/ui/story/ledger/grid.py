@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from studio.continuity.ledger import LISTS, Ledger, Timeline
+from studio.continuity.ledger import LISTS, Ledger, ValueHistory
 from studio.continuity.records import Category, Entity, Scene
 from studio.ui.story.ledger import painting
 from studio.ui.story.ledger.model import CATEGORIES, GridModel
@@ -127,7 +127,7 @@ class LedgerGrid(QTableView):
             heights = (self._height_for(*cell) for cell in ledger.timelines(entity.id).items())
             self.setRowHeight(row, max([least, *heights]) + frame)
 
-    def _height_for(self, category: Category, timeline: Timeline) -> int:
+    def _height_for(self, category: Category, timeline: ValueHistory) -> int:
         if category in self.folded:
             return 0
         width = self.columnWidth(CATEGORIES.index(category)) - 2 * MARGIN

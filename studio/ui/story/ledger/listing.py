@@ -18,7 +18,7 @@ class Order(Enum):
 
 
 @dataclass(frozen=True)
-class Listing:
+class EntityListing:
     words: tuple[str, ...] = ()  # folded; each must be found
     kind: EntityKind | None = None
     only_changed: bool = False  # in the present scene

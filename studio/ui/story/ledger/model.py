@@ -8,7 +8,7 @@ from PySide6.QtCore import QAbstractTableModel, QObject, Qt
 
 from studio.checks.problem import Problem
 from studio.common.english import one_line
-from studio.continuity.ledger import Ledger, Timeline, folded
+from studio.continuity.ledger import Ledger, ValueHistory, folded
 from studio.continuity.records import Category, Entity, EntityKind, StateChange, Verb
 from studio.ui.story.ledger.symbols import BY_MODEL, SLIP, STALE
 from studio.ui.widgets.basics import tooltip
@@ -88,7 +88,7 @@ class GridModel(QAbstractTableModel):
         """The cell's, in the present scene."""
         return timeline.within(self.number) if (timeline := self._timeline(index)) else ()
 
-    def _timeline(self, index: Index) -> Timeline | None:
+    def _timeline(self, index: Index) -> ValueHistory | None:
         timelines = self.ledger.timelines(self.entities[index.row()].id) if self.ledger else {}
         return timelines.get(CATEGORIES[index.column()])
 

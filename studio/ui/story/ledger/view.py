@@ -12,12 +12,12 @@ from studio.continuity.records import Category, Entity, EntityKind, Scene, State
 from studio.continuity.scenes import Storyline
 from studio.lore.entry import Entry
 from studio.ui.core.session import Session
-from studio.ui.live.results import Engine
+from studio.ui.live.results import LiveResults
 from studio.ui.story.focus import StoryFocus
 from studio.ui.story.ledger.change_list import ChangeList
 from studio.ui.story.ledger.commands import LedgerCommands
 from studio.ui.story.ledger.grid import LedgerGrid
-from studio.ui.story.ledger.listing import Listing, Order
+from studio.ui.story.ledger.listing import EntityListing, Order
 from studio.ui.story.ledger.model import CATEGORIES
 from studio.ui.story.story_commands import StoryCommands
 from studio.ui.story.story_view import StoryView
@@ -33,7 +33,7 @@ _HINT = "Choose a cell to see its history. Type in it to record a change in this
 
 
 class LedgerView(StoryView):
-    def __init__(self, session: Session, engine: Engine, focus: StoryFocus) -> None:
+    def __init__(self, session: Session, engine: LiveResults, focus: StoryFocus) -> None:
         super().__init__(session, engine, focus)
         self.commands = commands = LedgerCommands(session, focus, self)
         self._order: Order | Category = Order.FIRST_SEEN
@@ -65,9 +65,9 @@ class LedgerView(StoryView):
         engine.problems.changed.connect(self._refresh_if_shown)
 
     @property
-    def listing(self) -> Listing:
+    def listing(self) -> EntityListing:
         kind = self.kind.value()
-        return Listing(
+        return EntityListing(
             tuple(folded(self.filter.text()).split()),
             kind if isinstance(kind, EntityKind) else None,
             self.only_changed.isChecked(),
@@ -175,7 +175,7 @@ class LedgerView(StoryView):
         if wanted != self._listed:
             self._listed, changes = wanted, listing.changes(ledger, self.focus.number)
             self.all_changes.show_changes(counted(len(changes), "change"), ledger, changes)
-        is_hidden = not self.all_changes.table.rows.items and listing != Listing()
+        is_hidden = not self.all_changes.table.rows.items and listing != EntityListing()
         self._pages.setCurrentWidget(self._no_match if is_hidden else self.all_changes)
         self.all_changes.table.viewport().update()
         for each in self._of_the_grid:

@@ -11,10 +11,10 @@ from studio.lore.chat import Chat
 from studio.ui.core.session import Session
 from studio.ui.story.focus import StoryFocus
 from studio.ui.story.llm.chat_dialog import ChatExtractionDialog
-from studio.ui.story.llm.extraction_queue import Run
+from studio.ui.story.llm.extraction_queue import ExtractionQueue
 from studio.ui.story.llm.review_dialog import ReviewDialog
 from studio.ui.story.llm.settings_dialog import choose_model, ready_model
-from studio.ui.widgets.banner import News
+from studio.ui.widgets.banner import BannerMessage
 from studio.ui.widgets.basics import action
 from studio.ui.widgets.dialogs import answer_of
 from studio.workflows.story import stories
@@ -24,7 +24,7 @@ from studio.workflows.story.llm import proposals
 class ModelCommands:
     def __init__(self, session: Session, focus: StoryFocus, window: QWidget) -> None:
         self._session, self._library, self._focus, self._window = session, session.library, focus, window
-        self.run = Run(session, focus)
+        self.run = ExtractionQueue(session, focus)
         focus.extraction_requested.connect(self.extract_scene)
 
     def actions(self) -> list[QAction]:
@@ -55,7 +55,7 @@ class ModelCommands:
         if story and proposals.awaiting_review(self._library, story.id):
             ReviewDialog(self._window, self._session, story, self._focus.scene).present()
         else:
-            self._session.news.emit(News("No proposals are waiting. Extract a scene first."))
+            self._session.news.emit(BannerMessage("No proposals are waiting. Extract a scene first."))
 
     def _extract(self, scenes: Sequence[Scene], if_none: str) -> None:
         async def extract() -> None:
@@ -67,7 +67,7 @@ class ModelCommands:
         if scenes:
             self._session.tasks.start(extract())
         else:
-            self._session.news.emit(News(if_none))
+            self._session.news.emit(BannerMessage(if_none))
 
     async def _set_up(self) -> None:
         self.run.stop()  # it would go on with the old server

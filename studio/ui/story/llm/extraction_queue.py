@@ -14,14 +14,14 @@ from studio.services.models.chat_model import ChatModel, ModelSettings
 from studio.services.models.endpoint_errors import TextRefused
 from studio.ui.core.session import Session
 from studio.ui.story.focus import StoryFocus
-from studio.ui.widgets.banner import News
+from studio.ui.widgets.banner import BannerMessage
 from studio.workflows.story.llm import extracting, proposals
 
 # Only what the user adds here and now counts as new: not what is opened, imported or brought back.
 _ADDING = ("new story", "new scene", "add scenes")
 
 
-class Run(QObject):
+class ExtractionQueue(QObject):
     """The queue is the project's, and outlasts a restart. Only the user's asking starts it."""
 
     changed = Signal()
@@ -76,7 +76,7 @@ class Run(QObject):
                 except TextRefused as error:
                     skipped.append(f"“{one_line(scene.name, 40)}”: {error}")
                     summary = f"Skipped {counted(len(skipped), 'scene')}. {skipped[-1]}"
-                    self._session.news.emit(News(summary, tuple(skipped)))
+                    self._session.news.emit(BannerMessage(summary, tuple(skipped)))
                 except StudioError as error:
                     self.failure = str(error)
                     return

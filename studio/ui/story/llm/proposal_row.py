@@ -7,7 +7,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from studio.common.english import one_line
-from studio.continuity.extraction.scene import Kind, Proposal
+from studio.continuity.extraction.scene import Proposal, ProposalKind
 from studio.continuity.memories.memory_list import TOPICS
 from studio.continuity.records import Category, Verb
 from studio.ui.story.memories.rows import topic_title
@@ -45,11 +45,11 @@ class ProposalRow(QWidget):
         self.note = ElidedLabel(note, "needs" if is_warning else "help")
         self.note.setToolTip(tooltip(note))
         self.text: LineBox | TextBox
-        if proposal.kind is Kind.CHANGE:
+        if proposal.kind is ProposalKind.CHANGE:
             self.text, fields = LineBox("Value", "nothing"), self._change_fields()
         else:
             self.text = _FittedBox(proposal.kind.capitalize())
-            fields = self._memory_fields() if proposal.kind is Kind.MEMORY else []
+            fields = self._memory_fields() if proposal.kind is ProposalKind.MEMORY else []
         self.text.show_text(proposal.text)
         self.tick.setFixedWidth(22)
         top = row(self.tick, *fields, self.text, spacing=6, grow=self.text)
@@ -57,9 +57,9 @@ class ProposalRow(QWidget):
 
     def proposal(self) -> Proposal:
         now = replace(self._given, text=self.text.text())
-        if now.kind is Kind.MEMORY:
+        if now.kind is ProposalKind.MEMORY:
             now = replace(now, topic=str(self.topic.value() or now.topic))
-        elif now.kind is Kind.CHANGE:
+        elif now.kind is ProposalKind.CHANGE:
             category, verb = Category(str(self.category.value())), Verb(str(self.verb.value()))
             now = replace(now, entity=self.entity.text(), category=category, verb=verb)
         return replace(now, ticked=self.tick.isChecked(), edited=now.edited or now != self._given)

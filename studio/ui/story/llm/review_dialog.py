@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QListWidget, QWidget
 from studio.common.english import counted, one_line
 from studio.common.errors import StudioError
 from studio.continuity.extraction.answers import located
-from studio.continuity.extraction.scene import Extraction, Kind, Proposal
+from studio.continuity.extraction.scene import Extraction, Proposal, ProposalKind
 from studio.continuity.records import Scene, Story
 from studio.ui.core.session import Session
 from studio.ui.story.llm.proposal_row import ProposalRow
@@ -18,7 +18,11 @@ from studio.ui.widgets.empty_state import IconBadge
 from studio.ui.widgets.wide_dialog import WideDialog
 from studio.workflows.story.llm import proposals
 
-_HEADINGS = {Kind.SUMMARY: "Summary", Kind.MEMORY: "Memories", Kind.CHANGE: "Ledger changes"}
+_HEADINGS = {
+    ProposalKind.SUMMARY: "Summary",
+    ProposalKind.MEMORY: "Memories",
+    ProposalKind.CHANGE: "Ledger changes",
+}
 
 
 class ReviewDialog(WideDialog):
@@ -160,9 +164,9 @@ class ReviewDialog(WideDialog):
 
 
 def _row(proposal: Proposal, scene: Scene, text: str, *, is_known: bool) -> ProposalRow:
-    if proposal.kind is Kind.SUMMARY and proposals.has_own_summary(scene):
+    if proposal.kind is ProposalKind.SUMMARY and proposals.has_own_summary(scene):
         return ProposalRow(proposal, f"If ticked, it replaces your own: “{scene.summary}”", is_warning=True)
-    if proposal.kind is Kind.SUMMARY:
+    if proposal.kind is ProposalKind.SUMMARY:
         return ProposalRow(proposal, "It rests on the whole scene.", is_warning=False)
     if is_known:
         return ProposalRow(proposal, f"You have this already. “{proposal.passage}”", is_warning=False)

@@ -15,7 +15,7 @@ from studio.project.edit import Edit
 from studio.ui.core.session import Session
 from studio.ui.story.focus import StoryFocus
 from studio.ui.story.memories.table import MemoryTable
-from studio.ui.widgets.banner import News
+from studio.ui.widgets.banner import BannerMessage
 from studio.ui.widgets.basics import action, label, tool_button
 from studio.ui.widgets.chips import KeyChips
 from studio.ui.widgets.choosers import Chooser
@@ -99,15 +99,15 @@ class MemoryActions(QObject):
         return memories.move(self._library, chosen, scene.id if scene else None)
 
     async def _make_entry(self) -> None:
-        memory, library, stage = self._table.selected()[0], self._library, self._session.stage
+        memory, library, resolved = self._table.selected()[0], self._library, self._session.resolved
         if not (books := library.all(Book)):
             raise StudioError("There is no book to put the entry in. Make one first.")
         dialog = Dialog(self._table, "Make a lore entry")
         title, keys, book = LineBox("Title"), KeyChips("Keys"), Chooser("Book")
         title.show_text(memory_lore.title_for(memory))
-        keys.show_keys(memory_lore.keys_for(library, memory, (stage.user_name, stage.character_name)))
+        keys.show_keys(memory_lore.keys_for(library, memory, (resolved.user_name, resolved.character_name)))
         book.offer(
-            [(each.id, each.name) for each in books], (stage.card and stage.card.book_id) or books[0].id
+            [(each.id, each.name) for each in books], (resolved.card and resolved.card.book_id) or books[0].id
         )
         accept = dialog.add_accept("Make the entry")
         accept.setEnabled(bool(keys.keys()))
@@ -123,4 +123,6 @@ class MemoryActions(QObject):
             made = next(each for each in edit.put if isinstance(each, Entry) and not library.record(each.id))
             if self._session.apply(edit):
                 offer = ("Open it", lambda: self._session.reveal_requested.emit(made.id))
-                self._session.news.emit(News(f"Made the entry “{made.label}”.", offer=offer, fleeting=True))
+                self._session.news.emit(
+                    BannerMessage(f"Made the entry “{made.label}”.", offer=offer, fleeting=True)
+                )

@@ -13,18 +13,18 @@ from studio.ui.core.session import Session
 from studio.ui.core.settings import Settings
 from studio.ui.story.memories.embedding_dialog import choose_embeddings
 from studio.ui.story.memories.view import BOARD, MemoriesView
-from studio.ui.widgets.banner import News
+from studio.ui.widgets.banner import BannerMessage
 from studio.ui.widgets.basics import action, delay
 from studio.ui.widgets.dialogs import ask_choice, ask_files, ask_folder
 from studio.workflows.story import stories
 from studio.workflows.story.memories import memory_files
 
 if TYPE_CHECKING:
-    from studio.ui.story.workspace import ContinuityWorkspace
+    from studio.ui.story.workspace import StoryWorkspace
 
 
 class MemoryCommands(QObject):
-    def __init__(self, session: Session, workspace: "ContinuityWorkspace") -> None:
+    def __init__(self, session: Session, workspace: "StoryWorkspace") -> None:
         super().__init__(workspace)
         self._session, self._library, self._workspace = session, session.library, workspace
         self._focus, start = workspace.focus, session.tasks.start
@@ -89,7 +89,7 @@ class MemoryCommands(QObject):
         edit, news = memory_files.take_in(self._library, self._library.find(Story, story.id) or story, file)
         if self._session.apply(edit):
             self._show_board()
-            self._session.news.emit(News(news, [str(each) for each in file.notices]))
+            self._session.news.emit(BannerMessage(news, [str(each) for each in file.notices]))
 
     async def _export(self) -> None:
         folder = await ask_folder(self._workspace, "Tavern Harness’s memory folder", Settings().last_folder())
@@ -101,4 +101,4 @@ class MemoryCommands(QObject):
             if not await ask_choice(self._workspace, "Replace what is there?", question, "Replace"):
                 return
         losses += await asyncio.to_thread(memory_files.write, folder, files, story)
-        self._session.news.emit(News(f"Wrote {' and '.join(files)} in {folder.name}.", losses))
+        self._session.news.emit(BannerMessage(f"Wrote {' and '.join(files)} in {folder.name}.", losses))

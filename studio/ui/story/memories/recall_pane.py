@@ -21,7 +21,7 @@ from studio.continuity.records import Memory
 from studio.continuity.scenes import Storyline
 from studio.services.models.embeddings import EmbeddingSettings
 from studio.ui.core.session import Session
-from studio.ui.live.results import Engine
+from studio.ui.live.results import LiveResults
 from studio.ui.story.focus import StoryFocus
 from studio.ui.story.memories.embedding_bar import EmbeddingBar
 from studio.ui.story.memories.table import draw_two_lines
@@ -32,7 +32,7 @@ from studio.ui.widgets.figures import segments
 from studio.ui.widgets.indexes import Index
 from studio.ui.widgets.text import LineBox
 from studio.workflows.story.memories import memory_recall, memory_vectors
-from studio.workflows.story.memories.memory_recall import MESSAGES_READ, Question
+from studio.workflows.story.memories.memory_recall import MESSAGES_READ, RecallQuery
 
 SCENE, TURN, WORDS = range(3)
 _PAUSE_SECONDS = 0.3  # before embedding a query, which may still be being typed
@@ -48,7 +48,7 @@ def reasons(hit: Recalled) -> str:
 class RecallPane(QFrame):
     picked = Signal(object)  # a memory
 
-    def __init__(self, session: Session, engine: Engine, focus: StoryFocus) -> None:
+    def __init__(self, session: Session, engine: LiveResults, focus: StoryFocus) -> None:
         super().__init__()
         self._session, self._replays, self._focus = session, engine.replays, focus
         self.hits: list[Recalled] = []
@@ -111,10 +111,10 @@ class RecallPane(QFrame):
                 self.note.setText(note)
                 self._task = self._session.tasks.start(self._recall(line, question, settings, vectors))
 
-    def _question(self, line: Storyline) -> tuple[Question | None, str]:
+    def _question(self, line: Storyline) -> tuple[RecallQuery | None, str]:
         """With a sentence on what is asked, or on why nothing is."""
         if self.tabs.currentIndex() == WORDS:
-            return Question(self.words.text()), "From all of the story’s memories."
+            return RecallQuery(self.words.text()), "From all of the story’s memories."
         if self.tabs.currentIndex() == SCENE:
             if (scene := self._focus.scene) is None:
                 return None, "The story has no scene yet."
@@ -126,12 +126,14 @@ class RecallPane(QFrame):
         note = (
             f"Turn {turn + 1} in Simulate: its last {MESSAGES_READ} messages, against what was known by then."
         )
-        return memory_recall.for_turn(line, self._session.stage.messages, turns[turn].last_message_id), note
+        return memory_recall.for_turn(
+            line, self._session.resolved.messages, turns[turn].last_message_id
+        ), note
 
     async def _recall(
         self,
         line: Storyline,
-        question: Question | None,
+        question: RecallQuery | None,
         settings: EmbeddingSettings,
         vectors: dict[str, bytes],
     ) -> None:

@@ -13,7 +13,7 @@ from studio.continuity.records import Memory, StoryPart
 from studio.continuity.scenes import Storyline
 from studio.project.edit import Edit
 from studio.ui.core.session import Session
-from studio.ui.live.results import Engine
+from studio.ui.live.results import LiveResults
 from studio.ui.story.focus import StoryFocus
 from studio.ui.story.memories.actions import MemoryActions
 from studio.ui.story.memories.board import BoardHead
@@ -21,7 +21,7 @@ from studio.ui.story.memories.recall_pane import RecallPane
 from studio.ui.story.memories.rows import TOPIC, grouped, topic_title
 from studio.ui.story.memories.table import MemoryTable
 from studio.ui.story.story_view import StoryView
-from studio.ui.widgets.banner import News
+from studio.ui.widgets.banner import BannerMessage
 from studio.ui.widgets.basics import STRETCH, button, column, frame, row, rule, splitter
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.empty_state import EmptyState
@@ -34,7 +34,7 @@ _AT_RISK = ("at risk",)  # a filter beside the topics, and unlike any of them
 
 
 class MemoriesView(StoryView):
-    def __init__(self, session: Session, engine: Engine, focus: StoryFocus) -> None:
+    def __init__(self, session: Session, engine: LiveResults, focus: StoryFocus) -> None:
         super().__init__(session, engine, focus)
         self._listed: object = None  # what the rows were made from
         self._filter: object = None
@@ -185,7 +185,9 @@ class MemoriesView(StoryView):
             )
             stored = edit.first(Memory)
             if self.library.record(stored.id):
-                self.session.news.emit(News("That is remembered already, so it was only marked as used."))
+                self.session.news.emit(
+                    BannerMessage("That is remembered already, so it was only marked as used.")
+                )
             if self.commands.apply(edit):
                 self.new_text.clear()
                 self.reveal(stored)

@@ -42,10 +42,10 @@ class MindCommands(QObject):
             self._session.apply_and_offer_undo(minds.delete_mind(self._library, mind))
 
     def export(self) -> None:
-        from studio.ui.story.minds.export_dialog import ExportDialog
+        from studio.ui.story.minds.export_dialog import MindExportDialog
 
         if mind := self.mind:
-            ExportDialog(self._window, self._session, mind).present()
+            MindExportDialog(self._window, self._session, mind).present()
         else:
             self._session.report("This story has no mind to export yet.")
 

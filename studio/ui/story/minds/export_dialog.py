@@ -31,7 +31,7 @@ _FIELDS = {
 }
 
 
-class ExportDialog(Dialog):
+class MindExportDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, mind: Mind) -> None:
         super().__init__(parent, "Export to Infinite Worlds", 760)
         self._mind, self._items = mind, tracked_items.tracked_items(mind)

@@ -10,7 +10,7 @@ from studio.continuity.minds import SIZE_LIMITS, Question, Step, question_for
 from studio.continuity.records import Mind, MindTurn, Scene, StoryPart
 from studio.continuity.scenes import Storyline
 from studio.ui.core.session import Session
-from studio.ui.live.results import Engine
+from studio.ui.live.results import LiveResults
 from studio.ui.story.focus import StoryFocus
 from studio.ui.story.llm.mind_writer import MindWriter
 from studio.ui.story.minds.commands import MindCommands
@@ -39,7 +39,7 @@ from studio.workflows.story import minds, stories
 
 
 class MindsView(StoryView):
-    def __init__(self, session: Session, engine: Engine, focus: StoryFocus) -> None:
+    def __init__(self, session: Session, engine: LiveResults, focus: StoryFocus) -> None:
         super().__init__(session, engine, focus)
         self.commands = MindCommands(session, focus, self)
         self._turn_id: str | None = None  # None for the next turn

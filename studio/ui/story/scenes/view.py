@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QStackedWidget
 from studio.continuity.records import StoryPart
 from studio.continuity.scenes import Storyline
 from studio.ui.core.session import Session
-from studio.ui.live.results import Engine
+from studio.ui.live.results import LiveResults
 from studio.ui.story.focus import StoryFocus
 from studio.ui.story.scenes.scene_editor import SceneEditor
 from studio.ui.story.scenes.scene_list import SceneList
@@ -19,7 +19,7 @@ from studio.workflows.story import stories
 
 
 class ScenesView(StoryView):
-    def __init__(self, session: Session, engine: Engine, focus: StoryFocus) -> None:
+    def __init__(self, session: Session, engine: LiveResults, focus: StoryFocus) -> None:
         super().__init__(session, engine, focus)
         commands = StoryCommands(session, focus, self)
         self.list = SceneList()

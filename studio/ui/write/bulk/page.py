@@ -10,8 +10,8 @@ from studio.lore import fields
 from studio.lore.entry import Entry
 from studio.lore.field import Field, Kind
 from studio.ui.core.session import Session
-from studio.ui.live.results import Engine
-from studio.ui.widgets.banner import News
+from studio.ui.live.results import LiveResults
+from studio.ui.widgets.banner import BannerMessage
 from studio.ui.widgets.basics import (
     STRETCH,
     ElidedLabel,
@@ -36,7 +36,7 @@ from studio.workflows.write.bulk import MIXED, Operation
 class BulkPage(QWidget):
     """Values take effect when they are finished, not as they are typed, so that each is one undo step."""
 
-    def __init__(self, session: Session, engine: Engine) -> None:
+    def __init__(self, session: Session, engine: LiveResults) -> None:
         super().__init__()
         self._session, self._tokens = session, engine.tokens
         self.entries: list[Entry] = []
@@ -77,7 +77,7 @@ class BulkPage(QWidget):
     def show_entries(self, entries: Sequence[Entry], heading: str = "") -> None:
         self.entries = list(entries)
         if entries:
-            self.title.setText(heading or counted(len(entries), "entry", "entries"))
+            self.title.setText(heading or counted(len(entries), "entry"))
         self._refresh()
 
     def _refresh(self) -> None:
@@ -94,7 +94,7 @@ class BulkPage(QWidget):
             self._show_summary()
 
     def _show_summary(self) -> None:
-        size = counted(len(self.entries), "entry", "entries")
+        size = counted(len(self.entries), "entry")
         self.summary.setText(f"Changes go to all {size}  ·  {self._tokens.phrase(self.entries)}")
 
     def _set(self, field: Field[Any], value: Any) -> None:
@@ -110,4 +110,4 @@ class BulkPage(QWidget):
         if edit.put:
             self._session.apply_and_offer_undo(edit, f"Changed {counted(len(edit.put), 'entry', 'entries')}.")
         else:
-            self._session.news.emit(News("That changes none of them."))
+            self._session.news.emit(BannerMessage("That changes none of them."))

@@ -137,7 +137,7 @@ class ReplaceDialog(Dialog):
     def _count(self) -> None:
         ticked = self.preview.ticked()
         matches = counted(sum(each.matches for each in ticked), "match", "matches")
-        entries = counted(len({each.entry.id for each in ticked}), "entry", "entries")
+        entries = counted(len({each.entry.id for each in ticked}), "entry")
         self.status.setText(
             f"{matches} in {entries}. Untick what should stay; double-click a row to open it."
         )

@@ -13,7 +13,7 @@ from studio.lore import fields
 from studio.lore.entry import Entry
 from studio.lore.field import Field, Kind
 from studio.ui.core.session import Session
-from studio.ui.live.results import Engine
+from studio.ui.live.results import LiveResults
 from studio.ui.widgets.basics import STRETCH, ElidedLabel, add_action, button, column, live_menu, row
 from studio.ui.write.bulk.cell_editors import CellDelegate
 from studio.ui.write.bulk.columns import USUAL, all_columns
@@ -98,7 +98,7 @@ class EntryGrid(QTableView):
 
 
 class EntryTable(QWidget):
-    def __init__(self, session: Session, engine: Engine, *, all_are_open: bool = False) -> None:
+    def __init__(self, session: Session, engine: LiveResults, *, all_are_open: bool = False) -> None:
         super().__init__()
         self._all_are_open = all_are_open
         self._session, tokens = session, engine.tokens

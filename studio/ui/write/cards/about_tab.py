@@ -13,7 +13,7 @@ from studio.ui.widgets.basics import add_action, column, live_menu, row, tool_bu
 from studio.ui.widgets.chips import KeyChips
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.text import TextBox
-from studio.ui.write.cards.draft import Draft
+from studio.ui.write.cards.draft import CardDraft
 from studio.ui.write.cards.form import Caption, CardTab, shared
 from studio.ui.write.cards.text_counts import TextCounts
 
@@ -29,7 +29,7 @@ def _languages() -> dict[str, str]:
 
 
 class AboutTab(CardTab):
-    def __init__(self, draft: Draft, counts: TextCounts) -> None:
+    def __init__(self, draft: CardDraft, counts: TextCounts) -> None:
         super().__init__(draft, counts)
         self._code: str | None = None  # of the translation being shown
         self._translations: dict[str, Any] = {}
@@ -97,6 +97,6 @@ class AboutTab(CardTab):
 
 
 class NotesTab(CardTab):
-    def __init__(self, draft: Draft, counts: TextCounts) -> None:
+    def __init__(self, draft: CardDraft, counts: TextCounts) -> None:
         super().__init__(draft, counts)
         self.setLayout(self.text_area(fields.NOTES))

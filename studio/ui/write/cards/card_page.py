@@ -9,7 +9,7 @@ from studio.lore import card_fields as fields
 from studio.lore.card import Card
 from studio.ui.core.session import Session
 from studio.ui.files.exports import Exports
-from studio.ui.live.results import Engine
+from studio.ui.live.results import LiveResults
 from studio.ui.simulate.greeting_menu import add_greetings, start_chat
 from studio.ui.tree.commands import TreeCommands
 from studio.ui.widgets.basics import (
@@ -27,7 +27,7 @@ from studio.ui.widgets.basics import (
 )
 from studio.ui.write.cards.about_tab import AboutTab, NotesTab
 from studio.ui.write.cards.details_tab import DetailsTab
-from studio.ui.write.cards.draft import Draft
+from studio.ui.write.cards.draft import CardDraft
 from studio.ui.write.cards.form import CardTab
 from studio.ui.write.cards.greetings_tab import GreetingsTab
 from studio.ui.write.cards.owned_books import LoreTab
@@ -39,9 +39,11 @@ from studio.ui.write.page import PAGE_MARGINS, RecordPage
 
 
 class CardPage(RecordPage[Card]):
-    def __init__(self, session: Session, engine: Engine, commands: TreeCommands, exports: Exports) -> None:
+    def __init__(
+        self, session: Session, engine: LiveResults, commands: TreeCommands, exports: Exports
+    ) -> None:
         super().__init__(session, fields.NAME.label, "Unnamed character")
-        self.draft, self.counts = Draft(session, self), TextCounts(session, engine, self)
+        self.draft, self.counts = CardDraft(session, self), TextCounts(session, engine, self)
         self.picture = PictureWell(session)
         self.summary = ElidedLabel(look="help")
         self.total = label(look="muted")
@@ -51,7 +53,7 @@ class CardPage(RecordPage[Card]):
         self._stack = QStackedWidget()
         self._made: dict[int, CardTab] = {}
         # A tab is made when it is first looked at.
-        self._makers: dict[str, Callable[[Draft, TextCounts], CardTab]] = {
+        self._makers: dict[str, Callable[[CardDraft, TextCounts], CardTab]] = {
             "Character": CharacterTab,
             "Greetings": partial(GreetingsTab, start_chat=self._start_chat),
             "Examples": ExamplesTab,

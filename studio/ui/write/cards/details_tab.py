@@ -10,7 +10,7 @@ from studio.lore import card_fields as fields
 from studio.lore.card import Card
 from studio.ui.widgets.basics import column, label, row
 from studio.ui.widgets.text import TextBox
-from studio.ui.write.cards.draft import Draft
+from studio.ui.write.cards.draft import CardDraft
 from studio.ui.write.cards.form import Caption, CardTab, shared
 from studio.ui.write.cards.text_counts import TextCounts
 
@@ -18,7 +18,7 @@ _LAST_SECOND = 253_402_300_799  # of the year 9999
 
 
 class DetailsTab(CardTab):
-    def __init__(self, draft: Draft, counts: TextCounts) -> None:
+    def __init__(self, draft: CardDraft, counts: TextCounts) -> None:
         super().__init__(draft, counts)
         self.dates = {field: label() for field in (fields.CREATED, fields.MODIFIED)}
         self.source, self.assets = _listing(fields.SOURCE.label), _listing(fields.ASSETS.label)

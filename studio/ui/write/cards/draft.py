@@ -17,7 +17,7 @@ _HEAVY_CHARACTERS = 250_000
 _PAUSE_MS = 800
 
 
-class Draft(QObject):
+class CardDraft(QObject):
     """A card is stored whole. If embedded assets make that slow, typing is held until it pauses."""
 
     held = Signal()

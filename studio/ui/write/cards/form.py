@@ -9,7 +9,7 @@ from studio.lore.card import Card
 from studio.lore.card_fields import CardField
 from studio.ui.widgets.basics import STRETCH, ElidedLabel, column, label, row, tooltip
 from studio.ui.widgets.text import LineBox, TextBox
-from studio.ui.write.cards.draft import Draft
+from studio.ui.write.cards.draft import CardDraft
 from studio.ui.write.cards.text_counts import TextCounts
 
 
@@ -35,7 +35,7 @@ class Caption(QWidget):
 
 
 class CardTab(QWidget):
-    def __init__(self, draft: Draft, counts: TextCounts) -> None:
+    def __init__(self, draft: CardDraft, counts: TextCounts) -> None:
         super().__init__()
         self.draft, self.counts = draft, counts
         self.boxes: dict[CardField[str], TextBox | LineBox] = {}

@@ -10,14 +10,14 @@ from studio.common.english import one_line
 from studio.lore.card import Card
 from studio.ui.widgets.basics import STRETCH, add_action, button, column, frame, row, tool_button
 from studio.ui.widgets.text import TextBox
-from studio.ui.write.cards.draft import Draft
+from studio.ui.write.cards.draft import CardDraft
 from studio.ui.write.cards.form import Caption, CardTab, shared
 from studio.ui.write.cards.text_counts import TextCounts
 from studio.workflows.write.greetings import Greeting, all_greetings, as_values, texts_of
 
 
 class GreetingsTab(CardTab):
-    def __init__(self, draft: Draft, counts: TextCounts, start_chat: Callable[[str], None]) -> None:
+    def __init__(self, draft: CardDraft, counts: TextCounts, start_chat: Callable[[str], None]) -> None:
         super().__init__(draft, counts)
         self._greetings: list[Greeting] = []
         self._card_id = ""

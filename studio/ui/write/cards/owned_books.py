@@ -22,7 +22,7 @@ from studio.ui.widgets.basics import (
 )
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.flow_layout import FlowLayout
-from studio.ui.write.cards.draft import Draft
+from studio.ui.write.cards.draft import CardDraft
 from studio.ui.write.cards.form import Caption, CardTab
 from studio.ui.write.cards.text_counts import TextCounts
 from studio.workflows.tree import books
@@ -81,7 +81,9 @@ class OwnedBooks(QWidget):
 
 
 class LoreTab(CardTab):
-    def __init__(self, draft: Draft, counts: TextCounts, session: Session, commands: TreeCommands) -> None:
+    def __init__(
+        self, draft: CardDraft, counts: TextCounts, session: Session, commands: TreeCommands
+    ) -> None:
         super().__init__(draft, counts)
         self._session = session
         self.caption = Caption()

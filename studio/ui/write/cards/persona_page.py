@@ -5,7 +5,7 @@ from functools import partial
 from studio.lore.card import Persona
 from studio.lore.tiers import Tier
 from studio.ui.core.session import Session
-from studio.ui.live.results import Engine
+from studio.ui.live.results import LiveResults
 from studio.ui.tree.commands import TreeCommands
 from studio.ui.widgets.basics import column, label, row, tool_button
 from studio.ui.widgets.text import TextBox
@@ -17,7 +17,7 @@ from studio.workflows.write import cards_and_personas
 
 
 class PersonaPage(RecordPage[Persona]):
-    def __init__(self, session: Session, engine: Engine, commands: TreeCommands) -> None:
+    def __init__(self, session: Session, engine: LiveResults, commands: TreeCommands) -> None:
         super().__init__(session, "Name", "Unnamed persona")
         self._counts = TextCounts(session, engine, self)
         self.caption = Caption()

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu, QToolButton
 from studio.common.errors import StudioError
 from studio.formats.cards.edits import bare_picture
 from studio.formats.io import png
-from studio.formats.io.files import blaming, file_bytes
+from studio.formats.io.files import errors_named, file_bytes
 from studio.lore.card import Card, Picture
 from studio.ui.core.session import Session
 from studio.ui.core.settings import Settings
@@ -24,7 +24,7 @@ _FILTERS = "Pictures (*.png *.apng *.jpg *.jpeg *.webp);;All files (*)"
 
 def read_picture(path: Path) -> bytes:
     """As a PNG. One that is a PNG already is not encoded again."""
-    with blaming(path.name):
+    with errors_named(path.name):
         data = file_bytes(path)
     bare = bare_picture(data, path.name) if data.startswith(png.SIGNATURE) else None
     source, target = QBuffer(), QBuffer()

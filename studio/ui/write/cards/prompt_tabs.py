@@ -4,13 +4,13 @@ from studio.lore import card_fields as fields
 from studio.lore.card import Card
 from studio.ui.widgets.basics import STRETCH, column, frame, row
 from studio.ui.widgets.choosers import Chooser, NumberBox
-from studio.ui.write.cards.draft import Draft
+from studio.ui.write.cards.draft import CardDraft
 from studio.ui.write.cards.form import CardTab, shared
 from studio.ui.write.cards.text_counts import TextCounts
 
 
 class CharacterTab(CardTab):
-    def __init__(self, draft: Draft, counts: TextCounts) -> None:
+    def __init__(self, draft: CardDraft, counts: TextCounts) -> None:
         super().__init__(draft, counts)
         description = self.text_area(fields.DESCRIPTION)
         sketches = shared(row(self.text_area(fields.PERSONALITY), self.text_area(fields.SCENARIO)), 1, 1)
@@ -18,13 +18,13 @@ class CharacterTab(CardTab):
 
 
 class ExamplesTab(CardTab):
-    def __init__(self, draft: Draft, counts: TextCounts) -> None:
+    def __init__(self, draft: CardDraft, counts: TextCounts) -> None:
         super().__init__(draft, counts)
         self.setLayout(self.text_area(fields.EXAMPLES))
 
 
 class InstructionsTab(CardTab):
-    def __init__(self, draft: Draft, counts: TextCounts) -> None:
+    def __init__(self, draft: CardDraft, counts: TextCounts) -> None:
         super().__init__(draft, counts)
         overrides = [
             self.text_area(each, help_below=True) for each in (fields.SYSTEM_PROMPT, fields.POST_HISTORY)

@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from PySide6.QtCore import QObject, Signal
 
 from studio.ui.core.session import Session
-from studio.ui.live.results import Engine
+from studio.ui.live.results import LiveResults
 
 
 class TextCounts(QObject):
@@ -13,7 +13,7 @@ class TextCounts(QObject):
 
     changed = Signal()
 
-    def __init__(self, session: Session, engine: Engine, parent: QObject) -> None:
+    def __init__(self, session: Session, engine: LiveResults, parent: QObject) -> None:
         super().__init__(parent)
         self._tasks, self._background, self._vocabulary = session.tasks, engine.background, engine.vocabulary
         self._texts: dict[Hashable, str] = {}

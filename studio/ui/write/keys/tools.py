@@ -6,7 +6,7 @@ from studio.lore import fields
 from studio.lore.entry import Entry
 from studio.ui.core.session import Session
 from studio.ui.live.links import LinkJob
-from studio.ui.live.results import Engine
+from studio.ui.live.results import LiveResults
 from studio.ui.widgets.text import TextBox
 from studio.ui.write.keys.bar import KeyBar
 from studio.ui.write.keys.links_section import LinksSection
@@ -18,7 +18,7 @@ from studio.workflows.write.writing import add_key
 class KeyTools(QObject):
     """A keystroke costs nothing here: all is worked out in the worker, once the replay is in."""
 
-    def __init__(self, session: Session, engine: Engine, text: TextBox) -> None:
+    def __init__(self, session: Session, engine: LiveResults, text: TextBox) -> None:
         super().__init__(text)
         self._session = session
         self._entry_id: str | None = None

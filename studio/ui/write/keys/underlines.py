@@ -15,7 +15,7 @@ from studio.lore.entry import Entry
 from studio.ui.core.session import Session
 from studio.ui.theme.shortcuts import native
 from studio.ui.theme.theme import color
-from studio.ui.widgets.banner import News
+from studio.ui.widgets.banner import BannerMessage
 from studio.ui.widgets.basics import add_action, menu_text, popup_menu, tooltip
 from studio.ui.widgets.text import TextBox, utf16_length
 
@@ -59,7 +59,9 @@ class Underlines(QObject):
         if self.box.isVisible() and self._underlines:
             self._follow(near or self._underlines, self.box.cursorRect().bottomLeft())
         else:
-            self._session.news.emit(News("Open an entry whose text has an underlined key.", fleeting=True))
+            self._session.news.emit(
+                BannerMessage("Open an entry whose text has an underlined key.", fleeting=True)
+            )
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.PaletteChange:

@@ -20,9 +20,9 @@ from studio.continuity.arc.languages import languages_of
 from studio.continuity.arc.summary import LONGEST, Summary, essence, read_summary, speakers_in
 from studio.continuity.ledger import folded
 from studio.formats.books import arc_mark
-from studio.formats.codec import Notes, Unreadable
+from studio.formats.codec import FormatError, NoticeCollector
 from studio.formats.io.decoding import NotText, decode_text
-from studio.formats.io.files import blaming, file_bytes
+from studio.formats.io.files import errors_named, file_bytes
 from studio.lore import fields
 from studio.lore.book import Lorebook, next_uid
 from studio.lore.entry import Entry, new_entry_values
@@ -72,18 +72,18 @@ class Baked:
 
 
 def read_summary_file(path: Path) -> tuple[str, Sequence[Notice]]:
-    notes = Notes()
-    with blaming(shown_name(path)):
-        not_plain = Unreadable("this is not plain text. Save the summary as .txt or .md.")
+    notices = NoticeCollector()
+    with errors_named(shown_name(path)):
+        not_plain = FormatError("this is not plain text. Save the summary as .txt or .md.")
         try:
-            text = decode_text(file_bytes(path), notes)
+            text = decode_text(file_bytes(path), notices)
         except NotText:
             raise not_plain from None
         if text.startswith(("%PDF", "{\\rtf")):
             raise not_plain
         if fault := _fault_of(text):
-            raise Unreadable(f"the summary {fault}")
-    return text, notes.notices()
+            raise FormatError(f"the summary {fault}")
+    return text, notices.all()
 
 
 def plan_arc(lorebook: Lorebook, request: ArcRequest) -> ArcPlan:

@@ -12,10 +12,10 @@ from studio.formats.books import character_book, world_info
 from studio.formats.books.dialects import DIALECTS, EXTENSIONS, WORLD_INFO
 from studio.formats.books.entry_layout import put
 from studio.formats.books.entry_writer import Target, write_entry
-from studio.formats.codec import Notes, Unreadable
+from studio.formats.codec import FormatError, NoticeCollector
 from studio.formats.io.backups import change_in_place
 from studio.formats.io.decoding import check_rewritable, decode_text
-from studio.formats.io.files import blaming, file_bytes
+from studio.formats.io.files import errors_named, file_bytes
 from studio.formats.io.json_text import Repeating, dump_json, json_part, object_at, parse_json
 from studio.lore import fields
 from studio.lore.book import Book, Lorebook
@@ -49,10 +49,10 @@ def bake_into_file(path: Path, request: ArcRequest) -> tuple[list[str], list[str
 
 
 def _bake(path: Path, request: ArcRequest) -> tuple[list[str], list[str]]:
-    notes = Notes()
-    with blaming(shown_name(path)):
+    notices = NoticeCollector()
+    with errors_named(shown_name(path)):
         before = file_bytes(path) if os.path.exists(path) else None  # noqa: PTH110 (Path's can raise)
-        document, lorebook, indent = _read(before or b"", path, request.name, notes)
+        document, lorebook, indent = _read(before or b"", path, request.name, notices)
     try:
         plan = plan_arc(lorebook, request)
     except StudioError as error:
@@ -64,7 +64,7 @@ def _bake(path: Path, request: ArcRequest) -> tuple[list[str], list[str]]:
         _patch_state(entries, plan.state, baked.state)
     for entry in (baked.log,) if plan.state else (baked.state, baked.log):
         _append(entries, entry, lorebook)
-    warnings = [*map(str, notes.notices()), *warnings_for(plan, draft)]
+    warnings = [*map(str, notices.all()), *warnings_for(plan, draft)]
     if not is_bare and document.get("originalData"):
         world_info.refresh_original(
             document, registry.read_bytes(dump_json(document), path.name).lorebooks[0]
@@ -77,28 +77,28 @@ def _bake(path: Path, request: ArcRequest) -> tuple[list[str], list[str]]:
     return [*full_report(baked), last], warnings
 
 
-def _read(data: bytes, path: Path, name: str, notes: Notes) -> tuple[Any, Lorebook, int | None]:
+def _read(data: bytes, path: Path, name: str, notices: NoticeCollector) -> tuple[Any, Lorebook, int | None]:
     """The JSON, the book in it, and the file's indent."""
     if data.strip() in (b"", b"{}"):
         book = Book(name=f"{' '.join(name.split())} Lore")
         return {"entries": {}, "name": book.name}, Lorebook(book), 4
     contents = registry.read_bytes(data, path.name)
     is_empty = len(contents.lorebooks) == 1 and not (contents.cards or contents.lorebooks[0].entries)
-    wrong = Unreadable(
+    wrong = FormatError(
         "this is not a World Info file. Convert it with --to world-info or --to project first."
     )
     if contents.format not in (world_info.FORMAT.name, character_book.FORMAT.name) and not is_empty:
         raise wrong
     check_rewritable(contents.legacy_encoding)
-    text = json_part(decode_text(data, notes))
-    document = parse_json(text, notes)
+    text = json_part(decode_text(data, notices))
+    document = parse_json(text, notices)
     if isinstance(document, dict) and "entries" in document:
         entries = document["entries"] = document["entries"] or {}
     elif not (isinstance(entries := document, list) and character_book.CODEC.recognises(document)):
         raise wrong
     lorebook = contents.lorebooks[0]
     if isinstance(entries, Repeating):
-        raise Unreadable("two entries stand under one number. Convert it with --to world-info to mend that.")
+        raise FormatError("two entries stand under one number. Convert it with --to world-info to mend that.")
     indented = re.search(r'[\r\n]([ \t]+)"', text)
     return document, lorebook, len(indented[1].expandtabs(4)) if indented else None
 
@@ -125,7 +125,9 @@ def _append(entries: Entries, entry: Entry, lorebook: Lorebook) -> None:
         dialect = DIALECTS[lorebook.entries[-1].carried["dialect"]] if lorebook.entries else dialect
     while isinstance(entries, dict) and str(uid) in entries:  # taken by something that is no entry
         uid += 1
-    written = write_entry(entry, {"uid": uid}, {}, 0, Target(world_info.FORMAT.name, dialect), Notes())
+    written = write_entry(
+        entry, {"uid": uid}, {}, 0, Target(world_info.FORMAT.name, dialect), NoticeCollector()
+    )
     if isinstance(entries, list):
         entries.append(written)
     else:

@@ -33,7 +33,7 @@ from studio.workflows.tree import books
 
 
 @dataclass(frozen=True)
-class Home:
+class ArcTarget:
     """Where an arc goes."""
 
     owner: Card | Persona
@@ -43,7 +43,7 @@ class Home:
     warnings: tuple[str, ...] = ()
 
 
-def home_for(library: Library, name: str, *, for_character: bool, owner_id: str | None = None) -> Home:
+def home_for(library: Library, name: str, *, for_character: bool, owner_id: str | None = None) -> ArcTarget:
     """`owner_id` tells apart two of one name."""
     name, tier = " ".join(name.split()), Tier.CHARACTER if for_character else Tier.PERSONA
     cast: Sequence[Card | Persona] = library.all(Card) if for_character else library.all(Persona)
@@ -68,15 +68,15 @@ def home_for(library: Library, name: str, *, for_character: bool, owner_id: str 
     if not named:
         inside = replace(owner, book_id=lorebook.book.id) if isinstance(owner, Card) and not book else owner
         setup = Edit("", [inside]).then(setup)
-    return Home(owner, lorebook, setup, report, tuple(warnings))
+    return ArcTarget(owner, lorebook, setup, report, tuple(warnings))
 
 
-def plan_in(library: Library, home: Home, request: ArcRequest) -> ArcPlan:
+def plan_in(library: Library, home: ArcTarget, request: ArcRequest) -> ArcPlan:
     others = (*request.other_names, *_partners(library, home.owner))
     return plan_arc(home.lorebook, replace(request, name=home.owner.name, other_names=others))
 
 
-def edit_for(home: Home, baked: Baked) -> Edit:
+def edit_for(home: ArcTarget, baked: Baked) -> Edit:
     return Edit("bake an arc", (*home.setup.put, baked.state, baked.log))
 
 

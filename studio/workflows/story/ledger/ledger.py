@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 from studio.common.english import counted
 from studio.common.errors import StudioError
-from studio.continuity.ledger import LISTS, Ledger, Timeline, by_name, folded
+from studio.continuity.ledger import LISTS, Ledger, ValueHistory, by_name, folded
 from studio.continuity.records import Category, Entity, EntityKind, Scene, StateChange, Verb
 from studio.continuity.scenes import Storyline
 from studio.lore.record import new_id
@@ -75,9 +75,9 @@ def set_cell(
     ledger = ledger_of(library, scene.story_id)
     number = ledger.line.numbers[scene.id]
     wanted = {folded(each): each.strip() for each in values if folded(each)}
-    timeline = ledger.timelines(entity.id).get(category) or Timeline((), {})
+    timeline = ledger.timelines(entity.id).get(category) or ValueHistory((), {})
     mistakes = _taken_back(timeline, ledger.line, number, wanted)
-    rest = Timeline([each for each in timeline.changes if each not in mistakes], ledger.line.numbers)
+    rest = ValueHistory([each for each in timeline.changes if each not in mistakes], ledger.line.numbers)
     held = {folded(each): each for each in rest.after(number + 1)}
     steps = [(Verb.REMOVE, value) for key, value in held.items() if wanted.get(key) != value]
     steps += [(Verb.ADD, value) for key, value in wanted.items() if held.get(key) != value]
@@ -102,7 +102,7 @@ def set_cell(
 
 
 def _taken_back(
-    timeline: Timeline, line: Storyline, number: int, wanted: Mapping[str, str]
+    timeline: ValueHistory, line: Storyline, number: int, wanted: Mapping[str, str]
 ) -> list[StateChange]:
     """The scene's own changes that the new values correct. One that the text still bears out is history."""
     standing = timeline.standing(number + 1)

@@ -11,7 +11,7 @@ from studio.common.errors import StudioError
 from studio.continuity.arc.draft import ArcDraft, ArcInputs
 from studio.continuity.extraction import arc, mind
 from studio.continuity.extraction.requests import TEXT, Request, record
-from studio.continuity.extraction.scene import Extraction, Kind, State, extended, next_request
+from studio.continuity.extraction.scene import Extraction, ProposalKind, State, extended, next_request
 from studio.continuity.records import Mind, MindTurn, Scene
 from studio.lore.keys import split_keys
 from studio.lore.record import JsonObject
@@ -53,12 +53,12 @@ async def extract_scene(
     while rest.strip():
         progress(1 - len(rest) / len(text))
         request, part = next_request(rest, state, before, found.summary, model.context)
-        known = len(found.chosen(Kind.CHANGE))
+        known = len(found.chosen(ProposalKind.CHANGE))
         try:
             found = await _in_thread(partial(model.ask, request, partial(extended, found, text)))
         except PromptCut:
             continue
-        state.take(found.chosen(Kind.CHANGE)[known:])
+        state.take(found.chosen(ProposalKind.CHANGE)[known:])
         rest = rest[len(part) :]
     return found
 
@@ -113,13 +113,15 @@ def _story_before(library: Library, scene: Scene) -> tuple[State, list[str]]:
         waiting = pending(library, earlier)
         if waiting and waiting.basis != ledger.line.basis(earlier.id):
             waiting = None
-        for new in waiting.chosen(Kind.CHANGE) if waiting else ():
+        for new in waiting.chosen(ProposalKind.CHANGE) if waiting else ():
             known = ledger.entity_named(new.entity)
             state.apply(known.name if known else new.entity, new.category, new.verb, new.text)
         for each in ledger.changes_in(earlier.id):
             if not (waiting and each.model):
                 state.apply(ledger.entities[each.entity_id].name, each.category, each.verb, each.value)
-        summaries.append(waiting.summary if waiting and waiting.chosen(Kind.SUMMARY) else earlier.summary)
+        summaries.append(
+            waiting.summary if waiting and waiting.chosen(ProposalKind.SUMMARY) else earlier.summary
+        )
     return state, list(filter(None, summaries))
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 from studio.continuity.extraction.answers import located
-from studio.continuity.extraction.scene import Extraction, Kind, Proposal
+from studio.continuity.extraction.scene import Extraction, Proposal, ProposalKind
 from studio.continuity.memories.memory_list import ListSettings, MemoryList
 from studio.continuity.records import Category, EntityKind, Memory, Scene, StateChange, Verb
 from studio.lore.record import JsonObject
@@ -60,12 +60,14 @@ def known_already(library: Library, scene: Scene) -> set[tuple[str, ...]]:
     ledger = ledger_of(library, scene.story_id)
     replaced = {each.id for each in earlier_extraction(library, scene)}
     memories = (each for each in library.inside(Memory, scene.story_id) if each.id not in replaced)
-    known = {Proposal(Kind.MEMORY, each.text).meaning for each in memories}
+    known = {Proposal(ProposalKind.MEMORY, each.text).meaning for each in memories}
     for each in ledger.changes_in(scene.id):
         if each.id not in replaced:
             name = ledger.entities[each.entity_id].name
             known.add(
-                Proposal(Kind.CHANGE, each.value, entity=name, category=each.category, verb=each.verb).meaning
+                Proposal(
+                    ProposalKind.CHANGE, each.value, entity=name, category=each.category, verb=each.verb
+                ).meaning
             )
     return known
 
@@ -142,7 +144,7 @@ def accept(library: Library, scene: Scene, extraction: Extraction) -> Edit:
     basis, old = library.storyline(scene.story_id).basis(scene.id), earlier_extraction(library, scene)
     summarised = [
         replace(scene, summary=each.text.strip(), basis=basis, model=_writer(extraction, each), passage="")
-        for each in extraction.chosen(Kind.SUMMARY)
+        for each in extraction.chosen(ProposalKind.SUMMARY)
     ]
     new = [
         *summarised,
@@ -159,7 +161,7 @@ def _memories(
     line, gone = library.storyline(scene.story_id), {each.id for each in old}
     staying = (each for each in library.inside(Memory, scene.story_id) if each.id not in gone)
     listed = MemoryList(staying, ListSettings.of(line.story).limit)
-    for each in extraction.chosen(Kind.MEMORY):
+    for each in extraction.chosen(ProposalKind.MEMORY):
         new = Memory(
             story_id=scene.story_id,
             scene_id=scene.id,
@@ -178,7 +180,7 @@ def _changes(library: Library, scene: Scene, extraction: Extraction) -> Edit:
     ledger = ledger_of(library, scene.story_id)
     text, said = ledger.line.text(scene), ledger.line.messages(scene)
     wanted = []
-    for each in extraction.chosen(Kind.CHANGE):
+    for each in extraction.chosen(ProposalKind.CHANGE):
         passage = located(each.passage, text)
         found = (message.id for message in said if passage and passage in f"{message.name}: {message.text}")
         origin = next(found, None), _writer(extraction, each), "" if each.edited else passage
@@ -226,5 +228,5 @@ def _extraction(stored: JsonObject) -> Extraction | None:
 
 
 def _proposal(stored: JsonObject) -> Proposal:
-    kinds = {"kind": Kind, "entity_kind": EntityKind, "category": Category, "verb": Verb}
+    kinds = {"kind": ProposalKind, "entity_kind": EntityKind, "category": Category, "verb": Verb}
     return _PROPOSAL.load({**stored, **{key: kind(stored[key]) for key, kind in kinds.items()}})

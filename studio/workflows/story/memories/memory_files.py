@@ -9,9 +9,9 @@ from studio.common.english import counted
 from studio.common.errors import Notice, StudioError
 from studio.continuity.memories.memory_list import MOST_CAP, ListSettings, MemoryList, by_recency, file_id
 from studio.continuity.records import Memory, Story
-from studio.formats.codec import Notes
+from studio.formats.codec import NoticeCollector
 from studio.formats.io.backups import kept_in, replace_file
-from studio.formats.io.files import blaming, file_bytes
+from studio.formats.io.files import errors_named, file_bytes
 from studio.formats.stories import harness_memory
 from studio.formats.stories.harness_memory import CONFIG_FILE, MEMORIES_FILE
 from studio.lore.record import JsonObject
@@ -38,20 +38,20 @@ def set_apart(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
 
 def _holds_memories(path: Path) -> bool:
     if path.suffix.lower() == ".jsonl":
-        with suppress(StudioError), blaming(path.name):  # the ordinary import says what is wrong
+        with suppress(StudioError), errors_named(path.name):  # the ordinary import says what is wrong
             return harness_memory.is_memory_file(file_bytes(path), path.name.lower())
     return False
 
 
 def read(path: Path, story_id: str) -> MemoryFile:
     """With the config.json beside it, if there is one."""
-    notes, config = Notes(), None
-    with blaming(path.name):
-        memories = harness_memory.read_memories(file_bytes(path), story_id, notes)
+    notices, config = NoticeCollector(), None
+    with errors_named(path.name):
+        memories = harness_memory.read_memories(file_bytes(path), story_id, notices)
     if (config_path := path.with_name(CONFIG_FILE)).is_file():
-        with blaming(CONFIG_FILE):
-            config = harness_memory.read_config(file_bytes(config_path), notes)
-    return MemoryFile(memories, config, notes.notices())
+        with errors_named(CONFIG_FILE):
+            config = harness_memory.read_config(file_bytes(config_path), notices)
+    return MemoryFile(memories, config, notices.all())
 
 
 def take_in(library: Library, story: Story, file: MemoryFile) -> tuple[Edit, str]:

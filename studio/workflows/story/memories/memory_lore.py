@@ -12,7 +12,7 @@ from studio.lore.book import Book
 from studio.lore.entry import Entry
 from studio.project.edit import Edit
 from studio.project.library import Library
-from studio.workflows.tree.arranging import Spot, add_entry
+from studio.workflows.tree.arranging import TreePosition, add_entry
 from studio.workflows.write.suggestions import MOST_SUGGESTED, suggest_keys
 
 
@@ -44,4 +44,4 @@ def to_entry(library: Library, memory: Memory, book: Book, title: str, keys: Seq
     if not keys:
         raise StudioError("Give the entry a key, or it would never fire.")
     values = {fields.TITLE.name: title, fields.KEYS.name: list(keys), fields.CONTENT.name: memory.text}
-    return Edit("make a lore entry", add_entry(library, Spot(book.id), **values).put)
+    return Edit("make a lore entry", add_entry(library, TreePosition(book.id), **values).put)

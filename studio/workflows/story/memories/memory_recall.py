@@ -11,7 +11,7 @@ MESSAGES_READ = 4
 
 
 @dataclass(frozen=True)
-class Question:
+class RecallQuery:
     text: str
     allowed: Callable[[Memory], bool] | None = None
 
@@ -22,15 +22,15 @@ def known_after(line: Storyline, scenes: int) -> Callable[[Memory], bool]:
     return lambda memory: memory.scene_id in past
 
 
-def for_scene(line: Storyline, scene: Scene) -> Question:
-    return Question(line.text(scene).strip() or scene.summary, known_after(line, line.numbers[scene.id]))
+def for_scene(line: Storyline, scene: Scene) -> RecallQuery:
+    return RecallQuery(line.text(scene).strip() or scene.summary, known_after(line, line.numbers[scene.id]))
 
 
-def for_turn(line: Storyline, messages: Sequence[Message], last_message_id: str) -> Question | None:
+def for_turn(line: Storyline, messages: Sequence[Message], last_message_id: str) -> RecallQuery | None:
     """None if that message is not among them."""
     row = next((row for row, each in enumerate(messages) if each.id == last_message_id), None)
     if row is None:
         return None
     said = [each.text for each in messages[: row + 1] if not each.hidden][-MESSAGES_READ:]
     over = line.scenes_over_by(messages[row].chat_id, last_message_id)
-    return Question("\n".join(said), known_after(line, over))
+    return RecallQuery("\n".join(said), known_after(line, over))
