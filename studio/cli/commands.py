@@ -55,14 +55,13 @@ def run(arguments: Sequence[str]) -> int:
         return BAD_INPUT
     except click.Abort:
         return INTERRUPTED
-    except (OSError, SystemExit) as stop:  # such as a name too long for the system to look up
-        cause = stop if isinstance(stop, OSError) else stop.__context__  # click exits on a closed pipe
-        if not isinstance(cause, OSError):
-            raise
-        if _is_closed_pipe(cause):  # as under `| head`; Python would complain again when it flushes at exit
+    except SystemExit:  # only click's own answer to a closed pipe
+        return 0
+    except OSError as error:  # such as a name too long for the system to look up
+        if _is_closed_pipe(error):  # as under `| head`; Python would complain again when it flushes at exit
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             return 0
-        complain(f"{cause.filename}: {cause.strerror}." if cause.filename else f"{cause.strerror or cause}.")
+        complain(f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}.")
         return BAD_INPUT
     return status if isinstance(status, int) else 0
 

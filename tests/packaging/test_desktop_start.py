@@ -17,7 +17,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 from studio.ui.launch import launch
-from studio.ui.main_window import MainWindow
+from studio.ui.shell.main_window import MainWindow
 
 def start(window, paths):
     QApplication.sendEvent(QApplication.instance(), QFileOpenEvent(sys.argv[1]))

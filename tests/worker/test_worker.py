@@ -186,8 +186,8 @@ def test_errors_reach_the_caller_and_the_worker_goes_on(worker):
 # It has no main guard, and it stands still once the regex runs, so that its own watchdog cannot step in.
 PARENT = f"""
 import time
-from studio.workflows.worker import process
-from studio.workflows.worker.client import Worker
+from studio.worker import process
+from studio.worker.client import Worker
 from tests.activation.building import request_of
 
 def stand_still(self):

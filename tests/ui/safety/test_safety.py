@@ -27,7 +27,7 @@ COPY_AND_CLOSE = """
 import sys
 from PySide6.QtWidgets import QApplication
 from studio.ui.launch import launch
-from studio.ui.main_window import MainWindow
+from studio.ui.shell.main_window import MainWindow
 
 def start(window, paths):
     window.projects.open(paths[0])
