@@ -16,7 +16,7 @@ class UnrelatedFile(StudioError):
 
 
 class NoticeKind(StrEnum):
-    REPAIR = "repair"  # the input was mended
+    REPAIR = "repair"  # the input was repaired
     LOSS = "loss"  # the target cannot hold something, or will read it differently
     INFO = "info"
 
@@ -39,5 +39,5 @@ class Notice:
 
 
 def shown_name(path: PurePath) -> str:
-    """What a message calls a file or folder. “.” and “/” have no name."""
+    """Returns what a message calls a file or folder. “.” and “/” have no name."""
     return path.name or str(path)

@@ -10,7 +10,7 @@ HOME_VARIABLE = "LORE_STUDIO_HOME"
 
 
 def resources_folder() -> Path:
-    """Inside the package when installed from a wheel, beside it in a checkout."""
+    """Finds the resources: inside the package when installed from a wheel, and beside it in a checkout."""
     package = Path(__file__).parents[1]
     installed = package / "_resources"
     return installed if installed.is_dir() else package.parent / "resources"

@@ -62,7 +62,7 @@ def layers_on(profile: Profile) -> tuple[Layer, ...]:
 
 
 def keeping_layers(profile: Profile, settings: Mapping[str, Any]) -> dict[str, Any]:
-    """A host's settings, in place of the profile's. They know nothing of layers."""
+    """Puts a host's settings in place of the profile's, and keeps its story layers."""
     names = {field.name for layer in LAYERS for field in layer.fields}
     return {**settings, **{name: value for name, value in profile.settings.items() if name in names}}
 

@@ -44,12 +44,12 @@ class TurnTimeline:
 
     @cached_property
     def queries(self) -> list[str]:
-        """Each turn's latest messages, `depth` of them."""
+        """Returns each turn's latest messages, `depth` of them."""
         recent = (self._visible[max(count - self._depth, 0) : count] for count in self._turns)
         return ["\n".join(each.text for each in messages) for messages in recent]
 
     def first_turn(self, scene_id: str | None, message_id: str | None = None) -> int:
-        """The first that knows of it; past the last if none does."""
+        """Returns the first turn that knows of it, or one past the last if none does."""
         if message_id in self._rows:
             return bisect_left(self._last_rows, self._rows[message_id])
         if scene_id is None:
@@ -192,7 +192,7 @@ def _mind_states(clock: TurnTimeline, history: MindHistory) -> Iterator[MindStat
 
 
 def _thoughts(mind: Mind, row: int, state: MindState) -> Iterator[tuple[tuple[int, int, int], LayerLine]]:
-    """Each with its rank, by which several minds share the budget evenly."""
+    """Gives each thought a rank, by which several minds share the budget evenly."""
     name = " ".join(mind.name.split())
     for at, text in enumerate(state.mindspace):
         group = f"At the back of {name}’s mind:\n"

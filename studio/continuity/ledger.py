@@ -21,12 +21,12 @@ _ALIKE |= {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}  # as 
 
 @lru_cache(maxsize=1 << 16)
 def folded(text: str) -> str:
-    """The form in which names and values are compared."""
+    """Returns the form in which names and values are compared."""
     return " ".join(unicodedata.normalize("NFC", text.translate(_ALIKE)).casefold().split())
 
 
 def distinct(names: Iterable[str]) -> list[str]:
-    """Each as it is first spelled, without blank ones."""
+    """Returns each name as it is first spelled, without blank ones."""
     first: dict[str, str] = {}
     for name in filter(folded, names):
         first.setdefault(folded(name), name.strip())
@@ -34,7 +34,7 @@ def distinct(names: Iterable[str]) -> list[str]:
 
 
 def by_name(entities: Sequence[Entity]) -> dict[str, Entity]:
-    """By folded name and alias. A name wins over another's alias, and the older over the newer."""
+    """Maps folded names and aliases to entities. A name wins over an alias, and the older over the newer."""
     aliases = {folded(alias): each for each in reversed(entities) for alias in each.aliases}
     return aliases | {folded(each.name): each for each in reversed(entities)}
 
@@ -62,7 +62,7 @@ class ValueHistory:
         return tuple(each.value for each in self.standing(scene_count))
 
     def standing(self, scene_count: int) -> Sequence[StateChange]:
-        """The change that brought each of the cell's values."""
+        """Returns the change that brought each of the cell's values."""
         done = bisect_left(self._scenes, scene_count)
         if done != self._latest[0]:
             start = next((at for at in reversed(range(done)) if self.changes[at].verb == Verb.SET), 0)
@@ -76,7 +76,7 @@ class ValueHistory:
         return self._latest[1]
 
     def samples(self, most: int) -> Iterator[Values]:
-        """After scenes that change it, spread evenly back from the last."""
+        """Returns the state after scenes that change it, spread evenly back from the last."""
         numbers = sorted(set(self._scenes), reverse=True)
         return (self.after(number + 1) for number in numbers[:: -(-len(numbers) // most)])
 
@@ -98,7 +98,7 @@ class Ledger:
         return self._by_name.get(folded(name))
 
     def state_after(self, scene_count: int) -> dict[str, EntityState]:
-        """By entity id, oldest entity first, without those of whom nothing is known."""
+        """Returns the state by entity id, oldest first, without entities of whom nothing is known."""
         states = ((entity_id, self.state_of(entity_id, scene_count)) for entity_id in self.entities)
         return {entity_id: state for entity_id, state in states if state}
 
@@ -111,7 +111,7 @@ class Ledger:
         return timeline.after(scene_count) if timeline else ()
 
     def object_named(self, value: str) -> Entity | None:
-        """The object that a possession stands for, with or without “the”."""
+        """Returns the object that a possession stands for, with or without “the”."""
         bare = folded(value).removeprefix("the ")
         named = map(self._by_name.get, (folded(value), bare, f"the {bare}"))
         return next((each for each in named if each and each.kind == EntityKind.OBJECT), None)
@@ -124,7 +124,7 @@ class Ledger:
         ]
 
     def describe(self, entity_id: str, scene_count: int) -> str:
-        """As “Ada: location: the quay; possession: key, map”, for a prompt. Empty if nothing is known."""
+        """Writes “Ada: location: the quay; possession: key” for a prompt, or nothing if none is known."""
         state = self.state_of(entity_id, scene_count)
         cells = "; ".join(f"{category}: {', '.join(values)}" for category, values in state.items())
         return f"{self.entities[entity_id].name}: {cells}" if state else ""
@@ -145,13 +145,13 @@ class Ledger:
         return sorted(self._by_scene.get(scene_id, ()), key=attrgetter("place"))
 
     def changes(self) -> Iterator[StateChange]:
-        """All of them, in the story's order."""
+        """Returns all changes, in the story's order."""
         for scene in self.line.scenes:
             yield from self.changes_in(scene.id)
 
     @cached_property
     def categories(self) -> list[Category]:
-        """Those that any change is about."""
+        """Returns the categories that any change is about."""
         used = set(map(attrgetter("category"), self._given))
         return [each for each in Category if each in used]
 
@@ -166,7 +166,7 @@ class Ledger:
 
     @cached_property
     def _ever_holding(self) -> Mapping[str, Mapping[str, set[str]]]:
-        """By object and then by holder, the values that stand for the object."""
+        """Returns the values that stand for each object, by object and then by holder."""
         found: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
         possession, object_named = Category.POSSESSION, cache(self.object_named)
         for each in self._given:
@@ -192,7 +192,7 @@ class Ledger:
 
 
 def scene_labels(scenes: Sequence[Scene]) -> dict[str, str]:
-    """By id, a name for each scene that no other has, for files and the command line."""
+    """Gives each scene, by id, a name that no other has, for files and the command line."""
     labels: dict[str, str] = {}
     own, taken = {folded(scene.name) for scene in scenes}, set[str]()
     for scene in scenes:

@@ -28,12 +28,12 @@ class Question:
 
     @property
     def candidate(self) -> str | None:
-        """The impression to judge against the weakest entry. None while the mindspace is frozen."""
+        """Returns the impression to judge against the weakest entry, unless the mindspace is frozen."""
         return self.leaving[0] if self.leaving else None
 
     @property
     def candidate_id(self) -> str | None:
-        """The turn that recorded it."""
+        """Returns the turn that recorded it."""
         return self.state.sources[0] if self.leaving and self.state.sources else None
 
 
@@ -86,7 +86,7 @@ class MindHistory:
         return self._line.numbers.get(scene_id or "", -1), self._rows.get(message_id or "", math.inf)
 
     def count_by(self, scene_id: str | None, message_id: str | None = None) -> int:
-        """How many turns have been taken by that message, or by the scene's end."""
+        """Returns how many turns have been taken by that message, or by the scene's end."""
         now = self.moment(scene_id, message_id)
         return sum(self.moment(each.turn.scene_id, each.turn.message_id) <= now for each in self.steps)
 

@@ -21,7 +21,10 @@ class Storyline:
         self._digests: dict[str, str] = {}
 
     def span(self, scene: Scene) -> range:
-        """The rows of its chat that it covers. Empty for a written scene, or if its messages have gone."""
+        """Returns the rows of its chat that it covers.
+
+        A written scene, or one whose messages went, has none.
+        """
         first, last = (self._rows.get(each or "") for each in (scene.first_message_id, scene.last_message_id))
         return range(0) if first is None or last is None else range(first, last + 1)
 
@@ -39,7 +42,7 @@ class Storyline:
         return "\n\n".join(f"{each.name}: {each.text}" for each in self.messages(scene))
 
     def basis(self, scene_id: str | None) -> str:
-        """What something drawn from the scene now should record as its basis."""
+        """Returns what something drawn from the scene now should record as its basis."""
         if scene_id is None or scene_id not in self.numbers:
             return ""
         if scene_id not in self._digests:
@@ -50,7 +53,7 @@ class Storyline:
         return bool(drawn.basis) and scene_id is not None and drawn.basis != self.basis(scene_id)
 
     def scenes_over_by(self, chat_id: str, message_id: str) -> int:
-        """How many scenes, from the first, lie wholly in the past once that message has been said.
+        """Returns how many scenes, from the first, lie wholly in the past once that message has been said.
 
         Other scenes count from the start of the chat's next scene, or always if the chat has no scene.
         """

@@ -64,7 +64,7 @@ def notes_of(record: Book | Card | Entry) -> str:
 
 
 def without_notes(record: R) -> R:
-    """The record less its Notes field."""
+    """Returns the record less its Notes field."""
     values = dict(record.values)
     if not isinstance(record, Card):
         return record if values.pop(_NOTES, None) is None else replace(record, values=values)
@@ -88,14 +88,14 @@ def keeping_notes(newer: R, older: R) -> R:
 
 
 def all_notes(record: Book | Entry) -> list[str]:
-    """The Notes field, and the notes that came from elsewhere."""
+    """Returns the Notes field, and the notes that came from elsewhere."""
     sorter = _Sorter(Format("", ""))
     sorter.record(record)
     return sorter.removed
 
 
 def prepare_notes(export: Export, target: Format, notices: NoticeCollector) -> Export:
-    """The export less its notes, or with them where the writers look for them."""
+    """Returns the export less its notes, or with them where the writers look for them."""
     sorter, named = _Sorter(target), list[str]()
 
     def sorted_out(record: R, name: str) -> R:

@@ -110,7 +110,7 @@ def format_named(name: str) -> Format:
 
 
 def import_only_origin(book: Book) -> Format | None:
-    """The format that a book came from, if nothing can go back into it."""
+    """Returns the format that a book came from, if nothing can go back into it."""
     codec = _BY_NAME.get(book.carried.get("format", ""))
     return codec.format if codec and not codec.write else None
 

@@ -42,7 +42,7 @@ def foreign_card(document: Any) -> str | None:
 
 
 def foreign_chat(document: Any) -> str | None:
-    """For a document that no format has claimed."""
+    """Names the kind of chat that a document is, once no format has claimed it."""
     return _known(document, _CHATS) or _known(object_at(document, "data"), _CHATS)
 
 

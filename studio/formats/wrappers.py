@@ -13,7 +13,7 @@ _HOLDERS = frozenset({
 
 
 def unwrapped_candidates(document: Any) -> Iterator[tuple[Any, str]]:
-    """What else the document may stand for, each with the notice to give if it does."""
+    """Yields what else the document may stand for, each with the notice to give if it does."""
     if isinstance(document, list) and len(document) == 1:
         yield document[0], "The file was a list of one item, which was read in its place."
     if not isinstance(document, dict):

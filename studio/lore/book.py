@@ -43,7 +43,7 @@ class Lorebook:
         return self._children.get(folder_id, [])
 
     def walk(self, folder_id: str | None = None) -> Iterator[Node]:
-        """Everything below a folder, or in the book, from top to bottom."""
+        """Yields everything below a folder, or in the book, from top to bottom."""
         pending = self.children(folder_id)[::-1]
         while pending:
             node = pending.pop()
@@ -55,7 +55,7 @@ class Lorebook:
         return [node for node in self.walk() if isinstance(node, Entry)]
 
     def folder_path(self, node: Node) -> list[Folder]:
-        """The folders around a node, outermost first."""
+        """Returns the folders around a node, outermost first."""
         path = []
         while node.folder_id is not None:
             node = self._folders[node.folder_id]
@@ -63,7 +63,7 @@ class Lorebook:
         return path[::-1]
 
     def is_shut_off(self, node: Node) -> bool:
-        """Whether its book or a folder around it is switched off."""
+        """Tells whether its book or a folder around it is switched off."""
         return not self.book.enabled or node.folder_id in self._shut_folders
 
     def is_on(self, entry: Entry) -> bool:
@@ -91,6 +91,6 @@ class Lorebook:
 
 
 def next_uid(entries: Iterable[Entry]) -> int:
-    """A whole number above every uid and map key in use."""
+    """Returns a whole number above every uid and map key in use."""
     names = (name for entry in entries for name in (str(entry.uid), entry.map_key))
     return max((int(name) for name in names if name.isascii() and name.isdigit()), default=-1) + 1

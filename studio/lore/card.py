@@ -33,7 +33,7 @@ class Card(Record):
 
     @property
     def depth_prompt(self) -> str:
-        """SillyTavern's "character's note"."""
+        """Returns what SillyTavern calls the character's note."""
         note = self._extension("depth_prompt")
         prompt = note.get("prompt") if isinstance(note, Mapping) else None
         return prompt if isinstance(prompt, str) else ""

@@ -21,11 +21,11 @@ class CardField(Generic[T]):
 
     @property
     def key(self) -> str:
-        """Its outermost name."""
+        """Returns its outermost name."""
         return self.path.partition(".")[0]
 
     def read(self, values: JsonObject) -> T:
-        """The default, where the card has no value of the right type."""
+        """Returns the value, or the default where the card has none of the right type."""
         value: Any = values
         for name in self.path.split("."):
             value = value.get(name) if isinstance(value, Mapping) else None
@@ -34,7 +34,7 @@ class CardField(Generic[T]):
         return value if isinstance(value, type(self.default)) else self.default
 
     def written(self, values: JsonObject, value: T) -> Any:
-        """What stands under `key` once this field has the value. Its neighbours are kept."""
+        """Returns what stands under `key` once this field has the value. Its neighbours are kept."""
         return _nested(values.get(self.key), self.path.split(".")[1:], value)
 
 
@@ -112,7 +112,7 @@ PROMPT_FIELDS: tuple[CardField[str], ...] = tuple(each for each in CARD_FIELDS i
 
 
 def undeclared(values: JsonObject) -> list[str]:
-    """The paths of what a card holds besides these fields."""
+    """Returns the paths of what a card holds besides these fields."""
     known = {name for each in CARD_FIELDS for name in (each.key, each.path.rpartition(".")[0])}
     extensions = values.get("extensions")
     inner = [f"extensions.{name}" for name in extensions] if isinstance(extensions, Mapping) else []

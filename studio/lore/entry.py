@@ -35,7 +35,7 @@ class Entry(Record):
 
     @property
     def label(self) -> str:
-        """The title, else the first key, else the uid."""
+        """Returns the title, else the first key, else the uid."""
         names = (self.get(fields.TITLE), *self.get(fields.KEYS))
         return next((name.strip() for name in names if name.strip()), str(self.uid))
 

@@ -49,7 +49,7 @@ def _camel(name: str) -> str:
 def _extension(
     name: str, kind: Kind, default: Any, section: str, label: str, help: str, **more: Any
 ) -> Field[Any]:
-    """The usual spelling: camelCase in World Info, snake_case among a card entry's extensions."""
+    """Declares a field that is camelCase in World Info, and snake_case among a card entry's extensions."""
     usual = {"missing": default, "world_info": _camel(name), "card": f"extensions.{name}"}
     return Field(name, kind, label, help, default, section=section, **(usual | more))
 

@@ -25,10 +25,10 @@ def split_keys(text: str) -> list[str]:
 
 
 def looks_like_regex(key: str) -> bool:
-    """Whether the key has a regex's shape. Its syntax is the host's to judge."""
+    """Tells whether the key has a regex's shape. Its syntax is the host's to judge."""
     return _REGEX_KEY.fullmatch(key) is not None
 
 
 def is_unfinished_regex(text: str) -> bool:
-    """Whether a comma typed next would fall inside a regex."""
+    """Tells whether a comma typed next would fall inside a regex."""
     return _OPEN_REGEX.fullmatch(text) is not None

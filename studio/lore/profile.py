@@ -98,5 +98,5 @@ class Profile(Record):
 
     @property
     def wanted_tokenizer(self) -> str:
-        """Empty for the best one at hand. terva counts with no vocabulary, so it needs none."""
+        """Names the tokenizer, or is empty for the best one available. terva needs no vocabulary."""
         return self.tokenizer or ("terva-estimate" if self.host is Host.TERVA else "")

@@ -66,7 +66,7 @@ def connect(path: Path, *, mode: str = "rw") -> sqlite3.Connection:
 
 
 def engine_over(connection: sqlite3.Connection) -> sa.Engine:
-    """An engine on this one connection. It begins its own transactions, so they cover schema changes too."""
+    """Makes an engine on this one connection. It begins its own transactions, which cover schema changes."""
     engine = sa.create_engine("sqlite://", creator=lambda: connection, poolclass=sa.StaticPool)
     sa.event.listen(engine, "begin", lambda opened: opened.exec_driver_sql("BEGIN"))
     return engine
@@ -74,7 +74,7 @@ def engine_over(connection: sqlite3.Connection) -> sa.Engine:
 
 @contextmanager
 def reading(path: Path) -> Iterator[sa.Connection]:
-    """A connection of its own to an open project, so that any thread can read."""
+    """Opens a separate connection to an open project, so that any thread can read."""
     with (
         explained(path),
         closing(connect(path, mode="ro")) as connection,
@@ -85,7 +85,7 @@ def reading(path: Path) -> Iterator[sa.Connection]:
 
 @contextmanager
 def replacing(target: Path, *, named: Path | None = None) -> Iterator[sqlite3.Connection]:
-    """A new database that takes the target's name only once it is complete. Errors speak of `named`."""
+    """Makes a database that takes the target's name only once it is complete. Errors speak of `named`."""
     draft = target.with_name(f".{new_id()}.lore-draft")
     try:
         with explained(named or target):

@@ -20,7 +20,7 @@ class Edit:
     from_file: bool = False  # its values are a file's, not the user's own writing
 
     def then(self, other: "Edit") -> "Edit":
-        """Both as one step, under this one's label. Where they overlap, the other wins."""
+        """Joins both into one step, under this one's label. Where they overlap, the other wins."""
         written = {record.id for record in other.put}
         kept_removals = [record for record in self.remove if record.id not in written]
         return Edit(self.label, (*self.put, *other.put), (*kept_removals, *other.remove))
@@ -62,7 +62,7 @@ class Change:
 
 
 def subject_of(pair: tuple[R | None, R | None]) -> R:
-    """The record as it is afterwards, or as it was before its removal."""
+    """Returns the record as it is afterwards, or as it was before its removal."""
     subject = pair[1] or pair[0]
     assert subject is not None
     return subject

@@ -59,7 +59,7 @@ class Library:
         return list(self._records.values())
 
     def lorebook(self, book_id: str) -> Lorebook:
-        """The same object for as long as nothing in the book changes."""
+        """Returns the same object for as long as nothing in the book changes."""
         if book_id not in self._lorebooks:
             entries, folders = self.inside(Entry, book_id), self.inside(Folder, book_id)
             self._lorebooks[book_id] = Lorebook(self.get(Book, book_id), entries, folders)
@@ -75,21 +75,21 @@ class Library:
         return self._transcripts[chat_id]
 
     def storyline(self, story_id: str) -> Storyline:
-        """The same object for as long as the story, its scenes and every chat stay as they are."""
+        """Returns the same object while the story, its scenes and every chat stay as they are."""
         if story_id not in self._storylines:
             scenes = self.inside(Scene, story_id)
             self._storylines[story_id] = Storyline(self.get(Story, story_id), scenes, self._messages)
         return self._storylines[story_id]
 
     def inside(self, kind: type[R], container_id: str) -> tuple[R, ...]:
-        """Those of a book, chat or story, oldest first. The same tuple until one of them changes."""
+        """Returns the records of a book, chat or story, oldest first, as one tuple until they change."""
         key = (kind, container_id)
         if key not in self._contents:
             self._contents[key] = tuple(self._by_container[key].values())
         return cast(tuple[R, ...], self._contents[key])
 
     def bindings(self, book_id: str | None = None) -> list[Binding]:
-        """Those of one book, or all, in their order."""
+        """Returns the bindings of one book, or all, in their order."""
         chosen = self.all(Binding) if book_id is None else self._bindings[book_id].values()
         return sorted(chosen, key=lambda binding: binding.place)
 
@@ -103,7 +103,7 @@ class Library:
         return default if stored is None else stored.value
 
     def change_for(self, edit: Edit) -> Change:
-        """What an edit would do, leaving out what it would not alter."""
+        """Returns what an edit would do, leaving out what it would not alter."""
         wanted: dict[str, Record | None] = {record.id: record for record in edit.put}
         wanted.update((record.id, None) for record in edit.remove)
         pairs: Iterable[Pair] = ((self._records.get(key), after) for key, after in wanted.items())
@@ -128,7 +128,7 @@ class Library:
         return self.find(kind, kind.id_for(subject))
 
     def apply_edit(self, edit: Edit) -> None:
-        """For a library that is no project's: nothing is stored, and nothing can be undone."""
+        """Edits a library that is no project's. Nothing is stored, and nothing can be undone."""
         self.apply_change(self.change_for(edit))
 
     def apply_change(self, change: Change) -> None:

@@ -89,7 +89,7 @@ class Project:
         return change
 
     def retry(self) -> bool:
-        """Whether everything is on disk now."""
+        """Writes the edits that wait, and tells whether everything is on disk now."""
         if self.unsaved:
             try:
                 self.require_in_place()
@@ -119,7 +119,7 @@ class Project:
             forget_versions(db, deletions.erase(db, doomed))
 
     def save_copy(self, target: Path) -> bool:
-        """With any unsaved edits. False if the file was unreadable, so that the copy has no history."""
+        """Saves a copy with any unsaved edits. Returns False if the history could not be read and copied."""
         if target.resolve() == self.path.resolve():
             raise StudioError(f"{target.name}: this is the open project. Give the copy another name.")
         try:
@@ -190,7 +190,7 @@ def write_project(path: Path, records: Iterable[Record]) -> None:
 
 
 def read_project(path: Path) -> Library:
-    """The project as it stands, even while a window has it open. An older one is upgraded only in memory."""
+    """Reads a project, even while a window has it open. An older one is upgraded only in memory."""
     with explained(path):
         _require_file(path)
         with closing(connect(path, mode="ro")) as connection:

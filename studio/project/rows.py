@@ -35,7 +35,7 @@ def read_records(connection: sa.Connection) -> Iterator[Record]:
 
 
 def write_change(connection: sa.Connection, change: Change) -> None:
-    """One statement per table and set of altered columns, however many records there are."""
+    """Runs one statement per table and set of altered columns, however many records there are."""
     inserts: dict[type[Record], list[dict[str, Any]]] = defaultdict(list)
     deletes: dict[type[Record], list[dict[str, Any]]] = defaultdict(list)
     updates: dict[tuple[type[Record], tuple[str, ...]], list[dict[str, Any]]] = defaultdict(list)

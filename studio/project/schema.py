@@ -15,7 +15,7 @@ MIGRATIONS = Path(__file__).with_name("migrations")
 
 
 def stored_version(connection: sqlite3.Connection, path: Path) -> str:
-    """The file's version. Refuses one that is no project, or is from a later release."""
+    """Returns the file's version. Refuses one that is no project, or is from a later release."""
     if connection.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
         raise DamagedProjectError(f"{path.name}: this is not a Lore Studio project.")
     row = connection.execute("SELECT version_num FROM alembic_version").fetchone()

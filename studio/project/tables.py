@@ -99,7 +99,7 @@ def _table(name: str, /, *special: sa.Column[Any], **required: Any) -> sa.Table:
 
 
 def _link(name: str, table: str, *, optional: bool = False) -> sa.Column[str]:
-    """Checked at commit, so an edit may write its records in any order."""
+    """The link is checked at commit, so an edit may write its records in any order."""
     key = sa.ForeignKey(f"{table}.id", deferrable=True, initially="DEFERRED")
     return sa.Column(name, sa.Text, key, nullable=optional, index=True)
 
@@ -146,7 +146,7 @@ def _drawn(name: str, /, *special: sa.Column[Any], **required: Any) -> sa.Table:
 
 
 def _reference(name: str) -> sa.Column[str]:
-    """To something outside the story, which may be deleted and brought back without it."""
+    """Refers to something outside the story, which may be deleted and brought back without it."""
     return sa.Column(name, sa.Text)
 
 

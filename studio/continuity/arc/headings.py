@@ -91,7 +91,7 @@ _EXACT = {re.sub("s$| ", "", section.lower()): section for section in Section}
 
 
 def find_headings(lines: Sequence[str]) -> dict[int, Heading]:
-    """By row. “Location: the quay” is a heading only where nothing better names the setting."""
+    """Finds the headings, by row. “Location: the quay” is one only if nothing better names the setting."""
     labels = [found for row, line in enumerate(lines) if (found := _label(row, line))]
     chosen = {each: _EXACT[name] for each in labels if (name := each.words.replace(" ", "")) in _EXACT}
     named = chosen | {each: like for each in labels if each not in chosen and (like := _synonym(each))}
@@ -151,7 +151,7 @@ def _by_order(known: dict[int, Heading], short: Sequence[_Label], lines: Sequenc
 
 
 def _synonym(label: _Label) -> Section | None:
-    """Or a slip of the fingers."""
+    """Finds the section that a synonym or a typing error stands for."""
     for section, pattern in _SYNONYMS.items():
         if re.fullmatch(pattern, label.words):
             return section

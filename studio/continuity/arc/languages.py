@@ -38,7 +38,7 @@ LANGUAGES = {
 
 
 def language_code(typed: str) -> str:
-    """From a code such as `de` or `pt-BR`, or an English name."""
+    """Reads a code such as `de` or `pt-BR`, or an English name."""
     wanted = re.split("[-_]", typed.strip().casefold())[0]
     for code, language in LANGUAGES.items():
         if wanted in (code, language.name.casefold()):
@@ -47,7 +47,7 @@ def language_code(typed: str) -> str:
 
 
 def languages_of(text: str) -> list[str]:
-    """Those with a good share of it, the main one first."""
+    """Returns the languages that have a good share of the text, the main one first."""
     text = text.lower()
     counts = {code: len(re.findall(language.signs, text)) for code, language in LANGUAGES.items()}
     least = max(2, max(counts.values()) / 2)
@@ -55,7 +55,7 @@ def languages_of(text: str) -> list[str]:
 
 
 def recall_phrases(subject: str, codes: Iterable[str]) -> list[str]:
-    """Each names the subject, so that no two arcs answer to the same one."""
+    """Each phrase names the subject, so that no two arcs answer to the same one."""
     bare = re.sub("(?i)^(the|an?) ", "", subject)
     in_english = subject if bare == subject else f"the {bare}"
     return [

@@ -23,7 +23,7 @@ def stored_summary(messages: Sequence[Message]) -> str:
 
 
 def summary_of_scenes(ledger: Ledger, first: int, last: int) -> str:
-    """The scenes' summaries as events, and the lasting state of whatever changed in them."""
+    """Returns the scenes' summaries as events, and the lasting state of whatever changed in them."""
     changes = _changes(ledger, first, last)
     places = _places(changes)
     sections: dict[Section, list[str]] = {section: [] for section in Section}
@@ -42,7 +42,7 @@ def summary_of_scenes(ledger: Ledger, first: int, last: int) -> str:
 
 
 def terms_of_scenes(ledger: Ledger, first: int, last: int) -> list[str]:
-    """Who and what changed in them, where they went and what they came to hold."""
+    """Returns who and what changed in them, where they went and what they came to hold."""
     changes = _changes(ledger, first, last)
     entities = [ledger.entities[each.entity_id] for each in changes]
     names = [name for each in entities for name in (each.name, *each.aliases)]
@@ -53,7 +53,7 @@ def terms_of_scenes(ledger: Ledger, first: int, last: int) -> list[str]:
 
 
 def _places(changes: Sequence[StateChange]) -> list[str]:
-    """Those with a name: “above Cold Lock” gives “Cold Lock”, and “by the door” nothing."""
+    """Finds named places: “above Cold Lock” gives “Cold Lock”, and “by the door” gives nothing."""
     places = []
     for change in changes:
         if change.category == Category.LOCATION:

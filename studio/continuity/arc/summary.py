@@ -63,7 +63,7 @@ class Summary:
 
 
 def essence(text: str) -> str:
-    """Its letters and digits alone, for comparing."""
+    """Returns its letters and digits alone, for comparing."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text).casefold())
 
 
@@ -97,7 +97,7 @@ def read_summary(text: str) -> Summary:
 
 
 def speakers_in(text: str) -> list[str]:
-    """Those that it marks as chatting: “Oda ({{char}})”, “{{user}} (Pim)”."""
+    """Finds those whom the text marks as chatting: “Oda ({{char}})”, “{{user}} (Pim)”."""
     return [after or before for after, before in _SPEAKER.findall(text.replace("*", ""))]
 
 
@@ -132,7 +132,7 @@ def _items(lines: Sequence[str], *, labelled: bool = True) -> Iterator[str]:
 
 
 def _joined(lines: Sequence[str]) -> list[tuple[int, str]]:
-    """Each item with its bullet's indent, or -1. Wrapped lines and nested bullets join the item above."""
+    """Gives each item its bullet's indent, or -1. Wrapped lines and nested bullets join the item above."""
     items: list[tuple[int, str]] = []
     above = ""
     for line in lines:

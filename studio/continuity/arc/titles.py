@@ -19,7 +19,7 @@ def log_title(name: str, number: int, title: str) -> str:
 
 
 def state_owner(entry: Entry) -> str | None:
-    """The whole name, folded, if this is a state entry."""
+    """Returns the whole name, folded, if this is a state entry."""
     found = re.match(r"(.+?) ?[-–—:]+ ?established state\b", folded(entry.get(fields.TITLE)))
     return found[1] if found else None
 

@@ -22,7 +22,7 @@ class CutOff(Malformed):
 
 
 def object_in(text: str, names: Sequence[str]) -> JsonObject:
-    """The last one with these fields, whatever fences, prose or thinking surround it."""
+    """Finds the last JSON object with these fields, whatever fences, prose or thinking surround it."""
     text = _without_thinking(text)
     decoder, found, at = json.JSONDecoder(strict=False), [], 0
     for _ in range(_MOST_TRIES):
@@ -58,7 +58,7 @@ def _without_thinking(text: str) -> str:
 
 
 def line_of(value: Any) -> str:
-    """Empty for anything but text."""
+    """Returns a text as one line, and an empty one for any other value."""
     if not isinstance(value, str):
         return ""
     return " ".join(value.replace("\0", "").encode(errors="replace").decode().split())
@@ -76,7 +76,7 @@ def lines_of(answer: JsonObject, name: str) -> list[str]:
 
 
 def located(passage: str, text: str) -> str:
-    """The text's own words for a quotation, whatever its case and punctuation. Empty if it has none."""
+    """Finds a quotation in the text, whatever its case and punctuation. It is empty if there is none."""
     letters = "".join(_WORD.findall(passage))
     if len(letters.encode()) < _LEAST_QUOTED:
         return ""

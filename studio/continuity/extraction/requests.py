@@ -37,11 +37,11 @@ class Request:
 
     @property
     def tokens(self) -> int:
-        """An estimate of the whole prompt, on the high side."""
+        """Returns an estimate of the whole prompt, on the high side."""
         return sum(len(_utf8(each["content"])) for each in self.messages()) // _BYTES_TO_A_TOKEN + _RESERVE
 
     def room(self, context: int) -> int:
-        """The tokens that are left for more material."""
+        """Returns the tokens that are left for more material."""
         return context - answer_tokens(context) - self.tokens
 
 
@@ -50,7 +50,7 @@ def answer_tokens(context: int) -> int:
 
 
 def record(**properties: JsonObject) -> JsonObject:
-    """Closed and with nothing optional, as strict servers demand."""
+    """Declares an object that is closed and has nothing optional, as strict servers demand."""
     return {
         "type": "object",
         "properties": properties,
@@ -72,7 +72,7 @@ def tokens_in(text: str) -> int:
 
 
 def first_part(text: str, tokens: int) -> str:
-    """As much as fits, ending with a paragraph, or else a line, a sentence or a word. Never nothing."""
+    """Returns as much as fits, and never nothing. It ends with a paragraph, line, sentence or word."""
     part = text[: max(tokens * _BYTES_TO_A_TOKEN, 1)]
     while len(part) > 1 and tokens_in(part) > tokens:
         part = part[: len(part) * 9 // 10]

@@ -105,7 +105,7 @@ class State:
             self.apply(each.entity, each.category, each.verb, each.text)
 
     def lines(self, text: str) -> Iterator[str]:
-        """First those that the text names."""
+        """Lists the entities, with those that the text names first."""
         words = text.casefold()
         for key in sorted(self._entities, key=lambda key: not any(part in words for part in key.split())):
             name, cells = self._entities[key]
@@ -116,7 +116,7 @@ class State:
 def next_request(
     rest: str, state: State, before: Sequence[str], so_far: str, context: int
 ) -> tuple[Request, str]:
-    """With the part of the text that it covers. `before` is the earlier scenes' summaries, in order."""
+    """Returns a request and the text that it covers. `before` has the earlier summaries, in order."""
     schema = _schema(context)
     room = Request(_TASK, {}, schema).room(context)
     material: dict[str, object] = {
@@ -130,7 +130,7 @@ def next_request(
 
 
 def extended(so_far: Extraction, text: str, answer: JsonObject) -> Extraction:
-    """With the answer about one more part of the text."""
+    """Adds the answer about one more part of the text."""
     if not (summary := line_of(answer["summary"])):
         raise Malformed("the summary is empty")
     proposals = [Proposal(ProposalKind.SUMMARY, summary), *so_far.proposals[1:]]
@@ -150,7 +150,7 @@ def extended(so_far: Extraction, text: str, answer: JsonObject) -> Extraction:
 
 
 def _schema(context: int) -> JsonObject:
-    """No more items than the answer has room for: a small model fills every list to its end."""
+    """The schema allows only as many items as fit, because a small model fills every list to its end."""
     items = min((answer_tokens(context) - _SUMMARY_TOKENS) // _ITEM_TOKENS, _MOST_ITEMS)
     memories = items * 2 // 7
     return record(

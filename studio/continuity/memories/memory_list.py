@@ -55,18 +55,18 @@ def moment_of(text: str) -> datetime | None:
 
 
 def file_id(memory: Memory) -> str:
-    """Its id in memories.jsonl."""
+    """Returns its id in memories.jsonl."""
     return str(memory.carried.get("id") or f"m{memory.id}")
 
 
 def by_recency(memories: Iterable[Memory]) -> list[Memory]:
-    """Without the archived ones."""
+    """Sorts the memories by their last use, and leaves out archived ones."""
     kept = sorted((each for each in memories if not each.archived), key=file_id)
     return sorted(kept, key=lambda each: each.used, reverse=True)
 
 
 def at_risk(memories: Iterable[Memory], limit: int | None) -> list[Memory]:
-    """The next to be forgotten, stalest first, once the list is nearly full."""
+    """Returns the next to be forgotten, stalest first, once the list is nearly full."""
     kept = by_recency(memories) if limit else []
     return kept[::-1][:MOST_AT_RISK] if limit and len(kept) >= NEARLY_FULL * limit else []
 
@@ -109,13 +109,13 @@ class MemoryList:
         return self.put(replace(new, text=text, topic=topic, created=stamp(self._now), used=self._tick()))
 
     def put(self, memory: Memory) -> Memory:
-        """As it is, with its own times."""
+        """Adds a memory as it is, with its own times."""
         self._all[memory.id] = self._changed[memory.id] = memory
         self._by_text[memory.text] = memory.id
         return memory
 
     def touch(self, memories: Sequence[Memory]) -> list[Memory]:
-        """To the front, in their present order. Archived ones come back."""
+        """Moves memories to the front, in their present order. Archived ones come back."""
         ordered = by_recency(replace(self._all[each.id], archived=False) for each in memories)
         return [self.put(replace(each, used=self._tick())) for each in reversed(ordered)][::-1]
 

@@ -52,7 +52,10 @@ class RecallIndex:
         allowed: Callable[[Memory], bool] | None = None,
         most: int = 10,
     ) -> list[Recalled]:
-        """Best first, and the later of two equals. Memories that are not allowed affect no score."""
+        """Ranks the best first, and the later of two equals.
+
+        Memories that are not allowed affect no score.
+        """
         import numpy
 
         known = numpy.array([allowed is None or allowed(each) for each in self.memories], dtype=bool)
@@ -77,7 +80,7 @@ class RecallIndex:
     def _keyword_scores(
         self, words: Iterable[str], known: "NDArray[numpy.bool_]"
     ) -> tuple["Numbers", dict[str, float]]:
-        """BM25 with each word counted once, squeezed under 1. Also each word's weight."""
+        """Returns BM25 scores under 1, with each word counted once, and each word's weight."""
         import numpy
 
         total = int(known.sum())
@@ -116,7 +119,7 @@ def _is_part_of_a_pair(word: str, words: list[str]) -> bool:
 
 
 def _unit_rows(vectors: list[bytes]) -> tuple["Numbers", "NDArray[numpy.bool_]"]:
-    """One that is missing, damaged or of an odd size becomes zeros, and is marked false."""
+    """A vector that is missing, damaged or of an odd size becomes zeros, and is marked false."""
     import numpy
 
     sizes = Counter(len(each) for each in vectors if each and len(each) % 4 == 0)

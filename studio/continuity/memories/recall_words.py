@@ -23,7 +23,7 @@ _HAN = re.compile("[\u3400-\u9fff]")
 
 
 def words_of(text: str) -> dict[str, str]:
-    """Each word's plain form, to its first spelling. Scripts without spaces give pairs of characters."""
+    """Maps each word's plain form to its first spelling. Scripts without spaces give character pairs."""
     found: dict[str, str] = {}
     for unspaced, word in _pattern().findall(unicodedata.normalize("NFKC", text)):
         if unspaced:
@@ -49,7 +49,7 @@ def _pieces(run: str) -> list[str]:
 
 @lru_cache(maxsize=65_536)
 def _plain(word: str) -> str:
-    """Without case, accents or an English ending; empty for a word that says nothing."""
+    """Removes case, accents and an English ending. A word that says nothing becomes empty."""
     word = _LATIN_ACCENTS.sub("", unicodedata.normalize("NFD", word.casefold()))
     if word in _FILLERS:
         return ""

@@ -37,7 +37,7 @@ def _recognises(document: Any) -> bool:
 
 
 def _description(persona: Any) -> str:
-    """Plain text as it is; a table of attributes as one line for each."""
+    """Keeps plain text as it is, and writes a table of attributes as one line for each."""
     if not isinstance(persona, dict):
         return text_of(persona)
     attributes = {

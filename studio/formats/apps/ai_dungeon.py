@@ -46,7 +46,7 @@ def _is_row(row: JsonObject) -> bool:
 
 
 def _found(document: Any, depth: int = 0) -> tuple[list[Any], Any] | None:
-    """The rows, and the title of what holds them."""
+    """Returns the rows, and the title of what holds them."""
     if has_row(document, _is_row):
         return document, None
     if not is_plain_object(document) or not document or depth > 2:

@@ -1,7 +1,7 @@
 """How an application's lorebook is declared.
 
 An entry there is a row. What a row holds beyond our fields is kept in our extension under the format's name,
-and what our fields hold beyond a row rides in the row's own `extensions`.
+and what our fields hold beyond a row is kept in the row's own `extensions`.
 """
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
@@ -42,14 +42,14 @@ class AppFolder:
     enabled: bool = True
     after: int = 0  # how many rows stand before it
     row: JsonObject = field(default_factory=dict)
-    parent: Any = None  # the id of the shelf that it is in
+    parent: Any = None  # the id of the folder that it is in
 
 
 @dataclass(frozen=True)
 class AppFile:
     rows: Sequence[Any]
     app_folders: Sequence[AppFolder] = ()
-    root: JsonObject = field(default_factory=dict)  # the file less its rows and shelves
+    root: JsonObject = field(default_factory=dict)  # the file less its rows and folders
     name: Any = None
 
 
@@ -59,7 +59,7 @@ class App:
     name: str
     read: Callable[[JsonObject], Stated]
     remarks: Callable[[JsonObject], Iterable[str]] = lambda row: ()
-    folder_key: str = ""  # where a row names its shelf
+    folder_key: str = ""  # where a row names its folder
     # A row for these values, given what was kept of the old one. None where the format is only read.
     write_row: Callable[[JsonObject, JsonObject], dict[str, Any]] | None = None
     spent: Collection[str] = ()  # without `spell`: the keys that our fields say all of
@@ -75,7 +75,7 @@ class App:
 
 
 def agreeing(base: JsonObject, changes: JsonObject, agrees: Callable[[JsonObject], bool]) -> dict[str, Any]:
-    """The base with those changes that still agree with it. The others are out of date."""
+    """Returns the base with those changes that still agree with it. The others are out of date."""
     if not changes or agrees({**base, **changes}):
         return {**base, **changes}
     result = dict(base)
@@ -88,7 +88,7 @@ def agreeing(base: JsonObject, changes: JsonObject, agrees: Callable[[JsonObject
 def native_tree(
     app_folders: Sequence[AppFolder], folder_ids: Sequence[str]
 ) -> tuple[list[Any], list[int | None]]:
-    """The shelves as our extension lists folders, and each row's number in that list."""
+    """Returns the folders as our extension lists them, and each row's number in that list."""
     numbers = {
         str(app_folder.id): number
         for number, app_folder in reversed(list(enumerate(app_folders, 1)))
@@ -117,7 +117,7 @@ def tree_digest(folders: Sequence[Any], homes: Sequence[int | None]) -> str:
 
 
 def folders_by_value(rows: Sequence[Any], key: str) -> list[AppFolder]:
-    """A shelf for each kind that the rows name, unless all are of one kind."""
+    """Makes a folder for each kind that the rows name, unless all are of one kind."""
     kinds = dict.fromkeys(text_of(row.get(key)) for row in rows if isinstance(row, dict))
     return [AppFolder(kind, kind) for kind in kinds if kind.strip()] if len(kinds) > 1 else []
 
@@ -130,7 +130,7 @@ def rows_at(holder: JsonObject, key: str) -> list[Any]:
 
 
 def has_row(rows: Any, test: Callable[[JsonObject], bool]) -> bool:
-    """Whether a list has such a row. A converter may leave its source's fields in a whole entry of ours."""
+    """Tells whether a list has such a row. A whole entry of ours does not count, whatever else it holds."""
     return isinstance(rows, list) and any(
         isinstance(row, dict)
         and test(row)
@@ -140,7 +140,7 @@ def has_row(rows: Any, test: Callable[[JsonObject], bool]) -> bool:
 
 
 def is_plain_object(document: Any) -> bool:
-    """An object that is no card, whatever else it holds."""
+    """Tells whether the document is an object and no card."""
     return isinstance(document, dict) and "spec" not in document and "first_mes" not in document
 
 
@@ -153,5 +153,5 @@ def text_of(raw: Any) -> str:
 
 
 def comma_keys(raw: Any) -> Any:
-    """Split as these applications do: at plain commas and nowhere else."""
+    """Splits keys as these applications do, at plain commas and nowhere else."""
     return [key.strip() for key in raw.split(",") if key.strip()] if isinstance(raw, str) else raw

@@ -31,7 +31,7 @@ class Backyard:
 
 
 def _open(source: OpenedFile) -> OpenedFile | None:
-    """None if the archive is of another kind. Zipping an unpacked one's folder puts it one level down."""
+    """Returns None for an archive of another kind. Zipping an unpacked one puts it one level down."""
     archive, stem, notices = Archive(source.document, NoticeCollector()), source.stem, source.notices
     names = archive.sizes
     tops = (
@@ -76,7 +76,7 @@ def _objects(holder: JsonObject, key: str) -> list[dict[str, Any]]:
 
 
 def _text(raw: Any) -> str:
-    """With “{character}” and “{user}” as a card spells them."""
+    """Spells “{character}” and “{user}” as a card does."""
     return _PLACEHOLDER.sub(lambda found: f"{{{{{found[1].lower()}}}}}", text_of(raw))
 
 

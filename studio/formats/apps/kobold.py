@@ -81,7 +81,7 @@ def _recognises(document: Any) -> bool:
 
 
 def _filed(row: Any, names: JsonObject) -> Any:
-    """With its folder by name. The editions give a number, a name or a group."""
+    """Gives the row its folder by name. The editions give a number, a name or a group."""
     if not isinstance(row, dict):
         return row
     folder = text_of(first_of(row, "wigroup", "folder"))
@@ -89,7 +89,7 @@ def _filed(row: Any, names: JsonObject) -> Any:
 
 
 def _is_blank(row: Any) -> bool:
-    """The editor's empty last line."""
+    """Tells whether the row is the editor's empty last line."""
     return isinstance(row, dict) and row.get("init") is False and not first_of(row, "key", "content")
 
 

@@ -55,7 +55,7 @@ _MOST_PAIRS = 200
 
 
 def _terms(key: str) -> list[str]:
-    """What a key requires all of."""
+    """Returns what a key requires all of."""
     terms = [term.strip() for term in key.split("&")]
     return terms if len(terms) > 1 and all(terms) and not looks_like_regex(key) else [key]
 

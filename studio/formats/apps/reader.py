@@ -64,7 +64,7 @@ def read_listing(app: App, listing: AppFile, source: OpenedFile, **carried: Any)
 
 
 def _is_open(number: int | None, folders: list[Any]) -> bool:
-    """Whether a folder and all those around it are switched on."""
+    """Tells whether a folder and all those around it are switched on."""
     for _ in range(MAX_NESTING):
         if number is None or not folders[number - 1]["enabled"]:
             return number is None
@@ -75,7 +75,7 @@ def _is_open(number: int | None, folders: list[Any]) -> bool:
 def _marks(
     root: JsonObject, rows: list[dict[str, Any]], folders: list[Any], homes: list[int | None]
 ) -> tuple[dict[str, Any], list[dict[str, Any]]]:
-    """Ours, while the application's own folders are as we left them; else those."""
+    """Returns our marks while the application's folders are as we left them, and else those folders."""
     ours = ours_in(root)
     if ours.get(TREE) == tree_digest(folders, homes):
         return _marks_in(ours), [_marks_in(ours_in(row)) for row in rows]
@@ -108,7 +108,7 @@ def _entry(
 
 
 def _with_extras(app: App, plain: dict[str, Any], rules: JsonObject) -> dict[str, Any]:
-    """A rider that contradicts the row is out of date: the entry was edited in the application."""
+    """An extra field that contradicts the row is out of date: the entry was edited in the application."""
     write_row = app.write_row
     if write_row is None or not rules:
         return plain
@@ -131,7 +131,7 @@ def _less_ours(holder: JsonObject) -> dict[str, Any]:
 
 
 def _kept_of(app: App, row: dict[str, Any], values: JsonObject) -> dict[str, Any]:
-    """How the row differs from the one that its values alone would give."""
+    """Returns how the row differs from the one that its values alone would give."""
     if app.write_row is None:
         return {
             key: raw for key, raw in row.items() if key not in app.spent and raw not in ("", [], {}, None)
@@ -170,7 +170,7 @@ def _shell(app: App, listing: AppFile, name: str | None, marks: JsonObject) -> d
 
 def _remark(app: App, row: JsonObject, label: str, notices: NoticeCollector) -> None:
     for each, raw in app.read(row).items():
-        if raw is not None and (cleaned := clean(each, raw)).mended:
+        if raw is not None and (cleaned := clean(each, raw)).repaired:
             notices.repair(f"“{each.label}” {cleaned.remark}.", label)
     for twin, own in app.twins.items():
         if row.get(twin) and row.get(own) and row[twin] != row[own]:

@@ -21,7 +21,7 @@ def _recognises(document: Any) -> bool:
 
 
 def _owners(game: JsonObject, stem: str) -> Iterator[tuple[str, Any, str]]:
-    """Each book's name, its JSON, and its fixed text."""
+    """Returns each book's name, its JSON, and its fixed text."""
     world = object_at(game, "worldBook")
     name = text_of(world.get("name")).strip() or text_of(game.get("title")).strip() or stem
     yield name, world.get("characterBook"), text_of(world.get("content"))

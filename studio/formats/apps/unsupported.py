@@ -43,7 +43,7 @@ def note_nested_folders(app: App, lorebook: Lorebook, notices: NoticeCollector) 
 
 
 def tested_keys(entry: Entry) -> list[str]:
-    """The secondary keys that have a say."""
+    """Returns the secondary keys that have a say."""
     is_tested = entry.get(fields.SELECTIVE) and not entry.get(fields.CONSTANT)
     return [key for key in entry.get(fields.SECONDARY_KEYS) if key.strip()] if is_tested else []
 

@@ -70,7 +70,7 @@ def write_listing(
     for index, entry in enumerate(entries):
         app_folder, marks = app_folders.get(entry.folder_id), {} if says_all else entry_marks[entry.id]
         if app_folder and not app_folder.enabled:
-            marks.pop("enabled", None)  # the shelf keeps it off
+            marks.pop("enabled", None)  # the folder keeps it off
         rows.append(_row(app, entry, marks | ({} if entry.uid == index else {UID.name: entry.uid})))
     _put_in_folders(app, rows, entries, app_folders)
     marks = {} if says_all else book_marks | {TREE: tree_digest(folders, homes)}
@@ -89,7 +89,7 @@ def _kept_of(app: App, entry: Entry) -> dict[str, Any]:
 def _app_folders(
     app: App, lorebook: Lorebook, kept: JsonObject, folder_support: FolderSupport
 ) -> dict[str | None, AppFolder]:
-    """By folder id. A folder takes over the old shelf of its name, or else the one its entries were on."""
+    """A folder takes over the old one of its name, or else the one that its entries were in."""
     listed = kept[FOLDER_ROWS] if isinstance(kept.get(FOLDER_ROWS), list) else []
     free: dict[str, list[AppFolder]] = defaultdict(list)
     for each in listed:
@@ -120,7 +120,7 @@ def _app_folders(
 def _arrangements(
     lorebook: Lorebook, app_folders: dict[str | None, AppFolder], folder_support: FolderSupport | None
 ) -> list[tuple[list[Entry], list[AppFolder]]]:
-    """The file's old order, if it still gives each folder's; then the tree's."""
+    """Offers the file's old order, if it still gives each folder's, and then the tree's."""
     shown: list[Entry] = []
     placed = []
     for node in lorebook.walk():
@@ -157,7 +157,7 @@ def _row(app: App, entry: Entry, marks: JsonObject) -> dict[str, Any]:
 
 
 def _spelled(app: App, values: JsonObject, old: JsonObject, row_id: str) -> dict[str, Any]:
-    """The row for these values, with as much of the old one as still reads the same."""
+    """Returns the row for these values, with as much of the old one as still reads the same."""
     assert app.write_row is not None
     kept = object_at(old, KEPT)
     fresh = app.write_row({**values, ROW_ID: row_id}, kept)
@@ -179,7 +179,7 @@ def _names(holder: JsonObject, key: str) -> list[str]:
 
 
 def _unknown_fields(app: App, holder: JsonObject, known: set[str]) -> dict[str, Any]:
-    """What World Info would hold beyond its fields and beyond this application's own."""
+    """Returns what World Info would hold beyond its fields and beyond this application's own."""
     unknown = {key: raw for key, raw in holder.items() if key not in known}
     set_ours(unknown, {key: raw for key, raw in ours_in(unknown).items() if key != app.format.name})
     return {key: raw for key, raw in unknown.items() if raw or key != EXTENSIONS}

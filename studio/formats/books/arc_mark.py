@@ -12,7 +12,7 @@ _MODEL = "drafted_by"
 
 
 def carrying(digests: Sequence[str]) -> dict[str, Any]:
-    """What a new entry carries."""
+    """Returns what a new entry carries."""
     return {"ours": {_NAME: list(digests)}}
 
 

@@ -153,7 +153,7 @@ def _paragraphs(text: str) -> list[str]:
 
 
 def _anchor(heading: str, used: Counter[str]) -> str:
-    """As GitHub and most editors name a heading."""
+    """Names a heading as GitHub and most editors do."""
     anchor = base = re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-")
     while anchor in used:
         used[base] += 1

@@ -30,7 +30,7 @@ def _recognises(document: Any) -> bool:
 
 
 def _is_wrapped(document: dict[str, Any]) -> bool:
-    """Cut out of a card together with its key."""
+    """Tells whether the book was cut out of a card together with its key."""
     return document.keys() == {BOOK} and isinstance(document[BOOK], dict)
 
 

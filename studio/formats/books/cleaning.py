@@ -15,7 +15,7 @@ from studio.lore.keys import split_keys
 class Cleaned(NamedTuple):
     value: Any
     remark: str = ""  # what was odd, to follow the field's name in a notice
-    mended: bool = False  # SillyTavern would read the original differently, so it must be replaced
+    repaired: bool = False  # SillyTavern would read the original differently, so it must be replaced
     is_default: bool = False  # nothing could be made of the original
 
 
@@ -46,12 +46,12 @@ _EVERYDAY_NUMBERS = range(-(10**9), 10**9)
 
 
 def plain_type(field: Field[Any]) -> type | None:
-    """The type whose every value is clean for this field, if there is one."""
+    """Returns the type whose every value is clean for this field, if there is one."""
     return _PLAIN_TYPES.get(field.kind)
 
 
 def plain_numbers(field: Field[Any]) -> Container[int]:
-    """Whole numbers that are clean for this field. With `plain_type`, a short cut past `clean`."""
+    """Returns the whole numbers that are clean for this field, and so need not pass through `clean`."""
     if field.kind in (Kind.NUMBER, Kind.OPTIONAL_NUMBER, Kind.LEVEL):
         return _EVERYDAY_NUMBERS
     return {value for value, _ in field.choices if isinstance(value, int)}
@@ -63,7 +63,7 @@ def clean(field: Field[Any], raw: Any) -> Cleaned:
 
 
 def as_switch(raw: Any, *, unsaid: bool = False) -> bool:
-    """For a value that is no field of an entry, as are the next two. `unsaid` also stands for nonsense."""
+    """Reads a value that is no field of an entry. `unsaid` also stands for nonsense."""
     like = fields.SELECTIVE if unsaid else fields.CONSTANT  # any switch with that default
     return unsaid if raw is None else bool(_switch(like, raw).value)
 
@@ -82,7 +82,7 @@ def is_number(value: Any) -> bool:
 
 def _unusable(field: Field[Any], raw: Any) -> Cleaned:
     what = "was empty" if raw == "" else "held something unusable"
-    return Cleaned(field.default, f"{what} and was given its default", mended=True, is_default=True)
+    return Cleaned(field.default, f"{what} and was given its default", repaired=True, is_default=True)
 
 
 def _number_in(raw: Any) -> float | None:
@@ -106,29 +106,33 @@ def _text(field: Field[Any], raw: Any) -> Cleaned:
         return Cleaned(raw)
     if isinstance(raw, list) and None not in (parts := [_spelled(part) for part in raw]):
         joined = ("\n" if field.kind is Kind.TEXT else ", ").join(filter(None, parts))
-        return Cleaned(joined, "was a list and was joined into one text", mended=True)
+        return Cleaned(joined, "was a list and was joined into one text", repaired=True)
     if isinstance(raw, dict | list):
-        return Cleaned(json.dumps(raw, ensure_ascii=False), "was not text and was spelled out", mended=True)
+        return Cleaned(json.dumps(raw, ensure_ascii=False), "was not text and was spelled out", repaired=True)
     if raw is False:
         return Cleaned("", "was false and was read as empty")
-    return Cleaned(_spelled(raw), "was not in quotes and was read as text", mended=field is not fields.TITLE)
+    return Cleaned(
+        _spelled(raw), "was not in quotes and was read as text", repaired=field is not fields.TITLE
+    )
 
 
 def _keys(field: Field[Any], raw: Any) -> Cleaned:
     listed = json_inside(raw)
     if isinstance(listed, list) and all(isinstance(key, str) for key in listed):
-        return Cleaned(listed, "was a list in quotes and was read as a list", mended=True)
+        return Cleaned(listed, "was a list in quotes and was read as a list", repaired=True)
     if isinstance(raw, str):
         keys = split_keys(raw)
-        return Cleaned(keys, "was one text and was split at its commas", mended=True) if keys else Cleaned([])
+        return (
+            Cleaned(keys, "was one text and was split at its commas", repaired=True) if keys else Cleaned([])
+        )
     if isinstance(raw, list) and all(type(key) is str for key in raw):
         return Cleaned(raw)
     items = list(raw.values()) if isinstance(raw, dict) else raw if isinstance(raw, list) else [raw]
     flat = [key for item in items for key in (item if isinstance(item, list) else [item])]
     keys = [text for key in flat if (text := _spelled(key)) is not None]
     if any(isinstance(key, dict | list) for key in flat):
-        return Cleaned(keys, "held objects or lists in place of texts, which were left out", mended=True)
-    return Cleaned(keys, "was not a list of texts and was made one", mended=True)
+        return Cleaned(keys, "held objects or lists in place of texts, which were left out", repaired=True)
+    return Cleaned(keys, "was not a list of texts and was made one", repaired=True)
 
 
 def _switch(field: Field[Any], raw: Any) -> Cleaned:
@@ -141,14 +145,14 @@ def _switch(field: Field[Any], raw: Any) -> Cleaned:
     truth = bool(raw) if is_number(raw) else _TRUTH.get(raw.strip().lower()) if isinstance(raw, str) else None
     if truth is None:
         return _unusable(field, raw)
-    return Cleaned(truth, "was not true or false and was read as what it says", mended=True)
+    return Cleaned(truth, "was not true or false and was read as what it says", repaired=True)
 
 
 def _number(field: Field[Any], raw: Any) -> Cleaned:
     if is_number(raw):
         return Cleaned(raw)
     if (number := _number_in(raw)) is not None:
-        return Cleaned(number, "was a number in quotes", mended=field not in _COERCED)
+        return Cleaned(number, "was a number in quotes", repaired=field not in _COERCED)
     if field in _TIMERS and (raw == "" or raw is False):
         return Cleaned(None, "was empty and was read as off")
     return _unusable(field, raw)
@@ -167,7 +171,7 @@ def _choice(field: Field[Any], raw: Any) -> Cleaned:
     if number is None or all(number != value for value, _ in field.choices):
         return _unusable(field, raw)
     if isinstance(raw, str):
-        return Cleaned(int(number), "was text and was given its number", mended=True)
+        return Cleaned(int(number), "was text and was given its number", repaired=True)
     return Cleaned(int(number))
 
 
@@ -177,7 +181,7 @@ def _choices(field: Field[Any], raw: Any) -> Cleaned:
     if len(known) == len(named.value):
         return named
     # With one known name left, the others make no difference.
-    return Cleaned(known, "held unknown names, which were passed over", mended=named.mended or not known)
+    return Cleaned(known, "held unknown names, which were passed over", repaired=named.repaired or not known)
 
 
 def _character_filter(field: Field[Any], raw: Any) -> Cleaned:
@@ -188,11 +192,11 @@ def _character_filter(field: Field[Any], raw: Any) -> Cleaned:
         "names": _keys(field, raw.get("names") or []),
         "tags": _keys(field, raw.get("tags") or []),
     }
-    mended = any(part.mended for part in parts.values())
+    repaired = any(part.repaired for part in parts.values())
     value = {name: part.value for name, part in parts.items()}
     if value == raw and isinstance(raw["isExclude"], bool):
         return Cleaned(raw)
-    return Cleaned(value, "was malformed and was put in shape" if mended else "", mended)
+    return Cleaned(value, "was malformed and was put in shape" if repaired else "", repaired)
 
 
 _CLEANERS: dict[Kind, Callable[[Field[Any], Any], Cleaned]] = {

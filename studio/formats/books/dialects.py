@@ -123,7 +123,7 @@ DIALECTS = {dialect.name: dialect for dialect in (WORLD_INFO, CARD, LOOSE_BOOK)}
 
 
 def dialect_of(entry: JsonObject, container: Dialect) -> Dialect:
-    """The container's, unless the entry is spelled the other way only."""
+    """Returns the container's dialect, unless the entry is spelled the other way only."""
     for world_info_keys, card_keys in (
         ({"key"}, {"keys"}),
         ({"keysecondary", "disable", "order"}, {"secondary_keys", "enabled", "insertion_order"}),

@@ -53,7 +53,7 @@ def remember(entry: JsonObject, dialect: Dialect, values: JsonObject) -> dict[st
 
 
 def rebuild(layout: JsonObject, dialect: Dialect, values: JsonObject) -> dict[str, Any]:
-    """The entry as its file had it, with these values. Our own extension is left empty."""
+    """Returns the entry as its file had it, with these values. Our own extension is left empty."""
     entry = _unfold(layout, "", dialect.top, values)
     extensions = _unfold(layout, "extension_", dialect.nested, values)
     was = layout.get("was", {})
@@ -71,7 +71,7 @@ def rebuild(layout: JsonObject, dialect: Dialect, values: JsonObject) -> dict[st
 
 
 def without_kept(layout: JsonObject, is_unwanted: Callable[[str, Any], bool]) -> dict[str, Any]:
-    """The layout less some of the fields that it keeps as they were."""
+    """Returns the layout less some of the fields that it keeps as they were."""
     changed = dict(layout)
     for prefix in ("", "extension_"):
         if kept := layout.get(f"{prefix}kept"):

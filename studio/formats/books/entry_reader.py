@@ -1,4 +1,4 @@
-"""Reads one entry's values as SillyTavern would, and mends what it would stumble over."""
+"""Reads one entry's values as SillyTavern would, and repairs what it would misread."""
 
 from functools import cache
 from typing import Any
@@ -83,10 +83,10 @@ class EntryReading:
         if slot.field is fields.POSITION and self.dialect is WORLD_INFO and _is_unknown_position(raw):
             self.remarks.append((NoticeKind.INFO, "“position” is unknown to SillyTavern: never inserted."))
             return None
-        value, remark, mended, _ = _clean(slot, raw)
+        value, remark, repaired, _ = _clean(slot, raw)
         if remark and not slot.is_side:
             self.remarks.append((NoticeKind.REPAIR, f"“{slot.path}” {remark}."))
-        if mended and slot is self.dialect.own[slot.field.name]:
+        if repaired and slot is self.dialect.own[slot.field.name]:
             self._put(slot, value)
         return value
 
@@ -176,7 +176,7 @@ def _clean(slot: Slot, raw: Any) -> Cleaned:
         enabled = clean(fields.SELECTIVE, raw)  # any switch that is on by default
         return enabled._replace(value=not enabled.value)
     cleaned = clean(slot.field, raw)
-    return cleaned._replace(mended=False) if slot.field is DISPLAY_INDEX else cleaned
+    return cleaned._replace(repaired=False) if slot.field is DISPLAY_INDEX else cleaned
 
 
 def _uid(raw: Any) -> int | str | None:

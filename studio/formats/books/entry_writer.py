@@ -104,7 +104,7 @@ def _convert(
     return written | {key: raw for key, raw in unknown.items() if key not in written}
 
 
-# Optional fields of cards that SillyTavern passes over. They stand as they are in any format.
+# Optional fields of cards that SillyTavern ignores. They stand as they are in any format.
 _SPECIFIED: dict[str, Callable[[Any], bool]] = {
     "name": lambda raw: isinstance(raw, str),
     "priority": is_number,
@@ -118,7 +118,7 @@ def _uses_regex(values: JsonObject) -> bool:
 
 
 def _leftovers(entry: Entry, values: JsonObject, origin: Dialect) -> tuple[dict[str, Any], dict[str, Any]]:
-    """What the entry's file held that its values do not say: at its top, and among its extensions."""
+    """Returns what the entry's file held that its values do not say: at its top, and among its extensions."""
     top = rebuild(entry.carried, origin, values)
     extensions = object_at(top, EXTENSIONS)
     top.pop(EXTENSIONS, None)

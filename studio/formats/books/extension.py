@@ -12,7 +12,7 @@ OURS: Final = "lore_studio"
 
 
 def ours_in(holder: Any) -> dict[str, Any]:
-    """A copy, free to be changed."""
+    """Returns a copy of our data, which the caller may change."""
     return dict(object_at(object_at(holder, EXTENSIONS), OURS))
 
 
@@ -39,7 +39,7 @@ def exchange_unknown_fields(
 
 
 def with_shell_of(book: Book, newer: Book) -> Book:
-    """The book as if it came from the other's file. It counts as renamed only if it did before."""
+    """Gives the book what the other's file held. It counts as renamed only if it did before."""
     first_name = book.carried.get("name", newer.carried.get("name"))
     return replace(book, carried={**newer.carried, "name": first_name} if first_name else newer.carried)
 

@@ -20,7 +20,7 @@ MARKS = ("folders", "folder", "enabled")
 
 
 def write_marks(lorebook: Lorebook) -> tuple[dict[str, Any], dict[str, dict[str, Any]]]:
-    """The book's marks, and each entry's by its id."""
+    """Returns the book's marks, and each entry's by its id."""
     folders = [node for node in lorebook.walk() if isinstance(node, Folder)]
     numbers: dict[str | None, int] = {folder.id: number for number, folder in enumerate(folders, 1)}
     places = {

@@ -13,7 +13,7 @@ _RENUMBERED = "Entries shared an id, so that one would replace the other; they w
 
 
 def as_index(key: object) -> int | None:
-    """The number that JavaScript sorts an object's key by, if it does."""
+    """Returns the number that JavaScript sorts an object's key by, if it does."""
     text = str(key)
     is_plain = text.isascii() and text.isdigit() and len(text) <= 10 and str(int(text)) == text
     return int(text) if is_plain and int(text) < 2**32 - 1 else None

@@ -31,7 +31,7 @@ _NOT_VALUES = (UID.name, DISPLAY_INDEX.name)
 
 
 def holds_entries(entries: Any) -> bool:
-    """Whether a list or map is empty or has lore in it. Feeds and logs have “entries” too."""
+    """Tells whether a list or map is empty or has lore in it. Feeds and logs have “entries” too."""
     items = entries.values() if isinstance(entries, dict) else entries
     return not items or any(isinstance(item, dict) and not _ENTRY_SIGNS.isdisjoint(item) for item in items)
 
@@ -84,7 +84,7 @@ def read_book(
 
 
 def shown_order(display_indexes: list[Any]) -> list[int]:
-    """The entries of a file from top to bottom: by display index, then as they stand."""
+    """Returns the entries of a file from top to bottom: by display index, then as they stand."""
     ranks = [at if index is None else index for at, index in enumerate(display_indexes)]
     return sorted(range(len(ranks)), key=ranks.__getitem__)
 

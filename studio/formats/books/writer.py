@@ -21,7 +21,7 @@ _KNOWN = ("name", *BOOK_VALUES, EXTENSIONS, "entries", "originalData")
 
 
 def lone_book(export: Export) -> Lorebook:
-    """The book of an export to a format that holds nothing else."""
+    """Returns the book of an export to a format that holds nothing else."""
     if export.lorebook is None:
         whose = f"The card “{export.card.name}” has" if export.card else "There is"
         raise StudioError(f"{whose} no lorebook to export.")
@@ -49,7 +49,7 @@ def write_book(lorebook: Lorebook, target: Target, notices: NoticeCollector) -> 
 
 
 def written_name(book: Book) -> str:
-    """The name inside its file, until the user gives the book another."""
+    """Returns the name inside its file, until the user gives the book another."""
     inside = book.carried.get("shell", {}).get("name")
     return inside if isinstance(inside, str) and inside.strip() and not _is_renamed(book) else book.name
 
@@ -105,7 +105,7 @@ def _write_entries(
 
 
 def _display_indexes(entries: Sequence[Entry], shown: Sequence[Entry], target: Target) -> list[Any]:
-    """Those that the entries came with, unless they no longer give the tree's order."""
+    """Keeps the indexes that the entries came with, unless they no longer give the tree's order."""
     indexes = [entry.carried.get("shown") for entry in entries]
     after = count(int(max((index for index in indexes if index is not None), default=-1)) + 1)
     for at, entry in enumerate(entries):

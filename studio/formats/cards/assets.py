@@ -41,7 +41,7 @@ def main_icon(assets: list[Any]) -> int | None:
 
 
 def for_plain_card(export: Export, version: int, notices: NoticeCollector) -> Export:
-    """The export of a card that came as a CHARX, with its files where a PNG or JSON card has them."""
+    """Moves the files of a card that came as a CHARX to where a PNG or JSON card has them."""
     if not (export.card and export.picture):
         return export
     picture, archived = split(export.picture.data)
@@ -58,7 +58,7 @@ def for_plain_card(export: Export, version: int, notices: NoticeCollector) -> Ex
 
 
 def for_archive(card: Card, data: bytes | None, notices: NoticeCollector) -> tuple[Card, CharxFiles]:
-    """The card with its assets named as files, and those files."""
+    """Returns the card with its assets named as files, and those files."""
     assets = _inside_only(assets_of(card), notices)
     picture, archived = split(data) if data else (b"", None)
     files = dict(archived.files) if archived else {}
@@ -139,7 +139,7 @@ def _out_of_chunks(
 
 
 def _put_icon(assets: list[Any], picture: bytes, files: dict[str, bytes], *, is_new: bool) -> None:
-    """`is_new`: the user chose the picture in place of the one that the archive had."""
+    """`is_new` says that the user chose the picture in place of the one that the archive had."""
     at = main_icon(assets)
     if at is None or not (is_new or _uri(assets[at]) == _ITS_PICTURE):
         assets.append(_MAIN_ICON if at is None else _MAIN_ICON | {"name": "card"})

@@ -28,7 +28,7 @@ _V3_ONLY = (
 
 
 def clean_card_field(name: str, raw: Any) -> Any:
-    """The field as the specification types it. An unknown field or a null is returned as it is."""
+    """Types the field as the specification does. An unknown field or a null is returned as it is."""
     if raw is None:
         return None
     if name in _TEXTS:
@@ -42,7 +42,7 @@ def clean_card_field(name: str, raw: Any) -> Any:
 def convert_fields(
     values: JsonObject, origin: int, version: int, notices: NoticeCollector
 ) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The fields as that version requires them, and those of a V1 card that belong beside its data."""
+    """Returns the fields that a version requires, and those of a V1 card that belong beside its data."""
     data = dict(values)
     if version == 1:
         if lost := [name for name, value in data.items() if value and name not in V1_TEXTS]:

@@ -23,7 +23,7 @@ class CharxFiles:
     front: str = ""  # the digest of the PNG that stood for that on import
 
     def stands_behind(self, picture: bytes) -> bool:
-        """False once the user has given the card another picture."""
+        """Tells whether the card still has the picture that it came with."""
         return self.front == front_digest(picture)
 
 
@@ -59,7 +59,7 @@ def split(data: bytes) -> tuple[bytes, CharxFiles | None]:
 
 
 def shown_image(data: bytes) -> bytes:
-    """What to show for a card: its main picture, which in a CHARX need not be a PNG."""
+    """Returns what to show for a card: its main picture, which in a CHARX need not be a PNG."""
     try:
         picture, archived = split(data)
     except FormatError:

@@ -19,7 +19,7 @@ _ADDED = "added"  # the names of fields that were given to a card whose version 
 
 
 def all_values(card: Card) -> JsonObject:
-    """With the V3 fields that an export to V2 put away."""
+    """Returns the card's values, with the V3 fields that an export to V2 put away."""
     put_away = object_at(ours_in(card.values), "v3")
     return {**put_away, **card.values} if put_away else card.values
 
@@ -47,12 +47,12 @@ def with_field(card: Card, field: CardField[Any], value: Any) -> Card:
 
 
 def has_outgrown(card: Card) -> bool:
-    """Whether it can no longer be written back as it came."""
+    """Tells whether it can no longer be written back as it came."""
     return bool(card.carried.get(_ADDED))
 
 
 def bare_picture(data: bytes, file_name: str) -> bytes:
-    """A PNG less any card in it, and that card's assets."""
+    """Returns a PNG less any card in it, and that card's assets."""
     with errors_named(file_name):
         assets = [chunk.keyword for chunk in _asset_chunks(data)]
         return png.with_texts(data, {}, removing={*CARD_KEYWORDS, *assets})

@@ -86,7 +86,7 @@ def _copy_in(copy: png.Chunk, winner: png.Chunk, document: Any) -> Any:
 
 
 def _essence(document: Any) -> Any:
-    """What a faithful V2 copy of a V3 card has in common with it."""
+    """Returns what a faithful V2 copy of a V3 card has in common with it."""
     data = object_at(document, "data") or document
     if not isinstance(data, dict):
         return None

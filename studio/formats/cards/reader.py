@@ -35,7 +35,7 @@ def _is_character(data: JsonObject) -> bool:
 
 
 def copies_in(data: JsonObject) -> dict[str, Any]:
-    """What the fields that SillyTavern repeats beside a card's data should hold."""
+    """Returns what the fields that SillyTavern repeats beside a card's data should hold."""
     extensions = object_at(data, EXTENSIONS)
     copies: dict[str, Any] = {
         name: extensions[name] for name in ("talkativeness", "fav") if name in extensions
@@ -86,7 +86,7 @@ def read_card(source: OpenedFile, version: int) -> Contents:
 
 
 def _read_fields(data: JsonObject, notices: NoticeCollector) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The clean values, and the fields that stood otherwise."""
+    """Returns the clean values, and the fields that stood otherwise."""
     values = {name: clean_card_field(name, raw) for name, raw in data.items() if name != BOOK}
     odd = {name: data[name] for name, value in values.items() if not same(value, data[name])}
     for name in odd:
@@ -120,7 +120,7 @@ def _read_book(data: JsonObject, card_name: str, version: int, notices: NoticeCo
 def _read_envelope(
     document: JsonObject, data: JsonObject, version: int, notices: NoticeCollector
 ) -> dict[str, Any]:
-    """What stands around the data. True copies are only named; others are kept until their field changes."""
+    """Reads what stands around the data. True copies are only named; others are kept until they change."""
     copies = {name: raw for name, raw in copies_in(data).items() if name in document}
     twins = [name for name, raw in copies.items() if same(raw, document[name])]
     envelope = {name: None if name in twins or name == "data" else raw for name, raw in document.items()}

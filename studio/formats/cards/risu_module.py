@@ -50,7 +50,7 @@ def note_other_lore(data: bytes, book: JsonObject, notices: NoticeCollector) -> 
 
 
 def with_lore(data: bytes, book: JsonObject, notices: NoticeCollector) -> bytes:
-    """The module with a card's written book as its lorebook. Its scripts and assets stay as they are."""
+    """Makes a card's written book the module's lorebook. Its scripts and assets stay as they are."""
     document = _document(data)
     if not (module := object_at(document, "module")):
         notices.loss(f"“{FILE_NAME}” cannot be read and is kept as it is. RisuAI may take old lore from it.")
@@ -110,7 +110,7 @@ def _meaning(row: Row) -> str:
 
 
 def _row_for(entry: Row) -> Row:
-    """What RisuAI makes of an entry of a card."""
+    """Returns what RisuAI makes of an entry of a card."""
     if off_line.fires_though_off(entry):
         entry = off_line.marked_off(entry)
     settings = object_at(entry, EXTENSIONS)
@@ -133,7 +133,7 @@ def _row_for(entry: Row) -> Row:
 
 
 def _decorators(settings: JsonObject, seconds: list[str]) -> Iterator[str]:
-    """The rules that a row has no field for."""
+    """Yields the rules that a row has no field for."""
     if settings.get("useProbability") and settings.get("probability") not in (None, 100):
         yield f"probability {settings['probability']}"
     if settings.get("position") == Position.AT_DEPTH and settings.get("role") in range(len(_ROLES)):

@@ -98,7 +98,7 @@ def _hold_back_in_risu(book: dict[str, Any], digest_as_read: str | None, notices
 
 
 def _home_fields(card: Card) -> dict[str, Any]:
-    """The values, with each unchanged oddity as it stood."""
+    """Returns the values, with each unchanged oddity as it stood."""
     odd = card.carried["odd"]
     return {
         name: odd[name] if name in odd and same(clean_card_field(name, odd[name]), value) else value
@@ -131,7 +131,7 @@ def _link_book(data: dict[str, Any], card: Card, lorebook: Lorebook | None, noti
 
 
 def _envelope(carried: JsonObject, data: JsonObject) -> dict[str, Any]:
-    """What stood around the data, with its copies in step."""
+    """Returns what stood around the data, with its copies in step."""
     document = dict(carried.get("envelope", {}))
     copies, stale = copies_in(data), carried.get("stale", {})
     for name in (*carried.get("twins", ()), *stale):
@@ -143,7 +143,7 @@ def _envelope(carried: JsonObject, data: JsonObject) -> dict[str, Any]:
 
 
 def linked_world(export: Export) -> str:
-    """The World Info that SillyTavern uses in place of the exported card's book, if the card names it."""
+    """Names the World Info that SillyTavern uses in place of the card's book, if the card links to it."""
     card, lorebook = export.card, export.lorebook
     if lorebook is None:
         return ""

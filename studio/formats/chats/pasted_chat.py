@@ -66,7 +66,7 @@ def parse_pasted_chat(text: str, chat_id: str, user_name: str, character_name: s
 
 
 def named_turns(text: str, known: dict[str, bool]) -> list[tuple[str, str]]:
-    """Each speaker's name and words; none if nobody is named. `known` has names in lower case."""
+    """Returns each speaker's name and words, if anyone is named. `known` has names in lower case."""
     lines = _lines(text)
     speakers = _speakers(lines, known)
     return _turns_of(lines, speakers, known) if speakers else []
@@ -85,7 +85,7 @@ def _lines(text: str) -> list[_Line]:
 
 
 def _speakers(lines: list[_Line], known: dict[str, bool]) -> set[str]:
-    """Those who are known or speak again; a one-off only where the rest is no better evidence."""
+    """Picks those who are known or speak again. One line is enough only if nothing says otherwise."""
     counts = Counter(line.name.casefold() for line in lines if line.name)
     sure = {name for name in counts if name in known}
     maybe = [line for line in lines if line.name and line.name.casefold() not in _LABELS]

@@ -28,7 +28,7 @@ class KnownNames:
 
     @property
     def roles(self) -> dict[str, bool]:
-        """Whether each name, in lower case, is the user's."""
+        """Maps each name, in lower case, to whether it is the user's."""
         roles = dict.fromkeys(CHARACTER_WORDS, False)
         roles |= {form: False for name in self.characters for form in forms_of(name)}
         users = (self.user,) if self.user else self.personas
@@ -38,12 +38,12 @@ class KnownNames:
 
 
 def forms_of(name: str) -> list[str]:
-    """A name in full, and its first word."""
+    """Returns a name in full, and its first word."""
     return [name.casefold(), *name.casefold().replace(",", " ").split()[:1]] if name else []
 
 
 def find_user(messages: Sequence[Message], known_names: KnownNames) -> tuple[str | None, str]:
-    """The user's name in lower case, if the user speaks, and the reason for thinking so."""
+    """Returns the user's name in lower case, if the user speaks, and the reason for thinking so."""
     roles = known_names.roles
     lengths = defaultdict(list)
     for message in messages:
@@ -77,7 +77,7 @@ def find_user(messages: Sequence[Message], known_names: KnownNames) -> tuple[str
 def _opens_with_greeting(
     spoken: Sequence[Message], usual: dict[str, float], names: Sequence[str], *, is_prompted: bool
 ) -> bool:
-    """Most chats do. A user who starts one writes much less, asks for something, or gets the only reply."""
+    """Most chats open so. A user who starts one writes much less, asks for something, or gets one reply."""
     first, second = names[:2]
     if usual[second] > max(2 * usual[first], 80):
         return False

@@ -23,7 +23,7 @@ _FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, OverflowError, 
 
 
 def is_safe_name(name: str) -> bool:
-    """Whether it stays inside the folder that some other program unpacks the archive into."""
+    """Tells whether the name stays inside the folder that another program unpacks the archive into."""
     return 0 < len(name) <= 1000 and not _UNSAFE_NAME.search(name)
 
 

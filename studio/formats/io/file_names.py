@@ -9,13 +9,13 @@ _DELETED_BY_SILLYTAVERN = re.compile(r'[\x00-\x1f\x80-\x9f<>:"/\\|?*]')
 
 
 def safe_file_stem(name: str) -> str:
-    """A name that every system accepts, and that cannot lead to another folder."""
+    """Returns a name that every system accepts, and that cannot lead to another folder."""
     stem = _UNSAFE.sub("_", name).encode()[:180].decode(errors="ignore").strip(" .")
     return f"_{stem}" if _WINDOWS_DEVICE.fullmatch(stem) else stem or "Untitled"
 
 
 def world_file_stem(name: str) -> str:
-    """The file in which SillyTavern keeps the World Info of this name: “Re:Zero” is in ReZero.json.
+    """Returns the file in which SillyTavern keeps the World Info of this name: “Re:Zero” is in ReZero.json.
 
     It is empty for a name that SillyTavern cannot store.
     """

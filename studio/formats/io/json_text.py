@@ -60,7 +60,7 @@ def parse_json(text: str, notices: NoticeCollector, first_line: int = 1) -> Any:
 def parse_json_lines(
     text: str, notices: NoticeCollector, signs: Sequence[str], is_line: Callable[[Any], bool]
 ) -> list[Any] | None:
-    """None unless the first line has a key among `signs`, and passes `is_line`."""
+    """Returns None unless the first line has a key among `signs`, and passes `is_line`."""
     first = _LINE.search(text, 0, _LONGEST_FIRST_LINE)
     if not (first and any(f'"{key}"' in first[0] for key in signs)):
         return None
@@ -83,7 +83,7 @@ def parse_json_lines(
 
 
 def json_inside(raw: Any) -> Any:
-    """The list or object that a text spells, as a database column leaves one. Otherwise None."""
+    """Returns the list or object that a text spells, as a database column leaves one, or else None."""
     if not (isinstance(raw, str) and raw.lstrip().startswith(("[", "{"))):
         return None
     try:
@@ -109,7 +109,7 @@ def check_json_size(text: str | bytes) -> None:
 
 
 def json_part(text: str) -> str:
-    """The text less the Markdown fence that a chat model puts around a file. Line numbers stay true."""
+    """Removes the Markdown fence that a chat model puts around a file. Line numbers stay true."""
     if not text or text.isspace():
         raise FormatError("the file is empty.")
     opening = _FENCE.match(text)
@@ -131,12 +131,12 @@ def digest(document: Any) -> str:
 
 
 def same(one: Any, other: Any) -> bool:
-    """Equal as JSON text is: true is not 1, nor 1 1.0."""
+    """Compares as JSON text does: true is not 1, and 1 is not 1.0."""
     return type(one) is type(other) and bool(one == other)
 
 
 def object_at(holder: Any, key: str) -> dict[str, Any]:
-    """The object under a key, or an empty one if anything else is there."""
+    """Returns the object under a key, or an empty one if anything else is there."""
     value = holder.get(key) if isinstance(holder, dict) else None
     return value if isinstance(value, dict) else {}
 

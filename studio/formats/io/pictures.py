@@ -25,7 +25,7 @@ def opened_picture(data: bytes) -> Iterator["Image"]:
 
 
 def as_png(data: bytes, notices: NoticeCollector) -> bytes | None:
-    """Its pixels alone, so that no old card travels on inside it."""
+    """Copies the pixels alone, so that no old card travels on inside the picture."""
     try:
         with opened_picture(data) as picture:
             if picture.width * picture.height <= _MOST_PIXELS:

@@ -22,7 +22,7 @@ class Chunk:
 
     @property
     def keyword(self) -> str:
-        """In lower case; empty unless the chunk holds text."""
+        """Returns a text chunk's keyword in lower case. Other chunks have none."""
         if self.kind not in _TEXT_KINDS:
             return ""
         return bytes(self.body[:80]).partition(b"\0")[0].decode("latin-1").lower()

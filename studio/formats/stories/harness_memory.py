@@ -32,7 +32,7 @@ _TEXT_FIELDS = ("topic", "content", "time", "used", "updated")
 
 
 def is_memory_file(data: bytes, name: str) -> bool:
-    """By its first object with “content”. A chat's messages have that too, but also a role or a speaker."""
+    """Judges by the first object with “content”. A chat's messages also have a role or a speaker."""
     with suppress(FormatError):
         text = decode_text(data, NoticeCollector())
         if not text.strip():

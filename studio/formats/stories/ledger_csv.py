@@ -44,7 +44,7 @@ _OF_PEOPLE = {Category.KNOWLEDGE, Category.RELATIONSHIP, Category.POSTURE, Categ
 
 
 def read_ledger_file(path: Path) -> Contents:
-    """For where only a ledger will do."""
+    """Reads a file that must be a ledger."""
     notices = NoticeCollector()
     with errors_named(shown_name(path)):
         data = file_bytes(path)

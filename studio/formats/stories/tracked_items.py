@@ -29,7 +29,7 @@ def tracked_items(mind: Mind) -> list[Item]:
 
 
 def merged_items(mind: Mind, existing: Sequence[Item]) -> list[Item]:
-    """With the mind's pair in the places of its earlier one, or else at the end."""
+    """Puts the mind's pair in the places of its earlier one, or else at the end."""
     name = wording.safe_name(mind.name)
     rows = [_earlier_row(existing, _fresh_id(mind, title, ()), f"{title}: {name}") for title in _TITLES]
     found = sorted({row for row in rows if row is not None})

@@ -11,12 +11,12 @@ _SCRIPT_MARKS = re.compile(r"[<>{}$\\\x00-\x1f\x7f]")
 
 
 def safe_name(name: str) -> str:
-    """Less whatever could open or close an expression."""
+    """Removes whatever could open or close an expression."""
     return " ".join(_SCRIPT_MARKS.sub(" ", name).replace('"', "”").split()) or "the character"
 
 
 def texts(mind: Mind, name: str, mindspace: str, impressions: str) -> tuple[dict[str, str], dict[str, str]]:
-    """For the mindspace, then for the impressions. The last two arguments are their variables."""
+    """Returns the mindspace's texts, then the impressions'. The last two arguments are their variables."""
     voice = (
         f"Each entry is one sentence in the first person, in which “I” is {name} and never the player. "
         f"It holds only what {name} could know."

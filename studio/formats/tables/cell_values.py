@@ -29,7 +29,7 @@ _PLAIN = {
 
 @lru_cache(maxsize=1024)
 def plain_name(name: str) -> str:
-    """Without case, accents, spaces and punctuation, so that “Scan depth” and “scanDepth” are one."""
+    """Removes case, accents, spaces and punctuation, so that “Scan depth” and “scanDepth” are one."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name[:200]).casefold()))
 
 
@@ -43,7 +43,7 @@ def truth_in(text: str) -> bool | None:
 
 
 def readings_of(text: str) -> dict[str, float]:
-    """The number, by each decimal mark with which the text is one. 1,234 has two, and they differ."""
+    """Reads a number with each decimal mark that fits. 1,234 has two readings, and they differ."""
     if text.isascii() and text.isdigit() and len(text) < 300:
         return dict.fromkeys(".,", int(text))
     spelled = unicodedata.normalize("NFKC", text[:400]).lower().replace("−", "-").replace("–", "-")

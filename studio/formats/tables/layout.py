@@ -29,7 +29,7 @@ class Layout:
         return places
 
     def name_in(self, header: str) -> str:
-        """“Keys (comma-separated)” is “keys”."""
+        """Reads a header without its remark: “Keys (comma-separated)” is “keys”."""
         return plain_name(_ASIDE.sub("", header[:200]))
 
     def knows(self, header: str) -> bool:

@@ -36,7 +36,7 @@ class _Head(NamedTuple):
 
 
 def read_table(text: str, layout: Layout, notices: NoticeCollector) -> Table | None:
-    """None if no row near the top is a header row of this layout."""
+    """Returns None if no row near the top is a header row of this layout."""
     separators = _SEPARATORS
     if declared := _DECLARED.match(text):
         separators = declared[1].replace("\\t", "\t") + separators

@@ -17,7 +17,7 @@ def as_text_cell(text: str) -> str:
 
 
 def as_exact_cell(text: str) -> str:
-    """For files that are read again: text that looks guarded already gets one more apostrophe."""
+    """Gives text that looks guarded already one more apostrophe, for files that are read again."""
     text = _UNWRITABLE.sub("\ufffd", text)
     return f"'{text}" if _would_run(text.lstrip(f"'{_PADDING}")) or _would_run(text.lstrip("'")) else text
 
@@ -37,7 +37,7 @@ def _would_run(text: str) -> bool:
 
 
 def csv_bytes(rows: Iterable[Sequence[str | float | None]], separator: str = ",") -> bytes:
-    """With the byte order mark by which Excel knows UTF-8. Numbers stay numbers."""
+    """Writes CSV with the byte order mark by which Excel knows UTF-8. Numbers stay numbers."""
     out = io.StringIO()
     # Text is always quoted, or a spreadsheet that splits at semicolons could find a formula inside a cell.
     writer = csv.writer(out, delimiter=separator, quoting=csv.QUOTE_NONNUMERIC)

@@ -22,7 +22,7 @@ def check_none_beside(header: CsvRow, layout: Layout) -> None:
 def split_tables(
     header: CsvRow, rows: list[CsvRow], layout: Layout, notices: NoticeCollector
 ) -> list[list[CsvRow]]:
-    """Each table as its header row and then its rows."""
+    """Returns each table as its header row and then its rows."""
     tables, own = [[header]], layout.places_in(header.cells)
     for row in rows:
         table = tables[-1]
@@ -55,7 +55,7 @@ def split_tables(
 
 
 def rearranged(rows: list[CsvRow], header: CsvRow, first: CsvRow, layout: Layout) -> list[CsvRow]:
-    """A later table's rows in the first's order of columns, to which its further columns are added."""
+    """Puts a later table's rows in the first's order of columns, and adds its further columns."""
     if header.cells == first.cells:
         return rows
     wanted = layout.places_in(first.cells)
@@ -73,7 +73,7 @@ def rearranged(rows: list[CsvRow], header: CsvRow, first: CsvRow, layout: Layout
 
 
 def _titles_at_end(table: list[CsvRow]) -> int:
-    """How many rows of one cell end the table, after an empty line."""
+    """Returns how many rows of one cell end the table, after an empty line."""
     for count in range(1, min(4, len(table))):
         if len(filled(table[-count])) > 1:
             break

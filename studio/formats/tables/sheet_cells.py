@@ -51,7 +51,7 @@ def header_of(field: Field[Any]) -> str:
 
 
 def headers_for(field: Field[Any]) -> list[str]:
-    """Ours, then the files' spellings, then what people call it."""
+    """Lists our header, then the files' spellings, then what people call the field."""
     spelled = [field.name, field.world_info, (field.card or "").rpartition(".")[2]]
     if field is fields.DISABLED:
         spelled.pop()  # a card's “enabled” is the opposite
@@ -102,7 +102,7 @@ def value_in(field: Field[Any], cell: Cell) -> Any:
 
 
 def keys_in(text: str) -> list[str]:
-    """Split at commas, semicolons and bars, except inside quotes or a /regex/."""
+    """Splits keys at commas, semicolons and bars, except inside quotes or a /regex/."""
     if re.match(r"""\[\s*["'\]]""", text):  # a list as a program prints it
         with suppress(ValueError, RecursionError):
             listed = json.loads(text if '"' in text else text.replace("'", '"'))

@@ -82,7 +82,7 @@ def read_sheet(table: Table, name: str) -> Lorebook:
 
 
 def after_a_trip(field: Field[Any], value: Any) -> Any:
-    """What a value is once it has been written to a cell and read again."""
+    """Returns what a value is once it has been written to a cell and read again."""
     text = text_in_cell(as_exact_cell(str(cell_for(field, value))))
     try:
         return value_in(field, Cell(Table([""], {}, [], ",", NoticeCollector()), 0, 0, text))
@@ -157,7 +157,7 @@ def _values(table: Table, row: CsvRow, present: list[Field[Any]], exact: JsonObj
 
 
 def _carried(unknown: JsonObject, own: dict[str, str], values: JsonObject) -> dict[str, Any]:
-    """In the shape from which the other formats write unknown fields."""
+    """Puts unknown fields in the shape from which the other formats write them."""
     ours = ours_in(unknown) | ({OWN_COLUMNS: own} if own else {})
     if not unknown and not ours:
         return {}

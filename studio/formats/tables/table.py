@@ -21,7 +21,7 @@ class Table:
     _ticked: dict[int, bool] = field(default_factory=dict)
 
     def cell(self, row: CsvRow, name: str) -> "Cell":
-        """Empty if the table has no such column."""
+        """Returns a row's cell, which is empty if the table has no such column."""
         place = self.places.get(name, -1)
         return Cell(self, row.line, place, _text_at(row, place))
 
@@ -29,7 +29,7 @@ class Table:
         return (self.cell(row, name) for row in self.rows)
 
     def other_cells(self, row: CsvRow) -> dict[str, str]:
-        """The filled ones in columns that nobody asked for, by header."""
+        """Returns the filled cells in columns that nobody asked for, by header."""
         if len(self.places) == len(self.headers):
             return {}
         known = set(self.places.values())
@@ -37,14 +37,14 @@ class Table:
         return {self.headers[place]: text for place in others if (text := _text_at(row, place))}
 
     def decimal_marks(self, place: int) -> set[str]:
-        """Those that the column's unmistakable numbers use."""
+        """Returns the decimal marks that the column's unmistakable numbers use."""
         if place not in self._decimal_marks:
             readings = (readings_of(_text_at(row, place)) for row in self.rows)
             self._decimal_marks[place] = {mark for each in readings if len(each) == 1 for mark in each}
         return self._decimal_marks[place]
 
     def is_ticked(self, place: int) -> bool:
-        """Whether the column has ticks and nothing else, so that an empty cell means no."""
+        """Tells whether the column has ticks and nothing else, so that an empty cell means no."""
         if place not in self._ticked:
             marks = {_text_at(row, place).casefold() for row in self.rows} - {""}
             self._ticked[place] = bool(marks) and marks <= TICKS
@@ -58,7 +58,7 @@ class Cell(NamedTuple):
     text: str
 
     def truth(self) -> bool | None:
-        """None if the cell says nothing."""
+        """Returns yes or no, or None if the cell says nothing."""
         if means_nothing(self.text):
             return False if self.table.is_ticked(self.place) else None
         if (truth := truth_in(self.text)) is None:
@@ -66,7 +66,7 @@ class Cell(NamedTuple):
         return truth
 
     def number(self) -> float | None:
-        """None if the cell says nothing."""
+        """Returns the number, or None if the cell says nothing."""
         if means_nothing(self.text):
             return None
         readings = readings_of(self.text)

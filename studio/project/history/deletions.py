@@ -90,12 +90,12 @@ def keep_removed(db: sa.Connection, change: Change) -> None:
 
 
 def list_deletions(db: sa.Connection, library: Library) -> list[Deletion]:
-    """The newest first."""
+    """Lists the deletions, the newest first."""
     return [each for each in _all_deletions(db, library) if each.missing]
 
 
 def read_deleted(path: Path, deletion: Deletion) -> DeletedRecords:
-    """Its members that are still gone, and what went with them. Can run on any thread."""
+    """Reads the members that are still gone, and what went with them. It can run on any thread."""
     with reading(path) as db:
         return deleted_records(db, deletion)
 
@@ -177,7 +177,7 @@ def _cut_links(change: Change, removed: Set[str]) -> Iterator[Link]:
 
 
 def _packed(deleted_part: DeletedRecords) -> dict[str, bytes]:
-    """A line per record. Pictures and snapshots are compressed already, and lie beside the lines."""
+    """Writes a line per record. Pictures and snapshots are compressed already, and lie beside the lines."""
     lines, attachments = [_encode(deleted_part.links)], bytearray()
     for record in deleted_part.records:
         row = {name: getattr(record, key) for name, key in _COLUMNS[type(record)]}

@@ -85,7 +85,7 @@ class VersionWriter:
 
 
 def read_versions(path: Path, record: Versioned) -> list[Version]:
-    """The newest first, which is the record as it is. Can run on any thread."""
+    """Reads the versions, starting with the record as it is now. It can run on any thread."""
     with reading(path) as db:
         return versions_of(db, record)
 
@@ -100,7 +100,7 @@ def versions_of(db: sa.Connection, record: Versioned) -> list[Version]:
 
 
 def walk_back(db: sa.Connection, records: Sequence[Versioned]) -> Iterator[tuple[str, Version]]:
-    """Every version of these records, with its record's id, the newest first."""
+    """Yields every version of these records, with its record's id, the newest first."""
     values = {record.id: record.values for record in records}
     texts: dict[str, str] = {}
     for row in db.execute(_rows_of(values.keys()).order_by(HISTORY.c.id.desc())):
@@ -151,7 +151,7 @@ def _loses_text(before: Versioned, after: Versioned, names: set[str]) -> bool:
 
 
 def _text_changes(before: Versioned, after: Versioned, names: set[str]) -> Iterator[tuple[int, int, int]]:
-    """For each text: its old length, and how many characters went and came."""
+    """Yields each text's old length, and how many characters went and came."""
     for name in names:
         old, new = before.values.get(name) or "", after.values.get(name) or ""
         if isinstance(old, str) and isinstance(new, str):
@@ -160,14 +160,14 @@ def _text_changes(before: Versioned, after: Versioned, names: set[str]) -> Itera
 
 
 def _splice(source: str, wanted: str) -> tuple[int, int, str]:
-    """What to put in place of `source[start:end]` to get `wanted`."""
+    """Returns what to put in place of `source[start:end]` to get `wanted`."""
     start = _shared_start(source, wanted)
     shared_end = _shared_start(source[start:][::-1], wanted[start:][::-1])
     return start, len(source) - shared_end, wanted[start : len(wanted) - shared_end]
 
 
 def _shared_start(one: str, other: str) -> int:
-    """By halving: this runs on every keystroke, and a loop over a long text would be felt."""
+    """Searches by halving, because it runs on every keystroke and a loop would be felt."""
     low, high = 0, min(len(one), len(other))
     while low < high:
         middle = (low + high + 1) // 2

@@ -41,7 +41,7 @@ class Backup:
 
 
 def list_backups(project: Path) -> list[Backup]:
-    """The newest first."""
+    """Lists the backups, the newest first."""
     found = []
     for path in backups_folder(project).glob("*.lore"):
         if match := _NAME.fullmatch(path.name):
@@ -79,7 +79,7 @@ def back_up(project: Path, now: datetime, is_cancelled: integrity.IsCancelled = 
 
 
 def surplus(backups: Sequence[Backup]) -> list[Backup]:
-    """Of backups listed newest first, those that thinning removes."""
+    """Picks the backups that thinning removes, from a list that has the newest first."""
     automatic = [backup for backup in backups if not backup.note]
     kept: set[Backup] = set()
     for count, period_of in _KEPT:
@@ -120,7 +120,7 @@ def keep_replaced(target: Path) -> list[str]:
 
 
 def _set_aside(project: Path, reason: str) -> Path:
-    """Copied and not moved, so that the project's name is never without a file."""
+    """The project is copied and not moved, so that its name is never without a file."""
     folder, stamp = backups_folder(project), f"{datetime.now():{BACKUP_STAMP}}"
     if _is_sound(project):
         aside = _unused(folder, f"{stamp} {reason}")

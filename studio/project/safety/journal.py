@@ -57,7 +57,7 @@ class Journal:
                 self._was_used.set()
 
     def _checkpoint(self, wait_seconds: int) -> bool:
-        """Whether the log is empty now. A sync client could pair a full one with a file of another age."""
+        """Tells whether the log is empty now. A sync client could pair a full one with an older file."""
         with self._lock, suppress(sqlite3.Error):
             self._connection.execute(f"PRAGMA busy_timeout = {wait_seconds * 1000}")
             try:

@@ -16,7 +16,7 @@ Exportable = Book | Folder | Entry | Card
 
 
 def file_digest(path: Path) -> str:
-    """Empty for a file that is not there or cannot be read. For a folder, that of its lore files."""
+    """Hashes a file, or a folder's lore files. A file that is missing or unreadable gives nothing."""
     try:
         if path.is_dir():
             listed = [(name, file_digest(path / name)) for name in lore_files(path)]

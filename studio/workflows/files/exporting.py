@@ -77,7 +77,7 @@ class ExportPlan:
         return lands_in_trusted_place(self.path, rendered.folder)
 
     def files_at_risk(self, rendered: Rendered, links: Sequence[FileLink]) -> list[str]:
-        """For a folder: those whose contents would be lost. `links` are the book's own to that folder."""
+        """Lists a folder's files that would be replaced. `links` are the book's own to that folder."""
         assert rendered.folder is not None
         save = self._folder_save(rendered.folder)
         if not links:
@@ -158,7 +158,7 @@ def has_changed_since(library: Library, link: FileLink, digests: ContentDigests)
 
 
 def was_changed_elsewhere(library: Library, plan: ExportPlan) -> bool:
-    """Whether the target is a file that this book came from or went to, and is no longer as it was then."""
+    """Tells whether this book came from or went to the target, which has changed since."""
     known = [link.file_digest for link in links_to_target(library, plan)]
     return bool(known) and plan.path.exists() and file_digest(plan.path) not in known
 

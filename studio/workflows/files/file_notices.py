@@ -28,12 +28,12 @@ def summary_of(contents: Contents, verb: str, chats: Sequence[str] | None = None
         *(chats if len(chats) <= _MOST_NAMED else [counted(len(chats), "chat")]),
     ]
     repairs = sum(notice.kind is NoticeKind.REPAIR for notice in contents.notices)
-    mended = f" Made {counted(repairs, 'repair')}." if repairs else ""
-    return f"{verb} {' and '.join(found)} ({registry.format_named(contents.format).label}).{mended}"
+    repaired = f" Made {counted(repairs, 'repair')}." if repairs else ""
+    return f"{verb} {' and '.join(found)} ({registry.format_named(contents.format).label}).{repaired}"
 
 
 def export_warnings(library: Library, plan: ExportPlan, rendered: Rendered) -> list[Notice]:
-    """All that the user should know before an export."""
+    """Returns all that the user should know before an export."""
     others = left_outside(library, plan.export.card, plan.subject_id) if plan.export.card else []
     texts = [f"A card holds one book, so “{book.name}”, which is bound to it, stays out." for book in others]
     lorebook = plan.export.lorebook

@@ -76,7 +76,7 @@ class FolderImport:
         return " ".join([opening, *sentences])
 
     def _files_in(self, path: Path) -> Iterator[tuple[Path, str]]:
-        """Each with the name that messages give it."""
+        """Lists the files, each with the name that messages give it."""
         if not _is_plain_folder(path):
             yield path, path.name
             return
@@ -121,7 +121,7 @@ def _rank(file: ReadFile) -> tuple[bool, bool]:
 
 
 def _is_plain_folder(path: Path) -> bool:
-    """As opposed to a file, and to a folder of terva lore, which is one book."""
+    """Tells a folder of files from a file, and from a folder of terva lore, which is one book."""
     if not os.path.isdir(path):  # noqa: PTH112 (never raises)
         return False
     try:

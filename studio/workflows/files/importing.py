@@ -35,7 +35,7 @@ class ReadFile:
     folder_digests: Mapping[str, str] = field(default_factory=dict)  # by book id
 
     def place_of(self, subject_id: str) -> tuple[str, str]:
-        """The path and digest of the file, or of the one lore folder in it that a book came from."""
+        """Returns the path and digest of the file, or of the lore folder in it that a book came from."""
         origin = self.contents.origins.get(subject_id)
         return (
             (str(origin.path), self.folder_digests[subject_id]) if origin else (str(self.path), self.digest)
@@ -50,7 +50,7 @@ class Import:
 
 
 def read_for_import(path: Path, encoding: str | None = None) -> ReadFile:
-    """The slow half of an import. It needs no project, so it can run in the background."""
+    """Does the slow half of an import. It needs no project, so it can run in the background."""
     with chosen_encoding(encoding):
         contents = registry.read_file(path)
     digests = {book_id: file_digest(origin.path) for book_id, origin in contents.origins.items()}
@@ -58,7 +58,7 @@ def read_for_import(path: Path, encoding: str | None = None) -> ReadFile:
 
 
 def earlier_import(library: Library, file: ReadFile) -> str | None:
-    """The book or card that already came from this very file."""
+    """Returns the book or card that already came from this very file."""
     links = (link for link in library.all(FileLink) if not link.exported and library.record(link.subject_id))
     known = {(link.path, link.file_digest): link.subject_id for link in links}
     found = [known.get(file.place_of(book_id)) for book_id in file.contents.origins or [""]]

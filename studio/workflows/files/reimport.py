@@ -47,7 +47,7 @@ class Update:
     other_books: Sequence[Lorebook]
 
     def compare(self) -> BookDiff:
-        """With the harmless differences suggested. Slow, and can run on any thread."""
+        """Compares, and suggests the harmless differences. It is slow, and can run on any thread."""
         both = compare(self.mine, self.file.contents.lorebooks[0], self.cards)
         cautions = dict(self._overwritten(both)) | dict(self._unwanted(both))
         by_part = dict(_CAUTIONS)
@@ -63,7 +63,7 @@ class Update:
         return replace(both, differences=advised)
 
     def is_known(self, both: BookDiff) -> bool:
-        """Whether the book came from or went to this file, and there is nothing to take."""
+        """Tells whether the book came from or went to this file, and there is nothing to take."""
         is_untouched = any(link.file_digest == _place_of(self.file)[1] for link in self.links)
         return bool(self.links) and (not both.differences or (both.reads_the_same and is_untouched))
 
@@ -129,7 +129,7 @@ class Update:
 
 
 def find_update(project: Project, file: ReadFile) -> Update | None:
-    """For the book that came from or went to this file; else one of its name; else one with its entries."""
+    """Finds the book that is linked to this file, else one of its name, else one with its entries."""
     library, contents = project.library, file.contents
     if len(contents.lorebooks) != 1 or contents.transcripts:
         return None

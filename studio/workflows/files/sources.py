@@ -104,7 +104,7 @@ def choose_book(sources: Sources, name: str | None, path: Path) -> Book | None:
 
 
 def choose_profile(sources: Sources, name: str | None, settings: Path | None, usual: Profile) -> Profile:
-    """The project's of that name, or else the usual one; with the settings of a file, if one is given."""
+    """Picks the profile of that name, or the usual one, and gives it a settings file's values."""
     stored = {profile.name: profile for profile in sources.library.all(Profile)}
     if name is not None and name not in stored:
         raise StudioError(f"There is no profile “{name}”. The profiles: {', '.join(stored) or 'none'}.")
@@ -167,7 +167,7 @@ def _read_file(sources: Sources, path: Path) -> dict[str, str]:
 
 
 def _title(book: Book, contents: Contents, path: Path) -> str:
-    """The source's own name, unless the book is only a part of it."""
+    """Returns the source's own name, unless the book is only a part of it."""
     if origin := contents.origins.get(book.id):
         return origin.path.name if origin.path.samefile(path) else book.name
     return path.stem if len(contents.lorebooks) == 1 else book.name

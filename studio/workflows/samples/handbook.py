@@ -12,7 +12,7 @@ from studio.workflows.tree.books import unused_book_name
 
 
 def read_handbook() -> Lorebook:
-    """With new ids each time."""
+    """Reads the handbook, with new ids each time."""
     source = read_source("handbook/handbook.toml")
     book = book_from(source)
     nodes = list(nodes_from(book, source))
@@ -24,14 +24,14 @@ def read_handbook() -> Lorebook:
 
 
 def copy_handbook(library: Library) -> Edit:
-    """As an ordinary book, bound to nothing."""
+    """Copies the handbook as an ordinary book, bound to nothing."""
     handbook = read_handbook()
     book = replace(handbook.book, name=unused_book_name(library, handbook.book.name))
     return Edit("copy the handbook", [book, *handbook.folders, *handbook.entries])
 
 
 def search(handbook: Lorebook, query: str) -> list[Entry]:
-    """The entries that hold every word, those with the words in their title or keys first."""
+    """Finds the entries that hold every word. Those with the words in their title or keys come first."""
     words = query.casefold().split()
 
     def holds(entry: Entry, *more: str) -> bool:

@@ -16,7 +16,7 @@ SAMPLE_NAME = "Telling the Bees"
 
 
 def sample_records() -> list[Record]:
-    """A fresh copy, parents before children."""
+    """Returns a fresh copy, parents before children."""
     sample, chat_source = read_source("sample/sample.toml"), read_source("sample/chat.toml")
     sources = [read_source(f"sample/books/{name}.toml") for name in sample["books"]]
     books = [book_from(source) for source in sources]

@@ -11,7 +11,7 @@ from studio.lore.record import JsonObject, new_id
 
 
 def read_source(name: str) -> dict[str, Any]:
-    """By its path among the resources."""
+    """Reads a book's source by its path among the resources."""
     return tomllib.loads((resources_folder() / name).read_text(encoding="utf-8"))
 
 

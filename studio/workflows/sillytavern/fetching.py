@@ -50,7 +50,7 @@ class FetchedItems:
         return self.files.get(linked_name, "")
 
     def names_in(self, avatar: str) -> list[str]:
-        """The books that a character links to, with the card's own first."""
+        """Returns the books that a character links to, with the card's own first."""
         return [self.cards[avatar].contents.cards[0].linked_book_name, *self.settings.extra_books(avatar)]
 
 
@@ -81,7 +81,7 @@ def chat_at(install: Install, addresses: Collection[str]) -> ChatRef:
 
 
 def books_prefix(install: Install) -> str:
-    """What the address of each of its books begins with."""
+    """Returns what the address of each of its books begins with."""
     return install.address_of("worlds", "x")[:-1]
 
 
@@ -136,7 +136,7 @@ def _fetch_chat(fetched_items: FetchedItems, chosen: ChatRef) -> None:
 
 
 def _cast(owner: CharacterRef | Group, transcript: Transcript) -> list[str]:
-    """A group's members, and those who spoke in it and have left."""
+    """Returns a group's members, and those who spoke in it and have left."""
     if isinstance(owner, CharacterRef):
         return [owner.avatar]
     spoke = (text_at(each.carried, "original_avatar") for each in transcript.messages if not each.is_user)

@@ -11,7 +11,7 @@ R = TypeVar("R", bound=Record)
 
 
 def linked_records(library: Library, kind: type[R]) -> list[tuple[R, FileLink]]:
-    """Newest first, without those whose record has been deleted."""
+    """Lists the links, the newest first, without those whose record has been deleted."""
     links = sorted(library.all(FileLink), key=lambda link: -link.at)
     return [(record, link) for link in links if (record := library.find(kind, link.subject_id))]
 
@@ -27,7 +27,7 @@ def addresses_of(library: Library, subject_id: str | None) -> list[str]:
 def file_link(
     library: Library, subject_id: str, address: str, format: str, file_digest: str, content_digest: str = ""
 ) -> FileLink:
-    """The same record as before if nothing has changed, so that asking again makes no edit."""
+    """Returns the same record as before if nothing has changed, so that asking again makes no edit."""
     made = FileLink(
         subject_id=subject_id,
         path=address,

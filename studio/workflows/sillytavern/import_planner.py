@@ -77,7 +77,7 @@ class ImportPlanner:
         return ImportResult(edit, self._summary(edit, subject_id), draft.notices, subject_id, setup)
 
     def _twin(self, name: str, fetched: Fetched) -> Book | None:
-        """The same book, imported from a file before there was a link."""
+        """Finds the same book, if it was imported from a file before there was a link."""
         taken = {each.id for each in self._linked(Book)}
         namesakes = (e for e in self._library.lorebooks() if e.book.name == name and e.book.id not in taken)
         return next((e.book for e in namesakes if compare(e, lorebook_in(fetched)).reads_the_same), None)

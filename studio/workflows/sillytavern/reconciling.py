@@ -122,7 +122,7 @@ def _base_id(book_id: str, address: str) -> str:
 
 
 def _fingerprint(entry: Entry) -> str:
-    """Of what it means, since SillyTavern's editor fills in fields that a file left out."""
+    """Hashes what the entry means, since SillyTavern's editor fills in fields that a file left out."""
     values = (meaning_of(each, entry.values) for each in ENTRY_FIELDS if each is not ADD_MEMO)
     return digest([float(each) if isinstance(each, int) and abs(each) < 2**53 else each for each in values])
 

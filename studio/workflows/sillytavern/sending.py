@@ -71,7 +71,7 @@ class Sending:
 
 
 def prepare_sending(install: Install, records: Iterable[Record], book_id: str, name: str = "") -> Sending:
-    """Under `name`; else the name that it has there; else the one that its card links to; else its own."""
+    """Sends under `name`, else its name there, else the one that its card links to, else its own."""
     library = Library(records)
     lorebook = library.lorebook(book_id)
     install.progress.step("Reading the book in SillyTavern…")
