@@ -41,9 +41,8 @@ from studio.formats.sillytavern import chat_file
 from studio.formats.stories import ledger_csv
 from studio.formats.tables import sheet
 from studio.formats.terva import reader as terva_reader
-from studio.formats.unsupported_files import foreign_card, foreign_chat
+from studio.formats.unsupported_files import foreign_card, foreign_chat, unwrapped_candidates
 from studio.formats.unused import prepare_unused
-from studio.formats.wrappers import unwrapped_candidates
 from studio.lore.book import Book
 from studio.lore.contents import Contents
 

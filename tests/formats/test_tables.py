@@ -2,8 +2,8 @@ import pytest
 
 from studio.formats.codec import FormatError, NoticeCollector
 from studio.formats.io.files import MAX_COLUMNS, MAX_ENTRIES
-from studio.formats.tables.layout import Layout
 from studio.formats.tables.reader import read_table
+from studio.formats.tables.table import Layout
 
 STOCK = Layout({"item": ("item", "thing"), "count": ("count", "how many")}, lambda found: len(found) == 2)
 

@@ -18,7 +18,7 @@ from studio.lore import fields
 from studio.project.database import connect, copy_database
 from studio.project.project import Project, read_project, write_project
 from studio.project.safety import backups, integrity
-from studio.project.safety.network import is_on_network
+from studio.project.safety.journal import is_on_network
 from studio.tokens.download import store
 from studio.workflows.write.writing import set_field
 from tests.support.world import mill_records

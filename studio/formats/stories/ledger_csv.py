@@ -14,11 +14,10 @@ from studio.formats.codec import Codec, Container, Format, FormatError, NoticeCo
 from studio.formats.io.decoding import NotText, decode_text
 from studio.formats.io.files import errors_named, file_bytes
 from studio.formats.tables.cell_values import plain_name
-from studio.formats.tables.layout import Layout
 from studio.formats.tables.reader import read_table
 from studio.formats.tables.rows import CsvRow
 from studio.formats.tables.safe_csv import as_exact_cell, csv_bytes
-from studio.formats.tables.table import Cell, Table
+from studio.formats.tables.table import Cell, Layout, Table
 from studio.formats.unsupported_files import foreign_file
 from studio.lore.contents import Contents
 from studio.lore.record import new_id

@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 from studio.formats.codec import FormatError, NoticeCollector
 from studio.formats.tables.cell_values import means_nothing, plain_name, readings_of
-from studio.formats.tables.layout import Layout
 from studio.formats.tables.rows import CsvRow, check_length, filled, has_gap, records
 from studio.formats.tables.safe_csv import text_in_cell
 from studio.formats.tables.several import check_none_beside, rearranged, split_tables
-from studio.formats.tables.table import Table
+from studio.formats.tables.table import Layout, Table
 
 _SEPARATORS = ",;\t|"
 _DECLARED = re.compile(r'\s*"?sep=(\\t|[^\w"\r\n])"?[,;\t ]*(?=[\r\n])', re.IGNORECASE)

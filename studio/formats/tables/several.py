@@ -2,8 +2,8 @@
 
 from studio.formats.codec import FormatError, NoticeCollector
 from studio.formats.tables.cell_values import plain_name, readings_of, truth_in
-from studio.formats.tables.layout import Layout
 from studio.formats.tables.rows import CsvRow, filled, has_gap
+from studio.formats.tables.table import Layout
 
 _ADVICE = "Save each table as its own file, or put all rows under one header row."
 

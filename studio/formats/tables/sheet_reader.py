@@ -17,11 +17,10 @@ from studio.formats.io.files import MAX_NESTING
 from studio.formats.io.json_text import object_at, parse_json
 from studio.formats.private_notes import OWN_COLUMNS
 from studio.formats.tables.cell_values import readings_of
-from studio.formats.tables.layout import Layout
 from studio.formats.tables.rows import CsvRow
 from studio.formats.tables.safe_csv import as_exact_cell, text_in_cell
 from studio.formats.tables.sheet_cells import cell_for, choice_named, headers_for, value_in
-from studio.formats.tables.table import Cell, Table
+from studio.formats.tables.table import Cell, Layout, Table
 from studio.lore import fields
 from studio.lore.book import Book, Folder, Lorebook
 from studio.lore.entry import Entry, new_entry_values
