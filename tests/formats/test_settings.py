@@ -26,7 +26,11 @@ def test_settings_are_read_nested_or_flat(tmp_path, document):
 
 @pytest.mark.parametrize(
     ("document", "cause"),
-    [([], "no World Info settings"), ({"world_info_budget": "lots"}, "world_info_budget")],
+    [
+        ([], "not a file of SillyTavern"),
+        ({}, "no World Info settings"),
+        ({"world_info_budget": "lots"}, "world_info_budget"),
+    ],
 )
 def test_other_files_are_refused(tmp_path, document, cause):
     with pytest.raises(StudioError, match=rf"settings\.json: .*{cause}"):

@@ -6,13 +6,12 @@ from keyring.backends import fail
 
 from studio.common.errors import StudioError
 from studio.common.progress import Cancelled
+from studio.formats.sillytavern.settings import InstallSettings
 from studio.services.sillytavern import http
 from studio.services.sillytavern.folder import FolderInstall, user_folders
 from studio.services.sillytavern.install import ChangedMeanwhile
 from studio.services.sillytavern.link import PASSWORD_VARIABLE, InstallLink, remember_link, remembered_link
-from studio.services.sillytavern.listing import CharacterRef
 from studio.services.sillytavern.server import ServerInstall
-from studio.services.sillytavern.settings import InstallSettings
 from tests.support.tavern import BOOKS, SAID, MemoryKeyring, Server, Tavern, using_keyring
 
 EMPTY = b'{"entries": {}}'
@@ -69,7 +68,7 @@ def test_damaged_files_do_not_spoil_the_listing(tavern):
 
 def test_a_persona_is_the_chats_else_the_characters_else_the_default_else_the_active(tavern):
     def persona(avatar, **metadata):
-        return FolderInstall(tavern.folder).settings().persona_for(CharacterRef(avatar, ""), metadata).name
+        return FolderInstall(tavern.folder).settings().persona_for(avatar, metadata).name
 
     assert persona("Bo v1.2.png", persona="sam.png") == "Sam"
     assert persona("Bo v1.2.png", persona="deleted.png") == "Kay"
@@ -238,9 +237,7 @@ def test_of_several_connected_personas_the_first_described_is_used(tavern):
     with tavern.editing("settings.json") as settings:
         described = settings["power_user"]["persona_descriptions"]
         described["una.png"]["connections"] = described["kay.png"]["connections"]
-    assert (
-        FolderInstall(tavern.folder).settings().persona_for(CharacterRef("Bo v1.2.png", ""), {}).name == "Kay"
-    )
+    assert FolderInstall(tavern.folder).settings().persona_for("Bo v1.2.png", {}).name == "Kay"
 
 
 def test_settings_that_are_not_unicode_are_not_rewritten(tavern):

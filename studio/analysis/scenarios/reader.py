@@ -20,13 +20,14 @@ from studio.formats.codec import FormatError, NoticeCollector
 from studio.formats.io.decoding import decode_text
 from studio.formats.io.files import MAX_BYTES, check_size, errors_named
 from studio.formats.io.json_text import LINE_BREAK
+from studio.formats.sillytavern.scan_settings import SCAN_SETTINGS
 from studio.lore import fields
 from studio.lore.book import Book, Lorebook
 from studio.lore.card import Card, Persona
 from studio.lore.chat import Message
 from studio.lore.entry import Entry
 from studio.lore.field import Kind
-from studio.lore.profile import SILLYTAVERN_SETTINGS, Profile
+from studio.lore.profile import Profile
 from studio.lore.record import JsonObject, new_id
 from studio.lore.tiers import Tier
 
@@ -142,7 +143,7 @@ def _profile(data: JsonObject) -> Profile:
     given: JsonObject = _member(data, "settings", {})
     settings = {
         setting.name: bool(value) if setting.kind is Kind.SWITCH else _number(setting.world_info, value)
-        for setting in SILLYTAVERN_SETTINGS
+        for setting in SCAN_SETTINGS
         if setting.world_info in given
         for value in [given[setting.world_info]]
     }

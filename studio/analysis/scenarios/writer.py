@@ -8,10 +8,11 @@ from typing import Any
 from studio.analysis.scenarios.reader import CARD_TEXTS
 from studio.analysis.scenarios.records import RECORDS, request_as_records
 from studio.engine.request import BoundBook, ReplayRequest
+from studio.formats.sillytavern.scan_settings import BUDGET_CAP, BUDGET_PERCENT, SCAN_SETTINGS
 from studio.lore import fields
 from studio.lore.book import Lorebook
 from studio.lore.entry import Entry
-from studio.lore.profile import BUDGET_CAP, BUDGET_PERCENT, SILLYTAVERN_SETTINGS, Host
+from studio.lore.profile import Host
 from studio.lore.record import JsonObject
 from studio.lore.tiers import Tier
 
@@ -20,7 +21,7 @@ _ANSWER_KEYS = ("messages", "fired", "overflowed", "prompt")
 
 def write_scenario(name: str, request: ReplayRequest, turns: Sequence[JsonObject]) -> bytes:
     card, profile = request.cards[0], request.profile
-    settings = {each.world_info: profile.get(each) for each in SILLYTAVERN_SETTINGS}
+    settings = {each.world_info: profile.get(each) for each in SCAN_SETTINGS}
     if profile.budget is not None:  # SillyTavern's way to say so many tokens
         settings |= {BUDGET_PERCENT.world_info: 100, BUDGET_CAP.world_info: 0}
     scenario: dict[str, Any] = {

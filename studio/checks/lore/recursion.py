@@ -15,7 +15,7 @@ from studio.common.english import counted, listed
 from studio.engine.bundles import Bundle, bundled_links
 from studio.engine.links import link_rules_for, strong_components
 from studio.engine.request import BoundBook
-from studio.hosts.terva import settings as terva
+from studio.formats.terva import lore_json as terva
 from studio.lore import fields
 from studio.lore.book import Lorebook
 from studio.lore.entry import Entry

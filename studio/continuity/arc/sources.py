@@ -1,25 +1,14 @@
-"""Summaries that need no pasting: the one stored in a chat, and one made of scenes and their ledger."""
+"""Makes a summary out of scenes and their ledger."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import dropwhile
 
 from studio.continuity.arc.headings import Section
 from studio.continuity.arc.summary import sentences
 from studio.continuity.ledger import Ledger
 from studio.continuity.records import Category, EntityKind, Scene, StateChange, Verb
-from studio.lore.chat import Message
 
 _PASSING = (Category.ACTIVITY, Category.POSTURE, Category.EMOTIONAL)  # over before the next arc
-
-
-def stored_summary(messages: Sequence[Message]) -> str:
-    """SillyTavern keeps it on a message, and the latest is current."""
-    for message in reversed(messages):
-        extra = message.carried.get("extra")
-        memory = extra.get("memory") if isinstance(extra, Mapping) else None
-        if isinstance(memory, str) and memory.strip():
-            return memory
-    return ""
 
 
 def summary_of_scenes(ledger: Ledger, first: int, last: int) -> str:

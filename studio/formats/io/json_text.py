@@ -9,6 +9,7 @@ from typing import Any
 
 from studio.formats.codec import FormatError, NoticeCollector
 from studio.formats.io.files import MAX_ENTRIES, MAX_NESTING, check_lines
+from studio.lore.record import JsonObject
 
 MAX_CONTAINERS, MAX_VALUES = 5_000_000, 20_000_000
 # Not str.splitlines, which also breaks at separators that may stand inside a message.
@@ -221,3 +222,17 @@ def _fault(error: json.JSONDecodeError, first_line: int) -> JsonFault:
         return JsonFault(f"the JSON is cut off at {place}.")
     fault = next((ours for theirs, ours in _FAULTS.items() if error.msg.startswith(theirs)), error.msg)
     return JsonFault(f"the JSON is broken at {place}: {fault}.")
+
+
+def text_at(holder: JsonObject, key: str) -> str:
+    value = holder.get(key)
+    return value if isinstance(value, str) else ""
+
+
+def texts_at(holder: JsonObject, key: str) -> list[str]:
+    values = holder.get(key)
+    return [each for each in values if each and isinstance(each, str)] if isinstance(values, list) else []
+
+
+def objects_in(values: object) -> list[dict[str, Any]]:
+    return [each for each in values if isinstance(each, dict)] if isinstance(values, list) else []

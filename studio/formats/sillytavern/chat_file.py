@@ -1,24 +1,54 @@
 """SillyTavern's chats: JSON Lines, an optional header and then one message a line."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
 from studio.formats.books.cleaning import as_switch, as_text
 from studio.formats.codec import Codec, Container, Format, FormatError, NoticeCollector, OpenedFile
-from studio.formats.io.json_text import object_at, parse_json_lines
+from studio.formats.io.json_text import object_at, parse_json_lines, text_at
 from studio.lore.chat import Chat, Message, Transcript
 from studio.lore.contents import Contents
 from studio.lore.record import JsonObject
 
 FORMAT = Format("sillytavern-chat", "SillyTavern chat", (".jsonl",))
-_HEADER_KEYS = {"user_name", "character_name", "chat_metadata"}
+METADATA, EXTRAS = "chat_metadata", "extra"
+_HEADER_KEYS = {"user_name", "character_name", METADATA}
 
 
 def parse_lines(text: str, notices: NoticeCollector) -> list[Any] | None:
-    """The lines of a chat, or None if the text does not start like one."""
+    """Returns the lines of a chat, or None if the text does not start like one."""
     return parse_json_lines(text, notices, (*_HEADER_KEYS, "mes"), _is_chat_line)
+
+
+def chat_metadata(chat: Chat) -> JsonObject:
+    return object_at(chat.carried, METADATA)
+
+
+def message_extras(message: Message) -> JsonObject:
+    return object_at(message.carried, EXTRAS)
+
+
+def speaker_avatar(message: Message) -> str:
+    """Returns the file name of the group member who wrote the message, or an empty text."""
+    return text_at(message.carried, "original_avatar")
+
+
+def stored_summary(messages: Sequence[Message]) -> str:
+    """Returns the chat's current summary, which SillyTavern keeps on the latest message that has one."""
+    summaries = (text_at(message_extras(message), "memory") for message in reversed(messages))
+    return next(filter(str.strip, summaries), "")
+
+
+def imported_text(message: Message) -> str:
+    """Returns the text that the message's file gave it, whatever was edited since."""
+    text = message.carried.get("mes")
+    return text if isinstance(text, str) else message.text
+
+
+def was_imported_hidden(message: Message) -> bool:
+    return bool(message.carried.get("is_system"))
 
 
 def _open(source: OpenedFile) -> OpenedFile | None:
@@ -65,25 +95,24 @@ def _read(source: OpenedFile) -> Contents:
     header = {} if _is_message(lines[0]) else lines[0]
     chat = Chat(name=source.stem, carried=header)
     messages = read_messages(lines, chat.id, source.notices)
-    if not messages and "chat_metadata" not in header and len(_HEADER_KEYS & header.keys()) < 2:
+    if not messages and METADATA not in header and len(_HEADER_KEYS & header.keys()) < 2:
         raise FormatError("this JSON is not a lorebook, a card or a chat.")
     spoken = [message for message in messages if not _is_from_the_host(message)]
     users = [message.name for message in spoken if message.is_user]
     characters = [message.name for message in spoken if not message.is_user]
-    book_name = object_at(header, "chat_metadata").get("world_info")
     chat = replace(
         chat,
         user_name=_name(header.get("user_name"), users),
         character_name=_name(header.get("character_name"), characters),
         is_group=_is_group(header, messages, characters),
-        linked_book_name=book_name if isinstance(book_name, str) else "",
+        linked_book_name=text_at(chat_metadata(chat), "world_info"),
     )
     return Contents(format=FORMAT.name, transcripts=(Transcript(chat, tuple(messages)),))
 
 
 def _is_from_the_host(message: Message) -> bool:
-    """Narration and the like. A message that the user merely hid still says who takes part."""
-    is_typed = "type" in object_at(message.carried, "extra")
+    """Tells narration and system notes from a message that the user merely hid."""
+    is_typed = "type" in message_extras(message)
     return (
         not message.name or is_typed or (message.hidden and message.name in ("System", "SillyTavern System"))
     )
@@ -105,8 +134,7 @@ def _is_group(header: JsonObject, messages: list[Message], characters: list[str]
     if _is_named(header.get("character_name")):  # others in a solo chat are guests, not members
         return False
     has_member = any(
-        "gen_id" in object_at(each.carried, "extra") and "original_avatar" in each.carried
-        for each in messages
+        "gen_id" in message_extras(each) and "original_avatar" in each.carried for each in messages
     )
     return has_member or len(set(characters)) > 1
 

@@ -1,36 +1,175 @@
-"""The World Info settings in SillyTavern's settings.json."""
+"""Reads what SillyTavern's settings.json says about the scan, books, personas and the prompt."""
 
+import re
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from studio.common.errors import StudioError
 from studio.formats.books.cleaning import clean
 from studio.formats.codec import FormatError, NoticeCollector
 from studio.formats.io.decoding import decode_text
 from studio.formats.io.files import errors_named, file_bytes
-from studio.formats.io.json_text import json_part, object_at, parse_json
-from studio.lore.profile import SILLYTAVERN_SETTINGS
+from studio.formats.io.json_text import json_part, object_at, objects_in, parse_json, text_at, texts_at
+from studio.formats.sillytavern.scan_settings import SCAN_SETTINGS
 from studio.lore.record import JsonObject
+
+FILE_NAME = "settings.json"
+_O200K_MODEL = re.compile(r"(?:openai/)?(?:(?:chat)?gpt-(?:4o|4\.\d|[5-9])|o\d)")
+_CL100K_MODEL = re.compile(r"(?:openai/)?gpt-(?:4|3\.5)")
+# The numbers of the "Tokenizer" list, for text completion.
+_EXACT_TOKENIZERS = {"0": "estimate", "1": "gpt2"}
+_LARGE_VOCABULARIES = ("2", "12", "13", "15", "16", "17", "18", "19")
+
+
+@dataclass(frozen=True)
+class PersonaRef:
+    avatar: str
+    name: str
+    description: str = ""
+    book_name: str = ""
+
+
+class NearestTokenizer(NamedTuple):
+    name: str
+    is_exact: bool
+
+
+def stem_of(avatar: str) -> str:
+    return avatar.rpartition(".")[0] or avatar
 
 
 def read_settings(path: Path) -> dict[str, Any]:
-    """The settings that the file states, by field name, as a profile holds them."""
+    """Returns the scan settings that a file states, by field name, as a profile holds them."""
     with errors_named(path.name):
-        document = parse_json(json_part(decode_text(file_bytes(path), NoticeCollector())), NoticeCollector())
-        settings = stated_settings(object_at(document, "world_info_settings"))
-        if not settings and isinstance(document, dict):
-            settings = stated_settings(document)
-        if not settings:
-            raise FormatError("this holds no World Info settings; choose SillyTavern’s settings.json.")
-    return settings
+        data = file_bytes(path)
+    if settings := InstallSettings(data, path.name).scan_settings():
+        return settings
+    raise StudioError(f"{path.name}: this holds no World Info settings; choose SillyTavern’s settings.json.")
 
 
-def stated_settings(holder: JsonObject) -> dict[str, Any]:
-    settings = {}
-    for setting in SILLYTAVERN_SETTINGS:
-        raw = holder.get(setting.world_info)
-        if raw not in (None, ""):
-            cleaned = clean(setting, raw)
-            if cleaned.is_default:
-                raise FormatError(f"“{setting.world_info}” cannot be {str(raw)[:40]!r}.")
-            settings[setting.name] = cleaned.value
-    return settings
+def parse_object(data: bytes, file_name: str) -> dict[str, Any]:
+    with errors_named(file_name):
+        document = parse_json(json_part(decode_text(data, NoticeCollector())), NoticeCollector())
+        if not isinstance(document, dict):
+            raise FormatError("this is not a file of SillyTavern’s.")
+    return document
+
+
+class InstallSettings:
+    def __init__(self, data: bytes, file_name: str = FILE_NAME) -> None:
+        self.document, self._file_name = parse_object(data, file_name), file_name
+        self._power_user = object_at(self.document, "power_user")
+        # Early versions kept these at the top.
+        self._world = object_at(self.document, "world_info_settings") or self.document
+
+    def scan_settings(self) -> dict[str, Any]:
+        settings = {}
+        for setting in SCAN_SETTINGS:
+            if (raw := self._world.get(setting.world_info)) not in (None, ""):
+                if (cleaned := clean(setting, raw)).is_default:
+                    raise StudioError(
+                        f"{self._file_name}: “{setting.world_info}” cannot be {str(raw)[:40]!r}."
+                    )
+                settings[setting.name] = cleaned.value
+        return settings
+
+    def global_books(self) -> list[str]:
+        return texts_at(object_at(self._world, "world_info"), "globalSelect")
+
+    def extra_books(self, avatar: str) -> list[str]:
+        return texts_at(self._character_lore(avatar) or {}, "extraBooks")
+
+    def personas(self) -> list[PersonaRef]:
+        return [self.persona(avatar) for avatar in object_at(self._power_user, "personas")]
+
+    def persona(self, avatar: str) -> PersonaRef:
+        """The active persona's fields are stored twice, and a scan reads the copies at the top."""
+        held = self._persona_details(avatar)
+        name = text_at(object_at(self._power_user, "personas"), avatar)
+        description, book = text_at(held, "description"), text_at(held, "lorebook")
+        if avatar == self._active_avatar:
+            name = text_at(self.document, "username") or name
+            if "persona_description" in self._power_user:
+                description = text_at(self._power_user, "persona_description")
+            if "persona_description_lorebook" in self._power_user:
+                book = text_at(self._power_user, "persona_description_lorebook")
+        return PersonaRef(avatar, name or "User", description, book)
+
+    def persona_for(self, owner_id: str, metadata: JsonObject) -> PersonaRef:
+        """Returns the persona locked to the chat, else to its owner, else the default, else the active."""
+        known = object_at(self._power_user, "personas")
+        described = list(object_at(self._power_user, "persona_descriptions"))
+        if self._power_user.get("persona_allow_multi_connections"):  # SillyTavern then asks which
+            described.sort(key=lambda avatar: avatar != self._active_avatar)
+        connected = [
+            avatar
+            for avatar in described
+            for each in objects_in(self._persona_details(avatar).get("connections"))
+            if str(each.get("id")) == owner_id
+        ]
+        wanted = (text_at(metadata, "persona"), *connected, text_at(self._power_user, "default_persona"))
+        return self.persona(next((avatar for avatar in wanted if avatar in known), self._active_avatar))
+
+    def prompt_size(self) -> int | None:
+        """Returns the context less the reply's length."""
+        holder, names = self.document, ("max_context", "amount_gen")
+        if self._is_chat_completion:
+            holder, names = self._chat_completion, ("openai_max_context", "openai_max_tokens")
+        try:
+            size = int(holder[names[0]]) - int(holder.get(names[1]) or 0)
+        except (KeyError, TypeError, ValueError, OverflowError):
+            return None
+        return size if 0 < size < 2**31 else None
+
+    def tokenizer(self) -> NearestTokenizer:
+        if self._is_chat_completion:
+            source = text_at(self._chat_completion, "chat_completion_source") or "openai"
+            model = text_at(self._chat_completion, f"{source}_model")
+            if _O200K_MODEL.match(model):
+                return NearestTokenizer("o200k_base", True)
+            return NearestTokenizer("cl100k_base", bool(_CL100K_MODEL.match(model)))
+        number = str(self._power_user.get("tokenizer")).removesuffix(".0")
+        if number in _EXACT_TOKENIZERS:
+            return NearestTokenizer(_EXACT_TOKENIZERS[number], True)
+        return NearestTokenizer("cl100k_base" if number in _LARGE_VOCABULARIES else "gpt2", False)
+
+    def set_persona_book(self, avatar: str, book_name: str) -> None:
+        _made(self.document, "power_user", "persona_descriptions", avatar)["lorebook"] = book_name
+        if avatar == self._active_avatar:
+            self.document["power_user"]["persona_description_lorebook"] = book_name
+
+    def add_extra_book(self, avatar: str, book_name: str) -> None:
+        if (lore := self._character_lore(avatar)) is None:
+            lore, holder = {"name": stem_of(avatar)}, _made(self._world, "world_info")
+            holder["charLore"] = [*objects_in(holder.get("charLore")), lore]
+        lore["extraBooks"] = list(dict.fromkeys([*texts_at(lore, "extraBooks"), book_name]))
+
+    @property
+    def _active_avatar(self) -> str:
+        return text_at(self.document, "user_avatar")
+
+    @property
+    def _is_chat_completion(self) -> bool:
+        return self.document.get("main_api") == "openai"
+
+    @property
+    def _chat_completion(self) -> dict[str, Any]:
+        return object_at(self.document, "oai_settings") or self.document
+
+    def _persona_details(self, avatar: str) -> dict[str, Any]:
+        return object_at(object_at(self._power_user, "persona_descriptions"), avatar)
+
+    def _character_lore(self, avatar: str) -> dict[str, Any] | None:
+        lore = objects_in(object_at(self._world, "world_info").get("charLore"))
+        return next((each for each in lore if each.get("name") == stem_of(avatar)), None)
+
+
+def _made(holder: dict[str, Any], *keys: str) -> dict[str, Any]:
+    for key in keys:
+        if holder.get(key) is None:
+            holder[key] = {}
+        holder = holder[key]
+        if not isinstance(holder, dict):
+            raise StudioError(f"{FILE_NAME}: “{key}” is not laid out as expected, so nothing was changed.")
+    return holder

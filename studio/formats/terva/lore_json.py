@@ -6,10 +6,33 @@ from typing import Any
 from studio.formats.codec import FormatError
 from studio.formats.io.json_text import dump_json
 from studio.formats.terva.golang import LARGEST_INT, whole
-from studio.hosts.terva.settings import LORE_JSON
+from studio.lore.book import Book
+from studio.lore.field import Field, Kind
 from studio.lore.record import JsonObject
 
+# Among a book's values: it has a lore.json, if only `{}`; it is an extension inside a workspace.
+HAS_LORE_JSON = "terva_lore_json"
+NEEDS_TRUST = "terva_needs_trust"
+
+
+def _setting(name: str, default: Any, label: str, help: str) -> Field[Any]:
+    kind = Kind.SWITCH if isinstance(default, bool) else Kind.NUMBER
+    return Field(name, kind, label, help, default, default, world_info="")
+
+
+SCAN_DEPTH: Field[float] = _setting("scan_depth", 0, "Scan depth", "Recent messages searched. 0 means 2.")
+BUDGET: Field[float] = _setting("token_budget", 0, "Budget", "Tokens of keyed lore. 0 means no limit.")
+RECURSIVE: Field[bool] = _setting("recursive_scanning", False, "Recursion", "Keyed text can fire others.")
+CASE_SENSITIVE: Field[bool] = _setting("case_sensitive", False, "Match letter case", "For every entry.")
+WHOLE_WORDS: Field[bool] = _setting("match_whole_words", False, "Whole words", "“king” passes over “kings”.")
+CARD_SETTINGS: tuple[Field[Any], ...] = (SCAN_DEPTH, BUDGET, RECURSIVE)
+LORE_JSON: tuple[Field[Any], ...] = (*CARD_SETTINGS, CASE_SENSITIVE, WHOLE_WORDS)
 _KINDS = {each.name: type(each.default) for each in LORE_JSON}
+
+
+def has_lore_json(book: Book) -> bool:
+    values = book.values
+    return bool(values.get(HAS_LORE_JSON)) or any(values.get(each.name) is not None for each in LORE_JSON)
 
 
 def read_lore_json(text: str) -> dict[str, Any]:

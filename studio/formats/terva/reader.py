@@ -19,7 +19,7 @@ from studio.formats.terva.entry_file import read_entry
 from studio.formats.terva.extra_frontmatter import ON_BY_ITSELF
 from studio.formats.terva.frontmatter import FENCE, NO_KEYS, NO_TEXT, LoreFile, parse_bytes, parse_file
 from studio.formats.terva.layout import MANIFEST_FILE, SETTINGS_FILE
-from studio.formats.terva.lore_json import read_lore_json
+from studio.formats.terva.lore_json import HAS_LORE_JSON, NEEDS_TRUST, read_lore_json
 from studio.formats.terva.manifest import Manifest, read_manifest, sha256
 from studio.formats.terva.places import FolderListing, LoreFolder
 from studio.formats.terva.writer import (
@@ -30,7 +30,6 @@ from studio.formats.terva.writer import (
     write_folder,
 )
 from studio.formats.terva.yaml_text import BeyondLimit
-from studio.hosts.terva.settings import HAS_LORE_JSON, NEEDS_TRUST
 from studio.lore import fields
 from studio.lore.book import Book, Lorebook
 from studio.lore.contents import Contents, Origin

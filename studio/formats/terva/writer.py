@@ -12,10 +12,9 @@ from studio.formats.terva.card import note_card_changes
 from studio.formats.terva.entry import FILE_ERROR, FILE_NAME, as_file
 from studio.formats.terva.entry_file import write_entry
 from studio.formats.terva.layout import MANIFEST_FILE, SETTINGS_FILE, lay_out
-from studio.formats.terva.lore_json import write_lore_json
+from studio.formats.terva.lore_json import CASE_SENSITIVE, WHOLE_WORDS, has_lore_json, write_lore_json
 from studio.formats.terva.manifest import sha256
 from studio.formats.terva.unsupported import unsupported_in_file
-from studio.hosts.terva.settings import CASE_SENSITIVE, WHOLE_WORDS, has_lore_json
 from studio.lore.book import Book, Folder, Lorebook
 from studio.lore.entry import Entry
 

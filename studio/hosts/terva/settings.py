@@ -2,19 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from studio.engine.request import BoundBook
 from studio.formats.terva.golang import whole
-from studio.lore.book import Book
+from studio.formats.terva.lore_json import (
+    BUDGET,
+    CASE_SENSITIVE,
+    NEEDS_TRUST,
+    RECURSIVE,
+    SCAN_DEPTH,
+    WHOLE_WORDS,
+    has_lore_json,
+)
 from studio.lore.card import Card
-from studio.lore.field import Field, Kind
 from studio.lore.profile import TRUSTED, Profile
 from studio.lore.tiers import Tier
-
-# Among a book's values: it has a lore.json, if only `{}`; it is an extension inside a workspace.
-HAS_LORE_JSON = "terva_lore_json"
-NEEDS_TRUST = "terva_needs_trust"
 
 # In discovery order, each with the tier of terva's that it counts as.
 TIERS = {
@@ -26,20 +28,6 @@ TIERS = {
     Tier.GLOBAL: Tier.PERSONAL,
     Tier.BUNDLE: Tier.BUNDLE,
 }
-
-
-def _setting(name: str, default: Any, label: str, help: str) -> Field[Any]:
-    kind = Kind.SWITCH if isinstance(default, bool) else Kind.NUMBER
-    return Field(name, kind, label, help, default, default, world_info="")
-
-
-SCAN_DEPTH: Field[float] = _setting("scan_depth", 0, "Scan depth", "Recent messages searched. 0 means 2.")
-BUDGET: Field[float] = _setting("token_budget", 0, "Budget", "Tokens of keyed lore. 0 means no limit.")
-RECURSIVE: Field[bool] = _setting("recursive_scanning", False, "Recursion", "Keyed text can fire others.")
-CASE_SENSITIVE: Field[bool] = _setting("case_sensitive", False, "Match letter case", "For every entry.")
-WHOLE_WORDS: Field[bool] = _setting("match_whole_words", False, "Whole words", "“king” passes over “kings”.")
-CARD_SETTINGS: tuple[Field[Any], ...] = (SCAN_DEPTH, BUDGET, RECURSIVE)
-LORE_JSON: tuple[Field[Any], ...] = (*CARD_SETTINGS, CASE_SENSITIVE, WHOLE_WORDS)
 
 
 @dataclass(frozen=True)
@@ -71,11 +59,6 @@ class TervaSettings:
     recursive: bool
     case_sensitive: bool
     whole_words: bool
-
-
-def has_lore_json(book: Book) -> bool:
-    values = book.values
-    return bool(values.get(HAS_LORE_JSON)) or any(values.get(each.name) is not None for each in LORE_JSON)
 
 
 def discover(books: Sequence[BoundBook], card: Card, profile: Profile) -> Discovery:

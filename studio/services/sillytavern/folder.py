@@ -14,11 +14,11 @@ from studio.formats.cards.png_chunks import embed_card, open_png
 from studio.formats.codec import FormatError, NoticeCollector
 from studio.formats.io.decoding import check_rewritable
 from studio.formats.io.files import errors_named, file_bytes
-from studio.formats.io.json_text import object_at
+from studio.formats.io.json_text import object_at, text_at
+from studio.formats.sillytavern.settings import FILE_NAME, parse_object, stem_of
 from studio.lore.record import JsonObject
 from studio.services.sillytavern.install import Install
-from studio.services.sillytavern.listing import CharacterRef, ChatRef, Group, stem_of, text_at
-from studio.services.sillytavern.settings import FILE_NAME, parse_object
+from studio.services.sillytavern.listing import CharacterRef, ChatRef, Group
 
 _TAIL_BYTES = 65_536
 

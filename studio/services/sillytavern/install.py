@@ -11,10 +11,10 @@ from studio.formats.io.decoding import check_rewritable, decode_text
 from studio.formats.io.file_names import is_same_world, world_file_stem
 from studio.formats.io.files import errors_named
 from studio.formats.io.json_text import dump_json
+from studio.formats.sillytavern.settings import FILE_NAME, InstallSettings
 from studio.lore.record import JsonObject
 from studio.services.sillytavern.backups import keep_backup
 from studio.services.sillytavern.listing import BookRef, CharacterRef, ChatRef, Group, InstallListing
-from studio.services.sillytavern.settings import FILE_NAME, InstallSettings
 
 
 class ChangedMeanwhile(StudioError):

@@ -12,13 +12,12 @@ from studio.common.atomic import write_atomic
 from studio.common.errors import StudioError
 from studio.common.locations import config_folder
 from studio.common.progress import Progress
-from studio.formats.io.json_text import dump_json
+from studio.formats.io.json_text import dump_json, text_at
+from studio.formats.sillytavern.settings import parse_object
 from studio.services.secrets import Secret
 from studio.services.sillytavern.folder import FolderInstall
 from studio.services.sillytavern.install import Install
-from studio.services.sillytavern.listing import text_at
 from studio.services.sillytavern.server import ServerInstall
-from studio.services.sillytavern.settings import parse_object
 
 PASSWORD_VARIABLE = "LORE_STUDIO_SILLYTAVERN_PASSWORD"
 

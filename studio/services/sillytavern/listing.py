@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
-from studio.formats.io.json_text import object_at
+from studio.formats.io.json_text import object_at, text_at, texts_at
+from studio.formats.sillytavern.settings import PersonaRef, stem_of
 from studio.lore.record import JsonObject
 
 
@@ -16,14 +17,6 @@ class BookRef:
 class CharacterRef:
     avatar: str  # its file's name, which is its identity
     name: str
-
-
-@dataclass(frozen=True)
-class PersonaRef:
-    avatar: str
-    name: str
-    description: str = ""
-    book_name: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,21 +70,3 @@ class InstallListing:
     characters: list[CharacterRef]
     personas: list[PersonaRef]
     books: list[BookRef]
-
-
-def stem_of(avatar: str) -> str:
-    return avatar.rpartition(".")[0] or avatar
-
-
-def text_at(holder: JsonObject, key: str) -> str:
-    value = holder.get(key)
-    return value if isinstance(value, str) else ""
-
-
-def texts_at(holder: JsonObject, key: str) -> list[str]:
-    values = holder.get(key)
-    return [each for each in values if each and isinstance(each, str)] if isinstance(values, list) else []
-
-
-def objects_in(values: object) -> list[dict[str, Any]]:
-    return [each for each in values if isinstance(each, dict)] if isinstance(values, list) else []

@@ -10,11 +10,11 @@ from studio.common.progress import Cancelled, Progress
 from studio.formats.cards.png_chunks import open_png
 from studio.formats.codec import NoticeCollector
 from studio.formats.io.files import errors_named
-from studio.formats.io.json_text import dump_json, object_at
+from studio.formats.io.json_text import dump_json, object_at, objects_in, text_at
 from studio.lore.record import JsonObject
 from studio.services.sillytavern.http import Connection, PasswordRefused
 from studio.services.sillytavern.install import Install
-from studio.services.sillytavern.listing import CharacterRef, ChatRef, Group, objects_in, text_at
+from studio.services.sillytavern.listing import CharacterRef, ChatRef, Group
 
 _ALL = 1_000_000
 _V1_FIELDS = ("name", "description", "personality", "scenario", "first_mes", "mes_example")

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from studio.common.english import counted, one_line
 from studio.engine.request import BoundBook
+from studio.formats.terva import lore_json
 from studio.hosts.terva import settings
 from studio.hosts.terva.settings import Discovery
 from studio.lore.book import Book
@@ -31,7 +32,7 @@ class LoreJsonForm(QWidget):
         self.in_force = label(look="muted", wrap=True)
         self.book = Chooser("Book")
         self.has_file = check_box("It has a lore.json")
-        self.editors = {field.name: self._editor(field) for field in settings.LORE_JSON}
+        self.editors = {field.name: self._editor(field) for field in lore_json.LORE_JSON}
         rule = label(
             "One lore.json governs all books: the first of project, personal and bundle. "
             "A card can change its depth and budget, and switch recursion on.",
@@ -61,9 +62,11 @@ class LoreJsonForm(QWidget):
 
     def _show_book(self, book: Book | None, *, is_in_card: bool) -> None:
         self.has_file.setVisible(book is not None and not is_in_card)
-        self.has_file.setChecked(book is not None and settings.has_lore_json(book))
+        self.has_file.setChecked(book is not None and lore_json.has_lore_json(book))
         for editor in self.editors.values():
-            editor.setVisible(book is not None and (editor.field in settings.CARD_SETTINGS or not is_in_card))
+            editor.setVisible(
+                book is not None and (editor.field in lore_json.CARD_SETTINGS or not is_in_card)
+            )
             editor.show_value(editor.field.read(book.values if book else {}))
 
     def _editor(self, field: Field[Any]) -> FieldEditor:
@@ -82,9 +85,9 @@ class LoreJsonForm(QWidget):
 
     def _give_file(self, wanted: bool) -> None:
         if wanted:
-            self._set(settings.HAS_LORE_JSON, True)
+            self._set(lore_json.HAS_LORE_JSON, True)
         elif book := self._session.library.find(Book, str(self._book_id)):
-            gone = {settings.HAS_LORE_JSON, *self.editors}
+            gone = {lore_json.HAS_LORE_JSON, *self.editors}
             values = {name: value for name, value in book.values.items() if name not in gone}
             self._session.apply(Edit("remove lore.json", [replace(book, values=values)]))
 
@@ -107,7 +110,7 @@ def _standing(bound: BoundBook, found: Discovery) -> str:
         return "not loaded"
     if bound is found.governing:
         return "wins"
-    return "passed over" if settings.has_lore_json(bound.lorebook.book) else "no lore.json"
+    return "passed over" if lore_json.has_lore_json(bound.lorebook.book) else "no lore.json"
 
 
 def _in_force(now: settings.TervaSettings) -> str:

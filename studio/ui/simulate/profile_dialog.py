@@ -9,10 +9,11 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from studio.common.errors import StudioError
 from studio.continuity.layers import keeping_layers
+from studio.formats.sillytavern.scan_settings import SCAN_SETTINGS
 from studio.formats.sillytavern.settings import read_settings
 from studio.lore.field import Field, Kind
 from studio.lore.fields import GENERATION_KINDS
-from studio.lore.profile import SILLYTAVERN_SETTINGS, TRUSTED, Host, Profile
+from studio.lore.profile import TRUSTED, Host, Profile
 from studio.project.edit import Edit
 from studio.ui.core.session import Session
 from studio.ui.core.settings import Settings
@@ -72,7 +73,7 @@ class ProfileDialog(Dialog):
         self._session = session
         self.attributes = {field.name: self._editor(field, self._set_attribute) for field in _ATTRIBUTES}
         self.settings = {
-            field.name: self._editor(field, self._set_setting) for field in (*SILLYTAVERN_SETTINGS, TRUSTED)
+            field.name: self._editor(field, self._set_setting) for field in (*SCAN_SETTINGS, TRUSTED)
         }
         self.tokenizer = TokenizerPicker(session.tasks, vocabulary)
         self.tokenizer.chosen.connect(partial(self._set_attribute, "tokenizer"))

@@ -7,22 +7,14 @@ from typing import NamedTuple
 
 from studio.common.errors import StudioError
 from studio.formats import registry
-from studio.formats.io.json_text import object_at
+from studio.formats.io.json_text import text_at
+from studio.formats.sillytavern.chat_file import chat_metadata, speaker_avatar
+from studio.formats.sillytavern.settings import InstallSettings, PersonaRef
 from studio.lore.book import Lorebook
 from studio.lore.chat import Transcript
 from studio.lore.contents import Contents
-from studio.lore.record import JsonObject
 from studio.services.sillytavern.install import Install
-from studio.services.sillytavern.listing import (
-    BookRef,
-    CharacterRef,
-    ChatRef,
-    Group,
-    PersonaRef,
-    Ref,
-    text_at,
-)
-from studio.services.sillytavern.settings import InstallSettings
+from studio.services.sillytavern.listing import BookRef, CharacterRef, ChatRef, Group, Ref
 
 
 class Fetched(NamedTuple):
@@ -118,7 +110,7 @@ def _fetch_chat(fetched_items: FetchedItems, chosen: ChatRef) -> None:
         f"{chosen.path[-1]}: {notice}" for notice in fetched_items.chat.contents.notices
     ]
     transcript = fetched_items.chat.contents.transcripts[0]
-    metadata: JsonObject = object_at(transcript.chat.carried, "chat_metadata")
+    metadata = chat_metadata(transcript.chat)
     if isinstance(owner, Group):
         owner = next((each for each in install.groups() if each.id == owner.id), owner)
         fetched_items.chosen, metadata = (
@@ -127,7 +119,8 @@ def _fetch_chat(fetched_items: FetchedItems, chosen: ChatRef) -> None:
         )
     for avatar in _cast(owner, transcript):
         _fetch_card(fetched_items, avatar)
-    _fetch_persona(fetched_items, fetched_items.settings.persona_for(owner, metadata))
+    owner_id = owner.id if isinstance(owner, Group) else owner.avatar
+    _fetch_persona(fetched_items, fetched_items.settings.persona_for(owner_id, metadata))
     fetched_items.chat_book = text_at(metadata, "world_info")
     _fetch_books(fetched_items, [fetched_items.chat_book], "The chat")
     _fetch_books(fetched_items, fetched_items.settings.global_books(), "The global selection", is_exact=True)
@@ -139,7 +132,7 @@ def _cast(owner: CharacterRef | Group, transcript: Transcript) -> list[str]:
     """Returns a group's members, and those who spoke in it and have left."""
     if isinstance(owner, CharacterRef):
         return [owner.avatar]
-    spoke = (text_at(each.carried, "original_avatar") for each in transcript.messages if not each.is_user)
+    spoke = (speaker_avatar(each) for each in transcript.messages if not each.is_user)
     return list(dict.fromkeys([*owner.members, *filter(None, spoke)]))
 
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 
 from studio.formats.io.json_text import digest
+from studio.formats.sillytavern.settings import FILE_NAME, PersonaRef
 from studio.lore.card import Card, Persona, Picture
 from studio.lore.chat import Chat, Message
 from studio.lore.profile import Host, Profile
 from studio.project.edit import Edit
 from studio.services.sillytavern.install import Install
-from studio.services.sillytavern.listing import ChatRef, Group, PersonaRef
-from studio.services.sillytavern.settings import FILE_NAME
+from studio.services.sillytavern.listing import ChatRef, Group
 from studio.tokens import catalog
 from studio.workflows.draft import Draft
 from studio.workflows.files.exporting import card_holding

@@ -7,6 +7,7 @@ from difflib import SequenceMatcher
 
 from studio.common.english import counted
 from studio.formats.io.json_text import digest
+from studio.formats.sillytavern.chat_file import imported_text, was_imported_hidden
 from studio.lore.chat import Message, Transcript
 from studio.lore.record import JsonObject
 from studio.project.edit import Edit
@@ -17,7 +18,7 @@ from studio.workflows.simulate.chats import PASTED
 
 def as_imported(messages: Sequence[Message]) -> list[Message]:
     """The chat as its file last had it: without what the user has added or reworded here."""
-    return [replace(each, text=_imported_text(each)) for each in messages if not _is_added(each)]
+    return [replace(each, text=imported_text(each)) for each in messages if not _is_added(each)]
 
 
 def note_deletion(library: Library, message: Message) -> Edit:
@@ -58,14 +59,18 @@ def keeping_own(old: Sequence[Message], new: Sequence[Message]) -> tuple[list[Me
     last, reworded, hidden = [], 0, 0
     for mine in old:
         theirs = by_id.get(mine.id)
-        if theirs and theirs.hidden != mine.hidden and _is_marked_hidden(theirs) == _is_marked_hidden(mine):
+        if (
+            theirs
+            and theirs.hidden != mine.hidden
+            and was_imported_hidden(theirs) == was_imported_hidden(mine)
+        ):
             theirs = by_id[mine.id] = replace(theirs, hidden=mine.hidden)
             hidden += 1
         if _is_added(mine):
             last.append(mine)
-        elif mine.text == _imported_text(mine) or (theirs and theirs.text == mine.text):
+        elif mine.text == imported_text(mine) or (theirs and theirs.text == mine.text):
             continue
-        elif theirs and theirs.text == _imported_text(mine):
+        elif theirs and theirs.text == imported_text(mine):
             by_id[mine.id] = replace(theirs, text=mine.text)
             reworded += 1
         else:  # reworded here, and changed or removed there
@@ -87,23 +92,13 @@ def _is_added(message: Message) -> bool:
     return not message.carried or PASTED in message.carried
 
 
-def _is_marked_hidden(message: Message) -> bool:
-    """By its file."""
-    return bool(message.carried.get("is_system"))
-
-
 def _deleted_from(library: Library, chat_id: str) -> JsonObject:
     noted = library.owned(DeletedMessages, chat_id)
     return noted.messages if noted else {}
 
 
 def _fingerprint(message: Message) -> str:
-    return digest([message.name, _imported_text(message)])
-
-
-def _imported_text(message: Message) -> str:
-    text = message.carried.get("mes")
-    return text if isinstance(text, str) else message.text
+    return digest([message.name, imported_text(message)])
 
 
 def grown_into(old: Transcript, new: Transcript) -> list[Message] | None:

@@ -2,7 +2,7 @@
 
 import math
 
-from studio.lore import profile as declared
+from studio.formats.sillytavern import scan_settings as declared
 from studio.lore.profile import Profile
 
 

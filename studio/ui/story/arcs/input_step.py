@@ -13,6 +13,7 @@ from studio.continuity.arc.languages import LANGUAGES
 from studio.continuity.arc.summary import PROMPT
 from studio.continuity.ledger import scene_labels
 from studio.continuity.scenes import Storyline
+from studio.formats.sillytavern.chat_file import stored_summary
 from studio.lore.card import Card, Persona
 from studio.lore.chat import Chat
 from studio.ui.core.session import Session
@@ -183,7 +184,7 @@ class InputStep(QWidget):
         return sorted((self.first.currentIndex(), self.last.currentIndex()))
 
     def _stored(self, chat_id: str) -> str:
-        return sources.stored_summary(self._library.transcript(chat_id).messages)
+        return stored_summary(self._library.transcript(chat_id).messages)
 
     async def _open_file(self) -> None:
         for path in await ask_files(self, "Open a summary", Path.home(), "Text (*.txt *.md);;All files (*)"):

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from studio.common.errors import StudioError
 from studio.continuity.ledger import folded
 from studio.formats import registry
+from studio.formats.sillytavern.settings import PersonaRef
 from studio.lore.card import Card, Persona
 from studio.services.sillytavern.install import Install
-from studio.services.sillytavern.listing import CharacterRef, PersonaRef
+from studio.services.sillytavern.listing import CharacterRef
 
 
 def bind_there(install: Install, book_name: str, owner: Card | Persona, addresses: Sequence[str]) -> str:
