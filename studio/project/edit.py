@@ -1,7 +1,8 @@
 """An edit asks for records to be written or removed; a change is what came of it."""
 
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import Enum, auto
 from functools import cached_property
 from typing import TypeVar
 
@@ -10,20 +11,40 @@ from studio.lore.record import Record
 R = TypeVar("R", bound=Record)
 
 
+class Origin(Enum):
+    """Where the values of an edit come from."""
+
+    USER = auto()
+    FILE = auto()
+    MODEL = auto()
+    RESTORE = auto()  # undo, redo, and whatever history brings back
+    DERIVED = auto()  # other records, as when a scene is split
+
+
 @dataclass(frozen=True)
 class Edit:
-    label: str  # completes "Undo …"
+    label: str  # completes "Undo …"; it is only ever shown
     put: Sequence[Record] = ()
     remove: Sequence[Record] = ()
     # Edits with one key that follow each other closely, as in typing, make one undo step.
     merge_key: Hashable | None = None
-    from_file: bool = False  # its values are a file's, not the user's own writing
+    origin: Origin = Origin.USER
+    done: str = "Done."  # the sentence beside the offer to undo it
+    is_plain: bool = False  # it only changes or deletes what it names, so history needs no label for it
+
+    @staticmethod
+    def deleting(what: str, remove: Sequence[Record], put: Sequence[Record] = ()) -> "Edit":
+        return Edit(f"delete {what}", put, remove, done=f"Deleted {what}.", is_plain=True)
+
+    @staticmethod
+    def changing(what: str, put: Sequence[Record], merge_key: Hashable | None = None) -> "Edit":
+        return Edit(f"change {what}", put, merge_key=merge_key, is_plain=True)
 
     def then(self, other: "Edit") -> "Edit":
-        """Joins both into one step, under this one's label. Where they overlap, the other wins."""
+        """Adds the other edit's records to this edit. Where they overlap, the other wins."""
         written = {record.id for record in other.put}
         kept_removals = [record for record in self.remove if record.id not in written]
-        return Edit(self.label, (*self.put, *other.put), (*kept_removals, *other.remove))
+        return replace(self, put=(*self.put, *other.put), remove=(*kept_removals, *other.remove))
 
     def first(self, kind: type[R]) -> R:
         return next(record for record in self.put if isinstance(record, kind))
@@ -36,16 +57,25 @@ Pair = tuple[Record | None, Record | None]  # before and after
 class Change:
     label: str
     pairs: tuple[Pair, ...]
+    origin: Origin = Origin.USER
+    is_plain: bool = False
+
+    @property
+    def cause(self) -> str:
+        """The label that history keeps, which is empty for a plain edit."""
+        return "" if self.is_plain else self.label
 
     def inverse(self) -> "Change":
-        return Change(self.label, tuple((after, before) for before, after in self.pairs))
+        return replace(
+            self, pairs=tuple((after, before) for before, after in self.pairs), origin=Origin.RESTORE
+        )
 
     def followed_by(self, later: "Change") -> "Change":
         pairs = {subject_of(pair).id: pair for pair in self.pairs}
         for pair in later.pairs:
             key = subject_of(pair).id
             pairs[key] = (pairs.get(key, pair)[0], pair[1])
-        return Change(self.label, tuple(pair for pair in pairs.values() if pair[0] != pair[1]))
+        return replace(self, pairs=tuple(pair for pair in pairs.values() if pair[0] != pair[1]))
 
     def of(self, kind: type[R]) -> Iterator[tuple[R | None, R | None]]:
         for before, after in self.pairs if self.touches(kind) else ():

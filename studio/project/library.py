@@ -107,7 +107,8 @@ class Library:
         wanted: dict[str, Record | None] = {record.id: record for record in edit.put}
         wanted.update((record.id, None) for record in edit.remove)
         pairs: Iterable[Pair] = ((self._records.get(key), after) for key, after in wanted.items())
-        return self.with_owned(Change(edit.label, tuple(pair for pair in pairs if pair[0] != pair[1])))
+        altered = tuple(pair for pair in pairs if pair[0] != pair[1])
+        return self.with_owned(Change(edit.label, altered, edit.origin, edit.is_plain))
 
     def with_owned(self, change: Change) -> Change:
         """Adds the removal of what removed records own. Owned records may have changed outside undo."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from studio.lore.record import Record
-from studio.project.edit import Edit
+from studio.project.edit import Edit, Origin
 from studio.project.library import Library
 
 
@@ -25,7 +25,7 @@ class Draft:
     def edit(self, label: str) -> Edit:
         put = [each for each in self.library.everything() if each is not self._before.get(each.id)]
         gone = [each for each in self._before.values() if self.library.record(each.id) is None]
-        return Edit(label, put, gone, from_file=True)
+        return Edit(label, put, gone, origin=Origin.FILE)
 
 
 def in_one_step(library: Library, steps: Sequence[Callable[[Library], Edit]]) -> Edit:

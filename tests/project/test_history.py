@@ -20,6 +20,7 @@ from studio.workflows.history import snapshots
 from studio.workflows.history.restoring import read_with_parents, restore_deleted
 from studio.workflows.merge.book_diff import compare
 from studio.workflows.merge.merging import merge
+from studio.workflows.simulate import chats
 from studio.workflows.story.ledger.ledger_entities import delete_entity
 from studio.workflows.story.stories import delete_scene
 from studio.workflows.tree import arranging, books
@@ -171,7 +172,9 @@ def test_anything_deleted_comes_back_whole_after_a_restart(desk, name):
     elif isinstance(doomed, Book):
         desk.project.apply(books.delete_book(desk.library, name))
     elif isinstance(doomed, Message):
-        desk.project.apply(Edit("delete message", remove=[doomed]))
+        desk.project.apply(chats.delete_message(desk.library, doomed))
+    elif isinstance(doomed, Chat):
+        desk.project.apply(chats.delete_chat(desk.library, doomed))
     else:
         desk.project.apply(cards_and_personas.delete_owner(desk.library, doomed))
     desk.restart()

@@ -55,7 +55,7 @@ Link = tuple[str, str, str]  # a record that stayed, its column, and the deleted
 class Deletion:
     id: int
     at: float
-    label: str  # of the edit
+    label: str  # of the edit, unless that was a plain deletion
     kind: type[Record]  # of its outermost members
     title: str
     size: int  # how many members it had
@@ -79,7 +79,7 @@ def keep_removed(db: sa.Connection, change: Change) -> None:
     db.execute(
         DELETIONS.insert().values(
             at=time.time(),
-            label=change.label,
+            label=change.cause,
             kind=TABLES[kind].name,
             title=title,
             members=listed,

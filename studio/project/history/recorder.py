@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from studio.lore import fields
 from studio.lore.entry import Entry
-from studio.project.edit import Change, Edit
+from studio.project.edit import Change, Edit, Origin
 from studio.project.history import deletions
 from studio.project.history.entry_versions import Step, Versioned, VersionWriter, versions_of
 from studio.project.library import Library
@@ -22,7 +22,7 @@ class HistoryRecorder:
 
     def note_edit(self, db: sa.Connection, change: Change, edit: Edit) -> None:
         steps = [*_steps(change), *self._revivals(db, change)]
-        self._versions.write(db, steps, change.label, edit.merge_key, from_file=edit.from_file)
+        self._versions.write(db, steps, change.cause, edit.merge_key, from_file=edit.origin is Origin.FILE)
         deletions.keep_removed(db, change)
 
     def note_undo(self, db: sa.Connection, change: Change) -> None:

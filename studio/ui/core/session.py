@@ -1,10 +1,10 @@
 """An open project as the window's parts share it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
@@ -15,6 +15,7 @@ from studio.lore.chat import Chat
 from studio.project.edit import Change, Edit
 from studio.project.project import Project
 from studio.project.records import Preference
+from studio.ui.core.navigator import Navigator
 from studio.ui.core.tasks import Tasks
 from studio.ui.widgets.banner import BannerMessage
 from studio.ui.widgets.busy import busy
@@ -23,16 +24,21 @@ from studio.workflows.simulate import simulation
 _MANY_RECORDS = 2000  # fewer are written before a notice could be read
 
 
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class ViewState(Generic[T]):
+    """Something that the window remembers in the project. The name is stored, and the value is JSON."""
+
+    name: str
+    default: T
+
+
 class Session(QObject):
     changed = Signal(object)  # a Change: an edit, an undo or a redo
     setup_changed = Signal()  # another chat, card, persona, profile or set of books was picked
     news = Signal(object)
-    reveal_requested = Signal(str)  # a record's id, to be opened in Write
-    selection_requested = Signal(object)  # records’ ids, to be selected in the tree
-    simulation_requested = Signal()
-    sillytavern_requested = Signal()  # its chats and books, to choose from
-    map_requested = Signal()  # around the selected entry
-    turn_requested = Signal(int, object)  # a turn of the present replay, and an entry's id or None
     saved_changed = Signal()
     closing = Signal()  # the last chance to `remember`
 
@@ -41,6 +47,7 @@ class Session(QObject):
         self._window = parent
         self.project = project
         self.library = project.library
+        self.navigator = Navigator(self)
         self.tasks = Tasks(self.report)
         self.setup = simulation.stored_setup(self.library)
         self.is_saved = True
@@ -65,14 +72,9 @@ class Session(QObject):
             if steps and steps[-1] is step:
                 self.undo()
             else:
-                self.news.emit(
-                    BannerMessage("There have been other edits since. Edit ▸ Undo steps back through them.")
-                )
+                self.announce("There have been other edits since. Edit ▸ Undo steps back through them.")
 
-        done = edit.label.replace("delete ", "deleted ", 1)
-        self.news.emit(
-            BannerMessage(news or f"{done[0].upper()}{done[1:]}.", offer=("Undo", undo), fleeting=True)
-        )
+        self.announce(news or edit.done, offer=("Undo", undo), fleeting=True)
         return True
 
     def undo(self) -> Change | None:
@@ -102,11 +104,19 @@ class Session(QObject):
             own_chats = [chat.id for chat in self.library.all(Chat) if chat.card_id == card.id]
             self.choose(chat_id=own_chats[-1] if own_chats else None, card_id=card.id, books={})
 
-    def remember(self, name: str, value: object) -> None:
-        self._store_quietly(Edit(name, [Preference(id=name, value=value)]))
+    def recall(self, state: ViewState[T]) -> T:
+        stored = self.library.preference(state.name)
+        return stored if isinstance(stored, type(state.default)) else state.default
+
+    def remember(self, state: ViewState[T], value: T) -> None:
+        self._store_quietly(Edit(state.name, [Preference(id=state.name, value=value)]))
+
+    def announce(self, text: str, details: Sequence[str] = (), **options: Any) -> None:
+        """Shows a message in the banner. The options are those of `BannerMessage`."""
+        self.news.emit(BannerMessage(text, details, **options))
 
     def report(self, message: str) -> None:
-        self.news.emit(BannerMessage(message, is_error=True))
+        self.announce(message, is_error=True)
 
     def close(self) -> None:
         self.closing.emit()

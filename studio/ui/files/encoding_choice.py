@@ -64,9 +64,7 @@ class EncodingChoice:
     ) -> None:
         session, subject = self._session, _subject(guessed)
         if self._last_step() is not step:
-            session.news.emit(
-                BannerMessage("There have been other edits since. Undo them first.", offer=offer)
-            )
+            session.announce("There have been other edits since. Undo them first.", offer=offer)
             return
         dialog = EncodingDialog(self._window, subject, next(iter(guessed.values())))
         if await answer_of(dialog):
@@ -76,7 +74,7 @@ class EncodingChoice:
                     pass
                 await self._import_as(encoding)
                 return
-        session.news.emit(BannerMessage(f"The encoding of {subject} was not changed.", offer=offer))
+        session.announce(f"The encoding of {subject} was not changed.", offer=offer)
 
     async def _fits(self, paths: Sequence[Path], encoding: str) -> bool:
         try:

@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import dataclass, replace
+from enum import Enum
 from functools import partial
 from pathlib import Path
 
@@ -16,20 +17,21 @@ from studio.formats.terva.places import folder_to_write
 from studio.lore.book import Book
 from studio.lore.card import Card
 from studio.project.records import FileLink
+from studio.ui import settings
 from studio.ui.core.session import Session
-from studio.ui.core.settings import Settings
 from studio.ui.files.export_dialog import ExportDialog
 from studio.ui.merge.dialog import merge_before_export
 from studio.ui.safety.shutdown import write_to_the_end
-from studio.ui.widgets.banner import BannerMessage
 from studio.ui.widgets.dialogs import answer_of, ask_choice, ask_folder, ask_save_path, show_error
 from studio.ui.widgets.waiting import watch_if_slow
 from studio.workflows.files import exporting
 from studio.workflows.files.digests import ContentDigests
 from studio.workflows.files.exporting import ExportPlan
 
-SAVE_AS, REPLACE, MERGE = "Save as…", "Replace it", "Merge…"
-ELSEWHERE, TRUST, REPLACE_FILES = "Elsewhere…", "I have read it: export", "Replace them"
+
+class Answer(Enum):
+    SAVE_AS, REPLACE, MERGE = "Save as…", "Replace it", "Merge…"
+    ELSEWHERE, TRUST, REPLACE_FILES = "Elsewhere…", "I have read it: export", "Replace them"
 
 
 @dataclass(frozen=True)
@@ -45,13 +47,8 @@ class ExportState:
 
 
 class Exports:
-    def __init__(self, session: Session, settings: Settings, window: QWidget) -> None:
-        self._session, self._library, self._settings, self._window = (
-            session,
-            session.library,
-            settings,
-            window,
-        )
+    def __init__(self, session: Session, window: QWidget) -> None:
+        self._session, self._library, self._window = session, session.library, window
         self._digests = ContentDigests()
         self._one_at_a_time = asyncio.Lock()
 
@@ -86,14 +83,13 @@ class Exports:
         plan = dialog.plan(Path(f"export{dialog.choice[1]}"))
         card = plan.export.card
         stem = safe_file_stem((card.file_name or card.name) if card else subject.name)
-        folder = Path(exported.path).parent if exported else self._settings.last_folder()
+        folder = Path(exported.path).parent if exported else Path()
         await self._save_as(replace(plan, path=folder / f"{stem}{plan.export.ending}"))
 
     async def _save_as(self, plan: ExportPlan) -> None:
         if plan.format.is_folder:
             await self._choose_folder(plan)
         elif path := await ask_save_path(self._window, "Export", plan.path, plan.format.label):
-            self._settings.note_folder_of(path)
             ending = path.suffix.lower() if path.suffix.lower() in plan.format.endings else plan.export.ending
             await self._write(replace(plan, path=path, export=replace(plan.export, ending=ending)))
 
@@ -102,9 +98,9 @@ class Exports:
             find(self._library, plan.subject_id) for find in (exporting.last_export, exporting.source_of)
         )
         known = [Path(link.path) for link in links if link and link.format == plan.format.name]
-        start = next((path for path in known if path.is_dir()), self._settings.last_folder())
+        start = next((path for path in known if path.is_dir()), None)
         if chosen := await ask_folder(self._window, "Export to a folder", start):
-            self._settings.note_folder_of(chosen)
+            settings.note_folder_of(chosen)
             name = safe_file_stem(self._library.get(Book, plan.subject_id).name)
             await self._write(
                 replace(plan, path=chosen if chosen in known else folder_to_write(chosen, name))
@@ -120,14 +116,14 @@ class Exports:
             except StudioError as error:
                 show_error(self._window, "Nothing was exported", str(error))
                 return
-            if answer == REPLACE_FILES:
+            if answer is Answer.REPLACE_FILES:
                 await self._replace(plan, rendered)
-            elif answer == MERGE:
+            elif answer is Answer.MERGE:
                 await self._merge(plan)
-        if answer == ELSEWHERE:
+        if answer is Answer.ELSEWHERE:
             await self._choose_folder(plan)
 
-    async def _ask_about_folder(self, plan: ExportPlan, rendered: Rendered) -> str | None:
+    async def _ask_about_folder(self, plan: ExportPlan, rendered: Rendered) -> Answer | None:
         links = exporting.links_to_target(self._library, plan)
         at_risk = await asyncio.to_thread(plan.files_at_risk, rendered, links)
         if not any(link.exported for link in links) and plan.puts_card_lore_in_trusted_place(rendered):
@@ -135,17 +131,24 @@ class Exports:
                 f"This lore came in a card, and terva trusts what lies in {plan.path}. Its text would reach "
                 "terva’s agent in every session there, as if you had written it."
             )
-            answer = await ask_choice(self._window, "Trust this card’s lore?", message, ELSEWHERE, TRUST)
-            if answer != TRUST:
+            answer = await ask_choice(
+                self._window, "Trust this card’s lore?", message, Answer.ELSEWHERE, Answer.TRUST
+            )
+            if answer is not Answer.TRUST:
                 return answer
         if not at_risk:
-            return REPLACE_FILES
+            return Answer.REPLACE_FILES
         title = "Files have changed on disk" if links else "The folder already holds lore"
         message = (
             f"Exporting to {plan.path} replaces {listed(at_risk, most=5)}. Backups are kept beside them."
         )
         return await ask_choice(
-            self._window, title, message, ELSEWHERE, REPLACE_FILES, *[MERGE] * bool(links)
+            self._window,
+            title,
+            message,
+            Answer.ELSEWHERE,
+            Answer.REPLACE_FILES,
+            *[Answer.MERGE] * bool(links),
         )
 
     async def _write(self, plan: ExportPlan) -> None:
@@ -153,17 +156,21 @@ class Exports:
             await self._write_folder(plan)
             return
         async with self._one_at_a_time:
-            answer: str | None = REPLACE
+            answer: Answer | None = Answer.REPLACE
             if exporting.was_changed_elsewhere(self._library, plan):
                 message = f"Another program has changed {plan.path.name}. Replacing it leaves a backup."
                 can_merge = plan.export.lorebook and plan.format.can_be_read
-                choices = (SAVE_AS, REPLACE, MERGE) if can_merge else (SAVE_AS, REPLACE)
+                choices = (
+                    (Answer.SAVE_AS, Answer.REPLACE, Answer.MERGE)
+                    if can_merge
+                    else (Answer.SAVE_AS, Answer.REPLACE)
+                )
                 answer = await ask_choice(self._window, "The file has changed on disk", message, *choices)
-            if answer == REPLACE:
+            if answer is Answer.REPLACE:
                 await self._replace(plan)
-            elif answer == MERGE:
+            elif answer is Answer.MERGE:
                 await self._merge(plan)
-        if answer == SAVE_AS:
+        if answer is Answer.SAVE_AS:
             await self._save_as(plan)
 
     async def _render(self, plan: ExportPlan) -> Rendered:
@@ -187,5 +194,5 @@ class Exports:
             show_error(self._window, title, str(error))
             return
         what = f"to {plan.path}" if plan.format.is_folder else plan.path.name  # most are just “lore”
-        self._session.news.emit(BannerMessage(f"Exported {what}.", [str(notice) for notice in notices]))
+        self._session.announce(f"Exported {what}.", [str(notice) for notice in notices])
         self._session.apply(exporting.remember_export(self._library, link), undoable=False)

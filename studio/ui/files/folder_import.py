@@ -33,7 +33,7 @@ async def import_many(
     try:
         edit = await asyncio.to_thread(job.run, session.library.everything())
         if edit is None or job.cancelled.is_set():
-            session.news.emit(BannerMessage("The import was cancelled. Nothing was added."))
+            session.announce("The import was cancelled. Nothing was added.")
             return
         choice = EncodingChoice(
             session,
@@ -61,7 +61,7 @@ def _report(session: Session, window: QWidget, job: FolderImport, edit: Edit, ch
         session.tasks.start(import_many(session, window, job.known, even_if_known=True))
 
     if first := next((each for each in edit.put if isinstance(each, Card | Book)), None):
-        session.reveal_requested.emit(first.id)
+        session.navigator.to_record.emit(first.id)
     offer = ("Import them again", import_again) if job.known else None
     session.news.emit(
         choice.added_to(BannerMessage(job.summary, [*job.failures, *job.notices], offer=offer), job.imported)

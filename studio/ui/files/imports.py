@@ -14,8 +14,8 @@ from studio.lore.book import Book
 from studio.lore.card import Card
 from studio.lore.chat import Chat
 from studio.project.edit import Edit
+from studio.ui import settings
 from studio.ui.core.session import Session
-from studio.ui.core.settings import Settings
 from studio.ui.files.encoding_choice import EncodingChoice
 from studio.ui.files.folder_import import import_many
 from studio.ui.merge.dialog import MergeOutcome, offer_merge
@@ -38,11 +38,10 @@ class Imports:
     def __init__(
         self,
         session: Session,
-        settings: Settings,
         window: QWidget,
         import_memories: Callable[[Path], Awaitable[None]],
     ) -> None:
-        self._session, self._settings, self._window = session, settings, window
+        self._session, self._window = session, window
         self._import_memories = import_memories
 
     def ask(self) -> None:
@@ -58,14 +57,12 @@ class Imports:
         self._session.tasks.start(self._import(paths, even_if_known=even_if_known))
 
     async def _ask(self) -> None:
-        if paths := await ask_files(
-            self._window, "Import", self._settings.last_folder(), _FILTERS, many=True
-        ):
+        if paths := await ask_files(self._window, "Import", _FILTERS, many=True):
             await self._import(paths, even_if_known=False)
 
     async def _ask_folder(self, title: str) -> None:
-        if path := await ask_folder(self._window, title, self._settings.last_folder()):
-            self._settings.note_folder_of(path)
+        if path := await ask_folder(self._window, title):
+            settings.note_folder_of(path)
             await self._import([path], even_if_known=False)
 
     async def _import(self, paths: Sequence[Path], *, even_if_known: bool) -> None:
@@ -95,7 +92,7 @@ class Imports:
         for file in sorted(files, key=lambda file: bool(file.contents.transcripts)):
             if not even_if_known and (subject_id := earlier_import(session.library, file)):
                 known.append(file.path)
-                session.reveal_requested.emit(subject_id)
+                session.navigator.to_record.emit(subject_id)
                 continue
             outcome = await offer_merge(self._window, session, file, even_if_known=even_if_known)
             imported += [file] * (outcome in (MergeOutcome.SEPARATE, MergeOutcome.MERGED))
@@ -109,7 +106,7 @@ class Imports:
             planned, duplicates = plan_import(session.library, file), duplicates_in(session.library, file)
             if not session.apply(planned.edit):
                 return
-            self._settings.note_folder_of(file.path)
+            settings.note_folder_of(file.path)
             summaries.append(f"{planned.summary} {duplicates}".strip())
             notices += [f"{file.path.name}: {notice}" for notice in planned.notices]
             self._show(planned.edit)
@@ -146,10 +143,10 @@ class Imports:
             self._session.choose_card(card)
         in_ledger = (each for each in reversed(edit.put) if isinstance(each, Entity | StateChange))
         if subject := book or card or next(in_ledger, None):
-            self._session.reveal_requested.emit(subject.id)
+            self._session.navigator.to_record.emit(subject.id)
         if chat:
             self._session.choose(chat_id=chat.id)
-            self._session.simulation_requested.emit()
+            self._session.navigator.to_chat.emit()
 
 
 def _reading(paths: Sequence[Path]) -> str:

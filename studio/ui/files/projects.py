@@ -16,11 +16,10 @@ from studio.project.detect import PROJECT_ENDING
 from studio.project.project import Project
 from studio.project.safety.backups import keep_replaced
 from studio.project.safety.lock import ProjectLock
-from studio.ui.core.settings import Settings
+from studio.ui import settings
 from studio.ui.core.tasks import Tasks
-from studio.ui.widgets.banner import BannerMessage
 from studio.ui.widgets.busy import busy
-from studio.ui.widgets.dialogs import ask_choice, ask_files, ask_save_path, show_details, show_error
+from studio.ui.widgets.dialogs import agrees, ask_files, ask_save_path, show_details, show_error
 from studio.workflows.samples.sample import SAMPLE_NAME, sample_records
 from studio.workflows.wording import unused_name
 
@@ -34,17 +33,17 @@ _LARGE_BYTES = 3_000_000  # some thousands of entries
 class Projects:
     """The open project is given up only once the next one has opened."""
 
-    def __init__(self, window: "MainWindow", settings: Settings, adopt: Callable[[Project], None]) -> None:
+    def __init__(self, window: "MainWindow", adopt: Callable[[Project], None]) -> None:
         self.current: Project | None = None
         self.tasks = Tasks(lambda message: show_error(window, "That did not work", message))
-        self._window, self._settings, self._adopt = window, settings, adopt
+        self._window, self._adopt = window, adopt
 
     def open(self, path: Path) -> bool:
         return self.is_open(path) or self._switch(path, Project, "The project was not opened")
 
     def open_last(self) -> bool:
         """The sample, on the first launch. A project that has gone is not silently passed over."""
-        recent = self._settings.recent_projects()
+        recent = settings.recent_projects()
         return self.open(recent[0]) if recent else self.open_sample()
 
     def open_sample(self) -> bool:
@@ -73,9 +72,7 @@ class Projects:
             with busy(self._window, f"Saving {path.name}…", is_slow=_is_large(project.path)):
                 has_history = project.save_copy(path)
             if not has_history and (bench := self._window.bench):
-                bench.session.news.emit(
-                    BannerMessage(f"Saved {path.name}, without the history, which is unreadable.")
-                )
+                bench.session.announce(f"Saved {path.name}, without the history, which is unreadable.")
         return path
 
     def is_open(self, path: Path) -> bool:
@@ -107,22 +104,20 @@ class Projects:
             else:
                 show_error(self._window, failure, str(error))
             return False
-        self._settings.note_project(self.current.path)
+        settings.note_project(self.current.path)
         self._adopt(self.current)
         return True
 
     async def _ask_path(self, title: str, name: str, original: Path | None = None) -> Path | None:
-        suggestion = self._settings.last_folder() / f"{name}{PROJECT_ENDING}"
-        if path := await ask_save_path(self._window, title, suggestion, _KIND):
-            self._settings.note_folder_of(path)
-            if not (self.is_open(path) or path == original):  # the callers refuse these
-                for sentence in await asyncio.to_thread(keep_replaced, path):
-                    show_details(self._window, f"{path.name} is replaced", [sentence], "Backup")
+        path = await ask_save_path(self._window, title, f"{name}{PROJECT_ENDING}", _KIND)
+        if path and not (self.is_open(path) or path == original):  # the callers refuse these
+            for sentence in await asyncio.to_thread(keep_replaced, path):
+                show_details(self._window, f"{path.name} is replaced", [sentence], "Backup")
         return path
 
     async def _offer_copy(self, path: Path, cause: str) -> None:
         message = f"{cause} Every edit is saved at once, so the studio can work only on a copy elsewhere."
-        if not await ask_choice(self._window, "The project cannot be written to", message, "Open a copy…"):
+        if not await agrees(self._window, "The project cannot be written to", message, "Open a copy…"):
             return
         if target := await self._ask_path("Open a copy", f"{path.stem} copy", path):
             if target.resolve() == path.resolve():
@@ -139,8 +134,8 @@ class Projects:
 
     async def _ask_open(self) -> None:
         filters = f"{_KIND} (*{PROJECT_ENDING});;All files (*)"
-        for path in await ask_files(self._window, "Open a project", self._settings.last_folder(), filters):
-            self._settings.note_folder_of(path)
+        for path in await ask_files(self._window, "Open a project", filters):
+            settings.note_folder_of(path)
             self.open(path)
 
 

@@ -10,7 +10,6 @@ from studio.lore import fields
 from studio.lore.book import Book, Folder
 from studio.lore.entry import Entry
 from studio.ui.theme.theme import strong_font
-from studio.ui.widgets.banner import BannerMessage
 from studio.ui.widgets.basics import ElidedLabel, action, button, column, frame, label, row, rule, splitter
 from studio.ui.widgets.empty_state import EmptyState
 from studio.ui.widgets.text import search_box
@@ -115,6 +114,4 @@ class HandbookReader(QDialog):
             book = edit.first(Book)
             self.status.setText(f"Copied as “{book.name}”, under Unbound.")
             bench.reveal(book.id)
-            bench.session.news.emit(
-                BannerMessage(f"Copied “{book.name}”. No chat uses it until you bind it.")
-            )
+            bench.session.announce(f"Copied “{book.name}”. No chat uses it until you bind it.")

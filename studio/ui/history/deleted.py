@@ -97,7 +97,7 @@ class DeletedDialog(WideDialog):
             for each in records
             if (text := _text_of(each))
         ]
-        cause = "" if deletion.label.startswith("delete ") else f" ({deletion.label})"
+        cause = f" ({deletion.label})" if deletion.label else ""
         self.caption.setText(tally(records) + cause)
         changes = [FieldChange(one_line(name, 60), text, text) for name, text in shown[:_MOST_PREVIEWED]]
         if len(shown) > _MOST_PREVIEWED:
@@ -120,7 +120,7 @@ class DeletedDialog(WideDialog):
                 if (first := next(shown, None)) and isinstance(
                     first, Book | Folder | Entry | Card | Persona | Story | StoryPart
                 ):
-                    session.reveal_requested.emit(first.id)
+                    session.navigator.to_record.emit(first.id)
             if shiboken6.isValid(self):
                 self.note.setText(
                     f"Restored “{deletion.title}”." if is_restored else "It could not be saved."

@@ -2,12 +2,14 @@
 
 import asyncio
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
 from studio.common.english import counted, one_line
 from studio.lore.book import Lorebook
+from studio.project.edit import Origin
 from studio.project.records import Snapshot
 from studio.ui.core.session import Session
 from studio.ui.diff.review import Review
@@ -116,7 +118,7 @@ class SnapshotsDialog(WideDialog):
             name = one_line(snapshot.name, 60)
             part = "" if len(chosen) == len(both.differences) else f"{counted(len(chosen), 'change')} from "
             self.accept()
-            edit = merge(self._library, both, chosen, f"restore “{name}”")
+            edit = replace(merge(self._library, both, chosen, f"restore “{name}”"), origin=Origin.RESTORE)
             self._session.apply_and_offer_undo(edit, f"Restored {part}the snapshot “{name}”.")
 
     async def _rename(self) -> None:

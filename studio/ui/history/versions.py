@@ -35,7 +35,7 @@ class Step:
         what, cause = ", ".join(field.label for field in changed), self.version.label
         if not self.older:
             what = "As made or imported"
-        elif not cause.startswith("change "):
+        elif cause:
             what = f"{what or 'Spelling in the file'} ({cause})"
         return f"{what}  ·  current" if self.age == 0 else what
 

@@ -9,7 +9,7 @@ from studio.engine.request import ReplayRequest
 from studio.engine.results import Explanation, Overview, TurnDetail
 from studio.project.edit import Change
 from studio.project.records import Expectation, FileLink, Silence, Snapshot
-from studio.ui.core.session import Session
+from studio.ui.core.session import Session, ViewState
 from studio.ui.live.active_tokenizer import ActiveTokenizer
 from studio.ui.live.async_worker import AsyncWorker
 from studio.ui.live.slow_work import SlowWorkTimer
@@ -19,7 +19,7 @@ from studio.workflows.simulate.simulation import request_for
 
 _PAUSE_MS = 10
 _NEWEST = 10**9
-_PLACE = "last-turn"
+_PLACE = ViewState[dict[str, Any]]("last-turn", {})
 NO_REPLAY = Overview(turns=(), entry_ids=(), grid=b"", key_problems={})
 
 
@@ -38,7 +38,7 @@ class Replays(QObject):
         self.problem = ""
         self._session, self._background, self._vocabulary = session, background, vocabulary
         self._wanted = self._shown = 0  # job numbers: an answer counts only if its job is still wanted
-        last_place = session.library.preference(_PLACE, {})
+        last_place = session.recall(_PLACE)
         self._chat_id: str | None = last_place.get("chat")
         self._next_turn: int | None = None  # where to go once the running replay is in
         # To return to after a spell without turns, as during a download.

@@ -1,13 +1,14 @@
 """Keeps the map in step with the project, the tree's selection and the turn."""
 
 import asyncio
+from typing import Any
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from studio.common.english import counted, one_line
 from studio.engine.request import ReplayRequest
 from studio.lore.entry import Entry
-from studio.ui.core.session import Session
+from studio.ui.core.session import Session, ViewState
 from studio.ui.live.links import LinkJob
 from studio.ui.live.results import LiveResults
 from studio.ui.map.bars import Legend, ScopeBar, TurnStepper
@@ -20,7 +21,7 @@ from studio.ui.widgets.empty_state import EmptyState
 from studio.workflows.map.answers import MapLayout
 from studio.workflows.map.requests import has_book
 
-_VIEW = "map-view"
+_VIEW = ViewState[dict[str, Any]]("map-view", {})
 
 
 class MapWorkspace(QWidget):
@@ -40,7 +41,7 @@ class MapWorkspace(QWidget):
         self.empty = EmptyState("hourglass", "Drawing the map…", "")
         self._pages = QStackedWidget()
         self._lay_out()
-        last_view = session.library.preference(_VIEW, {})
+        last_view = session.recall(_VIEW)
         self._last_outlook: list[float] | None = last_view.get("outlook")  # until the map is first drawn
         self.scope.restore(last_view)
 
@@ -61,7 +62,7 @@ class MapWorkspace(QWidget):
         self.scope.idle.toggled.connect(self.tidy)
         panel.tree.picked.connect(self._follow_tree)
         self.canvas.picked.connect(lambda entry_id: panel.reveal([entry_id]))
-        self.canvas.opened.connect(session.reveal_requested)
+        self.canvas.opened.connect(session.navigator.to_record)
         session.closing.connect(self._remember_view)
 
     def show_neighbours(self) -> None:

@@ -94,7 +94,7 @@ class MergeCommands(QObject):
             chosen = dialog.review.ticked
             news = f"Merged {counted(len(chosen), 'entry', 'entries')} into “{one_line(target.name, 60)}”."
             self._session.apply_and_offer_undo(merge(library, both, chosen, f"merge of “{name}”"), news)
-            self._session.reveal_requested.emit(book_id)
+            self._session.navigator.to_record.emit(book_id)
 
 
 def _done(verb: str, what: str, where: str) -> str:

@@ -58,7 +58,7 @@ async def offer_merge(
     update, both = await _compared(parent, session, update)
     book = update.mine.book
     if update.is_known(both) and not even_if_known:
-        session.reveal_requested.emit(book.id)
+        session.navigator.to_record.emit(book.id)
         return MergeOutcome.KNOWN
     if both.reads_the_same and (update.is_known(both) or not update.links):
         return MergeOutcome.SEPARATE
@@ -75,7 +75,7 @@ async def offer_merge(
     chosen = dialog.review.ticked
     if not (answer and session.apply(update.edit(session.library, both, chosen))):
         return MergeOutcome.CANCELLED
-    session.reveal_requested.emit(book.id)
+    session.navigator.to_record.emit(book.id)
     return MergeOutcome.MERGED
 
 

@@ -77,7 +77,7 @@ class ProblemDetail(QFrame):
 
     def open(self) -> None:
         if self._problems and self._session.library.record(self._problems[0].subject_id):
-            self._session.reveal_requested.emit(self._problems[0].subject_id)
+            self._session.navigator.to_record.emit(self._problems[0].subject_id)
 
     def _others(self) -> list[Entry]:
         first, *rest = self._problems[:_MOST_IN_THE_MENU]
@@ -86,4 +86,6 @@ class ProblemDetail(QFrame):
 
     def _list_others(self, menu: QMenu) -> None:
         for entry in self._others():
-            add_action(menu, menu_text(entry.label), partial(self._session.reveal_requested.emit, entry.id))
+            add_action(
+                menu, menu_text(entry.label), partial(self._session.navigator.to_record.emit, entry.id)
+            )

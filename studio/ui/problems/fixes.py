@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from studio.checks.problem import Problem
 from studio.ui.core.session import Session
 from studio.ui.live.problems import Problems
-from studio.ui.widgets.banner import BannerMessage
 from studio.workflows.problems import fixes
 
 
@@ -18,9 +17,7 @@ class ProblemFixes:
         if edit.put:
             self._session.apply(edit)
         if len(edit.put) < len({problem.entry_id for problem in problems if problem.fix}):
-            self._session.news.emit(
-                BannerMessage("What was edited since the last check has been left as it is.")
-            )
+            self._session.announce("What was edited since the last check has been left as it is.")
         self._problems.hurry()
 
     def silence(self, problems: Sequence[Problem]) -> None:

@@ -17,7 +17,6 @@ from studio.project.safety import backups, integrity
 from studio.project.safety.temp_files import clear_temp_files
 from studio.ui.core.session import Session
 from studio.ui.core.tasks import Tasks
-from studio.ui.widgets.banner import BannerMessage
 from studio.ui.widgets.basics import delay
 
 _FIRST_CHECK_MS = 2000  # once the window has settled
@@ -77,7 +76,7 @@ class BackupScheduler(QObject):
         back_up = partial(backups.back_up, path, now, self._closing.is_set)
         if is_due and await self._run(back_up, "No backup was made"):
             if self._last_failure:  # takes the place of that news
-                self._session.news.emit(BannerMessage("Backups are being made again."))
+                self._session.announce("Backups are being made again.")
             self._backed_up, self._last_failure = revision, ""
 
     async def _run(self, work: Callable[[], None], failure: str) -> bool:

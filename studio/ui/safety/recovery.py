@@ -1,6 +1,7 @@
 """Going back to a backup, by choice or because the project is damaged."""
 
 import asyncio
+from enum import Enum
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,13 +10,16 @@ from studio.common.errors import StudioError
 from studio.project.safety import backups
 from studio.ui.safety.backup_dialog import ask_backup, moment_of
 from studio.ui.safety.shutdown import write_to_the_end
-from studio.ui.widgets.banner import BannerMessage
 from studio.ui.widgets.dialogs import ask_choice, show_error
 
 if TYPE_CHECKING:
     from studio.ui.shell.main_window import MainWindow
 
-RESTORE, COPY = "Restore the backup", "Save a copy…"
+
+class Answer(Enum):
+    RESTORE, COPY = "Restore the backup", "Save a copy…"
+
+
 _DAMAGED = "The project is damaged"
 
 
@@ -47,7 +51,7 @@ class Recovery:
         backup = await asyncio.to_thread(backups.latest_sound, path)
         if backup is None:
             show_error(self._window, _DAMAGED, f"{cause} None of its backups can be read either.")
-        elif await ask_choice(self._window, _DAMAGED, f"{cause} {_offer_of(backup)}", RESTORE):
+        elif await ask_choice(self._window, _DAMAGED, f"{cause} {_offer_of(backup)}", Answer.RESTORE):
             self._restore(path, backup)
 
     async def _offer_for_open(self, path: Path, cause: str) -> None:
@@ -58,8 +62,10 @@ class Recovery:
         )
         if backup:
             message += f"\n\n{_offer_of(backup)}"
-        answer = await ask_choice(self._window, _DAMAGED, message, COPY, *[RESTORE] * bool(backup))
-        if answer == COPY:
+        answer = await ask_choice(
+            self._window, _DAMAGED, message, Answer.COPY, *[Answer.RESTORE] * bool(backup)
+        )
+        if answer is Answer.COPY:
             self._window.guard.move_to_copy()
         elif answer and backup:
             self._restore(path, backup)
@@ -82,7 +88,7 @@ class Recovery:
         if self._projects.open(path) and (bench := self._window.bench):
             kept = aside.relative_to(path.parent)
             text = f"Restored the backup of {moment_of(backup)}. The file that it replaced is now {kept}."
-            bench.session.news.emit(BannerMessage(text))
+            bench.session.announce(text)
 
 
 def _offer_of(backup: backups.Backup) -> str:

@@ -1,5 +1,6 @@
 """Shows edits that are not on disk, and asks before they are left behind."""
 
+from enum import Enum
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QTimer, Signal
@@ -46,7 +47,9 @@ class UnsavedBar(QFrame):
 if TYPE_CHECKING:
     from studio.ui.shell.main_window import MainWindow
 
-COPY, RETRY, DISCARD = "Save a copy…", "Try again", "Discard the edits"
+
+class Answer(Enum):
+    COPY, RETRY, DISCARD = "Save a copy…", "Try again", "Discard the edits"
 
 
 class UnsavedGuard:
@@ -78,12 +81,14 @@ class UnsavedGuard:
     async def _ask(self, cause: str, resume: Handler) -> None:
         message = f"{cause} Your latest edits are only in this window. A copy saved elsewhere will hold them."
         try:
-            answer = await ask_choice(self._window, "Some edits are not saved", message, COPY, RETRY, DISCARD)
+            answer = await ask_choice(
+                self._window, "Some edits are not saved", message, Answer.COPY, Answer.RETRY, Answer.DISCARD
+            )
         finally:
             self._is_asking = False
-        if answer == RETRY:
+        if answer is Answer.RETRY:
             resume()
-        elif answer == DISCARD or (answer == COPY and await self._window.projects.save_copy()):
+        elif answer is Answer.DISCARD or (answer is Answer.COPY and await self._window.projects.save_copy()):
             self._waive_for(resume)
 
     def _waive_for(self, leave: Handler) -> None:

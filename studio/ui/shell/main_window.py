@@ -8,7 +8,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplicat
 from PySide6.QtWidgets import QMainWindow
 
 from studio.project.project import Project
-from studio.ui.core.settings import Settings
+from studio.ui import settings
 from studio.ui.files.projects import Projects
 from studio.ui.safety.recovery import Recovery
 from studio.ui.safety.unsaved import UnsavedGuard
@@ -27,8 +27,7 @@ _ROOM_FOR_FRAME = QSize(8, 44)
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
-        self.settings = Settings()
-        self.projects = Projects(self, self.settings, self._adopt)
+        self.projects = Projects(self, self._adopt)
         self.guard, self.recovery = UnsavedGuard(self), Recovery(self)
         self.bench: Workbench | None = None
         self._follow_theme()
@@ -37,14 +36,14 @@ class MainWindow(QMainWindow):
         self._waiting_files: list[Path] = []
         self._show_welcome()
         self.resize(QSize(1360, 860).boundedTo(self.screen().availableSize() - _ROOM_FOR_FRAME))
-        self.restoreGeometry(self.settings.state("geometry"))
+        self.restoreGeometry(settings.state("geometry"))
 
     @property
     def theme_choice(self) -> str:
-        return self.settings.text("theme", theme.SYSTEM)
+        return settings.text("theme", theme.SYSTEM)
 
     def choose_theme(self, name: str) -> None:
-        self.settings.store("theme", name)
+        settings.store("theme", name)
         self._follow_theme()
 
     def start(self, paths: Sequence[Path] = ()) -> None:
@@ -78,7 +77,7 @@ class MainWindow(QMainWindow):
         if not self.guard.may_leave(self.close):
             event.ignore()
             return
-        self.settings.store("geometry", self.saveGeometry())
+        settings.store("geometry", self.saveGeometry())
         self.projects.tasks.cancel_all()
         self._close_bench()
         super().closeEvent(event)
@@ -112,7 +111,7 @@ class MainWindow(QMainWindow):
 
     def _start_from_sillytavern(self) -> None:
         if self.projects.open_untitled() and self.bench:
-            self.bench.session.sillytavern_requested.emit()
+            self.bench.session.navigator.to_sillytavern.emit()
 
     def _follow_theme(self) -> None:
         theme.apply_theme(self.theme_choice)
@@ -120,7 +119,7 @@ class MainWindow(QMainWindow):
     def _adopt(self, project: Project) -> None:
         self._close_bench()
         with theme.unstyled():
-            self.bench = Workbench(project, self.settings, self)
+            self.bench = Workbench(project, self)
         self.bench.unsaved_bar.copy_wanted.connect(self.guard.move_to_copy)
         self.bench.backup_scheduler.damage_found.connect(self.recovery.offer_for_open)
         self.setCentralWidget(self.bench)

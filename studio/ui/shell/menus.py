@@ -7,6 +7,7 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar
 
 from studio import __version__
+from studio.ui import settings
 from studio.ui.handbook.reader import show_handbook
 from studio.ui.history.commands import HistoryCommands
 from studio.ui.merge.commands import MergeCommands
@@ -165,7 +166,7 @@ class MenuBar(QMenuBar):
 
     def _fill_recent(self, menu: QMenu) -> None:
         projects = self._window.projects
-        for path in self._window.settings.recent_projects():
+        for path in settings.recent_projects():
             add_action(
                 menu, f"{menu_text(path.stem)}\t{menu_text(path.parent.name)}", partial(projects.open, path)
             )

@@ -133,11 +133,11 @@ def _commands(action: QAction, path: str) -> Iterator[Choice]:
 
 
 def _places(session: Session) -> Iterator[Choice]:
-    library, reveal = session.library, session.reveal_requested.emit
+    library, reveal = session.library, session.navigator.to_record.emit
 
     def open_chat(chat_id: str) -> None:
         session.choose(chat_id=chat_id)
-        session.simulation_requested.emit()
+        session.navigator.to_chat.emit()
 
     for entry in library.all(Entry):
         book = library.get(Book, entry.book_id).name

@@ -1,5 +1,7 @@
 """The inside of the window while a project is open: the tree beside the workspaces."""
 
+from typing import Any
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
@@ -9,8 +11,8 @@ from studio.lore.card import Card, Persona
 from studio.lore.entry import Entry
 from studio.project.edit import Change
 from studio.project.project import Project
-from studio.ui.core.session import Session
-from studio.ui.core.settings import Settings
+from studio.ui import settings
+from studio.ui.core.session import Session, ViewState
 from studio.ui.files.exports import Exports
 from studio.ui.files.imports import Imports
 from studio.ui.live.results import LiveResults
@@ -25,7 +27,7 @@ from studio.ui.theme.icons import icon
 from studio.ui.theme.shortcuts import native
 from studio.ui.tree.items import entries_in
 from studio.ui.tree.panel import TreePanel
-from studio.ui.widgets.banner import Banner, BannerMessage
+from studio.ui.widgets.banner import Banner
 from studio.ui.widgets.basics import (
     STRETCH,
     column,
@@ -42,20 +44,18 @@ from studio.ui.widgets.tab_order import follow_layouts
 from studio.ui.write.bulk.replace_dialog import ReplaceDialog
 from studio.ui.write.workspace import WriteWorkspace
 
-_PLACE = "last-place"
+_PLACE = ViewState[dict[str, Any]]("last-place", {})
 _MOST_REVEALED = 500
 _LEAST_HEIGHT = 440  # less than a workspace asks for, or a banner would push the window off a small screen
 
 
 class Workbench(QWidget):
-    def __init__(self, project: Project, settings: Settings, window: QWidget) -> None:
+    def __init__(self, project: Project, window: QWidget) -> None:
         super().__init__(window)
         self.session = session = Session(project, self)
         self.engine = LiveResults(session)
-        self.imports = Imports(
-            session, settings, self, lambda path: self.continuity.memory_commands.import_file(path)
-        )
-        self.exports = Exports(session, settings, self)
+        self.imports = Imports(session, self, lambda path: self.continuity.memory_commands.import_file(path))
+        self.exports = Exports(session, self)
         self.panel = TreePanel(session, self.engine)
         self.write = WriteWorkspace(session, self.engine, self.panel, self.exports, self.imports.ask)
         self.simulate = SimulateWorkspace(session, self.engine, self.imports.ask)
@@ -75,21 +75,20 @@ class Workbench(QWidget):
         self.export_hint = link_button("", self.export_again, "status")
         self.tabs = QTabBar(expanding=False)
         self._stack = QStackedWidget()
-        self._settings = settings
         self._hint_timer = delay(self, 100, self._show_export_hint)
         self._lay_out()
 
         self.problems.title_changed.connect(lambda title: self.tabs.setTabText(self.tabs.count() - 1, title))
         self.tabs.currentChanged.connect(self._switch_workspace)
-        session.turn_requested.connect(lambda: self.show_workspace(self.simulate))
+        session.navigator.to_turn.connect(lambda: self.show_workspace(self.simulate))
         self.panel.tree.picked.connect(self._follow_tree)
         self.panel.tree.activated.connect(lambda: self.show_workspace(self.write))
         self.panel.name_wanted.connect(self._name_new_record)
         session.news.connect(self.banner.announce)
-        session.reveal_requested.connect(self.reveal)
-        session.selection_requested.connect(self.panel.reveal)
-        session.map_requested.connect(self.show_on_map)
-        session.simulation_requested.connect(self._start_simulating)
+        session.navigator.to_record.connect(self.reveal)
+        session.navigator.to_selection.connect(self.panel.reveal)
+        session.navigator.to_map.connect(self.show_on_map)
+        session.navigator.to_chat.connect(self._start_simulating)
         session.changed.connect(lambda: self._hint_timer.start())
         self._return_to_last_place()
 
@@ -155,7 +154,7 @@ class Workbench(QWidget):
         self.session.remember(
             _PLACE, {"record": next(iter(selected), None), "workspace": self.tabs.currentIndex()}
         )
-        self._settings.save_splitters(self)
+        settings.save_splitters(self)
         self._hint_timer.stop()
         self.unsaved_bar.retries.stop()
         self.backup_scheduler.close(back_up=back_up)
@@ -188,7 +187,7 @@ class Workbench(QWidget):
         for title, workspace in self.workspaces.items():
             self.tabs.addTab(title)
             self._stack.addWidget(workspace)
-        self._settings.restore_splitters(self)
+        settings.restore_splitters(self)
         self._switch_workspace(0)
 
     def _rest_focus(self) -> None:
@@ -203,7 +202,7 @@ class Workbench(QWidget):
         self._show_export_hint()
 
     def _return_to_last_place(self) -> None:
-        place = self.session.library.preference(_PLACE, {})
+        place = self.session.recall(_PLACE)
         entries = (
             item.subject.id for item in self.panel.tree.lore.root.walk() if isinstance(item.subject, Entry)
         )
@@ -230,7 +229,7 @@ class Workbench(QWidget):
         self.simulate.show_view(self.simulate.tests_view)
 
     def play(self) -> None:
-        self.session.turn_requested.emit(self.engine.replays.turn, None)
+        self.session.navigator.to_turn.emit(self.engine.replays.turn, None)
         self.simulate.timeline.toggle_playing()
 
     def _start_simulating(self) -> None:
@@ -248,7 +247,7 @@ class Workbench(QWidget):
         if ids and on_show.isdisjoint(each.id for each in changed):
             self.panel.reveal(ids)
         if change and not (ids and self.write.isVisible()):
-            self.session.news.emit(BannerMessage(f"{verb} “{change.label}”."))
+            self.session.announce(f"{verb} “{change.label}”.")
 
     def _show_export_hint(self) -> None:
         subject_id = self.export_subject_id() if self._stack.currentWidget() is self.write else None

@@ -23,7 +23,6 @@ from studio.ui.sillytavern.browser import RELINK, Browser
 from studio.ui.sillytavern.connecting import connect
 from studio.ui.sillytavern.send_dialog import MERGE, RENAME, SEND, SendDialog
 from studio.ui.sillytavern.waiting import wait_for
-from studio.ui.widgets.banner import BannerMessage
 from studio.ui.widgets.dialogs import answer_of, ask_line, show_error
 from studio.workflows.sillytavern.fetching import chat_at, fetch
 from studio.workflows.sillytavern.file_links import addresses_of
@@ -77,7 +76,7 @@ class Commands:
         link = await asyncio.to_thread(remembered_link)
         await asyncio.to_thread(remember_link, None)
         done = "The link and its password are forgotten. What you brought in stays."
-        self._session.news.emit(BannerMessage(done if link else "No SillyTavern is linked."))
+        self._session.announce(done if link else "No SillyTavern is linked.")
 
     async def _bring(self, install: Install, chosen: Ref) -> ImportResult:
         window, records = self._window, self._session.library.everything()
@@ -100,13 +99,15 @@ class Commands:
     def _show(self, arrival: ImportResult) -> None:
         if arrival.setup:
             self._session.choose(**vars(arrival.setup))
-            self._session.turn_requested.emit(len(self._session.resolved.messages), None)  # at most the last
+            self._session.navigator.to_turn.emit(
+                len(self._session.resolved.messages), None
+            )  # at most the last
         else:
-            self._session.reveal_requested.emit(arrival.subject_id)
+            self._session.navigator.to_record.emit(arrival.subject_id)
         self._announce(arrival)
 
     def _announce(self, arrival: ImportResult) -> None:
-        self._session.news.emit(BannerMessage(arrival.summary, arrival.notices))
+        self._session.announce(arrival.summary, arrival.notices)
 
     async def _write(self, sending: Sending) -> bool:
         """False if the book there changed while the user was reading the differences."""
@@ -125,10 +126,10 @@ class Commands:
             folders = " and ".join(dict.fromkeys(str(each.parent) for each in backups))
             text = f"{done} Reload SillyTavern’s tab now, or it may write its own copy back."
             offer = ("Show the backup", partial(_show_folder, backups[0].parent))
-            self._session.news.emit(BannerMessage(f"{text} The backup is in {folders}.", offer=offer))
+            self._session.announce(f"{text} The backup is in {folders}.", offer=offer)
         else:
             use = "" if about_cards else " To use the book, make it active there, or link it to a character."
-            self._session.news.emit(BannerMessage(f"{done} Reload SillyTavern’s tab to see it.{use}"))
+            self._session.announce(f"{done} Reload SillyTavern’s tab to see it.{use}")
         return True
 
 

@@ -27,7 +27,7 @@ class SillyTavernMenu(QMenu):
         unlink = action(self, "&Forget the link", self._unlink, icon_name="link-break")
         fill_menu(self, browse, self.update_chat, self.send, None, relink, unlink)
         bench.panel.extra_actions.append(self.send)
-        self._session.sillytavern_requested.connect(self._browse)
+        self._session.navigator.to_sillytavern.connect(self._browse)
         for signal in (self._session.changed, self._session.setup_changed, bench.panel.tree.picked):
             signal.connect(self._update_actions)
         self._update_actions()

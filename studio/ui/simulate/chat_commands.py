@@ -12,15 +12,10 @@ from studio.formats.chats.pasted_chat import parse_pasted_chat
 from studio.formats.io.backups import kept_in, replace_file
 from studio.formats.io.file_names import safe_file_stem
 from studio.lore.chat import Chat, Message
-from studio.project.edit import Edit
 from studio.ui.core.session import Session
-from studio.ui.core.settings import Settings
 from studio.ui.live.replays import Replays
-from studio.ui.widgets.banner import BannerMessage
 from studio.ui.widgets.dialogs import ask_line, ask_save_path, ask_text
-from studio.workflows.simulate import chat_updates, chats
-from studio.workflows.story import stories
-from studio.workflows.write import cards_and_personas
+from studio.workflows.simulate import chats
 
 _PASTE_ADVICE = (
     "One message to a line or paragraph, as “Name: words”, or the lines of a SillyTavern chat file."
@@ -39,12 +34,12 @@ class ChatCommands:
 
     def choose_card(self, card_id: str | None) -> None:
         if chat := self._session.resolved.chat:
-            self._session.apply(Edit("change the chat’s card", [replace(chat, card_id=card_id)]))
+            self._session.apply(chats.set_card(chat, card_id))
         self._session.choose(card_id=card_id)
 
     def choose_persona(self, persona_id: str | None) -> None:
         if chat := self._session.resolved.chat:
-            self._session.apply(Edit("change the chat’s persona", [replace(chat, persona_id=persona_id)]))
+            self._session.apply(chats.set_persona(chat, persona_id))
         self._session.choose(persona_id=persona_id)
 
     def say(self, name: str, text: str, *, is_user: bool) -> bool:
@@ -65,7 +60,7 @@ class ChatCommands:
     def delete(self) -> None:
         if chat := self._session.resolved.chat:
             self._session.choose(card_id=chat.card_id, persona_id=chat.persona_id)
-            self._session.apply_and_offer_undo(cards_and_personas.delete_owner(self._session.library, chat))
+            self._session.apply_and_offer_undo(chats.delete_chat(self._session.library, chat))
 
     def save_scenario(self) -> None:
         self._session.tasks.start(self._save_scenario())
@@ -74,13 +69,10 @@ class ChatCommands:
         self._session.tasks.start(self._edit_message(message))
 
     def toggle_hidden(self, message: Message) -> None:
-        label = "show message" if message.hidden else "hide message"
-        self._session.apply(Edit(label, [replace(message, hidden=not message.hidden)]))
+        self._session.apply(chats.toggle_hidden(message))
 
     def delete_message(self, message: Message) -> None:
-        library = self._session.library
-        edit = stories.delete_message(library, message).then(chat_updates.note_deletion(library, message))
-        self._session.apply_and_offer_undo(edit, "Deleted the message.")
+        self._session.apply_and_offer_undo(chats.delete_message(self._session.library, message))
 
     def _chat(self) -> Chat:
         resolved = self._session.resolved
@@ -102,29 +94,26 @@ class ChatCommands:
             self._append(chat, messages)
 
     async def _save_scenario(self) -> None:
-        chat, settings = self._session.resolved.chat, Settings()
+        chat = self._session.resolved.chat
         if chat is None or not self._replays.overview.turns:
             raise StudioError("There is no replay to save yet. Add a message first.")
-        suggestion = settings.last_folder() / f"{safe_file_stem(chat.name)} scenario.jsonl"
+        suggestion = f"{safe_file_stem(chat.name)} scenario.jsonl"
         if path := await ask_save_path(self._window, "Save as a scenario", suggestion, "Scenarios"):
-            settings.note_folder_of(path)
             request, turns = await self._replays.as_json()
             data = await asyncio.to_thread(write_scenario, chat.name, request, turns)
             backup = await asyncio.to_thread(replace_file, path, data, chat.id)
-            self._session.news.emit(
-                BannerMessage(
-                    f"Saved {path.name}. Replay it with: lore-studio simulate --scenarios", kept_in(backup)
-                )
+            self._session.announce(
+                f"Saved {path.name}. Replay it with: lore-studio simulate --scenarios", kept_in(backup)
             )
 
     async def _rename(self) -> None:
         chat = self._session.resolved.chat
         if chat and (name := await ask_line(self._window, "Rename the chat", "Name", chat.name)):
-            self._session.apply(Edit("rename chat", [replace(chat, name=name)]))
+            self._session.apply(chats.rename_chat(chat, name))
 
     async def _edit_message(self, message: Message) -> None:
         text = await ask_text(
             self._window, "Edit the message", f"Said by {message.name}", "Save", message.text
         )
         if text is not None:
-            self._session.apply(Edit("edit message", [replace(message, text=text)]))
+            self._session.apply(chats.set_text(message, text))

@@ -38,7 +38,7 @@ class ChatPane(QWidget):
             button("Paste…", commands.paste),
             button("Import…", import_files),
         )
-        self.empty.add_below(button("From SillyTavern…", session.sillytavern_requested.emit, "link"))
+        self.empty.add_below(button("From SillyTavern…", session.navigator.to_sillytavern.emit, "link"))
         self._stack = QStackedWidget()
         self._stack.addWidget(self.empty)
         self._stack.addWidget(self.view)

@@ -4,7 +4,7 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
-from studio.ui.core.session import Session
+from studio.ui.core.session import Session, ViewState
 from studio.ui.simulate.chat_commands import ChatCommands
 from studio.ui.theme.shortcuts import native
 from studio.ui.widgets.basics import key_pressed, row, tool_button
@@ -12,7 +12,7 @@ from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.text import TextBox
 from studio.workflows.simulate.simulation import active_cards
 
-_DRAFT = "draft-message"
+_DRAFT = ViewState("draft-message", "")
 _MOST_LINES = 5
 
 
@@ -23,7 +23,7 @@ class Composer(QWidget):
         self.box = TextBox("Message", "Type a message to see what it fires", own_undo=True)
         self.box.document().setDocumentMargin(5)
         self.box.document().documentLayout().documentSizeChanged.connect(self._fit_box)
-        self.box.show_text(session.library.preference(_DRAFT, ""))
+        self.box.show_text(session.recall(_DRAFT))
         self.box.installEventFilter(self)
         self.speaker = Chooser("Speaker")
         self.speaker.setMinimumContentsLength(8)
@@ -69,5 +69,5 @@ class Composer(QWidget):
 
     def _note_draft(self, text: str) -> None:
         self.send_button.setEnabled(bool(text.strip()))
-        if text != self._session.library.preference(_DRAFT, ""):
+        if text != self._session.recall(_DRAFT):
             self._session.remember(_DRAFT, text)

@@ -26,4 +26,4 @@ def start_chat(session: Session, card: Card, greeting: str) -> None:
         chat = edit.first(Chat)
         books = resolved.book_choices if resolved.card == card else {}
         session.choose(chat_id=chat.id, card_id=card.id, persona_id=chat.persona_id, books=books)
-        session.simulation_requested.emit()
+        session.navigator.to_chat.emit()

@@ -88,7 +88,7 @@ class LayersView(QWidget):
         header.resizeSection(1, 150)
         self.setLayout(column(self.notice, self.tree, spacing=0, grow=self.tree))
         self.tree.itemActivated.connect(
-            lambda item: session.reveal_requested.emit(found) if (found := item.data(0, _RECORD)) else None
+            lambda item: session.navigator.to_record.emit(found) if (found := item.data(0, _RECORD)) else None
         )
         engine.layers.changed.connect(self._refresh)
         engine.replays.turn_changed.connect(self._refresh)

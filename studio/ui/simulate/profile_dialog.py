@@ -16,7 +16,6 @@ from studio.lore.fields import GENERATION_KINDS
 from studio.lore.profile import TRUSTED, Host, Profile
 from studio.project.edit import Edit
 from studio.ui.core.session import Session
-from studio.ui.core.settings import Settings
 from studio.ui.live.active_tokenizer import ActiveTokenizer
 from studio.ui.simulate.layers_form import LayersForm
 from studio.ui.simulate.lore_json_form import LoreJsonForm
@@ -148,9 +147,7 @@ class ProfileDialog(Dialog):
         self._session.apply(Edit("change profile", [profile], merge_key=(profile.id, name)))
 
     async def _load_settings(self) -> None:
-        for path in await ask_files(
-            self, "SillyTavern’s settings.json", Settings().last_folder(), "JSON (*.json)"
-        ):
+        for path in await ask_files(self, "SillyTavern’s settings.json", "JSON (*.json)"):
             try:
                 self._set_attribute(
                     "settings", keeping_layers(self._session.resolved.profile, read_settings(path))

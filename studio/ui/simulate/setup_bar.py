@@ -1,6 +1,5 @@
 """Picks the chat, card, persona, books and profile of the replay."""
 
-from dataclasses import replace
 from functools import partial
 
 from PySide6.QtWidgets import QFrame, QLayout, QMenu, QWidget
@@ -9,8 +8,6 @@ from studio.common.english import counted
 from studio.lore.book import Book
 from studio.lore.card import Card, Persona
 from studio.lore.chat import Chat
-from studio.lore.record import new_id
-from studio.project.edit import Edit
 from studio.ui.core.session import Session
 from studio.ui.live.active_tokenizer import ActiveTokenizer
 from studio.ui.simulate.chat_commands import ChatCommands
@@ -28,8 +25,8 @@ from studio.ui.widgets.basics import (
     tool_button,
 )
 from studio.ui.widgets.choosers import Chooser
+from studio.workflows.simulate.profiles import copy_profile, delete_profile
 from studio.workflows.simulate.simulation import active_bindings, profiles
-from studio.workflows.wording import unused_name
 
 
 class SetupBar(QFrame):
@@ -145,16 +142,13 @@ class SetupBar(QFrame):
         )
 
     def _copy_profile(self) -> None:
-        original = self._session.resolved.profile
-        name = unused_name(original.name, (each.name for each in profiles(self._library)))
-        copy = replace(original, id=new_id(), name=name)
-        if self._session.apply(Edit("new profile", [original, copy])):
-            self._session.choose(profile_id=copy.id)
+        edit = copy_profile(self._library, self._session.resolved.profile)
+        if self._session.apply(edit):
+            self._session.choose(profile_id=edit.put[-1].id)
             self.edit_profile()
 
     def _delete_profile(self) -> None:
-        profile = self._session.resolved.profile
-        self._session.apply_and_offer_undo(Edit(f"delete the profile “{profile.name}”", remove=[profile]))
+        self._session.apply_and_offer_undo(delete_profile(self._session.resolved.profile))
 
 
 def _captioned(caption: str, control: QWidget, *extras: QWidget) -> QLayout:

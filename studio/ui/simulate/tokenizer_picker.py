@@ -4,7 +4,6 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from studio.tokens import catalog
-from studio.ui.core.settings import Settings
 from studio.ui.core.tasks import Tasks
 from studio.ui.live.active_tokenizer import ActiveTokenizer
 from studio.ui.widgets.basics import STRETCH, column, label, link_button, row
@@ -62,7 +61,7 @@ class TokenizerPicker(QWidget):
     async def _ask(self, choice: object) -> None:
         if choice is FROM_FILE:
             filters = "Tokenizers (*.json *.tiktoken);;All files (*)"
-            paths = await ask_files(self, "Choose a tokenizer", Settings().last_folder(), filters)
+            paths = await ask_files(self, "Choose a tokenizer", filters)
             choice = str(paths[0]) if paths else None
         else:
             choice = await ask_line(

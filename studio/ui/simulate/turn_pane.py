@@ -105,7 +105,7 @@ class TurnPane(QStackedWidget):
     def pick(self, entry_id: str) -> None:
         """The tree follows, so that the Edit menu acts on the entry that is being explained."""
         self.focus_on(entry_id)
-        self._session.selection_requested.emit([entry_id])
+        self._session.navigator.to_selection.emit([entry_id])
 
     def focus_on(self, entry_id: str | None) -> None:
         self.entry_id = entry_id

@@ -98,7 +98,7 @@ class VerdictList(QListView):
         self.setItemDelegate(VerdictDelegate(self.verdicts, vocabulary))
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.activated.connect(
-            lambda index: session.reveal_requested.emit(self.verdicts.explanations[index.row()].entry_id)
+            lambda index: session.navigator.to_record.emit(self.verdicts.explanations[index.row()].entry_id)
         )
 
     def show_verdicts(self, explanations: Sequence[Explanation]) -> None:

@@ -45,7 +45,7 @@ class WhyPanel(QFrame):
         self._related = FlowLayout(2)
         self._related_row = QWidget()
         self._related_row.setLayout(self._related)
-        self.edit_button = link_button("Edit", lambda: session.reveal_requested.emit(self._entry_id))
+        self.edit_button = link_button("Edit", lambda: session.navigator.to_record.emit(self._entry_id))
         close = tool_button("x", "Close", partial(self.entry_picked.emit, None))
         close.setIconSize(close.iconSize() * 0.75)
         self.heading = row(self._badge, self.title, self.outcome, STRETCH, self.edit_button, close, spacing=6)

@@ -4,7 +4,7 @@ from PySide6.QtGui import QIcon, QShowEvent
 from PySide6.QtWidgets import QFrame, QStackedWidget, QTabBar, QWidget
 
 from studio.engine.results import Explanation
-from studio.ui.core.session import Session
+from studio.ui.core.session import Session, ViewState
 from studio.ui.live.results import LiveResults
 from studio.ui.simulate.chat_commands import ChatCommands
 from studio.ui.simulate.chat_pane import ChatPane
@@ -17,7 +17,7 @@ from studio.ui.simulate.turn_pane import TurnPane
 from studio.ui.theme.icons import icon
 from studio.ui.widgets.basics import Handler, column, splitter
 
-_VIEW = "simulate-view"
+_VIEW = ViewState("simulate-view", 0)
 
 
 class SimulateWorkspace(QFrame):
@@ -45,10 +45,10 @@ class SimulateWorkspace(QFrame):
         self._add_view("Compare", self.compare_view)
         self._add_view("Tests", self.tests_view)
         self.setLayout(column(self.setup_bar, self._views, spacing=0, grow=self._views))
-        self.view_tabs.setCurrentIndex(session.library.preference(_VIEW, 0))
+        self.view_tabs.setCurrentIndex(session.recall(_VIEW))
         session.closing.connect(lambda: session.remember(_VIEW, self.view_tabs.currentIndex()))
         engine.tests.changed.connect(self._show_test_results)
-        session.turn_requested.connect(self.show_turn)
+        session.navigator.to_turn.connect(self.show_turn)
         self.setProperty("look", "page")
         self.turn_pane.explained.connect(self._mark_keys)
 

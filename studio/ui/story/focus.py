@@ -6,9 +6,9 @@ from studio.continuity.records import Embedding, Scene, Story, StoryPart
 from studio.continuity.scenes import Storyline
 from studio.lore.chat import Chat, Message
 from studio.project.edit import Change
-from studio.ui.core.session import Session
+from studio.ui.core.session import Session, ViewState
 
-_STORY = "open-story"
+_STORY = ViewState("open-story", "")
 _LAST = 10**9
 
 
@@ -21,7 +21,7 @@ class StoryFocus(QObject):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._session, self._library = session, session.library
-        self._story_id: str | None = self._library.preference(_STORY)
+        self._story_id = session.recall(_STORY)
         self._scene_id: str | None = None
         self._number = _LAST  # where the scene was, should it be deleted
         session.changed.connect(self._note_change)

@@ -1,7 +1,5 @@
 """What can be done to stories as wholes."""
 
-from dataclasses import replace
-
 from PySide6.QtWidgets import QWidget
 
 from studio.common.english import counted
@@ -58,8 +56,7 @@ class StoryCommands:
         self._session, self._library, self._focus, self._window = session, session.library, focus, window
 
     def new_story(self) -> None:
-        story = stories.add_story(self._library)
-        self._add(story.then(Edit("", [Scene(story_id=story.first(Story).id, name="Scene 1")])))
+        self._add(stories.start_story(self._library))
 
     def new_story_from_chat(self) -> None:
         self._session.tasks.start(self._add_from_chat(None))
@@ -85,7 +82,7 @@ class StoryCommands:
             each for each in edit.put if isinstance(each, Scene) and not self._library.record(each.id)
         )
         if self._session.apply(edit):
-            self._session.reveal_requested.emit(scene.id)
+            self._session.navigator.to_record.emit(scene.id)
 
     async def _add_from_chat(self, story: Story | None) -> None:
         if not self._library.all(Chat):
@@ -99,4 +96,4 @@ class StoryCommands:
     async def _rename(self) -> None:
         story = self._focus.story
         if story and (name := await ask_line(self._window, "Rename the story", "Name", story.name)):
-            self._session.apply(Edit("rename story", [replace(story, name=name)]))
+            self._session.apply(stories.rename_story(story, name))

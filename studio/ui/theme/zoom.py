@@ -4,7 +4,7 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QWidget
 
-from studio.ui.core.settings import Settings
+from studio.ui import settings
 from studio.ui.theme.theme import scaled_font
 
 _PERCENTS = (80, 90, 100, 110, 125, 150, 175, 200, 250)
@@ -45,7 +45,7 @@ class TextZoom(QObject):
 
 
 def text_percent() -> int:
-    stored = Settings().text(_SETTING)
+    stored = settings.text(_SETTING)
     return next((each for each in _PERCENTS if str(each) == stored), 100)
 
 
@@ -60,7 +60,7 @@ def zoom(window: QWidget, steps: int) -> None:
 def _zoom_text(steps: int) -> None:
     at = min(max(_PERCENTS.index(text_percent()) + steps, 0), len(_PERCENTS) - 1)
     percent = _PERCENTS[at] if steps else 100
-    Settings().store(_SETTING, percent)
+    settings.store(_SETTING, percent)
     for window in QApplication.topLevelWidgets():
         for each in window.findChildren(TextZoom):
             each.show_size(percent)

@@ -72,9 +72,9 @@ class TreeCommands(QObject):
     def cut(self) -> None:
         if nodes := self.nodes():
             self.copy()
-            edit = arranging.delete_nodes(self._library, nodes)
+            edit = arranging.cut_nodes(self._library, nodes)
             self._cut = {node.id: node for node in arranging.with_descendants(self._library, nodes)}
-            self._session.apply_and_offer_undo(replace(edit, label=edit.label.replace("delete", "cut", 1)))
+            self._session.apply_and_offer_undo(edit)
 
     def paste(self) -> None:
         data = QGuiApplication.clipboard().mimeData()
@@ -102,7 +102,7 @@ class TreeCommands(QObject):
         edit = in_one_step(self._library, steps)
         if edit.remove:
             self._session.apply_and_offer_undo(
-                edit if len(steps) == 1 else replace(edit, label=f"delete {_tally(edit.remove)}")
+                edit if len(steps) == 1 else Edit.deleting(_tally(edit.remove), edit.remove, edit.put)
             )
 
     def _pasting(self, library: Library, nodes: Sequence[Node], spot: TreePosition) -> Edit:

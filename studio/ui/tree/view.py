@@ -6,13 +6,13 @@ from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, Qt,
 from PySide6.QtWidgets import QAbstractItemView, QTreeView
 
 from studio.lore.book import Folder
-from studio.ui.core.session import Session
+from studio.ui.core.session import Session, ViewState
 from studio.ui.live.results import LiveResults
 from studio.ui.tree.delegate import RowDelegate
 from studio.ui.tree.items import TreeItem
 from studio.ui.tree.model import LoreModel
 
-_FOLDS = "tree-folds"
+_FOLDS = ViewState[dict[str, bool]]("tree-folds", {})  # open or not, by record id
 _SELECT = QItemSelectionModel.SelectionFlag
 
 
@@ -24,9 +24,7 @@ class LoreTree(QTreeView):
         self.lore = LoreModel(session, engine.tokens, self)
         self.ids_picked_elsewhere: Callable[[], set[str]] = set  # rows of the selection’s table
         self._session = session
-        self._folds: dict[str, bool] = dict(
-            session.library.preference(_FOLDS, {})
-        )  # open or not, by record id
+        self._folds = dict(session.recall(_FOLDS))
         self._restoring = False
         self._kept_keys: list[str] = []
         self._fallback_keys: list[str] = []

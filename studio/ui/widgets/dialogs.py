@@ -2,7 +2,9 @@
 
 import asyncio
 from collections.abc import Sequence
+from enum import Enum
 from pathlib import Path
+from typing import TypeVar
 
 import shiboken6
 from PySide6.QtCore import QSize, Qt
@@ -17,6 +19,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from studio.ui import settings
 from studio.ui.theme.direction import as_sentences
 from studio.ui.theme.icons import icon
 from studio.ui.widgets.basics import STRETCH, Part, column, label, row
@@ -24,6 +27,7 @@ from studio.ui.widgets.empty_state import IconBadge
 from studio.ui.widgets.tab_order import follow_layouts
 from studio.ui.widgets.text import LineBox, TextBox
 
+E = TypeVar("E", bound=Enum)
 _ROLE = QDialogButtonBox.ButtonRole
 _FILE_DIALOG_ICONS = {
     "backButton": "arrow-left", "forwardButton": "arrow-right", "toParentButton": "arrow-up",
@@ -111,12 +115,18 @@ def show_details(parent: QWidget, heading: str, paragraphs: Sequence[str], title
     dialog.present()
 
 
-async def ask_choice(parent: QWidget, title: str, message: str, *choices: str) -> str | None:
-    """The first choice is the default. None if the user cancels."""
+async def agrees(parent: QWidget, title: str, message: str, accept: str) -> bool:
     dialog = MessageDialog(parent, title, message)
-    dialog.add_accept(choices[0])
-    for number, text in enumerate(choices[1:], 2):
-        other = dialog.buttons.addButton(text, _ROLE.ActionRole)
+    dialog.add_accept(accept)
+    return bool(await answer_of(dialog))
+
+
+async def ask_choice(parent: QWidget, title: str, message: str, *choices: E) -> E | None:
+    """Offers a button for each choice, with its value as the text. The first is the default."""
+    dialog = MessageDialog(parent, title, message)
+    dialog.add_accept(choices[0].value)
+    for number, choice in enumerate(choices[1:], 2):
+        other = dialog.buttons.addButton(choice.value, _ROLE.ActionRole)
         other.setAutoDefault(False)
         other.clicked.connect(lambda _=False, number=number: dialog.done(number))
     answer = await answer_of(dialog)
@@ -145,26 +155,29 @@ async def ask_text(parent: QWidget, title: str, prompt: str, accept: str, text: 
     return box.text() if await answer_of(dialog) else None
 
 
-async def ask_files(
-    parent: QWidget, title: str, folder: Path, filters: str, *, many: bool = False
-) -> list[Path]:
-    dialog = _file_dialog(parent, title, folder, filters)
+async def ask_files(parent: QWidget, title: str, filters: str, *, many: bool = False) -> list[Path]:
+    dialog = _file_dialog(parent, title, settings.last_folder(), filters)
     dialog.setFileMode(QFileDialog.FileMode.ExistingFiles if many else QFileDialog.FileMode.ExistingFile)
     return [Path(name) for name in dialog.selectedFiles()] if await answer_of(dialog) else []
 
 
-async def ask_folder(parent: QWidget, title: str, start: Path) -> Path | None:
-    dialog = _file_dialog(parent, title, start)
+async def ask_folder(parent: QWidget, title: str, start: Path | None = None) -> Path | None:
+    dialog = _file_dialog(parent, title, start or settings.last_folder())
     dialog.setFileMode(QFileDialog.FileMode.Directory)
     return Path(dialog.selectedFiles()[0]) if await answer_of(dialog) else None
 
 
-async def ask_save_path(parent: QWidget, title: str, suggestion: Path, kind: str) -> Path | None:
+async def ask_save_path(parent: QWidget, title: str, name: str | Path, kind: str) -> Path | None:
+    """Suggests a bare name in the folder that was last used, and remembers the folder that is chosen."""
+    suggestion = settings.last_folder() / name
     dialog = _file_dialog(parent, title, suggestion.parent, f"{kind} (*{suggestion.suffix})")
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(suggestion.suffix.lstrip("."))
     dialog.selectFile(suggestion.name)
-    return Path(dialog.selectedFiles()[0]) if await answer_of(dialog) else None
+    if not await answer_of(dialog):
+        return None
+    settings.note_folder_of(path := Path(dialog.selectedFiles()[0]))
+    return path
 
 
 def _file_dialog(parent: QWidget, title: str, folder: Path, filters: str = "") -> QFileDialog:

@@ -133,9 +133,9 @@ class ContainerPage(RecordPage[Book | Folder]):
 
     def _open_card(self) -> None:
         if self._card:
-            self.session.reveal_requested.emit(self._card.id)
+            self.session.navigator.to_record.emit(self._card.id)
 
     def _try_card(self) -> None:
         if self._card:
             self.session.choose_card(self._card)
-            self.session.simulation_requested.emit()
+            self.session.navigator.to_chat.emit()

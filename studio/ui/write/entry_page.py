@@ -11,7 +11,7 @@ from studio.lore import fields
 from studio.lore.book import Book, Folder
 from studio.lore.entry import Entry
 from studio.lore.field import Field
-from studio.ui.core.session import Session
+from studio.ui.core.session import Session, ViewState
 from studio.ui.history.versions import show_history
 from studio.ui.live.results import LiveResults
 from studio.ui.problems.entry_list import EntryProblems
@@ -38,7 +38,7 @@ from studio.ui.write.rules_form import RulesForm
 from studio.ui.write.turn_strip import TurnStrip
 from studio.workflows.write.writing import set_field
 
-_SHOWS_PREVIEW = "shows-preview"
+_SHOWS_PREVIEW = ViewState("shows-preview", True)
 
 
 class EntryPage(RecordPage[Entry]):
@@ -58,7 +58,7 @@ class EntryPage(RecordPage[Entry]):
         self.problems = EntryProblems(session, engine.problems)
         self.text = TextBox(fields.CONTENT.label, "Write what the model should know.")
         self.preview = Preview()
-        self.preview_switch = check_box("Preview", checked=self.library.preference(_SHOWS_PREVIEW, True))
+        self.preview_switch = check_box("Preview", checked=self.session.recall(_SHOWS_PREVIEW))
         self.notes = notes_box(6)
         self.notes_section = Section(fields.NOTES.label, self.notes)
         self.rules = RulesForm()

@@ -50,7 +50,7 @@ class TurnStrip(QWidget):
         self.cells = Cells()
         self.why = link_button("See why", self._show_first_turn)
         self.setLayout(column(row(self.caption, self.summary, STRETCH, self.why), self.cells, spacing=2))
-        self.cells.clicked.connect(lambda turn: session.turn_requested.emit(turn, self._entry_id))
+        self.cells.clicked.connect(lambda turn: session.navigator.to_turn.emit(turn, self._entry_id))
 
     def show_entry(self, entry_id: str) -> None:
         self._entry_id = entry_id
@@ -70,7 +70,7 @@ class TurnStrip(QWidget):
         first = next(
             (turn for turn, outcome in enumerate(self.cells.outcomes) if outcome), self._replays.turn
         )
-        self._session.turn_requested.emit(first, self._entry_id)
+        self._session.navigator.to_turn.emit(first, self._entry_id)
 
 
 def _summary(outcomes: bytes) -> str:

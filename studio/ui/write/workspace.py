@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from studio.lore.book import Book, Folder
 from studio.lore.card import Card, Persona
 from studio.lore.entry import Entry
+from studio.ui import settings
 from studio.ui.core.session import Session
-from studio.ui.core.settings import Settings
 from studio.ui.files.exports import Exports
 from studio.ui.live.results import LiveResults
 from studio.ui.tree.items import Subject, TreeSection, entries_in
@@ -34,7 +34,7 @@ class WriteWorkspace(QStackedWidget):
     ) -> None:
         super().__init__()
         self._session, self._engine, self._panel, self._exports = session, engine, panel, exports
-        self.empty_pages = EmptyPages(panel.commands, import_files, session.sillytavern_requested.emit)
+        self.empty_pages = EmptyPages(panel.commands, import_files, session.navigator.to_sillytavern.emit)
         self.start = self.empty_pages.start
         for page in self.empty_pages.pages:
             self.addWidget(page)
@@ -75,7 +75,7 @@ class WriteWorkspace(QStackedWidget):
 
     def _added(self, page: W) -> W:
         self.addWidget(page)
-        Settings().restore_splitters(page)
+        settings.restore_splitters(page)
         if isinstance(page, ContainerPage | BulkPage):
             self._panel.serve_table(page.table.grid)
         return page

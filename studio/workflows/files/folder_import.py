@@ -13,7 +13,7 @@ from studio.formats.io import png
 from studio.formats.terva import places
 from studio.formats.terva.layout import MANIFEST_FILE, SETTINGS_FILE, is_entry_file
 from studio.lore.record import Record
-from studio.project.edit import Edit
+from studio.project.edit import Edit, Origin
 from studio.project.library import Library
 from studio.workflows.files.importing import ReadFile, earlier_import, plan_import, read_for_import
 
@@ -54,7 +54,7 @@ class FolderImport:
                 break
             put += self._plan(scratch, file, name)
         label = f"import of {counted(len(self.imported), 'file')}"
-        return None if self.cancelled.is_set() else Edit(label, put)
+        return None if self.cancelled.is_set() else Edit(label, put, origin=Origin.FILE)
 
     @property
     def summary(self) -> str:

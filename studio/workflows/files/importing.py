@@ -16,7 +16,7 @@ from studio.lore.chat import Chat, Transcript
 from studio.lore.contents import Contents
 from studio.lore.record import Record
 from studio.lore.tiers import Tier
-from studio.project.edit import Edit
+from studio.project.edit import Edit, Origin
 from studio.project.library import Library
 from studio.project.records import FileLink
 from studio.workflows.files.digests import file_digest
@@ -85,7 +85,7 @@ def plan_import(library: Library, file: ReadFile) -> Import:
         chat_phrases.append(phrase)
         records += chat_records
     summary = summary_of(contents, "Imported", chat_phrases)
-    return Import(Edit(f"import of {file.path.name}", records), summary, tuple(notices))
+    return Import(Edit(f"import of {file.path.name}", records, origin=Origin.FILE), summary, tuple(notices))
 
 
 def _source_link(file: ReadFile, subject_id: str, card: Card | None = None) -> FileLink:

@@ -10,7 +10,7 @@ from studio.lore.card import Card, Picture
 from studio.lore.entry import Entry
 from studio.lore.record import JsonObject
 from studio.project.database import reading
-from studio.project.edit import Edit
+from studio.project.edit import Edit, Origin
 from studio.project.history.deletions import Deletion, read_deleted
 from studio.project.history.entry_versions import Versioned, walk_back
 from studio.project.library import Library
@@ -79,7 +79,7 @@ class Update:
             file_digest=digest,
         )
         linking = Edit(label, [link], [each for each in self.links if not each.exported])
-        return replace(merge(library, both, chosen, label).then(linking), from_file=True)
+        return replace(merge(library, both, chosen, label).then(linking), origin=Origin.FILE)
 
     def _overwritten(self, both: BookDiff) -> Iterator[tuple[Difference, str]]:
         """Changes to what the user has written since it last came from a file, or went to this one."""

@@ -14,7 +14,7 @@ from studio.lore.chat import Chat, Message
 from studio.lore.entry import Entry
 from studio.lore.record import Record
 from studio.lore.tiers import Binding, Tier
-from studio.project.edit import Edit
+from studio.project.edit import Edit, Origin
 from studio.project.history.deletions import DeletedRecords, Deletion, read_deleted
 from studio.project.history.entry_versions import Version
 from studio.project.library import Library
@@ -46,7 +46,7 @@ _LINKS = {
 
 
 def restore_version(entry: Entry, version: Version) -> Edit:
-    return Edit("restore version", [replace(entry, values=version.values)])
+    return Edit("restore version", [replace(entry, values=version.values)], origin=Origin.RESTORE)
 
 
 def moment(at: float) -> str:
@@ -101,7 +101,9 @@ def restore_deleted(library: Library, deletion: Deletion, deleted_part: DeletedR
             name = next(each.key for each in TABLES[type(holder)].columns if each.name == column)
             if getattr(holder, name) is None:
                 relinked[holder_id] = replace(holder, **{name: target_id})
-    return Edit(f"restore “{one_line(deletion.title, 60)}”", [*put, *relinked.values()])
+    return Edit(
+        f"restore “{one_line(deletion.title, 60)}”", [*put, *relinked.values()], origin=Origin.RESTORE
+    )
 
 
 def _parent_ids(record: Record) -> set[str]:

@@ -49,7 +49,7 @@ def rename_snapshot(snapshot: Snapshot, name: str) -> Edit:
 
 
 def delete_snapshot(snapshot: Snapshot) -> Edit:
-    return Edit(f"delete the snapshot “{snapshot.name}”", remove=[snapshot])
+    return Edit.deleting(f"the snapshot “{snapshot.name}”", [snapshot])
 
 
 def snapshots_of(library: Library, book_id: str | None = None) -> list[Snapshot]:

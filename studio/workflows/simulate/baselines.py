@@ -6,12 +6,10 @@ from studio.common.english import one_line
 from studio.engine.request import ReplayRequest
 from studio.lore.book import Book
 from studio.lore.profile import Host, Profile
-from studio.lore.record import new_id
 from studio.project.library import Library
 from studio.project.records import Snapshot
 from studio.workflows.history.snapshots import snapshots_of
 from studio.workflows.simulate.simulation import profiles
-from studio.workflows.wording import unused_name
 
 
 @dataclass(frozen=True)
@@ -39,11 +37,6 @@ def baselines(library: Library, present: Profile) -> list[Baseline]:
             fresh = Profile(id=f"host:{host}", host=host, context=present.context, seed=present.seed)
             found.append(Baseline(fresh.id, host.label, f"Host: {host.label}, with its defaults", fresh))
     return found
-
-
-def copy_of(library: Library, original: Profile) -> Profile:
-    name = unused_name(original.name, (each.name for each in profiles(library)))
-    return replace(original, id=new_id(), name=name)
 
 
 def under_profile(request: ReplayRequest, profile: Profile, tokenizer: str) -> ReplayRequest:

@@ -13,7 +13,8 @@ from studio.lore.record import JsonObject
 from studio.project.edit import Edit
 from studio.project.library import Library
 from studio.project.records import DeletedMessages
-from studio.workflows.simulate.chats import PASTED
+
+PASTED = "lore_studio_pasted"  # marks a line of a chat file that the user added by hand
 
 
 def as_imported(messages: Sequence[Message]) -> list[Message]:

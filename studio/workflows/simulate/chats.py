@@ -4,15 +4,17 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from studio.continuity.records import Scene
 from studio.lore.card import Card, Persona
 from studio.lore.chat import Chat, Message
 from studio.project.edit import Edit
 from studio.project.library import Library
+from studio.project.records import Expectation
+from studio.workflows.simulate.chat_updates import PASTED, note_deletion
 from studio.workflows.wording import unused_name
 
 DEFAULT_USER = "User"
 DEFAULT_CHARACTER = "Assistant"
-PASTED = "lore_studio_pasted"  # marks a line of a chat file that the user added by hand
 
 
 def new_chat(library: Library, card: Card | None, persona: Persona | None) -> Chat:
@@ -44,3 +46,47 @@ def greeting_message(chat: Chat, greeting: str) -> Message:
     text = re.sub(r"(?i)\{\{char\}\}|<BOT>|<CHAR>", lambda _: chat.character_name, greeting)
     text = re.sub(r"(?i)\{\{user\}\}|<USER>", lambda _: chat.user_name, text)
     return Message(chat_id=chat.id, name=chat.character_name, text=text)
+
+
+def rename_chat(chat: Chat, name: str) -> Edit:
+    return Edit("rename chat", [replace(chat, name=name)])
+
+
+def set_card(chat: Chat, card_id: str | None) -> Edit:
+    return Edit.changing("the chat’s card", [replace(chat, card_id=card_id)])
+
+
+def set_persona(chat: Chat, persona_id: str | None) -> Edit:
+    return Edit.changing("the chat’s persona", [replace(chat, persona_id=persona_id)])
+
+
+def delete_chat(library: Library, chat: Chat) -> Edit:
+    """Deletes the chat with its messages and tests. Its books stay in the project, unbound."""
+    bindings = [each for each in library.bindings() if each.owner_id == chat.id]
+    tests = [each for each in library.all(Expectation) if each.chat_id == chat.id]
+    doomed = [chat, *bindings, *library.transcript(chat.id).messages, *tests]
+    return Edit.deleting(f"the chat “{chat.name}”", doomed)
+
+
+def set_text(message: Message, text: str) -> Edit:
+    return Edit("edit message", [replace(message, text=text)])
+
+
+def toggle_hidden(message: Message) -> Edit:
+    label = "show message" if message.hidden else "hide message"
+    return Edit(label, [replace(message, hidden=not message.hidden)])
+
+
+def delete_message(library: Library, message: Message) -> Edit:
+    """Deletes the message. A scene that began or ended with it now does so with its neighbour."""
+    shortened = []
+    for scene in library.all(Scene):
+        if message.id in (scene.first_message_id, scene.last_message_id):
+            line = library.storyline(scene.story_id)
+            span = line.span(scene)
+            if rest := [
+                each for each in line.chats[message.chat_id][span.start : span.stop] if each.id != message.id
+            ]:
+                shortened.append(replace(scene, first_message_id=rest[0].id, last_message_id=rest[-1].id))
+    edit = Edit("delete message", shortened, [message], done="Deleted the message.", is_plain=True)
+    return edit.then(note_deletion(library, message))

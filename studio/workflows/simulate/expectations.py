@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from studio.common.english import one_line
+from studio.common.english import counted, one_line
 from studio.engine.results import Outcome, Overview, TurnSummary
 from studio.lore.chat import Chat
 from studio.lore.entry import Entry
@@ -119,3 +119,7 @@ def place_of(library: Library, finding: ExpectationResult) -> str:
     chat = library.find(Chat, finding.expectation.chat_id)
     name = one_line(chat.name, 60) if chat else ""
     return name if finding.turn is None else f"{name}, turn {finding.turn + 1}"
+
+
+def delete_tests(tests: Sequence[Expectation]) -> Edit:
+    return Edit.deleting(counted(len(tests), "test"), tests)

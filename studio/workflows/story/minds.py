@@ -41,7 +41,7 @@ def resize(mind: Mind, impressions: int, mindspace: int) -> Edit:
 
 
 def delete_mind(library: Library, mind: Mind) -> Edit:
-    return Edit(f"delete the mind of “{mind.name}”", remove=[mind, *_turns(library, mind)])
+    return Edit.deleting(f"the mind of “{mind.name}”", [mind, *_turns(library, mind)])
 
 
 def history(library: Library, mind: Mind) -> MindHistory:
@@ -85,7 +85,7 @@ def change_turn(library: Library, turn: MindTurn, answers: Answers, message_id: 
 
 
 def delete_turn(turn: MindTurn) -> Edit:
-    return Edit("delete the turn", remove=[turn])
+    return Edit.deleting("the turn", [turn])
 
 
 def question_of(library: Library, turn: MindTurn) -> Question:

@@ -8,7 +8,7 @@ from studio.common.errors import StudioError
 from studio.continuity.records import Entity, Memory, Mind, MindTurn, Scene, StateChange, Story, StoryPart
 from studio.continuity.scenes import Storyline
 from studio.lore.chat import Chat, Message
-from studio.project.edit import Edit
+from studio.project.edit import Edit, Origin
 from studio.project.library import Library
 from studio.workflows.wording import unused_name
 
@@ -22,9 +22,19 @@ def add_story(library: Library, name: str = "New story") -> Edit:
     return Edit("new story", [story])
 
 
+def start_story(library: Library) -> Edit:
+    """Adds a story with one empty scene."""
+    story = add_story(library)
+    return story.then(Edit("", [Scene(story_id=story.first(Story).id, name="Scene 1")]))
+
+
+def rename_story(story: Story, name: str) -> Edit:
+    return Edit("rename story", [replace(story, name=name)])
+
+
 def delete_story(library: Library, story: Story) -> Edit:
     parts = [part for kind in _PARTS for part in library.inside(kind, story.id)]
-    return Edit(f"delete the story “{story.name}”", remove=[story, *parts])
+    return Edit.deleting(f"the story “{story.name}”", [story, *parts])
 
 
 def story_of_chat(library: Library, chat_id: str) -> Story | None:
@@ -87,20 +97,6 @@ def set_range(scene: Scene, first: Message, last: Message) -> Edit:
     return Edit("change the scene’s messages", [changed], merge_key=(scene.id, "range"))
 
 
-def delete_message(library: Library, message: Message) -> Edit:
-    """A scene that began or ended with it now does so with its neighbour."""
-    shortened = []
-    for scene in library.all(Scene):
-        if message.id in (scene.first_message_id, scene.last_message_id):
-            line = library.storyline(scene.story_id)
-            span = line.span(scene)
-            if rest := [
-                each for each in line.chats[message.chat_id][span.start : span.stop] if each.id != message.id
-            ]:
-                shortened.append(replace(scene, first_message_id=rest[0].id, last_message_id=rest[-1].id))
-    return Edit("delete message", shortened, [message])
-
-
 def move_scene(library: Library, scene: Scene, number: int) -> Edit:
     scenes = [each for each in library.storyline(scene.story_id).scenes if each.id != scene.id]
     scenes.insert(max(number, 0), scene)
@@ -117,7 +113,7 @@ def notes_of(library: Library, scene: Scene) -> list[SceneNote]:
 
 
 def delete_scene(library: Library, scene: Scene) -> Edit:
-    return Edit(f"delete the scene “{scene.name}”", remove=[scene, *notes_of(library, scene)])
+    return Edit.deleting(f"the scene “{scene.name}”", [scene, *notes_of(library, scene)])
 
 
 def stale_in(library: Library, scene: Scene) -> list[Scene | SceneNote]:
@@ -184,7 +180,7 @@ def split_scene(library: Library, scene: Scene, at: int) -> Edit:
         was_fresh = note.basis == line.basis(scene.id)
         return replace(note, scene_id=home.id, basis=after.basis(home.id) if was_fresh else note.basis)
 
-    return Edit("split scene", [*scenes, *map(rehoused, notes)])
+    return Edit("split scene", [*scenes, *map(rehoused, notes)], origin=Origin.DERIVED)
 
 
 def _early_ids(notes: Sequence[SceneNote], message_ids: set[str], text: str) -> set[str]:

@@ -76,7 +76,12 @@ def with_descendants(library: Library, nodes: Iterable[Node]) -> list[Node]:
 
 def delete_nodes(library: Library, nodes: Iterable[Node]) -> Edit:
     doomed = with_descendants(library, nodes)
-    return Edit(f"delete {describe(doomed)}", remove=doomed)
+    return Edit.deleting(describe(doomed), doomed)
+
+
+def cut_nodes(library: Library, nodes: Iterable[Node]) -> Edit:
+    doomed = with_descendants(library, nodes)
+    return Edit(f"cut {describe(doomed)}", remove=doomed, done=f"Cut {describe(doomed)}.")
 
 
 def move_nodes(library: Library, nodes: Sequence[Node], spot: TreePosition) -> Edit:

@@ -115,4 +115,4 @@ def delete_book(library: Library, book_id: str) -> Edit:
     emptied = [replace(card, book_id=None) for card in library.all(Card) if card.book_id == book_id]
     doomed: list[Record] = [lorebook.book, *lorebook.folders, *lorebook.entries, *library.bindings(book_id)]
     doomed += [each for each in library.all(Snapshot) if each.book_id == book_id]
-    return Edit(f"delete the book “{lorebook.book.name}”", emptied, doomed)
+    return Edit.deleting(f"the book “{lorebook.book.name}”", doomed, emptied)

@@ -66,7 +66,7 @@ def change_shared_items(entries: Sequence[Entry], field: Field[list[str]], wante
 def _edit(entries: Sequence[Entry], field: Field[Any], values: list[Any]) -> Edit:
     pairs = zip(entries, values, strict=True)
     changed = [with_field(entry, field, value) for entry, value in pairs if value != entry.get(field)]
-    return Edit(f"change {field.label.lower()} of {counted(len(changed), 'entry')}", changed)
+    return Edit.changing(f"{field.label.lower()} of {counted(len(changed), 'entry')}", changed)
 
 
 def _result(field: Field[Any], value: Any, operation: Operation, operand: Any) -> Any:

@@ -15,7 +15,6 @@ from studio.lore.record import Record, new_id
 from studio.lore.tiers import Binding, Tier
 from studio.project.edit import Edit
 from studio.project.library import Library
-from studio.project.records import Expectation
 from studio.workflows.tree import books
 from studio.workflows.wording import unused_name
 
@@ -28,9 +27,7 @@ def add_card(library: Library, name: str = "New character") -> Edit:
 
 
 def set_card_value(card: Card, name: str, value: object) -> Edit:
-    return Edit(
-        "change card", [replace(card, values={**card.values, name: value})], merge_key=(card.id, name)
-    )
+    return Edit.changing("card", [replace(card, values={**card.values, name: value})], (card.id, name))
 
 
 def with_values(card: Card, values: CardValues) -> Card:
@@ -41,8 +38,8 @@ def with_values(card: Card, values: CardValues) -> Card:
 
 def set_card_values(card: Card, values: CardValues, label: str = "") -> Edit:
     """Without a label it counts as typing, which runs together into one undo step."""
-    merge_key = None if label else (card.id, *(field.path for field in values))
-    return Edit(label or "change card", [with_values(card, values)], merge_key=merge_key)
+    put, merge_key = [with_values(card, values)], (card.id, *(field.path for field in values))
+    return Edit(label, put) if label else Edit.changing("card", put, merge_key)
 
 
 def set_picture(library: Library, card: Card, png: bytes | None) -> Edit:
@@ -109,15 +106,12 @@ def set_persona_text(persona: Persona, name: str, text: str) -> Edit:
     return Edit("change persona", [changed], merge_key=(persona.id, name))
 
 
-def delete_owner(library: Library, owner: Card | Persona | Chat) -> Edit:
+def delete_owner(library: Library, owner: Card | Persona) -> Edit:
     """Its books stay in the project, unbound."""
     doomed: list[Record] = [owner, *_bindings_of(library, owner)]
     chats = library.all(Chat)
     freed = [replace(chat, card_id=None) for chat in chats if chat.card_id == owner.id]
     freed += [replace(chat, persona_id=None) for chat in chats if chat.persona_id == owner.id]
-    if isinstance(owner, Chat):
-        doomed += library.transcript(owner.id).messages
-        doomed += [each for each in library.all(Expectation) if each.chat_id == owner.id]
     if isinstance(owner, Card) and (picture := library.find(Picture, owner.picture_id)):
         doomed.append(picture)
-    return Edit(f"delete the {type(owner).__name__.lower()} “{owner.name}”", freed, doomed)
+    return Edit.deleting(f"the {type(owner).__name__.lower()} “{owner.name}”", doomed, freed)

@@ -21,12 +21,12 @@ _COMPANIONS: dict[Field[Any], Field[Any]] = {
 def set_field(entries: Sequence[Entry], field: Field[Any], value: object) -> Edit:
     merge_key = (field.name, *(entry.id for entry in entries)) if field.kind in _TYPED_KINDS else None
     changed = [with_field(entry, field, value) for entry in entries]
-    return Edit(f"change {field.label.lower()}", changed, merge_key=merge_key)
+    return Edit.changing(field.label.lower(), changed, merge_key)
 
 
 def set_book_notes(book: Book, text: str) -> Edit:
     changed = replace(book, values={**book.values, fields.NOTES.name: text})
-    return Edit("change notes", [changed], merge_key=(fields.NOTES.name, book.id))
+    return Edit.changing("notes", [changed], (fields.NOTES.name, book.id))
 
 
 def add_key(entry: Entry, key: str) -> Edit:

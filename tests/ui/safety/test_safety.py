@@ -14,6 +14,7 @@ from studio.lore import fields
 from studio.project.database import connect
 from studio.project.project import read_project, write_project
 from studio.project.safety import backups
+from studio.ui.core.session import ViewState
 from studio.ui.safety import error_log
 from studio.ui.safety.errors import ErrorDialog, ErrorReporter
 from studio.ui.widgets.dialogs import MessageDialog
@@ -119,7 +120,7 @@ def test_backups_are_taken_after_changes_and_restored(mill, tmp_path):
         mill.wait(lambda: backup_scheduler.tasks.are_idle)
         return [text_in(each.path) for each in backups.list_backups(path)]
 
-    mill.bench.session.remember("zoom", 2)
+    mill.bench.session.remember(ViewState("zoom", 1), 2)
     assert look() == []
     write(mill, "First.")
     in_the_way = tmp_path / "test.lore.backups"

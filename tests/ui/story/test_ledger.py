@@ -146,7 +146,7 @@ def test_long_values_wrap_and_an_object_shows_who_holds_it(studio):
     rows = [f"Quay,Ada,knowledge,add,{each}" for each in facts]
     studio.open(contents_of(*VOYAGE[:4], *rows, "Quay,Brass key,appearance,set,bent", *VOYAGE[4:]).story)
     ledger, continuity = ledger_in(studio.library), studio.bench.continuity
-    studio.bench.session.reveal_requested.emit(ledger.entity_named("brass key").id)
+    studio.bench.session.navigator.to_record.emit(ledger.entity_named("brass key").id)
     studio.settle()
     view = continuity.view("Ledger")
     assert spoken(view) == "with Bram (from their possessions)"
@@ -167,7 +167,7 @@ def test_a_slip_stays_marked_for_as_long_as_its_value_is_held(studio):
             *VOYAGE[:4], "Quay,Cleo,possession,add,brass key", *VOYAGE[4:], "Dawn,Cleo,possession,set,oar"
         ).story
     )
-    studio.bench.session.reveal_requested.emit(ledger_in(studio.library).entity_named("Cleo").id)
+    studio.bench.session.navigator.to_record.emit(ledger_in(studio.library).entity_named("Cleo").id)
     view, slider = studio.bench.continuity.view("Ledger"), studio.bench.continuity.bar.slider
     view.grid.go_to(view.grid.cell[0].id, Category.POSSESSION)
     slider.setValue(1)
@@ -179,7 +179,7 @@ def test_a_slip_stays_marked_for_as_long_as_its_value_is_held(studio):
 
 def test_a_young_ledger_opens_the_columns_that_fit_and_adds_to_a_list(studio):
     studio.open(contents_of(*VOYAGE[:2]).story)
-    studio.bench.session.reveal_requested.emit(studio.library.all(Entity)[0].id)
+    studio.bench.session.navigator.to_record.emit(studio.library.all(Entity)[0].id)
     grid = studio.settle().bench.continuity.view("Ledger").grid
     assert (Category.KNOWLEDGE in grid.folded, Category.EMOTIONAL in grid.folded) == (False, True)
     assert grid.horizontalScrollBar().maximum() == 0
@@ -195,7 +195,7 @@ def test_a_ledgers_encoding_can_be_corrected(studio):
     path = studio.folder / "more.csv"
     path.write_bytes(csv_text("Dawn,Ada,location,set,az erdő hűvös mélyén").encode("cp1250"))
     studio.open(contents_of(*VOYAGE).story)
-    studio.bench.session.reveal_requested.emit(studio.library.all(Entity)[0].id)
+    studio.bench.session.navigator.to_record.emit(studio.library.all(Entity)[0].id)
     studio.settle().bench.continuity.view("Ledger").commands.import_csv()
     studio.pick_file(path)
     studio.settle().press_button("Change the encoding…")

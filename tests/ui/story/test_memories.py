@@ -66,7 +66,7 @@ def test_writing_recalling_and_forgetting(studio):
     view.tabs.setCurrentIndex(FORGOTTEN)
     view.table.selectAll()
     studio.press_button("Restore")
-    studio.bench.session.reveal_requested.emit("a")
+    studio.bench.session.navigator.to_record.emit("a")
     assert len(listed(view)) == 4
     studio.press_button("Make a lore entry…")
     studio.dismiss(studio.dialog(), "Make the entry")

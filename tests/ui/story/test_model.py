@@ -136,7 +136,7 @@ def test_a_minds_form_and_an_arcs_draft_are_filled(studio, server):
     mind = Mind(story_id="s", name="Ada", impressions_size=1, mindspace_size=1)
     server.script += [reply(turn), reply(turn | {"replaces": 1, "promotion": "I am trusted."})]
     studio.open([*mill_records(), *STORY, mind, Persona(name="Mara")])
-    studio.bench.session.reveal_requested.emit(mind.id)
+    studio.bench.session.navigator.to_record.emit(mind.id)
     view = studio.bench.continuity.view("Minds")
     for extra in ("", "!"):
         studio.press_button("Ask the model")

@@ -5,6 +5,7 @@ from studio.continuity.records import Category, Entity, Memory, Scene, StateChan
 from studio.lore.chat import Chat, Message
 from studio.project.edit import Edit
 from studio.project.library import Library
+from studio.workflows.simulate import chats
 from studio.workflows.story import stories
 from studio.workflows.story.ledger.ledger import ledger_of
 from tests.support.world import applied, chat_records
@@ -80,7 +81,7 @@ def test_a_turn_knows_only_the_scenes_that_are_over(library):
 
 def test_deleting_a_scenes_first_or_last_message_keeps_the_rest_of_it(library):
     for message_id in ("m0", "m5"):
-        applied(library, stories.delete_message(library, library.get(Message, message_id)))
+        applied(library, chats.delete_message(library, library.get(Message, message_id)))
     assert texts(library) == ["bc", "de"]
 
 

@@ -32,6 +32,9 @@ def upgrade() -> None:
     for name, (owners, columns) in _TABLES.items():
         create(name, link("owner_id", owners), **columns)
     db = op.get_bind()
+    # History now keeps no label for a plain edit. These labels were never shown.
+    db.exec_driver_sql("UPDATE history SET label = '' WHERE label GLOB 'change *'")
+    db.exec_driver_sql("UPDATE deletions SET label = '' WHERE label GLOB 'delete *'")
     for name, text in db.exec_driver_sql("SELECT id, value FROM preferences").all():
         rows = list(_rows_for(name, json.loads(text)))
         for table, row in rows:

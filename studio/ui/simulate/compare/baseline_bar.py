@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
 from studio.common.english import counted
 from studio.lore.book import Book
-from studio.project.edit import Edit
 from studio.project.records import Snapshot
 from studio.ui.core.session import Session
 from studio.ui.simulate.compare.comparer import Comparer
@@ -25,7 +24,7 @@ from studio.ui.widgets.basics import (
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.dialogs import ask_line
 from studio.workflows.history import snapshots
-from studio.workflows.simulate import baselines
+from studio.workflows.simulate.profiles import copy_profile
 from studio.workflows.simulate.simulation import request_for
 from studio.workflows.wording import unused_name
 
@@ -97,11 +96,9 @@ class BaselineBar(QWidget):
         self._comparer.choose(former)
 
     def _try_settings(self) -> None:
-        original = self._session.resolved.profile
-        copy = baselines.copy_of(self._library, original)
-        # The original is stored too, in case it only stood in.
-        if self._session.apply(Edit("new profile", [original, copy])):
-            self._move_to(copy.id)
+        edit = copy_profile(self._library, self._session.resolved.profile)
+        if self._session.apply(edit):
+            self._move_to(edit.put[-1].id)
             self._edit_profile()
 
     def _take_snapshot(self, book_id: str) -> None:

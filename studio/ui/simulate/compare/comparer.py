@@ -15,7 +15,7 @@ from studio.lore.profile import Host
 from studio.project.edit import Change
 from studio.project.records import Snapshot
 from studio.tokens import catalog
-from studio.ui.core.session import Session
+from studio.ui.core.session import Session, ViewState
 from studio.ui.live.active_tokenizer import DownloadProgress
 from studio.ui.live.results import LiveResults
 from studio.ui.live.side_job import SideJob
@@ -24,7 +24,7 @@ from studio.workflows.history import snapshots
 from studio.workflows.simulate.baselines import Baseline, baselines, under_profile
 from studio.workflows.simulate.simulation import request_for
 
-_CHOICE = "comparison"
+_CHOICE = ViewState("comparison", "")
 
 
 class Obstacle(Enum):
@@ -45,7 +45,7 @@ class Comparer(QObject):
         self.problem = ""
         self.download: DownloadProgress | None = None
         self._session, self._engine = session, engine
-        self._chosen: str | None = session.library.preference(_CHOICE)
+        self._chosen = session.recall(_CHOICE)
         self._shown: str | None = None  # the id of the comparison's baseline
         self._question: tuple[str, int] | None = None
         self._unpacked: tuple[str, Lorebook] | None = None

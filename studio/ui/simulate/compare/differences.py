@@ -207,8 +207,8 @@ class Reasons(QFrame):
 
     def go_to_turn(self) -> None:
         if self._case:
-            self._session.turn_requested.emit(self._case.turn, self._case.entry_id)
+            self._session.navigator.to_turn.emit(self._case.turn, self._case.entry_id)
 
     def _reveal(self) -> None:
         if self._case:
-            self._session.reveal_requested.emit(self._case.entry_id)
+            self._session.navigator.to_record.emit(self._case.entry_id)

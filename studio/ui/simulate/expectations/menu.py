@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QMenu, QWidget
 from studio.project.records import Claim, Expectation
 from studio.ui.core.session import Session
 from studio.ui.live.replays import Replays
-from studio.ui.widgets.banner import BannerMessage
 from studio.ui.widgets.basics import add_action, label
 from studio.ui.widgets.choosers import NumberBox
 from studio.ui.widgets.dialogs import Dialog, answer_of
@@ -36,7 +35,7 @@ class Expecting:
         edit = expectations.expect(session.library, session.resolved, turn, claim, entry_id, tokens)
         if session.apply(edit):
             wording = expectations.wording_of(session.library, edit.first(Expectation))
-            session.news.emit(BannerMessage(f"Saved a test for turn {self._replays.turn + 1}: {wording}."))
+            session.announce(f"Saved a test for turn {self._replays.turn + 1}: {wording}.")
 
     async def _ask_limit(self) -> None:
         tokens = self._replays.overview.turns[self._replays.turn].tokens

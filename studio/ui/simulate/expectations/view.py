@@ -6,14 +6,13 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QStackedWidget, QT
 
 from studio.common.english import counted
 from studio.lore.profile import Profile
-from studio.project.edit import Edit
 from studio.ui.core.session import Session
 from studio.ui.live.results import LiveResults
 from studio.ui.theme.icons import icon
 from studio.ui.widgets.basics import STRETCH, ElidedLabel, action, button, column, frame, label, row
 from studio.ui.widgets.empty_state import EmptyState
 from studio.workflows.simulate import expectations
-from studio.workflows.simulate.expectations import ExpectationResult
+from studio.workflows.simulate.expectations import ExpectationResult, delete_tests
 
 _HEADINGS = ("Result", "Expected", "Where", "Profile", "Now")
 
@@ -39,7 +38,7 @@ class TestsView(QStackedWidget):
 
         advice = ElidedLabel("They run after every edit, and with lore-studio test.", "muted")
         top = row(self.summary, advice, STRETCH, self.show_button, self.delete_button, spacing=10)
-        to_turns = button("Go to the turns", lambda: session.turn_requested.emit(self._replays.turn, None))
+        to_turns = button("Go to the turns", lambda: session.navigator.to_turn.emit(self._replays.turn, None))
         self.addWidget(
             EmptyState(
                 "flask",
@@ -98,8 +97,8 @@ class TestsView(QStackedWidget):
             if finding.turn is not None:
                 setup = expectations.setup_of(finding.expectation)
                 self._session.choose(chat_id=setup.chat_id, profile_id=setup.profile_id, books=setup.books)
-                self._session.turn_requested.emit(finding.turn, finding.expectation.entry_id)
+                self._session.navigator.to_turn.emit(finding.turn, finding.expectation.entry_id)
 
     def _delete(self) -> None:
         if doomed := [finding.expectation for finding in self._selected()]:
-            self._session.apply_and_offer_undo(Edit(f"delete {counted(len(doomed), 'test')}", remove=doomed))
+            self._session.apply_and_offer_undo(delete_tests(doomed))

@@ -132,8 +132,8 @@ class EntryCard(QFrame):
 
     def _go_to_turn(self, place: int) -> None:
         if self._entry:
-            self._session.turn_requested.emit(self._first_turns(self._entry)[place], self._entry.entry_id)
+            self._session.navigator.to_turn.emit(self._first_turns(self._entry)[place], self._entry.entry_id)
 
     def _edit(self) -> None:
         if self._entry:
-            self._session.reveal_requested.emit(self._entry.entry_id)
+            self._session.navigator.to_record.emit(self._entry.entry_id)

@@ -13,12 +13,10 @@ from studio.common.english import counted
 from studio.common.errors import StudioError
 from studio.formats.io.file_names import safe_file_stem
 from studio.ui.core.session import Session
-from studio.ui.core.settings import Settings
 from studio.ui.live.results import LiveResults
 from studio.ui.simulate.report.reporter import Reporter
 from studio.ui.simulate.report.table import CUT, DISPLACED_BY, UNMATCHED, EntryCard, ReportTable
 from studio.ui.simulate.report.waiting import Waiting
-from studio.ui.widgets.banner import BannerMessage
 from studio.ui.widgets.basics import STRETCH, ElidedLabel, add_action, button, column, frame, link_button, row
 from studio.ui.widgets.dialogs import ask_save_path, show_error
 from studio.ui.widgets.empty_state import EmptyState
@@ -158,9 +156,9 @@ class ReportView(QStackedWidget):
             turns.insert(0, entry.first_cut)
         turn = next((turn for turn in turns if turn is not None), None)
         if turn is None or finding is Finding.UNMATCHED_KEYS or clicked.heading == UNMATCHED:
-            self._session.reveal_requested.emit(entry.entry_id)
+            self._session.navigator.to_record.emit(entry.entry_id)
         else:
-            self._session.turn_requested.emit(turn, entry.entry_id)
+            self._session.navigator.to_turn.emit(turn, entry.entry_id)
 
     def _use_budget(self) -> None:
         report = self.reporter.report
@@ -168,7 +166,7 @@ class ReportView(QStackedWidget):
             profile = self._session.resolved.profile
             if self._session.apply(reporting.fix_budget(profile, report.smallest_budget)):
                 text = f"“{profile.name}” now has a fixed budget of {report.smallest_budget:,} tokens."
-                self._session.news.emit(BannerMessage(text))
+                self._session.announce(text)
 
     def _export(self, ending: str) -> None:
         chat = self._session.resolved.chat
@@ -176,14 +174,12 @@ class ReportView(QStackedWidget):
             self._session.tasks.start(self._write(self.reporter.report, chat.name, ending))
 
     async def _write(self, report: Report, chat_name: str, ending: str) -> None:
-        settings = Settings()
-        suggestion = settings.last_folder() / f"{safe_file_stem(f'{chat_name} report')}{ending}"
+        suggestion = f"{safe_file_stem(f'{chat_name} report')}{ending}"
         kind = "CSV" if ending == reporting.CSV else "Web page"
         if path := await ask_save_path(self, "Export the report", suggestion, kind):
-            settings.note_folder_of(path)
             try:
                 backups = await asyncio.to_thread(reporting.write_report, path, report, chat_name)
             except StudioError as error:
                 show_error(self, "Nothing was exported", str(error))
             else:
-                self._session.news.emit(BannerMessage(" ".join([f"Exported {path.name}.", *backups])))
+                self._session.announce(" ".join([f"Exported {path.name}.", *backups]))

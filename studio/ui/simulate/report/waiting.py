@@ -9,8 +9,8 @@ from studio.ui.widgets.empty_state import EmptyState
 class Waiting(EmptyState):
     def __init__(self, session: Session, engine: LiveResults) -> None:
         def go_to_chat() -> None:
-            session.turn_requested.emit(0, None)
-            session.simulation_requested.emit()
+            session.navigator.to_turn.emit(0, None)
+            session.navigator.to_chat.emit()
 
         chat_button = button("Go to the chat", go_to_chat, primary=True)
         super().__init__("hourglass", "", "", chat_button)

@@ -45,7 +45,7 @@ class Timeline(QWidget):
         )
 
         self.player.timeout.connect(self._advance)
-        self.map.picked.connect(session.turn_requested)
+        self.map.picked.connect(session.navigator.to_turn)
         self.map.play_requested.connect(self.toggle_playing)
         for signal in (
             self.silent_too.toggled,

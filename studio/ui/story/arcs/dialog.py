@@ -16,7 +16,7 @@ from studio.ui.story.arcs.review_step import ReviewStep
 from studio.ui.story.arcs.sending import send_and_bind
 from studio.ui.story.llm.arc_writer import ArcWriter
 from studio.ui.widgets.basics import STRETCH, check_box, column, frame, label, row
-from studio.ui.widgets.dialogs import Dialog, answer_of, ask_choice
+from studio.ui.widgets.dialogs import Dialog, agrees, answer_of
 from studio.ui.widgets.empty_state import IconBadge
 from studio.ui.widgets.wide_dialog import WideDialog
 from studio.workflows.story.arcs.baking import Baked, bake, draft_arc
@@ -74,7 +74,7 @@ class ArcDialog(WideDialog):
     async def _ask_to_discard(self) -> None:
         """A stray Escape must not cost a summary and its trimming."""
         message = "The summary and the draft are not kept until you bake."
-        if await ask_choice(self, "Discard this arc?", message, "Discard"):
+        if await agrees(self, "Discard this arc?", message, "Discard"):
             self.reject()
 
     def _go_to(self, step: QWidget) -> None:
@@ -110,9 +110,7 @@ class ArcDialog(WideDialog):
             return self._say(str(error), inputs.summary)
         if not split_title(inputs.title.text())[1]:
             return self._say("Give the arc a title.", inputs.title)
-        if plan.warnings and not await ask_choice(
-            self, "Go on with this?", "\n".join(plan.warnings), "Continue"
-        ):
+        if plan.warnings and not await agrees(self, "Go on with this?", "\n".join(plan.warnings), "Continue"):
             return None
         if not (hasattr(self, "home") and self.review.plan.inputs == plan.inputs):  # or Back would lose edits
             draft = await asyncio.to_thread(draft_arc, plan.inputs)
@@ -156,7 +154,7 @@ async def bake_an_arc(parent: QWidget, session: Session, engine: LiveResults, li
     if not await answer_of(dialog):
         return
     home, log, lines, sends = dialog.home, dialog.baked.log, dialog.report, dialog.send.isChecked()
-    session.reveal_requested.emit(log.id)
+    session.navigator.to_record.emit(log.id)
     if sends:
         lines.append(await send_and_bind(parent.window(), session, home))
     ReportDialog(parent, lines).present()

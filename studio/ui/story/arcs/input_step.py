@@ -1,7 +1,6 @@
 """The first step: the summary, the title, and whose arc it is."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QGuiApplication
@@ -16,7 +15,7 @@ from studio.continuity.scenes import Storyline
 from studio.formats.sillytavern.chat_file import stored_summary
 from studio.lore.card import Card, Persona
 from studio.lore.chat import Chat
-from studio.ui.core.session import Session
+from studio.ui.core.session import Session, ViewState
 from studio.ui.widgets.basics import STRETCH, button, column, frame, label, row
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.dialogs import ask_files
@@ -26,7 +25,7 @@ from studio.workflows.story.arcs.in_project import ArcTarget, home_for
 from studio.workflows.story.ledger.ledger import ledger_of
 
 _PASTED, _CHAT, _SCENES = "pasted", "chat", "scenes"
-_LANGUAGES = "arc-languages"
+_LANGUAGES = ViewState[list[str]]("arc-languages", [])
 _PLACEHOLDER = (
     "Paste a summary with five sections: Setting, Plot Events, Character State, World Facts, Open Threads."
 )
@@ -187,7 +186,7 @@ class InputStep(QWidget):
         return stored_summary(self._library.transcript(chat_id).messages)
 
     async def _open_file(self) -> None:
-        for path in await ask_files(self, "Open a summary", Path.home(), "Text (*.txt *.md);;All files (*)"):
+        for path in await ask_files(self, "Open a summary", "Text (*.txt *.md);;All files (*)"):
             try:
                 text, notices = read_summary_file(path)
             except StudioError as error:
@@ -202,7 +201,7 @@ class InputStep(QWidget):
 
     def _language_menu(self) -> QMenu:
         self.language_menu = QMenu(self)
-        remembered = self._library.preference(_LANGUAGES, [])
+        remembered = self._session.recall(_LANGUAGES)
         for code, language in LANGUAGES.items():
             choice = self.language_menu.addAction(language.name)
             choice.setData(code)

@@ -126,11 +126,11 @@ class ChangeList(QFrame):
         self.read_button.setText("Read the message" if has_message else "Read the scene")
 
     def _open(self, change: StateChange) -> None:
-        self._session.reveal_requested.emit(change.id)
+        self._session.navigator.to_record.emit(change.id)
 
     def _read(self) -> None:
         if (change := self.table.current) and self._library.find(Scene, change.scene_id):
-            self._session.reveal_requested.emit(change.scene_id)
+            self._session.navigator.to_record.emit(change.scene_id)
             self._focus.passage_requested.emit(change.message_id or "", change.passage)
 
     def _confirm(self) -> None:

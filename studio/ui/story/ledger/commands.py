@@ -17,8 +17,8 @@ from studio.formats.stories.ledger_csv import read_ledger_file
 from studio.lore.book import Book
 from studio.lore.entry import Entry
 from studio.project.edit import Edit
+from studio.ui import settings
 from studio.ui.core.session import Session
-from studio.ui.core.settings import Settings
 from studio.ui.files.encoding_choice import EncodingChoice
 from studio.ui.story.focus import StoryFocus
 from studio.ui.story.ledger.dialogs import ChangeForm, ChoiceForm, EntityForm, Form
@@ -142,7 +142,7 @@ class LedgerCommands:
 
     def _apply_and_show(self, edit: Edit, kind: type[Entity | StateChange]) -> None:
         if self._session.apply(edit):
-            self._session.reveal_requested.emit(edit.first(kind).id)
+            self._session.navigator.to_record.emit(edit.first(kind).id)
 
     def _apply_state(self, edit: Edit, scene: Scene) -> None:
         book = edit.first(Book)
@@ -151,11 +151,11 @@ class LedgerCommands:
                 edit, f"Wrote the state after “{scene.name}” into “{book.name}”."
             )
         else:
-            self._session.news.emit(BannerMessage(f"“{book.name}” holds this state already."))
+            self._session.announce(f"“{book.name}” holds this state already.")
 
     async def _import(self) -> None:
-        settings, filters = Settings(), "Ledgers (*.csv *.tsv *.txt);;All files (*)"
-        for path in await ask_files(self._window, "Import a ledger", settings.last_folder(), filters):
+        filters = "Ledgers (*.csv *.tsv *.txt);;All files (*)"
+        for path in await ask_files(self._window, "Import a ledger", filters):
             await self._import_file(path)
 
     async def _import_file(self, path: Path, encoding: str | None = None) -> None:
@@ -164,15 +164,13 @@ class LedgerCommands:
         choice = EncodingChoice(self._session, self._window, partial(self._import_file, path))
         edit, text = ledger_import.import_ledger(self._library, contents, self._focus.story)
         if self._session.apply(edit):
-            Settings().note_folder_of(path)
+            settings.note_folder_of(path)
             news = BannerMessage(text, [f"{path.name}: {each}" for each in contents.notices])
             self._session.news.emit(choice.added_to(news, [ReadFile(path, contents, "")]))
-            self._session.reveal_requested.emit(edit.put[-1].id)
+            self._session.navigator.to_record.emit(edit.put[-1].id)
 
     async def _export(self, ledger: Ledger, scene_count: int, ending: str, kind: str) -> None:
-        settings = Settings()
-        suggestion = settings.last_folder() / f"{safe_file_stem(ledger.line.story.name)}{ending}"
+        suggestion = f"{safe_file_stem(ledger.line.story.name)}{ending}"
         if path := await ask_save_path(self._window, "Export the ledger", suggestion, kind):
             backups = await asyncio.to_thread(ledger_files.export_ledger, ledger, scene_count, path)
-            settings.note_folder_of(path)
-            self._session.news.emit(BannerMessage(" ".join([f"Exported {path.name}.", *backups])))
+            self._session.announce(" ".join([f"Exported {path.name}.", *backups]))

@@ -252,7 +252,7 @@ class LedgerView(StoryView):
         )
         if entry := self.library.find(Entry, entity.entry_id):
             add_action(
-                menu, "Open its lore entry", partial(self.session.reveal_requested.emit, entry.id), "link"
+                menu, "Open its lore entry", partial(self.session.navigator.to_record.emit, entry.id), "link"
             )
         merge = add_action(menu, "Merge into another…", partial(commands.merge, entity), "git-merge")
         merge.setEnabled(len(self.library.inside(Entity, entity.story_id)) > 1)

@@ -14,7 +14,6 @@ from studio.ui.story.llm.chat_dialog import ChatExtractionDialog
 from studio.ui.story.llm.extraction_queue import ExtractionQueue
 from studio.ui.story.llm.review_dialog import ReviewDialog
 from studio.ui.story.llm.settings_dialog import choose_model, ready_model
-from studio.ui.widgets.banner import BannerMessage
 from studio.ui.widgets.basics import action
 from studio.ui.widgets.dialogs import answer_of
 from studio.workflows.story import stories
@@ -55,19 +54,19 @@ class ModelCommands:
         if story and proposals.awaiting_review(self._library, story.id):
             ReviewDialog(self._window, self._session, story, self._focus.scene).present()
         else:
-            self._session.news.emit(BannerMessage("No proposals are waiting. Extract a scene first."))
+            self._session.announce("No proposals are waiting. Extract a scene first.")
 
     def _extract(self, scenes: Sequence[Scene], if_none: str) -> None:
         async def extract() -> None:
             if model := await ready_model(self._window, self._session):
                 self.run.start(scenes, model)
                 if not self._window.isVisible():  # where its progress is shown
-                    self._session.reveal_requested.emit(scenes[0].id)
+                    self._session.navigator.to_record.emit(scenes[0].id)
 
         if scenes:
             self._session.tasks.start(extract())
         else:
-            self._session.news.emit(BannerMessage(if_none))
+            self._session.announce(if_none)
 
     async def _set_up(self) -> None:
         self.run.stop()  # it would go on with the old server
@@ -89,5 +88,5 @@ class ModelCommands:
         ):
             return
         if scenes := proposals.unextracted_scenes(self._library, story.id, chat.id):
-            self._session.reveal_requested.emit(scenes[0].id)
+            self._session.navigator.to_record.emit(scenes[0].id)
             self.run.start(scenes, model)

@@ -9,16 +9,12 @@ from PySide6.QtCore import QObject, Signal
 from studio.common.english import counted, one_line
 from studio.common.errors import StudioError
 from studio.continuity.records import Scene
-from studio.project.edit import Change
+from studio.project.edit import Change, Origin
 from studio.services.models.chat_model import ChatModel, ModelSettings
 from studio.services.models.endpoint_errors import TextRefused
 from studio.ui.core.session import Session
 from studio.ui.story.focus import StoryFocus
-from studio.ui.widgets.banner import BannerMessage
 from studio.workflows.story.llm import extracting, proposals
-
-# Only what the user adds here and now counts as new: not what is opened, imported or brought back.
-_ADDING = ("new story", "new scene", "add scenes")
 
 
 class ExtractionQueue(QObject):
@@ -76,7 +72,7 @@ class ExtractionQueue(QObject):
                 except TextRefused as error:
                     skipped.append(f"“{one_line(scene.name, 40)}”: {error}")
                     summary = f"Skipped {counted(len(skipped), 'scene')}. {skipped[-1]}"
-                    self._session.news.emit(BannerMessage(summary, tuple(skipped)))
+                    self._session.announce(summary, tuple(skipped))
                 except StudioError as error:
                     self.failure = str(error)
                     return
@@ -100,8 +96,9 @@ class ExtractionQueue(QObject):
             self.changed.emit()
 
     def _note_new_scenes(self, change: Change) -> None:
-        if change.label in _ADDING and ModelSettings.load().automatic:
-            self._new.update(after.id for before, after in change.of(Scene) if after and not before)
+        added = [after.id for before, after in change.of(Scene) if after and not before]
+        if added and change.origin is Origin.USER and ModelSettings.load().automatic:
+            self._new.update(added)
             asyncio.get_event_loop().call_soon(self._send_new_scenes)
 
     def _send_new_scenes(self) -> None:

@@ -15,7 +15,6 @@ from studio.project.edit import Edit
 from studio.ui.core.session import Session
 from studio.ui.story.focus import StoryFocus
 from studio.ui.story.memories.table import MemoryTable
-from studio.ui.widgets.banner import BannerMessage
 from studio.ui.widgets.basics import action, label, tool_button
 from studio.ui.widgets.chips import KeyChips
 from studio.ui.widgets.choosers import Chooser
@@ -122,7 +121,5 @@ class MemoryActions(QObject):
             )
             made = next(each for each in edit.put if isinstance(each, Entry) and not library.record(each.id))
             if self._session.apply(edit):
-                offer = ("Open it", lambda: self._session.reveal_requested.emit(made.id))
-                self._session.news.emit(
-                    BannerMessage(f"Made the entry “{made.label}”.", offer=offer, fleeting=True)
-                )
+                offer = ("Open it", lambda: self._session.navigator.to_record.emit(made.id))
+                self._session.announce(f"Made the entry “{made.label}”.", offer=offer, fleeting=True)

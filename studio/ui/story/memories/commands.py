@@ -9,13 +9,12 @@ from PySide6.QtCore import QObject
 from studio.continuity.memories.memory_list import ListSettings
 from studio.continuity.records import Memory, Scene, Story
 from studio.project.edit import Change
+from studio.ui import settings
 from studio.ui.core.session import Session
-from studio.ui.core.settings import Settings
 from studio.ui.story.memories.embedding_dialog import choose_embeddings
 from studio.ui.story.memories.view import BOARD, MemoriesView
-from studio.ui.widgets.banner import BannerMessage
 from studio.ui.widgets.basics import action, delay
-from studio.ui.widgets.dialogs import ask_choice, ask_files, ask_folder
+from studio.ui.widgets.dialogs import agrees, ask_files, ask_folder
 from studio.workflows.story import stories
 from studio.workflows.story.memories import memory_files
 
@@ -44,7 +43,7 @@ class MemoryCommands(QObject):
 
     def _show(self) -> MemoriesView:
         if story := self._focus.story:
-            self._session.reveal_requested.emit(story.id)
+            self._session.navigator.to_record.emit(story.id)
         self._workspace.show_view("Memories")
         view = self._workspace.view("Memories")
         assert isinstance(view, MemoriesView)
@@ -77,28 +76,27 @@ class MemoryCommands(QObject):
 
     async def _import(self) -> None:
         filters = "Memories (*.jsonl);;All files (*)"
-        folder = Settings().last_folder()
-        for path in await ask_files(self._workspace, "Import memories.jsonl", folder, filters):
+        for path in await ask_files(self._workspace, "Import memories.jsonl", filters):
             await self.import_file(path)
 
     async def import_file(self, path: Path) -> None:
         """Into the open story, or else a new one."""
-        Settings().note_folder_of(path)
+        settings.note_folder_of(path)
         story = self._focus.story or stories.add_story(self._library).first(Story)
         file = await asyncio.to_thread(memory_files.read, path, story.id)
         edit, news = memory_files.take_in(self._library, self._library.find(Story, story.id) or story, file)
         if self._session.apply(edit):
             self._show_board()
-            self._session.news.emit(BannerMessage(news, [str(each) for each in file.notices]))
+            self._session.announce(news, [str(each) for each in file.notices])
 
     async def _export(self) -> None:
-        folder = await ask_folder(self._workspace, "Tavern Harness’s memory folder", Settings().last_folder())
+        folder = await ask_folder(self._workspace, "Tavern Harness’s memory folder")
         if folder is None or (story := self._focus.story) is None:
             return
         files, losses = memory_files.files_for(self._library, story)
         if taken := " and ".join(name for name in files if (folder / name).exists()):
             question = f"{folder.name} already holds {taken}."
-            if not await ask_choice(self._workspace, "Replace what is there?", question, "Replace"):
+            if not await agrees(self._workspace, "Replace what is there?", question, "Replace"):
                 return
         losses += await asyncio.to_thread(memory_files.write, folder, files, story)
-        self._session.news.emit(BannerMessage(f"Wrote {' and '.join(files)} in {folder.name}.", losses))
+        self._session.announce(f"Wrote {' and '.join(files)} in {folder.name}.", losses)

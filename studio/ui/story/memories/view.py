@@ -6,12 +6,11 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget
 
-from studio.common.english import counted, one_line
+from studio.common.english import one_line
 from studio.common.errors import StudioError
 from studio.continuity.memories.memory_list import GENERAL, TOPICS, ListSettings, at_risk, by_recency, matches
 from studio.continuity.records import Memory, StoryPart
 from studio.continuity.scenes import Storyline
-from studio.project.edit import Edit
 from studio.ui.core.session import Session
 from studio.ui.live.results import LiveResults
 from studio.ui.story.focus import StoryFocus
@@ -21,7 +20,6 @@ from studio.ui.story.memories.recall_pane import RecallPane
 from studio.ui.story.memories.rows import TOPIC, grouped, topic_title
 from studio.ui.story.memories.table import MemoryTable
 from studio.ui.story.story_view import StoryView
-from studio.ui.widgets.banner import BannerMessage
 from studio.ui.widgets.basics import STRETCH, button, column, frame, row, rule, splitter
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.empty_state import EmptyState
@@ -185,9 +183,7 @@ class MemoriesView(StoryView):
             )
             stored = edit.first(Memory)
             if self.library.record(stored.id):
-                self.session.news.emit(
-                    BannerMessage("That is remembered already, so it was only marked as used.")
-                )
+                self.session.announce("That is remembered already, so it was only marked as used.")
             if self.commands.apply(edit):
                 self.new_text.clear()
                 self.reveal(stored)
@@ -201,12 +197,9 @@ class MemoriesView(StoryView):
                 self.session.report(str(error))
 
     def _touch_hits(self) -> None:
-        if (story := self.focus.story) and self.tabs.currentIndex() == BOARD:
-            listed = memories.memory_list(self.library, story.id)
-            if hits := listed.search(self.search.text()):
-                self.commands.apply(
-                    Edit("search memories", listed.save()), f"Marked {counted(len(hits), 'memory')} as used."
-                )
+        story = self.focus.story if self.tabs.currentIndex() == BOARD else None
+        if story and (edit := memories.touch_found(self.library, story.id, self.search.text())):
+            self.commands.apply(edit, edit.done)
 
     def _configure(self, settings: ListSettings) -> None:
         if story := self.focus.story:

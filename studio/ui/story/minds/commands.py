@@ -60,7 +60,7 @@ class MindCommands(QObject):
         if name := await ask_line(self._window, "New mind", "The character’s name", likely):
             edit = minds.add_mind(self._library, story.id, name)
             if self._session.apply(edit):
-                self._session.reveal_requested.emit(edit.first(Mind).id)
+                self._session.navigator.to_record.emit(edit.first(Mind).id)
 
     async def _rename(self) -> None:
         mind = self.mind

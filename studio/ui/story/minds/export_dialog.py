@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QListWidget, QWidget
 from studio.common.errors import StudioError
 from studio.continuity.records import Mind
 from studio.formats.stories import tracked_items
+from studio.ui import settings
 from studio.ui.core.session import Session
-from studio.ui.core.settings import Settings
 from studio.ui.widgets.basics import STRETCH, button, label, row
 from studio.ui.widgets.dialogs import Dialog, ask_files, ask_save_path, show_error
 from studio.ui.widgets.figures import segments
@@ -77,23 +77,22 @@ class MindExportDialog(Dialog):
 
     async def _save(self) -> None:
         stem = " ".join([*re.findall(r"\w+", self._mind.name[:60]), "tracked items"])
-        suggestion = Settings().last_folder() / f"{stem}.json"
+        suggestion = f"{stem}.json"
         if path := await ask_save_path(self, "Save the tracked items", suggestion, "JSON"):
             try:
                 backups = tracked_items.write_items(self._mind, path)
             except StudioError as error:
                 show_error(self, "The tracked items were not saved", str(error))
                 return
-            Settings().note_folder_of(path)
             self.outcome.setText(" ".join([f"Saved {path.name}.", *backups]))
 
     async def _merge(self) -> None:
-        for path in await ask_files(self, "The exported world", Settings().last_folder(), "JSON (*.json)"):
+        for path in await ask_files(self, "The exported world", "JSON (*.json)"):
             try:
                 notices = await asyncio.to_thread(tracked_items.merge_into_world, self._mind, path)
             except StudioError as error:
                 show_error(self, "The world was not changed", str(error))
                 return
-            Settings().note_folder_of(path)
+            settings.note_folder_of(path)
             done = f"{path.name} now holds the pair. Import it into Infinite Worlds."
             self.outcome.setText(" ".join([done, *(each.text for each in notices)]))

@@ -11,7 +11,6 @@ from studio.lore.entry import Entry
 from studio.lore.field import Field, Kind
 from studio.ui.core.session import Session
 from studio.ui.live.results import LiveResults
-from studio.ui.widgets.banner import BannerMessage
 from studio.ui.widgets.basics import (
     STRETCH,
     ElidedLabel,
@@ -110,4 +109,4 @@ class BulkPage(QWidget):
         if edit.put:
             self._session.apply_and_offer_undo(edit, f"Changed {counted(len(edit.put), 'entry', 'entries')}.")
         else:
-            self._session.news.emit(BannerMessage("That changes none of them."))
+            self._session.announce("That changes none of them.")

@@ -146,7 +146,7 @@ class ReplaceDialog(Dialog):
     def _open(self, index: QModelIndex) -> None:
         if index.column():
             self.reject()
-            self._session.reveal_requested.emit(self.preview.found[index.row()].entry.id)
+            self._session.navigator.to_record.emit(self.preview.found[index.row()].entry.id)
 
 
 def _scopes(session: Session, selection: Sequence[Entry]) -> dict[str, Sequence[Entry]]:

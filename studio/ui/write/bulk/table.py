@@ -12,7 +12,7 @@ from studio.common.english import counted
 from studio.lore import fields
 from studio.lore.entry import Entry
 from studio.lore.field import Field, Kind
-from studio.ui.core.session import Session
+from studio.ui.core.session import Session, ViewState
 from studio.ui.live.results import LiveResults
 from studio.ui.widgets.basics import STRETCH, ElidedLabel, add_action, button, column, live_menu, row
 from studio.ui.write.bulk.cell_editors import CellDelegate
@@ -20,7 +20,7 @@ from studio.ui.write.bulk.columns import USUAL, all_columns
 from studio.ui.write.bulk.table_model import EntryTableModel
 from studio.workflows.write import bulk
 
-_COLUMNS = "table-columns"
+_COLUMNS = ViewState[list[str]]("table-columns", list(USUAL))
 _NARROW, _SORT_ARROW = 140, 14
 _TRIGGER = QAbstractItemView.EditTrigger
 
@@ -53,7 +53,7 @@ class EntryGrid(QTableView):
 
     def open_selected(self) -> None:
         if entries := self.selected_entries() or self.rows.entries:
-            self._session.selection_requested.emit([entry.id for entry in entries])
+            self._session.navigator.to_selection.emit([entry.id for entry in entries])
 
     def fit_columns(self) -> None:
         """Columns of text give way, or grow, so that the table fills its width."""
@@ -125,7 +125,7 @@ class EntryTable(QWidget):
         self.rows.show_entries(entries)
 
     def _chosen(self) -> list[str]:
-        return [name for name in self._columns if name in self._session.library.preference(_COLUMNS, USUAL)]
+        return [name for name in self._columns if name in self._session.recall(_COLUMNS)]
 
     def _show_columns(self) -> None:
         wanted = [self._columns[name] for name in self._chosen()]

@@ -130,7 +130,7 @@ class CardPage(RecordPage[Card]):
 
     def _simulate(self, card: Card) -> None:
         self.session.choose_card(card)
-        self.session.simulation_requested.emit()
+        self.session.navigator.to_chat.emit()
 
     def _start_chat(self, greeting: str) -> None:
         if card := self.draft.save():

@@ -55,7 +55,7 @@ class OwnedBooks(QWidget):
             self._shown = shown
             clear_layout(self._flow)
             for book_id, text in shown:
-                reveal = partial(self._session.reveal_requested.emit, book_id)
+                reveal = partial(self._session.navigator.to_record.emit, book_id)
                 self._flow.addWidget(button(text, reveal, "book"))
             self._flow.addWidget(button("New book", self._commands.new_book, "plus"))
             self._flow.addWidget(button("Bind or unbind", self.bind_menu, "link"))

@@ -12,8 +12,8 @@ from studio.formats.cards.edits import bare_picture
 from studio.formats.io import png
 from studio.formats.io.files import errors_named, file_bytes
 from studio.lore.card import Card, Picture
+from studio.ui import settings
 from studio.ui.core.session import Session
-from studio.ui.core.settings import Settings
 from studio.ui.widgets.basics import add_action, row
 from studio.ui.widgets.dialogs import ask_files
 from studio.ui.write.portrait import Portrait
@@ -78,8 +78,7 @@ class PictureWell(QToolButton):
             self._session.tasks.start(self._take(path))
 
     async def _ask(self) -> None:
-        settings = Settings()
-        for path in await ask_files(self, "Choose a picture", settings.last_folder(), _FILTERS):
+        for path in await ask_files(self, "Choose a picture", _FILTERS):
             settings.note_folder_of(path)
             await self._take(path)
 

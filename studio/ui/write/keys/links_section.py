@@ -11,13 +11,13 @@ from studio.common.english import one_line
 from studio.engine.link_rules import RECURSION_IS_OFF
 from studio.engine.links import EntryLinks, Link
 from studio.lore.entry import Entry
-from studio.ui.core.session import Session
+from studio.ui.core.session import Session, ViewState
 from studio.ui.theme.theme import color, small_font
 from studio.ui.widgets.basics import STRETCH, column, label, link_button, row, tooltip
 from studio.ui.widgets.section import Section
 
 _MOST_ROWS = 12
-_IS_OPEN = "shows-links"
+_IS_OPEN = ViewState("shows-links", False)
 _ELIDE = Qt.TextElideMode.ElideRight
 
 
@@ -81,7 +81,7 @@ class LinkList(QWidget):
 
     def _add_row(self) -> None:
         made = LinkRow()
-        made.clicked.connect(lambda: self._session.reveal_requested.emit(made.entry_id))
+        made.clicked.connect(lambda: self._session.navigator.to_record.emit(made.entry_id))
         self.rows.append(made)
         self._column.insertWidget(len(self.rows), made)
 
@@ -91,12 +91,12 @@ class LinksSection(Section):
         incoming = LinkList(session, "Triggered by", "No other entry’s text can fire it.")
         outgoing = LinkList(session, "Triggers", "Its text fires no other entry.")
         note = label(look="help", wrap=True)
-        to_map = link_button("Show on the map", session.map_requested.emit)
+        to_map = link_button("Show on the map", session.navigator.to_map.emit)
         last_line = QWidget()
         last_line.setLayout(row(to_map, STRETCH))
         super().__init__("Links", note, incoming, outgoing, last_line)
         self.incoming, self.outgoing, self.note, self._to_map = incoming, outgoing, note, to_map
-        self.heading.setChecked(session.library.preference(_IS_OPEN, False))
+        self.heading.setChecked(session.recall(_IS_OPEN))
         self.heading.toggled.connect(partial(session.remember, _IS_OPEN))
 
     def show_links(self, links: EntryLinks) -> None:

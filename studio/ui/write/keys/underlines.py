@@ -15,7 +15,6 @@ from studio.lore.entry import Entry
 from studio.ui.core.session import Session
 from studio.ui.theme.shortcuts import native
 from studio.ui.theme.theme import color
-from studio.ui.widgets.banner import BannerMessage
 from studio.ui.widgets.basics import add_action, menu_text, popup_menu, tooltip
 from studio.ui.widgets.text import TextBox, utf16_length
 
@@ -59,9 +58,7 @@ class Underlines(QObject):
         if self.box.isVisible() and self._underlines:
             self._follow(near or self._underlines, self.box.cursorRect().bottomLeft())
         else:
-            self._session.news.emit(
-                BannerMessage("Open an entry whose text has an underlined key.", fleeting=True)
-            )
+            self._session.announce("Open an entry whose text has an underlined key.", fleeting=True)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.PaletteChange:
@@ -125,7 +122,7 @@ class Underlines(QObject):
 
     def _follow(self, underlines: list[_Underline], point: QPoint) -> None:
         entries = [entry for entry, _ in self._targets(underlines)]
-        reveal = self._session.reveal_requested.emit
+        reveal = self._session.navigator.to_record.emit
         if len(entries) == 1:
             reveal(entries[0].id)
         elif entries:

@@ -129,7 +129,7 @@ def rewrite_change(library: Library, old: StateChange, scene: Scene, new: NewCha
 
 
 def delete_changes(changes: Sequence[StateChange]) -> Edit:
-    return Edit(f"delete {counted(len(changes), 'change')}", remove=changes)
+    return Edit.deleting(counted(len(changes), "change"), changes)
 
 
 def _checked(verb: Verb, value: str) -> str:

@@ -36,11 +36,11 @@ def save_entity(library: Library, entity: Entity) -> Edit:
 
 
 def delete_entity(library: Library, entity: Entity) -> Edit:
-    return Edit(
-        f"delete “{entity.name}” from the ledger",
-        _switched_off(library, entity.state_entry_id),
+    doomed, state_entry = (
         [entity, *_changes_of(library, entity)],
+        _switched_off(library, entity.state_entry_id),
     )
+    return Edit.deleting(f"“{entity.name}” from the ledger", doomed, state_entry)
 
 
 def merge_entities(library: Library, gone: Entity, kept: Entity) -> Edit:
@@ -55,7 +55,8 @@ def merge_entities(library: Library, gone: Entity, kept: Entity) -> Edit:
     )
     spare = _switched_off(library, gone.state_entry_id) if kept.state_entry_id else []
     changes = [replace(each, entity_id=kept.id) for each in _changes_of(library, gone)]
-    return Edit(f"merge “{gone.name}” into “{kept.name}”", [merged, *changes, *spare], [gone])
+    what = f"“{gone.name}” into “{kept.name}”"
+    return Edit(f"merge {what}", [merged, *changes, *spare], [gone], done=f"Merged {what}.")
 
 
 def state_book(library: Library, story_id: str) -> Book | None:

@@ -8,7 +8,7 @@ from studio.common.english import counted
 from studio.continuity.ledger import Ledger, by_name, folded, scene_labels
 from studio.continuity.records import Entity, Scene, StateChange, Story
 from studio.lore.contents import Contents
-from studio.project.edit import Edit
+from studio.project.edit import Edit, Origin
 from studio.project.library import Library
 from studio.workflows.story.ledger.ledger import ledger_of
 
@@ -21,7 +21,7 @@ def import_ledger(library: Library, contents: Contents, into: Story | None = Non
     if story is None:
         tally = counted(len(scratch.all(StateChange)), "change")
         return Edit(
-            "import ledger", contents.story
+            "import ledger", contents.story, origin=Origin.FILE
         ), f"Imported the story “{given.line.story.name}”: {tally}."
     own = ledger_of(library, story.id)
     scenes, scene_ids = _joined_scenes(own, given)
@@ -38,7 +38,9 @@ def import_ledger(library: Library, contents: Contents, into: Story | None = Non
         changes += _joined_changes(own.changes_in(scene_id), rows)
     added = sum(library.record(each.id) is None for each in changes)
     news = f"Added {counted(added, 'change')} to" if added else "Every change was already in"
-    return Edit("import ledger", [story, *scenes, *entities.values(), *changes]), f"{news} “{story.name}”."
+    return Edit(
+        "import ledger", [story, *scenes, *entities.values(), *changes], origin=Origin.FILE
+    ), f"{news} “{story.name}”."
 
 
 def _home_of(library: Library, given: Ledger) -> Story | None:

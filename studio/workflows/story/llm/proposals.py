@@ -10,7 +10,7 @@ from studio.continuity.memories.memory_list import ListSettings, MemoryList
 from studio.continuity.records import Category, EntityKind, Memory, Scene, StateChange, Verb
 from studio.lore.record import JsonObject
 from studio.lore.stored import StoredForm
-from studio.project.edit import Edit
+from studio.project.edit import Edit, Origin
 from studio.project.library import Library
 from studio.project.records import PendingExtraction, QueuedScene
 from studio.workflows.story import stories
@@ -151,7 +151,12 @@ def accept(library: Library, scene: Scene, extraction: Extraction) -> Edit:
         *_memories(library, scene, extraction, old),
         *_changes(library, scene, extraction).put,
     ]
-    return Edit(f"accept the proposals for “{scene.name}”", new, [*old, *reject(library, [scene]).remove])
+    return Edit(
+        f"accept the proposals for “{scene.name}”",
+        new,
+        [*old, *reject(library, [scene]).remove],
+        origin=Origin.MODEL,
+    )
 
 
 def _memories(

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from studio.common.english import counted
 from studio.common.errors import StudioError
 from studio.continuity.memories.memory_list import LEAST_CAP, MOST_CAP, ListSettings, MemoryList
 from studio.continuity.records import Memory, Story
@@ -82,12 +83,20 @@ def touch(library: Library, memories: Sequence[Memory]) -> Edit:
     return Edit(f"{verb} {_named(memories)}", listed.save())
 
 
+def touch_found(library: Library, story_id: str, query: str) -> Edit | None:
+    """Marks the memories that a search finds as used, if it finds any."""
+    listed = memory_list(library, story_id)
+    hits = listed.search(query)
+    done = f"Marked {counted(len(hits), 'memory')} as used."
+    return Edit("search memories", listed.save(), done=done) if hits else None
+
+
 def forget(memories: Sequence[Memory]) -> Edit:
     return Edit(f"forget {_named(memories)}", [replace(each, archived=True) for each in memories])
 
 
 def delete(memories: Sequence[Memory]) -> Edit:
-    return Edit(f"delete {_named(memories)}", remove=memories)
+    return Edit.deleting(_named(memories), memories)
 
 
 def configure(library: Library, story: Story, settings: ListSettings) -> Edit:

@@ -15,7 +15,7 @@ from studio.formats.io.files import errors_named, file_bytes
 from studio.formats.stories import harness_memory
 from studio.formats.stories.harness_memory import CONFIG_FILE, MEMORIES_FILE
 from studio.lore.record import JsonObject
-from studio.project.edit import Edit
+from studio.project.edit import Edit, Origin
 from studio.project.library import Library
 from studio.workflows.story.memories.memories import pushed_out
 
@@ -73,7 +73,7 @@ def take_in(library: Library, story: Story, file: MemoryFile) -> tuple[Edit, str
             listed.put(replace(read_in, id=twin.id, scene_id=twin.scene_id, used=used))
         elif read_in.used > twin.used:
             listed.put(replace(twin, used=read_in.used, archived=False))
-    edit = Edit("import memories", [story, *listed.save()], from_file=True)
+    edit = Edit("import memories", [story, *listed.save()], origin=Origin.FILE)
     news = f"Imported {counted(added, 'memory')}"
     if known := len(file.memories) - added:
         news += f"; {known:,} already here"
