@@ -11,13 +11,14 @@ from PySide6.QtWidgets import QApplication
 from studio.common.locations import HOME_VARIABLE
 from studio.lore.entry import Entry
 from studio.ui.shell.main_window import MainWindow
+from studio.ui.story.ledger.view import LedgerView
 
 PICTURES = Path(__file__).parent.parent / "docs" / "pictures"
 
 
 async def save(window, name):
-    bench = window.bench
-    while not (bench.session.tasks.are_idle and bench.engine.replays.is_current):
+    shell = window.shell
+    while not (shell.session.tasks.are_idle and shell.engine.replays.is_current):
         await asyncio.sleep(0.05)
     await asyncio.sleep(0.5)
     window.grab().save(str(PICTURES / f"{name}.png"))
@@ -25,25 +26,25 @@ async def save(window, name):
 
 async def take_all(window):
     window.start()
-    bench = window.bench
-    richest = max(bench.session.library.all(Entry), key=lambda entry: entry.values["content"].count("*"))
-    bench.reveal(richest.id)
+    shell = window.shell
+    richest = max(shell.session.library.all(Entry), key=lambda entry: entry.values["content"].count("*"))
+    shell.session.navigator.to_record.emit(richest.id)
     window.choose_theme("dark")
     await save(window, "write")
 
     window.choose_theme("light")
-    bench.show_workspace(bench.simulate)
-    replays = bench.engine.replays
+    shell.show_workspace("simulate")
+    replays = shell.engine.replays
     replays.go_to(next(index for index, turn in enumerate(replays.overview.turns) if turn.cut))
     await save(window, "simulate")
 
-    bench.show_workspace(bench.map)
-    bench.map.stepper.switch.setChecked(True)
+    shell.show_workspace("map")
+    shell.workspaces["map"].stepper.switch.setChecked(True)
     await save(window, "map")
 
-    bench.show_workspace(bench.continuity)
-    bench.continuity.show_view("Ledger")
-    bench.continuity.focus.go_to_number(3)
+    shell.show_workspace("story")
+    shell.workspaces["story"].show_view(LedgerView)
+    shell.workspaces["story"].focus.go_to_number(3)
     await save(window, "ledger")
 
 

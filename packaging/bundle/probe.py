@@ -58,16 +58,16 @@ async def _report(window: MainWindow, path: Path) -> None:
 
 async def _look(window: MainWindow) -> dict[str, object]:
     await asyncio.sleep(0.1)
-    bench = window.bench
-    if bench is None:
+    shell = window.shell
+    if shell is None:
         return {"error": "The sample did not open."}
-    bench.show_workspace(bench.simulate)
+    shell.show_workspace("simulate")
     async with asyncio.timeout(_REPLAY_SECONDS):
-        while not bench.engine.replays.overview.turns:
+        while not shell.engine.replays.overview.turns:
             await asyncio.sleep(0.1)
-    turns = len(bench.engine.replays.overview.turns)
-    for tab in range(bench.tabs.count()):
-        bench.tabs.setCurrentIndex(tab)
+    turns = len(shell.engine.replays.overview.turns)
+    for tab in range(shell.tabs.count()):
+        shell.tabs.setCurrentIndex(tab)
         await asyncio.sleep(0.3)
     handbook = HandbookReader(window)
     handbook.show()

@@ -21,14 +21,14 @@ def _processor_seconds(worker):
 def a_full_check():
     async def measure(window, path):
         window.start([path])
-        bench = window.bench
-        engine, checks, work, waits, stalls = bench.engine, [], [], [], []
-        bench.show_workspace(bench.problems)
+        shell = window.shell
+        engine, checks, work, waits, stalls = shell.engine, [], [], [], []
+        shell.show_workspace("problems")
         await until(lambda: engine.problems.is_current)
-        for entry in bench.session.library.all(Entry)[:RUNS]:
-            bench.session.apply(set_field([entry], fields.CONTENT, f"{entry.get(fields.CONTENT)} More."))
+        for entry in shell.session.library.all(Entry)[:RUNS]:
+            shell.session.apply(set_field([entry], fields.CONTENT, f"{entry.get(fields.CONTENT)} More."))
             engine.problems.stop()
-            await settled(bench)
+            await settled(shell)
             spent = await engine.background.call(_processor_seconds)
             started = time.perf_counter()
             with watching_stalls() as gaps:

@@ -216,11 +216,11 @@ def _open_in_window():
 
     async def work():
         window.start([Path("large.lore")])
-        engine = window.bench.engine
-        for workspace in (window.bench.simulate, window.bench.problems):
-            window.bench.show_workspace(workspace)
+        engine = window.shell.engine
+        for workspace in ("simulate", "problems"):
+            window.shell.show_workspace(workspace)
             while not (
-                engine.replays.detail and engine.problems.is_current and window.bench.session.tasks.are_idle
+                engine.replays.detail and engine.problems.is_current and window.shell.session.tasks.are_idle
             ):
                 await asyncio.sleep(0.1)
 

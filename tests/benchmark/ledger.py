@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication
 
 from studio.continuity.records import Category, Entity, Scene, StateChange, Story, Verb
 from studio.project.edit import Edit
+from studio.ui.story.ledger.view import LedgerView
 from tests.benchmark.measuring import RUNS, milliseconds, report
 from tests.benchmark.stage import run_in_window, settled, until
 
@@ -50,12 +51,12 @@ def _figures(samples):
 def sliding():
     async def measure(window, path):
         window.start([path])
-        bench, records, draw = window.bench, long_story(), random.Random(2)
-        bench.session.apply(Edit("", records))
-        bench.reveal(records[-1].id)
-        await settled(bench)
-        await until(lambda: bench.engine.problems.is_current)
-        view, slider = bench.continuity.view("Ledger"), bench.continuity.bar.slider
+        shell, records, draw = window.shell, long_story(), random.Random(2)
+        shell.session.apply(Edit("", records))
+        shell.session.navigator.to_record.emit(records[-1].id)
+        await settled(shell)
+        await until(lambda: shell.engine.problems.is_current)
+        view, slider = shell.workspaces["story"].view(LedgerView), shell.workspaces["story"].bar.slider
         for what, words in (("Moving the slider", ""), ("The same, filtered by a word", "harbour")):
             view.filter.setText(words)
             moves = []
@@ -64,7 +65,7 @@ def sliding():
                 moves.append(_until_painted(slider.setValue, number))
             report(f"{what}: 500 scenes, 300 entities, 20,000 changes", _figures(moves))
         view.filter.clear()
-        cell = (bench.continuity.focus.scene, records[1 + SCENES], Category.LOCATION)
+        cell = (shell.workspaces["story"].focus.scene, records[1 + SCENES], Category.LOCATION)
         edits = [_until_painted(view.grid.edited.emit, *cell, [f"room {at}"]) for at in range(RUNS)]
         report("Editing a cell of that ledger", _figures(edits))
 

@@ -36,12 +36,12 @@ def link_finding():
 def _exploring(data, size):
     async def measure(window, path):
         window.start([path])
-        bench, canvas = window.bench, window.bench.map.canvas
-        bench.show_workspace(bench.simulate)
-        await settled(bench)
+        shell, canvas = window.shell, window.shell.workspaces["map"].canvas
+        shell.show_workspace("simulate")
+        await settled(shell)
         with watching_stalls() as gaps:
             started = time.perf_counter()
-            bench.show_workspace(bench.map)
+            shell.show_workspace("map")
             await until(canvas.isVisible)
             waited = time.perf_counter() - started
             await asyncio.sleep(0.2)
@@ -66,9 +66,9 @@ def ten_thousand_nodes():
 def typing_beside_key_tools():
     async def measure(window, path):
         window.start([path])
-        bench = window.bench
-        await settled(bench)
-        page, keystrokes = bench.write.entry_page, []
+        shell = window.shell
+        await settled(shell)
+        page, keystrokes = shell.workspaces["write"].entry_page, []
         page.key_tools.bar.sentence.setText("Is it far?")
         with watching_stalls() as gaps:
             for letter in "a slow hand, and then a pause. " * 2:

@@ -12,15 +12,15 @@ from tests.benchmark.stage import run_in_window, settled, until, watching_stalls
 EDITS = 20
 
 
-async def _edit_and_wait(bench):
-    replays, waits = bench.engine.replays, []
+async def _edit_and_wait(shell):
+    replays, waits = shell.engine.replays, []
     with watching_stalls() as gaps:
-        for entry in bench.session.library.all(Entry)[:EDITS]:
+        for entry in shell.session.library.all(Entry)[:EDITS]:
             await asyncio.sleep(0.4)
             started, stale = time.perf_counter(), replays.detail
-            bench.session.apply(set_field([entry], fields.CONTENT, f"{entry.get(fields.CONTENT)} More."))
+            shell.session.apply(set_field([entry], fields.CONTENT, f"{entry.get(fields.CONTENT)} More."))
             await until(lambda stale=stale: replays.is_current and replays.detail is not stale)
-            bench.repaint()
+            shell.repaint()
             waits.append(time.perf_counter() - started)
     return waits, gaps
 
@@ -28,12 +28,12 @@ async def _edit_and_wait(bench):
 def after_an_edit():
     async def measure(window, path):
         window.start([path])
-        bench = window.bench
+        shell = window.shell
         for name in ("Write", "Simulate"):
-            bench.show_workspace(bench.workspaces[name])
-            await settled(bench)
+            shell.show_workspace(name.lower())
+            await settled(shell)
             await asyncio.sleep(2)
-            waits, gaps = await _edit_and_wait(bench)
+            waits, gaps = await _edit_and_wait(shell)
             report(f"{name} is current after an edit, 1,000 × 200, cl100k_base", milliseconds(waits))
             report("The event loop's longest stall meanwhile", f"{max(gaps) * 1000:.0f} ms")
 
@@ -43,11 +43,11 @@ def after_an_edit():
 def drawing_the_map():
     async def measure(window, path):
         window.start([path])
-        bench = window.bench
-        bench.show_workspace(bench.simulate)
-        await settled(bench)
-        timeline = bench.simulate.timeline
-        bench.simulate.turns_view.setSizes([200, 500])
+        shell = window.shell
+        shell.show_workspace("simulate")
+        await settled(shell)
+        timeline = shell.workspaces["simulate"].timeline
+        shell.workspaces["simulate"].turns_view.setSizes([200, 500])
         timeline.silent_too.setChecked(True)
         for fit in (False, True):
             timeline.fit.setChecked(fit)

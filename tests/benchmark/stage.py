@@ -59,8 +59,8 @@ async def until(condition):
         await asyncio.sleep(0.001)
 
 
-async def settled(bench):
-    await until(lambda: bench.engine.replays.is_current and bench.session.tasks.are_idle)
+async def settled(shell):
+    await until(lambda: shell.engine.replays.is_current and shell.session.tasks.are_idle)
 
 
 def run_in_window(data, measure):

@@ -74,6 +74,11 @@ def test_what_format_5_kept_among_its_preferences_has_owners(full):
     assert len(library.all(Preference)) == 13  # the set-up, and what the window remembers
 
 
+def test_the_tabs_of_format_5_are_remembered_by_id(full):
+    assert full.library.preference("last-place") == {"record": "Market", "workspace": "map"}
+    assert full.library.preference("simulate-view") == "compare"
+
+
 def test_every_kind_of_deletion_of_format_5_comes_back_whole(full):
     library = full.library
     assert {each.kind for each in full.deleted()} == set(MEMBER_KINDS)

@@ -11,7 +11,10 @@ import time
 from pathlib import Path
 
 from studio.tokens import catalog
+from studio.ui.files.exports import Exports
+from studio.ui.files.imports import Imports
 from studio.ui.launch import launch
+from studio.ui.safety.backup_scheduler import BackupScheduler
 from studio.ui.shell.main_window import MainWindow
 from studio.workflows.files import exporting
 
@@ -26,26 +29,26 @@ def slow_write(*arguments):
     return _write(*arguments)
 
 
-async def get_busy(bench, folder):
-    worker = bench.engine.background._worker
-    bench.show_workspace(bench.simulate)
+async def get_busy(shell, folder):
+    worker = shell.engine.background._worker
+    shell.show_workspace("simulate")
     while worker.pid is None:
         await asyncio.sleep(0.01)
-    bench.backup_scheduler.check()
-    bench.imports.start([folder / "in.json"])
+    shell.part(BackupScheduler).check()
+    shell.part(Imports).start([folder / "in.json"])
     await asyncio.sleep(0)
     return worker.pid
 
 
 async def work(window, folder):
-    workers = [await get_busy(window.bench, folder)]
+    workers = [await get_busy(window.shell, folder)]
     window.projects.open(folder / "two.lore")
-    bench = window.bench
-    plan = exporting.plan_export(bench.session.library, "mill", None, "world-info", folder / "out.json")
-    bench.session.tasks.start(bench.exports._write(plan))
+    shell = window.shell
+    plan = exporting.plan_export(shell.session.library, "mill", None, "world-info", folder / "out.json")
+    shell.session.tasks.start(shell.part(Exports).write(plan))
     while not _writing.is_set():
         await asyncio.sleep(0.01)
-    workers.append(await get_busy(bench, folder))
+    workers.append(await get_busy(shell, folder))
     print(json.dumps(workers), flush=True)
     window.close()
 

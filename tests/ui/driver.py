@@ -1,5 +1,7 @@
 """Works the real window as a user would."""
 
+from operator import attrgetter
+
 from PySide6 import __version_info__
 from PySide6.QtCore import QCoreApplication, QEvent, QMimeData, QPoint, Qt, QUrl
 from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent
@@ -7,12 +9,31 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialo
 
 from studio.lore.entry import Entry
 from studio.project.project import write_project
+from studio.ui.map.workspace import MapWorkspace
+from studio.ui.problems.workspace import ProblemsWorkspace
+from studio.ui.safety.backup_scheduler import BackupScheduler
+from studio.ui.safety.unsaved import UnsavedBar
 from studio.ui.shell.main_window import MainWindow
+from studio.ui.shell.status_line import StatusLine
+from studio.ui.simulate.workspace import SimulateWorkspace
+from studio.ui.story.workspace import VIEWS, StoryWorkspace
+from studio.ui.tree.panel import TreePanel
+from studio.ui.write.export_row import ExportHint
+from studio.ui.write.workspace import WriteWorkspace
 from tests.support.world import chat_records, mill_records
 
 LEFT = Qt.MouseButton.LeftButton
 CTRL = Qt.KeyboardModifier.ControlModifier
 NO_MODIFIER = Qt.KeyboardModifier.NoModifier
+_STORY_VIEWS = {title: kind for kind, (title, _) in VIEWS.items()}
+
+
+def _reaching(path):
+    return property(attrgetter(path))
+
+
+def _part(kind):
+    return property(lambda self: self.shell.part(kind))
 
 
 class Driver:
@@ -52,21 +73,42 @@ class Driver:
         self.window.start()
         return self.settle()
 
-    @property
-    def bench(self):
-        return self.window.bench
+    shell = _reaching("window.shell")
+    session = _reaching("shell.session")
+    project = _reaching("session.project")
+    library = _reaching("session.library")
+    engine = _reaching("shell.engine")
+    replays = _reaching("engine.replays")
+    banner = _reaching("shell.banner")
+    tabs = _reaching("shell.tabs")
+    panel = _part(TreePanel)
+    tree = _reaching("panel.tree")
+    status = _part(StatusLine)
+    unsaved_bar = _part(UnsavedBar)
+    backup_scheduler = _part(BackupScheduler)
+    export_hint = property(lambda self: self.shell.part(ExportHint).button)
+    write = _part(WriteWorkspace)
+    page = property(lambda self: self.write.currentWidget())
+    simulator = _part(SimulateWorkspace)
+    setup_bar = _reaching("simulator.setup_bar")
+    turn_pane = _reaching("simulator.turn_pane")
+    chat_view = _reaching("simulator.chat_pane.view")
+    message_box = _reaching("simulator.chat_pane.composer.box")
+    story = _part(StoryWorkspace)
+    map = _part(MapWorkspace)
+    problems = _part(ProblemsWorkspace)
 
-    @property
-    def library(self):
-        return self.bench.session.library
+    def menu(self, menu_id):
+        return self.shell.registry.menu(menu_id)
 
-    @property
-    def tree(self):
-        return self.bench.panel.tree
+    def reveal(self, record_id):
+        self.session.navigator.to_record.emit(record_id)
 
-    @property
-    def page(self):
-        return self.bench.write.currentWidget()
+    def story_view(self, title):
+        return self.story.view(_STORY_VIEWS[title])
+
+    def show_story_view(self, title):
+        return self.story.show_view(_STORY_VIEWS[title])
 
     def entry(self, name):
         return self.library.find(Entry, name) or next(e for e in self.library.all(Entry) if e.label == name)
@@ -77,11 +119,9 @@ class Driver:
     def settle(self):
         """Until the background work is done."""
         self.qtbot.wait(1)
-        engine = self.bench.engine
+        engine = self.engine
         self.wait(
-            lambda: (
-                self.bench.session.tasks.are_idle and engine.replays.is_current and engine.tests.is_current
-            )
+            lambda: self.session.tasks.are_idle and engine.replays.is_current and engine.tests.is_current
         )
         # On a slow machine, a waiting dialog has come and gone, and taken the focus with it.
         if [each for each in QApplication.topLevelWidgets() if each.isVisible()] == [self.window]:
@@ -184,13 +224,13 @@ class Driver:
 
     def say(self, text):
         self.trigger("Simulate")
-        self.type(text, self.bench.simulate.chat_pane.composer.box)
+        self.type(text, self.message_box)
         self.press(Qt.Key.Key_Return)
         return self.settle()
 
     def verdicts(self):
         """Title to its outcome's name and its sentence, as the turn's list shows them."""
-        model = self.bench.simulate.turn_pane.list.verdicts
+        model = self.turn_pane.list.verdicts
         return {
             model.title(row): (each.outcome.name, each.sentence)
             for row, each in enumerate(model.explanations)

@@ -15,6 +15,7 @@ from studio.lore.chat import Chat
 from studio.project.edit import Change, Edit
 from studio.project.project import Project
 from studio.project.records import Preference
+from studio.ui.core.actions import ActionRegistry
 from studio.ui.core.navigator import Navigator
 from studio.ui.core.tasks import Tasks
 from studio.ui.widgets.banner import BannerMessage
@@ -49,6 +50,7 @@ class Session(QObject):
         self.library = project.library
         self.navigator = Navigator(self)
         self.tasks = Tasks(self.report)
+        self.registry = ActionRegistry(parent, self.tasks)
         self.setup = simulation.stored_setup(self.library)
         self.is_saved = True
 

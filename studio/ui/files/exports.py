@@ -68,7 +68,7 @@ class Exports:
         if link is None or (link.card_id and self._library.find(Card, link.card_id) is None):
             self.ask(subject_id)
         else:
-            self._session.tasks.start(self._write(exporting.plan_repeat(self._library, link)))
+            self._session.tasks.start(self.write(exporting.plan_repeat(self._library, link)))
 
     async def _ask(self, subject_id: str) -> None:
         subject = self._library.record(subject_id)
@@ -91,7 +91,7 @@ class Exports:
             await self._choose_folder(plan)
         elif path := await ask_save_path(self._window, "Export", plan.path, plan.format.label):
             ending = path.suffix.lower() if path.suffix.lower() in plan.format.endings else plan.export.ending
-            await self._write(replace(plan, path=path, export=replace(plan.export, ending=ending)))
+            await self.write(replace(plan, path=path, export=replace(plan.export, ending=ending)))
 
     async def _choose_folder(self, plan: ExportPlan) -> None:
         links = (
@@ -102,9 +102,7 @@ class Exports:
         if chosen := await ask_folder(self._window, "Export to a folder", start):
             settings.note_folder_of(chosen)
             name = safe_file_stem(self._library.get(Book, plan.subject_id).name)
-            await self._write(
-                replace(plan, path=chosen if chosen in known else folder_to_write(chosen, name))
-            )
+            await self.write(replace(plan, path=chosen if chosen in known else folder_to_write(chosen, name)))
 
     async def _write_folder(self, plan: ExportPlan) -> None:
         async with self._one_at_a_time:
@@ -151,7 +149,7 @@ class Exports:
             *[Answer.MERGE] * bool(links),
         )
 
-    async def _write(self, plan: ExportPlan) -> None:
+    async def write(self, plan: ExportPlan) -> None:
         if plan.format.is_folder:
             await self._write_folder(plan)
             return

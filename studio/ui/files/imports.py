@@ -35,32 +35,19 @@ _FILTERS = (
 
 
 class Imports:
-    def __init__(
-        self,
-        session: Session,
-        window: QWidget,
-        import_memories: Callable[[Path], Awaitable[None]],
-    ) -> None:
+    import_memories: Callable[[Path], Awaitable[None]]  # set by the story feature
+
+    def __init__(self, session: Session, window: QWidget) -> None:
         self._session, self._window = session, window
-        self._import_memories = import_memories
-
-    def ask(self) -> None:
-        self._session.tasks.start(self._ask())
-
-    def ask_folder(self) -> None:
-        self._session.tasks.start(self._ask_folder("Import a terva lore folder, or a workspace"))
-
-    def ask_cards(self) -> None:
-        self._session.tasks.start(self._ask_folder("Import a folder of cards"))
 
     def start(self, paths: Sequence[Path], *, even_if_known: bool = False) -> None:
         self._session.tasks.start(self._import(paths, even_if_known=even_if_known))
 
-    async def _ask(self) -> None:
+    async def ask(self) -> None:
         if paths := await ask_files(self._window, "Import", _FILTERS, many=True):
             await self._import(paths, even_if_known=False)
 
-    async def _ask_folder(self, title: str) -> None:
+    async def ask_folder(self, title: str) -> None:
         if path := await ask_folder(self._window, title):
             settings.note_folder_of(path)
             await self._import([path], even_if_known=False)
@@ -72,7 +59,7 @@ class Imports:
         if others:
             await self._import_lore(others, even_if_known=even_if_known)
         for path in memories:
-            await self._import_memories(path)
+            await self.import_memories(path)
 
     async def _import_lore(
         self, paths: Sequence[Path], encoding: str | None = None, *, even_if_known: bool

@@ -1,14 +1,13 @@
 """A window for reading the handbook beside one's work."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QDialog, QStackedWidget, QTreeWidget, QTreeWidgetItem
+from PySide6.QtWidgets import QDialog, QMainWindow, QStackedWidget, QTreeWidget, QTreeWidgetItem
 
 from studio.lore import fields
 from studio.lore.book import Book, Folder
 from studio.lore.entry import Entry
+from studio.ui.feature import Shell
 from studio.ui.theme.theme import strong_font
 from studio.ui.widgets.basics import ElidedLabel, action, button, column, frame, label, row, rule, splitter
 from studio.ui.widgets.empty_state import EmptyState
@@ -16,14 +15,11 @@ from studio.ui.widgets.text import search_box
 from studio.ui.write.preview import Preview
 from studio.workflows.samples.handbook import copy_handbook, read_handbook, search
 
-if TYPE_CHECKING:
-    from studio.ui.shell.main_window import MainWindow
-
 _ID = Qt.ItemDataRole.UserRole
 _STYLE = "p, li { line-height: 115% } li { margin-bottom: 4px } code { font-weight: 600 }"
 
 
-def show_handbook(window: "MainWindow") -> None:
+def show_handbook(window: QMainWindow) -> None:
     reader = window.findChild(HandbookReader) or HandbookReader(window)
     reader.show()
     reader.raise_()
@@ -31,7 +27,7 @@ def show_handbook(window: "MainWindow") -> None:
 
 
 class HandbookReader(QDialog):
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, window: QMainWindow) -> None:
         super().__init__(window)
         self._window = window
         self._handbook = read_handbook()
@@ -106,12 +102,12 @@ class HandbookReader(QDialog):
         self.preview.verticalScrollBar().setValue(0)
 
     def _copy(self) -> None:
-        if (bench := self._window.bench) is None:
+        if not isinstance(shell := self._window.centralWidget(), Shell):
             self.status.setText("Open a project first, or make one.")
             return
-        edit = copy_handbook(bench.session.library)
-        if bench.session.apply(edit):
+        edit = copy_handbook(shell.session.library)
+        if shell.session.apply(edit):
             book = edit.first(Book)
             self.status.setText(f"Copied as “{book.name}”, under Unbound.")
-            bench.reveal(book.id)
-            bench.session.announce(f"Copied “{book.name}”. No chat uses it until you bind it.")
+            shell.session.navigator.to_record.emit(book.id)
+            shell.session.announce(f"Copied “{book.name}”. No chat uses it until you bind it.")

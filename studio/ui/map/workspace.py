@@ -99,9 +99,8 @@ class MapWorkspace(QWidget):
     @property
     def _selection(self) -> tuple[str | None, str | None]:
         """The ids of the selected entry, and of the book around the selection."""
-        items = self._panel.tree.selected_items()
-        is_entry = len(items) == 1 and isinstance(items[0].subject, Entry)
-        return items[0].subject.id if is_entry else None, items[0].book_id if items else None
+        entry = self._panel.tree.only_selected(Entry)
+        return entry.id if entry else None, self._panel.tree.selected_book_id()
 
     def _follow_tree(self) -> None:
         if self.isVisible():

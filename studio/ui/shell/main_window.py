@@ -1,35 +1,52 @@
 """The window: one project at a time, and the files dropped on it."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QSize, Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QMainWindow
+from PySide6.QtGui import (
+    QAction,
+    QActionGroup,
+    QCloseEvent,
+    QDragEnterEvent,
+    QDropEvent,
+    QGuiApplication,
+    QKeySequence,
+)
+from PySide6.QtWidgets import QMainWindow, QMenuBar
 
+from studio import __version__
 from studio.project.project import Project
 from studio.ui import settings
-from studio.ui.files.projects import Projects
-from studio.ui.safety.recovery import Recovery
-from studio.ui.safety.unsaved import UnsavedGuard
-from studio.ui.shell.menus import MenuBar
-from studio.ui.shell.workbench import Workbench
+from studio.ui.core.actions import ActionRegistry
+from studio.ui.feature import Shell
+from studio.ui.files.imports import Imports
+from studio.ui.handbook.reader import show_handbook
+from studio.ui.projects.projects import Projects
+from studio.ui.projects.recovery import Recovery
+from studio.ui.shell import palette, status_line
+from studio.ui.shell.features import FEATURES
+from studio.ui.shell.menus import fill_menus
 from studio.ui.theme import theme
 from studio.ui.theme.icons import app_icon
+from studio.ui.theme.zoom import zoom
 from studio.ui.widgets.basics import button
+from studio.ui.widgets.dialogs import show_details
 from studio.ui.widgets.empty_state import EmptyState
 from studio.workflows.files.sources import is_meant_as_project
 
 TITLE = "Lore Studio"
 _ROOM_FOR_FRAME = QSize(8, 44)
+_KEY = QKeySequence.StandardKey
+_THEMES = {theme.SYSTEM: "As the &system", theme.LIGHT: "&Light", theme.DARK: "&Dark"}
 
 
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
-        self.projects = Projects(self, self._adopt)
-        self.guard, self.recovery = UnsavedGuard(self), Recovery(self)
-        self.bench: Workbench | None = None
+        self.projects = Projects(self, self._show_project, self._show_welcome)
+        self._recovery = Recovery(self, self.projects)
         self._follow_theme()
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_theme)
         self.setWindowIcon(app_icon())
@@ -39,8 +56,8 @@ class MainWindow(QMainWindow):
         self.restoreGeometry(settings.state("geometry"))
 
     @property
-    def theme_choice(self) -> str:
-        return settings.text("theme", theme.SYSTEM)
+    def shell(self) -> Shell | None:
+        return self.projects.shell
 
     def choose_theme(self, name: str) -> None:
         settings.store("theme", name)
@@ -50,7 +67,7 @@ class MainWindow(QMainWindow):
         """Opens the project among the paths, or else the last one, and imports the rest into it."""
         if any(map(is_meant_as_project, paths)) or self.projects.open_last():
             self.open_paths(paths)
-        if self.bench is None:
+        if self.shell is None:
             self._waiting_files = [path for path in paths if not is_meant_as_project(path)]
             if names := ", ".join(path.name for path in self._waiting_files):
                 self._welcome.advice.setText(f"The project that you make or open next will import {names}.")
@@ -60,8 +77,8 @@ class MainWindow(QMainWindow):
         files = [path for path in paths if path not in projects]
         if projects and not self.projects.open(projects[-1]):
             return
-        if files and (self.bench or self.projects.open_untitled()) and self.bench:
-            self.bench.imports.start(files)
+        if files and (self.shell or self.projects.open_untitled()) and self.shell:
+            self.shell.part(Imports).start(files)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if _local_files(event.mimeData()):
@@ -74,30 +91,19 @@ class MainWindow(QMainWindow):
         self.open_paths(_local_files(event.mimeData()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self.guard.may_leave(self.close):
+        if not self.projects.may_leave(self.close):
             event.ignore()
             return
         settings.store("geometry", self.saveGeometry())
         self.projects.tasks.cancel_all()
-        self._close_bench()
+        self.projects.shut_down()
         super().closeEvent(event)
-
-    def close_project(self, *, back_up: bool = True) -> None:
-        """Without asking about unsaved edits."""
-        self._close_bench(back_up=back_up)
-        self.projects.current = None
-        self._show_welcome()
-
-    def show_waiting(self, title: str, advice: str) -> None:
-        """While no project is open, and none may be opened."""
-        self.setCentralWidget(EmptyState("clock-counter-clockwise-bold", title, advice))
-        self.menuBar().setEnabled(False)
-        self.setAcceptDrops(False)
 
     def _show_welcome(self) -> None:
         self.setAcceptDrops(True)
         self.setWindowTitle(TITLE)
-        self.setMenuBar(MenuBar(self, None))
+        bar = QMenuBar(self)
+        self._show_menus(bar, ActionRegistry(bar, self.projects.tasks))
         self._welcome = EmptyState(
             "books",
             "No project is open",
@@ -110,31 +116,53 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(self._welcome)
 
     def _start_from_sillytavern(self) -> None:
-        if self.projects.open_untitled() and self.bench:
-            self.bench.session.navigator.to_sillytavern.emit()
+        if self.projects.open_untitled() and self.shell:
+            self.shell.session.navigator.to_sillytavern.emit()
 
     def _follow_theme(self) -> None:
-        theme.apply_theme(self.theme_choice)
+        theme.apply_theme(settings.text("theme", theme.SYSTEM))
 
-    def _adopt(self, project: Project) -> None:
-        self._close_bench()
+    def _show_project(self, project: Project) -> Shell:
         with theme.unstyled():
-            self.bench = Workbench(project, self)
-        self.bench.unsaved_bar.copy_wanted.connect(self.guard.move_to_copy)
-        self.bench.backup_scheduler.damage_found.connect(self.recovery.offer_for_open)
-        self.setCentralWidget(self.bench)
-        self.setMenuBar(MenuBar(self, self.bench))
+            shell = Shell(project, self)
+            for feature in (*FEATURES, status_line, palette, self._recovery):
+                feature.install(shell)
+            shell.open()
+        self.setCentralWidget(shell)
+        self._show_menus(QMenuBar(self), shell.registry)
         # Qt reads "[*]" in a title as its own placeholder, unless it is doubled.
         self.setWindowTitle(f"{project.path.stem.replace('[*]', '[*][*]')} – {TITLE}")
-        self.bench.panel.tree.setFocus()
+        shell.rest_focus()
         if self._waiting_files:
-            self.bench.imports.start(self._waiting_files)
+            shell.part(Imports).start(self._waiting_files)
             self._waiting_files = []
+        return shell
 
-    def _close_bench(self, *, back_up: bool = True) -> None:
-        if self.bench:
-            self.bench.shut_down(back_up=back_up)
-            self.bench = None
+    def _show_menus(self, bar: QMenuBar, registry: ActionRegistry) -> None:
+        """Adds the actions that need no project, and shows the menu bar."""
+        add, role = registry.add, QAction.MenuRole
+        self.projects.add_actions(registry)
+        add(
+            "handbook.open", "&Handbook", partial(show_handbook, self), "book-open", (_KEY.HelpContents, "F1")
+        )
+        add("window.quit", "&Quit", self.close, keys=("Ctrl+Q", _KEY.Quit)).setMenuRole(role.QuitRole)
+        add("window.about", "&About Lore Studio", self._show_about).setMenuRole(role.AboutRole)
+        add("zoom.in", "&Zoom in", partial(zoom, self, 1), "magnifying-glass-plus", (_KEY.ZoomIn, "Ctrl+="))
+        add("zoom.out", "Zoom &out", partial(zoom, self, -1), "magnifying-glass-minus", _KEY.ZoomOut)
+        add("zoom.reset", "R&eset the zoom", partial(zoom, self, 0), keys="Ctrl+0")
+        themes = QActionGroup(bar)
+        for name, text in _THEMES.items():
+            item = themes.addAction(add(f"theme.{name}", text, partial(self.choose_theme, name)))
+            item.setCheckable(True)
+            item.setChecked(name == settings.text("theme", theme.SYSTEM))
+        fill_menus(bar, registry)
+        self.setMenuBar(bar)
+
+    def _show_about(self) -> None:
+        lines = ["Write lorebooks, and see what a real chat does with them."]
+        if self.shell:
+            lines.append(f"The open project: {self.shell.session.project.path}")
+        show_details(self, f"Lore Studio {__version__}", lines, "About")
 
 
 def _local_files(data: QMimeData) -> list[Path]:

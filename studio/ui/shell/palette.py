@@ -26,6 +26,8 @@ from studio.lore.card import Card, Persona
 from studio.lore.chat import Chat
 from studio.lore.entry import Entry
 from studio.ui.core.session import Session
+from studio.ui.feature import Shell
+from studio.ui.shell.menus import MENU_BAR
 from studio.ui.theme.icons import icon
 from studio.ui.theme.theme import color
 from studio.ui.widgets.basics import Handler, column, key_pressed, label
@@ -110,6 +112,16 @@ class Palette(QDialog):
             # After the popup has gone, so that the focus is back where a command expects it.
             QTimer.singleShot(0, self._window, self.shown[self.list.currentIndex().row()].run)
             self.close()
+
+
+def install(shell: Shell) -> None:
+    def show(text: str) -> None:
+        Palette(shell.window(), shell.session, [shell.registry.by_id[each] for each in MENU_BAR], text).show()
+
+    shell.registry.add("palette.go-to", "&Go to…", partial(show, ""), "arrow-right", ("Ctrl+P", "Ctrl+K"))
+    shell.registry.add(
+        "palette.run", "Run a &command…", partial(show, COMMANDS_ONLY), "terminal", "Ctrl+Shift+P"
+    )
 
 
 def _item(choice: Choice) -> QTreeWidgetItem:

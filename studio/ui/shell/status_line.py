@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QFrame, QProgressBar
 from studio.common.english import counted
 from studio.tokens import catalog
 from studio.ui.core.session import Session
+from studio.ui.feature import Shell
 from studio.ui.live.results import LiveResults
 from studio.ui.widgets.basics import (
     STRETCH,
@@ -97,3 +98,8 @@ class StatusLine(QFrame):
         self._ticker.start()
         self.progress.setMaximum(100 if download.total else 0)
         self.progress.setValue(100 * download.done // download.total if download.total else 0)
+
+
+def install(shell: Shell) -> None:
+    profile, tests = (shell.registry.by_id[each].trigger for each in ("simulate.profile", "simulate.tests"))
+    shell.add_bar(StatusLine(shell.session, shell.engine, profile, tests), at_foot=True)

@@ -1,17 +1,14 @@
 """Opening things from SillyTavern, and sending a book there."""
 
 import asyncio
-from collections.abc import Callable, Coroutine
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QWidget
 
 from studio.common.english import one_line
-from studio.common.errors import StudioError
 from studio.common.progress import Cancelled
 from studio.lore.book import Book
 from studio.services.sillytavern.install import ChangedMeanwhile, Install
@@ -23,7 +20,7 @@ from studio.ui.sillytavern.browser import RELINK, Browser
 from studio.ui.sillytavern.connecting import connect
 from studio.ui.sillytavern.send_dialog import MERGE, RENAME, SEND, SendDialog
 from studio.ui.sillytavern.waiting import wait_for
-from studio.ui.widgets.dialogs import answer_of, ask_line, show_error
+from studio.ui.widgets.dialogs import answer_of, ask_line
 from studio.workflows.sillytavern.fetching import chat_at, fetch
 from studio.workflows.sillytavern.file_links import addresses_of
 from studio.workflows.sillytavern.import_planner import ImportPlanner, ImportResult
@@ -33,14 +30,6 @@ from studio.workflows.sillytavern.sending import Sending, prepare_sending
 class Commands:
     def __init__(self, window: QWidget, session: Session) -> None:
         self._window, self._session = window, session
-
-    async def run(self, failure: str, command: Callable[["Commands"], Coroutine[Any, Any, object]]) -> None:
-        try:
-            await command(self)
-        except Cancelled:
-            pass
-        except StudioError as error:
-            show_error(self._window, failure, str(error))
 
     async def browse(self, *, anew: bool = False) -> None:
         install, listing = await connect(self._window, self._session, Install.listing, anew=anew)

@@ -62,9 +62,6 @@ class ChatCommands:
             self._session.choose(card_id=chat.card_id, persona_id=chat.persona_id)
             self._session.apply_and_offer_undo(chats.delete_chat(self._session.library, chat))
 
-    def save_scenario(self) -> None:
-        self._session.tasks.start(self._save_scenario())
-
     def edit_message(self, message: Message) -> None:
         self._session.tasks.start(self._edit_message(message))
 
@@ -93,7 +90,7 @@ class ChatCommands:
         ):
             self._append(chat, messages)
 
-    async def _save_scenario(self) -> None:
+    async def save_scenario(self) -> None:
         chat = self._session.resolved.chat
         if chat is None or not self._replays.overview.turns:
             raise StudioError("There is no replay to save yet. Add a message first.")

@@ -11,15 +11,13 @@ from studio.ui.simulate.chat_commands import ChatCommands
 from studio.ui.simulate.chat_view import ChatView
 from studio.ui.simulate.composer import Composer
 from studio.ui.simulate.greeting_menu import add_greetings
-from studio.ui.widgets.basics import Handler, add_action, button, column, live_menu, popup_menu
+from studio.ui.widgets.basics import add_action, button, column, live_menu, popup_menu
 from studio.ui.widgets.empty_state import EmptyState
 from studio.workflows.write.greetings import written_greetings
 
 
 class ChatPane(QWidget):
-    def __init__(
-        self, session: Session, replays: Replays, commands: ChatCommands, import_files: Handler
-    ) -> None:
+    def __init__(self, session: Session, replays: Replays, commands: ChatCommands) -> None:
         super().__init__()
         self._session, self._replays, self._commands = session, replays, commands
         self.view = ChatView()
@@ -36,7 +34,7 @@ class ChatPane(QWidget):
             self.greet_button,
             self.greetings_button,
             button("Paste…", commands.paste),
-            button("Import…", import_files),
+            button("Import…", session.registry.by_id["files.import"].trigger),
         )
         self.empty.add_below(button("From SillyTavern…", session.navigator.to_sillytavern.emit, "link"))
         self._stack = QStackedWidget()

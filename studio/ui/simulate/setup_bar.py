@@ -14,7 +14,6 @@ from studio.ui.simulate.chat_commands import ChatCommands
 from studio.ui.simulate.greeting_menu import add_greetings, start_chat
 from studio.ui.simulate.profile_dialog import ProfileDialog
 from studio.ui.widgets.basics import (
-    Handler,
     add_action,
     button,
     column,
@@ -30,16 +29,9 @@ from studio.workflows.simulate.simulation import active_bindings, profiles
 
 
 class SetupBar(QFrame):
-    def __init__(
-        self, session: Session, vocabulary: ActiveTokenizer, commands: ChatCommands, import_files: Handler
-    ) -> None:
+    def __init__(self, session: Session, vocabulary: ActiveTokenizer, commands: ChatCommands) -> None:
         super().__init__()
-        self._session, self._library, self._commands, self._import_files = (
-            session,
-            session.library,
-            commands,
-            import_files,
-        )
+        self._session, self._library, self._commands = session, session.library, commands
         self._vocabulary = vocabulary
         self.chat, self.card, self.persona, self.profile = map(
             Chooser, ("Chat", "Card", "Persona", "Profile")
@@ -128,7 +120,9 @@ class SetupBar(QFrame):
             openings = menu.addMenu("New chat from a greeting")
             add_greetings(openings, card, partial(start_chat, self._session, card))
             openings.setEnabled(not openings.isEmpty())
-        add_action(menu, "Import a chat…", self._import_files, "download-simple")
+        add_action(
+            menu, "Import a chat…", self._session.registry.by_id["files.import"].trigger, "download-simple"
+        )
         add_action(menu, "Paste messages…", self._commands.paste, "clipboard")
         menu.addSeparator()
         add_action(menu, "Rename…", self._commands.rename, "pencil-simple").setEnabled(has_chat)

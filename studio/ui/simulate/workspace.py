@@ -1,7 +1,7 @@
 """The chat beside the turn that is being looked at."""
 
 from PySide6.QtGui import QIcon, QShowEvent
-from PySide6.QtWidgets import QFrame, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QFrame
 
 from studio.engine.results import Explanation
 from studio.ui.core.session import Session, ViewState
@@ -15,18 +15,19 @@ from studio.ui.simulate.setup_bar import SetupBar
 from studio.ui.simulate.timeline.panel import Timeline
 from studio.ui.simulate.turn_pane import TurnPane
 from studio.ui.theme.icons import icon
-from studio.ui.widgets.basics import Handler, column, splitter
+from studio.ui.widgets.basics import column, splitter, stacked
+from studio.ui.widgets.figures import segments
 
-_VIEW = ViewState("simulate-view", 0)
+_VIEW = ViewState("simulate-view", "turns")
 
 
 class SimulateWorkspace(QFrame):
-    def __init__(self, session: Session, engine: LiveResults, import_files: Handler) -> None:
+    def __init__(self, session: Session, engine: LiveResults) -> None:
         super().__init__()
         self._replays, self._tests = engine.replays, engine.tests
         self.commands = ChatCommands(session, engine.replays, self)
-        self.setup_bar = SetupBar(session, engine.vocabulary, self.commands, import_files)
-        self.chat_pane = ChatPane(session, engine.replays, self.commands, import_files)
+        self.setup_bar = SetupBar(session, engine.vocabulary, self.commands)
+        self.chat_pane = ChatPane(session, engine.replays, self.commands)
         self.turn_pane = TurnPane(session, engine)
         self.timeline = Timeline(session, engine)
         self.report_view = ReportView(session, engine)
@@ -35,28 +36,31 @@ class SimulateWorkspace(QFrame):
         panes = splitter("simulate", (self.chat_pane, 500, 1), (self.turn_pane, 460, 1))
         self.turns_view = splitter("timeline", (panes, 420, 2), (self.timeline, 220, 1), vertical=True)
         self.turns_view.setCollapsible(1, True)
-        self.view_tabs = QTabBar(expanding=False)  # the workbench shows it beside its own tabs
-        self.view_tabs.setProperty("look", "segments")
-        self.view_tabs.setAccessibleName("Views of the replay")
-        self._views = QStackedWidget()
-        self.view_tabs.currentChanged.connect(self._views.setCurrentIndex)
-        self._add_view("Turns", self.turns_view)
-        self._add_view("Report", self.report_view)
-        self._add_view("Compare", self.compare_view)
-        self._add_view("Tests", self.tests_view)
-        self.setLayout(column(self.setup_bar, self._views, spacing=0, grow=self._views))
-        self.view_tabs.setCurrentIndex(session.recall(_VIEW))
-        session.closing.connect(lambda: session.remember(_VIEW, self.view_tabs.currentIndex()))
+        self._views = {
+            "turns": ("Turns", self.turns_view),
+            "report": ("Report", self.report_view),
+            "compare": ("Compare", self.compare_view),
+            "tests": ("Tests", self.tests_view),
+        }
+        self.view_tabs = segments("Views of the replay", (title for title, _ in self._views.values()))
+        stack = stacked(*(view for _, view in self._views.values()))
+        self.view_tabs.currentChanged.connect(stack.setCurrentIndex)
+        self.setLayout(column(self.setup_bar, stack, spacing=0, grow=stack))
+        self.show_view(session.recall(_VIEW))
+        session.closing.connect(
+            lambda: session.remember(_VIEW, list(self._views)[self.view_tabs.currentIndex()])
+        )
         engine.tests.changed.connect(self._show_test_results)
         session.navigator.to_turn.connect(self.show_turn)
         self.setProperty("look", "page")
         self.turn_pane.explained.connect(self._mark_keys)
 
-    def show_view(self, view: QWidget) -> None:
-        self.view_tabs.setCurrentIndex(self._views.indexOf(view))
+    def show_view(self, name: str) -> None:
+        if name in self._views:
+            self.view_tabs.setCurrentIndex(list(self._views).index(name))
 
     def show_turn(self, turn: int, entry_id: str | None) -> None:
-        self.show_view(self.turns_view)
+        self.show_view("turns")
         self._replays.go_to(turn)
         if entry_id is not None:
             self.turn_pane.pick(entry_id)
@@ -65,12 +69,8 @@ class SimulateWorkspace(QFrame):
         super().showEvent(event)
         self.chat_pane.show_current_turn()
 
-    def _add_view(self, title: str, view: QWidget) -> None:
-        self._views.addWidget(view)
-        self.view_tabs.addTab(title)
-
     def _show_test_results(self) -> None:
-        index, failing = self._views.indexOf(self.tests_view), self._tests.failing
+        index, failing = list(self._views).index("tests"), self._tests.failing
         symbol = icon("x-circle-fill", "danger") if failing else icon("check-circle-fill", "good")
         self.view_tabs.setTabIcon(index, symbol if self._tests.findings else QIcon())
         self.view_tabs.setTabText(index, f"Tests: {failing:,} failing" if failing else "Tests")

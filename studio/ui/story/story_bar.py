@@ -1,7 +1,7 @@
 """Picks the story, and the scene after which its state is shown."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QMenu, QSlider
+from PySide6.QtWidgets import QFrame, QSlider
 
 from studio.continuity.records import Story
 from studio.ui.core.session import Session
@@ -11,7 +11,7 @@ from studio.ui.widgets.choosers import Chooser
 
 
 class StoryBar(QFrame):
-    def __init__(self, session: Session, focus: StoryFocus, story_menu: QMenu) -> None:
+    def __init__(self, session: Session, focus: StoryFocus) -> None:
         super().__init__()
         self._library, self._focus = session.library, focus
         self.story = Chooser("Story")
@@ -26,7 +26,11 @@ class StoryBar(QFrame):
         self.next = tool_button("caret-right", "Next scene", lambda: focus.go_to_number(focus.number + 1))
         stories = column(
             label("Story", "caption"),
-            row(self.story, tool_button("dots-three-bold", "Story actions", story_menu), spacing=2),
+            row(
+                self.story,
+                tool_button("dots-three-bold", "Story actions", session.registry.menu("story")),
+                spacing=2,
+            ),
             spacing=2,
         )
         scenes = column(

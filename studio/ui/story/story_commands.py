@@ -70,9 +70,6 @@ class StoryCommands:
     def scenes_from_chat(self) -> None:
         self._session.tasks.start(self._add_from_chat(self._focus.story))
 
-    def rename(self) -> None:
-        self._session.tasks.start(self._rename())
-
     def delete(self) -> None:
         if story := self._focus.story:
             self._session.apply_and_offer_undo(stories.delete_story(self._library, story))
@@ -93,7 +90,7 @@ class StoryCommands:
             story = story or stories.add_story(self._library, chat.name).first(Story)
             self._add(stories.add_chat_scenes(self._library, story, chat, length))
 
-    async def _rename(self) -> None:
+    async def rename(self) -> None:
         story = self._focus.story
         if story and (name := await ask_line(self._window, "Rename the story", "Name", story.name)):
             self._session.apply(stories.rename_story(story, name))

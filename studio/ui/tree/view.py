@@ -1,11 +1,13 @@
 """The tree itself. It keeps its open folders, selection and place while the model is rebuilt."""
 
 from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, Qt, Signal
 from PySide6.QtWidgets import QAbstractItemView, QTreeView
 
-from studio.lore.book import Folder
+from studio.lore.book import Book, Folder
+from studio.lore.card import Card
 from studio.ui.core.session import Session, ViewState
 from studio.ui.live.results import LiveResults
 from studio.ui.tree.delegate import RowDelegate
@@ -13,6 +15,7 @@ from studio.ui.tree.items import TreeItem
 from studio.ui.tree.model import LoreModel
 
 _FOLDS = ViewState[dict[str, bool]]("tree-folds", {})  # open or not, by record id
+R = TypeVar("R")
 _SELECT = QItemSelectionModel.SelectionFlag
 
 
@@ -25,6 +28,7 @@ class LoreTree(QTreeView):
         self.ids_picked_elsewhere: Callable[[], set[str]] = set  # rows of the selection’s table
         self._session = session
         self._folds = dict(session.recall(_FOLDS))
+        self._selected: list[TreeItem] | None = None  # kept, as every action asks after every edit
         self._restoring = False
         self._kept_keys: list[str] = []
         self._fallback_keys: list[str] = []
@@ -47,10 +51,33 @@ class LoreTree(QTreeView):
         self._restore_state()
 
     def selected_items(self) -> list[TreeItem]:
-        items: list[TreeItem] = []
-        for span in self.selectionModel().selection().toList():
-            items += self.lore.item_at(span.parent()).children[span.top() : span.bottom() + 1]
-        return self.lore.in_tree_order(items)
+        if self._selected is None:
+            items: list[TreeItem] = []
+            for span in self.selectionModel().selection().toList():
+                items += self.lore.item_at(span.parent()).children[span.top() : span.bottom() + 1]
+            self._selected = self.lore.in_tree_order(items)
+        return self._selected
+
+    def has_selected(self, *kinds: type) -> bool:
+        return any(isinstance(item.subject, kinds) for item in self.selected_items())
+
+    def only_selected(self, kind: type[R]) -> R | None:
+        """Returns the selected record, if just one is selected and it is of that kind."""
+        items = self.selected_items()
+        return items[0].subject if len(items) == 1 and isinstance(items[0].subject, kind) else None
+
+    def selected_book_id(self) -> str | None:
+        return next((item.book_id for item in self.selected_items()), None)
+
+    def book_or_card_id(self) -> str | None:
+        """Returns the book or card around the selection, or else the only book there is."""
+        for item in self.selected_items():
+            if isinstance(item.subject, Card):
+                return item.subject.book_id or item.subject.id
+            if item.book_id:
+                return item.book_id
+        books = self._session.library.all(Book)
+        return books[0].id if len(books) == 1 else None
 
     def targets(self) -> list[TreeItem]:
         """What a command acts on: the selection, but never anything that a search is hiding."""
@@ -79,6 +106,7 @@ class LoreTree(QTreeView):
             self.scrollTo(current)
 
     def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
+        self._selected = None
         super().selectionChanged(selected, deselected)
         if not self._restoring:
             self.picked.emit()
@@ -102,7 +130,7 @@ class LoreTree(QTreeView):
         self._restoring = True
 
     def _restore_state(self) -> None:
-        self._restoring = True
+        self._restoring, self._selected = True, None
         self.scheduleDelayedItemsLayout()  # or each expand() would lay the tree out again
         self._unfold(self.lore.root)
         items = self.lore.items_with_keys(self._kept_keys)

@@ -3,9 +3,10 @@
 import html
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, QPoint, QSize, Qt, QTimer
 from PySide6.QtGui import QAction, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
+    QAbstractScrollArea,
     QBoxLayout,
     QCheckBox,
     QFrame,
@@ -17,6 +18,7 @@ from PySide6.QtWidgets import (
     QScrollArea,
     QSizePolicy,
     QSplitter,
+    QStackedWidget,
     QToolButton,
     QWidget,
 )
@@ -175,14 +177,10 @@ def fill_menu(menu: QMenu, *actions: QAction | None) -> QMenu:
 
 
 def live_menu(parent: QWidget, fill: Callable[[QMenu], None], title: str = "") -> QMenu:
-    """A menu that is filled anew each time it opens."""
+    """Returns a menu that is filled anew each time it opens."""
     menu = QMenu(title, parent)
-
-    def refill() -> None:
-        menu.clear()
-        fill(menu)
-
-    menu.aboutToShow.connect(refill)
+    menu.aboutToShow.connect(menu.clear)
+    menu.aboutToShow.connect(lambda: fill(menu))
     return menu
 
 
@@ -190,6 +188,12 @@ def popup_menu(parent: QWidget) -> QMenu:
     menu = QMenu(parent)
     menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     return menu
+
+
+def on_context_menu(view: QAbstractScrollArea, show: Callable[[QPoint], object]) -> None:
+    """Calls `show` with the point on the screen at which the view's context menu is wanted."""
+    view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+    view.customContextMenuRequested.connect(lambda point: show(view.viewport().mapToGlobal(point)))
 
 
 def delay(parent: QObject, milliseconds: int, elapsed: Handler) -> QTimer:
@@ -229,6 +233,13 @@ def frame(layout: QLayout, look: str = "") -> QFrame:
     made.setProperty("look", look)
     made.setLayout(layout)
     return made
+
+
+def stacked(*pages: QWidget) -> QStackedWidget:
+    stack = QStackedWidget()
+    for page in pages:
+        stack.addWidget(page)
+    return stack
 
 
 def rule() -> QFrame:

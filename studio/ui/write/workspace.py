@@ -14,7 +14,6 @@ from studio.ui.files.exports import Exports
 from studio.ui.live.results import LiveResults
 from studio.ui.tree.items import Subject, TreeSection, entries_in
 from studio.ui.tree.panel import TreePanel
-from studio.ui.widgets.basics import Handler
 from studio.ui.write.bulk.page import BulkPage
 from studio.ui.write.cards.card_page import CardPage
 from studio.ui.write.cards.persona_page import PersonaPage
@@ -29,12 +28,10 @@ W = TypeVar("W", bound=QWidget)
 class WriteWorkspace(QStackedWidget):
     """Each page is made when it is first needed: together they would double the time to open a project."""
 
-    def __init__(
-        self, session: Session, engine: LiveResults, panel: TreePanel, exports: Exports, import_files: Handler
-    ) -> None:
+    def __init__(self, session: Session, engine: LiveResults, panel: TreePanel, exports: Exports) -> None:
         super().__init__()
         self._session, self._engine, self._panel, self._exports = session, engine, panel, exports
-        self.empty_pages = EmptyPages(panel.commands, import_files, session.navigator.to_sillytavern.emit)
+        self.empty_pages = EmptyPages(panel.commands, session)
         self.start = self.empty_pages.start
         for page in self.empty_pages.pages:
             self.addWidget(page)

@@ -13,7 +13,7 @@ def test_a_card_two_books_and_a_chat_are_merged_and_opened(mill, tmp_path):
     card, chat = write_card(tmp_path / "oda.json"), write_chat(tmp_path / "night.jsonl", "Hello.", "Reef?")
     mill.drop(chat, card, book("Reef", "Sharper."), book("Cove", "Calm."))
     mill.dismiss(mill.dialog(MergeDialog), "Merge 1 change")
-    mill.wait(mill.bench.simulate.isVisible)
-    assert mill.bench.session.resolved.chat.name == "night"
+    mill.wait(mill.simulator.isVisible)
+    assert mill.session.resolved.chat.name == "night"
     assert mill.entry("Reef").get(fields.CONTENT) == "Sharper."
     assert len(mill.library.all(Book)) == 4

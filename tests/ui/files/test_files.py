@@ -64,7 +64,7 @@ def test_the_same_file_again_is_imported_only_if_asked(mill, tmp_path):
 def test_an_imported_chat_is_replayed(mill, tmp_path):
     mill.drop(write_chat(tmp_path / "day.jsonl", "Hi", "To the market", character="Guide"))
     assert list(mill.settle().settle().verdicts()) == ["Market"]
-    assert mill.bench.simulate.isVisible()
+    assert mill.simulator.isVisible()
 
 
 def test_a_sheet_and_a_text_chat_come_in_and_the_book_goes_out_as_both_tables_and_prose(mill, tmp_path):
@@ -93,10 +93,10 @@ def test_a_book_shows_that_it_has_changed_and_exports_again_with_one_key(mill, t
     assert mill.page.export_row.state.text() == "Exported to out.json"
     mill.click_row("People")
     mill.click(mill.page.switch)
-    mill.wait(lambda: mill.bench.export_hint.text() == "Changed since it was exported to out.json")
+    mill.wait(lambda: mill.export_hint.text() == "Changed since it was exported to out.json")
 
     mill.restart().press(Qt.Key.Key_E, CTRL)
-    mill.wait(lambda: mill.bench.export_hint.text() == "Exported to out.json")
+    mill.wait(lambda: mill.export_hint.text() == "Exported to out.json")
     lorebook = read_file(tmp_path / "out.json").lorebooks[0]
     assert [entry.label for entry in lorebook.entries_in_tree_order() if lorebook.is_on(entry)] == [
         "Wheel",
@@ -127,7 +127,7 @@ def test_new_copy_and_recent(mill, tmp_path):
     mill.trigger("New project")
     mill.pick_file(tmp_path / "fresh.lore")
     mill.wait(lambda: mill.window.windowTitle().startswith("fresh"))
-    assert (book_names(mill), mill.page) == ([], mill.bench.write.start)
+    assert (book_names(mill), mill.page) == ([], mill.write.start)
 
     mill.trigger("test", mill.submenu("Open &recent"))
     assert book_names(mill) == ["Mill", "Town"]

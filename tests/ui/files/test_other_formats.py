@@ -39,7 +39,7 @@ def test_other_applications_files_come_in_and_go_out(mill, tmp_path):
 
 def test_summaries_and_long_lists_of_entries_can_be_read_in_full(mill, tmp_path):
     heard = []
-    mill.bench.session.news.connect(heard.append)
+    mill.session.news.connect(heard.append)
     for name in "abcd":
         rows = (f"{name}{n},{name}key{n},x,{name * 9} {n}" for n in range(7))
         (tmp_path / f"{name}.csv").write_text("\n".join(["Title,Keys,Secondary keys,Text", *rows]))

@@ -43,7 +43,7 @@ def test_a_folder_is_imported_simulated_edited_and_exported_again(studio, tmp_pa
     dialog = studio.dialog(ProfileDialog)
     studio.choose(dialog.attributes["host"].control, "terva")
     assert studio.settle().verdicts() == {"Verity": ("FIRED", "“wreck” in message 1")}
-    assert studio.bench.engine.vocabulary.name == "terva-estimate"
+    assert studio.engine.vocabulary.name == "terva-estimate"
     assert dialog.terva.winner.text() == "The lore.json of “harbor” wins, in the project tier."
     assert not dialog.settings["depth"].isVisible()
     studio.press_button("Trusted workspace", dialog)
@@ -57,7 +57,7 @@ def test_a_folder_is_imported_simulated_edited_and_exported_again(studio, tmp_pa
     studio.wait(lambda: b'"recursive_scanning": true' in files_in(folder)["lore.json"])
     studio.settle()
     put(folder, {"ships/verity.md": lore("Theirs", keys=["wreck"])})
-    studio.bench.session.apply(Edit("edit", [studio.entry("Verity").with_value(fields.CONTENT, "Ours")]))
+    studio.session.apply(Edit("edit", [studio.entry("Verity").with_value(fields.CONTENT, "Ours")]))
     studio.press(Qt.Key.Key_E, CTRL)
     question = studio.dialog(MessageDialog)
     assert "ships/verity.md" in question.message.text() and b"Theirs" in files_in(folder)["ships/verity.md"]
@@ -87,7 +87,7 @@ def test_a_cards_own_settings_are_not_called_tervas_defaults(studio, tmp_path):
     put(tmp_path, {"card.json": card_with({"keys": ["wreck"]}, token_budget=40)})
     studio.open([]).drop(tmp_path / "card.json")
     studio.settle().trigger("Simulate")
-    studio.choose(studio.bench.simulate.setup_bar.card, "Maren")
+    studio.choose(studio.setup_bar.card, "Maren")
     studio.settle().trigger("Profile settings")
     dialog = studio.dialog(ProfileDialog)
     studio.choose(dialog.attributes["host"].control, "terva")
@@ -102,8 +102,8 @@ def test_a_cards_own_settings_are_not_called_tervas_defaults(studio, tmp_path):
 def test_an_imported_folder_replays_as_in_terva_with_no_vocabulary(studio, tmp_path, scenario):
     [(_, folder)] = put_recording(tmp_path, scenario)
     studio.open([Profile(host=Host.TERVA, tokenizer="o200k_base")]).drop(folder, tmp_path / "chat.jsonl")
-    replays = studio.settle().bench.engine.replays
-    assert "o200k_base" in studio.bench.engine.vocabulary.problem
+    replays = studio.settle().replays
+    assert "o200k_base" in studio.engine.vocabulary.problem
     assert [turn.fired for turn in replays.overview.turns] == [len(t["fired"]) for t in scenario["turns"]]
     assert replays.detail.prompt["tail"] == scenario["turns"][-1]["prompt"]["tail"]
 
@@ -111,9 +111,9 @@ def test_an_imported_folder_replays_as_in_terva_with_no_vocabulary(studio, tmp_p
 def test_a_file_with_a_byte_order_mark_fires_once_it_is_marked_as_repaired(studio, tmp_path):
     put(tmp_path, {"lore/a.md": "\ufeff" + lore(name="Bell", keys=["bell"])})
     studio.open([Profile(host=Host.TERVA)]).drop(tmp_path / "lore")
-    problems = studio.settle().say("a bell").bench.engine.problems
+    problems = studio.settle().say("a bell").engine.problems
     studio.wait(lambda: problems.is_current)
     [line] = problems.findings.lines
     assert "byte order mark" in line.message and studio.verdicts() == {}
-    studio.bench.session.apply(fixes.fix(studio.library, line.problems))
+    studio.session.apply(fixes.fix(studio.library, line.problems))
     assert studio.settle().verdicts()["Bell"][0] == "FIRED"

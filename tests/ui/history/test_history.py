@@ -137,7 +137,7 @@ def test_a_newer_file_is_merged_on_import_and_on_export(mill, tmp_path):
         return write_world_info(tmp_path / "Wood.json", *entries)
 
     mill.drop(edition(Ash="Grey bark.", Birch="White bark.", Cedar=WEIR))
-    assert "1 of its entries repeats text that is already in “Mill”" in mill.settle().bench.banner.news.text
+    assert "1 of its entries repeats text that is already in “Mill”" in mill.settle().banner.news.text
     ash_id = mill.entry("Ash").id
     overtype(mill, "Birch", "Mine.")
     mill.drop(path := edition(Dock="A weed.", Ash="Black buds.", Birch="Silver bark."))

@@ -28,7 +28,7 @@ def test_exploring_the_map(studio):
         entry("Toll", 12, content="Pim takes it.", secondary_keys=["coin"], prevent_recursion=True),
     ]
     studio.simulate("Look, the wheel.", "Yes.", "Nice day.", "It is.", "Where is Oda?", extra=extra)
-    workspace = studio.bench.map
+    workspace = studio.map
     canvas = workspace.canvas
     assert not canvas.scene.nodes  # hidden, it does no work
     studio.trigger("Map")
@@ -67,30 +67,30 @@ def test_exploring_the_map(studio):
     studio.qtbot.mouseRelease(canvas, LEFT, pos=QPoint(35, 25))
     assert spot(canvas, "Dock") == start + QPoint(30, 20)
 
-    studio.bench.session.apply(set_field([studio.entry("Weir")], fields.CONTENT, "Oda tends it."))
+    studio.session.apply(set_field([studio.entry("Weir")], fields.CONTENT, "Oda tends it."))
     studio.settle()
     assert ("Weir", "Oda") in edges(canvas) and spot(canvas, "Dock") == start + QPoint(30, 20)
     studio.click(workspace.scope.idle)
-    assert edges(studio.settle().bench.map.canvas)["Toll", "Pim"] == (Stroke.IDLE, False)
+    assert edges(studio.settle().map.canvas)["Toll", "Pim"] == (Stroke.IDLE, False)
     studio.click(workspace.scope.idle)
     studio.settle().press_button("1 cycle")
     assert studio.settle().selected() in (["Ferry"], ["Dock"])
 
     studio.click_row("Wheel")
     workspace.scope.tabs.setCurrentIndex(1)
-    assert set(studio.settle().bench.map.canvas.scene.nodes) == {"Dock", "Ferry", "Wheel", "Weir", "Oda"}
+    assert set(studio.settle().map.canvas.scene.nodes) == {"Dock", "Ferry", "Wheel", "Weir", "Oda"}
     workspace.scope.reach.stepDown()
-    assert set(studio.settle().bench.map.canvas.scene.nodes) == {"Ferry", "Wheel", "Weir"}
+    assert set(studio.settle().map.canvas.scene.nodes) == {"Ferry", "Wheel", "Weir"}
     canvas.setFocus()
     studio.press(KEY.Key_Right, Qt.KeyboardModifier.ShiftModifier)
-    assert set(studio.settle().bench.map.canvas.scene.nodes) == {"Wheel", "Weir", "Oda"}
+    assert set(studio.settle().map.canvas.scene.nodes) == {"Wheel", "Weir", "Oda"}
     point = spot(canvas, "Oda")
     studio.qtbot.mouseClick(canvas, LEFT, pos=point)
     assert studio.settle().selected() == ["Oda"]
     studio.qtbot.mouseDClick(canvas, LEFT, pos=spot(canvas, "Oda"))
     assert studio.page.isVisible() and studio.page.record.id == "Oda"
 
-    studio.bench.session.apply(Edit("add a profile", [Profile(settings={"recursive": False})]))
+    studio.session.apply(Edit("add a profile", [Profile(settings={"recursive": False})]))
     studio.trigger("Map")
     studio.settle()
     assert workspace.empty.isVisible() and workspace.empty.title.text() == "Recursion is off"

@@ -6,21 +6,21 @@ from tests.support.world import entry, mill_records
 
 
 def checked(studio):
-    studio.wait(lambda: studio.bench.engine.problems.is_current)
+    studio.wait(lambda: studio.engine.problems.is_current)
     studio.qtbot.wait(1)
-    return studio.bench.engine.problems
+    return studio.engine.problems
 
 
 def listed(studio):
     checked(studio)
-    return [(line.first.rule, line.first.entry_id) for line in studio.bench.problems.table.rows.items]
+    return [(line.first.rule, line.first.entry_id) for line in studio.problems.table.rows.items]
 
 
 def test_problems_are_listed_fixed_silenced_and_restored(studio):
     stalls = [entry(name, uid, probability=0) for uid, name in enumerate(("Baker", "Cooper", "Dyer"), 10)]
     studio.open([*mill_records(), entry("<b>Loft", 9, folder="Family", keys=[]), *stalls])
-    bench, problems = studio.bench, checked(studio)
-    assert bench.tabs.tabText(bench.tabs.count() - 1) == "Problems 4"
+    problems = checked(studio)
+    assert studio.tabs.tabText(studio.tabs.count() - 1) == "Problems 4"
     assert problems.worst_inside == dict.fromkeys(("mill", "People", "Family"), Severity.ERROR)
 
     studio.trigger("Problems")
@@ -34,7 +34,7 @@ def test_problems_are_listed_fixed_silenced_and_restored(studio):
     assert listed(studio) == everything[2:]
     studio.press_button("Fix all 2 of this rule")
     assert listed(studio) == []
-    assert bench.problems.empty.isVisible()
+    assert studio.problems.empty.isVisible()
     studio.trigger("Undo")
     assert listed(studio) == everything[2:]
 
@@ -45,7 +45,7 @@ def test_problems_are_listed_fixed_silenced_and_restored(studio):
     assert listed(studio) == everything[:1]
     studio.press_button("Restore")
     assert listed(studio) == [everything[0], *everything[2:]]
-    studio.bench.problems.table.setFocus()
+    studio.problems.table.setFocus()
     studio.press(Qt.Key.Key_Return)
     assert studio.page.isVisible()
     assert studio.page.record.id == "<b>Loft"

@@ -32,7 +32,7 @@ from studio.ui.shell.main_window import MainWindow
 
 def start(window, paths):
     window.projects.open(paths[0])
-    window.bench.panel.commands.copy()
+    window.shell.registry.by_id["tree.copy"].trigger()
     print(QApplication.clipboard().text())
     window.close()
 
@@ -46,43 +46,43 @@ def text_in(path, name="Oda"):
 
 
 def write(studio, text):
-    studio.bench.session.apply(set_field([studio.entry("Oda")], fields.CONTENT, text))
+    studio.session.apply(set_field([studio.entry("Oda")], fields.CONTENT, text))
 
 
 def test_an_edit_that_the_disk_refuses_is_kept_until_it_is_saved(mill, tmp_path):
-    path, bench = tmp_path / "test.lore", mill.bench
+    path, shell = tmp_path / "test.lore", mill.shell
     mill.click_row("Oda")
-    with full_disk(bench.session.project):
+    with full_disk(mill.project):
         mill.page.text.insertPlainText(LONG)
         written = mill.page.text.text()
         mill.click_row("Weir")
         mill.type("x", mill.page.text)  # small enough to fit, but it must not bring “Saved” back
-        mill.press_button("Try again", bench.unsaved_bar)
+        mill.press_button("Try again", mill.unsaved_bar)
         mill.click_row("Oda")
         assert LONG in written and mill.page.text.text() == written and text_in(path) == "About Oda."
-        assert bench.status.saved.text() == "Not saved"
-        assert "test.lore: the disk is full" in bench.unsaved_bar.text.text()
+        assert mill.status.saved.text() == "Not saved"
+        assert "test.lore: the disk is full" in mill.unsaved_bar.text.text()
         assert not mill.window.close()
         mill.dismiss(mill.dialog(MessageDialog), "Cancel")
-        bench.unsaved_bar.retries.setInterval(10)
-    mill.wait(lambda: bench.status.saved.text() == "Saved")
-    assert text_in(path) == written and "x" in text_in(path, "Weir") and bench.unsaved_bar.isHidden()
+        mill.unsaved_bar.retries.setInterval(10)
+    mill.wait(lambda: mill.status.saved.text() == "Saved")
+    assert text_in(path) == written and "x" in text_in(path, "Weir") and mill.unsaved_bar.isHidden()
 
-    with read_only(bench.session.project):
+    with read_only(mill.project):
         write(mill, "Only in the copy.")
-        assert "read-only" in bench.unsaved_bar.text.text()
-        mill.press_button("Save a copy…", bench.unsaved_bar)
+        assert "read-only" in mill.unsaved_bar.text.text()
+        mill.press_button("Save a copy…", mill.unsaved_bar)
         mill.pick_file(tmp_path / "copy.lore")
-        mill.wait(lambda: mill.bench is not bench)
+        mill.wait(lambda: mill.shell is not shell)
     assert (text_in(tmp_path / "copy.lore"), text_in(path)) == ("Only in the copy.", written)
 
-    with read_only(mill.bench.session.project):
+    with read_only(mill.project):
         write(mill, "Given up.")
         assert not mill.window.projects.open(path)
         mill.dismiss(mill.dialog(MessageDialog), "Discard the edits")
-        mill.wait(lambda: mill.bench.session.project.path == path)
+        mill.wait(lambda: mill.project.path == path)
 
-    with read_only(mill.bench.session.project):
+    with read_only(mill.project):
         write(mill, "Saved on the way out.")
         mill.window.close()
         mill.press_button("Save a copy…", mill.dialog(MessageDialog))
@@ -106,13 +106,13 @@ def test_a_read_only_project_opens_as_a_copy(studio, tmp_path, monkeypatch):
     assert "read-only" in offer.message.text()
     studio.press_button("Open a copy…", offer)
     studio.pick_file(tmp_path / "copy.lore")
-    studio.wait(lambda: studio.bench)
+    studio.wait(lambda: studio.shell)
     write(studio, "Mine now.")
     assert (text_in(tmp_path / "copy.lore"), locked.read_bytes()) == ("Mine now.", original)
 
 
 def test_backups_are_taken_after_changes_and_restored(mill, tmp_path):
-    path, backup_scheduler = tmp_path / "test.lore", mill.bench.backup_scheduler
+    path, backup_scheduler = tmp_path / "test.lore", mill.backup_scheduler
 
     def look():
         mill.wait(lambda: backup_scheduler.tasks.are_idle)
@@ -120,14 +120,14 @@ def test_backups_are_taken_after_changes_and_restored(mill, tmp_path):
         mill.wait(lambda: backup_scheduler.tasks.are_idle)
         return [text_in(each.path) for each in backups.list_backups(path)]
 
-    mill.bench.session.remember(ViewState("zoom", 1), 2)
+    mill.session.remember(ViewState("zoom", 1), 2)
     assert look() == []
     write(mill, "First.")
     in_the_way = tmp_path / "test.lore.backups"
     in_the_way.touch()
-    assert look() == [] and "No backup was made" in mill.bench.banner.text.text()
+    assert look() == [] and "No backup was made" in mill.banner.text.text()
     in_the_way.unlink()
-    assert look() == ["First."] and mill.bench.banner.text.text() == "Backups are being made again."
+    assert look() == ["First."] and mill.banner.text.text() == "Backups are being made again."
     write(mill, "Second.")
     assert look() == ["First."]
     (first,) = backups.list_backups(path)
@@ -136,14 +136,14 @@ def test_backups_are_taken_after_changes_and_restored(mill, tmp_path):
     assert [text_in(each.path) for each in backups.list_backups(path)] == ["Second.", "First."]
 
     write(mill, "Third.")
-    bench = mill.bench
+    shell = mill.shell
     mill.trigger("Restore a backup")
     dialog = mill.dialog()
     dialog.findChild(QListWidget).setCurrentRow(1)
     mill.dismiss(dialog, "Restore")
-    mill.wait(lambda: mill.bench not in (None, bench))
+    mill.wait(lambda: mill.shell not in (None, shell))
     assert mill.entry("Oda").get(fields.CONTENT) == "First."
-    assert "Restored the backup of 1 January 2021, 09:00" in mill.bench.banner.text.text()
+    assert "Restored the backup of 1 January 2021, 09:00" in mill.banner.text.text()
     assert [text_in(each.path) for each in backups.list_backups(path) if each.note] == ["Third."]
 
 
@@ -154,11 +154,11 @@ def test_a_damaged_project_offers_its_backup(studio, tmp_path, table):
     backups.back_up(path, datetime.now() - timedelta(days=1))
     damage(path, table)
     studio.window.start([path])
-    bench, dialog = studio.bench, studio.dialog(MessageDialog)
-    assert (bench is None) == (table == "entries")
+    shell, dialog = studio.shell, studio.dialog(MessageDialog)
+    assert (shell is None) == (table == "entries")
     assert "mill.lore: the file is damaged" in dialog.message.text()
     studio.dismiss(dialog, "Restore the backup")
-    studio.wait(lambda: studio.bench not in (None, bench))
+    studio.wait(lambda: studio.shell not in (None, shell))
     backups.require_sound(path)
     assert len(list(tmp_path.glob("mill.lore.backups/damaged/*.lore"))) == 1
 
@@ -175,7 +175,7 @@ def test_unexpected_errors_make_one_dialog_and_a_log_without_secrets(mill, monke
     with ErrorReporter(mill.window).catching(asyncio.get_event_loop()):
         for _ in range(50):
             QTimer.singleShot(0, in_a_slot)
-        mill.bench.session.tasks.start(in_a_task())
+        mill.session.tasks.start(in_a_task())
         threading.Thread(target=lambda: 1 / 0).start()
         dialog = mill.dialog(ErrorDialog)
         kinds = ("KeyError", "ValueError: Authorization: [hidden]", "ZeroDivisionError")

@@ -42,8 +42,8 @@ def every_tab(root, seen):
 
 def test_whatever_takes_the_focus_has_a_name(studio):
     studio.window.start()
-    bench, library = studio.settle().bench, studio.library
-    entries, faults, seen = library.all(Entry), set(), [bench.tabs]
+    library = studio.settle().library
+    entries, faults, seen = library.all(Entry), set(), [studio.tabs]
 
     def look_at(root):
         for section in root.findChildren(Section):
@@ -53,11 +53,11 @@ def test_whatever_takes_the_focus_has_a_name(studio):
             faults.update(nameless(root))
 
     for records in (*(library.all(kind)[:1] for kind in (Book, Card, Persona)), entries[:2], entries[:1]):
-        bench.panel.reveal([each.id for each in records])
-        look_at(bench)
-    for index in range(1, bench.tabs.count()):
-        bench.tabs.setCurrentIndex(index)
-        look_at(studio.settle().bench)
+        studio.panel.reveal([each.id for each in records])
+        look_at(studio.shell)
+    for index in range(1, studio.tabs.count()):
+        studio.tabs.setCurrentIndex(index)
+        look_at(studio.settle().shell)
     for command in DIALOGS:
         studio.trigger(command)
         look_at(dialog := studio.dialog())

@@ -41,9 +41,9 @@ def test_the_first_launch_opens_the_sample_at_an_entry(studio):
     studio.window.start()
     studio.settle()
     assert "Lore Studio" in studio.window.windowTitle()
-    assert studio.page is studio.bench.write.entry_page
+    assert studio.page is studio.write.entry_page
     assert studio.page.text.text()
-    assert len(studio.bench.engine.replays.overview.turns) > 15
+    assert len(studio.replays.overview.turns) > 15
 
 
 def test_from_a_dropped_card_to_an_exported_one(studio, tmp_path):

@@ -31,30 +31,30 @@ def test_the_zoom_of_text(mill):
 def test_the_turn_the_view_and_the_map(studio):
     studio.simulate("The wheel.", "Yes.", "The weir.", "No.", "The market.")
     studio.trigger("Previous turn")
-    studio.bench.simulate.view_tabs.setCurrentIndex(1)
+    studio.simulator.view_tabs.setCurrentIndex(1)
     studio.trigger("Map")
-    studio.settle().bench.map.scope.unlinked.setChecked(False)
+    studio.settle().map.scope.unlinked.setChecked(False)
     studio.settle().trigger("Zoom out")
-    outlook = studio.bench.map.canvas.outlook
+    outlook = studio.map.canvas.outlook
     assert outlook
 
-    bench = studio.restart().settle().bench
-    assert bench.map.canvas.outlook == pytest.approx(outlook)
-    assert not bench.map.scope.unlinked.isChecked()
-    assert (bench.engine.replays.turn, bench.simulate.view_tabs.currentIndex()) == (1, 1)
+    studio.restart().settle()
+    assert studio.map.canvas.outlook == pytest.approx(outlook)
+    assert not studio.map.scope.unlinked.isChecked()
+    assert (studio.replays.turn, studio.simulator.view_tabs.currentIndex()) == (1, 1)
 
 
 def test_the_tree_makes_room_and_comes_back(mill):
-    width = mill.bench.panel.width()
+    width = mill.panel.width()
     mill.click_row("Wheel")
     mill.trigger("Hide or show the tree")
     mill.press(Qt.Key.Key_Delete)
     assert mill.entry("Wheel") and not mill.tree.isVisible()
     mill.trigger("Search lore")
-    assert mill.bench.panel.search_box.hasFocus()
+    assert mill.panel.search_box.hasFocus()
 
     mill.trigger("Hide or show the tree")
-    assert mill.restart().bench.panel.width() == width
+    assert mill.restart().panel.width() == width
 
 
 def test_hiding_the_tree_does_not_interrupt_typing_and_renaming_brings_it_back(mill):

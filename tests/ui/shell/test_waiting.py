@@ -21,7 +21,7 @@ def test_a_slow_file_can_be_cancelled(mill, tmp_path, monkeypatch):
     mill.settle()
     released.set()
     assert mill.settle().library.everything() == before
-    assert not mill.bench.banner.isVisible()
+    assert not mill.banner.isVisible()
 
 
 def test_a_sweeping_edit_says_so_while_it_is_written(mill, monkeypatch):
@@ -31,7 +31,7 @@ def test_a_sweeping_edit_says_so_while_it_is_written(mill, monkeypatch):
 
     monkeypatch.setattr(session, "_MANY_RECORDS", 5)
     seen = []
-    mill.bench.session.changed.connect(lambda: seen.append(notices()))
+    mill.session.changed.connect(lambda: seen.append(notices()))
     for name in ("Weir", "Mill"):
         mill.click_row(name)
         mill.trigger("Delete")
@@ -42,14 +42,14 @@ def test_a_sweeping_edit_says_so_while_it_is_written(mill, monkeypatch):
 
 def test_a_slow_replay_and_a_slow_check_say_so(mill):
     mill.trigger("Problems")
-    mill.wait(lambda: mill.bench.engine.problems.is_current)
-    released, status = threading.Event(), mill.bench.status
-    mill.bench.engine.background.post(lambda _: released.wait(30))
+    mill.wait(lambda: mill.engine.problems.is_current)
+    released, status = threading.Event(), mill.status
+    mill.engine.background.post(lambda _: released.wait(30))
     mill.click_row("Weir")
     mill.trigger("Switch off")
     mill.wait(status.progress.isVisible)
     assert status.message.text() == "Replaying the chat…"
-    mill.wait(lambda: mill.bench.problems.summary.text() == "Checking…")
+    mill.wait(lambda: mill.problems.summary.text() == "Checking…")
     released.set()
-    assert not mill.settle().bench.status.progress.isVisible()
-    mill.wait(lambda: mill.bench.problems.summary.text() != "Checking…")
+    assert not mill.settle().status.progress.isVisible()
+    mill.wait(lambda: mill.problems.summary.text() != "Checking…")

@@ -21,7 +21,7 @@ def listed(browser):
 
 
 def write(studio, title, text):
-    studio.bench.session.apply(Edit("type", [studio.entry(title).with_value(fields.CONTENT, text)]))
+    studio.session.apply(Edit("type", [studio.entry(title).with_value(fields.CONTENT, text)]))
 
 
 def test_from_a_folder_to_a_verdict_and_back(studio, tmp_path):
@@ -45,10 +45,10 @@ def test_from_a_folder_to_a_verdict_and_back(studio, tmp_path):
     browser.search.setText("ADA bread")
     assert listed(browser) == ["First night"]
     studio.qtbot.keyClick(browser.search, Qt.Key.Key_Return)
-    replays = studio.settle().bench.engine.replays
-    assert studio.bench.simulate.isVisible() and replays.turn == 1
+    replays = studio.settle().replays
+    assert studio.simulator.isVisible() and replays.turn == 1
     assert studio.verdicts()["Bread"][0] == "FIRED"
-    assert len(studio.bench.session.project.undo_stack.done) == 1
+    assert len(studio.project.undo_stack.done) == 1
 
     replays.go_to(0)
     write(studio, "Crown", "Mine.")
@@ -60,10 +60,10 @@ def test_from_a_folder_to_a_verdict_and_back(studio, tmp_path):
     studio.dismiss(question, "Continue")
     assert studio.settle().entry("Crown").get(fields.CONTENT) == "Mine." and replays.turn == 2
 
-    studio.bench.simulate.commands.delete_message(studio.bench.session.resolved.messages[-2])
+    studio.simulator.commands.delete_message(studio.session.resolved.messages[-2])
     studio.trigger("Update this chat")
-    assert "Yes." not in [each.text for each in studio.settle().bench.session.resolved.messages]
-    assert "1 message that you deleted here" in studio.bench.banner.news.details[-1]
+    assert "Yes." not in [each.text for each in studio.settle().session.resolved.messages]
+    assert "1 message that you deleted here" in studio.banner.news.details[-1]
 
     tavern.put_book("Realm", entry(0, "crown", content="Theirs."), entry(1, "old crown", content="Newer."))
     studio.click_row("Realm")
@@ -74,7 +74,7 @@ def test_from_a_folder_to_a_verdict_and_back(studio, tmp_path):
     sending = studio.dialog(SendDialog)
     assert not sending.warning.isVisible() and len(sending.review.differences) == 1
     studio.dismiss(sending, "Send")
-    news = studio.settle().bench.banner.text.text()
+    news = studio.settle().banner.text.text()
     assert tavern.texts("Realm") == ["Mine.", "Newer."]
     assert "Reload" in news and "sillytavern-backups" in news
 

@@ -14,10 +14,10 @@ TIGHT = Profile(id="tight", name="Tight", tokenizer="estimate", budget=6)
 
 
 def open_view(studio, name):
-    workspace = studio.bench.simulate
+    workspace = studio.simulator
     view = getattr(workspace, f"{name}_view")
     studio.trigger("Simulate")
-    workspace.show_view(view)
+    workspace.show_view(name)
     studio.settle()
     return view
 
@@ -54,7 +54,7 @@ def reasons(view):
 
 def test_the_report_finds_what_is_cut_and_the_budget_that_mends_it(studio, tmp_path):
     studio.simulate("Oda", "Yes", "Oda and Pim", extra=[TIGHT])
-    assert studio.bench.simulate.report_view.reporter.report is None  # not while it is out of sight
+    assert studio.simulator.report_view.reporter.report is None  # not while it is out of sight
     view = open_view(studio, "report")
     assert (view.tokens.value.text(), view.overflows.value.text()) == ("≈6", "1 of 2")
     assert cells(view.table, "Entry", "Fired", "Tokens")[0] == ("Oda", "2", "≈6")
@@ -64,7 +64,7 @@ def test_the_report_finds_what_is_cut_and_the_budget_that_mends_it(studio, tmp_p
 
     click_tab(studio, view.filters, "Ever cut")
     assert cells(view.table, "Entry", "Cut", "Displaced by") == [("Pim", "1", "Oda")]
-    studio.bench.engine.replays.go_to(0)
+    studio.replays.go_to(0)
     click_cell(studio, view.table, 0)
     assert "Oda (1 turn)" in view.card.facts.text()
     studio.press(Qt.Key.Key_Return)
@@ -122,9 +122,9 @@ def test_seeds_are_tried_on_request_and_give_way(studio):
     assert rate.startswith("(0–4 turns)")
     assert 40 < int(rate[-3:-1]) < 60
 
-    session = studio.bench.session
+    session = studio.session
     session.apply(Edit("edit", [replace(coin, values={**coin.values, "probability": 10})]))
-    assert studio.settle().bench.simulate.report_view.reporter.report.rates is None
+    assert studio.settle().simulator.report_view.reporter.report.rates is None
     at_third_seed(lambda: session.apply(Edit("edit", remove=[coin])))
     assert (reporter.report.rates, view.progress.isVisible(), view.try_seeds.isVisible()) == (
         None,
@@ -134,7 +134,7 @@ def test_seeds_are_tried_on_request_and_give_way(studio):
 
     session.choose(chat_id=None)
     studio.settle().press_button("Go to the chat")
-    assert studio.bench.simulate.chat_pane.composer.box.hasFocus()
+    assert studio.message_box.hasFocus()
 
 
 def test_a_book_is_compared_with_its_snapshot(studio):
@@ -147,7 +147,7 @@ def test_a_book_is_compared_with_its_snapshot(studio):
     assert view.no_difference.isVisible()
 
     weir = studio.entry("Weir")
-    studio.bench.session.apply(Edit("edit", [entry("Pim", 2, folder="Family", keys=["oda"])], [weir]))
+    studio.session.apply(Edit("edit", [entry("Pim", 2, folder="Family", keys=["oda"])], [weir]))
     studio.settle()
     differences = view.differences
     assert cells(differences.by_turn, "Turn", "Gained", "Lost", "Tokens") == [
@@ -164,11 +164,11 @@ def test_a_book_is_compared_with_its_snapshot(studio):
     assert [each.split(".")[0] for each in reasons(view)] == ["Silent", "Fired, 3 tokens"]
     studio.press_button("Go to the turn")
     assert studio.settle().verdicts()["Pim"][0] == "FIRED"
-    studio.wait(lambda: studio.bench.engine.background._worker._compared == ())  # freed, once out of sight
+    studio.wait(lambda: studio.engine.background._worker._compared == ())  # freed, once out of sight
 
     view = open_view(studio.restart(), "compare")
     assert len(cells(view.differences.by_turn, "Turn")) == 2
-    studio.trigger("Mill", studio.bench.simulate.setup_bar.books.menu())
+    studio.trigger("Mill", studio.setup_bar.books.menu())
     studio.settle().press_button("Take the book in")
     studio.settle().trigger("Rename", view.bar.actions_menu)
     name_it(studio, "First")
@@ -176,7 +176,7 @@ def test_a_book_is_compared_with_its_snapshot(studio):
     studio.trigger("Delete the snapshot", view.bar.actions_menu)
     assert (studio.library.all(Snapshot), view.invitation.isVisible()) == ([], True)
     studio.press_button("Undo")
-    assert studio.settle().bench.simulate.compare_view.differences.isVisible()
+    assert studio.settle().simulator.compare_view.differences.isVisible()
 
 
 def test_profiles_and_hosts_are_compared_and_no_tokenizer_is_replaced(studio):
@@ -207,5 +207,5 @@ def test_profiles_and_hosts_are_compared_and_no_tokenizer_is_replaced(studio):
 
     studio.choose(view.bar.chooser, "Profile: Tight")
     studio.trigger("Swap", view.bar.actions_menu)
-    assert studio.settle().bench.session.resolved.profile == TIGHT
+    assert studio.settle().session.resolved.profile == TIGHT
     assert cells(view.differences.cases, "Entry", "Change") == [("Pim", "Lost")]

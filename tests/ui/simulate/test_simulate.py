@@ -15,7 +15,7 @@ from tests.ui.driver import CTRL
 
 
 def marked(studio):
-    return [each.cursor.selectedText() for each in studio.bench.simulate.chat_pane.view.extraSelections()]
+    return [each.cursor.selectedText() for each in studio.chat_view.extraSelections()]
 
 
 def test_a_typed_message_shows_what_fires_and_why(mill):
@@ -23,12 +23,12 @@ def test_a_typed_message_shows_what_fires_and_why(mill):
     assert list(verdicts) == ["Wheel", "Weir"]
     assert "“wheel”" in verdicts["Wheel"][1]
     assert "Wheel" in verdicts["Weir"][1]
-    assert "/ 2,048 tokens" in mill.bench.simulate.turn_pane.usage.text()
+    assert "/ 2,048 tokens" in mill.turn_pane.usage.text()
 
 
 def test_the_edit_menu_acts_on_the_verdict_that_is_selected(mill):
     mill.click_row("Market")
-    verdicts = mill.say("Is the wheel old?").bench.simulate.turn_pane.list
+    verdicts = mill.say("Is the wheel old?").turn_pane.list
     verdicts.setFocus()
     verdicts.setCurrentIndex(verdicts.verdicts.index(1))
     assert (mill.selected(), verdicts.hasFocus()) == (["Weir"], True)
@@ -37,22 +37,22 @@ def test_the_edit_menu_acts_on_the_verdict_that_is_selected(mill):
 
 
 def test_a_box_with_nothing_of_its_own_to_undo_leaves_undo_to_the_project(mill):
-    box = mill.say("Is the wheel old?").bench.simulate.chat_pane.composer.box
+    box = mill.say("Is the wheel old?").message_box
     mill.type("Draft")
     mill.press(Qt.Key.Key_Z, CTRL)
-    assert (box.text(), len(mill.bench.session.resolved.messages)) == ("", 1)
+    assert (box.text(), len(mill.session.resolved.messages)) == ("", 1)
     mill.press(Qt.Key.Key_Z, CTRL)
-    assert not mill.bench.session.resolved.messages
+    assert not mill.session.resolved.messages
     mill.trigger("Search lore")
     mill.press(Qt.Key.Key_Z, CTRL | Qt.KeyboardModifier.ShiftModifier)
-    assert len(mill.bench.session.resolved.messages) == 1
+    assert len(mill.session.resolved.messages) == 1
 
 
 def test_keys_are_marked_after_emoji_cjk_and_line_breaks(studio):
     assert marked(studio.simulate("🔔🔔 龍\r\nİ the Market 🔔")) == ["Market"]
     for theme in (DARK, LIGHT):
         apply_theme(theme)
-        [mark] = studio.bench.simulate.chat_pane.view.extraSelections()
+        [mark] = studio.chat_view.extraSelections()
         assert mark.format.background().color() == color("mark")
 
 
@@ -74,12 +74,12 @@ def test_turns_are_stepped_through_with_their_timers(studio):
     assert studio.settle().verdicts()["Bell"][0] == "STICKY"
     studio.press_button("Previous turn")
     assert studio.settle().verdicts()["Bell"][0] == "FIRED"
-    assert studio.bench.simulate.turn_pane.title.text() == "Turn 1 of 3"
+    assert studio.turn_pane.title.text() == "Turn 1 of 3"
 
 
 def test_a_silent_entry_is_explained_when_selected(studio):
     studio.simulate("So many markets").click_row("Market")
-    why = studio.settle().bench.simulate.turn_pane.why
+    why = studio.settle().turn_pane.why
     assert "whole words" in f"{why.sentence.text()} {why.notes.text()}".lower()
     studio.press_button("Edit")
     assert studio.page.isVisible()
@@ -92,7 +92,7 @@ def test_switching_off_a_folder_or_leaving_out_a_book_silences_it(studio):
     assert [title for title, (outcome, _) in studio.settle().verdicts().items() if outcome == "FIRED"] == [
         "Market"
     ]
-    studio.trigger("Town", studio.bench.simulate.setup_bar.books.menu())
+    studio.trigger("Town", studio.setup_bar.books.menu())
     assert "Market" not in studio.settle().verdicts()
 
 
@@ -103,7 +103,7 @@ def test_a_profiles_budget_cuts_entries(studio):
     dialog.attributes["budget"].control.setValue(6)
     studio.dismiss(dialog, "Done")
     assert [outcome for outcome, _ in studio.settle().verdicts().values()] == ["FIRED", "CUT"]
-    pane = studio.bench.simulate.turn_pane
+    pane = studio.turn_pane
     assert pane.usage.text() == "≈3 / 6 tokens"
     studio.press_button("1 cut")
     assert studio.settle().verdicts()[pane.why.title.text()][0] == "CUT"
@@ -112,7 +112,7 @@ def test_a_profiles_budget_cuts_entries(studio):
 def test_a_tokenizer_that_cannot_be_had_is_not_replaced(studio):
     studio.simulate("Oda").trigger("Profile settings")
     studio.choose(studio.dialog(ProfileDialog).tokenizer.chooser, "o200k_base")
-    pane = studio.settle().settle().bench.simulate.turn_pane
+    pane = studio.settle().settle().turn_pane
     assert pane.currentWidget() is pane.waiting
     assert "o200k_base" in pane.waiting.advice.text()
 
@@ -122,7 +122,7 @@ def test_a_chat_can_be_pasted(mill):
     dialog = mill.dialog(Dialog)
     dialog.findChild(TextBox).setPlainText("User: the market?\nGuide: Closed.\nUser: Pim, then")
     mill.dismiss(dialog, "Add to the chat")
-    assert len(mill.settle().settle().bench.engine.replays.overview.turns) == 2
+    assert len(mill.settle().settle().replays.overview.turns) == 2
     assert list(mill.verdicts()) == ["Pim"]
 
 
@@ -131,7 +131,7 @@ def test_a_runaway_regex_is_reported_on_its_entry(studio):
     assert studio.verdicts()["Market"][0] == "FIRED"
     studio.trigger("Write")
     studio.click_row("Greedy")
-    studio.wait(lambda: studio.bench.engine.problems.is_current)
+    studio.wait(lambda: studio.engine.problems.is_current)
     shown = [each.text() for each in studio.page.findChildren(QLabel) if each.isVisible()]
     assert sum("/(a+)+$/" in text for text in shown) == 1
     studio.press_button("Silence for this entry")  # the replay still goes without it
@@ -140,16 +140,16 @@ def test_a_runaway_regex_is_reported_on_its_entry(studio):
 
 def test_a_half_typed_message_survives_a_restart(mill):
     mill.trigger("Simulate")
-    mill.type("Not sent", mill.bench.simulate.chat_pane.composer.box)
-    assert mill.restart().bench.simulate.chat_pane.composer.box.text() == "Not sent"
+    mill.type("Not sent", mill.message_box)
+    assert mill.restart().message_box.text() == "Not sent"
 
 
 def test_undo_in_the_message_box_leaves_the_lore_alone(mill):
     mill.type("Slowly. ", mill.page.text)
     mill.trigger("Simulate")
-    mill.type("oops", mill.bench.simulate.chat_pane.composer.box)
+    mill.type("oops", mill.message_box)
     mill.press(Qt.Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
-    assert mill.bench.simulate.chat_pane.composer.box.text() == ""
+    assert mill.message_box.text() == ""
     assert mill.entry("Wheel").values["content"].startswith("Slowly. ")
 
 
@@ -161,7 +161,7 @@ def test_a_replay_is_saved_as_a_scenario(studio, tmp_path):
 
 
 def test_the_turn_is_kept_while_there_is_no_tokenizer(studio):
-    replays = studio.simulate("Oda", "Yes", "Pim", "Yes", "Oda").bench.engine.replays
+    replays = studio.simulate("Oda", "Yes", "Pim", "Yes", "Oda").replays
     replays.go_to(1)
     studio.trigger("Profile settings")
     picker = studio.dialog(ProfileDialog).tokenizer
@@ -191,7 +191,7 @@ def test_tervas_counts_are_estimates_whatever_the_tokenizer(studio):
     studio.simulate("Oda").trigger("Profile settings")
     dialog = studio.dialog(ProfileDialog)
     studio.choose(dialog.tokenizer.chooser, "cl100k_base")
-    usage = studio.settle().bench.simulate.turn_pane.usage
+    usage = studio.settle().turn_pane.usage
     assert usage.text()[0].isdigit()
     studio.choose(dialog.attributes["host"].control, "terva")
     assert studio.settle() and usage.text().startswith("≈")
@@ -199,11 +199,11 @@ def test_tervas_counts_are_estimates_whatever_the_tokenizer(studio):
 
 def test_updating_a_chat_keeps_what_was_hidden_and_deleted_here(mill, tmp_path):
     def said():
-        return [(each.text, each.hidden) for each in mill.settle().bench.session.resolved.messages]
+        return [(each.text, each.hidden) for each in mill.settle().session.resolved.messages]
 
     texts = ["Hello.", "Go on.", "The wheel.", "Go on.", "The weir.", "Thanks."]
     mill.drop(write_chat(tmp_path / "day.jsonl", *texts))
-    messages, commands = mill.settle().bench.session.resolved.messages, mill.bench.simulate.commands
+    messages, commands = mill.settle().session.resolved.messages, mill.simulator.commands
     commands.toggle_hidden(messages[2])
     commands.delete_message(messages[3])
     commands.delete_message(messages[4])
@@ -212,7 +212,7 @@ def test_updating_a_chat_keeps_what_was_hidden_and_deleted_here(mill, tmp_path):
     mill.drop(write_chat(tmp_path / "day.jsonl", *texts, "Bye."))
     kept = ["Hello.", "Go on.", "The wheel.", "The weir.", "Thanks.", "Bye."]
     assert said() == [(text, text == "The wheel.") for text in kept]
-    assert mill.bench.banner.news.details == [
+    assert mill.banner.news.details == [
         "day.jsonl: The chat keeps 1 message hidden or shown as you chose here.",
         "day.jsonl: The chat stays without 1 message that you deleted here.",
     ]

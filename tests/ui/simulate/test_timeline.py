@@ -11,8 +11,8 @@ CHAT = ("The market", "Yes", "Oda", "Yes", "Nothing", "Yes", "The market")
 
 
 def test_the_map_shows_verdicts_and_leads_to_them(studio):
-    simulate = studio.simulate(*CHAT).bench.simulate
-    verdict_map, replays = simulate.timeline.map, studio.bench.engine.replays
+    simulate = studio.simulate(*CHAT).simulator
+    verdict_map, replays = simulate.timeline.map, studio.replays
     assert [replays.overview.entry_ids[row] for row in verdict_map.rows] == ["Oda", "Market"]
     picture = verdict_map.viewport().grab().toImage()
     fired = [
@@ -22,7 +22,7 @@ def test_the_map_shows_verdicts_and_leads_to_them(studio):
     assert fired == [False, True, False, False]
 
     studio.qtbot.mouseClick(verdict_map.viewport(), LEFT, pos=verdict_map.cell_rect(1, 0).center().toPoint())
-    why = studio.settle().bench.simulate.turn_pane.why
+    why = studio.settle().turn_pane.why
     assert (replays.turn, why.title.text(), why.outcome.text()) == (1, "Oda", "Fired")
     verdict_map.setFocus()
     studio.press(Qt.Key.Key_Down)
@@ -35,10 +35,10 @@ def test_the_map_shows_verdicts_and_leads_to_them(studio):
 
 def test_playing_visits_every_turn_and_stops(studio, monkeypatch):
     monkeypatch.setattr(panel, "TURN_MS", 5)
-    replays, visited = studio.simulate(*CHAT).bench.engine.replays, []
+    replays, visited = studio.simulate(*CHAT).replays, []
     replays.turn_changed.connect(lambda: visited.append(replays.turn))
     studio.trigger("Play through")
-    studio.wait(lambda: not studio.bench.simulate.timeline.player.isActive())
+    studio.wait(lambda: not studio.simulator.timeline.player.isActive())
     assert visited == [0, 1, 2, 3]
 
 
@@ -52,8 +52,8 @@ def test_the_open_entrys_strip_follows_its_keys(studio):
     assert strip.cells.outcomes == bytes([Outcome.FIRED, Outcome.SILENT, Outcome.FIRED, Outcome.FIRED])
     studio.qtbot.mouseClick(strip.cells, LEFT, pos=QPoint(strip.cells.width() * 3 // 8, 5))
     assert (
-        studio.settle().bench.simulate.turn_pane.why.outcome.text(),
-        studio.bench.engine.replays.turn,
+        studio.settle().turn_pane.why.outcome.text(),
+        studio.replays.turn,
     ) == ("Silent", 1)
 
 
@@ -62,10 +62,10 @@ def test_the_prompt_shows_lore_in_place_as_text(studio):
         Card(id="guide", values={"name": "Guide", "description": "{{char}} knows the way."}),
         entry("Aside", 9, constant=True, position=4, depth=1, content="<b>Speak low.</b>"),
     ]
-    simulate = studio.simulate(*CHAT, extra=extra).bench.simulate
+    simulate = studio.simulate(*CHAT, extra=extra).simulator
     studio.choose(simulate.setup_bar.card, "Guide")
     simulate.turn_pane.tabs.setCurrentIndex(1)
-    text = studio.settle().bench.simulate.turn_pane.prompt.toPlainText()
+    text = studio.settle().turn_pane.prompt.toPlainText()
     parts = (
         "About Market.",
         "Guide knows the way.",

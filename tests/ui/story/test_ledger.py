@@ -30,8 +30,8 @@ def test_a_dropped_ledger_is_read_edited_checked_and_written_out(studio):
     books = studio.library.all(Book)
     studio.drop(path)
     studio.settle()
-    library, continuity = studio.library, studio.bench.continuity
-    view = continuity.view("Ledger")
+    library, continuity = studio.library, studio.story
+    view = studio.story_view("Ledger")
     assert spoken(view) == "the café (new in this scene)"
     studio.trigger("Problems")
     studio.drop(path)
@@ -59,14 +59,14 @@ def test_a_dropped_ledger_is_read_edited_checked_and_written_out(studio):
     studio.press(Qt.Key.Key_Return)
     studio.type("oar")
     studio.press(Qt.Key.Key_Return)
-    problems = studio.bench.engine.problems
+    problems = studio.engine.problems
     studio.wait(lambda: any(each.first.rule == "dead-acting" for each in problems.findings.lines))
     continuity.bar.slider.setValue(0)
     studio.type("ada", view.filter)
     assert names(view) == ["Ada"]
     studio.trigger("Problems")
     studio.settle()
-    table = studio.bench.problems.table
+    table = studio.problems.table
     table.selectRow([each.first.rule for each in table.rows.items].index("dead-acting"))
     studio.press_button("Open the ledger")
     assert continuity.focus.scene.name == "Dawn"
@@ -86,7 +86,7 @@ def test_a_dropped_ledger_is_read_edited_checked_and_written_out(studio):
     studio.wait(lambda: len(library.all(Entry)) == entries + 2)
     studio.trigger("Undo")
     assert (len(library.all(Entry)), library.all(Book)) == (entries, books)
-    studio.trigger("Export the ledger as CSV", continuity.files_menu)
+    studio.trigger("Export the ledger as CSV", studio.menu("story.files"))
     studio.pick_file(studio.folder / "out.csv")
     studio.settle()
     assert '"Night","Ada","possession","add","rope"' in (studio.folder / "out.csv").read_text("utf-8")
@@ -97,9 +97,9 @@ def test_a_change_is_recorded_by_form_and_leads_to_its_message(studio):
     scratch = Library(records)
     scenes = add_chat_scenes(scratch, Story(name="Trip"), scratch.all(Chat)[0], 5)
     studio.open([*records, *scenes.put]).trigger("Continuity")
-    library, continuity = studio.library, studio.bench.continuity
-    continuity.show_view("Ledger")
-    view = continuity.view("Ledger")
+    library = studio.library
+    studio.show_story_view("Ledger")
+    view = studio.story_view("Ledger")
     for name in ("Ada", "Pilot"):
         studio.press_button("Record a change…")
         form = studio.dialog(ChangeForm)
@@ -136,7 +136,7 @@ def test_a_change_is_recorded_by_form_and_leads_to_its_message(studio):
     studio.settle()
     assert state_in(library) == {"Ada": {"location": ["ashore"]}}
     studio.press_button("Read the message")
-    chat = continuity.view("Scenes").editor.messages
+    chat = studio.story_view("Scenes").editor.messages
     assert chat.isVisible()
     assert chat.message_at_cursor() == library.all(Message)[-1]
 
@@ -145,10 +145,10 @@ def test_long_values_wrap_and_an_object_shows_who_holds_it(studio):
     facts = ["the miller has kept a second set of books since the flood", "Bram cannot swim and told nobody"]
     rows = [f"Quay,Ada,knowledge,add,{each}" for each in facts]
     studio.open(contents_of(*VOYAGE[:4], *rows, "Quay,Brass key,appearance,set,bent", *VOYAGE[4:]).story)
-    ledger, continuity = ledger_in(studio.library), studio.bench.continuity
-    studio.bench.session.navigator.to_record.emit(ledger.entity_named("brass key").id)
+    ledger, continuity = ledger_in(studio.library), studio.story
+    studio.reveal(ledger.entity_named("brass key").id)
     studio.settle()
-    view = continuity.view("Ledger")
+    view = studio.story_view("Ledger")
     assert spoken(view) == "with Bram (from their possessions)"
     continuity.bar.slider.setValue(0)
     assert spoken(view) == "with Ada (from their possessions)"
@@ -167,8 +167,8 @@ def test_a_slip_stays_marked_for_as_long_as_its_value_is_held(studio):
             *VOYAGE[:4], "Quay,Cleo,possession,add,brass key", *VOYAGE[4:], "Dawn,Cleo,possession,set,oar"
         ).story
     )
-    studio.bench.session.navigator.to_record.emit(ledger_in(studio.library).entity_named("Cleo").id)
-    view, slider = studio.bench.continuity.view("Ledger"), studio.bench.continuity.bar.slider
+    studio.reveal(ledger_in(studio.library).entity_named("Cleo").id)
+    view, slider = studio.story_view("Ledger"), studio.story.bar.slider
     view.grid.go_to(view.grid.cell[0].id, Category.POSSESSION)
     slider.setValue(1)
     studio.wait(lambda: "which Ada holds too" in view.history.slip.text())
@@ -179,8 +179,8 @@ def test_a_slip_stays_marked_for_as_long_as_its_value_is_held(studio):
 
 def test_a_young_ledger_opens_the_columns_that_fit_and_adds_to_a_list(studio):
     studio.open(contents_of(*VOYAGE[:2]).story)
-    studio.bench.session.navigator.to_record.emit(studio.library.all(Entity)[0].id)
-    grid = studio.settle().bench.continuity.view("Ledger").grid
+    studio.reveal(studio.library.all(Entity)[0].id)
+    grid = studio.settle().story_view("Ledger").grid
     assert (Category.KNOWLEDGE in grid.folded, Category.EMOTIONAL in grid.folded) == (False, True)
     assert grid.horizontalScrollBar().maximum() == 0
     studio.press_button("Record a change…")
@@ -195,8 +195,8 @@ def test_a_ledgers_encoding_can_be_corrected(studio):
     path = studio.folder / "more.csv"
     path.write_bytes(csv_text("Dawn,Ada,location,set,az erdő hűvös mélyén").encode("cp1250"))
     studio.open(contents_of(*VOYAGE).story)
-    studio.bench.session.navigator.to_record.emit(studio.library.all(Entity)[0].id)
-    studio.settle().bench.continuity.view("Ledger").commands.import_csv()
+    studio.reveal(studio.library.all(Entity)[0].id)
+    studio.settle().story_view("Ledger").commands.import_csv()
     studio.pick_file(path)
     studio.settle().press_button("Change the encoding…")
     dialog = studio.dialog(EncodingDialog)

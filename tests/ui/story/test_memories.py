@@ -23,7 +23,7 @@ STORY = [
 
 def open_view(studio):
     studio.open([*mill_records(), *chat_records("Any gulls?", "No."), *STORY]).trigger("New memory")
-    return studio.bench.continuity.view("Memories")
+    return studio.story_view("Memories")
 
 
 def listed(view):
@@ -66,7 +66,7 @@ def test_writing_recalling_and_forgetting(studio):
     view.tabs.setCurrentIndex(FORGOTTEN)
     view.table.selectAll()
     studio.press_button("Restore")
-    studio.bench.session.navigator.to_record.emit("a")
+    studio.reveal("a")
     assert len(listed(view)) == 4
     studio.press_button("Make a lore entry…")
     studio.dismiss(studio.dialog(), "Make the entry")
@@ -77,7 +77,7 @@ def test_the_board_with_files_in_and_out(studio, tmp_path):
     view, source, target = open_view(studio), tmp_path / "memories.jsonl", tmp_path / "out"
     source.write_text("".join(json.dumps({"content": f"F{n}", "used": f"200{n}"}) + "\n" for n in range(5)))
     (tmp_path / "config.json").write_text('{"max": 5}')
-    studio.trigger("Import Tavern Harness", studio.bench.continuity.files_menu)
+    studio.trigger("Import Tavern Harness", studio.menu("story.files"))
     studio.pick_file(source)
     studio.settle()
     assert (view.board.fill.text(), listed(view)) == ("5 / 5", ["F4", "F3", "F2", "F1", "F0"])
@@ -91,11 +91,11 @@ def test_the_board_with_files_in_and_out(studio, tmp_path):
     studio.choose(view.topics, "At risk")
 
     view.tabs.setCurrentIndex(0)
-    studio.bench.show_workspace(studio.bench.write)
-    studio.bench.session.apply(memories.store(studio.library, "s", None, "plot", "New"))
+    studio.trigger("Write")
+    studio.session.apply(memories.store(studio.library, "s", None, "plot", "New"))
     studio.wait(lambda: view.isVisible() and view.tabs.currentIndex() == BOARD)
     target.mkdir()
-    studio.trigger("Export memories", studio.bench.continuity.files_menu)
+    studio.trigger("Export memories", studio.menu("story.files"))
     studio.pick_file(target)
     studio.settle()
     written = [json.loads(line)["content"] for line in (target / "memories.jsonl").read_text().splitlines()]
@@ -126,11 +126,11 @@ def test_an_endpoint_is_used_only_when_asked(studio, monkeypatch, studio_home):
         studio.click(bar.embed)
         studio.wait(lambda: view.recall.hits and view.recall.hits[0].similarity)
         assert (bar.count.text(), server.requests[-1][1]) == ("1 / 1 embedded", "Bearer sk-hush")
-        assert not studio.bench.session.project.undo_stack.done
+        assert not studio.project.undo_stack.done
 
         server.requests.clear()
         studio.restart().trigger("New memory")
-        view = studio.bench.continuity.view("Memories")
+        view = studio.story_view("Memories")
         view.recall.tabs.setCurrentIndex(TURN)
         studio.wait(lambda: view.recall.hits)
         assert (view.recall.embeddings.embed.text(), server.requests) == ("Use similarity", [])
@@ -154,15 +154,15 @@ def test_dropped_memories_are_known_by_their_content(studio, tmp_path):
     studio.open([])
     studio.drop(config, saved, chat)
     studio.settle()
-    view = studio.bench.continuity.view("Memories")
+    view = studio.story_view("Memories")
     assert (view.isVisible(), view.board.fill.text(), listed(view)) == (True, "1 / 7", ["The mill burned."])
-    assert studio.bench.session.resolved.chat.name == "memories of us"
+    assert studio.session.resolved.chat.name == "memories of us"
 
 
 def test_the_board_opens_at_its_top(studio):
     view = open_view(studio)
     facts = [memories.Fact("two", "plot", f"Fact {number}") for number in range(40)]
-    studio.bench.session.apply(memories.store_all(studio.library, "s", facts))
+    studio.session.apply(memories.store_all(studio.library, "s", facts))
     view.table.scrollToBottom()
     view.tabs.setCurrentIndex(BOARD)
     assert listed(view)[view.table.rowAt(0)] == "Fact 39"
@@ -172,6 +172,6 @@ def test_the_story_can_change_before_recall_has_begun(studio):
     view = open_view(studio)
     view.recall._timer.timeout.emit()
     studio.trigger("New story")
-    studio.bench.continuity.show_view("Memories")
+    studio.show_story_view("Memories")
     studio.settle().wait(lambda: "“Scene 1”" in view.recall.note.text())
     assert recalled(view) == []

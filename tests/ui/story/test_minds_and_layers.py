@@ -26,7 +26,7 @@ def test_a_mind_is_guided_stepped_through_and_exported(studio, tmp_path):
     studio.press(Qt.Key.Key_Return)
     studio.activate()
     view = studio.settle().window.findChild(MindsView)
-    form, session = view.form, studio.bench.session
+    form, session = view.form, studio.session
     assert view.isVisible()
     assert view.chooser.currentText() == "Ren"
     for box in view.sizes:
@@ -61,7 +61,7 @@ def test_a_mind_is_guided_stepped_through_and_exported(studio, tmp_path):
     studio.press_button("It still holds", view)
     assert not view.confirm.isVisible()
 
-    studio.trigger("Export the mind", studio.bench.continuity.files_menu)
+    studio.trigger("Export the mind", studio.menu("story.files"))
     dialog = studio.dialog(MindExportDialog)
     studio.press_button("Copy this field", dialog)
     assert QGuiApplication.clipboard().text() == "Background Mindspace: Ren"
@@ -76,7 +76,7 @@ def test_a_mind_is_guided_stepped_through_and_exported(studio, tmp_path):
 
 
 def test_layers_join_the_simulator_and_leave_the_verdicts_alone(studio):
-    simulate = studio.simulate(*TEXTS, extra=story_records()).bench.simulate
+    simulate = studio.simulate(*TEXTS, extra=story_records()).simulator
     pane, verdicts = simulate.turn_pane, studio.verdicts()
     assert not (pane.layer_meter.isVisible() or pane.tabs.isTabVisible(2))
 
@@ -95,14 +95,12 @@ def test_layers_join_the_simulator_and_leave_the_verdicts_alone(studio):
     prompt = pane.prompt.toPlainText()
     places = [prompt.index(each) for each in ("Pim: poss", "<b>weir</b>", "A stranger.", "Pim, the flour!")]
     assert places == sorted(places)
-    studio.bench.session.apply(
-        stories.set_summary(studio.library, studio.library.get(Scene, "s2"), "All is dry.")
-    )
+    studio.session.apply(stories.set_summary(studio.library, studio.library.get(Scene, "s2"), "All is dry."))
     studio.settle()
     assert "All is dry." in pane.prompt.toPlainText()
 
     memory = next(each for each in studio.library.all(Memory) if each.text == "The weir broke.")
-    studio.bench.session.apply(memories.update(studio.library, memory, text="The weir burst."))
+    studio.session.apply(memories.update(studio.library, memory, text="The weir burst."))
     studio.settle()
     assert "The weir broke." in prompt
     assert "The weir burst." in pane.prompt.toPlainText()
@@ -115,12 +113,12 @@ def test_layers_join_the_simulator_and_leave_the_verdicts_alone(studio):
 
 def test_the_first_turn_to_be_picked_is_shown(studio):
     studio.open([*chat_records(*TEXTS), *story_records()]).trigger("Continuity")
-    studio.bench.continuity.show_view("Minds")
-    view = studio.bench.continuity.view("Minds")
+    studio.show_story_view("Minds")
+    view = studio.story_view("Minds")
     view.turns.setCurrentRow(0)
-    assert (view.title.text(), studio.bench.continuity.focus.number) == ("Turn 1", 0)
+    assert (view.title.text(), studio.story.focus.number) == ("Turn 1", 0)
 
 
 def test_no_view_of_a_story_needs_more_height_than_a_small_screen_leaves_it(studio):
-    continuity = studio.open([*chat_records(*TEXTS), *story_records()]).bench.continuity
-    assert max(continuity.view(title).minimumSizeHint().height() for title in VIEWS) < 440
+    continuity = studio.open([*chat_records(*TEXTS), *story_records()]).story
+    assert max(continuity.view(kind).minimumSizeHint().height() for kind in VIEWS) < 440

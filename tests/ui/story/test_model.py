@@ -36,7 +36,7 @@ def server():
 
 
 def strip(studio):
-    return studio.bench.continuity.model_strip
+    return studio.story.model_strip
 
 
 def test_from_setting_up_to_one_undo_step(studio, server, keys, studio_home):
@@ -83,7 +83,7 @@ def test_from_setting_up_to_one_undo_step(studio, server, keys, studio_home):
     assert studio.library.get(Scene, "one").summary == "Ada gets a key."
     studio.trigger("Undo")
     assert (studio.library.get(Scene, "one").summary, studio.library.all(Memory)) == ("Mine.", [])
-    studio.bench.session.apply(stories.set_text(ONE, "Another text."))
+    studio.session.apply(stories.set_text(ONE, "Another text."))
     studio.trigger("Review the proposals")
     review = studio.dialog(ReviewDialog)
     assert review.outdated.isVisible()
@@ -124,7 +124,7 @@ def test_only_new_scenes_go_automatically_and_only_once_that_is_on(studio, serve
     for is_on in (False, True):
         ModelSettings(server.address, "tiny", automatic=is_on).save()
         studio.trigger("New scene")
-        studio.type(f"On: {is_on}", studio.bench.continuity.view("Scenes").editor.text)
+        studio.type(f"On: {is_on}", studio.story_view("Scenes").editor.text)
         assert studio.settle() and not server.requests
         studio.press_button("Previous scene")
         studio.settle()
@@ -136,8 +136,8 @@ def test_a_minds_form_and_an_arcs_draft_are_filled(studio, server):
     mind = Mind(story_id="s", name="Ada", impressions_size=1, mindspace_size=1)
     server.script += [reply(turn), reply(turn | {"replaces": 1, "promotion": "I am trusted."})]
     studio.open([*mill_records(), *STORY, mind, Persona(name="Mara")])
-    studio.bench.session.navigator.to_record.emit(mind.id)
-    view = studio.bench.continuity.view("Minds")
+    studio.reveal(mind.id)
+    view = studio.story_view("Minds")
     for extra in ("", "!"):
         studio.press_button("Ask the model")
         studio.settle().wait(view.writer.progress.isHidden)
@@ -173,7 +173,7 @@ def test_a_minds_form_and_an_arcs_draft_are_filled(studio, server):
     studio.press_button("Write with the model", dialog)
     studio.wait(lambda: "Written by tiny" in dialog.writer.origin.text())
     studio.press_button("Bake", dialog)
-    studio.wait(lambda: studio.bench.write.entry_page.path.text().endswith("drafted by tiny"))
+    studio.wait(lambda: studio.write.entry_page.path.text().endswith("drafted by tiny"))
     assert [arc_mark.model_of(each) for each in studio.library.all(Entry)].count("tiny") == 2
 
 
@@ -196,7 +196,7 @@ def test_a_flagged_scene_is_skipped_and_the_run_goes_on(studio, server):
     server.script += [(403, {"error": {"message": "Your input was flagged"}}, {}), reply(answer())]
     studio.open([*mill_records(), *chat_records(TEXT, "B", "C", "D")]).trigger("Extract a whole chat")
     news = []
-    studio.bench.session.news.connect(news.append)
+    studio.session.news.connect(news.append)
     dialog = studio.dialog(ChatExtractionDialog)
     dialog.length.setValue(2)
     studio.dismiss(dialog, "Extract")

@@ -7,13 +7,13 @@ from tests.ui.driver import CTRL, LEFT
 
 
 def names(studio):
-    return [scene.name for scene in studio.bench.continuity.focus.line.scenes]
+    return [scene.name for scene in studio.story.focus.line.scenes]
 
 
 def test_scenes_are_written_split_moved_and_deleted(mill):
     mill.trigger("Continuity")
     mill.press_button("Write a scene")
-    view = mill.bench.continuity.view("Scenes")
+    view = mill.story_view("Scenes")
     editor = view.editor
     mill.type("Dawn")
     mill.type("Oda wakes.", editor.summary)
@@ -25,7 +25,7 @@ def test_scenes_are_written_split_moved_and_deleted(mill):
     editor.text.setFocus()
     mill.press(Qt.Key.Key_Left, CTRL)
     mill.press_button("Split here")
-    assert [scene.text for scene in mill.bench.continuity.focus.line.scenes] == [
+    assert [scene.text for scene in mill.story.focus.line.scenes] == [
         "🔔 The wheel stops.",
         "Noon",
     ]
@@ -45,8 +45,8 @@ def test_a_chat_is_cut_into_scenes_whose_ends_can_move(studio):
     dialog = studio.dialog(ChatScenesDialog)
     dialog.length.setValue(3)
     studio.dismiss(dialog, "Add the scenes")
-    studio.wait(studio.bench.continuity.isVisible)
-    editor = studio.bench.continuity.view("Scenes").editor
+    studio.wait(studio.story.isVisible)
+    editor = studio.story_view("Scenes").editor
     assert [each.text for each in editor.messages.messages] == ["a", "b", "c"]
     editor.last.setValue(4)
     assert [each.text for each in editor.messages.messages] == ["a", "b", "c", "d"]
@@ -59,7 +59,7 @@ def test_a_chat_is_cut_into_scenes_whose_ends_can_move(studio):
 
 
 def test_the_story_menu_fits_a_small_screen_in_one_column(studio):
-    menu = studio.open([]).bench.continuity.menu
+    menu = studio.open([]).menu("story")
     assert sum(menu.actionGeometry(each).height() for each in menu.actions()) < 650
 
 
@@ -67,24 +67,24 @@ def test_a_split_says_what_it_moved_and_a_deletion_leaves_the_slider_in_place(st
     scenes = [Scene(story_id="s", place=at, name=name, text="One. Two.") for at, name in enumerate("ABC")]
     memory = Memory(story_id="s", scene_id=scenes[2].id, text="Two.")
     studio.open([Story(id="s", name="S"), *scenes, memory]).trigger("Continuity")
-    view, news = studio.bench.continuity.view("Scenes"), []
-    studio.bench.session.news.connect(news.append)
+    view, news = studio.story_view("Scenes"), []
+    studio.session.news.connect(news.append)
     view.editor.text.moveCursor(QTextCursor.MoveOperation.Start)
     view.editor.text.find("Two.")
     studio.press_button("Split here")
     assert news[-1].text == "Split “C”. To the second half went 1 memory."
     view.list.moved.emit(0)
     studio.press_button("Delete the scene")
-    assert studio.bench.continuity.focus.scene.name == "A"
+    assert studio.story.focus.scene.name == "A"
 
 
 def test_a_half_typed_range_does_not_follow_to_a_scene_without_messages(studio):
     studio.simulate(*"abcde").trigger("New story from a chat")
     studio.dismiss(studio.dialog(ChatScenesDialog), "Add the scenes")
-    studio.wait(studio.bench.continuity.isVisible)
-    last = studio.bench.continuity.view("Scenes").editor.last
+    studio.wait(studio.story.isVisible)
+    last = studio.story_view("Scenes").editor.last
     last.setFocus()
     last.selectAll()
     studio.type("3")
     studio.trigger("New scene")
-    assert [scene.chat_id is None for scene in studio.bench.continuity.focus.line.scenes] == [False, True]
+    assert [scene.chat_id is None for scene in studio.story.focus.line.scenes] == [False, True]

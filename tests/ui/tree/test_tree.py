@@ -81,21 +81,21 @@ def test_what_is_cut_and_pasted_stays_itself_but_never_buries_a_newer_text(mill)
     mill.press(Qt.Key.Key_V, CTRL)
     assert (mill.entry("Pim").id, mill.entry("Pim").book_id) == ("Pim", "town")
     assert outline(mill.library, "town") == ["Market", "Pim"]
-    assert mill.bench.session.project.deleted() == []
+    assert mill.project.deleted() == []
 
     mill.type("Newer. ", mill.page.text)
     mill.click_row("Pim")
     mill.press(Qt.Key.Key_Delete)
     mill.press(Qt.Key.Key_V, CTRL)
     assert mill.entry("Pim").id != "Pim"
-    assert [each.missing for each in mill.bench.session.project.deleted()] == [{"Pim"}]
+    assert [each.missing for each in mill.project.deleted()] == [{"Pim"}]
 
 
 def test_deleting_moves_on_and_can_be_taken_back(mill):
     mill.click_row("People")
     mill.press(Qt.Key.Key_Delete)
     assert (outline(mill.library), mill.selected()) == (["Wheel", "Weir"], ["Weir"])
-    assert mill.bench.banner.text.text() == "Deleted 2 folders and 2 entries."
+    assert mill.banner.text.text() == "Deleted 2 folders and 2 entries."
     mill.press_button("Undo")
     assert outline(mill.library) == ["Wheel", PEOPLE, "Weir"]
 
@@ -125,7 +125,7 @@ def test_dragging_a_book_moves_or_adds_a_binding(studio):
     tiers = {(each.tier, each.owner_id) for each in studio.library.bindings("town")}
     assert tiers == {(Tier.GLOBAL, None), (Tier.PERSONA, "ren")}
     studio.drag_rows(["Mill"], "Character")
-    assert "Make or import a card first" in studio.bench.banner.text.text()
+    assert "Make or import a card first" in studio.banner.text.text()
 
 
 def test_binding_and_unbinding_on_the_books_page(studio):
@@ -155,12 +155,12 @@ def test_the_place_is_kept_over_a_restart(mill):
 
 
 def test_a_command_during_a_search_spares_what_the_search_hides(mill):
-    mill.type("Pim", mill.bench.panel.search_box)
+    mill.type("Pim", mill.panel.search_box)
     mill.press(Qt.Key.Key_Return)
     mill.press(Qt.Key.Key_A, CTRL)
     mill.press(Qt.Key.Key_Delete)
     assert outline(mill.library) == ["Wheel", {"People": ["Oda", {"Family": []}]}, "Weir"]
-    assert mill.page is mill.bench.write.start
+    assert mill.page is mill.write.start
 
 
 def test_a_rename_is_saved_as_it_is_typed_and_escape_takes_it_back(mill):
@@ -177,7 +177,7 @@ def test_a_rename_is_saved_as_it_is_typed_and_escape_takes_it_back(mill):
 def test_unbinding_says_so_and_the_banner_stays_while_the_pointer_moves(mill):
     mill.click_row("Mill")
     mill.press_button("Unbind")
-    banner = mill.bench.banner
+    banner = mill.banner
     assert (banner.text.text(), banner.offer_button.text()) == (
         "The book no longer applies in “Global”.",
         "Undo",
@@ -191,8 +191,8 @@ def test_unbinding_says_so_and_the_banner_stays_while_the_pointer_moves(mill):
 def test_an_open_entry_that_a_search_hides_closes_when_it_is_undone(mill):
     mill.click_row("Mill")
     mill.trigger("New entry")
-    mill.type("wheel", mill.bench.panel.search_box)
-    mill.bench.panel.search_now()
-    assert mill.page is mill.bench.write.entry_page
+    mill.type("wheel", mill.panel.search_box)
+    mill.panel.search_now()
+    assert mill.page is mill.write.entry_page
     mill.trigger("Undo")
-    assert mill.page is not mill.bench.write.entry_page
+    assert mill.page is not mill.write.entry_page

@@ -65,7 +65,7 @@ def test_several_entries_show_mixed_values_and_change_in_one_step(studio):
     ]
     studio.open([*mill_records(), *extra]).click_row("A")
     studio.click_row("B", CTRL)
-    page, steps = studio.page, studio.bench.session.project.undo_stack.done
+    page, steps = studio.page, studio.project.undo_stack.done
     order = page.rules.editors[fields.ORDER].control
     assert (page.constant.checkState(), order.text()) == (Qt.CheckState.PartiallyChecked, "")
     assert page.rules.editors[fields.POSITION].control.currentIndex() == -1
@@ -111,12 +111,12 @@ def test_find_and_replace_previews_and_spares_what_is_unticked(mill):
     assert (mill.entry("Weir").label, values(mill, fields.KEYS, "Weir")) == ("Weir", [["dam"]])
     assert mill.page.text.text() == "The wheel turns below the dam."
     mill.press_button("Undo")
-    assert not mill.bench.session.project.undo_stack.done
+    assert not mill.project.undo_stack.done
 
 
 def test_filters_by_state_key_and_problem(studio):
     extra = [entry("Law", 8, constant=True), entry("Lost", 9, keys=[], content="Nobody names this.")]
-    panel = studio.open([*mill_records(), *extra]).bench.panel
+    panel = studio.open([*mill_records(), *extra]).panel
     studio.trigger("Always on", panel.filter_menu)
     assert (shown_entries(studio), panel.found.text()) == (["Law"], "1 entry · always on")
     studio.trigger("Show everything", panel.filter_menu)

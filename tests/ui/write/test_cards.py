@@ -21,7 +21,7 @@ from tests.ui.driver import CTRL
 def open_card(mill, document):
     (mill.folder / "ada.json").write_text(json.dumps(document))
     mill.drop(mill.folder / "ada.json")
-    mill.settle().bench.reveal(mill.library.all(Card)[0].id)
+    mill.settle().reveal(mill.library.all(Card)[0].id)
     return mill.settle().page
 
 
@@ -76,7 +76,7 @@ def test_looking_changes_nothing_and_every_field_reaches_the_export(mill):
     older, notices = exported(mill, "card-v2")
     assert "creator_notes_multilingual" in notices
     assert "creator_notes_multilingual" not in older["data"]
-    vocabulary = mill.bench.engine.vocabulary
+    vocabulary = mill.engine.vocabulary
     total = sum(load_tokenizer(vocabulary.name).count(typed[field]) for field in fields.PROMPT_FIELDS)
     assert page.total.text() == f"{vocabulary.figure(total)} tokens in every prompt"
 
@@ -96,7 +96,7 @@ def test_greetings_are_arranged_and_any_of_them_opens_a_chat(mill):
     greetings = (data["first_mes"], data["alternate_greetings"], data["group_only_greetings"])
     assert greetings == ("Mind the wheel.", ["Back, {{user}}?"], ["All of you?"])
 
-    session, simulate = mill.bench.session, mill.bench.simulate
+    session, simulate = mill.session, mill.simulator
     mill.click(tab.start)
     assert simulate.isVisible()
     assert [each.text for each in session.resolved.messages] == ["Back, User?"]
@@ -112,7 +112,7 @@ def test_greetings_are_arranged_and_any_of_them_opens_a_chat(mill):
 def test_typing_on_a_heavy_card_is_held_but_never_lost(mill):
     page = open_card(mill, card(version=3, description="", assets=[{"uri": "data:," + "A" * 400_000}]))
     box, changes = page.tab.boxes[fields.DESCRIPTION], []
-    mill.bench.session.changed.connect(changes.append)
+    mill.session.changed.connect(changes.append)
 
     def stored():
         return mill.library.all(Card)[0].text("description")
@@ -148,7 +148,7 @@ def test_pictures_are_chosen_dropped_and_removed_and_owners_duplicated(mill, tmp
         assert QImage.fromData(data).pixelColor(29, 39).red() == pytest.approx(255, abs=5)
     mill.drop(tmp_path / "ada.json", onto=page.picture)
     assert pictures() == [data]
-    assert mill.bench.banner.news.text.startswith("ada.json: this cannot be the card’s picture")
+    assert mill.banner.news.text.startswith("ada.json: this cannot be the card’s picture")
 
     mill.press_button("Duplicate the card")
     ada, copy = mill.library.all(Card)
@@ -157,7 +157,7 @@ def test_pictures_are_chosen_dropped_and_removed_and_owners_duplicated(mill, tmp
     mill.trigger("Remove", page.picture.menu())
     assert [each.id for each in mill.library.all(Picture)] == [ada.picture_id]
 
-    mill.bench.panel.commands.new_persona()
+    mill.panel.commands.new_persona()
     mill.type("A clerk.", mill.page.description)
     mill.trigger("Town", mill.page.books.bind_menu)
     mill.trigger("Duplicate")
@@ -180,12 +180,12 @@ def test_a_folder_is_one_undo_step_and_can_be_cancelled(mill, tmp_path):
     mill.drop(folder)
     mill.dismiss(mill.dialog(WaitingDialog), "Cancel")
     assert mill.settle().library.everything() == before
-    assert "cancelled" in mill.bench.banner.news.text
+    assert "cancelled" in mill.banner.news.text
 
     mill.trigger("Import a folder of cards")
     mill.pick_file(folder)
     summary = "Imported 300 cards. 1 file failed. Passed over 1 file with no card, book or chat."
-    assert (mill.settle().bench.banner.news.text, len(resets)) == (summary, 1)
+    assert (mill.settle().banner.news.text, len(resets)) == (summary, 1)
     report = mill.dialog()
     assert report.findChild(TextBox).text().startswith("more/cut.png: the PNG is cut off")
     mill.dismiss(report, "Close")

@@ -12,7 +12,7 @@ from tests.ui.driver import CTRL, LEFT
 
 
 def stored(studio, field, name="Wheel"):
-    return read_project(studio.bench.session.project.path).get(Entry, name).get(field)
+    return read_project(studio.project.path).get(Entry, name).get(field)
 
 
 def open_with(studio, **values):
@@ -58,7 +58,7 @@ def test_looking_at_an_entry_changes_nothing(studio):
     )
     assert studio.page.rules.editors[fields.POSITION].control.currentText() == "Unknown (42)"
     studio.click_row("Wheel")
-    assert not studio.bench.session.project.undo_stack.done
+    assert not studio.project.undo_stack.done
 
 
 def test_keys_are_typed_and_pasted_as_chips(mill):

@@ -34,12 +34,12 @@ def test_the_key_tools_of_a_book_that_is_not_in_the_replay(studio):
             entry("<b>Gull</b>", 2, book="coast", keys=["/gul+/i"], exclude_recursion=True),
         ]
     )
-    studio.bench.reveal("Cliff")
+    studio.reveal("Cliff")
     page = studio.settle().page
     tools = page.key_tools
-    assert "Cliff" not in studio.bench.engine.replays.rows
+    assert "Cliff" not in studio.replays.rows
     assert underlined(page) == ["灯台", "weir", "Gull"]
-    assert page.text.text() == TEXT and not studio.bench.session.project.undo_stack.done
+    assert page.text.text() == TEXT and not studio.project.undo_stack.done
 
     point = point_in(page, "Gull")
     QApplication.sendEvent(page.text.viewport(), QHelpEvent(QEvent.Type.ToolTip, point, point))
@@ -79,4 +79,4 @@ def test_the_key_tools_of_a_book_that_is_not_in_the_replay(studio):
     assert studio.settle().selected() == ["Weir"]
 
     studio.press_button("Show on the map")
-    assert set(studio.settle().bench.map.canvas.scene.nodes) == {"Wheel", "Weir"}
+    assert set(studio.settle().map.canvas.scene.nodes) == {"Wheel", "Weir"}

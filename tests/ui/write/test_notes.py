@@ -41,7 +41,7 @@ def test_notes_are_exported_only_with_the_tick(mill, tmp_path):
 
 
 def test_a_card_has_notes(studio):
-    studio.open([*mill_records(), Card(id="ada", values={"name": "Ada"})]).bench.reveal("ada")
+    studio.open([*mill_records(), Card(id="ada", values={"name": "Ada"})]).reveal("ada")
     tabs = studio.page.tabs
     tabs.setCurrentIndex([tabs.tabText(each) for each in range(tabs.count())].index("Notes"))
     studio.type("Shy", *studio.page.tab.boxes.values())

@@ -24,6 +24,8 @@ _TABLES: dict[str, tuple[str, dict[str, Any]]] = {
     "pending_extractions": ("scenes", {"extraction": sa.Text}),
     "queued_scenes": ("scenes", {"place": sa.Integer}),
 }
+_WORKSPACES = dict(enumerate(("write", "simulate", "story", "map", "problems")))
+_SIMULATE_VIEWS = dict(enumerate(("turns", "report", "compare", "tests")))
 
 
 def upgrade() -> None:
@@ -36,11 +38,22 @@ def upgrade() -> None:
     db.exec_driver_sql("UPDATE history SET label = '' WHERE label GLOB 'change *'")
     db.exec_driver_sql("UPDATE deletions SET label = '' WHERE label GLOB 'delete *'")
     for name, text in db.exec_driver_sql("SELECT id, value FROM preferences").all():
+        if (by_id := _with_tab_ids(name, json.loads(text))) is not None:
+            db.exec_driver_sql("UPDATE preferences SET value = ? WHERE id = ?", (json.dumps(by_id), name))
         rows = list(_rows_for(name, json.loads(text)))
         for table, row in rows:
             _store(db, table, row)
         if rows or name == "extraction-queue":
             db.exec_driver_sql("DELETE FROM preferences WHERE id = ?", (name,))
+
+
+def _with_tab_ids(name: str, value: Any) -> Any:
+    """Returns the value with a tab's id in place of its position, or None if it names no tab."""
+    match name, value:
+        case "last-place", {"workspace": int(place)}:
+            return {**value, "workspace": _WORKSPACES.get(place, "write")}
+        case "simulate-view", int(place):
+            return _SIMULATE_VIEWS.get(place, "turns")
 
 
 def _rows_for(name: str, value: Any) -> Iterator[tuple[str, dict[str, Any]]]:

@@ -4,9 +4,7 @@ import asyncio
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
-from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
 from studio.continuity.ledger import LISTS, Ledger, folded
@@ -23,42 +21,15 @@ from studio.ui.files.encoding_choice import EncodingChoice
 from studio.ui.story.focus import StoryFocus
 from studio.ui.story.ledger.dialogs import ChangeForm, ChoiceForm, EntityForm, Form
 from studio.ui.widgets.banner import BannerMessage
-from studio.ui.widgets.basics import action
 from studio.ui.widgets.dialogs import answer_of, ask_files, ask_save_path
 from studio.workflows.files.importing import ReadFile
 from studio.workflows.story.ledger import ledger_entities, ledger_files, ledger_import
 from studio.workflows.story.ledger.ledger import ledger_of
 
 
-class LedgerActions(NamedTuple):
-    edits: list[QAction]
-    import_csv: QAction
-    exports: list[QAction]
-
-
 class LedgerCommands:
     def __init__(self, session: Session, focus: StoryFocus, window: QWidget) -> None:
         self._session, self._library, self._focus, self._window = session, session.library, focus, window
-
-    def actions(self) -> LedgerActions:
-        window = self._window
-        edits = [
-            action(window, "Record a chan&ge…", self.record, icon_name="note-pencil"),
-            action(window, "New &entity…", self.new_entity, icon_name="user-plus"),
-            action(window, "&Write the state into a book…", self.write_state, icon_name="book-open"),
-        ]
-        exports = [
-            action(window, "Export the ledger as CS&V…", lambda: self.export(".csv", "Spreadsheet")),
-            action(window, "Export the ledger as Mar&kdown…", lambda: self.export(".md", "Markdown")),
-        ]
-
-        def enable() -> None:
-            for each in (*edits, *exports):
-                each.setEnabled(self._focus.scene is not None)
-
-        self._focus.changed.connect(enable)
-        enable()
-        return LedgerActions(edits, action(window, "Import a &ledger from CSV…", self.import_csv), exports)
 
     def record(self, cell: tuple[Entity, Category] | None = None) -> None:
         if scene := self._focus.scene:

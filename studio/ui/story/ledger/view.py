@@ -118,8 +118,7 @@ class LedgerView(StoryView):
             tool_button("sort-ascending", "Sort", self.sort_menu),
             tool_button("columns", "Fold or unfold categories", self.fold_menu),
         )
-        actions = self.commands.actions()
-        more = basics.fill_menu(QMenu(self), *actions.edits[1:], None, actions.import_csv, *actions.exports)
+        more = self.session.registry.menu("ledger.more")
         for signal in (
             self.mode.currentChanged,
             self.filter.textChanged,

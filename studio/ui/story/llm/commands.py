@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
 from studio.common.errors import StudioError
@@ -14,7 +13,6 @@ from studio.ui.story.llm.chat_dialog import ChatExtractionDialog
 from studio.ui.story.llm.extraction_queue import ExtractionQueue
 from studio.ui.story.llm.review_dialog import ReviewDialog
 from studio.ui.story.llm.settings_dialog import choose_model, ready_model
-from studio.ui.widgets.basics import action
 from studio.ui.widgets.dialogs import answer_of
 from studio.workflows.story import stories
 from studio.workflows.story.llm import proposals
@@ -25,16 +23,6 @@ class ModelCommands:
         self._session, self._library, self._focus, self._window = session, session.library, focus, window
         self.run = ExtractionQueue(session, focus)
         focus.extraction_requested.connect(self.extract_scene)
-
-    def actions(self) -> list[QAction]:
-        window, start = self._window, self._session.tasks.start
-        return [
-            action(window, "E&xtract this scene", self.extract_scene, icon_name="sparkle"),
-            action(window, "Extract all stale scenes", self.extract_stale),
-            action(window, "Extract a whole chat…", lambda: start(self._extract_chat())),
-            action(window, "Review the &proposals…", self.review),
-            action(window, "Language model…", lambda: start(self._set_up()), icon_name="lightning"),
-        ]
 
     def extract_scene(self) -> None:
         scene, line = self._focus.scene, self._focus.line
@@ -68,11 +56,11 @@ class ModelCommands:
         else:
             self._session.announce(if_none)
 
-    async def _set_up(self) -> None:
+    async def set_up(self) -> None:
         self.run.stop()  # it would go on with the old server
         await choose_model(self._window, self._session)
 
-    async def _extract_chat(self) -> None:
+    async def extract_chat(self) -> None:
         if not self._library.all(Chat):
             raise StudioError("There is no chat yet. Import one, or type one in Simulate.")
         if not (model := await ready_model(self._window, self._session)):

@@ -1,65 +1,50 @@
 """The Story menu's commands for memories, and the board's coming forward."""
 
 import asyncio
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QWidget
 
 from studio.continuity.memories.memory_list import ListSettings
 from studio.continuity.records import Memory, Scene, Story
 from studio.project.edit import Change
 from studio.ui import settings
 from studio.ui.core.session import Session
-from studio.ui.story.memories.embedding_dialog import choose_embeddings
+from studio.ui.story.focus import StoryFocus
 from studio.ui.story.memories.view import BOARD, MemoriesView
-from studio.ui.widgets.basics import action, delay
+from studio.ui.widgets.basics import delay
 from studio.ui.widgets.dialogs import agrees, ask_files, ask_folder
 from studio.workflows.story import stories
 from studio.workflows.story.memories import memory_files
 
-if TYPE_CHECKING:
-    from studio.ui.story.workspace import StoryWorkspace
-
 
 class MemoryCommands(QObject):
-    def __init__(self, session: Session, workspace: "StoryWorkspace") -> None:
+    def __init__(
+        self, session: Session, focus: StoryFocus, workspace: QWidget, show_view: Callable[[], MemoriesView]
+    ) -> None:
         super().__init__(workspace)
         self._session, self._library, self._workspace = session, session.library, workspace
-        self._focus, start = workspace.focus, session.tasks.start
-        self.new = action(self, "New &memory", self._new, icon_name="notebook")
-        self.embeddings = action(self, "Embeddings…", lambda: start(choose_embeddings(workspace, session)))
-        self.import_files = action(self, "Import Tavern Harness &memories…", lambda: start(self._import()))
-        self.export_files = action(
-            self, "Export &memories for Tavern Harness…", lambda: start(self._export())
-        )
+        self._focus, self._show_view = focus, show_view
         self._board_timer = delay(self, 0, self._show_board)
         session.changed.connect(self._note_change)
-        self._enable()
-
-    def _enable(self) -> None:
-        for each in (self.new, self.export_files):
-            each.setEnabled(self._focus.story is not None)
 
     def _show(self) -> MemoriesView:
         if story := self._focus.story:
             self._session.navigator.to_record.emit(story.id)
-        self._workspace.show_view("Memories")
-        view = self._workspace.view("Memories")
-        assert isinstance(view, MemoriesView)
-        return view
+        return self._show_view()
 
     def _show_board(self) -> None:
         self._show().tabs.setCurrentIndex(BOARD)
 
-    def _new(self) -> None:
+    def new(self) -> None:
         view = self._show()
         view.tabs.setCurrentIndex(min(view.tabs.currentIndex(), BOARD))
         view.new_text.setFocus()
 
     def _note_change(self, change: Change) -> None:
         """Not while the user is in the list already, or when whole scenes come and go."""
-        self._enable()
         story = self._focus.story
         if story is None or not ((settings := ListSettings.of(story)).capped and settings.auto_show):
             return
@@ -74,7 +59,7 @@ class MemoryCommands(QObject):
         ):
             self._board_timer.start()
 
-    async def _import(self) -> None:
+    async def ask_import(self) -> None:
         filters = "Memories (*.jsonl);;All files (*)"
         for path in await ask_files(self._workspace, "Import memories.jsonl", filters):
             await self.import_file(path)
@@ -89,7 +74,7 @@ class MemoryCommands(QObject):
             self._show_board()
             self._session.announce(news, [str(each) for each in file.notices])
 
-    async def _export(self) -> None:
+    async def export(self) -> None:
         folder = await ask_folder(self._workspace, "Tavern Harness’s memory folder")
         if folder is None or (story := self._focus.story) is None:
             return

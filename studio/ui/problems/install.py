@@ -1,22 +1,29 @@
-"""Fixing and silencing from the menu bar, and so from the command palette."""
+"""Adds the Problems workspace, and the menu that fixes and silences problems."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QMenu
 
 from studio.checks.problem import Problem
 from studio.checks.rules import RULES
-from studio.ui.problems.fixes import ProblemFixes
-from studio.ui.widgets.basics import add_action, live_menu, menu_text
+from studio.ui.feature import Shell
+from studio.ui.problems.workspace import TITLE, ProblemsWorkspace
+from studio.ui.tree.items import entries_in
+from studio.ui.tree.panel import TreePanel
+from studio.ui.widgets.basics import add_action, menu_text
 
 
-def fixes_menu(parent: QWidget, fixes: ProblemFixes, in_view: Callable[[], Sequence[Problem]]) -> QMenu:
+def install(shell: Shell) -> None:
+    workspace = ProblemsWorkspace(shell.session, shell.engine)
+    fixes, tree = workspace.fixes, shell.part(TreePanel).tree
+    shell.add_workspace("problems", TITLE, workspace)
+    workspace.title_changed.connect(partial(shell.set_title, "problems"))
+
     def fill(menu: QMenu) -> None:
         by_rule: defaultdict[str, list[Problem]] = defaultdict(list)
         by_fix: defaultdict[str, list[Problem]] = defaultdict(list)
-        for problem in in_view():
+        for problem in workspace.in_view(entries_in(tree.selected_items())):
             by_rule[f"Silence: {RULES[problem.rule].title}"].append(problem)
             if problem.fix:
                 by_fix[f"Fix: {problem.fix.label}"].append(problem)
@@ -31,4 +38,4 @@ def fixes_menu(parent: QWidget, fixes: ProblemFixes, in_view: Callable[[], Seque
         if not by_rule:
             menu.addAction("The selection has no problems").setEnabled(False)
 
-    return live_menu(parent, fill, "Fi&x or silence")
+    shell.registry.add_live_menu("problems.fixes", "Fi&x or silence", fill)

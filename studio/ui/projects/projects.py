@@ -4,9 +4,13 @@ import asyncio
 import os
 from collections.abc import Callable, Sequence
 from contextlib import closing
+from enum import Enum
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QMenu, QWidget
 
 from studio.common.errors import StudioError
 from studio.common.locations import data_folder
@@ -17,26 +21,41 @@ from studio.project.project import Project
 from studio.project.safety.backups import keep_replaced
 from studio.project.safety.lock import ProjectLock
 from studio.ui import settings
+from studio.ui.core.actions import ActionRegistry
 from studio.ui.core.tasks import Tasks
+from studio.ui.feature import Shell
+from studio.ui.widgets.basics import Handler, add_action, menu_text
 from studio.ui.widgets.busy import busy
-from studio.ui.widgets.dialogs import agrees, ask_files, ask_save_path, show_details, show_error
+from studio.ui.widgets.dialogs import agrees, ask_choice, ask_files, ask_save_path, show_details, show_error
 from studio.workflows.samples.sample import SAMPLE_NAME, sample_records
 from studio.workflows.wording import unused_name
-
-if TYPE_CHECKING:
-    from studio.ui.shell.main_window import MainWindow
 
 _KIND = "Lore Studio projects"
 _LARGE_BYTES = 3_000_000  # some thousands of entries
 
 
-class Projects:
-    """The open project is given up only once the next one has opened."""
+class Answer(Enum):
+    COPY, RETRY, DISCARD = "Save a copy…", "Try again", "Discard the edits"
 
-    def __init__(self, window: "MainWindow", adopt: Callable[[Project], None]) -> None:
-        self.current: Project | None = None
+
+class Projects(QObject):
+    """The open project is given up only once the next one has opened, and its edits are saved or given up."""
+
+    damage_found = Signal(object, str)  # the path of a project that did not open, and the cause
+
+    def __init__(self, window: QWidget, show: Callable[[Project], Shell], show_welcome: Handler) -> None:
+        super().__init__(window)
+        self.shell: Shell | None = None
         self.tasks = Tasks(lambda message: show_error(window, "That did not work", message))
-        self._window, self._adopt = window, adopt
+        self._window, self._show, self._show_welcome = window, show, show_welcome
+        self._may_lose_edits = self._is_asking = False
+
+    def add_actions(self, registry: ActionRegistry) -> None:
+        registry.add("project.new", "&New project…", self.ask_new, "file-plus")
+        registry.add(
+            "project.open", "&Open a project…", self.ask_open, "folder-open", QKeySequence.StandardKey.Open
+        )
+        registry.add_live_menu("project.recent", "Open &recent", self._fill_recent)
 
     def open(self, path: Path) -> bool:
         return self.is_open(path) or self._switch(path, Project, "The project was not opened")
@@ -61,22 +80,72 @@ class Projects:
     def ask_open(self) -> None:
         self.tasks.start(self._ask_open())
 
-    def ask_copy(self) -> None:
-        self.tasks.start(self.save_copy())
-
     async def save_copy(self) -> Path | None:
-        """Asks where. It holds any edits that are not saved."""
-        if (project := self.current) is None:
+        """Asks where to save a copy, which holds any edits that are not saved."""
+        if self.shell is None:
             return None
+        session, project = self.shell.session, self.shell.session.project
         if path := await self._ask_path("Save a copy", f"{project.path.stem} copy"):
             with busy(self._window, f"Saving {path.name}…", is_slow=_is_large(project.path)):
                 has_history = project.save_copy(path)
-            if not has_history and (bench := self._window.bench):
-                bench.session.announce(f"Saved {path.name}, without the history, which is unreadable.")
+            if not has_history:
+                session.announce(f"Saved {path.name}, without the history, which is unreadable.")
         return path
 
+    async def move_to_copy(self) -> None:
+        if path := await self.save_copy():
+            self._leave_unsaved(partial(self.open, path))
+
     def is_open(self, path: Path) -> bool:
-        return self.current is not None and self.current.path.resolve() == path.resolve()
+        return self.shell is not None and self.shell.session.project.path.resolve() == path.resolve()
+
+    def may_leave(self, resume: Handler) -> bool:
+        """Tells whether all is saved. If not, it asks, and calls `resume` once that is settled."""
+        if self.shell is None or self._may_lose_edits:
+            return True
+        self.shell.rest_focus()
+        if self.shell.session.retry():
+            return True
+        if not self._is_asking:
+            self._is_asking = True
+            self.tasks.start(self._ask_about_unsaved(self.shell.session.project.unsaved.cause, resume))
+        return False
+
+    def shut_down(self, *, back_up: bool = True) -> None:
+        """Closes the project without asking about unsaved edits."""
+        if self.shell:
+            self.shell.shut_down(back_up=back_up)
+            self.shell = None
+
+    def return_to_welcome(self, *, back_up: bool = True) -> None:
+        self.shut_down(back_up=back_up)
+        self._show_welcome()
+
+    async def _ask_about_unsaved(self, cause: str, resume: Handler) -> None:
+        message = f"{cause} Your latest edits are only in this window. A copy saved elsewhere will hold them."
+        try:
+            answer = await ask_choice(self._window, "Some edits are not saved", message, *Answer)
+        finally:
+            self._is_asking = False
+        if answer is Answer.RETRY:
+            resume()
+        elif answer is Answer.DISCARD or (answer is Answer.COPY and await self.save_copy()):
+            self._leave_unsaved(resume)
+
+    def _leave_unsaved(self, leave: Handler) -> None:
+        self._may_lose_edits = True
+        try:
+            leave()
+        finally:
+            self._may_lose_edits = False
+
+    def _fill_recent(self, menu: QMenu) -> None:
+        for path in settings.recent_projects():
+            add_action(
+                menu, f"{menu_text(path.stem)}\t{menu_text(path.parent.name)}", partial(self.open, path)
+            )
+        menu.addSeparator()
+        add_action(menu, "The sample project", self.open_sample)
 
     def _create_in_data_folder(self, path: Path, records: Sequence[Record]) -> bool:
         def create(path: Path) -> Project:
@@ -87,16 +156,16 @@ class Projects:
         return self._switch(path, create, f"No project could be made in {path.parent}")
 
     def _switch(self, path: Path, opener: Callable[[Path], Project], failure: str) -> bool:
-        if not self._window.guard.may_leave(partial(self._switch, path, opener, failure)):
+        if not self.may_leave(partial(self._switch, path, opener, failure)):
             return False
         with busy(self._window, f"Opening {path.name}…", is_slow=_is_large(path)):
             return self._take_up(path, opener, failure)
 
     def _take_up(self, path: Path, opener: Callable[[Path], Project], failure: str) -> bool:
         try:
-            self.current = opener(path)
+            project = opener(path)
         except DamagedProjectError as error:
-            self._window.recovery.offer_for_unopened(path, str(error))
+            self.damage_found.emit(path, str(error))
             return False
         except StudioError as error:
             if opener is Project and _is_unwritable(path, error):
@@ -104,8 +173,9 @@ class Projects:
             else:
                 show_error(self._window, failure, str(error))
             return False
-        settings.note_project(self.current.path)
-        self._adopt(self.current)
+        settings.note_project(project.path)
+        self.shut_down()
+        self.shell = self._show(project)
         return True
 
     async def _ask_path(self, title: str, name: str, original: Path | None = None) -> Path | None:

@@ -4,16 +4,20 @@ import asyncio
 from enum import Enum
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QMainWindow
 
 from studio.common.errors import StudioError
 from studio.project.safety import backups
-from studio.ui.safety.backup_dialog import ask_backup, moment_of
+from studio.ui.feature import Shell
+from studio.ui.projects.backup_dialog import ask_backup, moment_of
+from studio.ui.projects.projects import Projects
+from studio.ui.safety.backup_scheduler import BackupScheduler
 from studio.ui.safety.shutdown import write_to_the_end
+from studio.ui.safety.unsaved import UnsavedBar
 from studio.ui.widgets.dialogs import ask_choice, show_error
-
-if TYPE_CHECKING:
-    from studio.ui.shell.main_window import MainWindow
+from studio.ui.widgets.empty_state import EmptyState
 
 
 class Answer(Enum):
@@ -24,22 +28,24 @@ _DAMAGED = "The project is damaged"
 
 
 class Recovery:
-    def __init__(self, window: "MainWindow") -> None:
-        self._window, self._projects = window, window.projects
+    def __init__(self, window: QMainWindow, projects: Projects) -> None:
+        self._window, self._projects = window, projects
+        projects.damage_found.connect(self._note_damage)
 
-    def ask(self) -> None:
-        if project := self._projects.current:
-            self._projects.tasks.start(self._ask(project.path))
+    def install(self, shell: Shell) -> None:
+        """Adds the ways to copy and restore the project. Their tasks are the window's, and outlast it."""
+        projects, start, path = self._projects, self._projects.tasks.start, shell.session.project.path
+        add, keys = shell.registry.add, (QKeySequence.StandardKey.SaveAs, "Ctrl+Shift+S")
+        add("project.copy", "Save a &copy…", lambda: start(projects.save_copy()), "copy", keys)
+        add("project.restore", "Restore a &backup…", lambda: start(self._ask(path)))
+        shell.part(UnsavedBar).copy_wanted.connect(lambda: start(projects.move_to_copy()))
+        shell.part(BackupScheduler).damage_found.connect(lambda why: start(self._offer_for_open(path, why)))
 
-    def offer_for_unopened(self, path: Path, cause: str) -> None:
+    def _note_damage(self, path: Path, cause: str) -> None:
         if backups.list_backups(path):
             self._projects.tasks.start(self._offer_for_unopened(path, cause))
         else:
             show_error(self._window, "The project was not opened", cause)
-
-    def offer_for_open(self, cause: str) -> None:
-        if project := self._projects.current:
-            self._projects.tasks.start(self._offer_for_open(project.path, cause))
 
     async def _ask(self, path: Path) -> None:
         listed = await asyncio.to_thread(backups.list_backups, path)
@@ -66,29 +72,32 @@ class Recovery:
             self._window, _DAMAGED, message, Answer.COPY, *[Answer.RESTORE] * bool(backup)
         )
         if answer is Answer.COPY:
-            self._window.guard.move_to_copy()
+            await self._projects.move_to_copy()
         elif answer and backup:
             self._restore(path, backup)
 
     def _restore(self, path: Path, backup: backups.Backup) -> None:
-        if self._window.guard.may_leave(partial(self._restore, path, backup)):
+        if self._projects.may_leave(partial(self._restore, path, backup)):
             # The backup taken at closing could thin away the very one that was chosen.
-            self._window.close_project(back_up=not self._projects.is_open(path))
+            self._projects.return_to_welcome(back_up=not self._projects.is_open(path))
             self._projects.tasks.start(self._replace(path, backup))
 
     async def _replace(self, path: Path, backup: backups.Backup) -> None:
-        self._window.show_waiting("Restoring the backup…", f"{path.name} opens in a moment.")
+        title, advice = "Restoring the backup…", f"{path.name} opens in a moment."
+        self._window.setCentralWidget(EmptyState("clock-counter-clockwise-bold", title, advice))
+        self._window.menuBar().setEnabled(False)  # no project may be opened meanwhile
+        self._window.setAcceptDrops(False)
         try:
             aside = await write_to_the_end(partial(backups.restore, path, backup))
         except StudioError as error:
-            self._window.close_project()
+            self._projects.return_to_welcome()
             show_error(self._window, "The backup was not restored", str(error))
             return
-        self._window.close_project()
-        if self._projects.open(path) and (bench := self._window.bench):
+        self._projects.return_to_welcome()
+        if self._projects.open(path) and (shell := self._projects.shell):
             kept = aside.relative_to(path.parent)
             text = f"Restored the backup of {moment_of(backup)}. The file that it replaced is now {kept}."
-            bench.session.announce(text)
+            shell.session.announce(text)
 
 
 def _offer_of(backup: backups.Backup) -> str:

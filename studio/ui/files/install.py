@@ -1,0 +1,24 @@
+"""Adds the actions that import and export."""
+
+from functools import partial
+
+from studio.ui.feature import Shell
+from studio.ui.files.exports import Exports
+from studio.ui.files.imports import Imports
+from studio.ui.tree.panel import TreePanel
+
+
+def install(shell: Shell) -> None:
+    add, subject_id = shell.registry.add, shell.part(TreePanel).tree.book_or_card_id
+    imports, exports = (
+        shell.provide(Imports(shell.session, shell)),
+        shell.provide(Exports(shell.session, shell)),
+    )
+    cards = partial(imports.ask_folder, "Import a folder of cards")
+    terva = partial(imports.ask_folder, "Import a terva lore folder, or a workspace")
+    export, repeat = lambda: exports.ask(subject_id() or ""), lambda: exports.repeat(subject_id() or "")
+    add("files.import", "&Import…", imports.ask, "download-simple", "Ctrl+I")
+    add("files.import-cards", "Import a folder of car&ds…", cards, "cards")
+    add("files.import-terva", "Import a terva &folder…", terva, "folder-notch")
+    add("files.export", "&Export…", export, "export", "Ctrl+Shift+E", subject_id)
+    add("files.export-again", "Export &again", repeat, "arrow-clockwise", "Ctrl+E", subject_id)

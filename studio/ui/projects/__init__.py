@@ -1,0 +1,1 @@
+"""Opening, copying and restoring whole projects."""

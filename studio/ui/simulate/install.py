@@ -1,0 +1,36 @@
+"""Adds the Simulate workspace and its actions."""
+
+from functools import partial
+
+from studio.lore.entry import Entry
+from studio.ui.feature import Shell
+from studio.ui.simulate.workspace import SimulateWorkspace
+from studio.ui.theme.shortcuts import NEXT_TURN, PREVIOUS_TURN
+from studio.ui.tree.panel import TreePanel
+
+
+def install(shell: Shell) -> None:
+    navigator, add, tree = shell.session.navigator, shell.registry.add, shell.part(TreePanel).tree
+    workspace = SimulateWorkspace(shell.session, shell.engine)
+    pane, commands = workspace.turn_pane, workspace.commands
+    shell.add_workspace("simulate", "Simulate", workspace, workspace.view_tabs)
+
+    def play() -> None:
+        navigator.to_turn.emit(shell.engine.replays.turn, None)
+        workspace.timeline.toggle_playing()
+
+    def follow_tree() -> None:
+        if workspace.isVisible() and (entry := tree.only_selected(Entry)) and entry.id != pane.entry_id:
+            pane.focus_on(entry.id)
+
+    add("simulate.previous", "&Previous turn", partial(pane.step, -1), "caret-left", PREVIOUS_TURN)
+    add("simulate.next", "&Next turn", partial(pane.step, 1), "caret-right", NEXT_TURN)
+    add("simulate.play", "P&lay through the turns", play, "play", "F5")
+    add("simulate.paste", "Paste &messages…", commands.paste, "clipboard")
+    add("simulate.scenario", "Save as a s&cenario…", commands.save_scenario, "floppy-disk")
+    add("simulate.profile", "Profile &settings…", workspace.setup_bar.edit_profile, "sliders-horizontal")
+    tests = add("simulate.tests", "Show the tests", partial(workspace.show_view, "tests"))
+    for signal in (navigator.to_turn, navigator.to_chat, tests.triggered):
+        signal.connect(lambda: shell.show_workspace("simulate"))
+    navigator.to_chat.connect(lambda: workspace.chat_pane.composer.box.setFocus())
+    tree.picked.connect(follow_tree)
