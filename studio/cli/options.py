@@ -11,6 +11,7 @@ from typing import Any
 import click
 
 from studio.cli.output import note
+from studio.common.progress import Progress
 from studio.lore.profile import Host, Profile
 from studio.lore.tiers import Tier
 
@@ -134,14 +135,15 @@ def ready_tokenizer(name: str | None) -> str:
     from studio.tokens import catalog
 
     if not name:
-        name = catalog.fetch_best(_show_download)
+        name = catalog.fetch_best(_PrintedDownload())
         note(f"Counting tokens with {catalog.display_name(name)}.")
     else:
-        catalog.fetch_vocabulary(name, _show_download)
+        catalog.fetch_vocabulary(name, _PrintedDownload())
     return name
 
 
-def _show_download(done: int, total: int | None) -> None:
-    if sys.stderr.isatty():
-        end = "\n" if done == total else "\r"
-        print(f"Downloading the vocabulary: {done / 1e6:.1f} MB", end=end, file=sys.stderr)
+class _PrintedDownload(Progress):
+    def step(self, sentence: str, done: int = 0, total: int = 0) -> None:
+        if sys.stderr.isatty():
+            end = "\n" if done == total else "\r"
+            print(f"Downloading the vocabulary: {done / 1e6:.1f} MB", end=end, file=sys.stderr)

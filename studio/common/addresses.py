@@ -26,6 +26,15 @@ def server_of(address: str) -> tuple[str, str, int | None]:
         return "", "", None
 
 
+def is_web_address(text: str) -> bool:
+    try:
+        parts = urlsplit(text)
+        has_server = parts.scheme in _USUAL_PORTS and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False
+    return has_server and " " not in text and text.isprintable()
+
+
 def is_this_machine(address: str) -> bool:
     if number := _number_of(address):
         return number.is_loopback or number.is_unspecified

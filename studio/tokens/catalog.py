@@ -12,9 +12,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from studio.tokens.download import Cancelled, Progress, Watcher, is_offline
+from studio.common.progress import Progress
+from studio.tokens.download import is_offline
 from studio.tokens.encodings import ENCODINGS
-from studio.tokens.errors import FetchCancelled, FetchFailed, VocabularyMissing
+from studio.tokens.errors import FetchFailed, VocabularyMissing
 from studio.tokens.json_sources import FILE_NAME, HubSource, JsonFileSource
 from studio.tokens.source import TokenizerSource, vocabulary_folder
 from studio.tokens.tiktoken_sources import EncodingSource, TiktokenFileSource
@@ -22,7 +23,6 @@ from studio.tokens.tokenizer import SillyTavernEstimate, TervaEstimate, Tokenize
 
 __all__ = [
     "KNOWN_TOKENIZERS",
-    "FetchCancelled",
     "FetchFailed",
     "KnownTokenizer",
     "VocabularyMissing",
@@ -86,22 +86,22 @@ def best_available() -> str:
     return next((name for name in _BEST_FIRST if is_available(name)), SillyTavernEstimate.name)
 
 
-def fetch_vocabulary(name: str, progress: Progress | None = None, cancelled: Cancelled | None = None) -> None:
-    """Raises VocabularyMissing, which says why, or FetchCancelled. `progress` gets bytes done and in all."""
+def fetch_vocabulary(name: str, progress: Progress | None = None) -> None:
+    """Downloads the vocabulary if it is missing, counting bytes. VocabularyMissing says why it failed."""
     source = _source(name)
     if not source.is_available():
-        source.fetch(Watcher(progress, cancelled))
+        source.fetch(progress or Progress())
 
 
-def fetch_best(progress: Progress | None = None, cancelled: Cancelled | None = None) -> str:
-    """The name of the best tokenizer to be had. Raises only FetchCancelled."""
+def fetch_best(progress: Progress | None = None) -> str:
+    """Returns the name of the best tokenizer that is here or can be downloaded. It raises only Cancelled."""
     for name in _BEST_FIRST:
         if is_available(name):
             return name
         if is_offline() or _failed_lately(name):
             continue
         try:
-            fetch_vocabulary(name, progress, cancelled)
+            fetch_vocabulary(name, progress)
         except VocabularyMissing:
             _note_failure(name)
         else:

@@ -1,7 +1,7 @@
 """Downloads a small file with progress, and stores it whole or not at all."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,7 +9,9 @@ from urllib.parse import urlsplit
 
 from studio.common.addresses import is_private, may_carry_secret
 from studio.common.atomic import replace_with_bytes
-from studio.tokens.errors import FetchCancelled, FetchFailed
+from studio.common.http import client_options, read_body
+from studio.common.progress import Progress
+from studio.tokens.errors import FetchFailed
 
 if TYPE_CHECKING:
     import httpx
@@ -19,31 +21,13 @@ CONNECT_SECONDS = 4
 SILENCE_SECONDS = 30
 MOST_BYTES = 200_000_000  # several times the largest tokenizer.json
 
-Progress = Callable[[int, int | None], None]
-Cancelled = Callable[[], bool]
-
 
 class DownloadError(Exception):
-    """Its text is a clause that gives the cause."""
+    """The error’s text is a clause that gives the cause."""
 
     def __init__(self, cause: str, status: int | None = None) -> None:
         super().__init__(cause)
         self.status = status
-
-
-@dataclass(frozen=True)
-class Watcher:
-    progress: Progress | None = None
-    cancelled: Cancelled | None = None
-
-    def stop_if_cancelled(self) -> None:
-        if self.cancelled and self.cancelled():
-            raise FetchCancelled
-
-    def report(self, done: int, total: int | None) -> None:
-        if self.progress:
-            self.progress(done, total)
-        self.stop_if_cancelled()
 
 
 @dataclass(frozen=True)
@@ -56,8 +40,8 @@ def is_offline() -> bool:
     return os.environ.get(OFFLINE_VARIABLE, "").lower() not in ("", "0", "false", "no")
 
 
-def download(url: str, watcher: Watcher, headers: Mapping[str, str] | None = None) -> Download:
-    watcher.stop_if_cancelled()
+def download(url: str, progress: Progress, headers: Mapping[str, str] | None = None) -> Download:
+    progress.check()
     if is_offline():
         raise DownloadError(f"{OFFLINE_VARIABLE} is set, which forbids downloads")
     import httpx
@@ -72,9 +56,11 @@ def download(url: str, watcher: Watcher, headers: Mapping[str, str] | None = Non
             if not response.is_success:
                 status = response.status_code
                 raise DownloadError(f"{host} answered {status} {response.reason_phrase}".strip(), status)
-            return Download(_read_body(response, watcher), (*response.history, response)[0].headers)
+            if (body := read_body(response, MOST_BYTES, progress, shown=True)) is None:
+                raise DownloadError("the file is too large to be a vocabulary")
+            return Download(body, (*response.history, response)[0].headers)
     except (httpx.HTTPError, httpx.InvalidURL) as error:
-        watcher.stop_if_cancelled()
+        progress.check()
         raise DownloadError(_cause(error, host)) from error
 
 
@@ -87,33 +73,16 @@ def store(path: Path, data: bytes) -> None:
 
 
 def _client(*, is_direct: bool) -> "httpx.Client":
-    import ssl
-
     import httpx
-    import truststore
 
     try:
         return httpx.Client(
-            verify=truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
-            timeout=httpx.Timeout(SILENCE_SECONDS, connect=CONNECT_SECONDS),
+            **client_options(CONNECT_SECONDS, SILENCE_SECONDS),
             follow_redirects=True,  # httpx drops the token when one leads to another server
             trust_env=not is_direct,
         )
     except (ImportError, ValueError, httpx.InvalidURL) as error:
         raise DownloadError(f"the proxy settings cannot be used ({error})") from error
-
-
-def _read_body(response: "httpx.Response", watcher: Watcher) -> bytes:
-    length = response.headers.get("content-length", "")
-    total = int(length) if length.isdecimal() else None
-    body = bytearray()
-    watcher.report(0, total)
-    for chunk in response.iter_bytes():
-        body += chunk
-        if len(body) > MOST_BYTES:
-            raise DownloadError("the file is too large to be a vocabulary")
-        watcher.report(response.num_bytes_downloaded, total)
-    return bytes(body)
 
 
 def _cause(error: Exception, host: str | None) -> str:

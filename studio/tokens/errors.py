@@ -9,8 +9,3 @@ class VocabularyMissing(StudioError):
 
 class FetchFailed(VocabularyMissing):
     """A download did not end in a sound file."""
-
-
-class FetchCancelled(StudioError):
-    def __init__(self, message: str = "The download was cancelled.") -> None:
-        super().__init__(message)

@@ -4,15 +4,16 @@ import hashlib
 from pathlib import Path
 
 from studio.common.addresses import may_carry_secret
-from studio.tokens.download import Download, DownloadError, Watcher, download
+from studio.common.progress import Progress
+from studio.tokens.download import Download, DownloadError, download
 
 
-def download_from_hub(model: str, file_name: str, watcher: Watcher) -> Download:
+def download_from_hub(model: str, file_name: str, progress: Progress) -> Download:
     """Honours the hub client's cache, address and login. The transfer is ours, to be cancellable."""
     import huggingface_hub
     from huggingface_hub import constants
 
-    watcher.stop_if_cancelled()
+    progress.check()
     try:
         url = huggingface_hub.hf_hub_url(model, file_name)
         cached = huggingface_hub.try_to_load_from_cache(model, file_name)
@@ -24,7 +25,7 @@ def download_from_hub(model: str, file_name: str, watcher: Watcher) -> Download:
     if constants.HF_HUB_OFFLINE:
         raise DownloadError("HF_HUB_OFFLINE is set, which forbids downloads from Hugging Face")
     try:
-        fetched = download(url, watcher, {"Authorization": f"Bearer {token}"} if token else None)
+        fetched = download(url, progress, {"Authorization": f"Bearer {token}"} if token else None)
     except DownloadError as error:
         raise DownloadError(f"{error}{_hint(error.status, file_name, url)}") from error
     if not _matches_its_tag(fetched):

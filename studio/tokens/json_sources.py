@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from studio.tokens.download import DownloadError, Watcher, store
+from studio.common.progress import Progress
+from studio.tokens.download import DownloadError, store
 from studio.tokens.errors import FetchFailed, VocabularyMissing
 from studio.tokens.hub import download_from_hub
 from studio.tokens.source import TokenizerSource, file_version, vocabulary_folder
@@ -61,10 +62,10 @@ class HubSource(TokenizerSource):
             raise VocabularyMissing(f"The vocabulary of {self.name} has not been downloaded.")
         return self._copy.load()
 
-    def fetch(self, watcher: Watcher) -> None:
+    def fetch(self, progress: Progress) -> None:
         failure = f"Could not download the vocabulary of {self.name}"
         try:
-            data = download_from_hub(self.name, FILE_NAME, watcher).data
+            data = download_from_hub(self.name, FILE_NAME, progress).data
         except DownloadError as error:
             raise FetchFailed(f"{failure}: {error}.") from error
         try:

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 
 from studio.common.locations import cache_folder
-from studio.tokens.download import Watcher
+from studio.common.progress import Progress
 from studio.tokens.tokenizer import Tokenizer
 
 
@@ -17,7 +17,7 @@ class TokenizerSource(ABC):
     def load(self) -> Tokenizer:
         """Memoised, and without the network. Raises VocabularyMissing."""
 
-    def fetch(self, watcher: Watcher) -> None:
+    def fetch(self, progress: Progress) -> None:
         """Called when it is not available. What cannot be downloaded says why it does not load."""
         self.load()
 

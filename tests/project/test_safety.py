@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from studio.common.errors import StudioError
+from studio.common.progress import Cancelled, Progress
 from studio.lore import fields
 from studio.project.database import DamagedProjectError
 from studio.project.edit import Edit
@@ -85,8 +86,9 @@ def test_a_backup_or_copy_that_cannot_be_written_leaves_nothing(path):
             project.save_copy(path.with_name("copy.lore"))
         with no_writing(project), pytest.raises(StudioError, match=r"mill\.lore: .*full"):
             backups.back_up(path, NOON)
-        with pytest.raises(StudioError, match="cancelled"):
-            backups.back_up(path, NOON, lambda: True)
+        (progress := Progress()).cancelled.set()
+        with pytest.raises(Cancelled):
+            backups.back_up(path, NOON, progress)
     assert [each for each in path.parent.rglob("*") if each.is_file()] == [path]
 
 

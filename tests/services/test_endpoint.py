@@ -1,15 +1,19 @@
+import time
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
-from studio.services.models.endpoint import Endpoint, EndpointCancelled, clean_address
+from studio.common.progress import Cancelled, Progress
+from studio.services.models.endpoint import Endpoint, clean_address
 from studio.services.models.endpoint_errors import EndpointError
 from tests.support.scripted_endpoint import HANG, scripted_endpoint
 
 KEY = "sk-not-a-real-key"
 
 
-def post(server, cancelled=None, **options):
+def post(server, progress=None, **options):
     return Endpoint(server.address, **{"key": KEY, "first_wait": 0, **options}).post(
-        "x", {"a": "é"}, cancelled
+        "x", {"a": "é"}, progress
     )
 
 
@@ -72,8 +76,13 @@ def test_silence_times_out_and_a_stopped_server_is_named():
 
 @pytest.mark.parametrize("step", [HANG, (429, {}, {"Retry-After": "59"})])
 def test_cancelling_ends_a_request_or_a_wait(step):
-    with scripted_endpoint(step) as server, pytest.raises(EndpointCancelled):
-        post(server, lambda: bool(server.requests))
+    progress = Progress()
+    with scripted_endpoint(step) as server, ThreadPoolExecutor() as pool:
+        asking = pool.submit(post, server, progress)
+        while not (server.requests or asking.done()):
+            time.sleep(0.01)
+        progress.cancelled.set()
+        assert isinstance(asking.exception(30), Cancelled)
     assert len(server.requests) == 1
 
 

@@ -4,10 +4,11 @@ from huggingface_hub import constants
 
 from studio.common.addresses import is_private, is_within, may_carry_secret
 from studio.common.errors import StudioError
+from studio.common.progress import Progress
 from studio.services.models.chat_model import KEY_VARIABLE, ChatModel, ModelSettings
 from studio.services.models.endpoint import Endpoint
 from studio.services.sillytavern.server import ServerInstall
-from studio.tokens.download import OFFLINE_VARIABLE, DownloadError, Watcher, download
+from studio.tokens.download import OFFLINE_VARIABLE, DownloadError, download
 from studio.tokens.hub import download_from_hub
 from tests.support.scripted_endpoint import scripted_endpoint, use_keyring_in_memory
 
@@ -60,7 +61,7 @@ def test_no_key_or_password_goes_over_plain_http_to_the_internet(in_process):
     with pytest.raises(StudioError, match="password is not sent"):
         ServerInstall("http://tavern.example", "sam", "hunter2").settings()
     with pytest.raises(DownloadError, match="is not sent"):
-        download("http://sam:hunter2@hub.example/x", Watcher())
+        download("http://sam:hunter2@hub.example/x", Progress())
     assert in_process == []
     Endpoint("http://models.example/v1").get("models")
     Endpoint("https://models.example/v1", "sk-made-up").get("models")
@@ -72,7 +73,7 @@ def test_the_hubs_token_stays_off_plain_http_and_follows_no_redirect(in_process,
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
     for hub in ("http://hub.example", "https://moved.example"):
         monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", hub + "/{repo_id}/{filename}")
-        download_from_hub("made/up", "tokenizer.json", Watcher())
+        download_from_hub("made/up", "tokenizer.json", Progress())
     assert in_process == [
         ("hub.example", None),
         ("moved.example", "Bearer hf_made_up"),
@@ -90,7 +91,7 @@ def test_the_variables_key_goes_to_its_own_address_and_past_no_proxy(monkeypatch
         monkeypatch.setenv("no_proxy", "")
         monkeypatch.delenv(OFFLINE_VARIABLE, raising=False)
         ChatModel(ModelSettings(own.address)).models()
-        download(own.address, Watcher(), {"Authorization": "Bearer sk-made-up"})
+        download(own.address, Progress(), {"Authorization": "Bearer sk-made-up"})
         with pytest.raises(StudioError, match=f"only for the address in {KEY_VARIABLE}_ADDRESS"):
             ChatModel(ModelSettings(other.address)).models()
     assert [key for _, key, _ in (*own.requests, *other.requests)] == [*["Bearer sk-made-up"] * 2, None]

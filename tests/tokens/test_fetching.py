@@ -6,11 +6,13 @@ from dataclasses import replace
 
 import pytest
 
+from studio.common.progress import Cancelled
 from studio.tokens import catalog, download
-from studio.tokens.catalog import FetchCancelled, FetchFailed
+from studio.tokens.catalog import FetchFailed
 from studio.tokens.encodings import ENCODINGS
 from studio.tokens.source import vocabulary_folder
 from studio.tokens.tiktoken_sources import cache_name
+from tests.support.progress import NotedProgress
 
 HUB_GPT2 = "/openai-community/gpt2/resolve/main/vocab.json"
 HUB_MODEL = "/owner/model/resolve/main/tokenizer.json"
@@ -23,10 +25,10 @@ def kept_files():
 def test_a_download_reports_progress_and_happens_once(publisher, published):
     data = published["cl100k_base"]
     publisher.offer("/cl100k_base", data)
-    reports = []
+    progress = NotedProgress()
     for _ in range(2):
-        catalog.fetch_vocabulary("cl100k_base", lambda *report: reports.append(report))
-    assert (reports[0], reports[-1]) == ((0, len(data)), (len(data), len(data)))
+        catalog.fetch_vocabulary("cl100k_base", progress)
+    assert progress.steps[0] < progress.steps[-1] == (len(data), len(data))
     assert len(publisher.requests) == len(kept_files()) == 1
     assert "Authorization" not in publisher.requests[0][1]
     assert catalog.load_tokenizer("cl100k_base").count("hello world") == 2
@@ -74,10 +76,10 @@ def test_a_cache_that_cannot_be_written_is_named(publisher, published, studio_ho
 
 def test_cancelling_keeps_nothing_and_is_no_failure(publisher, published):
     publisher.offer("/o200k_base", published["cl100k_base"])
-    reports = []
-    with pytest.raises(FetchCancelled):
-        catalog.fetch_best(lambda *report: reports.append(report), lambda: len(reports) > 1)
-    assert len(reports) == 2
+    progress = NotedProgress(limit=2)
+    with pytest.raises(Cancelled):
+        catalog.fetch_best(progress)
+    assert len(progress.steps) == 2
     assert not kept_files()
 
 

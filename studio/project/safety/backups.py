@@ -10,6 +10,7 @@ from pathlib import Path
 
 from studio.common.atomic import check_writable
 from studio.common.errors import StudioError
+from studio.common.progress import Progress
 from studio.formats.io.backups import keep_copy, kept_in, present_bytes
 from studio.project.database import connect, copy_database, explained, replacing
 from studio.project.detect import is_project_file
@@ -55,13 +56,9 @@ def is_due(project: Path, now: datetime) -> bool:
     return not any(now - INTERVAL < backup.at <= now for backup in list_backups(project))
 
 
-def back_up(project: Path, now: datetime, is_cancelled: integrity.IsCancelled = bool) -> None:
+def back_up(project: Path, now: datetime, progress: Progress | None = None) -> None:
     """Keeps the copy only if it is sound, and only then thins the others."""
-
-    def stop_if_cancelled(*_: int) -> None:
-        if is_cancelled():
-            raise StudioError(f"{project.name}: the backup was cancelled.")
-
+    progress = progress or Progress()
     target = backups_folder(project) / f"{now:{BACKUP_STAMP}}.lore"
     with explained(project), closing(connect(project, mode="ro")) as source:
         target.parent.mkdir(exist_ok=True)
@@ -69,9 +66,9 @@ def back_up(project: Path, now: datetime, is_cancelled: integrity.IsCancelled = 
         source.execute("BEGIN")
         source.execute("SELECT count(*) FROM sqlite_master").fetchone()
         with replacing(target, named=project) as copy:
-            source.backup(copy, pages=_PAGES_PER_STEP, progress=stop_if_cancelled)
+            source.backup(copy, pages=_PAGES_PER_STEP, progress=lambda *_: progress.check())
             source.rollback()  # on a network, edits wait while the project is being read
-            integrity.check(copy, project, is_cancelled)
+            integrity.check(copy, project, progress)
     # Those from the future, after the clock was put back, must not crowd out the new one.
     for backup in surplus([each for each in list_backups(project) if each.at <= now]):
         with suppress(OSError):

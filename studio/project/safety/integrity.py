@@ -2,26 +2,25 @@
 
 import json
 import sqlite3
-from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
+from studio.common.progress import Progress
 from studio.project import schema
 from studio.project.database import DamagedProjectError, connect, explained
 from studio.project.tables import TABLES, JsonText
 
-IsCancelled = Callable[[], bool]
 _STEPS_BETWEEN_LOOKS = 50_000
 
 
-def check_file(path: Path, is_cancelled: IsCancelled = bool) -> None:
+def check_file(path: Path, progress: Progress | None = None) -> None:
     with explained(path), closing(connect(path, mode="ro")) as connection:
-        check(connection, path, is_cancelled)
+        check(connection, path, progress)
 
 
-def check(connection: sqlite3.Connection, path: Path, is_cancelled: IsCancelled = bool) -> None:
+def check(connection: sqlite3.Connection, path: Path, progress: Progress | None = None) -> None:
     """Raises DamagedProjectError in the name of `path`; once cancelled, a plain StudioError."""
-    connection.set_progress_handler(is_cancelled, _STEPS_BETWEEN_LOOKS)
+    connection.set_progress_handler(progress.cancelled.is_set if progress else None, _STEPS_BETWEEN_LOOKS)
     with explained(path):
         if connection.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
             raise DamagedProjectError(f"{path.name}: the file is damaged.")

@@ -8,12 +8,13 @@ from typing import Any, NamedTuple, TypeVar
 
 from studio.common.addresses import is_private
 from studio.common.errors import StudioError
+from studio.common.progress import Progress
 from studio.continuity.extraction.answers import CutOff, Malformed, holds_thinking, object_in
 from studio.continuity.extraction.requests import Request, answer_tokens
 from studio.formats.io.json_text import object_at
 from studio.lore.record import JsonObject
 from studio.services.models import ollama
-from studio.services.models.endpoint import Cancelled, Endpoint, clean_address, key_for
+from studio.services.models.endpoint import Endpoint, clean_address, key_for
 from studio.services.models.endpoint_errors import EndpointError, TextRefused, TooLong
 from studio.services.user_choices import read_choices, write_choices
 
@@ -113,8 +114,8 @@ class ChatModel:
     def takes_schemas(self) -> bool:
         return "json_schema" in self._formats
 
-    def models(self, cancelled: Cancelled | None = None) -> list[str]:
-        answer = self.endpoint.get("models", cancelled)
+    def models(self, progress: Progress | None = None) -> list[str]:
+        answer = self.endpoint.get("models", progress)
         try:
             names = sorted({str(each["id"]) for each in answer["data"]}, key=str.casefold)
         except (KeyError, TypeError):
@@ -123,11 +124,11 @@ class ChatModel:
             raise EndpointError(f"{self.endpoint.host} lists no model. Load one there, or type its name.")
         return names
 
-    def ask(self, request: Request, read: Callable[[JsonObject], T], cancelled: Cancelled | None = None) -> T:
+    def ask(self, request: Request, read: Callable[[JsonObject], T], progress: Progress | None = None) -> T:
         """A cut-off or malformed answer is asked for once more. One lost to thinking gets more room."""
         reminder, tries = "", 0
         while tries < 2:
-            reply = self._complete(request, reminder, cancelled)
+            reply = self._complete(request, reminder, progress)
             try:
                 return read(object_in(reply.text, request.schema["required"]))
             except Malformed as error:
@@ -150,10 +151,10 @@ class ChatModel:
                     cause = f"was malformed: {error}. A larger model may do better"
         raise UnusableAnswer(f"“{self.settings.name}” was asked twice, and its answer {cause}.")
 
-    def _complete(self, request: Request, reminder: str, cancelled: Cancelled | None) -> _Reply:
+    def _complete(self, request: Request, reminder: str, progress: Progress | None) -> _Reply:
         while True:  # each round gives something up, so it ends
             try:
-                answer = self.endpoint.post("chat/completions", self._body(request, reminder), cancelled)
+                answer = self.endpoint.post("chat/completions", self._body(request, reminder), progress)
             except EndpointError as error:
                 if self._give_way(error, self._limit(request)):
                     continue
@@ -162,7 +163,7 @@ class ChatModel:
                     raise TooLong(f"{error} {advice}", error.status) from None
                 raise
             reply = self._reply_in(answer)
-            self._check_nothing_was_cut(request, answer, cancelled)
+            self._check_nothing_was_cut(request, answer, progress)
             return reply
 
     def _limit(self, request: Request) -> int:
@@ -180,13 +181,11 @@ class ChatModel:
             self._effort = {"reasoning_effort": "low"}
         return is_first or self._limit(request) > before
 
-    def _check_nothing_was_cut(
-        self, request: Request, answer: JsonObject, cancelled: Cancelled | None
-    ) -> None:
+    def _check_nothing_was_cut(self, request: Request, answer: JsonObject, progress: Progress | None) -> None:
         read, written = (_count(answer, "usage", name) for name in ("prompt_tokens", "completion_tokens"))
         made_for = self.context
         if self._real_context is None and ollama.is_from_ollama(answer):
-            self._real_context = ollama.running_context(self.endpoint, self.settings.model, cancelled)
+            self._real_context = ollama.running_context(self.endpoint, self.settings.model, progress)
         if read in _USUAL_CONTEXTS and read < request.tokens and is_private(self.settings.address):
             self._real_context = read  # a prompt that fills a context exactly was cut to fit it
         if (real := self._real_context) is None:

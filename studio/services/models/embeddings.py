@@ -9,8 +9,9 @@ from enum import StrEnum
 from typing import Any
 
 from studio.common.errors import StudioError
+from studio.common.progress import Progress
 from studio.services.models import embeddings_device
-from studio.services.models.endpoint import Cancelled, Endpoint, clean_address, key_for
+from studio.services.models.endpoint import Endpoint, clean_address, key_for
 from studio.services.models.endpoint_errors import EndpointError, TooLong
 from studio.services.user_choices import read_choices, write_choices
 
@@ -58,18 +59,18 @@ class EmbeddingSettings:
             return f"{self.model} #{hashlib.blake2b(self.address.encode(), digest_size=4).hexdigest()}"
         return embeddings_device.MODEL if self.mode is Mode.DEVICE else ""
 
-    def embed(self, texts: Sequence[str], cancelled: Cancelled | None = None) -> list[bytes]:
+    def embed(self, texts: Sequence[str], progress: Progress | None = None) -> list[bytes]:
         """Little-endian float32, one for each text. It blocks."""
         if self.mode is Mode.OFF:
             raise StudioError("Embeddings are off.")
         if self.mode is Mode.DEVICE:
-            return embeddings_device.embed(texts, cancelled)
+            return embeddings_device.embed(texts, progress or Progress())
         endpoint = Endpoint(self.address, key_for(self.address, KEY_VARIABLE).read(), KEY_VARIABLE)
         inputs = [text[-MOST_CHARACTERS:].encode(errors="replace") for text in texts]
         while True:
             body = {"model": self.model, "input": [each.decode(errors="ignore") for each in inputs]}
             try:
-                vectors = _vectors_in(endpoint.post("embeddings", body, cancelled))
+                vectors = _vectors_in(endpoint.post("embeddings", body, progress))
                 break
             except TooLong:  # llama.cpp takes 512 tokens by default
                 if (most := max(map(len, inputs), default=0) * 2 // 3) < _LEAST_BYTES:

@@ -5,7 +5,7 @@ import os
 import shlex
 import sys
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -13,8 +13,8 @@ from typing import Any
 from studio.common.atomic import write_atomic
 from studio.common.errors import StudioError
 from studio.common.locations import cache_folder
-from studio.tokens.download import DownloadError, Watcher
-from studio.tokens.errors import FetchCancelled
+from studio.common.progress import Progress
+from studio.tokens.download import DownloadError
 from studio.tokens.hub import download_from_hub
 from studio.tokens.tokenizer import well_formed
 
@@ -40,21 +40,21 @@ def is_downloaded() -> bool:
     return all(_path(name).is_file() for name in FILES)
 
 
-def download(watcher: Watcher) -> None:
+def download(progress: Progress) -> None:
     """Whichever of its files are not here yet."""
     if advice := missing_runtime():
         raise StudioError(advice)
     for name in FILES:
         if not _path(name).is_file():
             try:
-                data = download_from_hub(MODEL, name, watcher).data
+                data = download_from_hub(MODEL, name, progress).data
                 _path(name).parent.mkdir(parents=True, exist_ok=True)
             except (DownloadError, OSError) as error:
                 raise StudioError(f"Could not download {MODEL}: {error}.") from error
             write_atomic(_path(name), data)
 
 
-def embed(texts: Sequence[str], cancelled: Callable[[], bool] | None = None) -> list[bytes]:
+def embed(texts: Sequence[str], progress: Progress) -> list[bytes]:
     """One text at a time, so that a vector does not depend on its neighbours. Never downloads."""
     if advice := missing_runtime():
         raise StudioError(advice)
@@ -64,8 +64,7 @@ def embed(texts: Sequence[str], cancelled: Callable[[], bool] | None = None) -> 
         tokenizer, session = _loaded(*map(_path, FILES))
     vectors = []
     for text in texts:
-        if cancelled and cancelled():
-            raise FetchCancelled("Embedding was cancelled.")
+        progress.check()
         vectors.append(_vector(tokenizer, session, text))
     return vectors
 

@@ -4,15 +4,15 @@ import asyncio
 import json
 import os
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
-from studio.common.addresses import is_private, is_this_machine
-from studio.common.errors import StudioError
+from studio.common.addresses import is_private, is_this_machine, is_web_address
+from studio.common.http import client_options
+from studio.common.progress import Cancelled, Progress
 from studio.lore.record import JsonObject
 from studio.services.models.endpoint_errors import EndpointError, Failure
 from studio.services.secrets import Secret, check_may_send, variable_advice
@@ -21,28 +21,18 @@ from studio.tokens.download import OFFLINE_VARIABLE, is_offline
 if TYPE_CHECKING:
     import httpx
 
-Cancelled = Callable[[], bool]
 _ROUTES = ("/chat/completions", "/embeddings", "/models")
 _POLL_SECONDS = 0.05
-
-
-class EndpointCancelled(StudioError):
-    def __init__(self) -> None:
-        super().__init__("The request was cancelled.")
 
 
 def clean_address(typed: str) -> str:
     """What routes are added to. Its errors never repeat the address, in case a key was pasted there."""
     text = typed.strip()
-    try:
-        parts = urlsplit(text)
-        is_sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        is_sound = False
-    if not is_sound or " " in text or not text.isprintable():
+    if not is_web_address(text):
         raise EndpointError(
             "The address should look like https://api.openai.com/v1 or http://localhost:11434/v1."
         )
+    parts = urlsplit(text)
     if "@" in parts.netloc or parts.query or parts.fragment:
         raise EndpointError(
             "The address must not hold a password, a ? or a #. The key has a field of its own."
@@ -72,14 +62,14 @@ class Endpoint:
     def host(self) -> str:
         return urlsplit(clean_address(self.address)).netloc
 
-    def post(self, route: str, body: JsonObject, cancelled: Cancelled | None = None) -> Any:
-        """The answer's JSON. Raises EndpointError or EndpointCancelled."""
-        return self._run("POST", route, json.dumps(body).encode(), cancelled)
+    def post(self, route: str, body: JsonObject, progress: Progress | None = None) -> Any:
+        """The answer's JSON. Raises EndpointError or Cancelled."""
+        return self._run("POST", route, json.dumps(body).encode(), progress)
 
-    def get(self, route: str, cancelled: Cancelled | None = None) -> Any:
-        return self._run("GET", route, None, cancelled)
+    def get(self, route: str, progress: Progress | None = None) -> Any:
+        return self._run("GET", route, None, progress)
 
-    def _run(self, method: str, route: str, body: bytes | None, cancelled: Cancelled | None) -> Any:
+    def _run(self, method: str, route: str, body: bytes | None, progress: Progress | None) -> Any:
         """In a loop of its own, since only an awaited request can be dropped halfway."""
         if is_offline() and not is_this_machine(self.address):
             raise EndpointError(f"{OFFLINE_VARIABLE} is set, so nothing was sent to {self.host}.")
@@ -89,9 +79,9 @@ class Endpoint:
         async def watched() -> Any:
             request = asyncio.ensure_future(self._with_retries(method, route, body))
             while not request.done():
-                if cancelled and cancelled():
+                if progress and progress.cancelled.is_set():
                     request.cancel()
-                    raise EndpointCancelled
+                    raise Cancelled
                 await asyncio.wait([request], timeout=_POLL_SECONDS)
             return request.result()
 
@@ -119,10 +109,7 @@ class Endpoint:
 
     def _client(self) -> "httpx.AsyncClient":
         """It follows no redirect: the text goes only where the user said."""
-        import ssl
-
         import httpx
-        import truststore
 
         headers = {"Content-Type": "application/json"}
         if key := (self.key or "").strip():
@@ -134,8 +121,7 @@ class Endpoint:
         try:
             return httpx.AsyncClient(
                 headers=headers,
-                verify=truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
-                timeout=httpx.Timeout(None, connect=self.connect_seconds),
+                **client_options(self.connect_seconds, None),
                 trust_env=not is_private(self.address),  # a proxy would take the key out of the network
             )
         except (ImportError, ValueError, httpx.InvalidURL):

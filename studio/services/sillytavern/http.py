@@ -1,14 +1,15 @@
 """Requests to one server, and what each kind of refusal means."""
 
 import json
-import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager
 from http.cookiejar import CookieJar
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
+from studio.common.addresses import is_web_address
 from studio.common.errors import StudioError
+from studio.common.http import client_options, read_body
 from studio.common.progress import Progress
 from studio.formats.io.files import MAX_BYTES
 from studio.services.secrets import check_may_send
@@ -35,13 +36,9 @@ def clean_address(typed: str) -> str:
     typed = typed.strip()
     if "@" in typed:
         raise StudioError("Leave the user name and password out of the address; they have their own boxes.")
-    try:
-        parts = urlsplit(typed if "://" in typed else f"http://{typed}")
-        is_sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        is_sound = False
-    if not is_sound or " " in typed or not typed.isprintable():
+    if not is_web_address(address := typed if "://" in typed else f"http://{typed}"):
         raise StudioError("This is not an address. One looks like http://127.0.0.1:8000.")
+    parts = urlsplit(address)
     return f"{parts.scheme}://{parts.netloc.lower()}{parts.path.rstrip('/')}"
 
 
@@ -55,7 +52,6 @@ class Connection:
         self._auth = (user, password) if user else None
         self._cookies = CookieJar()
         self._token: str | None = None
-        self._tls: ssl.SSLContext | None = None
 
     def get(self, route: str, progress: Progress) -> bytes | None:
         """None where the server has no such thing."""
@@ -95,34 +91,27 @@ class Connection:
     def _request(self, method: str, route: str, body: bytes | None, progress: Progress) -> bytes | None:
         progress.check()
         headers = {"Content-Type": "application/json", "X-CSRF-Token": self._token or ""} if body else {}
-        answer = bytearray()
         with (
             self._client() as client,
             client.stream(method, self._address + route, content=body, headers=headers) as response,
         ):
-            for chunk in response.iter_bytes():
-                progress.check()
-                answer += chunk
-                if len(answer) > MAX_BYTES:
-                    limit = f"{MAX_BYTES // 1_000_000} MB"
-                    raise self._error(f"its answer is larger than the limit of {limit}. {_USE_THE_FOLDER}")
+            answer = read_body(response, MAX_BYTES, progress, shown=False)
+        if answer is None:
+            limit = f"{MAX_BYTES // 1_000_000} MB"
+            raise self._error(f"its answer is larger than the limit of {limit}. {_USE_THE_FOLDER}")
         if response.status_code == 404:
             return None
         if not response.is_success:
-            raise self._refusal(response, route, bytes(answer[:4000]).lower())
-        return bytes(answer)
+            raise self._refusal(response, route, answer[:4000].lower())
+        return answer
 
     @contextmanager
     def _client(self) -> Iterator["httpx.Client"]:
         import httpx
-        import truststore
 
-        self._tls = self._tls or truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-        timeout = httpx.Timeout(SILENCE_SECONDS, connect=CONNECT_SECONDS)
+        options = client_options(CONNECT_SECONDS, SILENCE_SECONDS)
         try:
-            with httpx.Client(
-                auth=self._auth, cookies=self._cookies, verify=self._tls, timeout=timeout, trust_env=False
-            ) as client:
+            with httpx.Client(auth=self._auth, cookies=self._cookies, trust_env=False, **options) as client:
                 yield client
         except httpx.TimeoutException:
             raise self._error("no answer came in time. Check that SillyTavern is running there.") from None

@@ -1,27 +1,16 @@
 """Which tokenizer is in use, and the download of one that is not at hand."""
 
-import asyncio
-import threading
-from dataclasses import dataclass, field
+from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
 from studio.common.errors import StudioError
+from studio.common.progress import Cancelled, Progress, in_thread
 from studio.lore.profile import Host
 from studio.tokens import catalog
 from studio.tokens.tokenizer import TervaEstimate
 from studio.ui.core.session import Session
 from studio.workflows.wording import token_figure
-
-
-@dataclass
-class DownloadProgress:
-    done: int = 0
-    total: int | None = None
-    cancelled: threading.Event = field(default_factory=threading.Event)
-
-    def report(self, done: int, total: int | None) -> None:
-        self.done, self.total = done, total
 
 
 class ActiveTokenizer(QObject):
@@ -31,7 +20,7 @@ class ActiveTokenizer(QObject):
         super().__init__(session)
         self._name: str | None = None
         self.problem = ""
-        self.download: DownloadProgress | None = None
+        self.download: Progress | None = None
         self._session = session
         self._wanted: str | None = None
         self._is_terva = False
@@ -77,22 +66,19 @@ class ActiveTokenizer(QObject):
             (wanted if catalog.is_available(wanted) else None) if wanted else catalog.best_available()
         )
         if self._name is None or not wanted:
-            self.download = DownloadProgress()
+            self.download = Progress()
             self._session.tasks.start(self._fetch(wanted, self.download))
         self.changed.emit()
 
-    async def _fetch(self, wanted: str, download: DownloadProgress) -> None:
-        def fetch() -> str:
-            if not wanted:
-                return catalog.fetch_best(download.report, download.cancelled.is_set)
-            catalog.fetch_vocabulary(wanted, download.report, download.cancelled.is_set)
-            return wanted
-
+    async def _fetch(self, wanted: str, download: Progress) -> None:
         name, problem = self._name, ""
         try:
-            name = await asyncio.to_thread(fetch)
+            if wanted:
+                await in_thread(partial(catalog.fetch_vocabulary, wanted), download)
+            name = wanted or await in_thread(catalog.fetch_best, download)
         except StudioError as error:
-            problem = str(error) if wanted else ""
+            cause = "The download was cancelled." if isinstance(error, Cancelled) else str(error)
+            problem = cause if wanted else ""
         if download is self.download:
             self._name, self.problem, self.download = name, problem, None
             self.changed.emit()

@@ -1,7 +1,6 @@
 """Checks the open project's file and backs it up, on a thread of its own."""
 
 import asyncio
-import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -11,6 +10,7 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from studio.common.errors import StudioError
+from studio.common.progress import Progress
 from studio.project.database import DamagedProjectError
 from studio.project.records import FileLink
 from studio.project.safety import backups, integrity
@@ -33,7 +33,7 @@ class BackupScheduler(QObject):
         self._backed_up = self._project.revision
         self._is_damaged = False
         self._last_failure = ""
-        self._closing = threading.Event()
+        self._progress = Progress()
         self._thread = ThreadPoolExecutor(1, "backups")
         self._first_check = delay(self, _FIRST_CHECK_MS, self.check)
         self._first_check.start()
@@ -54,7 +54,7 @@ class BackupScheduler(QObject):
         self._first_check.stop()
         self._ticker.stop()
         self.tasks.cancel_all()
-        self._closing.set()
+        self._progress.cancelled.set()
         self._thread.shutdown(cancel_futures=True)
         if back_up and self._has_news and backups.is_due(self._project.path, datetime.now()):
             with suppress(StudioError):  # the project itself is saved, and the window is going
@@ -67,13 +67,13 @@ class BackupScheduler(QObject):
 
     async def _check(self) -> None:
         path, links = self._project.path, self._session.library.all(FileLink)
-        await self._run(partial(integrity.check_file, path, self._closing.is_set), "The file was not checked")
+        await self._run(partial(integrity.check_file, path, self._progress), "The file was not checked")
         await asyncio.wrap_future(self._thread.submit(clear_temp_files, path, links))
 
     async def _back_up(self) -> None:
         path, revision, now = self._project.path, self._project.revision, datetime.now()
         is_due = await asyncio.wrap_future(self._thread.submit(backups.is_due, path, now))
-        back_up = partial(backups.back_up, path, now, self._closing.is_set)
+        back_up = partial(backups.back_up, path, now, self._progress)
         if is_due and await self._run(back_up, "No backup was made"):
             if self._last_failure:  # takes the place of that news
                 self._session.announce("Backups are being made again.")

@@ -83,8 +83,9 @@ class StatusLine(QFrame):
 
     def _show_work(self) -> None:
         download, problem = self._vocabulary.download, self._vocabulary.problem
+        _, done, total = download.state if download else ("", 0, 0)
         # Looking for a better default is nobody's business until something actually arrives.
-        is_shown = download is not None and (download.done > 0 or self._vocabulary.name is None)
+        is_shown = download is not None and (done > 0 or self._vocabulary.name is None)
         replaying = "Replaying the chat…" * self._replays.slow_timer.is_out
         self.message.setText("Downloading a vocabulary" if is_shown else problem or replaying)
         self.message.setToolTip(tooltip(problem))
@@ -96,8 +97,8 @@ class StatusLine(QFrame):
             self.progress.setMaximum(0)
             return
         self._ticker.start()
-        self.progress.setMaximum(100 if download.total else 0)
-        self.progress.setValue(100 * download.done // download.total if download.total else 0)
+        self.progress.setMaximum(100 if total else 0)
+        self.progress.setValue(100 * done // total if total else 0)
 
 
 def install(shell: Shell) -> None:

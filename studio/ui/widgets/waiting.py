@@ -16,23 +16,15 @@ from studio.ui.widgets.dialogs import Dialog
 
 T = TypeVar("T")
 
-PATIENCE_SECONDS = 0.4
+_UNNOTICED_SECONDS = 0.4
 
 
 class WaitingDialog(Dialog):
-    """Being modal, it also keeps the project still."""
+    """Shows a Progress, and cancels it on request. The dialog is modal, so the user cannot edit meanwhile."""
 
-    def __init__(
-        self,
-        parent: QWidget,
-        title: str,
-        state: Callable[[], tuple[str, int, int]],
-        *,
-        can_cancel: bool = True,
-    ) -> None:
-        """`state` gives a sentence, the steps done, and the steps in all or 0."""
+    def __init__(self, parent: QWidget, title: str, progress: Progress, *, can_cancel: bool = True) -> None:
         super().__init__(parent, title, 420)
-        self._state, self._can_cancel = state, can_cancel
+        self._progress, self._can_cancel = progress, can_cancel
         self.status = ElidedLabel()
         self.bar = QProgressBar(textVisible=False)
         self.bar.setAccessibleName("Progress")
@@ -47,10 +39,11 @@ class WaitingDialog(Dialog):
 
     def reject(self) -> None:
         if self._can_cancel:
+            self._progress.cancelled.set()
             super().reject()
 
     def _show_progress(self) -> None:
-        sentence, done, total = self._state()
+        sentence, done, total = self._progress.state
         self.status.setText(sentence)
         self.bar.setRange(0, total)
         self.bar.setValue(done)
@@ -63,23 +56,22 @@ async def watch(
     job: Callable[[], T],
     *,
     can_cancel: bool = True,
-    slow_timer: float = 0,
+    delay: float = 0,
 ) -> T:
-    """Raises Cancelled at once, even if the job cannot stop. The dialog opens after `patience` seconds."""
+    """Runs the job on a thread, with a dialog after `delay` seconds. Cancel raises Cancelled at once."""
     answer = _on_own_thread(job, is_expendable=can_cancel)
     dialog = None
     try:
-        if slow_timer:
-            await asyncio.wait([answer], timeout=slow_timer)
+        if delay:
+            await asyncio.wait([answer], timeout=delay)
         if not answer.done():
-            dialog = WaitingDialog(parent, title, lambda: progress.state, can_cancel=can_cancel)
-            dialog.rejected.connect(progress.cancelled.set)
+            dialog = WaitingDialog(parent, title, progress, can_cancel=can_cancel)
             dialog.rejected.connect(answer.cancel)
             dialog.present()
         return await answer
     except asyncio.CancelledError:
         if progress.cancelled.is_set():
-            raise Cancelled("Cancelled.") from None
+            raise Cancelled from None
         progress.cancelled.set()  # the project has closed
         answer.cancel()
         raise
@@ -89,14 +81,12 @@ async def watch(
 
 
 async def watch_if_slow(parent: QWidget, sentence: str, job: Callable[[], T]) -> T:
-    """For a job that changes nothing, and is mostly over before a dialog could be read."""
-    progress = Progress()
-    progress.step(sentence)
-    return await watch(parent, "One moment", progress, job, slow_timer=PATIENCE_SECONDS)
+    """Runs a job that changes nothing, and is usually over before a dialog could be read."""
+    return await watch(parent, "One moment", Progress(sentence), job, delay=_UNNOTICED_SECONDS)
 
 
 def _on_own_thread(job: Callable[[], T], *, is_expendable: bool) -> asyncio.Future[T]:
-    """A pool's thread would hold up quitting until the job had ended."""
+    """Starts the job on a new thread, since a pool's thread would delay quitting until the job ended."""
     outcome: Future[T] = Future()
 
     def work() -> None:

@@ -2,13 +2,13 @@
 
 import os
 import re
-import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from studio.common.english import counted
 from studio.common.errors import StudioError, UnrelatedFile
+from studio.common.progress import Progress
 from studio.formats.io import png
 from studio.formats.terva import places
 from studio.formats.terva.layout import MANIFEST_FILE, SETTINGS_FILE, is_entry_file
@@ -33,28 +33,26 @@ class FolderImport:
     paths: Sequence[Path]
     even_if_known: bool = False
     encoding: str | None = None  # of the files that are not Unicode
-    cancelled: threading.Event = field(default_factory=threading.Event)
-    done: int = 0
-    total: int = 0  # none while files are still being looked for
+    progress: Progress = field(default_factory=lambda: Progress("Looking for files…"))
     imported: list[ReadFile] = field(default_factory=list)
     known: list[Path] = field(default_factory=list)
     unrelated: int = 0
     failures: list[str] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
 
-    def run(self, records: Sequence[Record]) -> Edit | None:
-        """Plans against the project's records. None if it was cancelled."""
+    def run(self, records: Sequence[Record]) -> Edit:
+        """Plans the import against the project's records."""
         found = [each for path in self.paths for each in self._files_in(path)]
-        self.total = len(found)
-        files = [read for path, name in found if (read := self._read(path, name))]
+        files: list[tuple[ReadFile, str]] = []
+        for done, (path, name) in enumerate(found):
+            self.progress.step(f"Read {done:,} of {len(found):,} files…", done, len(found))
+            files += filter(None, [self._read(path, name)])
         scratch, put = Library(records), list[Record]()
         # Cards go first and chats last, so that each file finds those that it names.
         for file, name in sorted(files, key=lambda each: _rank(each[0])):
-            if self.cancelled.is_set():
-                break
+            self.progress.step("Adding them…")
             put += self._plan(scratch, file, name)
-        label = f"import of {counted(len(self.imported), 'file')}"
-        return None if self.cancelled.is_set() else Edit(label, put, origin=Origin.FILE)
+        return Edit(f"import of {counted(len(self.imported), 'file')}", put, origin=Origin.FILE)
 
     @property
     def summary(self) -> str:
@@ -81,8 +79,7 @@ class FolderImport:
             yield path, path.name
             return
         for file in _walk(path, self.failures):
-            if self.cancelled.is_set():
-                return
+            self.progress.check()
             if _may_be_ours(file):
                 yield file, file.relative_to(path).as_posix()
             else:
@@ -90,15 +87,13 @@ class FolderImport:
 
     def _read(self, path: Path, name: str) -> tuple[ReadFile, str] | None:
         try:
-            return None if self.cancelled.is_set() else (read_for_import(path, self.encoding), name)
+            return read_for_import(path, self.encoding), name
         except StudioError as error:
             if isinstance(error, UnrelatedFile) or (os.path.isfile(path) and not _may_be_ours(path)):  # noqa: PTH113 (never raises)
                 self.unrelated += 1
             else:
                 self.failures.append(f"{name}: {str(error).removeprefix(f'{path.name}: ')}")
             return None
-        finally:
-            self.done += 1
 
     def _plan(self, scratch: Library, file: ReadFile, name: str) -> Sequence[Record]:
         if not self.even_if_known and earlier_import(scratch, file):

@@ -1,7 +1,7 @@
 """Find and replace over titles, keys and text."""
 
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +9,7 @@ import regex
 
 from studio.common.english import counted
 from studio.common.errors import StudioError
+from studio.common.progress import Progress
 from studio.lore import fields
 from studio.lore.entry import Entry
 from studio.lore.field import Field, Kind
@@ -44,7 +45,7 @@ class Replacement:
 
 
 def find_replacements(
-    entries: Iterable[Entry], query: Query, is_stale: Callable[[], bool] = bool
+    entries: Iterable[Entry], query: Query, progress: Progress | None = None
 ) -> list[Replacement]:
     """Releases the GIL while it matches and gives up on a runaway pattern, so it is safe on a thread."""
     if not query.find:
@@ -52,8 +53,8 @@ def find_replacements(
     replacer = _Replacer(query)
     found: list[Replacement] = []
     for entry in entries:
-        if is_stale():
-            break
+        if progress:
+            progress.check()
         found += filter(None, (replacer.replace_in(entry, field) for field in query.within))
     return found
 

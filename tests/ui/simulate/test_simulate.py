@@ -1,11 +1,9 @@
 import json
-import time
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
 from studio.tokens import catalog
-from studio.tokens.errors import FetchCancelled
 from studio.ui.simulate.profile_dialog import ProfileDialog
 from studio.ui.theme.theme import DARK, LIGHT, apply_theme, color
 from studio.ui.widgets.dialogs import Dialog
@@ -172,10 +170,9 @@ def test_the_turn_is_kept_while_there_is_no_tokenizer(studio):
 
 
 def test_a_download_is_cancelled_from_the_dialog_that_began_it(studio, monkeypatch):
-    def endless(name, progress, cancelled):
-        while not cancelled():
-            time.sleep(0.01)
-        raise FetchCancelled
+    def endless(name, progress):
+        progress.cancelled.wait(30)
+        progress.check()
 
     studio.simulate("Oda").trigger("Profile settings")
     monkeypatch.setattr(catalog, "fetch_vocabulary", endless)

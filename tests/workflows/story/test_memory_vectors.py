@@ -5,12 +5,12 @@ import pytest
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
 from studio.common.errors import StudioError
+from studio.common.progress import Progress
 from studio.continuity.memories.recall import RecallIndex
 from studio.continuity.records import Embedding, Memory, Story
 from studio.project.library import Library
 from studio.services.models import embeddings_device
 from studio.services.models.embeddings import KEY_VARIABLE, EmbeddingSettings, Mode
-from studio.tokens.download import Watcher
 from studio.workflows.story.memories import memories, memory_vectors
 from tests.support.scripted_endpoint import letter_counts, scripted_endpoint
 
@@ -43,7 +43,7 @@ def test_the_real_model_recalls_without_a_shared_word(library):
     for name in embeddings_device.FILES:
         if not isinstance(try_to_load_from_cache(model, name), str):
             hf_hub_download(model, name)
-    embeddings_device.download(Watcher())
+    embeddings_device.download(Progress())
     embed_the_rest(library, settings)
     wanted = {
         "A hound barks, and she trembles with fear.": TEXTS[0],
@@ -61,7 +61,7 @@ def test_the_real_model_recalls_without_a_shared_word(library):
 def test_without_the_extra_the_install_line_is_given(monkeypatch):
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
     with pytest.raises(StudioError, match='-m pip install "onnxruntime'):
-        embeddings_device.download(Watcher())
+        embeddings_device.download(Progress())
 
 
 def test_an_endpoint_gets_queries_only_once_asked_and_only_once(library, monkeypatch):

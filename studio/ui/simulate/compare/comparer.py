@@ -2,12 +2,14 @@
 
 import asyncio
 from enum import Enum, auto
+from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from studio.analysis.comparison import ReplayDiff
 from studio.common.errors import StudioError
+from studio.common.progress import Progress, in_thread
 from studio.engine.request import ReplayRequest
 from studio.engine.results import Explanation
 from studio.lore.book import Lorebook
@@ -16,7 +18,6 @@ from studio.project.edit import Change
 from studio.project.records import Snapshot
 from studio.tokens import catalog
 from studio.ui.core.session import Session, ViewState
-from studio.ui.live.active_tokenizer import DownloadProgress
 from studio.ui.live.results import LiveResults
 from studio.ui.live.side_job import SideJob
 from studio.worker.client import Worker
@@ -43,7 +44,7 @@ class Comparer(QObject):
         self.sides: tuple[ReplayRequest, ReplayRequest] | None = None  # None while it is outdated
         self.obstacle: Obstacle | None = None
         self.problem = ""
-        self.download: DownloadProgress | None = None
+        self.download: Progress | None = None
         self._session, self._engine = session, engine
         self._chosen = session.recall(_CHOICE)
         self._shown: str | None = None  # the id of the comparison's baseline
@@ -76,7 +77,7 @@ class Comparer(QObject):
 
     def fetch_tokenizer(self) -> None:
         if (baseline := self.baseline) and not self.download:
-            self.download, self.problem = DownloadProgress(), ""
+            self.download, self.problem = Progress(), ""
             self._session.tasks.start(self._fetch(baseline.profile.wanted_tokenizer, self.download))
             self.changed.emit()
 
@@ -138,16 +139,12 @@ class Comparer(QObject):
             unpacked = self._unpacked = snapshot.id, snapshots.unpack_snapshot(snapshot)
         return snapshots.with_former_book(request, unpacked[1])
 
-    async def _fetch(self, name: str, download: DownloadProgress) -> None:
+    async def _fetch(self, name: str, download: Progress) -> None:
         problem = ""
         try:
-            await asyncio.to_thread(
-                catalog.fetch_vocabulary, name, download.report, download.cancelled.is_set
-            )
+            await in_thread(partial(catalog.fetch_vocabulary, name), download)
         except StudioError as error:
             problem = str(error)
-        finally:
-            download.cancelled.set()  # or closing the project would leave it running
         if download is self.download:
             self.download, self.problem = None, problem
             self._job.resume()

@@ -88,10 +88,9 @@ class CompareView(QWidget):
             advice = f"The snapshot is of “{book.name}”, which is not among the books of this chat."
             self.hindrance.say("books", "That book takes no part in this replay", advice)
         elif download:
-            total = f" of {download.total / 1e6:.1f}" if download.total else ""
-            self.hindrance.say(
-                "download-simple", f"Downloading {tokenizer}", f"{download.done / 1e6:.1f}{total} MB"
-            )
+            _, done, total = download.state
+            size = f"{done / 1e6:.1f}" + (f" of {total / 1e6:.1f}" if total else "")
+            self.hindrance.say("download-simple", f"Downloading {tokenizer}", f"{size} MB")
         elif obstacle is Obstacle.NO_TOKENIZER:
             advice = (
                 problem or f"“{baseline.name}” counts tokens with it, and no other would give its results."

@@ -4,13 +4,13 @@ import asyncio
 from contextlib import suppress
 from urllib.parse import urlsplit
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QFrame, QProgressBar
 
+from studio.common.progress import Progress, in_thread
 from studio.continuity.records import Memory
 from studio.services.models import embeddings_device
 from studio.services.models.embeddings import EmbeddingSettings, Mode
-from studio.tokens.download import Watcher
 from studio.ui.core.session import Session
 from studio.ui.story.focus import StoryFocus
 from studio.ui.story.memories.embedding_dialog import choose_embeddings
@@ -21,7 +21,6 @@ from studio.workflows.story.memories.memory_vectors import BATCH
 
 class EmbeddingBar(QFrame):
     changed = Signal()
-    _downloaded = Signal(int)  # megabytes, from the downloading thread
 
     def __init__(self, session: Session, focus: StoryFocus) -> None:
         super().__init__()
@@ -38,7 +37,9 @@ class EmbeddingBar(QFrame):
         top = row(self.count, STRETCH, set_up)
         bottom = row(self.note, self.embed, self.cancel, grow=self.note)
         self.setLayout(column(top, self.progress, bottom, spacing=5, margins=(14, 8, 10, 10)))
-        self._downloaded.connect(self._show_download)
+        self._download = Progress()
+        self._ticker = QTimer(self, interval=100)
+        self._ticker.timeout.connect(self._show_download)
         session.setup_changed.connect(self.changed)
         self.show_count(self._settings, 0)
 
@@ -78,8 +79,8 @@ class EmbeddingBar(QFrame):
                 else "With them, recall goes by meaning as well as by words."
             )
 
-    def _show_download(self, megabytes: int) -> None:
-        if self.is_working:
+    def _show_download(self) -> None:
+        if megabytes := self._download.state[1] // 1_000_000:
             self.count.setText(f"Downloading: {megabytes} / {embeddings_device.MEGABYTES} MB")
             self.progress.setRange(0, embeddings_device.MEGABYTES)
             self.progress.setValue(megabytes)
@@ -93,6 +94,7 @@ class EmbeddingBar(QFrame):
 
     def _finished(self, task: asyncio.Task[None]) -> None:
         with suppress(RuntimeError):  # the window may have closed over it
+            self._ticker.stop()
             self.changed.emit()
 
     def _cancel(self) -> None:
@@ -102,11 +104,10 @@ class EmbeddingBar(QFrame):
     async def _embed(self, story_id: str, settings: EmbeddingSettings) -> None:
         memory_vectors.allow_sending(self._library, settings)
         if settings.mode is Mode.DEVICE:
-            await memory_vectors.in_thread(
-                lambda cancelled: embeddings_device.download(
-                    Watcher(lambda done, _: self._downloaded.emit(done // 1_000_000), cancelled)
-                )
-            )
+            self._download = Progress()
+            self._ticker.start()
+            await in_thread(embeddings_device.download, self._download)
+            self._ticker.stop()
         rest = memory_vectors.unembedded(self._library, story_id, settings)
         for start in range(0, len(rest), BATCH):
             edit = await memory_vectors.embed_memories(settings, rest[start : start + BATCH])

@@ -1,7 +1,7 @@
 """Find and replace, with a preview."""
 
-import asyncio
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QModelIndex, Qt
@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QTableView, QWidget
 
 from studio.common.english import counted, one_line
 from studio.common.errors import StudioError
+from studio.common.progress import in_thread
 from studio.lore import fields
 from studio.lore.entry import Entry
 from studio.lore.field import Field
@@ -119,7 +120,7 @@ class ReplaceDialog(Dialog):
         entries = self._scopes[str(self.scope.value())]
         try:
             found, problem = (
-                await asyncio.to_thread(find_replacements, entries, query, lambda: job != self._job),
+                await in_thread(partial(find_replacements, entries, query)),
                 "",
             )
         except StudioError as error:

@@ -1,6 +1,5 @@
 """Asks the user's model. Nothing here changes a project: the answers are proposals."""
 
-import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -8,6 +7,7 @@ from functools import partial
 from typing import TypeVar
 
 from studio.common.errors import StudioError
+from studio.common.progress import Progress, in_thread
 from studio.continuity.arc.draft import ArcDraft, ArcInputs
 from studio.continuity.extraction import arc, mind
 from studio.continuity.extraction.requests import TEXT, Request, record
@@ -17,7 +17,6 @@ from studio.lore.keys import split_keys
 from studio.lore.record import JsonObject
 from studio.project.library import Library
 from studio.services.models.chat_model import ChatModel, PromptCut
-from studio.services.models.endpoint import Cancelled
 from studio.workflows.story import minds
 from studio.workflows.story.arcs.keys import is_fit, keys_for, subjects_of
 from studio.workflows.story.ledger.ledger import ledger_of
@@ -29,7 +28,7 @@ T = TypeVar("T")
 async def try_out(model: ChatModel) -> str:
     """Sends nothing of any project."""
     request = Request("Give the word back.", {"word": "lantern"}, record(word=TEXT))
-    await _in_thread(partial(_ask_to_fit, model, lambda _: request, dict))
+    await in_thread(partial(_ask_to_fit, model, lambda _: request, dict))
     way = "" if model.takes_schemas else " The server takes no JSON schema, so it is asked in words."
     if model.context < model.settings.context:
         way += f" The server runs a context of {model.context:,} tokens, so scenes are split to fit."
@@ -37,7 +36,7 @@ async def try_out(model: ChatModel) -> str:
 
 
 async def list_models(model: ChatModel) -> list[str]:
-    return await _in_thread(model.models)
+    return await in_thread(model.models)
 
 
 async def extract_scene(
@@ -55,7 +54,7 @@ async def extract_scene(
         request, part = next_request(rest, state, before, found.summary, model.context)
         known = len(found.chosen(ProposalKind.CHANGE))
         try:
-            found = await _in_thread(partial(model.ask, request, partial(extended, found, text)))
+            found = await in_thread(partial(model.ask, request, partial(extended, found, text)))
         except PromptCut:
             continue
         state.take(found.chosen(ProposalKind.CHANGE)[known:])
@@ -74,24 +73,24 @@ async def propose_turn(
     turn = MindTurn(story_id=owner.story_id, mind_id=owner.id, model=model.settings.name)
     request_for = partial(mind.turn_request, owner.name, question, text)
     read = partial(mind.answered, turn, question, text)
-    return await _in_thread(partial(_ask_to_fit, model, request_for, read))
+    return await in_thread(partial(_ask_to_fit, model, request_for, read))
 
 
 async def propose_arc(inputs: ArcInputs, model: ChatModel) -> ArcDraft:
-    def write(cancelled: Cancelled) -> ArcDraft:
-        draft = _ask_to_fit(model, partial(arc.arc_request, inputs), partial(arc.drafted, inputs), cancelled)
+    def write(progress: Progress) -> ArcDraft:
+        draft = _ask_to_fit(model, partial(arc.arc_request, inputs), partial(arc.drafted, inputs), progress)
         keys = (key for each in draft.keys for key in split_keys(each))
         subjects = [key for key in keys if is_fit(key, inputs.own_names)] or subjects_of(inputs)
         return replace(draft, keys=keys_for(inputs, subjects))
 
-    return await _in_thread(write)
+    return await in_thread(write)
 
 
 def _ask_to_fit(
     model: ChatModel,
     request_for: Callable[[int], Request],
     read: Callable[[JsonObject], T],
-    cancelled: Cancelled,
+    progress: Progress,
 ) -> T:
     """Makes the request anew whenever the server turns out to run a smaller context."""
     while True:
@@ -103,7 +102,7 @@ def _ask_to_fit(
             cause = f"The server runs a context of only {model.context:,} tokens, so raise it there."
             raise StudioError(f"{error} {cause}") from None
         with suppress(PromptCut):
-            return model.ask(request, read, cancelled)
+            return model.ask(request, read, progress)
 
 
 def _story_before(library: Library, scene: Scene) -> tuple[State, list[str]]:
@@ -136,10 +135,3 @@ def _turn_text(library: Library, owner: Mind, scene: Scene, message_id: str | No
     said = [each for each in line.messages(scene) if past.moment(scene.id, each.id) <= now]
     new = [each for each in said if past.moment(scene.id, each.id) > since] or said[-1:]
     return "\n\n".join(f"{each.name}: {each.text}" for each in new)
-
-
-async def _in_thread(work: Callable[[Cancelled], T]) -> T:
-    """The work sees its task's cancelling even if the event loop never runs again, as when quitting."""
-    task = asyncio.current_task()
-    assert task is not None
-    return await asyncio.to_thread(work, lambda: task.done() or task.cancelling() > 0)

@@ -1,20 +1,16 @@
 """The vectors of memories, which a project stores, and of queries, which it does not."""
 
-import asyncio
 import hashlib
-import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from typing import TypeVar
 from weakref import WeakKeyDictionary
 
+from studio.common.progress import in_thread
 from studio.continuity.records import Embedding, Memory
 from studio.project.edit import Edit
 from studio.project.library import Library
 from studio.services.models.embeddings import EmbeddingSettings, Mode
-from studio.services.models.endpoint import Cancelled
 
-T = TypeVar("T")
 BATCH = 32
 _MOST_QUERIES = 4096
 _queries: dict[str, bytes] = {}
@@ -89,16 +85,7 @@ def prune(library: Library, settings: EmbeddingSettings) -> Edit:
     )
 
 
-async def in_thread(work: Callable[[Cancelled], T]) -> T:
-    """The work is told when its task is cancelled."""
-    dropped = threading.Event()
-    try:
-        return await asyncio.to_thread(work, dropped.is_set)
-    finally:
-        dropped.set()
-
-
 async def _embedded(settings: EmbeddingSettings, texts: Sequence[str]) -> dict[str, bytes]:
     distinct = list(dict.fromkeys(texts))
-    vectors = await in_thread(lambda cancelled: settings.embed(distinct, cancelled))
+    vectors = await in_thread(lambda progress: settings.embed(distinct, progress))
     return dict(zip(distinct, vectors, strict=True))
