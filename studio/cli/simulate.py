@@ -100,7 +100,7 @@ def simulate(
     if not request.books:
         note("No lorebook takes part in this replay.")
     with Worker() as worker:
-        turns = _replay(worker, request)
+        turns, _ = _replay(worker, request)
         _add_layers(turns, worker, sources, transcript.chat.id, request)
         if report:
             backups = reporting.replay_into(report, worker, request, transcript.chat.name, report_seeds)
@@ -127,21 +127,26 @@ def _run_scenarios(path: Path, overrides: dict[str, Any], *, as_json: bool) -> N
             raise StudioError(f"{path}, “{scenario.name}”: {error}") from None
     with Worker() as worker:
         for scenario, profile in zip(scenarios, profiles, strict=True):
-            turns = _replay(worker, replace(scenario.request, profile=profile))
+            turns, seconds = _replay(worker, replace(scenario.request, profile=profile))
             if as_json:
-                print_json({"name": scenario.name, "turns": turns, "seconds": worker.seconds()})
+                print_json({"name": scenario.name, "turns": turns, "seconds": seconds})
             else:
                 print(f"== {printable(scenario.name)}")
                 print_turns(turns, profile)
 
 
-def _replay(worker: "Worker", request: "ReplayRequest") -> list[dict[str, Any]]:
-    overview = worker.replay(request)
+def _replay(worker: "Worker", request: "ReplayRequest") -> tuple[list[dict[str, Any]], float]:
+    from studio.workflows.simulate.jobs import (
+        ReplayChat,
+        TurnsAsJson,
+    )
+
+    overview, seconds = worker.run(ReplayChat(request))
     labels = {entry.id: entry.label for book in request.books for entry in book.lorebook.entries}
     for entry_id, problems in overview.key_problems.items():
         for problem in problems:
             note(f"{labels[entry_id]}: {problem}")
-    return worker.turns_json()
+    return list(worker.run(TurnsAsJson(request))), seconds
 
 
 def _add_layers(
@@ -154,6 +159,9 @@ def _add_layers(
     import asyncio
 
     from studio.workflows.simulate import layers
+    from studio.workflows.simulate.jobs import (
+        CountTokens,
+    )
 
     lengths = [turn["messages"] for turn in turns]
     if request := layers.layer_request(sources.library, chat_id, replay.messages, lengths, replay.profile):
@@ -161,7 +169,7 @@ def _add_layers(
         if notice:
             note(notice)
         gathered = layers.gather(request, queries)
-        counts = worker.count_tokens(replay.profile.tokenizer, gathered.texts)
+        counts = worker.run(CountTokens(replay.profile.tokenizer, gathered.texts))
         by_turn = gathered.fitted(dict(zip(gathered.texts, counts, strict=True)))
     else:
         note(layers.NO_STORY)

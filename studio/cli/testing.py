@@ -20,6 +20,9 @@ def run_tests(path: Path, as_json: bool) -> int:
     from studio.project.project import read_project
     from studio.worker.client import Worker
     from studio.workflows.simulate import expectations
+    from studio.workflows.simulate.jobs import (
+        TryReplay,
+    )
     from studio.workflows.simulate.simulation import request_for
 
     if path.is_dir():
@@ -35,7 +38,7 @@ def run_tests(path: Path, as_json: bool) -> int:
             request = request_for(
                 library, batch.resolved, with_tokenizer_ready(batch.resolved.profile).tokenizer
             )
-            overview = worker.trial(request)
+            overview = worker.run(TryReplay(request))
             key_problems.update(overview.key_problems)
             findings += expectations.judge(library, batch, overview)
     for entry_id, problems in key_problems.items():

@@ -39,6 +39,10 @@ class Lorebook:
     entries: tuple[Entry, ...] = ()
     folders: tuple[Folder, ...] = ()
 
+    def __reduce__(self) -> tuple[type["Lorebook"], tuple[object, ...]]:
+        """Leaves the cached look-ups out of a pickle."""
+        return Lorebook, (self.book, self.entries, self.folders)
+
     def children(self, folder_id: str | None = None) -> list[Node]:
         return self._children.get(folder_id, [])
 

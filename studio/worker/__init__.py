@@ -1,1 +1,1 @@
-"""The long-lived process in which replays run, so that a runaway regex can be killed."""
+"""The long-lived process in which jobs run, so that a runaway regex can be killed."""

@@ -1,31 +1,24 @@
-"""One life of the worker process, as its parent sees it."""
+"""One worker process as its parent sees it: the pipe, the records that it holds, and the regex watchdog."""
 
 import multiprocessing
+import pickle
 import sys
 import threading
 import types
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from multiprocessing.connection import Connection
 from typing import Any
 
-from studio.common.errors import StudioError
-from studio.worker.protocol import Answer
-from studio.worker.signals import Signals
+from studio.lore.record import Record
+from studio.worker.pickling import InParts
+from studio.worker.protocol import Answer, Resume, Signals, Start, Store
 
 _POLL_SECONDS = 0.05
-# Counted in polls, not by the clock, so that a computer's sleep does not condemn a regex.
-_POLLS_PER_REGEX = 10
+# In processor time, so that neither a busy computer nor a sleeping one stops a sound regex.
+_SECONDS_PER_REGEX = 0.45
 
 _starting = threading.Lock()
-
-
-class Cancelled(Exception):
-    """The replay was cancelled, or the worker closed."""
-
-
-class WorkerError(StudioError):
-    """The worker crashed, or met an error that is no fault of the input."""
 
 
 class ProcessLostError(Exception):
@@ -38,6 +31,8 @@ class WorkerProcess:
     def __init__(self, set_aside: frozenset[int]) -> None:
         context = multiprocessing.get_context("spawn")
         self.signals: Signals = context.RawValue(Signals)
+        self.records: dict[int, Record] = {}  # those that the process holds
+        self.needed: dict[str, Iterable[int]] = {}  # the records of each group's latest job
         self._pipe, theirs = context.Pipe()
         self._process = context.Process(
             target=_run, args=(theirs, self.signals, set_aside), name="Lore Studio worker", daemon=True
@@ -53,59 +48,62 @@ class WorkerProcess:
         return self._process.is_alive()
 
     def kill(self) -> None:
-        """Safe from any thread. The pipe closes when the last reference to this object goes."""
+        """Any thread may call this. The pipe closes when the last reference to this object goes."""
         self._process.kill()
         self._process.join()
 
-    def call(self, name: str, *arguments: object) -> Any:
+    def send(self, message: Store | Start | Resume) -> None:
+        with self._killed_on_error():
+            self._pipe.send(message)
+
+    def receive(self) -> tuple[Answer, Any]:
         items = []
-        try:
-            self._pipe.send((name, arguments))
-            while (answer := self._receive())[0] is Answer.ITEM:
+        with self._killed_on_error():
+            while (answer := self._next_answer())[0] is Answer.ITEM:
                 items.append(answer[1])
+        return (Answer.VALUE, items) if answer[0] is Answer.END else answer
+
+    @contextmanager
+    def _killed_on_error(self) -> Iterator[None]:
+        try:
+            yield
         except (EOFError, OSError) as error:
             self.kill()
             raise ProcessLostError(self.signals.regex, self._process.exitcode) from error
         except BaseException:
-            self.kill()  # or a later call would read this one's answer
+            self.kill()  # or a later job would read this one's answer
             raise
-        return items if answer[0] is Answer.END else _value(*answer)
 
-    def _receive(self) -> tuple[Answer, Any]:
-        watched, polls = 0, 0
+    def _next_answer(self) -> tuple[Answer, Any]:
+        watched, began = 0, 0.0
         while not self._pipe.poll(_POLL_SECONDS):
-            regex, run = self.signals.regex, self.signals.regex_runs
-            watched, polls = run, polls + 1 if regex and run == watched else 0
-            if polls >= _POLLS_PER_REGEX:
+            run, regex = self.signals.regex_runs, self.signals.regex
+            spent = self._processor_seconds() if regex else 0
+            if not regex or run != watched:
+                watched, began = run if regex else 0, spent
+            elif spent - began >= _SECONDS_PER_REGEX and run == self.signals.regex_runs:
                 raise ProcessLostError(regex, None)
-        answer: tuple[Answer, Any] = self._pipe.recv()
+        answer: tuple[Answer, Any] = pickle.load(InParts(self._pipe.recv_bytes()))
         return answer
 
+    def _processor_seconds(self) -> float:
+        import psutil
 
-def _value(answer: Answer, value: Any) -> Any:
-    match answer:
-        case Answer.CANCELLED:
-            raise Cancelled
-        case Answer.REFUSED:
-            raise StudioError(value)
-        case Answer.FAILED:
-            cause = value.strip().splitlines()[-1]
-            error = WorkerError(f"The simulator met an unexpected error ({cause}). Your lore is unchanged.")
-            error.add_note(value)
-            raise error
-    return value
+        try:
+            return sum(psutil.Process(self.pid).cpu_times()[:2])
+        except psutil.NoSuchProcess as error:
+            raise EOFError from error
 
 
 def _run(pipe: Connection, signals: Signals, set_aside: frozenset[int]) -> None:
-    # Imported here so that the parent never pays for loading the engine.
-    from studio.worker.server import serve
+    from studio.worker.server import Server  # which the parent has no need to load
 
-    serve(pipe, signals, set_aside)
+    Server(pipe, signals, set_aside).run()
 
 
 @contextmanager
 def _main_module_hidden() -> Iterator[None]:
-    """A spawned process would run the parent's main script again, and with it perhaps import Qt."""
+    """Keeps a spawned process from running the parent's main script again, which might import Qt."""
     with _starting:
         main = sys.modules["__main__"]
         sys.modules["__main__"] = types.ModuleType("__main__")

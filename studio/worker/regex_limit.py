@@ -12,7 +12,7 @@ from studio.engine.runtime import Runtime
 from studio.hosts.sillytavern.scan.entries import key_texts
 from studio.hosts.sillytavern.scan.keys import RegexKey
 from studio.lore import fields
-from studio.worker.signals import fingerprint
+from studio.worker.protocol import fingerprint
 
 # Each regex that is stopped costs a new process. After this many, a risky one must first pass on short texts.
 _STOPPED_BEFORE_PROVOKING = 2

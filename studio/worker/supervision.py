@@ -6,14 +6,18 @@ import multiprocessing
 import os
 import threading
 import time
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import lru_cache
 
 from studio.checks.lore.runaway import RUNAWAYS
+from studio.common.progress import Cancelled
 from studio.engine.request import ReplayRequest
 from studio.engine.runtime import Runtime
+from studio.worker.protocol import Signals, fingerprint
 from studio.worker.regex_limit import RegexLimit
-from studio.worker.signals import Signals, fingerprint
 
+_TURN_SECONDS = 0.015  # for which a background job runs before it lets others in
 _HEARTBEAT_SECONDS = 0.25
 _ABANDONED_SECONDS = 2  # well after a living parent would have stepped in
 # Runs that are slow, but too short to be stopped, add up. These are processor time.
@@ -24,53 +28,67 @@ _ALL_SLOW_SECONDS = 1
 _fingerprint = lru_cache(maxsize=20_000)(fingerprint)
 
 
-class ReplayCancelledError(Exception):
-    pass
+@dataclass(eq=False)
+class RunningJob:
+    number: int = 0
+    is_background: bool = False
+    can_stop: bool = False
+    is_untried: Callable[[str], bool] = lambda _: False
+    slow_seconds: float = 0
 
 
 class SupervisedRuntime(Runtime):
-    """Ends the process when its parent is gone.
+    """This runtime watches regexes, stops or pauses its job, and ends the process when the parent is gone.
 
     A running regex holds the GIL, so no Python thread could do that in time. faulthandler's timer needs no
     GIL on any system: it is armed before a regex runs, and each heartbeat puts it back.
     """
 
-    def __init__(self, signals: Signals, set_aside: frozenset[int]) -> None:
+    def __init__(
+        self, signals: Signals, set_aside: frozenset[int], wait_for_turn: Callable[[RunningJob, object], None]
+    ) -> None:
         super().__init__()
-        self.is_cancellable = False
-        self._signals = signals
-        self._set_aside = set_aside
-        self._limit: RegexLimit | None = None
-        self._slow_after = self._slow_seconds = 0.0
+        self._signals, self._set_aside, self._wait_for_turn = signals, set_aside, wait_for_turn
+        self._shared_memos, self._background_memos = self._memos, self._memos.copy()
+        self._job = RunningJob()
+        self._slow_after = self._turn_ends = 0.0
         self._timer_lock = threading.Lock()
         self._is_armed = False
         self._nowhere = os.open(os.devnull, os.O_WRONLY)
         threading.Thread(target=self._beat, daemon=True).start()
 
+    def switch_to(self, job: RunningJob) -> None:
+        self._job, self._turn_ends = job, time.perf_counter() + _TURN_SECONDS
+        self._memos = self._background_memos if job.is_background else self._shared_memos
+
+    def pause(self, partial: object = None) -> None:
+        job = self._job
+        self._wait_for_turn(job, partial)
+        self.switch_to(job)
+        self.checkpoint()
+
     def forget(self) -> None:
-        """But not which regexes run away, which takes long to find out again."""
+        """Clears the memos, except which regexes run away, since that takes long to find out again."""
         runaways = self.memo(RUNAWAYS)
         super().forget()
         self.memo(RUNAWAYS).update(runaways)
 
     def checkpoint(self) -> None:
-        if self.is_cancellable and self._signals.cancelled:
-            raise ReplayCancelledError
+        if self._job.can_stop and self._signals.cancelled_job == self._job.number:
+            raise Cancelled
+        if self._job.is_background and time.perf_counter() > self._turn_ends:
+            self.pause()
 
     def is_timed_out(self, regex_key: str) -> bool:
         return _fingerprint(regex_key) in self._set_aside
 
-    def begin(self, request: ReplayRequest) -> RegexLimit:
-        """Called before each piece of work on a request."""
-        self._limit = RegexLimit(request, self._set_aside, self)
-        self.forgive_slow_runs()
-        return self._limit
-
-    def forgive_slow_runs(self) -> None:
-        self._slow_seconds = 0.0
+    def limit_regexes(self, request: ReplayRequest, *, provokes_regexes: bool) -> None:
+        limit = RegexLimit(request, self._set_aside, self)
+        self._job.is_untried = limit.is_too_risky if provokes_regexes else limit.is_untried
+        self._job.slow_seconds = 0
 
     def is_untried(self, regex_key: str) -> bool:
-        return self._limit is not None and self._limit.is_untried(regex_key)
+        return self._job.is_untried(regex_key)
 
     def enter_regex(self, regex_key: str, length: float = math.inf) -> None:
         self.checkpoint()
@@ -82,8 +100,8 @@ class SupervisedRuntime(Runtime):
                 self._arm()
 
     def leave_regex(self) -> None:
-        self._slow_seconds += max(time.thread_time() - self._slow_after, 0)
-        if self._slow_seconds > _ALL_SLOW_SECONDS:
+        self._job.slow_seconds += max(time.thread_time() - self._slow_after, 0)
+        if self._job.slow_seconds > _ALL_SLOW_SECONDS:
             os._exit(0)  # the parent finds this regex running, and sets it aside like one that it stopped
         self._signals.regex = 0
 

@@ -74,7 +74,7 @@ def at_ten_thousand_entries():
         await _rest(window.shell)
         for part in (_search, _type, _edit_all):
             await part(window)
-        worker = await window.shell.engine.background.call(lambda worker: worker.pid)
+        worker = window.shell.engine.background.worker.pid
         report(
             "Peak memory, window and worker",
             f"{peak_megabytes(os.getpid()):,.0f} + {peak_megabytes(worker):,.0f} MB",

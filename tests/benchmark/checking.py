@@ -7,6 +7,7 @@ from pathlib import Path
 
 from studio.lore import fields
 from studio.lore.entry import Entry
+from studio.workflows.simulate.jobs import CountTokens
 from studio.workflows.write.writing import set_field
 from tests.benchmark.measuring import RUNS, milliseconds, report, scenario
 from tests.benchmark.stage import run_in_window, settled, until, watching_stalls
@@ -27,19 +28,19 @@ def a_full_check():
         await until(lambda: engine.problems.is_current)
         for entry in shell.session.library.all(Entry)[:RUNS]:
             shell.session.apply(set_field([entry], fields.CONTENT, f"{entry.get(fields.CONTENT)} More."))
-            engine.problems.stop()
+            engine.problems.job.stop()
             await settled(shell)
-            spent = await engine.background.call(_processor_seconds)
+            spent = _processor_seconds(engine.background.worker)
             started = time.perf_counter()
             with watching_stalls() as gaps:
                 engine.problems.hurry()
                 while not engine.problems.is_current:
                     await asyncio.sleep(0.1)
                     asked = time.perf_counter()
-                    await engine.background.call(lambda worker: worker.count_tokens("estimate", ["a word"]))
+                    await engine.background.run(CountTokens("estimate", ["a word"]))
                     waits.append(time.perf_counter() - asked)
             checks.append(time.perf_counter() - started)
-            work.append(await engine.background.call(_processor_seconds) - spent)
+            work.append(_processor_seconds(engine.background.worker) - spent)
             stalls += gaps
         report(
             "A full check of 10,000 entries",

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from studio.analysis.scenarios.reader import scenario_from_json
 from studio.worker.client import Worker
+from studio.workflows.simulate.jobs import ReplayChat
 from tests.benchmark.measuring import RUNS, peak_megabytes, report, scenario
 
 PEER = Path(__file__).parent.parent / "peer" / "sillytavern"
@@ -20,9 +21,9 @@ def seconds_and_turns(worker, data):
     """Each run reads the scenario anew, so it finds nothing cached by the one before."""
     samples = []
     for _ in range(RUNS):
-        turns = len(worker.replay(scenario_from_json(data).request).turns)
-        samples.append(worker.seconds())
-    return statistics.median(samples), turns
+        overview, seconds = worker.run(ReplayChat(scenario_from_json(data).request))
+        samples.append(seconds)
+    return statistics.median(samples), len(overview.turns)
 
 
 def peer_seconds_per_turn(cases):
@@ -65,6 +66,6 @@ def growth():
 
 def memory():
     with Worker() as worker:
-        worker.replay(scenario_from_json(scenario("10000x2000 estimate")).request)
+        worker.run(ReplayChat(scenario_from_json(scenario("10000x2000 estimate")).request))
         total = peak_megabytes(worker.pid) + peak_megabytes(os.getpid())
     report("Peak memory of 10,000 entries × 2,000 messages, caller and worker", f"{total:,.0f} MB")

@@ -1,8 +1,13 @@
+import pytest
+
 from studio.checks.run import find_problems
+from studio.common.progress import Cancelled
 from studio.lore.book import Book
 from studio.project.library import Library
-from studio.worker import client
+from studio.worker.client import Worker
 from studio.workflows.problems.checking import check_request
+from studio.workflows.problems.jobs import FindProblems
+from studio.workflows.simulate.jobs import TryReplay
 from studio.workflows.simulate.simulation import request_for, resolve_setup, stored_setup
 from tests.support.world import chat_records, entry, mill_records
 
@@ -13,20 +18,26 @@ def requests(*records, chat="the wheel"):
     return check_request(library, stage, "estimate"), request_for(library, stage, "estimate")
 
 
-def test_replays_come_between_its_steps_and_nothing_is_sent_twice(monkeypatch):
-    sent, strip = [], client.without_carried
-    monkeypatch.setattr(client, "without_carried", lambda record: sent.append(record) or strip(record))
+def test_replays_come_between_its_steps_and_nothing_is_sent_twice():
     stalls = (entry(f"Stall{n}", n, book="spare", position=None) for n in range(3000))
     check, replay = requests(Book(id="spare", name="Unbound"), *stalls)
-    with client.Worker() as worker:
-        while (problems := worker.check_a_while(check)) is None:
-            assert worker.replay(replay).turns[0].fired == 2
-        assert problems == find_problems(check) == worker.check(check)
-        assert sum(record.id == "Stall7" for record in sent) == 1
+    with Worker() as worker:
+        handle, steps = worker.submit(FindProblems(check)), 0
+        while not handle.step():
+            steps += 1
+            assert worker.run(TryReplay(replay)).turns[0].fired == 2
+        sent = worker.records_sent
+        assert steps > 5
+        assert handle.result() == find_problems(check) == worker.run(FindProblems(check))
+        assert 3000 < sent == worker.records_sent < 3100
 
-        for _ in range(2):  # dropped half-way, in favour of another
-            assert worker.check_a_while(check) is None
-        assert [each.rule for each in worker.check(requests(entry("Loft", 9, keys=[]))[0])] == ["no-keys"]
+        dropped = worker.submit(FindProblems(check))  # half-way, in favour of another
+        assert not dropped.step()
+        worker.cancel(dropped.number)
+        with pytest.raises(Cancelled):
+            dropped.result()
+        found = worker.run(FindProblems(requests(entry("Loft", 9, keys=[]))[0]))
+        assert [each.rule for each in found] == ["no-keys"]
 
 
 def test_a_provoked_regex_still_matches_in_replays_and_a_hopeless_one_is_stopped():
@@ -36,7 +47,7 @@ def test_a_provoked_regex_still_matches_in_replays_and_a_hopeless_one_is_stopped
         entry("Goat", 10, keys=[hopeless], content="a" * 60 + " ab"),
         chat="baa",
     )
-    with client.Worker() as worker:
-        runaways = {each.entry_id for each in worker.check(check) if each.rule == "runaway-regex"}
+    with Worker() as worker:
+        runaways = {each.entry_id for each in worker.run(FindProblems(check)) if each.rule == "runaway-regex"}
         assert runaways == {"Sheep", "Goat"}
-        assert "Sheep" not in worker.replay(replay).key_problems
+        assert "Sheep" not in worker.run(TryReplay(replay)).key_problems

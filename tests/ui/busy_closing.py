@@ -30,7 +30,7 @@ def slow_write(*arguments):
 
 
 async def get_busy(shell, folder):
-    worker = shell.engine.background._worker
+    worker = shell.engine.background.worker
     shell.show_workspace("simulate")
     while worker.pid is None:
         await asyncio.sleep(0.01)

@@ -2,20 +2,29 @@ import os
 import signal
 import subprocess
 import sys
-import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
 
+from studio.analysis.seeds import Rates, turns_fired
 from studio.common.errors import StudioError
+from studio.common.progress import Cancelled
 from studio.engine.results import Outcome
 from studio.hosts.registry import run_replay
 from studio.lore import fields
 from studio.lore.profile import Host
-from studio.worker.client import Cancelled, Worker, WorkerError
-from studio.worker.process import WorkerProcess
+from studio.worker.client import Worker, WorkerError
+from studio.workflows.simulate.jobs import (
+    CountTokens,
+    DescribeTurn,
+    ExplainEntry,
+    ReplayChat,
+    TrySeeds,
+    TurnsAsJson,
+)
 from tests.hosts.building import entry_ids, request_of
+from tests.support.jobs import Announced, CountVisits, Echo, IdleInRegex, WaitForFile, wait_for
 from tests.support.paths import ROOT
 
 RUNAWAY = "/(a+)+$/"
@@ -34,19 +43,19 @@ def worker():
 
 
 @pytest.fixture
-def calls(monkeypatch):
-    """What crosses the pipe, and an event that is set when a replay is asked for."""
-    made, replaying = [], threading.Event()
-    call = WorkerProcess.call
+def endless(worker, tmp_path):
+    """The handle and the future of a replay that is under way, after SMALL has been replayed."""
+    replayed(worker, SMALL)
+    handle = worker.submit(Announced(tmp_path / "begun", ReplayChat(ENDLESS)))
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(handle.result)
+        wait_for(tmp_path / "begun")
+        yield handle, running
+        worker.close()
 
-    def noting(process, name, *arguments):
-        made.append((name, arguments))
-        if name == "replay":
-            replaying.set()
-        return call(process, name, *arguments)
 
-    monkeypatch.setattr(WorkerProcess, "call", noting)
-    return made, replaying
+def replayed(worker, request):
+    return worker.run(ReplayChat(request))[0]
 
 
 def with_entries(request, entries):
@@ -56,39 +65,44 @@ def with_entries(request, entries):
 
 def test_answers_as_the_engine_does(worker):
     assert worker.pid is None
-    with pytest.raises(StudioError, match="No chat has been replayed"):
-        worker.turn(0)
     expected = run_replay(SMALL)
-    assert worker.replay(SMALL) == expected.overview()
-    assert worker.turn(1) == expected.turn(1)
-    assert worker.explain(entry_ids(SMALL)[0], 1).reason == "too-long-ago"
-    assert worker.seconds() > 0
-    assert worker.turns_json()[0]["verdicts"] == [
+    assert replayed(worker, SMALL) == expected.overview()
+    assert worker.run(DescribeTurn(SMALL, 1)) == expected.turn(1)
+    assert worker.run(ExplainEntry(SMALL, entry_ids(SMALL)[0], 1)).reason == "too-long-ago"
+    assert worker.run(ReplayChat(SMALL))[1] > 0
+    assert worker.run(TurnsAsJson(SMALL))[0]["verdicts"] == [
         {"entry": "Harbor.0", "title": "bell", "outcome": "fired", "reason": "key", "tokens": 2}
         | {"why": "“bell” in message 1"}
     ]
-    assert worker.count_tokens("gpt2", ["", "two words"] * 600) == [0, 2] * 600
+    assert worker.run(CountTokens("gpt2", ["", "two words"] * 600)) == [0, 2] * 600
 
 
-def test_sends_only_what_changed_and_nothing_that_is_carried(worker, calls):
-    made, _ = calls
-    worker.replay(SMALL)
-    made.clear()
+def test_sends_only_what_changed(worker):
+    replayed(worker, SMALL)
+    sent = worker.records_sent
     bell, reef = SMALL.books[0].lorebook.entries
-    edited = replace(reef.with_value(fields.CONTENT, "Sharp."), carried={"world-info": {"big": "x"}})
-    worker.replay(with_entries(SMALL, (bell, edited)))
-    stored = [record for name, arguments in made if name == "store" for _, record in arguments[0]]
-    assert stored == [replace(edited, carried={})]
-    assert worker.turn(1).prompt == {"before_char": "Sharp."}
-    worker.replay(SMALL)
-    assert worker.turn(1).prompt == {"before_char": "Lore."}
+    edited = with_entries(SMALL, (bell, reef.with_value(fields.CONTENT, "Sharp.")))
+    replayed(worker, edited)
+    assert worker.run(DescribeTurn(edited, 1)).prompt == {"before_char": "Sharp."}
+    assert worker.records_sent == sent + 1
+    assert worker.run(DescribeTurn(SMALL, 1)).prompt == {"before_char": "Lore."}
+    assert worker.records_sent == sent + 2  # the worker holds no record that has been replaced
 
 
-def test_an_unrelated_replay_reuses_no_earlier_work(worker, calls):
-    made, _ = calls
-    for request in (SMALL, SMALL, request_of([{"key": ["bell"]}], ["bell"])):
-        worker.replay(request)
-    assert [arguments[1] for name, arguments in made if name == "drop"] == [True, False, True]
+def test_a_job_of_any_shape_crosses_whole_and_so_does_a_large_result(worker):
+    bell, reef = SMALL.books[0].lorebook.entries
+    value = {"one": bell, "both": (bell, reef), "mixed": (reef, [1]), "large": list(map(str, range(100_000)))}
+    assert worker.run(Echo(value)) == value
+    assert worker.records_sent == 2
+
+
+def test_an_unrelated_request_reuses_no_earlier_work(worker):
+    requests = (SMALL, SMALL, request_of([{"key": ["bell"]}], ["bell"]))
+    assert [worker.run(CountVisits(request)) for request in requests] == [1, 2, 1]
+
+
+def test_a_sound_regex_is_not_set_aside_for_waiting_on_a_busy_computer(worker):
+    assert worker.run(IdleInRegex(SMALL)) is False
 
 
 def test_a_runaway_regex_is_set_aside_once(worker):
@@ -96,29 +110,29 @@ def test_a_runaway_regex_is_set_aside_once(worker):
         [{"key": [RUNAWAY]}, {"key": [RUNAWAY, "bell"]}, {"key": ["/b.ll/"]}], [f"bell {BAIT}"]
     )
     stuck, also_plain, _ = entry_ids(request)
-    overview = worker.replay(request)
+    overview = replayed(worker, request)
     assert list(overview.grid) == [Outcome.SILENT, Outcome.FIRED, Outcome.FIRED]
     assert set(overview.key_problems) == {stuck, also_plain}
     assert RUNAWAY in overview.key_problems[stuck][0]
-    assert worker.explain(stuck, 0).reason == "regex-set-aside"
+    assert worker.run(ExplainEntry(request, stuck, 0)).reason == "regex-set-aside"
     pid = worker.pid
-    assert worker.replay(request) == overview
+    assert replayed(worker, request) == overview
     assert worker.pid == pid
 
 
 def test_many_runaway_regexes_share_one_limit_which_ends_with_them(worker):
     sound = [{"key": [key]} for key in (r"/\bbells?\b/i", "/b.*l/", "/(be|l)+ /")]
     request = request_of([*sound, *({"key": [f"/(a+)+$|x{n}/"]} for n in range(60))], [f"bell {BAIT}"])
-    overview = worker.replay(request)
+    overview = replayed(worker, request)
     assert list(overview.grid) == [Outcome.FIRED] * 3 + [Outcome.SILENT] * 60
     assert set(overview.key_problems) == set(entry_ids(request)[3:])
     assert sum("was not tried" in notes[0] for notes in overview.key_problems.values()) == 58
-    assert list(worker.replay(request_of([{"key": [RUNAWAY]}], ["baa"])).grid) == [Outcome.FIRED]
+    assert list(replayed(worker, request_of([{"key": [RUNAWAY]}], ["baa"])).grid) == [Outcome.FIRED]
 
 
 def test_runaways_that_no_short_text_shows_end_at_the_limit_too(worker):
     hopeless = ({"key": ["/" + "(?:a|a)" * 40 + f"[b-{letter}]/"]} for letter in "cdefghijklmnop")
-    overview = worker.replay(request_of([{"key": ["/b.*l/"]}, *hopeless], [f"bell {BAIT}"]))
+    overview = replayed(worker, request_of([{"key": ["/b.*l/"]}, *hopeless], [f"bell {BAIT}"]))
     assert list(overview.grid) == [Outcome.FIRED] + [Outcome.SILENT] * 14
     assert sum("was not tried" in notes[0] for notes in overview.key_problems.values()) == 11
 
@@ -126,85 +140,87 @@ def test_runaways_that_no_short_text_shows_end_at_the_limit_too(worker):
 def test_a_regex_that_runs_away_in_an_explanation_is_set_aside_too(worker):
     request = request_of([{"key": [RUNAWAY]}], [BAIT, ""], settings={"depth": 1})
     [entry_id] = entry_ids(request)
-    assert not worker.replay(request).key_problems
-    assert RUNAWAY in worker.explain(entry_id, 0).notes[0]
-    assert set(worker.overview().key_problems) == {entry_id}
+    assert not replayed(worker, request).key_problems
+    assert RUNAWAY in worker.run(ExplainEntry(request, entry_id, 0)).notes[0]
+    assert set(replayed(worker, request).key_problems) == {entry_id}
 
 
-def test_cancel_stops_a_replay_and_keeps_the_process_and_the_last_replay(worker, calls):
-    _, replaying = calls
-    overview = worker.replay(SMALL)
-    pid = worker.pid
-    replaying.clear()
-    with ThreadPoolExecutor() as pool:
-        running = pool.submit(worker.replay, ENDLESS)
-        assert replaying.wait(30)
-        worker.cancel()
-        assert isinstance(running.exception(30), Cancelled)
-    assert worker.overview() == overview
-    assert worker.replay(SMALL) == overview
+def test_cancel_stops_a_running_job_and_keeps_the_process(worker, endless):
+    (handle, running), pid = endless, worker.pid
+    worker.cancel(handle.number)
+    assert isinstance(running.exception(30), Cancelled)
+    assert worker.run(DescribeTurn(SMALL, 1)) == run_replay(SMALL).turn(1)
     assert worker.pid == pid
 
 
-def test_close_ends_a_running_call(worker, calls):
-    with ThreadPoolExecutor() as pool:
-        running = pool.submit(worker.replay, ENDLESS)
-        assert calls[1].wait(30)
-        worker.close()
-        assert isinstance(running.exception(30), Cancelled)
+def test_jobs_take_turns_report_partial_results_and_are_cancelled_one_by_one(worker):
+    kept, dropped, unstarted = (worker.submit(TrySeeds(SMALL, Rates(2), 3)) for _ in range(3))
+    for seeds in (1, 2):
+        assert not (kept.step() or dropped.step())
+        assert kept.partial.seeds == dropped.partial.seeds == seeds
+        assert len(replayed(worker, SMALL).turns) == 2
+    for handle in (dropped, unstarted):
+        worker.cancel(handle.number)
+        with pytest.raises(Cancelled):
+            handle.result()
+    assert kept.result().total == [3 * fired for fired in turns_fired(run_replay(SMALL))]
+
+
+def test_a_paused_job_starts_again_when_another_costs_the_process(worker):
+    paused = worker.submit(TrySeeds(SMALL, Rates(2), 3))
+    assert not paused.step()
+    assert replayed(worker, request_of([{"key": [RUNAWAY]}], [BAIT])).key_problems
+    assert paused.result().seeds == 3
+
+
+def test_close_ends_a_running_job(worker, endless):
+    worker.close()
+    assert isinstance(endless[1].exception(30), Cancelled)
     with pytest.raises(Cancelled):
-        worker.replay(SMALL)
+        replayed(worker, SMALL)
     assert worker.pid is None
 
 
-def test_a_crash_is_a_clear_error_and_the_next_call_works(worker, calls):
-    _, replaying = calls
-    overview = worker.replay(SMALL)
-    replaying.clear()
+def test_a_crash_is_a_clear_error_and_the_next_job_works(worker, tmp_path):
     with ThreadPoolExecutor() as pool:
-        running = pool.submit(worker.replay, ENDLESS)
-        assert replaying.wait(30)
+        running = pool.submit(worker.run, Announced(tmp_path / "begun", WaitForFile(tmp_path / "never")))
+        wait_for(tmp_path / "begun")
         os.kill(worker.pid, signal.SIGTERM)
         with pytest.raises(WorkerError, match="stopped unexpectedly"):
             running.result(30)
-    assert worker.overview() == overview
+    assert worker.run(DescribeTurn(SMALL, 1)) == run_replay(SMALL).turn(1)
 
 
 def test_terva_needs_no_vocabulary(worker):
     profile = replace(SMALL.profile, host=Host.TERVA, tokenizer="o200k_base")
-    assert [turn.fired for turn in worker.trial(replace(SMALL, profile=profile)).turns] == [1, 2]
+    assert [turn.fired for turn in replayed(worker, replace(SMALL, profile=profile)).turns] == [1, 2]
 
 
 def test_errors_reach_the_caller_and_the_worker_goes_on(worker):
     with pytest.raises(StudioError, match="o200k_base"):
-        worker.replay(replace(SMALL, profile=replace(SMALL.profile, tokenizer="o200k_base")))
+        replayed(worker, replace(SMALL, profile=replace(SMALL.profile, tokenizer="o200k_base")))
     with pytest.raises(WorkerError, match=r"unexpected error \(IndexError"):
-        worker.replay(replace(SMALL, cards=()))
-    assert len(worker.replay(SMALL).turns) == 2
+        replayed(worker, replace(SMALL, cards=()))
+    assert len(replayed(worker, SMALL).turns) == 2
 
 
-# It has no main guard, and it stands still once the regex runs, so that its own watchdog cannot step in.
+# It has no main guard. Its job holds the GIL in a regex, and it is killed before its watchdog can step in.
 PARENT = f"""
-import time
-from studio.worker import process
+import sys, threading, time
+from pathlib import Path
 from studio.worker.client import Worker
-from tests.activation.building import request_of
+from studio.workflows.simulate.jobs import ReplayChat
+from tests.hosts.building import request_of
+from tests.support.jobs import Announced, wait_for
 
-def stand_still(self):
-    while self.signals.regex_runs < 2:  # compiling is the first
-        time.sleep(0.01)
-    print(self.pid, flush=True)
-    time.sleep(60)
-
-worker = Worker()
-request = request_of([{{"key": [{RUNAWAY!r}]}}], [{BAIT!r}])
-call = process.WorkerProcess.call
-def calling(self, name, *arguments):
-    if name == "replay":
-        process.WorkerProcess._receive = stand_still
-    return call(self, name, *arguments)
-process.WorkerProcess.call = calling
-worker.replay(request)
+worker, begun = Worker(), Path(sys.argv[0]).with_name("begun")
+worker.run(ReplayChat(request_of([{{"key": ["/b.ll/"]}}], ["bell"])))
+job = Announced(begun, ReplayChat(request_of([{{"key": [{RUNAWAY!r}]}}], [{BAIT!r}])))
+threading.Thread(target=worker.run, args=(job,)).start()
+wait_for(begun)
+time.sleep(0.15)
+print(worker.pid, flush=True)
+time.sleep(60)
 """
 
 

@@ -1,19 +1,18 @@
 """Keeps the story's layers current for the replay on show. While they are off it does nothing."""
 
 import asyncio
-import threading
 from collections.abc import Sequence
 
 from PySide6.QtCore import QObject, Signal
 
-from studio.common.errors import StudioError
+from studio.common.progress import in_thread
 from studio.continuity.layers import layers_on
+from studio.ui.core.latest_job import LatestJob
 from studio.ui.core.session import Session
 from studio.ui.live.async_worker import AsyncWorker
 from studio.ui.live.replays import Replays
-from studio.worker.client import Cancelled
-from studio.worker.protocol import slices
 from studio.workflows.simulate import layers
+from studio.workflows.simulate.jobs import CountTokens
 from studio.workflows.simulate.layers import LayerCandidates, LayerRequest, TurnShares
 
 _BATCH = 2000
@@ -29,7 +28,7 @@ class Layers(QObject):
         self.notice = ""
         self._session, self._background, self._replays = session, background, replays
         self._request: LayerRequest | None = None
-        self._task: asyncio.Task[None] | None = None
+        self._job = LatestJob(session, self._work_out, fail=self._fail)
         self._gathered: LayerCandidates | None = None  # behind the last answer
         replays.replayed.connect(self.refresh)
 
@@ -39,14 +38,14 @@ class Layers(QObject):
 
     @property
     def present(self) -> TurnShares:
-        """Of the turn that is being looked at."""
+        """Returns the shares of the turn that is being looked at."""
         return self.of_turn(self._replays.turn)
 
     def of_turn(self, turn: int) -> TurnShares:
         return self.turns[turn] if 0 <= turn < len(self.turns) else ()
 
     def refresh(self) -> None:
-        """Also for what can change without an edit: how texts are embedded."""
+        """Follows the replay. Call it also when the way of embedding texts changes, which is no edit."""
         if not self._replays.is_current:
             return
         replay, chat, request = self._replays.request, self._session.resolved.chat, None
@@ -57,48 +56,38 @@ class Layers(QObject):
             )
         if request is not None and request == self._request:  # only the lore has changed
             return
-        if self._task:
-            self._task.cancel()
         earlier, self._request = self._request, request
         if not (request and earlier and earlier.chat_id == request.chat_id):
             self._show((), {}, layers.NO_STORY if self.are_on and request is None else "")
-        if request:
-            self._task = self._session.tasks.start(self._work_out(request))
+        self._job.restart()
 
     def _show(self, turns: Sequence[TurnShares], counts: dict[str, int], notice: str) -> None:
         self.turns, self.counts, self.notice = turns, counts, notice
         self.changed.emit()
 
-    async def _work_out(self, request: LayerRequest) -> None:
-        stopped = threading.Event()
+    def _fail(self, problem: str) -> None:
+        self._request = None  # so that the next replay tries again
+        self._show((), {}, problem)
 
-        def checkpoint() -> None:
-            if stopped.is_set():
-                raise Cancelled
-
-        try:
+    async def _work_out(self) -> None:
+        if request := self._request:
             queries, notice = await layers.embed_queries(self._session.library, request)
-            gathered = await asyncio.to_thread(layers.gather, request, queries, checkpoint, self._gathered)
+            gathered = await in_thread(
+                lambda progress: layers.gather(request, queries, progress.check, self._gathered)
+            )
             counts = await self._count(request.profile.tokenizer, gathered.texts)
             turns = await asyncio.to_thread(gathered.fitted, counts)
-        except StudioError as error:
-            self._request = None  # so that the next replay tries again
-            self._show((), {}, str(error))
-        else:
             self._gathered = gathered
             self._show(turns, counts, notice)
-        finally:
-            stopped.set()
 
     async def _count(self, tokenizer: str, texts: list[str]) -> dict[str, int]:
-        """In the worker, which has the vocabulary loaded; loading it here would stall the window."""
+        """Counts in the worker, which has the vocabulary loaded; loading it here would stall the window."""
         known = (
             self.counts if self._gathered and self._gathered.request.profile.tokenizer == tokenizer else {}
         )
         counts = {text: known[text] for text in texts if text in known}
-        for batch in slices([text for text in texts if text not in known], _BATCH):
-            counts.update(zip(batch, await self._count_batch(tokenizer, batch), strict=True))
+        rest = [text for text in texts if text not in known]
+        for start in range(0, len(rest), _BATCH):
+            batch = rest[start : start + _BATCH]
+            counts.update(zip(batch, await self._background.run(CountTokens(tokenizer, batch)), strict=True))
         return counts
-
-    async def _count_batch(self, tokenizer: str, batch: list[str]) -> list[int]:
-        return await self._background.call(lambda worker: worker.count_tokens(tokenizer, batch))

@@ -19,13 +19,12 @@ from studio.lore.profile import Profile
 from studio.lore.tiers import Binding
 from studio.project.edit import Change
 from studio.project.records import Silence
+from studio.ui.core.latest_job import LatestJob
 from studio.ui.core.session import Session
 from studio.ui.live.active_tokenizer import ActiveTokenizer
 from studio.ui.live.async_worker import AsyncWorker
-from studio.ui.live.slow_work import SlowWorkTimer
-from studio.ui.widgets.basics import delay
-from studio.worker.client import Cancelled
 from studio.workflows.problems import checking
+from studio.workflows.problems.jobs import FindProblems
 
 _PAUSE_MS = 400
 _CHECKED = (Entry, Folder, Book, Binding, Card, Persona, Chat, Profile)
@@ -41,13 +40,11 @@ class Problems(QObject):
         self.worst_inside: Mapping[str, Severity] = {}  # by the id of a book or folder
         self.has_run = False
         self.failure = ""
-        self.slow_timer = SlowWorkTimer(self)
         self._session, self._background, self._vocabulary = session, background, vocabulary
         self._found: Sequence[Problem] = ()
         self._in_lore: list[Problem] | None = None  # kept while only stories change
-        self._wanted = self._shown = 0
-        self._draft_id = ""  # a new entry is not scolded for being unfinished until its author leaves it
-        self._timer = delay(self, _PAUSE_MS, lambda: session.tasks.start(self._check(self._wanted)))
+        self._draft_id = ""  # a new entry is not reported as unfinished until its author leaves it
+        self.job = LatestJob(session, self._check, self._show, delay_ms=_PAUSE_MS)
         session.changed.connect(self._note_change)
         session.setup_changed.connect(self._schedule)
         vocabulary.changed.connect(self._schedule)
@@ -55,18 +52,17 @@ class Problems(QObject):
 
     @property
     def by_entry(self) -> Mapping[str, Sequence[Problem]]:
-        """Unsilenced ones only, the gravest first."""
+        """Lists each entry's problems that are not silenced, the gravest first."""
         return self.findings.by_entry
 
     @property
     def is_current(self) -> bool:
-        return self._shown == self._wanted
+        return self.job.is_current
 
     def hurry(self) -> None:
         """Skips the pause, after an edit that was not typed."""
         if not self.is_current:
-            self._wanted += 1
-            self._timer.start(0)
+            self.job.restart(at_once=True)
 
     def note_open_entry(self, entry_id: str) -> None:
         if self._draft_id not in ("", entry_id):
@@ -74,17 +70,13 @@ class Problems(QObject):
             self._schedule()
             self.hurry()
 
-    def stop(self) -> None:
-        self._timer.stop()
-        self.slow_timer.end()
-
     def _note_change(self, change: Change) -> None:
         if (draft := _blank_entry_made_by(change)) is not None:
             self._draft_id = draft.id
         if change.touches(*_CHECKED):
             self._schedule()
         elif change.touches(Story, Scene, Entity, StateChange):
-            self._wait()
+            self.job.restart()
         if change.touches(Silence):
             self._show(gather(self._found, checking.silences(self._session.library)))
 
@@ -94,37 +86,29 @@ class Problems(QObject):
 
     def _schedule(self) -> None:
         self._in_lore = None
-        self._wait()
+        self.job.restart()
 
-    def _wait(self) -> None:
-        self._wanted += 1
-        self._timer.start(_PAUSE_MS)
-
-    async def _check(self, job: int) -> None:
-        self.slow_timer.begin()
-        library = self._session.library
-        request = checking.check_request(library, self._session.resolved, self._vocabulary.name or "estimate")
-        found, failure = self._in_lore, ""
-        try:
-            while found is None and job == self._wanted:
-                found = await self._background.call(lambda worker: worker.check_a_while(request))
-        except Cancelled:
-            return
-        except StudioError as error:
-            failure = str(error)
-        if found and self._draft_id:
-            found = [p for p in found if not (p.entry_id == self._draft_id and p.rule in _UNFINISHED)]
-        if job == self._wanted:
-            self._in_lore = found
-            found = [*(found or ()), *await asyncio.to_thread(checking.continuity_check(library))]
+    async def _check(self) -> Findings:
+        library, failure = self._session.library, ""
+        if self._in_lore is None:
+            request = checking.check_request(
+                library, self._session.resolved, self._vocabulary.name or "estimate"
+            )
+            try:
+                found = await self._background.run(FindProblems(request))
+                draft = self._draft_id
+                self._in_lore = [
+                    p for p in found if not (draft and p.entry_id == draft and p.rule in _UNFINISHED)
+                ]
+            except StudioError as error:
+                failure = str(error)
+        found = [*(self._in_lore or ()), *await asyncio.to_thread(checking.continuity_check(library))]
         silences = checking.silences(library)
-        findings = await asyncio.to_thread(gather, found or (), silences)
-        if job == self._wanted:
-            if silences != checking.silences(library):
-                findings = gather(found or (), checking.silences(library))
-            self._found, self.failure, self._shown, self.has_run = found or (), failure, job, True
-            self.slow_timer.end()
-            self._show(findings)
+        findings = await asyncio.to_thread(gather, found, silences)
+        self._found, self.failure, self.has_run = found, failure, True
+        return (
+            findings if silences == checking.silences(library) else gather(found, checking.silences(library))
+        )
 
 
 def _blank_entry_made_by(change: Change) -> Entry | None:

@@ -9,12 +9,11 @@ from studio.engine.request import ReplayRequest
 from studio.engine.results import Explanation, Overview, TurnDetail
 from studio.project.edit import Change
 from studio.project.records import Expectation, FileLink, Silence, Snapshot
+from studio.ui.core.latest_job import LatestJob
 from studio.ui.core.session import Session, ViewState
 from studio.ui.live.active_tokenizer import ActiveTokenizer
 from studio.ui.live.async_worker import AsyncWorker
-from studio.ui.live.slow_work import SlowWorkTimer
-from studio.ui.widgets.basics import delay
-from studio.worker.client import Cancelled
+from studio.workflows.simulate.jobs import DescribeTurn, ExplainEntry, ReplayChat, TurnsAsJson
 from studio.workflows.simulate.simulation import request_for
 
 _PAUSE_MS = 10
@@ -37,33 +36,22 @@ class Replays(QObject):
         self.detail: TurnDetail | None = None
         self.problem = ""
         self._session, self._background, self._vocabulary = session, background, vocabulary
-        self._wanted = self._shown = 0  # job numbers: an answer counts only if its job is still wanted
         last_place = session.recall(_PLACE)
         self._chat_id: str | None = last_place.get("chat")
         self._next_turn: int | None = None  # where to go once the running replay is in
         # To return to after a spell without turns, as during a download.
         self._kept_turn: int = last_place.get("turn", _NEWEST)
-        self._timer = delay(self, _PAUSE_MS, lambda: session.tasks.start(self._replay(self._wanted)))
-        self.slow_timer = SlowWorkTimer(self)
+        self.job = LatestJob(session, self._replay, lambda found: self._show(*found), delay_ms=_PAUSE_MS)
+        self._detail_job = LatestJob(session, self._fetch_detail, after=self.job)
         session.changed.connect(self._note_change)
-        session.setup_changed.connect(self.rerun)
+        session.setup_changed.connect(self.job.restart)
         session.closing.connect(self._remember_turn)
-        vocabulary.changed.connect(self.rerun)
-        self.rerun()
+        vocabulary.changed.connect(self.job.restart)
+        self.job.restart()
 
     @property
     def is_current(self) -> bool:
-        return self._shown == self._wanted
-
-    def rerun(self) -> None:
-        self.slow_timer.begin()
-        self._wanted += 1
-        self._background.interrupt()
-        self._timer.start()
-
-    def stop(self) -> None:
-        self._timer.stop()
-        self.slow_timer.end()
+        return self.job.is_current
 
     def follow_newest(self) -> None:
         """Goes to the last turn once the next replay is in."""
@@ -76,21 +64,21 @@ class Replays(QObject):
         if self.overview.turns and turn != self.turn:
             self.turn = turn
             self.turn_changed.emit()
-            self._session.tasks.start(self._fetch_detail(turn))
+            self._detail_job.restart()
 
     async def explain(self, entry_id: str) -> Explanation | None:
-        """On the present turn. None if the entry takes no part, or the answer came too late."""
-        job, turn = self._wanted, self.turn
-        if not self.is_current or turn < 0 or entry_id not in self.rows:
+        """Explains the present turn. It returns None for an entry that takes no part, or if too late."""
+        request, turn = self.request, self.turn
+        if not (request and self.is_current and turn >= 0 and entry_id in self.rows):
             return None
-        explanation = await self._background.call(lambda worker: worker.explain(entry_id, turn))
-        return explanation if (job, turn) == (self._wanted, self.turn) else None
+        explanation = await self._background.run(ExplainEntry(request, entry_id, turn))
+        return explanation if self.is_current and request is self.request and turn == self.turn else None
 
     async def as_json(self) -> tuple[ReplayRequest, list[dict[str, Any]]]:
-        """The replay on show, and its turns as the command line prints them."""
+        """Returns the request on show, and its turns as the command line prints them."""
         request = self.request
         assert request is not None
-        return request, await self._background.call(lambda worker: worker.turns_json())
+        return request, list(await self._background.run(TurnsAsJson(request)))
 
     def _remember_turn(self) -> None:
         if self.turn >= 0:
@@ -101,29 +89,21 @@ class Replays(QObject):
             isinstance(before or after, FileLink | Snapshot | Expectation | Silence)
             for before, after in change.pairs
         ):
-            self.rerun()
+            self.job.restart()
 
-    async def _replay(self, job: int) -> None:
-        resolved, tokenizer = self._session.resolved, self._vocabulary.name
-        overview, problem, request = NO_REPLAY, "", None
-        if tokenizer is not None:
-            request = request_for(self._session.library, resolved, tokenizer)
-            try:
-                overview = await self._background.call(
-                    lambda worker: worker.replay(request) if job == self._wanted else NO_REPLAY
-                )
-            except Cancelled:
-                if job == self._wanted:  # the interruption was meant for the job before
-                    self.rerun()
-                return
-            except StudioError as error:
-                problem = str(error)
-        if job == self._wanted:
-            self.request = request
-            self._show(overview, problem, resolved.chat.id if resolved.chat else None)
-            await self._fetch_detail(self.turn)
+    async def _replay(self) -> tuple[ReplayRequest | None, Overview, str]:
+        if (tokenizer := self._vocabulary.name) is None:
+            return None, NO_REPLAY, ""
+        request = request_for(self._session.library, self._session.resolved, tokenizer)
+        try:
+            overview, _ = await self._background.run(ReplayChat(request))
+        except StudioError as error:
+            return request, NO_REPLAY, str(error)
+        return request, overview, ""
 
-    def _show(self, overview: Overview, problem: str, chat_id: str | None) -> None:
+    def _show(self, request: ReplayRequest | None, overview: Overview, problem: str) -> None:
+        chat = self._session.resolved.chat
+        chat_id = chat.id if chat else None
         last = len(overview.turns) - 1
         if chat_id != self._chat_id:
             self._kept_turn = _NEWEST
@@ -136,21 +116,14 @@ class Replays(QObject):
         if overview.entry_ids != self.overview.entry_ids:
             self.rows = {entry_id: row for row, entry_id in enumerate(overview.entry_ids)}
         self.overview, self.problem, self.turn = overview, problem, turn
-        self._shown, self._chat_id, self._next_turn = self._wanted, chat_id, None
-        self.slow_timer.end()
+        self.request, self._chat_id, self._next_turn = request, chat_id, None
         self.replayed.emit()
         if moved:
             self.turn_changed.emit()
 
-    async def _fetch_detail(self, turn: int) -> None:
-        job = self._shown
-
-        def is_wanted() -> bool:
-            return (job, turn) == (self._wanted, self.turn)
-
-        detail = await self._background.call(
-            lambda worker: worker.turn(turn) if is_wanted() and turn >= 0 else None
+    async def _fetch_detail(self) -> None:
+        request, turn = self.request, self.turn
+        self.detail = (
+            await self._background.run(DescribeTurn(request, turn)) if request and turn >= 0 else None
         )
-        if is_wanted():
-            self.detail = detail
-            self.detail_changed.emit()
+        self.detail_changed.emit()

@@ -1,4 +1,4 @@
-"""Everything that is worked out in the background for one open project."""
+"""Holds everything that is worked out in the background for one open project."""
 
 from studio.ui.core.session import Session
 from studio.ui.live.active_tokenizer import ActiveTokenizer
@@ -21,8 +21,5 @@ class LiveResults:
         self.problems = Problems(session, self.background, self.vocabulary)
 
     def close(self) -> None:
-        self.replays.stop()
-        self.tests.stop()
-        self.problems.stop()
         self.vocabulary.cancel_download()
         self.background.close()

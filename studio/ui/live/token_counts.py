@@ -1,4 +1,4 @@
-"""The token count of every entry, kept current in the background."""
+"""Keeps the token count of every entry current in the background."""
 
 from collections.abc import Iterable
 
@@ -10,6 +10,7 @@ from studio.project.edit import Change
 from studio.ui.core.session import Session
 from studio.ui.live.active_tokenizer import ActiveTokenizer
 from studio.ui.live.async_worker import AsyncWorker
+from studio.workflows.simulate.jobs import CountTokens
 
 _BATCH = 2000
 
@@ -30,7 +31,7 @@ class TokenCounts(QObject):
         self._note_tokenizer()
 
     def figure(self, entries: Iterable[Entry]) -> str:
-        """Their total, or a dash while any is unknown."""
+        """Returns the entries' total, or a dash while any is unknown."""
         counts = [self.counts.get(entry.id) for entry in entries]
         return "–" if None in counts else self._vocabulary.figure(sum(filter(None, counts)))
 
@@ -67,9 +68,7 @@ class TokenCounts(QObject):
 
     async def _count_batch(self, tokenizer: str) -> None:
         batch = dict(self._waiting.popitem() for _ in range(min(_BATCH, len(self._waiting))))
-        counts = await self._background.call(
-            lambda worker: worker.count_tokens(tokenizer, list(batch.values()))
-        )
+        counts = await self._background.run(CountTokens(tokenizer, list(batch.values())))
         if tokenizer == self._tokenizer:
             self.counts.update(zip(batch, counts, strict=True))
             self.changed.emit()

@@ -18,7 +18,7 @@ from studio.engine.links import Link, LinkGraph
 from studio.engine.results import Explanation, TurnDetail
 from studio.lore import fields
 from studio.lore.entry import Entry
-from studio.workflows.map.answers import MapLayout
+from studio.workflows.map.jobs import MapLayout
 
 MOST_LINES = 8000
 _SMALL_SHELF = 40  # a larger one is left below the fold

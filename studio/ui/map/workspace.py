@@ -1,6 +1,7 @@
 """Keeps the map in step with the project, the tree's selection and the turn."""
 
 import asyncio
+from functools import partial
 from typing import Any
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
@@ -8,8 +9,8 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from studio.common.english import counted, one_line
 from studio.engine.request import ReplayRequest
 from studio.lore.entry import Entry
+from studio.ui.core.latest_job import LatestJob
 from studio.ui.core.session import Session, ViewState
-from studio.ui.live.links import LinkJob
 from studio.ui.live.results import LiveResults
 from studio.ui.map.bars import Legend, ScopeBar, TurnStepper
 from studio.ui.map.canvas import Canvas
@@ -18,8 +19,8 @@ from studio.ui.theme.symbols import OUTCOMES
 from studio.ui.tree.panel import TreePanel
 from studio.ui.widgets.basics import STRETCH, ElidedLabel, column, frame, link_button, row, rule, tool_button
 from studio.ui.widgets.empty_state import EmptyState
-from studio.workflows.map.answers import MapLayout
-from studio.workflows.map.requests import has_book
+from studio.workflows.map.jobs import LayOutMap, MapLayout
+from studio.workflows.map.requests import has_book, request_around
 
 _VIEW = ViewState[dict[str, Any]]("map-view", {})
 
@@ -45,14 +46,15 @@ class MapWorkspace(QWidget):
         self._last_outlook: list[float] | None = last_view.get("outlook")  # until the map is first drawn
         self.scope.restore(last_view)
 
-        self._job = LinkJob(self, session, engine, self._update)
-        self._job.failed.connect(lambda why: self._say("warning-circle", "The map cannot be drawn", why))
+        self._run = engine.background.run
+        fail = partial(self._say, "warning-circle", "The map cannot be drawn")
+        self._job = LatestJob(session, self._update, fail=fail, after=engine.replays.job, while_visible=self)
         for signal in (
             self.scope.tabs.currentChanged,
             self.scope.reach.valueChanged,
             self.scope.unlinked.toggled,
         ):
-            signal.connect(self._job.resume)
+            signal.connect(lambda _: self._job.restart())
         for signal in (
             self.stepper.switch.toggled,
             engine.replays.detail_changed,
@@ -71,7 +73,7 @@ class MapWorkspace(QWidget):
 
     def tidy(self) -> None:
         self._wants_tidying = True
-        self._job.resume()
+        self._job.restart()
 
     def show_next_cycle(self) -> None:
         cycles, nodes = self._map_data.graph.cycles, self.canvas.scene.nodes
@@ -105,11 +107,13 @@ class MapWorkspace(QWidget):
     def _follow_tree(self) -> None:
         if self.isVisible():
             self.canvas.select(self._selection[0])
-            self._job.resume()
+            self._job.restart()
 
     async def _update(self) -> None:
         entry_id, book_id = self._selection
-        request = self._job.request(book_id)
+        request = request_around(
+            self._session.library, self._session.resolved, book_id, self._replays.request
+        )
         if self._wants_tidying or request != self._charted:
             await self._chart(request)
         await self._draw(entry_id)
@@ -126,7 +130,7 @@ class MapWorkspace(QWidget):
 
     async def _chart(self, request: ReplayRequest) -> None:
         before = {} if self._wants_tidying else self._map_data.chart.cells
-        chart = await self._job.chart(request, before, with_idle=self.scope.idle.isChecked())
+        chart = await self._run(LayOutMap(request, before, self.scope.idle.isChecked()))
         entries = (entry for bound in request.books for entry in bound.lorebook.entries)
         self._map_data = await asyncio.to_thread(MapData, chart, entries)
         has_moved = any(before.get(each, cell) != cell for each, cell in chart.cells.items())

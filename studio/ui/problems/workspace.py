@@ -32,7 +32,7 @@ class ProblemsWorkspace(QWidget):
         self.fixes = ProblemFixes(session, engine.problems)
         self._is_built = False
         engine.problems.changed.connect(self._note_findings)
-        engine.problems.slow_timer.ran_out.connect(self._note_findings)
+        engine.problems.job.became_slow.connect(self._note_findings)
 
     def showEvent(self, event: QShowEvent) -> None:
         if not self._is_built:
@@ -101,7 +101,7 @@ class ProblemsWorkspace(QWidget):
         self.silenced_switch.setVisible(bool(findings.silenced))
         lines = findings.silenced if self.silenced_switch.isChecked() else findings.lines
         profile = self._session.resolved.profile
-        is_checking = problems.slow_timer.is_out or not problems.has_run
+        is_checking = problems.job.is_slow or not problems.has_run
         summary = "" if problems.failure else checking.summary_of(findings)
         self.summary.setText("Checking…" if is_checking else summary)
         self.basis.setText(f"Every book, by {profile.host.label}’s rules and the profile “{profile.name}”")

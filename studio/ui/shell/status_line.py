@@ -57,7 +57,7 @@ class StatusLine(QFrame):
             session.saved_changed,
             engine.vocabulary.changed,
             engine.replays.replayed,
-            engine.replays.slow_timer.ran_out,
+            engine.replays.job.became_slow,
             engine.tests.changed,
         ):
             signal.connect(self.refresh)
@@ -86,7 +86,7 @@ class StatusLine(QFrame):
         _, done, total = download.state if download else ("", 0, 0)
         # Looking for a better default is nobody's business until something actually arrives.
         is_shown = download is not None and (done > 0 or self._vocabulary.name is None)
-        replaying = "Replaying the chat…" * self._replays.slow_timer.is_out
+        replaying = "Replaying the chat…" * self._replays.job.is_slow
         self.message.setText("Downloading a vocabulary" if is_shown else problem or replaying)
         self.message.setToolTip(tooltip(problem))
         self.progress.setVisible(is_shown or bool(replaying))

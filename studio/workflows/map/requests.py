@@ -1,4 +1,4 @@
-"""Which books an entry's keys are tried among."""
+"""Chooses the books among which an entry's keys are tried."""
 
 from dataclasses import replace
 
@@ -19,8 +19,12 @@ def has_book(request: ReplayRequest, book_id: str) -> bool:
     return any(bound.lorebook.book.id == book_id for bound in request.books)
 
 
-def request_around(library: Library, resolved: ResolvedSetup, book_id: str | None) -> ReplayRequest:
-    """The books of the stage. For a book that is elsewhere, its owner takes the stage, and brings its own."""
+def request_around(
+    library: Library, resolved: ResolvedSetup, book_id: str | None, live: ReplayRequest | None
+) -> ReplayRequest:
+    """Returns the books that can be active with this one. A book outside the setup brings its owner's."""
+    if live and (book_id is None or has_book(live, book_id)):
+        return replace(live, messages=())
     request = request_for(library, resolved, _NO_VOCABULARY)
     if book_id and not has_book(request, book_id):
         request = request_for(library, _resolved_setup_of(library, resolved, book_id), _NO_VOCABULARY)
@@ -28,7 +32,7 @@ def request_around(library: Library, resolved: ResolvedSetup, book_id: str | Non
 
 
 def sentence_request(around: ReplayRequest, entry: Entry, sentence: str) -> ReplayRequest:
-    """One message from the user and this entry alone, with room in the budget and luck with its roll."""
+    """Returns a request for one message and this entry alone, with an ample budget and a winning roll."""
     owners = [bound.card_id for bound in around.books if bound.lorebook.book.id == entry.book_id]
     card = next((card for card in around.cards if card.id in owners), around.cards[0])
     return replace(
@@ -55,7 +59,7 @@ def _resolved_setup_of(library: Library, resolved: ResolvedSetup, book_id: str) 
 
 
 def _emptied(bound: BoundBook, entry: Entry) -> BoundBook:
-    """The other books stay, as terva may take its settings from one of them."""
+    """Removes every other entry. The books stay, since a host may take its settings from one of them."""
     lorebook = bound.lorebook
     book = replace(lorebook.book, carried={})
     if book.id != entry.book_id:

@@ -15,6 +15,7 @@ from studio.project.edit import Edit
 from studio.worker.client import Worker
 from studio.workflows.files.sources import Sources
 from studio.workflows.problems.checking import check_request, continuity_check, silences
+from studio.workflows.problems.jobs import FindProblems
 from studio.workflows.simulate.simulation import ResolvedSetup, name_only_card, resolve_setup, stored_setup
 from studio.workflows.tree import books
 
@@ -50,7 +51,7 @@ def check_sources(
             request = check_request(
                 sources.library, replace(resolved, profile=profile), profile.tokenizer, book_ids
             )
-            problems += worker.check(request)
+            problems += worker.run(FindProblems(request))
     problems += list(_terva_errors(sources, problems))
     problems += continuity_check(sources.library)()
     return gather(problems, silences(sources.library))

@@ -1,11 +1,10 @@
-"""A whole report, and the files that it is written to."""
+"""Makes a whole report, and writes it to a file."""
 
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from studio.analysis.budget_search import BudgetSearch
 from studio.analysis.report.csv_file import is_csv_report, report_csv
 from studio.analysis.report.html_file import is_html_report, report_html
 from studio.analysis.report.report import Report
@@ -18,6 +17,7 @@ from studio.lore.profile import Profile
 from studio.project.detect import refuse_project
 from studio.project.edit import Edit
 from studio.worker.client import Worker
+from studio.workflows.simulate.jobs import FindSmallestBudget, MakeReport, TrySeeds
 
 CSV, HTML = ".csv", ".html"
 
@@ -57,24 +57,14 @@ def _holds_something_else(path: Path) -> bool:
 def replay_into(
     path: Path, worker: Worker, request: ReplayRequest, chat_name: str, seeds: int | None
 ) -> list[str]:
-    report = whole_report(
-        worker, request, seeds=SEEDS if seeds is None else seeds, with_budget=report_kind(path) == HTML
-    )
+    report = worker.run(MakeReport(request))
+    if report_kind(path) == HTML:
+        report = replace(report, smallest_budget=worker.run(FindSmallestBudget(request)))
+    if report.involves_chance and seeds != 0:
+        report = replace(
+            report, rates=worker.run(TrySeeds(request, Rates(len(report.turns)), seeds or SEEDS))
+        )
     return write_report(path, report, chat_name)
-
-
-def whole_report(
-    worker: Worker, request: ReplayRequest, *, seeds: int = SEEDS, with_budget: bool = True
-) -> Report:
-    """In one go. The window takes the same steps one by one."""
-    report = worker.report(request)
-    search = BudgetSearch(request)
-    while with_budget and (trial := search.next_request):
-        search.learn(worker.probe(trial))
-    rates = Rates(len(report.turns))
-    while report.involves_chance and rates.seeds < seeds:
-        rates = rates.including(worker.turns_fired(rates.next_request(request)))
-    return replace(report, smallest_budget=search.enough, rates=rates if rates.seeds else None)
 
 
 def fix_budget(profile: Profile, tokens: int) -> Edit:

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication, QLabel
 from studio.ui.core import session
 from studio.ui.files import imports
 from studio.ui.widgets.waiting import WaitingDialog
+from tests.support.jobs import WaitForFile
 from tests.support.world import write_world_info
 
 
@@ -40,16 +41,16 @@ def test_a_sweeping_edit_says_so_while_it_is_written(mill, monkeypatch):
     assert (notices(), QApplication.overrideCursor()) == ([], None)
 
 
-def test_a_slow_replay_and_a_slow_check_say_so(mill):
+def test_a_slow_replay_and_a_slow_check_say_so(mill, tmp_path):
     mill.trigger("Problems")
     mill.wait(lambda: mill.engine.problems.is_current)
-    released, status = threading.Event(), mill.status
-    mill.engine.background.post(lambda _: released.wait(30))
+    released, status = tmp_path / "released", mill.status
+    mill.engine.background.post(WaitForFile(released))
     mill.click_row("Weir")
     mill.trigger("Switch off")
     mill.wait(status.progress.isVisible)
     assert status.message.text() == "Replaying the chat…"
     mill.wait(lambda: mill.problems.summary.text() == "Checking…")
-    released.set()
+    released.touch()
     assert not mill.settle().status.progress.isVisible()
     mill.wait(lambda: mill.problems.summary.text() != "Checking…")

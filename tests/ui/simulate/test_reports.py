@@ -7,6 +7,8 @@ from studio.project.edit import Edit
 from studio.project.records import Snapshot
 from studio.ui.simulate.profile_dialog import ProfileDialog
 from studio.ui.widgets.dialogs import Dialog
+from studio.workflows.simulate.jobs import KEPT_SIDES
+from tests.support.jobs import KeptNames
 from tests.support.world import entry
 from tests.ui.driver import LEFT
 
@@ -137,6 +139,12 @@ def test_seeds_are_tried_on_request_and_give_way(studio):
     assert studio.message_box.hasFocus()
 
 
+def kept_in_worker(studio):
+    task = studio.shell.session.tasks.start(studio.shell.engine.background.run(KeptNames()))
+    studio.settle()
+    return task.result()
+
+
 def test_a_book_is_compared_with_its_snapshot(studio):
     view = open_view(
         studio.simulate("The wheel", "Yes", "Oda", extra=[replace(TIGHT, budget=None)]), "compare"
@@ -162,9 +170,10 @@ def test_a_book_is_compared_with_its_snapshot(studio):
     studio.settle()
     assert cells(differences.cases, "Turn", "Change") == [("Turn 2", "Gained")]
     assert [each.split(".")[0] for each in reasons(view)] == ["Silent", "Fired, 3 tokens"]
+    assert KEPT_SIDES in kept_in_worker(studio)
     studio.press_button("Go to the turn")
     assert studio.settle().verdicts()["Pim"][0] == "FIRED"
-    studio.wait(lambda: studio.engine.background._worker._compared == ())  # freed, once out of sight
+    assert KEPT_SIDES not in kept_in_worker(studio)  # freed, once out of sight
 
     view = open_view(studio.restart(), "compare")
     assert len(cells(view.differences.by_turn, "Turn")) == 2

@@ -8,12 +8,11 @@ import pytest
 from studio.analysis.map.focus import MOST_PER_SIDE, focus_on
 from studio.analysis.map.layout import centre_of, lay_out, shelve
 from studio.engine.links import Link, LinkGraph
-from studio.engine.runtime import Runtime
 from studio.lore import fields
 from studio.lore.profile import Host
 from studio.worker.client import Worker
-from studio.worker.process import WorkerProcess
-from studio.workflows.map.answers import LinkAnswers
+from studio.workflows.map.jobs import AdviseOnKeys, LayOutMap
+from studio.workflows.simulate.jobs import ReplayChat
 from tests.hosts.building import entry_ids, request_of
 
 
@@ -25,7 +24,8 @@ def graph_of(pairs, alone=()):
 def suggested(entry, *others, host=Host.SILLYTAVERN, **more):
     request = request_of([entry, *others], ["Hello."], **more)
     request = replace(request, profile=replace(request.profile, host=host))
-    return list(LinkAnswers(Runtime()).key_advice(request, entry_ids(request)[0]).suggestions)
+    with Worker() as worker:
+        return list(worker.run(AdviseOnKeys(request, entry_ids(request)[0])).suggestions)
 
 
 def test_names_are_suggested_but_not_everyday_words_keys_or_those_who_chat():
@@ -80,27 +80,22 @@ def test_a_focus_has_triggers_on_the_left_and_says_what_it_left_out():
     assert focus_on(graph_of(("hub", leaf) for leaf in range(MOST_PER_SIDE + 7)), "hub", 3).left_out == 7
 
 
-def test_asking_about_other_books_does_not_make_a_replay_resend_its_own(monkeypatch):
+def test_asking_about_other_books_does_not_make_a_replay_resend_its_own():
     live = request_of([{"key": ["mill"]}, {"key": ["weir"]}], ["The mill."])
     runaway = {"key": ["/(a+)+$/"]}
     other = request_of(
         [{"key": ["sea"], "content": "a" * 60 + "! ferry"}, {"key": ["ferry"]}, runaway], ["Hi"]
     )
-    stored, call = [], WorkerProcess.call
-
-    def spy(process, name, *arguments):
-        stored.extend(arguments[0] if name == "store" else ())
-        return call(process, name, *arguments)
-
-    monkeypatch.setattr(WorkerProcess, "call", spy)
     with Worker() as worker:
-        assert [link.key for link in worker.chart(other, {}, with_idle=False).graph.links] == ["ferry"]
-        worker.replay(live)
-        stored.clear()
+        assert [link.key for link in worker.run(LayOutMap(other, {}, with_idle=False)).graph.links] == [
+            "ferry"
+        ]
+        worker.run(ReplayChat(live))
+        sent = worker.records_sent
         (bound,) = other.books
         first, *rest = bound.lorebook.entries
         lorebook = replace(bound.lorebook, entries=(first.with_value(fields.CONTENT, "Calm."), *rest))
         edited = replace(other, books=(replace(bound, lorebook=lorebook),))
-        assert worker.key_advice(edited, first.id).links.outgoing == ()
-        worker.replay(live)
-        assert [record.id for _, record in stored] == [first.id]
+        assert worker.run(AdviseOnKeys(edited, first.id)).links.outgoing == ()
+        worker.run(ReplayChat(live))
+        assert worker.records_sent == sent + 1

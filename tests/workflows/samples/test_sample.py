@@ -18,6 +18,7 @@ from studio.lore.profile import Profile
 from studio.lore.tiers import Binding, Tier
 from studio.worker.client import Worker
 from studio.workflows.samples.sample import sample_records
+from studio.workflows.simulate.jobs import DescribeTurn, ReplayChat
 
 RECORDS = sample_records()
 
@@ -82,9 +83,9 @@ def turns(request):
         profile=replace(every(Profile)[0], tokenizer=request.param),
     )
     with Worker() as worker:
-        overview = worker.replay(replay)
+        overview = worker.run(ReplayChat(replay))[0]
         assert not overview.key_problems
-        return [worker.turn(index) for index in range(len(overview.turns))]
+        return [worker.run(DescribeTurn(replay, index)) for index in range(len(overview.turns))]
 
 
 def verdicts(turn):

@@ -11,18 +11,17 @@ from studio.analysis.comparison import ReplayDiff
 from studio.common.errors import StudioError
 from studio.common.progress import Progress, in_thread
 from studio.engine.request import ReplayRequest
-from studio.engine.results import Explanation
 from studio.lore.book import Lorebook
 from studio.lore.profile import Host
 from studio.project.edit import Change
 from studio.project.records import Snapshot
 from studio.tokens import catalog
+from studio.ui.core.latest_job import LatestJob
 from studio.ui.core.session import Session, ViewState
 from studio.ui.live.results import LiveResults
-from studio.ui.live.side_job import SideJob
-from studio.worker.client import Worker
 from studio.workflows.history import snapshots
 from studio.workflows.simulate.baselines import Baseline, baselines, under_profile
+from studio.workflows.simulate.jobs import CompareSides, ExplainSides, ForgetSides, Sides
 from studio.workflows.simulate.simulation import request_for
 
 _CHOICE = ViewState("comparison", "")
@@ -41,7 +40,7 @@ class Comparer(QObject):
     def __init__(self, view: QWidget, session: Session, engine: LiveResults) -> None:
         super().__init__(view)
         self.comparison: ReplayDiff | None = None  # an outdated one stays until the next
-        self.sides: tuple[ReplayRequest, ReplayRequest] | None = None  # None while it is outdated
+        self.sides: Sides | None = None  # None while it is outdated
         self.obstacle: Obstacle | None = None
         self.problem = ""
         self.download: Progress | None = None
@@ -50,10 +49,11 @@ class Comparer(QObject):
         self._shown: str | None = None  # the id of the comparison's baseline
         self._question: tuple[str, int] | None = None
         self._unpacked: tuple[str, Lorebook] | None = None
-        self._job = SideJob(view, session, engine, self._work)
-        self._job.outdated.connect(self._forget)
-        self._job.failed.connect(self._fail)
-        self._job.hidden.connect(lambda: engine.background.post(Worker.forget_comparison))
+        self._job = LatestJob(
+            session, self._work, fail=self._fail, after=engine.replays.job, while_visible=view
+        )
+        self._job.hidden.connect(lambda: engine.background.post(ForgetSides()))
+        engine.replays.replayed.connect(self._forget)
         session.changed.connect(self._note_change)
 
     @property
@@ -68,12 +68,13 @@ class Comparer(QObject):
         self.cancel_download()
         self._chosen = baseline_id
         self._session.remember(_CHOICE, baseline_id)
-        self._job.start_afresh()
+        self._forget()
+        self._job.restart()
 
     def explain(self, entry_id: str, turn: int) -> None:
         self._question = entry_id, turn
         if self.sides:
-            self._job.resume()
+            self._job.restart()
 
     def fetch_tokenizer(self) -> None:
         if (baseline := self.baseline) and not self.download:
@@ -89,7 +90,8 @@ class Comparer(QObject):
 
     def _note_change(self, change: Change) -> None:
         if change.touches(Snapshot):  # which brings no new replay
-            self._job.start_afresh()
+            self._forget()
+            self._job.restart()
 
     def _forget(self) -> None:
         baseline = self.baseline
@@ -104,18 +106,13 @@ class Comparer(QObject):
 
     async def _work(self) -> None:
         if self.sides is None and (sides := await self._make_sides()):
-            self.comparison = await self._job.call(lambda worker: worker.compare(*sides))
+            self.comparison = await self._engine.background.run(CompareSides(sides))
             self.sides, self._shown, self.obstacle = sides, self._chosen, None
             self.changed.emit()
         elif self.sides and self._question:
-            self.explained.emit(await self._reasons(self.sides, *self._question))
+            self.explained.emit(await self._engine.background.run(ExplainSides(self.sides, *self._question)))
 
-    async def _reasons(
-        self, sides: tuple[ReplayRequest, ReplayRequest], entry_id: str, turn: int
-    ) -> list[Explanation]:
-        return await self._job.call(lambda worker: worker.reasons(*sides, entry_id, turn))
-
-    async def _make_sides(self) -> tuple[ReplayRequest, ReplayRequest] | None:
+    async def _make_sides(self) -> Sides | None:
         baseline, resolved, tokenizer = self.baseline, self._session.resolved, self._engine.vocabulary.name
         if baseline is None or tokenizer is None or not self._engine.replays.overview.turns:
             return None
@@ -147,4 +144,4 @@ class Comparer(QObject):
             problem = str(error)
         if download is self.download:
             self.download, self.problem = None, problem
-            self._job.resume()
+            self._job.restart()

@@ -5,13 +5,13 @@ from dataclasses import replace
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from studio.analysis.budget_search import BudgetSearch
 from studio.analysis.report.report import Report
 from studio.analysis.seeds import SEEDS, Rates
 from studio.engine.request import ReplayRequest
+from studio.ui.core.latest_job import LatestJob
 from studio.ui.core.session import Session
 from studio.ui.live.results import LiveResults
-from studio.ui.live.side_job import SideJob
+from studio.workflows.simulate.jobs import FindSmallestBudget, MakeReport, TrySeeds
 from studio.workflows.simulate.simulation import request_for
 
 # In entries × turns. With no limit, a replay may fire and remember every one of those.
@@ -30,9 +30,10 @@ class Reporter(QObject):
         self.rates: Rates | None = None  # while seeds are being tried
         self._session, self._engine = session, engine
         self._request: ReplayRequest | None = None  # of the report, unless that is outdated
-        self._job = SideJob(view, session, engine, self._work)
-        self._job.outdated.connect(self._forget)
-        self._job.failed.connect(self._fail)
+        self._job = LatestJob(
+            session, self._work, fail=self._fail, after=engine.replays.job, while_visible=view
+        )
+        engine.replays.replayed.connect(self._forget)
 
     @property
     def is_current(self) -> bool:
@@ -48,13 +49,13 @@ class Reporter(QObject):
             self._carry_on()
 
     def stop_seeds(self) -> None:
-        """What the seeds so far have shown is kept."""
+        """Stops trying seeds, and keeps the rates so far."""
         self._keep_rates()
         self._carry_on()
 
     def _carry_on(self) -> None:
         self.progressed.emit()
-        self._job.resume()
+        self._job.restart()
 
     def _forget(self) -> None:
         self._request, self.rates, self.problem, self.has_budget = None, None, "", False
@@ -71,30 +72,23 @@ class Reporter(QObject):
         tokenizer = self._engine.vocabulary.name
         if tokenizer is None or not self._engine.replays.overview.turns:
             return
+        run = self._engine.background.run
         request = self._request or request_for(self._session.library, self._session.resolved, tokenizer)
         if self._request is None or self.report is None:
-            self.report = await self._job.call(lambda worker: worker.report(request))
+            self.report = await run(MakeReport(request))
             self._request, self.problem = request, ""
             self.changed.emit()
         if self.wants_budget and not self.has_budget:
-            self.report = replace(self.report, smallest_budget=await self._smallest_budget(request))
+            self.report = replace(self.report, smallest_budget=await run(FindSmallestBudget(request)))
             self.has_budget = True
             self.progressed.emit()
-        while self.rates and self.rates.seeds < SEEDS:
-            self.rates = await self._one_more_seed(self.rates, request)
-            self.progressed.emit()
-        self._keep_rates()
+        if self.rates:
+            await run(TrySeeds(request, self.rates, SEEDS), self._show_rates)
+            self._keep_rates()
 
-    async def _smallest_budget(self, request: ReplayRequest) -> int | None:
-        search = BudgetSearch(request)
-        while trial := search.next_request:
-            search.learn(await self._job.call(lambda worker: worker.probe(trial)))
-        return search.enough
-
-    async def _one_more_seed(self, rates: Rates, request: ReplayRequest) -> Rates:
-        return await self._job.call(
-            lambda worker: rates.including(worker.turns_fired(rates.next_request(request)))
-        )
+    def _show_rates(self, rates: Rates) -> None:
+        self.rates = rates
+        self.progressed.emit()
 
     def _keep_rates(self) -> None:
         rates, self.rates = self.rates, None

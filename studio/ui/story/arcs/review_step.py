@@ -3,9 +3,9 @@
 from PySide6.QtWidgets import QWidget
 
 from studio.common.english import counted, one_line
-from studio.common.errors import StudioError
 from studio.continuity.arc.draft import ArcDraft, word_count
 from studio.engine.results import Outcome
+from studio.ui.core.latest_job import LatestJob
 from studio.ui.core.session import Session
 from studio.ui.diff.diff_view import DiffView
 from studio.ui.live.results import LiveResults
@@ -24,8 +24,8 @@ from studio.ui.widgets.basics import (
 from studio.ui.widgets.chips import KeyChips
 from studio.ui.widgets.text import TextBox
 from studio.ui.write.turn_strip import Cells
-from studio.worker.client import Cancelled
 from studio.workflows.merge.text_diff import FieldChange
+from studio.workflows.simulate.jobs import CountTokens, TryReplay
 from studio.workflows.simulate.simulation import request_for
 from studio.workflows.story.arcs.baking import ArcPlan, cautions
 from studio.workflows.story.arcs.in_project import trial_of
@@ -39,7 +39,7 @@ class ReviewStep(QWidget):
     def __init__(self, session: Session, engine: LiveResults) -> None:
         super().__init__()
         self._session, self._engine = session, engine
-        self._job = 0
+        self._job = LatestJob(session, self._measure, fail=lambda problem: self._show_turns(problem, b""))
         self.state, self.log = (
             TextBox("Established State", own_undo=True),
             TextBox("Event log", own_undo=True),
@@ -83,7 +83,7 @@ class ReviewStep(QWidget):
         return ArcDraft(self.state.text(), self.log.text(), tuple(self.keys.keys()))
 
     def stop(self) -> None:
-        self._job += 1
+        self._job.stop()
         self._pause.stop()
 
     def _lay_out(self) -> None:
@@ -110,15 +110,12 @@ class ReviewStep(QWidget):
         self.cautions.setText(one_line(" ".join(said), 280))
         self.cautions.setToolTip(tooltip("\n".join(said)))
         self.cautions.setVisible(bool(said))
-        self._job += 1
-        self._session.tasks.start(self._measure(self._job, draft))
+        self._job.restart()
 
-    async def _measure(self, job: int, draft: ArcDraft) -> None:
+    async def _measure(self) -> None:
         tokenizer, resolved = self._engine.vocabulary.name or "estimate", self._session.resolved
-        call = self._engine.background.call
-        counts = await call(lambda worker: worker.count_tokens(tokenizer, [draft.state, draft.log]))
-        if job != self._job:
-            return
+        draft, run = self.draft(), self._engine.background.run
+        counts = await run(CountTokens(tokenizer, [draft.state, draft.log]))
         costs = (
             (self.state_cost, draft.state, "on every turn"),
             (self.log_cost, draft.log, "when a key fires"),
@@ -130,18 +127,9 @@ class ReviewStep(QWidget):
             self._show_turns("Choose a chat in Simulate to see on which turns these keys fire.", b"")
             return
         request = trial_of(request_for(self._session.library, resolved, tokenizer), draft, self.plan)
-        try:
-            overview = await call(lambda worker: worker.trial(request))
-        except Cancelled:  # by a replay, which goes first
-            if job == self._job:
-                self._pause.start()
-        except StudioError as error:
-            if job == self._job:
-                self._show_turns(str(error), b"")
-        else:
-            if job == self._job:
-                outcomes = overview.outcomes(0) or bytes(len(overview.turns))
-                self._show_turns(_firing(resolved.chat.name, outcomes), outcomes)
+        overview = await run(TryReplay(request))
+        outcomes = overview.outcomes(0) or bytes(len(overview.turns))
+        self._show_turns(_firing(resolved.chat.name, outcomes), outcomes)
 
     def _show_turns(self, text: str, outcomes: bytes) -> None:
         self.firing.setText(text)

@@ -8,13 +8,13 @@ from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QTableView, QWidget
 
 from studio.common.english import counted, one_line
-from studio.common.errors import StudioError
 from studio.common.progress import in_thread
 from studio.lore import fields
 from studio.lore.entry import Entry
 from studio.lore.field import Field
+from studio.ui.core.latest_job import LatestJob
 from studio.ui.core.session import Session
-from studio.ui.widgets.basics import STRETCH, ElidedLabel, captioned, check_box, delay, restyle, row
+from studio.ui.widgets.basics import STRETCH, ElidedLabel, captioned, check_box, restyle, row
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.dialogs import Dialog
 from studio.ui.write.bulk.replace_preview import EXCERPT_COLUMN, ExcerptDelegate, ReplacementModel
@@ -31,7 +31,7 @@ _PLACES: dict[str, tuple[Field[Any], ...]] = {
 class ReplaceDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, selection: Sequence[Entry]) -> None:
         super().__init__(parent, "Find and replace", 860)
-        self._session, self._job = session, 0
+        self._session = session
         self._scopes = _scopes(session, selection)
         self.find_box, self.replace_box = QLineEdit(), QLineEdit()
         self.find_box.setAccessibleName("Find")
@@ -51,7 +51,9 @@ class ReplaceDialog(Dialog):
         self.replace_button = self.buttons.addButton("Replace", self.buttons.ButtonRole.AcceptRole)
         self.replace_button.setDefault(True)
         self.buttons.addButton("Close", self.buttons.ButtonRole.RejectRole).setAutoDefault(False)
-        self._timer = delay(self, _PAUSE_MS, lambda: session.tasks.start(self._search(self._job)))
+        self._job = LatestJob(
+            session, self._search, self._show, fail=partial(self._show, []), delay_ms=_PAUSE_MS
+        )
         self._lay_out()
 
         for box in (self.find_box, self.replace_box):
@@ -61,11 +63,10 @@ class ReplaceDialog(Dialog):
         self.scope.chosen.connect(self._restart)
         self.preview.dataChanged.connect(self._count)
         self.table.doubleClicked.connect(self._open)
-        self._show([], "")
+        self._show([])
 
     def done(self, result: int) -> None:
-        self._job += 1
-        self._timer.stop()
+        self._job.stop()
         if result:
             edit = replace_all(self._session.library, self.preview.ticked())
             self._session.apply_and_offer_undo(
@@ -104,11 +105,10 @@ class ReplaceDialog(Dialog):
         self.find_box.setFocus()
 
     def _restart(self) -> None:
-        self._job += 1
         self.replace_button.setEnabled(False)  # what is shown is no longer what would be done
-        self._timer.start()
+        self._job.restart()
 
-    async def _search(self, job: int) -> None:
+    async def _search(self) -> list[Replacement]:
         query = Query(
             self.find_box.text(),
             self.replace_box.text(),
@@ -117,18 +117,9 @@ class ReplaceDialog(Dialog):
             self.whole_words.isChecked(),
             tuple(field for name, tick in self.places.items() if tick.isChecked() for field in _PLACES[name]),
         )
-        entries = self._scopes[str(self.scope.value())]
-        try:
-            found, problem = (
-                await in_thread(partial(find_replacements, entries, query)),
-                "",
-            )
-        except StudioError as error:
-            found, problem = [], str(error)
-        if job == self._job:
-            self._show(found, problem)
+        return await in_thread(partial(find_replacements, self._scopes[str(self.scope.value())], query))
 
-    def _show(self, found: Sequence[Replacement], problem: str) -> None:
+    def _show(self, found: Sequence[Replacement], problem: str = "") -> None:
         self.preview.show_found(found)
         self._count()
         restyle(self.status, "look", "problem" if problem else "muted")

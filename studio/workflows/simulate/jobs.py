@@ -1,0 +1,168 @@
+"""The simulator's jobs for the worker process: replays, reports, comparisons and token counts."""
+
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from studio.analysis.budget_search import BudgetSearch, probe
+from studio.analysis.comparison import ReplayDiff, compare, counter_of, reason_on
+from studio.analysis.report.report import Report, report_on
+from studio.analysis.seeds import Rates, turns_fired
+from studio.engine.replay import Replay
+from studio.engine.request import ReplayRequest
+from studio.engine.results import Explanation, Overview, TurnDetail
+from studio.hosts.registry import run_replay
+from studio.tokens.catalog import load_tokenizer
+from studio.worker.job import Job, JobContext
+
+KEPT_REPLAY, KEPT_SIDES = "replay", "compared replays"
+
+Sides = tuple[ReplayRequest, ReplayRequest]  # before and after
+
+
+def replay(context: JobContext, request: ReplayRequest) -> Replay:
+    return run_replay(request, context.runtime_for(request))
+
+
+def _kept_replay(context: JobContext, request: ReplayRequest) -> Replay:
+    runtime = context.runtime_for(request)
+    return context.keep(KEPT_REPLAY, request, lambda: run_replay(request, runtime))
+
+
+def _kept_sides(context: JobContext, sides: Sides) -> list[Replay]:
+    context.runtime_for(sides[1])
+    return context.keep(KEPT_SIDES, sides, lambda: [replay(context, side) for side in sides])
+
+
+@dataclass(frozen=True)
+class ReplayChat(Job[tuple[Overview, float]]):
+    """Replays anew, and keeps the replay for the next three jobs. It also returns the seconds taken."""
+
+    request: ReplayRequest
+    group = "replay"
+
+    def run(self, context: JobContext) -> tuple[Overview, float]:
+        context.kept.pop(KEPT_REPLAY, None)
+        load_tokenizer(counter_of(self.request.profile))  # which is no part of the time
+        started = time.perf_counter()
+        replayed = _kept_replay(context, self.request)
+        seconds = time.perf_counter() - started
+        return replayed.overview(), seconds
+
+
+@dataclass(frozen=True)
+class DescribeTurn(Job[TurnDetail]):
+    request: ReplayRequest
+    turn: int
+    group, can_stop = "replay", False
+
+    def run(self, context: JobContext) -> TurnDetail:
+        return _kept_replay(context, self.request).turn(self.turn)
+
+
+@dataclass(frozen=True)
+class ExplainEntry(Job[Explanation]):
+    request: ReplayRequest
+    entry_id: str
+    turn: int
+    group, can_stop = "replay", False
+
+    def run(self, context: JobContext) -> Explanation:
+        return _kept_replay(context, self.request).explain(self.entry_id, self.turn)
+
+
+@dataclass(frozen=True)
+class TurnsAsJson(Job[Iterable[dict[str, Any]]]):
+    request: ReplayRequest
+    group, can_stop = "replay", False
+
+    def run(self, context: JobContext) -> Iterable[dict[str, Any]]:
+        return _kept_replay(context, self.request).turns_json()
+
+
+@dataclass(frozen=True)
+class TryReplay(Job[Overview]):
+    """Replays a chat without replacing the kept replay."""
+
+    request: ReplayRequest
+
+    def run(self, context: JobContext) -> Overview:
+        return replay(context, self.request).overview()
+
+
+@dataclass(frozen=True)
+class MakeReport(Job[Report]):
+    request: ReplayRequest
+
+    def run(self, context: JobContext) -> Report:
+        runtime = context.runtime_for(self.request)
+        return report_on(run_replay(self.request, runtime), self.request, runtime.checkpoint)
+
+
+@dataclass(frozen=True)
+class FindSmallestBudget(Job[int | None]):
+    request: ReplayRequest
+
+    def run(self, context: JobContext) -> int | None:
+        search = BudgetSearch(self.request)
+        while trial := search.next_request:
+            search.learn(probe(replay(context, trial)))
+            context.report()
+        return search.enough
+
+
+@dataclass(frozen=True)
+class TrySeeds(Job[Rates]):
+    """Adds seeds to the rates until they cover `seeds`, and reports the rates after each."""
+
+    request: ReplayRequest
+    rates: Rates
+    seeds: int
+
+    def run(self, context: JobContext) -> Rates:
+        rates = self.rates
+        while rates.seeds < self.seeds:
+            rates = rates.including(turns_fired(replay(context, rates.next_request(self.request))))
+            context.report(rates)
+        return rates
+
+
+@dataclass(frozen=True)
+class CompareSides(Job[ReplayDiff]):
+    sides: Sides
+
+    def run(self, context: JobContext) -> ReplayDiff:
+        context.kept.pop(KEPT_SIDES, None)
+        before, after = _kept_sides(context, self.sides)
+        counts_alike = len({counter_of(side.profile) for side in self.sides}) == 1
+        return compare(
+            before, after, context.runtime_for(self.sides[1]).checkpoint, counts_alike=counts_alike
+        )
+
+
+@dataclass(frozen=True)
+class ExplainSides(Job[list[Explanation]]):
+    sides: Sides
+    entry_id: str
+    turn: int
+    can_stop = False
+
+    def run(self, context: JobContext) -> list[Explanation]:
+        return [reason_on(side, self.entry_id, self.turn) for side in _kept_sides(context, self.sides)]
+
+
+@dataclass(frozen=True)
+class ForgetSides(Job[None]):
+    def run(self, context: JobContext) -> None:
+        context.kept.pop(KEPT_SIDES, None)
+
+
+@dataclass(frozen=True)
+class CountTokens(Job[list[int]]):
+    tokenizer: str
+    texts: Sequence[str]
+    group = "texts"
+
+    def run(self, context: JobContext) -> list[int]:
+        return list(map(load_tokenizer(self.tokenizer).count, self.texts))
