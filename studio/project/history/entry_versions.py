@@ -26,7 +26,7 @@ PAUSE_SECONDS = 10  # what stood this long is a version
 LONGEST_BURST_SECONDS = 300
 NOTABLE_LOSS = 20  # characters; erasing this many keeps them, however fresh they are
 _SHORTEST_WHOLE = 3
-_SHARED_ROW_SIZE = 500
+SHARED_ROW_SIZE = 500
 _TEXT = fields.CONTENT.name
 _ABSENT = object()
 
@@ -197,8 +197,8 @@ def _store(db: sa.Connection, deltas: Mapping[str, Delta], at: float, label: str
             _shorten_last_text(db, record_id, text)
         db.execute(insert.values(record_id=record_id, has_text=has_text, data=_packed([delta])))
     elif items:
-        starts = range(0, len(items), _SHARED_ROW_SIZE)
-        db.execute(insert, [_shared_row(dict(items[at : at + _SHARED_ROW_SIZE])) for at in starts])
+        starts = range(0, len(items), SHARED_ROW_SIZE)
+        db.execute(insert, [_shared_row(dict(items[at : at + SHARED_ROW_SIZE])) for at in starts])
 
 
 def _shorten_last_text(db: sa.Connection, record_id: str, newer: str) -> None:

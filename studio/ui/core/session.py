@@ -1,7 +1,7 @@
 """An open project as the window's parts share it."""
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Generic, TypeVar
@@ -30,7 +30,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class ViewState(Generic[T]):
-    """Something that the window remembers in the project. The name is stored, and the value is JSON."""
+    """A view state is a JSON value that the window remembers in the project, under a stored name."""
 
     name: str
     default: T
@@ -119,6 +119,14 @@ class Session(QObject):
 
     def report(self, message: str) -> None:
         self.announce(message, is_error=True)
+
+    @contextmanager
+    def reporting_errors(self) -> Iterator[None]:
+        """Ends the block at an error that is meant for the user, and shows it."""
+        try:
+            yield
+        except StudioError as error:
+            self.report(str(error))
 
     def close(self) -> None:
         self.closing.emit()

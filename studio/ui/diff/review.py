@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QEvent, QObject, Qt, Signal
-from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTabBar, QTableView, QWidget
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
 from studio.common.english import one_line
 from studio.ui.diff.diff_view import DiffView
@@ -22,9 +22,10 @@ from studio.ui.widgets.basics import (
     row,
     tooltip,
 )
+from studio.ui.widgets.dialogs import side_by_side
 from studio.ui.widgets.empty_state import EmptyState
-from studio.ui.widgets.indexes import NO_INDEX, Index
-from studio.ui.widgets.wide_dialog import side_by_side
+from studio.ui.widgets.figures import segments
+from studio.ui.widgets.item_views import Index, TableModel, set_up_table
 from studio.workflows.merge.book_diff import Difference, Status
 
 _ROLE, _FLAG = Qt.ItemDataRole, Qt.ItemFlag
@@ -37,18 +38,15 @@ _SYMBOLS = {
 }
 
 
-class DifferenceModel(QAbstractTableModel):
+class DifferenceModel(TableModel):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.shown: Sequence[Difference] = ()
         self.ticked: set[Difference] = set()
         self.can_tick = True
 
-    def rowCount(self, parent: Index = NO_INDEX) -> int:
-        return 0 if parent.isValid() else len(self.shown)
-
-    def columnCount(self, parent: Index = NO_INDEX) -> int:
-        return 0 if parent.isValid() else 2
+    def shape(self) -> tuple[int, int]:
+        return len(self.shown), 2
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         usual = _FLAG.ItemIsEnabled | _FLAG.ItemIsSelectable
@@ -90,8 +88,8 @@ class Review(QWidget):
         super().__init__()
         self.differences: Sequence[Difference] = ()
         self.rows = DifferenceModel(self)
-        self.table = QTableView(showGrid=False, wordWrap=False)
-        self.filters = QTabBar(expanding=False, usesScrollButtons=False)
+        self.table = QTableView()
+        self.filters = segments("Kinds of difference", ("" for _ in _FILTERS))
         self.tick_all = link_button("Tick all", lambda: self.rows.tick(self.rows.shown, on=True))
         self.tick_none = link_button("None", lambda: self.rows.tick(self.rows.shown, on=False))
         self.title = ElidedLabel(look="strong")
@@ -139,17 +137,10 @@ class Review(QWidget):
         return True
 
     def _lay_out(self) -> None:
-        self.table.setAccessibleName("Differences")
-        self.table.setTabKeyNavigation(False)
-        self.table.setModel(self.rows)
-        self.table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
-        self.table.verticalHeader().hide()
+        set_up_table(self.table, "Differences", self.rows)
         self.table.horizontalHeader().hide()
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self.filters.setAccessibleName("Kinds of difference")
-        self.filters.setProperty("look", "segments")
-        for _ in _FILTERS:
-            self.filters.addTab("")
+        self.filters.setUsesScrollButtons(False)
         self.caution.setMargin(8)
         self.title.setMinimumHeight(self.fontMetrics().height() + 12)
         top = row(self.filters, STRETCH, self.tick_all, self.tick_none, spacing=2)

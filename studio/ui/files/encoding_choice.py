@@ -36,7 +36,7 @@ class EncodingDialog(Dialog):
 
 
 class EncodingChoice:
-    """Made before an import, so that it knows which steps to take back."""
+    """This is made before an import, so that it knows which steps to take back."""
 
     def __init__(
         self, session: Session, window: QWidget, import_as: Callable[[str], Awaitable[None]]
@@ -45,7 +45,7 @@ class EncodingChoice:
         self._step_before = self._last_step()
 
     def added_to(self, news: BannerMessage, imported: Sequence[ReadFile]) -> BannerMessage:
-        """The import's news, with the encoding and the offer to change it if a file was not Unicode."""
+        """Adds the encoding, and an offer to change it, to the import's news if a file was not Unicode."""
         guessed = {file.path: name for file in imported if (name := file.contents.legacy_encoding)}
         if not guessed:
             return news

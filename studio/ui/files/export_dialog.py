@@ -75,7 +75,7 @@ class ExportDialog(Dialog):
 
     @property
     def choice(self) -> tuple[str, str]:
-        """The format's name, and the file's ending."""
+        """Returns the format's name, and the file's ending."""
         value = self.format.value()
         assert isinstance(value, tuple)
         return value

@@ -141,7 +141,7 @@ def _reading(paths: Sequence[Path]) -> str:
 
 
 def _read_all(paths: Sequence[Path], encoding: str | None) -> tuple[list[ReadFile], list[str]]:
-    """Those that can be read, and why the others cannot."""
+    """Returns the files that can be read, and why the others cannot."""
     files, failures = [], []
     for path in paths:
         try:

@@ -2,14 +2,25 @@
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QDialog, QMainWindow, QStackedWidget, QTreeWidget, QTreeWidgetItem
+from PySide6.QtWidgets import QDialog, QMainWindow, QTreeWidget, QTreeWidgetItem
 
 from studio.lore import fields
 from studio.lore.book import Book, Folder
 from studio.lore.entry import Entry
 from studio.ui.feature import Shell
 from studio.ui.theme.theme import strong_font
-from studio.ui.widgets.basics import ElidedLabel, action, button, column, frame, label, row, rule, splitter
+from studio.ui.widgets.basics import (
+    ElidedLabel,
+    action,
+    button,
+    column,
+    frame,
+    label,
+    row,
+    rule,
+    splitter,
+    stacked,
+)
 from studio.ui.widgets.empty_state import EmptyState
 from studio.ui.widgets.text import search_box
 from studio.ui.write.preview import Preview
@@ -40,7 +51,6 @@ class HandbookReader(QDialog):
         self.preview = Preview()
         self.status = ElidedLabel("The handbook is itself a lorebook. A copy is yours to change.", "muted")
         self.nothing = EmptyState("magnifying-glass", "Nothing found", "Try fewer words, or other ones.")
-        self._pages = QStackedWidget()
         self._lay_out()
         self._fill_tree()
         self.tree.currentItemChanged.connect(self._show_current)
@@ -61,8 +71,7 @@ class HandbookReader(QDialog):
         self.preview.setAccessibleName("The handbook’s page")
         heading = column(self.title, self.keys, spacing=2, margins=(10, 0, 10, 0))
         page = column(heading, self.preview, spacing=4, margins=(16, 16, 12, 4), grow=self.preview)
-        self._pages.addWidget(frame(page))
-        self._pages.addWidget(self.nothing)
+        self._pages = stacked(frame(page), self.nothing)
         contents = frame(column(self.search, self.tree, margins=10))
         body = splitter("", (contents, 270, 0), (frame(row(self._pages), "page"), 630, 1))
         copy = button("Copy into this project", self._copy, "copy-simple")
@@ -90,7 +99,7 @@ class HandbookReader(QDialog):
         self._show_current()
 
     def _show_current(self) -> None:
-        """A folder shows its first page."""
+        """Shows the current page, or the first page of the current folder."""
         if (item := self.tree.currentItem()) is None:
             return
         node_id = item.data(0, _ID)

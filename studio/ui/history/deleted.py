@@ -19,10 +19,9 @@ from studio.project.records import Snapshot
 from studio.ui.core.session import Session
 from studio.ui.diff.diff_view import DiffView
 from studio.ui.widgets.basics import ElidedLabel, column, frame, label
-from studio.ui.widgets.dialogs import MessageDialog, answer_of
+from studio.ui.widgets.dialogs import MessageDialog, WideDialog, answer_of, side_by_side
 from studio.ui.widgets.empty_state import EmptyState
 from studio.ui.widgets.sorted_table import Column, SortedTable
-from studio.ui.widgets.wide_dialog import WideDialog, side_by_side
 from studio.workflows.history.restoring import moment, read_with_parents, restore_deleted, tally
 from studio.workflows.merge.text_diff import FieldChange
 
@@ -158,12 +157,12 @@ def _text_of(record: Record) -> str:
         case Scene():
             return record.summary or record.text
         case Snapshot():
-            return f"A snapshot of {counted(record.entry_count, 'entry', 'entries')}"
+            return f"A snapshot of {counted(record.entry_count, 'entry')}"
     return type(record).__name__ if isinstance(record, Book | Folder | Chat) else ""
 
 
 async def confirm(parent: QWidget, title: str, message: str, deed: str) -> bool:
-    """Enter does nothing here, so that the deed takes a deliberate press."""
+    """Asks to confirm a deed that cannot be undone. Enter does not confirm it."""
     dialog = MessageDialog(parent, title, message, "danger")
     accept = dialog.add_accept(deed)
     accept.setDefault(False)

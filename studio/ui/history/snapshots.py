@@ -15,10 +15,9 @@ from studio.ui.core.session import Session
 from studio.ui.diff.review import Review
 from studio.ui.widgets.basics import STRETCH, ElidedLabel, button, label, row, tool_button
 from studio.ui.widgets.choosers import Chooser
-from studio.ui.widgets.dialogs import ask_line
+from studio.ui.widgets.dialogs import WideDialog, ask_line
 from studio.ui.widgets.empty_state import IconBadge
 from studio.ui.widgets.waiting import watch_if_slow
-from studio.ui.widgets.wide_dialog import WideDialog
 from studio.workflows.history import snapshots
 from studio.workflows.history.restoring import moment
 from studio.workflows.merge.book_diff import BookDiff, Difference, compare

@@ -12,9 +12,8 @@ from studio.project.history.entry_versions import Version, read_versions
 from studio.ui.core.session import Session
 from studio.ui.diff.diff_view import DiffView
 from studio.ui.widgets.basics import ElidedLabel, check_box, column, frame, label, row
-from studio.ui.widgets.dialogs import answer_of
+from studio.ui.widgets.dialogs import WideDialog, answer_of, side_by_side
 from studio.ui.widgets.sorted_table import Column, SortedTable
-from studio.ui.widgets.wide_dialog import WideDialog, side_by_side
 from studio.workflows.history.restoring import moment, restore_version
 from studio.workflows.merge.text_diff import changed_fields, entry_changes
 

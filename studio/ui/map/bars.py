@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QSizePolicy, QSpinBox, QTabBar, QWidget
+from PySide6.QtWidgets import QSizePolicy, QSpinBox, QWidget
 
 from studio.ui.live.replays import Replays
 from studio.ui.map.data import MapView, Stroke
@@ -12,6 +12,7 @@ from studio.ui.theme.shortcuts import NEXT_TURN, PREVIOUS_TURN
 from studio.ui.theme.symbols import OUTCOMES
 from studio.ui.theme.theme import color, small_font
 from studio.ui.widgets.basics import check_box, row, tool_button
+from studio.ui.widgets.figures import segments
 
 _STROKES = {
     Stroke.SURE: "Can fire",
@@ -25,11 +26,7 @@ _SWATCH, _GAP = 20, 14
 class ScopeBar(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.tabs = QTabBar(expanding=False)
-        self.tabs.setProperty("look", "segments")
-        self.tabs.setAccessibleName("How much of the map")
-        self.tabs.addTab("Everything")
-        self.tabs.addTab("Neighbours")
+        self.tabs = segments("How much of the map", ("Everything", "Neighbours"))
         self.reach = QSpinBox(minimum=1, maximum=_DEEPEST, value=2, prefix="Depth ")
         self.reach.setAccessibleName("Depth")
         self.reach.setToolTip("How many links away from the selected entry to look.")
@@ -88,7 +85,7 @@ class TurnStepper(QWidget):
 
 
 class Legend(QWidget):
-    """It gives way from the end when the window is narrow."""
+    """The legend drops its last marks when the window is narrow."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -114,7 +111,7 @@ class Legend(QWidget):
         return QSize(400, self.fontMetrics().height() + 6)
 
     def _marks(self) -> list[tuple[Stroke | str, str, str]]:
-        """A line or an icon, its colour and its meaning."""
+        """Returns a line or an icon, a colour and a meaning for each mark."""
         marks: list[tuple[Stroke | str, str, str]] = [
             (stroke, "muted", text) for stroke, text in _STROKES.items() if stroke in self._strokes
         ]

@@ -82,7 +82,7 @@ class Canvas(ZoomingView):
 
     @property
     def outlook(self) -> list[float] | None:
-        """The zoom and the point in the middle, once the user has chosen them."""
+        """Returns the zoom and the point in the middle, once the user has chosen them."""
         middle = self.camera.to_scene(self._middle)
         return None if self._is_fitted else [self.camera.zoom, middle.real, middle.imag]
 
@@ -183,7 +183,7 @@ class Canvas(ZoomingView):
         return complex(self.width(), self.height()) / 2
 
     def _just_inside(self, point: complex) -> complex:
-        """So that most of a fitted map stays in view."""
+        """Moves a point to just inside the view, so that most of a fitted map stays in sight."""
         area = QRectF(self.rect()).adjusted(_PAN_STEP, _PAN_STEP / 2, -_PAN_STEP, -_PAN_STEP / 2)
         return complex(
             min(max(point.real, area.left()), area.right()), min(max(point.imag, area.top()), area.bottom())
@@ -210,7 +210,7 @@ class Canvas(ZoomingView):
         return node.id if node and is_hit else None
 
     def _step(self, way: complex) -> None:
-        """To the nearest entry that lies this way."""
+        """Moves to the nearest entry that lies this way."""
         current = self.scene.nodes.get(self.selected or "")
         start = current.at if current else self.camera.to_scene(self._middle)
 

@@ -52,8 +52,6 @@ class Edge(NamedTuple):
 
 
 class Firings:
-    """A turn, as the map needs it."""
-
     def __init__(self, detail: TurnDetail) -> None:
         self.verdicts: Mapping[str, Explanation] = {each.entry_id: each for each in detail.explanations}
         through = (each for each in detail.explanations if each.reason == "recursion" and each.related)
@@ -61,7 +59,7 @@ class Firings:
 
 
 class MapData:
-    """A chart, with the entries that it speaks of."""
+    """This holds a map's layout, with the entries that it places."""
 
     def __init__(self, chart: MapLayout, entries: Iterable[Entry]) -> None:
         self.chart = chart
@@ -151,7 +149,7 @@ def as_point(at: complex) -> QPointF:
 
 
 def bounds_of(nodes: Iterable[MapNode]) -> QRectF:
-    """With room for labels and captions."""
+    """Returns the rectangle around the nodes, with room for labels and captions."""
     points = [node.at for node in nodes] or [0j]
     across, down = [point.real for point in points], [point.imag for point in points]
     tight = QRectF(QPointF(min(across), min(down)), QPointF(max(across), max(down)))
@@ -163,6 +161,6 @@ def _dispensability(edge: Edge) -> tuple[bool, float]:
 
 
 def _jitter(entry_id: str) -> complex:
-    """Off the grid by a little, so that a link seldom runs through a third entry."""
+    """Moves a point a little off the grid, so that a link seldom runs through a third entry."""
     noise = zlib.crc32(entry_id.encode(errors="replace"))
     return complex(noise % 29 - 14, noise // 29 % 23 - 11)

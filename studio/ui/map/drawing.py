@@ -69,7 +69,7 @@ class Frame:
             yield from (edge for edge in (node.edges if node else ()) if edge.source.id == source)
 
     def _link_color(self, stroke: Stroke, in_cycle: bool) -> QColor:
-        """The more of its kind there are, the fainter."""
+        """Returns a link's colour, which is fainter the more links of its kind there are."""
         count = len(self._scene.lines[stroke, in_cycle])
         strength = min(max(1.5 * len(self._scene.nodes) / count, 0.2), 1)
         if stroke is Stroke.IDLE:
@@ -188,7 +188,7 @@ class Frame:
         draw_icon(self._painter, box, symbol.icon, symbol.color)
 
     def _draw_labels(self) -> None:
-        """The most wanted first. One that would cover another waits for a closer zoom."""
+        """Draws the most important labels first, and leaves out any that would cover another."""
         labels = Labels(self._painter, self._camera, self._clearance)
         is_close = self._camera.zoom >= _ALL_LABELS_FROM_ZOOM
         most = _MOST_LABELS_TRIED if is_close else _HUB_LABELS

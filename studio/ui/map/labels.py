@@ -37,15 +37,15 @@ class Labels:
             self._place(caption, spot.real, [int(spot.imag) - metrics.height()], None)
 
     def write(self, nodes: Iterable[MapNode], role: str, halo: int = 0) -> None:
-        """Below its entry, or above if that is where it crosses fewer links or there is room."""
+        """Writes a label below its entry, or above if it has room or crosses fewer links there."""
         metrics = self._painter.fontMetrics()
-        shelf_room = max(int(CELL_WIDTH * self._camera.zoom) - 2 * _GRAIN, _NARROWEST)
+        unlinked_room = max(int(CELL_WIDTH * self._camera.zoom) - 2 * _GRAIN, _NARROWEST)
         self._painter.setPen(color(role))
         for node in (node for node in nodes if node.id not in self.written):
             at, gap = self._camera.to_screen(node.at), self._clearance(node) + halo + 1
             tops, text = [int(at.imag + gap), int(at.imag - gap) - metrics.height()], node.label
             if not (node.edges or halo):
-                tops, text = tops[:1], metrics.elidedText(text, Qt.TextElideMode.ElideRight, shelf_room)
+                tops, text = tops[:1], metrics.elidedText(text, Qt.TextElideMode.ElideRight, unlinked_room)
             if self._place(text, at.real, tops[::-1] if node.pull > _STRONG_PULL else tops, node):
                 self.written.add(node.id)
 

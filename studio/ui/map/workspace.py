@@ -100,7 +100,7 @@ class MapWorkspace(QWidget):
 
     @property
     def _selection(self) -> tuple[str | None, str | None]:
-        """The ids of the selected entry, and of the book around the selection."""
+        """Returns the ids of the selected entry, and of the book around the selection."""
         entry = self._panel.tree.only_selected(Entry)
         return entry.id if entry else None, self._panel.tree.selected_book_id()
 

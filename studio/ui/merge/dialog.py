@@ -1,8 +1,10 @@
-"""Asking which differences to merge, and merging a file."""
+"""The dialogs that ask where to merge or move, and which differences to merge."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from enum import Enum, auto
 
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt
 from PySide6.QtWidgets import QWidget
 
 from studio.common.english import counted, one_line
@@ -10,16 +12,20 @@ from studio.common.errors import StudioError
 from studio.lore.book import Book
 from studio.ui.core.session import Session
 from studio.ui.diff.review import Review
-from studio.ui.widgets.basics import ElidedLabel, label
-from studio.ui.widgets.dialogs import answer_of
+from studio.ui.theme.symbols import TIERS
+from studio.ui.widgets.basics import ElidedLabel, key_pressed, label
+from studio.ui.widgets.dialogs import Dialog, WideDialog, answer_of
+from studio.ui.widgets.sorted_table import Column, SortedTable
+from studio.ui.widgets.text import search_box
 from studio.ui.widgets.waiting import watch_if_slow
-from studio.ui.widgets.wide_dialog import WideDialog
 from studio.workflows.files.exporting import ExportPlan, plan_export
 from studio.workflows.files.importing import ReadFile, read_for_import
 from studio.workflows.files.reimport import Update, find_update, update_of
 from studio.workflows.merge.book_diff import BookDiff
+from studio.workflows.tree.destinations import Destination
 
 _SEPARATE = 2
+_LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 
 
 class MergeOutcome(Enum):
@@ -31,7 +37,7 @@ class MergeOutcome(Enum):
 
 class MergeDialog(WideDialog):
     def __init__(self, parent: QWidget, heading: str, advice: str, both: BookDiff, verb: str = "") -> None:
-        """With a verb of its own, it can be accepted with nothing ticked."""
+        """If the dialog has a verb of its own, it can be accepted with nothing ticked."""
         super().__init__(parent, "Merge")
         self._verb = verb
         self.review = Review()
@@ -52,7 +58,7 @@ class MergeDialog(WideDialog):
 async def offer_merge(
     parent: QWidget, session: Session, file: ReadFile, *, even_if_known: bool
 ) -> MergeOutcome:
-    """For an import: lets the user merge the file, if it is another version of a book that is here."""
+    """Lets the user merge an imported file, if it is another version of a book that is here."""
     if (update := find_update(session.project, file)) is None:
         return MergeOutcome.SEPARATE
     update, both = await _compared(parent, session, update)
@@ -112,3 +118,50 @@ async def _compared(parent: QWidget, session: Session, update: Update) -> tuple[
         if session.library.lorebook(book.id) is update.mine:
             return update, both
         update = update_of(session.project, book.id, update.file)
+
+
+class DestinationPicker(Dialog):
+    def __init__(self, parent: QWidget, prompt: str, verb: str, destinations: Iterable[Destination]) -> None:
+        super().__init__(parent, verb, 560)
+        self._destinations = list(destinations)
+        self.search = search_box("Search the destinations")
+        self.table: SortedTable[Destination] = SortedTable("Destinations", lambda each: each)
+        name = Column[Destination]("Name", lambda each: each.name, symbol=_symbol)
+        note = Column[Destination](
+            "In", lambda each: each.note, widest="Character, Global", role=lambda _: "muted"
+        )
+        self.table.show_columns([name, note])
+        self.table.horizontalHeader().hide()
+        self.nothing = label("Nothing has all these words.", "muted")
+        self.confirm = self.add_accept(verb)
+        self.fill(label(prompt, "strong", wrap=True), self.search, self.nothing, self.table, grow=self.table)
+        self.resize(560, 460)
+        self.search.textChanged.connect(self._filter)
+        self.search.installEventFilter(self)
+        self.table.doubleClicked.connect(self.accept)
+        self.search.setFocus()
+        self._filter()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        return key_pressed(event) in _LIST_KEYS and QCoreApplication.sendEvent(self.table, event)
+
+    def _filter(self) -> None:
+        words = self.search.text().casefold().split()
+        found = [d for d in self._destinations if all(w in f"{d.name} {d.note}".casefold() for w in words)]
+        self.table.clearSelection()
+        self.table.show_items(found, or_first=True)
+        self.nothing.setVisible(not found)
+        self.confirm.setEnabled(bool(found))
+
+
+async def ask_destination(
+    parent: QWidget, prompt: str, verb: str, destinations: Iterable[Destination]
+) -> Destination | None:
+    picker = DestinationPicker(parent, prompt, verb, destinations)
+    return picker.table.current if await answer_of(picker) else None
+
+
+def _symbol(destination: Destination) -> tuple[str, str]:
+    if destination.tier:
+        return TIERS[destination.tier].icon, TIERS[destination.tier].color
+    return "folder-simple" if destination.spot and destination.spot.folder_id else "book", "muted"

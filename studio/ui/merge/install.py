@@ -7,8 +7,7 @@ from studio.lore.book import Book, Folder
 from studio.lore.entry import Entry
 from studio.ui.core.session import Session
 from studio.ui.feature import Shell
-from studio.ui.merge.dialog import MergeDialog
-from studio.ui.merge.picker import ask_destination
+from studio.ui.merge.dialog import MergeDialog, ask_destination
 from studio.ui.tree.panel import TreePanel
 from studio.ui.widgets.dialogs import answer_of
 from studio.ui.widgets.waiting import watch_if_slow
@@ -81,6 +80,6 @@ class MergeCommands:
         dialog = MergeDialog(self._panel, f"Merge “{name}” into “{target.name}”", advice, both)
         if await answer_of(dialog):
             chosen = dialog.review.ticked
-            news = f"Merged {counted(len(chosen), 'entry', 'entries')} into “{one_line(target.name, 60)}”."
+            news = f"Merged {counted(len(chosen), 'entry')} into “{one_line(target.name, 60)}”."
             self._session.apply_and_offer_undo(merge(library, both, chosen, f"merge of “{name}”"), news)
             self._session.navigator.to_record.emit(book_id)

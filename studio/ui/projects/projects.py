@@ -61,12 +61,12 @@ class Projects(QObject):
         return self.is_open(path) or self._switch(path, Project, "The project was not opened")
 
     def open_last(self) -> bool:
-        """The sample, on the first launch. A project that has gone is not silently passed over."""
+        """Opens the last project, or the sample on the first launch. A missing project is reported."""
         recent = settings.recent_projects()
         return self.open(recent[0]) if recent else self.open_sample()
 
     def open_sample(self) -> bool:
-        """Made once: it is the user's to change, and to keep."""
+        """Opens the sample, which is made only once: it is the user's to change and to keep."""
         path = data_folder() / f"{SAMPLE_NAME}{PROJECT_ENDING}"
         return self.open(path) if path.exists() else self._create_in_data_folder(path, sample_records())
 

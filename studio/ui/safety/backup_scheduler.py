@@ -50,7 +50,7 @@ class BackupScheduler(QObject):
             self.tasks.start(self._back_up())
 
     def close(self, *, back_up: bool) -> None:
-        """Before the project closes, as a reader would keep its log from being folded in."""
+        """Stops the backups. Call it before the project closes: a reader keeps its log from being merged."""
         self._first_check.stop()
         self._ticker.stop()
         self.tasks.cancel_all()

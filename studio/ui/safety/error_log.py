@@ -31,7 +31,7 @@ def log_path() -> Path:
 
 
 def trace_of(error: BaseException) -> str:
-    """With the errors that led to it, the earliest first."""
+    """Returns the traceback, with the errors that led to it, the earliest first."""
     chain: list[BaseException] = []
     link: BaseException | None = error
     while link is not None and link not in chain:
@@ -42,12 +42,12 @@ def trace_of(error: BaseException) -> str:
 
 
 def message_of(error: BaseException) -> str:
-    """For the dialog, where the user reads it before passing it on."""
+    """Returns the text for the dialog, where the user reads it before passing it on."""
     return _CREDENTIAL.sub("[hidden]", str(error)[:_LONGEST_MESSAGE])
 
 
 def write(trace: str) -> None:
-    """The file is open only meanwhile, so that a second window can rotate it too."""
+    """Appends to the log. The file is closed again, so that a second window can rotate it too."""
     with suppress(OSError):  # a full disk must not make one error into two
         log_path().parent.mkdir(parents=True, exist_ok=True)
         with closing(RotatingFileHandler(log_path(), "a", MOST_BYTES, _OLDER_FILES, "utf-8")) as file:

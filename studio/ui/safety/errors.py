@@ -75,7 +75,7 @@ class ErrorReporter(QObject):
             loop.set_exception_handler(None)
 
     def report(self, error: BaseException | None) -> None:
-        """From any thread."""
+        """Reports an error, and may be called from any thread."""
         if not isinstance(error, Exception):
             return
         trace, now = error_log.trace_of(error), time.monotonic()

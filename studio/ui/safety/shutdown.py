@@ -18,12 +18,12 @@ _writer = ThreadPoolExecutor(1, "writing")
 
 
 async def write_to_the_end(work: Callable[[], T]) -> T:
-    """Off the event loop. Once it has begun the process waits for it, so a folder is not left half new."""
+    """Runs the work on a thread that the process waits for, so that a folder is not left half new."""
     return await asyncio.wrap_future(_writer.submit(work))
 
 
 def wind_down(loop: asyncio.AbstractEventLoop) -> None:
-    """For when the window has closed and the loop has stopped."""
+    """Ends the remaining tasks, once the window has closed and the loop has stopped."""
     threading.Thread(target=_end_process, name="leaving", daemon=True).start()
     if QGuiApplication.platformName() in _WITHOUT_SYSTEM_CLIPBOARD:
         QGuiApplication.clipboard().clear()  # or Qt frees copied entries after Python has gone, and crashes

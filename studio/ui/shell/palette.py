@@ -53,7 +53,7 @@ class Choice:
     also: str = ""  # further words that find it
 
     def rank(self, words: Sequence[str]) -> int | None:
-        """Lower is better: the name's start, then inside the name, then its keys or place."""
+        """Returns 0 for a match at the name's start, 1 inside the name, and 2 in its keys or place."""
         name = self.name.casefold()
         if all(word in name for word in words):
             return 0 if not words or name.startswith(words[0]) else 1

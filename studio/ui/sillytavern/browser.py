@@ -4,15 +4,25 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from studio.services.sillytavern.listing import ChatRef, Group, InstallListing, Ref
-from studio.ui.widgets.basics import STRETCH, ElidedLabel, column, frame, key_pressed, label, link_button, row
+from studio.ui.widgets.basics import (
+    STRETCH,
+    ElidedLabel,
+    column,
+    frame,
+    key_pressed,
+    label,
+    link_button,
+    row,
+    stacked,
+)
+from studio.ui.widgets.dialogs import WideDialog
 from studio.ui.widgets.empty_state import EmptyState
 from studio.ui.widgets.figures import segments
 from studio.ui.widgets.sorted_table import Column, SortedTable
 from studio.ui.widgets.text import search_box
-from studio.ui.widgets.wide_dialog import WideDialog
 from studio.workflows.history.restoring import moment
 
 RELINK = 2
@@ -78,9 +88,7 @@ class Browser(WideDialog):
         self.empty = EmptyState("magnifying-glass", "", "")
         self.advice = label(look="muted", wrap=True)
         self.bring = self.add_accept("")
-        self._stack = QStackedWidget()
-        self._stack.addWidget(self.table)
-        self._stack.addWidget(self.empty)
+        self._stack = stacked(self.table, self.empty)
         self.search.setFixedWidth(280)
         relink = link_button("Change…", lambda: self.done(RELINK))
         self.fill(

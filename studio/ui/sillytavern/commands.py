@@ -47,7 +47,7 @@ class Commands:
         self._show(await self._bring(install, chosen))
 
     async def send(self, book_id: str) -> Sending | None:
-        """What was sent, if anything."""
+        """Returns what was sent, if anything."""
         install, _ = await connect(self._window, self._session, Install.settings)
         name = ""
         while True:
@@ -99,7 +99,7 @@ class Commands:
         self._session.announce(arrival.summary, arrival.notices)
 
     async def _write(self, sending: Sending) -> bool:
-        """False if the book there changed while the user was reading the differences."""
+        """Returns False if the book there changed while the user was reading the differences."""
         sending.install.progress.step("Sending…")
         try:
             edit, backups, about_cards = await wait_for(

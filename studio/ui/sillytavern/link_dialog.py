@@ -2,18 +2,17 @@
 
 from pathlib import Path
 
-from PySide6.QtWidgets import QLayout, QStackedWidget, QWidget
+from PySide6.QtWidgets import QLayout, QWidget
 
 from studio.common.errors import StudioError
 from studio.services.sillytavern.http import clean_address
 from studio.services.sillytavern.link import InstallLink
 from studio.ui.core.tasks import Tasks
-from studio.ui.widgets.basics import STRETCH, button, check_box, column, frame, label, row
+from studio.ui.widgets.basics import STRETCH, button, check_box, column, frame, label, row, stacked
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.dialogs import Dialog, answer_of, ask_folder
 from studio.ui.widgets.figures import segments
-from studio.ui.widgets.secret_box import SecretBox
-from studio.ui.widgets.text import LineBox
+from studio.ui.widgets.text import LineBox, SecretBox
 
 _FOLDER, _SERVER = range(2)
 _USUAL_ADDRESS = "http://127.0.0.1:8000"
@@ -29,9 +28,7 @@ class LinkDialog(Dialog):
         self.password = SecretBox("Password", self.address)
         self.keep = check_box("Keep the password in the system’s keyring", checked=True)
         self.problem = label(problem, "problem", wrap=True)
-        self._pages = QStackedWidget()
-        self._pages.addWidget(self._folder_page(tasks))
-        self._pages.addWidget(self._server_page())
+        self._pages = stacked(self._folder_page(tasks), self._server_page())
         self.add_accept("Connect")
         self.fill(
             label("Where is your SillyTavern?", "heading"),
@@ -45,7 +42,7 @@ class LinkDialog(Dialog):
         self.kinds.currentChanged.connect(self.problem.clear)
 
     def link(self) -> InstallLink:
-        """A folder is as it was typed: not yet a user's."""
+        """Returns the link as typed, in which a folder is not yet resolved to one user's."""
         if self.kinds.currentIndex() == _SERVER:
             return InstallLink(clean_address(self.address.text()), self.user.text().strip())
         if not (typed := self.folder.text().strip().strip('"')):

@@ -6,8 +6,7 @@ from studio.common.english import counted, one_line
 from studio.services.sillytavern.backups import backup_folder
 from studio.ui.diff.review import Review
 from studio.ui.widgets.basics import ElidedLabel, label, link_button, row
-from studio.ui.widgets.dialogs import show_details
-from studio.ui.widgets.wide_dialog import WideDialog
+from studio.ui.widgets.dialogs import WideDialog, show_details
 from studio.workflows.sillytavern.sending import Sending
 
 SEND, RENAME, MERGE = 2, 3, 4

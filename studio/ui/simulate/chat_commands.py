@@ -1,21 +1,26 @@
-"""What can be done to the chosen chat."""
+"""What can be done to the chosen chat, and starting one from a greeting."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from studio.analysis.scenarios.writer import write_scenario
+from studio.common.english import one_line
 from studio.common.errors import StudioError
 from studio.formats.chats.pasted_chat import parse_pasted_chat
 from studio.formats.io.backups import kept_in, replace_file
 from studio.formats.io.file_names import safe_file_stem
+from studio.lore.card import Card
 from studio.lore.chat import Chat, Message
 from studio.ui.core.session import Session
 from studio.ui.live.replays import Replays
+from studio.ui.widgets.basics import add_action, menu_text
 from studio.ui.widgets.dialogs import ask_line, ask_save_path, ask_text
 from studio.workflows.simulate import chats
+from studio.workflows.write import greetings
 
 _PASTE_ADVICE = (
     "One message to a line or paragraph, as “Name: words”, or the lines of a SillyTavern chat file."
@@ -114,3 +119,19 @@ class ChatCommands:
         )
         if text is not None:
             self._session.apply(chats.set_text(message, text))
+
+
+def add_greetings(menu: QMenu, card: Card | None, chosen: Callable[[str], None], prefix: str = "") -> None:
+    for greeting in greetings.written_greetings(card):
+        text = f"{prefix}{greeting.label} – {one_line(greeting.text, 48)}"
+        add_action(menu, menu_text(text), partial(chosen, greeting.text))
+
+
+def start_chat(session: Session, card: Card, greeting: str) -> None:
+    resolved = session.resolved
+    edit = greetings.start_chat(session.library, card, resolved.persona, greeting)
+    if session.apply(edit):
+        chat = edit.first(Chat)
+        books = resolved.book_choices if resolved.card == card else {}
+        session.choose(chat_id=chat.id, card_id=card.id, persona_id=chat.persona_id, books=books)
+        session.navigator.to_chat.emit()

@@ -2,18 +2,92 @@
 
 from functools import partial
 
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QWidget
 
-from studio.ui.core.session import Session
+from studio.ui.core.session import Session, ViewState
 from studio.ui.live.replays import Replays
-from studio.ui.simulate.chat_commands import ChatCommands
+from studio.ui.simulate.chat_commands import ChatCommands, add_greetings
 from studio.ui.simulate.chat_view import ChatView
-from studio.ui.simulate.composer import Composer
-from studio.ui.simulate.greeting_menu import add_greetings
-from studio.ui.widgets.basics import add_action, button, column, live_menu, popup_menu
+from studio.ui.theme.shortcuts import native
+from studio.ui.widgets.basics import (
+    add_action,
+    button,
+    column,
+    key_pressed,
+    live_menu,
+    on_context_menu,
+    popup_menu,
+    row,
+    stacked,
+    tool_button,
+)
+from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.empty_state import EmptyState
+from studio.ui.widgets.text import TextBox
+from studio.workflows.simulate.simulation import active_cards
 from studio.workflows.write.greetings import written_greetings
+
+_DRAFT = ViewState("draft-message", "")
+_MOST_LINES = 5
+
+
+class Composer(QWidget):
+    def __init__(self, session: Session, commands: ChatCommands) -> None:
+        super().__init__()
+        self._session, self._commands = session, commands
+        self.box = TextBox("Message", "Type a message to see what it fires", own_undo=True)
+        self.box.document().setDocumentMargin(5)
+        self.box.document().documentLayout().documentSizeChanged.connect(self._fit_box)
+        self.box.show_text(session.recall(_DRAFT))
+        self.box.installEventFilter(self)
+        self.speaker = Chooser("Speaker")
+        self.speaker.setMinimumContentsLength(8)
+        self.speaker.setToolTip("Who says it")
+        self.send_button = tool_button("paper-plane-right", "Add the message", self.send, "Return")
+        self.box.setToolTip(f"{native('Shift+Return')} breaks the line.")
+        self.setLayout(
+            row(self.speaker, self.box, self.send_button, spacing=6, margins=(11, 6, 8, 8), grow=self.box)
+        )
+        self.box.edited.connect(self._note_draft)
+        self._note_draft(self.box.text())
+        self._fit_box()
+
+    def refresh(self) -> None:
+        resolved = self._session.resolved
+        speakers = [
+            (resolved.user_name, True),
+            *((card.name, False) for card in active_cards(self._session.library, resolved)),
+        ]
+        current = self.speaker.value() if self.speaker.value() in speakers else speakers[0]
+        self.speaker.offer([(speaker, speaker[0]) for speaker in speakers], current)
+
+    def send(self) -> None:
+        speaker = self.speaker.value()
+        assert isinstance(speaker, tuple)
+        if self.box.text().strip() and self._commands.say(speaker[0], self.box.text(), is_user=speaker[1]):
+            self.box.show_text("")
+            self._note_draft("")
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.FontChange:
+            self._fit_box()
+        if key_pressed(event) not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            return False
+        if isinstance(event, QKeyEvent) and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            return False
+        self.send()
+        return True
+
+    def _fit_box(self) -> None:
+        lines = min(max(self.box.document().lineCount(), 1), _MOST_LINES)
+        self.box.setFixedHeight(self.box.fontMetrics().lineSpacing() * lines + 14)
+
+    def _note_draft(self, text: str) -> None:
+        self.send_button.setEnabled(bool(text.strip()))
+        if text != self._session.recall(_DRAFT):
+            self._session.remember(_DRAFT, text)
 
 
 class ChatPane(QWidget):
@@ -37,13 +111,10 @@ class ChatPane(QWidget):
             button("Import…", session.registry.by_id["files.import"].trigger),
         )
         self.empty.add_below(button("From SillyTavern…", session.navigator.to_sillytavern.emit, "link"))
-        self._stack = QStackedWidget()
-        self._stack.addWidget(self.empty)
-        self._stack.addWidget(self.view)
+        self._stack = stacked(self.empty, self.view)
         self.setLayout(column(self._stack, self.composer, spacing=0, grow=self._stack))
 
-        self.view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        self.view.customContextMenuRequested.connect(self._show_context_menu)
+        on_context_menu(self.view, self._show_context_menu)
         self.view.turn_clicked.connect(replays.go_to)
         self.view.turn_stepped.connect(lambda step: replays.go_to(replays.turn + step))
         replays.replayed.connect(self._show_turns)
@@ -76,7 +147,7 @@ class ChatPane(QWidget):
             self._commands.greet(offered[0].text)
 
     def _show_context_menu(self, point: QPoint) -> None:
-        if (message := self.view.message_at(point)) is None:
+        if (message := self.view.message_at(self.view.viewport().mapFromGlobal(point))) is None:
             return
         menu, commands = popup_menu(self), self._commands
         add_action(menu, "Copy", self.view.copy, "copy").setEnabled(self.view.textCursor().hasSelection())
@@ -87,4 +158,4 @@ class ChatPane(QWidget):
             menu, hiding, partial(commands.toggle_hidden, message), "eye" if message.hidden else "eye-slash"
         )
         add_action(menu, "Delete the message", partial(commands.delete_message, message), "trash")
-        menu.popup(self.view.viewport().mapToGlobal(point))
+        menu.popup(point)

@@ -22,7 +22,7 @@ _MIDDLE = Qt.AlignmentFlag.AlignVCenter
 
 
 class ChatView(QPlainTextEdit):
-    """One document, since Qt lays that out lazily however long the chat is.
+    """The chat is one document, since Qt lays that out lazily however long the chat is.
 
     Each message is an empty line, on which its heading is painted, its text, and an empty line as a gap.
     """

@@ -21,7 +21,7 @@ _MOST_ROWS = 100  # of a layer's kept lines, and of its dropped ones
 
 
 class LayerBar(QWidget):
-    """A stretch for each layer, as long as its budget."""
+    """The bar has a part for each layer, as long as its budget."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -10,8 +10,7 @@ from studio.lore.card import Card, Persona
 from studio.lore.chat import Chat
 from studio.ui.core.session import Session
 from studio.ui.live.active_tokenizer import ActiveTokenizer
-from studio.ui.simulate.chat_commands import ChatCommands
-from studio.ui.simulate.greeting_menu import add_greetings, start_chat
+from studio.ui.simulate.chat_commands import ChatCommands, add_greetings, start_chat
 from studio.ui.simulate.profile_dialog import ProfileDialog
 from studio.ui.widgets.basics import (
     add_action,
@@ -105,9 +104,7 @@ class SetupBar(QFrame):
             changed = {**choices, book_id: not in_use}
             if changed[book_id] == (book_id in tiers):  # back to what its bindings say
                 del changed[book_id]
-            item = add_action(menu, text, partial(self._session.choose, books=changed))
-            item.setCheckable(True)
-            item.setChecked(in_use)
+            add_action(menu, text, partial(self._session.choose, books=changed), checked=in_use)
         menu.addSeparator()
         add_action(menu, "Use the bound books", partial(self._session.choose, books={})).setEnabled(
             bool(choices)

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractListModel, QItemSelection, QRect, QSize, Qt, Signal
+from PySide6.QtCore import QAbstractListModel, QItemSelection, QRect, Qt, Signal
 from PySide6.QtGui import QPainter, QResizeEvent
-from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import QListView, QStyleOptionViewItem
 
 from studio.common.english import one_line
 from studio.engine.results import Explanation
@@ -13,14 +13,12 @@ from studio.lore.entry import Entry
 from studio.ui.core.session import Session
 from studio.ui.live.active_tokenizer import ActiveTokenizer
 from studio.ui.theme.icons import draw_icon
-from studio.ui.theme.rows import draw_backdrop, draw_line
 from studio.ui.theme.symbols import OUTCOMES
-from studio.ui.theme.theme import color, small_font, strong_font
+from studio.ui.theme.theme import small_font, strong_font
 from studio.ui.widgets.basics import tooltip
-from studio.ui.widgets.indexes import NO_INDEX, Index
+from studio.ui.widgets.item_views import NO_INDEX, Index, TwoLineDelegate, draw_line
 
 _DISPLAY, _TOOLTIP = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole
-_MIDDLE = Qt.AlignmentFlag.AlignVCenter
 
 
 class VerdictModel(QAbstractListModel):
@@ -44,46 +42,26 @@ class VerdictModel(QAbstractListModel):
         return text if role == _DISPLAY else tooltip(text)
 
 
-class VerdictDelegate(QStyledItemDelegate):
+class VerdictDelegate(TwoLineDelegate):
+    padding, indent, right_margin = 5, 40, 14
+
     def __init__(self, model: VerdictModel, vocabulary: ActiveTokenizer) -> None:
         super().__init__(model)
         self._model, self._vocabulary = model, vocabulary
 
-    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(100, option.fontMetrics.height() * 2 + 10)
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+    def draw(
+        self, painter: QPainter, option: QStyleOptionViewItem, index: Index, top: QRect, bottom: QRect
+    ) -> None:
         explanation = self._model.explanations[index.row()]
-        symbol = OUTCOMES[explanation.outcome]
-        draw_backdrop(painter, option)
-        top = QRect(
-            option.rect.left() + 40,
-            option.rect.top() + 5,
-            option.rect.width() - 54,
-            option.fontMetrics.height(),
-        )
-        bottom = top.translated(0, top.height())
-        painter.save()
+        symbol, role = OUTCOMES[explanation.outcome], "text" if explanation.outcome.fired else "muted"
         draw_icon(
             painter, QRect(option.rect.left() + 14, top.center().y() - 7, 17, 17), symbol.icon, symbol.color
         )
-        painter.setFont(option.font)
-        painter.setPen(color("text" if explanation.outcome.fired else "muted"))
-        painter.drawText(
-            top, _MIDDLE | Qt.AlignmentFlag.AlignRight, self._vocabulary.replay_figure(explanation.tokens)
+        draw_line(
+            painter, top, self._vocabulary.replay_figure(explanation.tokens), option.font, role, right=True
         )
-        lines = (
-            (
-                top.adjusted(0, 0, -56, 0),
-                self._model.title(index.row()),
-                strong_font(),
-                "text" if explanation.outcome.fired else "muted",
-            ),
-            (bottom, one_line(explanation.sentence), small_font(), "muted"),
-        )
-        for rect, text, font, role in lines:
-            draw_line(painter, rect, text, font, role)
-        painter.restore()
+        draw_line(painter, top.adjusted(0, 0, -56, 0), self._model.title(index.row()), strong_font(), role)
+        draw_line(painter, bottom, one_line(explanation.sentence), small_font(), "muted")
 
 
 class VerdictList(QListView):

@@ -36,7 +36,7 @@ class StoryFocus(QObject):
 
     @property
     def number(self) -> int:
-        """Of the present scene, from 0; -1 if there is none."""
+        """Returns the present scene's number, from 0, or -1 if there is none."""
         line = self.line
         return line.numbers.get(self._scene_id or "", min(self._number, len(line.scenes) - 1)) if line else -1
 
@@ -63,7 +63,7 @@ class StoryFocus(QObject):
             self.go_to(line.scenes[number])
 
     def _enter(self, story_id: str, scene_id: str | None) -> None:
-        """Both at once, or the views would first follow the story to its last scene."""
+        """Sets the story and the scene at once, or the views would first go to its last scene."""
         self._story_id, self._scene_id, self._number = story_id, scene_id, _LAST
         self._number = self.number if scene_id else _LAST
         self._session.remember(_STORY, story_id)

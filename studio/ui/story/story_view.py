@@ -11,7 +11,7 @@ from studio.ui.story.focus import StoryFocus
 
 
 class StoryView(QWidget):
-    """Made when it is first shown, and only ever shown with a story. While hidden it does nothing."""
+    """A view is made when first needed, and shown only with a story. While hidden it does nothing."""
 
     def __init__(self, session: Session, engine: LiveResults, focus: StoryFocus) -> None:
         super().__init__()
@@ -20,7 +20,7 @@ class StoryView(QWidget):
         focus.scene_changed.connect(self._refresh_if_shown)
 
     def show_story(self, line: Storyline) -> None:
-        """Called after any change to the story, and when `focus.scene` is another."""
+        """Shows the story after any change to it, and when `focus.scene` is another."""
         raise NotImplementedError
 
     def reveal(self, part: StoryPart) -> None:

@@ -2,8 +2,9 @@
 
 from typing import TypeVar
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFrame, QStackedWidget
+from PySide6.QtWidgets import QFrame, QSlider
 
 from studio.continuity.records import Entity, Memory, Mind, MindTurn, Scene, StateChange, Story, StoryPart
 from studio.ui.core.session import Session
@@ -15,10 +16,10 @@ from studio.ui.story.llm.strip import ModelStrip
 from studio.ui.story.memories.view import MemoriesView
 from studio.ui.story.minds.view import MindsView
 from studio.ui.story.scenes.view import ScenesView
-from studio.ui.story.story_bar import StoryBar
 from studio.ui.story.story_commands import StoryCommands
 from studio.ui.story.story_view import StoryView
-from studio.ui.widgets.basics import button, column
+from studio.ui.widgets.basics import ElidedLabel, button, column, label, row, stacked, tool_button
+from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.empty_state import EmptyState
 from studio.ui.widgets.figures import segments
 
@@ -49,8 +50,7 @@ class StoryWorkspace(QFrame):
             button("From a chat…", self.commands.new_story_from_chat, "chats", primary=True),
             button("Write a scene", self.commands.new_story, "plus"),
         )
-        self._stack = QStackedWidget()
-        self._stack.addWidget(self.empty)
+        self._stack = stacked(self.empty)
         self.setLayout(column(self.bar, self.model_strip, self._stack, spacing=0, grow=self._stack))
         self.setProperty("look", "page")
         self.view_tabs.currentChanged.connect(self._refresh)
@@ -87,3 +87,60 @@ class StoryWorkspace(QFrame):
             self._stack.setCurrentWidget(
                 self.view(list(VIEWS)[self.view_tabs.currentIndex()]) if has_story else self.empty
             )
+
+
+class StoryBar(QFrame):
+    def __init__(self, session: Session, focus: StoryFocus) -> None:
+        super().__init__()
+        self._library, self._focus = session.library, focus
+        self.story = Chooser("Story")
+        self.story.setMinimumContentsLength(18)
+        self.caption = ElidedLabel(look="caption")
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setPageStep(1)
+        self.slider.setAccessibleName("Scene")
+        self.previous = tool_button(
+            "caret-left", "Previous scene", lambda: focus.go_to_number(focus.number - 1)
+        )
+        self.next = tool_button("caret-right", "Next scene", lambda: focus.go_to_number(focus.number + 1))
+        stories = column(
+            label("Story", "caption"),
+            row(
+                self.story,
+                tool_button("dots-three-bold", "Story actions", session.registry.menu("story")),
+                spacing=2,
+            ),
+            spacing=2,
+        )
+        scenes = column(
+            row(8, self.caption, spacing=0), row(self.previous, self.slider, self.next, spacing=2), spacing=2
+        )
+        self.setLayout(row(stories, scenes, spacing=14, margins=(12, 6, 8, 8), grow=scenes))
+        self.setProperty("look", "bar")
+        self.story.chosen.connect(focus.open_story)
+        self.slider.valueChanged.connect(focus.go_to_number)
+        focus.changed.connect(self._refresh)
+        focus.scene_changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        story, line, scene, number = (
+            self._focus.story,
+            self._focus.line,
+            self._focus.scene,
+            self._focus.number,
+        )
+        count = len(line.scenes) if line else 0
+        self.story.offer(
+            [(each.id, each.name) for each in self._library.all(Story)], story.id if story else None
+        )
+        self.caption.setText(
+            f"After scene {number + 1:,} of {count:,}: {scene.name}" if scene else "No scene yet"
+        )
+        self.slider.blockSignals(True)
+        self.slider.setRange(0, max(count - 1, 0))
+        self.slider.setValue(number)
+        self.slider.blockSignals(False)
+        self.slider.setEnabled(count > 1)
+        self.previous.setEnabled(number > 0)
+        self.next.setEnabled(number < count - 1)

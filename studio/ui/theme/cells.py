@@ -32,7 +32,7 @@ def draw_cell(painter: QPainter, cell: QRectF, outcome: int) -> None:
 
 
 def draw_cells(painter: QPainter, area: QRectF, rows: list[bytes]) -> None:
-    """Rows of outcomes, all of one length, spread over the area."""
+    """Draws rows of outcomes, all of one length, spread over the area."""
     if not rows or not rows[0]:
         return
     width, height = area.width() / len(rows[0]), area.height() / len(rows)

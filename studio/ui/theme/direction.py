@@ -21,12 +21,12 @@ def align_by_direction(box: QPlainTextEdit) -> None:
 
 
 def as_name(text: str) -> str:
-    """For painting: a right-to-left name keeps its closing punctuation at its own end."""
+    """Marks a right-to-left name for painting, so that its closing punctuation stays at its own end."""
     return f"{_ISOLATE}{text}{_END_ISOLATE}" if _starts_from_the_right(text) else text
 
 
 def as_sentences(text: str) -> str:
-    """The studio's own words. Qt would turn around a line that opens with a right-to-left name."""
+    """Marks lines as left-to-right. Qt would turn around one that opens with a right-to-left name."""
     return "\n".join(_LEFT_TO_RIGHT_MARK * _starts_from_the_right(line) + line for line in text.split("\n"))
 
 

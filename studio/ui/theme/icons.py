@@ -19,7 +19,7 @@ def icon(name: str, role: str = "muted") -> QIcon:
 
 
 def draw_icon(painter: QPainter, rect: QRect, name: str, role: str = "muted") -> None:
-    """For views that draw many: the glyph is rendered once."""
+    """Draws an icon from a glyph that is rendered only once, for views that draw many."""
     ratio = painter.device().devicePixelRatioF()
     painter.drawPixmap(rect.topLeft(), _pixmap(name, role, color(role).rgba(), rect.width(), ratio))
 

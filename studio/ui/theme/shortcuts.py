@@ -12,7 +12,7 @@ REPLACE = "Ctrl+Alt+F" if sys.platform == "darwin" else "Ctrl+H"
 
 
 def bindings(*choices: Keys) -> list[QKeySequence]:
-    """Each once, as Qt ignores a key that is bound twice. A platform may lack a standard key."""
+    """Returns each binding once, as Qt ignores a key that is bound twice. Some may not exist here."""
     found = [
         each
         for keys in choices
@@ -22,5 +22,5 @@ def bindings(*choices: Keys) -> list[QKeySequence]:
 
 
 def native(keys: str) -> str:
-    """As the platform writes it, for tooltips."""
+    """Returns the keys as the platform writes them, for tooltips."""
     return QKeySequence(keys).toString(QKeySequence.SequenceFormat.NativeText)

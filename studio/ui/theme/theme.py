@@ -27,7 +27,7 @@ _colors: dict[str, QColor] = defaultdict(QColor)
 
 
 def color(role: str) -> QColor:
-    """Shared: copy it before changing it."""
+    """Returns the role's colour, which is shared: copy it before changing it."""
     return _colors[role]
 
 
@@ -78,7 +78,7 @@ def apply_theme(choice: str) -> None:
 
 @contextmanager
 def unstyled() -> Iterator[None]:
-    """For building much at once: under a style sheet, Qt restyles a widget whenever an ancestor moves."""
+    """Lifts the style sheet while much is built, as Qt restyles a widget whenever an ancestor moves."""
     app = QApplication.instance()
     assert isinstance(app, QApplication)
     sheet = app.styleSheet()

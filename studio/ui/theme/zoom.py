@@ -17,7 +17,7 @@ class ZoomingView(QWidget):
     """While one is on show, the View menu zooms it in place of the text."""
 
     def zoom(self, steps: int) -> None:
-        """No steps bring back the usual size."""
+        """Zooms by that many steps, or back to the usual size for 0."""
         raise NotImplementedError
 
 
@@ -50,7 +50,7 @@ def text_percent() -> int:
 
 
 def zoom(window: QWidget, steps: int) -> None:
-    """No steps bring back the usual size."""
+    """Zooms the visible map or else the text by that many steps, or back to the usual size for 0."""
     if view := next((each for each in window.findChildren(ZoomingView) if each.isVisible()), None):
         view.zoom(steps)
     else:

@@ -49,7 +49,8 @@ class TreeCommands(QObject):
         self._add_node(arranging.add_folder, Folder)
 
     def new_book(self) -> None:
-        self._guarded(lambda: self._add(self._new_book_edit(), Book))
+        with self._session.reporting_errors():
+            self._add(self._new_book_edit(), Book)
 
     def new_card(self) -> None:
         self._add(cards_and_personas.add_card(self._library), Card)
@@ -111,7 +112,7 @@ class TreeCommands(QObject):
         return arranging.paste_nodes(library, nodes, spot)
 
     def _forget_cut_if_edited(self, change: Change) -> None:
-        """Or pasting the older text under the same id would bury the newer, were that deleted."""
+        """Forgets a cut entry once it is edited, or pasting could bury its newer text under the older."""
         for _, after in change.pairs if self._cut else ():
             cut = self._cut.get(after.id) if after else None
             if isinstance(cut, Entry) and isinstance(after, Entry) and cut.values != after.values:
@@ -120,9 +121,8 @@ class TreeCommands(QObject):
     def _add_node(
         self, make: Callable[[Library, TreePosition], Edit], named: type[Record] | None = None
     ) -> None:
-        """At the selection; in a new book if the selection is not in one."""
-
-        def add() -> None:
+        """Adds a node at the selection, or in a new book if the selection is not in one."""
+        with self._session.reporting_errors():
             if spot := self._spot():
                 self._add(make(self._library, spot), named)
                 return
@@ -130,20 +130,12 @@ class TreeCommands(QObject):
             edit = make(Library(book.put), TreePosition(book.first(Book).id))
             self._add(replace(book.then(edit), label=edit.label), named)
 
-        self._guarded(add)
-
     def _add(self, edit: Edit, named: type[Record] | None = None) -> None:
         new = [each for each in edit.put if self._library.record(each.id) is None]
         new_ids = {each.id for each in new}
         outermost = [each.id for each in new if isinstance(each, Node) and each.folder_id not in new_ids]
         if self._session.apply(edit):
             self.made.emit([edit.first(named).id] if named else outermost, named is not None)
-
-    def _guarded(self, command: Callable[[], None]) -> None:
-        try:
-            command()
-        except StudioError as error:
-            self._session.report(str(error))
 
     def _spot(self) -> TreePosition | None:
         items = self._tree.selected_items()
@@ -175,7 +167,7 @@ class TreeCommands(QObject):
         return books.add_book(self._library, "New book", tier, owner_id)
 
     def _likely_owner(self, tier: Tier) -> str | None:
-        """Whoever is being simulated, else the first there is."""
+        """Returns the owner who is being simulated, or else the first there is."""
         if not tier.has_owner:
             return None
         resolved = self._session.resolved
@@ -202,8 +194,8 @@ class TreeCommands(QObject):
 
     def _drop(self, items: list[TreeItem], target: TreeItem, before: TreeItem | None, copying: bool) -> None:
         if isinstance(target.subject, TreeSection):
-            tier = target.subject.tier
-            self._guarded(lambda: self._drop_books(items, tier, before, copying=copying))
+            with self._session.reporting_errors():
+                self._drop_books(items, target.subject.tier, before, copying=copying)
             return
         folder_id = target.subject.id if isinstance(target.subject, Folder) else None
         spot = TreePosition(target.book_id or "", folder_id, before.subject.id if before else None)

@@ -13,12 +13,11 @@ from studio.lore.entry import Entry
 from studio.ui.live.results import LiveResults
 from studio.ui.theme.direction import as_name
 from studio.ui.theme.icons import draw_icon
-from studio.ui.theme.rows import draw_backdrop
 from studio.ui.theme.symbols import SEVERITIES, TIERS, entry_symbol
 from studio.ui.theme.theme import color, small_font, strong_font
 from studio.ui.tree.items import CARDS, TreeItem, TreeSection
 from studio.ui.widgets.basics import key_pressed
-from studio.ui.widgets.indexes import Index
+from studio.ui.widgets.item_views import Index, draw_backdrop
 
 _ICON, _MARK, _GAP = 16, 13, 7
 _MIDDLE = Qt.AlignmentFlag.AlignVCenter
@@ -84,7 +83,7 @@ class RowDelegate(QStyledItemDelegate):
         painter.restore()
 
     def _mark_of(self, item: TreeItem, *, is_open: bool) -> tuple[str, str] | None:
-        """An entry's gravest problem. A closed book or folder shows its errors and warnings in outline."""
+        """Returns an entry's gravest problem. A closed book or folder shows those inside it in outline."""
         problems = self._engine.problems
         if own := problems.by_entry.get(item.subject.id):
             return SEVERITIES[own[0].severity][:2]

@@ -16,7 +16,7 @@ from studio.workflows.tree.books import owner_of
 
 @dataclass(frozen=True)
 class TreeSection:
-    """A top-level row."""
+    """A section is a top-level row."""
 
     id: str
     name: str
@@ -31,7 +31,7 @@ Subject = TreeSection | Book | Folder | Entry | Card | Persona
 
 
 class TreeItem:
-    """Made ten thousand at a time, hence the slots and the values worked out beforehand."""
+    """Items are made ten thousand at a time, so they have slots and values worked out beforehand."""
 
     __slots__ = (
         "_text", "binding", "children", "held", "is_on", "is_partial", "is_shown",
@@ -59,7 +59,7 @@ class TreeItem:
 
     @property
     def text(self) -> str:
-        """What a search looks through."""
+        """Returns what a search looks through."""
         if self._text is None:
             self._text = searchable_text(self.subject) if isinstance(self.subject, Entry) else ""
         return self._text
@@ -82,7 +82,7 @@ class TreeItem:
         return self.subject.id if isinstance(self.subject, Book) else None
 
     def walk(self, *, hidden_too: bool = False) -> Iterator["TreeItem"]:
-        """Everything below, from top to bottom."""
+        """Yields everything below, from top to bottom."""
         for item in self.held if hidden_too else self.children:
             yield item
             if item.held:
@@ -90,7 +90,7 @@ class TreeItem:
 
 
 def entries_in(items: Iterable[TreeItem]) -> list[Entry]:
-    """Those among the rows and below them, each once."""
+    """Returns the entries among the rows and below them, each once."""
     found: dict[str, Entry] = {}
     for item in items:
         if type(entry := item.subject) is Entry:
@@ -108,13 +108,13 @@ def build_tree(library: Library) -> TreeItem:
         sections.append(item := TreeItem(section, root))
         item.held = [_book_item(library, each.book_id, item, each) for each in bindings if each.tier is tier]
     bound = {binding.book_id for binding in bindings}
-    unbound, cast = TreeItem(UNBOUND, root), TreeItem(CARDS, root)
+    unbound, cards = TreeItem(UNBOUND, root), TreeItem(CARDS, root)
     unbound.held = [
         _book_item(library, book.id, unbound, None) for book in library.all(Book) if book.id not in bound
     ]
     people: list[Card | Persona] = [*library.all(Card), *library.all(Persona)]
-    cast.held = [TreeItem(each, cast) for each in people]
-    root.held = [each for each in (*sections, unbound, cast) if each.held or _is_always_shown(each.subject)]
+    cards.held = [TreeItem(each, cards) for each in people]
+    root.held = [each for each in (*sections, unbound, cards) if each.held or _is_always_shown(each.subject)]
     return root
 
 

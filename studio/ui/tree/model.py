@@ -28,7 +28,7 @@ from studio.ui.live.token_counts import TokenCounts
 from studio.ui.tree.items import CARDS, TreeItem, TreeSection, build_tree, narrow, tally
 from studio.ui.tree.search import Search
 from studio.ui.widgets.basics import tooltip
-from studio.ui.widgets.indexes import NO_INDEX, Index
+from studio.ui.widgets.item_views import NO_INDEX, Index
 from studio.workflows.wording import trigger_of
 
 ROWS_MIME_TYPE = "application/x-lore-studio-rows"
@@ -71,7 +71,7 @@ class LoreModel(QAbstractItemModel):
         return [item for item in self._items.get(subject_id, ()) if item.is_shown]
 
     def items_with_keys(self, keys: Sequence[str]) -> list[TreeItem]:
-        """The same rows, or else other rows of their records."""
+        """Returns the same rows, or else other rows of their records."""
         rows = ((key, self.items_of(key.partition("/")[2])) for key in keys)
         return [next((item for item in items if item.key == key), items[0]) for key, items in rows if items]
 

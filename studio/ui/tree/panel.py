@@ -173,7 +173,7 @@ class TreePanel(QWidget):
         self.found.setVisible(bool(search))
         self.filter_button.setIcon(icon("funnel-fill", "accent") if search.filters else icon("funnel"))
         if search:
-            found = counted(len(entries_in(self.tree.lore.root.children)), "entry", "entries")
+            found = counted(len(entries_in(self.tree.lore.root.children)), "entry")
             self.found.setText(
                 " · ".join([found, *(each.value.lower() for each in Filter if each in search.filters)])
             )

@@ -61,7 +61,7 @@ class Search:
         return bool(self.words or self.key_words or self.filters)
 
     def below(self, name: str) -> "Search":
-        """What is left to ask of the entries in something of this name."""
+        """Returns what is left to ask of the entries in something of this name."""
         return replace(self, words=()) if all(word in name.casefold() for word in self.words) else self
 
     @property
@@ -69,7 +69,7 @@ class Search:
         return bool(self.filters or self.key_words)
 
     def admits(self, lorebook: Lorebook, entry: Entry) -> bool:
-        """Whether it passes the filters and has the keys asked for."""
+        """Tells whether the entry passes the filters and has the keys asked for."""
         for each in self.filters:
             if not (entry.id in self.troubled if each is Filter.PROBLEMS else _TESTS[each](lorebook, entry)):
                 return False

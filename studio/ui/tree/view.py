@@ -80,7 +80,7 @@ class LoreTree(QTreeView):
         return books[0].id if len(books) == 1 else None
 
     def targets(self) -> list[TreeItem]:
-        """What a command acts on: the selection, but never anything that a search is hiding."""
+        """Returns what a command acts on: the selection, but never anything that a search is hiding."""
         items = self.selected_items()
         if self.window().focusWidget() is not self and (ids := self.ids_picked_elsewhere()):
             return [each for item in items for each in (item, *item.walk()) if each.subject.id in ids]
@@ -148,7 +148,7 @@ class LoreTree(QTreeView):
 
 
 def _neighbours(item: TreeItem) -> list[TreeItem]:
-    """Where the selection goes if this row is deleted, best first."""
+    """Returns where the selection goes if this row is deleted, best first."""
     if item.parent is None:
         return []
     siblings = item.parent.children
@@ -156,7 +156,7 @@ def _neighbours(item: TreeItem) -> list[TreeItem]:
 
 
 def _runs(items: Sequence[TreeItem]) -> list[tuple[TreeItem, TreeItem]]:
-    """Adjacent rows as one range: Qt's selections slow down with the number of ranges."""
+    """Joins adjacent rows into ranges, as Qt's selections slow down with the number of ranges."""
     runs: list[tuple[TreeItem, TreeItem]] = []
     for item in items:
         if runs and runs[-1][1].parent is item.parent and runs[-1][1].row + 1 == item.row:

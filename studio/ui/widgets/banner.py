@@ -39,7 +39,7 @@ class Banner(QFrame):
         self.details_button = link_button("", lambda: show_details(self, self.news.text, self.news.details))
         self.offer_button = link_button("", self._take_offer)
         self._badge = IconBadge("info", 18)
-        self._expiry = delay(self, _SHOWN_MS, self._expire)
+        self.expiry = delay(self, _SHOWN_MS, self._expire)
         self._pointer: QPoint | None = None
         parts = (
             self._badge,
@@ -64,18 +64,18 @@ class Banner(QFrame):
         self.offer_button.setText(news.offer[0] if news.offer else "")
         self.offer_button.setVisible(news.offer is not None)
         self.show()
-        self._expiry.stop()
+        self.expiry.stop()
         if look == "info" and (news.fleeting or news.offer is None):
             self._pointer = None
-            self._expiry.start(_SHOWN_MS)
+            self.expiry.start(_SHOWN_MS)
 
     def _expire(self) -> None:
-        """Everything below jumps up as it goes, so it waits while the user is aiming at something."""
+        """Hides the banner, but not while the pointer moves, since everything below it then jumps up."""
         before, self._pointer = self._pointer, QCursor.pos()
         if before is not None and before == self._pointer and not self.underMouse():
             self.hide()
         else:
-            self._expiry.start(_AT_REST_MS)
+            self.expiry.start(_AT_REST_MS)
 
     def _take_offer(self) -> None:
         self.hide()

@@ -44,7 +44,7 @@ def label(text: str = "", look: str = "", *, wrap: bool = False) -> QLabel:
 
 
 class ElidedLabel(QLabel):
-    """One line that gives way to its neighbours."""
+    """This label is one line, which shrinks to make room for its neighbours."""
 
     def __init__(self, text: str = "", look: str = "") -> None:
         super().__init__()
@@ -72,7 +72,7 @@ def tooltip(text: str) -> str:
 
 
 def menu_text(text: str) -> str:
-    """For menus and buttons, which read & as a mnemonic and a tab as a shortcut."""
+    """Escapes text for menus and buttons, which read & as a mnemonic and a tab as a shortcut."""
     return " ".join(text.split())[:80].replace("&", "&&")
 
 
@@ -115,7 +115,7 @@ def show_tick(box: QCheckBox, state: bool | None) -> None:
 
 
 def key_pressed(event: QEvent) -> int | None:
-    """For event filters."""
+    """Returns the key of a key press, or None for any other event."""
     return event.key() if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress else None
 
 
@@ -160,14 +160,25 @@ def action(
     return made
 
 
-def add_action(menu: QMenu, text: str, triggered: Handler, icon_name: str = "") -> QAction:
+def add_action(
+    menu: QMenu, text: str, triggered: Handler, icon_name: str = "", *, checked: bool | None = None
+) -> QAction:
     made = action(menu, text, triggered, icon_name=icon_name)
+    made.setCheckable(checked is not None)
+    made.setChecked(bool(checked))
     menu.addAction(made)
     return made
 
 
+def add_shortcut(widget: QWidget, keys: Keys, triggered: Handler) -> None:
+    """Binds keys that work only while the widget has the focus."""
+    made = action(widget, "", triggered, keys)
+    made.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+    widget.addAction(made)
+
+
 def fill_menu(menu: QMenu, *actions: QAction | None) -> QMenu:
-    """None stands for a separator."""
+    """Adds the actions to the menu. None stands for a separator."""
     for each in actions:
         if each is None:
             menu.addSeparator()

@@ -1,8 +1,8 @@
-"""A list of keys, shown as chips."""
+"""A list of keys, shown as chips, and the area that scrolls when they are many."""
 
 from PySide6.QtCore import QEvent, QObject, QRect, QSize, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from studio.lore.keys import is_unfinished_regex, looks_like_regex, split_keys
 from studio.ui.theme.direction import as_name
@@ -14,6 +14,7 @@ from studio.ui.widgets.text import LineBox
 
 _PADDING, _CROSS = 8, 20
 _ARABIC_COMMA = "\u060c"
+_SHARE_OF_WINDOW = 0.17
 
 
 class Chip(QWidget):
@@ -165,3 +166,32 @@ class KeyChips(QFrame):
         self._flow.insert_widget(row, chip)
         chip.show()
         return chip
+
+
+class Capped(QScrollArea):
+    def __init__(self, content: QWidget) -> None:
+        super().__init__(widgetResizable=True)
+        self._content = content
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setWidget(content)
+        content.setAutoFillBackground(False)
+        self.verticalScrollBar().rangeChanged.connect(self.show_focus)
+
+    def show_focus(self) -> None:
+        if (focused := self._content.focusWidget()) and focused.hasFocus():
+            self.ensureWidgetVisible(focused, 0, 6)
+
+    def fit(self) -> None:
+        needed = self._content.heightForWidth(self.width())
+        self.setFixedHeight(min(needed, round(self.window().height() * _SHARE_OF_WINDOW)))
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """A scroll area already watches its content."""
+        if watched is self.widget() and event.type() == QEvent.Type.LayoutRequest:
+            self.fit()
+        return super().eventFilter(watched, event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.fit()

@@ -83,7 +83,7 @@ class NumberBox(QDoubleSpinBox):
         self.blockSignals(False)
 
     def show_mixed(self) -> None:
-        """Blank, until a number is typed."""
+        """Leaves the box blank until a number is typed."""
         self.show_number(self._limits[1])
         self._is_mixed = True
         self.lineEdit().setPlaceholderText(MIXED_LABEL)

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QFileDialog,
     QLayout,
     QPushButton,
+    QSplitter,
     QToolButton,
     QTreeView,
     QWidget,
@@ -22,7 +23,7 @@ from PySide6.QtWidgets import (
 from studio.ui import settings
 from studio.ui.theme.direction import as_sentences
 from studio.ui.theme.icons import icon
-from studio.ui.widgets.basics import STRETCH, Part, column, label, row
+from studio.ui.widgets.basics import STRETCH, Handler, Part, column, label, row, splitter
 from studio.ui.widgets.empty_state import IconBadge
 from studio.ui.widgets.tab_order import follow_layouts
 from studio.ui.widgets.text import LineBox, TextBox
@@ -36,7 +37,7 @@ _FILE_DIALOG_ICONS = {
 
 
 class Dialog(QDialog):
-    """Some content above a row of buttons."""
+    """A dialog has some content above a row of buttons."""
 
     def __init__(self, parent: QWidget, title: str, width: int = 480) -> None:
         super().__init__(parent.window())
@@ -73,13 +74,13 @@ class Dialog(QDialog):
         return accept
 
     def present(self) -> None:
-        """For a dialog whose answer nobody waits for."""
+        """Opens a dialog whose answer nobody waits for."""
         self.finished.connect(self.deleteLater)
         self.open()
 
 
 async def answer_of(dialog: QDialog) -> int:
-    """The dialog can still be read until the caller next awaits."""
+    """Opens the dialog and returns its result. It can still be read until the caller next awaits."""
     answered: asyncio.Future[int] = asyncio.get_running_loop().create_future()
     dialog.finished.connect(lambda result: None if answered.done() else answered.set_result(result))
     dialog.open()
@@ -181,7 +182,7 @@ async def ask_save_path(parent: QWidget, title: str, name: str | Path, kind: str
 
 
 def _file_dialog(parent: QWidget, title: str, folder: Path, filters: str = "") -> QFileDialog:
-    """Where the platform has none, Qt's own steps in: cramped, and with black arrows even in the dark."""
+    """Makes a file dialog. Qt's own fallback is cramped, and has black arrows even in the dark theme."""
     dialog = QFileDialog(parent.window(), title, str(folder), filters)
     for name, icon_name in _FILE_DIALOG_ICONS.items():
         if tool := dialog.findChild(QToolButton, name):
@@ -191,3 +192,27 @@ def _file_dialog(parent: QWidget, title: str, folder: Path, filters: str = "") -
         for section, width in enumerate((330, 90, 120)):
             files.setColumnWidth(section, width)
     return dialog
+
+
+class WideDialog(Dialog):
+    def __init__(self, parent: QWidget, title: str) -> None:
+        super().__init__(parent, title, 720)
+        window = parent.window()
+        self.resize(min(1080, window.width() - 80), min(720, window.height() - 90))
+
+    def add_button(self, text: str, clicked: Handler, *, aside: bool = False) -> QPushButton:
+        roles = QDialogButtonBox.ButtonRole
+        made = self.buttons.addButton(text, roles.ResetRole if aside else roles.ActionRole)
+        made.setAutoDefault(False)
+        made.clicked.connect(lambda: clicked())
+        return made
+
+    def add_close(self) -> None:
+        self.buttons.addButton("Close", QDialogButtonBox.ButtonRole.RejectRole).setAutoDefault(False)
+
+
+def side_by_side(listing: QWidget, preview: QWidget) -> QSplitter:
+    panes = splitter("", (listing, 490, 1), (preview, 530, 1))
+    panes.setProperty("look", "gap")
+    panes.setHandleWidth(14)
+    return panes

@@ -14,7 +14,7 @@ from studio.ui.widgets.text import LineBox
 
 
 class FieldEditor(QWidget):
-    """The field's label, its control and its line of help."""
+    """An editor holds the field's label, its control and its line of help."""
 
     edited = Signal(object)
 
@@ -27,7 +27,7 @@ class FieldEditor(QWidget):
         raise NotImplementedError
 
     def show_mixed(self, shared: list[str]) -> None:
-        """For entries that differ. `shared` has the items that they all have, if the field is a list."""
+        """Shows that the entries differ. For a list, `shared` has the items that they all have."""
         self.show_value(shared)
 
     def wait_until_finished(self) -> None:
@@ -197,7 +197,7 @@ def editor_for(field: Field[Any]) -> FieldEditor:
 
 
 def options_for(field: Field[Any], value: object) -> list[tuple[object, str]]:
-    """The field's choices, and the present value if a file gave it another."""
+    """Returns the field's choices, and the present value if a file gave it another."""
     if field.kind is Kind.OVERRIDE:
         return [(None, field.none_label), (True, "Yes"), (False, "No")]
     options: list[tuple[object, str]] = list(field.choices)

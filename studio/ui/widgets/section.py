@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QAbstractButton, QWidget
 from studio.ui.theme.icons import draw_icon
 from studio.ui.theme.theme import color, small_font, strong_font
 from studio.ui.widgets.basics import column, frame, rule
+from studio.ui.widgets.item_views import draw_line
 
 
 class Heading(QAbstractButton):
@@ -31,17 +32,8 @@ class Heading(QAbstractButton):
                 painter.fillRect(self.rect(), color("accent_soft" if self.hasFocus() else "hover"))
             caret = "caret-down-bold" if self.isChecked() else "caret-right-bold"
             draw_icon(painter, QRect(14, (self.height() - 11) // 2, 11, 11), caret)
-            painter.setFont(strong_font())
-            painter.setPen(color("text"))
-            painter.drawText(title_rect, Qt.AlignmentFlag.AlignVCenter, self.text())
-            painter.setFont(small_font())
-            painter.setPen(color("accent"))
-            summary = painter.fontMetrics().elidedText(
-                self.summary, Qt.TextElideMode.ElideRight, summary_rect.width()
-            )
-            painter.drawText(
-                summary_rect, Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight, summary
-            )
+            draw_line(painter, title_rect, self.text(), strong_font(), "text")
+            draw_line(painter, summary_rect, self.summary, small_font(), "accent", right=True)
 
 
 class Section(QWidget):

@@ -4,14 +4,14 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from PySide6.QtCore import QAbstractTableModel, QItemSelection, Qt, Signal
+from PySide6.QtCore import QItemSelection, Qt, Signal
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
 from studio.common.english import one_line
 from studio.ui.theme.icons import icon
 from studio.ui.theme.theme import color
 from studio.ui.widgets.basics import tooltip
-from studio.ui.widgets.indexes import NO_INDEX, Index
+from studio.ui.widgets.item_views import Index, TableModel, set_up_table
 
 T = TypeVar("T")
 
@@ -44,18 +44,15 @@ class Column(Generic[T]):
         return self.text(item).casefold() or _AFTER_ANY_TEXT
 
 
-class SortedModel(QAbstractTableModel, Generic[T]):
+class SortedModel(TableModel, Generic[T]):
     def __init__(self, parent: QTableView) -> None:
         super().__init__(parent)
         self.columns: Sequence[Column[T]] = ()
         self.items: list[T] = []
         self.sorted_by, self.descends = -1, False
 
-    def rowCount(self, parent: Index = NO_INDEX) -> int:
-        return 0 if parent.isValid() else len(self.items)
-
-    def columnCount(self, parent: Index = NO_INDEX) -> int:
-        return 0 if parent.isValid() else len(self.columns)
+    def shape(self) -> tuple[int, int]:
+        return len(self.items), len(self.columns)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
         if orientation is not _HORIZONTAL or section >= len(self.columns):
@@ -89,19 +86,14 @@ class SortedTable(QTableView, Generic[T]):
     opened = Signal(object, object)  # an item, and the column that was clicked
 
     def __init__(self, name: str, identity: Callable[[T], Hashable]) -> None:
-        super().__init__(showGrid=False, wordWrap=False)
+        super().__init__()
         self.rows: SortedModel[T] = SortedModel(self)
         self._identity = identity
         self._given: Sequence[T] = ()
         self._is_showing = False
-        self.setAccessibleName(name)
-        self.setTabKeyNavigation(False)
-        self.setModel(self.rows)
-        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        set_up_table(self, name, self.rows)
         self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
-        self.verticalHeader().hide()
         header = self.horizontalHeader()
-        header.setHighlightSections(False)
         header.sectionClicked.connect(self._sort_on_click)
         self.activated.connect(
             lambda index: self.opened.emit(self.rows.items[index.row()], self.rows.columns[index.column()])
@@ -113,7 +105,7 @@ class SortedTable(QTableView, Generic[T]):
         return self.rows.items[selected[0].row()] if selected else None
 
     def show_columns(self, columns: Sequence[Column[T]]) -> None:
-        """With no rows, until `show_items`. The order stays, if a column of that heading does."""
+        """Shows the columns with no rows. The sorting stays if a column of the same heading does."""
         heading = self.rows.columns[self.rows.sorted_by].heading if self.rows.sorted_by >= 0 else None
         self.rows.beginResetModel()
         self.rows.columns, self.rows.items, self._given = columns, [], ()

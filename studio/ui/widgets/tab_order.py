@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLayout, QScrollArea, QSplitter, QWidget
 
 
 def follow_layouts(root: QWidget) -> None:
-    """Called before each step of the focus, since pages and rows are made as they are needed."""
+    """Puts the tab order right before each step of the focus, since pages and rows are made lazily."""
     for before, after in pairwise(tab_stops(root)):
         QWidget.setTabOrder(before, after)
 

@@ -4,6 +4,7 @@ from PySide6.QtCore import QEvent, QKeyCombination, QMimeData, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QTextCursor
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit
 
+from studio.common.addresses import server_of
 from studio.ui.theme.direction import align_by_direction
 from studio.ui.theme.icons import icon
 from studio.ui.theme.zoom import TextZoom
@@ -21,7 +22,7 @@ def utf16_length(text: str) -> int:
 
 
 def belongs_to_window(event: QEvent) -> bool:
-    """Whether Qt is asking a text box if it wants a key that the window's menus should have."""
+    """Tells whether Qt is asking a text box if it wants a key that the window's menus should have."""
     keys = (QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo)
     return (
         event.type() == QEvent.Type.ShortcutOverride
@@ -75,7 +76,7 @@ class TextBox(QPlainTextEdit):
         return self._text
 
     def cursor_offset(self) -> int:
-        """In code points of `text()`."""
+        """Returns the cursor's position in code points of `text()`."""
         cursor = self.textCursor()
         cursor.setPosition(0, QTextCursor.MoveMode.KeepAnchor)
         return len(cursor.selectedText().replace("\u2029", self._line_ending))
@@ -130,3 +131,18 @@ class TextBox(QPlainTextEdit):
             self._raw = raw
             self._text = raw.replace("\u2029", self._line_ending)
             self.edited.emit(self._text)
+
+
+class SecretBox(LineBox):
+    """The box is emptied when the address comes to name another server."""
+
+    def __init__(self, name: str, address: QLineEdit, placeholder: str = "") -> None:
+        super().__init__(name, placeholder)
+        self.setEchoMode(QLineEdit.EchoMode.Password)
+        self._server = server_of(address.text())
+        address.textChanged.connect(self._note_address)
+
+    def _note_address(self, address: str) -> None:
+        if server_of(address) != self._server:
+            self._server = server_of(address)
+            self.setText("")  # unlike clear(), this cannot be undone

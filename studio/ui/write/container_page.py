@@ -26,9 +26,9 @@ from studio.ui.widgets.basics import (
 from studio.ui.widgets.empty_state import EmptyState
 from studio.ui.write.binding_bar import BindingBar
 from studio.ui.write.bulk.table import EntryTable
+from studio.ui.write.cards.picture import Portrait
 from studio.ui.write.export_row import ExportRow
 from studio.ui.write.page import PAGE_MARGINS, RecordPage, notes_box
-from studio.ui.write.portrait import Portrait
 from studio.workflows.files.exporting import card_holding
 from studio.workflows.tree import arranging
 from studio.workflows.write.writing import set_book_notes

@@ -24,15 +24,12 @@ from studio.ui.widgets.basics import (
     label,
     link_button,
     row,
-    scrolling,
-    splitter,
 )
-from studio.ui.widgets.capped import Capped
-from studio.ui.widgets.chips import KeyChips
+from studio.ui.widgets.chips import Capped, KeyChips
 from studio.ui.widgets.section import Section
 from studio.ui.widgets.text import TextBox
 from studio.ui.write.keys.tools import KeyTools
-from studio.ui.write.page import PAGE_MARGINS, RecordPage, notes_box
+from studio.ui.write.page import PAGE_MARGINS, RecordPage, beside_rail, notes_box
 from studio.ui.write.preview import Preview, TextAndPreview
 from studio.ui.write.rules_form import RulesForm
 from studio.ui.write.turn_strip import TurnStrip
@@ -136,11 +133,7 @@ class EntryPage(RecordPage[Entry]):
             grow=panes,
         )
         sections = column(self.notes_section, self.key_tools.links, self.rules, spacing=0, grow=self.rules)
-        rail = scrolling(frame(sections, "rail"))
-        rail.setMinimumWidth(self.fontMetrics().averageCharWidth() * 38)
-        self.setLayout(
-            row(splitter("entry", (frame(main, "page"), 660, 1), (frame(row(rail), "rail"), 300, 0)))
-        )
+        self.setLayout(beside_rail("entry", main, frame(sections, "rail")))
 
     def _set(self, field: Field[Any], value: object) -> None:
         if entry := self.record:

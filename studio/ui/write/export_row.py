@@ -5,7 +5,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from studio.ui.core.session import Session
-from studio.ui.files.exports import Exports
+from studio.ui.files.exports import Exports, ExportState
 from studio.ui.theme.icons import icon
 from studio.ui.theme.shortcuts import native
 from studio.ui.tree.view import LoreTree
@@ -30,12 +30,7 @@ class ExportRow(QWidget):
         self.again.setVisible(state is not None)
         self.state.setText(state.sentence if state else "Not exported yet")
         self.state.setToolTip(tooltip(state.link.path) if state else "")
-        if state is None:
-            self._badge.show_icon("file-dotted")
-        else:
-            self._badge.show_icon(
-                *(("warning-circle", "warning") if state.is_stale else ("check-circle", "good"))
-            )
+        self._badge.show_icon(*_symbol(state))
 
 
 class ExportHint(QWidget):
@@ -61,7 +56,11 @@ class ExportHint(QWidget):
         self.button.setVisible(state is not None)
         if state:
             self.button.setText(menu_text(state.sentence))
-            self.button.setIcon(
-                icon("warning-circle", "warning") if state.is_stale else icon("check-circle", "good")
-            )
+            self.button.setIcon(icon(*_symbol(state)))
             self.button.setToolTip(tooltip(f"Export again ({native('Ctrl+E')})\n{state.link.path}"))
+
+
+def _symbol(state: ExportState | None) -> tuple[str, str]:
+    if state is None:
+        return "file-dotted", "muted"
+    return ("warning-circle", "warning") if state.is_stale else ("check-circle", "good")

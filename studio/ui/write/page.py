@@ -2,11 +2,12 @@
 
 from typing import Generic, TypeVar
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLayout, QWidget
 
 from studio.lore import fields
 from studio.lore.record import Record
 from studio.ui.core.session import Session
+from studio.ui.widgets.basics import frame, row, scrolling, splitter
 from studio.ui.widgets.text import LineBox, TextBox
 
 
@@ -33,7 +34,7 @@ class RecordPage(QWidget, Generic[R]):
 
     @property
     def record(self) -> R | None:
-        """As it is now; None once it is deleted."""
+        """Returns the record as it is now, or None once it is deleted."""
         return self.library.find(type(self._record), self._record.id) if self._record else None
 
     def open(self, record: R | None) -> None:
@@ -51,3 +52,10 @@ class RecordPage(QWidget, Generic[R]):
     def focus_title(self) -> None:
         self.title.setFocus()
         self.title.selectAll()
+
+
+def beside_rail(name: str, main: QLayout, side: QWidget) -> QLayout:
+    """Lays a page out beside a scrolling side panel. Their widths are remembered under the name."""
+    rail = scrolling(side)
+    rail.setMinimumWidth(rail.fontMetrics().averageCharWidth() * 38)
+    return row(splitter(name, (frame(main, "page"), 660, 1), (frame(row(rail), "rail"), 300, 0)))

@@ -79,7 +79,7 @@ class Preview(QTextBrowser):
 
 
 class TextAndPreview(QSplitter):
-    """Side by side where there is width to spare, or too little height to share."""
+    """The two stand side by side where there is width to spare, or too little height to share."""
 
     def __init__(self, text: QPlainTextEdit, preview: Preview) -> None:
         super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=10)

@@ -68,7 +68,7 @@ def _applies(field: Field[Any], entry: Entry) -> bool:
 
 
 def _phrase(field: Field[Any], entry: Entry) -> str:
-    """A few words for a value that is out of the ordinary."""
+    """Returns a few words for a value that is out of the ordinary."""
     value, name = entry.get(field), field.label.lower()
     if value == field.default or field in _UNSUMMARISED or not _applies(field, entry):
         return ""

@@ -61,7 +61,7 @@ def tally(records: Iterable[Record]) -> str:
 
 
 def read_with_parents(path: Path, deletion: Deletion, others: Sequence[Deletion]) -> DeletedRecords:
-    """What a deletion holds, and what it belongs to that has been deleted since, such as its book."""
+    """Reads what a deletion holds, and what it belongs to that was deleted since, such as its book."""
     own = read_deleted(path, deletion)
     records, links = {each.id: each for each in own.records}, list(own.links)
     read: dict[int, DeletedRecords] = {}
@@ -117,12 +117,12 @@ def _parent_ids(record: Record) -> set[str]:
 
 
 def _subject_ids(record: Record) -> set[str]:
-    """The scene, entity or mind that a note of a story is about."""
+    """Returns the scene, entity or mind that a note of a story is about."""
     return {found for name in ("scene_id", "entity_id", "mind_id") if (found := getattr(record, name, None))}
 
 
 def _returns_with(record: Record, parent_id: str) -> bool:
-    """A scene's or an entity's notes must, since its deletion is spent once it is back."""
+    """A scene's or an entity's notes must return with it, since its deletion is then spent."""
     if isinstance(record, Owned):
         return record.owner_id == parent_id
     if isinstance(record, StoryPart) and parent_id in _subject_ids(record):
@@ -131,7 +131,7 @@ def _returns_with(record: Record, parent_id: str) -> bool:
 
 
 def _stand_ins(library: Library, records: dict[str, Record]) -> Iterator[Record]:
-    """For books, chats and stories that are gone for good."""
+    """Makes replacements for books, chats and stories that are gone for good."""
     found = records.values()
     for book_id in {each.book_id for each in found if isinstance(each, Entry | Folder | Snapshot)}:
         if book_id not in records and not library.record(book_id):
@@ -146,7 +146,7 @@ def _stand_ins(library: Library, records: dict[str, Record]) -> Iterator[Record]
 
 
 def _attached(library: Library, returning: dict[str, Record], record: Record) -> Record | None:
-    """The record without its links to what is gone; None if it means nothing without them."""
+    """Returns the record without its links to what is gone, or None if it needs them."""
 
     def target(record_id: str | None) -> Record | None:
         return returning.get(record_id or "") or library.record(record_id)

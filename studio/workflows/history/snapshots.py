@@ -53,7 +53,7 @@ def delete_snapshot(snapshot: Snapshot) -> Edit:
 
 
 def snapshots_of(library: Library, book_id: str | None = None) -> list[Snapshot]:
-    """Those of one book, or all; the newest first."""
+    """Returns the snapshots of one book, or of all, the newest first."""
     chosen = [each for each in library.all(Snapshot) if book_id in (None, each.book_id)]
     return sorted(chosen, key=lambda snapshot: snapshot.taken_at)[::-1]
 
@@ -72,7 +72,7 @@ def unpack_snapshot(snapshot: Snapshot) -> Lorebook:
 
 
 def with_former_book(request: ReplayRequest, former: Lorebook) -> ReplayRequest:
-    """The request with one of its books as it once stood."""
+    """Returns the request with one of its books as it once stood."""
     present = next(bound.lorebook for bound in request.books if bound.lorebook.book.id == former.book.id)
     # An entry that has not changed stays the very same object, which the worker already holds.
     known = {entry.id: entry for entry in present.entries}

@@ -33,7 +33,7 @@ class Part(Enum):
 
 @dataclass(frozen=True, eq=False)
 class Difference:
-    """One thing that can be taken or left."""
+    """A difference is one thing that can be taken or left."""
 
     part: Part
     status: Status
@@ -77,7 +77,7 @@ class BookDiff:
 
     @property
     def is_same_book(self) -> bool:
-        """At two times, as with a snapshot."""
+        """Tells whether the two are one book at two times, as with a snapshot."""
         return self.mine.book.id == self.theirs.book.id
 
     @property

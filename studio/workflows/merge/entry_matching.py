@@ -46,7 +46,7 @@ _HINTS: tuple[Callable[[Entry], Hashable], ...] = (
 
 
 def pair_entries(mine: Sequence[Entry], theirs: Sequence[Entry]) -> dict[str, Entry]:
-    """By the id of each of theirs that has one, its counterpart among mine."""
+    """Maps the id of each of their entries to its counterpart among mine, where it has one."""
     left, right = {entry.id: entry for entry in mine}, {entry.id: entry for entry in theirs}
     paired: dict[str, Entry] = {}
     for sign in (*_SIGNS, *_HINTS):
@@ -66,7 +66,7 @@ def pair_entries(mine: Sequence[Entry], theirs: Sequence[Entry]) -> dict[str, En
 
 
 def are_related(mine: Sequence[Entry], theirs: Sequence[Entry]) -> bool:
-    """Whether a third of the smaller book has the text, the title or the keys of an entry of the other."""
+    """Tells whether a third of the smaller book shares text, title or keys with an entry of the other."""
     smaller, larger = sorted((mine, theirs), key=len)
     known = {sign: set(map(sign, larger)) for sign in (text_of, _title, _keys)}
     shared = sum(any(sign(entry) and sign(entry) in known[sign] for sign in known) for entry in smaller)

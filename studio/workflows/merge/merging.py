@@ -36,7 +36,7 @@ def merge(library: Library, both: BookDiff, chosen: Sequence[Difference], label:
 
 
 def compare_for_joining(target: Lorebook, source: Lorebook) -> BookDiff:
-    """For putting one book's entries into another, which loses none and stays as it is arranged."""
+    """Compares for putting one book's entries into another, which loses none and keeps its order."""
     both = compare(target, source)
     offered = [
         replace(each, is_suggested=True)
@@ -49,7 +49,7 @@ def compare_for_joining(target: Lorebook, source: Lorebook) -> BookDiff:
 
 
 def with_free_uids(entries: Iterable[Entry], settled: Sequence[Entry] = ()) -> list[Entry]:
-    """The entries, each with a new uid if a settled or earlier one has its own."""
+    """Returns the entries, each with a new uid if a settled or earlier one has its own."""
     entries = list(entries)
     uids, keys = {str(each.uid) for each in settled}, {each.map_key for each in settled}
     fresh = count(next_uid([*settled, *entries]))
@@ -62,7 +62,7 @@ def with_free_uids(entries: Iterable[Entry], settled: Sequence[Entry] = ()) -> l
 
 
 class _Draft:
-    """The book's folders and entries on their way to being merged."""
+    """A draft holds the book's folders and entries while they are merged."""
 
     def __init__(self, library: Library, both: BookDiff) -> None:
         self._library, self._both = library, both
@@ -141,7 +141,7 @@ class _Draft:
             self._added.add(own_id)
 
     def _place_added(self) -> None:
-        """Each goes after the sibling that it follows in their book."""
+        """Puts each added node after the sibling that it follows in their book."""
         followers: dict[str, list[Node]] = defaultdict(list)  # by that sibling's id, or "first in" a folder's
         anchors: dict[str | None, str] = {}
         for theirs in self._both.theirs.walk():

@@ -63,7 +63,7 @@ def word_diff(before: str, after: str) -> list[Run]:
 
 
 def changed_fields(before: JsonObject, after: JsonObject) -> list[Field[Any]]:
-    """Those that read differently. One that is absent equals one that is spelled out to the same effect."""
+    """Returns the fields that read differently. An absent field equals its default."""
     if before == after:
         return []
     return [
@@ -90,7 +90,7 @@ def entry_changes(before: JsonObject | None, after: JsonObject | None) -> list[F
 
 
 def loose_changes(before: JsonObject, after: JsonObject) -> Iterator[FieldChange]:
-    """For the values of cards and books, which have no declared fields."""
+    """Compares the values of cards and books, which have no declared fields."""
     for name in dict.fromkeys([*after, *before]):
         old, new = before.get(name), after.get(name)
         if old != new and (old or new or 0 in (old, new)):

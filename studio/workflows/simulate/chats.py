@@ -29,7 +29,7 @@ def new_chat(library: Library, card: Card | None, persona: Persona | None) -> Ch
 
 
 def append_messages(library: Library, chat: Chat, messages: Sequence[Message]) -> Edit:
-    """The chat may be a new one."""
+    """Adds the messages to the end of the chat, which may be a new one."""
     earlier = library.transcript(chat.id).messages if library.find(Chat, chat.id) else ()
     start = earlier[-1].place + 1 if earlier else 0
     placed = [
@@ -42,7 +42,7 @@ def append_messages(library: Library, chat: Chat, messages: Sequence[Message]) -
 
 
 def greeting_message(chat: Chat, greeting: str) -> Message:
-    """With the names filled in, as a host does when it starts a chat."""
+    """Returns the greeting with the names filled in, as a host does when it starts a chat."""
     text = re.sub(r"(?i)\{\{char\}\}|<BOT>|<CHAR>", lambda _: chat.character_name, greeting)
     text = re.sub(r"(?i)\{\{user\}\}|<USER>", lambda _: chat.user_name, text)
     return Message(chat_id=chat.id, name=chat.character_name, text=text)

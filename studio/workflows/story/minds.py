@@ -49,7 +49,7 @@ def history(library: Library, mind: Mind) -> MindHistory:
 
 
 def next_question(library: Library, mind: Mind, scene_id: str, message_id: str | None = None) -> Question:
-    """What a new turn asks after that message, or at the scene's end."""
+    """Returns what a new turn asks after that message, or at the scene's end."""
     past = history(library, mind)
     return question_for(mind, past.state_after(past.count_by(scene_id, message_id)))
 
@@ -89,7 +89,7 @@ def delete_turn(turn: MindTurn) -> Edit:
 
 
 def question_of(library: Library, turn: MindTurn) -> Question:
-    """What the turn asks where it stands, whether or not it is stored so."""
+    """Returns what the turn asks where it stands, whether or not it is stored so."""
     mind = library.get(Mind, turn.mind_id)
     turns = [*(each for each in _turns(library, mind) if each.id != turn.id), turn]
     step = MindHistory(library.storyline(mind.story_id), mind, turns).step_of(turn.id)

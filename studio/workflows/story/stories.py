@@ -50,7 +50,7 @@ def add_scene(library: Library, story_id: str, after: Scene | None = None) -> Ed
 
 
 def uncovered_messages(library: Library, story_id: str | None, chat_id: str) -> Sequence[Message]:
-    """Those after the story's last scene in that chat."""
+    """Returns the messages after the story's last scene in that chat."""
     covered = 0
     if story_id is not None and library.find(Story, story_id):
         line = library.storyline(story_id)
@@ -117,7 +117,7 @@ def delete_scene(library: Library, scene: Scene) -> Edit:
 
 
 def stale_in(library: Library, scene: Scene) -> list[Scene | SceneNote]:
-    """The scene itself stands for its summary."""
+    """Returns the scene's outdated notes. The scene itself stands for its summary."""
     line = library.storyline(scene.story_id)
     drawn: list[Scene | SceneNote] = [scene, *notes_of(library, scene)]
     return [each for each in drawn if line.is_stale(each, scene.id)]
@@ -184,7 +184,7 @@ def split_scene(library: Library, scene: Scene, at: int) -> Edit:
 
 
 def _early_ids(notes: Sequence[SceneNote], message_ids: set[str], text: str) -> set[str]:
-    """Of the notes that belong to a split scene's first half, which has these messages and this text."""
+    """Returns the ids of the notes of a split scene's first half, which has these messages and text."""
     early = {
         each.id
         for each in notes

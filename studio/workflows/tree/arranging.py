@@ -20,8 +20,6 @@ _SMALLEST_GAP = 1e-6
 
 @dataclass(frozen=True)
 class TreePosition:
-    """A place in a book's tree."""
-
     book_id: str
     folder_id: str | None = None
     before_id: str | None = None  # a sibling; None for the end
@@ -51,7 +49,7 @@ def rename(subject: Book | Node, name: str) -> Edit:
 
 
 def is_switched_on(subject: Book | Node) -> bool:
-    """Its own switch, whatever is around it."""
+    """Returns the subject's own switch, whatever is around it."""
     return not subject.get(fields.DISABLED) if isinstance(subject, Entry) else subject.enabled
 
 
@@ -65,7 +63,7 @@ def switch(subjects: Iterable[Book | Node], *, on: bool) -> Edit:
 
 
 def with_descendants(library: Library, nodes: Iterable[Node]) -> list[Node]:
-    """The nodes and all that is in them, each once, folders before what they hold."""
+    """Returns the nodes and all that is in them, each once, folders before what they hold."""
     found: list[Node] = []
     for node in _outermost(library, nodes):
         found.append(node)
@@ -146,7 +144,7 @@ def _outermost(library: Library, nodes: Iterable[Node]) -> list[Node]:
 
 
 def _adopted(lorebook: Lorebook, nodes: Sequence[Node]) -> list[Node]:
-    """The nodes as members of this book, under uids that it does not have yet."""
+    """Returns the nodes as members of this book, under uids that it does not have yet."""
     taken = {name for entry in lorebook.entries for name in (str(entry.uid), entry.map_key)}
     fresh = count(next_uid([*lorebook.entries, *(node for node in nodes if isinstance(node, Entry))]))
     adopted: list[Node] = []
@@ -167,7 +165,7 @@ def _placed(library: Library, nodes: Sequence[Node], spot: TreePosition) -> list
 
 
 def _settled(library: Library, nodes: Sequence[Node], spot: TreePosition) -> list[Node]:
-    """The nodes at the spot, then any siblings that had to make room."""
+    """Returns the nodes at the spot, then any siblings that had to make room."""
     siblings = library.lorebook(spot.book_id).children(spot.folder_id)
     cut = next((row for row, node in enumerate(siblings) if node.id == spot.before_id), len(siblings))
     ids = {node.id for node in nodes}

@@ -58,7 +58,7 @@ def bind(library: Library, book_id: str, tier: Tier, owner_id: str | None = None
 
 
 def left_outside(library: Library, card: Card, book_id: str | None) -> list[Book]:
-    """The books bound to a card besides the one being exported in it. A card holds only one."""
+    """Returns the books bound to a card besides the one exported in it. A card holds only one."""
     others = (
         each.book_id for each in library.bindings() if each.owner_id == card.id and each.book_id != book_id
     )
@@ -98,7 +98,7 @@ def rebind(
 
 
 def copy_book(library: Library, book_id: str) -> Edit:
-    """A copy in the same tiers, with the same uids."""
+    """Adds a copy in the same tiers, with the same uids."""
     lorebook = library.lorebook(book_id)
     book = replace(lorebook.book, id=new_id(), name=unused_book_name(library, f"{lorebook.book.name} (copy)"))
     ids = {node.id: new_id() for node in lorebook.walk()}

@@ -29,7 +29,7 @@ def unpack(data: bytes) -> list[Node]:
 
 
 def as_text(nodes: Sequence[Node]) -> str:
-    """What other programs get."""
+    """Returns the text that other programs get from the clipboard."""
     return "\n\n".join(
         f"{node.label}\n{node.get(fields.CONTENT)}" for node in nodes if isinstance(node, Entry)
     )

@@ -34,7 +34,7 @@ def operations_for(field: Field[Any]) -> list[Operation]:
 
 
 def shared_value(entries: Sequence[Entry], field: Field[Any]) -> Any:
-    """What they all have, or MIXED."""
+    """Returns the value that all the entries have, or MIXED."""
     name = field.name
     stored = [entry.values.get(name) for entry in entries]
     first = entries[0].get(field)
@@ -44,7 +44,7 @@ def shared_value(entries: Sequence[Entry], field: Field[Any]) -> Any:
 
 
 def shared_items(entries: Sequence[Entry], field: Field[list[str]]) -> list[str]:
-    """Those of a list that they all have."""
+    """Returns the items of a list field that all the entries have."""
     shared = entries[0].get(field)
     for entry in entries:
         if not (shared := [item for item in shared if item in entry.get(field)]):

@@ -37,7 +37,7 @@ def with_values(card: Card, values: CardValues) -> Card:
 
 
 def set_card_values(card: Card, values: CardValues, label: str = "") -> Edit:
-    """Without a label it counts as typing, which runs together into one undo step."""
+    """An edit without a label counts as typing, which runs together into one undo step."""
     put, merge_key = [with_values(card, values)], (card.id, *(field.path for field in values))
     return Edit(label, put) if label else Edit.changing("card", put, merge_key)
 
@@ -54,7 +54,7 @@ def set_picture(library: Library, card: Card, png: bytes | None) -> Edit:
 
 
 def books_for_inside(library: Library, card: Card) -> list[Book]:
-    """A book travels in one card at most."""
+    """Returns the books that the card could hold. A book is inside one card at most."""
     taken = {each.book_id for each in library.all(Card) if each.id != card.id}
     return [book for book in library.all(Book) if book.id not in taken]
 
@@ -107,7 +107,7 @@ def set_persona_text(persona: Persona, name: str, text: str) -> Edit:
 
 
 def delete_owner(library: Library, owner: Card | Persona) -> Edit:
-    """Its books stay in the project, unbound."""
+    """Deletes a card or a persona. Its books stay in the project, unbound."""
     doomed: list[Record] = [owner, *_bindings_of(library, owner)]
     chats = library.all(Chat)
     freed = [replace(chat, card_id=None) for chat in chats if chat.card_id == owner.id]

@@ -35,7 +35,7 @@ class Query:
 
 @dataclass(frozen=True, slots=True)
 class Replacement:
-    """All the matches in one field of one entry, and the first of them in its surroundings."""
+    """A replacement holds all the matches in one field of one entry, and an excerpt around the first."""
 
     entry: Entry
     field: Field[Any]

@@ -35,7 +35,7 @@ _PLURAL_ENDINGS = (
 def suggest_keys(
     entry: Entry, *, taken: Iterable[str], names: Iterable[str], is_caught: Callable[[str], bool]
 ) -> list[str]:
-    """The best first.
+    """Returns keys to suggest, the best first.
 
     `taken` has every entry's keys, and `names` those who chat. `is_caught` is the host's word on whether
     the entry's keys already match a phrase, which is why “Oda’s” is not offered beside “Oda”.

@@ -34,7 +34,7 @@ def add_key(entry: Entry, key: str) -> Edit:
 
 
 def with_field(entry: Entry, field: Field[Any], value: object) -> Entry:
-    """Also fills in a companion that the entry's file left out, without which the change would not work."""
+    """Sets the field, and any companion that the entry's file left out and that the change needs."""
     changed = entry.with_value(field, value)
     companion = _COMPANIONS.get(field)
     if companion is not None and entry.values.get(companion.name) is None:

@@ -67,7 +67,7 @@ class BaselineBar(QWidget):
         request = request_for(self._library, self._session.resolved, "")
         books = {bound.lorebook.book.id: bound.lorebook for bound in request.books}
         for book_id, lorebook in books.items():
-            text = f"{menu_text(lorebook.book.name)}\t{counted(len(lorebook.entries), 'entry', 'entries')}"
+            text = f"{menu_text(lorebook.book.name)}\t{counted(len(lorebook.entries), 'entry')}"
             add_action(menu, text, partial(self._take_snapshot, book_id))
         if not books:
             menu.addAction("No book takes part in this replay").setEnabled(False)
@@ -75,7 +75,7 @@ class BaselineBar(QWidget):
     def _fill_actions_menu(self, menu: QMenu) -> None:
         baseline = self._comparer.baseline
         if baseline and (snapshot := baseline.snapshot):
-            facts = f"{counted(snapshot.entry_count, 'entry', 'entries')}, taken {when_taken(snapshot)}"
+            facts = f"{counted(snapshot.entry_count, 'entry')}, taken {when_taken(snapshot)}"
             menu.addAction(facts).setEnabled(False)
             add_action(
                 menu, "Rename…", lambda: self._session.tasks.start(self._rename(snapshot)), "pencil-simple"

@@ -5,7 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame, QGridLayout, QStackedWidget, QWidget
+from PySide6.QtWidgets import QFrame, QGridLayout, QWidget
 
 from studio.analysis.comparison import EntryDifference, ReplayDiff, Shift, TurnDifference, VerdictDifference
 from studio.common.english import counted, one_line
@@ -13,7 +13,17 @@ from studio.engine.results import Explanation
 from studio.lore.entry import Entry
 from studio.ui.core.session import Session
 from studio.ui.theme.symbols import OUTCOMES
-from studio.ui.widgets.basics import STRETCH, ElidedLabel, column, frame, label, link_button, row, splitter
+from studio.ui.widgets.basics import (
+    STRETCH,
+    ElidedLabel,
+    column,
+    frame,
+    label,
+    link_button,
+    row,
+    splitter,
+    stacked,
+)
 from studio.ui.widgets.empty_state import IconBadge
 from studio.ui.widgets.figures import segments
 from studio.ui.widgets.sorted_table import Column, SortedTable
@@ -27,7 +37,7 @@ _MOST_NAMED = 8
 
 
 class Case(NamedTuple):
-    """One entry on one turn."""
+    """A case is one entry on one turn."""
 
     entry_id: str
     title: str
@@ -57,9 +67,7 @@ class Differences(QWidget):
         self.reasons = Reasons(session)
         self.by_turn.show_columns(self._turn_columns())
         self.by_entry.show_columns(_entry_columns())
-        self._groups = QStackedWidget()
-        self._groups.addWidget(self.by_turn)
-        self._groups.addWidget(self.by_entry)
+        self._groups = stacked(self.by_turn, self.by_entry)
         sides = (
             (frame(row(self._groups, margins=(0, 0, 8, 0))), 570, 3),
             (frame(row(self.cases, margins=(8, 0, 0, 0))), 380, 2),

@@ -1,7 +1,7 @@
 """The Compare view."""
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from studio.analysis.comparison import ReplayDiff, counter_of
 from studio.engine.request import ReplayRequest
@@ -13,7 +13,7 @@ from studio.ui.simulate.compare.baseline_bar import BaselineBar
 from studio.ui.simulate.compare.comparer import Comparer, Obstacle
 from studio.ui.simulate.compare.differences import Differences, signed
 from studio.ui.simulate.report.waiting import Waiting
-from studio.ui.widgets.basics import Handler, button, column, frame
+from studio.ui.widgets.basics import Handler, button, column, frame, stacked
 from studio.ui.widgets.empty_state import EmptyState
 from studio.ui.widgets.figures import Figure, figure_row
 from studio.workflows.simulate.baselines import Baseline
@@ -55,9 +55,7 @@ class CompareView(QWidget):
     def _lay_out(self) -> None:
         body = column(self.differences, self.no_difference, spacing=0)
         self._page = frame(column(figure_row(self.tokens, self.firings, self.overflows), body, grow=body))
-        self.pages = QStackedWidget()
-        for page in (self.waiting, self.invitation, self.hindrance, self._page):
-            self.pages.addWidget(page)
+        self.pages = stacked(self.waiting, self.invitation, self.hindrance, self._page)
         self.setLayout(column(self.bar, self.pages, spacing=10, margins=(12, 10, 12, 8), grow=self.pages))
 
     def _refresh(self) -> None:

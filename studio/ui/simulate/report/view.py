@@ -149,7 +149,7 @@ class ReportView(QStackedWidget):
             self.card.show_entry(entry)
 
     def _open(self, entry: EntryReport, clicked: Column[EntryReport]) -> None:
-        """To the turn that bears on the filter or the column; to the entry, where no turn does."""
+        """Opens the turn that bears on the filter or the column, or the entry if no turn does."""
         finding = _FILTERS[self.filters.currentIndex()]
         turns = [entry.first_fired, entry.first_cut, entry.first_blocked]
         if finding is Finding.EVER_CUT or clicked.heading in (CUT, DISPLACED_BY):

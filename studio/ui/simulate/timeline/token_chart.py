@@ -30,7 +30,7 @@ def draw_layers(
     layers: Sequence[TurnShares],
     ceiling: float,
 ) -> None:
-    """On top of the lore, and narrower, since its budget line does not hold for them."""
+    """Draws the layers on top of the lore, and narrower, since its budget does not hold for them."""
     width, scale = area.width() / len(turns), area.height() / ceiling
     gap = width / 5 if width >= 5 else 0
     for column, (turn, shares) in enumerate(zip(turns, layers, strict=False)):

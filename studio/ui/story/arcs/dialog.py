@@ -1,26 +1,32 @@
 """Summary, review, report. Nothing is written before the second step is accepted."""
 
 import asyncio
+from functools import partial
 
 import shiboken6
 from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from studio.common.errors import StudioError
+from studio.common.progress import Cancelled
 from studio.continuity.arc.titles import split_title
 from studio.continuity.scenes import Storyline
 from studio.ui.core.session import Session
 from studio.ui.live.results import LiveResults
+from studio.ui.sillytavern.commands import Commands
+from studio.ui.sillytavern.waiting import wait_for
 from studio.ui.story.arcs.input_step import InputStep
+from studio.ui.story.arcs.model_writer import ArcWriter
 from studio.ui.story.arcs.review_step import ReviewStep
-from studio.ui.story.arcs.sending import send_and_bind
-from studio.ui.story.llm.arc_writer import ArcWriter
-from studio.ui.widgets.basics import STRETCH, check_box, column, frame, label, row
-from studio.ui.widgets.dialogs import Dialog, agrees, answer_of
+from studio.ui.widgets.basics import STRETCH, check_box, column, frame, label, row, stacked
+from studio.ui.widgets.dialogs import Dialog, WideDialog, agrees, answer_of
 from studio.ui.widgets.empty_state import IconBadge
-from studio.ui.widgets.wide_dialog import WideDialog
+from studio.workflows.sillytavern.file_links import addresses_of
 from studio.workflows.story.arcs.baking import Baked, bake, draft_arc
+from studio.workflows.story.arcs.binding import bind_there
 from studio.workflows.story.arcs.in_project import ArcTarget, edit_for, memory_of, plan_in
+
+_UNSENT = "Nothing was sent to SillyTavern."
 
 
 class ArcDialog(WideDialog):
@@ -40,9 +46,7 @@ class ArcDialog(WideDialog):
         self.send = check_box(
             "Send the book to SillyTavern and bind it there", "You will see what changes there first."
         )
-        self._steps = QStackedWidget()
-        self._steps.addWidget(self.inputs)
-        self._steps.addWidget(self.review)
+        self._steps = stacked(self.inputs, self.review)
         self._back = self.add_button("Back", lambda: self._go_to(self.inputs), aside=True)
         self._forward = self.add_accept("Review")
         options = row(self.remember, self.send, STRETCH, spacing=20)
@@ -158,3 +162,22 @@ async def bake_an_arc(parent: QWidget, session: Session, engine: LiveResults, li
     if sends:
         lines.append(await send_and_bind(parent.window(), session, home))
     ReportDialog(parent, lines).present()
+
+
+async def send_and_bind(window: QWidget, session: Session, home: ArcTarget) -> str:
+    """Returns a line for the report. The arc stays baked whatever happens here."""
+    try:
+        sent = await Commands(window, session).send(home.lorebook.book.id)
+    except Cancelled:
+        return _UNSENT
+    except StudioError as error:
+        return f"{_UNSENT} {error}"
+    if sent is None:
+        return _UNSENT
+    addresses = addresses_of(session.library, home.owner.id)
+    bind = partial(bind_there, sent.install, sent.name, home.owner, addresses)
+    try:
+        done = await wait_for(window, sent.install.progress, bind, can_cancel=False)
+    except StudioError as error:
+        done = f"Sent “{sent.name}” to SillyTavern, but did not bind it. {error}"
+    return f"{done} Reload its tab now, or it may write its own copy back."

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QFrame, QWidget
 
@@ -12,14 +11,19 @@ from studio.lore.chat import Message
 from studio.ui.core.session import Session
 from studio.ui.story.focus import StoryFocus
 from studio.ui.story.ledger.commands import LedgerCommands
-from studio.ui.story.ledger.model import Slips
-from studio.ui.story.ledger.symbols import BY_MODEL, CATEGORY_ICONS, SLIP, STALE
-from studio.ui.widgets.basics import ElidedLabel, action, button, column, row, tool_button, tooltip
+from studio.ui.story.ledger.model import BY_MODEL, CATEGORY_ICONS, SLIP, STALE, Slips
+from studio.ui.widgets.basics import (
+    ElidedLabel,
+    add_shortcut,
+    button,
+    column,
+    row,
+    tool_button,
+    tooltip,
+)
 from studio.ui.widgets.sorted_table import Column, SortedTable
 from studio.workflows.story import stories
 from studio.workflows.story.ledger.ledger import delete_changes
-
-_CELL = ("Entity", "Category")  # the same in every row of a cell's history
 
 
 class ChangeList(QFrame):
@@ -35,9 +39,8 @@ class ChangeList(QFrame):
         self.table: SortedTable[StateChange] = SortedTable(
             "The cell’s history" if of_cell else "All changes", lambda change: change.id
         )
-        self.table.show_columns(
-            [each for each in self._columns() if not of_cell or each.heading not in _CELL]
-        )
+        scene, entity, category, *rest = self._columns()
+        self.table.show_columns([scene, *rest] if of_cell else [scene, entity, category, *rest])
         self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 10)
         self.confirm_button = button("It still holds", self._confirm, "check")
         self.read_button = button("Read the scene", self._read, "arrow-right")
@@ -49,13 +52,8 @@ class ChangeList(QFrame):
         parts = (self.title, *lead, self.slip, self.confirm_button, *self._for_one)
         top = row(*parts, spacing=6, margins=(8, 0, 0, 0), grow=self.slip)
         self.setLayout(column(top, self.table, spacing=2, margins=(6, 6, 8, 0), grow=self.table))
-        for keys, handler in (
-            (QKeySequence.StandardKey.Delete, self._delete),
-            ("F2", self._for_one[1].click),
-        ):
-            shortcut = action(self, "", handler, keys)
-            shortcut.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-            self.table.addAction(shortcut)
+        add_shortcut(self.table, QKeySequence.StandardKey.Delete, self._delete)
+        add_shortcut(self.table, "F2", self._for_one[1].click)
         self.table.picked.connect(self._show_buttons)
         self.table.opened.connect(self._open)
 

@@ -109,7 +109,7 @@ class ChangeForm(Form):
         return self._line.scenes[self.scene.currentIndex()]
 
     def _offer_usual_verb(self, category: Category) -> None:
-        """Or a new possession would take the place of all the others."""
+        """Picks the category's usual verb, or a new possession would replace all the others."""
         if self.verb.value() != Verb.REMOVE:
             self.verb.offer(_VERBS.items(), Verb.ADD if category in LISTS else Verb.SET)
 

@@ -22,7 +22,7 @@ from studio.ui.story.ledger.painting import GAP, MARGIN, Chips
 from studio.ui.theme.icons import draw_icon
 from studio.ui.theme.theme import color, faded
 from studio.ui.widgets.basics import delay
-from studio.ui.widgets.indexes import Index
+from studio.ui.widgets.item_views import Index
 from studio.ui.widgets.text import LineBox
 from studio.workflows.story.ledger.ledger import values_in
 
@@ -86,7 +86,7 @@ class LedgerGrid(QTableView):
             part.viewport().update()
 
     def fold(self, chosen: Collection[Category], unused: Sequence[Category]) -> None:
-        """The unused ones stay open as far as there is room."""
+        """Folds the categories. The unused ones stay open as far as there is room."""
         self._folds = (chosen, unused)
         self._fit_columns()
 
@@ -120,7 +120,7 @@ class LedgerGrid(QTableView):
         self._fit_columns()
 
     def _fit_rows(self, ledger: Ledger) -> None:
-        """To the whole story, so that no row jumps while the slider moves."""
+        """Fits the rows to the whole story, so that no row jumps while the slider moves."""
         least, frame = _LEAST_LINES * self.chips.line - GAP, 2 * MARGIN + 1
         self.verticalHeader().setDefaultSectionSize(least + frame)
         for row, entity in enumerate(self.cells.entities if len(ledger.entities) <= _FEW else ()):
@@ -252,7 +252,7 @@ class _Cells(QStyledItemDelegate):
         return box
 
     def setEditorData(self, editor: QWidget, index: Index) -> None:
-        """It is filled once, when it is made."""
+        """The editor is filled once, when it is made."""
 
     def updateEditorGeometry(self, editor: QWidget, option: QStyleOptionViewItem, index: Index) -> None:
         width = max(option.rect.width(), _EDITOR)

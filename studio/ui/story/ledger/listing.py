@@ -74,7 +74,7 @@ def _holds(ledger: Ledger, entity: Entity, word: str, scene_count: int) -> bool:
 
 @lru_cache(maxsize=6)
 def _cells_with(ledger: Ledger, word: str) -> dict[str, set[Category]]:
-    """Those that ever hold the word, so that the slider need not look through the rest."""
+    """Returns the cells that ever hold the word, so that the slider need not search the rest."""
     cells = defaultdict(set)
     for each in ledger.changes():
         if word in folded(each.value):

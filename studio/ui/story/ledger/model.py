@@ -4,16 +4,31 @@ from collections.abc import Mapping, Sequence
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import QAbstractTableModel, QObject, Qt
+from PySide6.QtCore import QObject, Qt
 
 from studio.checks.problem import Problem
 from studio.common.english import one_line
 from studio.continuity.ledger import Ledger, ValueHistory, folded
 from studio.continuity.records import Category, Entity, EntityKind, StateChange, Verb
-from studio.ui.story.ledger.symbols import BY_MODEL, SLIP, STALE
 from studio.ui.widgets.basics import tooltip
-from studio.ui.widgets.indexes import NO_INDEX, Index
+from studio.ui.widgets.item_views import Index, TableModel
 
+CATEGORY_ICONS = {
+    Category.LOCATION: "map-pin-bold",
+    Category.APPEARANCE: "t-shirt-bold",
+    Category.POSSESSION: "key-bold",
+    Category.KNOWLEDGE: "lightbulb-bold",
+    Category.RELATIONSHIP: "users-bold",
+    Category.STATUS: "activity-bold",
+    Category.ACTIVITY: "lightning-bold",
+    Category.POSTURE: "person-bold",
+    Category.PHYSICAL: "first-aid-bold",
+    Category.EMOTIONAL: "smiley-bold",
+}
+KIND_ICONS = {EntityKind.CHARACTER: "user", EntityKind.OBJECT: "cube", EntityKind.PLACE: "map-trifold"}
+STALE = ("clock-counter-clockwise-bold", "warning")
+SLIP = ("warning-fill", "warning")
+BY_MODEL = ("sparkle-fill", "accent")
 Slips = Mapping[str, Sequence[Problem]]  # by the id of the change at fault
 CATEGORIES = tuple(Category)
 _ROLE = Qt.ItemDataRole
@@ -44,7 +59,7 @@ _MARK_NOTES = {
 }
 
 
-class GridModel(QAbstractTableModel):
+class GridModel(TableModel):
     """Cells are worked out as they are painted, so another scene costs only what is in sight."""
 
     def __init__(self, parent: QObject) -> None:
@@ -85,7 +100,7 @@ class GridModel(QAbstractTableModel):
         return [*new, *gone, *(Value(each, Age.KEPT) for each in after if folded(each) in old)]
 
     def changes(self, index: Index) -> Sequence[StateChange]:
-        """The cell's, in the present scene."""
+        """Returns the cell's changes in the present scene."""
         return timeline.within(self.number) if (timeline := self._timeline(index)) else ()
 
     def _timeline(self, index: Index) -> ValueHistory | None:
@@ -93,7 +108,7 @@ class GridModel(QAbstractTableModel):
         return timelines.get(CATEGORIES[index.column()])
 
     def problems(self, index: Index) -> list[Problem]:
-        """Of this scene's changes, and of earlier ones whose value the cell still holds."""
+        """Returns the problems of this scene's changes, and of earlier ones that still hold."""
         timeline = self._timeline(index)
         if not (timeline and self.slips):
             return []
@@ -109,11 +124,8 @@ class GridModel(QAbstractTableModel):
             return STALE
         return BY_MODEL if any(each.model for each in changes) else None
 
-    def rowCount(self, parent: Index = NO_INDEX) -> int:
-        return 0 if parent.isValid() else len(self.entities)
-
-    def columnCount(self, parent: Index = NO_INDEX) -> int:
-        return 0 if parent.isValid() else len(CATEGORIES)
+    def shape(self) -> tuple[int, int]:
+        return len(self.entities), len(CATEGORIES)
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         return _FLAGS

@@ -9,8 +9,7 @@ from PySide6.QtGui import QFontMetrics, QPainter, QPen
 
 from studio.common.english import counted, one_line
 from studio.continuity.records import Category, Entity
-from studio.ui.story.ledger.model import Age, Value
-from studio.ui.story.ledger.symbols import CATEGORY_ICONS, KIND_ICONS
+from studio.ui.story.ledger.model import CATEGORY_ICONS, KIND_ICONS, Age, Value
 from studio.ui.theme.icons import draw_icon
 from studio.ui.theme.theme import color, faded, small_font, strong_font
 
@@ -42,12 +41,12 @@ class Chips:
         return self._metrics.horizontalAdvance(one_line(text, 80)) + 2 * _PADDING + 1
 
     def height_of(self, values: Sequence[str], width: int) -> int:
-        """That shows them whole, one under another, even while they are new."""
+        """Returns the height that shows the values whole, one under another, even while they are new."""
         lines = sum(len(self._broken(each, width - 2 * _PADDING - _SIGN, _MOST_WRAPS)) for each in values)
         return len(values) * self.line + (lines - len(values)) * self._metrics.height() - GAP
 
     def lay_out(self, area: QRect, values: Sequence[Value], corner: int = 0) -> list[Chip]:
-        """Those that fit. `corner` is the width to leave free on the last line."""
+        """Places the values that fit. `corner` is the width to leave free on the last line."""
         chips: list[Chip] = []
         step, top, left = self._metrics.height(), 0, 0
         for at, value in enumerate(values):
@@ -79,7 +78,7 @@ class Chips:
             painter.drawText(last, _MIDDLE | Qt.AlignmentFlag.AlignRight, f"+{hidden}")
 
     def _room(self, area: QRect, top: int, rest: int, corner: int) -> int:
-        """The last line keeps some for the count of what does not fit."""
+        """Returns a line's free width. The last keeps some for the count of what does not fit."""
         is_last = top + 2 * self.line > area.height() + GAP
         return area.width() - (_MORE * bool(rest) + corner) * is_last
 
@@ -108,7 +107,7 @@ class Chips:
 
 
 def draw_folded_cell(painter: QPainter, area: QRect, values: Sequence[Value], category: Category) -> None:
-    """Only how many values it has."""
+    """Draws only how many values the cell has."""
     if values:
         is_changed = any(each.age in _SIGNS for each in values)
         count = sum(each.age is not Age.GONE for each in values)
@@ -152,7 +151,7 @@ def draw_entity(
 
 
 def _draw_changes(painter: QPainter, area: QRect, changes: Sequence[Category]) -> None:
-    """With their categories' icons, since a changed column may be scrolled out of sight."""
+    """Draws the changes with their categories' icons, since a changed column may be out of sight."""
     categories, width_of = (
         [each for each in Category if each in changes],
         painter.fontMetrics().horizontalAdvance,

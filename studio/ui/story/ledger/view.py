@@ -3,8 +3,8 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QFrame, QMenu, QStackedWidget, QTabBar
+from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QFrame, QMenu
 
 from studio.common.english import counted
 from studio.continuity.ledger import Ledger, folded
@@ -22,9 +22,10 @@ from studio.ui.story.ledger.model import CATEGORIES
 from studio.ui.story.story_commands import StoryCommands
 from studio.ui.story.story_view import StoryView
 from studio.ui.widgets import basics
-from studio.ui.widgets.basics import Handler, add_action, button, column, live_menu, row, tool_button
+from studio.ui.widgets.basics import add_action, button, column, live_menu, row, stacked, tool_button
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.empty_state import EmptyState
+from studio.ui.widgets.figures import segments
 from studio.ui.widgets.text import LineBox
 from studio.workflows.story.ledger.ledger import ledger_of, set_cell
 
@@ -48,9 +49,7 @@ class LedgerView(StoryView):
         above = basics.frame(column(self.grid, self._hint, spacing=0, grow=self.grid))
         self._state = basics.splitter("ledger", (above, 380, 1), (self.history, 150, 0), vertical=True)
         self._make_empty_states()
-        self._pages = QStackedWidget()
-        for page in (self._state, self.all_changes, self.empty, self._no_scene, self._no_match):
-            self._pages.addWidget(page)
+        self._pages = stacked(self._state, self.all_changes, self.empty, self._no_scene, self._no_match)
         self._bar = self._make_bar()
         self.setLayout(column(self._bar, self._pages, spacing=0, grow=self._pages))
 
@@ -60,8 +59,7 @@ class LedgerView(StoryView):
         names = self.grid.verticalHeader()
         names.sectionDoubleClicked.connect(lambda at: commands.edit_entity(self.grid.cells.entities[at]))
         names.sectionPressed.connect(lambda at: self.grid.setCurrentIndex(self.grid.cells.index(at, 0)))
-        self.grid.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        self.grid.customContextMenuRequested.connect(self._show_cell_menu)
+        basics.on_context_menu(self.grid, self._show_cell_menu)
         engine.problems.changed.connect(self._refresh_if_shown)
 
     @property
@@ -99,11 +97,8 @@ class LedgerView(StoryView):
             self.history.choose(change)
 
     def _make_bar(self) -> QFrame:
-        self.mode = QTabBar(expanding=False, drawBase=False)
-        self.mode.setProperty("look", "segments")
-        self.mode.setAccessibleName("What the ledger shows")
-        self.mode.addTab("State")
-        self.mode.addTab("All changes")
+        self.mode = segments("What the ledger shows", ("State", "All changes"))
+        self.mode.setDrawBase(False)
         self.filter = LineBox("Filter the ledger", "Filter by name or value")
         self.filter.setClearButtonEnabled(True)
         self.kind = Chooser("Kind of entity")
@@ -229,10 +224,10 @@ class LedgerView(StoryView):
 
     def _fill_sort_menu(self, menu: QMenu) -> None:
         for order in Order:
-            _add_tick(menu, order.value, partial(self._sort, order), is_on=order is self._order)
+            add_action(menu, order.value, partial(self._sort, order), checked=order is self._order)
         menu.addSeparator()
         for each in CATEGORIES:
-            _add_tick(menu, f"By {each}", partial(self._sort, each), is_on=each is self._order)
+            add_action(menu, f"By {each}", partial(self._sort, each), checked=each is self._order)
 
     def _fill_fold_menu(self, menu: QMenu) -> None:
         add_action(menu, "Fold those that are empty here", self._fold_the_empty)
@@ -240,7 +235,7 @@ class LedgerView(StoryView):
         menu.addSeparator()
         for each in CATEGORIES:
             is_open = each not in self.grid.folded
-            _add_tick(menu, each.capitalize(), partial(self._fold, each, is_folded=is_open), is_on=is_open)
+            add_action(menu, each.capitalize(), partial(self._fold, each, is_folded=is_open), checked=is_open)
 
     def _fill_entity_menu(self, menu: QMenu) -> None:
         if (cell := self.grid.cell) is None:
@@ -264,10 +259,4 @@ class LedgerView(StoryView):
             add_action(menu, f"Fold {cell[1]}", partial(self._fold, cell[1], is_folded=True))
             menu.addSeparator()
             self._fill_entity_menu(menu)
-            menu.popup(self.grid.viewport().mapToGlobal(point))
-
-
-def _add_tick(menu: QMenu, text: str, triggered: Handler, *, is_on: bool) -> None:
-    made = add_action(menu, text, triggered)
-    made.setCheckable(True)
-    made.setChecked(is_on)
+            menu.popup(point)

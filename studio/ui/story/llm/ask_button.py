@@ -47,7 +47,7 @@ class AskButton(QWidget):
             self._task.cancel()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        """What the answer was for has gone from view. Minimising the window is no reason."""
+        """Cancels the request when its purpose leaves the view, but not when the window is minimised."""
         if not event.spontaneous():
             self.cancel()
 

@@ -4,18 +4,44 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QWidget
 
+from studio.common.english import counted
 from studio.common.errors import StudioError
 from studio.continuity.records import Scene, Story
 from studio.lore.chat import Chat
+from studio.services.models.chat_model import ModelSettings
 from studio.ui.core.session import Session
 from studio.ui.story.focus import StoryFocus
-from studio.ui.story.llm.chat_dialog import ChatExtractionDialog
 from studio.ui.story.llm.extraction_queue import ExtractionQueue
 from studio.ui.story.llm.review_dialog import ReviewDialog
 from studio.ui.story.llm.settings_dialog import choose_model, ready_model
+from studio.ui.story.story_commands import ChatScenesDialog
 from studio.ui.widgets.dialogs import answer_of
 from studio.workflows.story import stories
 from studio.workflows.story.llm import proposals
+
+
+class ChatExtractionDialog(ChatScenesDialog):
+    def __init__(self, parent: QWidget, session: Session, settings: ModelSettings) -> None:
+        self._settings = settings
+        super().__init__(parent, session, None)
+        self.setWindowTitle("Extract a whole chat")
+        self.accept_button.setText("Extract")
+
+    def _show_outcome(self) -> None:
+        chat, length = self.choice
+        story = stories.story_of_chat(self._library, chat.id)
+        uncut = len(stories.uncovered_messages(self._library, story.id if story else None, chat.id))
+        unread = proposals.unextracted_scenes(self._library, story.id, chat.id) if story else []
+        count = -(-uncut // length) + len(unread)
+        cutting = f"First cuts {counted(uncut, 'message')} into scenes. " if uncut else ""
+        self.length.setEnabled(uncut > 0)
+        self.accept_button.setEnabled(count > 0)
+        self.outcome.setText(
+            f"{cutting}Sends {counted(count, 'scene')} to “{self._settings.name}” at {self._settings.host}. "
+            "You can stop, and resume later."
+            if count
+            else "Nothing of this chat is left to extract."
+        )
 
 
 class ModelCommands:

@@ -102,7 +102,7 @@ class ExtractionQueue(QObject):
             asyncio.get_event_loop().call_soon(self._send_new_scenes)
 
     def _send_new_scenes(self) -> None:
-        """A chat's go at once; a written one goes when it has text and the user turns to another."""
+        """Sends a chat's scenes at once, and a written one when it has text and the user leaves it."""
         if not (self._new and shiboken6.isValid(self)):
             return
         ready = [

@@ -29,7 +29,7 @@ class MindWriter(AskButton):
         self.failed.connect(session.report)
 
     def origin(self, answers: minds.Answers | None = None) -> tuple[str, str]:
-        """The model and the passage behind the form. Answers that the user has changed are their own."""
+        """Returns the model and the passage behind the form. Changed answers are the user's own."""
         turn = self._turn
         if turn is None:
             return "", ""
@@ -42,7 +42,7 @@ class MindWriter(AskButton):
         self._turn = None
 
     def drop_if_outdated(self) -> bool:
-        """True if the form holds the model's answer to another question than the present one."""
+        """Returns True if the form holds the model's answer to an earlier question."""
         if self._turn is None or self._asked == self._question():
             return False
         self._turn = None

@@ -21,8 +21,7 @@ from studio.ui.story.llm.ask_button import AskButton
 from studio.ui.widgets.basics import STRETCH, captioned, check_box, column, label, restyle, row
 from studio.ui.widgets.choosers import Chooser, NumberBox
 from studio.ui.widgets.dialogs import Dialog, answer_of
-from studio.ui.widgets.secret_box import SecretBox
-from studio.ui.widgets.text import LineBox
+from studio.ui.widgets.text import LineBox, SecretBox
 from studio.workflows.story.llm import extracting
 
 _OTHER = "other"
@@ -138,7 +137,7 @@ class ModelDialog(Dialog):
 
 
 async def choose_model(parent: QWidget, session: Session) -> ModelSettings | None:
-    """None if the user cancels, or wants no model."""
+    """Returns the chosen settings, or None if the user cancels or wants no model."""
     before = ModelSettings.load()
     dialog = ModelDialog(parent, session, before)
     if not await answer_of(dialog):
@@ -158,7 +157,7 @@ async def choose_model(parent: QWidget, session: Session) -> ModelSettings | Non
 
 
 async def ready_model(parent: QWidget, session: Session) -> ChatModel | None:
-    """The user's, which they are asked to set up if there is none."""
+    """Returns the user's model, and asks them to set one up if there is none."""
     stored = ModelSettings.load()
     settings = stored if stored.address else await choose_model(parent, session)
     return ChatModel(settings) if settings else None

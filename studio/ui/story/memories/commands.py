@@ -44,7 +44,7 @@ class MemoryCommands(QObject):
         view.new_text.setFocus()
 
     def _note_change(self, change: Change) -> None:
-        """Not while the user is in the list already, or when whole scenes come and go."""
+        """Shows the board after a change, unless the list is in view or whole scenes came or went."""
         story = self._focus.story
         if story is None or not ((settings := ListSettings.of(story)).capped and settings.auto_show):
             return
@@ -65,7 +65,7 @@ class MemoryCommands(QObject):
             await self.import_file(path)
 
     async def import_file(self, path: Path) -> None:
-        """Into the open story, or else a new one."""
+        """Imports memories into the open story, or else a new one."""
         settings.note_folder_of(path)
         story = self._focus.story or stories.add_story(self._library).first(Story)
         file = await asyncio.to_thread(memory_files.read, path, story.id)

@@ -14,8 +14,7 @@ from studio.ui.core.session import Session
 from studio.ui.widgets.basics import check_box, column, frame, label
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.dialogs import Dialog, answer_of
-from studio.ui.widgets.secret_box import SecretBox
-from studio.ui.widgets.text import LineBox
+from studio.ui.widgets.text import LineBox, SecretBox
 
 _MODES = {
     Mode.OFF: "Off: keywords only",

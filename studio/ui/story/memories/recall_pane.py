@@ -8,8 +8,6 @@ from PySide6.QtWidgets import (
     QFrame,
     QListWidget,
     QListWidgetItem,
-    QStackedWidget,
-    QStyle,
     QStyledItemDelegate,
     QStyleOptionViewItem,
 )
@@ -26,10 +24,10 @@ from studio.ui.story.focus import StoryFocus
 from studio.ui.story.memories.embedding_bar import EmbeddingBar
 from studio.ui.story.memories.table import draw_two_lines
 from studio.ui.theme.theme import color, small_font, strong_font
-from studio.ui.widgets.basics import STRETCH, column, delay, label, row, rule, tooltip
+from studio.ui.widgets.basics import STRETCH, column, delay, label, row, rule, stacked, tooltip
 from studio.ui.widgets.empty_state import EmptyState
 from studio.ui.widgets.figures import segments
-from studio.ui.widgets.indexes import Index
+from studio.ui.widgets.item_views import Index, draw_backdrop, draw_line
 from studio.ui.widgets.text import LineBox
 from studio.workflows.story.memories import memory_recall, memory_vectors
 from studio.workflows.story.memories.memory_recall import MESSAGES_READ, RecallQuery
@@ -64,9 +62,7 @@ class RecallPane(QFrame):
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.empty = EmptyState("notebook", "Nothing recalled", "")
         self.embeddings = EmbeddingBar(session, focus)
-        self._pages = QStackedWidget()
-        self._pages.addWidget(self.empty)
-        self._pages.addWidget(self.list)
+        self._pages = stacked(self.empty, self.list)
         title = row(label("Recall for", "strong"), STRETCH, self.tabs)
         head = column(title, self.words, self.note, self.problem, spacing=4, margins=(14, 6, 10, 6))
         self.setLayout(column(head, self._pages, rule(), self.embeddings, spacing=0, grow=self._pages))
@@ -112,7 +108,7 @@ class RecallPane(QFrame):
                 self._task = self._session.tasks.start(self._recall(line, question, settings, vectors))
 
     def _question(self, line: Storyline) -> tuple[RecallQuery | None, str]:
-        """With a sentence on what is asked, or on why nothing is."""
+        """Returns the query, with a sentence on what is asked or on why nothing is."""
         if self.tabs.currentIndex() == WORDS:
             return RecallQuery(self.words.text()), "From all of the story’s memories."
         if self.tabs.currentIndex() == SCENE:
@@ -185,9 +181,7 @@ class HitDelegate(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         hit, height = self._pane.hits[index.row()], option.fontMetrics.height()
-        option.widget.style().drawPrimitive(
-            QStyle.PrimitiveElement.PE_PanelItemViewItem, option, painter, option.widget
-        )
+        draw_backdrop(painter, option)
         score = QRect(option.rect.left() + 14, option.rect.center().y() - height + 4, 36, height)
         text = option.rect.adjusted(62, 5, -10, -height - 6)
         painter.save()
@@ -197,11 +191,12 @@ class HitDelegate(QStyledItemDelegate):
         painter.drawText(score, Qt.AlignmentFlag.AlignCenter, f"{hit.score:.2f}")
         for role, share in (("border", 1.0), ("accent", hit.score)):
             painter.fillRect(score.left(), score.bottom() + 3, round(score.width() * share), 3, color(role))
-        painter.setFont(small_font())
-        painter.setPen(color("muted"))
-        why = painter.fontMetrics().elidedText(reasons(hit), Qt.TextElideMode.ElideRight, text.width())
-        painter.drawText(
-            QRect(text.left(), text.bottom(), text.width(), height), Qt.AlignmentFlag.AlignVCenter, why
+        draw_line(
+            painter,
+            QRect(text.left(), text.bottom(), text.width(), height),
+            reasons(hit),
+            small_font(),
+            "muted",
         )
         painter.fillRect(option.rect.adjusted(14, option.rect.height() - 1, -10, 0), color("border"))
         painter.restore()

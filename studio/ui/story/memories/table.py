@@ -1,8 +1,11 @@
-"""The list of memories, edited in place."""
+"""The list of memories, under the headings of their scenes, edited in place."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
 
-from PySide6.QtCore import QAbstractItemModel, QItemSelectionModel, QRect, Qt
+from PySide6.QtCore import QAbstractItemModel, QItemSelectionModel, QRect, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter
 from PySide6.QtWidgets import (
     QAbstractItemView,
@@ -16,15 +19,98 @@ from PySide6.QtWidgets import (
 )
 
 from studio.common.english import one_line
-from studio.continuity.memories.memory_list import TOPICS
+from studio.continuity.memories.memory_list import TOPICS, moment_of
 from studio.continuity.records import Memory
-from studio.ui.story.memories.rows import TEXT, TOPIC, Heading, MemoryRows, Row, topic_named, topic_title
+from studio.continuity.scenes import Storyline
 from studio.ui.theme.icons import draw_icon
 from studio.ui.theme.theme import color, faded, small_font, strong_font
-from studio.ui.widgets.indexes import Index
+from studio.ui.widgets.basics import tooltip
+from studio.ui.widgets.item_views import Index, TableModel, draw_backdrop, set_up_table
 
+TOPIC, TEXT = 0, 1
+THROUGHOUT = "Known throughout"
 _MIDDLE, _ELIDE = Qt.AlignmentFlag.AlignVCenter, Qt.TextElideMode.ElideRight
 _TOPIC_COLORS = dict(zip(TOPICS, ("series_2", "series_4", "series_3", "series_1", "faint"), strict=True))
+
+
+@dataclass(frozen=True)
+class Heading:
+    scene_id: str | None
+    title: str
+    count: int
+
+
+Row = Heading | Memory
+
+
+def topic_title(topic: str) -> str:
+    return topic.replace("_", " ").capitalize() if topic in TOPICS else topic
+
+
+def topic_named(title: str) -> str:
+    return next((each for each in TOPICS if topic_title(each).casefold() == title.strip().casefold()), title)
+
+
+def scene_title(line: Storyline, scene_id: str | None) -> str:
+    number = line.numbers.get(scene_id or "")
+    return THROUGHOUT if number is None else f"{number + 1} · {line.scenes[number].name or 'Untitled'}"
+
+
+def grouped(line: Storyline, memories: Sequence[Memory]) -> list[Row]:
+    groups: dict[str | None, list[Memory]] = defaultdict(list)
+    for each in memories:
+        groups[each.scene_id].append(each)
+    rows: list[Row] = []
+    for scene_id in sorted(groups, key=lambda scene_id: line.numbers.get(scene_id or "", -1)):
+        rows += [Heading(scene_id, scene_title(line, scene_id), len(groups[scene_id])), *groups[scene_id]]
+    return rows
+
+
+class MemoryRows(TableModel):
+    edited = Signal(object, int, str)  # a memory, a column and what was typed
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.rows: Sequence[Row] = []
+        self.line: Storyline | None = None
+        self.at_risk: Collection[str] = ()
+        self.scene_id: str | None = None
+
+    def marks(self, memory: Memory) -> list[tuple[str, str, str]]:
+        """Returns an icon, a colour and a meaning for each of the memory's marks."""
+        marks = []
+        if self.line and self.line.is_stale(memory, memory.scene_id):
+            marks.append(("clock-counter-clockwise-bold", "warning", "Its scene has changed since."))
+        if memory.model:
+            source = f", from “{memory.passage}”" if memory.passage else "."
+            marks.append(("sparkle", "muted", f"Written by {memory.model}{source}"))
+        if memory.id in self.at_risk:
+            marks.append(("hourglass-low-bold", "danger", "At risk: among the next to be forgotten."))
+        return marks
+
+    def shape(self) -> tuple[int, int]:
+        return len(self.rows), 2
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        row, flags = self.rows[index.row()], Qt.ItemFlag.ItemIsEnabled
+        if isinstance(row, Heading):
+            return flags
+        flags |= Qt.ItemFlag.ItemIsSelectable
+        return flags if row.archived else flags | Qt.ItemFlag.ItemIsEditable
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role not in (Qt.ItemDataRole.AccessibleTextRole, Qt.ItemDataRole.ToolTipRole):
+            return None
+        row = self.rows[index.row()]
+        if isinstance(row, Heading):
+            lines = [f"{row.title}: {row.count:,}"]
+        elif index.column() == TOPIC:
+            lines = [topic_title(row.topic)]
+        else:
+            lines = [row.text[:2000], *(meaning for _, _, meaning in self.marks(row))]
+            if (used := moment_of(row.used)) and 1971 < used.year < 3000:
+                lines.append(f"Last used {used.astimezone():%Y-%m-%d %H:%M}")
+        return tooltip("\n".join(lines)) if role == Qt.ItemDataRole.ToolTipRole else " ".join(lines)
 
 
 def draw_pill(painter: QPainter, room: QRect, text: str, role: str) -> None:
@@ -55,17 +141,12 @@ class MemoryTable(QTableView):
     def __init__(self) -> None:
         super().__init__()
         self.memories = MemoryRows()
-        self.setModel(self.memories)
-        self.setAccessibleName("Memories")
+        set_up_table(self, "Memories", self.memories)
         self.setItemDelegate(MemoryDelegate(self))
-        self.setShowGrid(False)
-        self.setTabKeyNavigation(False)
-        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.setVerticalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         self.setEditTriggers(self.EditTrigger.DoubleClicked | self.EditTrigger.EditKeyPressed)
         self.horizontalHeader().hide()
         self.horizontalHeader().setStretchLastSection(True)
-        self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() * 2 + 8)
         self.setColumnWidth(TOPIC, self.fontMetrics().horizontalAdvance("User preference") + 32)
 
@@ -134,8 +215,7 @@ class MemoryDelegate(QStyledItemDelegate):
                 painter.fillRect(option.rect.adjusted(0, 0, 3 - option.rect.width(), 0), color("accent"))
             self._draw_heading(painter, room, row, "accent" if is_present else "text")
         else:
-            style = option.widget.style()
-            style.drawPrimitive(QStyle.PrimitiveElement.PE_PanelItemViewItem, option, painter, option.widget)
+            draw_backdrop(painter, option)
             if index.column() == TOPIC:
                 draw_pill(painter, room, topic_title(row.topic), _TOPIC_COLORS.get(row.topic, "series_5"))
             else:
@@ -163,7 +243,7 @@ class MemoryDelegate(QStyledItemDelegate):
         editor.setGeometry(option.rect.adjusted(0, 2, 0, -2))
 
     def setEditorData(self, editor: QWidget, index: Index) -> None:
-        """It was filled when it was made."""
+        """The editor was filled when it was made."""
 
     def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: Index) -> None:
         memory = self._memories.rows[index.row()]

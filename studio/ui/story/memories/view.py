@@ -4,10 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QStackedWidget
 
 from studio.common.english import one_line
-from studio.common.errors import StudioError
 from studio.continuity.memories.memory_list import GENERAL, TOPICS, ListSettings, at_risk, by_recency, matches
 from studio.continuity.records import Memory, StoryPart
 from studio.continuity.scenes import Storyline
@@ -17,10 +15,9 @@ from studio.ui.story.focus import StoryFocus
 from studio.ui.story.memories.actions import MemoryActions
 from studio.ui.story.memories.board import BoardHead
 from studio.ui.story.memories.recall_pane import RecallPane
-from studio.ui.story.memories.rows import TOPIC, grouped, topic_title
-from studio.ui.story.memories.table import MemoryTable
+from studio.ui.story.memories.table import TOPIC, MemoryTable, grouped, topic_title
 from studio.ui.story.story_view import StoryView
-from studio.ui.widgets.basics import STRETCH, button, column, frame, row, rule, splitter
+from studio.ui.widgets.basics import STRETCH, button, column, frame, row, rule, splitter, stacked
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.empty_state import EmptyState
 from studio.ui.widgets.figures import segments
@@ -88,9 +85,7 @@ class MemoriesView(StoryView):
         self.table.point_at(part.id)
 
     def _lay_out(self) -> None:
-        self._pages = QStackedWidget()
-        self._pages.addWidget(self.table)
-        self._pages.addWidget(self.empty)
+        self._pages = stacked(self.table, self.empty)
         self._board_place = frame(row(self.board, margins=(12, 0, 12, 8)))
         add = button("Add", self._add, "plus")
         self._composer = frame(
@@ -191,10 +186,8 @@ class MemoriesView(StoryView):
     def _update(self, edited: Memory, column: int, typed: str) -> None:
         if memory := self.library.find(Memory, edited.id):
             changes = {"topic" if column == TOPIC else "text": typed}
-            try:
+            with self.session.reporting_errors():
                 self.commands.apply(memories.update(self.library, memory, **changes))
-            except StudioError as error:
-                self.session.report(str(error))
 
     def _touch_hits(self) -> None:
         story = self.focus.story if self.tabs.currentIndex() == BOARD else None

@@ -53,10 +53,10 @@ class MindCommands(QObject):
         if (story := self._focus.story) is None:
             raise StudioError("A mind belongs to a story. Start one first.")
         taken = {each.name.casefold() for each in self.minds}
-        cast = (
+        characters = (
             each.name for each in self._library.inside(Entity, story.id) if each.kind is EntityKind.CHARACTER
         )
-        likely = next((name for name in cast if name.casefold() not in taken), "")
+        likely = next((name for name in characters if name.casefold() not in taken), "")
         if name := await ask_line(self._window, "New mind", "The character’s name", likely):
             edit = minds.add_mind(self._library, story.id, name)
             if self._session.apply(edit):

@@ -1,16 +1,19 @@
-"""One of a mind's lists, with what the present turn does to it."""
+"""The lists of the Minds view: a mind's turns, its impressions and its mindspace."""
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QRect, QSize, Qt, Signal
+from PySide6.QtGui import QIcon, QPainter
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QStyledItemDelegate, QStyleOptionViewItem
 
-from studio.continuity.minds import Question, Step
+from studio.common.english import one_line
+from studio.continuity.minds import MindHistory, Question, Step
+from studio.continuity.scenes import Storyline
 from studio.ui.theme.icons import icon
 from studio.ui.theme.symbols import Symbol
-from studio.ui.theme.theme import color
+from studio.ui.theme.theme import color, small_font
 from studio.ui.widgets.basics import STRETCH, ElidedLabel, column, label, row, tooltip
-from studio.ui.widgets.indexes import Index
+from studio.ui.widgets.item_views import Index, TwoLineDelegate, draw_line
 
 _IMPRESSION = Symbol("eye", "muted", "")
 _LASTING = Symbol("anchor-simple", "muted", "")
@@ -68,7 +71,7 @@ class MindList(QFrame):
 
 
 def rows_before(question: Question) -> tuple[Rows, Rows]:
-    """Of the impressions, and of the mindspace."""
+    """Returns the rows of the impressions and of the mindspace before a turn."""
     impressions = _marked(question.state.impressions, _IMPRESSION)
     if question.candidate is not None:
         impressions[0] = (question.candidate, _DUE)
@@ -91,3 +94,68 @@ def rows_after(step: Step) -> tuple[Rows, Rows]:
 
 def _marked(texts: Sequence[str], symbol: Symbol) -> Rows:
     return [(text, symbol) for text in texts]
+
+
+class TurnList(QListWidget):
+    picked = Signal(object)  # a turn's id, or None for the next turn
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setUniformItemSizes(True)
+        self.setItemDelegate(_TwoLines(self))
+        self._ids: list[str | None] = []
+        self.setAccessibleName("Turns")
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.currentRowChanged.connect(lambda at: self.picked.emit(self._ids[at]) if at >= 0 else None)
+
+    def show_turns(self, line: Storyline, past: MindHistory, next_row: int, turn_id: str | None) -> None:
+        rows = [
+            (_symbol(line, step), f"{number}. {step.turn.impression or 'Absent'}", _scene_name(line, step))
+            for number, step in enumerate(past.steps, 1)
+        ]
+        rows.insert(next_row, (icon("plus-bold", "accent"), "Next turn", "In the present scene"))
+        self._ids = [step.turn.id for step in past.steps]
+        self._ids.insert(next_row, None)
+        self.blockSignals(True)
+        while self.count() > len(rows):  # items are reused, since this may run inside a click on one
+            self.takeItem(self.count() - 1)
+        while self.count() < len(rows):
+            self.addItem(QListWidgetItem())
+        for at, (symbol, text, where) in enumerate(rows):
+            item = self.item(at)
+            item.setIcon(symbol)
+            item.setText(f"{one_line(text, 80)}\u2028{one_line(where, 60)}")
+            item.setToolTip(tooltip(text))
+        self.setCurrentRow(self._ids.index(turn_id))
+        self.blockSignals(False)
+
+    def step(self, rows: int) -> None:
+        self.setCurrentRow(max(0, min(self.currentRow() + rows, self.count() - 1)))
+
+
+class _TwoLines(TwoLineDelegate):
+    indent = 36
+
+    def draw(
+        self, painter: QPainter, option: QStyleOptionViewItem, index: Index, top: QRect, bottom: QRect
+    ) -> None:
+        text, _, where = index.data().partition("\u2028")
+        symbol = QRect(option.rect.left() + 12, top.center().y() - 7, 16, 16)
+        index.data(Qt.ItemDataRole.DecorationRole).paint(painter, symbol)
+        draw_line(painter, top, text, option.font, "text")
+        draw_line(painter, bottom, where, small_font(), "muted")
+
+
+def _scene_name(line: Storyline, step: Step) -> str:
+    number = line.numbers.get(step.turn.scene_id or "")
+    return "Before the story" if number is None else line.scenes[number].name
+
+
+def _symbol(line: Storyline, step: Step) -> QIcon:
+    if line.is_stale(step.turn, step.turn.scene_id):
+        return icon("clock-counter-clockwise-bold", "warning")
+    if step.unused:
+        return icon("warning-fill", "warning")
+    if step.displaced is not None:
+        return icon("arrow-circle-up-fill", "accent")
+    return icon("robot" if step.turn.model else "eye" if step.turn.impression else "eye-slash")

@@ -2,10 +2,9 @@
 
 from dataclasses import replace
 
-from PySide6.QtWidgets import QMenu, QStackedWidget
+from PySide6.QtWidgets import QMenu
 
 from studio.common.english import one_line
-from studio.common.errors import StudioError
 from studio.continuity.minds import SIZE_LIMITS, Question, Step, question_for
 from studio.continuity.records import Mind, MindTurn, Scene, StoryPart
 from studio.continuity.scenes import Storyline
@@ -14,9 +13,8 @@ from studio.ui.live.results import LiveResults
 from studio.ui.story.focus import StoryFocus
 from studio.ui.story.llm.mind_writer import MindWriter
 from studio.ui.story.minds.commands import MindCommands
-from studio.ui.story.minds.lists import MindList, rows_after, rows_before
+from studio.ui.story.minds.lists import MindList, TurnList, rows_after, rows_before
 from studio.ui.story.minds.turn_form import TurnForm
-from studio.ui.story.minds.turn_list import TurnList
 from studio.ui.story.story_view import StoryView
 from studio.ui.widgets.basics import (
     STRETCH,
@@ -30,6 +28,7 @@ from studio.ui.widgets.basics import (
     row,
     rule,
     splitter,
+    stacked,
     tool_button,
     tooltip,
 )
@@ -184,16 +183,11 @@ class MindsView(StoryView):
             self.form,
         )
         page = frame(column(*parts, margins=(16, 10, 16, 6), grow=lists))
-        self._pages = QStackedWidget()
-        self._pages.addWidget(splitter("minds", (frame(side, "rail"), 220, 0), (page, 750, 1)))
-        self._pages.addWidget(
-            EmptyState(
-                "brain",
-                "No mind yet",
-                "A mind keeps a character’s latest impressions, and the few that stay for good.",
-                button("New mind…", commands.add, "plus", primary=True),
-            )
+        advice = "A mind keeps a character’s latest impressions, and the few that stay for good."
+        empty = EmptyState(
+            "brain", "No mind yet", advice, button("New mind…", commands.add, "plus", primary=True)
         )
+        self._pages = stacked(splitter("minds", (frame(side, "rail"), 220, 0), (page, 750, 1)), empty)
         self.setLayout(row(self._pages))
 
     def _pick(self, turn_id: str | None) -> None:
@@ -213,15 +207,13 @@ class MindsView(StoryView):
 
     def _submit(self) -> None:
         mind, scene, turn = self.commands.mind, self.focus.scene, self.library.find(MindTurn, self._turn_id)
-        try:
+        with self.session.reporting_errors():
             if turn:
                 self.session.apply(
                     minds.change_turn(self.library, turn, self.form.answers(), self._message_id)
                 )
             elif mind and scene:
                 self._record(mind, scene)
-        except StudioError as error:
-            self.session.report(str(error))
 
     def _record(self, mind: Mind, scene: Scene) -> None:
         answers = self.form.answers()

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from PySide6.QtGui import QTextCursor
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from studio.common.english import counted
 from studio.common.errors import StudioError
@@ -16,7 +16,17 @@ from studio.project.edit import Edit
 from studio.ui.core.session import Session
 from studio.ui.simulate.chat_view import ChatView
 from studio.ui.story.focus import StoryFocus
-from studio.ui.widgets.basics import STRETCH, ElidedLabel, button, column, frame, label, row, tool_button
+from studio.ui.widgets.basics import (
+    STRETCH,
+    ElidedLabel,
+    button,
+    column,
+    frame,
+    label,
+    row,
+    stacked,
+    tool_button,
+)
 from studio.ui.widgets.choosers import NumberBox
 from studio.ui.widgets.empty_state import IconBadge
 from studio.ui.widgets.text import LineBox, TextBox
@@ -88,9 +98,7 @@ class SceneEditor(QWidget):
         self._range = frame(
             row(label("Messages", "muted"), self.first, label("to", "muted"), self.last, spacing=6)
         )
-        self._body = QStackedWidget()
-        self._body.addWidget(self.text)
-        self._body.addWidget(self.messages)
+        self._body = stacked(self.text, self.messages)
         self.split_button = button("Split here", self._split, "scissors")
         self.split_button.setToolTip(
             "The second scene begins at the cursor, or with the message that you clicked."
@@ -137,10 +145,8 @@ class SceneEditor(QWidget):
     def _apply(self, make: Callable[[Scene], Edit]) -> None:
         if scene := self._focus.scene:
             self._focus.go_to(scene)  # from now on by identity, not by number
-            try:
+            with self._session.reporting_errors():
                 self._session.apply(make(scene))
-            except StudioError as error:
-                self._session.report(str(error))
 
     def _confirm_edit(self, scene: Scene) -> Edit:
         return stories.confirm(self._library, stories.stale_in(self._library, scene))
@@ -165,15 +171,12 @@ class SceneEditor(QWidget):
         if (scene := self._focus.scene) is None:
             return
         self._focus.go_to(scene)
-        try:
+        with self._session.reporting_errors():
             edit = self._split_edit(scene)
-        except StudioError as error:
-            self._session.report(str(error))
-            return
-        notes = [each for each in edit.put if isinstance(each, stories.SceneNote)]
-        moved = _tally([each for each in notes if each.scene_id != scene.id])
-        went = f" To the second half went {moved}." if moved else ""
-        self._session.apply_and_offer_undo(edit, f"Split “{scene.name}”.{went}")
+            notes = [each for each in edit.put if isinstance(each, stories.SceneNote)]
+            moved = _tally([each for each in notes if each.scene_id != scene.id])
+            went = f" To the second half went {moved}." if moved else ""
+            self._session.apply_and_offer_undo(edit, f"Split “{scene.name}”.{went}")
 
     def _split_edit(self, scene: Scene) -> Edit:
         if scene.chat_id is None:

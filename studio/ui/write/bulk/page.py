@@ -1,35 +1,96 @@
 """The editor for several entries at once."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QFrame, QWidget
 
 from studio.common.english import counted
 from studio.lore import fields
 from studio.lore.entry import Entry
 from studio.lore.field import Field, Kind
+from studio.lore.keys import split_keys
 from studio.ui.core.session import Session
 from studio.ui.live.results import LiveResults
 from studio.ui.widgets.basics import (
     STRETCH,
     ElidedLabel,
+    button,
     check_box,
     column,
-    frame,
     label,
     row,
-    scrolling,
     show_tick,
-    splitter,
+    stacked,
 )
 from studio.ui.widgets.chips import KeyChips
-from studio.ui.write.bulk.change_bar import ChangeBar
+from studio.ui.widgets.choosers import Chooser, NumberBox
+from studio.ui.widgets.text import LineBox
+from studio.ui.write.bulk.columns import NUMERIC_KINDS
 from studio.ui.write.bulk.table import EntryTable
-from studio.ui.write.page import PAGE_MARGINS
+from studio.ui.write.page import PAGE_MARGINS, beside_rail
 from studio.ui.write.rules_form import RulesForm
 from studio.workflows.write import bulk
-from studio.workflows.write.bulk import MIXED, Operation
+from studio.workflows.write.bulk import MIXED, Operation, operations_for
+
+# The others are switches and choices, for which the form beside this bar is quicker.
+_FIELDS = [
+    fields.ORDER,
+    *(each for each in fields.ENTRY_FIELDS if each.kind in (Kind.KEYS, Kind.LINE, Kind.TEXT)),
+    *(each for each in fields.ENTRY_FIELDS if each.kind in NUMERIC_KINDS and each is not fields.ORDER),
+]
+
+
+class ChangeBar(QFrame):
+    def __init__(self, apply: Callable[[Field[Any], Operation, Any], None]) -> None:
+        super().__init__()
+        self._apply = apply
+        self._field: Field[Any] = fields.ORDER
+        self.field, self.operation = Chooser("Field to change"), Chooser("How to change it")
+        self.number = NumberBox("Amount", fields.ORDER.limits)
+        self.number.show_number(10)
+        self.text = LineBox("Value")
+        self._values = stacked(self.number, self.text)
+        self._values.setFixedHeight(self.text.sizeHint().height() + 6)
+        for chooser in (self.field, self.operation):
+            chooser.setMinimumContentsLength(10)
+        parts = (
+            label("Change", "strong"),
+            self.field,
+            self.operation,
+            self._values,
+            button("Apply", self._report),
+        )
+        self.setLayout(row(*parts, margins=(10, 7, 8, 7), grow=self._values))
+        self.setProperty("look", "card")
+        self.field.offer([(each, each.label) for each in _FIELDS], self._field)
+        self.field.chosen.connect(self._show_field)
+        self.text.returnPressed.connect(self._report)
+        self.number.lineEdit().returnPressed.connect(self._report)
+        self._show_field(self._field)
+
+    def _show_field(self, field: Field[Any]) -> None:
+        self._field = field
+        operations = operations_for(field)
+        self.operation.offer([(each, each.value) for each in operations], operations[0])
+        self._values.setCurrentWidget(self.number if field.kind in NUMERIC_KINDS else self.text)
+        self.text.setPlaceholderText(
+            {Kind.KEYS: "Keys, with commas", Kind.TEXT: r"\n breaks the line"}.get(field.kind, "")
+        )
+
+    def _report(self) -> None:
+        operation, field = self.operation.value(), self._field
+        assert isinstance(operation, Operation)
+        value: Any = self.text.text()
+        if field.kind in NUMERIC_KINDS:
+            self.number.interpretText()
+            low, high = field.limits if operation is Operation.SET else fields.ORDER.limits
+            value = max(low, min(self.number.number() or 0, high))
+        elif field.kind is Kind.KEYS:
+            value = split_keys(value)
+        elif field.kind is Kind.TEXT:
+            value = value.replace(r"\n", "\n")
+        self._apply(field, operation, value)
 
 
 class BulkPage(QWidget):
@@ -60,11 +121,7 @@ class BulkPage(QWidget):
             margins=PAGE_MARGINS,
             grow=self.table,
         )
-        rail = scrolling(self.rules)
-        rail.setMinimumWidth(self.fontMetrics().averageCharWidth() * 38)
-        self.setLayout(
-            row(splitter("bulk", (frame(main, "page"), 660, 1), (frame(row(rail), "rail"), 300, 0)))
-        )
+        self.setLayout(beside_rail("bulk", main, self.rules))
 
         self.switch.clicked.connect(lambda: self._set(fields.DISABLED, not self.switch.isChecked()))
         self.constant.clicked.connect(lambda: self._set(fields.CONSTANT, self.constant.isChecked()))
@@ -107,6 +164,6 @@ class BulkPage(QWidget):
     def _change(self, field: Field[Any], operation: Operation, operand: Any) -> None:
         edit = bulk.change_all(self.entries, field, operation, operand)
         if edit.put:
-            self._session.apply_and_offer_undo(edit, f"Changed {counted(len(edit.put), 'entry', 'entries')}.")
+            self._session.apply_and_offer_undo(edit, f"Changed {counted(len(edit.put), 'entry')}.")
         else:
             self._session.announce("That changes none of them.")

@@ -142,7 +142,7 @@ class ReplaceDialog(Dialog):
 
 
 def _scopes(session: Session, selection: Sequence[Entry]) -> dict[str, Sequence[Entry]]:
-    """The likeliest first."""
+    """Returns the places to search, the likeliest first."""
     lorebooks = session.library.lorebooks()
     scopes: dict[str, Sequence[Entry]] = {}
     if len(selection) > 1:

@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QObject, Qt
+from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
 from studio.common.english import one_line
-from studio.ui.theme.rows import draw_backdrop
 from studio.ui.theme.theme import color
-from studio.ui.widgets.indexes import NO_INDEX, Index
+from studio.ui.widgets.item_views import Index, TableModel, draw_backdrop
 from studio.workflows.write.replacing import Replacement
 
 EXCERPT_COLUMN = 2
@@ -20,7 +19,7 @@ _PLAIN = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _VISIBLE_BREAKS = str.maketrans({"\n": "↵", "\r": "", "\t": " "})
 
 
-class ReplacementModel(QAbstractTableModel):
+class ReplacementModel(TableModel):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.found: Sequence[Replacement] = ()
@@ -34,11 +33,8 @@ class ReplacementModel(QAbstractTableModel):
     def ticked(self) -> list[Replacement]:
         return [each for each in self.found if _key(each) not in self._unticked]
 
-    def rowCount(self, parent: Index = NO_INDEX) -> int:
-        return 0 if parent.isValid() else len(self.found)
-
-    def columnCount(self, parent: Index = NO_INDEX) -> int:
-        return 0 if parent.isValid() else len(_HEADINGS)
+    def shape(self) -> tuple[int, int]:
+        return len(self.found), len(_HEADINGS)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
         return _HEADINGS[section] if role == _DISPLAY and orientation is Qt.Orientation.Horizontal else None

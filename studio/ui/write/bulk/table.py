@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QMenu, QTableView, QWidget
 
@@ -14,10 +14,19 @@ from studio.lore.entry import Entry
 from studio.lore.field import Field, Kind
 from studio.ui.core.session import Session, ViewState
 from studio.ui.live.results import LiveResults
-from studio.ui.widgets.basics import STRETCH, ElidedLabel, add_action, button, column, live_menu, row
-from studio.ui.write.bulk.cell_editors import CellDelegate
+from studio.ui.widgets.basics import (
+    STRETCH,
+    ElidedLabel,
+    add_action,
+    button,
+    column,
+    live_menu,
+    on_context_menu,
+    row,
+)
+from studio.ui.widgets.item_views import set_up_table
 from studio.ui.write.bulk.columns import USUAL, all_columns
-from studio.ui.write.bulk.table_model import EntryTableModel
+from studio.ui.write.bulk.table_model import CellDelegate, EntryTableModel
 from studio.workflows.write import bulk
 
 _COLUMNS = ViewState[list[str]]("table-columns", list(USUAL))
@@ -27,19 +36,15 @@ _TRIGGER = QAbstractItemView.EditTrigger
 
 class EntryGrid(QTableView):
     def __init__(self, session: Session) -> None:
-        super().__init__(showGrid=False, wordWrap=False)
+        super().__init__()
         self.rows = EntryTableModel(self)
         self._session = session
         self._is_resetting = False
-        self.setAccessibleName("Entries")
-        self.setModel(self.rows)
+        set_up_table(self, "Entries", self.rows, whole_rows=False)
         self.setItemDelegate(CellDelegate(self.rows))
-        self.setTabKeyNavigation(False)
         self.setEditTriggers(_TRIGGER.DoubleClicked | _TRIGGER.EditKeyPressed | _TRIGGER.AnyKeyPressed)
         self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
-        self.verticalHeader().hide()
         header = self.horizontalHeader()
-        header.setHighlightSections(False)
         header.setSortIndicatorClearable(True)  # a third click brings back the tree's order
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self.setSortingEnabled(True)
@@ -113,9 +118,7 @@ class EntryTable(QWidget):
         foot = row(hint, STRETCH, button("Columns", self.columns_menu, "columns"), self.open_button)
         self.setLayout(column(self.grid, foot, grow=self.grid))
 
-        header = self.grid.horizontalHeader()
-        header.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        header.customContextMenuRequested.connect(self._show_columns_menu)
+        on_context_menu(self.grid.horizontalHeader(), self.columns_menu.popup)
         self.grid.selectionModel().selectionChanged.connect(self._name_button)
         self.rows.modelReset.connect(self._name_button)
         tokens.changed.connect(self.grid.viewport().update)
@@ -143,13 +146,10 @@ class EntryTable(QWidget):
             section = each.field.section if each.field else ""
             if section not in by_section:
                 by_section[section] = menu.addMenu(section)
-            item = add_action(by_section[section], each.heading, partial(self._toggle_column, name))
-            item.setCheckable(True)
-            item.setChecked(name in chosen)
+            item = add_action(
+                by_section[section], each.heading, partial(self._toggle_column, name), checked=name in chosen
+            )
             item.setEnabled(name != "title")
-
-    def _show_columns_menu(self, point: QPoint) -> None:
-        self.columns_menu.popup(self.grid.horizontalHeader().mapToGlobal(point))
 
     def _toggle_column(self, name: str) -> None:
         self._session.remember(_COLUMNS, sorted({*self._chosen()} ^ {name}))
@@ -158,5 +158,5 @@ class EntryTable(QWidget):
     def _name_button(self) -> None:
         selected = len(self.grid.selected_entries())
         self.open_button.setVisible(not self._all_are_open or 0 < selected < len(self.rows.entries))
-        many = f"Edit {counted(selected or len(self.rows.entries), 'entry', 'entries')} together"
+        many = f"Edit {counted(selected or len(self.rows.entries), 'entry')} together"
         self.open_button.setText("Open the entry" if (selected or len(self.rows.entries)) == 1 else many)

@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QMenu, QStackedWidget, QTabBar
+from PySide6.QtWidgets import QMenu, QStackedWidget
 
 from studio.lore import card_fields as fields
 from studio.lore.card import Card
 from studio.ui.core.session import Session
 from studio.ui.files.exports import Exports
 from studio.ui.live.results import LiveResults
-from studio.ui.simulate.greeting_menu import add_greetings, start_chat
+from studio.ui.simulate.chat_commands import add_greetings, start_chat
 from studio.ui.tree.commands import TreeCommands
 from studio.ui.widgets.basics import (
     STRETCH,
@@ -25,14 +25,20 @@ from studio.ui.widgets.basics import (
     scrolling,
     tool_button,
 )
-from studio.ui.write.cards.about_tab import AboutTab, NotesTab
-from studio.ui.write.cards.details_tab import DetailsTab
+from studio.ui.widgets.figures import segments
 from studio.ui.write.cards.draft import CardDraft
 from studio.ui.write.cards.form import CardTab
 from studio.ui.write.cards.greetings_tab import GreetingsTab
 from studio.ui.write.cards.owned_books import LoreTab
-from studio.ui.write.cards.picture_well import PictureWell
-from studio.ui.write.cards.prompt_tabs import CharacterTab, ExamplesTab, InstructionsTab
+from studio.ui.write.cards.picture import PictureWell
+from studio.ui.write.cards.tabs import (
+    AboutTab,
+    CharacterTab,
+    DetailsTab,
+    ExamplesTab,
+    InstructionsTab,
+    NotesTab,
+)
 from studio.ui.write.cards.text_counts import TextCounts
 from studio.ui.write.export_row import ExportRow
 from studio.ui.write.page import PAGE_MARGINS, RecordPage
@@ -49,7 +55,6 @@ class CardPage(RecordPage[Card]):
         self.total = label(look="muted")
         self.export_row = ExportRow(exports)
         self.chat_menu = live_menu(self, self._fill_chat_menu)
-        self.tabs = QTabBar(expanding=False)
         self._stack = QStackedWidget()
         self._made: dict[int, CardTab] = {}
         # A tab is made when it is first looked at.
@@ -63,6 +68,7 @@ class CardPage(RecordPage[Card]):
             "Notes": NotesTab,
             "Details": DetailsTab,
         }
+        self.tabs = segments("Parts of the card", self._makers)
         self._lay_out(commands)
         self.title.textEdited.connect(lambda name: self.draft.type({fields.NAME: name}))
         self.tabs.currentChanged.connect(self.refresh)
@@ -98,10 +104,6 @@ class CardPage(RecordPage[Card]):
         self._show_counts()
 
     def _lay_out(self, commands: TreeCommands) -> None:
-        for title in self._makers:
-            self.tabs.addTab(title)
-        self.tabs.setProperty("look", "segments")
-        self.tabs.setAccessibleName("Parts of the card")
         parts = ", ".join(field.label for field in fields.PROMPT_FIELDS)
         self.total.setToolTip(f"Counted as written, with macros unexpanded:\n{parts}.")
         chat = button("Try it in a chat", self.chat_menu, "chat-text")

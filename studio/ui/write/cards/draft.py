@@ -31,7 +31,7 @@ class CardDraft(QObject):
 
     @property
     def card(self) -> Card | None:
-        """With whatever is held."""
+        """Returns the card with any typing that is not stored yet."""
         stored = self._stored()
         return cards_and_personas.with_values(stored, self._held) if stored else None
 
@@ -51,7 +51,7 @@ class CardDraft(QObject):
             self.save()
 
     def change(self, values: cards_and_personas.CardValues, label: str) -> None:
-        """As an undo step of its own."""
+        """Stores the values as an undo step of their own."""
         if card := self.save():
             self._session.apply(cards_and_personas.set_card_values(card, values, label))
 

@@ -14,7 +14,7 @@ from studio.ui.write.cards.text_counts import TextCounts
 
 
 class Caption(QWidget):
-    """A field's label and help, with its tokens, and a mark if the card's version has no place for it."""
+    """A caption has a field's label, help and tokens, and a mark if the card's version lacks the field."""
 
     def __init__(self, *controls: QWidget) -> None:
         super().__init__()

@@ -47,7 +47,7 @@ class OwnedBooks(QWidget):
         shown = [
             (
                 each.book.id,
-                f"{menu_text(each.book.name)}  ·  {counted(len(each.entries), 'entry', 'entries')}",
+                f"{menu_text(each.book.name)}  ·  {counted(len(each.entries), 'entry')}",
             )
             for each in bound
         ]
@@ -67,9 +67,7 @@ class OwnedBooks(QWidget):
         menu.setStyleSheet("QMenu { menu-scrollable: 1; }")
         bound = self._bound_ids()
         for book in self._session.library.all(Book):
-            item = add_action(menu, menu_text(book.name), partial(self._toggle, book.id))
-            item.setCheckable(True)
-            item.setChecked(book.id in bound)
+            add_action(menu, menu_text(book.name), partial(self._toggle, book.id), checked=book.id in bound)
         if menu.isEmpty():
             menu.addAction("This project has no books yet").setEnabled(False)
 

@@ -35,7 +35,7 @@ class TextCounts(QObject):
         self._job.restart()
 
     def figure(self, *slots: Hashable) -> str:
-        """Their total as “12 tokens”, with a dash while any is unknown."""
+        """Returns the slots' total as “12 tokens”, with a dash while any is unknown."""
         if not all(slot in self._counted for slot in slots):
             return "– tokens"
         total = sum(self._counted[slot][1] for slot in slots)

@@ -20,7 +20,7 @@ _MOST_NOTES = 2
 
 
 class Suggestions(QWidget):
-    """As many as fit on the line, so that the text below never moves while one is typing."""
+    """This shows as many keys as fit on one line, so that the text below never moves during typing."""
 
     picked = Signal(str)
 

@@ -14,6 +14,7 @@ from studio.lore.entry import Entry
 from studio.ui.core.session import Session, ViewState
 from studio.ui.theme.theme import color, small_font
 from studio.ui.widgets.basics import STRETCH, column, label, link_button, row, tooltip
+from studio.ui.widgets.item_views import draw_line
 from studio.ui.widgets.section import Section
 
 _MOST_ROWS = 12
@@ -22,7 +23,7 @@ _ELIDE = Qt.TextElideMode.ElideRight
 
 
 class LinkRow(QAbstractButton):
-    """The other entry, and the key that joins the two."""
+    """A row shows the other entry, and the key that joins the two."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -45,16 +46,12 @@ class LinkRow(QAbstractButton):
     def paintEvent(self, event: QPaintEvent) -> None:
         area = self.rect().adjusted(4, 0, -4, 0)
         title = self.fontMetrics().elidedText(self.title, _ELIDE, area.width() * 2 // 3)
-        room = area.width() - self.fontMetrics().horizontalAdvance(title) - 10
+        taken = self.fontMetrics().horizontalAdvance(title) + 10
         with QPainter(self) as painter:
             if self.hasFocus() or self.underMouse():
                 painter.fillRect(self.rect(), color("accent_soft" if self.hasFocus() else "hover"))
-            painter.setPen(color("accent"))
-            painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, title)
-            painter.setFont(small_font())
-            painter.setPen(color("muted"))
-            key = painter.fontMetrics().elidedText(self.key, _ELIDE, room)
-            painter.drawText(area, Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight, key)
+            draw_line(painter, area, title, self.font(), "accent")
+            draw_line(painter, area.adjusted(taken, 0, 0, 0), self.key, small_font(), "muted", right=True)
 
 
 class LinkList(QWidget):

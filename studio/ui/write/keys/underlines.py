@@ -39,7 +39,7 @@ class Underlines(QObject):
         box.viewport().installEventFilter(self)
 
     def show_mentions(self, mentions: Sequence[Mention]) -> None:
-        """They must be of the text as it is now."""
+        """Underlines the mentions, which must be of the text as it is now."""
         by_span: defaultdict[tuple[int, int], list[Mention]] = defaultdict(list)
         for mention in mentions:
             by_span[mention.start, mention.end].append(mention)
@@ -141,7 +141,7 @@ def _end(underline: _Underline) -> int:
 
 
 def _positions(text: str, offsets: Iterable[int]) -> dict[int, int]:
-    """From code points to Qt's positions, which count UTF-16 units, and CRLF as one."""
+    """Maps code points to Qt's positions, which count UTF-16 units, and CRLF as one."""
     positions, last, position = {}, 0, 0
     for offset in sorted(set(offsets)):
         position += utf16_length(text[last:offset]) - text.count("\r\n", last, offset + 1)

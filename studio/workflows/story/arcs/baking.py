@@ -123,13 +123,13 @@ def plan_arc(lorebook: Lorebook, request: ArcRequest) -> ArcPlan:
 
 
 def draft_arc(inputs: ArcInputs) -> ArcDraft:
-    """From the summary's own words. A model's draft of the same inputs can take its place."""
+    """Drafts an arc from the summary's own words. A model's draft can take its place."""
     subjects = subjects_of(inputs)
     return ArcDraft(compose_state(inputs), compose_log(inputs, subjects), keys_for(inputs, subjects))
 
 
 def cautions(plan: ArcPlan, draft: ArcDraft) -> Iterator[str]:
-    """What a reader of the draft should know."""
+    """Returns what a reader of the draft should know."""
     own = {folded(key): key for key in draft.keys}
     for number, log in titles.find_logs(plan.lorebook.entries, plan.inputs.name):
         theirs = [folded(key) for key in log.get(fields.KEYS)]
@@ -173,12 +173,12 @@ def bake(plan: ArcPlan, draft: ArcDraft, *, switch_on: bool = True, model: str =
 
 
 def full_report(baked: Baked) -> list[str]:
-    """For a front that has not shown the keys."""
+    """Returns the report with the keys, for a caller that has not shown them."""
     return [*baked.report, f"The log’s keys: {', '.join(baked.log.get(fields.KEYS))}"]
 
 
 def warnings_for(plan: ArcPlan, draft: ArcDraft) -> list[str]:
-    """Everything at once, for a front that cannot ask."""
+    """Returns every warning at once, for a caller that cannot ask the user."""
     revived = "The state entry was disabled or not constant. It is always on again."
     return [*plan.warnings, *([revived] if plan.state_is_off else []), *cautions(plan, draft)]
 

@@ -14,9 +14,9 @@ from studio.services.sillytavern.listing import CharacterRef
 def bind_there(install: Install, book_name: str, owner: Card | Persona, addresses: Sequence[str]) -> str:
     """Says what it did. `addresses` are where the owner came from. A persona's other book stays."""
     kind = "character" if isinstance(owner, Card) else "persona"
-    cast: Sequence[CharacterRef | PersonaRef]
-    cast = install.listing().characters if isinstance(owner, Card) else install.settings().personas()
-    named = [each for each in cast if folded(each.name) == folded(owner.name)]
+    owners: Sequence[CharacterRef | PersonaRef]
+    owners = install.listing().characters if isinstance(owner, Card) else install.settings().personas()
+    named = [each for each in owners if folded(each.name) == folded(owner.name)]
     found = [each for each in named if any(path.endswith(each.avatar) for path in addresses)] or named
     if len(found) != 1:
         raise StudioError(f"SillyTavern has {len(found) or 'no'} {kind}s called “{owner.name}”.")

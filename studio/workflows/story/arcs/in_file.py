@@ -43,7 +43,7 @@ _STATE_FIELDS: tuple[Field[Any], ...] = (
 
 
 def bake_into_file(path: Path, request: ArcRequest) -> tuple[list[str], list[str]]:
-    """The report and the warnings. Runs at the same time take turns."""
+    """Returns the report and the warnings. Runs at the same time take turns."""
     with ProjectLock(path, _WAIT_SECONDS, "another run is still changing it. Try again."):
         return _bake(path, request)
 
@@ -78,7 +78,7 @@ def _bake(path: Path, request: ArcRequest) -> tuple[list[str], list[str]]:
 
 
 def _read(data: bytes, path: Path, name: str, notices: NoticeCollector) -> tuple[Any, Lorebook, int | None]:
-    """The JSON, the book in it, and the file's indent."""
+    """Returns the JSON, the book in it, and the file's indent."""
     if data.strip() in (b"", b"{}"):
         book = Book(name=f"{' '.join(name.split())} Lore")
         return {"entries": {}, "name": book.name}, Lorebook(book), 4

@@ -34,7 +34,7 @@ from studio.workflows.tree import books
 
 @dataclass(frozen=True)
 class ArcTarget:
-    """Where an arc goes."""
+    """A target is the book, and its owner, that an arc goes to."""
 
     owner: Card | Persona
     lorebook: Lorebook
@@ -44,14 +44,14 @@ class ArcTarget:
 
 
 def home_for(library: Library, name: str, *, for_character: bool, owner_id: str | None = None) -> ArcTarget:
-    """`owner_id` tells apart two of one name."""
+    """Finds where an arc goes. `owner_id` tells apart two owners of one name."""
     name, tier = " ".join(name.split()), Tier.CHARACTER if for_character else Tier.PERSONA
-    cast: Sequence[Card | Persona] = library.all(Card) if for_character else library.all(Persona)
-    named = [each for each in cast if folded(each.name) == folded(name) and owner_id in (None, each.id)]
+    owners: Sequence[Card | Persona] = library.all(Card) if for_character else library.all(Persona)
+    named = [each for each in owners if folded(each.name) == folded(name) and owner_id in (None, each.id)]
     owner = named[0] if named else Card(values={"name": name}) if for_character else Persona(name=name)
     warnings = []
     if not named:
-        known = ", ".join(f"“{each.name}”" for each in cast) or "none"
+        known = ", ".join(f"“{each.name}”" for each in owners) or "none"
         warnings.append(f"The project has no {tier} “{name}”, so one is made. It has: {known}.")
     elif len(named) > 1:
         warnings.append(f"The project has {len(named)} {tier}s called “{name}”; the oldest is used.")
@@ -88,14 +88,14 @@ def memory_of(library: Library, plan: ArcPlan, story_id: str, scene_id: str | No
 
 
 def trial_of(present: ReplayRequest, draft: ArcDraft, plan: ArcPlan) -> ReplayRequest:
-    """The chat against the log alone, so that only its keys decide."""
+    """Returns a replay of the chat against the log alone, so that only its keys decide."""
     log = bake(plan, draft).log.with_value(fields.CONTENT, "…")
     alone = Lorebook(replace(plan.lorebook.book, enabled=True), (log,))
     return replace(present, books=(BoundBook(alone, Tier.GLOBAL),))
 
 
 def bake_into_project(path: Path, request: ArcRequest) -> tuple[list[str], list[str]]:
-    """The report and the warnings."""
+    """Returns the report and the warnings."""
     from studio.project.project import Project  # SQLAlchemy is slow to import
 
     with Project(path) as project:
@@ -111,7 +111,7 @@ def bake_into_project(path: Path, request: ArcRequest) -> tuple[list[str], list[
 
 
 def _book_of(library: Library, owner: Card | Persona) -> Book | None:
-    """The one that a card links to, or a bound one of any name; else an unbound one of the owner's name."""
+    """Returns the book that a card links to, or a bound one, or an unbound one of the owner's name."""
     bindings, every = library.bindings(), library.all(Book)
     own = [library.get(Book, each.book_id) for each in bindings if each.owner_id == owner.id]
     if isinstance(owner, Card):
@@ -126,7 +126,7 @@ def _book_of(library: Library, owner: Card | Persona) -> Book | None:
 
 
 def _partners(library: Library, owner: Card | Persona) -> list[str]:
-    """Who chats with the owner; with no chat to tell, everyone who might."""
+    """Returns who chats with the owner or, with no chat to tell, everyone who might."""
     names = []
     for chat in library.all(Chat):
         if owner.id in (chat.card_id, chat.persona_id) or owner.name in (chat.user_name, chat.character_name):

@@ -49,7 +49,7 @@ _PLAIN = frozenset(
 
 
 def subjects_of(inputs: ArcInputs) -> list[str]:
-    """The people, places and things, the ledger's first. No more than the text has."""
+    """Returns the people, places and things that the text has, the ledger's first."""
     text = "\n".join(inputs.summary.items).replace("*", "")
     prose = re.sub(r"(?m)^[^.!?:\n]{1,50}: ", "", text)  # a title's capitals prove nothing
     terms = [_ARTICLE.sub("", each) for each in inputs.terms if len(each.split()) <= 4 and "," not in each]
@@ -77,7 +77,7 @@ def keys_for(inputs: ArcInputs, subjects: Sequence[str]) -> tuple[str, ...]:
 
 
 def is_fit(key: str, own_names: Sequence[str]) -> bool:
-    """False for what would fire on most turns: everyday words, and the names of those who chat."""
+    """Refuses a key that would fire on most turns: an everyday word, or the name of one who chats."""
     key = folded(key)
     words = [word for word in _WORD.findall(key) if word != "s"]
     if not words or key.startswith("/") or "{{" in key or len(key) < (2 if len(key.encode()) > 5 else 3):
@@ -97,7 +97,7 @@ def _is_name(key: str, words: Sequence[str], name: str) -> bool:
 
 
 def _is_form_of(name: str, word: str) -> bool:
-    """As German’s “Maras”, and Russian’s cases."""
+    """Tells whether a word is the name, or a form of it such as German’s “Maras” or a Russian case."""
     if re.match("[а-я]", name) and len(stem := name.rstrip("аяйь")) > 2:
         return word.startswith(stem) and bool(re.fullmatch("[аяыиеуюйь]?|[оеё][йм]", word[len(stem) :]))
     return word in (name, f"{name}s")
@@ -147,7 +147,7 @@ def _openers(text: str) -> Iterator[str]:
 
 
 def _in_full(name: str, text: str) -> str:
-    """“Festival”, where it is only ever the “Festival of Embers”; either half of “the Gull’s Lament”."""
+    """Returns the whole name for a part that never stands alone, as “Festival of Embers” for “Festival”."""
     own, capitals = re.escape(name), r"[A-Z]\w+(?: [A-Z]\w+)?"
     for pattern in (
         rf"\b{own} of (?:the )?{capitals}",
@@ -160,17 +160,17 @@ def _in_full(name: str, text: str) -> str:
 
 
 def _is_fragment(name: str, terms: Sequence[str], text: str) -> bool:
-    """“Veil”, where it is only ever in the ledger’s “Ladle and Veil”."""
+    """Tells whether a name occurs only inside a ledger term, as “Veil” in “Ladle and Veil”."""
     return any(name in term and name != term and text.count(name) == text.count(term) > 0 for term in terms)
 
 
 def _without_ranks(names: Sequence[str]) -> list[str]:
-    """A chat calls Lord Vexmoor “Vexmoor”."""
+    """Drops ranks from names, since a chat calls Lord Vexmoor “Vexmoor”."""
     return [name[found.end() :] for name in names if (found := _RANK.match(name))]
 
 
 def _things(text: str) -> Iterator[str]:
-    """As “the brass key”, where the text comes back to it."""
+    """Finds things, such as “the brass key”, that the text comes back to."""
     for (first, noun), times in Counter(_THING.findall(text)).items():
         if VERY_COMMON.isdisjoint((first, noun)) and not (_is_plain(first) and _is_plain(noun)):
             is_named_again = times > 1 or re.search(rf"\b(?:[Tt]he|[Hh]is|[Hh]er) {noun}\b", text)
@@ -179,7 +179,7 @@ def _things(text: str) -> Iterator[str]:
 
 
 def _unspaced_names(text: str) -> list[str]:
-    """With no capitals to go by: what is bracketed, in katakana, or repeated and three or more signs long."""
+    """Finds names without capitals: what is bracketed, in katakana, or repeated and three signs long."""
     counts = Counter(
         run[start : start + size]
         for run in _HAN_RUN.findall(text[:5000])

@@ -19,7 +19,7 @@ _MOST_CANDIDATES = 50
 
 
 def guess_partners(name: str, summary: Summary, lorebook: Lorebook, earlier_state: str) -> list[str]:
-    """Those in the summary whom the book marks as chatting; else the person whom it mentions most.
+    """Returns those in the summary whom the book marks as chatting, or else the one mentioned most.
 
     Whoever has arcs of their own in the book chats too, though perhaps in another chat.
     """
@@ -52,7 +52,7 @@ def _marked_in(lorebook: Lorebook) -> Iterator[str]:
 
 
 def _listed_in(summary: Summary) -> Iterator[str]:
-    """Whom the items of Character State are about."""
+    """Returns whom the items of Character State are about."""
     for item in summary.sections[Section.CHARACTERS]:
         text = item.replace("*", "")
         label = _LABEL.match(text)
@@ -63,7 +63,7 @@ def _listed_in(summary: Summary) -> Iterator[str]:
 
 
 def _actors_in(text: str, name: str) -> Iterator[str]:
-    """Who does what only a person does, does it with the arc's owner, or opens an item by acting."""
+    """Finds who does what only a person does, acts with the arc's owner, or opens an item by acting."""
     own = re.escape(name.split()[0])
     for found in re.findall(rf"\b({_NAME}) (?:{DEED}|and {own})\b|\b{own} (?:and|{DEED}) ({_NAME})", text):
         yield "".join(found)
@@ -71,7 +71,7 @@ def _actors_in(text: str, name: str) -> Iterator[str]:
 
 
 def _mentions(name: str, lines: Sequence[str]) -> list[str]:
-    """The lines with any telling word of the name, which may have a short ending."""
+    """Finds the lines with any telling word of the name, which may have a short ending."""
     words = [word for word in name.split() if is_fit(word, [])] or [name]
     stems = "|".join(re.escape(word.rstrip("аяйь") or word) for word in words)
     pattern = re.compile(rf"(?<![A-Za-z])(?:{stems})s?(?![a-z])")

@@ -30,7 +30,7 @@ class NewChange(NamedTuple):
 
 
 def ledger_of(library: Library, story_id: str) -> Ledger:
-    """The same object for as long as the story's scenes, entities and changes stay as they are."""
+    """Returns one object for as long as the story's scenes, entities and changes stay as they are."""
     line = library.storyline(story_id)
     parts = (line, library.inside(Entity, story_id), library.inside(StateChange, story_id))
     kept = _ledgers.setdefault(library, {})
@@ -40,7 +40,7 @@ def ledger_of(library: Library, story_id: str) -> Ledger:
 
 
 def record_changes(library: Library, scene: Scene, wanted: Iterable[NewChange]) -> Edit:
-    """After the scene's other changes. Entities are found by name or alias, or else made."""
+    """Adds changes after the scene's others. Entities are found by name or alias, or else made."""
     known = by_name(library.inside(Entity, scene.story_id))
     basis, first = library.storyline(scene.story_id).basis(scene.id), _next_place(library, scene)
     entities, changes = [], []
@@ -104,7 +104,7 @@ def set_cell(
 def _taken_back(
     timeline: ValueHistory, line: Storyline, number: int, wanted: Mapping[str, str]
 ) -> list[StateChange]:
-    """The scene's own changes that the new values correct. One that the text still bears out is history."""
+    """Returns the scene's changes that the new values correct, but none that the text still supports."""
     standing = timeline.standing(number + 1)
     regained = wanted.keys() - {folded(each.value) for each in standing}
 
@@ -121,7 +121,7 @@ def _taken_back(
 
 
 def rewrite_change(library: Library, old: StateChange, scene: Scene, new: NewChange) -> Edit:
-    """It becomes the user's own, and rests on the scene's present text."""
+    """Rewrites a change, which becomes the user's own and rests on the scene's present text."""
     made = record_changes(library, scene, [new._replace(model="", passage="")])
     fresh = made.first(StateChange)
     kept = replace(fresh, id=old.id, place=old.place if scene.id == old.scene_id else fresh.place)
@@ -144,7 +144,7 @@ def _next_place(library: Library, scene: Scene) -> float:
 
 
 def values_in(text: str, held: Sequence[str]) -> list[str]:
-    """Typed with semicolons between them. One that the cell holds already may have semicolons of its own."""
+    """Splits typed values at semicolons, except inside a value that the cell holds already."""
     whole = sorted((re.escape(each) for each in held if ";" in each), key=len, reverse=True)
     found = re.findall(rf"\s*({'|'.join([*whole, '[^;]*'])})\s*(?:;|\Z)", text)
     return [each.strip() for each in found if each.strip()]

@@ -23,7 +23,7 @@ _MEANT_BY_A_STATE = (rules.OWN_NAME, rules.SHARED_KEY)
 
 
 def save_entity(library: Library, entity: Entity) -> Edit:
-    """A new one, or a changed one. No two may answer to one name."""
+    """Saves a new or changed entity. No two may answer to one name."""
     name, *aliases = distinct([entity.name, *entity.aliases]) if entity.name.strip() else [""]
     if not name:
         raise StudioError("Give it a name.")
@@ -44,7 +44,7 @@ def delete_entity(library: Library, entity: Entity) -> Edit:
 
 
 def merge_entities(library: Library, gone: Entity, kept: Entity) -> Edit:
-    """The one that is kept takes the other's changes, and its names as aliases."""
+    """The entity that is kept takes the other's changes, and its names as aliases."""
     if gone.id == kept.id:
         raise StudioError("Choose another entity to merge it into.")
     merged = replace(
@@ -60,13 +60,13 @@ def merge_entities(library: Library, gone: Entity, kept: Entity) -> Edit:
 
 
 def state_book(library: Library, story_id: str) -> Book | None:
-    """The one that the story's state was last written into."""
+    """Returns the book that the story's state was last written into."""
     entries = (library.find(Entry, each.state_entry_id) for each in library.inside(Entity, story_id))
     return next((library.get(Book, each.book_id) for each in entries if each), None)
 
 
 def write_state(library: Library, scene: Scene, book: Book | None) -> Edit:
-    """One keyed entry for each entity, as it is after the scene. With no book, into a new one."""
+    """Writes a keyed entry for each entity as it is after the scene, into the book or a new one."""
     ledger = ledger_of(library, scene.story_id)
     count, story = ledger.line.numbers[scene.id] + 1, ledger.line.story
     start = Edit("", [book]) if book else _new_book(library, scene, f"{story.name}: current state")

@@ -17,7 +17,7 @@ _MOST_LISTED = 12
 
 
 def read_ledger(path: Path, story_name: str | None) -> tuple[Ledger, Sequence[Notice]]:
-    """From a project or a CSV file."""
+    """Reads a ledger from a project or a CSV file."""
     if is_meant_as_project(path):
         from studio.project.project import read_project  # SQLAlchemy is slow to import
 
@@ -29,7 +29,7 @@ def read_ledger(path: Path, story_name: str | None) -> tuple[Ledger, Sequence[No
 
 
 def scenes_through(ledger: Ledger, scene_name: str | None, path: Path) -> int:
-    """How many scenes are over after the one of that name."""
+    """Returns how many scenes are over after the one of that name."""
     labels = list(scene_labels(ledger.line.scenes).values())
     if scene_name is None:
         return len(labels)

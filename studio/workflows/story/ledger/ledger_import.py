@@ -44,7 +44,7 @@ def import_ledger(library: Library, contents: Contents, into: Story | None = Non
 
 
 def _home_of(library: Library, given: Ledger) -> Story | None:
-    """The story of the file's name, or else one that has most of its rows."""
+    """Returns the story of the file's name, or else one that has most of its rows."""
     stories = library.all(Story)
     named = (each for each in stories if folded(each.name) == folded(given.line.story.name))
     if story := next(named, None):
@@ -62,7 +62,7 @@ def _rows(ledger: Ledger) -> Iterator[tuple[str, ...]]:
 
 
 def _joined_scenes(own: Ledger, given: Ledger) -> tuple[list[Scene], dict[str, str]]:
-    """A new scene goes before the next one that both have, or else last. With each given scene's new id."""
+    """Puts each new scene before the next shared one, or last. Also returns each given scene's new id."""
     known = {folded(label): scene_id for scene_id, label in scene_labels(own.line.scenes).items()}
     ids = {key: known.get(folded(label), key) for key, label in scene_labels(given.line.scenes).items()}
     before: dict[str, list[Scene]] = {}
@@ -81,7 +81,7 @@ def _moved(change: StateChange, scene: Scene, entity: Entity) -> StateChange:
 
 
 def _joined_changes(own: Sequence[StateChange], given: Sequence[StateChange]) -> list[StateChange]:
-    """Of one scene. Where a cell gains a change, the file's come last and in its order, so the file wins."""
+    """Joins one scene's changes. Where a cell gains one, the file's come last, so the file wins."""
     twins = defaultdict(list)
     for each in reversed(own):
         twins[_meaning(each)].append(each)

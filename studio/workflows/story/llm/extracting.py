@@ -106,7 +106,7 @@ def _ask_to_fit(
 
 
 def _story_before(library: Library, scene: Scene) -> tuple[State, list[str]]:
-    """The state and the summaries, as if what is still pending had been accepted."""
+    """Returns the state and the summaries, as if what is still pending had been accepted."""
     ledger, state, summaries = ledger_of(library, scene.story_id), State(), []
     for earlier in ledger.line.scenes[: ledger.line.numbers[scene.id]]:
         waiting = pending(library, earlier)
@@ -125,7 +125,7 @@ def _story_before(library: Library, scene: Scene) -> tuple[State, list[str]]:
 
 
 def _turn_text(library: Library, owner: Mind, scene: Scene, message_id: str | None) -> str:
-    """In a chat, what has been said since the mind's last turn, and nothing later."""
+    """Returns a turn's text: in a chat, what was said since the mind's last turn, and nothing later."""
     line, past = library.storyline(scene.story_id), minds.history(library, owner)
     if scene.chat_id is None:
         return scene.text

@@ -46,7 +46,7 @@ def is_outdated(library: Library, scene: Scene, extraction: Extraction) -> bool:
 
 
 def keep(extraction: Extraction) -> Edit:
-    """Apply it with `undoable=False`."""
+    """Stores an extraction for review. Apply the edit with `undoable=False`."""
     stored = _EXTRACTION.dump(extraction) | {"proposals": [*map(_PROPOSAL.dump, extraction.proposals)]}
     scene_id = extraction.scene_id
     return Edit(
@@ -56,7 +56,7 @@ def keep(extraction: Extraction) -> Edit:
 
 
 def known_already(library: Library, scene: Scene) -> set[tuple[str, ...]]:
-    """The meanings of what the user has, or has had forgotten."""
+    """Returns the meanings of what the user has, or has had forgotten."""
     ledger = ledger_of(library, scene.story_id)
     replaced = {each.id for each in earlier_extraction(library, scene)}
     memories = (each for each in library.inside(Memory, scene.story_id) if each.id not in replaced)
@@ -86,7 +86,7 @@ def queue(library: Library) -> list[Scene]:
 
 
 def enqueue(library: Library, scenes: Iterable[Scene]) -> Edit:
-    """Apply it with `undoable=False`."""
+    """Adds the scenes to the queue. Apply the edit with `undoable=False`."""
     start = max((each.place for each in library.all(QueuedScene)), default=0) + 1
     new = (each.id for each in scenes if not library.owned(QueuedScene, each.id))
     queued = [
@@ -96,7 +96,7 @@ def enqueue(library: Library, scenes: Iterable[Scene]) -> Edit:
 
 
 def dequeue(library: Library, scenes: Iterable[Scene]) -> Edit:
-    """Apply it with `undoable=False`."""
+    """Takes the scenes out of the queue. Apply the edit with `undoable=False`."""
     return Edit(
         "drop scenes", remove=[*filter(None, (library.owned(QueuedScene, each.id) for each in scenes))]
     )
@@ -109,7 +109,7 @@ def stale_scenes(library: Library, story_id: str) -> list[Scene]:
 
 
 def unextracted_scenes(library: Library, story_id: str, chat_id: str) -> list[Scene]:
-    """Those of the chat whose present text no model has worked on."""
+    """Returns the chat's scenes whose present text no model has worked on."""
     line = library.storyline(story_id)
     notes: list[Memory | StateChange] = [
         *library.inside(Memory, story_id),
@@ -122,7 +122,7 @@ def unextracted_scenes(library: Library, story_id: str, chat_id: str) -> list[Sc
 
 
 def earlier_extraction(library: Library, scene: Scene) -> list[Memory | StateChange]:
-    """What accepting replaces: a model's writing that the user has not changed or had forgotten."""
+    """Returns what accepting replaces: a model's writing that the user has not changed or forgotten."""
     return [
         each
         for each in stories.notes_of(library, scene)
@@ -162,7 +162,7 @@ def accept(library: Library, scene: Scene, extraction: Extraction) -> Edit:
 def _memories(
     library: Library, scene: Scene, extraction: Extraction, old: Sequence[Memory | StateChange]
 ) -> list[Memory]:
-    """The old ones are out of the list first, so that they push nothing over its cap."""
+    """The old memories leave the list first, so that they push nothing over its cap."""
     line, gone = library.storyline(scene.story_id), {each.id for each in old}
     staying = (each for each in library.inside(Memory, scene.story_id) if each.id not in gone)
     listed = MemoryList(staying, ListSettings.of(line.story).limit)
@@ -181,7 +181,7 @@ def _memories(
 
 
 def _changes(library: Library, scene: Scene, extraction: Extraction) -> Edit:
-    """They go before the user's own changes in the scene, so that those have the last word."""
+    """The new changes go before the user's own in the scene, so that the user's win."""
     ledger = ledger_of(library, scene.story_id)
     text, said = ledger.line.text(scene), ledger.line.messages(scene)
     wanted = []
@@ -215,7 +215,7 @@ def _unread(library: Library, scenes: Sequence[Scene]) -> list[Scene]:
 
 
 def _stored(library: Library, scene: Scene) -> Extraction | None:
-    """Read once for each version of the record, since a long run asks about every scene at every step."""
+    """Reads each version of the record once, since a long run asks about every scene at every step."""
     if (record := library.owned(PendingExtraction, scene.id)) is None:
         return None
     read = _read.setdefault(library, {})

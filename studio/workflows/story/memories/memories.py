@@ -58,7 +58,7 @@ def store_all(library: Library, story_id: str, facts: Sequence[Fact]) -> Edit:
 
 
 def update(library: Library, memory: Memory, *, text: str | None = None, topic: str | None = None) -> Edit:
-    """New words make it the user's own, and true of its scene's present text."""
+    """Changes a memory. New words make it the user's own, and true of its scene's present text."""
     changed = memory if topic is None else replace(memory, topic=topic.strip())
     if text is not None and text.strip() != memory.text:
         basis = library.storyline(memory.story_id).basis(memory.scene_id)
@@ -107,7 +107,7 @@ def configure(library: Library, story: Story, settings: ListSettings) -> Edit:
 
 
 def pushed_out(library: Library, edit: Edit) -> list[Memory]:
-    """Those that an edit, not yet applied, would archive."""
+    """Returns the memories that an edit, not yet applied, would archive."""
     gone = (each for each in edit.put if isinstance(each, Memory) and each.archived)
     return [each for each in gone if not ((before := library.find(Memory, each.id)) and before.archived)]
 

@@ -30,7 +30,7 @@ class MemoryFile:
 
 
 def set_apart(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
-    """The files of memories, and the rest. A config.json beside such a file is read with it."""
+    """Separates files of memories from the rest. A config.json beside such a file is read with it."""
     found = [path for path in paths if _holds_memories(path)]
     taken = {*found, *(path.with_name(CONFIG_FILE) for path in found)}
     return found, [path for path in paths if path not in taken]
@@ -44,7 +44,7 @@ def _holds_memories(path: Path) -> bool:
 
 
 def read(path: Path, story_id: str) -> MemoryFile:
-    """With the config.json beside it, if there is one."""
+    """Reads a file of memories with the config.json beside it, if there is one."""
     notices, config = NoticeCollector(), None
     with errors_named(path.name):
         memories = harness_memory.read_memories(file_bytes(path), story_id, notices)
@@ -55,7 +55,7 @@ def read(path: Path, story_id: str) -> MemoryFile:
 
 
 def take_in(library: Library, story: Story, file: MemoryFile) -> tuple[Edit, str]:
-    """Also a sentence on what it does. The story may be a new one."""
+    """Returns the edit that imports the file, and a sentence on it. The story may be a new one."""
     present = library.inside(Memory, story.id)
     if file.config:
         settings, others = file.config
@@ -83,7 +83,7 @@ def take_in(library: Library, story: Story, file: MemoryFile) -> tuple[Edit, str
 
 
 def files_for(library: Library, story: Story) -> tuple[dict[str, bytes], list[str]]:
-    """By name; and what they cannot hold. An uncapped list gets a cap that it fits in."""
+    """Returns the files by name, and what they cannot hold. An uncapped list gets a cap that fits."""
     kept, settings = by_recency(library.inside(Memory, story.id)), ListSettings.of(story)
     settings = replace(settings, cap=min(max(settings.cap, len(kept)), MOST_CAP))
     losses = []

@@ -17,7 +17,7 @@ from studio.workflows.write.suggestions import MOST_SUGGESTED, suggest_keys
 
 
 def keys_for(library: Library, memory: Memory, speakers: Iterable[str]) -> list[str]:
-    """The names in it, but not the speakers', which would fire on every turn. Else its longest rare words."""
+    """Returns the memory's names, except the speakers', or else its longest rare words."""
     speakers, words = list(speakers), words_of(memory.text)
     spoken = {word for name in speakers for word in words_of(name)}
     names = [name for each in library.inside(Entity, memory.story_id) for name in (each.name, *each.aliases)]

@@ -17,7 +17,7 @@ class RecallQuery:
 
 
 def known_after(line: Storyline, scenes: int) -> Callable[[Memory], bool]:
-    """Those of that many scenes from the first, and those of no scene."""
+    """Returns the memories of that many scenes from the first, and those of no scene."""
     past = {None, *(scene.id for scene in line.scenes[:scenes])}
     return lambda memory: memory.scene_id in past
 
@@ -27,7 +27,7 @@ def for_scene(line: Storyline, scene: Scene) -> RecallQuery:
 
 
 def for_turn(line: Storyline, messages: Sequence[Message], last_message_id: str) -> RecallQuery | None:
-    """None if that message is not among them."""
+    """Returns what to recall for after a message, or None if the message is not among those given."""
     row = next((row for row, each in enumerate(messages) if each.id == last_message_id), None)
     if row is None:
         return None

@@ -25,7 +25,7 @@ def vector_id(model: str, text: str) -> str:
 def stored_vectors(
     library: Library, story_id: str, settings: EmbeddingSettings | None = None
 ) -> dict[str, bytes]:
-    """By memory id, under the user's present model. Empty while embeddings are off."""
+    """Returns the present model's vectors by memory id, or none while embeddings are off."""
     model = (settings or EmbeddingSettings.load()).vector_model
     memories = library.inside(Memory, story_id) if model else ()
     found = ((each, library.find(Embedding, vector_id(model, each.text))) for each in memories)
@@ -38,7 +38,7 @@ def unembedded(library: Library, story_id: str, settings: EmbeddingSettings) -> 
 
 
 def allow_sending(library: Library, settings: EmbeddingSettings) -> None:
-    """The user has asked for this endpoint to be used on this project. It lasts until the project closes."""
+    """Notes that the user allows this endpoint for this project, until the project closes."""
     _permitted[library] = settings.vector_model
 
 
@@ -51,7 +51,7 @@ def may_embed(library: Library, settings: EmbeddingSettings) -> bool:
 async def query_vectors(
     library: Library, texts: Iterable[str], settings: EmbeddingSettings | None = None
 ) -> dict[str, bytes]:
-    """By text. Empty while off, or before an endpoint’s `allow_sending`. Raises StudioError."""
+    """Returns vectors by text, or none while off or before `allow_sending`. Raises StudioError."""
     chosen = settings or EmbeddingSettings.load()
     if not may_embed(library, chosen):
         return {}
@@ -68,7 +68,7 @@ async def query_vectors(
 
 
 async def embed_memories(settings: EmbeddingSettings, memories: Sequence[Memory]) -> Edit:
-    """Apply it with `undoable=False`."""
+    """Stores the memories' vectors. Apply the edit with `undoable=False`."""
     model, vectors = settings.vector_model, await _embedded(settings, [each.text for each in memories])
     return Edit(
         "embed",

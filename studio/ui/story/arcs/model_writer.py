@@ -25,7 +25,7 @@ class ArcWriter(AskButton):
 
     @property
     def model(self) -> str:
-        """The one that the present draft started from, if any."""
+        """Returns the model that the present draft started from, if any."""
         return self._model if self._model and self._inputs == self._step.plan.inputs else ""
 
     def show_origin(self) -> None:
