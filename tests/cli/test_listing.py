@@ -1,4 +1,8 @@
+import pytest
+
 from tests.support.world import write_card, write_world_info
+
+pytestmark = pytest.mark.usefixtures("vocabularies")
 
 
 def test_entries_come_with_tier_trigger_order_and_tokens(cli, tmp_path):

@@ -6,6 +6,8 @@ import pytest
 
 from tests.support.world import write_chat, write_world_info
 
+pytestmark = pytest.mark.usefixtures("vocabularies")
+
 
 def run(*arguments, **environment):
     hidden = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")

@@ -13,6 +13,8 @@ from studio.formats import registry
 from studio.formats.codec import Export, ExportOptions
 from studio.formats.io import png
 from studio.lore import fields
+from tests.formats.app_samples import NOVELAI
+from tests.formats.generated import JUNK, any_book, essence, through
 from tests.formats.making import (
     BOOK_FORMATS,
     EVERYTHING,
@@ -32,26 +34,8 @@ from tests.formats.making import (
     world_entry,
     written,
 )
-from tests.formats.test_round_trips import JUNK, any_book, essence, through
 
 APPS = ("novelai", "agnai", "risu")
-NOVELAI = {
-    "lorebookVersion": 6,
-    "entries": [
-        {"text": "Tides rule.", "displayName": "Tides", "keys": [], "forceActivation": True, "id": "t"},
-        {
-            "text": "It grinds salt.", "contextConfig": {"prefix": "[", "budgetPriority": 7}, "id": "m",
-            "displayName": "Mill", "keys": ["mill & salt", "mill & dam"], "enabled": True, "category": "p",
-            "advancedConditions": [{"type": "random"}], "nonStoryActivatable": True,
-        },
-        {"text": "Sunk.", "displayName": "Wreck", "keys": ["wreck"], "enabled": True, "category": "o"},
-    ],
-    "categories": [
-        {"name": "Old", "id": "o", "enabled": False},
-        {"name": "Places", "id": "p", "enabled": True, "createSubcontext": True},
-    ],
-    "order": ["p", "o"],
-}  # fmt: skip
 AGNAI = {
     "kind": "memory", "name": "Harbor lore", "description": "", "scanDepth": 9,
     "entries": [

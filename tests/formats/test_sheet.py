@@ -9,6 +9,7 @@ from studio.common.errors import StudioError
 from studio.formats import registry
 from studio.formats.codec import Export, ExportOptions
 from studio.lore import fields
+from tests.formats.generated import any_book, essence, through
 from tests.formats.making import (
     BOOK_FORMATS,
     EVERYTHING,
@@ -21,7 +22,6 @@ from tests.formats.making import (
     world,
     world_entry,
 )
-from tests.formats.test_round_trips import any_book, essence, through
 
 RISKY = [
     "=1+1", "+5 strength", "- a list", "@Ada", "\t=x", " =x", "'=x", "''=x", "'Tis", "'", "' ",

@@ -20,6 +20,8 @@ from tests.hosts.building import answer_of
 from tests.hosts.generated import Generator, spaced
 from tests.hosts.plain_reading import PlainReading, key_matches
 
+pytestmark = pytest.mark.usefixtures("vocabularies")
+
 BATCHES = [range(first, first + 50) for first in range(5000, 5200, 50)]
 
 

@@ -120,7 +120,7 @@ def test_undone_text_is_kept_and_moves_make_no_version(desk):
 
 
 def test_every_state_comes_back_exactly(desk, monkeypatch):
-    monkeypatch.setattr(entry_versions, "_SHARED_ROW_SIZE", 2)
+    monkeypatch.setattr(entry_versions, "SHARED_ROW_SIZE", 2)
     dice = random.Random(4)
     states = {each.id: [each.values] for each in desk.library.all(Entry)}
 

@@ -126,11 +126,12 @@ def using_keyring(backend):
     """So that no test reaches the machine's own."""
     import keyring.core
 
-    earlier, keyring.core._keyring_backend = keyring.core._keyring_backend, backend
+    earlier = keyring.get_keyring()
+    keyring.set_keyring(backend)
     try:
         yield backend
     finally:
-        keyring.core._keyring_backend = earlier
+        keyring.set_keyring(earlier)
 
 
 class Server(ThreadingHTTPServer):

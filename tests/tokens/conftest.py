@@ -41,7 +41,7 @@ class Publisher(ThreadingHTTPServer):
         """A client that cancels hangs up."""
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def published(vocabularies):
     """The real files, by encoding."""
     names = ("gpt2", "cl100k_base")

@@ -10,6 +10,8 @@ from studio.tokens.catalog import VocabularyMissing
 from studio.tokens.encodings import ENCODINGS
 from studio.tokens.tiktoken_sources import cache_name
 
+pytestmark = pytest.mark.usefixtures("vocabularies")
+
 
 def test_tokenizers_say_what_they_are():
     gpt2, estimate = catalog.load_tokenizer("gpt2"), catalog.load_tokenizer("estimate")

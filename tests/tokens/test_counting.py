@@ -10,6 +10,8 @@ from studio.tokens import tiktoken_counter
 from studio.tokens.catalog import load_tokenizer
 from studio.tokens.encodings import ENCODINGS
 
+pytestmark = pytest.mark.usefixtures("vocabularies")
+
 AWKWARD = st.lists(
     st.sampled_from(
         [" ", "  ", "\n", "\r\n", "'s", "'", "Word", "a", "12", "/", "²", "é", "語", "🐝", "\xad"]

@@ -137,6 +137,9 @@ class Driver:
         self.tree.setFocus()
         self.qtbot.mouseClick(self.tree.viewport(), LEFT, modifier, self.tree.visualRect(index).center())
 
+    def shown_entries(self):
+        return [item.name for item in self.tree.lore.root.walk() if isinstance(item.subject, Entry)]
+
     def selected(self):
         return [item.name for item in self.tree.selected_items()]
 

@@ -27,6 +27,8 @@ from tests.hosts.building import entry_ids, request_of
 from tests.support.jobs import Announced, CountVisits, Echo, IdleInRegex, WaitForFile, wait_for
 from tests.support.paths import ROOT
 
+pytestmark = pytest.mark.usefixtures("vocabularies")
+
 RUNAWAY = "/(a+)+$/"
 BAIT = "a" * 60 + "!"
 SMALL = request_of([{"key": ["bell"]}, {"key": ["reef"]}], ["bell", "", "reef"])

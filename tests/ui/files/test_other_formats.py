@@ -2,8 +2,9 @@ import json
 
 from studio.lore.card import Card, Picture
 from studio.ui.files.export_dialog import ExportDialog
-from tests.formats.test_apps import NOVELAI
-from tests.formats.test_charx import CARD, FILES, JPEG, charx, opened
+from tests.formats.app_samples import NOVELAI
+from tests.formats.charx_samples import CARD, FILES, JPEG, charx
+from tests.formats.making import opened
 
 
 def export(studio, row, path, format_label=None):

@@ -10,8 +10,7 @@ from studio.ui.files.export_dialog import ExportDialog
 from studio.ui.history.deleted import DeletedDialog
 from studio.ui.history.snapshots import SnapshotsDialog
 from studio.ui.history.versions import HistoryDialog
-from studio.ui.merge.dialog import MergeDialog
-from studio.ui.merge.picker import DestinationPicker
+from studio.ui.merge.dialog import DestinationPicker, MergeDialog
 from studio.ui.widgets.dialogs import MessageDialog
 from tests.support.world import outline, write_json, write_world_info
 from tests.ui.driver import CTRL

@@ -7,7 +7,7 @@ from studio.continuity.records import Embedding, Memory, Scene, Story
 from studio.lore import fields
 from studio.services.models.embeddings import KEY_VARIABLE, EmbeddingSettings
 from studio.ui.story.memories.recall_pane import TURN, WORDS
-from studio.ui.story.memories.rows import Heading
+from studio.ui.story.memories.table import Heading
 from studio.ui.story.memories.view import BOARD, FORGOTTEN
 from studio.workflows.story.memories import memories
 from tests.support.scripted_endpoint import HANG, scripted_endpoint, use_keyring_in_memory

@@ -8,7 +8,7 @@ from studio.lore.card import Persona
 from studio.lore.entry import Entry
 from studio.services.models.chat_model import KEY_VARIABLE, ModelSettings
 from studio.ui.story.arcs.dialog import ArcDialog
-from studio.ui.story.llm.chat_dialog import ChatExtractionDialog
+from studio.ui.story.llm.commands import ChatExtractionDialog
 from studio.ui.story.llm.review_dialog import ReviewDialog
 from studio.ui.story.llm.settings_dialog import ModelDialog
 from studio.workflows.story import stories

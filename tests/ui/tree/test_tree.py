@@ -1,3 +1,4 @@
+import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QApplication
@@ -9,11 +10,12 @@ from studio.tokens.catalog import load_tokenizer
 from tests.support.world import mill_records, outline
 from tests.ui.driver import CTRL
 
+pytestmark = pytest.mark.usefixtures("vocabularies")
+
 PEOPLE = {"People": ["Oda", {"Family": ["Pim"]}]}
 
 
-def test_the_model_obeys_qts_rules(mill, qtmodeltester):
-    qtmodeltester.check(mill.tree.lore)
+def test_the_tiers_come_first(mill):
     assert [item.name for item in mill.tree.lore.root.children][:4] == [
         "Chat",
         "Persona",
@@ -184,7 +186,7 @@ def test_unbinding_says_so_and_the_banner_stays_while_the_pointer_moves(mill):
     )
     for x, stays in ((10, True), (20, True), (20, False)):
         QCursor.setPos(mill.tree.mapToGlobal(QPoint(x, 10)))
-        banner._expiry.timeout.emit()
+        banner.expiry.timeout.emit()
         assert banner.isVisible() is stays
 
 

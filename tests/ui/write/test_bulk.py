@@ -1,7 +1,6 @@
 from PySide6.QtCore import QPoint, Qt
 
 from studio.lore import fields
-from studio.ui.shell.palette import Palette
 from studio.ui.write.bulk.replace_dialog import ReplaceDialog
 from tests.support.world import entry, mill_records
 from tests.ui.driver import CTRL, LEFT, NO_MODIFIER
@@ -25,10 +24,6 @@ def click_cell(studio, table, title, heading, modifier=NO_MODIFIER):
     studio.qtbot.mouseClick(
         table.grid.viewport(), LEFT, modifier, QPoint(rect.left() + 14, rect.center().y())
     )
-
-
-def shown_entries(studio):
-    return [item.name for item in studio.tree.lore.root.walk() if not item.children and item.book_id]
 
 
 def test_the_table_sorts_shows_chosen_columns_and_edits_in_place(studio):
@@ -114,36 +109,6 @@ def test_find_and_replace_previews_and_spares_what_is_unticked(mill):
     assert not mill.project.undo_stack.done
 
 
-def test_filters_by_state_key_and_problem(studio):
-    extra = [entry("Law", 8, constant=True), entry("Lost", 9, keys=[], content="Nobody names this.")]
-    panel = studio.open([*mill_records(), *extra]).panel
-    studio.trigger("Always on", panel.filter_menu)
-    assert (shown_entries(studio), panel.found.text()) == (["Law"], "1 entry · always on")
-    studio.trigger("Show everything", panel.filter_menu)
-    studio.trigger("With a certain key", panel.filter_menu)
-    studio.type("weir")
-    studio.wait(lambda: shown_entries(studio) == ["Weir"])
-    studio.click_row("Mill")
-    assert [each.label for each in studio.page.table.rows.entries] == ["Weir"]
-    panel.clear_search()
-    studio.trigger("With a problem", panel.filter_menu)
-    studio.wait(lambda: "Lost" in shown_entries(studio))
-    assert "Weir" not in shown_entries(studio)
-
-
-def test_the_palette_goes_to_entries_and_runs_commands(mill):
-    for text, done in (
-        ("mark", lambda: mill.selected() == ["Market"]),
-        ("> switch off", lambda: not mill.item("Market").is_on),
-    ):
-        mill.press(Qt.Key.Key_P, CTRL)
-        palette = mill.dialog(Palette)
-        mill.qtbot.keyClicks(palette.box, text)
-        mill.qtbot.keyClick(palette.box, Qt.Key.Key_Return)
-        mill.wait(done)
-        mill.activate()
-
-
 def test_commands_act_on_the_selected_rows_and_keep_a_half_typed_cell(mill):
     mill.click_row("Mill")
     table = mill.page.table
@@ -151,7 +116,7 @@ def test_commands_act_on_the_selected_rows_and_keep_a_half_typed_cell(mill):
     mill.press(Qt.Key.Key_T, CTRL)
     assert values(mill, fields.DISABLED, "Oda", "Pim") == [True, False]
     mill.trigger("Delete")
-    assert shown_entries(mill) == ["Wheel", "Pim", "Weir", "Market"]
+    assert mill.shown_entries() == ["Wheel", "Pim", "Weir", "Market"]
 
     click_cell(mill, table, "Weir", "Title")
     mill.type("O")

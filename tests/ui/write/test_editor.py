@@ -10,6 +10,8 @@ from studio.tokens.catalog import load_tokenizer
 from tests.support.world import entry, mill_records
 from tests.ui.driver import CTRL, LEFT
 
+pytestmark = pytest.mark.usefixtures("vocabularies")
+
 
 def stored(studio, field, name="Wheel"):
     return read_project(studio.project.path).get(Entry, name).get(field)

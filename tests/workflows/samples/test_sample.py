@@ -20,6 +20,8 @@ from studio.worker.client import Worker
 from studio.workflows.samples.sample import sample_records
 from studio.workflows.simulate.jobs import DescribeTurn, ReplayChat
 
+pytestmark = pytest.mark.usefixtures("vocabularies")
+
 RECORDS = sample_records()
 
 

@@ -1,0 +1,18 @@
+from tests.support.world import entry, mill_records
+
+
+def test_filters_by_state_key_and_problem(studio):
+    extra = [entry("Law", 8, constant=True), entry("Lost", 9, keys=[], content="Nobody names this.")]
+    panel = studio.open([*mill_records(), *extra]).panel
+    studio.trigger("Always on", panel.filter_menu)
+    assert (studio.shown_entries(), panel.found.text()) == (["Law"], "1 entry · always on")
+    studio.trigger("Show everything", panel.filter_menu)
+    studio.trigger("With a certain key", panel.filter_menu)
+    studio.type("weir")
+    studio.wait(lambda: studio.shown_entries() == ["Weir"])
+    studio.click_row("Mill")
+    assert [each.label for each in studio.page.table.rows.entries] == ["Weir"]
+    panel.clear_search()
+    studio.trigger("With a problem", panel.filter_menu)
+    studio.wait(lambda: "Lost" in studio.shown_entries())
+    assert "Weir" not in studio.shown_entries()
