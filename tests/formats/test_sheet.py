@@ -146,3 +146,8 @@ def test_doubts_are_said(text, words):
 def test_a_bad_sheet_is_refused_with_the_fix(text, message):
     with pytest.raises(StudioError, match=rf"^lore\.csv: .*{message}"):
         read(text.encode(), "lore.csv")
+
+
+def test_a_typed_folder_is_one_in_any_letter_case():
+    lorebook = book_of(b"Title,Keys,Text,Folder,Enabled\nTwist,duke,He did it.,Drafts,yes\n,,,DRAFTS,no")
+    assert [lorebook.is_on(each) for each in lorebook.entries] == [False]

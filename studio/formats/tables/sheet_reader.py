@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from itertools import count, islice
 from typing import Any
+from unicodedata import normalize
 
 from studio.formats.books.cleaning import clean
 from studio.formats.books.dialects import WORLD_INFO
@@ -52,7 +53,8 @@ LAYOUT = Layout(
 def read_sheet(table: Table, name: str) -> Lorebook:
     _set_aside_namesakes(table)
     extras = [_other_data(table.cell(row, OTHER_DATA)) for row in table.rows]
-    tree = _Tree(_book(table, name, next((object_at(each, "book") for each in extras if "book" in each), {})))
+    about = next((object_at(each, "book") for each in extras if "book" in each), {})
+    tree = _Tree(_book(table, name, about), is_typed=ID not in table.places)
     present = [field for field in fields.ENTRY_FIELDS if field.name in table.places]
     usual, entries = new_entry_values(), []
     for place, (row, other_data) in enumerate(zip(table.rows, extras, strict=True)):
@@ -90,8 +92,9 @@ def after_a_trip(field: Field[Any], value: Any) -> Any:
 
 
 class _Tree:
-    def __init__(self, book: Book) -> None:
+    def __init__(self, book: Book, *, is_typed: bool) -> None:
         self.book = book
+        self._is_typed = is_typed  # by hand, so “Drafts” and “drafts” are one folder
         self.folders: dict[str, Folder] = {}
         self._ids: dict[tuple[str | None, str], str] = {}
 
@@ -102,10 +105,11 @@ class _Tree:
             raise path.fault(f"is nested deeper than the limit of {MAX_NESTING} levels", "Shorten it")
         parent = None
         for name in names:
-            if (parent, name) not in self._ids:
+            key = parent, normalize("NFKC", name).casefold() if self._is_typed else name
+            if key not in self._ids:
                 folder = Folder(book_id=self.book.id, folder_id=parent, place=place, name=name)
-                self.folders[folder.id], self._ids[parent, name] = folder, folder.id
-            parent = self._ids[parent, name]
+                self.folders[folder.id], self._ids[key] = folder, folder.id
+            parent = self._ids[key]
         return parent
 
 
