@@ -2,15 +2,16 @@
 
 import os
 import sqlite3
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 import sqlalchemy as sa
 
 from studio.common.errors import StudioError
+from studio.common.progress import Progress
 from studio.lore.record import Record
 from studio.project import schema
 from studio.project.database import (
@@ -33,6 +34,15 @@ from studio.project.safety.journal import Journal
 from studio.project.safety.lock import ProjectLock
 from studio.project.safety.unsaved import Note, Unsaved
 from studio.project.undo import UndoHistory
+
+
+class PreparedEdit(NamedTuple):
+    """An edit, undo or redo that has changed nothing yet."""
+
+    change: Change
+    note: Note
+    update_undo_stack: Callable[[Change], None]
+    merge_key: Hashable | None = None
 
 
 class Project:
@@ -69,24 +79,51 @@ class Project:
         return cls(path)
 
     def apply(self, edit: Edit, *, undoable: bool = True, hold: bool = False) -> Change:
-        change = self.library.change_for(edit)
-        if change.pairs:
-            self._commit(change, partial(HistoryRecorder.note_edit, edit=edit), edit.merge_key, hold=hold)
-            if undoable:
-                self.undo_stack.record(change, edit.merge_key)
-        return change
+        return self._commit(self.prepare(edit, undoable=undoable), hold=hold)
 
     def undo(self, *, hold: bool = False) -> Change:
-        change = self.library.with_owned(self.undo_stack.done[-1].inverse())
-        self._commit(change, HistoryRecorder.note_undo, hold=hold)
-        self.undo_stack.step_back(change)
-        return change
+        return self._commit(self.prepare_undo(), hold=hold)
 
     def redo(self, *, hold: bool = False) -> Change:
+        return self._commit(self.prepare_redo(), hold=hold)
+
+    def prepare(self, edit: Edit, *, undoable: bool) -> PreparedEdit:
+        record = partial(self.undo_stack.record, merge_key=edit.merge_key) if undoable else lambda _: None
+        note = partial(HistoryRecorder.note_edit, edit=edit)
+        return PreparedEdit(self.library.change_for(edit), note, record, edit.merge_key)
+
+    def prepare_undo(self) -> PreparedEdit:
+        change = self.library.with_owned(self.undo_stack.done[-1].inverse())
+        return PreparedEdit(change, HistoryRecorder.note_undo, self.undo_stack.step_back)
+
+    def prepare_redo(self) -> PreparedEdit:
         change = self.library.with_owned(self.undo_stack.undone[-1])
-        self._commit(change, HistoryRecorder.note_redo, hold=hold)
-        self.undo_stack.step_forward(change)
-        return change
+        return PreparedEdit(change, HistoryRecorder.note_redo, self.undo_stack.step_forward)
+
+    def write(self, prepared: PreparedEdit, progress: Progress, *, hold: bool) -> None:
+        """Writes one transaction, which Cancelled rolls back. Any thread may; `finish` must come next."""
+        change, note, _, merge_key = prepared
+        if not change.pairs:
+            return
+        if not self.unsaved:
+            try:
+                self.require_in_place()
+                with self._transaction() as db:
+                    write_change(db, change, progress)
+                    note(self._recorder, db, change)
+                    progress.check()
+                self.revision += not all(isinstance(after, Preference) for _, after in change.pairs)
+                return
+            except StorageError as error:
+                if not hold:
+                    raise
+                self.unsaved.cause = str(error)
+        self.unsaved.add(change, note, merge_key)
+
+    def finish(self, prepared: PreparedEdit) -> None:
+        """Brings the library and the undo stack up to date with what `write` wrote."""
+        self.library.apply_change(prepared.change)
+        prepared.update_undo_stack(prepared.change)
 
     def retry(self) -> bool:
         """Writes the edits that wait, and tells whether everything is on disk now."""
@@ -146,26 +183,10 @@ class Project:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _commit(self, change: Change, note: Note, merge_key: Hashable | None = None, *, hold: bool) -> None:
-        if self.unsaved:
-            self.unsaved.add(change, note, merge_key)
-        else:
-            try:
-                self._write(change, note)
-            except StorageError as error:
-                if not hold:
-                    raise
-                self.unsaved.add(change, note, merge_key)
-                self.unsaved.cause = str(error)
-        self.library.apply_change(change)
-
-    def _write(self, change: Change, note: Note) -> None:
-        self.require_in_place()
-        with self._transaction() as db:
-            write_change(db, change)
-            note(self._recorder, db, change)
-        if not all(isinstance(after, Preference) for _, after in change.pairs):
-            self.revision += 1
+    def _commit(self, prepared: PreparedEdit, *, hold: bool) -> Change:
+        self.write(prepared, Progress(), hold=hold)
+        self.finish(prepared)
+        return prepared.change
 
     @contextmanager
     def _transaction(self) -> Iterator[sa.Connection]:

@@ -7,6 +7,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from studio.common.progress import Progress
 from studio.lore.record import Record
 from studio.project.edit import Change
 from studio.project.tables import TABLES, JsonText
@@ -34,8 +35,8 @@ def read_records(connection: sa.Connection) -> Iterator[Record]:
                 yield kind(**dict(zip(_COLUMNS[kind], row, strict=True)))
 
 
-def write_change(connection: sa.Connection, change: Change) -> None:
-    """Runs one statement per table and set of altered columns, however many records there are."""
+def write_change(connection: sa.Connection, change: Change, progress: Progress | None = None) -> None:
+    """Uses one statement for each table and set of altered columns, and runs it on many rows at a time."""
     inserts: dict[type[Record], list[dict[str, Any]]] = defaultdict(list)
     deletes: dict[type[Record], list[dict[str, Any]]] = defaultdict(list)
     updates: dict[tuple[type[Record], tuple[str, ...]], list[dict[str, Any]]] = defaultdict(list)
@@ -49,12 +50,17 @@ def write_change(connection: sa.Connection, change: Change) -> None:
             altered = _altered_columns(before, after)
             updates[type(after), tuple(altered)].append({"target": after.id, **altered})
 
-    for kind, rows in deletes.items():
-        connection.execute(TABLES[kind].delete().where(_is_target(kind)), rows)
-    for kind, rows in inserts.items():
-        connection.execute(TABLES[kind].insert(), rows)
-    for (kind, _), rows in updates.items():
-        connection.execute(TABLES[kind].update().where(_is_target(kind)), rows)
+    statements: list[tuple[sa.Executable, list[dict[str, Any]]]] = [
+        *((TABLES[kind].delete().where(_is_target(kind)), rows) for kind, rows in deletes.items()),
+        *((TABLES[kind].insert(), rows) for kind, rows in inserts.items()),
+        *((TABLES[kind].update().where(_is_target(kind)), rows) for (kind, _), rows in updates.items()),
+    ]
+    done = 0
+    for statement, rows in statements:
+        for start in range(0, len(rows), _ROWS_PER_PART):
+            connection.execute(statement, part := rows[start : start + _ROWS_PER_PART])
+            if progress:
+                progress.step(progress.state[0], done := done + len(part), len(change.pairs))
 
 
 def _altered_columns(before: Record, after: Record) -> dict[str, Any]:

@@ -18,6 +18,8 @@ class UndoHistory:
         self._last_time = 0.0
 
     def record(self, change: Change, merge_key: Hashable | None) -> None:
+        if not change.pairs:
+            return
         now = time.monotonic()
         continues = merge_key is not None and merge_key == self._merge_key
         if continues and now - self._last_time < TYPING_PAUSE_SECONDS:

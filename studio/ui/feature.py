@@ -99,6 +99,7 @@ class Shell(QWidget):
 
     def shut_down(self, *, back_up: bool) -> None:
         self.rest_focus()
+        self.session.finish_writing()
         settings.save_splitters(self)
         self.closing.emit(back_up)
         self.session.close()

@@ -9,7 +9,7 @@ from PySide6.QtTest import QTest
 from studio.lore.entry import Entry
 from studio.ui.tree.panel import TreePanel
 from tests.benchmark.measuring import milliseconds, peak_megabytes, report
-from tests.benchmark.stage import run_in_window, settled, watching_stalls
+from tests.benchmark.stage import run_in_window, settled, until, watching_stalls
 
 
 def _timed(window, work):
@@ -34,20 +34,32 @@ async def _search(window):
     report("A search", milliseconds(samples))
 
 
+async def _timed_to_the_end(window, act):
+    """Returns the seconds until the edit is shown, and the longest that the window stood still meanwhile."""
+    changes = []
+    window.shell.session.changed.connect(changes.append)
+    with watching_stalls() as gaps:
+        await asyncio.sleep(0.01)
+        started = time.perf_counter()
+        act()
+        await until(lambda: changes)
+        seconds = time.perf_counter() - started + _timed(window, lambda: None)
+        await asyncio.sleep(0.01)
+    return seconds, max(gaps)
+
+
 async def _edit_all(window):
     shell, edits, undos = window.shell, [], []
     shell.part(TreePanel).tree.select(shell.part(TreePanel).tree.lore.items_of("tier:global"))
+    number = shell.workspaces["write"].bulk_page.change_bar.number
     for _ in range(3):
         await _rest(shell)
-        edits.append(
-            _timed(
-                window, shell.workspaces["write"].bulk_page.change_bar.number.lineEdit().returnPressed.emit
-            )
-        )
+        edits.append(await _timed_to_the_end(window, number.lineEdit().returnPressed.emit))
         await _rest(shell)
-        undos.append(_timed(window, shell.registry.by_id["history.undo"].trigger))
-    report("Order +10 on every entry", milliseconds(edits))
-    report("Its undo", milliseconds(undos))
+        undos.append(await _timed_to_the_end(window, shell.registry.by_id["history.undo"].trigger))
+    for what, samples in (("Order +10 on every entry", edits), ("Its undo", undos)):
+        seconds, stalls = zip(*samples, strict=True)
+        report(what, f"{milliseconds(seconds)}; the longest stall {milliseconds(stalls)}")
 
 
 async def _type(window):

@@ -52,7 +52,7 @@ def sliding():
     async def measure(window, path):
         window.start([path])
         shell, records, draw = window.shell, long_story(), random.Random(2)
-        shell.session.apply(Edit("", records))
+        await shell.session.apply(Edit("", records))
         shell.session.navigator.to_record.emit(records[-1].id)
         await settled(shell)
         await until(lambda: shell.engine.problems.is_current)

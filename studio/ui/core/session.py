@@ -1,28 +1,33 @@
 """An open project as the window's parts share it."""
 
+import asyncio
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from concurrent import futures
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from studio.common.errors import StudioError
+from studio.common.progress import Cancelled, Progress
 from studio.lore.card import Card
 from studio.lore.chat import Chat
-from studio.project.edit import Change, Edit
-from studio.project.project import Project
+from studio.project.edit import Change, Edit, subject_of
+from studio.project.project import PreparedEdit, Project
 from studio.project.records import Preference
 from studio.ui.core.actions import ActionRegistry
+from studio.ui.core.edit_result import EditResult
 from studio.ui.core.navigator import Navigator
 from studio.ui.core.tasks import Tasks
 from studio.ui.widgets.banner import BannerMessage
-from studio.ui.widgets.busy import busy
+from studio.ui.widgets.waiting import on_own_thread, waiting_dialog
 from studio.workflows.simulate import simulation
 
-_MANY_RECORDS = 2000  # fewer are written before a notice could be read
+_MANY_RECORDS = 2000  # fewer are written before a dialog could be read
 
 
 T = TypeVar("T")
@@ -53,42 +58,44 @@ class Session(QObject):
         self.registry = ActionRegistry(parent, self.tasks)
         self.setup = simulation.stored_setup(self.library)
         self.is_saved = True
+        self._end_write: Callable[[], None] | None = None  # while a large edit is written on its thread
+        self._waiting: deque[Callable[[], None]] = deque()  # the edits that came meanwhile
 
     @property
     def resolved(self) -> simulation.ResolvedSetup:
         return simulation.resolve_setup(self.library, self.setup)
 
-    def apply(self, edit: Edit, *, undoable: bool = True) -> bool:
-        """False if it was refused; the user has then been told. A full disk only delays it."""
-        return self._make(edit, undoable=undoable) is not None
+    def apply(self, edit: Edit, *, undoable: bool = True) -> EditResult:
+        """Makes a small edit at once, and a large one behind a dialog. A full disk only delays the saving."""
+        prepare, result = (
+            partial(self.project.prepare, edit, undoable=undoable),
+            EditResult(self.finish_writing),
+        )
+        if self._end_write:
+            self._waiting.append(partial(self._write_late, prepare, prepare().change, result))
+            return result
+        return self._write(prepare(), "Saving", result)
 
-    def apply_and_offer_undo(self, edit: Edit, news: str = "") -> bool:
+    def apply_and_offer_undo(self, edit: Edit, news: str = "") -> EditResult:
         """Sweeping edits never ask first; they say what they did, with a way back."""
-        change = self._make(edit, undoable=True)
-        if change is None or not change.pairs:
-            return change is not None
-        steps = self.project.undo_stack.done
-        step = steps[-1]
+        return self.apply(edit).then(
+            lambda change: self._offer_undo(news or edit.done) if change.pairs else None
+        )
 
-        def undo() -> None:
-            if steps and steps[-1] is step:
-                self.undo()
-            else:
-                self.announce("There have been other edits since. Edit ▸ Undo steps back through them.")
+    def undo(self) -> EditResult:
+        return self._step(self.project.undo_stack.done, self.project.prepare_undo, "Undoing")
 
-        self.announce(news or edit.done, offer=("Undo", undo), fleeting=True)
-        return True
+    def redo(self) -> EditResult:
+        return self._step(self.project.undo_stack.undone, self.project.prepare_redo, "Redoing")
 
-    def undo(self) -> Change | None:
-        done = self.project.undo_stack.done
-        return self._write(self.project.undo, "Undoing", len(done[-1].pairs)) if done else None
-
-    def redo(self) -> Change | None:
-        undone = self.project.undo_stack.undone
-        return self._write(self.project.redo, "Redoing", len(undone[-1].pairs)) if undone else None
+    def finish_writing(self) -> None:
+        """Blocks until a large edit that is under way has ended, and so have those that wait for it."""
+        while self._end_write:
+            self._end_write()
 
     def retry(self) -> bool:
-        """Writes the edits that the disk refused. True if none is left."""
+        """Writes the edits that the disk refused, and tells whether none is left."""
+        self.finish_writing()
         if not self.is_saved:
             self.is_saved = self.project.retry()
             self.saved_changed.emit()
@@ -129,29 +136,91 @@ class Session(QObject):
             self.report(str(error))
 
     def close(self) -> None:
+        self.finish_writing()
         self.closing.emit()
         self.tasks.cancel_all()
         self.project.close()
 
     def _store_quietly(self, edit: Edit) -> None:
         """A choice that cannot be stored is not worth an alarm; the next real edit will raise one."""
-        with suppress(StudioError):
-            self.project.apply(edit, undoable=False)
+        if self._end_write:
+            self._waiting.append(partial(self._store_quietly, edit))
+        else:
+            with suppress(StudioError):
+                self.project.apply(edit, undoable=False)
 
-    def _make(self, edit: Edit, *, undoable: bool) -> Change | None:
-        operation = partial(self.project.apply, edit, undoable=undoable)
-        return self._write(operation, "Saving", len(edit.put) + len(edit.remove))
+    def _offer_undo(self, news: str) -> None:
+        steps = self.project.undo_stack.done
+        step = steps[-1]
 
-    def _write(self, operation: Callable[..., Change], doing: str, size: int) -> Change | None:
-        with busy(self._window, f"{doing} {size:,} changes…", is_slow=size >= _MANY_RECORDS):
+        def undo() -> None:
+            if steps and steps[-1] is step:
+                self.undo()
+            else:
+                self.announce("There have been other edits since. Edit ▸ Undo steps back through them.")
+
+        self.announce(news, offer=("Undo", undo), fleeting=True)
+
+    def _step(self, steps: Sequence[Change], prepare: Callable[[], PreparedEdit], doing: str) -> EditResult:
+        """Does nothing during a large edit, after which the step would be another."""
+        result = EditResult(self.finish_writing)
+        if steps and not self._end_write:
+            return self._write(prepare(), doing, result)
+        result.end(None)
+        return result
+
+    def _write_late(self, prepare: Callable[[], PreparedEdit], planned: Change, result: EditResult) -> None:
+        """Makes an edit that had to wait, unless it would overwrite what was changed meanwhile."""
+        if all(self.library.record(subject_of(pair).id) in pair for pair in planned.pairs):
+            self._write(prepare(), "Saving", result)
+        else:
+            self.report("That edit could not be made, since another changed the same things first.")
+            result.end(None)
+
+    def _write(self, prepared: PreparedEdit, doing: str, result: EditResult) -> EditResult:
+        size = len(prepared.change.pairs)
+        progress = Progress(f"{doing} {size:,} changes…")
+        write = partial(self.project.write, prepared, progress, hold=True)
+        if size < _MANY_RECORDS or self.project.unsaved:
+            result.end(self._finish(prepared, write))
+            return result
+
+        def end() -> None:
+            if self._end_write is not end:
+                return
+            futures.wait([written])
+            self._end_write = None
             try:
-                change = operation(hold=True)
-            except StudioError as error:
-                self.report(f"That edit could not be made. {error}")
-                return None
-            if self.is_saved and self.project.unsaved:
-                self.is_saved = False
-                self.saved_changed.emit()
-            if change.pairs:
-                self.changed.emit(change)
-            return change
+                result.end(change := self._finish(prepared, written.result))
+                if change and progress.cancelled.is_set():
+                    self.announce("It was too late to cancel, so the change was made.")
+            finally:
+                while self._waiting and not self._end_write:
+                    self._waiting.popleft()()
+
+        async def show_progress() -> None:
+            parent = QApplication.activeModalWidget() or self._window
+            with waiting_dialog(parent, "One moment", progress), suppress(Exception):  # `end` reports it
+                await asyncio.wrap_future(written)
+            end()
+
+        written, self._end_write = on_own_thread(write, is_expendable=False), end
+        self.tasks.start(show_progress())
+        return result
+
+    def _finish(self, prepared: PreparedEdit, write: Callable[[], None]) -> Change | None:
+        try:
+            write()
+        except Cancelled:
+            self.announce("Cancelled. Nothing was changed.", fleeting=True)
+            return None
+        except StudioError as error:
+            self.report(f"That edit could not be made. {error}")
+            return None
+        self.project.finish(prepared)
+        if self.is_saved and self.project.unsaved:
+            self.is_saved = False
+            self.saved_changed.emit()
+        if prepared.change.pairs:
+            self.changed.emit(prepared.change)
+        return prepared.change

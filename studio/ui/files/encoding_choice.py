@@ -70,8 +70,9 @@ class EncodingChoice:
         if await answer_of(dialog):
             encoding = dialog.encodings.currentData()
             if await self._fits(list(guessed), encoding) and self._last_step() is step:
-                while self._last_step() is not self._step_before and session.undo():
-                    pass
+                while self._last_step() is not self._step_before:
+                    if not await session.undo():
+                        return
                 await self._import_as(encoding)
                 return
         session.announce(f"The encoding of {subject} was not changed.", offer=offer)

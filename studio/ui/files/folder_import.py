@@ -37,7 +37,7 @@ async def import_many(
         window,
         lambda name: import_many(session, window, paths, even_if_known=even_if_known, encoding=name),
     )
-    if session.apply(edit):
+    if await session.apply(edit):
         _report(session, window, job, edit, choice)
 
 

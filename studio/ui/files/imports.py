@@ -91,7 +91,7 @@ class Imports:
                 ]
                 continue
             planned, duplicates = plan_import(session.library, file), duplicates_in(session.library, file)
-            if not session.apply(planned.edit):
+            if not await session.apply(planned.edit):
                 return
             settings.note_folder_of(file.path)
             summaries.append(f"{planned.summary} {duplicates}".strip())

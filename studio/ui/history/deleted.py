@@ -112,7 +112,7 @@ class DeletedDialog(WideDialog):
                 read_with_parents, session.project.path, deletion, self.table.rows.items
             )
             edit = restore_deleted(session.library, deletion, deleted_part)
-            if is_restored := session.apply(edit):
+            if is_restored := await session.apply(edit):
                 shown = (
                     each for each in edit.put if each.id in deletion.missing and type(each) is deletion.kind
                 )
@@ -121,9 +121,7 @@ class DeletedDialog(WideDialog):
                 ):
                     session.navigator.to_record.emit(first.id)
             if shiboken6.isValid(self):
-                self.note.setText(
-                    f"Restored “{deletion.title}”." if is_restored else "It could not be saved."
-                )
+                self.note.setText(f"Restored “{deletion.title}”." if is_restored else "It was not restored.")
                 self._reload()
                 self.table.setFocus()
 

@@ -34,7 +34,7 @@ def install(shell: Shell) -> None:
     add(
         "history.undo",
         lambda: _text("&Undo", steps.done),
-        lambda: _show(shell, session.undo(), "Undid"),
+        lambda: session.undo().then(lambda change: _show(shell, change, "Undid")),
         "arrow-counter-clockwise",
         _KEY.Undo,
         lambda: steps.done,
@@ -42,7 +42,7 @@ def install(shell: Shell) -> None:
     add(
         "history.redo",
         lambda: _text("&Redo", steps.undone),
-        lambda: _show(shell, session.redo(), "Redid"),
+        lambda: session.redo().then(lambda change: _show(shell, change, "Redid")),
         "arrow-clockwise",
         (_KEY.Redo, "Ctrl+Shift+Z", "Ctrl+Y"),
         lambda: steps.undone,
@@ -81,15 +81,15 @@ def _text(verb: str, steps: Sequence[Change]) -> str:
     return f"{verb} {menu_text(steps[-1].label)}" if steps else verb
 
 
-def _show(shell: Shell, change: Change | None, verb: str) -> None:
+def _show(shell: Shell, change: Change, verb: str) -> None:
     """Shows what was undone or redone, which must not happen out of sight."""
     panel, shown = shell.part(TreePanel), (Entry, Folder, Book, Card, Persona)
-    changed = [after for _, after in change.pairs if isinstance(after, shown)] if change else []
+    changed = [after for _, after in change.pairs if isinstance(after, shown)]
     containers = [each for each in changed if not isinstance(each, Entry)]
     ids = [each.id for each in containers[:1] or changed[:_MOST_REVEALED]]
     selected = panel.tree.selected_items()
     on_show = {each.id for each in (*entries_in(selected), *(item.subject for item in selected))}
     if ids and on_show.isdisjoint(each.id for each in changed):
         panel.reveal(ids)
-    if change and not (ids and shell.workspace_name == "write"):
+    if not (ids and shell.workspace_name == "write"):
         shell.session.announce(f"{verb} “{change.label}”.")

@@ -79,7 +79,7 @@ async def offer_merge(
     if answer == _SEPARATE:
         return MergeOutcome.SEPARATE
     chosen = dialog.review.ticked
-    if not (answer and session.apply(update.edit(session.library, both, chosen))):
+    if not (answer and await session.apply(update.edit(session.library, both, chosen))):
         return MergeOutcome.CANCELLED
     session.navigator.to_record.emit(book.id)
     return MergeOutcome.MERGED
@@ -96,7 +96,9 @@ async def merge_before_export(parent: QWidget, session: Session, plan: ExportPla
     )
     dialog = MergeDialog(parent, f"What {plan.path.name} has now", advice, both, "Merge and export")
     library, card = session.library, plan.export.card
-    if not (await answer_of(dialog) and session.apply(update.edit(library, both, dialog.review.ticked))):
+    if not (
+        await answer_of(dialog) and await session.apply(update.edit(library, both, dialog.review.ticked))
+    ):
         return None
     merged = plan_export(library, plan.subject_id, card.id if card else None, plan.format.name, plan.path)
     return replace(

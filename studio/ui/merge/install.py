@@ -56,8 +56,9 @@ class MergeCommands:
             shown = [each.id for each in edit.put if isinstance(each, Book)] or [books[0][0].id]
         else:
             return
-        self._session.apply_and_offer_undo(edit, f"{did} {what} to {one_line(target.name, 80)}.")
-        panel.reveal(shown)
+        self._session.apply_and_offer_undo(edit, f"{did} {what} to {one_line(target.name, 80)}.").then(
+            lambda _: panel.reveal(shown)
+        )
 
     async def join(self) -> None:
         if (source := self._panel.tree.only_selected(Book)) is None:
@@ -81,5 +82,7 @@ class MergeCommands:
         if await answer_of(dialog):
             chosen = dialog.review.ticked
             news = f"Merged {counted(len(chosen), 'entry')} into “{one_line(target.name, 60)}”."
-            self._session.apply_and_offer_undo(merge(library, both, chosen, f"merge of “{name}”"), news)
-            self._session.navigator.to_record.emit(book_id)
+            if await self._session.apply_and_offer_undo(
+                merge(library, both, chosen, f"merge of “{name}”"), news
+            ):
+                self._session.navigator.to_record.emit(book_id)

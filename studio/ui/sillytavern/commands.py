@@ -81,7 +81,7 @@ class Commands:
                 raise Cancelled
             conceded[each] = dialog.review.ticked
         arrival = await wait_for(window, install.progress, partial(bringing.plan, conceded))
-        if not self._session.apply(arrival.edit):
+        if not await self._session.apply(arrival.edit):
             raise Cancelled
         return arrival
 
@@ -109,7 +109,7 @@ class Commands:
             self._session.report(str(error))
             return False
         if self._session.library.find(Book, sending.book_id):
-            self._session.apply(edit, undoable=False)
+            await self._session.apply(edit, undoable=False)
         done = " ".join((f"Sent “{sending.name}”.", *about_cards))
         if backups:
             folders = " and ".join(dict.fromkeys(str(each.parent) for each in backups))

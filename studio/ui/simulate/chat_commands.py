@@ -15,6 +15,7 @@ from studio.formats.io.backups import kept_in, replace_file
 from studio.formats.io.file_names import safe_file_stem
 from studio.lore.card import Card
 from studio.lore.chat import Chat, Message
+from studio.ui.core.edit_result import EditResult
 from studio.ui.core.session import Session
 from studio.ui.live.replays import Replays
 from studio.ui.widgets.basics import add_action, menu_text
@@ -47,7 +48,7 @@ class ChatCommands:
             self._session.apply(chats.set_persona(chat, persona_id))
         self._session.choose(persona_id=persona_id)
 
-    def say(self, name: str, text: str, *, is_user: bool) -> bool:
+    def say(self, name: str, text: str, *, is_user: bool) -> EditResult:
         chat = self._chat()
         return self._append(chat, [Message(chat_id=chat.id, name=name, text=text, is_user=is_user)])
 
@@ -80,12 +81,10 @@ class ChatCommands:
         resolved = self._session.resolved
         return resolved.chat or chats.new_chat(self._session.library, resolved.card, resolved.persona)
 
-    def _append(self, chat: Chat, messages: Sequence[Message]) -> bool:
+    def _append(self, chat: Chat, messages: Sequence[Message]) -> EditResult:
         self._replays.follow_newest()
-        if not self._session.apply(chats.append_messages(self._session.library, chat, messages)):
-            return False
-        self._session.choose(chat_id=chat.id)
-        return True
+        edit = chats.append_messages(self._session.library, chat, messages)
+        return self._session.apply(edit).then(lambda _: self._session.choose(chat_id=chat.id))
 
     async def _paste(self) -> None:
         text = await ask_text(self._window, "Paste messages", _PASTE_ADVICE, "Add to the chat")

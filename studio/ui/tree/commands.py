@@ -134,8 +134,8 @@ class TreeCommands(QObject):
         new = [each for each in edit.put if self._library.record(each.id) is None]
         new_ids = {each.id for each in new}
         outermost = [each.id for each in new if isinstance(each, Node) and each.folder_id not in new_ids]
-        if self._session.apply(edit):
-            self.made.emit([edit.first(named).id] if named else outermost, named is not None)
+        made = [edit.first(named).id] if named else outermost
+        self._session.apply(edit).then(lambda _: self.made.emit(made, named is not None))
 
     def _spot(self) -> TreePosition | None:
         items = self._tree.selected_items()
@@ -204,8 +204,9 @@ class TreeCommands(QObject):
             self._add(
                 arranging.paste_nodes(self._library, arranging.with_descendants(self._library, nodes), spot)
             )
-        elif self._session.apply(arranging.move_nodes(self._library, nodes, spot)):
-            self.made.emit([node.id for node in nodes], False)
+        else:
+            edit = arranging.move_nodes(self._library, nodes, spot)
+            self._session.apply(edit).then(lambda _: self.made.emit([node.id for node in nodes], False))
 
     def _drop_books(
         self, items: list[TreeItem], tier: Tier | None, before: TreeItem | None, *, copying: bool

@@ -2,8 +2,9 @@
 
 import asyncio
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
+from contextlib import contextmanager
 from typing import TypeVar
 
 import shiboken6
@@ -49,6 +50,19 @@ class WaitingDialog(Dialog):
         self.bar.setValue(done)
 
 
+@contextmanager
+def waiting_dialog(
+    parent: QWidget, title: str, progress: Progress, *, can_cancel: bool = True
+) -> Iterator[WaitingDialog]:
+    dialog = WaitingDialog(parent, title, progress, can_cancel=can_cancel)
+    dialog.present()
+    try:
+        yield dialog
+    finally:
+        if shiboken6.isValid(dialog):
+            dialog.accept()
+
+
 async def watch(
     parent: QWidget,
     title: str,
@@ -59,25 +73,19 @@ async def watch(
     delay: float = 0,
 ) -> T:
     """Runs the job on a thread, with a dialog after `delay` seconds. Cancel raises Cancelled at once."""
-    answer = _on_own_thread(job, is_expendable=can_cancel)
-    dialog = None
+    answer = asyncio.wrap_future(on_own_thread(job, is_expendable=can_cancel))
     try:
-        if delay:
-            await asyncio.wait([answer], timeout=delay)
-        if not answer.done():
-            dialog = WaitingDialog(parent, title, progress, can_cancel=can_cancel)
+        if delay and (await asyncio.wait([answer], timeout=delay))[0]:
+            return answer.result()
+        with waiting_dialog(parent, title, progress, can_cancel=can_cancel) as dialog:
             dialog.rejected.connect(answer.cancel)
-            dialog.present()
-        return await answer
+            return await answer
     except asyncio.CancelledError:
         if progress.cancelled.is_set():
             raise Cancelled from None
         progress.cancelled.set()  # the project has closed
         answer.cancel()
         raise
-    finally:
-        if dialog is not None and shiboken6.isValid(dialog):
-            dialog.accept()
 
 
 async def watch_if_slow(parent: QWidget, sentence: str, job: Callable[[], T]) -> T:
@@ -85,7 +93,7 @@ async def watch_if_slow(parent: QWidget, sentence: str, job: Callable[[], T]) ->
     return await watch(parent, "One moment", Progress(sentence), job, delay=_UNNOTICED_SECONDS)
 
 
-def _on_own_thread(job: Callable[[], T], *, is_expendable: bool) -> asyncio.Future[T]:
+def on_own_thread(job: Callable[[], T], *, is_expendable: bool) -> Future[T]:
     """Starts the job on a new thread, since a pool's thread would delay quitting until the job ended."""
     outcome: Future[T] = Future()
 
@@ -96,6 +104,5 @@ def _on_own_thread(job: Callable[[], T], *, is_expendable: bool) -> asyncio.Futu
             except Exception as error:
                 outcome.set_exception(error)
 
-    answer = asyncio.wrap_future(outcome)
     threading.Thread(target=work, name="watched", daemon=is_expendable).start()
-    return answer
+    return outcome

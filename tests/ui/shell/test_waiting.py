@@ -2,9 +2,6 @@
 
 import threading
 
-from PySide6.QtWidgets import QApplication, QLabel
-
-from studio.ui.core import session
 from studio.ui.files import imports
 from studio.ui.widgets.waiting import WaitingDialog
 from tests.support.jobs import WaitForFile
@@ -23,22 +20,6 @@ def test_a_slow_file_can_be_cancelled(mill, tmp_path, monkeypatch):
     released.set()
     assert mill.settle().library.everything() == before
     assert not mill.banner.isVisible()
-
-
-def test_a_sweeping_edit_says_so_while_it_is_written(mill, monkeypatch):
-    def notices():
-        labels = mill.window.findChildren(QLabel)
-        return [each.text() for each in labels if each.isVisible() and each.text().endswith("changes…")]
-
-    monkeypatch.setattr(session, "_MANY_RECORDS", 5)
-    seen = []
-    mill.session.changed.connect(lambda: seen.append(notices()))
-    for name in ("Weir", "Mill"):
-        mill.click_row(name)
-        mill.trigger("Delete")
-    mill.trigger("Undo")
-    assert seen == [[], ["Saving 7 changes…"], ["Undoing 7 changes…"]]
-    assert (notices(), QApplication.overrideCursor()) == ([], None)
 
 
 def test_a_slow_replay_and_a_slow_check_say_so(mill, tmp_path):

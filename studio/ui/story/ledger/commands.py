@@ -134,7 +134,7 @@ class LedgerCommands:
             contents = await asyncio.to_thread(read_ledger_file, path)
         choice = EncodingChoice(self._session, self._window, partial(self._import_file, path))
         edit, text = ledger_import.import_ledger(self._library, contents, self._focus.story)
-        if self._session.apply(edit):
+        if await self._session.apply(edit):
             settings.note_folder_of(path)
             news = BannerMessage(text, [f"{path.name}: {each}" for each in contents.notices])
             self._session.news.emit(choice.added_to(news, [ReadFile(path, contents, "")]))

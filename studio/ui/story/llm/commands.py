@@ -97,7 +97,7 @@ class ModelCommands:
         chat, length = dialog.choice
         story = stories.story_of_chat(self._library, chat.id)
         story = story or stories.add_story(self._library, chat.name).first(Story)
-        if stories.uncovered_messages(self._library, story.id, chat.id) and not self._session.apply(
+        if stories.uncovered_messages(self._library, story.id, chat.id) and not await self._session.apply(
             stories.add_chat_scenes(self._library, story, chat, length)
         ):
             return

@@ -59,8 +59,9 @@ class ExtractionQueue(QObject):
 
     def drop(self, scenes: Sequence[Scene]) -> None:
         self.failure = ""
-        self._session.apply(proposals.dequeue(self._library, scenes), undoable=False)
-        self.changed.emit()
+        self._session.apply(proposals.dequeue(self._library, scenes), undoable=False).then(
+            lambda _: self.changed.emit()
+        )
 
     async def _work(self, model: ChatModel) -> None:
         skipped: list[str] = []
@@ -79,7 +80,7 @@ class ExtractionQueue(QObject):
                 else:
                     if present := self._library.find(Scene, scene.id):
                         kept = proposals.keep(proposals.without_repeats(self._library, present, found))
-                        if not self._session.apply(kept, undoable=False):
+                        if not await self._session.apply(kept, undoable=False):
                             return
             self._asked.discard(scene.id)
             self.done += 1

@@ -145,7 +145,7 @@ class ReviewDialog(WideDialog):
     def _accept_scene(self, extraction: Extraction) -> bool:
         scene = self._library.get(Scene, extraction.scene_id)
         try:
-            return self._session.apply(proposals.accept(self._library, scene, extraction))
+            return bool(self._session.apply(proposals.accept(self._library, scene, extraction)))
         except StudioError as error:
             self._open([each.id for each in self._scenes].index(scene.id))
             self.problem.setText(str(error))

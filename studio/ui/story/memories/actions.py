@@ -12,6 +12,7 @@ from studio.continuity.records import Memory
 from studio.lore.book import Book
 from studio.lore.entry import Entry
 from studio.project.edit import Edit
+from studio.ui.core.edit_result import EditResult
 from studio.ui.core.session import Session
 from studio.ui.story.focus import StoryFocus
 from studio.ui.story.memories.table import MemoryTable
@@ -69,7 +70,7 @@ class MemoryActions(QObject):
             button.setVisible(each.isVisible())
             button.setEnabled(each.isEnabled())
 
-    def apply(self, edit: Edit, news: str = "") -> bool:
+    def apply(self, edit: Edit, news: str = "") -> EditResult:
         """Says so if the cap pushes anything out."""
         if not news and (lost := memories.pushed_out(self._library, edit)):
             named = f"“{one_line(lost[0].text, 60)}”" if len(lost) == 1 else counted(len(lost), "memory")

@@ -70,7 +70,7 @@ class MemoryCommands(QObject):
         story = self._focus.story or stories.add_story(self._library).first(Story)
         file = await asyncio.to_thread(memory_files.read, path, story.id)
         edit, news = memory_files.take_in(self._library, self._library.find(Story, story.id) or story, file)
-        if self._session.apply(edit):
+        if await self._session.apply(edit):
             self._show_board()
             self._session.announce(news, [str(each) for each in file.notices])
 

@@ -111,7 +111,7 @@ class EmbeddingBar(QFrame):
         rest = memory_vectors.unembedded(self._library, story_id, settings)
         for start in range(0, len(rest), BATCH):
             edit = await memory_vectors.embed_memories(settings, rest[start : start + BATCH])
-            if not self._session.apply(edit, undoable=False):
+            if not await self._session.apply(edit, undoable=False):
                 return
-        self._session.apply(memory_vectors.prune(self._library, settings), undoable=False)
+        await self._session.apply(memory_vectors.prune(self._library, settings), undoable=False)
         self._session.setup_changed.emit()

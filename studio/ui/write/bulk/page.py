@@ -157,9 +157,10 @@ class BulkPage(QWidget):
         if not self.entries:
             return
         if field.kind in (Kind.KEYS, Kind.CHOICES):
-            self._session.apply(bulk.change_shared_items(self.entries, field, value))
+            edit = bulk.change_shared_items(self.entries, field, value)
         else:
-            self._session.apply(bulk.change_all(self.entries, field, Operation.SET, value))
+            edit = bulk.change_all(self.entries, field, Operation.SET, value)
+        self._session.apply(edit).otherwise(self._refresh)
 
     def _change(self, field: Field[Any], operation: Operation, operand: Any) -> None:
         edit = bulk.change_all(self.entries, field, operation, operand)
