@@ -73,6 +73,11 @@ class Project:
             self._recorder = HistoryRecorder(self.library)
             self._opened = opened.pop_all()
 
+    @property
+    def connection(self) -> sqlite3.Connection:
+        """Returns the connection for pragmas. Records are written only through `apply`."""
+        return self._connection
+
     @classmethod
     def create(cls, path: Path, records: Iterable[Record] = ()) -> Self:
         write_project(path, records)

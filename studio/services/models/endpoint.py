@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from studio.common.addresses import is_private, is_this_machine, is_web_address
+from studio.common.errors import StudioError
 from studio.common.http import client_options
 from studio.common.progress import Cancelled, Progress
 from studio.lore.record import JsonObject
@@ -173,3 +174,12 @@ def _retry_after(header: str) -> float | None:
         return max((parsedate_to_datetime(header) - datetime.now(UTC)).total_seconds(), 0)
     except (ValueError, TypeError):
         return None
+
+
+def keep_key(key: str, address: str, variable: str) -> None:
+    """Stores a key for that address alone, or names the variables to set in its place."""
+    if key and not key_for(address, variable).store(key):
+        raise StudioError(
+            f"The key was not kept, as no keyring would take it. Set {variable} instead, "
+            f"and {variable}_ADDRESS to {address}."
+        )

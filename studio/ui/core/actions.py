@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from studio.ui.core.tasks import Tasks
 from studio.ui.theme.shortcuts import Keys
-from studio.ui.widgets.basics import Handler, action, live_menu
+from studio.ui.widgets.basics import Handler
+from studio.ui.widgets.menus import action, live_menu
 
 
 class ActionRegistry:

@@ -49,6 +49,8 @@ class DifferenceModel(TableModel):
         return len(self.shown), 2
 
     def flags(self, index: Index) -> Qt.ItemFlag:
+        if not index.isValid():
+            return Qt.ItemFlag.NoItemFlags
         usual = _FLAG.ItemIsEnabled | _FLAG.ItemIsSelectable
         return usual | _FLAG.ItemIsUserCheckable if self.can_tick and index.column() == _TITLE else usual
 

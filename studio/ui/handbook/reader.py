@@ -9,19 +9,9 @@ from studio.lore.book import Book, Folder
 from studio.lore.entry import Entry
 from studio.ui.feature import Shell
 from studio.ui.theme.theme import strong_font
-from studio.ui.widgets.basics import (
-    ElidedLabel,
-    action,
-    button,
-    column,
-    frame,
-    label,
-    row,
-    rule,
-    splitter,
-    stacked,
-)
+from studio.ui.widgets.basics import ElidedLabel, button, column, frame, label, row, rule, splitter, stacked
 from studio.ui.widgets.empty_state import EmptyState
+from studio.ui.widgets.menus import action
 from studio.ui.widgets.text import search_box
 from studio.ui.write.preview import Preview
 from studio.workflows.samples.handbook import copy_handbook, read_handbook, search

@@ -14,7 +14,7 @@ from studio.ui.history.snapshots import show_snapshots, take_snapshot
 from studio.ui.history.versions import show_history
 from studio.ui.tree.items import entries_in
 from studio.ui.tree.panel import TreePanel
-from studio.ui.widgets.basics import menu_text
+from studio.ui.widgets.menus import menu_text
 from studio.workflows.history.snapshots import snapshots_of
 
 _KEY = QKeySequence.StandardKey

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import replace
 from enum import Enum, auto
 
-from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt
 from PySide6.QtWidgets import QWidget
 
 from studio.common.english import counted, one_line
@@ -13,8 +12,9 @@ from studio.lore.book import Book
 from studio.ui.core.session import Session
 from studio.ui.diff.review import Review
 from studio.ui.theme.symbols import TIERS
-from studio.ui.widgets.basics import ElidedLabel, key_pressed, label
+from studio.ui.widgets.basics import ElidedLabel, label
 from studio.ui.widgets.dialogs import Dialog, WideDialog, answer_of
+from studio.ui.widgets.item_views import ListKeys
 from studio.ui.widgets.sorted_table import Column, SortedTable
 from studio.ui.widgets.text import search_box
 from studio.ui.widgets.waiting import watch_if_slow
@@ -25,7 +25,6 @@ from studio.workflows.merge.book_diff import BookDiff
 from studio.workflows.tree.destinations import Destination
 
 _SEPARATE = 2
-_LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 
 
 class MergeOutcome(Enum):
@@ -139,13 +138,10 @@ class DestinationPicker(Dialog):
         self.fill(label(prompt, "strong", wrap=True), self.search, self.nothing, self.table, grow=self.table)
         self.resize(560, 460)
         self.search.textChanged.connect(self._filter)
-        self.search.installEventFilter(self)
+        ListKeys(self.search, self.table)
         self.table.doubleClicked.connect(self.accept)
         self.search.setFocus()
         self._filter()
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        return key_pressed(event) in _LIST_KEYS and QCoreApplication.sendEvent(self.table, event)
 
     def _filter(self) -> None:
         words = self.search.text().casefold().split()

@@ -14,18 +14,9 @@ from studio.ui.core.session import Session
 from studio.ui.problems.fixes import ProblemFixes
 from studio.ui.theme.direction import as_sentences
 from studio.ui.theme.symbols import SEVERITIES
-from studio.ui.widgets.basics import (
-    STRETCH,
-    ElidedLabel,
-    add_action,
-    button,
-    column,
-    label,
-    live_menu,
-    menu_text,
-    row,
-)
+from studio.ui.widgets.basics import STRETCH, ElidedLabel, button, column, label, row
 from studio.ui.widgets.empty_state import IconBadge
+from studio.ui.widgets.menus import add_action, live_menu, menu_text
 
 _MOST_IN_THE_MENU = 25
 

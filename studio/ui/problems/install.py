@@ -11,7 +11,7 @@ from studio.ui.feature import Shell
 from studio.ui.problems.workspace import TITLE, ProblemsWorkspace
 from studio.ui.tree.items import entries_in
 from studio.ui.tree.panel import TreePanel
-from studio.ui.widgets.basics import add_action, menu_text
+from studio.ui.widgets.menus import add_action, menu_text
 
 
 def install(shell: Shell) -> None:

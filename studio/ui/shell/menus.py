@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QMenuBar
 
 from studio.ui.core.actions import ActionRegistry
-from studio.ui.widgets.basics import fill_menu
+from studio.ui.widgets.menus import fill_menu
 
 SEPARATOR = "|"
 MENU_BAR = ("file", "edit", "add", "simulate", "story", "sillytavern", "view", "help")

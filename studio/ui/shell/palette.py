@@ -5,10 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
+from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import (
-    QApplication,
     QDialog,
     QHeaderView,
     QLineEdit,
@@ -30,11 +29,11 @@ from studio.ui.feature import Shell
 from studio.ui.shell.menus import MENU_BAR
 from studio.ui.theme.icons import icon
 from studio.ui.theme.theme import color
-from studio.ui.widgets.basics import Handler, column, key_pressed, label
+from studio.ui.widgets.basics import Handler, column, label
+from studio.ui.widgets.item_views import ListKeys
 
 COMMANDS_ONLY = ">"
 _MOST_SHOWN = 40
-_LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 _ICONS = {
     Book: "book",
     Folder: "folder-simple",
@@ -84,7 +83,7 @@ class Palette(QDialog):
         self.resize(620, 400)
         self.move(window.mapToGlobal(QPoint((window.width() - self.width()) // 2, 70)))
 
-        self.box.installEventFilter(self)
+        ListKeys(self.box, self.list)
         self.box.textChanged.connect(self._filter)
         self.box.returnPressed.connect(self._run_current)
         self.list.itemClicked.connect(self._run_current)
@@ -92,9 +91,6 @@ class Palette(QDialog):
         self._filter()
         self.box.setFocus()
         self.box.deselect()
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        return key_pressed(event) in _LIST_KEYS and QApplication.sendEvent(self.list, event)
 
     def _filter(self) -> None:
         text = self.box.text()

@@ -8,17 +8,8 @@ from studio.tokens import catalog
 from studio.ui.core.session import Session
 from studio.ui.feature import Shell
 from studio.ui.live.results import LiveResults
-from studio.ui.widgets.basics import (
-    STRETCH,
-    ElidedLabel,
-    Handler,
-    label,
-    link_button,
-    menu_text,
-    restyle,
-    row,
-    tooltip,
-)
+from studio.ui.widgets.basics import STRETCH, ElidedLabel, Handler, label, link_button, restyle, row, tooltip
+from studio.ui.widgets.menus import menu_text
 
 _PROGRESS_MS = 150
 

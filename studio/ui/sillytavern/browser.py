@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt
 from PySide6.QtWidgets import QWidget
 
 from studio.services.sillytavern.listing import ChatRef, Group, InstallListing, Ref
@@ -12,7 +11,6 @@ from studio.ui.widgets.basics import (
     ElidedLabel,
     column,
     frame,
-    key_pressed,
     label,
     link_button,
     row,
@@ -21,12 +19,12 @@ from studio.ui.widgets.basics import (
 from studio.ui.widgets.dialogs import WideDialog
 from studio.ui.widgets.empty_state import EmptyState
 from studio.ui.widgets.figures import segments
+from studio.ui.widgets.item_views import ListKeys
 from studio.ui.widgets.sorted_table import Column, SortedTable
 from studio.ui.widgets.text import search_box
 from studio.workflows.history.restoring import moment
 
 RELINK = 2
-_MOVING_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 _SEARCHED_LENGTH = 300
 
 
@@ -100,14 +98,11 @@ class Browser(WideDialog):
         )
         self.tabs.currentChanged.connect(self._show_tab)
         self.search.textChanged.connect(self._filter)
-        self.search.installEventFilter(self)
+        ListKeys(self.search, self.table)
         self.table.opened.connect(self.accept)
         self.table.picked.connect(lambda: self.bring.setEnabled(self.table.current is not None))
         self._show_tab()
         self.search.setFocus()
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        return key_pressed(event) in _MOVING_KEYS and QCoreApplication.sendEvent(self.table, event)
 
     def _show_tab(self) -> None:
         tab = self._tab_pages[self.tabs.currentIndex()]

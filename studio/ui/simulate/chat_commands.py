@@ -18,8 +18,8 @@ from studio.lore.chat import Chat, Message
 from studio.ui.core.edit_result import EditResult
 from studio.ui.core.session import Session
 from studio.ui.live.replays import Replays
-from studio.ui.widgets.basics import add_action, menu_text
 from studio.ui.widgets.dialogs import ask_line, ask_save_path, ask_text
+from studio.ui.widgets.menus import add_action, menu_text
 from studio.workflows.simulate import chats
 from studio.workflows.write import greetings
 

@@ -11,20 +11,10 @@ from studio.ui.live.replays import Replays
 from studio.ui.simulate.chat_commands import ChatCommands, add_greetings
 from studio.ui.simulate.chat_view import ChatView
 from studio.ui.theme.shortcuts import native
-from studio.ui.widgets.basics import (
-    add_action,
-    button,
-    column,
-    key_pressed,
-    live_menu,
-    on_context_menu,
-    popup_menu,
-    row,
-    stacked,
-    tool_button,
-)
+from studio.ui.widgets.basics import button, column, key_pressed, row, stacked, tool_button
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.empty_state import EmptyState
+from studio.ui.widgets.menus import add_action, live_menu, on_context_menu, popup_menu
 from studio.ui.widgets.text import TextBox
 from studio.workflows.simulate.simulation import active_cards
 from studio.workflows.write.greetings import written_greetings

@@ -12,17 +12,9 @@ from studio.ui.core.session import Session
 from studio.ui.live.active_tokenizer import ActiveTokenizer
 from studio.ui.simulate.chat_commands import ChatCommands, add_greetings, start_chat
 from studio.ui.simulate.profile_dialog import ProfileDialog
-from studio.ui.widgets.basics import (
-    add_action,
-    button,
-    column,
-    label,
-    live_menu,
-    menu_text,
-    row,
-    tool_button,
-)
+from studio.ui.widgets.basics import button, column, label, row, tool_button
 from studio.ui.widgets.choosers import Chooser
+from studio.ui.widgets.menus import add_action, live_menu, menu_text
 from studio.workflows.simulate.profiles import copy_profile, delete_profile
 from studio.workflows.simulate.simulation import active_bindings, profiles
 

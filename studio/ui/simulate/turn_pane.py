@@ -15,18 +15,9 @@ from studio.ui.simulate.prompt_view import PromptView
 from studio.ui.simulate.verdict_list import VerdictList
 from studio.ui.simulate.why_panel import WhyPanel
 from studio.ui.theme.shortcuts import NEXT_TURN, PREVIOUS_TURN
-from studio.ui.widgets.basics import (
-    STRETCH,
-    column,
-    frame,
-    label,
-    link_button,
-    live_menu,
-    row,
-    rule,
-    tool_button,
-)
+from studio.ui.widgets.basics import STRETCH, column, frame, label, link_button, row, rule, tool_button
 from studio.ui.widgets.empty_state import EmptyState
+from studio.ui.widgets.menus import live_menu
 
 _STORY_TAB = 2
 _OVER_BUDGET = {

@@ -18,12 +18,12 @@ from studio.ui.widgets.basics import (
     column,
     label,
     link_button,
-    menu_text,
     row,
     tool_button,
 )
 from studio.ui.widgets.empty_state import IconBadge
 from studio.ui.widgets.flow_layout import FlowLayout
+from studio.ui.widgets.menus import menu_text
 
 _MOST_RELATED = 6
 _NOT_IN_REPLAY = "Its book takes no part in this replay. Bind the book, or tick it under Books."

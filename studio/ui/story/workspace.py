@@ -2,7 +2,7 @@
 
 from typing import TypeVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QSlider
 
@@ -137,10 +137,9 @@ class StoryBar(QFrame):
         self.caption.setText(
             f"After scene {number + 1:,} of {count:,}: {scene.name}" if scene else "No scene yet"
         )
-        self.slider.blockSignals(True)
-        self.slider.setRange(0, max(count - 1, 0))
-        self.slider.setValue(number)
-        self.slider.blockSignals(False)
+        with QSignalBlocker(self.slider):
+            self.slider.setRange(0, max(count - 1, 0))
+            self.slider.setValue(number)
         self.slider.setEnabled(count > 1)
         self.previous.setEnabled(number > 0)
         self.next.setEnabled(number < count - 1)

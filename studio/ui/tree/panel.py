@@ -16,17 +16,8 @@ from studio.ui.tree.commands import TreeCommands
 from studio.ui.tree.items import entries_in
 from studio.ui.tree.search import KEY_PREFIX, Filter, Search
 from studio.ui.tree.view import LoreTree
-from studio.ui.widgets.basics import (
-    action,
-    column,
-    delay,
-    fill_menu,
-    key_pressed,
-    label,
-    on_context_menu,
-    row,
-    tool_button,
-)
+from studio.ui.widgets.basics import column, delay, key_pressed, label, row, tool_button
+from studio.ui.widgets.menus import action, fill_menu, on_context_menu
 from studio.ui.widgets.text import search_box
 from studio.workflows.tree import clipboard
 

@@ -3,10 +3,9 @@
 import html
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QObject, QPoint, QSize, Qt, QTimer
-from PySide6.QtGui import QAction, QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer
+from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
-    QAbstractScrollArea,
     QBoxLayout,
     QCheckBox,
     QFrame,
@@ -24,7 +23,7 @@ from PySide6.QtWidgets import (
 )
 
 from studio.ui.theme.icons import icon
-from studio.ui.theme.shortcuts import Keys, bindings, native
+from studio.ui.theme.shortcuts import native
 
 Handler = Callable[[], object]
 Margins = int | tuple[int, int, int, int]
@@ -69,11 +68,6 @@ class ElidedLabel(QLabel):
 
 def tooltip(text: str) -> str:
     return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>" if text else ""
-
-
-def menu_text(text: str) -> str:
-    """Escapes text for menus and buttons, which read & as a mnemonic and a tab as a shortcut."""
-    return " ".join(text.split())[:80].replace("&", "&&")
 
 
 def restyle(widget: QWidget, name: str, value: object) -> None:
@@ -142,69 +136,6 @@ def link_button(text: str, clicked: Handler, look: str = "link") -> QToolButton:
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     made.clicked.connect(lambda: clicked())
     return made
-
-
-def action(
-    parent: QObject,
-    text: str,
-    triggered: Handler,
-    shortcut: Keys | tuple[Keys, ...] = (),
-    icon_name: str = "",
-) -> QAction:
-    made = QAction(text, parent)
-    if shortcut:
-        made.setShortcuts(bindings(*shortcut) if isinstance(shortcut, tuple) else bindings(shortcut))
-    if icon_name:
-        made.setIcon(icon(icon_name))
-    made.triggered.connect(lambda: triggered())
-    return made
-
-
-def add_action(
-    menu: QMenu, text: str, triggered: Handler, icon_name: str = "", *, checked: bool | None = None
-) -> QAction:
-    made = action(menu, text, triggered, icon_name=icon_name)
-    made.setCheckable(checked is not None)
-    made.setChecked(bool(checked))
-    menu.addAction(made)
-    return made
-
-
-def add_shortcut(widget: QWidget, keys: Keys, triggered: Handler) -> None:
-    """Binds keys that work only while the widget has the focus."""
-    made = action(widget, "", triggered, keys)
-    made.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-    widget.addAction(made)
-
-
-def fill_menu(menu: QMenu, *actions: QAction | None) -> QMenu:
-    """Adds the actions to the menu. None stands for a separator."""
-    for each in actions:
-        if each is None:
-            menu.addSeparator()
-        else:
-            menu.addAction(each)
-    return menu
-
-
-def live_menu(parent: QWidget, fill: Callable[[QMenu], None], title: str = "") -> QMenu:
-    """Returns a menu that is filled anew each time it opens."""
-    menu = QMenu(title, parent)
-    menu.aboutToShow.connect(menu.clear)
-    menu.aboutToShow.connect(lambda: fill(menu))
-    return menu
-
-
-def popup_menu(parent: QWidget) -> QMenu:
-    menu = QMenu(parent)
-    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    return menu
-
-
-def on_context_menu(view: QAbstractScrollArea, show: Callable[[QPoint], object]) -> None:
-    """Calls `show` with the point on the screen at which the view's context menu is wanted."""
-    view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-    view.customContextMenuRequested.connect(lambda point: show(view.viewport().mapToGlobal(point)))
 
 
 def delay(parent: QObject, milliseconds: int, elapsed: Handler) -> QTimer:

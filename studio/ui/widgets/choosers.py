@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtCore import QEvent, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QStyledItemDelegate
 
@@ -76,11 +76,10 @@ class NumberBox(QDoubleSpinBox):
         self.lineEdit().setPlaceholderText("")
         low, high = self._limits
         shown = low if number is None else max(-1e15, min(number, 1e15))
-        self.blockSignals(True)
-        self.setDecimals(0 if shown == int(shown) else 3)
-        self.setRange(min(low, shown) - self._optional, max(high, shown))
-        self.setValue(self.minimum() if number is None else shown)
-        self.blockSignals(False)
+        with QSignalBlocker(self):
+            self.setDecimals(0 if shown == int(shown) else 3)
+            self.setRange(min(low, shown) - self._optional, max(high, shown))
+            self.setValue(self.minimum() if number is None else shown)
 
     def show_mixed(self) -> None:
         """Leaves the box blank until a number is typed."""

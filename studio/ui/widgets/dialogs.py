@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from enum import Enum
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -73,6 +74,13 @@ class Dialog(QDialog):
             self.buttons.addButton("Cancel", _ROLE.RejectRole).setAutoDefault(False)
         return accept
 
+    def add_button(self, text: str, clicked: Handler, *, aside: bool = False) -> QPushButton:
+        roles = QDialogButtonBox.ButtonRole
+        made = self.buttons.addButton(text, roles.ResetRole if aside else roles.ActionRole)
+        made.setAutoDefault(False)
+        made.clicked.connect(lambda: clicked())
+        return made
+
     def present(self) -> None:
         """Opens a dialog whose answer nobody waits for."""
         self.finished.connect(self.deleteLater)
@@ -127,9 +135,7 @@ async def ask_choice(parent: QWidget, title: str, message: str, *choices: E) -> 
     dialog = MessageDialog(parent, title, message)
     dialog.add_accept(choices[0].value)
     for number, choice in enumerate(choices[1:], 2):
-        other = dialog.buttons.addButton(choice.value, _ROLE.ActionRole)
-        other.setAutoDefault(False)
-        other.clicked.connect(lambda _=False, number=number: dialog.done(number))
+        dialog.add_button(choice.value, partial(dialog.done, number))
     answer = await answer_of(dialog)
     return choices[answer - 1] if answer else None
 
@@ -199,13 +205,6 @@ class WideDialog(Dialog):
         super().__init__(parent, title, 720)
         window = parent.window()
         self.resize(min(1080, window.width() - 80), min(720, window.height() - 90))
-
-    def add_button(self, text: str, clicked: Handler, *, aside: bool = False) -> QPushButton:
-        roles = QDialogButtonBox.ButtonRole
-        made = self.buttons.addButton(text, roles.ResetRole if aside else roles.ActionRole)
-        made.setAutoDefault(False)
-        made.clicked.connect(lambda: clicked())
-        return made
 
     def add_close(self) -> None:
         self.buttons.addButton("Close", QDialogButtonBox.ButtonRole.RejectRole).setAutoDefault(False)

@@ -3,19 +3,24 @@
 from PySide6.QtCore import (
     QAbstractItemModel,
     QAbstractTableModel,
+    QCoreApplication,
+    QEvent,
     QModelIndex,
+    QObject,
     QPersistentModelIndex,
     QRect,
     QSize,
     Qt,
 )
 from PySide6.QtGui import QFont, QPainter
-from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView, QWidget
 
 from studio.ui.theme.theme import color
+from studio.ui.widgets.basics import key_pressed
 
 Index = QModelIndex | QPersistentModelIndex
 NO_INDEX = QModelIndex()
+_LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 
 
 class TableModel(QAbstractTableModel):
@@ -81,3 +86,15 @@ def draw_line(
     shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, rect.width())
     side = Qt.AlignmentFlag.AlignRight if right else Qt.AlignmentFlag.AlignLeft
     painter.drawText(rect, Qt.AlignmentFlag.AlignVCenter | side, shown)
+
+
+class ListKeys(QObject):
+    """Passes the keys that move through a list on to it from its search box."""
+
+    def __init__(self, box: QWidget, view: QWidget) -> None:
+        super().__init__(box)
+        self._view = view
+        box.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        return key_pressed(event) in _LIST_KEYS and QCoreApplication.sendEvent(self._view, event)

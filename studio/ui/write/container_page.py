@@ -1,13 +1,20 @@
-"""The page of a book or a folder."""
+"""The page of a book or a folder, with the bar that says where a book applies."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QMenu, QWidget
 
 from studio.common.english import counted, one_line
 from studio.lore import fields
 from studio.lore.book import Book, Folder
 from studio.lore.card import Card, Picture
+from studio.lore.tiers import Binding, Tier
 from studio.ui.core.session import Session
 from studio.ui.files.exports import Exports
 from studio.ui.history.snapshots import SnapshotRow
 from studio.ui.live.results import LiveResults
+from studio.ui.theme.icons import icon
+from studio.ui.theme.symbols import TIERS
 from studio.ui.tree.commands import TreeCommands
 from studio.ui.tree.items import entries_in
 from studio.ui.tree.panel import TreePanel
@@ -17,21 +24,77 @@ from studio.ui.widgets.basics import (
     button,
     captioned,
     check_box,
+    clear_layout,
     column,
     frame,
     label,
     link_button,
     row,
+    tool_button,
 )
-from studio.ui.widgets.empty_state import EmptyState
-from studio.ui.write.binding_bar import BindingBar
+from studio.ui.widgets.empty_state import EmptyState, IconBadge
+from studio.ui.widgets.flow_layout import FlowLayout
+from studio.ui.widgets.menus import add_action, live_menu, menu_text
 from studio.ui.write.bulk.table import EntryTable
 from studio.ui.write.cards.picture import Portrait
 from studio.ui.write.export_row import ExportRow
 from studio.ui.write.page import PAGE_MARGINS, RecordPage, notes_box
 from studio.workflows.files.exporting import card_holding
-from studio.workflows.tree import arranging
+from studio.workflows.tree import arranging, books
 from studio.workflows.write.writing import set_book_notes
+
+
+class BindingBar(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._book_id = ""
+        self._shown: object = None
+        self._flow = FlowLayout(6)
+        self.menu = live_menu(self, self._fill_menu)
+        self.setLayout(self._flow)
+
+    def show_book(self, book_id: str) -> None:
+        self._book_id, library = book_id, self._session.library
+        bindings = library.bindings(book_id)
+        wanted = [(each, books.owner_of(library, each)) for each in bindings]
+        if wanted == self._shown:  # making the buttons anew would take the focus from them
+            return
+        self._shown = wanted
+        clear_layout(self._flow)
+        for binding in bindings:
+            self._flow.addWidget(self._pill(binding))
+        if not bindings:
+            self._flow.addWidget(label("Nowhere yet, so no chat uses it. ", "muted"))
+        self._flow.addWidget(button("Bind to", self.menu, "link-simple"))
+
+    def _pill(self, binding: Binding) -> QWidget:
+        owner = books.owner_of(self._session.library, binding)
+        text = f"{binding.tier.label}: {one_line(owner.name, 40)}" if owner else binding.tier.label
+        unbind = tool_button("x", "Unbind", partial(self._unbind, binding, text))
+        unbind.setIconSize(unbind.iconSize() * 0.7)
+        badge = IconBadge(TIERS[binding.tier].icon, 16, TIERS[binding.tier].color)
+        return frame(row(badge, label(text), unbind, spacing=6, margins=(9, 0, 2, 0)), "card")
+
+    def _fill_menu(self, menu: QMenu) -> None:
+        library = self._session.library
+        taken = {(each.tier, each.owner_id) for each in library.bindings(self._book_id)}
+        for tier in Tier:
+            if not tier.has_owner:
+                item = add_action(menu, tier.label, partial(self._bind, tier, None), TIERS[tier].icon)
+                item.setEnabled((tier, None) not in taken)
+                continue
+            submenu = menu.addMenu(icon(TIERS[tier].icon), tier.label)
+            for owner in books.owners(library, tier):
+                item = add_action(submenu, menu_text(owner.name), partial(self._bind, tier, owner.id))
+                item.setEnabled((tier, owner.id) not in taken)
+            submenu.setEnabled(not submenu.isEmpty())
+
+    def _bind(self, tier: Tier, owner_id: str | None) -> None:
+        self._session.apply(books.bind(self._session.library, self._book_id, tier, owner_id))
+
+    def _unbind(self, binding: Binding, place: str) -> None:
+        self._session.apply_and_offer_undo(books.unbind(binding), f"The book no longer applies in “{place}”.")
 
 
 class ContainerPage(RecordPage[Book | Folder]):

@@ -9,8 +9,9 @@ from studio.ui.files.exports import Exports, ExportState
 from studio.ui.theme.icons import icon
 from studio.ui.theme.shortcuts import native
 from studio.ui.tree.view import LoreTree
-from studio.ui.widgets.basics import STRETCH, ElidedLabel, button, delay, link_button, menu_text, row, tooltip
+from studio.ui.widgets.basics import STRETCH, ElidedLabel, button, delay, link_button, row, tooltip
 from studio.ui.widgets.empty_state import IconBadge
+from studio.ui.widgets.menus import menu_text
 
 
 class ExportRow(QWidget):

@@ -20,8 +20,7 @@ from studio.ui.tree.panel import TreePanel
 from studio.ui.widgets.basics import button
 from studio.ui.widgets.empty_state import EmptyState
 from studio.ui.write.bulk.page import BulkPage
-from studio.ui.write.cards.card_page import CardPage
-from studio.ui.write.cards.persona_page import PersonaPage
+from studio.ui.write.cards.pages import CardPage, PersonaPage
 from studio.ui.write.container_page import ContainerPage
 from studio.ui.write.entry_page import EntryPage
 from studio.ui.write.page import RecordPage

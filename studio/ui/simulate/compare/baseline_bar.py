@@ -11,18 +11,10 @@ from studio.lore.book import Book
 from studio.project.records import Snapshot
 from studio.ui.core.session import Session
 from studio.ui.simulate.compare.comparer import Comparer
-from studio.ui.widgets.basics import (
-    Handler,
-    add_action,
-    button,
-    label,
-    live_menu,
-    menu_text,
-    row,
-    tool_button,
-)
+from studio.ui.widgets.basics import Handler, button, label, row, tool_button
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.dialogs import ask_line
+from studio.ui.widgets.menus import add_action, live_menu, menu_text
 from studio.workflows.history import snapshots
 from studio.workflows.simulate.profiles import copy_profile
 from studio.workflows.simulate.simulation import request_for

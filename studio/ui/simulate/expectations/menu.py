@@ -7,9 +7,10 @@ from PySide6.QtWidgets import QMenu, QWidget
 from studio.project.records import Claim, Expectation
 from studio.ui.core.session import Session
 from studio.ui.live.replays import Replays
-from studio.ui.widgets.basics import add_action, label
+from studio.ui.widgets.basics import label
 from studio.ui.widgets.choosers import NumberBox
 from studio.ui.widgets.dialogs import Dialog, answer_of
+from studio.ui.widgets.menus import add_action
 from studio.workflows.simulate import expectations
 
 _ROUND_TO = 50

@@ -1,6 +1,5 @@
 """The project's tests, red or green."""
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShowEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QStackedWidget, QTreeWidget, QTreeWidgetItem
 
@@ -9,8 +8,9 @@ from studio.lore.profile import Profile
 from studio.ui.core.session import Session
 from studio.ui.live.results import LiveResults
 from studio.ui.theme.icons import icon
-from studio.ui.widgets.basics import STRETCH, ElidedLabel, action, button, column, frame, label, row
+from studio.ui.widgets.basics import STRETCH, ElidedLabel, button, column, frame, label, row
 from studio.ui.widgets.empty_state import EmptyState
+from studio.ui.widgets.menus import add_shortcut
 from studio.workflows.simulate import expectations
 from studio.workflows.simulate.expectations import ExpectationResult, delete_tests
 
@@ -32,9 +32,7 @@ class TestsView(QStackedWidget):
         self.table.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.show_button = button("Go to the turn", self._go_to_turn, "arrow-right")
         self.delete_button = button("Delete", self._delete, "trash")
-        delete = action(self, "Delete", self._delete, QKeySequence.StandardKey.Delete)
-        delete.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-        self.table.addAction(delete)
+        add_shortcut(self.table, QKeySequence.StandardKey.Delete, self._delete)
 
         advice = ElidedLabel("They run after every edit, and with lore-studio test.", "muted")
         top = row(self.summary, advice, STRETCH, self.show_button, self.delete_button, spacing=10)

@@ -17,10 +17,11 @@ from studio.ui.live.results import LiveResults
 from studio.ui.simulate.report.reporter import Reporter
 from studio.ui.simulate.report.table import CUT, DISPLACED_BY, UNMATCHED, EntryCard, ReportTable
 from studio.ui.simulate.report.waiting import Waiting
-from studio.ui.widgets.basics import STRETCH, ElidedLabel, add_action, button, column, frame, link_button, row
+from studio.ui.widgets.basics import STRETCH, ElidedLabel, button, column, frame, link_button, row
 from studio.ui.widgets.dialogs import ask_save_path, show_error
 from studio.ui.widgets.empty_state import EmptyState
 from studio.ui.widgets.figures import Figure, figure_row, segments
+from studio.ui.widgets.menus import add_action
 from studio.ui.widgets.sorted_table import Column
 from studio.workflows.simulate import reporting
 

@@ -12,15 +12,8 @@ from studio.ui.core.session import Session
 from studio.ui.story.focus import StoryFocus
 from studio.ui.story.ledger.commands import LedgerCommands
 from studio.ui.story.ledger.model import BY_MODEL, CATEGORY_ICONS, SLIP, STALE, Slips
-from studio.ui.widgets.basics import (
-    ElidedLabel,
-    add_shortcut,
-    button,
-    column,
-    row,
-    tool_button,
-    tooltip,
-)
+from studio.ui.widgets.basics import ElidedLabel, button, column, row, tool_button, tooltip
+from studio.ui.widgets.menus import add_shortcut
 from studio.ui.widgets.sorted_table import Column, SortedTable
 from studio.workflows.story import stories
 from studio.workflows.story.ledger.ledger import delete_changes

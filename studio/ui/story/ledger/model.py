@@ -128,7 +128,7 @@ class GridModel(TableModel):
         return len(self.entities), len(CATEGORIES)
 
     def flags(self, index: Index) -> Qt.ItemFlag:
-        return _FLAGS
+        return _FLAGS if index.isValid() else Qt.ItemFlag.NoItemFlags
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _ROLE.DisplayRole) -> Any:
         if role not in _TEXT_ROLES:

@@ -22,10 +22,11 @@ from studio.ui.story.ledger.model import CATEGORIES
 from studio.ui.story.story_commands import StoryCommands
 from studio.ui.story.story_view import StoryView
 from studio.ui.widgets import basics
-from studio.ui.widgets.basics import add_action, button, column, live_menu, row, stacked, tool_button
+from studio.ui.widgets.basics import button, column, row, stacked, tool_button
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.empty_state import EmptyState
 from studio.ui.widgets.figures import segments
+from studio.ui.widgets.menus import add_action, live_menu, on_context_menu, popup_menu
 from studio.ui.widgets.text import LineBox
 from studio.workflows.story.ledger.ledger import ledger_of, set_cell
 
@@ -59,7 +60,7 @@ class LedgerView(StoryView):
         names = self.grid.verticalHeader()
         names.sectionDoubleClicked.connect(lambda at: commands.edit_entity(self.grid.cells.entities[at]))
         names.sectionPressed.connect(lambda at: self.grid.setCurrentIndex(self.grid.cells.index(at, 0)))
-        basics.on_context_menu(self.grid, self._show_cell_menu)
+        on_context_menu(self.grid, self._show_cell_menu)
         engine.problems.changed.connect(self._refresh_if_shown)
 
     @property
@@ -254,7 +255,7 @@ class LedgerView(StoryView):
 
     def _show_cell_menu(self, point: QPoint) -> None:
         if cell := self.grid.cell:
-            menu = basics.popup_menu(self)
+            menu = popup_menu(self)
             add_action(menu, "Edit the cell", self.grid.edit_cell)
             add_action(menu, f"Fold {cell[1]}", partial(self._fold, cell[1], is_folded=True))
             menu.addSeparator()

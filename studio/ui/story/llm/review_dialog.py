@@ -4,7 +4,7 @@ import asyncio
 from dataclasses import replace
 from itertools import groupby
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QListWidget, QWidget
 
@@ -198,11 +198,10 @@ class ReviewDialog(WideDialog):
         """Lists the scenes. A run may still be adding to them, or replacing the one in view."""
         shown, self._scenes = self._shown, proposals.awaiting_review(self._library, self._story.id)
         number = next((at for at, each in enumerate(self._scenes) if shown and each.id == shown.scene_id), -1)
-        self.list.blockSignals(True)
-        self.list.clear()
-        self.list.addItems([one_line(each.name, 22) for each in self._scenes])
-        self.list.setCurrentRow(number)
-        self.list.blockSignals(False)
+        with QSignalBlocker(self.list):
+            self.list.clear()
+            self.list.addItems([one_line(each.name, 22) for each in self._scenes])
+            self.list.setCurrentRow(number)
         self.accept_rest.setEnabled(len(self._scenes) > 1)
         if number >= 0 and proposals.pending(self._library, self._scenes[number]) != shown:
             self._open(number)
@@ -216,9 +215,8 @@ class ReviewDialog(WideDialog):
         scene = self._scenes[number]
         self._shown = shown = proposals.pending(self._library, scene)
         assert shown is not None
-        self.list.blockSignals(True)
-        self.list.setCurrentRow(number)
-        self.list.blockSignals(False)
+        with QSignalBlocker(self.list):
+            self.list.setCurrentRow(number)
         self.heading.setText(scene.name)
         old = len(proposals.earlier_extraction(self._library, scene))
         replacing = f" Accepting replaces {counted(old, 'item')} of an earlier extraction." * bool(old)

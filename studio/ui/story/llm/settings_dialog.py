@@ -14,7 +14,7 @@ from studio.services.models.chat_model import (
     ChatModel,
     ModelSettings,
 )
-from studio.services.models.endpoint import clean_address, key_for
+from studio.services.models.endpoint import clean_address, keep_key, key_for
 from studio.services.secrets import check_may_send
 from studio.ui.core.session import Session
 from studio.ui.story.llm.ask_button import AskButton
@@ -148,11 +148,7 @@ async def choose_model(parent: QWidget, session: Session) -> ModelSettings | Non
         await asyncio.to_thread(key_for(address, KEY_VARIABLE).forget)
     if not settings.address:
         return None
-    if key and not await asyncio.to_thread(key_for(settings.address, KEY_VARIABLE).store, key):
-        raise StudioError(
-            f"The key was not kept, as no keyring would take it. Set {KEY_VARIABLE} instead, "
-            f"and {KEY_VARIABLE}_ADDRESS to {settings.address}."
-        )
+    await asyncio.to_thread(keep_key, key, settings.address, KEY_VARIABLE)
     return settings
 
 

@@ -16,10 +16,11 @@ from studio.ui.core.edit_result import EditResult
 from studio.ui.core.session import Session
 from studio.ui.story.focus import StoryFocus
 from studio.ui.story.memories.table import MemoryTable
-from studio.ui.widgets.basics import action, label, tool_button
+from studio.ui.widgets.basics import label, tool_button
 from studio.ui.widgets.chips import KeyChips
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.dialogs import Dialog, answer_of
+from studio.ui.widgets.menus import action
 from studio.ui.widgets.text import LineBox
 from studio.workflows.story import stories
 from studio.workflows.story.memories import memories, memory_lore

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QWidget
 from studio.common.errors import StudioError
 from studio.services.models import embeddings_device
 from studio.services.models.embeddings import KEY_VARIABLE, EmbeddingSettings, Mode
-from studio.services.models.endpoint import key_for
+from studio.services.models.endpoint import keep_key, key_for
 from studio.services.secrets import check_may_send
 from studio.ui.core.session import Session
 from studio.ui.widgets.basics import check_box, column, frame, label
@@ -103,11 +103,6 @@ async def choose_embeddings(parent: QWidget, session: Session) -> None:
     settings.save()
     session.setup_changed.emit()
     if settings.mode is Mode.ENDPOINT:
-        secret = key_for(settings.address, KEY_VARIABLE)
         if forget:
-            await asyncio.to_thread(secret.forget)
-        if key and not await asyncio.to_thread(secret.store, key):
-            raise StudioError(
-                f"The key was not kept, as no keyring would take it. Set {KEY_VARIABLE} instead, "
-                f"and {KEY_VARIABLE}_ADDRESS to {settings.address}."
-            )
+            await asyncio.to_thread(key_for(settings.address, KEY_VARIABLE).forget)
+        await asyncio.to_thread(keep_key, key, settings.address, KEY_VARIABLE)

@@ -69,7 +69,7 @@ class RecallPane(QFrame):
         self.setProperty("look", "rail")
         self.problem.hide()
 
-        self._timer = delay(self, 0, self._start)
+        self.timer = delay(self, 0, self._start)
         for signal in (
             self.tabs.currentChanged,
             self.words.textChanged,
@@ -84,7 +84,7 @@ class RecallPane(QFrame):
 
     def refresh(self) -> None:
         if self.isVisible():
-            self._timer.start()
+            self.timer.start()
 
     def _offer_words(self) -> None:
         self.words.setVisible(self.tabs.currentIndex() == WORDS)

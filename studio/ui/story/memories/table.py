@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from PySide6.QtCore import QAbstractItemModel, QItemSelectionModel, QRect, Qt, Signal
+from PySide6.QtCore import QAbstractItemModel, QItemSelectionModel, QRect, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QPainter
 from PySide6.QtWidgets import (
     QAbstractItemView,
@@ -92,6 +92,8 @@ class MemoryRows(TableModel):
         return len(self.rows), 2
 
     def flags(self, index: Index) -> Qt.ItemFlag:
+        if not index.isValid():
+            return Qt.ItemFlag.NoItemFlags
         row, flags = self.rows[index.row()], Qt.ItemFlag.ItemIsEnabled
         if isinstance(row, Heading):
             return flags
@@ -236,7 +238,8 @@ class MemoryDelegate(QStyledItemDelegate):
         topics.setAccessibleName("Topic")
         topics.addItems([topic_title(each) for each in dict.fromkeys([*TOPICS, memory.topic])])
         topics.setCurrentText(topic_title(memory.topic))
-        topics.activated.connect(lambda: self._finish(topics))
+        # Later, since after Enter Qt closes the editor by itself.
+        topics.activated.connect(lambda: QTimer.singleShot(0, self, lambda: self._finish(topics)))
         return topics
 
     def updateEditorGeometry(self, editor: QWidget, option: QStyleOptionViewItem, index: Index) -> None:

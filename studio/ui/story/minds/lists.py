@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QRect, QSize, Qt, Signal
+from PySide6.QtCore import QRect, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QIcon, QPainter
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QStyledItemDelegate, QStyleOptionViewItem
 
@@ -116,18 +116,17 @@ class TurnList(QListWidget):
         rows.insert(next_row, (icon("plus-bold", "accent"), "Next turn", "In the present scene"))
         self._ids = [step.turn.id for step in past.steps]
         self._ids.insert(next_row, None)
-        self.blockSignals(True)
-        while self.count() > len(rows):  # items are reused, since this may run inside a click on one
-            self.takeItem(self.count() - 1)
-        while self.count() < len(rows):
-            self.addItem(QListWidgetItem())
-        for at, (symbol, text, where) in enumerate(rows):
-            item = self.item(at)
-            item.setIcon(symbol)
-            item.setText(f"{one_line(text, 80)}\u2028{one_line(where, 60)}")
-            item.setToolTip(tooltip(text))
-        self.setCurrentRow(self._ids.index(turn_id))
-        self.blockSignals(False)
+        with QSignalBlocker(self):
+            while self.count() > len(rows):  # items are reused, since this may run inside a click on one
+                self.takeItem(self.count() - 1)
+            while self.count() < len(rows):
+                self.addItem(QListWidgetItem())
+            for at, (symbol, text, where) in enumerate(rows):
+                item = self.item(at)
+                item.setIcon(symbol)
+                item.setText(f"{one_line(text, 80)}\u2028{one_line(where, 60)}")
+                item.setToolTip(tooltip(text))
+            self.setCurrentRow(self._ids.index(turn_id))
 
     def step(self, rows: int) -> None:
         self.setCurrentRow(max(0, min(self.currentRow() + rows, self.count() - 1)))

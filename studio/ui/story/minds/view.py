@@ -19,10 +19,8 @@ from studio.ui.story.story_view import StoryView
 from studio.ui.widgets.basics import (
     STRETCH,
     ElidedLabel,
-    action,
     button,
     column,
-    fill_menu,
     frame,
     label,
     row,
@@ -34,6 +32,7 @@ from studio.ui.widgets.basics import (
 )
 from studio.ui.widgets.choosers import Chooser, NumberBox
 from studio.ui.widgets.empty_state import EmptyState, IconBadge
+from studio.ui.widgets.menus import action, fill_menu
 from studio.workflows.story import minds, stories
 
 

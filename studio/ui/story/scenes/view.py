@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from PySide6.QtCore import QRect, Qt, Signal
+from PySide6.QtCore import QRect, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QDropEvent, QKeySequence, QPainter
 from PySide6.QtWidgets import (
     QAbstractItemView,
@@ -21,19 +21,10 @@ from studio.ui.story.story_commands import StoryCommands
 from studio.ui.story.story_view import StoryView
 from studio.ui.theme.icons import draw_icon
 from studio.ui.theme.theme import small_font, strong_font
-from studio.ui.widgets.basics import (
-    STRETCH,
-    add_shortcut,
-    button,
-    column,
-    frame,
-    row,
-    splitter,
-    stacked,
-    tool_button,
-)
+from studio.ui.widgets.basics import STRETCH, button, column, frame, row, splitter, stacked, tool_button
 from studio.ui.widgets.empty_state import EmptyState
 from studio.ui.widgets.item_views import Index, TwoLineDelegate, draw_line
+from studio.ui.widgets.menus import add_shortcut
 from studio.workflows.story import stories
 
 
@@ -54,16 +45,15 @@ class SceneList(QListWidget):
 
     def show_scenes(self, line: Storyline, current: int, stale: Collection[str]) -> None:
         names = [scene.name for scene in line.scenes]
-        self.blockSignals(True)
-        if self.line is None or names != [scene.name for scene in self.line.scenes]:
-            scrolled = self.verticalScrollBar().value()
-            self.clear()
-            self.addItems(names)
-            self.executeDelayedItemsLayout()
-            self.verticalScrollBar().setValue(scrolled)
-        self.line, self.stale = line, stale
-        self.setCurrentRow(current)
-        self.blockSignals(False)
+        with QSignalBlocker(self):
+            if self.line is None or names != [scene.name for scene in self.line.scenes]:
+                scrolled = self.verticalScrollBar().value()
+                self.clear()
+                self.addItems(names)
+                self.executeDelayedItemsLayout()
+                self.verticalScrollBar().setValue(scrolled)
+            self.line, self.stale = line, stale
+            self.setCurrentRow(current)
         self.viewport().update()
 
     def dropEvent(self, event: QDropEvent) -> None:

@@ -40,6 +40,8 @@ class ReplacementModel(TableModel):
         return _HEADINGS[section] if role == _DISPLAY and orientation is Qt.Orientation.Horizontal else None
 
     def flags(self, index: Index) -> Qt.ItemFlag:
+        if not index.isValid():
+            return Qt.ItemFlag.NoItemFlags
         return _PLAIN | Qt.ItemFlag.ItemIsUserCheckable if index.column() == 0 else _PLAIN
 
     def data(self, index: Index, role: int = _DISPLAY) -> Any:

@@ -14,17 +14,9 @@ from studio.lore.entry import Entry
 from studio.lore.field import Field, Kind
 from studio.ui.core.session import Session, ViewState
 from studio.ui.live.results import LiveResults
-from studio.ui.widgets.basics import (
-    STRETCH,
-    ElidedLabel,
-    add_action,
-    button,
-    column,
-    live_menu,
-    on_context_menu,
-    row,
-)
+from studio.ui.widgets.basics import STRETCH, ElidedLabel, button, column, row
 from studio.ui.widgets.item_views import set_up_table
+from studio.ui.widgets.menus import add_action, live_menu, on_context_menu
 from studio.ui.write.bulk.columns import USUAL, all_columns
 from studio.ui.write.bulk.table_model import CellDelegate, EntryTableModel
 from studio.workflows.write import bulk

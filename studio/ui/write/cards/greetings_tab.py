@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QListWidget, QMenu
 
 from studio.common.english import one_line
 from studio.lore.card import Card
-from studio.ui.widgets.basics import STRETCH, add_action, button, column, frame, row, tool_button
+from studio.ui.widgets.basics import STRETCH, button, column, frame, row, tool_button
+from studio.ui.widgets.menus import add_action
 from studio.ui.widgets.text import TextBox
 from studio.ui.write.cards.draft import CardDraft
 from studio.ui.write.cards.form import Caption, CardTab, shared

@@ -10,18 +10,10 @@ from studio.lore.card import Card, Persona
 from studio.lore.tiers import Tier
 from studio.ui.core.session import Session
 from studio.ui.tree.commands import TreeCommands
-from studio.ui.widgets.basics import (
-    STRETCH,
-    add_action,
-    button,
-    clear_layout,
-    column,
-    live_menu,
-    menu_text,
-    row,
-)
+from studio.ui.widgets.basics import STRETCH, button, clear_layout, column, row
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.flow_layout import FlowLayout
+from studio.ui.widgets.menus import add_action, live_menu, menu_text
 from studio.ui.write.cards.draft import CardDraft
 from studio.ui.write.cards.form import Caption, CardTab
 from studio.ui.write.cards.text_counts import TextCounts

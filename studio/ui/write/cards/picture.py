@@ -27,8 +27,9 @@ from studio.ui.core.session import Session
 from studio.ui.core.tasks import Tasks
 from studio.ui.theme.icons import draw_icon
 from studio.ui.theme.theme import color
-from studio.ui.widgets.basics import add_action, row
+from studio.ui.widgets.basics import row
 from studio.ui.widgets.dialogs import ask_files
+from studio.ui.widgets.menus import add_action
 from studio.workflows.write import cards_and_personas
 
 _SLOW_BYTES = 200_000

@@ -11,9 +11,10 @@ from studio.common.english import one_line
 from studio.formats.cards.edits import all_values
 from studio.lore import card_fields as fields
 from studio.lore.card import Card
-from studio.ui.widgets.basics import STRETCH, add_action, column, frame, label, live_menu, row, tool_button
+from studio.ui.widgets.basics import STRETCH, column, frame, label, row, tool_button
 from studio.ui.widgets.chips import KeyChips
 from studio.ui.widgets.choosers import Chooser, NumberBox
+from studio.ui.widgets.menus import add_action, live_menu
 from studio.ui.widgets.text import TextBox
 from studio.ui.write.cards.draft import CardDraft
 from studio.ui.write.cards.form import Caption, CardTab, shared

@@ -11,8 +11,9 @@ from studio.engine.results import Explanation
 from studio.ui.theme.direction import as_sentences
 from studio.ui.theme.icons import icon
 from studio.ui.theme.symbols import OUTCOMES
-from studio.ui.widgets.basics import STRETCH, column, frame, label, link_button, menu_text, row, tooltip
+from studio.ui.widgets.basics import STRETCH, column, frame, label, link_button, row, tooltip
 from studio.ui.widgets.empty_state import IconBadge
+from studio.ui.widgets.menus import menu_text
 from studio.ui.widgets.text import LineBox
 from studio.workflows.write.suggestions import MOST_SUGGESTED
 

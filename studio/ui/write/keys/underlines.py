@@ -15,7 +15,8 @@ from studio.lore.entry import Entry
 from studio.ui.core.session import Session
 from studio.ui.theme.shortcuts import native
 from studio.ui.theme.theme import color
-from studio.ui.widgets.basics import add_action, menu_text, popup_menu, tooltip
+from studio.ui.widgets.basics import tooltip
+from studio.ui.widgets.menus import add_action, menu_text, popup_menu
 from studio.ui.widgets.text import TextBox, utf16_length
 
 FOLLOW_SHORTCUT = "Ctrl+G"

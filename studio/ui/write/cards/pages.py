@@ -1,4 +1,4 @@
-"""The card editor."""
+"""The editors of cards and personas."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,7 +6,8 @@ from functools import partial
 from PySide6.QtWidgets import QMenu, QStackedWidget
 
 from studio.lore import card_fields as fields
-from studio.lore.card import Card
+from studio.lore.card import Card, Persona
+from studio.lore.tiers import Tier
 from studio.ui.core.session import Session
 from studio.ui.files.exports import Exports
 from studio.ui.live.results import LiveResults
@@ -15,21 +16,21 @@ from studio.ui.tree.commands import TreeCommands
 from studio.ui.widgets.basics import (
     STRETCH,
     ElidedLabel,
-    add_action,
     button,
     column,
     frame,
     label,
-    live_menu,
     row,
     scrolling,
     tool_button,
 )
 from studio.ui.widgets.figures import segments
+from studio.ui.widgets.menus import add_action, live_menu
+from studio.ui.widgets.text import TextBox
 from studio.ui.write.cards.draft import CardDraft
-from studio.ui.write.cards.form import CardTab
+from studio.ui.write.cards.form import Caption, CardTab
 from studio.ui.write.cards.greetings_tab import GreetingsTab
-from studio.ui.write.cards.owned_books import LoreTab
+from studio.ui.write.cards.owned_books import LoreTab, OwnedBooks
 from studio.ui.write.cards.picture import PictureWell
 from studio.ui.write.cards.tabs import (
     AboutTab,
@@ -42,6 +43,7 @@ from studio.ui.write.cards.tabs import (
 from studio.ui.write.cards.text_counts import TextCounts
 from studio.ui.write.export_row import ExportRow
 from studio.ui.write.page import PAGE_MARGINS, RecordPage
+from studio.workflows.write import cards_and_personas
 
 
 class CardPage(RecordPage[Card]):
@@ -137,3 +139,31 @@ class CardPage(RecordPage[Card]):
     def _start_chat(self, greeting: str) -> None:
         if card := self.draft.save():
             start_chat(self.session, card, greeting)
+
+
+class PersonaPage(RecordPage[Persona]):
+    def __init__(self, session: Session, engine: LiveResults, commands: TreeCommands) -> None:
+        super().__init__(session, "Name", "Unnamed persona")
+        self._counts = TextCounts(session, engine, self)
+        self.caption = Caption()
+        self.caption.say("Description", "In every prompt. Entries can scan it for their keys.")
+        self.description = TextBox("Description", "Who you are in the story.")
+        self.books = OwnedBooks(session, commands, Tier.PERSONA, "They apply whenever you play this persona.")
+        duplicate = tool_button("copy-simple", "Duplicate the persona", commands.duplicate)
+        heading = (label("Persona", "help"), row(self.title, duplicate, grow=self.title))
+        parts = (*heading, 8, self.caption, self.description, 10, self.books)
+        self.setLayout(column(*parts, spacing=4, margins=PAGE_MARGINS, grow=self.description))
+        self.title.textEdited.connect(partial(self._set, "name"))
+        self.description.edited.connect(partial(self._set, "description"))
+        self._counts.changed.connect(self.refresh)
+
+    def show_record(self, record: Persona) -> None:
+        self.title.show_text(record.name)
+        self.books.show_owner(record)
+        self.description.show_text(record.description)
+        self._counts.count(record.id, record.description)
+        self.caption.tokens.setText(self._counts.figure(record.id))
+
+    def _set(self, name: str, text: str) -> None:
+        if persona := self.record:
+            self.session.apply(cards_and_personas.set_persona_text(persona, name, text))
