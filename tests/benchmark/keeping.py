@@ -28,10 +28,8 @@ def _seconds(work, *arguments):
 
 
 def _bytes_kept(project):
-    with project._transaction() as db:
-        return db.exec_driver_sql(
-            "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
-        ).scalar()
+    size = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+    return project.connection.execute(size).fetchall()[0][0]
 
 
 def _share(project, what, edit):

@@ -9,9 +9,9 @@ import pytest
 @contextmanager
 def full_disk(project):
     """SQLite refuses to let the file grow, exactly as when the disk has no room."""
-    project._connection.execute("PRAGMA max_page_count = 1")
+    project.connection.execute("PRAGMA max_page_count = 1")
     yield
-    project._connection.execute("PRAGMA max_page_count = 1000000")
+    project.connection.execute("PRAGMA max_page_count = 1000000")
 
 
 @contextmanager
@@ -29,10 +29,10 @@ def no_writing(_project):
 @contextmanager
 def read_only(project):
     """Permissions would not do: they bind neither root nor a file that is already open."""
-    project._connection.execute("PRAGMA query_only = ON")
+    project.connection.execute("PRAGMA query_only = ON")
     yield
     with suppress(sqlite3.ProgrammingError):  # closed meanwhile
-        project._connection.execute("PRAGMA query_only = OFF")
+        project.connection.execute("PRAGMA query_only = OFF")
 
 
 def damage(path, table):

@@ -73,5 +73,5 @@ class KeyringInMemory(KeyringBackend):
 
 def use_keyring_in_memory(monkeypatch):
     backend = KeyringInMemory()
-    monkeypatch.setattr(keyring.core, "_keyring_backend", backend)
+    monkeypatch.setattr(keyring.core, "get_keyring", lambda: backend)
     return backend

@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
@@ -10,6 +11,8 @@ from studio.ui.widgets.dialogs import Dialog
 from studio.ui.widgets.text import TextBox
 from tests.support.world import entry, write_chat
 from tests.ui.driver import CTRL
+
+pytestmark = pytest.mark.usefixtures("vocabularies")
 
 
 def marked(studio):
