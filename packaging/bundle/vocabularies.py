@@ -6,8 +6,9 @@ from pathlib import Path
 from unittest.mock import patch
 
 from studio.common.locations import HOME_VARIABLE
-from studio.tokens.catalog import KNOWN_TOKENIZERS, VocabularyMissing, fetch_vocabulary
+from studio.tokens.catalog import KNOWN_TOKENIZERS, fetch_vocabulary
 from studio.tokens.encodings import ENCODINGS
+from studio.tokens.errors import VocabularyMissing
 from studio.tokens.source import vocabulary_folder
 from studio.tokens.tiktoken_sources import cache_name
 
@@ -18,7 +19,7 @@ def gather_vocabularies(destination: Path, cache: Path) -> list[str]:
     gathered = []
     only_this_cache = {HOME_VARIABLE: str(cache), "TIKTOKEN_CACHE_DIR": "", "DATA_GYM_CACHE_DIR": ""}
     with patch.dict(os.environ, only_this_cache):
-        for name in (each.name for each in KNOWN_TOKENIZERS if each.name in ENCODINGS):
+        for name in (each for each in KNOWN_TOKENIZERS if each in ENCODINGS):
             try:
                 fetch_vocabulary(name)
             except VocabularyMissing as error:

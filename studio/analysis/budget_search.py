@@ -4,6 +4,7 @@ What a cut replay shows is no guide: a larger budget lets recursion and timers b
 replay that cuts nothing is the same replay, so there is one threshold, and a search can close in on it.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -24,37 +25,22 @@ def probe(replay: Replay) -> Probe:
     return Probe(cuts, 0 if cuts else replay.budget_needed())
 
 
-class BudgetSearch:
-    """Replay `next_request` and tell `learn` what came of it, until there is none.
+def smallest_budget(request: ReplayRequest, try_out: Callable[[ReplayRequest], Probe]) -> int | None:
+    """Returns a budget that was seen to cut nothing while one token less cuts something, if there is one."""
 
-    The answer has been seen to cut nothing, and one token less to cut something.
-    """
+    def under(budget: int) -> Probe:
+        return try_out(replace(request, profile=replace(request.profile, budget=budget)))
 
-    def __init__(self, request: ReplayRequest) -> None:
-        self._request = request
-        self._too_small = LEAST_BUDGET - 1
-        self.enough: int | None = None  # None at the end if no budget is
-        self._trying = _AMPLE
-        self._step = 1
-
-    @property
-    def next_request(self) -> ReplayRequest | None:
-        if self._too_small == _AMPLE or self.enough == self._too_small + 1:
-            return None
-        return replace(self._request, profile=replace(self._request.profile, budget=self._trying))
-
-    def learn(self, result: Probe) -> None:
-        tried = self._trying
-        if result.cuts:
-            self._too_small = tried
+    if (ample := under(_AMPLE)).cuts:
+        return None
+    too_small, enough, trying, step = LEAST_BUDGET - 1, _AMPLE, max(ample.guess, LEAST_BUDGET), 1
+    while enough > too_small + 1:
+        # The steps away from the guess grow, until one would pass a known bound. Then the gap is halved.
+        if not too_small < trying < enough:
+            trying = (too_small + enough) // 2
+        if under(trying).cuts:
+            too_small, trying = trying, trying + step
         else:
-            self.enough = tried
-        if tried == _AMPLE:
-            self._trying = max(result.guess, LEAST_BUDGET)
-            return
-        # Ever longer steps away from the guess, and halving once the threshold is hemmed in.
-        self._trying += self._step if result.cuts else -self._step
-        self._step *= 2
-        enough = self.enough or _AMPLE
-        if not self._too_small < self._trying < enough:
-            self._trying = (self._too_small + enough) // 2
+            enough, trying = trying, trying - step
+        step *= 2
+    return enough

@@ -1,4 +1,4 @@
-"""An open project: the one road that every edit takes."""
+"""Opens a project, and commits every edit to it."""
 
 import os
 import sqlite3
@@ -37,7 +37,7 @@ from studio.project.undo import UndoHistory
 
 
 class PreparedEdit(NamedTuple):
-    """An edit, undo or redo that has changed nothing yet."""
+    """This is an edit, undo or redo that has changed nothing yet."""
 
     change: Change
     note: Note
@@ -46,7 +46,7 @@ class PreparedEdit(NamedTuple):
 
 
 class Project:
-    """Holds the file's lock until it is closed.
+    """A project holds its file's lock until it is closed.
 
     An edit reaches memory only once it is on disk, unless it is made with `hold`. Then, if the disk refuses
     it, it takes effect all the same and waits in `unsaved`, as does every edit after it, until `retry` works.

@@ -1,4 +1,4 @@
-"""Records to and from their tables."""
+"""Reads records from their tables, and writes changes to them."""
 
 import json
 from collections import defaultdict

@@ -1,1 +1,1 @@
-"""What lies outside the studio, and the secrets that open it."""
+"""Talks to what lies outside the studio, and keeps the secrets for it."""

@@ -1,4 +1,4 @@
-"""Passwords and keys. They live in the system's keyring or the environment, and never in a file of ours.
+"""Keeps passwords and keys in the system's keyring or the environment, and never in a file of ours.
 
 A keyring may wait for the user to unlock it, so call these off the event loop.
 """
@@ -26,7 +26,7 @@ def variable_advice(variable: str) -> str:
 
 @dataclass(frozen=True)
 class Secret:
-    """Where one is kept; never the secret itself."""
+    """This says where a secret is kept, and never holds the secret itself."""
 
     account: str  # its name in the keyring
     variable: str  # an environment variable, which wins for the address that it was given for
@@ -43,7 +43,7 @@ class Secret:
         return None
 
     def store(self, value: str) -> bool:
-        """False where there is no keyring, or it refuses."""
+        """Stores the secret, and returns False if there is no keyring or it refuses."""
         import keyring
 
         with suppress(Exception):

@@ -1,4 +1,4 @@
-"""Choices that belong to this user rather than to a project, a JSON file each."""
+"""Keeps the choices that belong to the user rather than to a project, each in a JSON file."""
 
 import json
 from typing import Any

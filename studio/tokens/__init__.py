@@ -1,1 +1,1 @@
-"""Tokenizers, and the vocabularies they need. Start at `catalog`."""
+"""Counts tokens, and finds the vocabularies for that. Start at `catalog`."""

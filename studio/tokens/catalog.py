@@ -1,4 +1,4 @@
-"""Tokenizers by name. Only the two `fetch_` functions use the network.
+"""Finds tokenizers by name. Only the two `fetch_` functions use the network.
 
 A name is one of tiktoken's encodings, an estimate, the path of a tokenizer.json or .tiktoken file, or a
 Hugging Face model. The empty name stands for the best one at hand; no other is ever replaced.
@@ -10,45 +10,24 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from studio.common.progress import Progress
 from studio.tokens.download import is_offline
 from studio.tokens.encodings import ENCODINGS
-from studio.tokens.errors import FetchFailed, VocabularyMissing
+from studio.tokens.errors import VocabularyMissing
 from studio.tokens.json_sources import FILE_NAME, HubSource, JsonFileSource
 from studio.tokens.source import TokenizerSource, vocabulary_folder
 from studio.tokens.tiktoken_sources import EncodingSource, TiktokenFileSource
 from studio.tokens.tokenizer import SillyTavernEstimate, TervaEstimate, Tokenizer
 
-__all__ = [
-    "KNOWN_TOKENIZERS",
-    "FetchFailed",
-    "KnownTokenizer",
-    "VocabularyMissing",
-    "best_available",
-    "display_name",
-    "fetch_best",
-    "fetch_vocabulary",
-    "is_available",
-    "is_estimate",
-    "load_tokenizer",
-]
-
-
-class KnownTokenizer(NamedTuple):
-    name: str
-    description: str
-
-
-KNOWN_TOKENIZERS = (
-    KnownTokenizer("o200k_base", "GPT-4o and later. The best guess for most recent models."),
-    KnownTokenizer("cl100k_base", "GPT-4 and GPT-3.5."),
-    KnownTokenizer("gpt2", "GPT-2 and GPT-3. Counts high outside English."),
-    KnownTokenizer("p50k_base", "Codex and text-davinci-003."),
-    KnownTokenizer("estimate", "SillyTavern’s guess of 3.35 bytes a token. Needs no download."),
-    KnownTokenizer("terva-estimate", "terva’s guess of 4 bytes a token. Needs no download."),
-)
+KNOWN_TOKENIZERS = {
+    "o200k_base": "GPT-4o and later. The best guess for most recent models.",
+    "cl100k_base": "GPT-4 and GPT-3.5.",
+    "gpt2": "GPT-2 and GPT-3. Counts high outside English.",
+    "p50k_base": "Codex and text-davinci-003.",
+    "estimate": "SillyTavern’s guess of 3.35 bytes a token. Needs no download.",
+    "terva-estimate": "terva’s guess of 4 bytes a token. Needs no download.",
+}
 RETRY_SECONDS = 6 * 60 * 60
 
 _BEST_FIRST = ("o200k_base", "gpt2")
@@ -61,7 +40,7 @@ _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 
 
 def load_tokenizer(name: str) -> Tokenizer:
-    """Memoised. Raises VocabularyMissing."""
+    """Returns the tokenizer, which is loaded only once, or raises VocabularyMissing."""
     return _source(name).load()
 
 
@@ -145,7 +124,7 @@ class _UnknownSource(TokenizerSource):
         return False
 
     def load(self) -> Tokenizer:
-        known = ", ".join(each.name for each in KNOWN_TOKENIZERS)
+        known = ", ".join(KNOWN_TOKENIZERS)
         raise VocabularyMissing(
             f"There is no tokenizer called “{self.name}”. Use one of {known}, "
             f"the path of a {FILE_NAME}, or a Hugging Face model’s name (owner/model)."

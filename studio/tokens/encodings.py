@@ -1,4 +1,4 @@
-"""tiktoken's encodings: where each is published, its checksum, and how it splits text.
+"""Lists tiktoken's encodings: where each is published, its checksum, and how it splits text.
 
 tiktoken's own loader is not used, because it downloads whatever it misses, with no time-out or progress,
 and writes to its cache. A test holds this table to tiktoken's.

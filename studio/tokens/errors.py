@@ -1,4 +1,4 @@
-"""Why a tokenizer is not to be had."""
+"""These errors say why a tokenizer cannot be used."""
 
 from studio.common.errors import StudioError
 

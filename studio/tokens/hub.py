@@ -9,7 +9,7 @@ from studio.tokens.download import Download, DownloadError, download
 
 
 def download_from_hub(model: str, file_name: str, progress: Progress) -> Download:
-    """Honours the hub client's cache, address and login. The transfer is ours, to be cancellable."""
+    """Downloads with the hub client's cache, address and login, but in a way that can be cancelled."""
     import huggingface_hub
     from huggingface_hub import constants
 

@@ -1,4 +1,4 @@
-"""Tokenizers described by a tokenizer.json, on disk or on Hugging Face."""
+"""Loads the tokenizers that a tokenizer.json describes, on disk or on Hugging Face."""
 
 import json
 from dataclasses import dataclass

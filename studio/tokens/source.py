@@ -1,4 +1,4 @@
-"""What a tokenizer's name stands for."""
+"""Defines where a tokenizer comes from."""
 
 from abc import ABC, abstractmethod
 from pathlib import Path
@@ -11,14 +11,14 @@ from studio.tokens.tokenizer import Tokenizer
 class TokenizerSource(ABC):
     @abstractmethod
     def is_available(self) -> bool:
-        """Cheap, and without the network."""
+        """Tells cheaply, and without the network, whether the tokenizer can be loaded."""
 
     @abstractmethod
     def load(self) -> Tokenizer:
-        """Memoised, and without the network. Raises VocabularyMissing."""
+        """Loads the tokenizer once, without the network, or raises VocabularyMissing."""
 
     def fetch(self, progress: Progress) -> None:
-        """Called when it is not available. What cannot be downloaded says why it does not load."""
+        """Downloads a missing vocabulary. A source that has no download says why it does not load."""
         self.load()
 
 
@@ -27,7 +27,7 @@ def vocabulary_folder() -> Path:
 
 
 def file_version(path: Path) -> tuple[int, int] | None:
-    """Changes when the file does; None if there is no such file."""
+    """Returns a value that changes when the file does, or None if there is no such file."""
     try:
         status = path.stat()
         return (status.st_size, status.st_mtime_ns) if path.is_file() else None

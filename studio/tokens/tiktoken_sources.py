@@ -59,7 +59,7 @@ class EncodingSource(TokenizerSource):
 
 @dataclass(frozen=True)
 class TiktokenFileSource(TokenizerSource):
-    """Such a file does not say how to split text, so only the published ones can be used."""
+    """A .tiktoken file does not say how to split text, so only the published ones can be used."""
 
     name: str
     path: Path
@@ -83,7 +83,7 @@ class TiktokenFileSource(TokenizerSource):
 
 
 def cache_name(url: str) -> str:
-    """The name that tiktoken gives a file in its cache."""
+    """Returns the name that tiktoken gives a file in its cache."""
     return hashlib.sha1(url.encode(), usedforsecurity=False).hexdigest()
 
 

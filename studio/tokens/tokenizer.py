@@ -1,4 +1,4 @@
-"""What counts tokens, and the two estimates that need no vocabulary."""
+"""Defines a tokenizer, and the two estimates that need no vocabulary."""
 
 import math
 from abc import ABC, abstractmethod
@@ -11,7 +11,7 @@ class Tokenizer(ABC):
 
     @abstractmethod
     def count(self, text: str) -> int:
-        """The plain count: no framing is added, and `<|endoftext|>` is ordinary text."""
+        """Counts the tokens with no framing added, and with `<|endoftext|>` as ordinary text."""
 
 
 class SillyTavernEstimate(Tokenizer):
@@ -41,5 +41,5 @@ def utf8_length(text: str) -> int:
 
 
 def well_formed(text: str) -> str:
-    """As JavaScript encodes it: paired surrogates join, and a lone one becomes U+FFFD."""
+    """Joins paired surrogates and turns a lone one into U+FFFD, as JavaScript does when it encodes."""
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

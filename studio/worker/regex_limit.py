@@ -1,4 +1,4 @@
-"""One limit for all of a request's runaway regexes: the more were stopped, the fewer others are tried."""
+"""Limits a request's runaway regexes together: the more were stopped, the fewer others are tried."""
 
 import re
 from collections.abc import Iterator, Set

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from studio.analysis.budget_search import BudgetSearch, Probe, probe
+from studio.analysis.budget_search import Probe, probe, smallest_budget
 from studio.analysis.comparison import Shift, compare, reason_on
 from studio.analysis.report.report import Finding, report_on
 from studio.analysis.scenarios.reader import scenario_from_json
@@ -32,11 +32,9 @@ def generated(seeds):
 
 
 def search_budget(request):
-    search, replays = BudgetSearch(request), 0
-    while trial := search.next_request:
-        search.learn(probe(run_replay(trial)))
-        replays += 1
-    return search.enough, replays
+    tried = []
+    found = smallest_budget(request, lambda trial: tried.append(trial) or probe(run_replay(trial)))
+    return found, len(tried)
 
 
 def cuts(request, budget):
@@ -149,11 +147,14 @@ def test_the_smallest_budget_is_the_threshold(host):
 @pytest.mark.parametrize("threshold", [1, 2, 77, 100_000, None])
 @pytest.mark.parametrize("guess", [0, 76, 5000])
 def test_the_search_does_not_rely_on_its_guess(threshold, guess):
-    search = BudgetSearch(request_of([], ["Hm"]))
-    for _ in range(60):
-        if trial := search.next_request:
-            search.learn(Probe(threshold is None or trial.profile.budget < threshold, guess))
-    assert (search.next_request, search.enough) == (None, threshold)
+    tried = []
+
+    def try_out(trial):
+        tried.append(trial)
+        return Probe(threshold is None or trial.profile.budget < threshold, guess)
+
+    assert smallest_budget(request_of([], ["Hm"]), try_out) == threshold
+    assert len(tried) <= 60
 
 
 def test_rates_settle_near_the_odds():

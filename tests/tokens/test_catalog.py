@@ -6,8 +6,8 @@ import tempfile
 import pytest
 
 from studio.tokens import catalog
-from studio.tokens.catalog import VocabularyMissing
 from studio.tokens.encodings import ENCODINGS
+from studio.tokens.errors import VocabularyMissing
 from studio.tokens.tiktoken_sources import cache_name
 
 pytestmark = pytest.mark.usefixtures("vocabularies")
@@ -18,7 +18,7 @@ def test_tokenizers_say_what_they_are():
     assert (gpt2.name, gpt2.is_tiktoken, gpt2.is_estimate) == ("gpt2", True, False)
     assert (estimate.name, estimate.is_tiktoken, estimate.is_estimate) == ("estimate", False, True)
     assert catalog.load_tokenizer("gpt2") is gpt2
-    estimates = [name for name, _ in catalog.KNOWN_TOKENIZERS if catalog.is_estimate(name)]
+    estimates = [name for name in catalog.KNOWN_TOKENIZERS if catalog.is_estimate(name)]
     assert estimates == ["estimate", "terva-estimate"]
 
 

@@ -1,1 +1,1 @@
-"""Language models and embeddings."""
+"""Talks to language models and embedding models."""

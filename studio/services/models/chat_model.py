@@ -1,4 +1,4 @@
-"""This user's language model. The choice is theirs, and never a project's. Calls block."""
+"""Asks the language model that the user chose, which a project can never choose. Calls block."""
 
 import re
 from collections.abc import Callable
@@ -59,7 +59,7 @@ class ModelSettings:
 
     @classmethod
     def load(cls) -> "ModelSettings":
-        """No model, if they cannot be read."""
+        """Reads the settings, and returns those for no model if they cannot be read."""
         try:
             stored = read_choices(_FILE_NAME)
             address, model, context = str(stored["address"]), str(stored["model"]), int(stored["context"])
@@ -84,7 +84,7 @@ class ModelSettings:
 
     @property
     def name(self) -> str:
-        """What its writing is marked with. A local server's name for it may be a path in the user's home."""
+        """Returns the name that marks the model's writing, without any path that a local server gave it."""
         return re.split(r"[/\\]", self.model)[-1].removesuffix(".gguf") or self.model
 
     @property
@@ -93,7 +93,7 @@ class ModelSettings:
 
 
 class ChatModel:
-    """Remembers what its server turned out not to accept."""
+    """A chat model remembers what its server turned out not to accept."""
 
     def __init__(self, settings: ModelSettings, key: str = "") -> None:
         self.settings, self._key = settings, key

@@ -1,4 +1,4 @@
-"""How this user's texts become vectors. The choice is theirs, and never a project's."""
+"""Turns texts into vectors in the way that the user chose, which a project can never choose."""
 
 import hashlib
 import math
@@ -35,7 +35,7 @@ class EmbeddingSettings:
 
     @classmethod
     def load(cls) -> "EmbeddingSettings":
-        """Off, if they cannot be read."""
+        """Reads the settings, and returns those for no embeddings if they cannot be read."""
         try:
             stored = read_choices(_FILE_NAME)
             return cls(Mode(stored["mode"]), str(stored["address"]), str(stored["model"])).checked()
@@ -54,13 +54,13 @@ class EmbeddingSettings:
 
     @property
     def vector_model(self) -> str:
-        """What a project files vectors under; empty when off. A name may differ between servers."""
+        """Returns the name under which a project stores these vectors. It includes the server, if any."""
         if self.mode is Mode.ENDPOINT:
             return f"{self.model} #{hashlib.blake2b(self.address.encode(), digest_size=4).hexdigest()}"
         return embeddings_device.MODEL if self.mode is Mode.DEVICE else ""
 
     def embed(self, texts: Sequence[str], progress: Progress | None = None) -> list[bytes]:
-        """Little-endian float32, one for each text. It blocks."""
+        """Returns a vector of little-endian float32 for each text. The call blocks."""
         if self.mode is Mode.OFF:
             raise StudioError("Embeddings are off.")
         if self.mode is Mode.DEVICE:
@@ -84,7 +84,7 @@ class EmbeddingSettings:
 
 
 def _vectors_in(answer: Any) -> list[bytes]:
-    """None at all unless every one is sound."""
+    """Returns the vectors in an answer, or none at all if any is unsound."""
     try:
         rows = [each["embedding"] for each in sorted(answer["data"], key=lambda each: each.get("index", 0))]
         if all(any(row) and len(row) == len(rows[0]) and all(map(math.isfinite, row)) for row in rows):

@@ -1,4 +1,4 @@
-"""all-MiniLM-L6-v2, run on this machine through ONNX."""
+"""Runs all-MiniLM-L6-v2 on this machine through ONNX."""
 
 import importlib.util
 import os
@@ -27,7 +27,7 @@ _loading = threading.Lock()
 
 
 def missing_runtime() -> str:
-    """What to do about it; empty if it is there."""
+    """Returns advice on installing the runtime, or nothing if it is installed."""
     importlib.invalidate_caches()
     if importlib.util.find_spec("onnxruntime") is not None:
         return ""
@@ -41,7 +41,7 @@ def is_downloaded() -> bool:
 
 
 def download(progress: Progress) -> None:
-    """Whichever of its files are not here yet."""
+    """Downloads those of the model's files that are not here yet."""
     if advice := missing_runtime():
         raise StudioError(advice)
     for name in FILES:
@@ -55,7 +55,7 @@ def download(progress: Progress) -> None:
 
 
 def embed(texts: Sequence[str], progress: Progress) -> list[bytes]:
-    """One text at a time, so that a vector does not depend on its neighbours. Never downloads."""
+    """Embeds one text at a time, so that no vector depends on its neighbours. It never downloads."""
     if advice := missing_runtime():
         raise StudioError(advice)
     if not is_downloaded():
@@ -94,7 +94,7 @@ def _loaded(tokenizer_path: Path, model_path: Path) -> tuple[Any, Any]:
 
 
 def _vector(tokenizer: Any, session: Any, text: str) -> bytes:
-    """The mean over its tokens. A long text is read in windows, and a very long one only near its end."""
+    """Returns the mean over a text's tokens, read in windows. Of a very long text, only the end counts."""
     import numpy
 
     first, *ids, last = tokenizer.encode(well_formed(text), padding=None, truncation=None).ids

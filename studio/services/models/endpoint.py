@@ -27,7 +27,7 @@ _POLL_SECONDS = 0.05
 
 
 def clean_address(typed: str) -> str:
-    """What routes are added to. Its errors never repeat the address, in case a key was pasted there."""
+    """Returns the address to which routes are added. Errors never repeat it, since it may hold a key."""
     text = typed.strip()
     if not is_web_address(text):
         raise EndpointError(
@@ -44,7 +44,7 @@ def clean_address(typed: str) -> str:
 
 
 def key_for(address: str, variable: str) -> Secret:
-    """The keyring holds one for each address, so that no server is sent another's."""
+    """The keyring holds a key for each address, so that no server is sent the key of another."""
     return Secret(f"endpoint {clean_address(address)}", variable, clean_address(address))
 
 
@@ -64,14 +64,14 @@ class Endpoint:
         return urlsplit(clean_address(self.address)).netloc
 
     def post(self, route: str, body: JsonObject, progress: Progress | None = None) -> Any:
-        """The answer's JSON. Raises EndpointError or Cancelled."""
+        """Returns the answer's JSON, or raises EndpointError or Cancelled."""
         return self._run("POST", route, json.dumps(body).encode(), progress)
 
     def get(self, route: str, progress: Progress | None = None) -> Any:
         return self._run("GET", route, None, progress)
 
     def _run(self, method: str, route: str, body: bytes | None, progress: Progress | None) -> Any:
-        """In a loop of its own, since only an awaited request can be dropped halfway."""
+        """Sends the request in an event loop of its own, since only an awaited one can be dropped halfway."""
         if is_offline() and not is_this_machine(self.address):
             raise EndpointError(f"{OFFLINE_VARIABLE} is set, so nothing was sent to {self.host}.")
         if (self.key or "").strip():
@@ -109,7 +109,7 @@ class Endpoint:
             raise EndpointError(message) from None
 
     def _client(self) -> "httpx.AsyncClient":
-        """It follows no redirect: the text goes only where the user said."""
+        """Makes a client that follows no redirect, so that the text goes only where the user said."""
         import httpx
 
         headers = {"Content-Type": "application/json"}
@@ -167,7 +167,7 @@ class Endpoint:
 
 
 def _retry_after(header: str) -> float | None:
-    """Seconds, or a date."""
+    """Returns the seconds to wait, from a header that gives either seconds or a date."""
     try:
         if header.replace(".", "", 1).isdecimal():
             return float(header)

@@ -91,7 +91,7 @@ class Failure:
 
 
 def _error_in(answer: Any) -> Any:
-    """It stands at the top, in a list, or in the choice that failed."""
+    """Finds the error at the top of the answer, in a list, or in the choice that failed."""
     answer = answer[0] if isinstance(answer, list) and answer else answer
     if not isinstance(answer, dict):
         return None

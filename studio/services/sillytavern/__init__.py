@@ -1,1 +1,1 @@
-"""A SillyTavern install, reached through its data folder or its running server."""
+"""Reaches a SillyTavern install through its data folder or its running server."""

@@ -1,4 +1,4 @@
-"""Copies of what the studio replaces. Kept far from `worlds`, where SillyTavern would list them."""
+"""Keeps copies of what the studio replaces, outside `worlds`, where SillyTavern would list them."""
 
 import hashlib
 import time
@@ -11,13 +11,12 @@ from studio.common.locations import data_folder
 
 
 def backup_folder(place: str) -> Path:
-    """One for each install."""
     name = hashlib.sha256(place.encode(errors="replace")).hexdigest()[:8]
     return data_folder() / "sillytavern-backups" / name
 
 
 def keep_backup(place: str, file_name: str, data: bytes) -> Path:
-    """Under its own name, so that putting it back is a plain copy."""
+    """Keeps a copy under the same name, so that a plain copy puts it back."""
     moment = time.strftime("%Y-%m-%d %H.%M.%S")
     folders = (backup_folder(place) / (f"{moment} ({n})" if n > 1 else moment) for n in count(1))
     try:

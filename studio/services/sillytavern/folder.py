@@ -1,4 +1,4 @@
-"""An install's files on this machine. SillyTavern need not be running."""
+"""Reads and writes an install's files on this machine. SillyTavern need not be running."""
 
 import json
 import os
@@ -24,7 +24,7 @@ _TAIL_BYTES = 65_536
 
 
 def user_folders(chosen: Path) -> list[Path]:
-    """Those in an install's root or `data` folder, or the one chosen. The default user comes first."""
+    """Lists the users' folders in an install's root or `data` folder, the default user's first."""
     chosen = Path(os.path.realpath(chosen))
     if not os.path.isdir(chosen):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
         raise StudioError(f"{chosen}: there is no such folder.")

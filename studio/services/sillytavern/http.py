@@ -1,4 +1,4 @@
-"""Requests to one server, and what each kind of refusal means."""
+"""Sends requests to one server, and explains each kind of refusal."""
 
 import json
 from collections.abc import Iterator
@@ -43,7 +43,7 @@ def clean_address(typed: str) -> str:
 
 
 class Connection:
-    """Follows no redirect and uses no proxy, so the password goes to this address alone."""
+    """A connection follows no redirect and uses no proxy, so the password goes to this address alone."""
 
     def __init__(self, address: str, user: str = "", password: str = "") -> None:
         if user:
@@ -54,7 +54,7 @@ class Connection:
         self._token: str | None = None
 
     def get(self, route: str, progress: Progress) -> bytes | None:
-        """None where the server has no such thing."""
+        """Returns the answer, or None if the server has no such thing."""
         return self._request("GET", route, None, progress)
 
     def post(self, route: str, body: bytes, progress: Progress) -> bytes:

@@ -1,4 +1,4 @@
-"""What a data folder and a running server both offer. Every call may be slow, and can run on any thread."""
+"""Defines what both a data folder and a server offer. Every call may be slow, and can run on any thread."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -29,7 +29,7 @@ class Install(ABC):
 
     @abstractmethod
     def address_of(self, *path: str) -> str:
-        """Names a file of the user's folder, for good."""
+        """Returns a lasting name for a file in the user's folder."""
 
     @abstractmethod
     def book_names(self) -> list[str]: ...
@@ -51,7 +51,7 @@ class Install(ABC):
 
     @abstractmethod
     def _chats(self, characters: list[CharacterRef]) -> list[ChatRef]:
-        """Newest first."""
+        """Lists the chats, the newest first."""
 
     @abstractmethod
     def _read_settings(self) -> bytes: ...
@@ -66,7 +66,7 @@ class Install(ABC):
     def _write_card(self, avatar: str, old: bytes, world: str, book: JsonObject | None) -> None: ...
 
     def read_book(self, name: str) -> bytes | None:
-        """None if there is no such book. The name is its file's."""
+        """Reads the book with this file name, or returns None if there is none."""
         return self._read_book(name) if _is_file_name(name) else None
 
     def find_book(self, linked_name: str) -> str | None:
@@ -93,7 +93,7 @@ class Install(ABC):
         )
 
     def write_book(self, name: str, data: bytes, *, replacing: bytes | None) -> Path | None:
-        """Only if the book there is still `replacing`, or still missing. Returns the backup of it."""
+        """Writes the book if the one there is still `replacing`, and returns the backup of that."""
         if not _is_file_name(name):
             raise StudioError(f"“{name}” cannot be the name of a book in SillyTavern.")
         if self.read_book(name) != replacing:
@@ -127,7 +127,7 @@ class Install(ABC):
         return self._bind(book_name, bind)
 
     def bind_book_to_character(self, book_name: str, avatar: str) -> Path | None:
-        """As one of its additional books. The card, and the book that it links to, stay as they are."""
+        """Adds an additional book to a character. The card and its linked book stay as they are."""
         if self.read_card(avatar) is None:
             raise StudioError(f"SillyTavern has no character “{avatar}”.")
         return self._bind(book_name, lambda settings: settings.add_extra_book(avatar, book_name))

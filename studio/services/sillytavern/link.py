@@ -1,24 +1,21 @@
-"""Which install is linked.
+"""Remembers which install is linked.
 
 It is remembered for the machine, not in a project: a project from someone else must not be able to say
 where a password goes.
 """
 
-from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from studio.common.atomic import write_atomic
-from studio.common.errors import StudioError
-from studio.common.locations import config_folder
 from studio.common.progress import Progress
-from studio.formats.io.json_text import dump_json, text_at
-from studio.formats.sillytavern.settings import parse_object
+from studio.formats.io.json_text import text_at
 from studio.services.secrets import Secret
 from studio.services.sillytavern.folder import FolderInstall
 from studio.services.sillytavern.install import Install
 from studio.services.sillytavern.server import ServerInstall
+from studio.services.user_choices import read_choices, write_choices
 
+_FILE_NAME = "sillytavern.json"
 PASSWORD_VARIABLE = "LORE_STUDIO_SILLYTAVERN_PASSWORD"
 
 
@@ -36,7 +33,7 @@ class InstallLink:
         return Secret(f"SillyTavern: {self.user} at {self.place}", PASSWORD_VARIABLE, self.place)
 
     def open(self, password: str = "", progress: Progress | None = None) -> Install:
-        """Contacts nothing yet."""
+        """Returns the install, without contacting it yet."""
         if self.is_server:
             return ServerInstall(self.place, self.user, password, progress)
         return FolderInstall(Path(self.place), progress)
@@ -44,24 +41,20 @@ class InstallLink:
 
 def remembered_link() -> InstallLink | None:
     try:
-        stored = parse_object(_file().read_bytes(), _file().name)
-    except (OSError, StudioError):
+        stored = read_choices(_FILE_NAME)
+        return (
+            InstallLink(text_at(stored, "place"), text_at(stored, "user"))
+            if text_at(stored, "place")
+            else None
+        )
+    except (OSError, ValueError, AttributeError):
         return None
-    return (
-        InstallLink(text_at(stored, "place"), text_at(stored, "user")) if text_at(stored, "place") else None
-    )
 
 
 def remember_link(link: InstallLink | None) -> None:
-    """Also forgets the password of the link that it replaces."""
+    """Stores the link, and forgets the password of the one that it replaces."""
     if (earlier := remembered_link()) == link:
         return
-    with suppress(OSError):  # the write then says why
-        config_folder().mkdir(parents=True, exist_ok=True)
-    write_atomic(_file(), dump_json(asdict(link) if link else {}))
+    write_choices(_FILE_NAME, asdict(link) if link else {})
     if earlier and earlier.user:
         earlier.secret.forget()
-
-
-def _file() -> Path:
-    return config_folder() / "sillytavern.json"

@@ -1,4 +1,4 @@
-"""What an install holds, by name."""
+"""Names what an install holds."""
 
 from dataclasses import dataclass
 from typing import Any, Self
@@ -55,7 +55,7 @@ class ChatRef:
 
     @property
     def path(self) -> tuple[str, ...]:
-        """Inside a user's folder."""
+        """Returns the file's path inside a user's folder."""
         if isinstance(self.owner, Group):
             return "group chats", f"{self.name}.jsonl"
         return "chats", stem_of(self.owner.avatar), f"{self.name}.jsonl"

@@ -1,4 +1,4 @@
-"""A running SillyTavern, through the routes that its own page uses."""
+"""Reaches a running SillyTavern through the routes that its own page uses."""
 
 from contextlib import suppress
 from datetime import datetime
@@ -35,7 +35,7 @@ class ServerInstall(Install):
         return [text_at(each, "file_id") for each in self._rows("/api/worldinfo/list")]
 
     def _read_book(self, name: str) -> bytes | None:
-        """Its list leaves out a damaged file, which must not be taken for a free name."""
+        """The server's list leaves out a damaged file, which must not be taken for a free name."""
         try:
             data = self._post("/api/worldinfo/get", {"name": name})
         except (Cancelled, PasswordRefused):

@@ -31,6 +31,7 @@ class LatestJob(QObject):
 
     def __init__(
         self,
+        parent: QObject,
         session: Session,
         work: Callable[[], Awaitable[T]],
         show: Callable[[T], None] = lambda _: None,
@@ -40,7 +41,7 @@ class LatestJob(QObject):
         after: "LatestJob | None" = None,
         while_visible: QWidget | None = None,
     ) -> None:
-        super().__init__(while_visible or session)
+        super().__init__(parent)
         self.is_current = self.is_slow = False
         self._tasks, self._work, self._show, self._fail = session.tasks, work, show, fail or session.report
         self._after, self._view = after, while_visible

@@ -1,4 +1,4 @@
-"""An open project as the window's parts share it."""
+"""Shares an open project among the window's parts, and makes their edits."""
 
 import asyncio
 from collections import deque
@@ -77,7 +77,7 @@ class Session(QObject):
         return self._write(prepare(), "Saving", result)
 
     def apply_and_offer_undo(self, edit: Edit, news: str = "") -> EditResult:
-        """Sweeping edits never ask first; they say what they did, with a way back."""
+        """Makes an edit without asking first, then says what it did and offers to undo it."""
         return self.apply(edit).then(
             lambda change: self._offer_undo(news or edit.done) if change.pairs else None
         )
@@ -142,7 +142,7 @@ class Session(QObject):
         self.project.close()
 
     def _store_quietly(self, edit: Edit) -> None:
-        """A choice that cannot be stored is not worth an alarm; the next real edit will raise one."""
+        """Stores a choice, and ignores a failure, which the next real edit will report."""
         if self._end_write:
             self._waiting.append(partial(self._store_quietly, edit))
         else:

@@ -1,4 +1,4 @@
-"""Coroutines that belong to a part of the window, and end with it."""
+"""Runs the coroutines that belong to a part of the window, and ends them with it."""
 
 import asyncio
 import sys

@@ -11,6 +11,7 @@ from studio.formats.codec import ExportOptions
 from studio.lore.book import Book
 from studio.lore.card import Card
 from studio.project.records import FileLink
+from studio.ui.core.latest_job import LatestJob
 from studio.ui.core.session import Session
 from studio.ui.widgets.basics import check_box, column, frame, label
 from studio.ui.widgets.choosers import Chooser
@@ -28,7 +29,7 @@ class ExportDialog(Dialog):
     ) -> None:
         super().__init__(parent, "Export", 540)
         self._session, self._subject = session, subject
-        self._preview: asyncio.Task[None] | None = None
+        self._preview = LatestJob(self, session, self._show_notices)
         library = session.library
         self.format = Chooser("Format")
         self.card = Chooser("Card")
@@ -70,7 +71,7 @@ class ExportDialog(Dialog):
         self.without_unused.toggled.connect(self._refresh)
         self.format.chosen.connect(self._refresh)
         self.card.chosen.connect(self._refresh)
-        self.finished.connect(self._stop_preview)
+        self.finished.connect(self._preview.stop)
         self._refresh()
 
     @property
@@ -93,18 +94,13 @@ class ExportDialog(Dialog):
         )
 
     def _refresh(self) -> None:
-        name, ending = self.choice
         self._card_row.setVisible(isinstance(self._subject, Book))
-        self._card_row.setEnabled(registry.format_named(name).holds_card)
+        self._card_row.setEnabled(registry.format_named(self.choice[0]).holds_card)
         self.notices.show_text("Checking…")
-        self._stop_preview()
-        self._preview = self._session.tasks.start(self._show_notices(self.plan(Path(f"export{ending}"))))
+        self._preview.restart()
 
-    def _stop_preview(self) -> None:
-        if self._preview:
-            self._preview.cancel()
-
-    async def _show_notices(self, plan: ExportPlan) -> None:
+    async def _show_notices(self) -> None:
+        plan = self.plan(Path(f"export{self.choice[1]}"))
         try:
             rendered = await asyncio.to_thread(plan.render)
             notices = export_warnings(self._session.library, plan, rendered) or [NOTHING_LOST]

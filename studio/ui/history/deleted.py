@@ -16,6 +16,7 @@ from studio.lore.entry import Entry
 from studio.lore.record import Record
 from studio.project.history.deletions import Deletion, name_of, read_deleted
 from studio.project.records import Snapshot
+from studio.ui.core.latest_job import LatestJob
 from studio.ui.core.session import Session
 from studio.ui.diff.diff_view import DiffView
 from studio.ui.widgets.basics import ElidedLabel, column, frame, label
@@ -63,8 +64,8 @@ class DeletedDialog(WideDialog):
         body = column(self._panes, self.empty)
         self.fill(label("Recently deleted", "heading"), self.note, body, grow=body)
         self.table.picked.connect(self._follow_selection)
-        self._work: set[asyncio.Task[None]] = set()
-        self.finished.connect(self._stop)
+        self._previewing = LatestJob(self, session, self._show_preview)
+        self.finished.connect(self._previewing.stop)
         self._reload()
         self.table.setFocus()
 
@@ -76,20 +77,14 @@ class DeletedDialog(WideDialog):
         self.erase_all.setEnabled(bool(found))
         self._follow_selection()
 
-    def _stop(self) -> None:
-        for task in self._work:
-            task.cancel()
-        self._work.clear()
-
     def _follow_selection(self) -> None:
-        self._stop()
-        deletion = self.table.current
         for each in (self.restore, self.erase):
-            each.setEnabled(deletion is not None)
-        if deletion:
-            self._work.add(self._session.tasks.start(self._show_preview(deletion)))
+            each.setEnabled(self.table.current is not None)
+        self._previewing.restart()
 
-    async def _show_preview(self, deletion: Deletion) -> None:
+    async def _show_preview(self) -> None:
+        if (deletion := self.table.current) is None:
+            return
         records = (await asyncio.to_thread(read_deleted, self._session.project.path, deletion)).records
         shown = [
             (each.name if isinstance(each, Message) else name_of(each), text)

@@ -11,6 +11,7 @@ from studio.common.english import counted, one_line
 from studio.lore.book import Lorebook
 from studio.project.edit import Origin
 from studio.project.records import Snapshot
+from studio.ui.core.latest_job import LatestJob
 from studio.ui.core.session import Session
 from studio.ui.diff.review import Review
 from studio.ui.widgets.basics import STRETCH, ElidedLabel, button, label, row, tool_button
@@ -50,7 +51,7 @@ class SnapshotsDialog(WideDialog):
         super().__init__(parent, "Snapshots")
         self._session, self._library, self._book_id = session, session.library, book_id
         self._comparison: BookDiff | None = None
-        self._comparing: asyncio.Task[None] | None = None
+        self._comparing = LatestJob(self, session, self._compare)
         self.snapshot, self.baseline = Chooser("Snapshot"), Chooser("Compared with")
         self.review = Review()
         self.advice = ElidedLabel(look="muted")
@@ -72,7 +73,7 @@ class SnapshotsDialog(WideDialog):
         self.snapshot.chosen.connect(self._reload)
         self.baseline.chosen.connect(self._reload)
         self.review.ticks_changed.connect(self._update_buttons)
-        self.finished.connect(self._stop)
+        self.finished.connect(self._comparing.stop)
         self.review.setFocus()
         self._reload()
 
@@ -80,7 +81,6 @@ class SnapshotsDialog(WideDialog):
         return self._library.find(Snapshot, str(chooser.value()))
 
     def _reload(self) -> None:
-        self._stop()
         if not (taken := snapshots.snapshots_of(self._library, self._book_id)):
             self.reject()
             return
@@ -97,13 +97,11 @@ class SnapshotsDialog(WideDialog):
         )
         self._comparison = None
         self.review.show_waiting()
-        self._comparing = self._session.tasks.start(self._compare(chosen, baseline))
+        self._comparing.restart()
 
-    def _stop(self) -> None:
-        if self._comparing:
-            self._comparing.cancel()
-
-    async def _compare(self, chosen: Snapshot, baseline: Snapshot | None) -> None:
+    async def _compare(self) -> None:
+        chosen, baseline = self._chosen(self.snapshot), self._chosen(self.baseline)
+        assert chosen is not None
         both = await asyncio.to_thread(_compared, baseline or self._library.lorebook(self._book_id), chosen)
         self._comparison = None if baseline else both
         self.review.show_differences(both.differences, can_tick=baseline is None)

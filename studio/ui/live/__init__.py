@@ -1,1 +1,1 @@
-"""The window's side of the worker process: vocabularies, token counts and replays."""
+"""Keeps the window's replays, checks and token counts current through the worker process."""

@@ -28,7 +28,7 @@ class Layers(QObject):
         self.notice = ""
         self._session, self._background, self._replays = session, background, replays
         self._request: LayerRequest | None = None
-        self._job = LatestJob(session, self._work_out, fail=self._fail)
+        self._job = LatestJob(self, session, self._work_out, fail=self._fail)
         self._gathered: LayerCandidates | None = None  # behind the last answer
         replays.replayed.connect(self.refresh)
 

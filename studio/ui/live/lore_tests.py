@@ -28,7 +28,7 @@ class LoreTests(QObject):
         self.findings: list[ExpectationResult] = []
         self._session, self._background, self._replays = session, background, replays
         self._is_urgent = False
-        self._job = LatestJob(session, self._run, self._show, after=replays.job)
+        self._job = LatestJob(self, session, self._run, self._show, after=replays.job)
         session.changed.connect(self._note_change)
 
     @property

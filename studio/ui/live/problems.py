@@ -44,7 +44,7 @@ class Problems(QObject):
         self._found: Sequence[Problem] = ()
         self._in_lore: list[Problem] | None = None  # kept while only stories change
         self._draft_id = ""  # a new entry is not reported as unfinished until its author leaves it
-        self.job = LatestJob(session, self._check, self._show, delay_ms=_PAUSE_MS)
+        self.job = LatestJob(self, session, self._check, self._show, delay_ms=_PAUSE_MS)
         session.changed.connect(self._note_change)
         session.setup_changed.connect(self._schedule)
         vocabulary.changed.connect(self._schedule)

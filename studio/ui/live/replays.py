@@ -41,8 +41,10 @@ class Replays(QObject):
         self._next_turn: int | None = None  # where to go once the running replay is in
         # To return to after a spell without turns, as during a download.
         self._kept_turn: int = last_place.get("turn", _NEWEST)
-        self.job = LatestJob(session, self._replay, lambda found: self._show(*found), delay_ms=_PAUSE_MS)
-        self._detail_job = LatestJob(session, self._fetch_detail, after=self.job)
+        self.job = LatestJob(
+            self, session, self._replay, lambda found: self._show(*found), delay_ms=_PAUSE_MS
+        )
+        self._detail_job = LatestJob(self, session, self._fetch_detail, after=self.job)
         session.changed.connect(self._note_change)
         session.setup_changed.connect(self.job.restart)
         session.closing.connect(self._remember_turn)

@@ -1,12 +1,14 @@
 """Keeps the token count of every entry current in the background."""
 
 from collections.abc import Iterable
+from itertools import islice
 
 from PySide6.QtCore import QObject, Signal
 
 from studio.lore import fields
 from studio.lore.entry import Entry
 from studio.project.edit import Change
+from studio.ui.core.latest_job import LatestJob
 from studio.ui.core.session import Session
 from studio.ui.live.active_tokenizer import ActiveTokenizer
 from studio.ui.live.async_worker import AsyncWorker
@@ -22,10 +24,10 @@ class TokenCounts(QObject):
         super().__init__(session)
         # By entry id. An edited entry keeps its old count until the new one arrives, so nothing flickers.
         self.counts: dict[str, int] = {}
-        self.is_counting = False
         self._session, self._background, self._vocabulary = session, background, vocabulary
         self._tokenizer: str | None = None
         self._waiting: dict[str, str] = {}
+        self._job = LatestJob(self, session, self._count_waiting)
         session.changed.connect(self._note_change)
         vocabulary.changed.connect(self._note_tokenizer)
         self._note_tokenizer()
@@ -54,21 +56,14 @@ class TokenCounts(QObject):
         )
 
     def _queue(self, entries: Iterable[Entry]) -> None:
-        self._waiting.update((entry.id, entry.get(fields.CONTENT)) for entry in entries)
-        if self._waiting and not self.is_counting:
-            self.is_counting = True
-            self._session.tasks.start(self._count_waiting())
+        if texts := {entry.id: entry.get(fields.CONTENT) for entry in entries}:
+            self._waiting.update(texts)
+            self._job.restart()
 
     async def _count_waiting(self) -> None:
-        try:
-            while self._waiting and self._tokenizer is not None:
-                await self._count_batch(self._tokenizer)
-        finally:
-            self.is_counting = False
-
-    async def _count_batch(self, tokenizer: str) -> None:
-        batch = dict(self._waiting.popitem() for _ in range(min(_BATCH, len(self._waiting))))
-        counts = await self._background.run(CountTokens(tokenizer, list(batch.values())))
-        if tokenizer == self._tokenizer:
-            self.counts.update(zip(batch, counts, strict=True))
+        while self._tokenizer and (batch := dict(islice(reversed(self._waiting.items()), _BATCH))):
+            counts = await self._background.run(CountTokens(self._tokenizer, list(batch.values())))
+            for entry_id, count in zip(batch, counts, strict=True):
+                self.counts[entry_id] = count
+                del self._waiting[entry_id]
             self.changed.emit()

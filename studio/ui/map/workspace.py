@@ -48,7 +48,9 @@ class MapWorkspace(QWidget):
 
         self._run = engine.background.run
         fail = partial(self._say, "warning-circle", "The map cannot be drawn")
-        self._job = LatestJob(session, self._update, fail=fail, after=engine.replays.job, while_visible=self)
+        self._job = LatestJob(
+            self, session, self._update, fail=fail, after=engine.replays.job, while_visible=self
+        )
         for signal in (
             self.scope.tabs.currentChanged,
             self.scope.reach.valueChanged,

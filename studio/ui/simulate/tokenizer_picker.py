@@ -34,7 +34,7 @@ class TokenizerPicker(QWidget):
 
     def show_name(self, name: str) -> None:
         self._name = name
-        described = dict(catalog.KNOWN_TOKENIZERS)
+        described = catalog.KNOWN_TOKENIZERS
         names = dict.fromkeys([*described, name] if name else described)
         options: list[tuple[object, str]] = [
             ("", "The best at hand"),

@@ -1,4 +1,4 @@
-"""Waiting for work on another thread, with progress and a way out."""
+"""Waits for work on another thread, with progress and Cancel."""
 
 import asyncio
 import threading

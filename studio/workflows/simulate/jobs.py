@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from studio.analysis.budget_search import BudgetSearch, probe
+from studio.analysis.budget_search import Probe, probe, smallest_budget
 from studio.analysis.comparison import ReplayDiff, compare, counter_of, reason_on
 from studio.analysis.report.report import Report, report_on
 from studio.analysis.seeds import Rates, turns_fired
@@ -105,11 +105,11 @@ class FindSmallestBudget(Job[int | None]):
     request: ReplayRequest
 
     def run(self, context: JobContext) -> int | None:
-        search = BudgetSearch(self.request)
-        while trial := search.next_request:
-            search.learn(probe(replay(context, trial)))
+        def try_out(request: ReplayRequest) -> Probe:
             context.report()
-        return search.enough
+            return probe(replay(context, request))
+
+        return smallest_budget(self.request, try_out)
 
 
 @dataclass(frozen=True)

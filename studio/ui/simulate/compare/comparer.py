@@ -8,7 +8,6 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from studio.analysis.comparison import ReplayDiff
-from studio.common.errors import StudioError
 from studio.common.progress import Progress, in_thread
 from studio.engine.request import ReplayRequest
 from studio.lore.book import Lorebook
@@ -50,8 +49,9 @@ class Comparer(QObject):
         self._question: tuple[str, int] | None = None
         self._unpacked: tuple[str, Lorebook] | None = None
         self._job = LatestJob(
-            session, self._work, fail=self._fail, after=engine.replays.job, while_visible=view
+            self, session, self._work, fail=self._fail, after=engine.replays.job, while_visible=view
         )
+        self._fetching = LatestJob(self, session, self._fetch, self._end_download, fail=self._end_download)
         self._job.hidden.connect(lambda: engine.background.post(ForgetSides()))
         engine.replays.replayed.connect(self._forget)
         session.changed.connect(self._note_change)
@@ -77,14 +77,14 @@ class Comparer(QObject):
             self._job.restart()
 
     def fetch_tokenizer(self) -> None:
-        if (baseline := self.baseline) and not self.download:
+        if not self.download:
             self.download, self.problem = Progress(), ""
-            self._session.tasks.start(self._fetch(baseline.profile.wanted_tokenizer, self.download))
+            self._fetching.restart()
             self.changed.emit()
 
     def cancel_download(self) -> None:
         if self.download:
-            self.download.cancelled.set()
+            self._fetching.stop()
             self.download = None
             self.changed.emit()
 
@@ -136,12 +136,13 @@ class Comparer(QObject):
             unpacked = self._unpacked = snapshot.id, snapshots.unpack_snapshot(snapshot)
         return snapshots.with_former_book(request, unpacked[1])
 
-    async def _fetch(self, name: str, download: Progress) -> None:
-        problem = ""
-        try:
-            await in_thread(partial(catalog.fetch_vocabulary, name), download)
-        except StudioError as error:
-            problem = str(error)
-        if download is self.download:
-            self.download, self.problem = None, problem
-            self._job.restart()
+    async def _fetch(self) -> str:
+        if baseline := self.baseline:
+            await in_thread(
+                partial(catalog.fetch_vocabulary, baseline.profile.wanted_tokenizer), self.download
+            )
+        return ""
+
+    def _end_download(self, problem: str) -> None:
+        self.download, self.problem = None, problem
+        self._job.restart()

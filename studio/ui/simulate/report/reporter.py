@@ -31,7 +31,7 @@ class Reporter(QObject):
         self._session, self._engine = session, engine
         self._request: ReplayRequest | None = None  # of the report, unless that is outdated
         self._job = LatestJob(
-            session, self._work, fail=self._fail, after=engine.replays.job, while_visible=view
+            self, session, self._work, fail=self._fail, after=engine.replays.job, while_visible=view
         )
         engine.replays.replayed.connect(self._forget)
 

@@ -39,7 +39,9 @@ class ReviewStep(QWidget):
     def __init__(self, session: Session, engine: LiveResults) -> None:
         super().__init__()
         self._session, self._engine = session, engine
-        self._job = LatestJob(session, self._measure, fail=lambda problem: self._show_turns(problem, b""))
+        self._job = LatestJob(
+            self, session, self._measure, fail=lambda problem: self._show_turns(problem, b"")
+        )
         self.state, self.log = (
             TextBox("Established State", own_undo=True),
             TextBox("Event log", own_undo=True),

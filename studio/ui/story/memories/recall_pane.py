@@ -18,13 +18,14 @@ from studio.continuity.memories.recall import Recalled, RecallIndex
 from studio.continuity.records import Memory
 from studio.continuity.scenes import Storyline
 from studio.services.models.embeddings import EmbeddingSettings
+from studio.ui.core.latest_job import LatestJob
 from studio.ui.core.session import Session
 from studio.ui.live.results import LiveResults
 from studio.ui.story.focus import StoryFocus
 from studio.ui.story.memories.embedding_bar import EmbeddingBar
 from studio.ui.story.memories.table import draw_two_lines
 from studio.ui.theme.theme import color, small_font, strong_font
-from studio.ui.widgets.basics import STRETCH, column, delay, label, row, rule, stacked, tooltip
+from studio.ui.widgets.basics import STRETCH, column, label, row, rule, stacked, tooltip
 from studio.ui.widgets.empty_state import EmptyState
 from studio.ui.widgets.figures import segments
 from studio.ui.widgets.item_views import Index, draw_backdrop, draw_line
@@ -51,7 +52,6 @@ class RecallPane(QFrame):
         self._session, self._replays, self._focus = session, engine.replays, focus
         self.hits: list[Recalled] = []
         self._index: tuple[object, RecallIndex] | None = None  # with what it was made from
-        self._task: asyncio.Task[None] | None = None
         self.tabs = segments("Recall for", ("Scene", "Turn", "Words"))
         self.words = LineBox("Words to recall by", "Say something…")
         self.note = label(look="help", wrap=True)
@@ -69,7 +69,7 @@ class RecallPane(QFrame):
         self.setProperty("look", "rail")
         self.problem.hide()
 
-        self.timer = delay(self, 0, self._start)
+        self._job = LatestJob(self, session, self._update)
         for signal in (
             self.tabs.currentChanged,
             self.words.textChanged,
@@ -84,7 +84,7 @@ class RecallPane(QFrame):
 
     def refresh(self) -> None:
         if self.isVisible():
-            self.timer.start()
+            self._job.restart()
 
     def _offer_words(self) -> None:
         self.words.setVisible(self.tabs.currentIndex() == WORDS)
@@ -95,17 +95,15 @@ class RecallPane(QFrame):
         if number >= 0 and (memory := self._session.library.find(Memory, self.hits[number].memory.id)):
             self.picked.emit(memory)
 
-    def _start(self) -> None:
-        if self._task:
-            self._task.cancel()
+    async def _update(self) -> None:
         if line := self._focus.line:
             settings = EmbeddingSettings.load()
             vectors = memory_vectors.stored_vectors(self._session.library, line.story.id, settings)
             self.embeddings.show_count(settings, len(vectors))
             if not self.embeddings.is_working:  # or the index would be made again after every batch
-                question, note = self._question(line)  # now: the story may be another once the task runs
+                question, note = self._question(line)
                 self.note.setText(note)
-                self._task = self._session.tasks.start(self._recall(line, question, settings, vectors))
+                await self._recall(line, question, settings, vectors)
 
     def _question(self, line: Storyline) -> tuple[RecallQuery | None, str]:
         """Returns the query, with a sentence on what is asked or on why nothing is."""

@@ -52,7 +52,7 @@ class ReplaceDialog(Dialog):
         self.replace_button.setDefault(True)
         self.buttons.addButton("Close", self.buttons.ButtonRole.RejectRole).setAutoDefault(False)
         self._job = LatestJob(
-            session, self._search, self._show, fail=partial(self._show, []), delay_ms=_PAUSE_MS
+            self, session, self._search, self._show, fail=partial(self._show, []), delay_ms=_PAUSE_MS
         )
         self._lay_out()
 

@@ -1,4 +1,4 @@
-"""The token counts of the texts on one page, kept current in the background."""
+"""Keeps the token counts of the texts on one page current in the background."""
 
 from collections.abc import Hashable
 
@@ -21,7 +21,7 @@ class TextCounts(QObject):
         self._texts: dict[Hashable, str] = {}
         self._counted: dict[Hashable, tuple[str, int]] = {}
         self._tokenizer = self._vocabulary.name
-        self._job = LatestJob(session, self._count_waiting)
+        self._job = LatestJob(self, session, self._count_waiting)
         self._vocabulary.changed.connect(self._note_tokenizer)
 
     def clear(self) -> None:

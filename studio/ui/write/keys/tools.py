@@ -29,7 +29,7 @@ class KeyTools(QObject):
         self.bar = KeyBar()
         self.links = LinksSection(session)
         self.underlines = Underlines(session, text)
-        job = partial(LatestJob, session, after=engine.replays.job, while_visible=self.bar)
+        job = partial(LatestJob, self, session, after=engine.replays.job, while_visible=self.bar)
         self._advising = job(self._advise, fail=self.links.say)
         self._trying = job(self._try_sentence, fail=self.bar.show_failure)
         self.bar.sentence.textChanged.connect(lambda _: self._trying.restart())
