@@ -55,6 +55,10 @@ class LatestJob(QObject):
         if while_visible:
             while_visible.installEventFilter(self)
 
+    @property
+    def is_running(self) -> bool:
+        return self._task is not None
+
     def restart(self, *, at_once: bool = False) -> None:
         self.stop()
         if (self._after and not self._after.is_current) or (self._view and not self._view.isVisible()):
@@ -88,7 +92,12 @@ class LatestJob(QObject):
     async def _run(self) -> None:
         try:
             result = await self._work()
-        except StudioError as error:
+        except Exception as error:
+            if self._task is asyncio.current_task():
+                self._task, self.is_slow = None, False
+                self.stop()
+            if not isinstance(error, StudioError):
+                raise
             self._fail(str(error))
             return
         if self._task is asyncio.current_task():  # or the work itself has restarted this job

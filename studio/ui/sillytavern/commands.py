@@ -19,8 +19,8 @@ from studio.ui.merge.dialog import MergeDialog
 from studio.ui.sillytavern.browser import RELINK, Browser
 from studio.ui.sillytavern.connecting import connect
 from studio.ui.sillytavern.send_dialog import MERGE, RENAME, SEND, SendDialog
-from studio.ui.sillytavern.waiting import wait_for
 from studio.ui.widgets.dialogs import answer_of, ask_line
+from studio.ui.widgets.waiting import watch
 from studio.workflows.sillytavern.fetching import chat_at, fetch
 from studio.workflows.sillytavern.file_links import addresses_of
 from studio.workflows.sillytavern.import_planner import ImportPlanner, ImportResult
@@ -43,7 +43,9 @@ class Commands:
     async def update_chat(self) -> None:
         addresses = addresses_of(self._session.library, self._session.setup.chat_id)
         install, _ = await connect(self._window, self._session, Install.settings)
-        chosen = await wait_for(self._window, install.progress, partial(chat_at, install, addresses))
+        chosen = await watch(
+            self._window, "SillyTavern", install.progress, partial(chat_at, install, addresses)
+        )
         self._show(await self._bring(install, chosen))
 
     async def send(self, book_id: str) -> Sending | None:
@@ -52,7 +54,7 @@ class Commands:
         name = ""
         while True:
             prepare = partial(prepare_sending, install, self._session.library.everything(), book_id, name)
-            sending = await wait_for(self._window, install.progress, prepare)
+            sending = await watch(self._window, "SillyTavern", install.progress, prepare)
             answer = await answer_of(SendDialog(self._window, sending))
             if answer == RENAME:
                 name = await ask_line(self._window, "Send", "Its name in SillyTavern", sending.name) or name
@@ -69,8 +71,8 @@ class Commands:
 
     async def _bring(self, install: Install, chosen: Ref) -> ImportResult:
         window, records = self._window, self._session.library.everything()
-        bringing = await wait_for(
-            window, install.progress, lambda: ImportPlanner(records, fetch(install, chosen))
+        bringing = await watch(
+            window, "SillyTavern", install.progress, lambda: ImportPlanner(records, fetch(install, chosen))
         )
         conceded = {}
         for each in bringing.conflicted:
@@ -80,7 +82,7 @@ class Commands:
             if not await answer_of(dialog):
                 raise Cancelled
             conceded[each] = dialog.review.ticked
-        arrival = await wait_for(window, install.progress, partial(bringing.plan, conceded))
+        arrival = await watch(window, "SillyTavern", install.progress, partial(bringing.plan, conceded))
         if not await self._session.apply(arrival.edit):
             raise Cancelled
         return arrival
@@ -102,8 +104,8 @@ class Commands:
         """Returns False if the book there changed while the user was reading the differences."""
         sending.install.progress.step("Sending…")
         try:
-            edit, backups, about_cards = await wait_for(
-                self._window, sending.install.progress, sending.send, can_cancel=False
+            edit, backups, about_cards = await watch(
+                self._window, "SillyTavern", sending.install.progress, sending.send, can_cancel=False
             )
         except ChangedMeanwhile as error:
             self._session.report(str(error))

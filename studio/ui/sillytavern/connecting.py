@@ -17,12 +17,12 @@ from studio.services.sillytavern.install import Install
 from studio.services.sillytavern.link import PASSWORD_VARIABLE, InstallLink, remember_link, remembered_link
 from studio.ui.core.session import Session
 from studio.ui.core.tasks import Tasks
-from studio.ui.sillytavern.waiting import wait_for
 from studio.ui.widgets.basics import STRETCH, button, check_box, column, frame, label, row, stacked
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.dialogs import Dialog, answer_of, ask_folder
 from studio.ui.widgets.figures import segments
 from studio.ui.widgets.text import LineBox, SecretBox
+from studio.ui.widgets.waiting import watch
 
 _FOLDER, _SERVER = range(2)
 _USUAL_ADDRESS = "http://127.0.0.1:8000"
@@ -135,7 +135,7 @@ async def connect(
 
 async def _users_link(parent: QWidget, typed: str) -> InstallLink:
     chosen = Path(os.path.expanduser(typed))  # noqa: PTH111 (Path.expanduser raises on an unknown user)
-    folders = await wait_for(parent, Progress(), lambda: user_folders(chosen))
+    folders = await watch(parent, "SillyTavern", Progress("Connecting…"), lambda: user_folders(chosen))
     if (folder := folders[0] if len(folders) == 1 else await ask_user(parent, folders)) is None:
         raise Cancelled
     return InstallLink(str(folder))
@@ -144,7 +144,7 @@ async def _users_link(parent: QWidget, typed: str) -> InstallLink:
 async def _call(
     parent: QWidget, link: InstallLink, typed: str, call: Callable[[Install], T]
 ) -> tuple[Install, T]:
-    progress = Progress()
+    progress = Progress("Connecting…")
 
     def job() -> tuple[Install, T]:
         password = (typed or link.secret.read()) if link.user else ""
@@ -156,7 +156,7 @@ async def _call(
         install = link.open(password, progress)
         return install, call(install)
 
-    return await wait_for(parent, progress, job)
+    return await watch(parent, "SillyTavern", progress, job)
 
 
 def _remember(link: InstallLink, typed_password: str, *, keeps: bool) -> None:

@@ -170,7 +170,7 @@ def test_the_board_opens_at_its_top(studio):
 
 def test_the_story_can_change_before_recall_has_begun(studio):
     view = open_view(studio)
-    view.recall.timer.timeout.emit()
+    view.recall.refresh()
     studio.trigger("New story")
     studio.show_story_view("Memories")
     studio.settle().wait(lambda: "“Scene 1”" in view.recall.note.text())

@@ -14,13 +14,13 @@ from studio.continuity.scenes import Storyline
 from studio.ui.core.session import Session
 from studio.ui.live.results import LiveResults
 from studio.ui.sillytavern.commands import Commands
-from studio.ui.sillytavern.waiting import wait_for
 from studio.ui.story.arcs.input_step import InputStep
 from studio.ui.story.arcs.model_writer import ArcWriter
 from studio.ui.story.arcs.review_step import ReviewStep
 from studio.ui.widgets.basics import STRETCH, check_box, column, frame, label, row, stacked
 from studio.ui.widgets.dialogs import Dialog, WideDialog, agrees, answer_of
 from studio.ui.widgets.empty_state import IconBadge
+from studio.ui.widgets.waiting import watch
 from studio.workflows.sillytavern.file_links import addresses_of
 from studio.workflows.story.arcs.baking import Baked, bake, draft_arc
 from studio.workflows.story.arcs.binding import bind_there
@@ -177,7 +177,7 @@ async def send_and_bind(window: QWidget, session: Session, home: ArcTarget) -> s
     addresses = addresses_of(session.library, home.owner.id)
     bind = partial(bind_there, sent.install, sent.name, home.owner, addresses)
     try:
-        done = await wait_for(window, sent.install.progress, bind, can_cancel=False)
+        done = await watch(window, "SillyTavern", sent.install.progress, bind, can_cancel=False)
     except StudioError as error:
         done = f"Sent “{sent.name}” to SillyTavern, but did not bind it. {error}"
     return f"{done} Reload its tab now, or it may write its own copy back."

@@ -1,7 +1,5 @@
 """How many memories have a vector, and the button that embeds the rest."""
 
-import asyncio
-from contextlib import suppress
 from urllib.parse import urlsplit
 
 from PySide6.QtCore import QTimer, Signal
@@ -11,6 +9,7 @@ from studio.common.progress import Progress, in_thread
 from studio.continuity.records import Memory
 from studio.services.models import embeddings_device
 from studio.services.models.embeddings import EmbeddingSettings, Mode
+from studio.ui.core.latest_job import LatestJob
 from studio.ui.core.session import Session
 from studio.ui.story.focus import StoryFocus
 from studio.ui.story.memories.embedding_dialog import choose_embeddings
@@ -25,14 +24,14 @@ class EmbeddingBar(QFrame):
     def __init__(self, session: Session, focus: StoryFocus) -> None:
         super().__init__()
         self._session, self._library, self._focus = session, session.library, focus
-        self._task: asyncio.Task[None] | None = None
+        self._job = LatestJob(self, session, self._embed)
         self._settings = EmbeddingSettings()
         self.count = label(look="strong")
         self.note = label(look="help", wrap=True)
         self.progress = QProgressBar(textVisible=False)
         self.progress.setAccessibleName("Embedded so far")
         self.embed = button("Embed the rest", self._start)
-        self.cancel = button("Cancel", self._cancel)
+        self.cancel = button("Cancel", self._job.stop)
         set_up = link_button("Set up…", lambda: session.tasks.start(choose_embeddings(self, session)))
         top = row(self.count, STRETCH, set_up)
         bottom = row(self.note, self.embed, self.cancel, grow=self.note)
@@ -40,18 +39,20 @@ class EmbeddingBar(QFrame):
         self._download = Progress()
         self._ticker = QTimer(self, interval=100)
         self._ticker.timeout.connect(self._show_download)
-        session.setup_changed.connect(self.changed)
+        for signal in (session.setup_changed, self._job.stopped, self._job.finished):
+            signal.connect(self.changed)
+        self._job.stopped.connect(self._ticker.stop)
         self.show_count(self._settings, 0)
 
     @property
     def is_working(self) -> bool:
-        return self._task is not None and not self._task.done()
+        return self._job.is_running
 
     def show_count(self, settings: EmbeddingSettings, embedded: int) -> None:
         story, is_on = self._focus.story, settings.mode is not Mode.OFF
         total = sum(not each.archived for each in self._library.inside(Memory, story.id)) if story else 0
-        if settings != self._settings:
-            self._cancel()
+        if settings != self._settings and self.is_working:
+            self._job.stop()
         self._settings = settings
         self.count.setText(f"{embedded:,} / {total:,} embedded" if is_on else "Embeddings are off")
         self.progress.setRange(0, max(total, 1))
@@ -86,29 +87,20 @@ class EmbeddingBar(QFrame):
             self.progress.setValue(megabytes)
 
     def _start(self) -> None:
-        if (story := self._focus.story) and not self.is_working:
-            self.setFocus()  # or the button would hand it to the tree's search box as it hides
-            self._task = self._session.tasks.start(self._embed(story.id, self._settings))
-            self._task.add_done_callback(self._finished)
-            self.changed.emit()
+        self.setFocus()  # or the button would hand it to the tree's search box as it hides
+        self._job.restart()
 
-    def _finished(self, task: asyncio.Task[None]) -> None:
-        with suppress(RuntimeError):  # the window may have closed over it
-            self._ticker.stop()
-            self.changed.emit()
-
-    def _cancel(self) -> None:
-        if self._task:
-            self._task.cancel()
-
-    async def _embed(self, story_id: str, settings: EmbeddingSettings) -> None:
+    async def _embed(self) -> None:
+        story, settings = self._focus.story, self._settings
+        if story is None:
+            return
         memory_vectors.allow_sending(self._library, settings)
         if settings.mode is Mode.DEVICE:
             self._download = Progress()
             self._ticker.start()
             await in_thread(embeddings_device.download, self._download)
             self._ticker.stop()
-        rest = memory_vectors.unembedded(self._library, story_id, settings)
+        rest = memory_vectors.unembedded(self._library, story.id, settings)
         for start in range(0, len(rest), BATCH):
             edit = await memory_vectors.embed_memories(settings, rest[start : start + BATCH])
             if not await self._session.apply(edit, undoable=False):
