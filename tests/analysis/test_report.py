@@ -14,6 +14,8 @@ from studio.lore.profile import Host
 from tests.hosts.building import request_of
 from tests.hosts.generated import Generator
 
+pytestmark = pytest.mark.usefixtures("vocabularies")
+
 
 def under(request, **changes):
     return replace(request, profile=replace(request.profile, **changes))

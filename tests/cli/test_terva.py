@@ -73,7 +73,7 @@ def test_a_lore_folder_goes_by_its_own_name(cli, tmp_path, monkeypatch):
     assert (here.json[0]["book"], here.err[:3]) == ("lore", ".: ")
 
 
-# Each run starts a process, so the generated ones are left to tests/activation.
+# Each run starts a process, so the generated ones are left to tests/hosts.
 ON_FILES = [each for each in recordings() if re.search("byte order|splitting|anchors|tiers", each["name"])]
 
 

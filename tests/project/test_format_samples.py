@@ -97,3 +97,21 @@ def test_a_scenario_of_format_5_gives_its_saved_answer(capsys):
     assert commands.run(["simulate", "--scenarios", str(path), "--json"]) == 0
     saved, replayed = (json.loads(text)["turns"] for text in (path.read_bytes(), capsys.readouterr().out))
     assert saved == [{key: turn[key] for key in saved[0]} for turn in replayed]
+
+
+@pytest.mark.parametrize(
+    ("table", "label", "kept"),
+    [
+        ("history", "change content", ""),
+        ("history", "undo change content", "undo change content"),
+        ("deletions", "delete 1 entry", ""),
+        ("deletions", "cut 1 entry", "cut 1 entry"),
+    ],
+)
+def test_the_history_of_format_5_keeps_the_labels_that_name_a_cause(table, label, kept, tmp_path):
+    path = unpack("0005", tmp_path / "old.lore")
+    with closing(sqlite3.connect(path)) as old, old:
+        old.execute(f"UPDATE {table} SET label = ?", (label,))
+    Project(path).close()
+    with closing(sqlite3.connect(path)) as new:
+        assert new.execute(f"SELECT DISTINCT label FROM {table}").fetchall() == [(kept,)]
