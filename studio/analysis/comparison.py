@@ -8,8 +8,6 @@ from typing import NamedTuple
 
 from studio.engine.replay import Replay
 from studio.engine.results import Detail, Explanation, Outcome
-from studio.lore.profile import Host, Profile
-from studio.tokens.tokenizer import TervaEstimate
 
 
 class Shift(Enum):
@@ -95,13 +93,8 @@ def compare(
     )
 
 
-def counter_of(profile: Profile) -> str:
-    """The name of what really counts a replay's tokens."""
-    return TervaEstimate.name if profile.host is Host.TERVA else profile.tokenizer
-
-
 def reason_on(replay: Replay, entry_id: str, index: int) -> Explanation:
-    """Also for an entry that only the other side has."""
+    """Explains an entry's verdict, even if only the other side has the entry."""
     row = next((row for row, each in enumerate(replay.rows) if each.entry.id == entry_id), None)
     if row is not None:
         return replay.describe(row, index, Detail.SENTENCE)

@@ -6,11 +6,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from studio.checks.problem import Problem, Severity
-from studio.checks.rules import RULES
 
 
 class Line(NamedTuple):
-    problems: Sequence[Problem]  # of one rule and book
+    problems: Sequence[Problem]  # of one rule and container
 
     @property
     def first(self) -> Problem:
@@ -26,32 +25,32 @@ class Line(NamedTuple):
 class Findings:
     lines: Sequence[Line] = ()  # the gravest first
     silenced: Sequence[Line] = ()
-    by_entry: Mapping[str, Sequence[Problem]] = field(default_factory=dict)
+    by_entry: Mapping[str, Sequence[Problem]] = field(default_factory=dict)  # and by any other part's id
 
     @property
     def counts(self) -> Counter[Severity]:
-        return Counter(line.first.severity for line in self.lines)
+        return Counter(line.first.rule.severity for line in self.lines)
 
 
 def gather(problems: Iterable[Problem], silences: Collection[tuple[str, str]]) -> Findings:
-    """A silence is the id of an entry or a book, and a rule."""
-    heard: list[Problem] = []
+    """A silence is the id of a subject and the name of a rule."""
+    listed: list[Problem] = []
     silenced: list[Problem] = []
-    for problem in sorted(problems, key=lambda each: -each.severity):
-        (silenced if (problem.subject_id, problem.rule) in silences else heard).append(problem)
+    for problem in sorted(problems, key=lambda each: -each.rule.severity):
+        (silenced if (problem.subject.record_id, problem.rule.name) in silences else listed).append(problem)
     by_entry = defaultdict(list)
-    for problem in heard:
-        if problem.entry_id:
-            by_entry[problem.entry_id].append(problem)
-    return Findings(_fold(heard), _fold(silenced), dict(by_entry))
+    for problem in listed:
+        if problem.subject.record_id != problem.subject.container_id:
+            by_entry[problem.subject.record_id].append(problem)
+    return Findings(_fold(listed), _fold(silenced), dict(by_entry))
 
 
 def _fold(problems: Sequence[Problem]) -> list[Line]:
     alike: defaultdict[object, list[Problem]] = defaultdict(list)
     for number, each in enumerate(problems):
-        alike[(each.rule, each.book_id, each.cause) if each.cause else number].append(each)
+        alike[(each.rule, each.subject.container_id, each.cause) if each.cause else number].append(each)
     lines = []
     for group in alike.values():
-        is_one_line = len(group) > RULES[group[0].rule].most_listed
+        is_one_line = len(group) > group[0].rule.most_listed
         lines += [Line(group)] if is_one_line else [Line([each]) for each in group]
     return lines

@@ -1,52 +1,63 @@
-"""Books and entries as their host reads them, in one shape for both hosts."""
+"""Books and entries as checks see them: loaded by the host, and placed among the other books."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
 from studio.checks.lore.circles import ByCircle
-from studio.checks.lore.runaway import Provoker, Verdict
-from studio.checks.problem import Fix, Problem
+from studio.checks.problem import Fix, Problem, Rule, Subject
 from studio.checks.request import BookScope, CheckRequest
-from studio.checks.rules import Rule
 from studio.common.english import quoted
-from studio.engine.javascript.values import trim
+from studio.engine.host import Host
+from studio.engine.javascript.runaway import Provoker, Verdict
+from studio.engine.keys import LoadedKey
+from studio.engine.loaded_lore import Feature, LoadedEntry, LoadedLore
 from studio.engine.request import BoundBook
 from studio.engine.runtime import Runtime
-from studio.formats.terva import entry as terva_reading
-from studio.hosts.sillytavern.generation.macros import Macros
-from studio.hosts.sillytavern.scan.entries import ACTIVATE, split_decorators
-from studio.hosts.sillytavern.scan.index import KeyIndex
-from studio.hosts.sillytavern.scan.keys import Haystack, RegexKey
-from studio.hosts.sillytavern.scan.settings import ScanSettings
-from studio.hosts.sillytavern.scan.token_counts import TokenCounter
-from studio.hosts.terva import keys as terva_keys
-from studio.hosts.terva import settings as terva_settings
 from studio.lore import fields
+from studio.lore.book import Lorebook
 from studio.lore.card import Card
-from studio.lore.entry import Entry
 from studio.lore.field import Field
-from studio.lore.fields import Logic
-from studio.lore.profile import Host
-from studio.tokens.catalog import load_tokenizer
 
 
-@dataclass(eq=False, slots=True)
 class CheckedEntry:
-    """An entry that is switched on. Its keys and text have their macros expanded."""
+    """An entry that is switched on, with the texts of the keys that its host loaded."""
 
-    entry: Entry
-    book: "CheckedBook"
-    text: str
-    keys: Sequence[str]  # trimmed, with no blank ones
-    secondary: Sequence[str]  # likewise; none where the host ignores them
-    logic: int
-    is_constant: bool
-    case_sensitive: bool
-    whole_words: bool
-    unusable: Mapping[str, Verdict] = field(default_factory=dict)  # regex keys that must not be run
+    def __init__(self, loaded: LoadedEntry, book: "CheckedBook") -> None:
+        self.loaded, self.book, self.entry = loaded, book, loaded.entry
+        self.text, self.is_constant = loaded.text, loaded.is_constant
+        self.case_sensitive, self.whole_words = loaded.case_sensitive, loaded.whole_words
+        self.keys = [key.text for key in loaded.keys if key.text]
+        self.secondary = [key.text for key in loaded.secondary if key and key.text]
+        self.logic: int = self.entry.get(fields.LOGIC) if loaded.logic is None else loaded.logic
+        regexes = (key for key in (*loaded.keys, *loaded.secondary) if key and key.is_regex)
+        verdicts = ((key.text, book.context.provoker.judge(key)) for key in regexes)
+        # These regex keys must not be run.
+        self.unusable = {key: verdict for key, verdict in verdicts if verdict is not Verdict.SOUND}
+
+    def has(self, feature: Feature) -> bool:
+        return feature in self.loaded.features
+
+    @property
+    def groups(self) -> list[str]:
+        if not (written := self.entry.get(fields.GROUP)) or not self.has(Feature.GROUPS):
+            return []
+        return list(dict.fromkeys(filter(None, map(str.lstrip, written.split(",")))))
+
+    @property
+    def rolls(self) -> bool:
+        """Tells whether a roll can keep it from firing."""
+        get = self.entry.get
+        return (
+            bool(get(fields.USE_PROBABILITY))
+            and (get(fields.PROBABILITY) or 0) < 100
+            and self.has(Feature.CHANCE)
+        )
+
+    @property
+    def waits_for_recursion(self) -> bool:
+        return bool(self.entry.get(fields.DELAY_UNTIL_RECURSION)) and self.has(Feature.WAITING_FOR_RECURSION)
 
     @property
     def name(self) -> str:
@@ -59,12 +70,10 @@ class CheckedEntry:
         return key if self.case_sensitive or self.is_regex(key) else key.lower()
 
     def is_regex(self, key: str) -> bool:
-        return key[:1] == "/" and not self.book.is_terva and isinstance(self._key(key), RegexKey)
+        return key[:1] == "/" and self._key(key).is_regex
 
     def matches(self, key: str, text: str) -> bool:
-        if self.book.is_terva:
-            return terva_keys.Key(key, self.case_sensitive, self.whole_words).is_in(text)
-        return key not in self.unusable and self._key(key).find(Haystack(text)) is not None
+        return key not in self.unusable and self._key(key).is_in(text)
 
     def problem(
         self,
@@ -75,127 +84,81 @@ class CheckedEntry:
         related: Sequence["CheckedEntry"] = (),
     ) -> Problem:
         others = tuple(each.entry.id for each in related)
-        return Problem(rule.name, rule.severity, self.book.id, self.entry.id, message, fix, cause, others)
+        return Problem(rule, Subject(self.entry.id, self.book.id), message, fix, cause, others)
 
     def fix(self, label: str, *changes: tuple[Field[Any], object]) -> Fix:
         values = {changed.name: value for changed, value in changes}
         return Fix(label, values, {name: self.entry.values.get(name) for name in values})
 
-    def _key(self, text: str) -> Any:
-        return self.book.index.keys([text], self.case_sensitive, self.whole_words)[0]
+    def fix_keys(
+        self, label: str, rewritten: Callable[[str], list[str]], *others: tuple[Field[Any], object]
+    ) -> Fix | None:
+        """Returns a fix that puts new keys in the place of each written one, if that changes anything."""
+        get, both = self.entry.get, (fields.KEYS, fields.SECONDARY_KEYS)
+        lists = [(each, [new for key in get(each) for new in rewritten(key)]) for each in both]
+        changes = [*others, *((each, keys) for each, keys in lists if keys != get(each))]
+        return self.fix(label, *changes) if changes else None
+
+    def _key(self, text: str) -> LoadedKey:
+        key: LoadedKey = self.book.lore.index.keys([text], self.case_sensitive, self.whole_words)[0]
+        return key
 
 
 class CheckedBook:
-    def __init__(self, bound: BoundBook, standing: BookScope, context: "CheckContext") -> None:
-        lore = context.lore
-        self.bound, self.lorebook, self.standing = bound, bound.lorebook, standing
-        self.id, self.name = bound.lorebook.book.id, bound.lorebook.book.name
-        self.host, self.is_terva = lore.profile.host.label, context.is_terva
-        self.card, self.macros = context.card_and_macros(standing.card_id)
-        self.settings = context.settings
-        self.index = KeyIndex(context.runtime)
-        discovery = terva_settings.discover(
-            context.deciding_books(standing, self.card), self.card, lore.profile
-        )
-        self.terva = terva_settings.settle(discovery, lore.profile)
-        self.is_in_card = discovery.in_card is bound
-        self._user, self._runtime, self._provoker = lore.persona.name, context.runtime, context.provoker
+    def __init__(
+        self, lorebook: Lorebook, scope: BookScope, lore: LoadedLore, context: "CheckContext"
+    ) -> None:
+        self.lorebook, self.scope, self.lore, self.context = lorebook, scope, lore, context
+        self.id, self.name, self.host = lorebook.book.id, lorebook.book.name, context.host
+        loaded = {item.entry.id: item for item in lore.entries}
         self.items: list[CheckedEntry] = []
-
-    def read(self) -> None:
-        for entry in filter(self.lorebook.is_on, self.lorebook.entries_in_tree_order()):
-            self._runtime.checkpoint()
-            self.items.append(self._for_terva(entry) if self.is_terva else self._for_sillytavern(entry))
+        for entry in filter(lorebook.is_on, lorebook.entries_in_tree_order()):
+            context.runtime.checkpoint()
+            self.items.append(CheckedEntry(loaded[entry.id], self))
 
     def meets(self, other: "CheckedBook") -> bool:
-        return self.standing.meets(other.standing)
-
-    def _for_terva(self, entry: Entry) -> CheckedEntry:
-        if self.is_in_card:
-            spelling = self.bound.spellings.get(entry.id, {})
-            lore = terva_reading.in_card(entry, spelling, self.card.name, self._user)
-        else:
-            lore = terva_reading.as_file(entry.values)
-        case_sensitive = lore.case_sensitive or self.terva.case_sensitive
-        return CheckedEntry(
-            entry, self, lore.content, lore.keys, lore.secondary_keys, Logic[lore.logic.upper()],
-            lore.constant, case_sensitive, self.terva.whole_words,
-        )  # fmt: skip
-
-    def _for_sillytavern(self, entry: Entry) -> CheckedEntry:
-        get, expand = entry.get, self.macros.expand
-        content = get(fields.CONTENT)
-        decorators, content = split_decorators(content) if content.startswith("@@") else ([], content)
-        case_sensitive, whole_words = get(fields.CASE_SENSITIVE), get(fields.WHOLE_WORDS)
-        secondary = get(fields.SECONDARY_KEYS) if get(fields.SELECTIVE) else ()
-        item = CheckedEntry(
-            entry,
-            self,
-            expand(content),
-            [text for key in get(fields.KEYS) if (text := trim(expand(key)))],
-            [text for key in secondary if (text := trim(expand(key)))],
-            get(fields.LOGIC),
-            get(fields.CONSTANT) or ACTIVATE in decorators,
-            self.settings.case_sensitive if case_sensitive is None else case_sensitive,
-            self.settings.whole_words if whole_words is None else whole_words,
-        )
-        if patterns := [key for key in (*item.keys, *item.secondary) if item.is_regex(key)]:
-            verdicts = {key: self._provoker.judge(item._key(key)) for key in patterns}
-            item.unusable = {
-                key: verdict for key, verdict in verdicts.items() if verdict is not Verdict.SOUND
-            }
-        return item
+        return self.scope.meets(other.scope)
 
 
 class CheckContext:
     """All the books of one check."""
 
-    def __init__(self, request: CheckRequest, runtime: Runtime) -> None:
-        self.lore, self.runtime = request.lore, runtime
-        self.is_terva = self.lore.profile.host is Host.TERVA
-        self.settings = ScanSettings(self.lore.profile)
+    def __init__(self, host: Host, request: CheckRequest, runtime: Runtime) -> None:
+        self.host, self.request, self.runtime = host, request.lore, runtime
         self.provoker = Provoker(runtime)
         self.books: list[CheckedBook] = []
-        self._standings = request.standings
-        self._bound = {bound.lorebook.book.id: bound for bound in self.lore.books}
-        self._cards = {card.id: card for card in self.lore.cards}
-        self._macros: dict[str, Macros] = {}
-        governing = terva_settings.able_to_govern(self.lore.books, self.lore.profile)
+        self._scopes = request.scopes
+        self._bound = {bound.lorebook.book.id: bound for bound in self.request.books}
+        governing = host.settings_file.governing(self.request) if host.settings_file else ()
         ids = (bound.lorebook.book.id for bound in governing)
-        self._governing = ByCircle((book_id, request.standings[book_id]) for book_id in ids)
+        self._governing = ByCircle((book_id, request.scopes[book_id]) for book_id in ids)
 
     def read(self) -> None:
+        """Has the host load each book by itself, for the card that the book is played with."""
+        cards = {card.id: card for card in self.request.cards}
         for book_id, bound in self._bound.items():
             if bound.lorebook.book.enabled:
-                self.runtime.checkpoint()
-                self.books.append(CheckedBook(bound, self._standings[book_id], self))
-                self.books[-1].read()
+                scope = self._scopes[book_id]
+                card = cards[scope.card_id]
+                books = self._settings_books(scope, card) | {book_id: bound}
+                alone = replace(self.request, books=tuple(books.values()), cards=(card,))
+                self.books.append(
+                    CheckedBook(bound.lorebook, scope, self.host.load(alone, card, self.runtime), self)
+                )
 
-    def card_and_macros(self, card_id: str) -> tuple[Card, Macros]:
-        card = self._cards[card_id]
-        if card_id not in self._macros:
-            self._macros[card_id] = Macros(card, self.lore.persona, [card])
-        return card, self._macros[card_id]
-
-    def deciding_books(self, standing: BookScope, card: Card) -> list[BoundBook]:
-        """Those that terva's settings can come from: the card's own, and the first other with a lore.json."""
-        ids = list(islice(self._governing.always_with(standing), 2))
-        if (
-            card.book_id
-            and card.book_id in self._bound
-            and standing.is_always_with(self._standings[card.book_id])
-        ):
-            ids.append(card.book_id)
-        return [self._bound[book_id] for book_id in ids]
+    def _settings_books(self, scope: BookScope, card: Card) -> dict[str, BoundBook]:
+        """Returns, without their entries, the card's own book and the first others with a settings file."""
+        ids = list(islice(self._governing.always_with(scope), 2))
+        if (own := card.book_id or "") in self._scopes and scope.is_always_with(self._scopes[own]):
+            ids.append(own)
+        found = ((book_id, self._bound[book_id]) for book_id in ids)
+        return {book_id: replace(bound, lorebook=Lorebook(bound.lorebook.book)) for book_id, bound in found}
 
     def release(self) -> None:
         """Items and their books refer to each other, and would otherwise wait for a full collection."""
         for book in self.books:
             book.items.clear()
-
-    @cached_property
-    def meter(self) -> TokenCounter:
-        return TokenCounter(load_tokenizer(self.lore.profile.wanted_tokenizer), self.runtime)
+        self.books.clear()
 
     def items(self) -> Iterator[CheckedEntry]:
         for book in self.books:

@@ -1,8 +1,9 @@
 """Everything that a check needs, as plain values."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from studio.continuity.ledger import Ledger
 from studio.engine.request import ReplayRequest
 
 EVERYWHERE = 0  # the circle of the books that apply to every chat
@@ -10,7 +11,7 @@ EVERYWHERE = 0  # the circle of the books that apply to every chat
 
 @dataclass(frozen=True)
 class BookScope:
-    """Where a book stands among the others.
+    """Says which other books can be in play with a book.
 
     Books that are bound alike form a numbered circle, so that no book needs a list of all the others.
     """
@@ -34,4 +35,5 @@ class BookScope:
 @dataclass(frozen=True)
 class CheckRequest:
     lore: ReplayRequest  # every book once, every card, and no messages
-    standings: Mapping[str, BookScope]  # by book id
+    scopes: Mapping[str, BookScope]  # by book id
+    ledgers: Sequence[Ledger] = ()  # of the stories to check

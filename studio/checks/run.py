@@ -1,75 +1,61 @@
-"""Runs every check. To add one, declare its rule in `rules.py` and list its function here."""
+"""Runs the shared checks and a host's own."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable
 
 from studio.checks.lore import (
     basics,
     broad_keys,
+    chance,
     key_syntax,
     macros,
     overlaps,
     recursion,
+    runaway,
     secondary,
-    sizes,
-    terva,
 )
-from studio.checks.problem import Problem
-from studio.checks.reading import CheckContext, CheckedEntry
+from studio.checks.problem import Check, CheckFunction, Problem, Scope
+from studio.checks.reading import CheckContext
 from studio.checks.request import CheckRequest
+from studio.checks.story import ledger_checks
+from studio.engine.host import Host
 from studio.engine.runtime import Runtime
-from studio.lore.profile import Host
 
-EntryCheck = Callable[[CheckedEntry], Iterator[Problem]]
-ContextCheck = Callable[[CheckContext], Iterator[Problem]]
-
-_OF_ENTRIES: dict[Host | None, tuple[EntryCheck, ...]] = {
-    None: (basics.incomplete, secondary.ignored_secondary_keys, macros.unknown_macros),
-    Host.SILLYTAVERN: (basics.never_fires, basics.never_inserted),
-    Host.TERVA: (terva.unsupported,),
-}
-# The host never looks at the keys of an entry that is always on.
-_OF_KEYED_ENTRIES: dict[Host | None, tuple[EntryCheck, ...]] = {
-    None: (
-        key_syntax.blank_keys,
-        key_syntax.repeated_keys,
-        key_syntax.lists_as_keys,
-        secondary.settled_secondary_keys,
-        broad_keys.common_words,
-        broad_keys.own_names,
-    ),
-    Host.SILLYTAVERN: (key_syntax.patterns,),
-    Host.TERVA: (key_syntax.unspaced_whole_words,),
-}
-_OF_ALL_BOOKS: dict[Host | None, tuple[ContextCheck, ...]] = {
-    None: (
-        terva.rejected_files,
-        broad_keys.inside_words,
-        sizes.oversized,
-        overlaps.overlaps,
-        recursion.recursion,
-    ),
-    Host.SILLYTAVERN: (sizes.constants_fill_budget, overlaps.groups_of_one),
-    Host.TERVA: (),
-}
+# Within a scope, checks run in the order of these modules, and the host's own run last.
+MODULES = (
+    basics,
+    key_syntax,
+    secondary,
+    macros,
+    broad_keys,
+    runaway,
+    overlaps,
+    recursion,
+    chance,
+    ledger_checks,
+)
 
 
-def find_problems(request: CheckRequest, runtime: Runtime | None = None) -> list[Problem]:
-    """Checks in this process, where nothing stops a runaway regex. Fronts use the worker."""
-    context = CheckContext(request, runtime or Runtime())
+def find_problems(host: Host, request: CheckRequest, runtime: Runtime | None = None) -> list[Problem]:
+    """Checks in this process, where nothing stops a runaway regex. Books are best checked in the worker."""
+    checks: dict[Scope, list[CheckFunction]] = {scope: [] for scope in Scope}
+    for each in (each for module in (*MODULES, host.checks) for each in vars(module).values()):
+        if isinstance(each, Check) and (each.needs is None or each.needs in host.features):
+            checks[each.scope].append(each.run)
+    of_keyed = checks[Scope.ENTRY] + checks[Scope.KEYED_ENTRY]
+    context = CheckContext(host, request, runtime or Runtime())
+    problems: list[Problem] = []
     try:
         context.read()
-        return _run_checks(context, request.lore.profile.host)
+        for item in context.items():
+            for run in checks[Scope.ENTRY] if item.is_constant else of_keyed:
+                problems += run(item)
+        wider: dict[Scope, Iterable[object]] = {
+            Scope.BOOK: context.books,
+            Scope.ALL_BOOKS: [context],
+            Scope.STORY: request.ledgers,
+        }
+        for scope, subjects in wider.items():
+            problems += (found for run in checks[scope] for subject in subjects for found in run(subject))
+        return problems
     finally:
         context.release()
-
-
-def _run_checks(context: CheckContext, host: Host) -> list[Problem]:
-    of_any = _OF_ENTRIES[None] + _OF_ENTRIES[host]
-    of_keyed = of_any + _OF_KEYED_ENTRIES[None] + _OF_KEYED_ENTRIES[host]
-    problems: list[Problem] = []
-    for item in context.items():
-        for check in of_any if item.is_constant else of_keyed:
-            problems += check(item)
-    for check_all in _OF_ALL_BOOKS[None] + _OF_ALL_BOOKS[host]:
-        problems += check_all(context)
-    return problems

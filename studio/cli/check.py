@@ -9,7 +9,6 @@ import click
 
 from studio.cli.options import PATH, encoding_option, given, host_option, setup_options, with_tokenizer_ready
 from studio.cli.output import note, print_json, print_notices, printable
-from studio.lore.profile import Host
 from studio.lore.tiers import Tier
 
 if TYPE_CHECKING:
@@ -28,7 +27,7 @@ FOUND_ERRORS = 1
 def check(
     paths: tuple[Path, ...],
     as_json: bool,
-    host: Host | None,
+    host: str | None,
     settings: Path | None,
     profile_name: str | None,
     user: str | None,
@@ -70,11 +69,11 @@ def _rows(sources: "Sources", lines: "Sequence[Line]") -> list[dict[str, Any]]:
     library, paths = sources.library, file_paths(sources)
     return [
         {
-            "rule": line.first.rule,
-            "severity": line.first.severity.word,
+            "rule": line.first.rule.name,
+            "severity": line.first.rule.severity.word,
             "book": container_name(library, line.first),
             "entry": subject_name(library, line.first),
-            "message": _with_path(line.message, paths.get(line.first.subject_id, "")),
+            "message": _with_path(line.message, paths.get(line.first.subject.record_id, "")),
         }
         for line in lines
     ]

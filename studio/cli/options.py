@@ -2,9 +2,9 @@
 
 import codecs
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import wraps
+from functools import cached_property, wraps
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ import click
 
 from studio.cli.output import note
 from studio.common.progress import Progress
-from studio.lore.profile import Host, Profile
+from studio.lore.profile import Profile
 from studio.lore.tiers import Tier
 
 Command = Callable[..., Any]
@@ -38,7 +38,7 @@ def _parse_encoding(_context: click.Context, _parameter: click.Parameter, name: 
 
 
 def encoding_option(command: Command) -> Command:
-    """Holds for every file that the command reads."""
+    """Adds --encoding, which holds for every file that the command reads."""
 
     @wraps(command)
     def run(encoding: str | None, **options: Any) -> Any:
@@ -79,13 +79,21 @@ class WholeNumber(click.IntRange):
     name = "whole number"  # for the message, in place of “integer range”
 
 
+class _HostName(click.Choice[str]):
+    """Asks the registry only when it must, since the hosts are slow to import."""
+
+    def __init__(self) -> None:
+        self.case_sensitive = False
+
+    @cached_property
+    def choices(self) -> Sequence[str]:  # type: ignore[override]
+        from studio.hosts.registry import HOSTS
+
+        return tuple(HOSTS)
+
+
 def host_option(default: str) -> Callable[[Command], Command]:
-    return click.option(
-        "--host",
-        type=click.Choice([*map(str, Host)], case_sensitive=False),
-        callback=lambda _context, _parameter, name: name and Host(name),
-        help=f"Whose rules to follow. Default: {default}.",
-    )
+    return click.option("--host", type=_HostName(), help=f"Whose rules to follow. Default: {default}.")
 
 
 _SETUP_OPTIONS = (
@@ -107,7 +115,7 @@ _SETUP_OPTIONS = (
 
 
 def setup_options(command: Command) -> Command:
-    """Those of both `simulate` and `check`."""
+    """Adds the options that `simulate` and `check` share."""
     for option in reversed(_SETUP_OPTIONS):
         command = option(command)
     return command
@@ -118,16 +126,16 @@ def given(options: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def with_tokenizer_ready(profile: Profile) -> Profile:
+    from studio.hosts.registry import host_of, wanted_tokenizer
     from studio.tokens.errors import FetchFailed
-    from studio.tokens.tokenizer import TervaEstimate
 
     try:
-        return replace(profile, tokenizer=ready_tokenizer(profile.wanted_tokenizer))
+        return replace(profile, tokenizer=ready_tokenizer(wanted_tokenizer(profile)))
     except FetchFailed:
-        if profile.host is not Host.TERVA:
+        if not (host := host_of(profile)).fixed_tokenizer:
             raise
-        note(f"{profile.tokenizer} could not be downloaded. terva does not need it.")
-        return replace(profile, tokenizer=TervaEstimate.name)
+        note(f"{profile.tokenizer} could not be downloaded. {host.label} does not need it.")
+        return replace(profile, tokenizer=host.fixed_tokenizer)
 
 
 def ready_tokenizer(name: str | None) -> str:

@@ -19,7 +19,7 @@ from studio.cli.output import note, print_json, print_notices, printable
 from studio.cli.turns import print_turns
 from studio.common.errors import StudioError
 from studio.lore.fields import GENERATION_KINDS
-from studio.lore.profile import TRUSTED, Host, Profile
+from studio.lore.profile import DEFAULT_HOST, Profile
 from studio.lore.tiers import Tier
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 @click.option("--chat", type=PATH, metavar="FILE", help="The chat: a file, or its name in a project.")
 @click.option("--scenarios", type=PATH, metavar="FILE", help="Replay each line of a scenario file instead.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-@host_option("sillytavern")
+@host_option(DEFAULT_HOST)
 @setup_options
 @click.option("--seed", type=int, metavar="N", help="For chances and groups. Default: 0.")
 @click.option(
@@ -63,7 +63,8 @@ def simulate(
     **profile_options: Any,
 ) -> None:
     """Replay a chat, and say which entries fire on each turn and why."""
-    from studio.analysis.comparison import counter_of
+    from studio.engine.loaded_lore import Feature
+    from studio.hosts.registry import HOSTS, counter_of, host_of
     from studio.worker.client import Worker
     from studio.workflows.files.sources import choose_profile, read_sources
     from studio.workflows.simulate import reporting
@@ -86,14 +87,16 @@ def simulate(
     sources = read_sources(paths, tiers)
     transcript = find_chat(sources, chat, user, char)
     profile = replace(choose_profile(sources, profile_name, settings, Profile()), **overrides)
+    host = host_of(profile)
     if untrusted:
-        if profile.host is not Host.TERVA:
-            raise click.UsageError("--untrusted needs --host terva.")
-        profile = replace(profile, settings={**profile.settings, TRUSTED.name: False})
+        if host.trust_setting is None:
+            names = " or ".join(name for name, each in HOSTS.items() if each.trust_setting)
+            raise click.UsageError(f"--untrusted needs --host {names}.")
+        profile = replace(profile, settings={**profile.settings, host.trust_setting.name: False})
     profile = with_tokenizer_ready(profile)
     if (counter := counter_of(profile)) != profile.tokenizer:
-        note(f"{profile.host.label} counts lore in its own way, with {counter}, whatever the tokenizer.")
-    if profile.host is Host.SILLYTAVERN:
+        note(f"{host.label} counts lore in its own way, with {counter}, whatever the tokenizer.")
+    if Feature.LINKED_BOOKS in host.features:
         sources.follow_card_links()
     request = request_from_sources(sources, transcript, profile, user, char)
     print_notices(sources.notices)

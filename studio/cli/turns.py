@@ -7,8 +7,8 @@ from studio.lore.profile import Profile
 
 
 def print_turns(turns: list[dict[str, Any]], profile: Profile) -> None:
-    from studio.analysis.comparison import counter_of
     from studio.common.english import counted, one_line
+    from studio.hosts.registry import counter_of
     from studio.tokens.catalog import is_estimate
     from studio.workflows.wording import token_figure
 

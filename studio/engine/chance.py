@@ -10,7 +10,7 @@ class Dice:
     fixed: float | None = None
 
     def draw(self, messages: int, drawer: str) -> float:
-        """A value in [0, 1) for the turn after that many messages."""
+        """Returns a value in [0, 1) for the turn after that many messages."""
         if self.fixed is not None:
             return self.fixed
         label = f"{self.seed}/{messages}/{drawer}".encode(errors="surrogatepass")

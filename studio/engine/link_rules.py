@@ -1,8 +1,13 @@
-"""What a host must answer about the keys that its entries' texts hold, with no chat at all."""
+"""Which entry's text can fire which on one card's turns, with no chat at all."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from studio.engine.keys import LoadedKey
+from studio.engine.loaded_lore import LoadedEntry, LoadedLore, logic_holds
+from studio.engine.runtime import Runtime
+
+RECURSION_IS_OFF = "Recursion is off, so no entry’s text fires another."
 
 
 class Link(NamedTuple):
@@ -24,61 +29,106 @@ class Mention(NamedTuple):
     obstacle: str = ""  # a sentence on why this does not fire that entry; empty if it does
 
 
-class LinkTarget(NamedTuple):
-    """An entry that recursion can fire. The keys are the host's own objects."""
+class LinkRules:
+    """Finds the links among the entries that a host has loaded for one card."""
 
-    entry_id: str
-    keys: Sequence[Any]
-    secondary: tuple[Any, ...]
-    logic: int | None
-    is_indexed: bool = True  # whether each secondary key matches only in a text that is said to hold it
+    def __init__(self, lore: LoadedLore, runtime: Runtime) -> None:
+        self.lore, self._runtime = lore, runtime
+        self._by_id = {item.entry.id: item for item in lore.entries}
+        self.entry_ids = [item.entry.id for item in lore.entries if item.is_on]
+        keys = (key for item in lore.entries if item.is_on for key in item.keys if not key.is_indexed)
+        # A key that matches where there is no text at all owes nothing to any entry.
+        self._unindexed = [key for key in dict.fromkeys(keys) if not self.holds("", key)]
 
-
-class LinkSource(NamedTuple):
-    """An entry whose text can fire others."""
-
-    entry_id: str
-    keys: Collection[Any]  # the primary keys that match in it
-    likely: Collection[Any]  # these include the indexed secondary keys that do
-    holds: Callable[[Any], bool]  # whether a secondary key does
-
-
-class LinkRules(ABC):
-    """The books as one character's turns see them."""
-
-    entry_ids: Sequence[str]  # of those that are switched on, and that the host loads
-    recursive: bool
-
-    @abstractmethod
     def links(self, entry_id: str | None = None) -> Iterator[Link]:
-        """At most one from each entry to each other. With an id, only those from and to that entry."""
+        """Yields at most one link from each entry to each other. An id limits them to that entry's."""
+        for source, target, key in self._matches(self.sources(), entry_id):
+            if not self._target_obstacle(target):
+                holds = self._secondary_holds(target, source.text)
+                if holds is not False:
+                    yield Link(source.entry.id, target.entry.id, key.text, holds is None)
 
-    @abstractmethod
-    def sources(self) -> Iterator[LinkSource]:
-        """With `targets`, the same as `links` in a form that does not list every pair."""
+    def sources(self) -> Iterator[LoadedEntry]:
+        """Yields the entries whose text can fire others."""
+        return (item for item in self.lore.entries if not self._source_obstacle(item))
 
-    @abstractmethod
-    def targets(self) -> Iterator[LinkTarget]:
-        """In the host's order."""
+    def targets(self) -> Iterator[LoadedEntry]:
+        """Yields the entries that recursion can fire."""
+        return (item for item in self.lore.entries if item.is_on and not self._target_obstacle(item))
 
-    @abstractmethod
     def idle_links(self) -> Iterator[Link]:
-        """Where one entry's text holds another's key, but a rule or setting keeps it from firing."""
+        """Yields a link where a text holds an entry's key, but a rule or setting keeps it from firing."""
+        for source, target, key in self._matches(item for item in self.lore.entries if item.is_on):
+            if self._obstacle(source, target):
+                yield Link(source.entry.id, target.entry.id, key.text)
 
-    @abstractmethod
     def mentions(self, entry_id: str, text: str) -> Iterator[Mention]:
-        """`text` is that entry's, with its macros and decorators still in it."""
+        """The text is that entry's as it is written, with its macros and decorators."""
+        if (source := self._by_id.get(entry_id)) is None:
+            return
+        before = self.lore.text_before
+        # A key inside a comment or a decorator is gone by the time of the scan.
+        for key in self.keys_in(text) & self.keys_in(source.text):
+            found = key.spans_in(before + text)
+            spans = [(max(start - len(before), 0), end - len(before)) for start, end in found]
+            for target in (self.lore.entries[rank] for rank in set(key.owners) if rank != source.rank):
+                about = target.entry.id, key.text, self._obstacle(source, target)
+                yield from (Mention(start, end, *about) for start, end in spans if start < end)
 
-    @abstractmethod
     def catches(self, entry_id: str, phrase: str) -> bool:
-        """Whether one of the entry's primary keys matches in the phrase, switched on or not."""
+        """Tells whether one of the entry's primary keys matches in the phrase, switched on or not."""
+        keys = self._by_id[entry_id].keys if entry_id in self._by_id else ()
+        return any(key.is_in(self.lore.text_before + phrase) for key in keys)
 
+    def holds(self, text: str, key: LoadedKey) -> bool:
+        return self.lore.holds(text, key, self.lore.text_before)
 
-# Why a mention fires nothing.
-RECURSION_IS_OFF = "Recursion is off, so no entry’s text fires another."
-SOURCE_IS_OFF = "This entry never reaches the prompt, so its text fires nothing."
-SOURCE_PREVENTS = "This entry’s text is set not to fire others."
-TARGET_IS_CONSTANT = "That entry is always on, and needs no key."
-TARGET_EXCLUDES = "That entry is set to fire from the chat only."
-TARGET_IS_BARRED = "That entry’s rules keep it from firing here."
-SECONDARY_FORBIDS = "That entry’s secondary keys rule it out."
+    def keys_in(self, text: str) -> set[LoadedKey]:
+        """Returns the primary keys that match in an entry's text."""
+        self._runtime.checkpoint()
+        likely = (*self.lore.index.hits(text), *self._unindexed)
+        return {key for key in likely if key.owners and (key.is_settled_by_index or self.holds(text, key))}
+
+    def _matches(
+        self, sources: Iterable[LoadedEntry], end_id: str | None = None
+    ) -> Iterator[tuple[LoadedEntry, LoadedEntry, LoadedKey]]:
+        end = self._by_id.get(end_id or "")
+        for source in sources:
+            found = self.keys_in(source.text)
+            if end_id is None or source is end:
+                ranks = sorted({rank for key in found for rank in key.owners if rank != source.rank})
+            else:
+                ranks = [end.rank] if end and end.is_on and not found.isdisjoint(end.keys) else []
+            for rank in ranks:
+                target = self.lore.entries[rank]
+                yield source, target, next(key for key in target.keys if key in found)
+
+    def _secondary_holds(self, target: LoadedEntry, text: str) -> bool | None:
+        """Returns None if the secondary keys would hold with the right words elsewhere in the scan."""
+        keys = target.secondary
+        if not keys or logic_holds(target.logic, [key is not None and self.holds(text, key) for key in keys]):
+            return True
+        return None if logic_holds(target.logic, [key is not None for key in keys]) else False
+
+    def _obstacle(self, source: LoadedEntry, target: LoadedEntry) -> str:
+        obstacle = self._source_obstacle(source) or self._target_obstacle(target)
+        if not obstacle and self._secondary_holds(target, source.text) is False:
+            return "That entry’s secondary keys rule it out."
+        return obstacle
+
+    def _source_obstacle(self, item: LoadedEntry) -> str:
+        if not self.lore.is_recursive:
+            return RECURSION_IS_OFF
+        if not item.is_on or self.lore.is_barred(item):
+            return "This entry never reaches the prompt, so its text fires nothing."
+        prevented = "This entry’s text is set not to fire others." if item.prevents_recursion else ""
+        return self.lore.why_text_is_unscanned(item) or prevented
+
+    def _target_obstacle(self, item: LoadedEntry) -> str:
+        if item.is_constant:
+            return "That entry is always on, and needs no key."
+        if item.excludes_recursion and self.lore.recursion_is_on:
+            return "That entry is set to fire from the chat only."
+        if self.lore.is_barred(item) or not self.lore.scans_for(item):
+            return "That entry’s rules keep it from firing here."
+        return ""

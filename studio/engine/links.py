@@ -1,33 +1,23 @@
 """The recursion graph: which entry's text can fire which, and by which key."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
+from studio.engine.host import Host
 from studio.engine.link_rules import Link, LinkRules, Mention
 from studio.engine.request import ReplayRequest
 from studio.engine.runtime import Runtime
-from studio.hosts.sillytavern.link_rules import SillyTavernLinkRules
-from studio.hosts.terva.link_rules import TervaLinkRules
 from studio.lore import fields
-from studio.lore.card import Card
 from studio.lore.entry import Entry
-from studio.lore.profile import Host
-
-__all__ = ["EntryLinks", "Link", "LinkFinder", "LinkGraph", "Mention", "link_graph"]
 
 T = TypeVar("T")
-
-_LINK_RULES: dict[Host, Callable[[ReplayRequest, Card, Runtime], LinkRules]] = {
-    Host.SILLYTAVERN: SillyTavernLinkRules,
-    Host.TERVA: TervaLinkRules,
-}
 
 
 @dataclass(frozen=True)
 class LinkGraph:
-    """All by entry id. No entry links to itself, or to one that is always on."""
+    """Entries go by their ids. No entry links to itself, or to one that is always on."""
 
     entry_ids: tuple[str, ...] = ()  # every entry that is switched on, and that the host loads
     links: tuple[Link, ...] = ()
@@ -37,7 +27,7 @@ class LinkGraph:
 
     @cached_property
     def outgoing(self) -> Mapping[str, Sequence[Link]]:
-        """Every entry is in it."""
+        """Every entry has a list here, even an empty one."""
         found: dict[str, list[Link]] = {entry_id: [] for entry_id in self.entry_ids}
         for link in self.links:
             found[link.source].append(link)
@@ -53,7 +43,7 @@ class LinkGraph:
 
 @dataclass(frozen=True)
 class EntryLinks:
-    """One entry's corner of the graph."""
+    """The links from and to one entry."""
 
     incoming: tuple[Link, ...] = ()
     outgoing: tuple[Link, ...] = ()
@@ -64,9 +54,9 @@ class EntryLinks:
 class LinkFinder:
     """The messages play no part. With several cards, a link on any character's turns counts."""
 
-    def __init__(self, request: ReplayRequest, runtime: Runtime) -> None:
-        self._link_rules = [link_rules_for(request, card, runtime) for card in request.cards]
-        self._recursive = any(each.recursive for each in self._link_rules)
+    def __init__(self, host: Host, request: ReplayRequest, runtime: Runtime) -> None:
+        self._link_rules = [LinkRules(host.load(request, card, runtime), runtime) for card in request.cards]
+        self._recursive = any(each.lore.is_recursive for each in self._link_rules)
 
     @cached_property
     def _links(self) -> tuple[Link, ...]:
@@ -84,7 +74,7 @@ class LinkFinder:
         return LinkGraph(tuple(targets), self._links, largest_first, self._recursive)
 
     def idle_links(self) -> list[Link]:
-        """Where one entry's text holds another's key, but a rule or setting keeps it from firing."""
+        """Returns the links that a rule or setting keeps from firing on every card's turns."""
         firing = {link[:2] for link in self._links}
         idle = {link[:2]: link for link_rules in self._link_rules for link in link_rules.idle_links()}
         return [link for ends, link in idle.items() if ends not in firing]
@@ -104,20 +94,11 @@ class LinkFinder:
         )
 
     def catches(self, entry_id: str, phrase: str) -> bool:
-        """Whether one of the entry's primary keys matches in the phrase."""
         return any(link_rules.catches(entry_id, phrase) for link_rules in self._link_rules)
 
 
-def link_rules_for(request: ReplayRequest, card: Card, runtime: Runtime) -> LinkRules:
-    return _LINK_RULES[request.profile.host](request, card, runtime)
-
-
-def link_graph(request: ReplayRequest, runtime: Runtime) -> LinkGraph:
-    return LinkFinder(request, runtime).graph
-
-
 def strong_components(targets: Mapping[T, Sequence[T]]) -> Iterator[list[T]]:
-    """Tarjan's method, on a stack of its own. A component comes after all those that it leads to."""
+    """Uses Tarjan's method without recursion. A component comes after all those that it leads to."""
     lowest: dict[T, int] = {}  # the earliest place in `unsettled` that each can reach
     unsettled: list[T] = []
     settled = len(targets)  # above every place

@@ -2,22 +2,20 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
 from typing import Any, NamedTuple
 
 from studio.common.errors import StudioError
+from studio.engine.loaded_lore import LoadedEntry, LoadedLore
+from studio.engine.near_misses import Miss
+from studio.engine.request import ReplayRequest
 from studio.engine.results import Detail, Explanation, Outcome, Overview, TurnDetail, TurnSummary
-from studio.lore.entry import Entry
+from studio.engine.turns import Generation, generations
 from studio.lore.record import JsonObject
-
-
-class Row(NamedTuple):
-    entry: Entry
-    name: str  # what the host calls it, such as `book.uid`
+from studio.lore.tiers import Tier
 
 
 class UnmatchedKeys(NamedTuple):
-    """As they are written."""
+    """The keys are given as they are written."""
 
     primary: tuple[str, ...] = ()
     secondary: tuple[str, ...] = ()
@@ -26,48 +24,86 @@ class UnmatchedKeys(NamedTuple):
 class Replay(ABC):
     """A subclass replays the chat when it is made, and puts verdicts into words only when asked."""
 
-    rows: Sequence[Row]  # every entry, in the host's rank order
     summaries: Sequence[TurnSummary]
+
+    def __init__(
+        self, request: ReplayRequest, lores: Sequence[LoadedLore], ranked: Iterable[LoadedEntry]
+    ) -> None:
+        """There is a lore for each card. `ranked` has the entries of them all, in the host's rank order."""
+        self.generations = generations(request)
+        self.rows: list[LoadedEntry] = []  # every entry once
+        self._row_by_id: dict[str, int] = {}
+        self._lores = {lore.card.id: lore for lore in lores}
+        self._messages = request.visible_messages()
+        for item in ranked:
+            item.row = self._row_by_id.setdefault(item.entry.id, len(self.rows))
+            if item.row == len(self.rows):
+                self.rows.append(item)
+        for lore in lores:
+            lore.by_row = {item.row: item for item in lore.entries}
 
     @abstractmethod
     def outcomes(self, index: int) -> Iterable[tuple[int, Outcome]]:
-        """The row and outcome of each entry that came into play on a turn, in rank order."""
+        """Yields the row and outcome of each entry that came into play on a turn, in rank order."""
 
     @abstractmethod
     def fired(self, index: int) -> list[int]:
-        """Rows, in firing order."""
+        """Returns the rows that fired, in firing order."""
 
     @abstractmethod
     def prompt(self, index: int) -> JsonObject:
-        """The inserted text."""
+        """Returns the inserted text, by its place in the prompt."""
 
     @abstractmethod
+    def _explain(self, row: int, index: int, detail: Detail) -> Explanation:
+        """Puts into words the verdict on an entry whose book applies on that turn."""
+
+    @abstractmethod
+    def _cost(self, item: Any) -> int:
+        """Returns the tokens of one of the host's loaded entries."""
+
+    @abstractmethod
+    def _unmatched(self) -> Iterable[tuple[LoadedEntry, UnmatchedKeys]]:
+        """Yields, for each card's keyed entries, the keys that match on none of that card's turns."""
+
     def describe(self, row: int, index: int, detail: Detail) -> Explanation:
-        """Any row's verdict."""
-
-    @abstractmethod
-    def key_problems(self) -> Mapping[str, tuple[str, ...]]:
-        """By entry id: sentences on regexes that were set aside."""
+        speaker, item = self.generations[index].speaker, self.rows[row]
+        if row in self._lores[speaker.id].by_row:
+            return self._explain(row, index, detail)
+        miss = Miss("other-character", f"Its book does not apply when {speaker.name} replies")
+        return miss.explanation(item, self._cost(item), item.key_problems())
 
     def tokens_of(self, row: int, index: int) -> int:
-        """What a row that fired cost. Reports ask this often, so a host may want a quicker way."""
-        return self.describe(row, index, Detail.SENTENCE).tokens
+        return self._cost(self._lores[self.generations[index].speaker.id].by_row[row])
+
+    def key_problems(self) -> Mapping[str, tuple[str, ...]]:
+        """Returns, by entry id, sentences on the regexes that were set aside."""
+        lores = (lore for lore in self._lores.values() if lore.index.has_timed_out)
+        return {
+            item.entry.id: notes for lore in lores for item in lore.entries if (notes := item.key_problems())
+        }
 
     def charged(self, index: int) -> list[int]:
-        """The fired rows that took their share of the budget before it ran out."""
+        """Returns the fired rows that took their share of the budget before it ran out."""
         return self.fired(index)
 
     def budget_needed(self) -> int:
-        """A guess at the smallest budget that would do, asked of a replay that cut nothing."""
+        """Guesses the smallest budget that would do. It is asked of a replay that cut nothing."""
         return max((summary.tokens for summary in self.summaries), default=0)
 
     def involves_chance(self) -> bool:
-        """False only if every seed would give this same replay."""
+        """Returns False only if every seed would give this same replay."""
         return False
 
-    def unmatched_keys(self) -> Mapping[int, UnmatchedKeys] | None:
-        """By row: the keys that match in none of the text scanned for it. None if the host cannot tell."""
-        return None
+    def unmatched_keys(self) -> Mapping[int, UnmatchedKeys]:
+        """Returns, by row, the keys that match in none of the text scanned for it on anyone's turn."""
+        found: dict[int, UnmatchedKeys] = {}
+        for item, missed in self._unmatched():
+            pairs = zip(missed, found.get(item.row, missed), strict=True)
+            found[item.row] = UnmatchedKeys(
+                *(tuple(key for key in now if key in then) for now, then in pairs)
+            )
+        return found
 
     def overview(self) -> Overview:
         width = len(self.summaries)
@@ -130,6 +166,14 @@ class Replay(ABC):
         if not 0 <= index < len(self.summaries):
             raise StudioError(f"There is no turn {index + 1}: the replay has {len(self.summaries)}.")
 
-    @cached_property
-    def _row_by_id(self) -> dict[str, int]:
-        return {row.entry.id: number for number, row in enumerate(self.rows)}
+    def _summary(self, generation: Generation, counted: Iterable[LoadedEntry], **rest: Any) -> TurnSummary:
+        by_tier: dict[Tier, int] = {}
+        for item in counted:
+            by_tier[item.tier] = by_tier.get(item.tier, 0) + self._cost(item)
+        return TurnSummary(
+            messages=generation.message_count,
+            last_message_id=self._messages[generation.message_count - 1].id,
+            tokens=sum(by_tier.values()),
+            tokens_by_tier=by_tier,
+            **rest,
+        )

@@ -1,13 +1,11 @@
 """Everything that a replay needs, as plain values."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from studio.lore.book import Lorebook
 from studio.lore.card import Card, Persona
-from studio.lore.chat import Message
+from studio.lore.chat import Chat, Message
 from studio.lore.profile import Profile
-from studio.lore.record import JsonObject
 from studio.lore.tiers import Tier
 
 
@@ -16,8 +14,6 @@ class BoundBook:
     lorebook: Lorebook
     tier: Tier
     card_id: str | None = None  # applies only on this card's turns; None for every turn
-    # For a book inside a card, by entry id: what terva would find there that the values do not tell.
-    spellings: Mapping[str, JsonObject] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,4 +24,8 @@ class ReplayRequest:
     persona: Persona
     messages: tuple[Message, ...]  # oldest first, hidden ones included
     profile: Profile
+    chat: Chat | None = None
     roll: float | None = None  # the value of every random draw, in place of the profile's seed
+
+    def visible_messages(self) -> list[Message]:
+        return [message for message in self.messages if not message.hidden]

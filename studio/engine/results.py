@@ -67,7 +67,7 @@ class TurnSummary:
     overflowed: bool
     fired: int
     cut: int
-    # terva's constants, in the cached prefix. They are outside `tokens` and `budget`, where 0 is no limit.
+    # Always-on entries in a cached prefix. They are outside `tokens` and `budget`, where 0 is no limit.
     prefix_tokens: int = 0
 
 

@@ -1,16 +1,27 @@
-"""Where a chat's turns fall, and whose they are."""
+"""The turns of a chat: where they fall, and whose they are."""
 
-from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
+from studio.engine.request import ReplayRequest
 from studio.lore.card import Card
-from studio.lore.chat import Message
 
 
-def find_turns(visible: Sequence[Message], cards: Sequence[Card]) -> Iterator[tuple[int, int]]:
-    """For each reply, made or awaited: how many messages precede it, and the index of its card."""
-    by_name = {card.name: index for index, card in reversed(list(enumerate(cards)))}
-    for before, message in enumerate(visible):
-        if before and not message.is_user:
-            yield before, by_name.get(message.name, 0)
+@dataclass(frozen=True, slots=True)
+class Generation:
+    """One turn: a reply that was made, or that is awaited."""
+
+    index: int
+    kind: str  # one of `fields.GENERATION_KINDS`
+    speaker: Card
+    message_count: int  # of the visible messages before it
+
+
+def generations(request: ReplayRequest) -> list[Generation]:
+    visible, first = request.visible_messages(), request.cards[0]
+    by_name = {card.name: card for card in reversed(request.cards)}
+    replies = [
+        (by_name.get(each.name, first), at) for at, each in enumerate(visible) if at and not each.is_user
+    ]
     if visible and visible[-1].is_user:
-        yield len(visible), 0
+        replies.append((first, len(visible)))
+    return [Generation(index, request.profile.trigger, *reply) for index, reply in enumerate(replies)]

@@ -23,10 +23,6 @@ class Tier(StrEnum):
     def has_owner(self) -> bool:
         return self in (Tier.CHAT, Tier.PERSONA, Tier.CHARACTER)
 
-    @property
-    def is_tervas(self) -> bool:
-        return self in (Tier.PROJECT, Tier.PERSONAL, Tier.BUNDLE)
-
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Binding(Record):

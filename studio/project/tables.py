@@ -5,7 +5,7 @@ give the new one as its key: `sa.Column("stored", sa.Text, key="attribute")`.
 """
 
 import json
-from enum import StrEnum
+from collections.abc import Callable
 from typing import Any
 
 import sqlalchemy as sa
@@ -23,11 +23,12 @@ from studio.continuity.records import (
     Story,
     Verb,
 )
+from studio.hosts.registry import host_named
 from studio.lore.book import Book, Folder
 from studio.lore.card import Card, Persona, Picture
 from studio.lore.chat import Chat, Message
 from studio.lore.entry import Entry
-from studio.lore.profile import Host, Profile
+from studio.lore.profile import Profile
 from studio.lore.record import Record
 from studio.lore.tiers import Binding, Tier
 from studio.project.records import (
@@ -78,15 +79,15 @@ class JsonText(sa.TypeDecorator[Any]):
         return json.loads(value)
 
 
-class Word(sa.TypeDecorator[StrEnum]):
+class Word(sa.TypeDecorator[str]):
     impl = sa.Text
     cache_ok = True
 
-    def __init__(self, words: type[StrEnum]) -> None:
+    def __init__(self, words: Callable[[str], str]) -> None:
         super().__init__()
         self.words = words
 
-    def process_result_value(self, value: Any, dialect: sa.Dialect) -> StrEnum:
+    def process_result_value(self, value: Any, dialect: sa.Dialect) -> str:
         return self.words(value)
 
 
@@ -209,7 +210,7 @@ TABLES: dict[type[Record], sa.Table] = {
         "profiles",
         sa.Column("budget", sa.Integer),
         name=AnyText,
-        host=Word(Host),
+        host=Word(lambda name: host_named(name).name),
         settings=JsonText,
         tokenizer=AnyText,
         context=sa.Integer,

@@ -13,7 +13,7 @@ from studio.common.progress import Cancelled
 from studio.lore.entry import Entry
 from studio.lore.record import Record
 from studio.worker.job import Job
-from studio.worker.pickling import pack, without_carried
+from studio.worker.pickling import pack
 from studio.worker.process import ProcessLostError, WorkerProcess
 from studio.worker.protocol import Answer, Resume, Start, Store
 
@@ -150,7 +150,7 @@ class Worker:
                 return
             for start in range(0, len(missing), _RECORDS_PER_MESSAGE):
                 part = {key: records[key] for key in missing[start : start + _RECORDS_PER_MESSAGE]}
-                process.send(Store({key: without_carried(record) for key, record in part.items()}))
+                process.send(Store(part))
                 process.records.update(part)
                 self.records_sent += len(part)
                 yield

@@ -7,12 +7,7 @@ client, which keeps it alive for as long as the worker holds its copy.
 import io
 import pickle
 from collections.abc import Mapping
-from dataclasses import replace
 
-from studio.lore.book import Book
-from studio.lore.card import Card
-from studio.lore.chat import Message
-from studio.lore.entry import Entry
 from studio.lore.record import Record
 
 
@@ -49,16 +44,3 @@ def pack(job: object) -> tuple[bytes, dict[int, Record]]:
     pickler = _JobPickler(file := io.BytesIO())
     pickler.dump(job)
     return file.getvalue(), pickler.records
-
-
-def without_carried(record: Record) -> Record:
-    if isinstance(record, Book | Card | Entry | Message) and record.carried:
-        return replace(record, carried={})
-    return record
-
-
-class InParts(io.BytesIO):
-    """Unpickling holds the GIL. It reads 64 KB at a time, and a `read` in Python lets other threads run."""
-
-    def read(self, size: int | None = -1) -> bytes:
-        return super().read(size)

@@ -3,14 +3,12 @@
 import re
 from collections.abc import Iterator, Set
 
-from studio.checks.lore.runaway import Provoker, Verdict
 from studio.engine.javascript.regex import parse_regex
 from studio.engine.javascript.regex_risk import Risk, risk_of
-from studio.engine.javascript.values import trim
+from studio.engine.javascript.runaway import Provoker, Verdict
+from studio.engine.javascript.values import key_texts, trim
 from studio.engine.request import ReplayRequest
 from studio.engine.runtime import Runtime
-from studio.hosts.sillytavern.scan.entries import key_texts
-from studio.hosts.sillytavern.scan.keys import RegexKey
 from studio.lore import fields
 from studio.worker.protocol import fingerprint
 
@@ -29,7 +27,7 @@ class RegexLimit:
         # What such a key was stopped as is known only once its macros are expanded.
         has_macros = any(map(_MACRO.search, keys))
         self._stopped = len(set_aside if has_macros else set_aside & set(map(fingerprint, keys)))
-        self._runtime, self._provoker = runtime, Provoker(runtime)
+        self._provoker = Provoker(runtime)
 
     def is_too_risky(self, key: str) -> bool:
         return self._stopped > 0 and self._stopped >= _MOST_STOPPED[risk_of(key)]
@@ -39,7 +37,8 @@ class RegexLimit:
             return True
         if self._stopped < _STOPPED_BEFORE_PROVOKING or risk_of(key) is not Risk.HIGH:
             return False
-        return self._provoker.judge(RegexKey(key, parse_regex(key), self._runtime)) is not Verdict.SOUND
+        regex = parse_regex(key)
+        return regex is None or self._provoker.judge_regex(key, regex) is not Verdict.SOUND
 
 
 def _regex_keys(request: ReplayRequest) -> Iterator[str]:

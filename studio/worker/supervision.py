@@ -10,8 +10,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 
-from studio.checks.lore.runaway import RUNAWAYS
 from studio.common.progress import Cancelled
+from studio.engine.javascript.runaway import RUNAWAYS
 from studio.engine.request import ReplayRequest
 from studio.engine.runtime import Runtime
 from studio.worker.protocol import Signals, fingerprint

@@ -7,10 +7,9 @@ from studio.analysis.comparison import Shift, compare, reason_on
 from studio.analysis.report.report import Finding, report_on
 from studio.analysis.scenarios.reader import scenario_from_json
 from studio.analysis.seeds import Rates, turns_fired
-from studio.hosts.registry import run_replay
+from studio.hosts.registry import HOSTS, run_replay
 from studio.hosts.sillytavern.scan.turn import ScanTexts
 from studio.lore.card import Card
-from studio.lore.profile import Host
 from tests.hosts.building import request_of
 from tests.hosts.generated import Generator
 
@@ -70,7 +69,7 @@ def test_each_entry_is_summed_over_the_chat():
     }
 
 
-@pytest.mark.parametrize("host", Host)
+@pytest.mark.parametrize("host", HOSTS)
 def test_keys_are_held_against_what_was_really_scanned(host):
     entries = [
         lore("Bell", key=["bell", "chime"], content="It warns of the reef."),
@@ -136,14 +135,14 @@ def test_the_smallest_budget_allows_for_what_recursion_brings_in():
     assert smallest == next(budget for budget in range(1, 200) if not cuts(request, budget)) > 90
 
 
-@pytest.mark.parametrize("host", Host)
+@pytest.mark.parametrize("host", HOSTS)
 def test_the_smallest_budget_is_the_threshold(host):
     for seed, request in generated(range(7200, 7260)):
         request = under(request, host=host)
         smallest, replays = search_budget(request)
         assert not any(cuts(request, smallest + more) for more in (0, 1, 40)), seed
         assert all(cuts(request, less) for less in {smallest - 1, smallest // 2} - {0}), seed
-        assert host is not Host.SILLYTAVERN or replays <= 3, seed
+        assert host != "sillytavern" or replays <= 3, seed
 
 
 @pytest.mark.parametrize("threshold", [1, 2, 77, 100_000, None])
@@ -211,6 +210,6 @@ def test_a_comparison_names_what_each_turn_gained_lost_or_resized():
 
 def test_hosts_are_compared_by_what_fires_and_not_by_their_ways_of_counting():
     request = request_of([lore("King", size=9), lore("Bell", size=9)], ["kings and a bell"])
-    sides = run_replay(request), run_replay(under(request, host=Host.TERVA))
+    sides = run_replay(request), run_replay(under(request, host="terva"))
     comparison = compare(*sides, lambda: None, counts_alike=False)
     assert [(each.title, each.gained) for each in comparison.entries] == [("King", 1)]

@@ -7,7 +7,6 @@ from studio.analysis.scenarios.reader import read_scenarios
 from studio.analysis.scenarios.writer import write_scenario
 from studio.common.errors import StudioError
 from studio.hosts.registry import run_replay
-from studio.lore.profile import Host
 from studio.project.library import Library
 from studio.workflows.samples.sample import sample_records
 from studio.workflows.simulate.simulation import name_only_card, request_for, resolve_setup, stored_setup
@@ -29,7 +28,7 @@ def group_request():
     [
         (lambda: sample_request(seed=11), True),
         (lambda: sample_request(budget=300, context=100), True),
-        (lambda: sample_request(host=Host.TERVA), False),
+        (lambda: sample_request(host="terva"), False),
         (group_request, False),
     ],
 )

@@ -7,10 +7,9 @@ import time
 from PySide6.QtTest import QTest
 
 from studio.analysis.scenarios.reader import scenario_from_json
-from studio.engine.links import link_graph
-from studio.engine.runtime import Runtime
 from tests.benchmark.measuring import RUNS, milliseconds, report, scenario
 from tests.benchmark.stage import run_in_window, settled, until, watching_stalls
+from tests.hosts.building import link_finder
 
 MESSAGES = 200
 
@@ -29,7 +28,7 @@ def _large():
 def link_finding():
     request = scenario_from_json(_large()).request
     gc.disable()  # as in the worker
-    samples = [_seconds(lambda: link_graph(request, Runtime())) for _ in range(RUNS)]
+    samples = [_seconds(lambda: link_finder(request).graph) for _ in range(RUNS)]
     report("The link graph of 10,000 entries", milliseconds(samples))
 
 

@@ -2,6 +2,7 @@ import pytest
 
 from studio.checks.run import find_problems
 from studio.common.progress import Cancelled
+from studio.hosts.registry import host_of
 from studio.lore.book import Book
 from studio.project.library import Library
 from studio.worker.client import Worker
@@ -28,7 +29,11 @@ def test_replays_come_between_its_steps_and_nothing_is_sent_twice():
             assert worker.run(TryReplay(replay)).turns[0].fired == 2
         sent = worker.records_sent
         assert steps > 5
-        assert handle.result() == find_problems(check) == worker.run(FindProblems(check))
+        assert (
+            handle.result()
+            == find_problems(host_of(check.lore.profile), check)
+            == worker.run(FindProblems(check))
+        )
         assert 3000 < sent == worker.records_sent < 3100
 
         dropped = worker.submit(FindProblems(check))  # half-way, in favour of another
@@ -37,7 +42,7 @@ def test_replays_come_between_its_steps_and_nothing_is_sent_twice():
         with pytest.raises(Cancelled):
             dropped.result()
         found = worker.run(FindProblems(requests(entry("Loft", 9, keys=[]))[0]))
-        assert [each.rule for each in found] == ["no-keys"]
+        assert [each.rule.name for each in found] == ["no-keys"]
 
 
 def test_a_provoked_regex_still_matches_in_replays_and_a_hopeless_one_is_stopped():
@@ -48,6 +53,10 @@ def test_a_provoked_regex_still_matches_in_replays_and_a_hopeless_one_is_stopped
         chat="baa",
     )
     with Worker() as worker:
-        runaways = {each.entry_id for each in worker.run(FindProblems(check)) if each.rule == "runaway-regex"}
+        runaways = {
+            each.subject.record_id
+            for each in worker.run(FindProblems(check))
+            if each.rule.name == "runaway-regex"
+        }
         assert runaways == {"Sheep", "Goat"}
         assert "Sheep" not in worker.run(TryReplay(replay)).key_problems

@@ -2,10 +2,16 @@ from dataclasses import replace
 
 import pytest
 
-from studio.checks.story.ledger_checks import find_slips
 from studio.continuity.records import StateChange
 from studio.project.edit import Edit
-from tests.continuity.ledgers import ledger_in, library_of
+from studio.workflows.problems.checking import story_check
+from studio.workflows.simulate.simulation import resolve_setup, stored_setup
+from tests.continuity.ledgers import library_of
+
+
+def find_slips(library):
+    return story_check(library, resolve_setup(library, stored_setup(library)))()
+
 
 ROWS = "2,Ada,activity,set,rowing"
 SLIPS = [
@@ -59,16 +65,16 @@ SOUND = [
 
 @pytest.mark.parametrize(("rule", "rows"), SLIPS)
 def test_a_slip_is_reported_once(rule, rows):
-    assert [each.rule for each in find_slips(ledger_in(library_of(*rows)))] == [rule]
+    assert [each.rule.name for each in find_slips(library_of(*rows))] == [rule]
 
 
 @pytest.mark.parametrize("rows", SOUND)
 def test_a_sound_story_is_left_alone(rows):
-    assert find_slips(ledger_in(library_of(*rows))) == []
+    assert find_slips(library_of(*rows)) == []
 
 
 def test_a_walk_that_the_messages_show_is_left_alone():
     library = library_of("1,Ada,location,set,quay", "1,Ada,location,set,reef")
     told = [replace(each, message_id=each.value) for each in library.all(StateChange)]
     library.apply_edit(Edit("", told))
-    assert find_slips(ledger_in(library)) == []
+    assert find_slips(library) == []

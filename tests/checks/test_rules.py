@@ -4,12 +4,13 @@ from dataclasses import replace
 import pytest
 
 from studio.checks.findings import gather
-from studio.checks.rules import RULES
-from studio.checks.run import find_problems
+from studio.checks.problem import Rule
+from studio.checks.run import MODULES, find_problems
+from studio.hosts.registry import HOSTS, host_of
 from studio.lore.book import Book, Folder
 from studio.lore.card import Card, Persona
 from studio.lore.entry import Entry
-from studio.lore.profile import Host, Profile
+from studio.lore.profile import Profile
 from studio.lore.tiers import Binding, Tier
 from studio.project.library import Library
 from studio.workflows.problems import checking, fixes
@@ -20,9 +21,8 @@ from tests.support.world import applied, chat_records, entry, mill_records
 
 
 def check(library):
-    return find_problems(
-        checking.check_request(library, resolve_setup(library, stored_setup(library)), "estimate")
-    )
+    resolved = resolve_setup(library, stored_setup(library))
+    return find_problems(host_of(resolved.profile), checking.check_request(library, resolved, "estimate"))
 
 
 def mill(*records):
@@ -30,11 +30,11 @@ def mill(*records):
 
 
 def found(library):
-    return sorted((each.rule, each.subject_id) for each in check(library))
+    return sorted((each.rule.name, each.subject.record_id) for each in check(library))
 
 
 def terva(**lore_json):
-    return Profile(host=Host.TERVA), Book(id="mill", name="Mill", values=lore_json)
+    return Profile(host="terva"), Book(id="mill", name="Mill", values=lore_json)
 
 
 def owned_book(name, *entries):
@@ -126,7 +126,9 @@ SOUND = [
 def test_a_fault_gives_one_problem_and_its_fix_removes_it(rule, has_fix, values):
     library = mill(entry("Sluice", 9, **values))
     problems = check(library)
-    assert [(each.rule, each.entry_id, bool(each.fix)) for each in problems] == [(rule, "Sluice", has_fix)]
+    assert [(each.rule.name, each.subject.record_id, bool(each.fix)) for each in problems] == [
+        (rule, "Sluice", has_fix)
+    ]
     if has_fix:
         assert check(applied(library, fixes.fix(library, problems))) == []
 
@@ -149,7 +151,10 @@ def test_what_is_switched_off_is_passed_over():
 def test_a_cycle_is_one_problem_and_needs_recursion():
     weir = entry("Weir", 3, content="It feeds the wheel.")
     (problem,) = check(mill(weir))
-    assert (problem.rule, {problem.entry_id, *problem.related}) == ("recursion-cycle", {"Wheel", "Weir"})
+    assert (problem.rule.name, {problem.subject.record_id, *problem.related}) == (
+        "recursion-cycle",
+        {"Wheel", "Weir"},
+    )
     assert found(mill(weir, Profile(settings={"recursive": False}))) == []
 
 
@@ -201,7 +206,9 @@ def test_rivals_in_a_group_may_share_a_key():
 
 
 def test_a_copied_book_is_one_problem():
-    entries = [each for each in mill_records() if isinstance(each, Entry) and each.book_id == "mill"]
+    entries = [
+        each for each in mill_records() if isinstance(each, Entry) and each.subject.container_id == "mill"
+    ]
     copies = [replace(each, id=f"{each.id} 2", book_id="copy", folder_id=None) for each in entries]
     binding = Binding(book_id="copy", tier=Tier.GLOBAL, place=5)
     assert found(mill(Book(id="copy", name="Copy"), binding, *copies)) == [("duplicate-book", "copy")]
@@ -209,7 +216,7 @@ def test_a_copied_book_is_one_problem():
 
 def test_many_entries_that_name_their_shared_key_are_one_flood_and_one_shared_key():
     berths = (entry(f"Berth{n}", 10 + n, keys=["quay"], content=f"Quay {n}.") for n in range(300))
-    problems = {each.rule: each.message for each in check(mill(*berths))}
+    problems = {each.rule.name: each.message for each in check(mill(*berths))}
     assert problems.keys() == {"recursion-flood", "shared-key"}
     assert "fires 299 other entries" in problems["recursion-flood"] and "all 300" in problems["shared-key"]
 
@@ -217,7 +224,7 @@ def test_many_entries_that_name_their_shared_key_are_one_flood_and_one_shared_ke
 def test_a_long_chain_is_laid_at_its_head():
     links = [entry(f"Link{n}", 10 + n, content=f"See link{n + 1}.") for n in range(300)]
     (problem,) = check(mill(*reversed(links)))
-    assert (problem.entry_id, "299 in all" in problem.message) == ("Link0", True)
+    assert (problem.subject.record_id, "299 in all" in problem.message) == ("Link0", True)
 
 
 def test_each_of_many_copies_names_the_first_book():
@@ -226,7 +233,9 @@ def test_each_of_many_copies_names_the_first_book():
         return Book(id=name, name=name), Binding(book_id=name, tier=Tier.GLOBAL), *entries
 
     problems = check(mill(*(record for name in "ABCD" for record in copy(name))))
-    assert [(each.rule, each.book_id) for each in problems] == [("duplicate-book", name) for name in "BCD"]
+    assert [(each.rule.name, each.subject.container_id) for each in problems] == [
+        ("duplicate-book", name) for name in "BCD"
+    ]
     assert all("“A”" in each.message for each in problems)
 
 
@@ -234,7 +243,11 @@ def test_one_cause_makes_one_line_and_a_silence_takes_an_entry_out_of_it():
     problems = check(mill(*(entry(f"Stall{n}", 10 + n, position=None) for n in range(30))))
     findings = gather(problems, {("Stall0", "missing-position"), ("Stall1", "no-keys")})
     (line,), (silenced,) = findings.lines, findings.silenced
-    assert (line.first.entry_id, silenced.first.entry_id, len(findings.by_entry)) == ("Stall1", "Stall0", 29)
+    assert (line.first.subject.record_id, silenced.first.subject.record_id, len(findings.by_entry)) == (
+        "Stall1",
+        "Stall0",
+        29,
+    )
     assert "28 more" in line.message
 
 
@@ -259,10 +272,14 @@ def test_a_fix_never_overwrites_a_later_edit():
 )
 def test_terva_is_judged_by_its_own_rules(lore_json, values, expected):
     library = mill(*terva(**lore_json), entry("Sluice", 9, **values))
-    assert [each.rule for each in check(library) if each.entry_id not in ("Oda", "Pim")] == expected
+    assert [
+        each.rule.name for each in check(library) if each.subject.record_id not in ("Oda", "Pim")
+    ] == expected
 
 
 def test_the_manual_lists_every_rule_with_its_severity():
     manual = (ROOT / "docs" / "problems.md").read_text(encoding="utf-8")
     listed = dict(re.findall(r"^\| `([a-z-]+)` \| (\w+) ", manual, re.MULTILINE))
-    assert listed == {name: rule.severity.word for name, rule in RULES.items()}
+    modules = (*MODULES, *(host.checks for host in HOSTS.values()))
+    rules = {each for module in modules for each in vars(module).values() if isinstance(each, Rule)}
+    assert sorted(listed.items()) == sorted((rule.name, rule.severity.word) for rule in rules)

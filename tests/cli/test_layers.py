@@ -1,6 +1,7 @@
 import pytest
 
-from studio.lore.profile import Host, Profile
+from studio.hosts.registry import HOSTS
+from studio.lore.profile import Profile
 from studio.project.project import write_project
 from tests.support.layered_story import ALL_ON, TEXTS, story_records
 from tests.support.world import chat_records, mill_records, write_json
@@ -14,7 +15,7 @@ def write(path, host, story):
     write_project(path, [*mill_records(), *chat_records(*TEXTS), *story, *profiles])
 
 
-@pytest.mark.parametrize("host", Host)
+@pytest.mark.parametrize("host", HOSTS)
 def test_layers_leave_the_hosts_answer_as_it_is(cli, tmp_path, host):
     write(tmp_path / "bare.lore", host, [])
     write(tmp_path / "story.lore", host, story_records())
@@ -33,7 +34,7 @@ def test_layers_leave_the_hosts_answer_as_it_is(cli, tmp_path, host):
 
 
 def test_layers_outlast_a_settings_file_and_say_when_there_is_no_story(cli, tmp_path):
-    write(tmp_path / "bare.lore", Host.SILLYTAVERN, [])
+    write(tmp_path / "bare.lore", "sillytavern", [])
     settings = write_json(tmp_path / "settings.json", {"world_info_settings": {"world_info_depth": 3}})
     result = cli("simulate", "bare.lore", "--chat", "Day", "--profile", "on", "--settings", settings)
     assert "No story has scenes in this chat" in result.err

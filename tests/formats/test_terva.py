@@ -15,7 +15,6 @@ from studio.formats.terva.validation import file_problems
 from studio.lore import fields
 from studio.lore.book import Book, Folder, Lorebook
 from studio.lore.entry import Entry, new_entry_values
-from studio.lore.profile import Host
 from tests.support.terva_folders import card_with, files_in, last_turn, lore, put
 
 VERITY = """\
@@ -151,7 +150,7 @@ def test_a_file_with_a_byte_order_mark_fires_in_terva_only_once_exported(tmp_pat
     assert "byte order mark" in file_problems(tmp_path)[0].message
     assert "byte order mark" in registry.read_file(tmp_path).notices[0].text
     assert last_turn([tmp_path], ["k"])["fired"] == []
-    assert len(last_turn([tmp_path], ["k"], host=Host.SILLYTAVERN)["fired"]) == 1
+    assert len(last_turn([tmp_path], ["k"], host="sillytavern")["fired"]) == 1
     export(read(tmp_path), tmp_path / "out")
     assert last_turn([tmp_path / "out"], ["k"])["prompt"]["tail"] == "<lore>\n12345678\n</lore>"
 

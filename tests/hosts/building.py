@@ -1,7 +1,12 @@
 """Small scenarios, written in World Info's own spelling."""
 
+from dataclasses import replace
+
 from studio.analysis.scenarios.reader import scenario_from_json
-from studio.hosts.registry import run_replay
+from studio.engine.links import LinkFinder
+from studio.engine.runtime import Runtime
+from studio.hosts.registry import host_of, run_replay
+from studio.lore.book import Lorebook
 
 ANSWER_KEYS = ("messages", "overflowed", "fired", "prompt")
 
@@ -44,3 +49,14 @@ def explanations_of(request, turn=-1):
     """One for each entry, in the order given."""
     replay = run_replay(request)
     return [replay.explain(entry_id, turn % len(replay.summaries)) for entry_id in entry_ids(request)]
+
+
+def on_host(request, host, **book_values):
+    (bound,) = request.books
+    book = replace(bound.lorebook.book, values={"recursive_scanning": True, **book_values})
+    bound = replace(bound, lorebook=Lorebook(book, bound.lorebook.entries))
+    return replace(request, books=(bound,), profile=replace(request.profile, host=host))
+
+
+def link_finder(request):
+    return LinkFinder(host_of(request.profile), request, Runtime())

@@ -10,7 +10,8 @@ import pytest
 from studio.analysis.scenarios.reader import scenario_from_json
 from studio.hosts.registry import run_replay
 from studio.hosts.sillytavern.scan.sorting import highest_first
-from studio.lore.profile import TRUSTED, Host, Profile
+from studio.hosts.terva.settings import TRUSTED
+from studio.lore.profile import Profile
 from studio.lore.tiers import Tier
 from studio.workflows.files.sources import read_sources
 from studio.workflows.simulate.source_replay import find_chat, request_from_sources
@@ -36,7 +37,7 @@ def test_lore_on_disk_gives_tervas_recorded_answer(scenario, tmp_path):
     books = [(Tier(tier), path) for tier, path in put_recording(tmp_path, scenario)]
     cards = [path for tier, path in books if tier is Tier.CHARACTER]
     sources = read_sources(cards, [each for each in books if each[1] not in cards])
-    profile = Profile(host=Host.TERVA, settings={TRUSTED.name: scenario["settings"].get("trusted", True)})
+    profile = Profile(host="terva", settings={TRUSTED.name: scenario["settings"].get("trusted", True)})
     request = request_from_sources(sources, find_chat(sources, tmp_path / "chat.jsonl"), profile, None, None)
     assert recorded_part(run_replay(request).turns_json()) == recorded_turns(scenario)
 

@@ -8,7 +8,7 @@ from studio.analysis.scenarios.reader import scenario_from_json
 from studio.engine.results import Outcome
 from studio.engine.runtime import Runtime
 from studio.hosts.registry import run_replay
-from studio.hosts.sillytavern.scan.index import KeyIndex
+from studio.hosts.sillytavern.scan.index import SillyTavernIndex
 from studio.hosts.sillytavern.scan.keys import Haystack, RegexKey
 from studio.hosts.sillytavern.scan.token_counts import RecursionCount, TokenCounter
 from studio.tokens.catalog import load_tokenizer
@@ -54,13 +54,13 @@ def test_the_index_finds_plain_keys_exactly_and_never_hides_a_regex():
     gated_matches = 0
     for seed in range(60):
         generator = Generator(seed)
-        index = KeyIndex(Runtime())
+        index = SillyTavernIndex(Runtime())
         manners = [(case, whole) for case in (False, True) for whole in (False, True)]
         keys = [
             (key, each) for each in manners for key in index.keys([generator.key() for _ in range(15)], *each)
         ]
         for text in (change(generator.text(8)) for change in (str, str, str, str.upper, str.swapcase)):
-            hits = index.hits(text).keys
+            hits = index.hits(text)
             for key, manner in keys:
                 matches = key_matches(key.text, text, *manner)
                 assert (key.find(Haystack(text)) is not None) == matches, (key.text, text)

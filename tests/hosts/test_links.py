@@ -1,31 +1,22 @@
 import random
-from dataclasses import replace
 
 import pytest
 
 from studio.engine.bundles import bundled_links
-from studio.engine.links import LinkFinder, link_graph, link_rules_for, strong_components
+from studio.engine.link_rules import LinkRules
+from studio.engine.links import strong_components
 from studio.engine.runtime import Runtime
-from studio.hosts.registry import run_replay
-from studio.lore.book import Lorebook
-from studio.lore.profile import Host
-from tests.hosts.building import entry_ids, request_of
+from studio.hosts.registry import HOSTS, run_replay
+from tests.hosts.building import entry_ids, link_finder, on_host, request_of
 
 WORDS = ["mill", "Mill", "miller", "old mill", "ferry", "灯台", "café", "{{char}}", "Maren", "rope"]
 REGEXES = ["/mill(er)?\\b/i", "/^ferry/", "/[fr][eo]/", "/rope$/"]
 
 
-def on_host(request, host, **book_values):
-    (bound,) = request.books
-    book = replace(bound.lorebook.book, values={"recursive_scanning": True, **book_values})
-    bound = replace(bound, lorebook=Lorebook(book, bound.lorebook.entries))
-    return replace(request, books=(bound,), profile=replace(request.profile, host=host))
-
-
-def links_of(entries, host=Host.SILLYTAVERN, **more):
+def links_of(entries, host="sillytavern", **more):
     request = on_host(request_of(entries, ["Hello."], **more), host)
     number = {entry_id: at for at, entry_id in enumerate(entry_ids(request))}
-    links = link_graph(request, Runtime()).links
+    links = link_finder(request).graph.links
     return {(number[link.source], number[link.target]): (link.key, link.conditional) for link in links}
 
 
@@ -41,7 +32,7 @@ def random_entry(rng):
     return entry | {name: rng.random() < 0.15 for name in ("disable", "preventRecursion", "excludeRecursion")}
 
 
-@pytest.mark.parametrize("host", Host)
+@pytest.mark.parametrize("host", HOSTS)
 def test_a_sure_link_is_there_exactly_when_a_replay_fires_its_target(host):
     rng, seen = random.Random(4), set()
     for _ in range(300):
@@ -70,7 +61,7 @@ def test_links_name_their_key_and_pass_over_what_needs_no_text():
 
 def test_a_ring_of_thousands_is_one_cycle():
     entries = [{"key": [f"k{n}"], "content": f"k{(n + 1) % 3000}"} for n in range(3001)]
-    graph = link_graph(request_of(entries, ["Hello."]), Runtime())
+    graph = link_finder(request_of(entries, ["Hello."])).graph
     assert [len(cycle) for cycle in graph.cycles] == [3000]
 
 
@@ -85,7 +76,7 @@ def test_components_hold_those_that_reach_each_other():
         assert sorted("".join(sorted(part)) for part in strong_components(targets)) == sorted(expected)
 
 
-@pytest.mark.parametrize("host", Host)
+@pytest.mark.parametrize("host", HOSTS)
 def test_mentions_lie_in_the_text_as_written_and_say_what_stops_them(host):
     text = "İ 🌊 {{user}}\r\nsaw 灯台 and the Ferry."
     entries = [
@@ -94,7 +85,7 @@ def test_mentions_lie_in_the_text_as_written_and_say_what_stops_them(host):
         {"key": ["ferry"], "excludeRecursion": True},
     ]
     request = on_host(request_of(entries, ["Hello."]), host)
-    found = LinkFinder(request, Runtime()).around(request.books[0].lorebook.entries[0])
+    found = link_finder(request).around(request.books[0].lorebook.entries[0])
     assert [(text[each.start : each.end], each.obstacle) for each in found.mentions] == [
         ("灯台", ""),
         ("Ferry", "That entry is set to fire from the chat only."),
@@ -102,7 +93,7 @@ def test_mentions_lie_in_the_text_as_written_and_say_what_stops_them(host):
     assert [link.key for link in found.outgoing] == ["灯台"]
 
 
-@pytest.mark.parametrize("host", Host)
+@pytest.mark.parametrize("host", HOSTS)
 def test_bundles_and_one_entrys_corner_hold_the_same_links_as_the_whole_graph(host):
     for seed in range(60):
         rng = random.Random(seed)
@@ -118,11 +109,12 @@ def test_bundles_and_one_entrys_corner_hold_the_same_links_as_the_whole_graph(ho
             for _ in range(25)
         ]
         request = on_host(request_of(entries, ["Hello."]), host)
-        finder = LinkFinder(request, Runtime())
+        finder = link_finder(request)
         links = finder.graph.links
+        lore = HOSTS[host].load(request, request.cards[0], Runtime())
         bundled = [
             (source, target, is_sure)
-            for source, bundle, is_sure in bundled_links(link_rules_for(request, request.cards[0], Runtime()))
+            for source, bundle, is_sure in bundled_links(LinkRules(lore, Runtime()))
             for target in bundle.targets
             if target != source
         ]

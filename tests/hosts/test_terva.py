@@ -15,7 +15,7 @@ from studio.lore.book import Book, Lorebook
 from studio.lore.card import Card, Persona
 from studio.lore.chat import Message
 from studio.lore.entry import Entry
-from studio.lore.profile import Host, Profile
+from studio.lore.profile import Profile
 from studio.lore.tiers import Tier
 from tests.support.terva_folders import card_with, last_turn, lore, put, replay_of, request_of, verdicts_of
 
@@ -108,7 +108,7 @@ def test_the_index_agrees_with_a_plain_reading_and_every_verdict_has_words():
             messages=tuple(
                 Message(chat_id="", name="M", text=t, is_user=n % 2 == 0) for n, t in enumerate(chat)
             ),
-            profile=Profile(host=Host.TERVA),
+            profile=Profile(host="terva"),
         )
         replay, texts = run_replay(request), {message.id: message.text for message in request.messages}
         for index, turn in enumerate(replay.turns_json()):
@@ -244,7 +244,7 @@ def test_ties_follow_the_files_of_an_export_and_each_host_maps_the_others_tiers(
         "World.3",
         "World.0",
     ]
-    request = request_of(paths, ["k"], host=Host.SILLYTAVERN)
+    request = request_of(paths, ["k"], host="sillytavern")
     assert set(run_replay(request).summaries[0].tokens_by_tier) == {Tier.GLOBAL, Tier.PROJECT}
     bundled = replace(request, books=(replace(request.books[1], tier=Tier.BUNDLE),))
     assert run_replay(bundled).summaries[0].fired == 2

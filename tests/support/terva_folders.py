@@ -4,8 +4,9 @@ import gzip
 import json
 
 from studio.hosts.registry import run_replay
+from studio.hosts.terva.settings import TRUSTED
 from studio.lore.chat import Chat, Message, Transcript
-from studio.lore.profile import TRUSTED, Host, Profile
+from studio.lore.profile import Profile
 from studio.workflows.files.sources import read_sources
 from studio.workflows.simulate.source_replay import request_from_sources
 from tests.support.paths import ROOT
@@ -67,7 +68,7 @@ def card_with(*entries, **book):
     return {"spec": "chara_card_v2", "spec_version": "2.0", "data": data}
 
 
-def request_of(paths, newest_first, *, tiers=(), trusted=True, budget=None, host=Host.TERVA):
+def request_of(paths, newest_first, *, tiers=(), trusted=True, budget=None, host="terva"):
     chat = Chat(name="chat", user_name="Rowan", character_name="Maren")
     messages = tuple(
         Message(chat_id=chat.id, name="Rowan", text=text, is_user=True) for text in reversed(newest_first)

@@ -13,7 +13,6 @@ from studio.common.progress import Cancelled
 from studio.engine.results import Outcome
 from studio.hosts.registry import run_replay
 from studio.lore import fields
-from studio.lore.profile import Host
 from studio.worker.client import Worker, WorkerError
 from studio.workflows.simulate.jobs import (
     CountTokens,
@@ -194,7 +193,7 @@ def test_a_crash_is_a_clear_error_and_the_next_job_works(worker, tmp_path):
 
 
 def test_terva_needs_no_vocabulary(worker):
-    profile = replace(SMALL.profile, host=Host.TERVA, tokenizer="o200k_base")
+    profile = replace(SMALL.profile, host="terva", tokenizer="o200k_base")
     assert [turn.fired for turn in replayed(worker, replace(SMALL, profile=profile)).turns] == [1, 2]
 
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from studio.analysis.map.layout import CELL_HEIGHT, CELL_WIDTH
-from studio.engine.links import Link, LinkGraph
+from studio.engine.link_rules import Link
+from studio.engine.links import LinkGraph
 
 MOST_PER_SIDE = 150
 _STEP = 1.7 * CELL_WIDTH

@@ -4,12 +4,12 @@ import tomllib
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 
-from studio.analysis.comparison import counter_of
 from studio.analysis.report import wording
 from studio.analysis.report.chart import chart, shown_budget, tier_color
 from studio.analysis.report.report import EntryReport, Finding, Report
 from studio.common.english import counted
 from studio.common.locations import resources_folder
+from studio.hosts.registry import counter_of, host_of
 from studio.lore.tiers import Tier
 from studio.tokens.catalog import display_name
 
@@ -22,7 +22,7 @@ def report_html(report: Report, chat_name: str) -> bytes:
     profile = report.profile
     facts = (
         f"Profile “{profile.name}”",
-        profile.host.label,
+        host_of(profile).label,
         display_name(counter_of(profile)),
         f"seed {profile.seed}",
         counted(len(report.turns), "turn"),
@@ -86,8 +86,6 @@ def _chart_section(report: Report) -> str:
 
 def _findings(report: Report) -> Iterator[str]:
     for finding in Finding:
-        if finding is Finding.UNMATCHED_KEYS and not report.checks_keys:
-            continue
         entries = report.having(finding)
         if finding is Finding.UNMATCHED_KEYS:
             rows = ([_cell(each.title), _cell(wording.unmatched_in_full(each), "muted")] for each in entries)

@@ -51,7 +51,6 @@ class Report:
     turns: tuple[TurnSummary, ...]
     entries: tuple[EntryReport, ...] = ()  # in the host's rank order
     involves_chance: bool
-    checks_keys: bool  # whether the host can tell which keys never match
     # These two take further replays, and are None without them.
     smallest_budget: int | None = None
     rates: Rates | None = None
@@ -83,7 +82,7 @@ def report_on(replay: Replay, request: ReplayRequest, checkpoint: Callable[[], N
     lorebooks = {bound.lorebook.book.id: bound.lorebook for bound in request.books}
 
     def entries() -> Iterator[EntryReport]:
-        for row, (entry, _) in enumerate(replay.rows):
+        for row, entry in enumerate(item.entry for item in replay.rows):
             checkpoint()
             lorebook = lorebooks[entry.book_id]
             cuts = totals.cuts.get(row, ())
@@ -100,7 +99,7 @@ def report_on(replay: Replay, request: ReplayRequest, checkpoint: Callable[[], N
                 first_cut=cuts[0] if cuts else None,
                 first_blocked=totals.first_blocked.get(row),
                 displacers=totals.displacers(tuple(cuts)) if cuts else (),
-                unmatched=(unmatched or {}).get(row, UnmatchedKeys()),
+                unmatched=unmatched.get(row, UnmatchedKeys()),
             )
 
     return Report(
@@ -108,7 +107,6 @@ def report_on(replay: Replay, request: ReplayRequest, checkpoint: Callable[[], N
         turns=tuple(replay.summaries),
         entries=tuple(entries()),
         involves_chance=request.roll is None and replay.involves_chance(),
-        checks_keys=unmatched is not None,
     )
 
 

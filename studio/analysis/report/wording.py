@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from studio.analysis.budget_search import LEAST_BUDGET
-from studio.analysis.comparison import counter_of
 from studio.analysis.report.report import EntryReport, Report
 from studio.analysis.seeds import Rates
 from studio.common.english import counted
+from studio.hosts.registry import counter_of
 from studio.tokens.catalog import is_estimate
 
 

@@ -58,8 +58,8 @@ def read_scenarios(path: Path | str, notices: NoticeCollector | None = None) -> 
             fault = f"{error.msg.removesuffix(' at')} at column {error.colno}"
             cause = f"it is not valid JSON ({fault}). Each scenario takes one line"
             raise StudioError(f"{path}, line {number}: {cause}.") from error
-        except (FormatError, ValueError, OverflowError, RecursionError) as error:
-            raise StudioError(f"{path}, line {number}: {error}.") from error
+        except (FormatError, StudioError, ValueError, OverflowError, RecursionError) as error:
+            raise StudioError(f"{path}, line {number}: {str(error).removesuffix('.')}.") from error
         yield scenario
     if is_empty:
         raise StudioError(f"{path} holds no scenarios.")
@@ -108,7 +108,7 @@ def scenario_from_json(data: object, fallback_name: str = "scenario") -> Scenari
 
 
 def _member(data: JsonObject, name: str, default: T) -> T:
-    """A value of its default's type."""
+    """Returns the member, which must have its default's type."""
     value = data.get(name)
     if value is None:
         return default

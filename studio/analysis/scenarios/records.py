@@ -2,11 +2,13 @@
 
 from studio.engine.request import BoundBook, ReplayRequest
 from studio.formats.private_notes import without_notes
+from studio.formats.terva.card import SPELLING
+from studio.hosts.registry import host_named
 from studio.lore.book import Book, Folder, Lorebook
 from studio.lore.card import Card, Persona
 from studio.lore.chat import Message
 from studio.lore.entry import Entry
-from studio.lore.profile import Host, Profile
+from studio.lore.profile import Profile
 from studio.lore.record import JsonObject
 from studio.lore.stored import StoredForm
 from studio.lore.tiers import Tier
@@ -29,7 +31,9 @@ def request_as_records(request: ReplayRequest) -> JsonObject:
             "folders": [*map(_FOLDER.dump, bound.lorebook.folders)],
             "tier": bound.tier,
             "card_id": bound.card_id,
-            "spellings": dict(bound.spellings),
+            "spellings": {
+                each.id: each.carried[SPELLING] for each in bound.lorebook.entries if SPELLING in each.carried
+            },
         }
         for bound in request.books
     ]
@@ -49,12 +53,13 @@ def request_from_records(data: JsonObject, roll: float | None) -> ReplayRequest:
         cards=tuple(map(_CARD.load, data["cards"])),
         persona=_PERSONA.load(data["persona"]),
         messages=tuple(map(_MESSAGE.load, data["messages"])),
-        profile=_PROFILE.load(data["profile"], host=Host(data["profile"]["host"])),
+        profile=_PROFILE.load(data["profile"], host=host_named(data["profile"]["host"]).name),
         roll=roll,
     )
 
 
 def _bound_book(data: JsonObject) -> BoundBook:
-    entries, folders = tuple(map(_ENTRY.load, data["entries"])), tuple(map(_FOLDER.load, data["folders"]))
-    lorebook = Lorebook(_BOOK.load(data["book"]), entries, folders)
-    return BoundBook(lorebook, Tier(data["tier"]), data["card_id"], data["spellings"])
+    carried = {entry_id: {SPELLING: spelling} for entry_id, spelling in dict(data["spellings"]).items()}
+    entries = tuple(_ENTRY.load(each, carried=carried.get(each["id"], {})) for each in data["entries"])
+    lorebook = Lorebook(_BOOK.load(data["book"]), entries, tuple(map(_FOLDER.load, data["folders"])))
+    return BoundBook(lorebook, Tier(data["tier"]), data["card_id"])

@@ -9,13 +9,15 @@ from studio.analysis.scenarios.reader import CARD_TEXTS
 from studio.analysis.scenarios.records import RECORDS, request_as_records
 from studio.engine.request import BoundBook, ReplayRequest
 from studio.formats.sillytavern.scan_settings import BUDGET_CAP, BUDGET_PERCENT, SCAN_SETTINGS
+from studio.hosts.registry import host_named
 from studio.lore import fields
 from studio.lore.book import Lorebook
 from studio.lore.entry import Entry
-from studio.lore.profile import Host
+from studio.lore.profile import DEFAULT_HOST
 from studio.lore.record import JsonObject
 from studio.lore.tiers import Tier
 
+_HOST = host_named(DEFAULT_HOST)  # the one that a scenario's usual keys describe
 _ANSWER_KEYS = ("messages", "fired", "overflowed", "prompt")
 
 
@@ -47,16 +49,16 @@ def write_scenario(name: str, request: ReplayRequest, turns: Sequence[JsonObject
 
 
 def _is_plain(request: ReplayRequest) -> bool:
-    """Whether the usual keys, which describe one character's chat in SillyTavern, say it all."""
+    """Tells whether the usual keys, which describe one character's chat in SillyTavern, say it all."""
     card, tiers = request.cards[0], Counter(bound.tier for bound in request.books)
     lorebooks = {bound.lorebook.book.id: bound.lorebook for bound in request.books}.values()
     is_filtered = any(entry.get(fields.CHARACTER_FILTER) for each in lorebooks for entry in each.entries)
     return (
-        request.profile.host is Host.SILLYTAVERN
+        request.profile.host == _HOST.name
         and len(request.cards) == 1
         and not (is_filtered and card.file_name not in ("", card.name))
         and max(tiers[Tier.CHAT], tiers[Tier.PERSONA]) <= 1
-        and not any(tier.is_tervas for tier in tiers)
+        and all(tier in _HOST.tiers for tier in tiers)
         and len({each.book.name for each in lorebooks}) == len(lorebooks)
     )
 
@@ -66,7 +68,7 @@ def _book(bound: BoundBook) -> JsonObject:
     entries = {entry.map_key: _entry(lorebook, entry) for entry in lorebook.entries_in_tree_order()}
     return {
         "name": lorebook.book.name,
-        "tier": Tier.GLOBAL if bound.tier.is_tervas else bound.tier,
+        "tier": bound.tier if bound.tier in _HOST.tiers else Tier.GLOBAL,
         "data": {"entries": entries},
     }
 

@@ -2,55 +2,41 @@
 
 from collections.abc import Iterator
 
-from studio.checks import rules
-from studio.checks.problem import Problem
-from studio.checks.reading import CheckedEntry
+from studio.checks.problem import Problem, Rule, Scope, Severity, Subject, check
+from studio.checks.reading import CheckedBook, CheckedEntry
 from studio.engine.javascript.values import trim
+from studio.engine.loaded_lore import Feature
+from studio.formats.terva.entry import FILE_ERROR
 from studio.lore import fields
-from studio.lore.fields import Position
 
-_POSITIONS = frozenset(Position)
+NO_KEYS = Rule("no-keys", Severity.ERROR, "No keys", most_listed=25)
+EMPTY_CONTENT = Rule("empty-content", Severity.ERROR, "No text", most_listed=25)
+TERVA_ERROR = Rule("terva-error", Severity.ERROR, "Rejected by terva")
+OVERSIZED = Rule("oversized-entry", Severity.WARNING, "Oversized entry")  # each host has its own check
 
 
+@check(Scope.ENTRY)
 def incomplete(item: CheckedEntry) -> Iterator[Problem]:
-    """At most one, as a heading or a fresh entry has neither text nor keys."""
-    get, is_terva = item.entry.get, item.book.is_terva
-    if not trim(get(fields.CONTENT)) and (is_terva or not get(fields.AUTOMATION_ID)):
-        outcome = "terva skips it" if is_terva else "it adds nothing to the prompt"
-        fix = item.fix("Switch it off", (fields.DISABLED, True))
-        yield item.problem(rules.EMPTY_CONTENT, f"It has no text, so {outcome}.", fix, cause="empty")
-    elif not (item.keys or item.is_constant or (get(fields.VECTORIZED) and not is_terva)):
-        message = (
-            f"It has no keys and is not always on, so {'terva skips it' if is_terva else 'it never fires'}."
+    """Reports at most one problem, as a heading or a fresh entry has neither text nor keys."""
+    get, host = item.entry.get, item.book.host.label
+    skipped = "" if item.loaded.is_on else f"{host} skips it"
+    if not trim(get(fields.CONTENT)) and not (get(fields.AUTOMATION_ID) and item.has(Feature.AUTOMATION)):
+        message = f"It has no text, so {skipped or 'it adds nothing to the prompt'}."
+        yield item.problem(
+            EMPTY_CONTENT, message, item.fix("Switch it off", (fields.DISABLED, True)), "empty"
         )
-        if not is_terva and any(key and not trim(key) for key in get(fields.KEYS)):
-            message = "It has no key but a blank one, which SillyTavern finds in nearly any text."
-        yield item.problem(rules.NO_KEYS, message, cause=message)
+    elif not (item.keys or item.is_constant or (get(fields.VECTORIZED) and item.has(Feature.VECTORS))):
+        message = f"It has no keys and is not always on, so {skipped or 'it never fires'}."
+        if item.loaded.keys:
+            message = f"It has no key but a blank one, which {host} finds in nearly any text."
+        yield item.problem(NO_KEYS, message, cause=message)
 
 
-def never_fires(item: CheckedEntry) -> Iterator[Problem]:
-    get = item.entry.get
-    chance, depth = get(fields.PROBABILITY), get(fields.SCAN_DEPTH)
-    if get(fields.USE_PROBABILITY) and (chance is None or chance <= 0):
-        message = (
-            f"Its chance is {'not set' if chance is None else '0%'}, so it fails every roll and never fires."
-        )
-        fix = item.fix("Set it to 100%", (fields.PROBABILITY, 100))
-        yield item.problem(rules.ZERO_CHANCE, message, fix, cause="chance")
-    if depth is not None and depth <= 0 and item.keys and not (item.is_constant or get(fields.VECTORIZED)):
-        message = (
-            "With a scan depth of 0 SillyTavern searches nothing, not even other entries, so it never fires."
-        )
-        fix = item.fix("Use the profile’s depth", (fields.SCAN_DEPTH, None))
-        yield item.problem(rules.ZERO_SCAN_DEPTH, message, fix, cause="depth")
-
-
-def never_inserted(item: CheckedEntry) -> Iterator[Problem]:
-    position = item.entry.get(fields.POSITION)
-    outcome = "so SillyTavern spends budget on it and never inserts it."
-    if position not in _POSITIONS:
-        fix = item.fix("Put it before the character", (fields.POSITION, int(Position.BEFORE_CHARACTER)))
-        lack = "It has no position" if position is None else f"There is no position {position}"
-        yield item.problem(rules.MISSING_POSITION, f"{lack}, {outcome}", fix, cause="position")
-    elif position == Position.OUTLET and not trim(item.entry.get(fields.OUTLET_NAME)):
-        yield item.problem(rules.OUTLET_WITHOUT_NAME, f"Its outlet has no name, {outcome}")
+@check(Scope.BOOK)
+def rejected_files(book: CheckedBook) -> Iterator[Problem]:
+    """A lore folder's faulty file is imported switched off, so under any host its entry is missing."""
+    for entry in book.lorebook.entries:
+        error = entry.values.get(FILE_ERROR)
+        if error and entry.get(fields.DISABLED) and not book.lorebook.is_shut_off(entry):
+            message = f"terva skips its file: {error}. Here it is switched off until you have mended it."
+            yield Problem(TERVA_ERROR, Subject(entry.id, book.id), message)

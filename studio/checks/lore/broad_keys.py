@@ -5,22 +5,29 @@ from collections.abc import Iterator
 
 from ahocorasick_rs import AhoCorasick
 
-from studio.checks import rules
-from studio.checks.problem import Fix, Problem
+from studio.checks.problem import Fix, Problem, Rule, Scope, Severity, check
 from studio.checks.reading import CheckContext, CheckedBook, CheckedEntry
 from studio.common.english import listed, quoted
 from studio.common.words import EVERYDAY, HANGUL, SMALL_TALK, UNSPACED, VERY_COMMON, WORD
 from studio.engine.javascript.values import trim
+from studio.engine.loaded_lore import Feature
 from studio.lore import fields
 from studio.lore.fields import Logic
 
+COMMON_WORD = Rule("common-word-key", Severity.WARNING, "Key is a very common word")
+OWN_NAME = Rule("own-name-key", Severity.WARNING, "Key is a speaker’s name")
+INSIDE_WORDS = Rule("key-inside-words", Severity.WARNING, "Key fires inside other words")
+ASCII_WORD_RULE = Rule("ascii-word-rule", Severity.HINT, "Whole words knows only ASCII")
+
 _SHORT = 4
+_ENDINGS = ("", "s", "es", "d", "ed", "ing", "r", "er", "ers", "y", "ly", "en")
 _LONGEST_ENDING = 3  # a key at the start of a word this much longer is taken for its stem
 _MARKS = frozenset(".,!?\"'*")
 _NAME_MACROS = {"{{char}}": "character", "<bot>": "character", "<char>": "character"}
 _NAME_MACROS |= {"{{user}}": "user", "<user>": "user"}
 
 
+@check(Scope.KEYED_ENTRY)
 def common_words(item: CheckedEntry) -> Iterator[Problem]:
     if _is_held_back(item) or not (common := [key for key in item.keys if _is_common(item, key)]):
         return
@@ -28,47 +35,46 @@ def common_words(item: CheckedEntry) -> Iterator[Problem]:
     message = (
         f"{listed(list(map(quoted, common)))} {verb} in almost any message, so it fires on nearly every turn."
     )
-    yield item.problem(rules.COMMON_WORD, message, _remove(item, common), cause=common[0].lower())
+    yield item.problem(COMMON_WORD, message, _remove(item, common), cause=common[0].lower())
 
 
+@check(Scope.KEYED_ENTRY)
 def own_names(item: CheckedEntry) -> Iterator[Problem]:
     if _is_held_back(item) or not (found := dict(_names_among_keys(item))):
         return
-    key, whose = next(iter(found.items()))
-    if item.book.settings.include_names and not item.book.is_terva:
-        outcome = "SillyTavern scans it before each of their messages, so the entry is as good as always on"
+    (key, whose), host = next(iter(found.items())), item.book.host.label
+    if item.book.lore.scans_names:
+        outcome = f"{host} scans it before each of their messages, so the entry is as good as always on"
     else:
         outcome = "The entry fires whenever someone says it"
     message = f"{quoted(key)} matches the {whose}’s own name. {outcome}."
-    yield item.problem(rules.OWN_NAME, message, cause=whose)
+    yield item.problem(OWN_NAME, message, cause=whose)
 
 
-def inside_words(context: CheckContext) -> Iterator[Problem]:
-    for book in context.books:
-        suspects: defaultdict[str, list[tuple[CheckedEntry, str]]] = defaultdict(list)
-        words = _words_of(book, context)
-        has_foreign_words = not all(map(str.isascii, words))
-        for item in book.items:
-            context.runtime.checkpoint()
-            for key in () if item.is_constant else item.keys:
-                if _may_hide(item, key, has_foreign_words):
-                    suspects[key.lower()].append((item, key))
-        found = dict(_hiding_places(suspects, words, context)) if suspects else {}
-        for item in book.items:
-            context.runtime.checkpoint()
-            if item in found:
-                yield _inside(item, *found[item])
-            elif item.whole_words and not (book.is_terva or item.is_constant):
-                yield from _beyond_ascii(item)
+@check(Scope.BOOK)
+def inside_words(book: CheckedBook) -> Iterator[Problem]:
+    suspects: defaultdict[str, list[tuple[CheckedEntry, str]]] = defaultdict(list)
+    context, words = book.context, _words_of(book)
+    has_ascii_rule = Feature.ASCII_WORDS in book.host.features
+    hides_whole_words = has_ascii_rule and not all(map(str.isascii, words))
+    for item in book.items:
+        context.runtime.checkpoint()
+        for key in () if item.is_constant else item.keys:
+            if (hides_whole_words if item.whole_words else len(key) <= _SHORT) and _may_hide(key):
+                suspects[key.lower()].append((item, key))
+    found = dict(_hiding_places(suspects, words, context)) if suspects else {}
+    for item in book.items:
+        context.runtime.checkpoint()
+        if item in found:
+            yield _inside(item, *found[item])
+        elif item.whole_words and has_ascii_rule and not item.is_constant:
+            yield from _beyond_ascii(item)
 
 
 def _is_held_back(item: CheckedEntry) -> bool:
     """A broad key is the usual way to leave the choice to another rule."""
-    get = item.entry.get
-    if item.secondary and item.logic in (Logic.AND_ANY, Logic.AND_ALL):
-        return True
-    rolls = get(fields.USE_PROBABILITY) and (get(fields.PROBABILITY) or 0) < 100
-    return bool(rolls or get(fields.DELAY_UNTIL_RECURSION)) and not item.book.is_terva
+    needs_more = bool(item.secondary) and item.logic in (Logic.AND_ANY, Logic.AND_ALL)
+    return needs_more or item.rolls or item.waits_for_recursion
 
 
 def _is_common(item: CheckedEntry, key: str) -> bool:
@@ -87,11 +93,11 @@ def _remove(item: CheckedEntry, unwanted: list[str]) -> Fix | None:
 
 def _names_among_keys(item: CheckedEntry) -> Iterator[tuple[str, str]]:
     book = item.book
-    if book.is_in_card or not book.is_terva:
+    if item.has(Feature.MACROS):
         for key in item.entry.get(fields.KEYS):
             if whose := _NAME_MACROS.get(trim(key).lower()):
                 yield key, whose
-    for whose, names in (("character", book.standing.characters), ("user", book.standing.users)):
+    for whose, names in (("character", book.scope.characters), ("user", book.scope.users)):
         for name in names:
             lowered = name.lower()
             for key in item.keys:
@@ -108,22 +114,20 @@ def _is_word_of(key: str, name: str) -> bool:
     return key == name or f" {key} " in f" {' '.join(WORD.findall(name))} "
 
 
-def _words_of(book: CheckedBook, context: CheckContext) -> list[str]:
-    """Those of the book's own texts, where they could tell anything, and everyday ones."""
+def _words_of(book: CheckedBook) -> list[str]:
+    """Returns everyday words, and those of the book's own texts where they could tell anything."""
     by_parts = not all(item.whole_words for item in book.items)
     chunks: set[str] = set()
     for item in book.items:
-        context.runtime.checkpoint()
+        book.context.runtime.checkpoint()
         if by_parts or not item.text.isascii():
             chunks.update(item.text.lower().split())
     own = {word for word in WORD.findall(" ".join(chunks)) if not UNSPACED.search(word)}
     return [*sorted(EVERYDAY), *sorted(own - EVERYDAY)]
 
 
-def _may_hide(item: CheckedEntry, key: str, has_foreign_words: bool) -> bool:
-    if not key.isalpha() or key.lower() in VERY_COMMON or HANGUL.search(key):
-        return False
-    return has_foreign_words and not item.book.is_terva if item.whole_words else len(key) <= _SHORT
+def _may_hide(key: str) -> bool:
+    return key.isalpha() and key.lower() not in VERY_COMMON and not HANGUL.search(key)
 
 
 def _hiding_places(
@@ -154,53 +158,41 @@ def _hiding_places(
 def _is_inflection(stem: str, ending: str) -> bool:
     if not stem.isascii():
         return len(ending) < _LONGEST_ENDING
-    return ending.removeprefix(stem[-1]) in (
-        "",
-        "s",
-        "es",
-        "d",
-        "ed",
-        "ing",
-        "r",
-        "er",
-        "ers",
-        "y",
-        "ly",
-        "en",
-    )
+    return ending.removeprefix(stem[-1]) in _ENDINGS
 
 
 def _inside(item: CheckedEntry, key: str, word: str) -> Problem:
-    fix = None
+    host, fix = item.book.host, None
     if item.whole_words:
-        why = "SillyTavern’s whole-word rule takes only ASCII letters for part of a word"
-    else:
-        why = f"whole words is off{' in lore.json' if item.book.is_terva else ''}"
-        if not item.book.is_terva and key.isascii() and word.isascii():
+        why = f"{host.label}’s whole-word rule takes only ASCII letters for part of a word"
+    elif item.has(Feature.OWN_WHOLE_WORDS):
+        why = "whole words is off"
+        if key.isascii() and word.isascii():
             fix = item.fix("Match whole words", (fields.WHOLE_WORDS, True))
+    else:
+        why = f"whole words is off in {host.settings_file.name if host.settings_file else 'the profile'}"
     message = f"{quoted(key)} also fires inside {quoted(word)}, because {why}."
-    return item.problem(rules.INSIDE_WORDS, message, fix, cause=why)
+    return item.problem(INSIDE_WORDS, message, fix, cause=why)
 
 
 def _beyond_ascii(item: CheckedEntry) -> Iterator[Problem]:
-    """With no word at hand to show it, only where it is likely to matter."""
+    """With no word at hand to show the fault, this reports it only where it is likely to matter."""
     asked = item.entry.get(fields.WHOLE_WORDS) is True
+    limit = f"{item.book.host.label}’s whole-word rule knows only ASCII"
     for key in item.keys:
         if key.isascii() or not key.isalpha() or key.lower() in VERY_COMMON:
             continue
         is_unspaced = bool(UNSPACED.search(key) or HANGUL.search(key))
         if is_unspaced and (asked or len(key) == 1):
             message = (
-                f"SillyTavern’s whole-word rule knows only ASCII: {quoted(key)} still fires inside"
+                f"{limit}: {quoted(key)} still fires inside"
                 " longer words, and misses beside a Latin letter or a digit."
             )
             fix = item.fix("Switch whole words off", (fields.WHOLE_WORDS, False))
             is_safe = not any(map(str.isascii, item.keys))
-            yield item.problem(rules.ASCII_WORD_RULE, message, fix if is_safe else None, cause="unspaced")
+            yield item.problem(ASCII_WORD_RULE, message, fix if is_safe else None, cause="unspaced")
             return
         if not is_unspaced and not any(map(str.isascii, key)) and (asked or len(key) <= _SHORT):
-            message = (
-                f"SillyTavern’s whole-word rule knows only ASCII, so {quoted(key)} fires inside longer words."
-            )
-            yield item.problem(rules.ASCII_WORD_RULE, message, cause="alphabet")
+            message = f"{limit}, so {quoted(key)} fires inside longer words."
+            yield item.problem(ASCII_WORD_RULE, message, cause="alphabet")
             return

@@ -17,27 +17,27 @@ class ByCircle(Generic[T]):
     def __init__(self, things: Iterable[tuple[T, BookScope]] = ()) -> None:
         self._filed: defaultdict[int, dict[T, tuple[int, T, BookScope]]] = defaultdict(dict)
         self._numbers = count()
-        for thing, standing in things:
-            self.add(thing, standing)
+        for thing, scope in things:
+            self.add(thing, scope)
 
-    def add(self, thing: T, standing: BookScope) -> None:
-        record = next(self._numbers), thing, standing
-        for circle in standing.circles:
+    def add(self, thing: T, scope: BookScope) -> None:
+        record = next(self._numbers), thing, scope
+        for circle in scope.circles:
             self._filed[circle][thing] = record
 
-    def discard(self, thing: T, standing: BookScope) -> None:
-        for circle in standing.circles:
+    def discard(self, thing: T, scope: BookScope) -> None:
+        for circle in scope.circles:
             self._filed[circle].pop(thing, None)
 
     def within(self, circles: Iterable[int]) -> Iterator[T]:
         return (thing for _, thing, _ in self._records(circles))
 
-    def met_by(self, standing: BookScope) -> Iterator[T]:
-        return self.within(standing.sometimes_with)
+    def met_by(self, scope: BookScope) -> Iterator[T]:
+        return self.within(scope.sometimes_with)
 
-    def always_with(self, standing: BookScope) -> Iterator[T]:
-        records = self._records(standing.always_with[0])
-        return (thing for _, thing, theirs in records if standing.is_always_with(theirs))
+    def always_with(self, scope: BookScope) -> Iterator[T]:
+        records = self._records(scope.always_with[0])
+        return (thing for _, thing, theirs in records if scope.is_always_with(theirs))
 
     def _records(self, circles: Iterable[int]) -> Iterator[tuple[int, T, BookScope]]:
         lists = [self._filed[circle].values() for circle in circles if circle in self._filed]

@@ -21,7 +21,7 @@ class Graph:
         self._behind_large = lru_cache(maxsize=4)(self._behind)
 
     def components(self) -> list[list[Node]]:
-        """Each comes after all those that it leads to."""
+        """Each component comes after all those that it leads to."""
         nodes: dict[Node, Sequence[Node]] = dict(self.bundles.items())
         nodes.update((bundle, bundle.targets) for own in self.bundles.values() for bundle in own)
         found = []
@@ -55,7 +55,7 @@ class Graph:
         return numbers
 
     def reach(self, components: list[list[Node]], most: int) -> dict[str, int]:
-        """How many others each entry leads to. Past `most`, it is only a lower bound that is past it too."""
+        """Counts the others that each entry leads to. A count past `most` is only a lower bound."""
         members: dict[Node, set[str] | None] = {}  # None where there are too many
         counts: dict[Node, int] = {}
         for component in components:
@@ -72,7 +72,7 @@ class Graph:
         return {entry_id: counts[entry_id] - 1 for entry_id in self.bundles}
 
     def fired_by(self, entry_id: str, most_passes: float = 0) -> int:
-        """How many others it leads to, within a number of passes of which its own is the first."""
+        """Counts the others that it leads to, within a number of passes of which its own is the first."""
         own = self.bundles[entry_id]
         large = self._behind_large(
             tuple(each for each in own if len(each.targets) > _LARGE_BUNDLE), most_passes
@@ -81,7 +81,7 @@ class Graph:
         return len(large) + len(rest - large) - (entry_id in large or entry_id in rest)
 
     def roughly_named_by(self, entry_id: str) -> int:
-        """For ranking. Among many, an entry that is named by two of its keys counts twice."""
+        """This is only for ranking. Among many, an entry that is named by two keys counts twice."""
         most = sum(len(bundle.targets) for bundle in self.bundles[entry_id])
         return most if most > _MOST_COUNTED else self.fired_by(entry_id, 2)
 

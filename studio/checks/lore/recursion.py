@@ -6,20 +6,24 @@ from dataclasses import replace
 from functools import cached_property
 from operator import attrgetter
 
-from studio.checks import rules
 from studio.checks.lore.reach import Graph, Node
-from studio.checks.problem import Problem
+from studio.checks.problem import Problem, Rule, Scope, Severity, check
 from studio.checks.reading import CheckContext, CheckedBook, CheckedEntry
 from studio.checks.request import BookScope
 from studio.common.english import counted, listed
 from studio.engine.bundles import Bundle, bundled_links
-from studio.engine.links import link_rules_for, strong_components
+from studio.engine.link_rules import LinkRules
+from studio.engine.links import strong_components
+from studio.engine.loaded_lore import Feature
 from studio.engine.request import BoundBook
-from studio.formats.terva import lore_json as terva
 from studio.lore import fields
 from studio.lore.book import Lorebook
 from studio.lore.entry import Entry
 from studio.lore.tiers import Tier
+
+RECURSION_FLOOD = Rule("recursion-flood", Severity.WARNING, "Pulls in much of the book")
+UNREACHABLE = Rule("unreachable-entry", Severity.WARNING, "Nothing reaches it")
+RECURSION_CYCLE = Rule("recursion-cycle", Severity.HINT, "Recursion cycle", most_listed=25)
 
 _FEWEST_IN_A_FLOOD = 8
 _FLOOD_SHARE = 1 / 3
@@ -29,27 +33,28 @@ _MOST_RELATED = 20
 _Circles = Callable[[BookScope], frozenset[int]]
 
 
+@check(Scope.ALL_BOOKS)
 def recursion(context: CheckContext) -> Iterator[Problem]:
     by_settings: defaultdict[object, list[CheckedBook]] = defaultdict(list)
     for book in context.books:
-        by_settings[tuple(_terva_settings(book).values()) if context.is_terva else None].append(book)
+        by_settings[tuple(book.lore.book_values.items())].append(book)
     for books in by_settings.values():
         judged = {book.id for book in books}
-        yield from (each for each in _Web(context, books).problems() if each.book_id in judged)
+        yield from (each for each in _Links(context, books).problems() if each.subject.container_id in judged)
 
 
-class _Web:
+class _Links:
     """One graph for all books, less the links between those that never meet."""
 
     def __init__(self, context: CheckContext, judged: list[CheckedBook]) -> None:
         self._checkpoint = context.runtime.checkpoint
-        met = {circle for book in judged for circle in book.standing.sometimes_with}
-        books = [book for book in context.books if not met.isdisjoint(book.standing.circles)]
+        met = {circle for book in judged for circle in book.scope.sometimes_with}
+        books = [book for book in context.books if not met.isdisjoint(book.scope.circles)]
         self._items = {item.entry.id: item for book in books for item in book.items}
-        self._passes = 0 if context.is_terva else context.settings.most_passes
         bound = tuple(_for_linking(book, judged[0], context) for book in books)
-        link_rules = link_rules_for(replace(context.lore, books=bound), judged[0].card, context.runtime)
-        self._is_recursive = link_rules.recursive
+        lore = context.host.load(replace(context.request, books=bound), judged[0].lore.card, context.runtime)
+        link_rules = LinkRules(lore, context.runtime)
+        self._passes, self._is_recursive = lore.most_passes, lore.is_recursive
         self._ranks = {entry_id: rank for rank, entry_id in enumerate(link_rules.entry_ids)}
         self._links = list(bundled_links(link_rules))
         sure = ((source, bundle) for source, bundle, is_sure in self._links if is_sure)
@@ -59,10 +64,10 @@ class _Web:
         components = self._sure.components()
         floods = list(self._floods(components))
         yield from floods
-        flooding = {problem.entry_id for problem in floods}
+        flooding = {problem.subject.record_id for problem in floods}
         for component in components:
             ids = [node for node in component if isinstance(node, str)]
-            if len(ids) > 1 and flooding.isdisjoint(ids) and not self._is_echo(ids, set(component)):
+            if len(ids) > 1 and flooding.isdisjoint(ids) and not self._is_shared_key(ids, set(component)):
                 yield self._cycle(sorted(ids, key=self._numbers.__getitem__))
         yield from self._unreachable()
 
@@ -80,9 +85,9 @@ class _Web:
             if bundle not in parts:
                 by_circle = parts[bundle] = {}
                 for target in bundle.targets:
-                    for circle in of_target(self._items[target].book.standing):
+                    for circle in of_target(self._items[target].book.scope):
                         by_circle.setdefault(circle, Bundle(bundle.key, [])).targets.append(target)
-            found = map(parts[bundle].get, of_source(self._items[source].book.standing))
+            found = map(parts[bundle].get, of_source(self._items[source].book.scope))
             graph.bundles[source] += (part for part in found if part and part.targets != [source])
         return graph
 
@@ -100,7 +105,7 @@ class _Web:
                 cluster.clear()
 
     def _clusters(self, entry_ids: list[str]) -> dict[str, list[str]]:
-        """For each: those of them that are linked with it either way, in one list that they share."""
+        """Maps each entry to those that are linked with it either way, in one list that they share."""
         neighbours: dict[Node, list[Node]] = {entry_id: [] for entry_id in entry_ids}
         for source in entry_ids:
             self._checkpoint()
@@ -129,12 +134,12 @@ class _Web:
             message += (
                 f" {alike:,} more linked with it {'pulls' if alike == 1 else 'pull'} in much of the book too."
             )
-        can_prevent = not (item.book.is_terva and item.book.is_in_card)
+        can_prevent = item.has(Feature.RECURSION_SWITCHES)
         fix = item.fix("Let it fire no others", (fields.PREVENT_RECURSION, True)) if can_prevent else None
-        return item.problem(rules.RECURSION_FLOOD, message, fix)
+        return item.problem(RECURSION_FLOOD, message, fix)
 
-    def _is_echo(self, entry_ids: list[str], inside: set[Node]) -> bool:
-        """Whether each text only names its own entry's key. That is a shared key, and reported as one."""
+    def _is_shared_key(self, entry_ids: list[str], inside: set[Node]) -> bool:
+        """Tells whether each text only names its own entry's key, which is reported as a shared key."""
         for source in entry_ids:
             bundles, own = self._sure.bundles[source], set(map(str.lower, self._items[source].keys))
             named = {bundle.key for bundle in bundles}
@@ -149,14 +154,10 @@ class _Web:
         names = [each.name_beside(first) for each in others[:3]] + [""] * (len(others) - 3)
         outcome = "either brings in both" if len(others) == 1 else f"any one brings in all {len(component):,}"
         message = f"{listed(['It', *names], most=4)} fire one another, so {outcome}."
-        return first.problem(rules.RECURSION_CYCLE, message, cause="cycle", related=others[:_MOST_RELATED])
+        return first.problem(RECURSION_CYCLE, message, cause="cycle", related=others[:_MOST_RELATED])
 
     def _unreachable(self) -> Iterator[Problem]:
-        waiting = {
-            entry_id: item
-            for entry_id, item in self._items.items()
-            if item.entry.get(fields.DELAY_UNTIL_RECURSION) and not item.book.is_terva
-        }
+        waiting = {entry_id: item for entry_id, item in self._items.items() if item.waits_for_recursion}
         if not waiting:
             return
         starts = (
@@ -168,7 +169,7 @@ class _Web:
             fix = item.fix("Let the chat fire it", (fields.DELAY_UNTIL_RECURSION, 0))
             if not self._is_recursive:
                 why, cause = "which is off in this profile, so it never fires", "off"
-            elif item.entry.get(fields.EXCLUDE_RECURSION) and item.book.settings.recursive:
+            elif item.entry.get(fields.EXCLUDE_RECURSION) and item.book.lore.recursion_is_on:
                 why, cause = (
                     f"yet “{fields.EXCLUDE_RECURSION.label}” shuts recursion out, so it never fires",
                     "both",
@@ -178,34 +179,28 @@ class _Web:
                 cause = "unreached"
             else:
                 continue
-            yield item.problem(rules.UNREACHABLE, f"It waits for recursion, {why}.", fix, cause)
-
-
-def _terva_settings(book: CheckedBook) -> dict[str, bool]:
-    """Those that decide the links."""
-    return {
-        terva.RECURSIVE.name: book.terva.recursive,
-        terva.CASE_SENSITIVE.name: book.terva.case_sensitive,
-        terva.WHOLE_WORDS.name: book.terva.whole_words,
-    }
+            yield item.problem(UNREACHABLE, f"It waits for recursion, {why}.", fix, cause)
 
 
 def _for_linking(book: CheckedBook, judged: CheckedBook, context: CheckContext) -> BoundBook:
-    """The entries as already read: for their own card, whoever's turn it is, and with no runaway regex."""
+    """Returns the book as already read for its own card, with no filter and no runaway regex."""
     entries = []
     for item in book.items:
         context.runtime.checkpoint()
         entries.append(_as_read(item))
-    shell = replace(book.lorebook.book, values=_terva_settings(judged))
+    shell = replace(book.lorebook.book, values=judged.lore.book_values)
     return BoundBook(Lorebook(shell, tuple(entries), book.lorebook.folders), Tier.GLOBAL)
 
 
 def _as_read(item: CheckedEntry) -> Entry:
-    get = item.entry.get
-    is_as_written = item.text == get(fields.CONTENT) and list(item.keys) == get(fields.KEYS)
-    is_in_terva_card = item.book.is_terva and item.book.is_in_card
+    get, loaded = item.entry.get, item.loaded
+    is_as_written = item.text == get(fields.CONTENT) and item.keys == get(fields.KEYS)
     is_filtered = get(fields.CHARACTER_FILTER) or get(fields.TRIGGERS)
-    if is_as_written and not (item.secondary or item.unusable or is_filtered or is_in_terva_card):
+    if (
+        is_as_written
+        and item.has(Feature.RECURSION_SWITCHES)
+        and not (item.secondary or item.unusable or is_filtered)
+    ):
         return item.entry
     values = {
         **item.entry.values,
@@ -216,7 +211,7 @@ def _as_read(item: CheckedEntry) -> Entry:
         fields.LOGIC.name: item.logic,
         fields.CHARACTER_FILTER.name: None,
         fields.TRIGGERS.name: [],
+        fields.PREVENT_RECURSION.name: loaded.prevents_recursion,
+        fields.EXCLUDE_RECURSION.name: loaded.excludes_recursion,
     }
-    if is_in_terva_card:
-        values |= {fields.PREVENT_RECURSION.name: False, fields.EXCLUDE_RECURSION.name: False}
     return replace(item.entry, values=values)

@@ -1,22 +1,27 @@
-"""Slips of continuity. Each scene is judged as a whole, since the order of changes in one is often loose."""
+"""Contradictions in a ledger. A scene is judged as a whole, since its changes are often out of order."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from studio.checks import rules
-from studio.checks.problem import Problem
+from studio.checks.problem import Problem, Rule, Scope, Severity, Subject, check
 from studio.checks.story import ledger_words as words
 from studio.continuity.ledger import Ledger, apply_change, folded
 from studio.continuity.records import Category, EntityKind, Scene, StateChange, Verb
+
+DEAD_ACTING = Rule("dead-acting", Severity.WARNING, "The dead act")
+NEVER_HELD = Rule("never-held", Severity.WARNING, "Loses what was not held")
+TWO_HOLDERS = Rule("two-holders", Severity.WARNING, "One object, two holders")
+TWO_PLACES = Rule("two-places", Severity.WARNING, "In two places")
+TWO_MOVES = Rule("two-moves", Severity.HINT, "Two places in one scene")
 
 _DOINGS = (Category.ACTIVITY, Category.POSTURE)
 _OF_THE_LIVING = (*_DOINGS, Category.EMOTIONAL, Category.KNOWLEDGE, Category.POSSESSION)
 _FOLLOWED = (Category.STATUS, Category.POSSESSION, Category.LOCATION)
 
 
-def find_slips(ledger: Ledger) -> list[Problem]:
-    """A problem's book is the story, and its entry is the change at fault."""
+@check(Scope.STORY)
+def ledger_contradictions(ledger: Ledger) -> list[Problem]:
     walk = _Walk(ledger)
     return [problem for scene in ledger.line.scenes for problem in walk.through(scene)]
 
@@ -57,7 +62,7 @@ class _Walk:
             if death is not scene and each.entity_id not in reported and self._takes_life(each):
                 reported.add(each.entity_id)
                 what = f"has been dead since “{death.name}”, yet has the new {each.category} “{each.value}”."
-                yield self._problem(rules.DEAD_ACTING, scene, each, what)
+                yield self._problem(DEAD_ACTING, scene, each, what)
 
     def _takes_life(self, change: StateChange) -> bool:
         """A body can still be moved, robbed and described."""
@@ -82,7 +87,7 @@ class _Walk:
                 and holding[1] not in before[each.entity_id]
             ):
                 why = "no longer held it" if holding in self._ever_held else "never held it"
-                yield self._problem(rules.NEVER_HELD, scene, each, f"loses “{each.value}”, but {why}.")
+                yield self._problem(NEVER_HELD, scene, each, f"loses “{each.value}”, but {why}.")
 
     def _shared_things(
         self, scene: Scene, changes: Sequence[StateChange], before: dict[str, set[str]]
@@ -99,11 +104,11 @@ class _Walk:
             if (thing := self._thing(value)) and holder not in self._holders[thing]:
                 if other := next(iter(self._holders[thing]), None):
                     what = f"gains “{each.value}”, which {self._ledger.entities[other].name} holds too."
-                    yield self._problem(rules.TWO_HOLDERS, scene, each, what)
+                    yield self._problem(TWO_HOLDERS, scene, each, what)
                 self._holders[thing][holder] = None
 
     def _thing(self, value: str) -> str:
-        """Empty for what several can have at once."""
+        """Returns an empty text for what several can have at once."""
         if entity := self._ledger.object_named(value):
             return entity.id
         return words.without_article(value) if words.is_one_thing(value) else ""
@@ -115,7 +120,7 @@ class _Walk:
             others = (places[each] for each in places if self._are_apart(each, new))
             for other in islice(others, 1 if new in places else 0):
                 what = f"is in two places: “{other}” and “{move.value}”. For a move, use set rather than add."
-                yield self._problem(rules.TWO_PLACES, scene, move, what)
+                yield self._problem(TWO_PLACES, scene, move, what)
 
     def _double_moves(self, scene: Scene, changes: Sequence[StateChange]) -> Iterator[Problem]:
         moves: dict[str, list[StateChange]] = defaultdict(list)
@@ -126,16 +131,16 @@ class _Walk:
             is_walk = last.message_id and earlier.message_id not in (None, last.message_id)
             if not is_walk and self._are_apart(folded(earlier.value), folded(last.value)):
                 what = f"is in two places: “{earlier.value}”, then “{last.value}”. Only the last is kept."
-                yield self._problem(rules.TWO_MOVES, scene, last, what)
+                yield self._problem(TWO_MOVES, scene, last, what)
 
     def _are_apart(self, place: str, other: str) -> bool:
-        """Two names of one place are not, nor is a place that the ledger puts inside the other."""
+        """Two names of one place are not apart, nor is a place that the ledger puts inside the other."""
         one, two = map(self._ledger.entity_named, (place, other))
         for entity, name in ((one, other), (two, place)):
             if entity and (one is two or name in self._cells[entity.id, Category.LOCATION]):
                 return False
         return words.are_apart(place, other)
 
-    def _problem(self, rule: rules.Rule, scene: Scene, change: StateChange, what: str) -> Problem:
+    def _problem(self, rule: Rule, scene: Scene, change: StateChange, what: str) -> Problem:
         message = f"In “{scene.name}”, {self._ledger.entities[change.entity_id].name} {what}"
-        return Problem(rule.name, rule.severity, scene.story_id, change.id, message)
+        return Problem(rule, Subject(change.id, scene.story_id), message)

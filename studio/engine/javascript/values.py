@@ -5,6 +5,8 @@ import re
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
+from studio.lore.record import JsonObject
+
 T = TypeVar("T")
 
 # Python's own set lacks U+FEFF, and has U+001C to U+001F and U+0085.
@@ -77,3 +79,10 @@ def code_point_span(text: str, start: int, end: int) -> tuple[int, int]:
 def _surrogate_pair(match: re.Match[str]) -> str:
     high, low = divmod(ord(match[0]) - 0x10000, 0x400)
     return chr(0xD800 + high) + chr(0xDC00 + low)
+
+
+def key_texts(values: JsonObject, name: str) -> list[str]:
+    keys = values.get(name)
+    if not isinstance(keys, list | tuple):
+        return []
+    return [key if type(key) is str else to_text(key or "") for key in keys]

@@ -11,6 +11,7 @@ from studio.lore.book import Lorebook
 from studio.lore.entry import Entry
 from studio.lore.record import JsonObject
 
+SPELLING = "terva_card"  # in the `carried` of an entry in a request: its `card_spelling`, worked out
 _READ_BY_TERVA = {
     "enabled": fields.DISABLED.name,
     "position": fields.POSITION.name,
@@ -22,16 +23,11 @@ _READ_BY_TERVA = {
 _MAY_STAY_ABSENT = ("enabled", "position", "case_sensitive")
 
 
-def card_spellings(lorebook: Lorebook) -> dict[str, JsonObject]:
-    """By entry id: its place in the exported card, and the fields there that its values do not tell."""
-    return {entry.id: _spelling(entry) for entry in lorebook.entries}
-
-
 def note_card_changes(lorebook: Lorebook, notices: NoticeCollector) -> None:
     for entry in lorebook.entries_in_tree_order():
         for change in card_changes(entry) if lorebook.is_on(entry) else ():
             notices.info(f"{change}; a terva lore folder keeps the rule.", entry.label)
-        if field := card_fault(entry, _spelling(entry)):
+        if field := card_fault(entry, card_spelling(entry)):
             notices.info(f"terva refuses a card in which “{field}” has the wrong type.", entry.label)
 
 
@@ -45,9 +41,12 @@ def _was_in_card(carried: JsonObject) -> bool:
     return bool(carried.get("format", "").startswith("card-"))
 
 
-def _spelling(entry: Entry) -> JsonObject:
+def card_spelling(entry: Entry) -> JsonObject:
+    """Returns an entry's place in the exported card, and the fields there that its values do not tell."""
     # Read off the entry's layout, since writing every entry out would hold up each replay.
     carried = entry.carried
+    if SPELLING in carried:
+        return dict(carried[SPELLING])
     spelling: dict[str, Any] = {"at": carried["at"]} if "at" in carried else {}
     if not _was_in_card(carried):
         return spelling | {"insertion_order": entry.get(fields.ORDER)}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from studio.formats.terva.golang import trim, trim_all, valid, whole
@@ -17,6 +18,7 @@ FILE_ERROR = "terva_error"
 ENCODING_ERROR = "terva_encoding_error"
 WRAPPING = "terva"  # in its `carried`: all of the file but its text
 
+LONGEST_QUIET_TEXT = 4000  # bytes; `terva lore validate` warns of more
 LOGIC_NAMES = {int(logic): logic.name.lower() for logic in Logic}
 _MACRO = re.compile(r"(\{\{char\}\}|<bot>|<char>)|\{\{user\}\}|<user>", re.IGNORECASE | re.ASCII)
 _CARD_TYPES = {
@@ -67,12 +69,13 @@ def as_file(values: JsonObject) -> TervaEntry:
     )
 
 
+def expand_names(character: str, user: str, text: str) -> str:
+    return _MACRO.sub(lambda macro: character if macro[1] else user, text)
+
+
 def in_card(entry: Entry, spelling: JsonObject, character: str, user: str) -> TervaEntry:
     """`spelling` has the card's own fields, where they differ from what the entry's values would give."""
-
-    def expand(text: str) -> str:
-        return _MACRO.sub(lambda macro: character if macro[1] else user, text)
-
+    expand = partial(expand_names, character, user)
     plain = as_file(entry.values)
     written = _card_fields(entry, spelling)
     order = written["insertion_order"]

@@ -8,10 +8,10 @@ from studio.common.errors import shown_name
 from studio.formats.codec import FormatError
 from studio.formats.io.files import errors_named, file_bytes
 from studio.formats.terva import places
+from studio.formats.terva.entry import LONGEST_QUIET_TEXT
 from studio.formats.terva.frontmatter import parse_bytes
 from studio.formats.terva.layout import MANIFEST_FILE, SETTINGS_FILE
 from studio.formats.terva.lore_json import read_lore_json
-from studio.formats.terva.writer import LONGEST_QUIET_TEXT
 
 
 class FileProblem(NamedTuple):

@@ -9,7 +9,7 @@ from studio.formats.books.writer import lone_book
 from studio.formats.codec import Export, FolderImage, Format, NoticeCollector
 from studio.formats.io.json_text import dump_json
 from studio.formats.terva.card import note_card_changes
-from studio.formats.terva.entry import FILE_ERROR, FILE_NAME, as_file
+from studio.formats.terva.entry import FILE_ERROR, FILE_NAME, LONGEST_QUIET_TEXT, as_file
 from studio.formats.terva.entry_file import write_entry
 from studio.formats.terva.layout import MANIFEST_FILE, SETTINGS_FILE, lay_out
 from studio.formats.terva.lore_json import CASE_SENSITIVE, WHOLE_WORDS, has_lore_json, write_lore_json
@@ -19,7 +19,6 @@ from studio.lore.book import Book, Folder, Lorebook
 from studio.lore.entry import Entry
 
 FORMAT = Format("terva", "terva lore folder", endings=("",), is_folder=True)
-LONGEST_QUIET_TEXT = 4000  # bytes; `terva lore validate` warns of more
 # In a book's `carried`: its lore.json as it stood.
 LORE_JSON_TEXT = "lore_json"
 IMPORTED = "imported"  # also there: the SHA-256 of each entry file that was read and that we had not written

@@ -1,112 +1,160 @@
-"""A whole chat, replayed by SillyTavern's rules."""
+"""SillyTavern as a host, and a whole chat replayed by its rules."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator
+from functools import partial
 
 from studio.engine.chance import Dice
-from studio.engine.replay import Replay, Row, UnmatchedKeys
+from studio.engine.host import Host
+from studio.engine.prompt_layout import Block, card_blocks, history_blocks, lore_block
+from studio.engine.replay import Replay, UnmatchedKeys
 from studio.engine.request import ReplayRequest
 from studio.engine.results import Detail, Explanation, Outcome, TurnSummary
 from studio.engine.runtime import Runtime
-from studio.engine.turns import find_turns
+from studio.engine.turns import Generation
+from studio.formats.sillytavern.chat_file import EXTRAS, METADATA, chat_metadata, message_extras
+from studio.formats.sillytavern.scan_settings import SCAN_SETTINGS
+from studio.hosts.sillytavern import checks
 from studio.hosts.sillytavern.explain import chat_statistics
 from studio.hosts.sillytavern.explain.explainer import Explainer
-from studio.hosts.sillytavern.explain.notes import timeout_notes
+from studio.hosts.sillytavern.generation import macros
 from studio.hosts.sillytavern.generation.placement import place
-from studio.hosts.sillytavern.scan.ranking import rank_entries
+from studio.hosts.sillytavern.scan.chat_state import ChatState
+from studio.hosts.sillytavern.scan.entries import FEATURES, ScanEntry
+from studio.hosts.sillytavern.scan.ranking import TIERS
 from studio.hosts.sillytavern.scan.scan import Scan
 from studio.hosts.sillytavern.scan.scan_text import ChatText
 from studio.hosts.sillytavern.scan.settings import ScanSettings
 from studio.hosts.sillytavern.scan.speaker_lore import SpeakerLore
-from studio.hosts.sillytavern.scan.timers import Timers
 from studio.hosts.sillytavern.scan.token_counts import TokenCounter
 from studio.hosts.sillytavern.scan.turn import Turn
-from studio.lore.record import JsonObject
-from studio.lore.tiers import Tier
+from studio.lore import fields
+from studio.lore.card import Card
+from studio.lore.chat import Chat, Message
+from studio.lore.record import JsonObject, Record
 from studio.tokens.tokenizer import Tokenizer
+
+_NOTE_DEPTH = 4  # where the author's note goes unless the user says otherwise
+
+
+class SillyTavern(Host):
+    name = "sillytavern"
+    label = "SillyTavern"
+    features = FEATURES
+    tiers = TIERS
+    checks = checks
+    settings = SCAN_SETTINGS
+    options = ("context", "seed", "trigger")
+    budget_help = "Tokens, in place of the percentage and cap."
+    over_budget_note = (
+        "it forgets earlier passes’ entries that fire no others, and spares those that ignore it."
+    )
+
+    def source_data(self, record: Record, *, is_in_card: bool) -> JsonObject:
+        if isinstance(record, Message) and (extras := message_extras(record)):
+            return {EXTRAS: extras}
+        return {METADATA: chat_metadata(record)} if isinstance(record, Chat) else {}
+
+    def load(self, request: ReplayRequest, card: Card, runtime: Runtime) -> SpeakerLore:
+        return SpeakerLore(request, card, runtime, ChatText((), include_names=False))
+
+    def replay(self, request: ReplayRequest, tokenizer: Tokenizer, runtime: Runtime) -> Replay:
+        return SillyTavernReplay(request, tokenizer, runtime)
+
+    def prompt_blocks(
+        self, request: ReplayRequest, generation: Generation, prompt: JsonObject
+    ) -> list[Block]:
+        def lore(part: str, where: str) -> Block:
+            return lore_block(prompt.get(part, ""), where)
+
+        expand = macros.Macros(generation.speaker, request.persona, request.cards).expand
+        card = partial(card_blocks, request, generation.speaker, expand)
+        at_depths = [
+            (_NOTE_DEPTH, lore(f"{side}_note", f"{side} the author’s note")) for side in ("before", "after")
+        ]
+        for each in prompt.get("at_depth", ()):
+            role = dict(fields.ROLE.choices).get(each["role"], "System").lower()
+            at_depths.append(
+                (each["depth"], lore_block(each["entries"], f"at depth {each['depth']}, as {role}"))
+            )
+        outlets = prompt.get("outlets", {})
+        return [
+            *card("system_prompt"),
+            lore("before_char", "before the character"),
+            *card("persona", "description", "personality", "scenario"),
+            lore("after_char", "after the character"),
+            lore("before_examples", "before the examples"),
+            *card("mes_example"),
+            lore("after_examples", "after the examples"),
+            *history_blocks(request, generation, at_depths),
+            *card("post_history_instructions"),
+            *(lore_block(outlets[name], f"wherever {{{{outlet::{name}}}}} stands") for name in outlets),
+        ]
+
+    def knows_macro(self, name: str) -> bool:
+        return macros.is_known(name)
+
+    def nearest_macro(self, name: str) -> str:
+        return macros.nearest(name)
 
 
 class SillyTavernReplay(Replay):
     def __init__(self, request: ReplayRequest, tokenizer: Tokenizer, runtime: Runtime) -> None:
-        self._runtime = runtime
-        self._counter = TokenCounter(tokenizer, runtime)
-        self._settings = ScanSettings(request.profile)
-        visible = [message for message in request.messages if not message.hidden]
-        self._lore_by_speaker = self._read_books(
-            request, ChatText(visible, self._settings.include_names), runtime
-        )
-        self._turns: list[Turn] = []
+        self._runtime, self._counter = runtime, TokenCounter(tokenizer, runtime)
+        chat = ChatText(request.visible_messages(), ScanSettings(request.profile).include_names)
+        self._by_speaker = {card.id: SpeakerLore(request, card, runtime, chat) for card in request.cards}
+        lores = list(self._by_speaker.values())
+        super().__init__(request, lores, (item for lore in lores for item in lore.entries))
         self._explainer: Explainer | None = None
-        dice = Dice(request.profile.seed, request.roll)
-        timers = Timers()
-        for messages, speaker in find_turns(visible, request.cards):
-            lore = self._lore_by_speaker[speaker]
-            turn = Turn(lore, messages, *timers.check(messages, lore.rule_by_row))
-            Scan(turn, self._counter, dice, runtime).run()
-            timers.start(messages, turn.fired)
-            self._turns.append(turn)
+        dice, state = Dice(request.profile.seed, request.roll), ChatState()
+        self._turns = [self._generate(generation, state, dice) for generation in self.generations]
         self.summaries = [self._summarise(turn) for turn in self._turns]
 
     def outcomes(self, index: int) -> Iterable[tuple[int, Outcome]]:
-        return sorted((rule.row, verdict[0].outcome) for rule, verdict in self._turns[index].verdicts.items())
+        return sorted((item.row, verdict[0].outcome) for item, verdict in self._turns[index].verdicts.items())
 
     def fired(self, index: int) -> list[int]:
-        return [rule.row for rule in self._turns[index].fired]
+        return [item.row for item in self._turns[index].fired]
 
     def prompt(self, index: int) -> JsonObject:
         return place(self._turns[index].fired)
 
-    def describe(self, row: int, index: int, detail: Detail) -> Explanation:
-        turn = self._turns[index]
-        if self._explainer is None or self._explainer.turn is not turn:
-            self._explainer = Explainer(turn, self._counter)
-        if row in turn.lore.rule_by_row:
-            return self._explainer.explain(turn.lore.rule_by_row[row], detail)
-        owner = next(lore for lore in self._lore_by_speaker if row in lore.rule_by_row)
-        return self._explainer.explain_absent(owner.rule_by_row[row])
-
-    def key_problems(self) -> Mapping[str, tuple[str, ...]]:
-        rules = (rule for lore in self._lore_by_speaker if lore.index.has_timed_out for rule in lore.rules)
-        return {rule.entry.id: tuple(notes) for rule in rules if (notes := timeout_notes(rule))}
-
-    def tokens_of(self, row: int, index: int) -> int:
-        return self._counter.count(self._turns[index].lore.rule_by_row[row].text)
-
     def charged(self, index: int) -> list[int]:
-        return [rule.row for rule in chat_statistics.charged_rules(self._turns[index])]
+        return [item.row for item in chat_statistics.charged_entries(self._turns[index])]
 
     def budget_needed(self) -> int:
-        # Reaching the budget is already too much.
-        return (
-            max((chat_statistics.highest_count(turn, self._counter) for turn in self._turns), default=0) + 1
-        )
+        counts = (chat_statistics.highest_count(turn, self._counter) for turn in self._turns)
+        return max(counts, default=0) + 1  # reaching the budget is already too much
 
     def involves_chance(self) -> bool:
         return any(map(chat_statistics.may_have_drawn, self._turns))
 
-    def unmatched_keys(self) -> Mapping[int, UnmatchedKeys]:
-        return chat_statistics.unmatched_keys(self._lore_by_speaker, self._turns, self._runtime.checkpoint)
+    def _generate(self, generation: Generation, state: ChatState, dice: Dice) -> Turn:
+        lore = self._by_speaker[generation.speaker.id]
+        turn = Turn(lore, generation, *state.check_timers(generation.message_count, lore.by_row))
+        Scan(turn, self._counter, dice, self._runtime).run()
+        state.start_timers(generation.message_count, turn.fired)
+        return turn
 
-    def _read_books(self, request: ReplayRequest, chat: ChatText, runtime: Runtime) -> list[SpeakerLore]:
-        rankings = [rank_entries(request.books, card.id, self._settings.strategy) for card in request.cards]
-        everything = {ranked.entry.id: ranked for ranking in rankings for ranked in ranking}
-        self.rows = [Row(ranked.entry, ranked.name) for ranked in everything.values()]
-        rows = {entry_id: row for row, entry_id in enumerate(everything)}
-        return [
-            SpeakerLore(card, ranking, rows, chat, request, runtime)
-            for card, ranking in zip(request.cards, rankings, strict=True)
-        ]
+    def _explain(self, row: int, index: int, detail: Detail) -> Explanation:
+        turn = self._turns[index]
+        if self._explainer is None or self._explainer.turn is not turn:
+            self._explainer = Explainer(turn, self._counter)
+        return self._explainer.explain(turn.lore.by_row[row], detail)
+
+    def _cost(self, item: ScanEntry) -> int:
+        return self._counter.count(item.text)
+
+    def _unmatched(self) -> Iterator[tuple[ScanEntry, UnmatchedKeys]]:
+        for lore in self._by_speaker.values():
+            turns = [turn for turn in self._turns if turn.lore is lore]
+            yield from chat_statistics.unmatched_keys(lore, turns, self._runtime.checkpoint)
 
     def _summarise(self, turn: Turn) -> TurnSummary:
-        by_tier: dict[Tier, int] = {}
-        for rule in turn.fired:
-            by_tier[rule.tier] = by_tier.get(rule.tier, 0) + self._counter.count(rule.text)
         outcomes = [verdict[0].outcome for verdict in turn.verdicts.values()] if turn.overflowed_at else []
-        return TurnSummary(
-            messages=turn.messages,
-            last_message_id=turn.lore.chat.messages[turn.messages - 1].id,
-            tokens=sum(by_tier.values()),
-            tokens_by_tier=by_tier,
-            budget=self._settings.budget,
+        return self._summary(
+            turn.generation,
+            turn.fired,
+            budget=turn.lore.settings.budget,
             overflowed=turn.overflowed_at is not None,
             fired=len(turn.fired),
             cut=outcomes.count(Outcome.CUT),

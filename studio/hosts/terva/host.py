@@ -1,114 +1,136 @@
-"""A whole chat, replayed by terva's rules."""
+"""terva as a host, and a whole chat replayed by its rules."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Any
 
-from studio.engine.replay import Replay, Row, UnmatchedKeys
+from studio.engine.host import Host
+from studio.engine.prompt_layout import Block, card_blocks, history_blocks, lore_block
+from studio.engine.replay import Replay, UnmatchedKeys
 from studio.engine.request import ReplayRequest
 from studio.engine.results import Detail, Explanation, Outcome, TurnSummary
 from studio.engine.runtime import Runtime
-from studio.engine.turns import find_turns
+from studio.engine.turns import Generation
+from studio.formats.terva.card import SPELLING, card_spelling
+from studio.formats.terva.entry import expand_names
+from studio.hosts.terva import checks
 from studio.hosts.terva.explainer import Explainer
-from studio.hosts.terva.loaded_lore import TervaLore, render
-from studio.hosts.terva.scan import ChatText, Scanner, Turn, keys_heard
-from studio.lore.record import JsonObject
+from studio.hosts.terva.loaded_lore import FEATURES, ScanEntry, TervaLore, render
+from studio.hosts.terva.scan import ChatText, Scanner, Turn, keys_found
+from studio.hosts.terva.settings import TRUSTED, LoreJson
+from studio.lore.card import Card
+from studio.lore.entry import Entry
+from studio.lore.record import JsonObject, Record
 from studio.lore.tiers import Tier
-from studio.tokens.tokenizer import Tokenizer
+from studio.tokens.tokenizer import TervaEstimate, Tokenizer
+
+
+class Terva(Host):
+    name = label = "terva"
+    features = FEATURES
+    tiers = (Tier.PROJECT, Tier.PERSONAL, Tier.BUNDLE)
+    checks = checks
+    settings = (TRUSTED,)
+    trust_setting = TRUSTED
+    settings_file = LoreJson()
+    fixed_tokenizer = TervaEstimate.name
+    budget_help = "Tokens, in place of lore.json’s. 0 means no limit."
+    over_budget_note = "the first entry is always kept, whatever its size."
+
+    def source_data(self, record: Record, *, is_in_card: bool) -> JsonObject:
+        return {SPELLING: card_spelling(record)} if is_in_card and isinstance(record, Entry) else {}
+
+    def load(self, request: ReplayRequest, card: Card, runtime: Runtime) -> TervaLore:
+        return TervaLore(request, card, runtime)
+
+    def replay(self, request: ReplayRequest, tokenizer: Tokenizer, runtime: Runtime) -> Replay:
+        return TervaReplay(request, runtime)
+
+    def prompt_blocks(
+        self, request: ReplayRequest, generation: Generation, prompt: JsonObject
+    ) -> list[Block]:
+        expand = partial(expand_names, generation.speaker.name, request.persona.name)
+        card = partial(card_blocks, request, generation.speaker, expand)
+        return [
+            *card("system_prompt", "persona", "description", "personality", "scenario"),
+            lore_block(prompt.get("prefix", ""), "in the cached prefix"),
+            *card("mes_example"),
+            *history_blocks(request, generation),
+            lore_block(prompt.get("tail", ""), "in this turn’s tail"),
+            *card("post_history_instructions"),
+        ]
+
+    def knows_macro(self, name: str) -> bool:
+        return name in ("char", "user")
 
 
 class TervaReplay(Replay):
-    """Every count is terva's own, a token for four bytes, whatever the tokenizer."""
-
-    def __init__(self, request: ReplayRequest, tokenizer: Tokenizer, runtime: Runtime) -> None:
-        self._chat = ChatText([message for message in request.messages if not message.hidden])
-        collections = [TervaLore(request, card) for card in request.cards]
-        self._rank(collections)
-        self._rules = {each: {rule.row: rule for rule in each.rules} for each in collections}
+    def __init__(self, request: ReplayRequest, runtime: Runtime) -> None:
+        self._chat = ChatText(request.visible_messages())
+        self._all_lore = [TervaLore(request, card, runtime) for card in request.cards]
+        entries = (item for lore in self._all_lore for item in lore.entries)
+        ranked = sorted(entries, key=lambda item: (not item.is_constant, -item.parsed.order))
+        super().__init__(request, self._all_lore, ranked)
         self._explainer: Explainer | None = None
         self._turns: list[Turn] = []
-        scanners = [Scanner(each, self._chat) for each in collections]
-        for messages, speaker in find_turns(self._chat.messages, request.cards):
+        scanners = {lore.card.id: Scanner(lore, self._chat) for lore in self._all_lore}
+        for generation in self.generations:
             runtime.checkpoint()
-            self._turns.append(scanners[speaker].scan(messages))
+            self._turns.append(scanners[generation.speaker.id].scan(generation))
         self.summaries = [self._summarise(turn) for turn in self._turns]
 
     def outcomes(self, index: int) -> Iterable[tuple[int, Outcome]]:
         turn = self._turns[index]
         groups = (
-            (turn.collection.constants, Outcome.FIRED),
+            (turn.lore.constants, Outcome.FIRED),
             (turn.kept, Outcome.FIRED),
             (turn.cut, Outcome.CUT),
             (turn.blocked, Outcome.BLOCKED),
         )
-        return sorted((rule.row, outcome) for rules, outcome in groups for rule in rules)
+        return sorted((item.row, outcome) for items, outcome in groups for item in items)
 
     def fired(self, index: int) -> list[int]:
         turn = self._turns[index]
-        return [rule.row for rule in (*turn.collection.constants, *turn.kept)]
+        return [item.row for item in (*turn.lore.constants, *turn.kept)]
 
     def prompt(self, index: int) -> JsonObject:
         turn = self._turns[index]
-        parts = {"prefix": turn.collection.prefix, "tail": render(turn.kept)}
+        parts = {"prefix": turn.lore.prefix, "tail": render(turn.kept)}
         return {name: text for name, text in parts.items() if text}
 
-    def describe(self, row: int, index: int, detail: Detail) -> Explanation:
-        turn = self._turns[index]
-        if self._explainer is None or self._explainer.turn is not turn:
-            self._explainer = Explainer(turn, self._chat)
-        if rule := self._rules[turn.collection].get(row):
-            return self._explainer.explain(rule, detail)
-        return self._explainer.explain_absent(next(each[row] for each in self._rules.values() if row in each))
-
-    def key_problems(self) -> Mapping[str, tuple[str, ...]]:
-        return {}  # terva runs no regex
-
-    def tokens_of(self, row: int, index: int) -> int:
-        return self._rules[self._turns[index].collection][row].cost
-
     def charged(self, index: int) -> list[int]:
-        return [rule.row for rule in self._turns[index].kept]
-
-    def unmatched_keys(self) -> Mapping[int, UnmatchedKeys]:
-        """In a group chat, a key must miss on every character's turns."""
-        found: dict[int, UnmatchedKeys] = {}
-        for collection in self._rules:
-            turns = [turn for turn in self._turns if turn.collection is collection]
-            for rule, heard in keys_heard(collection, turns, self._chat):
-                missed = [
-                    tuple(dict.fromkeys(key.text for key in keys if key not in heard))
-                    for keys in (rule.keys, rule.secondary)
-                ]
-                pairs = zip(missed, found.get(rule.row, missed), strict=True)
-                found[rule.row] = UnmatchedKeys(*(tuple(k for k in now if k in then) for now, then in pairs))
-        return found
+        return [item.row for item in self._turns[index].kept]
 
     def turns_json(self) -> Iterator[dict[str, Any]]:
         for turn, summary in zip(super().turns_json(), self.summaries, strict=True):
             prompt = {"prefix": "", "tail": "", **turn["prompt"]}
             yield turn | {"prompt": prompt, "prefix_tokens": summary.prefix_tokens}
 
-    def _rank(self, collections: list[TervaLore]) -> None:
-        rules = [rule for each in collections for rule in each.rules]
-        rows: dict[str, int] = {}
-        ranked: list[Row] = []
-        for rule in sorted(rules, key=lambda rule: (not rule.lore.constant, -rule.lore.order)):
-            rule.row = rows.setdefault(rule.entry.id, len(rows))
-            if rule.row == len(ranked):
-                ranked.append(Row(rule.entry, rule.name))
-        self.rows = ranked
+    def _explain(self, row: int, index: int, detail: Detail) -> Explanation:
+        turn = self._turns[index]
+        if self._explainer is None or self._explainer.turn is not turn:
+            self._explainer = Explainer(turn, self._chat)
+        return self._explainer.explain(turn.lore.by_row[row], detail)
+
+    def _cost(self, item: ScanEntry) -> int:
+        return item.cost
+
+    def _unmatched(self) -> Iterator[tuple[ScanEntry, UnmatchedKeys]]:
+        for lore in self._all_lore:
+            turns = [turn for turn in self._turns if turn.lore is lore]
+            for item, found in keys_found(lore, turns, self._chat):
+                missed = (
+                    (key.text for key in keys if key not in found) for keys in (item.keys, item.secondary)
+                )
+                yield item, UnmatchedKeys(*(tuple(dict.fromkeys(texts)) for texts in missed))
 
     def _summarise(self, turn: Turn) -> TurnSummary:
-        by_tier: dict[Tier, int] = {}
-        for rule in turn.kept:
-            by_tier[rule.bound.tier] = by_tier.get(rule.bound.tier, 0) + rule.cost
-        return TurnSummary(
-            messages=turn.messages,
-            last_message_id=self._chat.messages[turn.messages - 1].id,
-            tokens=sum(by_tier.values()),
-            tokens_by_tier=by_tier,
-            budget=turn.collection.settings.budget,
+        return self._summary(
+            turn.generation,
+            turn.kept,
+            budget=turn.lore.settings.budget,
             overflowed=bool(turn.cut),
-            fired=len(turn.collection.constants) + len(turn.kept),
+            fired=len(turn.lore.constants) + len(turn.kept),
             cut=len(turn.cut),
-            prefix_tokens=turn.collection.prefix_tokens,
+            prefix_tokens=turn.lore.prefix_tokens,
         )

@@ -1,66 +1,114 @@
 """All the lore that terva would load beside one card."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
 from math import inf
 
+from studio.common.english import shortened
+from studio.engine.loaded_lore import Feature, LoadedEntry, LoadedLore
 from studio.engine.request import BoundBook, ReplayRequest
-from studio.formats.terva.entry import ENCODING_ERROR, FILE_NAME, TervaEntry, as_file, card_fault, in_card
+from studio.engine.runtime import Runtime
+from studio.formats.terva.card import card_spelling
+from studio.formats.terva.entry import (
+    ENCODING_ERROR,
+    FILE_NAME,
+    LOGIC_NAMES,
+    TervaEntry,
+    as_file,
+    card_fault,
+    in_card,
+)
+from studio.formats.terva.golang import is_word
 from studio.formats.terva.layout import discovery_key, lay_out
-from studio.hosts.terva.keys import JOINT, Key, KeyIndex
+from studio.formats.terva.lore_json import CASE_SENSITIVE, RECURSIVE, WHOLE_WORDS
+from studio.hosts.terva.keys import JOINT, Key, TervaIndex
 from studio.hosts.terva.settings import discover, settle
 from studio.lore.card import Card
 from studio.lore.entry import Entry
+from studio.lore.record import JsonObject
 from studio.tokens.tokenizer import utf8_length
 
-
-@dataclass(eq=False, slots=True)
-class LoadedEntry:
-    entry: Entry
-    bound: BoundBook
-    lore: TervaEntry
-    name: str
-    is_in_card: bool
-    is_loaded: bool
-    place: int  # in discovery order
-    cost: int
-    depth: int
-    keys: tuple[Key, ...] = ()
-    secondary: tuple[Key, ...] = ()
-    row: int = 0
+_IN_A_FILE, _IN_A_CARD = Feature.RECURSION_SWITCHES, Feature.MACROS
+FEATURES = _IN_A_FILE | _IN_A_CARD
+_LOGICS = {name: logic for logic, name in LOGIC_NAMES.items()}
 
 
-class TervaLore:
-    def __init__(self, request: ReplayRequest, card: Card) -> None:
-        self.card = card
+class ScanEntry(LoadedEntry):
+    keys: list[Key]
+    secondary: list[Key]
+
+    def __init__(
+        self, entry: Entry, bound: BoundBook, parsed: TervaEntry, path: str, lore: "TervaLore"
+    ) -> None:
+        self.entry, self.bound, self.lorebook, self.tier = entry, bound, bound.lorebook, bound.tier
+        self.parsed, self._path, self.rank = parsed, path, len(lore.entries)
+        self.is_in_card = bound is lore.discovery.in_card
+        self.features = _IN_A_CARD if self.is_in_card else _IN_A_FILE
+        self.text, self.is_constant, self.logic = parsed.content, parsed.constant, _LOGICS[parsed.logic]
+        self.prevents_recursion, self.excludes_recursion = parsed.prevent_recursion, parsed.exclude_recursion
+        self.case_sensitive = parsed.case_sensitive or lore.settings.case_sensitive
+        self.whole_words = lore.settings.whole_words
+        self.keys = lore.index.keys(parsed.keys, self.case_sensitive, self.whole_words)
+        self.secondary = lore.index.keys(parsed.secondary_keys, self.case_sensitive, self.whole_words)
+        self.cost, self.depth = utf8_length(parsed.content) // 4, parsed.scan_depth or lore.settings.depth
+
+    @property
+    def name(self) -> str:
+        return self._path or super().name
+
+    @property
+    def label(self) -> str:
+        """A lore file without a name goes by its path, as in terva."""
+        return shortened(self._path) if self._path and not self.parsed.name else super().label
+
+
+class TervaLore(LoadedLore):
+    entries: list[ScanEntry]
+    by_row: Mapping[int, ScanEntry]
+    index: TervaIndex
+
+    def __init__(self, request: ReplayRequest, card: Card, runtime: Runtime) -> None:
+        self.card, self._runtime = card, runtime
         self.discovery = discover(request.books, card, request.profile)
         self.settings = settle(self.discovery, request.profile)
-        self.index = KeyIndex(self.settings.whole_words)
-        self.rules: list[LoadedEntry] = []
+        self.recursion_is_on = self.settings.recursive
+        self.index, self.entries = TervaIndex(is_word), []
         self.card_fault: tuple[Entry, str] | None = None
         for bound in self.discovery.folders:
             self._add(bound, _files(bound), loads=not self.discovery.is_untrusted(bound))
         if own := self.discovery.in_card:
             self._add_card(own, request.persona.name)
-        self.constants = [rule for rule in self.rules if rule.is_loaded and rule.lore.constant]
-        self.prefix_tokens = sum(rule.cost for rule in self.constants)
-        # A key with the joint in it can match across two messages, which the index does not see.
-        self.unindexed = {
-            rule.place
-            for rule in self.rules
-            if rule.keys and JOINT in "".join((*rule.lore.keys, *rule.lore.secondary_keys))
+        self.constants = [item for item in self.entries if item.is_on and item.is_constant]
+        self.keyed = [item for item in self.entries if item.is_on and not item.is_constant]
+        self.prefix_tokens = sum(item.cost for item in self.constants)
+        self.unindexed: set[int] = set()
+        for item in self.keyed:
+            for key in item.keys:
+                key.owners.append(item.rank)
+            # A key with the joint in it can match across two messages, which the index does not see.
+            if JOINT in "".join((*item.parsed.keys, *item.parsed.secondary_keys)):
+                self.unindexed.add(item.rank)
+
+    @property
+    def book_values(self) -> JsonObject:
+        now = self.settings
+        return {
+            RECURSIVE.name: now.recursive,
+            CASE_SENSITIVE.name: now.case_sensitive,
+            WHOLE_WORDS.name: now.whole_words,
         }
 
     @property
     def prefix(self) -> str:
         blocks = (
-            render(rule for rule in self.constants if rule.is_in_card is side) for side in (False, True)
+            render(item for item in self.constants if item.is_in_card is side) for side in (False, True)
         )
         return "\n\n".join(filter(None, blocks))
 
+    def why_text_is_unscanned(self, item: LoadedEntry) -> str:
+        return "terva does not search the text of an entry that is always on." if item.is_constant else ""
+
     def _add_card(self, bound: BoundBook, user: str) -> None:
-        entries = bound.lorebook.entries_in_tree_order()
-        spelled = [(entry, bound.spellings.get(entry.id, {})) for entry in entries]
+        spelled = [(entry, card_spelling(entry)) for entry in bound.lorebook.entries_in_tree_order()]
         spelled.sort(key=lambda pair: pair[1].get("at", inf))
         faults = ((entry, fault) for entry, spelling in spelled if (fault := card_fault(entry, spelling)))
         self.card_fault = next(faults, None)
@@ -68,34 +116,18 @@ class TervaLore:
         self._add(bound, read, loads=self.card_fault is None)
 
     def _add(self, bound: BoundBook, read: Iterable[tuple[Entry, TervaEntry, str]], *, loads: bool) -> None:
-        lorebook, settings, key_for = bound.lorebook, self.settings, self.index.key
-        for entry, lore, path in read:
-            is_in_card = bound is self.discovery.in_card
-            is_skipped = lorebook.is_shut_off(entry) or (entry.values.get(ENCODING_ERROR) and not is_in_card)
-            rule = LoadedEntry(
-                entry,
-                bound,
-                lore,
-                name=path or f"{lorebook.book.name}.{entry.uid}",
-                is_in_card=is_in_card,
-                is_loaded=loads and lore.enabled and lore.is_complete and not is_skipped,
-                place=len(self.rules),
-                cost=utf8_length(lore.content) // 4,
-                depth=lore.scan_depth or settings.depth,
-            )
-            self.rules.append(rule)
-            if rule.is_loaded and not lore.constant:
-                case_sensitive = lore.case_sensitive or settings.case_sensitive
-                rule.keys = tuple([key_for(text, case_sensitive) for text in lore.keys])
-                rule.secondary = tuple([key_for(text, case_sensitive) for text in lore.secondary_keys])
-                for key in rule.keys:
-                    key.owners.append(rule.place)
+        for entry, parsed, path in read:
+            self._runtime.checkpoint()
+            self.entries.append(item := ScanEntry(entry, bound, parsed, path, self))
+            is_unreadable = entry.values.get(ENCODING_ERROR) and not item.is_in_card
+            is_skipped = is_unreadable or bound.lorebook.is_shut_off(entry)
+            item.is_on = loads and parsed.enabled and parsed.is_complete and not is_skipped
 
 
-def render(rules: Iterable[LoadedEntry]) -> str:
-    """`rules` come in the order that settles ties."""
-    printed = sorted(rules, key=lambda rule: (rule.lore.position == "after", rule.lore.order))
-    return "<lore>\n" + "\n\n".join(rule.lore.content for rule in printed) + "\n</lore>" if printed else ""
+def render(entries: Iterable[ScanEntry]) -> str:
+    """The entries must come in the order that settles ties."""
+    printed = sorted(entries, key=lambda item: (item.parsed.position == "after", item.parsed.order))
+    return "<lore>\n" + "\n\n".join(item.text for item in printed) + "\n</lore>" if printed else ""
 
 
 def _files(bound: BoundBook) -> Iterator[tuple[Entry, TervaEntry, str]]:

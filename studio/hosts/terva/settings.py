@@ -3,11 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from studio.engine.request import BoundBook
+from studio.common.english import counted, one_line
+from studio.engine.host import BookSettings, SettingsFile, SettingsInForce
+from studio.engine.request import BoundBook, ReplayRequest
 from studio.formats.terva.golang import whole
 from studio.formats.terva.lore_json import (
     BUDGET,
+    CARD_SETTINGS,
     CASE_SENSITIVE,
+    HAS_LORE_JSON,
+    LORE_JSON,
     NEEDS_TRUST,
     RECURSIVE,
     SCAN_DEPTH,
@@ -15,9 +20,15 @@ from studio.formats.terva.lore_json import (
     has_lore_json,
 )
 from studio.lore.card import Card
-from studio.lore.profile import TRUSTED, Profile
+from studio.lore.field import Field, Kind
+from studio.lore.profile import Profile
 from studio.lore.tiers import Tier
 
+# terva's other settings are in a book's lore.json.
+TRUSTED: Field[bool] = Field(
+    "terva_trusted", Kind.SWITCH, "Trusted workspace", "terva loads project lore only after “terva trust”.",
+    True, True, world_info="",
+)  # fmt: skip
 # In discovery order, each with the tier of terva's that it counts as.
 TIERS = {
     Tier.PROJECT: Tier.PROJECT,
@@ -73,11 +84,6 @@ def discover(books: Sequence[BoundBook], card: Card, profile: Profile) -> Discov
     return Discovery(list(folders.values()), in_card, profile.get(TRUSTED))
 
 
-def able_to_govern(books: Sequence[BoundBook], profile: Profile) -> list[BoundBook]:
-    """Those whose lore.json terva would take if it met no other first, in discovery order."""
-    return Discovery(_in_discovery_order(books), None, profile.get(TRUSTED)).with_lore_json
-
-
 def _in_discovery_order(books: Sequence[BoundBook]) -> list[BoundBook]:
     return sorted(books, key=lambda each: list(TIERS).index(each.tier))
 
@@ -94,3 +100,58 @@ def settle(discovery: Discovery, profile: Profile) -> TervaSettings:
         case_sensitive=CASE_SENSITIVE.read(shared),
         whole_words=WHOLE_WORDS.read(shared),
     )
+
+
+class LoreJson(SettingsFile):
+    name = "lore.json"
+    help = (
+        "One lore.json governs all books: the first of project, personal and bundle. "
+        "A card can change its depth and budget, and switch recursion on."
+    )
+    fields = LORE_JSON
+    marker = HAS_LORE_JSON
+
+    def governing(self, request: ReplayRequest) -> list[BoundBook]:
+        return Discovery(
+            _in_discovery_order(request.books), None, request.profile.get(TRUSTED)
+        ).with_lore_json
+
+    def in_force(self, request: ReplayRequest) -> SettingsInForce:
+        found = discover(request.books, request.cards[0], request.profile)
+        books = [
+            BookSettings(
+                each.lorebook.book, _status(each, found), LORE_JSON, has_lore_json(each.lorebook.book)
+            )
+            for each in found.folders
+        ]
+        if found.in_card:
+            books.append(BookSettings(found.in_card.lorebook.book, "in the card", CARD_SETTINGS, None))
+        governing_id = found.governing.lorebook.book.id if found.governing else None
+        return SettingsInForce(_winner(found), _summary(settle(found, request.profile)), books, governing_id)
+
+
+def _winner(found: Discovery) -> str:
+    if governing := found.governing:
+        name = one_line(governing.lorebook.book.name, 40)
+        return f"The lore.json of “{name}” wins, in the {TIERS[governing.tier]} tier."
+    unless = ", except where the card sets its own" if found.in_card else ""
+    return f"No book has a lore.json in force, so terva’s defaults apply{unless}."
+
+
+def _status(bound: BoundBook, found: Discovery) -> str:
+    if found.is_untrusted(bound) or not bound.lorebook.book.enabled:
+        return "not loaded"
+    if bound is found.governing:
+        return "wins"
+    return "passed over" if has_lore_json(bound.lorebook.book) else "no lore.json"
+
+
+def _summary(now: TervaSettings) -> str:
+    parts = (
+        f"{counted(now.depth, 'message')} scanned",
+        f"a budget of {now.budget:,}" if now.budget else "no budget",
+        "recursion" if now.recursive else "no recursion",
+        "whole words" if now.whole_words else "parts of words match",
+        "letter case matters" if now.case_sensitive else "any letter case",
+    )
+    return f"In force: {', '.join(parts)}."

@@ -6,9 +6,8 @@ from PySide6.QtCore import QObject, Signal
 
 from studio.common.errors import StudioError
 from studio.common.progress import Cancelled, Progress, in_thread
-from studio.lore.profile import Host
+from studio.hosts.registry import host_of, wanted_tokenizer
 from studio.tokens import catalog
-from studio.tokens.tokenizer import TervaEstimate
 from studio.ui.core.session import Session
 from studio.workflows.wording import token_figure
 
@@ -23,27 +22,26 @@ class ActiveTokenizer(QObject):
         self.download: Progress | None = None
         self._session = session
         self._wanted: str | None = None
-        self._is_terva = False
+        self._fixed = ""  # what the host counts with, whatever the tokenizer
         session.changed.connect(self._follow_profile)
         session.setup_changed.connect(self._follow_profile)
         self._follow_profile()
 
     @property
     def name(self) -> str | None:
-        """None while the one asked for is not at hand. terva needs none, so its estimate stands in."""
-        return self._name or (TervaEstimate.name if self._is_terva else None)
+        """This is None while the one asked for is not at hand, unless the host has its own to stand in."""
+        return self._name or self._fixed or None
 
     @property
     def obstacle(self) -> str:
-        """The problem, where it keeps the chat from being replayed."""
+        """This is the problem, if it keeps the chat from being replayed."""
         return "" if self.name else self.problem
 
     def figure(self, tokens: int) -> str:
         return token_figure(tokens, estimated=self.name is not None and catalog.is_estimate(self.name))
 
     def replay_figure(self, tokens: int) -> str:
-        """terva counts by its own estimate, whatever the tokenizer."""
-        return token_figure(tokens, estimated=True) if self._is_terva else self.figure(tokens)
+        return token_figure(tokens, estimated=catalog.is_estimate(self._fixed or self.name or ""))
 
     def cancel_download(self) -> None:
         if self.download:
@@ -55,7 +53,7 @@ class ActiveTokenizer(QObject):
 
     def _follow_profile(self) -> None:
         profile, name = self._session.resolved.profile, self.name
-        wanted, self._is_terva = profile.wanted_tokenizer, profile.host is Host.TERVA
+        wanted, self._fixed = wanted_tokenizer(profile), host_of(profile).fixed_tokenizer
         if wanted == self._wanted:
             if name != self.name:
                 self.changed.emit()

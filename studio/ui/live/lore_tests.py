@@ -5,6 +5,7 @@ import asyncio
 from PySide6.QtCore import QObject, Signal
 
 from studio.common.errors import StudioError
+from studio.hosts.registry import wanted_tokenizer
 from studio.project.edit import Change
 from studio.project.records import Expectation
 from studio.ui.core.latest_job import LatestJob
@@ -65,5 +66,5 @@ class LoreTests(QObject):
             return expectations.not_run(batch)
         if batch.resolved == self._session.resolved and self._replays.overview.turns:
             return expectations.judge(library, batch, self._replays.overview)
-        request = request_for(library, batch.resolved, batch.resolved.profile.wanted_tokenizer)
+        request = request_for(library, batch.resolved, wanted_tokenizer(batch.resolved.profile))
         return expectations.judge(library, batch, await self._background.run(TryReplay(request)))

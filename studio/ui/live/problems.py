@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 
 from PySide6.QtCore import QObject, Signal
 
-from studio.checks import rules
 from studio.checks.findings import Findings, gather
+from studio.checks.lore.basics import EMPTY_CONTENT, NO_KEYS
 from studio.checks.problem import Problem, Severity
 from studio.common.errors import StudioError
 from studio.continuity.records import Entity, Scene, StateChange, Story
@@ -28,7 +28,7 @@ from studio.workflows.problems.jobs import FindProblems
 
 _PAUSE_MS = 400
 _CHECKED = (Entry, Folder, Book, Binding, Card, Persona, Chat, Profile)
-_UNFINISHED = (rules.EMPTY_CONTENT.name, rules.NO_KEYS.name)
+_UNFINISHED = (EMPTY_CONTENT, NO_KEYS)
 
 
 class Problems(QObject):
@@ -98,11 +98,12 @@ class Problems(QObject):
                 found = await self._background.run(FindProblems(request))
                 draft = self._draft_id
                 self._in_lore = [
-                    p for p in found if not (draft and p.entry_id == draft and p.rule in _UNFINISHED)
+                    p for p in found if not (p.subject.record_id == draft and p.rule in _UNFINISHED)
                 ]
             except StudioError as error:
                 failure = str(error)
-        found = [*(self._in_lore or ()), *await asyncio.to_thread(checking.continuity_check(library))]
+        in_stories = await asyncio.to_thread(checking.story_check(library, self._session.resolved))
+        found = [*(self._in_lore or ()), *in_stories]
         silences = checking.silences(library)
         findings = await asyncio.to_thread(gather, found, silences)
         self._found, self.failure, self.has_run = found, failure, True

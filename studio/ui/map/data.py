@@ -14,7 +14,8 @@ from PySide6.QtCore import QLineF, QPointF, QRectF
 from studio.analysis.map.focus import focus_on
 from studio.analysis.map.layout import CELL_HEIGHT, CELL_WIDTH, centre_of, shelve
 from studio.common.english import counted, one_line
-from studio.engine.links import Link, LinkGraph
+from studio.engine.link_rules import Link
+from studio.engine.links import LinkGraph
 from studio.engine.results import Explanation, TurnDetail
 from studio.lore import fields
 from studio.lore.entry import Entry

@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QFrame, QMenu
 
 from studio.checks.findings import Line
 from studio.checks.problem import Problem
-from studio.checks.rules import RULES
-from studio.continuity.records import Story
+from studio.continuity.records import Scene, StateChange
+from studio.lore.book import Book
+from studio.lore.chat import Message
 from studio.lore.entry import Entry
 from studio.ui.core.session import Session
 from studio.ui.problems.fixes import ProblemFixes
@@ -19,6 +20,7 @@ from studio.ui.widgets.empty_state import IconBadge
 from studio.ui.widgets.menus import add_action, live_menu, menu_text
 
 _MOST_IN_THE_MENU = 25
+_PLACES: dict[type, str] = {Book: "book", Scene: "scene", Message: "message", StateChange: "ledger"}
 
 
 class ProblemDetail(QFrame):
@@ -46,17 +48,19 @@ class ProblemDetail(QFrame):
         self.setLayout(column(heading, self.message, 2, buttons, margins=(14, 12, 14, 12)))
 
     def show_line(self, line: Line, listed: Sequence[Line], *, is_silenced: bool) -> None:
-        first, symbol = line.first, SEVERITIES[line.first.severity]
+        first, symbol = line.first, SEVERITIES[line.first.rule.severity]
         self._problems = line.problems
         alike = (each for other in listed if other.first.rule == first.rule for each in other.problems)
         self._of_the_rule = [each for each in alike if each.fix]
         fixes = [each.fix for each in line.problems if each.fix]
         self._badge.show_icon(symbol.icon, symbol.color)
-        self.title.setText(RULES[first.rule].title)
-        self.rule.setText(f"{symbol.text} · {first.rule}")
+        self.title.setText(first.rule.title)
+        self.rule.setText(f"{symbol.text} · {first.rule.name}")
         self.message.setText(as_sentences(line.message))
-        where = "ledger" if self._session.library.find(Story, first.book_id) else "entry"
-        self.open_button.setText(f"Open the {where}" if first.entry_id else "Open the book")
+        kind = type(self._session.library.record(first.subject.record_id))
+        self.open_button.setText(
+            f"Open the {'passage' if first.subject.span else _PLACES.get(kind, 'entry')}"
+        )
         self.others_button.setVisible(bool(self._others()))
         if fixes:
             self.fix_button.setText(fixes[0].label + (f" ({len(fixes):,})" if len(fixes) > 1 else ""))
@@ -67,12 +71,12 @@ class ProblemDetail(QFrame):
         self.restore_button.setVisible(is_silenced)
 
     def open(self) -> None:
-        if self._problems and self._session.library.record(self._problems[0].subject_id):
-            self._session.navigator.to_record.emit(self._problems[0].subject_id)
+        if self._problems and self._session.library.record(self._problems[0].subject.record_id):
+            self._session.navigator.to_record.emit(self._problems[0].subject.record_id)
 
     def _others(self) -> list[Entry]:
         first, *rest = self._problems[:_MOST_IN_THE_MENU]
-        ids = dict.fromkeys([*first.related, *(each.subject_id for each in rest)])
+        ids = dict.fromkeys([*first.related, *(each.subject.record_id for each in rest)])
         return [entry for entry_id in ids if (entry := self._session.library.find(Entry, entry_id))]
 
     def _list_others(self, menu: QMenu) -> None:

@@ -66,7 +66,7 @@ class EntryProblems(QFrame):
         self._fill()
 
     def _row(self, problem: Problem) -> QWidget:
-        symbol = SEVERITIES[problem.severity]
+        symbol = SEVERITIES[problem.rule.severity]
         badge, text = (
             IconBadge(symbol.icon, 16, symbol.color),
             label(as_sentences(problem.message), "help", wrap=True),

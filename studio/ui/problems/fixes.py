@@ -17,7 +17,7 @@ class ProblemFixes:
         edit = fixes.fix(self._session.library, problems)
 
         def go_on(_: Change) -> None:
-            if len(edit.put) < len({problem.entry_id for problem in problems if problem.fix}):
+            if len(edit.put) < len({problem.subject.record_id for problem in problems if problem.fix}):
                 self._session.announce("What was edited since the last check has been left as it is.")
             self._problems.hurry()
 

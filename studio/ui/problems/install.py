@@ -6,7 +6,6 @@ from functools import partial
 from PySide6.QtWidgets import QMenu
 
 from studio.checks.problem import Problem
-from studio.checks.rules import RULES
 from studio.ui.feature import Shell
 from studio.ui.problems.workspace import TITLE, ProblemsWorkspace
 from studio.ui.tree.items import entries_in
@@ -24,7 +23,7 @@ def install(shell: Shell) -> None:
         by_rule: defaultdict[str, list[Problem]] = defaultdict(list)
         by_fix: defaultdict[str, list[Problem]] = defaultdict(list)
         for problem in workspace.in_view(entries_in(tree.selected_items())):
-            by_rule[f"Silence: {RULES[problem.rule].title}"].append(problem)
+            by_rule[f"Silence: {problem.rule.title}"].append(problem)
             if problem.fix:
                 by_fix[f"Fix: {problem.fix.label}"].append(problem)
         for groups, remedy, icon_name in (

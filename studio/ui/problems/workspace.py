@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from studio.checks.findings import Line
 from studio.checks.problem import Problem
-from studio.checks.rules import RULES
+from studio.hosts.registry import host_of
 from studio.lore.entry import Entry
 from studio.ui.core.session import Session
 from studio.ui.live.results import LiveResults
@@ -51,7 +51,7 @@ class ProblemsWorkspace(QWidget):
         self.summary, self.basis = label(look="strong"), ElidedLabel(look="muted")
         self.silenced_switch = check_box("", "List the problems that you have silenced, to restore them.")
         self.table: SortedTable[Line] = SortedTable(
-            TITLE, lambda line: (line.first.rule, line.first.subject_id, line.first.related)
+            TITLE, lambda line: (line.first.rule, line.first.subject.record_id, line.first.related)
         )
         self.table.show_columns(self._columns())
         self.detail = ProblemDetail(self._session, self.fixes)
@@ -70,9 +70,9 @@ class ProblemsWorkspace(QWidget):
         return [
             Column(
                 "Problem",
-                lambda line: RULES[line.first.rule].title,
+                lambda line: line.first.rule.title,
                 widest="Secondary keys can never hold ___",
-                symbol=lambda line: SEVERITIES[line.first.severity][:2],
+                symbol=lambda line: SEVERITIES[line.first.rule.severity][:2],
             ),
             Column("Entry", self._entry_name, widest="A title of middling length"),
             Column("Book or story", self._book_name, widest="A book’s name", role=lambda _: "muted"),
@@ -104,7 +104,9 @@ class ProblemsWorkspace(QWidget):
         is_checking = problems.job.is_slow or not problems.has_run
         summary = "" if problems.failure else checking.summary_of(findings)
         self.summary.setText("Checking…" if is_checking else summary)
-        self.basis.setText(f"Every book, by {profile.host.label}’s rules and the profile “{profile.name}”")
+        self.basis.setText(
+            f"Every book, by {host_of(profile).label}’s rules and the profile “{profile.name}”"
+        )
         place = self.table.currentIndex().row()
         self.table.show_items(lines)
         if lines and self.table.current is None:  # the chosen one is gone: on to the next

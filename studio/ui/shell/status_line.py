@@ -4,6 +4,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar
 
 from studio.common.english import counted
+from studio.hosts.registry import host_of
 from studio.tokens import catalog
 from studio.ui.core.session import Session
 from studio.ui.feature import Shell
@@ -61,7 +62,7 @@ class StatusLine(QFrame):
             self._replays.overview.turns,
         )
         parts = [
-            profile.host.label,
+            host_of(profile).label,
             catalog.display_name(vocabulary.name) if vocabulary.name else "no tokenizer",
         ]
         parts += [f"budget {turns[0].budget:,}" if turns[0].budget else "no budget"] if turns else []

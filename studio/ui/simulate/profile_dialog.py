@@ -9,16 +9,18 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from studio.common.errors import StudioError
 from studio.continuity.layers import keeping_layers
-from studio.formats.sillytavern.scan_settings import SCAN_SETTINGS
+from studio.engine.host import Host
 from studio.formats.sillytavern.settings import read_settings
+from studio.hosts.registry import HOSTS, host_of
 from studio.lore.field import Field, Kind
 from studio.lore.fields import GENERATION_KINDS
-from studio.lore.profile import TRUSTED, Host, Profile
+from studio.lore.profile import DEFAULT_HOST, Profile
 from studio.project.edit import Edit
+from studio.tokens.catalog import display_name
 from studio.ui.core.session import Session
 from studio.ui.live.active_tokenizer import ActiveTokenizer
+from studio.ui.simulate.book_settings_form import BookSettingsForm
 from studio.ui.simulate.layers_form import LayersForm
-from studio.ui.simulate.lore_json_form import LoreJsonForm
 from studio.ui.simulate.tokenizer_picker import TokenizerPicker
 from studio.ui.widgets.basics import STRETCH, button, column, frame, row, scrolling
 from studio.ui.widgets.dialogs import Dialog, ask_files, show_error
@@ -31,12 +33,10 @@ def _attribute(name: str, kind: Kind, label: str, help: str, **more: Any) -> Fie
     return Field(name, kind, label, help, default, default, world_info="", **more)
 
 
+_HOST_NAMES = tuple((name, host.label) for name, host in HOSTS.items())
 _ATTRIBUTES = (
     _attribute("name", Kind.LINE, "Name", "What this profile is called."),
-    _attribute(
-        "host", Kind.CHOICE, "Host", "Whose rules the replay follows.",
-        choices=tuple((host, host.label) for host in Host),
-    ),
+    _attribute("host", Kind.CHOICE, "Host", "Whose rules the replay follows.", choices=_HOST_NAMES),
     _attribute(
         "context",
         Kind.NUMBER,
@@ -44,13 +44,7 @@ _ATTRIBUTES = (
         "The model’s context less the reply’s length.",
         limits=(1, 10_000_000),
     ),
-    _attribute(
-        "budget",
-        Kind.OPTIONAL_NUMBER,
-        "Fixed budget",
-        "Tokens, in place of the percentage and cap.",
-        none_label="Off",
-    ),
+    _attribute("budget", Kind.OPTIONAL_NUMBER, "Fixed budget", "Tokens of lore.", none_label="Off"),
     _attribute("seed", Kind.NUMBER, "Seed", "Another seed gives other rolls for chances and groups."),
     _attribute(
         "trigger",
@@ -59,9 +53,8 @@ _ATTRIBUTES = (
         "Entries can be limited to some kinds.",
         choices=GENERATION_KINDS,
     ),
-)  # fmt: skip
-_NOT_IN_TERVA = ("context", "seed", "trigger")
-_TERVA_BUDGET_HELP = "Tokens, in place of lore.json’s. 0 means no limit."
+)
+_OPTIONAL = ("context", "seed", "trigger")
 
 
 class ProfileDialog(Dialog):
@@ -71,24 +64,18 @@ class ProfileDialog(Dialog):
         super().__init__(parent, "Profile settings", 900)
         self._session = session
         self.attributes = {field.name: self._editor(field, self._set_attribute) for field in _ATTRIBUTES}
-        self.settings = {
-            field.name: self._editor(field, self._set_setting) for field in (*SCAN_SETTINGS, TRUSTED)
-        }
+        settings = (field for host in HOSTS.values() for field in host.settings)
+        self.settings = {field.name: self._editor(field, self._set_setting) for field in settings}
+        self.forms = {name: self._form(host) for name, host in HOSTS.items()}
         self.tokenizer = TokenizerPicker(session.tasks, vocabulary)
         self.tokenizer.chosen.connect(partial(self._set_attribute, "tokenizer"))
 
         name, host, *attributes = self.attributes.values()
-        *settings, trust = self.settings.values()
-        self.terva = LoreJsonForm(session, trust)
-        self._sillytavern = [
-            frame(column(*each, STRETCH, spacing=12)) for each in (settings[:7], settings[7:])
-        ]
         columns = row(spacing=26, margins=(0, 0, 6, 0))
         columns.addLayout(column(name, host, self.tokenizer, *attributes, STRETCH, spacing=12), 1)
-        for part in self._sillytavern:
-            columns.addWidget(part, 1)
-        columns.addWidget(self.terva, 2)
-        self.terva.hide()
+        for form in self.forms.values():
+            columns.addWidget(form, 2)
+            form.setVisible(form is self.forms[DEFAULT_HOST])
         content = frame(columns)
         area = scrolling(content)
         area.setMinimumHeight(min(content.heightForWidth(860), 520))
@@ -120,23 +107,35 @@ class ProfileDialog(Dialog):
         for editor in self.settings.values():
             editor.show_value(profile.get(editor.field))
         self.layers.refresh()
-        self._show_host(is_terva=profile.host is Host.TERVA)
+        self._show_host(host_of(profile))
 
-    def _show_host(self, *, is_terva: bool) -> None:
-        for widget in (*self._sillytavern, self._load, *(self.attributes[name] for name in _NOT_IN_TERVA)):
-            widget.setVisible(not is_terva)
-        self.terva.setVisible(is_terva)
-        budget = self.attributes["budget"]
-        budget.help.setText(_TERVA_BUDGET_HELP if is_terva else budget.field.help)
-        if is_terva:
-            self.tokenizer.help.setText("For entries’ sizes. The replay always uses terva’s estimate.")
-            self.terva.refresh()
+    def _form(self, host: Host) -> QWidget:
+        editors = [self.settings[field.name] for field in host.settings]
+        if host.settings_file:
+            return BookSettingsForm(self._session, host.settings_file, editors)
+        halves, middle = row(spacing=26), len(editors) // 2 + 1
+        for half in (editors[:middle], editors[middle:]):
+            halves.addLayout(column(*half, STRETCH, spacing=12), 1)
+        return frame(halves)
+
+    def _show_host(self, host: Host) -> None:
+        for name, form in self.forms.items():
+            form.setVisible(name == host.name)
+        for name in _OPTIONAL:
+            self.attributes[name].setVisible(name in host.options)
+        self._load.setVisible(any(field.world_info for field in host.settings))
+        self.attributes["budget"].help.setText(host.budget_help)
+        if host.fixed_tokenizer:
+            counter = display_name(host.fixed_tokenizer)
+            self.tokenizer.help.setText(f"For entries’ sizes. The replay always uses {counter}.")
+        if isinstance(form := self.forms[host.name], BookSettingsForm):
+            form.refresh()
 
     def _set_attribute(self, name: str, value: Any) -> None:
         old = self._session.resolved.profile
         profile = replace(old, **{name: value})
-        if name == "host" and old.name == f"{old.host.label} defaults":
-            profile = replace(profile, name=f"{profile.host.label} defaults")
+        if name == "host" and old.name == f"{host_of(old).label} defaults":
+            profile = replace(profile, name=f"{host_of(profile).label} defaults")
         self._store(name, profile)
 
     def _set_setting(self, name: str, value: Any) -> None:

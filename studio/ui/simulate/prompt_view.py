@@ -8,7 +8,9 @@ from PySide6.QtGui import QColor, QShowEvent
 from PySide6.QtWidgets import QTextBrowser
 
 from studio.continuity.layers import FittedLayer
-from studio.engine.prompt_layout import Block, BlockSource, lay_out_prompt
+from studio.engine.prompt_layout import Block, BlockSource
+from studio.engine.turns import generations
+from studio.hosts.registry import host_of
 from studio.ui.live.layers import Layers
 from studio.ui.live.replays import Replays
 from studio.ui.theme.symbols import LAYERS
@@ -42,17 +44,19 @@ class PromptView(QTextBrowser):
     def _refresh(self) -> None:
         if self.isVisible() and (request := self._replays.request) and (detail := self._replays.detail):
             scrolled = self.verticalScrollBar().value()
-            self.setHtml(_as_html(lay_out_prompt(request, detail), self._layers.of_turn(detail.index)))
+            blocks = host_of(request.profile).prompt_blocks(
+                request, generations(request)[detail.index], detail.prompt
+            )
+            self.setHtml(_as_html(blocks, self._layers.of_turn(detail.index)))
             self.verticalScrollBar().setValue(scrolled)
 
 
 def _as_html(blocks: Sequence[Block], shares: Sequence[FittedLayer]) -> str:
     """The story's layers follow the card and the lore around it, and precede the chat."""
+    in_chat = (BlockSource.GAP, BlockSource.MESSAGE)
+    blocks = [each for each in blocks if each.text.strip() or each.source in in_chat]
     rows = list(map(_row, blocks))
-    chat = next(
-        (at for at, each in enumerate(blocks) if each.source in (BlockSource.GAP, BlockSource.MESSAGE)),
-        len(rows),
-    )
+    chat = next((at for at, each in enumerate(blocks) if each.source in in_chat), len(rows))
     rows[chat:chat] = [_layer_row(share) for share in shares if share.kept]
     return f'<table width="100%" cellspacing="3" cellpadding="6">{"".join(rows)}</table>'
 

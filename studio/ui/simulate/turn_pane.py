@@ -4,8 +4,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QStackedWidget, QTabBar
 
 from studio.engine.results import Explanation, Outcome
+from studio.hosts.registry import host_of
 from studio.lore.entry import Entry
-from studio.lore.profile import Host
 from studio.ui.core.session import Session
 from studio.ui.live.results import LiveResults
 from studio.ui.simulate.budget_meter import BudgetMeter
@@ -20,11 +20,6 @@ from studio.ui.widgets.empty_state import EmptyState
 from studio.ui.widgets.menus import live_menu
 
 _STORY_TAB = 2
-_OVER_BUDGET = {
-    Host.SILLYTAVERN: "More than the budget, a quirk: it forgets earlier passes’ entries that fire no "
-    "others, and spares those that ignore it.",
-    Host.TERVA: "More than the budget, a quirk: the first entry is always kept, whatever its size.",
-}
 
 
 class TurnPane(QStackedWidget):
@@ -130,7 +125,8 @@ class TurnPane(QStackedWidget):
         self.cut.setText(f"{turn.cut:,} cut")
         self.cut.setVisible(turn.cut > 0)
         self.meter.show_turn(turn)
-        self.excess.setText(_OVER_BUDGET[self._session.resolved.profile.host])
+        host = host_of(self._session.resolved.profile)
+        self.excess.setText(f"More than the budget, a quirk: {host.over_budget_note}")
         self.excess.setVisible(0 < turn.budget < turn.tokens)
         self.previous.setEnabled(index > 0)
         self.next.setEnabled(index < len(turns) - 1)

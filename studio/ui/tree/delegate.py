@@ -86,7 +86,7 @@ class RowDelegate(QStyledItemDelegate):
         """Returns an entry's gravest problem. A closed book or folder shows those inside it in outline."""
         problems = self._engine.problems
         if own := problems.by_entry.get(item.subject.id):
-            return SEVERITIES[own[0].severity][:2]
+            return SEVERITIES[own[0].rule.severity][:2]
         if not is_open and (worst := problems.worst_inside.get(item.subject.id)):
             return SEVERITIES[worst].icon.removesuffix("-fill"), SEVERITIES[worst].color
         return None

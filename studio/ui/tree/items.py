@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from studio.hosts.registry import host_named
 from studio.lore import fields
 from studio.lore.book import Book, Folder, Lorebook
 from studio.lore.card import Card, Persona
 from studio.lore.entry import Entry
+from studio.lore.profile import DEFAULT_HOST
 from studio.lore.tiers import Binding, Tier
 from studio.project.library import Library
 from studio.ui.tree.search import Search, searchable_text
@@ -161,7 +163,7 @@ def tally(item: TreeItem, counts: Mapping[str, int]) -> None:
 
 def _is_always_shown(section: Subject) -> bool:
     return section is CARDS or (
-        isinstance(section, TreeSection) and section.tier is not None and not section.tier.is_tervas
+        isinstance(section, TreeSection) and section.tier in host_named(DEFAULT_HOST).tiers
     )
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from PySide6.QtGui import QHideEvent, QResizeEvent, QTextCursor
 
-from studio.checks.rules import RUNAWAY_REGEX
+from studio.checks.lore.runaway import RUNAWAY_REGEX
 from studio.common.english import one_line
 from studio.formats.books import arc_mark
 from studio.lore import fields
@@ -168,7 +168,7 @@ class EntryPage(RecordPage[Entry]):
         warnings = [
             f"“{each.name}” is switched off, so this entry is too." for each in around if not each.enabled
         ][:1]
-        if not any(problem.rule == RUNAWAY_REGEX.name for problem in self.problems.shown):
+        if not any(problem.rule == RUNAWAY_REGEX for problem in self.problems.shown):
             warnings += self._engine.replays.overview.key_problems.get(entry.id, ())
         self.warning.setText("\n".join(warnings))
         self.warning.setVisible(bool(warnings))

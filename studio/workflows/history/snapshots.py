@@ -11,16 +11,15 @@ import zlib
 from dataclasses import replace
 
 from studio.common.errors import StudioError
-from studio.engine.request import BoundBook, ReplayRequest
-from studio.formats.terva.card import card_spellings
+from studio.engine.request import ReplayRequest
 from studio.lore.book import Book, Folder, Lorebook
 from studio.lore.entry import Entry
 from studio.lore.record import JsonObject
 from studio.lore.stored import StoredForm
-from studio.lore.tiers import Tier
 from studio.project.edit import Edit
 from studio.project.library import Library
 from studio.project.records import Snapshot
+from studio.workflows.simulate.source_data import EngineRecords
 
 _VERSION = 1
 _BOOK = StoredForm(Book, "id name enabled values carried")
@@ -73,18 +72,16 @@ def unpack_snapshot(snapshot: Snapshot) -> Lorebook:
 
 def with_former_book(request: ReplayRequest, former: Lorebook) -> ReplayRequest:
     """Returns the request with one of its books as it once stood."""
+    is_in_card = any(card.book_id == former.book.id for card in request.cards)
+    former = EngineRecords().lorebook(former, is_in_card=is_in_card)
     present = next(bound.lorebook for bound in request.books if bound.lorebook.book.id == former.book.id)
     # An entry that has not changed stays the very same object, which the worker already holds.
     known = {entry.id: entry for entry in present.entries}
     entries = tuple(known[entry.id] if known.get(entry.id) == entry else entry for entry in former.entries)
     # Rolls derive from the book's name, and a renaming is no reason for them to differ.
     stand_in = Lorebook(replace(former.book, name=present.book.name), entries, former.folders)
-    is_in_card = any(card.book_id == former.book.id for card in request.cards)
-
-    def rebound(bound: BoundBook) -> BoundBook:
-        if bound.lorebook.book.id != former.book.id:
-            return bound
-        is_spelled = is_in_card and bound.tier is Tier.CHARACTER
-        return replace(bound, lorebook=stand_in, spellings=card_spellings(stand_in) if is_spelled else {})
-
-    return replace(request, books=tuple(map(rebound, request.books)))
+    books = (
+        replace(bound, lorebook=stand_in) if bound.lorebook.book.id == former.book.id else bound
+        for bound in request.books
+    )
+    return replace(request, books=tuple(books))

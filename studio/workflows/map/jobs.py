@@ -7,6 +7,7 @@ from studio.analysis.map.layout import Cell, lay_out
 from studio.engine.links import EntryLinks, LinkFinder, LinkGraph
 from studio.engine.request import ReplayRequest
 from studio.engine.results import Explanation
+from studio.hosts.registry import host_of
 from studio.lore import fields
 from studio.worker.job import Job, JobContext
 from studio.workflows.simulate.jobs import replay
@@ -29,7 +30,7 @@ class MapLayout:
 def _kept_finder(context: JobContext, request: ReplayRequest) -> LinkFinder:
     """Keeps the last request's links, so that going from entry to entry costs next to nothing."""
     runtime = context.runtime_for(request)
-    return context.keep("links", request, lambda: LinkFinder(request, runtime))
+    return context.keep("links", request, lambda: LinkFinder(host_of(request.profile), request, runtime))
 
 
 @dataclass(frozen=True)

@@ -38,7 +38,7 @@ def sentence_request(around: ReplayRequest, entry: Entry, sentence: str) -> Repl
     return replace(
         around,
         books=tuple(_emptied(bound, entry) for bound in around.books),
-        cards=(replace(card, carried={}),),
+        cards=(card,),
         messages=(Message(chat_id="", name=around.persona.name, text=sentence, is_user=True),),
         profile=replace(around.profile, tokenizer=_NO_VOCABULARY, budget=_AMPLE_BUDGET),
         roll=0,
@@ -61,8 +61,5 @@ def _resolved_setup_of(library: Library, resolved: ResolvedSetup, book_id: str) 
 def _emptied(bound: BoundBook, entry: Entry) -> BoundBook:
     """Removes every other entry. The books stay, since a host may take its settings from one of them."""
     lorebook = bound.lorebook
-    book = replace(lorebook.book, carried={})
-    if book.id != entry.book_id:
-        return replace(bound, lorebook=Lorebook(book), spellings={})
-    spellings = {entry.id: bound.spellings[entry.id]} if entry.id in bound.spellings else {}
-    return replace(bound, lorebook=Lorebook(book, (entry,), lorebook.folders), spellings=spellings)
+    own = tuple(each for each in lorebook.entries if each.id == entry.id)
+    return replace(bound, lorebook=Lorebook(lorebook.book, own, lorebook.folders if own else ()))

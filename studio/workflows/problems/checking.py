@@ -1,53 +1,55 @@
-"""What a check needs of a library, and the names and tallies of what it finds."""
+"""What a check needs of a library, and the names and counts of what it finds."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection
 from dataclasses import replace
+from functools import partial
 
 from studio.checks.findings import Findings
 from studio.checks.problem import Problem, Severity
 from studio.checks.request import EVERYWHERE, BookScope, CheckRequest
-from studio.checks.story.ledger_checks import find_slips
-from studio.common.english import counted
+from studio.checks.run import find_problems
+from studio.common.english import counted, one_line
 from studio.continuity.ledger import Ledger
-from studio.continuity.records import Entity, StateChange, Story
+from studio.continuity.records import Entity, Scene, StateChange, Story
 from studio.engine.request import ReplayRequest
 from studio.formats.terva.entry import FILE_NAME
+from studio.hosts.registry import host_of
 from studio.lore.book import Book, Folder
 from studio.lore.card import Card, Persona
-from studio.lore.chat import Chat
+from studio.lore.chat import Chat, Message
 from studio.lore.entry import Entry
 from studio.lore.tiers import Binding, Tier
 from studio.project.library import Library
 from studio.project.records import Silence
 from studio.workflows.simulate.simulation import ResolvedSetup, bound_book, name_only_card
+from studio.workflows.simulate.source_data import engine_records
 
 
 def check_request(
     library: Library, resolved: ResolvedSetup, tokenizer: str, only: Collection[str] | None = None
 ) -> CheckRequest:
-    """For every book, bound or not, unless `only` names some."""
+    """Asks for a check of every book, bound or not, unless `only` names some."""
     bindings: defaultdict[str, list[Binding]] = defaultdict(list)
     for binding in library.bindings():
         bindings[binding.book_id].append(binding)
     wanted = [book.id for book in library.all(Book) if only is None or book.id in only]
     ordered = sorted(wanted, key=lambda book_id: not bindings[book_id])
     stand_in = resolved.card or name_only_card(resolved.character_name)
-    participants = _BookScopes(
-        library, resolved, stand_in, {book_id: bindings[book_id] for book_id in ordered}
-    )
+    scopes = _BookScopes(library, resolved, stand_in, {book_id: bindings[book_id] for book_id in ordered})
     books = []
     for book_id in ordered:
         tiers = [each.tier for each in bindings[book_id]] or [Tier.GLOBAL]
         books.append(bound_book(library, book_id, Tier.CHARACTER if Tier.CHARACTER in tiers else tiers[0]))
+    cards = (stand_in, *(card for card in library.all(Card) if card.id != stand_in.id))
     lore = ReplayRequest(
         books=tuple(books),
-        cards=(stand_in, *(card for card in library.all(Card) if card.id != stand_in.id)),
+        cards=tuple(map(engine_records(library).record, cards)),
         persona=resolved.persona or Persona(id="no-persona", name=resolved.user_name),
         messages=(),
         profile=replace(resolved.profile, tokenizer=tokenizer),
     )
-    return CheckRequest(lore, {book_id: participants.standing(book_id) for book_id in ordered})
+    return CheckRequest(lore, {book_id: scopes.of(book_id) for book_id in ordered})
 
 
 class _BookScopes:
@@ -57,29 +59,29 @@ class _BookScopes:
         self, library: Library, resolved: ResolvedSetup, stand_in: Card, bindings: dict[str, list[Binding]]
     ) -> None:
         self._library, self._resolved, self._stand_in = library, resolved, stand_in
-        self._casts = {book_id: list(map(self._cast, own)) for book_id, own in bindings.items()}
-        self._shapes = {frozenset(cast) for casts in self._casts.values() for cast in casts}
+        self._owners = {book_id: list(map(self._owners_of, own)) for book_id, own in bindings.items()}
+        self._shapes = {frozenset(owners) for own in self._owners.values() for owners in own}
         # A circle's books are bound through the same tiers, and in some of those to the same owners.
         self._circles: dict[object, int] = {(frozenset(), frozenset()): EVERYWHERE}
 
-    def standing(self, book_id: str) -> BookScope:
-        own, library, resolved = self._casts[book_id], self._library, self._resolved
+    def of(self, book_id: str) -> BookScope:
+        own, library, resolved = self._owners[book_id], self._library, self._resolved
         if own:
             shapes = self._shapes
             circles = frozenset(
-                self._circle(frozenset(cast), cast, tiers) for cast in own for tiers in shapes
+                self._circle(frozenset(owners), owners, tiers) for owners in own for tiers in shapes
             )
-            sometimes = frozenset(self._circle(tiers, cast, tiers) for cast in own for tiers in shapes)
+            sometimes = frozenset(self._circle(tiers, owners, tiers) for owners in own for tiers in shapes)
             always = tuple(
-                frozenset(self._circle(tiers, cast, tiers) for tiers in shapes if tiers <= cast.keys())
-                for cast in own
+                frozenset(self._circle(tiers, owners, tiers) for tiers in shapes if tiers <= owners.keys())
+                for owners in own
             )
         else:
             circles = frozenset([self._circles.setdefault(book_id, len(self._circles))])
             sometimes = circles | {EVERYWHERE}
             always = (sometimes,)
-        cards = [card for cast in own if (card := library.find(Card, cast.get(Tier.CHARACTER)))]
-        personas = [each for cast in own if (each := library.find(Persona, cast.get(Tier.PERSONA)))]
+        cards = [card for owners in own if (card := library.find(Card, owners.get(Tier.CHARACTER)))]
+        personas = [each for owners in own if (each := library.find(Persona, owners.get(Tier.PERSONA)))]
         character = (
             resolved.card.name if resolved.card else resolved.chat.character_name if resolved.chat else ""
         )
@@ -94,35 +96,36 @@ class _BookScopes:
             users=tuple(filter(None, [each.name for each in personas] or [user])),
         )
 
-    def _circle(self, shape: frozenset[Tier], cast: dict[Tier, str], tiers: frozenset[Tier]) -> int:
-        """Of the books that are bound through `shape`, and agree with `cast` in `tiers`."""
-        owners = frozenset(item for item in cast.items() if item[0] in tiers)
-        return self._circles.setdefault((shape, owners), len(self._circles))
+    def _circle(self, shape: frozenset[Tier], owners: dict[Tier, str], tiers: frozenset[Tier]) -> int:
+        """Numbers the circle of the books that are bound through `shape` with the same owners in `tiers`."""
+        shared = frozenset(item for item in owners.items() if item[0] in tiers)
+        return self._circles.setdefault((shape, shared), len(self._circles))
 
-    def _cast(self, binding: Binding) -> dict[Tier, str]:
-        """Who must be there for a binding to apply."""
+    def _owners_of(self, binding: Binding) -> dict[Tier, str]:
+        """Returns who must be there for a binding to apply."""
         if not binding.tier.has_owner or binding.owner_id is None:
             return {}
-        cast: dict[Tier, str | None] = {binding.tier: binding.owner_id}
+        owners: dict[Tier, str | None] = {binding.tier: binding.owner_id}
         if chat := self._library.find(Chat, binding.owner_id):
-            cast |= {Tier.PERSONA: chat.persona_id, Tier.CHARACTER: None if chat.is_group else chat.card_id}
-        return {tier: owner_id for tier, owner_id in cast.items() if owner_id}
+            owners |= {Tier.PERSONA: chat.persona_id, Tier.CHARACTER: None if chat.is_group else chat.card_id}
+        return {tier: owner_id for tier, owner_id in owners.items() if owner_id}
 
 
-def continuity_check(library: Library) -> Callable[[], list[Problem]]:
-    """Of the stories as they are now. It shares nothing that changes, so it can run in a thread."""
+def story_check(library: Library, resolved: ResolvedSetup) -> Callable[[], list[Problem]]:
+    """Returns a check of the stories alone. It runs no regex and reads no library, so it suits a thread."""
     ledgers = [
-        Ledger(library.storyline(each.id), library.inside(Entity, each.id), changes)
+        Ledger(
+            library.storyline(each.id), library.inside(Entity, each.id), library.inside(StateChange, each.id)
+        )
         for each in library.all(Story)
-        if (changes := library.inside(StateChange, each.id))
     ]
-    return lambda: [problem for ledger in ledgers for problem in find_slips(ledger)]
+    request = replace(check_request(library, resolved, "", only=()), ledgers=ledgers)
+    return partial(find_problems, host_of(resolved.profile), request)
 
 
 def container_name(library: Library, problem: Problem) -> str:
-    """Of the book, or the story."""
-    container = library.find(Book, problem.book_id) or library.find(Story, problem.book_id)
-    return container.name if container else ""
+    container = library.record(problem.subject.container_id)
+    return container.name if isinstance(container, Book | Story | Chat) else ""
 
 
 def silences(library: Library) -> set[tuple[str, str]]:
@@ -130,14 +133,20 @@ def silences(library: Library) -> set[tuple[str, str]]:
 
 
 def subject_name(library: Library, problem: Problem) -> str:
-    """The entry's label, but a lore file's name rather than a mere uid. Empty for a whole book."""
-    if change := library.find(StateChange, problem.entry_id):
-        entity = library.find(Entity, change.entity_id)
-        return entity.name if entity else ""
-    entry = library.find(Entry, problem.entry_id)
-    if entry is None:
-        return ""
-    return str(entry.values.get(FILE_NAME, entry.uid)) if entry.label == str(entry.uid) else entry.label
+    """Names what a problem points at. A whole book, story or chat gets an empty text."""
+    match record := library.record(problem.subject.record_id):
+        case Entry() if record.label == str(record.uid):
+            return str(record.values.get(FILE_NAME, record.uid))
+        case Entry():
+            return record.label
+        case StateChange():
+            entity = library.find(Entity, record.entity_id)
+            return entity.name if entity else ""
+        case Scene() | Entity():
+            return record.name
+        case Message():
+            return f"{record.name}: {one_line(record.text, 40)}"
+    return ""
 
 
 def summary_of(findings: Findings) -> str:
@@ -146,14 +155,14 @@ def summary_of(findings: Findings) -> str:
 
 
 def worst_inside(library: Library, findings: Findings) -> dict[str, Severity]:
-    """By the id of each book and folder that holds an error or a warning."""
+    """Returns the worst severity in each book and folder that holds an error or a warning, by id."""
     worst: dict[str, Severity] = {}
     for problem in (each for line in findings.lines for each in line.problems):
-        if problem.severity is Severity.HINT:
+        if problem.rule.severity is Severity.HINT:
             break
-        worst.setdefault(problem.book_id, problem.severity)
-        node: Entry | Folder | None = library.find(Entry, problem.entry_id)
+        worst.setdefault(problem.subject.container_id, problem.rule.severity)
+        node: Entry | Folder | None = library.find(Entry, problem.subject.record_id)
         while node and node.folder_id and node.folder_id not in worst:
-            worst[node.folder_id] = problem.severity
+            worst[node.folder_id] = problem.rule.severity
             node = library.find(Folder, node.folder_id)
     return worst

@@ -17,7 +17,7 @@ def fix(library: Library, problems: Sequence[Problem]) -> Edit:
     changed: dict[str, Entry] = {}
     labels = []
     for problem in problems:
-        entry = changed.get(problem.subject_id) or library.find(Entry, problem.entry_id)
+        entry = changed.get(problem.subject.record_id) or library.find(Entry, problem.subject.record_id)
         if (
             entry
             and problem.fix
@@ -42,4 +42,4 @@ def restore(library: Library, problems: Sequence[Problem]) -> Edit:
 
 
 def _subjects(problems: Sequence[Problem]) -> set[tuple[str, str]]:
-    return {(problem.subject_id, problem.rule) for problem in problems}
+    return {(problem.subject.record_id, problem.rule.name) for problem in problems}

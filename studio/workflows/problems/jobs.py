@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from studio.checks.problem import Problem
 from studio.checks.request import CheckRequest
+from studio.checks.run import find_problems
+from studio.hosts.registry import host_of
 from studio.worker.job import Job, JobContext
 
 
@@ -13,6 +15,7 @@ class FindProblems(Job[list[Problem]]):
     group, is_background = "check", True
 
     def run(self, context: JobContext) -> list[Problem]:
-        from studio.checks.run import find_problems  # only the worker needs to load the checks
-
-        return find_problems(self.request, context.runtime_for(self.request.lore, provokes_regexes=True))
+        lore = self.request.lore
+        return find_problems(
+            host_of(lore.profile), self.request, context.runtime_for(lore, provokes_regexes=True)
+        )

@@ -3,36 +3,38 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from studio.checks import rules
 from studio.checks.findings import Findings, gather
-from studio.checks.problem import Problem
+from studio.checks.lore.basics import EMPTY_CONTENT, NO_KEYS, TERVA_ERROR
+from studio.checks.problem import Problem, Subject
 from studio.formats.terva.layout import lay_out
 from studio.formats.terva.validation import file_problems
+from studio.hosts.registry import host_of_tier
 from studio.lore.book import Book
 from studio.lore.card import Card, Persona
-from studio.lore.profile import Host, Profile
+from studio.lore.profile import Profile
 from studio.project.edit import Edit
 from studio.worker.client import Worker
 from studio.workflows.files.sources import Sources
-from studio.workflows.problems.checking import check_request, continuity_check, silences
+from studio.workflows.problems.checking import check_request, silences, story_check
 from studio.workflows.problems.jobs import FindProblems
 from studio.workflows.simulate.simulation import ResolvedSetup, name_only_card, resolve_setup, stored_setup
 from studio.workflows.tree import books
 
-_SKIPPED_BY_TERVA = {rules.NO_KEYS.name, rules.EMPTY_CONTENT.name, rules.TERVA_ERROR.name}
+_SKIPPED_FILES = {NO_KEYS, EMPTY_CONTENT, TERVA_ERROR}
 
 
-def hosts_of(sources: Sources, usual: Host, *, is_forced: bool) -> dict[Host, set[str]]:
-    """The ids of the books to judge by each host's rules. A lore folder is terva's."""
-    judged: dict[Host, set[str]] = {}
+def hosts_of(sources: Sources, usual: str, *, is_forced: bool) -> dict[str, set[str]]:
+    """Returns, by host, the ids of the books to judge by its rules. A lore folder goes by its tier's host."""
+    judged: dict[str, set[str]] = {}
     for book_id in sources.titles:
-        host = Host.TERVA if book_id in sources.origins and not is_forced else usual
+        origin = sources.origins.get(book_id)
+        host = host_of_tier(origin.tier).name if origin and not is_forced else usual
         judged.setdefault(host, set()).add(book_id)
     return judged
 
 
 def resolved_setup_of(sources: Sources, user: str | None, character: str | None) -> ResolvedSetup:
-    """As a project was left; for files, their first chat and card."""
+    """Returns a project's setup as it was left, or else the files' first chat and card."""
     library = sources.library
     resolved = resolve_setup(library, stored_setup(library))
     card = resolved.card or next(iter(library.all(Card)), None)
@@ -52,19 +54,19 @@ def check_sources(
                 sources.library, replace(resolved, profile=profile), profile.tokenizer, book_ids
             )
             problems += worker.run(FindProblems(request))
-    problems += list(_terva_errors(sources, problems))
-    problems += continuity_check(sources.library)()
+    problems += list(_file_errors(sources, problems))
+    problems += story_check(sources.library, resolved)()
     return gather(problems, silences(sources.library))
 
 
 def file_paths(sources: Sources) -> dict[str, str]:
-    """Where each entry of a lore folder lies in it, by id."""
+    """Returns, by id, the path of each entry in its lore folder."""
     layouts = (lay_out(sources.library.lorebook(book_id), portable=False) for book_id in sources.origins)
     return {node_id: path for layout in layouts for node_id, path in layout.items()}
 
 
 def _settle_books(sources: Sources, resolved: ResolvedSetup) -> None:
-    """Names books as the output does, and gives those put in a tier to whoever is on the stage."""
+    """Names books as the output does, and gives those put in a tier to the present card and persona."""
     library = sources.library
     sources.add([replace(book, name=sources.titles[book.id]) for book in library.all(Book)])
     sources.add([resolved.card] if resolved.card else [])
@@ -74,10 +76,9 @@ def _settle_books(sources: Sources, resolved: ResolvedSetup) -> None:
             sources.add([books.new_binding(library, book_id, tier, None)])
 
 
-def _terva_errors(sources: Sources, known: list[Problem]) -> Iterator[Problem]:
-    """Those that reading the folder mended or passed over, such as a byte order mark."""
-    rule = rules.TERVA_ERROR
-    reported = {problem.entry_id for problem in known if problem.rule in _SKIPPED_BY_TERVA}
+def _file_errors(sources: Sources, known: list[Problem]) -> Iterator[Problem]:
+    """Reports the faults in lore folders that reading them repaired or ignored, such as a byte order mark."""
+    reported = {problem.subject.record_id for problem in known if problem.rule in _SKIPPED_FILES}
     for book_id, origin in sources.origins.items():
         lorebook = sources.library.lorebook(book_id)
         paths = lay_out(lorebook, portable=False)
@@ -86,4 +87,4 @@ def _terva_errors(sources: Sources, known: list[Problem]) -> Iterator[Problem]:
             entry_id = entry_ids.get(found.path)
             if found.is_error and (entry_id is None or entry_id not in reported):
                 message = f"terva skips {found.path}: {found.message}."
-                yield Problem(rule.name, rule.severity, book_id, entry_id, message)
+                yield Problem(TERVA_ERROR, Subject(entry_id or book_id, book_id), message)

@@ -8,7 +8,7 @@ from studio.formats.io.json_text import digest
 from studio.formats.sillytavern.settings import FILE_NAME, PersonaRef
 from studio.lore.card import Card, Persona, Picture
 from studio.lore.chat import Chat, Message
-from studio.lore.profile import Host, Profile
+from studio.lore.profile import Profile
 from studio.project.edit import Edit
 from studio.services.sillytavern.install import Install
 from studio.services.sillytavern.listing import ChatRef, Group
@@ -97,7 +97,7 @@ def take_profile(draft: Draft, fetched_items: FetchedItems) -> str:
     profile = mine or Profile(name=unused_name("Linked SillyTavern", (each.name for each in others)))
     profile = replace(
         profile,
-        host=Host.SILLYTAVERN,
+        host="sillytavern",
         settings=settings.scan_settings(),
         context=settings.prompt_size() or profile.context,
         budget=None,

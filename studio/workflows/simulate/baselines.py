@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 
 from studio.common.english import one_line
 from studio.engine.request import ReplayRequest
+from studio.hosts.registry import HOSTS
 from studio.lore.book import Book
-from studio.lore.profile import Host, Profile
+from studio.lore.profile import Profile
 from studio.project.library import Library
 from studio.project.records import Snapshot
 from studio.workflows.history.snapshots import snapshots_of
@@ -32,9 +33,9 @@ def baselines(library: Library, present: Profile) -> list[Baseline]:
         for each in profiles(library)
         if each.id != present.id
     ]
-    for host in Host:
-        if host is not present.host:
-            fresh = Profile(id=f"host:{host}", host=host, context=present.context, seed=present.seed)
+    for name, host in HOSTS.items():
+        if name != present.host:
+            fresh = Profile(id=f"host:{name}", host=name, context=present.context, seed=present.seed)
             found.append(Baseline(fresh.id, host.label, f"Host: {host.label}, with its defaults", fresh))
     return found
 

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from studio.analysis.budget_search import Probe, probe, smallest_budget
-from studio.analysis.comparison import ReplayDiff, compare, counter_of, reason_on
+from studio.analysis.comparison import ReplayDiff, compare, reason_on
 from studio.analysis.report.report import Report, report_on
 from studio.analysis.seeds import Rates, turns_fired
 from studio.engine.replay import Replay
 from studio.engine.request import ReplayRequest
 from studio.engine.results import Explanation, Overview, TurnDetail
-from studio.hosts.registry import run_replay
+from studio.hosts.registry import counter_of, run_replay
 from studio.tokens.catalog import load_tokenizer
 from studio.worker.job import Job, JobContext
 

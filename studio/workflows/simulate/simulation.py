@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from studio.engine.request import BoundBook, ReplayRequest
-from studio.formats.terva.card import card_spellings
 from studio.lore.book import Book
 from studio.lore.card import Card, Persona
 from studio.lore.chat import Chat, Message
@@ -15,6 +14,7 @@ from studio.project.edit import Edit
 from studio.project.library import Library
 from studio.project.records import ChatParticipants, Preference
 from studio.workflows.simulate.chats import DEFAULT_CHARACTER, DEFAULT_USER
+from studio.workflows.simulate.source_data import engine_records
 
 _SETUP = "simulation"
 # Stands in until a project has a profile of its own; editing it is what stores it.
@@ -83,7 +83,7 @@ def resolve_setup(library: Library, setup: SimulationChoices) -> ResolvedSetup:
 
 
 def request_for(library: Library, resolved: ResolvedSetup, tokenizer: str) -> ReplayRequest:
-    cards = active_cards(library, resolved)
+    records = engine_records(library)
     bindings = [
         each for each in active_bindings(library, resolved) if resolved.book_choices.get(each.book_id, True)
     ]
@@ -95,20 +95,22 @@ def request_for(library: Library, resolved: ResolvedSetup, tokenizer: str) -> Re
     guests = (
         book for book in library.all(Book) if resolved.book_choices.get(book.id) and book.id not in bound
     )
-    books += [BoundBook(library.lorebook(book.id), Tier.GLOBAL) for book in guests]
+    books += [bound_book(library, book.id, Tier.GLOBAL) for book in guests]
     return ReplayRequest(
         books=tuple(books),
-        cards=tuple(cards),
+        cards=tuple(map(records.record, active_cards(library, resolved))),
         persona=resolved.persona or Persona(id="no-persona", name=resolved.user_name),
-        messages=resolved.messages,
+        messages=tuple(map(records.record, resolved.messages)),
+        chat=resolved.chat and records.record(resolved.chat),
         profile=replace(resolved.profile, tokenizer=tokenizer),
     )
 
 
 def bound_book(library: Library, book_id: str, tier: Tier, card_id: str | None = None) -> BoundBook:
-    lorebook = library.lorebook(book_id)
-    is_in_card = tier is Tier.CHARACTER and library.is_in_card(book_id)
-    return BoundBook(lorebook, tier, card_id, card_spellings(lorebook) if is_in_card else {})
+    lorebook = engine_records(library).lorebook(
+        library.lorebook(book_id), is_in_card=library.is_in_card(book_id)
+    )
+    return BoundBook(lorebook, tier, card_id)
 
 
 def active_bindings(library: Library, resolved: ResolvedSetup) -> list[Binding]:
@@ -126,7 +128,7 @@ def active_bindings(library: Library, resolved: ResolvedSetup) -> list[Binding]:
 
 
 def active_cards(library: Library, resolved: ResolvedSetup) -> list[Card]:
-    """The chosen card; in a group chat, also one for everyone else who replies."""
+    """Returns the chosen card, and in a group chat also one for everyone else who replies."""
     cards = {resolved.character_name: resolved.card} if resolved.card else {}
     if resolved.chat and resolved.chat.is_group:
         known = {card.name: card for card in reversed(library.all(Card))}

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+from studio.hosts.registry import host_of_tier
 from studio.lore.book import Book, Folder, Node
 from studio.lore.tiers import Binding, Tier
 from studio.project.edit import Edit
@@ -43,10 +44,11 @@ def folder_destinations(library: Library, moving: Sequence[Node] = ()) -> Iterat
 
 def tier_destinations(library: Library) -> Iterator[Destination]:
     for tier in Tier:
+        host = host_of_tier(tier).label
         if not tier.has_owner:
-            yield Destination(tier.label, "terva" if tier.is_tervas else "SillyTavern", tier=tier)
+            yield Destination(tier.label, host, tier=tier)
         for owner in books.owners(library, tier):
-            yield Destination(f"{tier.label} › {owner.name}", "SillyTavern", tier=tier, owner_id=owner.id)
+            yield Destination(f"{tier.label} › {owner.name}", host, tier=tier, owner_id=owner.id)
 
 
 def send_nodes(library: Library, nodes: Sequence[Node], spot: TreePosition, *, copying: bool) -> Edit:

@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 from studio.lore import fields
-from studio.lore.profile import Host, Profile
+from studio.lore.profile import Profile
 from studio.project.edit import Edit
 from studio.ui.files.export_dialog import ExportDialog
 from studio.ui.simulate.profile_dialog import ProfileDialog
@@ -44,10 +44,10 @@ def test_a_folder_is_imported_simulated_edited_and_exported_again(studio, tmp_pa
     studio.choose(dialog.attributes["host"].control, "terva")
     assert studio.settle().verdicts() == {"Verity": ("FIRED", "“wreck” in message 1")}
     assert studio.engine.vocabulary.name == "terva-estimate"
-    assert dialog.terva.winner.text() == "The lore.json of “harbor” wins, in the project tier."
+    assert dialog.forms["terva"].winner.text() == "The lore.json of “harbor” wins, in the project tier."
     assert not dialog.settings["depth"].isVisible()
     studio.press_button("Trusted workspace", dialog)
-    assert studio.settle().verdicts() == {} and "defaults apply" in dialog.terva.winner.text()
+    assert studio.settle().verdicts() == {} and "defaults apply" in dialog.forms["terva"].winner.text()
     studio.press_button("Trusted workspace", dialog)
     studio.press_button("Recursion", dialog)
     studio.dismiss(dialog, "Done")
@@ -91,7 +91,7 @@ def test_a_cards_own_settings_are_not_called_tervas_defaults(studio, tmp_path):
     studio.settle().trigger("Profile settings")
     dialog = studio.dialog(ProfileDialog)
     studio.choose(dialog.attributes["host"].control, "terva")
-    assert studio.settle() and "except where the card sets its own" in dialog.terva.winner.text()
+    assert studio.settle() and "except where the card sets its own" in dialog.forms["terva"].winner.text()
 
 
 @pytest.mark.parametrize(
@@ -101,7 +101,7 @@ def test_a_cards_own_settings_are_not_called_tervas_defaults(studio, tmp_path):
 )
 def test_an_imported_folder_replays_as_in_terva_with_no_vocabulary(studio, tmp_path, scenario):
     [(_, folder)] = put_recording(tmp_path, scenario)
-    studio.open([Profile(host=Host.TERVA, tokenizer="o200k_base")]).drop(folder, tmp_path / "chat.jsonl")
+    studio.open([Profile(host="terva", tokenizer="o200k_base")]).drop(folder, tmp_path / "chat.jsonl")
     replays = studio.settle().replays
     assert "o200k_base" in studio.engine.vocabulary.problem
     assert [turn.fired for turn in replays.overview.turns] == [len(t["fired"]) for t in scenario["turns"]]
@@ -110,7 +110,7 @@ def test_an_imported_folder_replays_as_in_terva_with_no_vocabulary(studio, tmp_p
 
 def test_a_file_with_a_byte_order_mark_fires_once_it_is_marked_as_repaired(studio, tmp_path):
     put(tmp_path, {"lore/a.md": "\ufeff" + lore(name="Bell", keys=["bell"])})
-    studio.open([Profile(host=Host.TERVA)]).drop(tmp_path / "lore")
+    studio.open([Profile(host="terva")]).drop(tmp_path / "lore")
     problems = studio.settle().say("a bell").engine.problems
     studio.wait(lambda: problems.is_current)
     [line] = problems.findings.lines

@@ -13,7 +13,7 @@ def checked(studio):
 
 def listed(studio):
     checked(studio)
-    return [(line.first.rule, line.first.entry_id) for line in studio.problems.table.rows.items]
+    return [(line.first.rule.name, line.first.subject.record_id) for line in studio.problems.table.rows.items]
 
 
 def test_problems_are_listed_fixed_silenced_and_restored(studio):
@@ -88,4 +88,4 @@ def test_the_menu_fixes_and_silences_and_a_new_entry_is_left_in_peace(studio):
         studio.type("Pond")
         assert new_id not in checked(studio).by_entry
         leave()
-        assert [each.rule for each in checked(studio).by_entry[new_id]] == ["empty-content"]
+        assert [each.rule.name for each in checked(studio).by_entry[new_id]] == ["empty-content"]

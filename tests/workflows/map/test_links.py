@@ -7,9 +7,9 @@ import pytest
 
 from studio.analysis.map.focus import MOST_PER_SIDE, focus_on
 from studio.analysis.map.layout import centre_of, lay_out, shelve
-from studio.engine.links import Link, LinkGraph
+from studio.engine.link_rules import Link
+from studio.engine.links import LinkGraph
 from studio.lore import fields
-from studio.lore.profile import Host
 from studio.worker.client import Worker
 from studio.workflows.map.jobs import AdviseOnKeys, LayOutMap
 from studio.workflows.simulate.jobs import ReplayChat
@@ -21,7 +21,7 @@ def graph_of(pairs, alone=()):
     return LinkGraph((*dict.fromkeys(end for link in links for end in link[:2]), *alone), links)
 
 
-def suggested(entry, *others, host=Host.SILLYTAVERN, **more):
+def suggested(entry, *others, host="sillytavern", **more):
     request = request_of([entry, *others], ["Hello."], **more)
     request = replace(request, profile=replace(request.profile, host=host))
     with Worker() as worker:
@@ -47,7 +47,7 @@ def test_other_forms_are_suggested_only_where_the_host_would_miss_them():
     }
     assert suggested(entry) == ["hives", "ferries", "Pim’s boat"]
     assert suggested(entry, settings={"match_whole_words": False}) == ["ferries", "Pim’s boat"]
-    assert suggested(entry, host=Host.TERVA) == ["ferries", "Pim’s boat"]
+    assert suggested(entry, host="terva") == ["ferries", "Pim’s boat"]
     assert suggested(entry | {"key": ["hive", "/hives?|oda/i"]}) == []
 
 

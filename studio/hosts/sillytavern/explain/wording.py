@@ -4,22 +4,21 @@ import math
 from dataclasses import dataclass, field
 
 from studio.common.english import counted, figure, quoted
-from studio.hosts.sillytavern.explain.match_locations import name_of
 from studio.hosts.sillytavern.explain.notes import QUIRK
 from studio.hosts.sillytavern.scan import verdicts
-from studio.hosts.sillytavern.scan.entries import LoadedEntry
+from studio.hosts.sillytavern.scan.entries import ScanEntry
 from studio.hosts.sillytavern.scan.groups import GroupLoss
 
 
 @dataclass
 class Wording:
     sentence: str
-    related: list[LoadedEntry] = field(default_factory=list)
+    related: list[ScanEntry] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
 
-def word_roll(rule: LoadedEntry, draw: float) -> Wording:
-    chance = rule.probability or 0
+def word_roll(item: ScanEntry, draw: float) -> Wording:
+    chance = item.probability or 0
     if math.isnan(chance):
         return Wording("Rolls, but has no chance set", notes=[f"{QUIRK}without a chance, every roll fails."])
     # Rounded up, so that a failed roll never reads as equal to the chance.
@@ -29,7 +28,7 @@ def word_roll(rule: LoadedEntry, draw: float) -> Wording:
 
 
 def word_group_loss(reason: verdicts.Reason, loss: GroupLoss) -> Wording:
-    group, rival = quoted(loss.group), name_of(loss.rival)
+    group, rival = quoted(loss.group), loss.rival.label
     sentence = f"Lost the group {group} to {rival}"
     match reason:
         case verdicts.GROUP_STICKY:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from difflib import get_close_matches
+from functools import lru_cache
 
 from studio.engine.javascript.values import WHITE_SPACE, trim
 from studio.lore.card import Card, Persona
@@ -41,6 +43,28 @@ _PRINT_NOTHING = {
     **dict.fromkeys(("getvar", "getglobalvar", "deletevar", "deleteglobalvar", "banned", "outlet"), 1),
     **dict.fromkeys(("setvar", "setglobalvar", "addvar", "addglobalvar"), 2),
 }
+# What SillyTavern 1.19 expands in an entry, and charprefix, charnegativeprefix and summary, which belong to
+# extensions that come with it.
+_KNOWN = frozenset(
+    """
+    addglobalvar addvar allchatrange authorsnote banned char char_version charauthorsnote
+    charcreatornotes chardepthprompt chardescription charfirstmessage charifnotgroup charinstruction
+    charnegativeprefix charpersonality charprefix charprompt charscenario charversion
+    chatseparator chatstart comment creatornotes currentswipeid date datetimeformat decglobalvar
+    decvar defaultauthorsnote defaultsystemprompt deleteglobalvar deletevar description else
+    exampleseparator firstdisplayedmessageid firstincludedmessageid flushglobalvar flushvar
+    getglobalvar getglobalvarindex getglobalvarkey getvar getvarindex getvarkey globalvarexists
+    greeting group groupnotmuted hasextension hasglobalvar hasvar idle_duration idleduration if
+    incglobalvar incvar input ismobile isodate isotime lastcharmessage lastgenerationtype
+    lastmessage lastmessageid lastswipeid lastusermessage maxcontext maxcontexttokens maxprompt
+    maxprompttokens maxresponse maxresponsetokens mesexamples mesexamplesraw model newline noop
+    notchar outlet persona personality pick random reasoningprefix reasoningseparator
+    reasoningsuffix reverse roll scenario setglobalvar setglobalvarindex setglobalvarkey setvar
+    setvarindex setvarkey space summary systemprompt time timediff trim user varexists version
+    weekday
+    """.split()  # noqa: SIM905
+)
+_FAMILIES = ("instruct", "time_utc")
 
 
 @dataclass
@@ -147,10 +171,21 @@ class Macros:
         return text
 
     def unsimulated(self, text: str) -> list[str]:
-        """The names of the macros in a text that `expand` does not evaluate."""
+        """Returns the names of the macros in a text that `expand` does not evaluate."""
         expansion = _Expansion(self._values)
         expansion.run(text)
         return expansion.unsimulated
+
+
+def is_known(name: str) -> bool:
+    return name == "//" or name in _KNOWN or name.startswith(_FAMILIES)
+
+
+@lru_cache(maxsize=1000)
+def nearest(name: str) -> str:
+    return "".join(
+        get_close_matches(name, ("char", "user"), 1, 0.6) or get_close_matches(name, _KNOWN, 1, 0.85)
+    )
 
 
 def _parse(text: str) -> _Nodes:

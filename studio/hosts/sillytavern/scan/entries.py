@@ -2,13 +2,15 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from studio.engine.javascript.values import WHITE_SPACE, to_number, to_text, trim
+from studio.common.english import quoted
+from studio.engine.javascript.values import WHITE_SPACE, key_texts, to_number, to_text, trim
+from studio.engine.loaded_lore import Feature, LoadedEntry
 from studio.hosts.sillytavern.generation.macros import Macros
 from studio.hosts.sillytavern.scan import verdicts
-from studio.hosts.sillytavern.scan.index import KeyIndex
+from studio.hosts.sillytavern.scan.index import SillyTavernIndex
 from studio.hosts.sillytavern.scan.keys import Key
 from studio.hosts.sillytavern.scan.ranking import Ranked
 from studio.hosts.sillytavern.scan.settings import ScanSettings
@@ -16,6 +18,11 @@ from studio.hosts.sillytavern.scan.verdicts import Reason
 from studio.lore import fields
 from studio.lore.record import JsonObject
 
+FEATURES = (
+    Feature.REGEX_KEYS | Feature.BLANK_KEYS | Feature.MACROS | Feature.CHANCE | Feature.GROUPS
+    | Feature.FILTERS | Feature.VECTORS | Feature.AUTOMATION | Feature.WAITING_FOR_RECURSION
+    | Feature.RECURSION_SWITCHES | Feature.OWN_WHOLE_WORDS | Feature.ASCII_WORDS | Feature.LINKED_BOOKS
+)  # fmt: skip
 ACTIVATE = "@@activate"
 DONT_ACTIVATE = "@@dont_activate"
 _GROUP_SEPARATOR = re.compile(f",[{WHITE_SPACE}]*")
@@ -31,27 +38,24 @@ SOURCES = {
 }
 
 
-class LoadedEntry:
+class ScanEntry(LoadedEntry):
     """Rare fields keep the defaults below, which makes reading a large book quick."""
 
-    rank: int
-    row: int
+    features = FEATURES
     raw_text: str  # less its decorators
-    text: str  # with macros expanded
     keys: list[Key]
 
-    secondary: tuple[Key | None, ...] = ()  # None for an empty one, which never matches
-    logic: int | None = fields.Logic.AND_ANY  # None for a value that the host does not know
+    secondary: tuple[Key | None, ...] = ()
     scan_depth: float | None = None
     sources: tuple[str, ...] = ()
     unkeyed: Reason | None = None  # why it needs no key
-    has_conditions = False  # whether any of the next six is set
-    barred: Reason | None = None  # why it cannot fire on this character's turns
+    has_conditions = False  # whether any of the next six, or `excludes_recursion`, is set
+    triggers: Sequence[object] = ()  # the kinds of generation that it is limited to
+    is_filtered_out = False  # by its character filter
     forbidden = False
     delay: float = 0
     cooldown: float = 0
     recursion_level: float | None = None
-    excludes_recursion = False
     sticky: float = 0
     probability: float | None = None  # None where it does not roll; NaN where it always fails
     ignores_budget = False
@@ -63,101 +67,121 @@ class LoadedEntry:
     scored_keys: tuple[Key, ...] = ()
     scored_secondary: tuple[Key, ...] = ()
 
-    def __init__(self, ranked: Ranked, rank: int, row: int) -> None:
+    def __init__(self, ranked: Ranked, rank: int) -> None:
         self.entry, self.lorebook, self.tier, self.order = ranked
         self.rank = rank
-        self.row = row
         self.identity = self.entry.book_id, str(self.entry.uid)  # the host's: shared where uids repeat
         self.is_on = self.lorebook.is_on(self.entry)
         self.prevents_recursion = bool(self.entry.values.get(fields.PREVENT_RECURSION.name))
 
+    def barred_on(self, kind: str) -> Reason | None:
+        """Returns why it cannot fire in this kind of generation by this character."""
+        if self.triggers and kind not in self.triggers:
+            return verdicts.TRIGGER
+        return verdicts.CHARACTER if self.is_filtered_out else None
+
+    def key_problems(self) -> tuple[str, ...]:
+        every = (*self.keys, *self.secondary, *self.scored_keys, *self.scored_secondary)
+        keys = {key.text: key for key in every if key and key.is_regex and key.regex is None}
+        return tuple(
+            f"The regex {quoted(pattern)} was not tried, so it never matches here."
+            " Other regexes ran for too long, and it might too."
+            if key.is_untried
+            else f"The regex {quoted(pattern)} ran for too long and was set aside, so it never matches here."
+            " It could freeze SillyTavern."
+            for pattern, key in keys.items()
+        )
+
 
 class EntryLoader:
-    def __init__(self, settings: ScanSettings, macros: Macros, index: KeyIndex, file_name: str) -> None:
+    def __init__(
+        self, settings: ScanSettings, macros: Macros, index: SillyTavernIndex, file_name: str
+    ) -> None:
         self._settings = settings
         self._macros = macros
         self._index = index
         self._file_name = file_name
 
-    def read(self, ranked: Ranked, rank: int, row: int) -> LoadedEntry:
-        rule = LoadedEntry(ranked, rank, row)
+    def read(self, ranked: Ranked, rank: int) -> ScanEntry:
+        item = ScanEntry(ranked, rank)
         values = ranked.entry.values
-        self._read_content(rule, values)
-        self._read_keys(rule, values)
-        self._read_conditions(rule, values)
-        self._read_extras(rule, values)
+        self._read_content(item, values)
+        self._read_keys(item, values)
+        self._read_conditions(item, values)
+        self._read_extras(item, values)
         if values.get(fields.GROUP.name):
-            self._read_group(rule, values)
-        return rule
+            self._read_group(item, values)
+        return item
 
-    def _read_content(self, rule: LoadedEntry, values: JsonObject) -> None:
+    def _read_content(self, item: ScanEntry, values: JsonObject) -> None:
         content = to_text(values.get(fields.CONTENT.name) or "")
         if values.get(fields.CONSTANT.name):
-            rule.unkeyed = verdicts.CONSTANT
+            item.unkeyed = verdicts.CONSTANT
         if content.startswith("@@"):
             decorators, content = split_decorators(content)
             if ACTIVATE in decorators:
-                rule.unkeyed = verdicts.DECORATOR
+                item.unkeyed = verdicts.DECORATOR
             elif DONT_ACTIVATE in decorators:
-                rule.forbidden = rule.has_conditions = True
-        rule.raw_text = content
-        rule.text = self._macros.expand(content)
+                item.forbidden = item.has_conditions = True
+        item.is_constant = item.unkeyed is not None
+        item.raw_text = content
+        item.text = self._macros.expand(content)
 
-    def _read_keys(self, rule: LoadedEntry, values: JsonObject) -> None:
+    def _read_keys(self, item: ScanEntry, values: JsonObject) -> None:
         expand = self._macros.expand
-        manner = self._manner(values)
+        manner = item.case_sensitive, item.whole_words = self._manner(values)
         texts = [trim(text) for key in key_texts(values, fields.KEYS.name) if (text := expand(key))]
-        rule.keys = self._index.keys(texts, *manner)
+        item.keys = self._index.keys(texts, *manner)
         if values.get(fields.SELECTIVE.name) and (written := key_texts(values, fields.SECONDARY_KEYS.name)):
             expanded = map(expand, written)
-            rule.secondary = tuple(
+            item.secondary = tuple(
                 self._index.keys([trim(text)], *manner)[0] if text else None for text in expanded
             )
-            rule.logic = _logic(values.get(fields.LOGIC.name), fields.Logic.AND_ANY)
+            item.logic = _logic(values.get(fields.LOGIC.name), fields.Logic.AND_ANY)
         if (depth := values.get(fields.SCAN_DEPTH.name)) is not None:
-            rule.scan_depth = to_number(depth)
+            item.scan_depth = to_number(depth)
         if not values.keys().isdisjoint(SOURCES):
-            rule.sources = tuple(source for switch, source in SOURCES.items() if values.get(switch))
+            item.sources = tuple(source for switch, source in SOURCES.items() if values.get(switch))
 
-    def _read_conditions(self, rule: LoadedEntry, values: JsonObject) -> None:
+    def _read_conditions(self, item: ScanEntry, values: JsonObject) -> None:
         triggers = values.get(fields.TRIGGERS.name)
         character_filter = values.get(fields.CHARACTER_FILTER.name)
-        if triggers and isinstance(triggers, list) and self._settings.trigger not in triggers:
-            rule.barred, rule.has_conditions = verdicts.TRIGGER, True
-        elif character_filter and _filters_out(character_filter, self._file_name):
-            rule.barred, rule.has_conditions = verdicts.CHARACTER, True
+        if triggers and isinstance(triggers, list):
+            item.triggers, item.has_conditions = triggers, True
+        if character_filter and _filters_out(character_filter, self._file_name):
+            item.is_filtered_out = item.has_conditions = True
         if delay := values.get(fields.DELAY.name):
-            rule.delay, rule.has_conditions = to_number(delay), True
+            item.delay, item.has_conditions = to_number(delay), True
         if cooldown := values.get(fields.COOLDOWN.name):
-            rule.cooldown, rule.has_conditions = to_number(cooldown), True
+            item.cooldown, item.has_conditions = to_number(cooldown), True
         if level := values.get(fields.DELAY_UNTIL_RECURSION.name):
-            rule.recursion_level, rule.has_conditions = to_number(level), True
+            item.recursion_level, item.has_conditions = to_number(level), True
         if values.get(fields.EXCLUDE_RECURSION.name):
-            rule.excludes_recursion = rule.has_conditions = True
+            item.excludes_recursion = item.has_conditions = True
 
-    def _read_extras(self, rule: LoadedEntry, values: JsonObject) -> None:
+    def _read_extras(self, item: ScanEntry, values: JsonObject) -> None:
         if sticky := values.get(fields.STICKY.name):
-            rule.sticky = to_number(sticky)
+            item.sticky = to_number(sticky)
         if values.get(fields.USE_PROBABILITY.name):
             probability = to_number(values.get(fields.PROBABILITY.name, math.nan))
-            rule.probability = None if probability == 100 else probability
+            item.probability = None if probability == 100 else probability
         if values.get(fields.IGNORE_BUDGET.name):
-            rule.ignores_budget = True
+            item.ignores_budget = True
 
-    def _read_group(self, rule: LoadedEntry, values: JsonObject) -> None:
-        rule.group = to_text(values[fields.GROUP.name])
-        rule.group_names = tuple(filter(None, _GROUP_SEPARATOR.split(rule.group)))
-        rule.group_weight = to_number(fields.GROUP_WEIGHT.read(values))
-        rule.group_priority = bool(values.get(fields.GROUP_OVERRIDE.name))
+    def _read_group(self, item: ScanEntry, values: JsonObject) -> None:
+        item.group = to_text(values[fields.GROUP.name])
+        item.group_names = tuple(filter(None, _GROUP_SEPARATOR.split(item.group)))
+        item.group_weight = to_number(fields.GROUP_WEIGHT.read(values))
+        item.group_priority = bool(values.get(fields.GROUP_OVERRIDE.name))
         scoring = values.get(fields.GROUP_SCORING.name)
-        rule.group_scoring = self._settings.group_scoring if scoring is None else bool(scoring)
+        item.group_scoring = self._settings.group_scoring if scoring is None else bool(scoring)
         # Scores go by the keys as written: no macros, no trimming.
-        manner = self._manner(values)
-        rule.scored_keys = tuple(self._index.keys(key_texts(values, fields.KEYS.name), *manner))
+        manner = item.case_sensitive, item.whole_words
+        item.scored_keys = tuple(self._index.keys(key_texts(values, fields.KEYS.name), *manner))
         logic = _logic(values.get(fields.LOGIC.name), None)
         if logic in (fields.Logic.AND_ANY, fields.Logic.AND_ALL):
-            rule.logic = logic
-            rule.scored_secondary = tuple(
+            item.logic = logic
+            item.scored_secondary = tuple(
                 self._index.keys(key_texts(values, fields.SECONDARY_KEYS.name), *manner)
             )
 
@@ -170,15 +194,8 @@ class EntryLoader:
         )
 
 
-def key_texts(values: JsonObject, name: str) -> list[str]:
-    keys = values.get(name)
-    if not isinstance(keys, list | tuple):
-        return []
-    return [key if type(key) is str else to_text(key or "") for key in keys]
-
-
 def split_decorators(content: str) -> tuple[list[str], str]:
-    """The decorator lines that count, and the text after them."""
+    """Returns the decorator lines that count, and the text after them."""
     lines = content.split("\n")
     decorators: list[str] = []
     wants_fallback = False

@@ -8,14 +8,13 @@ from functools import cached_property
 from studio.engine.javascript.regex import JsRegex
 from studio.engine.javascript.regex_risk import Risk, risk_of
 from studio.engine.javascript.values import SURROGATE, WHITE_SPACE, code_point_span, to_units
+from studio.engine.keys import LoadedKey, Span
 from studio.engine.runtime import Runtime
 
 WORD_CHARACTERS = frozenset(string.ascii_letters + string.digits + "_")
 _WHITE_SPACE = re.compile(f"[{WHITE_SPACE}]")
 # Such a key can match across two pieces of the scan text, or half of an emoji.
 _UNINDEXABLE = re.compile("[\n\x01\ud800-\udfff]")
-
-Span = tuple[int, int]
 
 
 class Haystack:
@@ -38,16 +37,11 @@ class Haystack:
         return start, end
 
 
-class Key:
-    """One way of matching one text, shared by the entries that use it."""
+class Key(LoadedKey):
+    __slots__ = ("is_indexed", "is_settled_by_index")
 
-    __slots__ = ("is_indexed", "is_settled_by_index", "owners", "text", "whole_word")
-
-    text: str
-    owners: list[int]  # ranks of the entries that have it as a primary key
-    whole_word: bool
-    is_indexed: bool  # it matches only where the index finds it
-    is_settled_by_index: bool  # and it does match there
+    def spans_in(self, text: str) -> Iterator[Span]:
+        return self.spans(Haystack(text))
 
     def spans(self, haystack: Haystack) -> Iterator[Span]:
         raise NotImplementedError
@@ -57,7 +51,7 @@ class Key:
 
 
 class PlainKey(Key):
-    __slots__ = ("case_sensitive", "needle")
+    __slots__ = ()
 
     def __init__(self, text: str, case_sensitive: bool, whole_words: bool) -> None:
         is_word = text.isalnum()
@@ -85,15 +79,15 @@ class PlainKey(Key):
 
 class RegexKey(Key):
     __slots__ = ("_runtime", "is_untried", "regex")
+    is_regex = True
 
     def __init__(
         self, text: str, regex: JsRegex | None, runtime: Runtime, *, is_untried: bool = False
     ) -> None:
-        """Without a regex it has been set aside, and never matches."""
         self.text = text
         self.owners = []
         self.regex = regex
-        self.is_untried = is_untried  # set aside without having run for too long itself
+        self.is_untried = is_untried
         self.whole_word = False
         self.is_indexed = regex is None or bool(regex.literals)
         self.is_settled_by_index = bool(
@@ -102,7 +96,7 @@ class RegexKey(Key):
         self._runtime = runtime
 
     def spans(self, haystack: Haystack) -> Iterator[Span]:
-        """Only the first: looking further could take for ever where the scan itself did not."""
+        """Yields only the first, since looking further could take for ever where the scan itself did not."""
         if self.regex is None:
             return
         self._runtime.enter_regex(self.text, len(haystack.text))

@@ -14,7 +14,7 @@ from studio.lore.entry import Entry
 from studio.lore.tiers import Tier
 
 # A book that is bound twice counts in the first of these.
-_PRECEDENCE = (Tier.GLOBAL, Tier.CHAT, Tier.PERSONA, Tier.CHARACTER)
+TIERS = (Tier.GLOBAL, Tier.CHAT, Tier.PERSONA, Tier.CHARACTER)
 _CHARACTER_FIRST = 1
 _GLOBAL_FIRST = 2
 
@@ -25,17 +25,13 @@ class Ranked(NamedTuple):
     tier: Tier
     order: float  # NaN where the entry has none
 
-    @property
-    def name(self) -> str:
-        return f"{self.lorebook.book.name}.{self.entry.uid}"
-
 
 def rank_entries(books: Sequence[BoundBook], card_id: str, strategy: int) -> list[Ranked]:
-    by_tier: dict[Tier, list[Ranked]] = {tier: [] for tier in _PRECEDENCE}
+    by_tier: dict[Tier, list[Ranked]] = {tier: [] for tier in TIERS}
     seen = set()
-    for tier in _PRECEDENCE:
+    for tier in TIERS:
         for bound in books:
-            counts_as = Tier.GLOBAL if bound.tier.is_tervas else bound.tier
+            counts_as = bound.tier if bound.tier in TIERS else Tier.GLOBAL
             if counts_as is tier and bound.card_id in (None, card_id) and bound.lorebook.book.id not in seen:
                 seen.add(bound.lorebook.book.id)
                 by_tier[tier] += _in_file_order(bound.lorebook, bound.tier)

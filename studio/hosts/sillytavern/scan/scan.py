@@ -3,12 +3,13 @@
 from typing import Any
 
 from studio.engine.chance import Dice
+from studio.engine.loaded_lore import logic_holds
 from studio.engine.runtime import Runtime
 from studio.hosts.sillytavern.scan import verdicts
-from studio.hosts.sillytavern.scan.entries import LoadedEntry
+from studio.hosts.sillytavern.scan.entries import ScanEntry
 from studio.hosts.sillytavern.scan.groups import GroupFilter
 from studio.hosts.sillytavern.scan.keys import Key
-from studio.hosts.sillytavern.scan.matcher import Matcher, logic_holds
+from studio.hosts.sillytavern.scan.matcher import Matcher
 from studio.hosts.sillytavern.scan.scan_text import oldest_scanned
 from studio.hosts.sillytavern.scan.token_counts import RecursionCount, TokenCounter
 from studio.hosts.sillytavern.scan.turn import Pass, PassKind, Turn
@@ -16,7 +17,7 @@ from studio.hosts.sillytavern.scan.verdicts import Reason
 
 
 class Scan:
-    """Fills in a turn's record. It looks only at entries that are awake: those that might be candidates."""
+    """Fills in a turn's record. It looks only at the entries that might be candidates."""
 
     def __init__(self, turn: Turn, counter: TokenCounter, dice: Dice, runtime: Runtime) -> None:
         self._turn = turn
@@ -25,16 +26,16 @@ class Scan:
         self._counter = counter
         self._dice = dice
         self._runtime = runtime
-        self._awake = turn.lore.advance(turn.messages)
-        self._awake.update(rule.rank for rule in turn.sticky)
+        self._to_test = turn.lore.advance(turn.messages)
+        self._to_test.update(item.rank for item in turn.sticky)
         self._done: set[int] = set()  # ranks that have fired, or failed their roll
-        self._fired: dict[object, LoadedEntry] = {}  # by identity
-        self._taken: dict[str, LoadedEntry] = {}  # the same, by group
+        self._fired: dict[object, ScanEntry] = {}  # by identity
+        self._taken: dict[str, ScanEntry] = {}  # the same, by group
         # Ranks that recursion need not look at again, until one of their keys is fed or the scan changes.
-        self._resting: set[int] = set()
-        self._resting_on: dict[Key, set[int]] = {}  # by secondary key
-        self._matched: dict[LoadedEntry, Key | None] = {}
-        self._expanded: set[LoadedEntry] = set()  # cut after their macros were expanded
+        self._deferred: set[int] = set()
+        self._deferred_by_key: dict[Key, set[int]] = {}  # by secondary key
+        self._matched: dict[ScanEntry, Key | None] = {}
+        self._expanded: set[ScanEntry] = set()  # cut after their macros were expanded
         self._fed: set[Key] = set()  # in the recursion text
         self._recursion_count = RecursionCount(counter)
         self._fed_tokens = 0
@@ -60,120 +61,120 @@ class Scan:
                 self._feed(feeders)
         turn.fired = list(self._fired.values())
 
-    def _candidates(self, matcher: Matcher, is_recursion: bool) -> list[LoadedEntry]:
-        rules, sticky = self._lore.rules, self._turn.sticky
-        held: list[LoadedEntry] = []
-        rest: list[LoadedEntry] = []
+    def _candidates(self, matcher: Matcher, is_recursion: bool) -> list[ScanEntry]:
+        entries, sticky = self._lore.entries, self._turn.sticky
+        held: list[ScanEntry] = []
+        rest: list[ScanEntry] = []
         if not is_recursion:
-            self._wake_all()
-        awake = sorted(rank for rank in self._awake if rank not in self._done)
-        for rank in awake:
-            rule = rules[rank]
+            self._resume_deferred()
+        to_test = sorted(rank for rank in self._to_test if rank not in self._done)
+        for rank in to_test:
+            item = entries[rank]
             key = None
-            is_held = rule in sticky
-            if not (is_held or rule.unkeyed or (key := matcher.first(rule.keys, rule))):
+            is_held = item in sticky
+            if not (is_held or item.unkeyed or (key := matcher.first(item.keys, item))):
                 continue
-            if rule.identity in self._fired:
+            if item.identity in self._fired:
                 continue
-            self._matched[rule] = key
-            if rule.has_conditions and (obstacle := self._obstacle(rule, is_held, is_recursion)):
-                self._record(rule, obstacle, self._turn.cooling.get(rule))
+            self._matched[item] = key
+            if item.has_conditions and (obstacle := self._obstacle(item, is_held, is_recursion)):
+                self._record(item, obstacle, self._turn.cooling.get(item))
             elif (
                 key
-                and rule.secondary
-                and not logic_holds(rule.logic, found := matcher.each(rule.secondary, rule))
+                and item.secondary
+                and not logic_holds(item.logic, found := matcher.each(item.secondary, item))
             ):
-                self._record(rule, verdicts.SECONDARY, found)
+                self._record(item, verdicts.SECONDARY, found)
             else:
-                (held if is_held else rest).append(rule)
+                (held if is_held else rest).append(item)
         queue = held + rest
         if is_recursion:
-            self._awake = {rule.rank for rule in queue}
-            for rank in awake:
-                if rank not in self._awake:
-                    self._rest(rules[rank])
+            self._to_test = {item.rank for item in queue}
+            for rank in to_test:
+                if rank not in self._to_test:
+                    self._defer(entries[rank])
         return queue
 
-    def _rest(self, rule: LoadedEntry) -> None:
-        secondary = [key for key in rule.secondary if key]
-        if not all(key.is_settled_by_index for key in (*rule.keys, *secondary)):
-            self._awake.add(rule.rank)  # any new text could change what such a key finds
+    def _defer(self, item: ScanEntry) -> None:
+        secondary = [key for key in item.secondary if key]
+        if not all(key.is_settled_by_index for key in (*item.keys, *secondary)):
+            self._to_test.add(item.rank)  # any new text could change what such a key finds
             return
-        self._resting.add(rule.rank)
+        self._deferred.add(item.rank)
         for key in secondary:
-            self._resting_on.setdefault(key, set()).add(rule.rank)
+            self._deferred_by_key.setdefault(key, set()).add(item.rank)
 
-    def _wake_all(self) -> None:
-        self._awake |= self._resting
-        self._resting = set()
+    def _resume_deferred(self) -> None:
+        self._to_test |= self._deferred
+        self._deferred = set()
 
-    def _obstacle(self, rule: LoadedEntry, is_held: bool, is_recursion: bool) -> Reason | None:
-        if rule.barred:
-            return rule.barred
-        if self._turn.messages < rule.delay:
+    def _obstacle(self, item: ScanEntry, is_held: bool, is_recursion: bool) -> Reason | None:
+        if barred := item.barred_on(self._turn.generation.kind):
+            return barred
+        if self._turn.messages < item.delay:
             return verdicts.DELAY
         if not is_held:
-            if rule in self._turn.cooling:
+            if item in self._turn.cooling:
                 return verdicts.COOLDOWN
-            level = rule.recursion_level
+            level = item.recursion_level
             if level is not None and (not is_recursion or level > self._lore.levels[self._level]):
                 return verdicts.AWAITS_RECURSION
-            if rule.excludes_recursion and is_recursion and self._settings.recursive:
+            if item.excludes_recursion and is_recursion and self._settings.recursive:
                 return verdicts.CHAT_ONLY
-        return verdicts.FORBIDDEN if rule.forbidden else None
+        return verdicts.FORBIDDEN if item.forbidden else None
 
-    def _settle_groups(self, queue: list[LoadedEntry], matcher: Matcher) -> list[LoadedEntry]:
+    def _settle_groups(self, queue: list[ScanEntry], matcher: Matcher) -> list[ScanEntry]:
         groups = GroupFilter(queue)
         groups.apply_timers(self._turn.sticky, self._turn.cooling)
         groups.apply_scores(matcher.score)
         groups.pick_winners(self._taken, lambda name: self._dice.draw(self._turn.messages, f"group/{name}"))
-        for rule, reason, loss in groups.losses:
-            self._record(rule, reason, loss)
+        for item, reason, loss in groups.losses:
+            self._record(item, reason, loss)
         return list(groups.staying)
 
-    def _spend(self, scan_pass: Pass) -> list[LoadedEntry]:
+    def _spend(self, scan_pass: Pass) -> list[ScanEntry]:
         """Rolls for each queued entry, charges it to the budget, and returns the feeders."""
         turn = self._turn
         room = self._settings.budget - scan_pass.earlier
         pending = self._counter.running_count()
         feeders = []
-        for rule in scan_pass.queue:
-            if turn.overflowed_at and not rule.ignores_budget:
-                self._record(rule, verdicts.AFTER_OVERFLOW)
-            elif rule.probability is not None and rule not in turn.sticky and self._fails_roll(rule):
+        for item in scan_pass.queue:
+            if turn.overflowed_at and not item.ignores_budget:
+                self._record(item, verdicts.AFTER_OVERFLOW)
+            elif item.probability is not None and item not in turn.sticky and self._fails_roll(item):
                 continue
-            elif (count := pending.add(rule.text)) >= room and not rule.ignores_budget:
-                turn.overflowed_at = rule
-                self._expanded.add(rule)
-                self._record(rule, verdicts.OVER_BUDGET, scan_pass.earlier + count)
+            elif (count := pending.add(item.text)) >= room and not item.ignores_budget:
+                turn.overflowed_at = item
+                self._expanded.add(item)
+                self._record(item, verdicts.OVER_BUDGET, scan_pass.earlier + count)
             else:
-                self._fire(rule)
-            if not rule.prevents_recursion:
-                feeders.append(rule)
+                self._fire(item)
+            if not item.prevents_recursion:
+                feeders.append(item)
         return feeders
 
-    def _fails_roll(self, rule: LoadedEntry) -> bool:
-        draw = self._dice.draw(self._turn.messages, f"entry/{rule.lorebook.book.name}.{rule.entry.uid}")
-        if draw * 100 <= (rule.probability or 0):
+    def _fails_roll(self, item: ScanEntry) -> bool:
+        draw = self._dice.draw(self._turn.messages, f"entry/{item.lorebook.book.name}.{item.entry.uid}")
+        if draw * 100 <= (item.probability or 0):
             return False
-        self._done.add(rule.rank)
-        self._record(rule, verdicts.ROLL, draw)
+        self._done.add(item.rank)
+        self._record(item, verdicts.ROLL, draw)
         return True
 
-    def _fire(self, rule: LoadedEntry) -> None:
-        key = self._matched[rule]
-        reason = verdicts.KEY if key else rule.unkeyed or verdicts.STICKY
-        self._turn.verdicts[rule] = reason, self._number, key, None
-        replaces_another = rule.identity in self._fired
-        self._fired[rule.identity] = self._taken[rule.group] = rule
+    def _fire(self, item: ScanEntry) -> None:
+        key = self._matched[item]
+        reason = verdicts.KEY if key else item.unkeyed or verdicts.STICKY
+        self._turn.verdicts[item] = reason, self._number, key, None
+        replaces_another = item.identity in self._fired
+        self._fired[item.identity] = self._taken[item.group] = item
         if replaces_another and self._lore.has_groups:
             self._taken = {each.group: each for each in self._fired.values()}
-        self._done.add(rule.rank)
+        self._done.add(item.rank)
 
-    def _record(self, rule: LoadedEntry, reason: Reason, detail: Any = None) -> None:
-        former = self._turn.verdicts.get(rule)
+    def _record(self, item: ScanEntry, reason: Reason, detail: Any = None) -> None:
+        former = self._turn.verdicts.get(item)
         if former is None or former[0].stage < reason.stage:
-            self._turn.verdicts[rule] = reason, self._number, self._matched[rule], detail
+            self._turn.verdicts[item] = reason, self._number, self._matched[item], detail
 
     def _next_kind(self, kind: PassKind, has_feeders: bool) -> PassKind | None:
         settings, turn = self._settings, self._turn
@@ -186,7 +187,7 @@ class Scan:
                 return PassKind.DEEPER
         if self._level + 1 < len(self._lore.levels):
             self._level += 1
-            self._wake_all()
+            self._resume_deferred()
             return PassKind.RECURSION
         return None
 
@@ -194,18 +195,18 @@ class Scan:
         self._depth += 1
         if self._depth >= 1:
             line = self._lore.chat.lines[oldest_scanned(self._turn.messages, self._depth)]
-            self._awake.update(self._lore.index.hits(line).owners)
+            self._to_test.update(*(key.owners for key in self._lore.index.hits(line)))
 
-    def _feed(self, feeders: list[LoadedEntry]) -> None:
+    def _feed(self, feeders: list[ScanEntry]) -> None:
         feed = [
-            (rule, rule.text if rule.rank in self._done or rule in self._expanded else rule.raw_text)
-            for rule in feeders
+            (item, item.text if item.rank in self._done or item in self._expanded else item.raw_text)
+            for item in feeders
         ]
         if not feed or (len(feed) == 1 and not feed[0][1]):
             return
         self._turn.feeds.append(feed)
         for _, text in feed:
-            for key in self._lore.index.hits(text).keys - self._fed:
+            for key in self._lore.index.hits(text) - self._fed:
                 self._fed.add(key)
-                self._awake.update(key.owners, self._resting_on.pop(key, ()))
+                self._to_test.update(key.owners, self._deferred_by_key.pop(key, ()))
         self._fed_tokens = self._recursion_count.put_in_front([text for _, text in feed])

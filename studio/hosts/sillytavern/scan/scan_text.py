@@ -1,22 +1,34 @@
 """The text in which an entry's keys are sought, and where each part of it came from."""
 
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, islice
 from typing import NamedTuple
 
+from studio.common.english import quoted
+from studio.engine.explanations import MOST_MARKS, MatchLocation
 from studio.engine.javascript.values import WHITE_SPACE, trim
+from studio.engine.keys import Span
 from studio.engine.results import Mark
-from studio.hosts.sillytavern.scan.entries import LoadedEntry
-from studio.hosts.sillytavern.scan.keys import Haystack, Span
+from studio.hosts.sillytavern.scan.entries import ScanEntry
+from studio.hosts.sillytavern.scan.keys import Haystack, Key
 from studio.lore.chat import Message
 
 DEEPEST = 1000
+IN_NO_TEXT = "matches an empty scan"
 _BETWEEN_PIECES = "\n\x01"
+_SOURCE_NAMES = {
+    "persona": "the persona’s description",
+    "description": "the card’s description",
+    "personality": "the card’s personality",
+    "depth_prompt": "the character’s note",
+    "scenario": "the card’s scenario",
+    "creator_notes": "the creator’s notes",
+}
 
-Feed = list[tuple[LoadedEntry, str]]  # one pass's recursion text, entry by entry
-Origin = int | str | LoadedEntry  # a visible message's index, the name of a card text, or an entry
+Feed = list[tuple[ScanEntry, str]]  # one pass's recursion text, entry by entry
+Origin = int | str | ScanEntry  # a visible message's index, the name of a card text, or an entry
 
 
 class ChatText:
@@ -30,7 +42,7 @@ class ChatText:
         )
 
     def mark(self, number: int, start: int, end: int) -> Mark | None:
-        """A span of a line as a span of its message; None if it lies within the speaker's name."""
+        """Turns a span of a line into a span of its message, or None if it lies within the speaker's name."""
         message = self.messages[number]
         line = self._untrimmed(message)
         shift = len(message.text) - len(line.lstrip(WHITE_SPACE))
@@ -42,7 +54,7 @@ class ChatText:
 
 
 def oldest_scanned(messages: int, depth: float) -> int:
-    """The index of the oldest message that a positive depth reaches."""
+    """Returns the index of the oldest message that a positive depth reaches."""
     return max(messages - int(min(depth, DEEPEST)), 0)
 
 
@@ -56,6 +68,7 @@ class ScanText(Haystack):
     def __init__(
         self, chat: ChatText, messages: int, depth: float, sources: Mapping[str, str], feeds: Sequence[Feed]
     ) -> None:
+        self._chat = chat
         self._parts: list[tuple[Origin, str, str]] = []  # each with what precedes it, and its text
         if depth > 0:
             numbers = range(messages - 1, max(oldest_scanned(messages, depth), chat.first) - 1, -1)
@@ -65,12 +78,35 @@ class ScanText(Haystack):
             self._parts += [(name, _BETWEEN_PIECES, text) for name, text in sources.items() if text]
             for feed in feeds:
                 self._parts += [
-                    (rule, "\n" if at else _BETWEEN_PIECES, text) for at, (rule, text) in enumerate(feed)
+                    (item, "\n" if at else _BETWEEN_PIECES, text) for at, (item, text) in enumerate(feed)
                 ]
         super().__init__("".join([before + text for _, before, text in self._parts]))
 
-    def places(self, span: Span) -> list[Place]:
-        """The parts that a match lies in; for a match of nothing but separators, the nearest."""
+    def locate(self, key: Key) -> MatchLocation | None:
+        if not (span := key.find(self)):
+            return None
+        matched = self.text[span[0] : span[1]].replace("\x01", "").strip()
+        words, where, feeder = quoted(matched if key.is_regex and matched else key.text), IN_NO_TEXT, None
+        for origin, start, end in self._places(span)[:1]:
+            if isinstance(origin, ScanEntry):
+                where, feeder = f"in the text of {origin.label}", origin
+            elif isinstance(origin, str):
+                where = f"in {_SOURCE_NAMES[origin]}"
+            else:
+                is_in_name = start < end and not self._chat.mark(origin, start, end)
+                where = f"in {'the speaker’s name, ' if is_in_name else ''}message {origin + 1:,}"
+        return MatchLocation(words, where, self.text, span, feeder)
+
+    def marks(self, keys: Iterable[Key | None]) -> tuple[Mark, ...]:
+        spans = {span for key in keys if key for span in islice(key.spans(self), MOST_MARKS)}
+        places = (place for span in sorted(spans) for place in self._places(span))
+        marks = (
+            self._chat.mark(origin, start, end) for origin, start, end in places if isinstance(origin, int)
+        )
+        return tuple(filter(None, marks))
+
+    def _places(self, span: Span) -> list[Place]:
+        """Returns the parts that a match lies in, or the nearest for a match of nothing but separators."""
         start, end = span
         if not self._parts:
             return []

@@ -18,7 +18,6 @@ class ScanSettings:
         self.furthest_depth = profile.get(declared.MIN_ACTIVATIONS_DEPTH)
         self.group_scoring = bool(profile.get(declared.GROUP_SCORING))
         self.strategy = profile.get(declared.CHARACTER_STRATEGY)
-        self.trigger = profile.trigger
         self.budget = _budget(profile)
 
 

@@ -38,7 +38,7 @@ class TokenCounter:
         return _ByteCount() if self.joins_cheaply else _WholeCount(self._tokenizer)
 
     def count_lines(self, texts: Iterable[str]) -> int:
-        """What a tally would come to."""
+        """Returns what a running count of these texts would come to."""
         if not self.joins_cheaply:
             return self._tokenizer.count("".join(text + "\n" for text in texts))
         running_count, count = self.running_count(), 0
@@ -47,7 +47,7 @@ class TokenCounter:
         return count
 
     def measure_line(self, text: str) -> tuple[int, int]:
-        """The count of the text and a newline: at the very end, and before a line that starts afresh."""
+        """Counts the text and a newline: at the very end, and before a line that starts afresh."""
         split = _UP_TO_LAST_SPLIT.match(text)
         tail = text[split.end() :] if split else text
         head = self.count(text) - self.count(tail)

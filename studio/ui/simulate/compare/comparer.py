@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QWidget
 from studio.analysis.comparison import ReplayDiff
 from studio.common.progress import Progress, in_thread
 from studio.engine.request import ReplayRequest
+from studio.hosts.registry import host_of, wanted_tokenizer
 from studio.lore.book import Lorebook
-from studio.lore.profile import Host
 from studio.project.edit import Change
 from studio.project.records import Snapshot
 from studio.tokens import catalog
@@ -122,10 +122,10 @@ class Comparer(QObject):
                 return await asyncio.to_thread(self._as_it_stood, now, snapshot), now
             self._fail("", Obstacle.BOOK_IS_OUT)
             return None
-        wanted = baseline.profile.wanted_tokenizer
-        if wanted != resolved.profile.wanted_tokenizer:
+        wanted = wanted_tokenizer(baseline.profile)
+        if wanted != wanted_tokenizer(resolved.profile):
             tokenizer = wanted or catalog.best_available()
-        if baseline.profile.host is not Host.TERVA and not catalog.is_available(tokenizer):
+        if not (host_of(baseline.profile).fixed_tokenizer or catalog.is_available(tokenizer)):
             self._fail(self.problem, Obstacle.NO_TOKENIZER)
             return None
         return under_profile(now, baseline.profile, tokenizer), now
@@ -139,7 +139,7 @@ class Comparer(QObject):
     async def _fetch(self) -> str:
         if baseline := self.baseline:
             await in_thread(
-                partial(catalog.fetch_vocabulary, baseline.profile.wanted_tokenizer), self.download
+                partial(catalog.fetch_vocabulary, wanted_tokenizer(baseline.profile)), self.download
             )
         return ""
 

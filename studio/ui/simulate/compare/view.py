@@ -3,8 +3,9 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
-from studio.analysis.comparison import ReplayDiff, counter_of
+from studio.analysis.comparison import ReplayDiff
 from studio.engine.request import ReplayRequest
+from studio.hosts.registry import counter_of, wanted_tokenizer
 from studio.lore.book import Book
 from studio.tokens.catalog import display_name, is_estimate
 from studio.ui.core.session import Session
@@ -80,7 +81,7 @@ class CompareView(QWidget):
 
     def _show_obstacle(self, baseline: Baseline) -> None:
         obstacle, problem, download = self.comparer.obstacle, self.comparer.problem, self.comparer.download
-        tokenizer = display_name(baseline.profile.wanted_tokenizer)
+        tokenizer = display_name(wanted_tokenizer(baseline.profile))
         if obstacle is Obstacle.BOOK_IS_OUT and baseline.snapshot:
             book = self._session.library.get(Book, baseline.snapshot.book_id)
             advice = f"The snapshot is of “{book.name}”, which is not among the books of this chat."

@@ -34,7 +34,6 @@ class ReportTable(SortedTable[EntryReport]):
         self.hide_column(_BOOK, len({entry.book for entry in report.entries}) < 2)
         self.hide_column(_RATE, report.rates is None)
         self.hide_column(DISPLACED_BY, not any(entry.displacers for entry in entries))
-        self.hide_column(UNMATCHED, not report.checks_keys)
 
     def _rate(self, entry: EntryReport) -> str:
         return wording.rate_of(entry, self._report.rates) if self._report and self._report.rates else ""

@@ -135,7 +135,6 @@ class ReportView(QStackedWidget):
         lists = [report.having(finding) if finding else list(report.entries) for finding in _FILTERS]
         for tab, (finding, entries) in enumerate(zip(_FILTERS, lists, strict=True)):
             self.filters.setTabText(tab, f"{finding.value if finding else 'All'}  {len(entries):,}")
-        self.filters.setTabVisible(_FILTERS.index(Finding.UNMATCHED_KEYS), report.checks_keys)
         shown = lists[self.filters.currentIndex()]
         self.table.show_report(report, shown)
         self.table.setVisible(bool(shown))

@@ -190,7 +190,7 @@ class LedgerView(StoryView):
         past = [each for each in changes if ledger.line.numbers[each.scene_id] <= self.focus.number]
         if past and not self.history.table.hasFocus():
             slips = self.grid.cells.problems(self.grid.currentIndex())
-            at_fault = [each for each in past if slips and each.id == slips[-1].entry_id]
+            at_fault = [each for each in past if slips and each.id == slips[-1].subject.record_id]
             self.history.choose((at_fault or past)[-1])
 
     def _set_cell(self, scene: Scene, entity: Entity, category: Category, values: list[str]) -> None:

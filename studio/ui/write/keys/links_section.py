@@ -8,8 +8,8 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QWidget
 
 from studio.common.english import one_line
-from studio.engine.link_rules import RECURSION_IS_OFF
-from studio.engine.links import EntryLinks, Link
+from studio.engine.link_rules import RECURSION_IS_OFF, Link
+from studio.engine.links import EntryLinks
 from studio.lore.entry import Entry
 from studio.ui.core.session import Session, ViewState
 from studio.ui.theme.theme import color, small_font

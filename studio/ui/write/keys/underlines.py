@@ -10,7 +10,7 @@ from PySide6.QtGui import QHelpEvent, QMouseEvent, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QTextEdit, QToolTip
 
 from studio.common.english import one_line
-from studio.engine.links import Mention
+from studio.engine.link_rules import Mention
 from studio.lore.entry import Entry
 from studio.ui.core.session import Session
 from studio.ui.theme.shortcuts import native

@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from studio.checks import rules
+from studio.checks.lore.broad_keys import OWN_NAME
+from studio.checks.lore.overlaps import SHARED_KEY
 from studio.common.errors import StudioError
 from studio.continuity.ledger import by_name, distinct, folded
 from studio.continuity.records import Entity, Scene, StateChange
@@ -19,7 +20,7 @@ from studio.workflows.story.ledger.ledger import ledger_of
 from studio.workflows.tree import books
 
 # A state is keyed by its entity's names, which its lore entry or a speaker usually has too.
-_MEANT_BY_A_STATE = (rules.OWN_NAME, rules.SHARED_KEY)
+_MEANT_BY_A_STATE = (OWN_NAME, SHARED_KEY)
 
 
 def save_entity(library: Library, entity: Entity) -> Edit:

@@ -1,0 +1,47 @@
+"""Chances and groups that leave nothing to chance."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from studio.checks.lore.circles import ByCircle
+from studio.checks.problem import Problem, Rule, Scope, Severity, check
+from studio.checks.reading import CheckContext, CheckedEntry
+from studio.common.english import quoted
+from studio.engine.loaded_lore import Feature
+from studio.lore import fields
+
+ZERO_CHANCE = Rule("zero-chance", Severity.WARNING, "Chance of 0")
+GROUP_OF_ONE = Rule("group-of-one", Severity.HINT, "Group of one")
+
+
+@check(Scope.ENTRY, needs=Feature.CHANCE)
+def zero_chance(item: CheckedEntry) -> Iterator[Problem]:
+    chance = item.entry.get(fields.PROBABILITY)
+    if item.rolls and (chance is None or chance <= 0):
+        message = (
+            f"Its chance is {'not set' if chance is None else '0%'}, so it fails every roll and never fires."
+        )
+        yield item.problem(
+            ZERO_CHANCE, message, item.fix("Set it to 100%", (fields.PROBABILITY, 100)), "chance"
+        )
+
+
+@check(Scope.ALL_BOOKS, needs=Feature.GROUPS)
+def groups_of_one(context: CheckContext) -> Iterator[Problem]:
+    members: defaultdict[str, list[CheckedEntry]] = defaultdict(list)
+    for item in context.items():
+        for name in item.groups:
+            members[name].append(item)
+    spellings: defaultdict[str, list[str]] = defaultdict(list)
+    for name in members:
+        spellings[name.strip().lower()].append(name)
+    for name, items in members.items():
+        filed = ByCircle((item, item.book.scope) for item in items)
+        for item in items:
+            if all(other is item for other in filed.met_by(item.book.scope)):
+                message = (
+                    f"No other entry that is on is in the group {quoted(name)}, so the group decides nothing."
+                )
+                if alike := [each for each in spellings[name.strip().lower()] if each != name]:
+                    message += f" {quoted(alike[0])} is another group: letter case and spaces count."
+                yield item.problem(GROUP_OF_ONE, message, cause="alone")

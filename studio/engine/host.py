@@ -1,0 +1,81 @@
+"""What the rest of the program can ask of a host: an application that puts lore into a prompt."""
+
+from collections.abc import Sequence
+from types import ModuleType
+from typing import Any, NamedTuple, Protocol
+
+from studio.engine.loaded_lore import Feature, LoadedLore
+from studio.engine.prompt_layout import Block
+from studio.engine.replay import Replay
+from studio.engine.request import BoundBook, ReplayRequest
+from studio.engine.runtime import Runtime
+from studio.engine.turns import Generation
+from studio.lore.book import Book
+from studio.lore.card import Card
+from studio.lore.field import Field
+from studio.lore.record import JsonObject, Record
+from studio.lore.tiers import Tier
+from studio.tokens.tokenizer import Tokenizer
+
+
+class BookSettings(NamedTuple):
+    book: Book
+    status: str  # what the host makes of its settings, in a word or two
+    fields: Sequence[Field[Any]]
+    has_file: bool | None  # None for a book that cannot have one
+
+
+class SettingsInForce(NamedTuple):
+    source: str  # a sentence on where they come from
+    summary: str
+    books: Sequence[BookSettings]
+    governing_id: str | None
+
+
+class SettingsFile(Protocol):
+    """A file beside a book, from which a host takes its settings. They are among the book's values."""
+
+    name: str
+    help: str
+    fields: Sequence[Field[Any]]
+    marker: str  # the value that says that a book has the file, even an empty one
+
+    def governing(self, request: ReplayRequest) -> Sequence[BoundBook]:
+        """Returns the books whose file could govern other books, in the order in which they win."""
+
+    def in_force(self, request: ReplayRequest) -> SettingsInForce: ...
+
+
+class Host(Protocol):
+    name: str  # stored in profiles, and taken by --host
+    label: str
+    features: Feature
+    tiers: Sequence[Tier]  # its own; it must also find a place for books in the others
+    checks: ModuleType  # holds the checks that only this host has
+    settings: Sequence[Field[Any]]  # kept in the profile, under names that no other host uses
+    budget_help: str  # says what a profile's fixed budget replaces
+    over_budget_note: str  # ends a sentence on how a turn can use more than its budget
+    options: Sequence[str] = ()  # which of a profile's context, seed and trigger it uses
+    trust_setting: Field[bool] | None = None  # the setting that --untrusted switches off
+    settings_file: SettingsFile | None = None
+    fixed_tokenizer: str = ""  # what it counts with, whatever the profile's tokenizer
+
+    def source_data(self, record: Record, *, is_in_card: bool) -> JsonObject:
+        """Returns what it needs of a record's `carried`. The rest never reaches the engine."""
+
+    def load(self, request: ReplayRequest, card: Card, runtime: Runtime) -> LoadedLore:
+        """Reads the books for one card's turns. The messages play no part."""
+
+    def replay(self, request: ReplayRequest, tokenizer: Tokenizer, runtime: Runtime) -> Replay: ...
+
+    def prompt_blocks(
+        self, request: ReplayRequest, generation: Generation, prompt: JsonObject
+    ) -> list[Block]:
+        """Lays out a turn's inserted text among the card's fields and the messages."""
+
+    def knows_macro(self, name: str) -> bool:
+        """The name is in lower case, and is `//` for a comment."""
+
+    def nearest_macro(self, name: str) -> str:
+        """Returns the macro that an unknown name was probably meant to be, or an empty text."""
+        return ""

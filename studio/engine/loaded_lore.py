@@ -1,0 +1,121 @@
+"""Books and entries as a host has loaded them, in the one shape that links, checks and explanations use."""
+
+from collections.abc import Mapping, Sequence
+from enum import Flag, auto
+from typing import Any
+
+from studio.common.english import shortened
+from studio.engine.keys import KeyIndex, LoadedKey
+from studio.lore.book import Lorebook
+from studio.lore.card import Card
+from studio.lore.entry import Entry
+from studio.lore.fields import Logic
+from studio.lore.record import JsonObject
+from studio.lore.tiers import Tier
+
+
+class Feature(Flag):
+    """Something that one host does and another does not."""
+
+    REGEX_KEYS = auto()
+    BLANK_KEYS = auto()  # it does not drop them
+    MACROS = auto()
+    CHANCE = auto()
+    GROUPS = auto()
+    FILTERS = auto()  # by character, kind of generation and length of chat
+    VECTORS = auto()
+    AUTOMATION = auto()
+    WAITING_FOR_RECURSION = auto()
+    RECURSION_SWITCHES = auto()
+    OWN_WHOLE_WORDS = auto()  # each entry can decide for itself
+    ASCII_WORDS = auto()  # its whole-word rule knows no other letters
+    LINKED_BOOKS = auto()  # a book that a card names takes the place of the card's own
+
+
+class LoadedEntry:
+    """An entry as a host reads it for one card's turns. A host's subclass adds what its scan needs."""
+
+    entry: Entry
+    lorebook: Lorebook
+    tier: Tier
+    features: Feature  # those of the host's that apply to this entry
+    rank: int  # its place in `LoadedLore.entries`
+    row: int  # its place in `Replay.rows`
+    is_on: bool  # it is switched on, and the host loads it
+    text: str  # with macros expanded, like the keys
+    keys: Sequence[LoadedKey]
+    case_sensitive: bool
+    whole_words: bool
+    secondary: Sequence[LoadedKey | None] = ()  # None for an empty one, which never matches
+    logic: int | None = Logic.AND_ANY  # None for a value that the host does not know
+    is_constant = False
+    prevents_recursion = False
+    excludes_recursion = False
+
+    @property
+    def name(self) -> str:
+        """This is what the host calls the entry, and what JSON output lists."""
+        return f"{self.lorebook.book.name}.{self.entry.uid}"
+
+    @property
+    def label(self) -> str:
+        """This is what an explanation calls the entry."""
+        return shortened(self.entry.label)
+
+    def key_problems(self) -> tuple[str, ...]:
+        """Returns a sentence on each regex that was set aside."""
+        return ()
+
+
+class LoadedLore:
+    """The books as one card's turns see them."""
+
+    card: Card
+    entries: Sequence[LoadedEntry]  # in the order in which the host meets them
+    by_row: Mapping[int, LoadedEntry]  # filled in by a replay
+    index: KeyIndex[Any]
+    recursion_is_on: bool  # the setting
+    most_passes: float = 0  # 0 where the profile sets no limit
+    scans_names = False
+    text_before = ""  # what precedes an entry's text in a scan, where a regex can see it
+
+    @property
+    def is_recursive(self) -> bool:
+        """Tells whether any entry's text is ever scanned."""
+        return self.recursion_is_on
+
+    @property
+    def book_values(self) -> JsonObject:
+        """A book with these values is matched as these books are."""
+        return {}
+
+    def why_text_is_unscanned(self, item: LoadedEntry) -> str:
+        """Returns a sentence if a rule of this host's own keeps a loaded entry from firing others."""
+        return ""
+
+    def is_barred(self, item: LoadedEntry) -> bool:
+        """Tells whether a loaded entry can fire on none of this card's turns."""
+        return False
+
+    def scans_for(self, item: LoadedEntry) -> bool:
+        """Tells whether any text at all is searched for an entry's keys."""
+        return True
+
+    def holds(self, text: str, key: LoadedKey, before: str) -> bool:
+        """Tells whether a key matches in one piece of a scan text, given what precedes it."""
+        if key.is_indexed and key not in self.index.hits(text):
+            return False
+        return key.is_settled_by_index or key.is_in(before + text)
+
+
+def logic_holds(logic: int | None, matches: list[bool]) -> bool:
+    match logic:
+        case Logic.AND_ANY:
+            return any(matches)
+        case Logic.NOT_ALL:
+            return not all(matches)
+        case Logic.NOT_ANY:
+            return not any(matches)
+        case Logic.AND_ALL:
+            return all(matches)
+    return False

@@ -1,0 +1,223 @@
+"""The checks that only SillyTavern has."""
+
+import re
+from collections.abc import Iterator
+
+from regress import Regex, RegressError
+
+from studio.checks.lore.basics import OVERSIZED
+from studio.checks.lore.circles import ByCircle
+from studio.checks.lore.key_syntax import WORD_RULE_MISS
+from studio.checks.problem import Problem, Rule, Scope, Severity, check
+from studio.checks.reading import CheckContext, CheckedBook, CheckedEntry
+from studio.checks.request import EVERYWHERE
+from studio.common.english import counted, listed, quoted
+from studio.engine.javascript.regex import parse_regex
+from studio.engine.javascript.values import trim
+from studio.hosts.sillytavern.scan.settings import ScanSettings
+from studio.hosts.sillytavern.scan.token_counts import TokenCounter
+from studio.lore import fields
+from studio.lore.fields import Position
+from studio.lore.keys import looks_like_regex
+from studio.tokens.catalog import load_tokenizer
+from studio.tokens.tokenizer import utf8_length
+
+ZERO_SCAN_DEPTH = Rule("zero-scan-depth", Severity.WARNING, "Scan depth of 0")
+MISSING_POSITION = Rule("missing-position", Severity.WARNING, "No position")
+OUTLET_WITHOUT_NAME = Rule("outlet-without-name", Severity.ERROR, "Outlet without a name")
+INVALID_REGEX = Rule("invalid-regex", Severity.ERROR, "Invalid regex")
+PATTERN_WITHOUT_SLASHES = Rule("pattern-without-slashes", Severity.WARNING, "Pattern without slashes")
+ANCHORED_REGEX = Rule("anchored-regex", Severity.WARNING, "Regex tied to the start")
+CONSTANTS_FILL_BUDGET = Rule("constants-fill-budget", Severity.WARNING, "Always-on entries fill the budget")
+
+_POSITIONS = frozenset(Position)
+_LARGE_SHARE = 0.5  # of the budget
+_LONG_BYTES, _LARGE_SHARE_IF_LONG = 4000, 0.1
+_SLASHED = re.compile(r"/(.+)/([A-Za-z]{0,6})", re.DOTALL)
+_SYNTAX = re.compile(r"[\\()[\]{}|*+?^$]")
+_FLAGS = "gimsuy"
+# What prose does not hold. Plain brackets, a question mark or a spaced bar are no sign of a pattern.
+_PATTERN_SIGNS = re.compile(
+    r"\\[bdsw](?![A-Za-z]{2})|^\\b|\.[*+]|\(\?[:=!<i]|\S\|\S|\[[^\]]*\w-\w\][*+?{]|[)\]][?*+]"
+    r"|^\^\w|\w\[\w{2,3}\]\w|\w\{\d+,\d*\}|^/.*[\\([]"
+)
+_TIED_TO_START = re.compile(r"/\^[^\W_][^|]*/[gisuy]*")
+
+
+@check(Scope.ENTRY)
+def zero_scan_depth(item: CheckedEntry) -> Iterator[Problem]:
+    depth = item.entry.get(fields.SCAN_DEPTH)
+    if (
+        depth is not None
+        and depth <= 0
+        and item.keys
+        and not (item.is_constant or item.entry.get(fields.VECTORIZED))
+    ):
+        message = (
+            "With a scan depth of 0 SillyTavern searches nothing, not even other entries, so it never fires."
+        )
+        fix = item.fix("Use the profile’s depth", (fields.SCAN_DEPTH, None))
+        yield item.problem(ZERO_SCAN_DEPTH, message, fix, cause="depth")
+
+
+@check(Scope.ENTRY)
+def never_inserted(item: CheckedEntry) -> Iterator[Problem]:
+    position = item.entry.get(fields.POSITION)
+    outcome = "so SillyTavern spends budget on it and never inserts it."
+    if position not in _POSITIONS:
+        fix = item.fix("Put it before the character", (fields.POSITION, int(Position.BEFORE_CHARACTER)))
+        lack = "It has no position" if position is None else f"There is no position {position}"
+        yield item.problem(MISSING_POSITION, f"{lack}, {outcome}", fix, cause="position")
+    elif position == Position.OUTLET and not trim(item.entry.get(fields.OUTLET_NAME)):
+        yield item.problem(OUTLET_WITHOUT_NAME, f"Its outlet has no name, {outcome}")
+
+
+@check(Scope.KEYED_ENTRY)
+def patterns(item: CheckedEntry) -> Iterator[Problem]:
+    suspects = [key for key in (*item.keys, *item.secondary) if key[0] == "/" or _SYNTAX.search(key)]
+    regexes = [key for key in suspects if item.is_regex(key)]
+    plain = [key for key in suspects if key not in regexes]
+    if faults := [(key, fault) for key in plain if (fault := _fault(key))]:
+        key, fault = faults[0]
+        message = f"{quoted(key)} is not a valid JavaScript regex ({fault}), so it is sought as plain text."
+        yield item.problem(INVALID_REGEX, message)
+    if bare := [key for key in plain if not _SLASHED.fullmatch(key) and _PATTERN_SIGNS.search(key)]:
+        yield _without_slashes(item, bare)
+    if tied := next(filter(_TIED_TO_START.fullmatch, regexes), None):
+        message = (
+            f"{quoted(tied)} never matches: SillyTavern’s scan text starts with a marker, not a message."
+        )
+        yield item.problem(ANCHORED_REGEX, message, cause="anchor")
+    if missing := [key for key in regexes if _has_foreign_boundary(key)]:
+        message = (
+            f"In {quoted(missing[0])}, \\b knows only ASCII letters, so the key misses the word"
+            " on its own. Use (?<!\\p{L}) or (?!\\p{L}), with the u flag."
+        )
+        yield item.problem(WORD_RULE_MISS, message, cause="boundary")
+
+
+def _fault(key: str) -> str:
+    """Says why a key that was meant as a regex is none. A path, such as /usr/bin, has no fault."""
+    if not (parts := _SLASHED.fullmatch(key)):
+        return ""
+    body, flags = parts.groups()
+    if not (_SYNTAX.search(body) or looks_like_regex(key) or ("/" not in body and len(flags) == 1)):
+        return ""
+    if unknown := [flag for flag in flags if flag not in _FLAGS]:
+        return f"SillyTavern knows no flag “{unknown[0]}”"
+    if len(set(flags)) < len(flags):
+        return "a flag is repeated"
+    if re.search(r"(?<!\\)/", body):
+        return "a slash inside it needs a backslash"
+    try:
+        Regex(body, flags)
+    except (RegressError, UnicodeError) as error:
+        return str(error).rstrip(".").lower()
+    return "its syntax is wrong"
+
+
+def _without_slashes(item: CheckedEntry, bare: list[str]) -> Problem:
+    flags = "" if item.case_sensitive else "i"
+
+    def slashed(key: str) -> list[str]:
+        pattern = f"/{trim(key)}/{flags}"
+        return [pattern if trim(key) in bare and parse_regex(pattern) else key]
+
+    message = (
+        f"{quoted(bare[0])} looks like a regex, but is not between slashes, so it is sought as plain text."
+    )
+    fix = item.fix_keys("Add the slashes", slashed)
+    return item.problem(PATTERN_WITHOUT_SLASHES, message, fix, cause="slashes")
+
+
+def _has_foreign_boundary(key: str) -> bool:
+    if key.isascii() or r"\b" not in key:
+        return False
+    letter = r"[^\W\x00-\x7f]"
+    opening, closing = r"\\b(?:\((?:\?:)?(?:[^()|]*\|)*)?", r"(?:(?:\|[^()|]*)*\))?\\b"
+    return re.search(f"{opening}{letter}|{letter}{closing}", key) is not None
+
+
+@check(Scope.BOOK)
+def oversized(book: CheckedBook) -> Iterator[Problem]:
+    budget = ScanSettings(book.context.request.profile).budget
+    for item in book.items:
+        book.context.runtime.checkpoint()
+        size = utf8_length(item.text)
+        limit = budget * (_LARGE_SHARE_IF_LONG if size > _LONG_BYTES else _LARGE_SHARE)
+        if size < limit:  # no token is shorter than a byte
+            continue
+        counter = _counter(book.context)
+        tokens = counter.count(item.text)
+        if tokens + counter.framing >= budget and not item.entry.get(fields.IGNORE_BUDGET):
+            outcome = f"never fits the budget of {budget:,}: it is cut, and so is every entry behind it"
+            yield item.problem(
+                OVERSIZED, f"With {counted(tokens, 'token')} it {outcome}.", cause="never fits"
+            )
+        elif tokens >= limit and budget:
+            outcome = (
+                f"takes {tokens / budget:.0%} of the budget of {budget:,}, and can crowd other entries out"
+            )
+            yield item.problem(OVERSIZED, f"With {counted(tokens, 'token')} it {outcome}.", cause="crowds")
+
+
+def _counter(context: CheckContext) -> TokenCounter:
+    return TokenCounter(load_tokenizer(context.request.profile.tokenizer), context.runtime)
+
+
+@check(Scope.ALL_BOOKS)
+def constants_fill_budget(context: CheckContext) -> Iterator[Problem]:
+    constants = {book: own for book in context.books if (own := _sure_to_fire(book.items))}
+    if not constants:
+        return
+    counter = _counter(context)
+    everywhere = [book for book in constants if EVERYWHERE in book.scope.circles]
+    owned = ByCircle((book, book.scope) for book in constants if EVERYWHERE not in book.scope.circles)
+    # For each way of being bound: the first such book, and who joins those that apply everywhere.
+    first = {book.scope.always_with: book for book in reversed(constants)}
+    joiners = {book: set(owned.always_with(book.scope)) for book in first.values()}
+    places = {book: place for place, book in enumerate(constants)}
+    sizes = {book: sum(utf8_length(item.text) + 1 for item in own) for book, own in constants.items()}
+    shared_size, budget = (
+        sum(sizes[book] for book in everywhere),
+        ScanSettings(context.request.profile).budget,
+    )
+    full: dict[CheckedBook, list[set[CheckedBook]]] = {}  # by one of their books
+    for book in sorted(joiners, key=lambda each: (len(joiners[each]), places[each])):
+        joined = joiners[book]
+        size = shared_size + sum(sizes[each] for each in joined) + counter.framing
+        # No token is shorter than a byte.
+        if size < budget or any(other <= joined for each in joined for other in full.get(each, ())):
+            continue
+        items = [
+            item
+            for each in sorted([*everywhere, *joined], key=places.__getitem__)
+            for item in constants[each]
+        ]
+        for item in items:
+            context.runtime.checkpoint()
+            counter.count(item.text)  # remembered, so that the count of them all takes only a moment
+        tokens = counter.count_lines(item.text for item in items) + counter.framing
+        if tokens >= budget:
+            largest = sorted(constants[book], key=lambda item: -counter.count(item.text))
+            message = (
+                f"Always-on entries take {counted(tokens, 'token')} of a budget of {budget:,}."
+                " On every turn something is cut, and no entry ranked behind them fits."
+                f" Largest here: {listed([item.name for item in largest[:3]])}."
+            )
+            yield largest[0].problem(CONSTANTS_FILL_BUDGET, message, related=largest[1:3])
+            if not joined:
+                return
+            full.setdefault(book if book in joined else next(iter(joined)), []).append(joined)
+
+
+def _sure_to_fire(items: list[CheckedEntry]) -> list[CheckedEntry]:
+    """Of a group only one fires; the shortest is counted."""
+    chosen: dict[object, CheckedEntry] = {}
+    for item in sorted((each for each in items if each.is_constant), key=lambda each: len(each.text)):
+        get = item.entry.get
+        people = get(fields.CHARACTER_FILTER) or {}
+        waits = get(fields.DELAY_UNTIL_RECURSION) or get(fields.COOLDOWN) or get(fields.TRIGGERS)
+        if not (item.rolls or waits or people.get("names") or people.get("tags")):
+            chosen.setdefault(get(fields.GROUP) or item, item)
+    return list(chosen.values())
