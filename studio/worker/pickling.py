@@ -44,3 +44,10 @@ def pack(job: object) -> tuple[bytes, dict[int, Record]]:
     pickler = _JobPickler(file := io.BytesIO())
     pickler.dump(job)
     return file.getvalue(), pickler.records
+
+
+class InParts(io.BytesIO):
+    """Unpickling holds the GIL. It reads 64 KB at a time, and a `read` in Python lets other threads run."""
+
+    def read(self, size: int | None = -1) -> bytes:
+        return super().read(size)

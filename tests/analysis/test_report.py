@@ -8,10 +8,10 @@ from studio.analysis.report.report import Finding, report_on
 from studio.analysis.scenarios.reader import scenario_from_json
 from studio.analysis.seeds import Rates, turns_fired
 from studio.hosts.registry import HOSTS, run_replay
-from studio.hosts.sillytavern.scan.turn import ScanTexts
 from studio.lore.card import Card
 from tests.hosts.building import request_of
 from tests.hosts.generated import Generator
+from tests.hosts.plain_reading import PlainReading
 
 pytestmark = pytest.mark.usefixtures("vocabularies")
 
@@ -115,16 +115,8 @@ def test_in_a_group_a_key_must_miss_on_every_characters_turns():
 def test_unmatched_keys_agree_with_a_search_of_every_scan_text():
     for seed, request in generated(range(7000, 7120)):
         replay = run_replay(request)
-        reported = replay.unmatched_keys()
-        for rule in replay._lore_by_speaker[0].rules:
-            if not rule.is_on or rule.unkeyed:
-                assert rule.row not in reported
-                continue
-            texts = [ScanTexts(turn).of(rule, each) for turn in replay._turns for each in turn.passes]
-            for keys, names in zip((rule.keys, rule.secondary), reported[rule.row], strict=True):
-                missing = {key for key in keys if key and not any(map(key.find, texts))}
-                # Two spellings can come to the same key.
-                assert len(missing) <= len(names) <= sum(key in missing for key in keys), seed
+        reported = {replay.rows[row].entry.id: keys for row, keys in replay.unmatched_keys().items()}
+        assert reported == PlainReading(request).unmatched_keys(), seed
 
 
 def test_the_smallest_budget_allows_for_what_recursion_brings_in():

@@ -206,9 +206,7 @@ def test_rivals_in_a_group_may_share_a_key():
 
 
 def test_a_copied_book_is_one_problem():
-    entries = [
-        each for each in mill_records() if isinstance(each, Entry) and each.subject.container_id == "mill"
-    ]
+    entries = [each for each in mill_records() if isinstance(each, Entry) and each.book_id == "mill"]
     copies = [replace(each, id=f"{each.id} 2", book_id="copy", folder_id=None) for each in entries]
     binding = Binding(book_id="copy", tier=Tier.GLOBAL, place=5)
     assert found(mill(Book(id="copy", name="Copy"), binding, *copies)) == [("duplicate-book", "copy")]

@@ -8,6 +8,8 @@ from studio.engine.runtime import Runtime
 from studio.hosts.registry import host_of, run_replay
 from studio.lore.book import Lorebook
 
+WORDS = ["mill", "Mill", "miller", "old mill", "ferry", "灯台", "café", "{{char}}", "Maren", "rope"]
+REGEXES = ["/mill(er)?\\b/i", "/^ferry/", "/[fr][eo]/", "/rope$/"]
 ANSWER_KEYS = ("messages", "overflowed", "fired", "prompt")
 
 
@@ -60,3 +62,22 @@ def on_host(request, host, **book_values):
 
 def link_finder(request):
     return LinkFinder(host_of(request.profile), request, Runtime())
+
+
+def links_of(entries, host="sillytavern", **more):
+    request = on_host(request_of(entries, ["Hello."], **more), host)
+    number = {entry_id: at for at, entry_id in enumerate(entry_ids(request))}
+    links = link_finder(request).graph.links
+    return {(number[link.source], number[link.target]): (link.key, link.conditional) for link in links}
+
+
+def random_entry(rng):
+    entry = {
+        "key": rng.sample(WORDS + REGEXES, 2),
+        "content": " ".join(rng.sample(WORDS, 3)),
+        "caseSensitive": rng.random() < 0.3,
+        "matchWholeWords": rng.random() < 0.5,
+    }
+    if rng.random() < 0.4:
+        entry |= {"selective": True, "keysecondary": rng.sample(WORDS, 2), "selectiveLogic": rng.randrange(4)}
+    return entry | {name: rng.random() < 0.15 for name in ("disable", "preventRecursion", "excludeRecursion")}

@@ -42,7 +42,8 @@ class PlainEntry(SimpleNamespace):
 
     def __init__(self, ranked):
         super().__init__(**{field.name: ranked.entry.values.get(field.name) for field in fields.ENTRY_FIELDS})
-        self.name, self.order = ranked.name, ranked.order
+        self.id, self.order = ranked.entry.id, ranked.order
+        self.name = f"{ranked.lorebook.book.name}.{ranked.entry.uid}"
         self.decorators, self.content = split_decorators(self.content or "")
         self.probability = to_number(ranked.entry.values.get("probability", math.nan))
 
@@ -96,6 +97,7 @@ class PlainReading:
         passes = 0
         while self.kind and not 0 < settings.most_passes <= passes:
             passes += 1
+            self.before_pass()
             queue = sorted(
                 filter(self.is_candidate, self.entries), key=lambda entry: entry not in self.sticky
             )
@@ -124,6 +126,30 @@ class PlainReading:
             del self.levels[0]
             return "recursion"
         return None
+
+    def unmatched_keys(self):
+        """By entry id, for keyed entries: the primary and secondary keys that match on no pass."""
+        keyed = [e for e in self.entries if not (e.disabled or e.constant or "@@activate" in e.decorators)]
+        left = {
+            entry: [
+                [key for key in dict.fromkeys(keys or []) if self.macros.expand(key)]
+                for keys in (entry.keys, entry.selective and entry.secondary_keys)
+            ]
+            for entry in keyed
+        }
+
+        def drop_matching():
+            for entry, lists in left.items():
+                for keys in lists:
+                    found = self.prepared_matches(keys, entry)
+                    keys[:] = [key for key, matched in zip(keys, found, strict=True) if not matched]
+
+        self.before_pass = drop_matching
+        list(self.turns())
+        return {entry.id: tuple(map(tuple, lists)) for entry, lists in left.items()}
+
+    def before_pass(self):
+        pass
 
     def scan_text(self, entry):
         depth = to_number(either(entry.scan_depth, self.depth))
@@ -164,7 +190,9 @@ class PlainReading:
         names = (entry.character_filter or {}).get("names")
         if names and (self.card.file_name in names) == entry.character_filter["isExclude"]:
             return True
-        if (entry.triggers and self.settings.trigger not in entry.triggers) or self.n < (entry.delay or 0):
+        if (entry.triggers and self.request.profile.trigger not in entry.triggers) or self.n < (
+            entry.delay or 0
+        ):
             return True
         is_recursion = self.kind == "recursion"
         level = entry.delay_until_recursion

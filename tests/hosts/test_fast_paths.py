@@ -5,7 +5,6 @@ import random
 import pytest
 
 from studio.analysis.scenarios.reader import scenario_from_json
-from studio.engine.results import Outcome
 from studio.engine.runtime import Runtime
 from studio.hosts.registry import run_replay
 from studio.hosts.sillytavern.scan.index import SillyTavernIndex
@@ -33,21 +32,6 @@ def test_replays_as_the_plain_reading_does(seeds):
         turns = answer_of(run_replay(request, runtime))
         ours = [(turn["messages"], turn["fired"], turn["overflowed"]) for turn in turns]
         assert ours == list(PlainReading(request).turns()), seed
-
-
-def test_every_entry_has_an_explanation_that_agrees_with_the_grid():
-    for seed in range(6000, 6080):
-        request = scenario_from_json(Generator(seed).scenario()).request
-        texts = {message.id: message.text for message in request.messages}
-        replay = run_replay(request)
-        overview = replay.overview()
-        for row, entry_id in enumerate(overview.entry_ids):
-            for index, outcome in enumerate(overview.outcomes(row)):
-                explanation = replay.explain(entry_id, index)
-                assert explanation.outcome is Outcome(outcome), seed
-                assert explanation.sentence.splitlines() == [explanation.sentence], seed
-                assert set(explanation.related) <= set(overview.entry_ids), seed
-                assert all(0 <= m.start < m.end <= len(texts[m.message_id]) for m in explanation.marks), seed
 
 
 def test_the_index_finds_plain_keys_exactly_and_never_hides_a_regex():

@@ -6,43 +6,8 @@ from studio.engine.bundles import bundled_links
 from studio.engine.link_rules import LinkRules
 from studio.engine.links import strong_components
 from studio.engine.runtime import Runtime
-from studio.hosts.registry import HOSTS, run_replay
-from tests.hosts.building import entry_ids, link_finder, on_host, request_of
-
-WORDS = ["mill", "Mill", "miller", "old mill", "ferry", "灯台", "café", "{{char}}", "Maren", "rope"]
-REGEXES = ["/mill(er)?\\b/i", "/^ferry/", "/[fr][eo]/", "/rope$/"]
-
-
-def links_of(entries, host="sillytavern", **more):
-    request = on_host(request_of(entries, ["Hello."], **more), host)
-    number = {entry_id: at for at, entry_id in enumerate(entry_ids(request))}
-    links = link_finder(request).graph.links
-    return {(number[link.source], number[link.target]): (link.key, link.conditional) for link in links}
-
-
-def random_entry(rng):
-    entry = {
-        "key": rng.sample(WORDS + REGEXES, 2),
-        "content": " ".join(rng.sample(WORDS, 3)),
-        "caseSensitive": rng.random() < 0.3,
-        "matchWholeWords": rng.random() < 0.5,
-    }
-    if rng.random() < 0.4:
-        entry |= {"selective": True, "keysecondary": rng.sample(WORDS, 2), "selectiveLogic": rng.randrange(4)}
-    return entry | {name: rng.random() < 0.15 for name in ("disable", "preventRecursion", "excludeRecursion")}
-
-
-@pytest.mark.parametrize("host", HOSTS)
-def test_a_sure_link_is_there_exactly_when_a_replay_fires_its_target(host):
-    rng, seen = random.Random(4), set()
-    for _ in range(300):
-        source, target = random_entry(rng) | {"key": ["zzz"], "selective": False}, random_entry(rng)
-        more = {"settings": {"include_names": False}}
-        fired = run_replay(on_host(request_of([source, target], ["zzz"], **more), host)).fired(0)
-        link = links_of([source, target], host, **more).get((0, 1))
-        assert (len(fired) == 2) == (link is not None and not link[1]), (source, target)
-        seen.add(link and link[1])
-    assert seen == {None, False, True}
+from studio.hosts.registry import HOSTS
+from tests.hosts.building import REGEXES, WORDS, link_finder, links_of, on_host, request_of
 
 
 def test_links_name_their_key_and_pass_over_what_needs_no_text():

@@ -1,12 +1,17 @@
 """What scenario files cannot say: seeds, group chats and a budget in tokens."""
 
+import gzip
+import json
+import math
 from dataclasses import replace
 
 from studio.engine.request import BoundBook
 from studio.hosts.registry import run_replay
+from studio.hosts.sillytavern.scan.sorting import highest_first
 from studio.lore.card import Card
 from studio.lore.tiers import Tier
 from tests.hosts.building import answer_of, entry_ids, request_of
+from tests.support.paths import ROOT
 
 COIN = {"constant": True, "useProbability": True, "probability": 50}
 
@@ -67,3 +72,11 @@ def test_in_a_group_chat_each_turn_belongs_to_whoever_replies():
         {"Maren speaks."},
     ]
     assert replay.explain(entry_ids(own)[0], 0).sentence == "Its book does not apply when Maren replies"
+
+
+def test_entries_with_no_order_sort_as_in_chromium():
+    for case in json.loads(
+        gzip.decompress((ROOT / "tests/hosts/conformance" / "chromium-sorts.json.gz").read_bytes())
+    ):
+        orders = [math.nan if order is None else order for order in case["orders"]]
+        assert highest_first(range(len(orders)), orders.__getitem__) == case["sorted"]

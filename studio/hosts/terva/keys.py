@@ -19,7 +19,7 @@ class Key(LoadedKey):
         self.whole_word = whole_words and " " not in text and "\t" not in text
 
     def spans_in(self, text: str) -> Iterator[Span]:
-        text = text if self.case_sensitive else lower(text)
+        text = valid(text if self.case_sensitive else lower(text))
         for start in occurrences(self.needle, text):
             end = start + len(self.needle)
             if not self.whole_word or stands_alone(text, start, end):

@@ -20,7 +20,7 @@ from studio.workflows.simulate.simulation import request_for
 
 
 class BookSettingsForm(QWidget):
-    """It edits books, not the profile, so that an export has what the replay had."""
+    """The form edits books, not the profile, so that an export has what the replay had."""
 
     def __init__(self, session: Session, file: SettingsFile, profile_editors: Sequence[QWidget]) -> None:
         super().__init__()

@@ -56,7 +56,7 @@ def test_the_open_entry_shows_its_problems_as_it_is_written(mill):
     checked(mill)
     assert not mill.page.problems.isVisible()
     mill.type("the,", mill.page.keys)
-    assert checked(mill).by_entry["Weir"][0].rule == "common-word-key"
+    assert checked(mill).by_entry["Weir"][0].rule.name == "common-word-key"
     mill.press_button("Remove the key")
     assert mill.entry("Weir").get(fields.KEYS) == ["weir"]
     checked(mill)
