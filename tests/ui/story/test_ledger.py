@@ -60,14 +60,14 @@ def test_a_dropped_ledger_is_read_edited_checked_and_written_out(studio):
     studio.type("oar")
     studio.press(Qt.Key.Key_Return)
     problems = studio.engine.problems
-    studio.wait(lambda: any(each.first.rule == "dead-acting" for each in problems.findings.lines))
+    studio.wait(lambda: any(each.first.rule.name == "dead-acting" for each in problems.findings.lines))
     continuity.bar.slider.setValue(0)
     studio.type("ada", view.filter)
     assert names(view) == ["Ada"]
     studio.trigger("Problems")
     studio.settle()
     table = studio.problems.table
-    table.selectRow([each.first.rule for each in table.rows.items].index("dead-acting"))
+    table.selectRow([each.first.rule.name for each in table.rows.items].index("dead-acting"))
     studio.press_button("Open the ledger")
     assert continuity.focus.scene.name == "Dawn"
     slip = "In “Dawn”, Bram has been dead since “Night”, yet has the new possession “oar”."
@@ -75,7 +75,7 @@ def test_a_dropped_ledger_is_read_edited_checked_and_written_out(studio):
     studio.settle()
     assert view.history.height() > 100
     studio.press_button("Delete the change")
-    studio.wait(lambda: all(each.first.rule != "dead-acting" for each in problems.findings.lines))
+    studio.wait(lambda: all(each.first.rule.name != "dead-acting" for each in problems.findings.lines))
 
     view.grid.horizontalHeader().sectionClicked.emit(list(Category).index(Category.STATUS))
     assert names(view) == ["Bram", "Ada"]
