@@ -1,6 +1,6 @@
 """All the lore that terva would load beside one card."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from math import inf
 
 from studio.common.english import shortened
@@ -34,7 +34,7 @@ _LOGICS = {name: logic for logic, name in LOGIC_NAMES.items()}
 
 class ScanEntry(LoadedEntry):
     keys: list[Key]
-    secondary: list[Key]
+    secondary: Sequence[Key] = ()
 
     def __init__(
         self, entry: Entry, bound: BoundBook, parsed: TervaEntry, path: str, lore: "TervaLore"
@@ -48,7 +48,8 @@ class ScanEntry(LoadedEntry):
         self.case_sensitive = parsed.case_sensitive or lore.settings.case_sensitive
         self.whole_words = lore.settings.whole_words
         self.keys = lore.index.keys(parsed.keys, self.case_sensitive, self.whole_words)
-        self.secondary = lore.index.keys(parsed.secondary_keys, self.case_sensitive, self.whole_words)
+        if parsed.secondary_keys:
+            self.secondary = lore.index.keys(parsed.secondary_keys, self.case_sensitive, self.whole_words)
         self.cost, self.depth = utf8_length(parsed.content) // 4, parsed.scan_depth or lore.settings.depth
 
     @property

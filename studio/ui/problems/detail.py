@@ -72,7 +72,10 @@ class ProblemDetail(QFrame):
 
     def open(self) -> None:
         if self._problems and self._session.library.record(self._problems[0].subject.record_id):
-            self._session.navigator.to_record.emit(self._problems[0].subject.record_id)
+            record_id, _, span = self._problems[0].subject
+            self._session.navigator.to_record.emit(record_id)
+            if span:
+                self._session.navigator.to_passage.emit(record_id, *span)
 
     def _others(self) -> list[Entry]:
         first, *rest = self._problems[:_MOST_IN_THE_MENU]

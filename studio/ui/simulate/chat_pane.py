@@ -6,6 +6,7 @@ from PySide6.QtCore import QEvent, QObject, QPoint, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
+from studio.engine.results import Mark
 from studio.ui.core.session import Session, ViewState
 from studio.ui.live.replays import Replays
 from studio.ui.simulate.chat_commands import ChatCommands, add_greetings
@@ -85,6 +86,7 @@ class ChatPane(QWidget):
         super().__init__()
         self._session, self._replays, self._commands = session, replays, commands
         self.view = ChatView()
+        self._awaited: Mark | None = None  # selected again once the replay has moved the view
         self.composer = Composer(session, commands)
         self.greet_button = button("Start with the greeting", self._greet)
         self.greetings_menu = live_menu(
@@ -128,6 +130,12 @@ class ChatPane(QWidget):
     def show_current_turn(self) -> None:
         self._show_turns()
         self.view.scroll_to_turn()
+        if self._awaited:
+            self.point_at(self._awaited)
+
+    def point_at(self, mark: Mark) -> None:
+        self._awaited = None if self._replays.is_current else mark
+        self.view.select_mark(mark)
 
     def _show_turns(self) -> None:
         self.view.show_turns(self._replays.overview.turns, self._replays.turn)

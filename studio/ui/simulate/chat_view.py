@@ -95,6 +95,10 @@ class ChatView(QPlainTextEdit):
     def scroll_to_end(self) -> None:
         self.moveCursor(QTextCursor.MoveOperation.End)
 
+    def select_mark(self, mark: Mark) -> None:
+        if mark.message_id in self._rows:
+            self.setTextCursor(self._cursor_over(mark))
+
     def scroll_to_mark(self, mark: Mark) -> None:
         if mark.message_id in self._rows:
             cursor = self._cursor_over(mark)

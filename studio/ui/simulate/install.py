@@ -2,6 +2,8 @@
 
 from functools import partial
 
+from studio.engine.results import Mark
+from studio.lore.chat import Message
 from studio.lore.entry import Entry
 from studio.ui.feature import Shell
 from studio.ui.simulate.workspace import SimulateWorkspace
@@ -19,6 +21,14 @@ def install(shell: Shell) -> None:
         navigator.to_turn.emit(shell.engine.replays.turn, None)
         workspace.timeline.toggle_playing()
 
+    def show_message(record_id: str, start: int = 0, end: int | None = None) -> None:
+        if message := shell.session.library.find(Message, record_id):
+            if shell.session.setup.chat_id != message.chat_id:
+                shell.session.choose(chat_id=message.chat_id, books={})
+            shell.show_workspace("simulate")
+            workspace.show_view("turns")
+            workspace.chat_pane.point_at(Mark(message.id, start, len(message.text) if end is None else end))
+
     def follow_tree() -> None:
         if workspace.isVisible() and (entry := tree.only_selected(Entry)) and entry.id != pane.entry_id:
             pane.focus_on(entry.id)
@@ -33,4 +43,6 @@ def install(shell: Shell) -> None:
     for signal in (navigator.to_turn, navigator.to_chat, tests.triggered):
         signal.connect(lambda: shell.show_workspace("simulate"))
     navigator.to_chat.connect(lambda: workspace.chat_pane.composer.box.setFocus())
+    navigator.to_record.connect(show_message)
+    navigator.to_passage.connect(show_message)
     tree.picked.connect(follow_tree)

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from studio.continuity.records import Story, StoryPart
+from studio.continuity.records import Scene, Story, StoryPart
 from studio.ui.feature import Shell
 from studio.ui.files.imports import Imports
 from studio.ui.story.ledger.commands import LedgerCommands
@@ -10,6 +10,7 @@ from studio.ui.story.memories.commands import MemoryCommands
 from studio.ui.story.memories.embedding_dialog import choose_embeddings
 from studio.ui.story.memories.view import MemoriesView
 from studio.ui.story.minds.view import MindsView
+from studio.ui.story.scenes.view import ScenesView
 from studio.ui.story.workspace import StoryWorkspace
 
 
@@ -27,6 +28,10 @@ def install(shell: Shell) -> None:
         if isinstance(record := session.library.record(record_id), Story | StoryPart):
             shell.show_workspace("story")
             workspace.reveal(record)
+
+    def select(record_id: str, start: int, end: int) -> None:
+        if session.library.find(Scene, record_id):
+            workspace.view(ScenesView).editor.text.select(start, end)
 
     async def bake() -> None:
         from studio.ui.story.arcs.dialog import bake_an_arc  # only when wanted, to keep start-up short
@@ -62,4 +67,5 @@ def install(shell: Shell) -> None:
     add("llm.settings", "Language model…", model.set_up, "lightning")
     add("arcs.bake", "&Bake an arc…", bake, "book-bookmark")
     session.navigator.to_record.connect(reveal)
+    session.navigator.to_passage.connect(select)
     focus.changed.connect(shell.registry.refresh)

@@ -75,6 +75,14 @@ class TextBox(QPlainTextEdit):
     def text(self) -> str:
         return self._text
 
+    def select(self, start: int, end: int) -> None:
+        """Selects a span, given in code points of `text()`."""
+        cursor = self.textCursor()
+        for offset, mode in ((start, cursor.MoveMode.MoveAnchor), (end, cursor.MoveMode.KeepAnchor)):
+            cursor.setPosition(utf16_length(self._text[:offset].replace("\r\n", "\n")), mode)
+        self.setTextCursor(cursor)
+        self.setFocus()
+
     def cursor_offset(self) -> int:
         """Returns the cursor's position in code points of `text()`."""
         cursor = self.textCursor()

@@ -1,8 +1,13 @@
+import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QPlainTextEdit
 
-from studio.checks.problem import Severity
+from studio.checks.findings import Line
+from studio.checks.problem import Problem, Rule, Severity, Subject
+from studio.continuity.records import Scene, Story
 from studio.lore import fields
-from tests.support.world import entry, mill_records
+from studio.lore.chat import Chat, Message
+from tests.support.world import chat_records, entry, mill_records
 
 
 def checked(studio):
@@ -89,3 +94,34 @@ def test_the_menu_fixes_and_silences_and_a_new_entry_is_left_in_peace(studio):
         assert new_id not in checked(studio).by_entry
         leave()
         assert [each.rule.name for each in checked(studio).by_entry[new_id]] == ["empty-content"]
+
+
+@pytest.mark.parametrize(
+    ("subject", "opening", "selected"),
+    [
+        (Subject("Loft", "mill", (6, 10)), "Open the passage", "loft"),
+        (Subject("dawn", "tale", (2, 6)), "Open the passage", "Mist"),
+        (Subject("call", "night", (2, 5)), "Open the passage", "Who"),
+        (Subject("call", "night"), "Open the message", "🌙 Who is there?"),
+    ],
+)
+def test_a_problem_opens_the_passage_or_message_that_it_points_at(studio, subject, opening, selected):
+    story = [
+        Story(id="tale", name="Tale"),
+        Scene(id="dawn", story_id="tale", name="Dawn", text="🌊 Mist rose."),
+    ]
+    night = [
+        Chat(id="night", name="Night"),
+        Message(id="call", chat_id="night", name="Ren", text="🌙 Who is there?", is_user=True),
+    ]
+    loft = entry("Loft", 9, keys=[], content="🌊\r\nA  loft.")
+    studio.open([*mill_records(), *chat_records("Hi", "Hello", "Well"), *night, *story, loft])
+    checked(studio)
+    studio.trigger("Problems")
+    assert listed(studio.settle()) == [("no-keys", "Loft")]
+    line = Line([Problem(Rule("made-up", Severity.HINT, "Made up"), subject, "Look here.")])
+    studio.problems.detail.show_line(line, [line], is_silenced=False)
+    studio.press_button(opening)
+    studio.settle()
+    boxes = [each for each in studio.window.findChildren(QPlainTextEdit) if each.isVisible()]
+    assert selected in [each.textCursor().selectedText() for each in boxes]
