@@ -8,17 +8,17 @@ from itertools import count
 from pathlib import Path
 
 from studio.common.atomic import check_writable, write_atomic
-from studio.common.errors import shown_name
+from studio.common.errors import StudioError, shown_name
 from studio.common.locations import cache_folder
 from studio.formats.io.files import errors_named, file_bytes
 
 
 def replace_file(path: Path, data: bytes, source: str = "") -> Path | None:
     """Returns the backup. An untouched earlier export of the same `source` needs none."""
-    old = present_bytes(path)
+    old = present_bytes(path) or b""
     backup = keep_copy(path, old) if old and old != data and not is_export_of(source, path, old) else None
+    note_export(source, path, data, old)  # first, and with both, in case the write is cut short
     write_atomic(path, data)
-    note_export(source, path, data)
     return backup
 
 
@@ -51,17 +51,17 @@ def present_bytes(path: Path) -> bytes | None:
         return file_bytes(path) if os.path.isfile(path) else None  # noqa: PTH113 (Path's can raise)
 
 
-def note_export(source: str, path: Path, data: bytes) -> None:
-    """If this record is lost, the only result is one more backup."""
+def note_export(source: str, path: Path, *versions: bytes) -> None:
+    """Records what needs no backup. If the record is lost, the only result is one more backup."""
     if source:
-        with suppress(OSError):
+        with suppress(OSError, StudioError):
             _record_of(path).parent.mkdir(parents=True, exist_ok=True)
-            _record_of(path).write_bytes(_digest(source, data))
+            write_atomic(_record_of(path), b"".join(_digest(source, data) for data in versions))
 
 
 def is_export_of(source: str, path: Path, data: bytes) -> bool:
     try:
-        return bool(source) and _record_of(path).read_bytes() == _digest(source, data)
+        return bool(source) and _digest(source, data) in _record_of(path).read_bytes()
     except OSError:
         return False
 
