@@ -9,11 +9,10 @@ from studio.lore.entry import Entry
 from studio.ui.core.session import Session
 from studio.ui.live.results import LiveResults
 from studio.ui.simulate.budget_meter import BudgetMeter
-from studio.ui.simulate.expectations.menu import Expecting
+from studio.ui.simulate.expectations.view import Expecting
 from studio.ui.simulate.layers_view import LayerMeter, LayersView
 from studio.ui.simulate.prompt_view import PromptView
-from studio.ui.simulate.verdict_list import VerdictList
-from studio.ui.simulate.why_panel import WhyPanel
+from studio.ui.simulate.verdict_list import VerdictList, WhyPanel
 from studio.ui.theme.shortcuts import NEXT_TURN, PREVIOUS_TURN
 from studio.ui.widgets.basics import STRETCH, column, frame, label, link_button, row, rule, tool_button
 from studio.ui.widgets.empty_state import EmptyState

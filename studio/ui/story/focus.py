@@ -1,12 +1,15 @@
-"""Which story, and which of its scenes, the Continuity views are about."""
+"""Which story and scene are open, and the base of the views that follow them."""
 
 from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
 
 from studio.continuity.records import Embedding, Scene, Story, StoryPart
 from studio.continuity.scenes import Storyline
 from studio.lore.chat import Chat, Message
 from studio.project.edit import Change
 from studio.ui.core.session import Session, ViewState
+from studio.ui.live.results import LiveResults
 
 _STORY = ViewState("open-story", "")
 _LAST = 10**9
@@ -74,3 +77,27 @@ class StoryFocus(QObject):
             if self._library.find(Scene, self._scene_id):  # it may have moved
                 self._number = self.number
             self.changed.emit()
+
+
+class StoryView(QWidget):
+    """A view is made when first needed, and shown only with a story. While hidden it does nothing."""
+
+    def __init__(self, session: Session, engine: LiveResults, focus: StoryFocus) -> None:
+        super().__init__()
+        self.session, self.library, self.engine, self.focus = session, session.library, engine, focus
+        focus.changed.connect(self._refresh_if_shown)
+        focus.scene_changed.connect(self._refresh_if_shown)
+
+    def show_story(self, line: Storyline) -> None:
+        """Shows the story after any change to it, and when `focus.scene` is another."""
+        raise NotImplementedError
+
+    def reveal(self, part: StoryPart) -> None:
+        """Points at one record. The focus is at its scene already."""
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh_if_shown()
+
+    def _refresh_if_shown(self) -> None:
+        if self.isVisible() and (line := self.focus.line):
+            self.show_story(line)

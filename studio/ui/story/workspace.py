@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QSlider
 from studio.continuity.records import Entity, Memory, Mind, MindTurn, Scene, StateChange, Story, StoryPart
 from studio.ui.core.session import Session
 from studio.ui.live.results import LiveResults
-from studio.ui.story.focus import StoryFocus
+from studio.ui.story.focus import StoryFocus, StoryView
 from studio.ui.story.ledger.view import LedgerView
 from studio.ui.story.llm.commands import ModelCommands
 from studio.ui.story.llm.strip import ModelStrip
@@ -17,7 +17,6 @@ from studio.ui.story.memories.view import MemoriesView
 from studio.ui.story.minds.view import MindsView
 from studio.ui.story.scenes.view import ScenesView
 from studio.ui.story.story_commands import StoryCommands
-from studio.ui.story.story_view import StoryView
 from studio.ui.widgets.basics import ElidedLabel, button, column, label, row, stacked, tool_button
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.empty_state import EmptyState

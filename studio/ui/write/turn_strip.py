@@ -8,7 +8,7 @@ from studio.common.english import counted, one_line
 from studio.engine.results import Outcome
 from studio.ui.core.session import Session
 from studio.ui.live.replays import Replays
-from studio.ui.theme.cells import SMALLEST_SHAPE, draw_cells
+from studio.ui.theme.symbols import SMALLEST_SHAPE, draw_cells
 from studio.ui.theme.theme import color
 from studio.ui.widgets.basics import STRETCH, ElidedLabel, column, label, link_button, row
 

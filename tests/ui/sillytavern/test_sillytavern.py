@@ -9,8 +9,8 @@ from studio.project.edit import Edit
 from studio.services.sillytavern.link import InstallLink, remember_link, remembered_link
 from studio.ui.merge.dialog import MergeDialog
 from studio.ui.sillytavern.browser import Browser
+from studio.ui.sillytavern.commands import SendDialog
 from studio.ui.sillytavern.connecting import LinkDialog
-from studio.ui.sillytavern.send_dialog import SendDialog
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.waiting import WaitingDialog
 from tests.support.tavern import SAID, MemoryKeyring, Server, Tavern, entry, using_keyring

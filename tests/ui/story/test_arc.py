@@ -10,7 +10,7 @@ from studio.lore.card import Card, Persona
 from studio.lore.entry import Entry
 from studio.services.sillytavern.folder import FolderInstall
 from studio.services.sillytavern.link import InstallLink, remember_link
-from studio.ui.sillytavern.send_dialog import SendDialog
+from studio.ui.sillytavern.commands import SendDialog
 from studio.ui.story.arcs.dialog import ArcDialog, ReportDialog
 from studio.ui.widgets.dialogs import MessageDialog
 from tests.support.arcs import LATER, summary

@@ -9,8 +9,7 @@ from PySide6.QtWidgets import QWidget
 from studio.continuity.layers import Layer
 from studio.engine.results import Outcome
 from studio.lore.tiers import Tier
-from studio.ui.theme.cells import draw_cell
-from studio.ui.theme.symbols import LAYERS, OUTCOMES, TIERS
+from studio.ui.theme.symbols import LAYERS, OUTCOMES, TIERS, draw_cell
 from studio.ui.theme.theme import color, small_font
 
 

@@ -18,8 +18,7 @@ from studio.ui.simulate.timeline.token_chart import (
     draw_layers,
     draw_token_chart,
 )
-from studio.ui.theme.cells import draw_cells
-from studio.ui.theme.symbols import OUTCOMES
+from studio.ui.theme.symbols import OUTCOMES, draw_cells
 from studio.ui.theme.theme import color, faded, small_font
 from studio.ui.widgets.basics import tooltip
 from studio.workflows.simulate.layers import TurnShares

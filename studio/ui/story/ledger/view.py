@@ -13,14 +13,13 @@ from studio.continuity.scenes import Storyline
 from studio.lore.entry import Entry
 from studio.ui.core.session import Session
 from studio.ui.live.results import LiveResults
-from studio.ui.story.focus import StoryFocus
+from studio.ui.story.focus import StoryFocus, StoryView
 from studio.ui.story.ledger.change_list import ChangeList
 from studio.ui.story.ledger.commands import LedgerCommands
 from studio.ui.story.ledger.grid import LedgerGrid
 from studio.ui.story.ledger.listing import EntityListing, Order
 from studio.ui.story.ledger.model import CATEGORIES
 from studio.ui.story.story_commands import StoryCommands
-from studio.ui.story.story_view import StoryView
 from studio.ui.widgets import basics
 from studio.ui.widgets.basics import button, column, row, stacked, tool_button
 from studio.ui.widgets.choosers import Chooser

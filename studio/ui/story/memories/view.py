@@ -2,23 +2,48 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QFrame, QWidget
 
-from studio.common.english import one_line
-from studio.continuity.memories.memory_list import GENERAL, TOPICS, ListSettings, at_risk, by_recency, matches
+from studio.common.english import counted, one_line
+from studio.continuity.memories.memory_list import (
+    ALMOST_OUT,
+    GENERAL,
+    LEAST_CAP,
+    MOST_CAP,
+    NEARLY_FULL,
+    TOPICS,
+    ListSettings,
+    at_risk,
+    by_recency,
+    matches,
+)
 from studio.continuity.records import Memory, StoryPart
 from studio.continuity.scenes import Storyline
 from studio.ui.core.session import Session
 from studio.ui.live.results import LiveResults
-from studio.ui.story.focus import StoryFocus
+from studio.ui.story.focus import StoryFocus, StoryView
 from studio.ui.story.memories.actions import MemoryActions
-from studio.ui.story.memories.board import BoardHead
 from studio.ui.story.memories.recall_pane import RecallPane
 from studio.ui.story.memories.table import TOPIC, MemoryTable, grouped, topic_title
-from studio.ui.story.story_view import StoryView
-from studio.ui.widgets.basics import STRETCH, button, column, frame, row, rule, splitter, stacked
-from studio.ui.widgets.choosers import Chooser
+from studio.ui.theme.theme import color
+from studio.ui.widgets.basics import (
+    STRETCH,
+    ElidedLabel,
+    button,
+    check_box,
+    column,
+    frame,
+    label,
+    row,
+    rule,
+    splitter,
+    stacked,
+)
+from studio.ui.widgets.choosers import Chooser, NumberBox
 from studio.ui.widgets.empty_state import EmptyState
 from studio.ui.widgets.figures import segments
 from studio.ui.widgets.text import LineBox, search_box
@@ -26,6 +51,59 @@ from studio.workflows.story.memories import memories
 
 BY_SCENE, BOARD, FORGOTTEN = range(3)
 _AT_RISK = ("at risk",)  # a filter beside the topics, and unlike any of them
+
+
+class Gauge(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.share = 0.0
+        self.setFixedHeight(8)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        fill = "danger" if self.share >= ALMOST_OUT else "warning" if self.share >= NEARLY_FULL else "accent"
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            for role, share in (("border", 1.0), (fill, min(self.share, 1))):
+                painter.setBrush(color(role))
+                painter.drawRoundedRect(QRectF(0, 0, self.width() * share, self.height()), 4, 4)
+
+
+class BoardHead(QFrame):
+    chosen = Signal(object)  # ListSettings
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._settings = ListSettings()
+        self.fill = label(look="heading")
+        self.note = ElidedLabel(look="help")
+        self.gauge = Gauge()
+        self.capped = check_box("Cap at", "Beyond it, the least recently used are forgotten.")
+        self.cap = NumberBox("Cap", (LEAST_CAP, MOST_CAP))
+        self.cap.setKeyboardTracking(False)  # or typing 50 would first cap the list at 5
+        self.auto_show = check_box("Show on change", "Bring this board forward when the list changes.")
+        top = row(self.fill, STRETCH, self.capped, self.cap, 8, self.auto_show)
+        self.setLayout(column(top, self.gauge, self.note, spacing=6, margins=(12, 8, 12, 8)))
+        self.setProperty("look", "card")
+        self.capped.clicked.connect(lambda on: self.chosen.emit(replace(self._settings, capped=on)))
+        self.cap.edited.connect(lambda cap: self.chosen.emit(replace(self._settings, cap=int(cap))))
+        self.auto_show.clicked.connect(lambda on: self.chosen.emit(replace(self._settings, auto_show=on)))
+
+    def show_list(self, settings: ListSettings, count: int, at_risk: int) -> None:
+        self._settings = settings
+        self.capped.setChecked(settings.capped)
+        self.cap.show_number(settings.cap)
+        self.auto_show.setChecked(settings.auto_show)
+        self.auto_show.setEnabled(settings.capped)
+        self.fill.setText(f"{count:,} / {settings.cap:,}" if settings.capped else counted(count, "memory"))
+        self.gauge.share = count / settings.cap
+        self.gauge.setVisible(settings.capped)
+        self.gauge.update()
+        order = "Most recently used first."
+        if at_risk:
+            self.note.setText(f"{self.gauge.share:.0%} full. The last {at_risk} are at risk. {order}")
+        else:
+            self.note.setText(f"{self.gauge.share:.0%} full. {order}" if settings.capped else order)
 
 
 class MemoriesView(StoryView):

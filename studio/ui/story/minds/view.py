@@ -10,12 +10,11 @@ from studio.continuity.records import Mind, MindTurn, Scene, StoryPart
 from studio.continuity.scenes import Storyline
 from studio.ui.core.session import Session
 from studio.ui.live.results import LiveResults
-from studio.ui.story.focus import StoryFocus
+from studio.ui.story.focus import StoryFocus, StoryView
 from studio.ui.story.llm.mind_writer import MindWriter
 from studio.ui.story.minds.commands import MindCommands
 from studio.ui.story.minds.lists import MindList, TurnList, rows_after, rows_before
 from studio.ui.story.minds.turn_form import TurnForm
-from studio.ui.story.story_view import StoryView
 from studio.ui.widgets.basics import (
     STRETCH,
     ElidedLabel,

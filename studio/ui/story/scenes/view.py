@@ -15,10 +15,9 @@ from studio.continuity.records import StoryPart
 from studio.continuity.scenes import Storyline
 from studio.ui.core.session import Session
 from studio.ui.live.results import LiveResults
-from studio.ui.story.focus import StoryFocus
+from studio.ui.story.focus import StoryFocus, StoryView
 from studio.ui.story.scenes.scene_editor import SceneEditor
 from studio.ui.story.story_commands import StoryCommands
-from studio.ui.story.story_view import StoryView
 from studio.ui.theme.icons import draw_icon
 from studio.ui.theme.theme import small_font, strong_font
 from studio.ui.widgets.basics import STRETCH, button, column, frame, row, splitter, stacked, tool_button

@@ -11,8 +11,7 @@ from studio.lore.card import Card
 from studio.ui.widgets.basics import STRETCH, button, column, frame, row, tool_button
 from studio.ui.widgets.menus import add_action
 from studio.ui.widgets.text import TextBox
-from studio.ui.write.cards.draft import CardDraft
-from studio.ui.write.cards.form import Caption, CardTab, shared
+from studio.ui.write.cards.form import Caption, CardDraft, CardTab, shared
 from studio.ui.write.cards.text_counts import TextCounts
 from studio.workflows.write.greetings import Greeting, all_greetings, as_values, texts_of
 

@@ -14,8 +14,7 @@ from studio.ui.widgets.basics import STRETCH, button, clear_layout, column, row
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.flow_layout import FlowLayout
 from studio.ui.widgets.menus import add_action, live_menu, menu_text
-from studio.ui.write.cards.draft import CardDraft
-from studio.ui.write.cards.form import Caption, CardTab
+from studio.ui.write.cards.form import Caption, CardDraft, CardTab
 from studio.ui.write.cards.text_counts import TextCounts
 from studio.workflows.tree import books
 from studio.workflows.write import cards_and_personas

@@ -27,8 +27,7 @@ from studio.ui.widgets.basics import (
 from studio.ui.widgets.figures import segments
 from studio.ui.widgets.menus import add_action, live_menu
 from studio.ui.widgets.text import TextBox
-from studio.ui.write.cards.draft import CardDraft
-from studio.ui.write.cards.form import Caption, CardTab
+from studio.ui.write.cards.form import Caption, CardDraft, CardTab
 from studio.ui.write.cards.greetings_tab import GreetingsTab
 from studio.ui.write.cards.owned_books import LoreTab, OwnedBooks
 from studio.ui.write.cards.picture import PictureWell

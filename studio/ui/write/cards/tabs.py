@@ -16,8 +16,7 @@ from studio.ui.widgets.chips import KeyChips
 from studio.ui.widgets.choosers import Chooser, NumberBox
 from studio.ui.widgets.menus import add_action, live_menu
 from studio.ui.widgets.text import TextBox
-from studio.ui.write.cards.draft import CardDraft
-from studio.ui.write.cards.form import Caption, CardTab, shared
+from studio.ui.write.cards.form import Caption, CardDraft, CardTab, shared
 from studio.ui.write.cards.text_counts import TextCounts
 
 _LAST_SECOND = 253_402_300_799  # of the year 9999
