@@ -1,7 +1,6 @@
 """For a host that keeps its settings beside books: whose settings govern the replay, and each book's own."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -11,11 +10,11 @@ from studio.common.english import one_line
 from studio.engine.host import SettingsFile
 from studio.lore.book import Book
 from studio.lore.field import Field
-from studio.project.edit import Edit
 from studio.ui.core.session import Session
 from studio.ui.widgets.basics import STRETCH, check_box, column, frame, label, row
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.field_editors import FieldEditor, editor_for
+from studio.workflows.simulate.profiles import remove_book_settings, set_book_setting
 from studio.workflows.simulate.simulation import request_for
 
 
@@ -67,13 +66,11 @@ class BookSettingsForm(QWidget):
 
     def _set(self, name: str, value: Any) -> None:
         if book := self._session.library.find(Book, str(self._book_id)):
-            changed = replace(book, values={**book.values, name: value})
-            self._session.apply(Edit(f"change {self._file.name}", [changed], merge_key=(book.id, name)))
+            self._session.apply(set_book_setting(book, self._file.name, name, value))
 
     def _give_file(self, wanted: bool) -> None:
         if wanted:
             self._set(self._file.marker, True)
         elif book := self._session.library.find(Book, str(self._book_id)):
             gone = {self._file.marker, *self.editors}
-            values = {name: value for name, value in book.values.items() if name not in gone}
-            self._session.apply(Edit(f"remove {self._file.name}", [replace(book, values=values)]))
+            self._session.apply(remove_book_settings(book, self._file.name, gone))

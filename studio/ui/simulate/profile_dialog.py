@@ -15,7 +15,6 @@ from studio.hosts.registry import HOSTS, host_of
 from studio.lore.field import Field, Kind
 from studio.lore.fields import GENERATION_KINDS
 from studio.lore.profile import DEFAULT_HOST, Profile
-from studio.project.edit import Edit
 from studio.tokens.catalog import display_name
 from studio.ui.core.session import Session
 from studio.ui.live.active_tokenizer import ActiveTokenizer
@@ -26,6 +25,7 @@ from studio.ui.widgets.basics import STRETCH, button, column, frame, row, scroll
 from studio.ui.widgets.dialogs import Dialog, ask_files, show_error
 from studio.ui.widgets.field_editors import FieldEditor, editor_for
 from studio.ui.widgets.figures import segments
+from studio.workflows.simulate.profiles import change_profile
 
 
 def _attribute(name: str, kind: Kind, label: str, help: str, **more: Any) -> Field[Any]:
@@ -143,7 +143,7 @@ class ProfileDialog(Dialog):
         self._store(name, replace(profile, settings={**profile.settings, name: value}))
 
     def _store(self, name: str, profile: Profile) -> None:
-        self._session.apply(Edit("change profile", [profile], merge_key=(profile.id, name)))
+        self._session.apply(change_profile(profile, name))
 
     async def _load_settings(self) -> None:
         for path in await ask_files(self, "SillyTavern’s settings.json", "JSON (*.json)"):

@@ -1,7 +1,8 @@
-"""Edits to profiles."""
+"""Edits to profiles, and to the settings that a host reads from a book."""
 
 from dataclasses import replace
 
+from studio.lore.book import Book
 from studio.lore.profile import Profile
 from studio.lore.record import new_id
 from studio.project.edit import Edit
@@ -18,3 +19,16 @@ def copy_profile(library: Library, original: Profile) -> Edit:
 
 def delete_profile(profile: Profile) -> Edit:
     return Edit.deleting(f"the profile “{profile.name}”", [profile])
+
+
+def change_profile(changed: Profile, setting: str) -> Edit:
+    return Edit.changing("profile", [changed], (changed.id, setting))
+
+
+def set_book_setting(book: Book, file_name: str, name: str, value: object) -> Edit:
+    return Edit.changing(file_name, [replace(book, values={**book.values, name: value})], (book.id, name))
+
+
+def remove_book_settings(book: Book, file_name: str, names: set[str]) -> Edit:
+    kept = {name: value for name, value in book.values.items() if name not in names}
+    return Edit(f"remove {file_name}", [replace(book, values=kept)])
