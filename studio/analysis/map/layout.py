@@ -51,7 +51,7 @@ def lay_out(
 
 
 def shelve(entry_ids: Sequence[str], above: Mapping[str, Cell]) -> dict[str, Cell]:
-    """In rows, under all the rest."""
+    """Places them in rows, under all the rest."""
     columns = [column for column, _ in above.values()] or [0]
     top = max((row for _, row in above.values()), default=0) + 3
     width = max(max(columns) - min(columns) + 1, _page_width(len(entry_ids)))
@@ -123,7 +123,7 @@ def _packed(clusters: list[dict[int, Cell]]) -> dict[int, Cell]:
 
 
 def _box(cluster: dict[int, Cell]) -> tuple[int, int, int, int]:
-    """With a free column beside it, and a free row below."""
+    """The size includes a free column beside it, and a free row below."""
     columns, rows = zip(*cluster.values(), strict=True)
     return min(columns), min(rows), max(columns) - min(columns) + 2, max(rows) - min(rows) + 2
 

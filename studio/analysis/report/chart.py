@@ -16,7 +16,7 @@ def tier_color(tier: Tier) -> str:
 
 
 def shown_budget(turns: Sequence[TurnSummary]) -> int | None:
-    """One far above every turn would flatten the bars."""
+    """A budget far above every turn would flatten the bars."""
     budget = max(turn.budget for turn in turns)
     return budget if 0 < budget <= 4 * max(turn.tokens for turn in turns) else None
 

@@ -69,7 +69,7 @@ def unmatched_in_full(entry: EntryReport) -> str:
 
 
 def rate_of(entry: EntryReport, rates: Rates) -> str:
-    """The share of turns; where seeds disagree, also the fewest and most turns."""
+    """Gives the share of turns and, where seeds disagree, the fewest and most turns."""
     least, most, share = rates.least[entry.row], rates.most[entry.row], rates.share(entry.row)
     percent = "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"
     return percent if least == most else f"({least:,}–{most:,} turns)  {percent}"

@@ -57,6 +57,6 @@ def without_article(value: str) -> str:
 
 
 def are_apart(place: str, other: str) -> bool:
-    """Not so “the inn” and “the inn’s cellar”, or “by the fire”."""
+    """“The inn” is not apart from “the inn’s cellar”, or from “by the fire”."""
     words, others = (set(re.findall(r"\w+", without_article(each))) for each in (place, other))
     return not (words <= others or others <= words or _WITHIN.match(place) or _WITHIN.match(other))

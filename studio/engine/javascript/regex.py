@@ -41,7 +41,7 @@ class JsRegex:
         self.stays_in_piece = not self._is_anchored and all(map(_stays_in_piece, tokens(pattern)))
 
     def find(self, text: str) -> tuple[int, int] | None:
-        """The first match, in code points."""
+        """Returns the first match, in code points."""
         subject = text if text.isascii() else self._disguise(text)
         match = self._regex.find(subject)
         if match is None:
@@ -82,7 +82,7 @@ class JsRegex:
 
 
 def parse_regex(key: str) -> JsRegex | None:
-    """None for a key that the host reads as plain text."""
+    """Returns None for a key that the host reads as plain text."""
     shape = _SHAPE.fullmatch(key)
     if not shape or _BARE_SLASH.search(shape[1]) or len(set(shape[2])) < len(shape[2]):
         return None

@@ -20,7 +20,7 @@ class Risk(IntEnum):
 
 @lru_cache(maxsize=20_000)
 def risk_of(key: str) -> Risk:
-    """Of a valid regex key, with its slashes."""
+    """Rates a valid regex key, given with its slashes."""
     open_groups: list[list[list[int]]] = [[[]]]  # each one's branches, and the ways of each part of those
     open_repeats = 0
     for kind, text in tokens(key[1 : key.rindex("/")]):

@@ -52,7 +52,7 @@ def to_text(value: object) -> str:
 
 
 def in_property_order(items: Iterable[T], name_of: Callable[[T], str]) -> list[T]:
-    """As an object lists its properties: whole numbers ascending, then the rest as they came."""
+    """Sorts as an object lists its properties: whole numbers ascending, then the rest as they came."""
 
     def place(item: T) -> int:
         name = name_of(item)
@@ -62,12 +62,12 @@ def in_property_order(items: Iterable[T], name_of: Callable[[T], str]) -> list[T
 
 
 def to_units(text: str) -> str:
-    """One character for each UTF-16 unit."""
+    """Returns a text with one character for each UTF-16 unit."""
     return text if text.isascii() else _ASTRAL.sub(_surrogate_pair, text)
 
 
 def code_point_span(text: str, start: int, end: int) -> tuple[int, int]:
-    """A span of UTF-16 units, widened to whole characters."""
+    """Converts a span of UTF-16 units to code points, widened to whole characters."""
     for astral in _ASTRAL.finditer(text):
         if astral.start() >= end:
             break

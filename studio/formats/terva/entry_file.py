@@ -26,7 +26,7 @@ _ENDS_FRONTMATTER = re.compile(r"(?m)^(---|\.\.\.)")
 
 
 def read_entry(file: LoreFile, file_name: str, book_id: str, uid: int | str) -> Entry:
-    """One that terva rejects comes in switched off, so that it fires neither here nor in an export."""
+    """A file that terva rejects is read switched off, so that it fires neither here nor in an export."""
     ours = file.frontmatter.ours
     values = extra_frontmatter.values_with_extras(file.lore, ours) | {FILE_NAME: file_name}
     if file.error not in ("", NO_KEYS, NO_TEXT):
@@ -104,7 +104,7 @@ def _faults(frontmatter: Frontmatter, wanted: dict[str, Any]) -> set[str]:
 
 
 def _blocks(yaml: str, frontmatter: Frontmatter) -> Iterator[tuple[str | None, str, str]]:
-    """Each key, its lines, and the comments and blank lines after them."""
+    """Returns each key, its lines, and the comments and blank lines after them."""
     edges = [*(start for _, start in frontmatter.starts), len(yaml)]
     yield None, "", yaml[: edges[0]]
     for (name, start), end in zip(frontmatter.starts, edges[1:], strict=True):

@@ -55,7 +55,7 @@ def values_with_extras(lore: TervaEntry, extras: JsonObject) -> dict[str, Any]:
 
 
 def carried_from(extras: JsonObject, values: JsonObject, unknown_yaml: str) -> dict[str, Any]:
-    """In the shape from which the JSON formats write unknown fields."""
+    """The result has the shape from which the JSON formats write unknown fields."""
     unknown = object_at(extras, _UNKNOWN_FIELDS)
     ours = ours_in(unknown) | ({UNKNOWN_YAML: unknown_yaml} if unknown_yaml else {})
     carried = {"dialect": WORLD_INFO.name, **remember(unknown, WORLD_INFO, values)} if unknown else {}

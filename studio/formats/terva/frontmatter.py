@@ -113,7 +113,7 @@ def _errors(frontmatter: Frontmatter, lore: TervaEntry) -> Iterator[str]:
 
 
 def _fields_of(mapping: Node) -> dict[str, Node]:
-    """The mapping's own, and under them those that `<<` merges in."""
+    """Returns the mapping's own keys, and under them those that `<<` merges in."""
     nodes = {yaml_text.text_of(key) or "": value for key, value in reversed(mapping.value)}
     nodes = dict(reversed(nodes.items()))
     if merged := nodes.pop("<<", None):

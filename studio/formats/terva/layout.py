@@ -23,7 +23,7 @@ _LONGEST_NEW_NAME = 60
 
 
 def lay_out(lorebook: Lorebook, *, portable: bool = True) -> dict[str, str]:
-    """Each entry's and folder's path, by id. Unless `portable`, names stay as they lay on disk."""
+    """Returns each entry's and folder's path, by id. Unless `portable`, names stay as they were on disk."""
     paths: dict[str, str] = {}
     pending: list[tuple[str | None, str]] = [(None, "")]
     while pending:
@@ -36,7 +36,7 @@ def lay_out(lorebook: Lorebook, *, portable: bool = True) -> dict[str, str]:
 
 
 def discovery_key(path: str) -> str:
-    """Names in byte order at each level, a folder being entered where its name sorts."""
+    """Sorts names in byte order at each level, a folder being entered where its name sorts."""
     return path.replace("/", "\0")
 
 
@@ -58,7 +58,7 @@ def _named(nodes: list[Node], portable: bool) -> Iterable[tuple[Node, str]]:
 
 
 def _claim(node: Node) -> tuple[int, int, str]:
-    """Who keeps a name that two want. Not the tree's order, so that dragging renames no file."""
+    """Decides who keeps a name that two want. It ignores the tree's order, so dragging renames no file."""
     if isinstance(node, Folder):
         return 1, 0, ""
     return 0 if FILE_NAME in node.values else 2, len(uid := str(node.uid)), uid

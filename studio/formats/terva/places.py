@@ -33,7 +33,7 @@ class FolderListing(NamedTuple):
 
 
 def lore_folders(source: Path) -> list[LoreFolder]:
-    """Those of a workspace, of terva's home or of an extension; else the source itself."""
+    """Returns the lore folders of a workspace, terva's home or an extension, or else the source itself."""
     root = source.parent if source.name in _WORKSPACE_FOLDERS else source
     found = [LoreFolder(root / name / LORE) for name in _WORKSPACE_FOLDERS]
     found += _bundles(root / ".terva", needs_trust=True)
@@ -45,7 +45,7 @@ def lore_folders(source: Path) -> list[LoreFolder]:
 
 
 def is_trusted_place(folder: Path) -> bool:
-    """Whether terva loads what lies in it, as a tier's folder or below one."""
+    """Tells whether terva loads what lies in it, as a tier's folder or below one."""
     for path in {folder.absolute(), Path(os.path.realpath(folder))}:
         for holder in (each.parent for each in (path, *path.parents) if each.name.lower() == LORE):
             is_extension = holder.parent.name.lower() == _EXTENSIONS or (holder / _EXTENSION_FILE).exists()

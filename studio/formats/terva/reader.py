@@ -201,7 +201,7 @@ def _folder_mark(path: str, place: int, manifest: Manifest) -> dict[str, Any]:
 
 
 def _folders_worth_showing(listing: FolderListing, manifest: Manifest) -> list[str]:
-    """Not those that hold only pictures, or another program's files."""
+    """Leaves out folders that hold only pictures, or another program's files."""
     used = {path.rpartition("/")[0] for paths in listing for path in paths}
     empty = (path for path in listing.folders if path not in used and "/." not in f"/{path}")
     shown: set[str] = set()
@@ -213,7 +213,7 @@ def _folders_worth_showing(listing: FolderListing, manifest: Manifest) -> list[s
 
 
 def _rows(paths: list[str], manifest: Manifest) -> dict[str, int]:
-    """Each one's place among its siblings: as we last wrote them, and then by name."""
+    """Gives each one its place among its siblings: as we last wrote them, and then by name."""
     ranks = {path: rank for rank, path in enumerate(manifest.items)}
     counters: defaultdict[str, count[int]] = defaultdict(count)
     ordered = sorted(paths, key=lambda path: (ranks.get(path, len(ranks)), path))

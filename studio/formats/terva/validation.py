@@ -22,7 +22,7 @@ class FileProblem(NamedTuple):
 
 
 def file_problems(source: Path) -> list[FileProblem]:
-    """For a lore folder or a workspace: at most one problem a file, as terva reports only the first."""
+    """Checks a lore folder or a workspace. Like terva, it reports only each file's first problem."""
     with errors_named(shown_name(source)):
         folders = places.lore_folders(source.absolute())
         return [problem for folder in folders for problem in _problems_in(folder.path)]

@@ -29,6 +29,7 @@ from studio.tokens.tokenizer import utf8_length
 
 _IN_A_FILE, _IN_A_CARD = Feature.RECURSION_SWITCHES, Feature.MACROS
 FEATURES = _IN_A_FILE | _IN_A_CARD
+_ENTRIES_PER_CHECKPOINT = 200
 _LOGICS = {name: logic for logic, name in LOGIC_NAMES.items()}
 
 
@@ -118,7 +119,8 @@ class TervaLore(LoadedLore):
 
     def _add(self, bound: BoundBook, read: Iterable[tuple[Entry, TervaEntry, str]], *, loads: bool) -> None:
         for entry, parsed, path in read:
-            self._runtime.checkpoint()
+            if not len(self.entries) % _ENTRIES_PER_CHECKPOINT:
+                self._runtime.checkpoint()
             self.entries.append(item := ScanEntry(entry, bound, parsed, path, self))
             is_unreadable = entry.values.get(ENCODING_ERROR) and not item.is_in_card
             is_skipped = is_unreadable or bound.lorebook.is_shut_off(entry)

@@ -17,7 +17,7 @@ from studio.workflows.simulate.simulation import ResolvedSetup, bound_book, requ
 def find_chat(
     sources: Sources, path: Path, user: str | None = None, character: str | None = None
 ) -> Transcript:
-    """A chat file, or else the name of a chat in a project."""
+    """The path is a chat file, or else the name of a chat in a project."""
     library = sources.library
     if not path.exists():
         for chat in library.all(Chat):

@@ -62,4 +62,4 @@ def test_a_former_book_takes_the_present_ones_place_and_name():
     mill, town = (bound.lorebook for bound in with_former_book(now, former).books)
     assert (mill.book.name, mill.entries) == ("Renamed", former.entries)
     assert [each.id for each in mill.entries if each is not library.record(each.id)] == ["Wheel"]
-    assert town is library.lorebook("town")
+    assert town is now.books[1].lorebook

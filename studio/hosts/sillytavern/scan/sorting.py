@@ -145,7 +145,7 @@ def _power(start: int, border: int, end: int, total: int) -> int:
 
 
 def _gallop(is_before: Callable[[_Item], bool], items: list[_Item], hint: int) -> int:
-    """How many items lie before a point, sought in growing strides from the hint and then by halving."""
+    """Counts the items before a point, in growing strides from the hint and then by halving."""
     near, far = 0, 1
     if is_before(items[hint]):
         while hint + far < len(items) and is_before(items[hint + far]):
