@@ -48,7 +48,7 @@ def unsupported_in_file(entry: Entry) -> Iterator[tuple[str, str]]:
     yield from lacks(entry)
     if any("{{" in text for text in (entry.get(fields.CONTENT), *entry.get(fields.KEYS))):
         yield "macros in lore files", "{{char}} and the like stay as written"
-    if entry.get(fields.ORDER) % 1:
+    if isinstance(order := entry.get(fields.ORDER), float) and order % 1:
         yield "fractional order", "the fraction is dropped"
 
 

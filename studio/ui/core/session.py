@@ -60,6 +60,7 @@ class Session(QObject):
         self.is_saved = True
         self._end_write: Callable[[], None] | None = None  # while a large edit is written on its thread
         self._waiting: deque[Callable[[], None]] = deque()  # the edits that came meanwhile
+        self._cancelled_ids: set[str] = set()  # the records of the last large edit, if it was not made
 
     @property
     def resolved(self) -> simulation.ResolvedSetup:
@@ -171,7 +172,9 @@ class Session(QObject):
 
     def _write_late(self, prepare: Callable[[], PreparedEdit], planned: Change, result: EditResult) -> None:
         """Makes an edit that had to wait, unless it would overwrite what was changed meanwhile."""
-        if all(self.library.record(subject_of(pair).id) in pair for pair in planned.pairs):
+        if any(subject_of(pair).id in self._cancelled_ids for pair in planned.pairs):
+            result.end(None)  # it carries on what the user has just cancelled
+        elif all(self.library.record(subject_of(pair).id) in pair for pair in planned.pairs):
             self._write(prepare(), "Saving", result)
         else:
             self.report("That edit could not be made, since another changed the same things first.")
@@ -191,7 +194,9 @@ class Session(QObject):
             futures.wait([written])
             self._end_write = None
             try:
-                result.end(change := self._finish(prepared, written.result))
+                change = self._finish(prepared, written.result)
+                self._cancelled_ids = {subject_of(pair).id for pair in prepared.change.pairs if not change}
+                result.end(change)
                 if change and progress.cancelled.is_set():
                     self.announce("It was too late to cancel, so the change was made.")
             finally:

@@ -92,7 +92,9 @@ class Imports:
                 continue
             planned, duplicates = plan_import(session.library, file), duplicates_in(session.library, file)
             if not await session.apply(planned.edit):
-                return
+                summaries += [f"The import stopped before {file.path.name}."] * bool(imported[:-1] or known)
+                imported.pop()
+                break
             settings.note_folder_of(file.path)
             summaries.append(f"{planned.summary} {duplicates}".strip())
             notices += [f"{file.path.name}: {notice}" for notice in planned.notices]

@@ -78,8 +78,7 @@ class StoryCommands:
         scene = next(
             each for each in edit.put if isinstance(each, Scene) and not self._library.record(each.id)
         )
-        if self._session.apply(edit):
-            self._session.navigator.to_record.emit(scene.id)
+        self._session.apply(edit).then(lambda _: self._session.navigator.to_record.emit(scene.id))
 
     async def _add_from_chat(self, story: Story | None) -> None:
         if not self._library.all(Chat):

@@ -61,7 +61,7 @@ class NumberBox(QDoubleSpinBox):
         self.show_number(None if none_label else limits[0])
         self.lineEdit().textEdited.connect(self._note_typing)
         self.editingFinished.connect(self._finish_typing)
-        self.valueChanged.connect(lambda: self.edited.emit(self.number()))
+        self.valueChanged.connect(lambda: self._send())
 
     def number(self) -> float | None:
         value = self.value()
@@ -98,8 +98,12 @@ class NumberBox(QDoubleSpinBox):
     def _finish_typing(self) -> None:
         """What is typed over a blank counts even if it is the number that the box held all along."""
         if self._is_mixed and self._typed_over:
-            self.edited.emit(self.number())
+            self._send()
         self._typed_over = False
+
+    def _send(self) -> None:
+        self._typed_over = False
+        self.edited.emit(self.number())
 
     def _note_typing(self) -> None:
         self._typed_over = self.hasAcceptableInput()

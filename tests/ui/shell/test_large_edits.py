@@ -1,9 +1,12 @@
 """A large edit shows its progress, and is made whole or not at all."""
 
+import json
 import threading
 
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLabel
 
 from studio.common.progress import Progress
 from studio.lore import fields
@@ -12,6 +15,8 @@ from studio.lore.entry import Entry
 from studio.project.edit import Edit
 from studio.project.project import Project, read_project
 from studio.ui.core.session import ViewState
+from studio.ui.files.encoding_choice import EncodingDialog
+from studio.ui.widgets.choosers import NumberBox
 from studio.ui.widgets.waiting import WaitingDialog
 from studio.workflows.write.writing import set_field
 from tests.support.world import entry, mill_records
@@ -49,9 +54,12 @@ def state(studio):
 
 
 def half_written(studio):
-    dialog = studio.dialog(WaitingDialog)
-    studio.wait(lambda: 1000 <= dialog.bar.value() < dialog.bar.maximum())
-    return dialog
+    def found():
+        shown = (each for each in studio.window.findChildren(WaitingDialog) if each.isVisible())
+        return next((each for each in shown if 1000 <= each.bar.value() < each.bar.maximum()), None)
+
+    studio.wait(found)
+    return found()
 
 
 def reorder(studio, order=7):
@@ -131,3 +139,58 @@ def test_closing_the_window_lets_the_edit_finish(market, go_on):
     with Project(path) as project:
         assert len(project.library.all(Entry)) == 5
         assert [each.size for each in project.deleted()] == [MANY + 1]
+
+
+def cancel_half_way(studio, go_on):
+    studio.dismiss(half_written(studio), "Cancel")
+    go_on.set()
+    return studio.settle()
+
+
+def test_a_number_typed_over_mixed_values_stays_cancelled(market, go_on):
+    go_on.set()
+    market.session.apply(set_field([market.entry("Stall7")], fields.ORDER, 3))
+    market.tree.select(market.tree.lore.items_of("market")[0].children)
+    before = state(market.settle())
+    go_on.clear()
+    box = next(box for box in market.page.rules.findChildren(NumberBox) if box.accessibleName() == "Order")
+    QTest.keyClicks(box, "77\r")
+    assert state(cancel_half_way(market, go_on)) == before
+    assert box.text() == ""
+
+
+def world_info(path, count, encoding="utf-8"):
+    text = f"Árvíztűrő tükörfúrógép a {path.stem} malomban."
+    entries = {n: {"uid": n, "key": [f"{path.stem}{n}"], "content": f"{text} {n}"} for n in range(count)}
+    path.write_bytes(json.dumps({"entries": entries}, ensure_ascii=False).encode(encoding))
+    return path
+
+
+def test_a_cancelled_import_of_several_files_says_which_came_in_and_which_failed(market, go_on, tmp_path):
+    (tmp_path / "bad.json").write_text("{oops", encoding="utf-8")
+    market.drop(
+        world_info(tmp_path / "few.json", 3), tmp_path / "bad.json", world_info(tmp_path / "all.json", MANY)
+    )
+    market.dismiss(half_written(market), "Cancel")
+    go_on.set()
+    market.wait(lambda: "The import stopped before all.json." in market.shell.banner.news.text)
+    assert "“few”" in market.shell.banner.news.text
+    assert any("bad.json" in each.text() for each in market.window.findChildren(QLabel) if each.isVisible())
+    assert {"few", "all"} & {book.name for book in market.library.all(Book)} == {"few"}
+
+
+def test_a_cancelled_change_of_encoding_keeps_the_first_import(market, go_on, tmp_path):
+    go_on.set()
+    market.drop(world_info(tmp_path / "old.json", MANY, "cp1250"))
+    market.wait(lambda: market.shell.banner.news and market.shell.banner.news.offer)
+    before = market.settle().library.all(Entry)
+    for _ in range(2):  # the offer still works afterwards
+        market.shell.banner.news.offer[1]()
+        dialog = market.dialog(EncodingDialog)
+        dialog.encodings.setCurrentIndex(dialog.encodings.findData("cp1252"))
+        market.session.changed.connect(lambda _: go_on.clear(), Qt.ConnectionType.SingleShotConnection)
+        dialog.accept()
+        market.wait(lambda: not go_on.is_set())
+        cancel_half_way(market, go_on)
+        market.wait(lambda: market.shell.banner.news.text == "The encoding of old.json was not changed.")
+        assert market.settle().library.all(Entry) == read_project(market.project.path).all(Entry) == before

@@ -112,8 +112,7 @@ class LedgerCommands:
         self._session.tasks.start(ask())
 
     def _apply_and_show(self, edit: Edit, kind: type[Entity | StateChange]) -> None:
-        if self._session.apply(edit):
-            self._session.navigator.to_record.emit(edit.first(kind).id)
+        self._session.apply(edit).then(lambda _: self._session.navigator.to_record.emit(edit.first(kind).id))
 
     def _apply_state(self, edit: Edit, scene: Scene) -> None:
         book = edit.first(Book)

@@ -44,8 +44,10 @@ class ExtractionQueue(QObject):
         return [each for each in proposals.queue(self._library) if each.id in self._asked]
 
     def start(self, scenes: Sequence[Scene], model: ChatModel) -> None:
-        if not self._session.apply(proposals.enqueue(self._library, scenes), undoable=False):
-            return
+        queued = self._session.apply(proposals.enqueue(self._library, scenes), undoable=False)
+        queued.then(lambda _: self._work_on(scenes, model))
+
+    def _work_on(self, scenes: Sequence[Scene], model: ChatModel) -> None:
         self._asked.update(each.id for each in scenes)
         if self._task is None:
             self.done, self.failure, self.scene, self.host = 0, "", None, model.settings.host
