@@ -8,8 +8,7 @@ from unittest.mock import patch
 from studio.common.locations import HOME_VARIABLE
 from studio.tokens.catalog import KNOWN_TOKENIZERS, fetch_vocabulary
 from studio.tokens.encodings import ENCODINGS
-from studio.tokens.errors import VocabularyMissing
-from studio.tokens.source import vocabulary_folder
+from studio.tokens.source import VocabularyMissing, vocabulary_folder
 from studio.tokens.tiktoken_sources import cache_name
 
 

@@ -127,7 +127,7 @@ def given(options: Mapping[str, Any]) -> dict[str, Any]:
 
 def with_tokenizer_ready(profile: Profile) -> Profile:
     from studio.hosts.registry import host_of, wanted_tokenizer
-    from studio.tokens.errors import FetchFailed
+    from studio.tokens.source import FetchFailed
 
     try:
         return replace(profile, tokenizer=ready_tokenizer(wanted_tokenizer(profile)))

@@ -139,10 +139,7 @@ def _run_scenarios(path: Path, overrides: dict[str, Any], *, as_json: bool) -> N
 
 
 def _replay(worker: "Worker", request: "ReplayRequest") -> tuple[list[dict[str, Any]], float]:
-    from studio.workflows.simulate.jobs import (
-        ReplayChat,
-        TurnsAsJson,
-    )
+    from studio.workflows.simulate.jobs import ReplayChat, TurnsAsJson
 
     overview, seconds = worker.run(ReplayChat(request))
     labels = {entry.id: entry.label for book in request.books for entry in book.lorebook.entries}
@@ -162,9 +159,7 @@ def _add_layers(
     import asyncio
 
     from studio.workflows.simulate import layers
-    from studio.workflows.simulate.jobs import (
-        CountTokens,
-    )
+    from studio.workflows.simulate.jobs import CountTokens
 
     lengths = [turn["messages"] for turn in turns]
     if request := layers.layer_request(sources.library, chat_id, replay.messages, lengths, replay.profile):

@@ -20,9 +20,7 @@ def run_tests(path: Path, as_json: bool) -> int:
     from studio.project.project import read_project
     from studio.worker.client import Worker
     from studio.workflows.simulate import expectations
-    from studio.workflows.simulate.jobs import (
-        TryReplay,
-    )
+    from studio.workflows.simulate.jobs import TryReplay
     from studio.workflows.simulate.simulation import request_for
 
     if path.is_dir():

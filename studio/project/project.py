@@ -22,7 +22,7 @@ from studio.project.database import (
     explained,
     replacing,
 )
-from studio.project.edit import Change, Edit
+from studio.project.edit import Change, Edit, UndoHistory
 from studio.project.history import deletions
 from studio.project.history.entry_versions import forget_versions
 from studio.project.history.recorder import HistoryRecorder
@@ -33,7 +33,6 @@ from studio.project.safety import integrity
 from studio.project.safety.journal import Journal
 from studio.project.safety.lock import ProjectLock
 from studio.project.safety.unsaved import Note, Unsaved
-from studio.project.undo import UndoHistory
 
 
 class PreparedEdit(NamedTuple):

@@ -14,9 +14,8 @@ from pathlib import Path
 from studio.common.progress import Progress
 from studio.tokens.download import is_offline
 from studio.tokens.encodings import ENCODINGS
-from studio.tokens.errors import VocabularyMissing
 from studio.tokens.json_sources import FILE_NAME, HubSource, JsonFileSource
-from studio.tokens.source import TokenizerSource, vocabulary_folder
+from studio.tokens.source import TokenizerSource, VocabularyMissing, vocabulary_folder
 from studio.tokens.tiktoken_sources import EncodingSource, TiktokenFileSource
 from studio.tokens.tokenizer import SillyTavernEstimate, TervaEstimate, Tokenizer
 

@@ -11,7 +11,7 @@ from studio.common.addresses import is_private, may_carry_secret
 from studio.common.atomic import replace_with_bytes
 from studio.common.http import client_options, read_body
 from studio.common.progress import Progress
-from studio.tokens.errors import FetchFailed
+from studio.tokens.source import FetchFailed
 
 if TYPE_CHECKING:
     import httpx

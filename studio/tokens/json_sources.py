@@ -7,9 +7,14 @@ from pathlib import Path
 
 from studio.common.progress import Progress
 from studio.tokens.download import DownloadError, store
-from studio.tokens.errors import FetchFailed, VocabularyMissing
 from studio.tokens.hub import download_from_hub
-from studio.tokens.source import TokenizerSource, file_version, vocabulary_folder
+from studio.tokens.source import (
+    FetchFailed,
+    TokenizerSource,
+    VocabularyMissing,
+    file_version,
+    vocabulary_folder,
+)
 from studio.tokens.tokenizer import Tokenizer, well_formed
 
 FILE_NAME = "tokenizer.json"

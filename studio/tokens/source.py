@@ -1,11 +1,20 @@
-"""Defines where a tokenizer comes from."""
+"""Defines where a tokenizer comes from, and why one cannot be used."""
 
 from abc import ABC, abstractmethod
 from pathlib import Path
 
+from studio.common.errors import StudioError
 from studio.common.locations import cache_folder
 from studio.common.progress import Progress
 from studio.tokens.tokenizer import Tokenizer
+
+
+class VocabularyMissing(StudioError):
+    """The name is unknown, or its vocabulary is absent or unreadable."""
+
+
+class FetchFailed(VocabularyMissing):
+    """A download did not end in a sound file."""
 
 
 class TokenizerSource(ABC):

@@ -11,11 +11,15 @@ from pathlib import Path
 from studio.common.locations import resources_folder
 from studio.common.progress import Progress
 from studio.tokens.download import Download, DownloadError, download, store
-from studio.tokens.encodings import ENCODINGS, Vocabulary
-from studio.tokens.errors import FetchFailed, VocabularyMissing
+from studio.tokens.encodings import ENCODINGS, TiktokenCounter, Vocabulary
 from studio.tokens.hub import download_from_hub
-from studio.tokens.source import TokenizerSource, file_version, vocabulary_folder
-from studio.tokens.tiktoken_counter import TiktokenCounter
+from studio.tokens.source import (
+    FetchFailed,
+    TokenizerSource,
+    VocabularyMissing,
+    file_version,
+    vocabulary_folder,
+)
 from studio.tokens.tokenizer import Tokenizer
 
 

@@ -36,7 +36,7 @@ def launch(arguments: Sequence[str]) -> int:
     builtins.__import__ = plain_import
     import qasync
 
-    from studio.ui.garbage import GarbageCollector
+    from studio.ui.application import GarbageCollector
     from studio.ui.safety.errors import ErrorReporter
     from studio.ui.safety.shutdown import wind_down
     from studio.ui.shell.main_window import MainWindow

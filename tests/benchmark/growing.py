@@ -211,7 +211,7 @@ def _open_in_window():
     import qasync
     from PySide6.QtWidgets import QApplication
 
-    from studio.ui.garbage import GarbageCollector
+    from studio.ui.application import GarbageCollector
     from studio.ui.shell.main_window import MainWindow
 
     async def work():

@@ -21,7 +21,7 @@ from studio.formats.registry import read_bytes
 from studio.lore.chat import Chat
 from studio.lore.tiers import Binding, Tier
 from studio.project.project import write_project
-from studio.ui.garbage import GarbageCollector
+from studio.ui.application import GarbageCollector
 from studio.ui.shell.main_window import MainWindow
 from tests.benchmark.measuring import scenario
 

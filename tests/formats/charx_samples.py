@@ -3,12 +3,7 @@
 import json
 import random
 
-from tests.formats.making import (
-    PICTURE,
-    card,
-    card_entry,
-    zipped,
-)
+from tests.formats.making import PICTURE, card, card_entry, zipped
 
 ICON, SMILE = "assets/icon/images/1.png", "assets/emotion/images/笑.webp"
 

@@ -7,12 +7,11 @@ import pytest
 from studio.analysis.scenarios.reader import scenario_from_json
 from studio.engine.runtime import Runtime
 from studio.hosts.registry import run_replay
-from studio.hosts.sillytavern.scan.index import SillyTavernIndex
 from studio.hosts.sillytavern.scan.keys import Haystack, RegexKey
+from studio.hosts.sillytavern.scan.matcher import SillyTavernIndex
 from studio.hosts.sillytavern.scan.token_counts import RecursionCount, TokenCounter
 from studio.tokens.catalog import load_tokenizer
-from studio.tokens.encodings import ENCODINGS
-from studio.tokens.tiktoken_counter import TiktokenCounter
+from studio.tokens.encodings import ENCODINGS, TiktokenCounter
 from studio.tokens.tiktoken_sources import cache_name
 from studio.tokens.tokenizer import TervaEstimate
 from tests.hosts.building import answer_of

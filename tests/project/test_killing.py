@@ -18,7 +18,7 @@ from studio.lore.book import Book
 from studio.lore.entry import Entry
 from studio.project.project import Project, read_project
 from studio.project.records import FileLink
-from studio.project.safety import backups, integrity, temp_files
+from studio.project.safety import backups, integrity
 from studio.workflows.files import exporting, importing
 from studio.workflows.tree import books
 from studio.workflows.write.writing import set_field
@@ -140,8 +140,8 @@ def test_kills_leave_everything_whole(tmp_path, monkeypatch):
 
     path = tmp_path / "mill.lore"
     Project(path).close()
-    monkeypatch.setattr(temp_files, "ABANDONED_AFTER_SECONDS", -1)
-    temp_files.clear_temp_files(path, read_project(path).all(FileLink))
+    monkeypatch.setattr(backups, "ABANDONED_AFTER_SECONDS", -1)
+    backups.clear_temp_files(path, read_project(path).all(FileLink))
     kept = {each.path for each in backups.list_backups(path)}
     left = {each.name for each in tmp_path.rglob("*") if each.is_file() and each not in kept}
     assert left == {"mill.lore", "in.json", "mill.json"}

@@ -12,7 +12,7 @@ from studio.lore import fields
 from studio.lore.book import Book
 from studio.lore.chat import Chat
 from studio.lore.entry import Entry
-from studio.project import undo
+from studio.project import edit
 from studio.project.edit import Edit
 from studio.project.project import Project, read_project
 from studio.project.records import DeletedMessages
@@ -68,7 +68,7 @@ def test_undo_and_redo_reach_the_disk(project):
 def test_typing_is_one_step_until_a_pause(project, monkeypatch):
     for text in ("S", "Sh", "She"):
         type_text(project, text)
-    monkeypatch.setattr(undo, "TYPING_PAUSE_SECONDS", 0)
+    monkeypatch.setattr(edit, "TYPING_PAUSE_SECONDS", 0)
     type_text(project, "She grinds")
     texts = []
     while project.undo_stack.done:

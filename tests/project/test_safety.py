@@ -13,7 +13,7 @@ from studio.project.edit import Edit
 from studio.project.history import entry_versions
 from studio.project.project import Project, read_project, write_project
 from studio.project.safety import backups, integrity
-from studio.project.safety.temp_files import clear_temp_files
+from studio.project.safety.backups import clear_temp_files
 from studio.workflows.write.writing import set_field
 from tests.project.mishaps import damage, full_disk, no_writing, read_only
 from tests.support.world import entry, mill_records

@@ -7,7 +7,7 @@ import pytest
 
 from studio.tokens import catalog
 from studio.tokens.encodings import ENCODINGS
-from studio.tokens.errors import VocabularyMissing
+from studio.tokens.source import VocabularyMissing
 from studio.tokens.tiktoken_sources import cache_name
 
 pytestmark = pytest.mark.usefixtures("vocabularies")

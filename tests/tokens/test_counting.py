@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from tiktoken_ext import openai_public
 
-from studio.tokens import tiktoken_counter
+from studio.tokens import encodings
 from studio.tokens.catalog import load_tokenizer
 from studio.tokens.encodings import ENCODINGS
 
@@ -66,7 +66,7 @@ def test_slicing_long_prose_changes_no_count(name, phrases):
     text = "a ".join(phrases)
     whole = load_tokenizer(name).count(text)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(tiktoken_counter, "LONGEST_SLICE", 30)
+        patch.setattr(encodings, "LONGEST_SLICE", 30)
         assert load_tokenizer(name).count(text) == whole
 
 

@@ -9,8 +9,7 @@ import pytest
 from studio.common.progress import Cancelled
 from studio.tokens import catalog, download
 from studio.tokens.encodings import ENCODINGS
-from studio.tokens.errors import FetchFailed
-from studio.tokens.source import vocabulary_folder
+from studio.tokens.source import FetchFailed, vocabulary_folder
 from studio.tokens.tiktoken_sources import cache_name
 from tests.support.progress import NotedProgress
 

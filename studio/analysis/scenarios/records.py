@@ -9,8 +9,7 @@ from studio.lore.card import Card, Persona
 from studio.lore.chat import Message
 from studio.lore.entry import Entry
 from studio.lore.profile import Profile
-from studio.lore.record import JsonObject
-from studio.lore.stored import StoredForm
+from studio.lore.record import JsonObject, StoredForm
 from studio.lore.tiers import Tier
 
 RECORDS = "lore_studio"

@@ -3,14 +3,13 @@
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from studio.engine.chance import Dice
 from studio.engine.host import Host
 from studio.engine.prompt_layout import Block, card_blocks, history_blocks, lore_block
 from studio.engine.replay import Replay, UnmatchedKeys
 from studio.engine.request import ReplayRequest
 from studio.engine.results import Detail, Explanation, Outcome, TurnSummary
 from studio.engine.runtime import Runtime
-from studio.engine.turns import Generation
+from studio.engine.turns import Dice, Generation
 from studio.formats.sillytavern.chat_file import EXTRAS, METADATA, chat_metadata, message_extras
 from studio.formats.sillytavern.scan_settings import SCAN_SETTINGS
 from studio.hosts.sillytavern import checks

@@ -1,8 +1,9 @@
-"""Dated copies of a project, in a folder beside it. Everything here can run on any thread."""
+"""Keeps dated copies of a project beside it, and clears away half-written files. It can run on any thread."""
 
 import re
 import shutil
-from collections.abc import Callable, Hashable, Sequence
+import time
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -15,6 +16,7 @@ from studio.formats.io.backups import keep_copy, kept_in, present_bytes
 from studio.project.database import connect, copy_database, explained, replacing
 from studio.project.detect import is_project_file
 from studio.project.project import read_project
+from studio.project.records import FileLink
 from studio.project.safety import integrity
 from studio.project.safety.lock import ProjectLock
 from studio.project.schema import BACKUP_STAMP, backups_folder
@@ -147,3 +149,24 @@ def _is_sound(path: Path) -> bool:
     except StudioError:
         return False
     return True
+
+
+# As `database.replacing` and `replace_with_bytes` name them.
+_DRAFT = re.compile(r"\.[\w-]+\.lore-draft(-journal|-wal|-shm)?|\.lore-studio-[0-9a-f]{12}\.tmp")
+ABANDONED_AFTER_SECONDS = 600  # a younger one may be another window's work in progress
+
+
+def clear_temp_files(project: Path, links: Iterable[FileLink]) -> None:
+    """Looks beside the project, among its backups, and wherever it has been exported to."""
+    exported = [Path(link.path) for link in links if link.exported]
+    for folder in {project.parent, backups_folder(project), *exported, *(each.parent for each in exported)}:
+        with suppress(OSError):  # not a folder, or no longer there
+            for path in folder.iterdir():
+                if _DRAFT.fullmatch(path.name):
+                    _remove_if_abandoned(path)
+
+
+def _remove_if_abandoned(path: Path) -> None:
+    with suppress(OSError):
+        if time.time() - path.stat().st_mtime > ABANDONED_AFTER_SECONDS:
+            path.unlink()

@@ -1,10 +1,15 @@
 """Defines what both a data folder and a server offer. Every call may be slow, and can run on any thread."""
 
+import hashlib
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from itertools import count
 from pathlib import Path
 
+from studio.common.atomic import write_atomic
 from studio.common.errors import StudioError
+from studio.common.locations import data_folder
 from studio.common.progress import Progress
 from studio.formats.codec import NoticeCollector
 from studio.formats.io.decoding import check_rewritable, decode_text
@@ -13,8 +18,29 @@ from studio.formats.io.files import errors_named
 from studio.formats.io.json_text import dump_json
 from studio.formats.sillytavern.settings import FILE_NAME, InstallSettings
 from studio.lore.record import JsonObject
-from studio.services.sillytavern.backups import keep_backup
 from studio.services.sillytavern.listing import BookRef, CharacterRef, ChatRef, Group, InstallListing
+
+
+def backup_folder(place: str) -> Path:
+    """Lies outside `worlds`, where SillyTavern would list the copies."""
+    name = hashlib.sha256(place.encode(errors="replace")).hexdigest()[:8]
+    return data_folder() / "sillytavern-backups" / name
+
+
+def keep_backup(place: str, file_name: str, data: bytes) -> Path:
+    """Keeps a copy under the same name, so that a plain copy puts it back."""
+    moment = time.strftime("%Y-%m-%d %H.%M.%S")
+    folders = (backup_folder(place) / (f"{moment} ({n})" if n > 1 else moment) for n in count(1))
+    try:
+        folder = next(each for each in folders if not (each / file_name).exists())
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # settings may hold a proxy's password
+    except OSError as error:
+        raise StudioError(
+            f"{file_name}: not replaced, as no backup can be kept in {backup_folder(place)} "
+            f"({error.strerror})."
+        ) from None
+    write_atomic(folder / file_name, data)
+    return folder / file_name
 
 
 class ChangedMeanwhile(StudioError):

@@ -1,4 +1,4 @@
-"""Importing files into the open project."""
+"""Imports files and folders into the open project."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from studio.common.english import counted
 from studio.common.errors import StudioError
+from studio.common.progress import Cancelled
 from studio.continuity.records import Entity, StateChange
 from studio.lore.book import Book
 from studio.lore.card import Card
@@ -17,12 +18,11 @@ from studio.project.edit import Edit
 from studio.ui import settings
 from studio.ui.core.session import Session
 from studio.ui.files.encoding_choice import EncodingChoice
-from studio.ui.files.folder_import import import_many
 from studio.ui.merge.dialog import MergeOutcome, offer_merge
 from studio.ui.widgets.banner import BannerMessage
-from studio.ui.widgets.dialogs import ask_files, ask_folder, show_error
-from studio.ui.widgets.waiting import watch_if_slow
-from studio.workflows.files.folder_import import are_many
+from studio.ui.widgets.dialogs import ask_files, ask_folder, show_details, show_error
+from studio.ui.widgets.waiting import watch, watch_if_slow
+from studio.workflows.files.folder_import import FolderImport, are_many
 from studio.workflows.files.importing import ReadFile, earlier_import, plan_import, read_for_import
 from studio.workflows.files.reimport import duplicates_in
 from studio.workflows.story.memories import memory_files
@@ -151,3 +151,40 @@ def _read_all(paths: Sequence[Path], encoding: str | None) -> tuple[list[ReadFil
         except StudioError as error:
             failures.append(str(error))
     return files, failures
+
+
+async def import_many(
+    session: Session,
+    window: QWidget,
+    paths: Sequence[Path],
+    *,
+    even_if_known: bool = False,
+    encoding: str | None = None,
+) -> None:
+    job = FolderImport(paths, even_if_known, encoding)
+    try:
+        edit = await watch(window, "Import", job.progress, partial(job.run, session.library.everything()))
+    except Cancelled:
+        session.announce("The import was cancelled. Nothing was added.")
+        return
+    choice = EncodingChoice(
+        session,
+        window,
+        lambda name: import_many(session, window, paths, even_if_known=even_if_known, encoding=name),
+    )
+    if await session.apply(edit):
+        _report(session, window, job, edit, choice)
+
+
+def _report(session: Session, window: QWidget, job: FolderImport, edit: Edit, choice: EncodingChoice) -> None:
+    def import_again() -> None:
+        session.tasks.start(import_many(session, window, job.known, even_if_known=True))
+
+    if first := next((each for each in edit.put if isinstance(each, Card | Book)), None):
+        session.navigator.to_record.emit(first.id)
+    offer = ("Import them again", import_again) if job.known else None
+    session.news.emit(
+        choice.added_to(BannerMessage(job.summary, [*job.failures, *job.notices], offer=offer), job.imported)
+    )
+    if job.failures:
+        show_details(window, f"{job.summary}\nWhat failed, and why:", job.failures)

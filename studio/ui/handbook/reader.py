@@ -14,7 +14,7 @@ from studio.ui.widgets.empty_state import EmptyState
 from studio.ui.widgets.menus import action
 from studio.ui.widgets.text import search_box
 from studio.ui.write.preview import Preview
-from studio.workflows.samples.handbook import copy_handbook, read_handbook, search
+from studio.workflows.samples.shipped_books import copy_handbook, read_handbook, search
 
 _ID = Qt.ItemDataRole.UserRole
 _STYLE = "p, li { line-height: 115% } li { margin-bottom: 4px } code { font-weight: 600 }"

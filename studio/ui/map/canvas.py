@@ -17,8 +17,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QToolTip
 
-from studio.ui.map.camera import Camera
-from studio.ui.map.data import Firings, MapNode, MapView
+from studio.ui.map.data import Camera, Firings, MapNode, MapView
 from studio.ui.map.drawing import Frame
 from studio.ui.theme.theme import color
 from studio.ui.theme.zoom import ZoomingView

@@ -1,4 +1,4 @@
-"""What the map shows, ready to draw. It holds no widget, so a large one is built on another thread."""
+"""What the map draws, and which part of it is in view."""
 
 import cmath
 import math
@@ -165,3 +165,20 @@ def _jitter(entry_id: str) -> complex:
     """Moves a point a little off the grid, so that a link seldom runs through a third entry."""
     noise = zlib.crc32(entry_id.encode(errors="replace"))
     return complex(noise % 29 - 14, noise // 29 % 23 - 11)
+
+
+@dataclass
+class Camera:
+    """Points are complex numbers, which are quick to add and turn."""
+
+    zoom: float = 1
+    origin: complex = 0j  # where the scene's 0 is on the screen
+
+    def to_screen(self, at: complex) -> complex:
+        return at * self.zoom + self.origin
+
+    def to_scene(self, point: complex) -> complex:
+        return (point - self.origin) / self.zoom
+
+    def radius(self, node: MapNode) -> float:
+        return node.radius * min(max(float(self.zoom**0.7), 0.25), 1.2)

@@ -6,8 +6,7 @@ from itertools import islice
 from PySide6.QtCore import QLineF, QPointF, QRect, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
-from studio.ui.map.camera import Camera
-from studio.ui.map.data import Edge, Firings, MapNode, MapView, Stroke, as_point
+from studio.ui.map.data import Camera, Edge, Firings, MapNode, MapView, Stroke, as_point
 from studio.ui.map.labels import Labels
 from studio.ui.theme.icons import draw_icon
 from studio.ui.theme.symbols import OUTCOMES

@@ -6,8 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
 
 from studio.analysis.map.layout import CELL_WIDTH
-from studio.ui.map.camera import Camera
-from studio.ui.map.data import MapNode
+from studio.ui.map.data import Camera, MapNode
 from studio.ui.theme.theme import color, faded
 
 _GRAIN = 6  # of the grid on which room is claimed, in pixels

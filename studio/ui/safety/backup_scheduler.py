@@ -14,7 +14,7 @@ from studio.common.progress import Progress
 from studio.project.database import DamagedProjectError
 from studio.project.records import FileLink
 from studio.project.safety import backups, integrity
-from studio.project.safety.temp_files import clear_temp_files
+from studio.project.safety.backups import clear_temp_files
 from studio.ui.core.session import Session
 from studio.ui.core.tasks import Tasks
 from studio.ui.widgets.basics import delay

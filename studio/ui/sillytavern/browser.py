@@ -6,16 +6,7 @@ from typing import Any, NamedTuple
 from PySide6.QtWidgets import QWidget
 
 from studio.services.sillytavern.listing import ChatRef, Group, InstallListing, Ref
-from studio.ui.widgets.basics import (
-    STRETCH,
-    ElidedLabel,
-    column,
-    frame,
-    label,
-    link_button,
-    row,
-    stacked,
-)
+from studio.ui.widgets.basics import STRETCH, ElidedLabel, column, frame, label, link_button, row, stacked
 from studio.ui.widgets.dialogs import WideDialog
 from studio.ui.widgets.empty_state import EmptyState
 from studio.ui.widgets.figures import segments

@@ -11,8 +11,7 @@ from PySide6.QtWidgets import QWidget
 from studio.common.english import counted, one_line
 from studio.common.progress import Cancelled
 from studio.lore.book import Book
-from studio.services.sillytavern.backups import backup_folder
-from studio.services.sillytavern.install import ChangedMeanwhile, Install
+from studio.services.sillytavern.install import ChangedMeanwhile, Install, backup_folder
 from studio.services.sillytavern.link import remember_link, remembered_link
 from studio.services.sillytavern.listing import BookRef, Ref
 from studio.ui.core.session import Session

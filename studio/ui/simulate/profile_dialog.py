@@ -5,10 +5,10 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QGridLayout, QStackedWidget, QWidget
 
 from studio.common.errors import StudioError
-from studio.continuity.layers import keeping_layers
+from studio.continuity.layers import LAYERS, keeping_layers
 from studio.engine.host import Host
 from studio.formats.sillytavern.settings import read_settings
 from studio.hosts.registry import HOSTS, host_of
@@ -19,13 +19,48 @@ from studio.tokens.catalog import display_name
 from studio.ui.core.session import Session
 from studio.ui.live.active_tokenizer import ActiveTokenizer
 from studio.ui.simulate.book_settings_form import BookSettingsForm
-from studio.ui.simulate.layers_form import LayersForm
 from studio.ui.simulate.tokenizer_picker import TokenizerPicker
-from studio.ui.widgets.basics import STRETCH, button, column, frame, row, scrolling
+from studio.ui.widgets.basics import STRETCH, button, column, frame, label, row, scrolling
 from studio.ui.widgets.dialogs import Dialog, ask_files, show_error
 from studio.ui.widgets.field_editors import FieldEditor, editor_for
 from studio.ui.widgets.figures import segments
+from studio.workflows.simulate.layers import NO_STORY
 from studio.workflows.simulate.profiles import change_profile
+from studio.workflows.story.stories import story_of_chat
+
+
+class LayersForm(QWidget):
+    def __init__(self, session: Session, store: Callable[[str, Any], None]) -> None:
+        super().__init__()
+        self._session = session
+        self.editors = {field.name: editor_for(field) for layer in LAYERS for field in layer.fields}
+        self.source = label(look="muted", wrap=True)
+        grid = QGridLayout()
+        grid.setSpacing(12)
+        for number, layer in enumerate(LAYERS):
+            editors = (self.editors[field.name] for field in layer.fields)
+            grid.addWidget(
+                frame(column(*editors, STRETCH, spacing=10, margins=14), "card"), *divmod(number, 2)
+            )
+            grid.setColumnStretch(number % 2, 1)
+        self.setLayout(column(self.source, grid, STRETCH, spacing=10))
+        for name, editor in self.editors.items():
+            editor.edited.connect(partial(store, name))
+
+    def refresh(self) -> None:
+        resolved = self._session.resolved
+        story = story_of_chat(self._session.library, resolved.chat.id) if resolved.chat else None
+        self.source.setText(
+            f"Each turn gets what the story “{story.name}” knows by then. The lore’s verdicts stay the same."
+            if story
+            else f"{NO_STORY} Start one under Continuity."
+        )
+        for layer in LAYERS:
+            for field in layer.fields:
+                self.editors[field.name].show_value(resolved.profile.get(field))
+                self.editors[field.name].setEnabled(
+                    field is layer.switch or resolved.profile.get(layer.switch)
+                )
 
 
 def _attribute(name: str, kind: Kind, label: str, help: str, **more: Any) -> Field[Any]:

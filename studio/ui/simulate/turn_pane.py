@@ -1,22 +1,60 @@
 """One turn: its tokens against the budget, and what happened to each entry."""
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QStackedWidget, QTabBar
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import QPainter, QPainterPath, QPaintEvent
+from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
-from studio.engine.results import Explanation, Outcome
+from studio.engine.results import Explanation, Outcome, TurnSummary
 from studio.hosts.registry import host_of
 from studio.lore.entry import Entry
 from studio.ui.core.session import Session
 from studio.ui.live.results import LiveResults
-from studio.ui.simulate.budget_meter import BudgetMeter
 from studio.ui.simulate.expectations.view import Expecting
 from studio.ui.simulate.layers_view import LayerMeter, LayersView
 from studio.ui.simulate.prompt_view import PromptView
 from studio.ui.simulate.verdict_list import VerdictList, WhyPanel
 from studio.ui.theme.shortcuts import NEXT_TURN, PREVIOUS_TURN
+from studio.ui.theme.symbols import TIERS
+from studio.ui.theme.theme import color
 from studio.ui.widgets.basics import STRETCH, column, frame, label, link_button, row, rule, tool_button
 from studio.ui.widgets.empty_state import EmptyState
 from studio.ui.widgets.menus import live_menu
+
+
+class BudgetMeter(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._turn: TurnSummary | None = None
+        self.setFixedHeight(14)
+        self.setAccessibleName("Tokens against the budget")
+
+    def show_turn(self, turn: TurnSummary) -> None:
+        self._turn = turn
+        self.setToolTip(
+            "\n".join(f"{tier.label}: {tokens:,}" for tier, tokens in turn.tokens_by_tier.items() if tokens)
+        )
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if (turn := self._turn) is None:
+            return
+        track = QPainterPath()
+        track.addRoundedRect(QRectF(0, 3, self.width(), 8), 4, 4)
+        scale = self.width() / max(turn.budget, turn.tokens, 1)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.fillPath(track, color("border"))
+            painter.setClipPath(track)
+            left = 0.0
+            for tier, symbol in TIERS.items():
+                width = turn.tokens_by_tier.get(tier, 0) * scale
+                painter.fillRect(QRectF(left, 0, width, self.height()), color(symbol.color))
+                left += width
+            painter.setClipping(False)
+            if 0 < turn.budget < turn.tokens:
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.fillRect(QRectF(turn.budget * scale - 1, 0, 2, self.height()), color("danger"))
+
 
 _STORY_TAB = 2
 

@@ -15,16 +15,7 @@ from studio.ui.core.session import Session, ViewState
 from studio.ui.history.versions import show_history
 from studio.ui.live.results import LiveResults
 from studio.ui.problems.entry_list import EntryProblems
-from studio.ui.widgets.basics import (
-    STRETCH,
-    ElidedLabel,
-    check_box,
-    column,
-    frame,
-    label,
-    link_button,
-    row,
-)
+from studio.ui.widgets.basics import STRETCH, ElidedLabel, check_box, column, frame, label, link_button, row
 from studio.ui.widgets.chips import Capped, KeyChips
 from studio.ui.widgets.section import Section
 from studio.ui.widgets.text import TextBox

@@ -14,8 +14,7 @@ from studio.common.errors import StudioError
 from studio.engine.request import ReplayRequest
 from studio.lore.book import Book, Folder, Lorebook
 from studio.lore.entry import Entry
-from studio.lore.record import JsonObject
-from studio.lore.stored import StoredForm
+from studio.lore.record import JsonObject, StoredForm
 from studio.project.edit import Edit
 from studio.project.library import Library
 from studio.project.records import Snapshot

@@ -1,13 +1,18 @@
-"""Books that ship with the studio, written as TOML."""
+"""The books that come with the program. The handbook is never stored, so it is always the shipped one."""
 
 import tomllib
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from studio.common.locations import resources_folder
-from studio.lore.book import Book, Folder
+from studio.lore import fields
+from studio.lore.book import Book, Folder, Lorebook
 from studio.lore.entry import Entry, new_entry_values
 from studio.lore.record import JsonObject, new_id
+from studio.project.edit import Edit
+from studio.project.library import Library
+from studio.workflows.tree.books import unused_book_name
 
 
 def read_source(name: str) -> dict[str, Any]:
@@ -41,3 +46,34 @@ def nodes_from(book: Book, source: JsonObject) -> Iterator[Folder | Entry]:
                 )
             parent_id = folder_ids[path]
         yield Entry(book_id=book.id, folder_id=parent_id, place=uid, uid=uid, values=values)
+
+
+def read_handbook() -> Lorebook:
+    """Reads the handbook, with new ids each time."""
+    source = read_source("handbook/handbook.toml")
+    book = book_from(source)
+    nodes = list(nodes_from(book, source))
+    return Lorebook(
+        book,
+        tuple(node for node in nodes if isinstance(node, Entry)),
+        tuple(node for node in nodes if isinstance(node, Folder)),
+    )
+
+
+def copy_handbook(library: Library) -> Edit:
+    """Copies the handbook as an ordinary book, bound to nothing."""
+    handbook = read_handbook()
+    book = replace(handbook.book, name=unused_book_name(library, handbook.book.name))
+    return Edit("copy the handbook", [book, *handbook.folders, *handbook.entries])
+
+
+def search(handbook: Lorebook, query: str) -> list[Entry]:
+    """Finds the entries that hold every word. Those with the words in their title or keys come first."""
+    words = query.casefold().split()
+
+    def holds(entry: Entry, *more: str) -> bool:
+        text = " ".join((entry.label, *entry.get(fields.KEYS), *more)).casefold()
+        return all(word in text for word in words)
+
+    found = [entry for entry in handbook.entries if holds(entry, entry.get(fields.CONTENT))]
+    return sorted(found, key=lambda entry: not holds(entry))

@@ -8,7 +8,7 @@ from studio.lore.book import Book
 from studio.lore.card import Card, Persona
 from studio.lore.chat import Chat, Message
 from studio.lore.profile import Profile
-from studio.lore.stored import StoredForm
+from studio.lore.record import StoredForm
 from studio.lore.tiers import Binding, Tier
 from studio.project.edit import Edit
 from studio.project.library import Library

@@ -1,6 +1,6 @@
 from PySide6.QtGui import QImage, QPainter
 
-from studio.ui.map.camera import Camera
+from studio.ui.map.data import Camera
 from studio.ui.map.labels import Labels
 
 

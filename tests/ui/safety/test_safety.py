@@ -15,7 +15,7 @@ from studio.project.database import connect
 from studio.project.project import read_project, write_project
 from studio.project.safety import backups
 from studio.ui.core.session import ViewState
-from studio.ui.safety import error_log
+from studio.ui.safety import errors
 from studio.ui.safety.errors import ErrorDialog, ErrorReporter
 from studio.ui.widgets.dialogs import MessageDialog
 from studio.workflows.write.writing import set_field
@@ -185,18 +185,18 @@ def test_unexpected_errors_make_one_dialog_and_a_log_without_secrets(mill, monke
         assert "in_a_slot" in QApplication.clipboard().text()
         mill.dismiss(dialog, "Close")
         QTimer.singleShot(0, lambda: [][0])
-        mill.wait(lambda: "IndexError" in error_log.log_path().read_text())
+        mill.wait(lambda: "IndexError" in errors.log_path().read_text())
         mill.click_row("Oda")
         mill.type("Still here. ", mill.page.text)
         assert not any(each.isVisible() for each in mill.settle().window.findChildren(ErrorDialog))
-    log = error_log.log_path().read_text()
+    log = errors.log_path().read_text()
     assert log.count("in in_a_slot") == 1 and "in_a_task" in log and password not in log
     assert "Still here." in text_in(mill.folder / "test.lore")
 
-    monkeypatch.setattr(error_log, "MOST_BYTES", 100)
+    monkeypatch.setattr(errors, "MOST_BYTES", 100)
     for _ in range(5):
-        error_log.write("An error. " * 9)
-    assert len(list(error_log.log_path().parent.iterdir())) == 3
+        errors.write_log("An error. " * 9)
+    assert len(list(errors.log_path().parent.iterdir())) == 3
 
 
 def test_closing_with_entries_on_the_clipboard_is_clean(tmp_path):
@@ -218,7 +218,7 @@ def test_switching_and_closing_during_background_work_is_clean(tmp_path):
         text=True,
         timeout=120,
     )
-    assert ended.returncode == 0 and not error_log.log_path().exists(), ended.stderr
+    assert ended.returncode == 0 and not errors.log_path().exists(), ended.stderr
     assert not any(word in ended.stderr for word in ("Traceback", "Task", "Warning")), ended.stderr
     workers = json.loads(ended.stdout)
     assert len(workers) == 2

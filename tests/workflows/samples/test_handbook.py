@@ -8,7 +8,7 @@ from studio.lore.card import Card, Persona
 from studio.lore.chat import Message
 from studio.lore.profile import Profile
 from studio.lore.tiers import Tier
-from studio.workflows.samples.handbook import read_handbook
+from studio.workflows.samples.shipped_books import read_handbook
 from tests.support.world import entry
 
 

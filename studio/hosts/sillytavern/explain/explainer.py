@@ -9,8 +9,7 @@ from studio.engine.explanations import MatchLocation, chain_names, chain_of, sec
 from studio.engine.near_misses import Miss
 from studio.engine.results import MOST_RELATED, Detail, Explanation, Mark, Outcome
 from studio.hosts.sillytavern.explain.near_misses import SillyTavernMisses
-from studio.hosts.sillytavern.explain.notes import QUIRK, entry_notes
-from studio.hosts.sillytavern.explain.wording import Wording, word_group_loss, word_roll
+from studio.hosts.sillytavern.explain.notes import QUIRK, Wording, entry_notes, word_group_loss, word_roll
 from studio.hosts.sillytavern.generation.placement import position_of
 from studio.hosts.sillytavern.scan import verdicts
 from studio.hosts.sillytavern.scan.entries import ScanEntry

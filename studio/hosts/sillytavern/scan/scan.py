@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from studio.engine.chance import Dice
 from studio.engine.loaded_lore import logic_holds
 from studio.engine.runtime import Runtime
+from studio.engine.turns import Dice
 from studio.hosts.sillytavern.scan import verdicts
 from studio.hosts.sillytavern.scan.entries import ScanEntry
 from studio.hosts.sillytavern.scan.groups import GroupFilter

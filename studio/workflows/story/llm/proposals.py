@@ -8,8 +8,7 @@ from studio.continuity.extraction.answers import located
 from studio.continuity.extraction.scene import Extraction, Proposal, ProposalKind
 from studio.continuity.memories.memory_list import ListSettings, MemoryList
 from studio.continuity.records import Category, EntityKind, Memory, Scene, StateChange, Verb
-from studio.lore.record import JsonObject
-from studio.lore.stored import StoredForm
+from studio.lore.record import JsonObject, StoredForm
 from studio.project.edit import Edit, Origin
 from studio.project.library import Library
 from studio.project.records import PendingExtraction, QueuedScene
