@@ -1,6 +1,6 @@
 """What entries and books have in common: keys, groups and text."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from math import ceil
 from typing import Any
@@ -125,11 +125,13 @@ def _names_and_tags(people: JsonObject) -> JsonObject | None:
 
 def _shared_keys(context: CheckContext, reported: set[CheckedEntry]) -> Iterator[Problem]:
     owners: defaultdict[object, dict[CheckedEntry, str]] = defaultdict(dict)
+    uses = Counter(item.folded(key) for item in context.items() for key in item.keys)
     for item in context.items():
-        if not item.is_constant and item not in reported:
+        repeated = [key for key in item.keys if uses[item.folded(key)] > 1]
+        if repeated and not item.is_constant and item not in reported:
             test = (item.logic, frozenset(map(item.folded, item.secondary))) if item.secondary else None
             conditions = _conditions(item)
-            for key in item.keys:
+            for key in repeated:
                 owners[item.folded(key), test, conditions].setdefault(item, key)
     shared: defaultdict[tuple[CheckedEntry, ...], list[str]] = defaultdict(list)  # the newest owner first
     for keys in owners.values():
