@@ -6,8 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from studio.common.progress import Progress
-from studio.tokens.download import DownloadError, store
-from studio.tokens.hub import download_from_hub
+from studio.tokens.download import DownloadError, download_from_hub, store
 from studio.tokens.source import (
     FetchFailed,
     TokenizerSource,

@@ -10,9 +10,8 @@ from pathlib import Path
 
 from studio.common.locations import resources_folder
 from studio.common.progress import Progress
-from studio.tokens.download import Download, DownloadError, download, store
+from studio.tokens.download import Download, DownloadError, download, download_from_hub, store
 from studio.tokens.encodings import ENCODINGS, TiktokenCounter, Vocabulary
-from studio.tokens.hub import download_from_hub
 from studio.tokens.source import (
     FetchFailed,
     TokenizerSource,

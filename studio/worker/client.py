@@ -13,9 +13,8 @@ from studio.common.progress import Cancelled
 from studio.lore.entry import Entry
 from studio.lore.record import Record
 from studio.worker.job import Job
-from studio.worker.pickling import pack
 from studio.worker.process import ProcessLostError, WorkerProcess
-from studio.worker.protocol import Answer, Resume, Start, Store
+from studio.worker.protocol import Answer, Resume, Start, Store, pack
 
 T = TypeVar("T")
 

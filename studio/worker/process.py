@@ -11,8 +11,7 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from studio.lore.record import Record
-from studio.worker.pickling import InParts
-from studio.worker.protocol import Answer, Resume, Signals, Start, Store
+from studio.worker.protocol import Answer, InParts, Resume, Signals, Start, Store
 
 _POLL_SECONDS = 0.05
 # In processor time, so that neither a busy computer nor a sleeping one stops a sound regex.

@@ -16,8 +16,7 @@ from studio.common.errors import StudioError
 from studio.common.progress import Cancelled
 from studio.lore.record import Record
 from studio.worker.job import JobContext
-from studio.worker.pickling import JobUnpickler
-from studio.worker.protocol import Answer, Resume, Signals, Start, Store
+from studio.worker.protocol import Answer, JobUnpickler, Resume, Signals, Start, Store
 from studio.worker.supervision import RunningJob, SupervisedRuntime
 
 _CRASHED = 2

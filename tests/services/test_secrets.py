@@ -8,8 +8,7 @@ from studio.common.progress import Progress
 from studio.services.models.chat_model import KEY_VARIABLE, ChatModel, ModelSettings
 from studio.services.models.endpoint import Endpoint
 from studio.services.sillytavern.server import ServerInstall
-from studio.tokens.download import OFFLINE_VARIABLE, DownloadError, download
-from studio.tokens.hub import download_from_hub
+from studio.tokens.download import OFFLINE_VARIABLE, DownloadError, download, download_from_hub
 from tests.support.scripted_endpoint import scripted_endpoint, use_keyring_in_memory
 
 PRIVATE = (

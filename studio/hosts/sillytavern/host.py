@@ -17,7 +17,6 @@ from studio.hosts.sillytavern.explain import chat_statistics
 from studio.hosts.sillytavern.explain.explainer import Explainer
 from studio.hosts.sillytavern.generation import macros
 from studio.hosts.sillytavern.generation.placement import place
-from studio.hosts.sillytavern.scan.chat_state import ChatState
 from studio.hosts.sillytavern.scan.entries import FEATURES, ScanEntry
 from studio.hosts.sillytavern.scan.ranking import TIERS
 from studio.hosts.sillytavern.scan.scan import Scan
@@ -25,7 +24,7 @@ from studio.hosts.sillytavern.scan.scan_text import ChatText
 from studio.hosts.sillytavern.scan.settings import ScanSettings
 from studio.hosts.sillytavern.scan.speaker_lore import SpeakerLore
 from studio.hosts.sillytavern.scan.token_counts import TokenCounter
-from studio.hosts.sillytavern.scan.turn import Turn
+from studio.hosts.sillytavern.scan.turn import ChatState, Turn
 from studio.lore import fields
 from studio.lore.card import Card
 from studio.lore.chat import Chat, Message

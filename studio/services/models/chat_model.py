@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
@@ -13,10 +14,28 @@ from studio.continuity.extraction.answers import CutOff, Malformed, holds_thinki
 from studio.continuity.extraction.requests import Request, answer_tokens
 from studio.formats.io.json_text import object_at
 from studio.lore.record import JsonObject
-from studio.services.models import ollama
 from studio.services.models.endpoint import Endpoint, clean_address, key_for
 from studio.services.models.endpoint_errors import EndpointError, TextRefused, TooLong
 from studio.services.user_choices import read_choices, write_choices
+
+_DEFAULT_CONTEXT = 4096
+
+
+def is_from_ollama(answer: JsonObject) -> bool:
+    """Ollama cuts a prompt that is longer than the context it really runs, and reports no error."""
+    return answer.get("system_fingerprint") == "fp_ollama"
+
+
+def running_context(endpoint: Endpoint, model: str, progress: Progress | None) -> int:
+    """The model must be loaded, as it is after an answer. Older versions do not tell, and get the default."""
+    root = replace(endpoint, address=clean_address(endpoint.address).removesuffix("/v1"), retries=0)
+    names = (model.casefold(), f"{model.casefold()}:latest")
+    with suppress(EndpointError, KeyError, TypeError, ValueError, OverflowError):
+        for each in root.get("api/ps", progress)["models"]:
+            if str(each["name"]).casefold() in names:
+                return int(each["context_length"]) or _DEFAULT_CONTEXT
+    return _DEFAULT_CONTEXT
+
 
 T = TypeVar("T")
 _FILE_NAME = "model.json"
@@ -184,8 +203,8 @@ class ChatModel:
     def _check_nothing_was_cut(self, request: Request, answer: JsonObject, progress: Progress | None) -> None:
         read, written = (_count(answer, "usage", name) for name in ("prompt_tokens", "completion_tokens"))
         made_for = self.context
-        if self._real_context is None and ollama.is_from_ollama(answer):
-            self._real_context = ollama.running_context(self.endpoint, self.settings.model, progress)
+        if self._real_context is None and is_from_ollama(answer):
+            self._real_context = running_context(self.endpoint, self.settings.model, progress)
         if read in _USUAL_CONTEXTS and read < request.tokens and is_private(self.settings.address):
             self._real_context = read  # a prompt that fills a context exactly was cut to fit it
         if (real := self._real_context) is None:

@@ -14,8 +14,7 @@ from studio.common.atomic import write_atomic
 from studio.common.errors import StudioError
 from studio.common.locations import cache_folder
 from studio.common.progress import Progress
-from studio.tokens.download import DownloadError
-from studio.tokens.hub import download_from_hub
+from studio.tokens.download import DownloadError, download_from_hub
 from studio.tokens.tokenizer import well_formed
 
 MODEL = "Xenova/all-MiniLM-L6-v2"  # the ONNX build of the sentence-transformers model

@@ -21,11 +21,23 @@ from studio.project.project import PreparedEdit, Project
 from studio.project.records import Preference
 from studio.ui.core.actions import ActionRegistry
 from studio.ui.core.edit_result import EditResult
-from studio.ui.core.navigator import Navigator
 from studio.ui.core.tasks import Tasks
 from studio.ui.widgets.banner import BannerMessage
 from studio.ui.widgets.waiting import on_own_thread, waiting_dialog
 from studio.workflows.simulate import simulation
+
+
+class Navigator(QObject):
+    """The places that one feature can ask another to show, without importing it."""
+
+    to_record = Signal(str)  # a record's id, to be opened in its workspace
+    to_passage = Signal(str, int, int)  # the id of the record just opened, and a span of its text to select
+    to_selection = Signal(object)  # records' ids, to be selected in the tree
+    to_chat = Signal()  # the simulated chat, ready for typing
+    to_turn = Signal(int, object)  # a turn of the present replay, and an entry's id or None
+    to_map = Signal()  # around the selected entry
+    to_sillytavern = Signal()  # its chats and books, to choose from
+
 
 _MANY_RECORDS = 2000  # fewer are written before a dialog could be read
 

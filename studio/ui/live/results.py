@@ -1,13 +1,77 @@
-"""Holds everything that is worked out in the background for one open project."""
+"""Holds what is worked out in the background for one open project, and runs its expectations after edits."""
 
+import asyncio
+
+from PySide6.QtCore import QObject, Signal
+
+from studio.common.errors import StudioError
+from studio.hosts.registry import wanted_tokenizer
+from studio.project.edit import Change
+from studio.project.records import Expectation
+from studio.ui.core.latest_job import LatestJob
 from studio.ui.core.session import Session
 from studio.ui.live.active_tokenizer import ActiveTokenizer
 from studio.ui.live.async_worker import AsyncWorker
 from studio.ui.live.layers import Layers
-from studio.ui.live.lore_tests import LoreTests
 from studio.ui.live.problems import Problems
 from studio.ui.live.replays import Replays
 from studio.ui.live.token_counts import TokenCounts
+from studio.workflows.simulate import expectations
+from studio.workflows.simulate.expectations import Batch, ExpectationResult
+from studio.workflows.simulate.jobs import TryReplay
+from studio.workflows.simulate.simulation import request_for
+
+# Other chats wait for a pause in typing, so that they never hold up the one being looked at.
+_PAUSE_SECONDS = 0.3
+
+
+class LoreTests(QObject):
+    changed = Signal()
+
+    def __init__(self, session: Session, background: AsyncWorker, replays: Replays) -> None:
+        super().__init__(session)
+        self.findings: list[ExpectationResult] = []
+        self._session, self._background, self._replays = session, background, replays
+        self._is_urgent = False
+        self._job = LatestJob(self, session, self._run, self._show, after=replays.job)
+        session.changed.connect(self._note_change)
+
+    @property
+    def failing(self) -> int:
+        return sum(not finding.holds for finding in self.findings)
+
+    @property
+    def is_current(self) -> bool:
+        return self._job.is_current
+
+    def _note_change(self, change: Change) -> None:
+        self._is_urgent = change.touches(Expectation)
+        self._job.restart()
+
+    async def _run(self) -> list[ExpectationResult]:
+        batches = list(expectations.batches(self._session.library))
+        if not self._is_urgent and any(batch.resolved != self._session.resolved for batch in batches):
+            await asyncio.sleep(_PAUSE_SECONDS)
+        findings = []
+        for batch in batches:
+            try:
+                findings += await self._judge(batch)
+            except StudioError as error:
+                findings += expectations.not_run(batch, str(error))
+        return findings
+
+    def _show(self, findings: list[ExpectationResult]) -> None:
+        self.findings, self._is_urgent = findings, False
+        self.changed.emit()
+
+    async def _judge(self, batch: Batch) -> list[ExpectationResult]:
+        library = self._session.library
+        if batch.resolved is None:
+            return expectations.not_run(batch)
+        if batch.resolved == self._session.resolved and self._replays.overview.turns:
+            return expectations.judge(library, batch, self._replays.overview)
+        request = request_for(library, batch.resolved, wanted_tokenizer(batch.resolved.profile))
+        return expectations.judge(library, batch, await self._background.run(TryReplay(request)))
 
 
 class LiveResults:

@@ -1,4 +1,4 @@
-"""The chosen problem in full, and what can be done about it."""
+"""The chosen problem in full, and what can be done about problems wherever they are shown."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -11,13 +11,37 @@ from studio.continuity.records import Scene, StateChange
 from studio.lore.book import Book
 from studio.lore.chat import Message
 from studio.lore.entry import Entry
+from studio.project.edit import Change
 from studio.ui.core.session import Session
-from studio.ui.problems.fixes import ProblemFixes
+from studio.ui.live.problems import Problems
 from studio.ui.theme.direction import as_sentences
 from studio.ui.theme.symbols import SEVERITIES
 from studio.ui.widgets.basics import STRETCH, ElidedLabel, button, column, label, row
 from studio.ui.widgets.empty_state import IconBadge
 from studio.ui.widgets.menus import add_action, live_menu, menu_text
+from studio.workflows.problems import fixes
+
+
+class ProblemFixes:
+    def __init__(self, session: Session, problems: Problems) -> None:
+        self._session, self._problems = session, problems
+
+    def fix(self, problems: Sequence[Problem]) -> None:
+        edit = fixes.fix(self._session.library, problems)
+
+        def go_on(_: Change) -> None:
+            if len(edit.put) < len({problem.subject.record_id for problem in problems if problem.fix}):
+                self._session.announce("What was edited since the last check has been left as it is.")
+            self._problems.hurry()
+
+        self._session.apply(edit).then(go_on)
+
+    def silence(self, problems: Sequence[Problem]) -> None:
+        self._session.apply(fixes.silence(self._session.library, problems))
+
+    def restore(self, problems: Sequence[Problem]) -> None:
+        self._session.apply(fixes.restore(self._session.library, problems))
+
 
 _MOST_IN_THE_MENU = 25
 _PLACES: dict[type, str] = {Book: "book", Scene: "scene", Message: "message", StateChange: "ledger"}

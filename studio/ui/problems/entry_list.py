@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QWidget
 from studio.checks.problem import Problem
 from studio.ui.core.session import Session
 from studio.ui.live.problems import Problems
-from studio.ui.problems.fixes import ProblemFixes
+from studio.ui.problems.detail import ProblemFixes
 from studio.ui.theme.direction import as_sentences
 from studio.ui.theme.symbols import SEVERITIES
 from studio.ui.widgets.basics import (

@@ -12,8 +12,7 @@ from studio.hosts.registry import host_of
 from studio.lore.entry import Entry
 from studio.ui.core.session import Session
 from studio.ui.live.results import LiveResults
-from studio.ui.problems.detail import ProblemDetail
-from studio.ui.problems.fixes import ProblemFixes
+from studio.ui.problems.detail import ProblemDetail, ProblemFixes
 from studio.ui.theme.symbols import SEVERITIES
 from studio.ui.widgets.basics import STRETCH, ElidedLabel, check_box, column, frame, label, row
 from studio.ui.widgets.empty_state import EmptyState

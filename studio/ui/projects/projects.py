@@ -25,9 +25,9 @@ from studio.ui.core.actions import ActionRegistry
 from studio.ui.core.tasks import Tasks
 from studio.ui.feature import Shell
 from studio.ui.widgets.basics import Handler
-from studio.ui.widgets.busy import busy
 from studio.ui.widgets.dialogs import agrees, ask_choice, ask_files, ask_save_path, show_details, show_error
 from studio.ui.widgets.menus import add_action, menu_text
+from studio.ui.widgets.waiting import busy
 from studio.workflows.samples.sample import SAMPLE_NAME, sample_records
 from studio.workflows.wording import unused_name
 

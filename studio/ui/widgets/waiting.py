@@ -1,4 +1,4 @@
-"""Waits for work on another thread, with progress and Cancel."""
+"""Waits for slow work: on another thread with progress and Cancel, or else behind a word on why."""
 
 import asyncio
 import threading
@@ -8,12 +8,13 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 import shiboken6
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QDialogButtonBox, QProgressBar, QWidget
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QApplication, QDialogButtonBox, QProgressBar, QWidget
 
 from studio.common.progress import Cancelled, Progress
-from studio.ui.widgets.basics import ElidedLabel
+from studio.ui.widgets.basics import ElidedLabel, frame, label, row
 from studio.ui.widgets.dialogs import Dialog
+from studio.ui.widgets.empty_state import IconBadge
 
 T = TypeVar("T")
 
@@ -106,3 +107,26 @@ def on_own_thread(job: Callable[[], T], *, is_expendable: bool) -> Future[T]:
 
     threading.Thread(target=work, name="watched", daemon=is_expendable).start()
     return outcome
+
+
+@contextmanager
+def busy(near: QWidget, sentence: str, *, is_slow: bool) -> Iterator[None]:
+    """Says why the window stands still, for work that only its own thread can do."""
+    if not is_slow:
+        yield
+        return
+    window = QApplication.activeModalWidget() or near.window()
+    parts = (IconBadge("hourglass", 22, "accent"), label(sentence, "strong"))
+    notice = frame(row(*parts, spacing=10, margins=(20, 16, 24, 16)), "busy")
+    notice.setParent(window)
+    notice.adjustSize()
+    notice.move(window.rect().center() - notice.rect().center())
+    notice.show()
+    QApplication.setOverrideCursor(Qt.CursorShape.WaitCursor)
+    notice.repaint()  # no event is handled until the work is over
+    try:
+        yield
+    finally:
+        QApplication.restoreOverrideCursor()
+        notice.hide()
+        notice.deleteLater()

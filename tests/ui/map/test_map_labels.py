@@ -1,7 +1,7 @@
 from PySide6.QtGui import QImage, QPainter
 
 from studio.ui.map.data import Camera
-from studio.ui.map.labels import Labels
+from studio.ui.map.drawing import Labels
 
 
 def test_a_name_at_the_edge_is_written_whole(qapp):

@@ -1,4 +1,4 @@
-"""Puts one turn's verdicts into words."""
+"""Puts one turn's verdicts into words, and gives the facts from which near misses are found."""
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property, partial
@@ -6,20 +6,46 @@ from itertools import islice
 
 from studio.common.english import counted, figure, listed, quoted
 from studio.engine.explanations import MatchLocation, chain_names, chain_of, secondary_sentence
-from studio.engine.near_misses import Miss
+from studio.engine.near_misses import NO_KEYS, SWITCHED_OFF, Miss, NearMisses, shut_off
 from studio.engine.results import MOST_RELATED, Detail, Explanation, Mark, Outcome
-from studio.hosts.sillytavern.explain.near_misses import SillyTavernMisses
 from studio.hosts.sillytavern.explain.notes import QUIRK, Wording, entry_notes, word_group_loss, word_roll
 from studio.hosts.sillytavern.generation.placement import position_of
 from studio.hosts.sillytavern.scan import verdicts
 from studio.hosts.sillytavern.scan.entries import ScanEntry
 from studio.hosts.sillytavern.scan.groups import GroupLoss
 from studio.hosts.sillytavern.scan.keys import Key
-from studio.hosts.sillytavern.scan.scan_text import IN_NO_TEXT, ScanText
+from studio.hosts.sillytavern.scan.scan_text import DEEPEST, IN_NO_TEXT, ScanText, oldest_scanned
 from studio.hosts.sillytavern.scan.token_counts import TokenCounter
 from studio.hosts.sillytavern.scan.turn import Pass, PassKind, ScanTexts, Turn
 from studio.lore import fields
 from studio.lore.fields import Logic
+
+
+class SillyTavernMisses(NearMisses):
+    def __init__(self, turn: Turn, texts: ScanTexts, item: ScanEntry) -> None:
+        self._turn = turn
+        depth = min(turn.passes[-1].depth if item.scan_depth is None else item.scan_depth, DEEPEST)
+        widest = texts.of(item, max(turn.passes, key=lambda each: (each.feeds, each.depth)))
+        window = range(oldest_scanned(turn.messages, depth if depth > 0 else 0), turn.messages)
+        super().__init__(turn.lore, item, widest, turn.lore.chat.lines, window, depth, turn.fired)
+
+    def all(self) -> list[Miss]:
+        if self.item.entry.get(fields.DISABLED):
+            return [SWITCHED_OFF]
+        if miss := shut_off(self.item) or (None if self.item.keys else NO_KEYS):
+            return [miss]
+        if not self.depth > 0:
+            return [Miss("scan-depth-zero", "Scan depth is 0, so nothing is searched")]
+        return super().all()
+
+    def _scan_of_line(self, line: int) -> ScanText:
+        return ScanText(self._turn.lore.chat, line + 1, 1, {}, ())
+
+    def _why_scan_ended(self) -> str:
+        if self._turn.overflowed_at:
+            return "but the full budget ended recursion"
+        return f"but the scan ended after pass {len(self._turn.passes)}"
+
 
 _FIXED_SENTENCES = {
     verdicts.CONSTANT: "Always on",
