@@ -32,7 +32,8 @@ from studio.workflows.files.digests import ContentDigests, file_digest
 def write_linked_world(
     export: Export, card_path: Path, source: str, *, is_update: bool
 ) -> tuple[Notice, ...]:
-    """A card that was never linked, and is exported for the first time, has no old World Info anywhere."""
+    """Writes a card's World Info beside it, because SillyTavern scans that and not the book in the card."""
+    # A card that was never linked, and is exported for the first time, has no old World Info anywhere.
     name = linked_world(export)
     if not (name and (is_update or (export.card and export.card.linked_book_name))):
         return ()
@@ -172,13 +173,10 @@ def plan_export(
 
 def plan_repeat(library: Library, link: FileLink) -> ExportPlan:
     book = library.find(Book, link.subject_id)
+    options = ExportOptions(link.with_notes, link.without_unused)
     return plan_export(
-        library, book.id if book else None, link.card_id, link.format, Path(link.path), options_of(link)
+        library, book.id if book else None, link.card_id, link.format, Path(link.path), options
     )
-
-
-def options_of(link: FileLink) -> ExportOptions:
-    return ExportOptions(link.with_notes, link.without_unused)
 
 
 def remember_export(library: Library, link: FileLink) -> Edit:
