@@ -21,12 +21,14 @@ from studio.formats.io.json_text import dump_json, json_part, parse_json
 _SCRIPT_MARKS = re.compile(r"[<>{}$\\\x00-\x1f\x7f]")
 
 
-def safe_name(name: str) -> str:
+def _safe_name(name: str) -> str:
     """Removes whatever could open or close an expression."""
     return " ".join(_SCRIPT_MARKS.sub(" ", name).replace('"', "”").split()) or "the character"
 
 
-def texts(mind: Mind, name: str, mindspace: str, impressions: str) -> tuple[dict[str, str], dict[str, str]]:
+def _instructions(
+    mind: Mind, name: str, mindspace: str, impressions: str
+) -> tuple[dict[str, str], dict[str, str]]:
     """Returns the mindspace's texts, then the impressions'. The last two arguments are their variables."""
     voice = (
         f"Each entry is one sentence in the first person, in which “I” is {name} and never the player. "
@@ -103,7 +105,7 @@ def tracked_items(mind: Mind) -> list[Item]:
 
 def merged_items(mind: Mind, existing: Sequence[Item]) -> list[Item]:
     """Puts the mind's pair in the places of its earlier one, or else at the end."""
-    name = safe_name(mind.name)
+    name = _safe_name(mind.name)
     rows = [_earlier_row(existing, _fresh_id(mind, title, ()), f"{title}: {name}") for title in _TITLES]
     found = sorted({row for row in rows if row is not None})
     others = [item for row, item in enumerate(existing) if row not in found]
@@ -111,7 +113,7 @@ def merged_items(mind: Mind, existing: Sequence[Item]) -> list[Item]:
         _identity(mind, title, {} if row is None else existing[row], others)
         for title, row in zip(_TITLES, rows, strict=True)
     ]
-    texts = texts(mind, name, *(item["variableName"] for item in pair))
+    texts = _instructions(mind, name, *(item["variableName"] for item in pair))
     items = list(existing)
     for item, text, position, row in zip(
         pair, texts, _positions(existing, found), [*found, None, None], strict=False
@@ -166,7 +168,7 @@ def _earlier_row(items: Sequence[Item], item_id: str, name: str) -> int | None:
 def _identity(mind: Mind, title: str, earlier: Item, others: Sequence[Item]) -> Item:
     fresh = {
         "id": _fresh_id(mind, title, [item.get("id") for item in others]),
-        "name": f"{title}: {safe_name(mind.name)}",
+        "name": f"{title}: {_safe_name(mind.name)}",
         "positionInList": 0,
         "dataType": "yaml",
         "visibility": "ai_only",
