@@ -7,8 +7,8 @@ import pytest
 from studio.analysis.scenarios.reader import scenario_from_json
 from studio.engine.runtime import Runtime
 from studio.hosts.registry import run_replay
+from studio.hosts.sillytavern.scan.index import SillyTavernIndex
 from studio.hosts.sillytavern.scan.keys import Haystack, RegexKey
-from studio.hosts.sillytavern.scan.scan import SillyTavernIndex
 from studio.hosts.sillytavern.scan.token_counts import RecursionCount, TokenCounter
 from studio.tokens.catalog import load_tokenizer
 from studio.tokens.encodings import ENCODINGS, TiktokenCounter

@@ -9,13 +9,14 @@ from studio.continuity.memories.memory_list import ListSettings, at_risk
 from studio.continuity.records import Memory, Story
 from studio.engine.request import BoundBook, ReplayRequest
 from studio.engine.results import Outcome
+from studio.hosts.registry import host_named
 from studio.lore import fields
 from studio.lore.book import Book, Folder, Lorebook
 from studio.lore.card import Card, Persona, Picture
 from studio.lore.chat import Message
 from studio.lore.entry import Entry, new_entry_values
 from studio.lore.profile import Profile
-from studio.lore.tiers import Binding, Tier
+from studio.lore.tiers import Binding
 from studio.worker.client import Worker
 from studio.workflows.samples.sample import sample_records
 from studio.workflows.simulate.jobs import DescribeTurn, ReplayChat
@@ -45,7 +46,7 @@ def test_every_record_comes_after_those_it_names():
 
 def test_it_covers_every_tier_with_nested_and_switched_off_folders():
     bindings = every(Binding)
-    assert {binding.tier for binding in bindings} == {tier for tier in Tier if not tier.is_tervas}
+    assert {binding.tier for binding in bindings} == set(host_named("sillytavern").tiers)
     assert all(binding.tier.has_owner == bool(binding.owner_id) for binding in bindings)
     assert {binding.book_id for binding in bindings} == {book.id for book in every(Book)}
     assert any(folder.folder_id for folder in every(Folder))
