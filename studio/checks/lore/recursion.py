@@ -51,8 +51,10 @@ class _Links:
         met = {circle for book in judged for circle in book.scope.sometimes_with}
         books = [book for book in context.books if not met.isdisjoint(book.scope.circles)]
         self._items = {item.entry.id: item for book in books for item in book.items}
-        bound = tuple(_for_linking(book, judged[0], context) for book in books)
-        lore = context.host.load(replace(context.request, books=bound), judged[0].lore.card, context.runtime)
+        lore = judged[0].lore
+        if books != judged[:1] or not all(map(_links_as_loaded, books[0].items)):
+            bound = tuple(_for_linking(book, judged[0], context) for book in books)
+            lore = context.host.load(replace(context.request, books=bound), lore.card, context.runtime)
         link_rules = LinkRules(lore, context.runtime)
         self._passes, self._is_recursive = lore.most_passes, lore.is_recursive
         self._ranks = {entry_id: rank for rank, entry_id in enumerate(link_rules.entry_ids)}
@@ -180,6 +182,14 @@ class _Links:
             else:
                 continue
             yield item.problem(UNREACHABLE, f"It waits for recursion, {why}.", fix, cause)
+
+
+def _links_as_loaded(item: CheckedEntry) -> bool:
+    """A lone book of such entries need not be loaded a second time."""
+    get, loaded = item.entry.get, item.loaded
+    is_whole = len(item.keys) + len(item.secondary) == len(loaded.keys) + len(loaded.secondary)
+    is_barred = get(fields.CHARACTER_FILTER) or get(fields.TRIGGERS) or item.book.lore.is_barred(loaded)
+    return is_whole and item.has(Feature.RECURSION_SWITCHES) and not (is_barred or item.unusable)
 
 
 def _for_linking(book: CheckedBook, judged: CheckedBook, context: CheckContext) -> BoundBook:

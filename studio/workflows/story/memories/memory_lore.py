@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from studio.common.english import one_line
 from studio.common.errors import StudioError
 from studio.common.words import EVERYDAY, UNSPACED
-from studio.continuity.memories.recall_words import words_of
+from studio.continuity.memories.recall import words_of
 from studio.continuity.records import Entity, Memory
 from studio.lore import fields
 from studio.lore.book import Book
