@@ -55,6 +55,8 @@ class Host(Protocol):
     settings: Sequence[Field[Any]]  # kept in the profile, under names that no other host uses
     budget_help: str  # says what a profile's fixed budget replaces
     over_budget_note: str  # ends a sentence on how a turn can use more than its budget
+    more_settings: Sequence[Field[Any]] = ()  # the same, for what surrounds the scan; each has a section
+    macro_names: Sequence[str] = ()  # spelled as they are typed
     options: Sequence[str] = ()  # which of a profile's context, seed and trigger it uses
     trust_setting: Field[bool] | None = None  # the setting that --untrusted switches off
     settings_file: SettingsFile | None = None

@@ -26,6 +26,8 @@ class BlockSource(Enum):
     LORE = auto()
     CARD = auto()
     MESSAGE = auto()
+    HOST = auto()  # the host's or the preset's own text
+    PLACEHOLDER = auto()  # stands for a text of the host's that is not at hand
     GAP = auto()  # stands for messages that are not shown
 
 
@@ -34,6 +36,10 @@ class Block:
     source: BlockSource
     heading: str
     text: str = ""
+    # These three are for a host that sends its prompt as a list of messages.
+    role: str = ""
+    tokens: int | None = None
+    is_trimmed: bool = False  # it did not fit, and is not sent
 
 
 def card_blocks(request: ReplayRequest, card: Card, expand: Callable[[str], str], *names: str) -> list[Block]:

@@ -1,11 +1,13 @@
 """Everything that a replay needs, as plain values."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from studio.lore.book import Lorebook
 from studio.lore.card import Card, Persona
 from studio.lore.chat import Chat, Message
 from studio.lore.profile import Profile
+from studio.lore.record import Record
 from studio.lore.tiers import Tier
 
 
@@ -14,6 +16,13 @@ class BoundBook:
     lorebook: Lorebook
     tier: Tier
     card_id: str | None = None  # applies only on this card's turns; None for every turn
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Vectors(Record):
+    """Embeddings as little-endian float32. As a record, they cross to the worker only once."""
+
+    by_text: Mapping[str, bytes] = field(repr=False)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,6 +35,7 @@ class ReplayRequest:
     profile: Profile
     chat: Chat | None = None
     roll: float | None = None  # the value of every random draw, in place of the profile's seed
+    vectors: Vectors | None = None  # None where embeddings are off
 
     def visible_messages(self) -> list[Message]:
         return [message for message in self.messages if not message.hidden]

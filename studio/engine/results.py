@@ -1,9 +1,10 @@
 """What a replay shows: small values that cross from the worker process to a front."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 
+from studio.engine.prompt_layout import Block
 from studio.lore.record import JsonObject
 from studio.lore.tiers import Tier
 
@@ -55,6 +56,7 @@ class Explanation:
     marks: tuple[Mark, ...] = ()
     related: tuple[str, ...] = ()  # ids of the entries that it came through, or lost to
     notes: tuple[str, ...] = ()  # further evidence: quirks, near misses, what is not simulated
+    similarity: float | None = None  # to the newest messages, where vectors were compared
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -69,6 +71,20 @@ class TurnSummary:
     cut: int
     # Always-on entries in a cached prefix. They are outside `tokens` and `budget`, where 0 is no limit.
     prefix_tokens: int = 0
+    kind: str = "normal"  # of generation; several turns can follow the same message
+    speaker: str = ""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Variable:
+    """A variable's value after a turn."""
+
+    name: str
+    is_global: bool
+    value: str
+    writer: str  # what wrote it last, such as an entry's label or "the author’s note"; empty if nothing has
+    entry_id: str = ""  # the writer's, if that is an entry
+    turn: int | None = None  # the index of the turn on which it was written
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -77,6 +93,8 @@ class TurnDetail:
     summary: TurnSummary
     explanations: tuple[Explanation, ...]  # fired in firing order, then cut, then blocked; with no notes
     prompt: JsonObject  # the inserted text, as `simulate --json` prints it
+    blocks: tuple[Block, ...] = ()  # the whole prompt
+    variables: tuple[Variable, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,6 +103,10 @@ class Overview:
     entry_ids: tuple[str, ...]  # every entry of the replay, in the host's rank order
     grid: bytes  # an Outcome per entry and turn; one row of len(turns) per entry
     key_problems: Mapping[str, tuple[str, ...]]  # by entry id: sentences on regexes that were set aside
+    # Sentences on what cannot be predicted, and on scripts, macros and files that failed.
+    caveats: tuple[str, ...] = ()
+    missing_vectors: tuple[str, ...] = ()  # the texts to embed before the request is replayed again
+    similarities: Mapping[str, tuple[float | None, ...]] = field(default_factory=dict)  # by entry id and turn
 
     def outcomes(self, row: int) -> bytes:
         return self.grid[row * len(self.turns) : (row + 1) * len(self.turns)]

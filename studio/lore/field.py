@@ -21,6 +21,7 @@ class Kind(Enum):
     CHOICE = auto()  # one value of `choices`
     CHOICES = auto()  # a list of values of `choices`
     CHARACTER_FILTER = auto()  # {"isExclude": bool, "names": [str], "tags": [str]}, or None
+    DATA = auto()  # a list or a map, with an editor of its own
 
 
 @dataclass(frozen=True, eq=False)

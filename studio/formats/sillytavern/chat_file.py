@@ -14,6 +14,8 @@ from studio.lore.record import JsonObject
 
 FORMAT = Format("sillytavern-chat", "SillyTavern chat", (".jsonl",))
 METADATA, EXTRAS = "chat_metadata", "extra"
+# Not in the file. A chat carries part of its group's file, and a message the further turns that follow it.
+GROUP, FURTHER_TURNS = "group", "then"
 _HEADER_KEYS = {"user_name", "character_name", METADATA}
 
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import reduce
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,10 +12,13 @@ from studio.formats.codec import FormatError, NoticeCollector
 from studio.formats.io.decoding import decode_text
 from studio.formats.io.files import errors_named, file_bytes
 from studio.formats.io.json_text import json_part, object_at, objects_in, parse_json, text_at, texts_at
+from studio.formats.sillytavern import generation_settings as declared
 from studio.formats.sillytavern.scan_settings import SCAN_SETTINGS
+from studio.lore.field import Field, Kind
 from studio.lore.record import JsonObject
 
 FILE_NAME = "settings.json"
+_ORDER_ID = 100001  # the one of a preset's prompt orders that is used
 _O200K_MODEL = re.compile(r"(?:openai/)?(?:(?:chat)?gpt-(?:4o|4\.\d|[5-9])|o\d)")
 _CL100K_MODEL = re.compile(r"(?:openai/)?gpt-(?:4|3\.5)")
 # The numbers of the "Tokenizer" list, for text completion.
@@ -73,6 +77,36 @@ class InstallSettings:
                     )
                 settings[setting.name] = cleaned.value
         return settings
+
+    def generation_settings(self) -> dict[str, Any]:
+        """Returns what the file says of `GENERATION_SETTINGS`, by field name. Odd values are left out."""
+        found = {each: _at(self.document, each.world_info) for each in declared.GENERATION_SETTINGS}
+        chat, extensions = self._chat_completion, object_at(self.document, "extension_settings")
+        orders = [
+            each for each in objects_in(chat.get("prompt_order")) if each.get("character_id") == _ORDER_ID
+        ]
+        allowed = texts_at(object_at(extensions, "preset_allowed_regex"), "openai")
+        is_chat = self._is_chat_completion
+        found |= {
+            declared.API: declared.CHAT_COMPLETION if is_chat else declared.TEXT_COMPLETION,
+            declared.MODEL: self.model(),
+            declared.REPLY_LENGTH: chat.get("openai_max_tokens")
+            if is_chat
+            else self.document.get("amount_gen"),
+            declared.PROMPT_ORDER: orders[0].get("order") if orders else None,
+            declared.SCRIPTED_CARDS: texts_at(extensions, "character_allowed_regex"),
+            declared.SCRIPTS_ON: "regex" not in texts_at(extensions, "disabledExtensions"),
+        }
+        if is_chat and (chat.get("preset_settings_openai") or "Default") in allowed:
+            found[declared.PRESET_SCRIPTS] = object_at(chat, "extensions").get("regex_scripts")
+        return {each.name: value for each, raw in found.items() if (value := _usable(each, raw)) is not None}
+
+    def model(self) -> str:
+        if self._is_chat_completion:
+            source = text_at(self._chat_completion, "chat_completion_source") or "openai"
+            return text_at(self._chat_completion, f"{'google' if source == 'makersuite' else source}_model")
+        backend = object_at(self.document, "textgenerationwebui_settings")
+        return text_at(backend, f"{text_at(backend, 'type')}_model")
 
     def global_books(self) -> list[str]:
         return texts_at(object_at(self._world, "world_info"), "globalSelect")
@@ -163,6 +197,19 @@ class InstallSettings:
     def _character_lore(self, avatar: str) -> dict[str, Any] | None:
         lore = objects_in(object_at(self._world, "world_info").get("charLore"))
         return next((each for each in lore if each.get("name") == stem_of(avatar)), None)
+
+
+def _at(document: JsonObject, path: str) -> Any:
+    *holders, name = path.split(".")
+    return reduce(object_at, holders, document).get(name) if path else None
+
+
+def _usable(setting: Field[Any], raw: Any) -> Any:
+    if setting is declared.API:
+        return raw
+    if setting.kind is Kind.DATA:
+        return raw if isinstance(raw, dict if isinstance(setting.default, dict) else list) else None
+    return None if raw is None or (cleaned := clean(setting, raw)).is_default else cleaned.value
 
 
 def _made(holder: dict[str, Any], *keys: str) -> dict[str, Any]:

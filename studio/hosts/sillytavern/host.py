@@ -11,6 +11,7 @@ from studio.engine.results import Detail, Explanation, Outcome, TurnSummary
 from studio.engine.runtime import Runtime
 from studio.engine.turns import Dice, Generation
 from studio.formats.sillytavern.chat_file import EXTRAS, METADATA, chat_metadata, message_extras
+from studio.formats.sillytavern.generation_settings import GENERATION_SETTINGS
 from studio.formats.sillytavern.scan_settings import SCAN_SETTINGS
 from studio.hosts.sillytavern import checks
 from studio.hosts.sillytavern.explain import chat_statistics
@@ -41,6 +42,8 @@ class SillyTavern(Host):
     tiers = TIERS
     checks = checks
     settings = SCAN_SETTINGS
+    more_settings = GENERATION_SETTINGS
+    macro_names = sorted(macros._KNOWN)
     options = ("context", "seed", "trigger")
     budget_help = "Tokens, in place of the percentage and cap."
     over_budget_note = (
