@@ -7,7 +7,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from studio.cli.options import PATH, encoding_option, given, host_option, setup_options, with_tokenizer_ready
+from studio.cli.options import (
+    PATH,
+    encoding_option,
+    given,
+    host_option,
+    setup_options,
+    sillytavern_option,
+    with_tokenizer_ready,
+)
 from studio.cli.output import note, print_json, print_notices, printable
 from studio.lore.tiers import Tier
 
@@ -23,6 +31,7 @@ FOUND_ERRORS = 1
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @host_option("terva for a lore folder, else the profile's")
 @setup_options
+@sillytavern_option
 @encoding_option
 def check(
     paths: tuple[Path, ...],

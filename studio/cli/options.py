@@ -23,7 +23,8 @@ PATH = click.Path(path_type=Path, readable=False)
 tokenizer_option = click.option(
     "--tokenizer",
     metavar="NAME",
-    help="estimate, a tiktoken encoding, a tokenizer.json or a Hugging Face model. Default: the best.",
+    help="estimate, a tiktoken encoding, a family such as claude or llama3, a tokenizer.json or a Hugging "
+    "Face model. Default: the best.",
 )
 
 
@@ -52,6 +53,29 @@ def encoding_option(command: Command) -> Command:
         metavar="NAME",
         callback=_parse_encoding,
         help="The encoding of files that are not Unicode, such as cp1250. Default: detected.",
+    )(run)
+
+
+def sillytavern_option(command: Command) -> Command:
+    """Adds --sillytavern. The install holds until the command ends, also one that it finds itself."""
+
+    @wraps(command)
+    def run(sillytavern: Path | None, **options: Any) -> Any:
+        from studio.tokens.install import checked_install, install_folder, set_install_folder
+
+        before = install_folder()
+        if sillytavern:
+            set_install_folder(checked_install(sillytavern.expanduser()))
+        try:
+            return command(**options)
+        finally:
+            set_install_folder(before)
+
+    return click.option(
+        "--sillytavern",
+        type=PATH,
+        metavar="DIR",
+        help="A SillyTavern install, whose tokenizers and default prompts are read.",
     )(run)
 
 
@@ -125,17 +149,36 @@ def given(options: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
-def with_tokenizer_ready(profile: Profile) -> Profile:
+def with_tokenizer_ready(profile: Profile, *, is_automatic: bool = False) -> Profile:
+    """Downloads the profile's tokenizer if need be.
+
+    If that fails for a model family, or for one that `is_automatic` (chosen from SillyTavern's settings), the
+    nearest at hand stands in, and this is said once. What --tokenizer names is never replaced.
+    """
     from studio.hosts.registry import host_of, wanted_tokenizer
+    from studio.tokens import catalog
+    from studio.tokens.families import FAMILIES
     from studio.tokens.source import FetchFailed
 
+    name, context = wanted_tokenizer(profile), click.get_current_context()
+    may_replace = (is_automatic or name in FAMILIES) and not context.params.get("tokenizer")
+    stand_ins: dict[str, str] = context.meta.setdefault("stand-ins", {})
+    if may_replace and name in stand_ins:
+        return replace(profile, tokenizer=stand_ins[name])
     try:
-        return replace(profile, tokenizer=ready_tokenizer(wanted_tokenizer(profile)))
-    except FetchFailed:
-        if not (host := host_of(profile)).fixed_tokenizer:
+        ready = ready_tokenizer(name)
+        if name not in stand_ins and (notice := catalog.stand_in_notice(name)):
+            note(notice)
+            stand_ins[name] = name
+    except FetchFailed as error:
+        if (host := host_of(profile)).fixed_tokenizer:
+            note(f"{profile.tokenizer} could not be downloaded. {host.label} does not need it.")
+            return replace(profile, tokenizer=host.fixed_tokenizer)
+        if not may_replace:
             raise
-        note(f"{profile.tokenizer} could not be downloaded. {host.label} does not need it.")
-        return replace(profile, tokenizer=host.fixed_tokenizer)
+        ready = stand_ins[name] = catalog.fetch_best(_PrintedDownload(), like=name)
+        note(f"{error} Counting with {catalog.display_name(ready)} instead, so the budget is not exact.")
+    return replace(profile, tokenizer=ready)
 
 
 def ready_tokenizer(name: str | None) -> str:

@@ -13,6 +13,7 @@ from studio.cli.options import (
     given,
     host_option,
     setup_options,
+    sillytavern_option,
     with_tokenizer_ready,
 )
 from studio.cli.output import note, print_json, print_notices, print_table, printable
@@ -76,6 +77,7 @@ if TYPE_CHECKING:
     "--report-seeds", type=WholeNumber(0), metavar="N", help="How many seeds a report tries. Default: 100."
 )
 @click.option("--force", is_flag=True, help="Let --report replace a file that is not a report.")
+@sillytavern_option
 @encoding_option
 def simulate(
     paths: tuple[Path, ...],

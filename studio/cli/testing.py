@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from studio.cli.options import PATH, with_tokenizer_ready
+from studio.cli.options import PATH, sillytavern_option, with_tokenizer_ready
 from studio.cli.output import note, print_json, print_table
 from studio.common.errors import StudioError, shown_name
 from studio.lore.entry import Entry
@@ -15,6 +15,7 @@ FAILED = 1
 @click.command("test")
 @click.argument("path", metavar="PROJECT", type=PATH)
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@sillytavern_option
 def run_tests(path: Path, as_json: bool) -> int:
     """Run a project's saved expectations. Exits 1 if any fails."""
     from studio.project.project import read_project

@@ -1,7 +1,7 @@
-"""Finds tokenizers by name. Only the two `fetch_` functions use the network.
+"""Finds tokenizers by name. Only the `fetch_` functions use the network.
 
-A name is one of tiktoken's encodings, an estimate, the path of a tokenizer.json or .tiktoken file, or a
-Hugging Face model. The empty name stands for the best one at hand; no other is ever replaced.
+A name is one of tiktoken's encodings, a model family, an estimate, the path of a tokenizer.json or .tiktoken
+file, or a Hugging Face model. The empty name stands for the best one at hand.
 """
 
 import os
@@ -14,6 +14,7 @@ from pathlib import Path
 from studio.common.progress import Progress
 from studio.tokens.download import is_offline
 from studio.tokens.encodings import ENCODINGS
+from studio.tokens.families import FAMILIES
 from studio.tokens.json_sources import FILE_NAME, HubSource, JsonFileSource
 from studio.tokens.source import TokenizerSource, VocabularyMissing, vocabulary_folder
 from studio.tokens.tiktoken_sources import EncodingSource, TiktokenFileSource
@@ -24,6 +25,7 @@ KNOWN_TOKENIZERS = {
     "cl100k_base": "GPT-4 and GPT-3.5.",
     "gpt2": "GPT-2 and GPT-3. Counts high outside English.",
     "p50k_base": "Codex and text-davinci-003.",
+    **{name: family.description for name, family in FAMILIES.items()},
     "estimate": "SillyTavern’s guess of 3.35 bytes a token. Needs no download.",
     "terva-estimate": "terva’s guess of 4 bytes a token. Needs no download.",
 }
@@ -60,8 +62,16 @@ def display_name(name: str) -> str:
     return _ESTIMATE_LABELS.get(name, name)
 
 
-def best_available() -> str:
-    return next((name for name in _BEST_FIRST if is_available(name)), SillyTavernEstimate.name)
+def stand_in_notice(name: str) -> str:
+    """Returns a sentence if another family counts in this one's place, as it does in the install."""
+    if name not in FAMILIES or (counting := FAMILIES[name].counting().name) == name:
+        return ""
+    return f"SillyTavern has not downloaded the vocabulary of {name}, so {counting} counts, as it does there."
+
+
+def best_available(like: str = "") -> str:
+    """Returns the best tokenizer at hand, or the one whose counts are nearest to those of `like`."""
+    return next(filter(is_available, _nearest_first(like)), SillyTavernEstimate.name)
 
 
 def fetch_vocabulary(name: str, progress: Progress | None = None) -> None:
@@ -71,9 +81,9 @@ def fetch_vocabulary(name: str, progress: Progress | None = None) -> None:
         source.fetch(progress or Progress())
 
 
-def fetch_best(progress: Progress | None = None) -> str:
+def fetch_best(progress: Progress | None = None, like: str = "") -> str:
     """Returns the name of the best tokenizer that is here or can be downloaded. It raises only Cancelled."""
-    for name in _BEST_FIRST:
+    for name in _nearest_first(like):
         if is_available(name):
             return name
         if is_offline() or _failed_lately(name):
@@ -85,6 +95,14 @@ def fetch_best(progress: Progress | None = None) -> str:
         else:
             return name
     return SillyTavernEstimate.name
+
+
+def _nearest_first(like: str) -> tuple[str, ...]:
+    if not like:
+        return _BEST_FIRST
+    is_small = FAMILIES[like].is_small if like in FAMILIES else like == "gpt2"
+    order = ("gpt2", "cl100k_base", "o200k_base") if is_small else ("cl100k_base", "o200k_base", "gpt2")
+    return tuple(name for name in order if name != like)
 
 
 def _failure_marker(name: str) -> Path:
@@ -136,6 +154,8 @@ def _source(name: str) -> TokenizerSource:
         return _EstimateSource(_ESTIMATES[name])
     if name in ENCODINGS:
         return EncodingSource(name, ENCODINGS[name])
+    if name in FAMILIES:
+        return FAMILIES[name]
     # os.path does not raise for an unknown user or an impossible name, as pathlib does.
     path = Path(os.path.expanduser(name))  # noqa: PTH111
     if path.suffix.lower() == ".tiktoken":

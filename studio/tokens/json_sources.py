@@ -20,6 +20,8 @@ FILE_NAME = "tokenizer.json"
 
 
 class JsonCounter(Tokenizer):
+    reads_special_tokens = False  # whether the spelling of one counts as that one token
+
     def __init__(self, name: str, description: bytes) -> None:
         """Raises ValueError for a description that is not a tokenizer's."""
         import tokenizers
@@ -32,7 +34,7 @@ class JsonCounter(Tokenizer):
         encoding = self._tokenizer.encode(
             well_formed(text),
             add_special_tokens=False,
-            encode_special_tokens=True,
+            encode_special_tokens=not self.reads_special_tokens,
             padding=None,
             truncation=None,
         )

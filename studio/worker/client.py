@@ -12,6 +12,7 @@ from studio.common.errors import StudioError
 from studio.common.progress import Cancelled
 from studio.lore.entry import Entry
 from studio.lore.record import Record
+from studio.tokens.install import install_folder
 from studio.worker.job import Job
 from studio.worker.process import ProcessLostError, WorkerProcess
 from studio.worker.protocol import Answer, Resume, Start, Store, pack
@@ -134,7 +135,7 @@ class Worker:
         unneeded = set(process.records).difference(*process.needed.values())
         for key in unneeded:
             del process.records[key]
-        answer, value = self._ask(process, Start(number, data, unneeded, is_unrelated))
+        answer, value = self._ask(process, Start(number, data, unneeded, is_unrelated, install_folder()))
         while answer is Answer.PAUSED:
             yield value
             answer, value = self._ask(process, Resume(number))

@@ -10,6 +10,7 @@ import pickle
 from collections.abc import Mapping
 from enum import Enum, auto
 from hashlib import blake2b
+from pathlib import Path
 from typing import NamedTuple
 
 from studio.lore.record import Record
@@ -26,6 +27,7 @@ class Start(NamedTuple):
     job: bytes  # pickled with numbers in place of its records
     unneeded: set[int]  # the records to drop
     is_unrelated: bool  # it shares no entry with earlier jobs, so their memos are useless
+    install: Path | None  # the parent's folder of SillyTavern
 
 
 class Resume(NamedTuple):

@@ -15,6 +15,7 @@ from multiprocessing.connection import Connection
 from studio.common.errors import StudioError
 from studio.common.progress import Cancelled
 from studio.lore.record import Record
+from studio.tokens.install import install_folder, set_install_folder
 from studio.worker.job import JobContext
 from studio.worker.protocol import Answer, JobUnpickler, Resume, Signals, Start, Store
 from studio.worker.supervision import RunningJob, SupervisedRuntime
@@ -65,8 +66,9 @@ class Server:
                 del self._records[number]
             job = JobUnpickler(start.job, self._records).load()
             self._runtime.switch_to(RunningJob(start.number, job.is_background, job.can_stop))
-            if start.is_unrelated:
+            if start.is_unrelated or start.install != install_folder():
                 self._runtime.forget()
+            set_install_folder(start.install)
             result = job.run(self._context)
             if isinstance(result, Iterator):
                 yield from ((Answer.ITEM, item) for item in result)

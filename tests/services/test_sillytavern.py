@@ -82,9 +82,9 @@ def test_a_persona_is_the_chats_else_the_characters_else_the_default_else_the_ac
     ("source", "model", "nearest"),
     [
         ("openai", "gpt-4o-mini", ("o200k_base", True)),
-        ("openrouter", "openai/gpt-4.1", ("o200k_base", True)),
+        ("openrouter", "openai/gpt-4.1", ("cl100k_base", True)),
         ("openai", "gpt-4-turbo", ("cl100k_base", True)),
-        ("claude", "claude-x", ("cl100k_base", False)),
+        ("claude", "claude-x", ("claude", True)),
     ],
 )
 def test_chat_completion_has_its_own_size_and_tokenizer(source, model, nearest):

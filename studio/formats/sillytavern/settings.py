@@ -1,10 +1,10 @@
 """Reads what SillyTavern's settings.json says about the scan, books, personas and the prompt."""
 
-import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import reduce
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from studio.common.errors import StudioError
 from studio.formats.books.cleaning import clean
@@ -13,17 +13,13 @@ from studio.formats.io.decoding import decode_text
 from studio.formats.io.files import errors_named, file_bytes
 from studio.formats.io.json_text import json_part, object_at, objects_in, parse_json, text_at, texts_at
 from studio.formats.sillytavern import generation_settings as declared
+from studio.formats.sillytavern import tokenizer_choice
 from studio.formats.sillytavern.scan_settings import SCAN_SETTINGS
 from studio.lore.field import Field, Kind
 from studio.lore.record import JsonObject
 
 FILE_NAME = "settings.json"
 _ORDER_ID = 100001  # the one of a preset's prompt orders that is used
-_O200K_MODEL = re.compile(r"(?:openai/)?(?:(?:chat)?gpt-(?:4o|4\.\d|[5-9])|o\d)")
-_CL100K_MODEL = re.compile(r"(?:openai/)?gpt-(?:4|3\.5)")
-# The numbers of the "Tokenizer" list, for text completion.
-_EXACT_TOKENIZERS = {"0": "estimate", "1": "gpt2"}
-_LARGE_VOCABULARIES = ("2", "12", "13", "15", "16", "17", "18", "19")
 
 
 @dataclass(frozen=True)
@@ -32,11 +28,6 @@ class PersonaRef:
     name: str
     description: str = ""
     book_name: str = ""
-
-
-class NearestTokenizer(NamedTuple):
-    name: str
-    is_exact: bool
 
 
 def stem_of(avatar: str) -> str:
@@ -61,8 +52,10 @@ def parse_object(data: bytes, file_name: str) -> dict[str, Any]:
 
 
 class InstallSettings:
-    def __init__(self, data: bytes, file_name: str = FILE_NAME) -> None:
-        self.document, self._file_name = parse_object(data, file_name), file_name
+    def __init__(self, data: bytes | dict[str, Any], file_name: str = FILE_NAME) -> None:
+        """Takes the file's bytes, or the document that was parsed from them."""
+        self.document = data if isinstance(data, dict) else parse_object(data, file_name)
+        self._file_name = file_name
         self._power_user = object_at(self.document, "power_user")
         # Early versions kept these at the top.
         self._world = object_at(self.document, "world_info_settings") or self.document
@@ -103,8 +96,10 @@ class InstallSettings:
 
     def model(self) -> str:
         if self._is_chat_completion:
-            source = text_at(self._chat_completion, "chat_completion_source") or "openai"
-            return text_at(self._chat_completion, f"{'google' if source == 'makersuite' else source}_model")
+            key = f"{'google' if self._source == 'makersuite' else self._source}_model"
+            if key not in self._chat_completion:
+                return tokenizer_choice.fresh_model(self._source)
+            return text_at(self._chat_completion, key)
         backend = object_at(self.document, "textgenerationwebui_settings")
         return text_at(backend, f"{text_at(backend, 'type')}_model")
 
@@ -156,17 +151,11 @@ class InstallSettings:
             return None
         return size if 0 < size < 2**31 else None
 
-    def tokenizer(self) -> NearestTokenizer:
+    def tokenizer(self, models: Iterable[JsonObject] = ()) -> tokenizer_choice.NearestTokenizer:
+        """`models` is OpenRouter's list of models, if it is known."""
         if self._is_chat_completion:
-            source = text_at(self._chat_completion, "chat_completion_source") or "openai"
-            model = text_at(self._chat_completion, f"{source}_model")
-            if _O200K_MODEL.match(model):
-                return NearestTokenizer("o200k_base", True)
-            return NearestTokenizer("cl100k_base", bool(_CL100K_MODEL.match(model)))
-        number = str(self._power_user.get("tokenizer")).removesuffix(".0")
-        if number in _EXACT_TOKENIZERS:
-            return NearestTokenizer(_EXACT_TOKENIZERS[number], True)
-        return NearestTokenizer("cl100k_base" if number in _LARGE_VOCABULARIES else "gpt2", False)
+            return tokenizer_choice.for_chat_completion(self._source, self.model(), models)
+        return tokenizer_choice.for_text_completion(self.document, self.model())
 
     def set_persona_book(self, avatar: str, book_name: str) -> None:
         _made(self.document, "power_user", "persona_descriptions", avatar)["lorebook"] = book_name
@@ -190,6 +179,10 @@ class InstallSettings:
     @property
     def _chat_completion(self) -> dict[str, Any]:
         return object_at(self.document, "oai_settings") or self.document
+
+    @property
+    def _source(self) -> str:
+        return text_at(self._chat_completion, "chat_completion_source") or "openai"
 
     def _persona_details(self, avatar: str) -> dict[str, Any]:
         return object_at(object_at(self._power_user, "persona_descriptions"), avatar)

@@ -12,7 +12,6 @@ from studio.lore.profile import Profile
 from studio.project.edit import Edit
 from studio.services.sillytavern.install import Install
 from studio.services.sillytavern.listing import ChatRef, Group
-from studio.tokens import catalog
 from studio.workflows.draft import Draft
 from studio.workflows.files.exporting import card_holding
 from studio.workflows.sillytavern.fetching import Fetched, FetchedItems
@@ -105,13 +104,11 @@ def take_profile(draft: Draft, fetched_items: FetchedItems) -> str:
     if settings.prompt_size() is None:
         draft.notices.append(f"SillyTavern’s settings give no prompt size, so it is {profile.context:,}.")
     if link is None or link.content_digest != digest(nearest):
-        # A mere likeness is not worth waiting for a download.
-        is_usable = nearest.is_exact or catalog.is_available(nearest.name)
-        profile = replace(profile, tokenizer=nearest.name if is_usable else "")
+        profile = replace(profile, tokenizer=nearest.name)
         if not nearest.is_exact:
             draft.notices.append(
-                "SillyTavern counts tokens with your model’s tokenizer, and the profile has the nearest "
-                "one at hand. If the budget is tight, choose the model’s own in the profile’s settings."
+                f"SillyTavern’s settings do not settle the tokenizer, so the profile has {nearest.name}, "
+                "a guess. If the budget is tight, choose the model’s own in the profile’s settings."
             )
     # The default is stored too, or the new profile would take its place in every other chat.
     draft.put(
