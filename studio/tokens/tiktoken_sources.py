@@ -1,6 +1,7 @@
 """Finds, checks and downloads the vocabularies of tiktoken's encodings."""
 
 import hashlib
+import json
 import os
 import tempfile
 from collections.abc import Iterator
@@ -12,6 +13,7 @@ from studio.common.locations import resources_folder
 from studio.common.progress import Progress
 from studio.tokens.download import Download, DownloadError, download, download_from_hub, store
 from studio.tokens.encodings import ENCODINGS, TiktokenCounter, Vocabulary
+from studio.tokens.install import install_folder
 from studio.tokens.source import (
     FetchFailed,
     TokenizerSource,
@@ -28,10 +30,12 @@ class EncodingSource(TokenizerSource):
     vocabulary: Vocabulary
 
     def is_available(self) -> bool:
-        return self._find() is not None
+        return (self._find() or self._find_packed()) is not None
 
     def load(self) -> Tokenizer:
         path = self._find()
+        if path is None and (packed := self._find_packed()):
+            return _packed_counter(self.name, self.vocabulary, packed)
         if path is None:
             raise VocabularyMissing(f"The vocabulary of {self.name} has not been downloaded.")
         return _counter(self.name, self.vocabulary, path)
@@ -58,6 +62,17 @@ class EncodingSource(TokenizerSource):
     def _find(self) -> Path | None:
         paths = (folder / cache_name(self.vocabulary.url) for folder in _folders())
         return next((path for path in paths if _checksum(path) == self.vocabulary.sha256), None)
+
+    def _find_packed(self) -> Path | None:
+        """Finds the copy among a SillyTavern install's packages, which npm may have put beside it."""
+        if (install := install_folder()) is None:
+            return None
+        name = "r50k_base" if self.name == "gpt2" else self.name  # the same tokens, in the usual layout
+        for packages in (install / "node_modules", install.parent):
+            path = packages / "tiktoken" / "encoders" / f"{name}.json"
+            if (version := file_version(path)) and _packed_checksum(path, version) == ENCODINGS[name].sha256:
+                return path
+        return None
 
 
 @dataclass(frozen=True)
@@ -111,6 +126,26 @@ def _checksum(path: Path) -> str | None:
 def _checksum_of_version(path: Path, version: tuple[int, int]) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _unpacked(path: Path) -> bytes:
+    """Each packed line is a mark, a rank, and the tokens from that rank on. A damaged file gives nothing."""
+    try:
+        runs = [line.split(" ") for line in json.loads(path.read_bytes())["bpe_ranks"].splitlines()]
+        ranked = (each for _, first, *tokens in runs for each in enumerate(tokens, int(first)))
+        return "".join(f"{token} {rank}\n" for rank, token in ranked).encode()
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        return b""
+
+
+@lru_cache(maxsize=16)
+def _packed_checksum(path: Path, version: tuple[int, int]) -> str:
+    return hashlib.sha256(_unpacked(path)).hexdigest()
+
+
+@cache
+def _packed_counter(name: str, vocabulary: Vocabulary, path: Path) -> Tokenizer:
+    return TiktokenCounter(name, vocabulary.pattern, _unpacked(path))
 
 
 @cache

@@ -8,6 +8,8 @@ class Tokenizer(ABC):
     name: str
     is_estimate: bool = False
     is_tiktoken: bool = False
+    # No token holds a letter and then a space, or a newline and then a visible character other than a slash.
+    splits_at_words: bool = False
 
     @abstractmethod
     def count(self, text: str) -> int:

@@ -13,6 +13,9 @@ _BYTES_PER_TOKEN = 3.35
 # tiktoken's encodings always split before a space that follows anything but white space.
 _UP_TO_LAST_SPLIT = re.compile(r".*\S(?= )", re.DOTALL)
 _PAST_A_SPLIT = re.compile(r"\S |\n[^\s/]")
+# The two characters around a place where a model family splits. A lone surrogate takes the next one with it.
+_WORD_SPLIT = re.compile(r"(?<![\ud800-\udfff])(?:[^\W\d_] |\n[^\s/])")
+_LAST_WORD_SPLIT = re.compile(rf".*(?={_WORD_SPLIT.pattern})", re.DOTALL)
 
 
 class TokenCounter:
@@ -24,7 +27,11 @@ class TokenCounter:
         self.lines: dict[str, tuple[int, int]] = runtime.memo(f"lines/{tokenizer.name}")
         self.framing = _FRAMING.get(tokenizer.name, 0)
         self.is_tiktoken = tokenizer.is_tiktoken
-        self.joins_cheaply = tokenizer.is_tiktoken or isinstance(tokenizer, SillyTavernEstimate)
+        self.splits_at_words = tokenizer.splits_at_words
+        self.parts: dict[str, tuple[str, int, str]] = runtime.memo(f"parts/{tokenizer.name}")
+        self.joins_cheaply = (
+            self.is_tiktoken or self.splits_at_words or isinstance(tokenizer, SillyTavernEstimate)
+        )
 
     def count(self, text: str) -> int:
         count = self._counts.get(text)
@@ -35,6 +42,8 @@ class TokenCounter:
     def running_count(self) -> "RunningCount":
         if self._tokenizer.is_tiktoken:
             return _SplitCount(self)
+        if self.splits_at_words:
+            return _JointCount(self)
         return _ByteCount() if self.joins_cheaply else _WholeCount(self._tokenizer)
 
     def count_lines(self, texts: Iterable[str]) -> int:
@@ -77,6 +86,8 @@ class RecursionCount:
         self._front = ""  # up to just past the text's first split; new lines change no token after that
 
     def put_in_front(self, texts: list[str]) -> int:
+        if self._counter.splits_at_words:
+            return self._join_in_front(texts)
         self._uncounted.append(texts)
         if running_count := self._in_any_order:
             counts = [running_count.add(text) for text in texts]
@@ -93,6 +104,16 @@ class RecursionCount:
             self._count += count(text) - count(self._front)
             split = _PAST_A_SPLIT.search(text)
             self._front = text[: split.end()] if split else text
+        return self._count
+
+    def _join_in_front(self, texts: list[str]) -> int:
+        joined = _JointCount(self._counter)
+        for text in texts:
+            joined.add(text)
+        self._count += joined.extend(self._front) - self._counter.count(self._front)
+        text = "\n".join([*texts, self._front])
+        split = _WORD_SPLIT.search(text)
+        self._front = text[: split.end()] if split else text
         return self._count
 
 
@@ -136,6 +157,42 @@ class _SplitCount(RunningCount):
         tail = text[split.end() :] if split else text
         self._settled += self._counter.count(text) - self._counter.count(tail)
         return tail
+
+
+class _JointCount(RunningCount):
+    """Counts only the joint of two pieces anew, from the last split of one to the first of the next.
+
+    Each step is a difference of two counts that start alike, so a space that the tokenizer puts before every
+    text cancels out.
+    """
+
+    def __init__(self, counter: TokenCounter) -> None:
+        self._counter = counter
+        self._count = 0
+        self._tail = ""  # from the character before the last split
+
+    def add(self, text: str) -> int:
+        return self.extend(text + "\n")
+
+    def extend(self, piece: str) -> int:
+        count, tail = self._counter.count, self._tail
+        # With the newline before it, most pieces split at their very start.
+        lead = "\n" if tail and not "\ud800" <= tail[-2:-1] <= "\udfff" else ""
+        text = lead + piece
+        head, rest, own_tail = self._counter.parts.get(text) or self._take_apart(text)
+        joint = tail + head[len(lead) :]
+        self._count += count(joint) - count(tail) + rest
+        self._tail = own_tail or joint
+        return self._count
+
+    def _take_apart(self, text: str) -> tuple[str, int, str]:
+        """Returns the text up to just past its first split, the tokens that the rest adds, and its tail."""
+        count, parts = self._counter.count, (text, 0, "")
+        if (first := _WORD_SPLIT.search(text)) and (last := _LAST_WORD_SPLIT.match(text)):
+            head = text[: first.end()]
+            parts = head, count(text) - count(head), text[last.end() :]
+        self._counter.parts[text] = parts
+        return parts
 
 
 class _WholeCount(RunningCount):
