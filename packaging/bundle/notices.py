@@ -18,6 +18,7 @@ _SHARED_TEXT = re.compile(r"/usr/share/common-licenses/[\w.+-]*\w")
 _STANDARD_TEXTS = {
     "flatbuffers": ("Apache-2.0",),
     "pyside6_essentials": ("Qt", "LGPL-3.0", "GPL-3.0"),
+    "sentencepiece": ("Apache-2.0",),
     "shiboken6": ("Qt",),
     "tokenizers": ("Apache-2.0",),
 }

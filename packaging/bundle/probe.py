@@ -29,6 +29,7 @@ LATE_IMPORTS = (
     "rapidfuzz:fuzz",
     "regress:Regex",
     "ruamel.yaml:YAML",
+    "sentencepiece:SentencePieceProcessor",
     "tokenizers:Tokenizer",
     "truststore:SSLContext",
 )

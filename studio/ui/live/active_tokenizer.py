@@ -1,6 +1,7 @@
 """Which tokenizer is in use, and the download of one that is not at hand."""
 
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
@@ -8,8 +9,13 @@ from studio.common.errors import StudioError
 from studio.common.progress import Cancelled, Progress, in_thread
 from studio.hosts.registry import host_of, wanted_tokenizer
 from studio.tokens import catalog
+from studio.tokens.families import FAMILIES
+from studio.tokens.install import find_install, install_folder, set_install_folder
+from studio.ui import settings
 from studio.ui.core.session import Session
 from studio.workflows.wording import token_figure
+
+_INSTALL = "sillytavern/install"
 
 
 class ActiveTokenizer(QObject):
@@ -23,6 +29,8 @@ class ActiveTokenizer(QObject):
         self._session = session
         self._wanted: str | None = None
         self._fixed = ""  # what the host counts with, whatever the tokenizer
+        if remembered := settings.text(_INSTALL):
+            set_install_folder(find_install(Path(remembered)))
         session.changed.connect(self._follow_profile)
         session.setup_changed.connect(self._follow_profile)
         self._follow_profile()
@@ -51,6 +59,13 @@ class ActiveTokenizer(QObject):
         self._wanted = None
         self._follow_profile()
 
+    def use_install(self, folder: Path) -> None:
+        """Reads from this SillyTavern install from now on, in every project on this machine."""
+        settings.store(_INSTALL, str(folder))
+        if folder != install_folder():
+            set_install_folder(folder)
+            self.retry()
+
     def _follow_profile(self) -> None:
         profile, name = self._session.resolved.profile, self.name
         wanted, self._fixed = wanted_tokenizer(profile), host_of(profile).fixed_tokenizer
@@ -77,6 +92,17 @@ class ActiveTokenizer(QObject):
         except StudioError as error:
             cause = "The download was cancelled." if isinstance(error, Cancelled) else str(error)
             problem = cause if wanted else ""
+            # A link chooses a family by itself, and most publishers ask for a login.
+            if wanted in FAMILIES:
+                name = await self._stand_in(wanted, download)
+                problem = f"Counting with {catalog.display_name(name)}, so the budget is not exact. {cause}"
         if download is self.download:
             self._name, self.problem, self.download = name, problem, None
             self.changed.emit()
+
+    @staticmethod
+    async def _stand_in(wanted: str, download: Progress) -> str:
+        try:
+            return await in_thread(partial(catalog.fetch_best, like=wanted), download)
+        except Cancelled:
+            return catalog.best_available(like=wanted)

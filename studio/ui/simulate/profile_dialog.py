@@ -18,13 +18,15 @@ from studio.lore.fields import GENERATION_KINDS
 from studio.lore.profile import DEFAULT_HOST, Profile
 from studio.tokens import catalog
 from studio.tokens.catalog import display_name
+from studio.tokens.families import FAMILIES
+from studio.tokens.install import checked_install, install_folder
 from studio.ui.core.session import Session
 from studio.ui.core.tasks import Tasks
 from studio.ui.live.active_tokenizer import ActiveTokenizer
 from studio.ui.simulate.book_settings_form import BookSettingsForm
 from studio.ui.widgets.basics import STRETCH, button, column, frame, label, link_button, row, scrolling
 from studio.ui.widgets.choosers import Chooser
-from studio.ui.widgets.dialogs import Dialog, ask_files, ask_line, show_error
+from studio.ui.widgets.dialogs import Dialog, ask_files, ask_folder, ask_line, show_error
 from studio.ui.widgets.field_editors import FieldEditor, editor_for
 from studio.ui.widgets.figures import segments
 from studio.workflows.simulate.layers import NO_STORY
@@ -48,7 +50,9 @@ class TokenizerPicker(QWidget):
         self.cancel = link_button("Cancel the download", vocabulary.cancel_download)
         self.retry = link_button("Try again", vocabulary.retry)
         actions = row(self.cancel, self.retry, STRETCH, spacing=0)
-        self.setLayout(column(label("Tokenizer"), self.chooser, self.help, self.state, actions, spacing=3))
+        self.install = link_button("SillyTavern’s folder…", lambda: tasks.start(self._ask_install()))
+        heading = row(label("Tokenizer"), STRETCH, self.install)
+        self.setLayout(column(heading, self.chooser, self.help, self.state, actions, spacing=3))
         self.chooser.chosen.connect(self._choose)
         vocabulary.changed.connect(self._show_state)
         self._show_state()
@@ -65,11 +69,15 @@ class TokenizerPicker(QWidget):
             [*options, (FROM_FILE, "A tokenizer.json…"), (FROM_HUB, "A model on Hugging Face…")], name
         )
         self.help.setText(described.get(name, "What counts the tokens. It is downloaded once."))
+        self._show_state()
 
     def _show_state(self) -> None:
         problem = self._vocabulary.problem
-        self.state.setText(problem)
-        self.state.setVisible(bool(problem))
+        state = problem or catalog.stand_in_notice(self._name)
+        if not state and self._name in FAMILIES and (folder := install_folder()):
+            state = f"SillyTavern’s folder: {folder}"
+        self.state.setText(state)
+        self.state.setVisible(bool(state))
         self.retry.setVisible(bool(problem))
         self.cancel.setVisible(self._vocabulary.download is not None)
 
@@ -78,6 +86,12 @@ class TokenizerPicker(QWidget):
             self.chosen.emit(choice)
         else:
             self._tasks.start(self._ask(choice))
+
+    async def _ask_install(self) -> None:
+        if folder := await ask_folder(
+            self, "Choose the folder that SillyTavern is installed in", install_folder()
+        ):
+            self._vocabulary.use_install(checked_install(folder))
 
     async def _ask(self, choice: object) -> None:
         if choice is FROM_FILE:
