@@ -87,6 +87,7 @@ NOTE_DEPTH: CardField[float] = CardField(
 )
 NOTE_ROLE = CardField("extensions.depth_prompt.role", "Role", "Who is said to speak it.", "system", 2)
 NOTE_ROLES = (("system", "System"), ("user", "User"), ("assistant", "Assistant"))
+SCRIPTS = _list("extensions.regex_scripts", "Regex scripts", "SillyTavern runs them on the chat’s texts.", 2)
 
 NICKNAME = _text("nickname", "Nickname", "In V3 hosts, {{char}} becomes this.", 3)
 CREATOR = _text("creator", "Creator", "Who made the card.", 2)

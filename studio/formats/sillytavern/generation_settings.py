@@ -12,6 +12,7 @@ from studio.lore.field import Field, Kind
 MODEL_SECTION, NOTE_SECTION, CHAT_SECTION = "Model", "Author’s note", "Messages"
 GROUP_SECTION, VECTOR_SECTION, PROMPT_SECTION = "Groups", "Vectors", "Chat-completion prompt"
 SCRIPT_SECTION, VARIABLE_SECTION = "Regex scripts", "Variables"
+OWN_TEXT = "SillyTavern’s own text"
 _PREFIXES = {"ext": "extension_settings", "oai": "oai_settings", "pu": "power_user"}
 _KINDS = {bool: Kind.SWITCH, int: Kind.NUMBER, float: Kind.NUMBER, str: Kind.LINE}
 
@@ -27,7 +28,7 @@ def _field(
 
 def _own_prompt(name: str, label: str, help: str) -> Field[str | None]:
     """SillyTavern's own wording is not ours to ship, so None stands for it."""
-    return _field(PROMPT_SECTION, name, f"oai.{name}", None, label, help, kind=Kind.TEXT)
+    return _field(PROMPT_SECTION, name, f"oai.{name}", None, label, help, kind=Kind.TEXT, none_label=OWN_TEXT)
 
 
 # fmt: off
@@ -162,7 +163,8 @@ JOIN_SUFFIX: Field[str] = _field(
     GROUP_SECTION, "generation_mode_join_suffix", "", "", "Join suffix", "After each member’s text."
 )
 MUTED: Field[list[str]] = _field(
-    GROUP_SECTION, "disabled_members", "", [], "Muted members", "Their cards’ file names.", kind=Kind.KEYS
+    GROUP_SECTION, "disabled_members", "", [], "Muted members",
+    "They are left out where cards are joined without the muted.", kind=Kind.KEYS,
 )
 # From a card's file name, with its ending, to tag ids.
 TAG_MAP: Field[dict[str, Any]] = _field(
@@ -258,7 +260,7 @@ PRESET_SCRIPTS: Field[list[Any]] = _field(
 # None allows every card, as someone who has not linked an install would expect.
 SCRIPTED_CARDS: Field[list[str] | None] = _field(
     SCRIPT_SECTION, "scripted_cards", "ext.character_allowed_regex", None, "Cards whose scripts may run",
-    "Their file names, with the ending.",
+    "A card’s scripts are edited in Write, on its Scripts tab.",
 )
 SCRIPTS_ON: Field[bool] = _field(
     SCRIPT_SECTION, "scripts_on", "", True, "Run regex scripts", "Off if the extension is switched off."

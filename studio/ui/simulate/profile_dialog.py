@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QGridLayout, QStackedWidget, QWidget
+from PySide6.QtWidgets import QGridLayout, QListWidget, QStackedWidget, QWidget
 
 from studio.common.errors import StudioError
 from studio.continuity.layers import LAYERS, keeping_layers
@@ -23,14 +23,15 @@ from studio.tokens.install import checked_install, install_folder
 from studio.ui.core.session import Session
 from studio.ui.core.tasks import Tasks
 from studio.ui.live.active_tokenizer import ActiveTokenizer
+from studio.ui.live.results import LiveResults
 from studio.ui.simulate.book_settings_form import BookSettingsForm
+from studio.ui.simulate.settings.pages import PAGES, SettingsPage, two_columns
 from studio.ui.widgets.basics import STRETCH, button, column, frame, label, link_button, row, scrolling
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.dialogs import Dialog, ask_files, ask_folder, ask_line, show_error
 from studio.ui.widgets.field_editors import FieldEditor, editor_for
-from studio.ui.widgets.figures import segments
 from studio.workflows.simulate.layers import NO_STORY
-from studio.workflows.simulate.profiles import change_profile
+from studio.workflows.simulate.profiles import change_profile, change_settings
 from studio.workflows.story.stories import story_of_chat
 
 FROM_FILE, FROM_HUB = object(), object()
@@ -169,44 +170,68 @@ _ATTRIBUTES = (
     ),
 )
 _OPTIONAL = ("context", "seed", "trigger")
+_LORE, _LAYERS = "Lore", "Story layers"
 
 
 class ProfileDialog(Dialog):
     """Changes take effect at once, so the replay behind it can be watched."""
 
-    def __init__(self, parent: QWidget, session: Session, vocabulary: ActiveTokenizer) -> None:
-        super().__init__(parent, "Profile settings", 900)
-        self._session = session
+    def __init__(self, parent: QWidget, session: Session, engine: LiveResults) -> None:
+        super().__init__(parent, "Profile settings", 1000)
+        self._session, self._engine = session, engine
         self.attributes = {field.name: self._editor(field, self._set_attribute) for field in _ATTRIBUTES}
         settings = (field for host in HOSTS.values() for field in host.settings)
         self.settings = {field.name: self._editor(field, self._set_setting) for field in settings}
         self.forms = {name: self._form(host) for name, host in HOSTS.items()}
-        self.tokenizer = TokenizerPicker(session.tasks, vocabulary)
+        self.tokenizer = TokenizerPicker(session.tasks, engine.vocabulary)
         self.tokenizer.chosen.connect(partial(self._set_attribute, "tokenizer"))
 
         name, host, *attributes = self.attributes.values()
-        columns = row(spacing=26, margins=(0, 0, 6, 0))
+        columns = row(spacing=26)
         columns.addLayout(column(name, host, self.tokenizer, *attributes, STRETCH, spacing=12), 1)
         for form in self.forms.values():
             columns.addWidget(form, 2)
             form.setVisible(form is self.forms[DEFAULT_HOST])
-        content = frame(columns)
-        area = scrolling(content)
-        area.setMinimumHeight(min(content.heightForWidth(860), 520))
-        content.setAutoFillBackground(False)
         self._load = button(
             "Load SillyTavern’s settings.json…", lambda: session.tasks.start(self._load_settings())
         )
         self.buttons.addButton(self._load, self.buttons.ButtonRole.ResetRole)
         self.add_accept("Done", cancel=False)
         self.layers = LayersForm(session, self._set_setting)
-        self.tabs, pages = segments("Kinds of setting", ("Lore", "Story layers")), QStackedWidget()
-        pages.addWidget(area)
-        pages.addWidget(self.layers)
-        self.tabs.currentChanged.connect(pages.setCurrentIndex)
-        self.fill(row(self.tabs, STRETCH), pages, grow=pages)
+        self.pages: dict[str, QWidget] = {}  # the further ones are made when they are first shown
+        self._areas: dict[str, QWidget] = {}
+        self._titles: list[str] = []
+        self._stack = QStackedWidget()
+        self._add_page(_LORE, frame(columns))
+        self._add_page(_LAYERS, self.layers)
+        self.contents = QListWidget()
+        self.contents.setAccessibleName("Kinds of setting")
+        self.contents.setProperty("look", "pages")
+        self.contents.setFixedWidth(self.fontMetrics().horizontalAdvance("m" * 14))
+        self.contents.currentTextChanged.connect(self._show_page)
+        body = row(self.contents, self._stack, spacing=18, grow=self._stack)
+        self.fill(body, grow=body)
+        self.resize(min(1180, parent.window().width() - 40), min(720, parent.window().height() - 50))
+        self.addActions([session.registry.by_id[f"history.{name}"] for name in ("undo", "redo")])
         session.changed.connect(self._refresh)
+        session.setup_changed.connect(self._refresh)
         self._refresh()
+
+    def _add_page(self, title: str, page: QWidget) -> None:
+        content = frame(column(page, margins=(0, 0, 6, 0)))
+        self.pages[title], self._areas[title] = page, scrolling(content)
+        content.setAutoFillBackground(False)
+        self._stack.addWidget(self._areas[title])
+
+    def _show_page(self, title: str) -> None:
+        if title and title not in self.pages:
+            host = host_of(self._session.resolved.profile)
+            fields = [each for each in host.more_settings if each.section == title]
+            self._add_page(title, PAGES.get(title, SettingsPage)(self._session, self._engine, fields))
+        if isinstance(page := self.pages.get(title), SettingsPage):
+            page.refresh()
+        if page:
+            self._stack.setCurrentWidget(self._areas[title])
 
     def _editor(self, field: Field[Any], setter: Callable[[str, Any], None]) -> FieldEditor:
         editor = editor_for(field)
@@ -227,12 +252,16 @@ class ProfileDialog(Dialog):
         editors = [self.settings[field.name] for field in host.settings]
         if host.settings_file:
             return BookSettingsForm(self._session, host.settings_file, editors)
-        halves, middle = row(spacing=26), len(editors) // 2 + 1
-        for half in (editors[:middle], editors[middle:]):
-            halves.addLayout(column(*half, STRETCH, spacing=12), 1)
-        return frame(halves)
+        return frame(two_columns(editors, len(editors) // 2 + 1))
 
     def _show_host(self, host: Host) -> None:
+        titles = [_LORE, *dict.fromkeys(each.section for each in host.more_settings), _LAYERS]
+        if titles != self._titles:
+            self._titles = titles
+            self.contents.clear()
+            self.contents.addItems(titles)
+            self.contents.setCurrentRow(0)
+        self._show_page(titles[self.contents.currentRow()])
         for name, form in self.forms.items():
             form.setVisible(name == host.name)
         for name in _OPTIONAL:
@@ -250,14 +279,10 @@ class ProfileDialog(Dialog):
         profile = replace(old, **{name: value})
         if name == "host" and old.name == f"{host_of(old).label} defaults":
             profile = replace(profile, name=f"{host_of(profile).label} defaults")
-        self._store(name, profile)
+        self._session.apply(change_profile(profile, name))
 
     def _set_setting(self, name: str, value: Any) -> None:
-        profile = self._session.resolved.profile
-        self._store(name, replace(profile, settings={**profile.settings, name: value}))
-
-    def _store(self, name: str, profile: Profile) -> None:
-        self._session.apply(change_profile(profile, name))
+        self._session.apply(change_settings(self._session.resolved.profile, {name: value}))
 
     async def _load_settings(self) -> None:
         for path in await ask_files(self, "SillyTavern’s settings.json", "JSON (*.json)"):

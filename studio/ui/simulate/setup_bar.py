@@ -9,7 +9,7 @@ from studio.lore.book import Book
 from studio.lore.card import Card, Persona
 from studio.lore.chat import Chat
 from studio.ui.core.session import Session
-from studio.ui.live.active_tokenizer import ActiveTokenizer
+from studio.ui.live.results import LiveResults
 from studio.ui.simulate.chat_commands import ChatCommands, add_greetings, start_chat
 from studio.ui.simulate.profile_dialog import ProfileDialog
 from studio.ui.widgets.basics import button, column, label, row, tool_button
@@ -20,10 +20,10 @@ from studio.workflows.simulate.simulation import active_bindings, profiles
 
 
 class SetupBar(QFrame):
-    def __init__(self, session: Session, vocabulary: ActiveTokenizer, commands: ChatCommands) -> None:
+    def __init__(self, session: Session, engine: LiveResults, commands: ChatCommands) -> None:
         super().__init__()
         self._session, self._library, self._commands = session, session.library, commands
-        self._vocabulary = vocabulary
+        self._engine = engine
         self.chat, self.card, self.persona, self.profile = map(
             Chooser, ("Chat", "Card", "Persona", "Profile")
         )
@@ -75,7 +75,7 @@ class SetupBar(QFrame):
         self.books.setText(counted(sum(self._books_in_use().values()), "book"))
 
     def edit_profile(self) -> None:
-        ProfileDialog(self, self._session, self._vocabulary).present()
+        ProfileDialog(self, self._session, self._engine).present()
 
     def _books_in_use(self) -> dict[str, bool]:
         resolved = self._session.resolved

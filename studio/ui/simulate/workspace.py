@@ -26,7 +26,7 @@ class SimulateWorkspace(QFrame):
         super().__init__()
         self._replays, self._tests = engine.replays, engine.tests
         self.commands = ChatCommands(session, engine.replays, self)
-        self.setup_bar = SetupBar(session, engine.vocabulary, self.commands)
+        self.setup_bar = SetupBar(session, engine, self.commands)
         self.chat_pane = ChatPane(session, engine.replays, self.commands)
         self.turn_pane = TurnPane(session, engine)
         self.timeline = Timeline(session, engine)

@@ -5,9 +5,9 @@ from functools import partial
 from studio.continuity.records import Scene, Story, StoryPart
 from studio.ui.feature import Shell
 from studio.ui.files.imports import Imports
+from studio.ui.simulate.settings.embedding_dialog import choose_embeddings
 from studio.ui.story.ledger.commands import LedgerCommands
 from studio.ui.story.memories.commands import MemoryCommands
-from studio.ui.story.memories.embedding_dialog import choose_embeddings
 from studio.ui.story.memories.view import MemoriesView
 from studio.ui.story.minds.view import MindsView
 from studio.ui.story.scenes.view import ScenesView

@@ -45,19 +45,20 @@ class Chooser(QComboBox):
 
 
 class NumberBox(QDoubleSpinBox):
-    """Whole numbers, unless a file gave a fraction. With `none_label`, one below the least is None."""
+    """It has `decimals`, unless a file gave more. With `none_label`, one below the least is None."""
 
     edited = Signal(object)
 
-    def __init__(self, name: str, limits: tuple[int, int], none_label: str = "") -> None:
+    def __init__(self, name: str, limits: tuple[int, int], none_label: str = "", decimals: int = 0) -> None:
         super().__init__()
-        self._limits = limits
+        self._limits, self._decimals = limits, decimals
         self._is_mixed = self._typed_over = False
         self._optional = bool(none_label)
         self.setAccessibleName(name)
         self.setSpecialValueText(none_label)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumWidth(72)
+        self.setSingleStep(10**-decimals)
         self.show_number(None if none_label else limits[0])
         self.lineEdit().textEdited.connect(self._note_typing)
         self.editingFinished.connect(self._finish_typing)
@@ -77,7 +78,7 @@ class NumberBox(QDoubleSpinBox):
         low, high = self._limits
         shown = low if number is None else max(-1e15, min(number, 1e15))
         with QSignalBlocker(self):
-            self.setDecimals(0 if shown == int(shown) else 3)
+            self.setDecimals(self._decimals if shown == round(shown, self._decimals) else 3)
             self.setRange(min(low, shown) - self._optional, max(high, shown))
             self.setValue(self.minimum() if number is None else shown)
 

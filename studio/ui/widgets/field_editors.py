@@ -1,22 +1,25 @@
 """An editor for each kind of declared field."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QLayout, QMenu, QSizePolicy, QWidget
 
 from studio.lore.field import Field, Kind
-from studio.ui.widgets.basics import column, label, row, show_tick
+from studio.ui.widgets.basics import STRETCH, column, label, link_button, row, show_tick, tool_button, tooltip
 from studio.ui.widgets.chips import KeyChips
 from studio.ui.widgets.choosers import MIXED_LABEL, Chooser, NumberBox
-from studio.ui.widgets.text import LineBox
+from studio.ui.widgets.menus import add_action, live_menu, menu_text
+from studio.ui.widgets.text import LineBox, TextBox
 
 
 class FieldEditor(QWidget):
     """An editor holds the field's label, its control and its line of help."""
 
     edited = Signal(object)
+    control: Any
 
     def __init__(self, field: Field[Any]) -> None:
         super().__init__()
@@ -32,6 +35,11 @@ class FieldEditor(QWidget):
 
     def wait_until_finished(self) -> None:
         """Reports a typed value once it is finished, rather than at each keystroke."""
+
+    def make_compact(self) -> None:
+        """Moves the help into a tooltip."""
+        self.help.hide()
+        self.setToolTip(tooltip(self.field.help))
 
     def _stack(self, *controls: QWidget | QLayout) -> None:
         self.setLayout(column(label(self.field.label), *controls, self.help, spacing=3))
@@ -75,6 +83,28 @@ class LineEditor(FieldEditor):
             self.edited.emit(self.control.text())
 
 
+class TextEditor(FieldEditor):
+    """Where the field's default is None, that is shown as a placeholder, and a link goes back to it."""
+
+    def __init__(self, field: Field[Any]) -> None:
+        super().__init__(field)
+        self.control = TextBox(field.label)
+        self.control.document().setDocumentMargin(5)
+        self.control.setMinimumHeight(self.control.fontMetrics().lineSpacing() * 2 + 14)
+        self.control.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.control.edited.connect(self.edited)
+        self.reset = link_button("Reset", partial(self.edited.emit, None))
+        self.reset.setToolTip(f"Back to {field.none_label}")
+        self.reset.setFixedHeight(self.fontMetrics().height())
+        heading = row(label(field.label), STRETCH, self.reset)
+        self.setLayout(column(heading, self.control, self.help, spacing=3, grow=self.control))
+
+    def show_value(self, value: Any) -> None:
+        self.control.setPlaceholderText(self.field.none_label if value is None else "")
+        self.control.show_text(value or "")
+        self.reset.setVisible(self.field.default is None and value is not None)
+
+
 class KeysEditor(FieldEditor):
     def __init__(self, field: Field[Any]) -> None:
         super().__init__(field)
@@ -93,7 +123,8 @@ class NumberEditor(FieldEditor):
     def __init__(self, field: Field[Any]) -> None:
         super().__init__(field)
         optional = field.kind is Kind.OPTIONAL_NUMBER
-        self.control = NumberBox(field.label, field.limits, field.none_label if optional else "")
+        decimals = 2 if isinstance(field.default, float) else 0
+        self.control = NumberBox(field.label, field.limits, field.none_label if optional else "", decimals)
         if field.kind is Kind.LEVEL:
             self.control.setSpecialValueText(field.none_label)
         self.control.setFixedWidth(self.fontMetrics().horizontalAdvance("As the profile says") + 44)
@@ -131,7 +162,7 @@ class ChoicesEditor(FieldEditor):
         super().__init__(field)
         self.boxes = {value: QCheckBox(text) for value, text in field.choices}
         self._unknown: list[object] = []
-        grid = QGridLayout()
+        grid = self._grid = QGridLayout()
         for index, box in enumerate(self.boxes.values()):
             grid.addWidget(box, *divmod(index, 2))
             box.clicked.connect(self._report)
@@ -141,6 +172,11 @@ class ChoicesEditor(FieldEditor):
         self._unknown = [each for each in value if each not in self.boxes]
         for choice, box in self.boxes.items():
             box.setChecked(choice in value)
+
+    def make_compact(self) -> None:
+        super().make_compact()
+        for index, box in enumerate(self.boxes.values()):
+            self._grid.addWidget(box, 0, index)
 
     def _report(self) -> None:
         self.edited.emit([choice for choice, box in self.boxes.items() if box.isChecked()] + self._unknown)
@@ -152,11 +188,14 @@ class CharacterFilterEditor(FieldEditor):
         self._value: Mapping[str, Any] = {}
         self.mode = Chooser("Kind of character filter")
         self.names = KeyChips("Character names", "Add a name")
-        self.tags = KeyChips("Character tags", "Add a tag ID")
+        self.tags = KeyChips("Character tags", "Add a tag")
+        self.tag_names: Mapping[str, str] = {}  # by id, which is what the filter holds
+        self.tag_menu = live_menu(self, self._offer_tags)
+        self._offer = tool_button("tag", "Add one of the profile’s tags", self.tag_menu)
         self.mode.chosen.connect(lambda exclude: self._report(isExclude=exclude))
         self.names.edited.connect(lambda names: self._report(names=names))
-        self.tags.edited.connect(lambda tags: self._report(tags=tags))
-        self._stack(self.mode, self.names, self.tags)
+        self.tags.edited.connect(self._set_tags)
+        self._stack(self.mode, self.names, row(self.tags, self._offer, spacing=2, grow=self.tags))
 
     def show_value(self, value: Any) -> None:
         self._value = value or {}
@@ -164,7 +203,8 @@ class CharacterFilterEditor(FieldEditor):
             [(False, "Only these, if any"), (True, "All but these")], bool(self._value.get("isExclude"))
         )
         self.names.show_keys([str(name) for name in self._value.get("names") or []])
-        self.tags.show_keys([str(tag) for tag in self._value.get("tags") or []])
+        self.tags.show_keys([self.tag_names.get(str(tag), str(tag)) for tag in self._value.get("tags") or []])
+        self._offer.setVisible(bool(self.tag_names))
 
     def show_mixed(self, shared: list[str]) -> None:
         self.show_value(None)
@@ -174,12 +214,23 @@ class CharacterFilterEditor(FieldEditor):
     def wait_until_finished(self) -> None:
         self.names.is_live = self.tags.is_live = False
 
+    def _offer_tags(self, menu: QMenu) -> None:
+        chosen = self.tags.keys()
+        for name in sorted(self.tag_names.values(), key=str.casefold):
+            toggled = [each for each in chosen if each != name] if name in chosen else [*chosen, name]
+            add_action(menu, menu_text(name), partial(self._set_tags, toggled), checked=name in chosen)
+
+    def _set_tags(self, names: list[str]) -> None:
+        ids = {name: tag for tag, name in self.tag_names.items()}
+        self._report(tags=[ids.get(name, name) for name in names])
+
     def _report(self, **changed: object) -> None:
         self.edited.emit({"isExclude": False, "names": [], "tags": [], **self._value, **changed})
 
 
 _EDITORS: dict[Kind, type[FieldEditor]] = {
     Kind.LINE: LineEditor,
+    Kind.TEXT: TextEditor,
     Kind.KEYS: KeysEditor,
     Kind.SWITCH: SwitchEditor,
     Kind.OVERRIDE: ChoiceEditor,

@@ -7,16 +7,19 @@ from PySide6.QtGui import QHideEvent, QResizeEvent, QTextCursor
 from studio.checks.lore.runaway import RUNAWAY_REGEX
 from studio.common.english import one_line
 from studio.formats.books import arc_mark
+from studio.hosts.registry import host_of
 from studio.lore import fields
 from studio.lore.book import Book, Folder
 from studio.lore.entry import Entry
 from studio.lore.field import Field
+from studio.lore.profile import Profile
 from studio.ui.core.session import Session, ViewState
 from studio.ui.history.versions import show_history
 from studio.ui.live.results import LiveResults
 from studio.ui.problems.entry_list import EntryProblems
 from studio.ui.widgets.basics import STRETCH, ElidedLabel, check_box, column, frame, label, link_button, row
 from studio.ui.widgets.chips import Capped, KeyChips
+from studio.ui.widgets.macro_completer import MacroCompleter
 from studio.ui.widgets.section import Section
 from studio.ui.widgets.text import TextBox
 from studio.ui.write.keys.tools import KeyTools
@@ -34,6 +37,7 @@ class EntryPage(RecordPage[Entry]):
         super().__init__(session, "Title", "Untitled entry")
         self._engine = engine
         self._shown: Entry | None = None
+        self._profile: Profile | None = None  # it names the tags of the character filter
         self.path = ElidedLabel(look="help")
         self.history = link_button("History…", lambda: show_history(self, session, self.record))
         self.tokens = label(look="muted")
@@ -45,6 +49,7 @@ class EntryPage(RecordPage[Entry]):
         self.warning = label(look="problem", wrap=True)
         self.problems = EntryProblems(session, engine.problems)
         self.text = TextBox(fields.CONTENT.label, "Write what the model should know.")
+        self.completer = MacroCompleter(self.text, lambda: host_of(session.resolved.profile).macro_names)
         self.preview = Preview()
         self.preview_switch = check_box("Preview", checked=self.session.recall(_SHOWS_PREVIEW))
         self.notes = notes_box(6)
@@ -71,9 +76,10 @@ class EntryPage(RecordPage[Entry]):
         engine.problems.changed.connect(self._show_warnings)
 
     def show_record(self, record: Entry) -> None:
-        if record is not self._shown:
+        profile = self.session.resolved.profile
+        if record is not self._shown or profile is not self._profile:
             is_another = self._shown is None or self._shown.id != record.id
-            self._shown = record
+            self._shown, self._profile = record, profile
             self.title.show_text(record.get(fields.TITLE))
             self.title.setPlaceholderText(record.label if any(record.get(fields.KEYS)) else "Untitled entry")
             self.switch.setChecked(not record.get(fields.DISABLED))
@@ -88,7 +94,7 @@ class EntryPage(RecordPage[Entry]):
             self.preview.show_text(record.get(fields.CONTENT), at_once=is_another)
             self.notes.show_text(record.get(fields.NOTES))
             self.notes_section.show_summary(one_line(record.get(fields.NOTES)))
-            self.rules.show_entries([record])
+            self.rules.show_entries([record], profile)
             self.key_tools.show_entry(record)
         self._show_status()
 

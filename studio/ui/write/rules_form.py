@@ -10,9 +10,11 @@ from studio.lore import fields
 from studio.lore.entry import Entry
 from studio.lore.field import Field, Kind
 from studio.lore.fields import Position
+from studio.lore.profile import Profile
 from studio.ui.widgets.basics import STRETCH, column
-from studio.ui.widgets.field_editors import FieldEditor, editor_for, options_for
+from studio.ui.widgets.field_editors import CharacterFilterEditor, FieldEditor, editor_for, options_for
 from studio.ui.widgets.section import Section
+from studio.workflows.simulate.profiles import tag_names
 from studio.workflows.write.bulk import MIXED, shared_items, shared_value
 
 # These mean nothing at other positions.
@@ -41,7 +43,10 @@ class RulesForm(QFrame):
         self.setProperty("look", "rail")
         self.setLayout(column(*self.sections.values(), STRETCH, spacing=0))
 
-    def show_entries(self, entries: Sequence[Entry]) -> None:
+    def show_entries(self, entries: Sequence[Entry], profile: Profile) -> None:
+        characters = self.editors[fields.CHARACTER_FILTER]
+        assert isinstance(characters, CharacterFilterEditor)
+        characters.tag_names = tag_names(profile)
         values = {field: shared_value(entries, field) for field in self.editors}
         for field, editor in self.editors.items():
             if values[field] is MIXED:

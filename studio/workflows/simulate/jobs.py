@@ -12,7 +12,9 @@ from studio.analysis.seeds import Rates, turns_fired
 from studio.engine.replay import Replay
 from studio.engine.request import ReplayRequest
 from studio.engine.results import Explanation, Overview, TurnDetail
-from studio.hosts.registry import counter_of, run_replay
+from studio.hosts.registry import HOSTS, counter_of, run_replay
+from studio.lore.profile import DEFAULT_HOST
+from studio.lore.record import JsonObject
 from studio.tokens.catalog import load_tokenizer
 from studio.worker.job import Job, JobContext
 
@@ -89,6 +91,20 @@ class TryReplay(Job[Overview]):
 
     def run(self, context: JobContext) -> Overview:
         return replay(context, self.request).overview()
+
+
+@dataclass(frozen=True)
+class TryScript(Job[tuple[str, str]]):
+    """Returns the text after a regex script, and what is wrong with the script, if anything."""
+
+    script: JsonObject
+    text: str
+    request: ReplayRequest
+    group = "script"
+
+    def run(self, context: JobContext) -> tuple[str, str]:
+        runtime = context.runtime_for(self.request)
+        return HOSTS[DEFAULT_HOST].try_script(self.script, self.text, self.request, runtime)
 
 
 @dataclass(frozen=True)

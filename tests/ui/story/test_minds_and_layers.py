@@ -82,7 +82,7 @@ def test_layers_join_the_simulator_and_leave_the_verdicts_alone(studio):
 
     simulate.setup_bar.edit_profile()
     dialog = studio.dialog(ProfileDialog)
-    dialog.tabs.setCurrentIndex(1)
+    dialog.contents.setCurrentRow(dialog.contents.count() - 1)
     for name in ("Minds", "Summaries", "Ledger", "Memories"):
         studio.press_button(name, dialog)
     dialog.layers.editors["layer_ledger_budget"].control.setValue(16)

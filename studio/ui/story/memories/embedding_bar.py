@@ -11,8 +11,8 @@ from studio.services.models import embeddings_device
 from studio.services.models.embeddings import EmbeddingSettings, Mode
 from studio.ui.core.latest_job import LatestJob
 from studio.ui.core.session import Session
+from studio.ui.simulate.settings.embedding_dialog import choose_embeddings
 from studio.ui.story.focus import StoryFocus
-from studio.ui.story.memories.embedding_dialog import choose_embeddings
 from studio.ui.widgets.basics import STRETCH, button, column, label, link_button, row
 from studio.workflows.story.memories import memory_vectors
 from studio.workflows.story.memories.memory_vectors import BATCH

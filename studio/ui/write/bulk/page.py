@@ -146,7 +146,7 @@ class BulkPage(QWidget):
             show_tick(self.switch, None if disabled is MIXED else not disabled)
             show_tick(self.constant, None if constant is MIXED else constant)
             self.keys.show_keys(bulk.shared_items(self.entries, fields.KEYS))
-            self.rules.show_entries(self.entries)
+            self.rules.show_entries(self.entries, self._session.resolved.profile)
             self._show_summary()
 
     def _show_summary(self) -> None:

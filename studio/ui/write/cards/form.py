@@ -7,10 +7,12 @@ from PySide6.QtCore import QEvent, QObject, Signal
 from PySide6.QtWidgets import QApplication, QBoxLayout, QWidget
 
 from studio.formats.cards.edits import all_values
+from studio.hosts.registry import host_of
 from studio.lore.card import Card
 from studio.lore.card_fields import CardField
 from studio.ui.core.session import Session
 from studio.ui.widgets.basics import STRETCH, ElidedLabel, column, delay, label, row, tooltip
+from studio.ui.widgets.macro_completer import MacroCompleter
 from studio.ui.widgets.text import LineBox, TextBox, belongs_to_window
 from studio.ui.write.cards.text_counts import TextCounts
 from studio.workflows.write import cards_and_personas
@@ -36,6 +38,9 @@ class CardDraft(QObject):
         """Returns the card with any typing that is not stored yet."""
         stored = self._stored()
         return cards_and_personas.with_values(stored, self._held) if stored else None
+
+    def complete_macros(self, box: TextBox) -> None:
+        MacroCompleter(box, lambda: host_of(self._session.resolved.profile).macro_names)
 
     def open(self, card_id: str | None) -> None:
         if card_id != self._card_id:
@@ -137,6 +142,7 @@ class CardTab(QWidget):
     def text_area(self, field: CardField[str], *, help_below: bool = False) -> QBoxLayout:
         box = self.boxes[field] = TextBox(field.label)
         box.edited.connect(lambda text: self.draft.type({field: text}))
+        self.draft.complete_macros(box)
         return self.captioned(field, box, help_below=help_below)
 
     def text_line(self, field: CardField[str]) -> QBoxLayout:

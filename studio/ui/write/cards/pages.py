@@ -5,6 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu, QStackedWidget
 
+from studio.hosts.registry import host_of
 from studio.lore import card_fields as fields
 from studio.lore.card import Card, Persona
 from studio.lore.tiers import Tier
@@ -25,12 +26,14 @@ from studio.ui.widgets.basics import (
     tool_button,
 )
 from studio.ui.widgets.figures import segments
+from studio.ui.widgets.macro_completer import MacroCompleter
 from studio.ui.widgets.menus import add_action, live_menu
 from studio.ui.widgets.text import TextBox
 from studio.ui.write.cards.form import Caption, CardDraft, CardTab
 from studio.ui.write.cards.greetings_tab import GreetingsTab
 from studio.ui.write.cards.owned_books import LoreTab, OwnedBooks
 from studio.ui.write.cards.picture import PictureWell
+from studio.ui.write.cards.scripts_tab import ScriptsTab
 from studio.ui.write.cards.tabs import (
     AboutTab,
     CharacterTab,
@@ -65,6 +68,7 @@ class CardPage(RecordPage[Card]):
             "Examples": ExamplesTab,
             "Instructions": InstructionsTab,
             "Lore": partial(LoreTab, session=session, commands=commands),
+            "Scripts": partial(ScriptsTab, session=session, background=engine.background),
             "About": AboutTab,
             "Notes": NotesTab,
             "Details": DetailsTab,
@@ -147,6 +151,7 @@ class PersonaPage(RecordPage[Persona]):
         self.caption = Caption()
         self.caption.say("Description", "In every prompt. Entries can scan it for their keys.")
         self.description = TextBox("Description", "Who you are in the story.")
+        MacroCompleter(self.description, lambda: host_of(session.resolved.profile).macro_names)
         self.books = OwnedBooks(session, commands, Tier.PERSONA, "They apply whenever you play this persona.")
         duplicate = tool_button("copy-simple", "Duplicate the persona", commands.duplicate)
         heading = (label("Persona", "help"), row(self.title, duplicate, grow=self.title))

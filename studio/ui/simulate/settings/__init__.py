@@ -1,0 +1,1 @@
+"""The pages of a profile’s settings for what surrounds the scan."""
