@@ -1,11 +1,12 @@
-"""How two replays of one chat differ. Entries are matched by id."""
+"""How two replays of one chat differ. Entries are matched by id, and turns by their message and kind."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from enum import Enum
 from typing import NamedTuple
 
+from studio.analysis.turns import same_turns
 from studio.engine.replay import Replay
 from studio.engine.results import Detail, Explanation, Outcome
 
@@ -32,7 +33,7 @@ class VerdictDifference(NamedTuple):
 
 
 class TurnDifference(NamedTuple):
-    turn: int
+    turn: int  # its index after
     change: int  # in tokens
     entries: Mapping[str, VerdictDifference]  # by id
 
@@ -67,9 +68,10 @@ def compare(
     """Where the sides count tokens differently nearly every cost differs, so none is called resized."""
     turns = []
     tokens_before = tokens_after = 0
-    for index in range(len(after.summaries)):
+    shared = same_turns(before.summaries, after.summaries)
+    for index, earlier in shared.items():
         checkpoint()
-        old, new = _costs(before, index), _costs(after, index)
+        old, new = _costs(before, earlier), _costs(after, index)
         spent_before, spent_after = sum(old.values()), sum(new.values())
         tokens_before += spent_before
         tokens_after += spent_after
@@ -85,9 +87,9 @@ def compare(
             turns.append(TurnDifference(index, spent_after - spent_before, differing))
     titles = {row.entry.id: row.entry.label for replay in (before, after) for row in replay.rows}
     return ReplayDiff(
-        turn_count=len(after.summaries),
-        before=_totals(before, tokens_before),
-        after=_totals(after, tokens_after),
+        turn_count=len(shared),
+        before=_totals(before, shared.values(), tokens_before),
+        after=_totals(after, shared.keys(), tokens_after),
         turns=tuple(turns),
         entries=_by_entry(turns, titles),
     )
@@ -108,9 +110,9 @@ def _costs(replay: Replay, index: int) -> dict[str, int]:
     return {replay.rows[row].entry.id: replay.tokens_of(row, index) for row in replay.fired(index)}
 
 
-def _totals(replay: Replay, tokens: int) -> Totals:
-    firings = sum(len(replay.fired(index)) for index in range(len(replay.summaries)))
-    return Totals(tokens, firings, sum(turn.overflowed for turn in replay.summaries))
+def _totals(replay: Replay, turns: Collection[int], tokens: int) -> Totals:
+    firings = sum(len(replay.fired(index)) for index in turns)
+    return Totals(tokens, firings, sum(replay.summaries[index].overflowed for index in turns))
 
 
 def _by_entry(turns: list[TurnDifference], titles: Mapping[str, str]) -> tuple[EntryDifference, ...]:

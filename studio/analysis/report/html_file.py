@@ -7,6 +7,7 @@ from itertools import count
 
 from studio.analysis.report import wording
 from studio.analysis.report.report import EntryReport, Finding, Report
+from studio.analysis.turns import turn_name
 from studio.common.english import counted
 from studio.common.locations import resources_folder
 from studio.engine.results import TurnSummary
@@ -56,7 +57,9 @@ def _axes(highest: int, turns: int, scale: float, slot: float) -> Iterator[str]:
 def _bar(index: int, turn: TurnSummary, scale: float, slot: float) -> str:
     middle, width = _LEFT + (index + 0.5) * slot, min(slot * 0.74, _WIDEST_BAR)
     cut = f", {turn.cut:,} cut" if turn.cut else ""
-    parts = [f"<title>Turn {index + 1:,}: {turn.tokens:,} tokens, {turn.fired:,} fired{cut}</title>"]
+    parts = [
+        f"<title>{escape(turn_name(index, turn))}: {turn.tokens:,} tokens, {turn.fired:,} fired{cut}</title>"
+    ]
     y: float = _BOTTOM
     for tier in Tier:
         if height := turn.tokens_by_tier.get(tier, 0) * scale:

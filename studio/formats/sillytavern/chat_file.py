@@ -7,7 +7,7 @@ from typing import Any
 
 from studio.formats.books.cleaning import as_switch, as_text
 from studio.formats.codec import Codec, Container, Format, FormatError, NoticeCollector, OpenedFile
-from studio.formats.io.json_text import object_at, parse_json_lines, text_at
+from studio.formats.io.json_text import object_at, parse_json_lines, text_at, texts_at
 from studio.lore.chat import Chat, Message, Transcript
 from studio.lore.contents import Contents
 from studio.lore.record import JsonObject
@@ -16,6 +16,8 @@ FORMAT = Format("sillytavern-chat", "SillyTavern chat", (".jsonl",))
 METADATA, EXTRAS = "chat_metadata", "extra"
 # Not in the file. A chat carries part of its group's file, and a message the further turns that follow it.
 GROUP, FURTHER_TURNS = "group", "then"
+NOTE_KEYS = ("note_prompt", "note_position", "note_depth", "note_role", "note_interval")  # of the metadata
+_IMPORTED_NOTE = "lore_studio_imported_note"  # what the file had, once the note is edited here
 _HEADER_KEYS = {"user_name", "character_name", METADATA}
 
 
@@ -30,6 +32,34 @@ def chat_metadata(chat: Chat) -> JsonObject:
 
 def message_extras(message: Message) -> JsonObject:
     return object_at(message.carried, EXTRAS)
+
+
+def further_turns(message: Message) -> list[str]:
+    """Returns the kinds of the turns that are replayed once the message is the newest."""
+    return texts_at(message.carried, FURTHER_TURNS)
+
+
+def with_further_turns(message: Message, kinds: Sequence[str]) -> Message:
+    carried = {key: value for key, value in message.carried.items() if key != FURTHER_TURNS}
+    return replace(message, carried={**carried, FURTHER_TURNS: list(kinds)} if kinds else carried)
+
+
+def chat_note(chat: Chat) -> JsonObject:
+    """Returns the chat's own author's note and its settings, under `NOTE_KEYS`."""
+    return {key: value for key, value in chat_metadata(chat).items() if key in NOTE_KEYS}
+
+
+def imported_note(chat: Chat) -> JsonObject:
+    """Returns the note that the chat's file gave it, whatever was edited since."""
+    return object_at(chat.carried, _IMPORTED_NOTE) if _IMPORTED_NOTE in chat.carried else chat_note(chat)
+
+
+def with_note(chat: Chat, note: JsonObject) -> Chat:
+    if note == chat_note(chat):
+        return chat
+    others = {key: value for key, value in chat_metadata(chat).items() if key not in NOTE_KEYS}
+    changed = {METADATA: {**others, **note}, _IMPORTED_NOTE: imported_note(chat)}
+    return replace(chat, carried={**chat.carried, **changed})
 
 
 def speaker_avatar(message: Message) -> str:

@@ -13,12 +13,14 @@ from studio.common.errors import StudioError
 from studio.formats.chats.pasted_chat import parse_pasted_chat
 from studio.formats.io.backups import kept_in, replace_file
 from studio.formats.io.file_names import safe_file_stem
+from studio.formats.sillytavern.chat_file import further_turns
 from studio.lore.card import Card
 from studio.lore.chat import Chat, Message
 from studio.ui.core.edit_result import EditResult
 from studio.ui.core.session import Session
 from studio.ui.live.replays import Replays
-from studio.ui.widgets.dialogs import ask_line, ask_save_path, ask_text
+from studio.ui.simulate.note_dialog import NoteDialog
+from studio.ui.widgets.dialogs import answer_of, ask_line, ask_save_path, ask_text
 from studio.ui.widgets.menus import add_action, menu_text
 from studio.workflows.simulate import chats
 from studio.workflows.write import greetings
@@ -74,6 +76,21 @@ class ChatCommands:
     def toggle_hidden(self, message: Message) -> None:
         self._session.apply(chats.toggle_hidden(message))
 
+    def fill_turns_menu(self, menu: QMenu, message: Message) -> None:
+        """Adds the items that add and remove the further turns after a message."""
+        adding, apply = menu.addMenu("Add a turn after it"), self._session.apply
+        for kind in chats.further_kinds(self._session.resolved.messages, message):
+            add_action(adding, kind.capitalize(), partial(apply, chats.add_further_turn(message, kind)))
+        adding.setEnabled(not adding.isEmpty())
+        if kinds := further_turns(message):
+            removing = menu.addMenu("Remove a turn")
+            for number, kind in enumerate(kinds):
+                edit = chats.remove_further_turn(message, number)
+                add_action(removing, menu_text(kind.capitalize()), partial(apply, edit))
+
+    def edit_note(self) -> None:
+        self._session.tasks.start(self._edit_note())
+
     def delete_message(self, message: Message) -> None:
         self._session.apply_and_offer_undo(chats.delete_message(self._session.library, message))
 
@@ -111,6 +128,13 @@ class ChatCommands:
         chat = self._session.resolved.chat
         if chat and (name := await ask_line(self._window, "Rename the chat", "Name", chat.name)):
             self._session.apply(chats.rename_chat(chat, name))
+
+    async def _edit_note(self) -> None:
+        resolved = self._session.resolved
+        if resolved.chat:
+            dialog = NoteDialog(self._window, resolved.chat, resolved.profile)
+            if await answer_of(dialog) and (chat := self._session.library.find(Chat, resolved.chat.id)):
+                self._session.apply(chats.set_note(chat, dialog.note))
 
     async def _edit_message(self, message: Message) -> None:
         text = await ask_text(

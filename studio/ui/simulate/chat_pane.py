@@ -7,6 +7,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
 from studio.engine.results import Mark
+from studio.hosts.registry import host_of
 from studio.ui.core.session import Session, ViewState
 from studio.ui.live.replays import Replays
 from studio.ui.simulate.chat_commands import ChatCommands, add_greetings
@@ -156,4 +157,7 @@ class ChatPane(QWidget):
             menu, hiding, partial(commands.toggle_hidden, message), "eye" if message.hidden else "eye-slash"
         )
         add_action(menu, "Delete the message", partial(commands.delete_message, message), "trash")
+        if "trigger" in host_of(self._session.resolved.profile).options:
+            menu.addSeparator()
+            commands.fill_turns_menu(menu, message)
         menu.popup(point)

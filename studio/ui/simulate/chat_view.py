@@ -1,14 +1,16 @@
 """The chat, with each turn's tally beside the message before it and the matched keys marked."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Sequence
 
 from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 
+from studio.analysis.turns import turn_name, turns_by_message
 from studio.common.english import one_line
 from studio.engine.results import Mark, TurnSummary
+from studio.formats.sillytavern.chat_file import further_turns
 from studio.lore.chat import Message
 from studio.ui.theme.direction import align_by_direction
 from studio.ui.theme.theme import color, faded, small_font
@@ -39,7 +41,8 @@ class ChatView(QPlainTextEdit):
         self._first_blocks: list[int] = []
         self._numbers: list[int] = []
         self._turns: Sequence[TurnSummary] = ()
-        self._turn_rows: list[int] = []
+        self._turn_rows: list[int] = []  # of the message before each turn; a swipe can go back by one
+        self._turns_after: dict[int, list[int]] = {}  # by row
         self._turn = -1
         self._is_clicking = False  # the text must not move under the pointer
         self.setAccessibleName("Chat")
@@ -68,9 +71,11 @@ class ChatView(QPlainTextEdit):
         self.show_turns(self._turns, self._turn)
 
     def show_turns(self, turns: Sequence[TurnSummary], current: int) -> None:
-        known = all(turn.last_message_id in self._rows for turn in turns)
+        known = all(turn.last_message_id in self._rows for turn in turns if turn.messages)
         self._turns, self._turn = (turns, current) if known else ((), -1)
-        self._turn_rows = [self._rows[turn.last_message_id] for turn in self._turns]
+        self._turn_rows = [self._rows.get(turn.last_message_id, 0) for turn in self._turns]
+        by_message = turns_by_message(self._turns).items()
+        self._turns_after = {self._rows[each]: indexes for each, indexes in by_message if each in self._rows}
         self.viewport().update()
 
     def show_marks(self, marks: Sequence[Mark], emphasised: Sequence[Mark] = ()) -> None:
@@ -125,7 +130,7 @@ class ChatView(QPlainTextEdit):
             and not self.textCursor().hasSelection()
         ):
             self._is_clicking = True
-            self.turn_clicked.emit(bisect_left(self._turn_rows, self._row_at(event.position().toPoint())))
+            self.turn_clicked.emit(self._turn_from(self._row_at(event.position().toPoint())))
             self._is_clicking = False
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -158,12 +163,15 @@ class ChatView(QPlainTextEdit):
             _MARGIN, int(bubble.top()) + 4, self.viewport().width() - 2 * _MARGIN, self.fontMetrics().height()
         )
         painter.setFont(small_font(bold=is_current))
-        index = bisect_left(self._turn_rows, row)
-        if self._turn_rows[index : index + 1] == [row]:
-            turn = self._turns[index]
+        if indexes := self._turns_after.get(row):
+            index = self._turn if self._turn in indexes else indexes[0]
+            turn, others = self._turns[index], f" +{len(indexes) - 1}" * (len(indexes) > 1)
             tally = (
                 (f" · {turn.cut} cut" * bool(turn.cut), "danger"),
-                (f"Turn {index + 1} · {turn.fired} fired", "accent" if is_current else "muted"),
+                (
+                    f"{turn_name(index, turn)}{others} · {turn.fired} fired",
+                    "accent" if is_current else "muted",
+                ),
             )
             for text, role in tally:
                 painter.setPen(color(role))
@@ -178,7 +186,22 @@ class ChatView(QPlainTextEdit):
         line.setLeft(line.left() + painter.fontMetrics().horizontalAdvance(name) + 8)
         painter.setFont(small_font())
         painter.setPen(color("muted"))
-        painter.drawText(line, _MIDDLE, "hidden" if message.hidden else str(self._numbers[row]))
+        then = f" · then {', '.join(kinds)}" if (kinds := further_turns(message)) else ""
+        note = "hidden" if message.hidden else f"{self._numbers[row]}{then}"
+        painter.drawText(
+            line,
+            _MIDDLE,
+            painter.fontMetrics().elidedText(note, Qt.TextElideMode.ElideRight, line.width() - 8),
+        )
+
+    def _turn_from(self, row: int) -> int:
+        """Returns the first turn at or after the message. Clicking it again steps through its others."""
+        nearest = min((each for each in self._turns_after if each >= row), default=None)
+        if nearest is None:
+            return len(self._turns) - 1
+        indexes = self._turns_after[nearest]
+        is_again = nearest == row and self._turn in indexes
+        return indexes[(indexes.index(self._turn) + 1) % len(indexes) if is_again else 0]
 
     def _visible_bubbles(self) -> dict[int, QRectF]:
         bubbles: dict[int, QRectF] = {}

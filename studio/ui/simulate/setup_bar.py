@@ -114,6 +114,7 @@ class SetupBar(QFrame):
         )
         add_action(menu, "Paste messages…", self._commands.paste, "clipboard")
         menu.addSeparator()
+        add_action(menu, "Author’s note…", self._commands.edit_note, "note").setEnabled(has_chat)
         add_action(menu, "Rename…", self._commands.rename, "pencil-simple").setEnabled(has_chat)
         add_action(menu, "Delete the chat", self._commands.delete, "trash").setEnabled(has_chat)
 

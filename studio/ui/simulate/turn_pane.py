@@ -4,19 +4,32 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QPainterPath, QPaintEvent
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
+from studio.common.english import one_line
 from studio.engine.results import Explanation, Outcome, TurnSummary
 from studio.hosts.registry import host_of
 from studio.lore.entry import Entry
 from studio.ui.core.session import Session
 from studio.ui.live.results import LiveResults
+from studio.ui.simulate.caveats import CaveatBar
 from studio.ui.simulate.expectations.view import Expecting
 from studio.ui.simulate.layers_view import LayerMeter, LayersView
 from studio.ui.simulate.prompt_view import PromptView
+from studio.ui.simulate.variables_view import VariablesView
 from studio.ui.simulate.verdict_list import VerdictList, WhyPanel
 from studio.ui.theme.shortcuts import NEXT_TURN, PREVIOUS_TURN
 from studio.ui.theme.symbols import TIERS
 from studio.ui.theme.theme import color
-from studio.ui.widgets.basics import STRETCH, column, frame, label, link_button, row, rule, tool_button
+from studio.ui.widgets.basics import (
+    STRETCH,
+    ElidedLabel,
+    column,
+    frame,
+    label,
+    link_button,
+    row,
+    rule,
+    tool_button,
+)
 from studio.ui.widgets.empty_state import EmptyState
 from studio.ui.widgets.menus import live_menu
 
@@ -26,6 +39,7 @@ class BudgetMeter(QWidget):
         super().__init__()
         self._turn: TurnSummary | None = None
         self.setFixedHeight(14)
+        self.setMinimumWidth(40)
         self.setAccessibleName("Tokens against the budget")
 
     def show_turn(self, turn: TurnSummary) -> None:
@@ -56,7 +70,7 @@ class BudgetMeter(QWidget):
                 painter.fillRect(QRectF(turn.budget * scale - 1, 0, 2, self.height()), color("danger"))
 
 
-_STORY_TAB = 2
+_STORY_TAB = 3
 
 
 class TurnPane(QStackedWidget):
@@ -67,6 +81,7 @@ class TurnPane(QStackedWidget):
         self._session, self._replays, self._vocabulary = session, engine.replays, engine.vocabulary
         self.entry_id: str | None = None
         self.title = label(look="strong")
+        self.kind = ElidedLabel(look="caption")
         self.usage = label(look="muted")
         self.cut = link_button("", self._show_next_cut)
         self.cut.setToolTip("The budget was reached. Go to the next entry that it cut.")
@@ -89,6 +104,7 @@ class TurnPane(QStackedWidget):
         self.expect_menu = live_menu(self, lambda menu: self.expecting.fill_menu(menu, self.entry_id))
         self.prompt = PromptView(engine.replays, engine.layers)
         self.layers, self.layer_meter = LayersView(session, engine), LayerMeter(engine)
+        self.variables, self.caveats = VariablesView(session, engine.replays), CaveatBar(engine.replays)
         self.tabs = QTabBar(expanding=False, usesScrollButtons=False)
         self.tabs.setProperty("look", "segments")
         self.tabs.setAccessibleName("Views of the turn")
@@ -96,7 +112,8 @@ class TurnPane(QStackedWidget):
         body = column(self.list, self.quiet, spacing=0)
         entries = frame(column(body, row(self.why, margins=(8, 0, 8, 6)), spacing=0, grow=body))
         views = QStackedWidget()
-        for title, view in (("Entries", entries), ("Prompt", self.prompt), ("Story", self.layers)):
+        pages = {"Entries": entries, "Prompt": self.prompt, "Variables": self.variables, "Story": self.layers}
+        for title, view in pages.items():
             self.tabs.addTab(title)
             views.addWidget(view)
         self.tabs.currentChanged.connect(views.setCurrentIndex)
@@ -105,10 +122,10 @@ class TurnPane(QStackedWidget):
         expect = tool_button("flask", "Expect: save a test of this turn", self.expect_menu)
         expect.setText("Expect")
         expect.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        heading = row(self.previous, self.title, self.next, STRETCH, expect, self.tabs, spacing=4)
-        usage = row(8, self.meter, 4, self.usage, self.cut, 4, spacing=4, grow=self.meter)
-        top = column(heading, usage, self.excess, self.layer_meter, spacing=0, margins=(6, 4, 8, 6))
-        self._page = frame(column(top, rule(), views, spacing=0, grow=views))
+        heading = row(self.previous, self.title, self.next, STRETCH, self.tabs, spacing=4)
+        usage = row(8, self.kind, self.meter, 4, self.usage, self.cut, expect, spacing=4, grow=self.meter)
+        top = column(heading, usage, self.excess, self.layer_meter, spacing=0, margins=(6, 4, 8, 2))
+        self._page = frame(column(top, rule(), self.caveats, views, spacing=0, grow=views))
         self.addWidget(self.waiting)
         self.addWidget(self._page)
         self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
@@ -155,6 +172,10 @@ class TurnPane(QStackedWidget):
             return
         turn = turns[index]
         self.title.setText(f"Turn {index + 1:,} of {len(turns):,}")
+        kind = "" if turn.kind == "normal" else turn.kind.capitalize()
+        speaker = one_line(turn.speaker, 24) if any(each.speaker != turn.speaker for each in turns) else ""
+        self.kind.setText(" · ".join(filter(None, (kind, speaker))))
+        self.kind.setVisible(bool(kind or speaker))
         reached = "Budget reached · " if turn.overflowed and not turn.cut else ""
         figure, limit = self._vocabulary.replay_figure, f" / {turn.budget:,}" if turn.budget else ""
         prefix = f"Prefix {figure(turn.prefix_tokens)} · tail " if turn.prefix_tokens else ""

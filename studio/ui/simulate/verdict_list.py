@@ -77,7 +77,12 @@ class VerdictDelegate(TwoLineDelegate):
         draw_line(
             painter, top, self._vocabulary.replay_figure(explanation.tokens), option.font, role, right=True
         )
-        draw_line(painter, top.adjusted(0, 0, -56, 0), self._model.title(index.row()), strong_font(), role)
+        title = top.adjusted(0, 0, -56, 0)
+        if explanation.similarity is not None:
+            score = f"similarity {explanation.similarity:.2f}"
+            draw_line(painter, title, score, small_font(), "accent", right=True)
+            title.setRight(title.right() - painter.fontMetrics().horizontalAdvance(score) - 8)
+        draw_line(painter, title, self._model.title(index.row()), strong_font(), role)
         draw_line(painter, bottom, one_line(explanation.sentence), small_font(), "muted")
 
 
@@ -154,7 +159,8 @@ class WhyPanel(QFrame):
         self._entry_id = entry.id
         self._badge.show_icon(symbol.icon, symbol.color)
         self.title.setText(one_line(entry.label))
-        self.outcome.setText(symbol.text)
+        score = explanation.similarity if explanation else None
+        self.outcome.setText(symbol.text if score is None else f"{symbol.text} · similarity {score:.2f}")
         self.sentence.setText(as_sentences(explanation.sentence) if explanation else _NOT_IN_REPLAY)
         self.notes.setText(as_sentences("\n".join(explanation.notes)) if explanation else "")
         self.notes.setVisible(bool(self.notes.text()))

@@ -66,6 +66,11 @@ def entry_symbol(entry: Entry) -> Symbol:
     return Symbol("key", "muted", "keyed")
 
 
+def describe_cell(turn_name: str, outcome: Outcome, similarity: float | None) -> str:
+    score = "" if similarity is None else f", similarity {similarity:.2f}"
+    return f"{turn_name}: {OUTCOMES[outcome].text.lower()}{score}"
+
+
 def draw_cell(painter: QPainter, cell: QRectF, outcome: int) -> None:
     box, role = cell.adjusted(1, 1.5, -1, -1.5), OUTCOMES[Outcome(outcome)].color
     middle, reach = box.center(), min(box.width(), box.height()) / 2 - 1.5

@@ -1,16 +1,21 @@
 """How the open entry fares over the chosen chat."""
 
-from PySide6.QtCore import QRectF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QWidget
+from collections.abc import Sequence
 
+from PySide6.QtCore import QEvent, QRectF, Qt, Signal
+from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QToolTip, QWidget
+
+from studio.analysis.turns import turn_name
 from studio.common.english import counted, one_line
-from studio.engine.results import Outcome
+from studio.engine.results import Outcome, TurnSummary
 from studio.ui.core.session import Session
 from studio.ui.live.replays import Replays
-from studio.ui.theme.symbols import SMALLEST_SHAPE, draw_cells
-from studio.ui.theme.theme import color
-from studio.ui.widgets.basics import STRETCH, ElidedLabel, column, label, link_button, row
+from studio.ui.theme.symbols import SMALLEST_SHAPE, describe_cell, draw_cells
+from studio.ui.theme.theme import color, small_font
+from studio.ui.widgets.basics import STRETCH, ElidedLabel, column, label, link_button, row, tooltip
+
+_HEIGHT = 18
 
 
 class Cells(QWidget):
@@ -19,7 +24,9 @@ class Cells(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.outcomes = b""
-        self.setFixedHeight(18)
+        self.turns: Sequence[TurnSummary] = ()
+        self.scores: Sequence[float | None] = ()  # similarities, for a vectorized entry
+        self.setFixedHeight(_HEIGHT)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setAccessibleName("The entry’s turns")
 
@@ -32,12 +39,38 @@ class Cells(QWidget):
             painter.setBrush(color("window"))
             for turn in range(count):
                 step = self.width() / count
-                painter.drawRoundedRect(QRectF(turn * step + 1, 1.5, step - 2, self.height() - 3), 2, 2)
-            draw_cells(painter, QRectF(self.rect()), [self.outcomes])
+                painter.drawRoundedRect(QRectF(turn * step + 1, 1.5, step - 2, _HEIGHT - 3), 2, 2)
+            draw_cells(painter, QRectF(0, 0, self.width(), _HEIGHT), [self.outcomes])
+            self._paint_scores(painter, width)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip and self.outcomes:
+            turn = self._turn_at(event.pos().x())
+            name, score = turn_name(turn, self.turns[turn]), self.scores[turn] if self.scores else None
+            text = describe_cell(name, Outcome(self.outcomes[turn]), score)
+            QToolTip.showText(event.globalPos(), tooltip(text), self)
+            return True
+        return super().event(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
-            self.clicked.emit(int(event.position().x() / self.width() * len(self.outcomes)))
+            self.clicked.emit(self._turn_at(event.position().x()))
+
+    def _turn_at(self, x: float) -> int:
+        return max(0, min(int(x / self.width() * len(self.outcomes)), len(self.outcomes) - 1))
+
+    def _paint_scores(self, painter: QPainter, width: float) -> None:
+        """Writes each score under its turn, or draws it as a bar where there is no room for that."""
+        painter.setFont(small_font())
+        painter.setPen(color("muted"))
+        has_room = width >= painter.fontMetrics().horizontalAdvance("-0.00")
+        for turn, score in enumerate(self.scores):
+            place = QRectF(turn * width, _HEIGHT, width, _HEIGHT)
+            if score is not None and has_room:
+                painter.drawText(place, Qt.AlignmentFlag.AlignCenter, f"{score:.2f}")
+            elif score is not None:
+                top = _HEIGHT * (1 - max(score, 0))
+                painter.fillRect(place.adjusted(width / 8, top, -width / 8, 0), color("accent"))
 
 
 class TurnStrip(QWidget):
@@ -56,13 +89,19 @@ class TurnStrip(QWidget):
         self._entry_id = entry_id
         chat, grid_row = self._session.resolved.chat, self._replays.rows.get(entry_id)
         outcomes = b"" if grid_row is None else self._replays.overview.outcomes(grid_row)
+        scores = self._replays.overview.similarities.get(entry_id, ())
         self.caption.setText(f"In “{one_line(chat.name, 36)}”" if chat else "No chat yet")
         if not self._replays.overview.turns:
             self.summary.setText("add a message to see when this entry fires")
         else:
-            self.summary.setText(_summary(outcomes) if outcomes else "its book takes no part")
+            self.summary.setText(_summary(outcomes, scores) if outcomes else "its book takes no part")
         self.why.setText("See why" if outcomes else "Simulate")
-        self.cells.outcomes = outcomes
+        self.cells.outcomes, self.cells.turns, self.cells.scores = (
+            outcomes,
+            self._replays.overview.turns,
+            scores,
+        )
+        self.cells.setFixedHeight(_HEIGHT * (2 if scores else 1))
         self.cells.setVisible(bool(outcomes))
         self.cells.update()
 
@@ -73,10 +112,12 @@ class TurnStrip(QWidget):
         self._session.navigator.to_turn.emit(first, self._entry_id)
 
 
-def _summary(outcomes: bytes) -> str:
+def _summary(outcomes: bytes, scores: Sequence[float | None]) -> str:
     fired = outcomes.count(Outcome.FIRED) + outcomes.count(Outcome.STICKY)
     phrases = [f"fires on {f'{fired:,}' if fired else 'none'} of {counted(len(outcomes), 'turn')}"]
     for outcome, verb in ((Outcome.CUT, "cut"), (Outcome.BLOCKED, "held back")):
         if times := outcomes.count(outcome):
             phrases.append(f"{verb} {({1: 'once', 2: 'twice'}).get(times, f'{times:,} times')}")
+    if known := [each for each in scores if each is not None]:
+        phrases.append(f"similarity up to {max(known):.2f}")
     return ", ".join(phrases)

@@ -154,7 +154,8 @@ def _chat_records(
         if messages := chat_updates.grown_into(earlier, Transcript(chat, tuple(wanted))):
             added = counted(len(messages) - len(earlier.messages), "new message")
             messages, kept = chat_updates.keeping_own(present, messages)
-            notices += map(Notice, [*kept, *left_out])
+            chat, kept_note = chat_updates.keeping_note(known, chat)
+            notices += map(Notice, [*kept, *left_out, *kept_note])
             return f"{added} into the chat “{known.name}”", [replace(known, carried=chat.carried), *messages]
 
     card = next((each for each in library.all(Card) if each.name == chat.character_name), None)

@@ -7,8 +7,17 @@ from difflib import SequenceMatcher
 
 from studio.common.english import counted
 from studio.formats.io.json_text import digest
-from studio.formats.sillytavern.chat_file import imported_text, was_imported_hidden
-from studio.lore.chat import Message, Transcript
+from studio.formats.sillytavern.chat_file import (
+    FURTHER_TURNS,
+    chat_note,
+    further_turns,
+    imported_note,
+    imported_text,
+    was_imported_hidden,
+    with_further_turns,
+    with_note,
+)
+from studio.lore.chat import Chat, Message, Transcript
 from studio.lore.record import JsonObject
 from studio.project.edit import Edit
 from studio.project.library import Library
@@ -52,7 +61,7 @@ def without_deleted(
 
 
 def keeping_own(old: Sequence[Message], new: Sequence[Message]) -> tuple[list[Message], list[str]]:
-    """`new`, which has the old ids, with what the user wrote and hid kept; and notices that say so.
+    """`new`, which has the old ids, with the user's changes kept; and notices that say so.
 
     Added messages go last, so that the turns before them stay those of the real chat.
     """
@@ -67,6 +76,8 @@ def keeping_own(old: Sequence[Message], new: Sequence[Message]) -> tuple[list[Me
         ):
             theirs = by_id[mine.id] = replace(theirs, hidden=mine.hidden)
             hidden += 1
+        if theirs and further_turns(mine):
+            theirs = by_id[mine.id] = with_further_turns(theirs, further_turns(mine))
         if _is_added(mine):
             last.append(mine)
         elif mine.text == imported_text(mine) or (theirs and theirs.text == mine.text):
@@ -89,8 +100,19 @@ def keeping_own(old: Sequence[Message], new: Sequence[Message]) -> tuple[list[Me
     )
 
 
+def keeping_note(old: Chat | None, new: Chat) -> tuple[Chat, list[str]]:
+    """`new`, with the author's note as the user edited it here; and a notice that says so."""
+    if old is None or chat_note(old) in (imported_note(old), chat_note(new)):
+        return new, []
+    mine, was = chat_note(old), imported_note(old)
+    edited = {key for key in {*mine, *was} if mine.get(key) != was.get(key)}
+    note = {key: value for key, value in chat_note(new).items() if key not in edited}
+    note |= {key: value for key, value in mine.items() if key in edited}
+    return with_note(new, note), ["The chat keeps your changes to its author’s note."]
+
+
 def _is_added(message: Message) -> bool:
-    return not message.carried or PASTED in message.carried
+    return message.carried.keys() <= {FURTHER_TURNS} or PASTED in message.carried
 
 
 def _deleted_from(library: Library, chat_id: str) -> JsonObject:

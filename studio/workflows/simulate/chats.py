@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from studio.continuity.records import Scene
+from studio.formats.sillytavern.chat_file import further_turns, with_further_turns, with_note
 from studio.lore.card import Card, Persona
 from studio.lore.chat import Chat, Message
+from studio.lore.record import JsonObject
 from studio.project.edit import Edit
 from studio.project.library import Library
 from studio.project.records import Expectation
@@ -75,6 +77,28 @@ def set_text(message: Message, text: str) -> Edit:
 def toggle_hidden(message: Message) -> Edit:
     label = "show message" if message.hidden else "hide message"
     return Edit(label, [replace(message, hidden=not message.hidden)])
+
+
+def further_kinds(messages: Sequence[Message], message: Message) -> list[str]:
+    """Returns the kinds of turn that can follow a message of the chat. A greeting is not made by a turn."""
+    if message.hidden:
+        return []
+    is_first = message.id == next(each.id for each in messages if not each.hidden)
+    of_reply = [] if message.is_user else ["continue"] if is_first else ["swipe", "regenerate", "continue"]
+    return [*of_reply, "impersonate", "quiet"]
+
+
+def add_further_turn(message: Message, kind: str) -> Edit:
+    return Edit("add turn", [with_further_turns(message, [*further_turns(message), kind])])
+
+
+def remove_further_turn(message: Message, number: int) -> Edit:
+    kinds = further_turns(message)
+    return Edit("remove turn", [with_further_turns(message, kinds[:number] + kinds[number + 1 :])])
+
+
+def set_note(chat: Chat, note: JsonObject) -> Edit:
+    return Edit.changing("the author’s note", [with_note(chat, note)])
 
 
 def delete_message(library: Library, message: Message) -> Edit:

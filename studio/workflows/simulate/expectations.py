@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from studio.analysis.turns import turns_by_message
 from studio.common.english import counted, one_line
 from studio.engine.results import Outcome, Overview, TurnSummary
 from studio.lore.chat import Chat
@@ -83,7 +84,8 @@ def batches(library: Library) -> list[Batch]:
 
 
 def judge(library: Library, batch: Batch, overview: Overview) -> list[ExpectationResult]:
-    turns = {turn.last_message_id: index for index, turn in enumerate(overview.turns)}
+    """An expectation is about the first turn after its message."""
+    turns = {message_id: indexes[0] for message_id, indexes in turns_by_message(overview.turns).items()}
     rows = {entry_id: row for row, entry_id in enumerate(overview.entry_ids)}
 
     def finding(each: Expectation) -> ExpectationResult:

@@ -9,6 +9,7 @@ from studio.analysis.budget_search import Probe, probe, smallest_budget
 from studio.analysis.comparison import ReplayDiff, compare, reason_on
 from studio.analysis.report.report import Report, report_on
 from studio.analysis.seeds import Rates, turns_fired
+from studio.analysis.turns import same_turns
 from studio.engine.replay import Replay
 from studio.engine.request import ReplayRequest
 from studio.engine.results import Explanation, Overview, TurnDetail
@@ -165,7 +166,9 @@ class ExplainSides(Job[list[Explanation]]):
     can_stop = False
 
     def run(self, context: JobContext) -> list[Explanation]:
-        return [reason_on(side, self.entry_id, self.turn) for side in _kept_sides(context, self.sides)]
+        before, after = _kept_sides(context, self.sides)
+        earlier = same_turns(before.summaries, after.summaries)[self.turn]
+        return [reason_on(before, self.entry_id, earlier), reason_on(after, self.entry_id, self.turn)]
 
 
 @dataclass(frozen=True)

@@ -78,7 +78,7 @@ def test_a_mind_is_guided_stepped_through_and_exported(studio, tmp_path):
 def test_layers_join_the_simulator_and_leave_the_verdicts_alone(studio):
     simulate = studio.simulate(*TEXTS, extra=story_records()).simulator
     pane, verdicts = simulate.turn_pane, studio.verdicts()
-    assert not (pane.layer_meter.isVisible() or pane.tabs.isTabVisible(2))
+    assert not (pane.layer_meter.isVisible() or pane.tabs.isTabVisible(3))
 
     simulate.setup_bar.edit_profile()
     dialog = studio.dialog(ProfileDialog)
@@ -105,7 +105,7 @@ def test_layers_join_the_simulator_and_leave_the_verdicts_alone(studio):
     assert "The weir broke." in prompt
     assert "The weir burst." in pane.prompt.toPlainText()
 
-    pane.tabs.setCurrentIndex(2)
+    pane.tabs.setCurrentIndex(3)
     assert pane.layers.tree.topLevelItem(1).child(1).text(1).startswith("no room")
     pane.step(-3)
     assert pane.layers.tree.topLevelItem(2).text(1) == "nothing on this turn"

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from studio.analysis.turns import turns_by_message
 from studio.common.english import counted
 from studio.lore.profile import Profile
 from studio.project.records import Claim, Expectation
@@ -37,6 +38,11 @@ class Expecting:
         self._session, self._replays, self._window = session, replays, window
 
     def fill_menu(self, menu: QMenu, entry_id: str | None) -> None:
+        turns, turn = self._replays.overview.turns, self._replays.turn
+        if turn >= 0 and (first := turns_by_message(turns)[turns[turn].last_message_id][0]) != turn:
+            menu.addAction("A test is about the first turn after a message").setEnabled(False)
+            add_action(menu, f"Go to turn {first + 1:,}", partial(self._replays.go_to, first))
+            return
         for claim, text in ((Claim.FIRES, "fire"), (Claim.DOES_NOT_FIRE, "not fire")):
             item = add_action(
                 menu, f"This entry should {text} on this turn", partial(self._save, claim, entry_id)

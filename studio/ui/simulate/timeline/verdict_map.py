@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QScrollBar, QToolTip
 
+from studio.analysis.turns import turn_name
 from studio.common.english import one_line
 from studio.engine.results import Outcome, Overview
 from studio.lore.entry import Entry
@@ -18,7 +19,7 @@ from studio.ui.simulate.timeline.token_chart import (
     draw_layers,
     draw_token_chart,
 )
-from studio.ui.theme.symbols import OUTCOMES, draw_cells
+from studio.ui.theme.symbols import describe_cell, draw_cells
 from studio.ui.theme.theme import color, faded, small_font
 from studio.ui.widgets.basics import tooltip
 from studio.workflows.simulate.layers import TurnShares
@@ -221,14 +222,19 @@ class VerdictMap(QAbstractScrollArea):
         turn, entry_id = self._at(point)
         if turn is None:
             return self._label(entry_id) if entry_id else ""
+        summary = self._overview.turns[turn]
+        name = turn_name(turn, summary)
         if entry_id is not None:
             outcome = Outcome(self._overview.outcomes(self.rows[self._shown_rows[entry_id]])[turn])
-            return f"{self._label(entry_id)}\nTurn {turn + 1}: {OUTCOMES[outcome].text.lower()}"
-        summary = self._overview.turns[turn]
+            scores = self._overview.similarities.get(entry_id, ())
+            return (
+                f"{self._label(entry_id)}\n{describe_cell(name, outcome, scores[turn] if scores else None)}"
+            )
         tiers = (f"{tier.label}: {tokens:,}" for tier, tokens in summary.tokens_by_tier.items())
         shares = self.layers[turn] if turn < len(self.layers) else ()
         story = (f"Story, {share.layer.name}: {share.tokens:,}" for share in shares)
-        return "\n".join((f"Turn {turn + 1}: {summary.tokens:,} tokens, {summary.cut} cut", *tiers, *story))
+        reply = f", for {one_line(summary.speaker, 40)}" if summary.speaker else ""
+        return "\n".join((f"{name}{reply}: {summary.tokens:,} tokens, {summary.cut} cut", *tiers, *story))
 
     def _entry_id_at(self, shown_row: int) -> str:
         return self._overview.entry_ids[self.rows[shown_row]]
