@@ -139,7 +139,7 @@ REASONING_SUFFIX: Field[str] = _field(
 )
 REASONING_SEPARATOR: Field[str] = _field(
     CHAT_SECTION, "reasoning_separator", "pu.reasoning.separator", "\n", "Reasoning separator",
-    "What stands between a block and its message.", kind=Kind.TEXT,
+    "What stands between a block and its message. By default, a line break.", kind=Kind.TEXT,
 )
 QUIET_PROMPT: Field[str] = _field(
     CHAT_SECTION, "quiet_prompt", "", "", "Quiet prompt", "The text of a quiet generation. It is scanned.",

@@ -17,7 +17,13 @@ from studio.ui.widgets.dialogs import Dialog
 from studio.ui.widgets.field_editors import editor_for
 
 _TEXT = replace(declared.NOTE, label="Note", help="What this chat does not set follows the profile.")
-_FIELDS: tuple[Field[Any], ...] = (_TEXT, declared.NOTE_POSITION, declared.NOTE_DEPTH, declared.NOTE_ROLE, declared.NOTE_INTERVAL)
+_FIELDS: tuple[Field[Any], ...] = (
+    _TEXT,
+    declared.NOTE_POSITION,
+    declared.NOTE_DEPTH,
+    declared.NOTE_ROLE,
+    declared.NOTE_INTERVAL,
+)
 
 
 class NoteDialog(Dialog):

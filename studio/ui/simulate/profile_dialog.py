@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QListWidget, QStackedWidget, QWidget
 
 from studio.common.errors import StudioError
@@ -19,16 +19,16 @@ from studio.lore.profile import DEFAULT_HOST, Profile
 from studio.tokens import catalog
 from studio.tokens.catalog import display_name
 from studio.tokens.families import FAMILIES
-from studio.tokens.install import checked_install, install_folder
+from studio.tokens.install import install_folder
 from studio.ui.core.session import Session
 from studio.ui.core.tasks import Tasks
 from studio.ui.live.active_tokenizer import ActiveTokenizer
 from studio.ui.live.results import LiveResults
 from studio.ui.simulate.book_settings_form import BookSettingsForm
-from studio.ui.simulate.settings.pages import PAGES, SettingsPage, two_columns
+from studio.ui.simulate.settings.pages import PAGES, SettingsPage, ask_install, two_columns
 from studio.ui.widgets.basics import STRETCH, button, column, frame, label, link_button, row, scrolling
 from studio.ui.widgets.choosers import Chooser
-from studio.ui.widgets.dialogs import Dialog, ask_files, ask_folder, ask_line, show_error
+from studio.ui.widgets.dialogs import Dialog, ask_files, ask_line, show_error
 from studio.ui.widgets.field_editors import FieldEditor, editor_for
 from studio.workflows.simulate.layers import NO_STORY
 from studio.workflows.simulate.profiles import change_profile, change_settings
@@ -51,7 +51,9 @@ class TokenizerPicker(QWidget):
         self.cancel = link_button("Cancel the download", vocabulary.cancel_download)
         self.retry = link_button("Try again", vocabulary.retry)
         actions = row(self.cancel, self.retry, STRETCH, spacing=0)
-        self.install = link_button("SillyTavern’s folder…", lambda: tasks.start(self._ask_install()))
+        self.install = link_button(
+            "SillyTavern’s folder…", lambda: tasks.start(ask_install(self, vocabulary))
+        )
         heading = row(label("Tokenizer"), STRETCH, self.install)
         self.setLayout(column(heading, self.chooser, self.help, self.state, actions, spacing=3))
         self.chooser.chosen.connect(self._choose)
@@ -87,12 +89,6 @@ class TokenizerPicker(QWidget):
             self.chosen.emit(choice)
         else:
             self._tasks.start(self._ask(choice))
-
-    async def _ask_install(self) -> None:
-        if folder := await ask_folder(
-            self, "Choose the folder that SillyTavern is installed in", install_folder()
-        ):
-            self._vocabulary.use_install(checked_install(folder))
 
     async def _ask(self, choice: object) -> None:
         if choice is FROM_FILE:
@@ -207,11 +203,12 @@ class ProfileDialog(Dialog):
         self.contents = QListWidget()
         self.contents.setAccessibleName("Kinds of setting")
         self.contents.setProperty("look", "pages")
-        self.contents.setFixedWidth(self.fontMetrics().horizontalAdvance("m" * 14))
+        self.contents.setFixedWidth(self.fontMetrics().horizontalAdvance("m" * 16))
+        self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.contents.currentTextChanged.connect(self._show_page)
         body = row(self.contents, self._stack, spacing=18, grow=self._stack)
         self.fill(body, grow=body)
-        self.resize(min(1180, parent.window().width() - 40), min(720, parent.window().height() - 50))
+        self.resize(min(1100, parent.window().width() - 40), min(680, parent.window().height() - 50))
         self.addActions([session.registry.by_id[f"history.{name}"] for name in ("undo", "redo")])
         session.changed.connect(self._refresh)
         session.setup_changed.connect(self._refresh)

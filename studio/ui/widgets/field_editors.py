@@ -5,14 +5,14 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QLayout, QMenu, QSizePolicy, QWidget
+from PySide6.QtWidgets import QBoxLayout, QCheckBox, QGridLayout, QLayout, QMenu, QWidget
 
 from studio.lore.field import Field, Kind
 from studio.ui.widgets.basics import STRETCH, column, label, link_button, row, show_tick, tool_button, tooltip
 from studio.ui.widgets.chips import KeyChips
 from studio.ui.widgets.choosers import MIXED_LABEL, Chooser, NumberBox
 from studio.ui.widgets.menus import add_action, live_menu, menu_text
-from studio.ui.widgets.text import LineBox, TextBox
+from studio.ui.widgets.text import LineBox, ShortTextBox
 
 
 class FieldEditor(QWidget):
@@ -88,11 +88,8 @@ class TextEditor(FieldEditor):
 
     def __init__(self, field: Field[Any]) -> None:
         super().__init__(field)
-        self.control = TextBox(field.label)
-        self.control.document().setDocumentMargin(5)
-        self.control.setMinimumHeight(self.control.fontMetrics().lineSpacing() * 2 + 14)
-        self.control.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.control.edited.connect(self.edited)
+        self.control = ShortTextBox(field.label)
+        self.control.edited.connect(self.edited.emit)
         self.reset = link_button("Reset", partial(self.edited.emit, None))
         self.reset.setToolTip(f"Back to {field.none_label}")
         self.reset.setFixedHeight(self.fontMetrics().height())
@@ -129,7 +126,8 @@ class NumberEditor(FieldEditor):
             self.control.setSpecialValueText(field.none_label)
         self.control.setFixedWidth(self.fontMetrics().horizontalAdvance("As the profile says") + 44)
         self.control.edited.connect(self.edited)
-        self.setLayout(column(row(label(field.label, wrap=True), self.control), self.help, spacing=3))
+        self._line = row(label(field.label, wrap=True), self.control)
+        self.setLayout(column(self._line, self.help, spacing=3))
 
     def show_value(self, value: Any) -> None:
         unset = value is None and self.field.kind is not Kind.OPTIONAL_NUMBER
@@ -140,6 +138,11 @@ class NumberEditor(FieldEditor):
 
     def wait_until_finished(self) -> None:
         self.control.setKeyboardTracking(False)
+
+    def make_compact(self) -> None:
+        super().make_compact()
+        self._line.setDirection(QBoxLayout.Direction.TopToBottom)
+        self._line.setSpacing(3)
 
 
 class ChoiceEditor(FieldEditor):
@@ -176,7 +179,7 @@ class ChoicesEditor(FieldEditor):
     def make_compact(self) -> None:
         super().make_compact()
         for index, box in enumerate(self.boxes.values()):
-            self._grid.addWidget(box, 0, index)
+            self._grid.addWidget(box, *divmod(index, 3))
 
     def _report(self) -> None:
         self.edited.emit([choice for choice, box in self.boxes.items() if box.isChecked()] + self._unknown)

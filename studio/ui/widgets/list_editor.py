@@ -50,7 +50,8 @@ class ListEditor(QWidget):
         for fields in self.lines:
             line = row(spacing=14)
             for field in fields:
-                line.addWidget(self._editor(field), 2 if field is fields[0] else 1, self._alignment(field))
+                share = 2 if field is fields[0] else 1
+                line.addWidget(self._editor(field), share, self._alignment(field))
             form.addLayout(line, 10 * any(field.kind is Kind.TEXT for field in fields))
         for part in below:
             form.addWidget(part, 12)

@@ -13,7 +13,7 @@ from studio.ui.widgets.text import TextBox
 MacroNames = Callable[[], Sequence[str]]
 
 _BEGUN = re.compile(r"\{\{(\w{0,40})$")
-_REST = re.compile(r"[A-Za-z]*(?=\}\}|:)")  # of a name that is being changed
+_REST = re.compile(r"[A-Za-z]*(?=\}\}|::)")  # of a name that is being changed
 _ACCEPTING = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Tab)
 
 

@@ -1,6 +1,6 @@
 """Text boxes that give back exactly what they hold, and leave undo to the project."""
 
-from PySide6.QtCore import QEvent, QKeyCombination, QMimeData, Qt, Signal
+from PySide6.QtCore import QEvent, QKeyCombination, QMimeData, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QTextCursor
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit
 
@@ -139,6 +139,16 @@ class TextBox(QPlainTextEdit):
             self._raw = raw
             self._text = raw.replace("\u2029", self._line_ending)
             self.edited.emit(self._text)
+
+
+class ShortTextBox(TextBox):
+    """It asks for two lines, and takes more if a form has room."""
+
+    def sizeHint(self) -> QSize:
+        return QSize(120, self.fontMetrics().lineSpacing() * 2 + 20)
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
 
 
 class SecretBox(LineBox):

@@ -105,7 +105,9 @@ class TryScript(Job[tuple[str, str]]):
 
     def run(self, context: JobContext) -> tuple[str, str]:
         runtime = context.runtime_for(self.request)
-        return HOSTS[DEFAULT_HOST].try_script(self.script, self.text, self.request, runtime)
+        host: Any = HOSTS[DEFAULT_HOST]
+        result, problem = host.try_script(self.script, self.text, self.request, runtime)
+        return result, problem
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,15 @@ from typing import Any
 
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
+from studio.common.errors import StudioError
 from studio.formats.sillytavern import generation_settings as declared
 from studio.formats.sillytavern.chat_file import GROUP
 from studio.lore.field import Field, Kind
 from studio.lore.record import JsonObject
 from studio.services.models.embeddings import EmbeddingSettings, Mode
+from studio.tokens.install import checked_install, install_folder
 from studio.ui.core.session import Session
+from studio.ui.live.active_tokenizer import ActiveTokenizer
 from studio.ui.live.results import LiveResults
 from studio.ui.simulate.settings.characters import CardsEditor, NotesEditor, TagsEditor
 from studio.ui.simulate.settings.embedding_dialog import choose_embeddings
@@ -18,10 +21,12 @@ from studio.ui.simulate.settings.prompts import PromptsEditor
 from studio.ui.simulate.settings.scripts import ScriptsEditor
 from studio.ui.simulate.settings.variables import VariablesEditor
 from studio.ui.widgets.basics import STRETCH, button, column, frame, label, row, stacked
+from studio.ui.widgets.dialogs import ask_folder, show_error
 from studio.ui.widgets.field_editors import FieldEditor, editor_for
 from studio.ui.widgets.figures import segments
 from studio.workflows.simulate.profiles import change_settings
 
+_NO_INSTALL = "None is chosen. It has the models’ tokenizers and SillyTavern’s own prompts, and is only read."
 _EMBEDDINGS = {
     Mode.OFF: "Embeddings are off, so no entry can match by similarity.",
     Mode.DEVICE: "Embeddings are on, and are made on this device.",
@@ -34,6 +39,15 @@ def two_columns(parts: Sequence[QWidget], left: int | None = None) -> QBoxLayout
     for half in (parts[:middle], parts[middle:]):
         halves.addLayout(column(*half, STRETCH, spacing=12), 1)
     return halves
+
+
+async def ask_install(parent: QWidget, vocabulary: ActiveTokenizer) -> None:
+    title = "Choose the folder that SillyTavern is installed in"
+    if folder := await ask_folder(parent, title, install_folder()):
+        try:
+            vocabulary.use_install(checked_install(folder))
+        except StudioError as error:
+            show_error(parent, "The folder cannot be used", str(error))
 
 
 class SettingsPage(QWidget):
@@ -63,12 +77,29 @@ class SettingsPage(QWidget):
         self.session.apply(change_settings(self.session.resolved.profile, settings, step))
 
 
+class ModelPage(SettingsPage):
+    def laid_out(self, plain: Sequence[QWidget]) -> QBoxLayout:
+        self.install, vocabulary = label(look="muted", wrap=True), self.engine.vocabulary
+        choose = button("Choose…", lambda: self.session.tasks.start(ask_install(self, vocabulary)))
+        words = column(label("SillyTavern’s folder", "strong"), self.install, spacing=3)
+        vocabulary.changed.connect(self.refresh)
+        halves = two_columns(plain)
+        return column(
+            frame(row(words, choose, margins=12, grow=words), "card"), halves, spacing=16, grow=halves
+        )
+
+    def refresh(self) -> None:
+        super().refresh()
+        self.install.setText(str(install_folder() or _NO_INSTALL))
+
+
 class NotePage(SettingsPage):
     def laid_out(self, plain: Sequence[QWidget]) -> QBoxLayout:
         field = declared.CHARACTER_NOTES
         self.notes = NotesEditor(self.session)
         self.notes.edited.connect(lambda notes, step: self.store({field.name: notes}, step))
-        return column(two_columns(plain, 2), label(field.label, "strong"), self.notes, grow=self.notes)
+        plain[0].setMinimumHeight(180)
+        return column(two_columns(plain, 2), 6, label(field.label, "strong"), self.notes, grow=self.notes)
 
     def refresh(self) -> None:
         super().refresh()
@@ -153,6 +184,7 @@ def _tabbed(parts: dict[str, QWidget], *beside: QWidget) -> QBoxLayout:
 
 
 PAGES: dict[str, Callable[[Session, LiveResults, Sequence[Field[Any]]], SettingsPage]] = {
+    declared.MODEL_SECTION: ModelPage,
     declared.NOTE_SECTION: NotePage,
     declared.GROUP_SECTION: GroupsPage,
     declared.VECTOR_SECTION: VectorsPage,

@@ -14,10 +14,10 @@ from studio.lore.record import JsonObject
 from studio.ui.core.latest_job import LatestJob
 from studio.ui.core.session import Session
 from studio.ui.live.async_worker import AsyncWorker
-from studio.ui.widgets.basics import STRETCH, column, label, restyle, row
+from studio.ui.widgets.basics import column, label, restyle, row
 from studio.ui.widgets.empty_state import EmptyState
 from studio.ui.widgets.list_editor import ListEditor, item_field
-from studio.ui.widgets.text import TextBox
+from studio.ui.widgets.text import ShortTextBox
 from studio.workflows.simulate.jobs import TryScript
 from studio.workflows.simulate.simulation import request_for
 
@@ -61,16 +61,13 @@ class TryOut(QWidget):
         self.card: Card | None = None  # what {{char}} stands for, if not the chat's
         self._script: JsonObject | None = None
         self._is_typed = False
-        self.text = TextBox("Text to try it on", "Type a text to try it on", own_undo=True)
-        self.result = TextBox("Result")
+        self.text = ShortTextBox("Text to try it on", "Type a text to try it on", own_undo=True)
+        self.result = ShortTextBox("Result")
         self.result.setReadOnly(True)
         self.result.setProperty("look", "card")
         self.verdict = label(look="help", wrap=True)
-        for box in (self.text, self.result):
-            box.setMinimumHeight(box.fontMetrics().lineSpacing() * 2 + 20)
         boxes = row(self.text, self.result, spacing=14)
-        heading = row(label("Try it", "strong"), self.verdict, STRETCH)
-        heading.setStretch(1, 100)
+        heading = row(label("Try it", "strong"), self.verdict, grow=self.verdict)
         self.setLayout(column(heading, boxes, spacing=3, margins=(0, 4, 0, 0), grow=boxes))
         self.job = LatestJob(
             self, session, self._run, self._show, fail=self._fail, delay_ms=_PAUSE_MS, while_visible=self
@@ -110,13 +107,15 @@ class TryOut(QWidget):
 
 class ScriptsEditor(ListEditor):
     noun = "script"
-    lines = ((_NAME, _WHEN), (_FIND, _MACROS), (_REPLACE, _TRIM), (_PLACES,), _DEPTHS)
+    lines = ((_NAME, _WHEN), (_FIND, _MACROS), (_REPLACE, _TRIM), (_PLACES, *_DEPTHS))
 
     def __init__(self, session: Session, background: AsyncWorker) -> None:
         try_out = TryOut(session, background)
         advice = "A script finds and replaces text in messages or entries.\nThat can change what fires."
         super().__init__(EmptyState("brackets-curly", "No regex scripts", advice), try_out)
         self.try_out = try_out
+        for field in _DEPTHS:
+            self.editors[field.name].control.setFixedWidth(self.fontMetrics().horizontalAdvance("m" * 8))
 
     def new_item(self) -> JsonObject:
         return {

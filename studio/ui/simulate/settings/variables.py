@@ -30,9 +30,10 @@ class VariablesEditor(FieldEditor):
         super().__init__(field)
         self.rows: list[VariableRow] = []
         self._listing = column(spacing=6)
-        self.problem = label(look="problem", wrap=True)
+        self.problem = label("Two have the same name. Only the first is saved.", "problem", wrap=True)
+        self.problem.hide()
         add = row(button("Add a variable", self._add, "plus"), STRETCH)
-        parts = (label(field.label, "strong"), self.help, 4, frame(self._listing), self.problem, add)
+        parts = (label(field.label, "strong"), self.help, 4, frame(self._listing), 4, self.problem, add)
         self.setLayout(column(*parts, spacing=3))
 
     def show_value(self, value: Any) -> None:
@@ -72,5 +73,5 @@ class VariablesEditor(FieldEditor):
 
     def _report(self) -> None:
         values, named = self._values(), sum(bool(each.pair()[0]) for each in self.rows)
-        self.problem.setText("Two have the same name. Only the first is saved." * (named > len(values)))
+        self.problem.setVisible(named > len(values))
         self.edited.emit(values)
