@@ -79,6 +79,25 @@ def sillytavern_option(command: Command) -> Command:
     )(run)
 
 
+def embeddings_options(command: Command) -> Command:
+    """Adds --embeddings-url and --embeddings-model, which reach the command as `embeddings`."""
+
+    @wraps(command)
+    def run(embeddings_url: str | None, embeddings_model: str | None, **options: Any) -> Any:
+        if embeddings_url is None:
+            if embeddings_model is not None:
+                raise click.UsageError("--embeddings-model goes with --embeddings-url.")
+            return command(embeddings=None, **options)
+        from studio.services.models.embeddings import EmbeddingSettings
+
+        return command(embeddings=EmbeddingSettings.at(embeddings_url, embeddings_model or ""), **options)
+
+    url = click.option(
+        "--embeddings-url", metavar="URL", help="An OpenAI-compatible endpoint, for matching by similarity."
+    )
+    return url(click.option("--embeddings-model", metavar="NAME", help="The model at that endpoint.")(run))
+
+
 def _parse_tiers(_context: click.Context, _parameter: click.Parameter, values: tuple[str, ...]) -> object:
     tiers = []
     for value in values:

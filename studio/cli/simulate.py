@@ -1,5 +1,6 @@
 """`lore-studio simulate`."""
 
+import os
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,6 +10,7 @@ import click
 from studio.cli.options import (
     PATH,
     WholeNumber,
+    embeddings_options,
     encoding_option,
     given,
     host_option,
@@ -16,48 +18,19 @@ from studio.cli.options import (
     sillytavern_option,
     with_tokenizer_ready,
 )
-from studio.cli.output import note, print_json, print_notices, print_table, printable
+from studio.cli.output import note, print_json, print_notices, printable
+from studio.cli.turn_output import print_turns
 from studio.common.errors import StudioError
 from studio.lore.fields import GENERATION_KINDS
 from studio.lore.profile import DEFAULT_HOST, Profile
 from studio.lore.tiers import Tier
 
-
-def print_turns(turns: list[dict[str, Any]], profile: Profile) -> None:
-    from studio.common.english import counted, one_line
-    from studio.hosts.registry import counter_of
-    from studio.tokens.catalog import is_estimate
-    from studio.workflows.wording import token_figure
-
-    estimated = is_estimate(counter_of(profile))
-    if not turns:
-        note("The chat has no turn: no reply follows any of its messages.")
-    for number, turn in enumerate(turns, 1):
-        used = f"{token_figure(turn['tokens'], estimated=estimated)} {_against_budget(turn)}"
-        print(f"Turn {number}, after {counted(turn['messages'], 'message')}: {used}")
-        rows = []
-        for each in turn["verdicts"]:
-            tokens = token_figure(each["tokens"], estimated=estimated)
-            rows.append((each["outcome"], one_line(each["title"], 40), tokens, each["why"]))
-        for name, layer in turn.get("layers", {}).items():
-            tokens = token_figure(layer["tokens"], estimated=is_estimate(profile.tokenizer))
-            fate = f"{layer['kept']:,} kept and {layer['dropped']:,} dropped, within {layer['budget']:,}"
-            rows.append(("story", name, tokens, fate))
-        print_table(rows, right=(2,), indent="  ")
-
-
-def _against_budget(turn: dict[str, Any]) -> str:
-    overflow = ", budget reached" if turn["overflowed"] else ""
-    if "prefix_tokens" not in turn:
-        return f"of {turn['budget']:,} tokens{overflow}"
-    limit = f"of {turn['budget']:,} " if turn["budget"] else ""
-    return f"{limit}tokens in the tail, ≈{turn['prefix_tokens']:,} in the cached prefix{overflow}"
-
-
 if TYPE_CHECKING:
     from studio.engine.request import ReplayRequest
+    from studio.services.models.embeddings import EmbeddingSettings
     from studio.worker.client import Worker
     from studio.workflows.files.sources import Sources
+    from studio.workflows.sillytavern.user_folder import FolderChat
 
 
 @click.command()
@@ -77,6 +50,7 @@ if TYPE_CHECKING:
     "--report-seeds", type=WholeNumber(0), metavar="N", help="How many seeds a report tries. Default: 100."
 )
 @click.option("--force", is_flag=True, help="Let --report replace a file that is not a report.")
+@embeddings_options
 @sillytavern_option
 @encoding_option
 def simulate(
@@ -93,9 +67,15 @@ def simulate(
     report: Path | None,
     report_seeds: int | None,
     force: bool,
+    embeddings: "EmbeddingSettings | None",
     **profile_options: Any,
 ) -> None:
-    """Replay a chat, and say which entries fire on each turn and why."""
+    """Replay a chat, and say which entries fire on each turn and why.
+
+    SOURCE may be a SillyTavern user's folder, such as data/default-user. All that goes with one of its chats
+    then comes from there.
+    """
+    from studio.cli.replaying import Replayer
     from studio.engine.loaded_lore import Feature
     from studio.hosts.registry import HOSTS, counter_of, host_of
     from studio.worker.client import Worker
@@ -112,21 +92,28 @@ def simulate(
     if scenarios is not None:
         if paths or chat or tiers or settings or profile_name or user or char or untrusted:
             raise click.UsageError("A scenario holds its own books, chat, names and settings.")
-        _run_scenarios(scenarios, overrides, as_json=as_json)
+        _run_scenarios(scenarios, overrides, embeddings, as_json=as_json)
         return
     if chat is None or not (paths or tiers):
         raise click.UsageError("Give a SOURCE and --chat FILE, or --scenarios FILE.")
 
-    sources = read_sources(paths, tiers)
-    transcript = find_chat(sources, chat, user, char)
-    profile = replace(choose_profile(sources, profile_name, settings, Profile()), **overrides)
+    if own := _read_user_folder(paths, chat):
+        sources, transcript, usual = read_sources((), tiers, own.sources), own.transcript, own.profile
+        if own.is_tokenizer_guessed and "tokenizer" not in overrides:
+            note(
+                f"The settings do not settle the tokenizer, so {usual.tokenizer} is a guess. See --tokenizer."
+            )
+    else:
+        sources, usual = read_sources(paths, tiers), Profile()
+        transcript = find_chat(sources, chat, user, char)
+    profile = replace(choose_profile(sources, profile_name, settings, usual), **overrides)
     host = host_of(profile)
     if untrusted:
         if host.trust_setting is None:
             names = " or ".join(name for name, each in HOSTS.items() if each.trust_setting)
             raise click.UsageError(f"--untrusted needs --host {names}.")
         profile = replace(profile, settings={**profile.settings, host.trust_setting.name: False})
-    profile = with_tokenizer_ready(profile)
+    profile = with_tokenizer_ready(profile, is_automatic=own is not None)
     if (counter := counter_of(profile)) != profile.tokenizer:
         note(f"{host.label} counts lore in its own way, with {counter}, whatever the tokenizer.")
     if Feature.LINKED_BOOKS in host.features:
@@ -136,21 +123,43 @@ def simulate(
     if not request.books:
         note("No lorebook takes part in this replay.")
     with Worker() as worker:
-        turns, _ = _replay(worker, request)
+        replayed = Replayer(worker, embeddings).replay(request)
+        request, turns = replayed.request, replayed.turns
         _add_layers(turns, worker, sources, transcript.chat.id, request)
         if report:
             backups = reporting.replay_into(report, worker, request, transcript.chat.name, report_seeds)
             note(" ".join([f"Wrote {report.name}.", *backups]))
     if as_json:
-        print_json({"turns": turns, "tokenizer": counter})
+        print_json({"turns": turns, "tokenizer": counter, "caveats": replayed.overview.caveats})
     else:
-        print_turns(turns, profile)
+        print_turns(replayed)
 
 
-def _run_scenarios(path: Path, overrides: dict[str, Any], *, as_json: bool) -> None:
+def _read_user_folder(paths: tuple[Path, ...], chat: Path) -> "FolderChat | None":
+    """Returns None if no SOURCE is a SillyTavern user's folder."""
+    if not any(map(os.path.isdir, paths)):
+        return None
+    from studio.services.sillytavern.folder import is_user_folder
+    from studio.tokens.install import find_install, install_folder, set_install_folder
+
+    if not any(map(is_user_folder, paths)):
+        return None
+    if len(paths) > 1:
+        raise click.UsageError("A SillyTavern user’s folder is the only SOURCE. Add other books with --tier.")
+    from studio.workflows.sillytavern.user_folder import read_folder_chat
+
+    set_install_folder(install_folder() or find_install(paths[0]))
+    return read_folder_chat(paths[0], chat)
+
+
+def _run_scenarios(
+    path: Path, overrides: dict[str, Any], embeddings: "EmbeddingSettings | None", *, as_json: bool
+) -> None:
     from studio.analysis.scenarios.reader import read_scenarios
+    from studio.cli.replaying import Replayer
     from studio.formats.codec import NoticeCollector
     from studio.worker.client import Worker
+    from studio.workflows.simulate.default_prompts import with_default_prompts
 
     # All are made ready first, so that a bad line is reported before anything is printed.
     scenarios = list(read_scenarios(path, notices := NoticeCollector()))
@@ -162,24 +171,15 @@ def _run_scenarios(path: Path, overrides: dict[str, Any], *, as_json: bool) -> N
         except StudioError as error:
             raise StudioError(f"{path}, “{scenario.name}”: {error}") from None
     with Worker() as worker:
+        replayer = Replayer(worker, embeddings)
         for scenario, profile in zip(scenarios, profiles, strict=True):
-            turns, seconds = _replay(worker, replace(scenario.request, profile=profile))
+            replayed = replayer.replay(replace(scenario.request, profile=with_default_prompts(profile)))
             if as_json:
-                print_json({"name": scenario.name, "turns": turns, "seconds": seconds})
+                found = {"turns": replayed.turns, "seconds": replayed.seconds}
+                print_json({"name": scenario.name, **found, "caveats": replayed.overview.caveats})
             else:
                 print(f"== {printable(scenario.name)}")
-                print_turns(turns, profile)
-
-
-def _replay(worker: "Worker", request: "ReplayRequest") -> tuple[list[dict[str, Any]], float]:
-    from studio.workflows.simulate.jobs import ReplayChat, TurnsAsJson
-
-    overview, seconds = worker.run(ReplayChat(request))
-    labels = {entry.id: entry.label for book in request.books for entry in book.lorebook.entries}
-    for entry_id, problems in overview.key_problems.items():
-        for problem in problems:
-            note(f"{labels[entry_id]}: {problem}")
-    return list(worker.run(TurnsAsJson(request))), seconds
+                print_turns(replayed)
 
 
 def _add_layers(

@@ -1,13 +1,17 @@
 """`lore-studio test`."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from studio.cli.options import PATH, sillytavern_option, with_tokenizer_ready
+from studio.cli.options import PATH, embeddings_options, sillytavern_option, with_tokenizer_ready
 from studio.cli.output import note, print_json, print_table
 from studio.common.errors import StudioError, shown_name
 from studio.lore.entry import Entry
+
+if TYPE_CHECKING:
+    from studio.services.models.embeddings import EmbeddingSettings
 
 FAILED = 1
 
@@ -15,13 +19,14 @@ FAILED = 1
 @click.command("test")
 @click.argument("path", metavar="PROJECT", type=PATH)
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@embeddings_options
 @sillytavern_option
-def run_tests(path: Path, as_json: bool) -> int:
+def run_tests(path: Path, as_json: bool, embeddings: "EmbeddingSettings | None") -> int:
     """Run a project's saved expectations. Exits 1 if any fails."""
+    from studio.cli.replaying import Replayer
     from studio.project.project import read_project
     from studio.worker.client import Worker
     from studio.workflows.simulate import expectations
-    from studio.workflows.simulate.jobs import TryReplay
     from studio.workflows.simulate.simulation import request_for
 
     if path.is_dir():
@@ -30,6 +35,7 @@ def run_tests(path: Path, as_json: bool) -> int:
     findings = []
     key_problems: dict[str, tuple[str, ...]] = {}
     with Worker() as worker:
+        replayer = Replayer(worker, embeddings)
         for batch in expectations.batches(library):
             if batch.resolved is None:
                 findings += expectations.not_run(batch)
@@ -37,7 +43,7 @@ def run_tests(path: Path, as_json: bool) -> int:
             request = request_for(
                 library, batch.resolved, with_tokenizer_ready(batch.resolved.profile).tokenizer
             )
-            overview = worker.run(TryReplay(request))
+            _, overview = replayer.overview(request)
             key_problems.update(overview.key_problems)
             findings += expectations.judge(library, batch, overview)
     for entry_id, problems in key_problems.items():

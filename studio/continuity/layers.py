@@ -61,12 +61,6 @@ def layers_on(profile: Profile) -> tuple[Layer, ...]:
     return tuple(layer for layer in LAYERS if profile.get(layer.switch))
 
 
-def keeping_layers(profile: Profile, settings: Mapping[str, Any]) -> dict[str, Any]:
-    """Puts a host's settings in place of the profile's, and keeps its story layers."""
-    names = {field.name for layer in LAYERS for field in layer.fields}
-    return {**settings, **{name: value for name, value in profile.settings.items() if name in names}}
-
-
 class LayerLine(NamedTuple):
     """One line that a layer would like to have in the prompt."""
 

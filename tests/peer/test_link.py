@@ -11,9 +11,10 @@ from pathlib import Path
 import pytest
 
 from studio.common.errors import StudioError
+from studio.common.progress import Progress
 from studio.project.project import Project
 from studio.services.sillytavern.folder import FolderInstall, user_folders
-from studio.services.sillytavern.http import PasswordRefused
+from studio.services.sillytavern.http import Connection, PasswordRefused, SignIn, SignInNeeded
 from studio.services.sillytavern.server import ServerInstall
 from studio.workflows.tree.books import add_book
 from tests.formats.making import PICTURE, card, card_entry
@@ -134,13 +135,27 @@ def test_a_linked_chat_replays_as_sillytavern_scans_it(tavern, tmp_path):
         assert "ReZero.0" in ours[2]["fired"][-1]
 
 
-@pytest.mark.parametrize(
-    ("config", "words"),
-    [
-        ({"enableUserAccounts": True}, "user accounts enabled"),
-        ({"whitelist": ["::1", "127.0.0.2"]}, "whitelist shuts"),
-    ],
-)
-def test_its_refusals_are_recognised(tavern, config, words):
-    with running(tavern, config) as address, pytest.raises(StudioError, match=words):
+@pytest.mark.parametrize("is_discreet", [False, True])
+def test_an_account_signs_in_and_has_its_own_files(tavern, is_discreet):
+    tavern.put("user/files/100% true.txt", "Attached.")
+    with running(tavern, BASIC | {"enableUserAccounts": True, "enableDiscreetLogin": is_discreet}) as address:
+        kay = {"handle": "kay", "name": "Kay", "password": "pä ss 2"}
+        admin = Connection(address, *ACCOUNT, SignIn("default-user"))
+        admin.post("/api/users/create", json.dumps(kay).encode(), Progress())
+        for sign_in in (None, SignIn("kay"), SignIn("kay", "wrong")):
+            with pytest.raises(SignInNeeded) as refusal:
+                ServerInstall(address, *ACCOUNT, sign_in=sign_in).listing()
+            offered = {each.handle: each.has_password for each in refusal.value.accounts}
+            assert offered == ({} if is_discreet else {"default-user": False, "kay": True})
+        first = ServerInstall(address, *ACCOUNT, sign_in=SignIn("default-user"))
+        assert first.read_attachment("/user/files/100% true.txt") == b"Attached."
+        assert first.read_card("ada.png") and "Realm" in first.book_names()
+        second = ServerInstall(address, *ACCOUNT, sign_in=SignIn("kay", kay["password"]))
+        assert not second.listing().chats and "Realm" not in second.book_names()
+        assert [each.name for each in user_folders(tavern.root)] == ["default-user", "kay"]
+
+
+def test_its_whitelist_is_recognised(tavern):
+    config = {"whitelist": ["::1", "127.0.0.2"]}
+    with running(tavern, config) as address, pytest.raises(StudioError, match="whitelist shuts"):
         ServerInstall(address).listing()

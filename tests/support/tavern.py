@@ -143,6 +143,8 @@ class Server(ThreadingHTTPServer):
         self.address = f"http://127.0.0.1:{self.server_port}"
         self.script = lambda route: None
         self.requests = []
+        # With `users`, which holds each handle's password, it has user accounts.
+        self.users, self.is_discreet, self.signed_in = None, False, {}
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def __exit__(self, *exception):
@@ -160,7 +162,9 @@ class Server(ThreadingHTTPServer):
             return 401, b"<h1>Unauthorized</h1>", {"WWW-Authenticate": 'Basic realm="SillyTavern"'}
         if route == "/csrf-token":
             return 200, {"token": self.token}, {"Set-Cookie": f"session={self.token}; path=/"}
-        if route.startswith("/characters/"):
+        if self.users is not None and (answer := self._about_accounts(route, body, headers["Cookie"])):
+            return answer
+        if route.startswith(("/characters/", "/user/files/")):
             path = self.tavern.folder / unquote(unquote(route[1:]))
             return (
                 (200, path.read_bytes(), {})
@@ -170,6 +174,21 @@ class Server(ThreadingHTTPServer):
         if (headers["X-CSRF-Token"], headers["Cookie"]) != (self.token, f"session={self.token}"):
             return 403, b"<pre>Invalid CSRF token.</pre>", {}
         return 200, self._api(route.removeprefix("/api/"), json.loads(body)), {}
+
+    def _about_accounts(self, route, body, cookie):
+        if route == "/api/users/list":
+            rows = [
+                {"handle": handle, "name": handle.title(), "password": bool(password)}
+                for handle, password in self.users.items()
+            ]
+            return (204, b"", {}) if self.is_discreet else (200, rows, {})
+        if route == "/api/users/login":
+            asked = json.loads(body)
+            if self.users.get(asked["handle"]) != asked["password"]:
+                return 403, {"error": "Refused"}, {}
+            self.signed_in[cookie] = asked["handle"]
+            return 200, {"handle": asked["handle"]}, {}
+        return None if cookie in self.signed_in else (403, b"Forbidden", {})
 
     def _api(self, route, asked):
         tavern, files = self.tavern, self.tavern.folder.glob

@@ -20,6 +20,24 @@ from studio.lore.record import JsonObject
 
 FILE_NAME = "settings.json"
 _ORDER_ID = 100001  # the one of a preset's prompt orders that is used
+_FRESH_SIZES = {"max_context": 8192, "amount_gen": 350, "openai_max_context": 4095, "openai_max_tokens": 300}
+_PERSONA_PLACEMENT: dict[str, Field[Any]] = {
+    "position": declared.PERSONA_POSITION,
+    "depth": declared.PERSONA_DEPTH,
+    "role": declared.PERSONA_ROLE,
+}
+# The names of the settings that the file decides, even where it leaves them out.
+_DECIDED = {each.name for each in (*SCAN_SETTINGS, *declared.GENERATION_SETTINGS) if each.world_info} | {
+    each.name
+    for each in (
+        declared.API,
+        declared.MODEL,
+        declared.REPLY_LENGTH,
+        declared.PROMPT_ORDER,
+        declared.PRESET_SCRIPTS,
+        declared.SCRIPTS_ON,
+    )
+}
 
 
 @dataclass(frozen=True)
@@ -35,12 +53,29 @@ def stem_of(avatar: str) -> str:
 
 
 def read_settings(path: Path) -> dict[str, Any]:
-    """Returns the scan settings that a file states, by field name, as a profile holds them."""
+    """Returns the settings that a file states, by field name, as a profile holds them."""
     with errors_named(path.name):
         data = file_bytes(path)
-    if settings := InstallSettings(data, path.name).scan_settings():
-        return settings
-    raise StudioError(f"{path.name}: this holds no World Info settings; choose SillyTavern’s settings.json.")
+    file = InstallSettings(data, path.name)
+    if not (scan := file.scan_settings()):
+        raise StudioError(
+            f"{path.name}: this holds no World Info settings; choose SillyTavern’s settings.json."
+        )
+    # A file with only World Info settings says nothing of the model or the scripts.
+    unstated: list[Field[Any]] = []
+    if "main_api" not in file.document:
+        unstated += [declared.API, declared.MODEL, declared.REPLY_LENGTH]
+    if "extension_settings" not in file.document:
+        unstated += [declared.SCRIPTED_CARDS, declared.SCRIPTS_ON]
+    generation = file.generation_settings()
+    for each in unstated:
+        generation.pop(each.name, None)
+    return scan | generation
+
+
+def with_file_settings(own: JsonObject, from_file: JsonObject) -> dict[str, Any]:
+    """Puts a file's settings in place of a profile's, and keeps those that no such file can state."""
+    return {name: value for name, value in own.items() if name not in _DECIDED} | dict(from_file)
 
 
 def parse_object(data: bytes, file_name: str) -> dict[str, Any]:
@@ -83,9 +118,7 @@ class InstallSettings:
         found |= {
             declared.API: declared.CHAT_COMPLETION if is_chat else declared.TEXT_COMPLETION,
             declared.MODEL: self.model(),
-            declared.REPLY_LENGTH: chat.get("openai_max_tokens")
-            if is_chat
-            else self.document.get("amount_gen"),
+            declared.REPLY_LENGTH: self._sizes[1],
             declared.PROMPT_ORDER: orders[0].get("order") if orders else None,
             declared.SCRIPTED_CARDS: texts_at(extensions, "character_allowed_regex"),
             declared.SCRIPTS_ON: "regex" not in texts_at(extensions, "disabledExtensions"),
@@ -125,6 +158,16 @@ class InstallSettings:
                 book = text_at(self._power_user, "persona_description_lorebook")
         return PersonaRef(avatar, name or "User", description, book)
 
+    def persona_placement(self, avatar: str) -> dict[str, Any]:
+        """Returns the settings that change when SillyTavern switches to this persona."""
+        if avatar == self._active_avatar:
+            return {}
+        held = self._persona_details(avatar)
+        return {
+            each.name: each.default if (value := _usable(each, held.get(key))) is None else value
+            for key, each in _PERSONA_PLACEMENT.items()
+        }
+
     def persona_for(self, owner_id: str, metadata: JsonObject) -> PersonaRef:
         """Returns the persona locked to the chat, else to its owner, else the default, else the active."""
         known = object_at(self._power_user, "personas")
@@ -142,12 +185,10 @@ class InstallSettings:
 
     def prompt_size(self) -> int | None:
         """Returns the context less the reply's length."""
-        holder, names = self.document, ("max_context", "amount_gen")
-        if self._is_chat_completion:
-            holder, names = self._chat_completion, ("openai_max_context", "openai_max_tokens")
+        context, reply = self._sizes
         try:
-            size = int(holder[names[0]]) - int(holder.get(names[1]) or 0)
-        except (KeyError, TypeError, ValueError, OverflowError):
+            size = int(context) - int(reply or 0)
+        except (TypeError, ValueError, OverflowError):
             return None
         return size if 0 < size < 2**31 else None
 
@@ -179,6 +220,14 @@ class InstallSettings:
     @property
     def _chat_completion(self) -> dict[str, Any]:
         return object_at(self.document, "oai_settings") or self.document
+
+    @property
+    def _sizes(self) -> list[Any]:
+        """Returns the context and the reply's length as stated, or else as in a fresh install."""
+        holder, names = self.document, ("max_context", "amount_gen")
+        if self._is_chat_completion:
+            holder, names = self._chat_completion, ("openai_max_context", "openai_max_tokens")
+        return [holder.get(name, _FRESH_SIZES[name]) for name in names]
 
     @property
     def _source(self) -> str:

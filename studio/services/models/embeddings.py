@@ -59,35 +59,51 @@ class EmbeddingSettings:
             return f"{self.model} #{hashlib.blake2b(self.address.encode(), digest_size=4).hexdigest()}"
         return embeddings_device.MODEL if self.mode is Mode.DEVICE else ""
 
-    def embed(self, texts: Sequence[str], progress: Progress | None = None) -> list[bytes]:
-        """Returns a vector of little-endian float32 for each text. The call blocks."""
+    @classmethod
+    def at(cls, address: str, model: str = "") -> "EmbeddingSettings":
+        """Names an endpoint for one run. Without a model it is the one set up for that address, if any."""
+        address, stored = clean_address(address), cls.load()
+        return cls(
+            Mode.ENDPOINT, address, model.strip() or (stored.model if stored.address == address else "")
+        )
+
+    def embed(
+        self, texts: Sequence[str], progress: Progress | None = None, *, verbatim: bool = False
+    ) -> list[bytes]:
+        """Returns a vector of little-endian float32 for each text. The call blocks.
+
+        With `verbatim`, an endpoint gets whole texts unless it refuses them, and may answer with zeros.
+        """
         if self.mode is Mode.OFF:
             raise StudioError("Embeddings are off.")
         if self.mode is Mode.DEVICE:
             return embeddings_device.embed(texts, progress or Progress())
         endpoint = Endpoint(self.address, key_for(self.address, KEY_VARIABLE).read(), KEY_VARIABLE)
-        inputs = [text[-MOST_CHARACTERS:].encode(errors="replace") for text in texts]
+        inputs = [(text if verbatim else text[-MOST_CHARACTERS:]).encode(errors="replace") for text in texts]
+        named = {"model": self.model} if self.model else {}
         while True:
-            body = {"model": self.model, "input": [each.decode(errors="ignore") for each in inputs]}
+            body = {**named, "input": [each.decode(errors="ignore") for each in inputs]}
             try:
-                vectors = _vectors_in(endpoint.post("embeddings", body, progress))
+                vectors = _vectors_in(endpoint.post("embeddings", body, progress), allows_zeros=verbatim)
                 break
             except TooLong:  # llama.cpp takes 512 tokens by default
                 if (most := max(map(len, inputs), default=0) * 2 // 3) < _LEAST_BYTES:
                     raise
-                inputs = [each[-most:] for each in inputs]
+                inputs = [each[:most] if verbatim else each[-most:] for each in inputs]
         if len(vectors) != len(texts):
+            model = f"“{self.model}”" if self.model else "its model"
             raise EndpointError(
-                f"{endpoint.host} did not give each text a vector. Is “{self.model}” an embedding model?"
+                f"{endpoint.host} did not give each text a vector. Is {model} an embedding model?"
             )
         return vectors
 
 
-def _vectors_in(answer: Any) -> list[bytes]:
+def _vectors_in(answer: Any, *, allows_zeros: bool) -> list[bytes]:
     """Returns the vectors in an answer, or none at all if any is unsound."""
     try:
         rows = [each["embedding"] for each in sorted(answer["data"], key=lambda each: each.get("index", 0))]
-        if all(any(row) and len(row) == len(rows[0]) and all(map(math.isfinite, row)) for row in rows):
+        is_sound = all(len(row) == len(rows[0]) > 0 and all(map(math.isfinite, row)) for row in rows)
+        if is_sound and (allows_zeros or all(map(any, rows))):
             return [struct.pack(f"<{len(row)}f", *row) for row in rows]
     except (KeyError, TypeError, AttributeError, OverflowError, struct.error):
         pass

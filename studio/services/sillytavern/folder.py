@@ -30,7 +30,7 @@ def user_folders(chosen: Path) -> list[Path]:
         raise StudioError(f"{chosen}: there is no such folder.")
     # An updated install may still hold what is left of the old layout, in `public`.
     for candidates in ([chosen], _inside(chosen / "data"), [chosen / "public"], _inside(chosen)):
-        if found := [each for each in candidates if _is_user_folder(each)]:
+        if found := [each for each in candidates if is_user_folder(each)]:
             return sorted(found, key=lambda each: each.name != "default-user")
     raise StudioError(
         f"{chosen}: this folder holds no SillyTavern data. Choose the folder that SillyTavern is "
@@ -57,6 +57,11 @@ class FolderInstall(Install):
 
     def read_chat(self, chat: ChatRef) -> bytes | None:
         return self._read(*chat.path)
+
+    def _read_user_file(self, name: str) -> bytes | None:
+        if os.path.islink(self._folder / "user" / "files" / name):  # noqa: PTH114 (it may lead anywhere)
+            return None
+        return self._read("user", "files", name)
 
     def groups(self) -> list[Group]:
         groups = []
@@ -129,9 +134,9 @@ class FolderInstall(Install):
             return file_bytes(path)
 
 
-def _is_user_folder(folder: Path) -> bool:
+def is_user_folder(folder: Path) -> bool:
     names = {each.name for each in _inside(folder)}
-    return FILE_NAME in names and not names.isdisjoint(("worlds", "characters", "chats"))
+    return FILE_NAME in names and not names.isdisjoint(("worlds", "characters", "chats", "group chats"))
 
 
 def _inside(folder: Path, ending: str = "") -> list[Path]:

@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from itertools import count
 from pathlib import Path
+from urllib.parse import unquote
 
 from studio.common.atomic import write_atomic
 from studio.common.errors import StudioError
@@ -70,6 +71,10 @@ class Install(ABC):
     def read_chat(self, chat: ChatRef) -> bytes | None: ...
 
     @abstractmethod
+    def _read_user_file(self, name: str) -> bytes | None:
+        """Reads a file in `user/files`."""
+
+    @abstractmethod
     def groups(self) -> list[Group]: ...
 
     @abstractmethod
@@ -94,6 +99,11 @@ class Install(ABC):
     def read_book(self, name: str) -> bytes | None:
         """Reads the book with this file name, or returns None if there is none."""
         return self._read_book(name) if _is_file_name(name) else None
+
+    def read_attachment(self, url: str) -> bytes | None:
+        """A chat may be a stranger's, so its `url` can lead to an uploaded file and to nothing else."""
+        folder, _, name = unquote(url).replace("\\", "/").lstrip("/").rpartition("/")
+        return self._read_user_file(name) if folder == "user/files" and name.strip(".") else None
 
     def find_book(self, linked_name: str) -> str | None:
         """Returns the book that SillyTavern reads for a name in a card, a chat or a persona."""

@@ -7,6 +7,16 @@ from studio.formats.io.json_text import object_at, text_at, texts_at
 from studio.formats.sillytavern.settings import PersonaRef, stem_of
 from studio.lore.record import JsonObject
 
+_SET_UP_KEYS = (
+    "id",
+    "name",
+    "members",
+    "disabled_members",
+    "generation_mode",
+    "generation_mode_join_prefix",
+    "generation_mode_join_suffix",
+)
+
 
 @dataclass(frozen=True)
 class BookRef:
@@ -38,6 +48,11 @@ class Group:
             tuple(dict.fromkeys(str(name) for name in names if name)),
             document,
         )
+
+    @property
+    def set_up(self) -> JsonObject:
+        """Returns the part of the group's file that a replay needs."""
+        return {key: self.document[key] for key in _SET_UP_KEYS if key in self.document}
 
     def metadata_of(self, chat_name: str) -> JsonObject:
         """Older group chats have no header; the group keeps it for them."""

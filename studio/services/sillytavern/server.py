@@ -12,21 +12,29 @@ from studio.formats.codec import NoticeCollector
 from studio.formats.io.files import errors_named
 from studio.formats.io.json_text import dump_json, object_at, objects_in, text_at
 from studio.lore.record import JsonObject
-from studio.services.sillytavern.http import Connection, PasswordRefused
+from studio.services.sillytavern.http import Connection, PasswordRefused, SignIn
 from studio.services.sillytavern.install import Install
 from studio.services.sillytavern.listing import CharacterRef, ChatRef, Group
 
 _ALL = 1_000_000
+_DEFAULT_ACCOUNT = "default-user"
 _V1_FIELDS = ("name", "description", "personality", "scenario", "first_mes", "mes_example")
 
 
 class ServerInstall(Install):
     def __init__(
-        self, address: str, user: str = "", password: str = "", progress: Progress | None = None
+        self,
+        address: str,
+        user: str = "",
+        password: str = "",
+        progress: Progress | None = None,
+        sign_in: SignIn | None = None,
     ) -> None:
         super().__init__(progress)
-        self.place = address
-        self._connection = Connection(address, user, password)
+        # Each account has files of its own. The default one's are those of a server without accounts.
+        handle = sign_in.handle if sign_in else _DEFAULT_ACCOUNT
+        self.place = address if handle == _DEFAULT_ACCOUNT else f"{address} ({handle})"
+        self._connection = Connection(address, user, password, sign_in)
 
     def address_of(self, *path: str) -> str:
         return "/".join((self.place, *path))
@@ -52,9 +60,14 @@ class ServerInstall(Install):
         if avatar.startswith("."):  # the route for files hides these
             asked = dump_json({"avatar_url": avatar, "format": "png"}, indent=None)
             return self._connection.find("/api/characters/export", asked, self.progress)
-        # The server decodes the name twice.
-        name = quote(avatar.replace("%", "%25"), errors="replace")
-        return self._connection.get(f"/characters/{name}", self.progress)
+        return self._read_file("characters", avatar)
+
+    def _read_user_file(self, name: str) -> bytes | None:
+        return self._read_file("user/files", name)
+
+    def _read_file(self, folder: str, name: str) -> bytes | None:
+        quoted = quote(name.replace("%", "%25"), errors="replace")  # the server decodes it twice
+        return self._connection.get(f"/{folder}/{quoted}", self.progress)
 
     def read_chat(self, chat: ChatRef) -> bytes | None:
         if isinstance(chat.owner, Group):

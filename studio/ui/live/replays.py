@@ -1,5 +1,6 @@
 """Keeps a replay of the chosen chat current, and knows which of its turns is being looked at."""
 
+from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
@@ -13,10 +14,12 @@ from studio.ui.core.latest_job import LatestJob
 from studio.ui.core.session import Session, ViewState
 from studio.ui.live.active_tokenizer import ActiveTokenizer
 from studio.ui.live.async_worker import AsyncWorker
-from studio.workflows.simulate.jobs import DescribeTurn, ExplainEntry, ReplayChat, TurnsAsJson
+from studio.workflows.simulate.jobs import DescribeTurn, ExplainEntry, ReplayChat, TryReplay, TurnsAsJson
+from studio.workflows.simulate.lore_vectors import lore_vectors
 from studio.workflows.simulate.simulation import request_for
 
 _PAUSE_MS = 10
+_EMBEDDING_PAUSE_SECONDS = 0.4  # or each keystroke would be embedded
 _NEWEST = 10**9
 _PLACE = ViewState[dict[str, Any]]("last-turn", {})
 NO_REPLAY = Overview(turns=(), entry_ids=(), grid=b"", key_problems={})
@@ -36,6 +39,7 @@ class Replays(QObject):
         self.detail: TurnDetail | None = None
         self.problem = ""
         self._session, self._background, self._vocabulary = session, background, vocabulary
+        self.vectors = lore_vectors(session.library)
         last_place = session.recall(_PLACE)
         self._chat_id: str | None = last_place.get("chat")
         self._next_turn: int | None = None  # where to go once the running replay is in
@@ -82,6 +86,16 @@ class Replays(QObject):
         assert request is not None
         return request, list(await self._background.run(TurnsAsJson(request)))
 
+    async def try_out(self, request: ReplayRequest) -> Overview:
+        """Replays another request than the one on show, with the vectors that it needs."""
+        return (await self.vectors.replay(request, lambda each: self._background.run(TryReplay(each))))[1]
+
+    async def with_vectors(self, request: ReplayRequest) -> ReplayRequest:
+        """Embeds what another request needs, for a job that replays it."""
+        if self.vectors.given_to(request).vectors:
+            await self.try_out(request)
+        return self.vectors.given_to(request)
+
     def _remember_turn(self) -> None:
         if self.turn >= 0:
             self._session.remember(_PLACE, {"chat": self._chat_id, "turn": self.turn})
@@ -98,10 +112,16 @@ class Replays(QObject):
             return None, NO_REPLAY, ""
         request = request_for(self._session.library, self._session.resolved, tokenizer)
         try:
-            overview, _ = await self._background.run(ReplayChat(request))
+            request, overview = await self.vectors.replay(request, self._run, _EMBEDDING_PAUSE_SECONDS)
         except StudioError as error:
             return request, NO_REPLAY, str(error)
+        if doing := self.vectors.awaited_consent(request):
+            advice = f"Matching by similarity {doing}. To allow it, choose SillyTavern ▸ Match by similarity."
+            overview = replace(overview, caveats=(advice, *overview.caveats))
         return request, overview, ""
+
+    async def _run(self, request: ReplayRequest) -> Overview:
+        return (await self._background.run(ReplayChat(request)))[0]
 
     def _show(self, request: ReplayRequest | None, overview: Overview, problem: str) -> None:
         chat = self._session.resolved.chat

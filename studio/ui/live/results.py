@@ -18,7 +18,6 @@ from studio.ui.live.replays import Replays
 from studio.ui.live.token_counts import TokenCounts
 from studio.workflows.simulate import expectations
 from studio.workflows.simulate.expectations import Batch, ExpectationResult
-from studio.workflows.simulate.jobs import TryReplay
 from studio.workflows.simulate.simulation import request_for
 
 # Other chats wait for a pause in typing, so that they never hold up the one being looked at.
@@ -71,7 +70,7 @@ class LoreTests(QObject):
         if batch.resolved == self._session.resolved and self._replays.overview.turns:
             return expectations.judge(library, batch, self._replays.overview)
         request = request_for(library, batch.resolved, wanted_tokenizer(batch.resolved.profile))
-        return expectations.judge(library, batch, await self._background.run(TryReplay(request)))
+        return expectations.judge(library, batch, await self._replays.try_out(request))
 
 
 class LiveResults:

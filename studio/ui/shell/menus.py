@@ -38,7 +38,8 @@ MENUS = {
     ),
     "sillytavern": (
         "Sill&yTavern",
-        "sillytavern.open sillytavern.update sillytavern.send | sillytavern.relink sillytavern.unlink",
+        """sillytavern.open sillytavern.update sillytavern.send | sillytavern.vectors |
+        sillytavern.relink sillytavern.unlink""",
     ),
     "view.theme": ("&Theme", "theme.system theme.light theme.dark"),
     "view": (

@@ -3,19 +3,26 @@
 import asyncio
 from functools import partial
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QWidget
 
 from studio.common.english import counted, one_line
-from studio.common.progress import Cancelled
+from studio.common.errors import StudioError
+from studio.common.progress import Cancelled, Progress
 from studio.lore.book import Book
+from studio.services.models import embeddings_device
+from studio.services.models.embeddings import Mode
+from studio.services.sillytavern.folder import FolderInstall
 from studio.services.sillytavern.install import ChangedMeanwhile, Install, backup_folder
 from studio.services.sillytavern.link import remember_link, remembered_link
 from studio.services.sillytavern.listing import BookRef, Ref
+from studio.tokens.install import find_install
 from studio.ui.core.session import Session
 from studio.ui.diff.review import Review
+from studio.ui.live.active_tokenizer import ActiveTokenizer
 from studio.ui.merge.dialog import MergeDialog
 from studio.ui.sillytavern.browser import RELINK, Browser
 from studio.ui.sillytavern.connecting import connect
@@ -26,6 +33,7 @@ from studio.workflows.sillytavern.fetching import chat_at, fetch
 from studio.workflows.sillytavern.file_links import addresses_of
 from studio.workflows.sillytavern.import_planner import ImportPlanner, ImportResult
 from studio.workflows.sillytavern.sending import Sending, prepare_sending
+from studio.workflows.simulate.lore_vectors import lore_vectors
 
 SEND, RENAME, MERGE = 2, 3, 4
 
@@ -88,8 +96,9 @@ def _advice(sending: Sending) -> str:
 
 
 class Commands:
-    def __init__(self, window: QWidget, session: Session) -> None:
-        self._window, self._session = window, session
+    def __init__(self, window: QWidget, session: Session, vocabulary: ActiveTokenizer | None = None) -> None:
+        """`vocabulary` is told of the install around a linked folder. Sending needs none."""
+        self._window, self._session, self._vocabulary = window, session, vocabulary
 
     async def browse(self, *, anew: bool = False) -> None:
         install, listing = await connect(self._window, self._session, Install.listing, anew=anew)
@@ -126,8 +135,22 @@ class Commands:
     async def unlink(self) -> None:
         link = await asyncio.to_thread(remembered_link)
         await asyncio.to_thread(remember_link, None)
-        done = "The link and its password are forgotten. What you brought in stays."
+        done = "The link and its passwords are forgotten. What you brought in stays."
         self._session.announce(done if link else "No SillyTavern is linked.")
+
+    async def allow_vectors(self) -> None:
+        """Allows what matching by similarity needs, or tries it again after a failure."""
+        vectors = lore_vectors(self._session.library)
+        if (settings := vectors.settings).mode is Mode.OFF:
+            raise StudioError("Embeddings are off. Choose how texts are embedded in Story ▸ Embeddings.")
+        if settings.mode is Mode.ENDPOINT:
+            host = urlsplit(settings.address).netloc
+            self._session.announce(f"Entries and messages are sent to {host} until you close this project.")
+        else:
+            progress = Progress("Downloading the model…")
+            await watch(self._window, "Embeddings", progress, partial(embeddings_device.download, progress))
+        vectors.allow()
+        self._session.setup_changed.emit()
 
     async def _bring(self, install: Install, chosen: Ref) -> ImportResult:
         window, records = self._window, self._session.library.everything()
@@ -143,6 +166,10 @@ class Commands:
                 raise Cancelled
             conceded[each] = dialog.review.ticked
         arrival = await watch(window, "SillyTavern", install.progress, partial(bringing.plan, conceded))
+        is_folder = isinstance(install, FolderInstall)
+        found = await asyncio.to_thread(find_install, Path(install.place)) if is_folder else None
+        if found and self._vocabulary:
+            self._vocabulary.use_install(found)  # before the profile asks for one of its tokenizers
         if not await self._session.apply(arrival.edit):
             raise Cancelled
         return arrival

@@ -9,9 +9,9 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QListWidget, QStackedWidget, QWidget
 
 from studio.common.errors import StudioError
-from studio.continuity.layers import LAYERS, keeping_layers
+from studio.continuity.layers import LAYERS
 from studio.engine.host import Host
-from studio.formats.sillytavern.settings import read_settings
+from studio.formats.sillytavern.settings import read_settings, with_file_settings
 from studio.hosts.registry import HOSTS, host_of
 from studio.lore.field import Field, Kind
 from studio.lore.fields import GENERATION_KINDS
@@ -285,7 +285,8 @@ class ProfileDialog(Dialog):
         for path in await ask_files(self, "SillyTavern’s settings.json", "JSON (*.json)"):
             try:
                 self._set_attribute(
-                    "settings", keeping_layers(self._session.resolved.profile, read_settings(path))
+                    "settings",
+                    with_file_settings(self._session.resolved.profile.settings, read_settings(path)),
                 )
             except StudioError as error:
                 show_error(self, "The settings were not loaded", str(error))

@@ -5,13 +5,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from studio.common.errors import Notice, StudioError, shown_name
-from studio.continuity.layers import keeping_layers
 from studio.formats import registry
 from studio.formats.chats.speakers import KnownNames, assign_speakers
 from studio.formats.io.decoding import check_rewritable
 from studio.formats.io.file_names import is_same_world
 from studio.formats.io.files import errors_named
-from studio.formats.sillytavern.settings import read_settings
+from studio.formats.sillytavern.settings import read_settings, with_file_settings
 from studio.lore.book import Book, Lorebook
 from studio.lore.card import Card
 from studio.lore.contents import Contents, Origin
@@ -78,8 +77,10 @@ class Sources:
         return replace(lorebook, book=replace(lorebook.book, name=self.titles[lorebook.book.id]))
 
 
-def read_sources(paths: Sequence[Path], tiers: Sequence[tuple[Tier, Path]] = ()) -> Sources:
-    sources = Sources()
+def read_sources(
+    paths: Sequence[Path], tiers: Sequence[tuple[Tier, Path]] = (), into: Sources | None = None
+) -> Sources:
+    sources = into or Sources()
     book_ids: dict[Path, list[str]] = {}
     for path in (*paths, *(path for _, path in tiers)):
         if path.resolve() not in book_ids:
@@ -111,7 +112,7 @@ def choose_profile(sources: Sources, name: str | None, settings: Path | None, us
     profile = usual if name is None else stored[name]
     if settings is None:
         return profile
-    return replace(profile, settings=keeping_layers(profile, read_settings(settings)))
+    return replace(profile, settings=with_file_settings(profile.settings, read_settings(settings)))
 
 
 def _read_source(sources: Sources, path: Path) -> list[str]:

@@ -8,13 +8,14 @@ from typing import NamedTuple
 from studio.common.errors import StudioError
 from studio.formats import registry
 from studio.formats.io.json_text import text_at
-from studio.formats.sillytavern.chat_file import chat_metadata, speaker_avatar
+from studio.formats.sillytavern.chat_file import GROUP, METADATA, chat_metadata, speaker_avatar
 from studio.formats.sillytavern.settings import InstallSettings, PersonaRef
 from studio.lore.book import Lorebook
 from studio.lore.chat import Transcript
 from studio.lore.contents import Contents
 from studio.services.sillytavern.install import Install
 from studio.services.sillytavern.listing import BookRef, CharacterRef, ChatRef, Group, Ref
+from studio.workflows.sillytavern.attachments import with_attached_texts
 
 
 class Fetched(NamedTuple):
@@ -110,13 +111,15 @@ def _fetch_chat(fetched_items: FetchedItems, chosen: ChatRef) -> None:
         f"{chosen.path[-1]}: {notice}" for notice in fetched_items.chat.contents.notices
     ]
     transcript = fetched_items.chat.contents.transcripts[0]
-    metadata = chat_metadata(transcript.chat)
+    chat = transcript.chat
     if isinstance(owner, Group):
         owner = next((each for each in install.groups() if each.id == owner.id), owner)
-        fetched_items.chosen, metadata = (
-            replace(chosen, owner=owner),
-            metadata or owner.metadata_of(chosen.name),
-        )
+        fetched_items.chosen = replace(chosen, owner=owner)
+        carried = {**chat.carried, METADATA: chat_metadata(chat) or owner.metadata_of(chosen.name)}
+        chat = replace(chat, carried=(carried | {GROUP: owner.set_up}) if owner.set_up else carried)
+    transcript = Transcript(chat, tuple(with_attached_texts(install, each) for each in transcript.messages))
+    contents = replace(fetched_items.chat.contents, transcripts=(transcript,))
+    fetched_items.chat, metadata = fetched_items.chat._replace(contents=contents), chat_metadata(chat)
     for avatar in _cast(owner, transcript):
         _fetch_card(fetched_items, avatar)
     owner_id = owner.id if isinstance(owner, Group) else owner.avatar
@@ -124,8 +127,6 @@ def _fetch_chat(fetched_items: FetchedItems, chosen: ChatRef) -> None:
     fetched_items.chat_book = text_at(metadata, "world_info")
     _fetch_books(fetched_items, [fetched_items.chat_book], "The chat")
     _fetch_books(fetched_items, fetched_items.settings.global_books(), "The global selection", is_exact=True)
-    if text_at(metadata, "scenario"):
-        fetched_items.notices.append("This chat overrides the scenario. The replay scans the card’s own.")
 
 
 def _cast(owner: CharacterRef | Group, transcript: Transcript) -> list[str]:

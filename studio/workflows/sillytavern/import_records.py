@@ -5,7 +5,7 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 
 from studio.formats.io.json_text import digest
-from studio.formats.sillytavern.settings import FILE_NAME, PersonaRef
+from studio.formats.sillytavern.settings import FILE_NAME, PersonaRef, with_file_settings
 from studio.lore.card import Card, Persona, Picture
 from studio.lore.chat import Chat, Message
 from studio.lore.profile import Profile
@@ -21,6 +21,7 @@ from studio.workflows.simulate.simulation import profiles
 from studio.workflows.wording import unused_name
 
 _SETTINGS_FORMAT = "sillytavern-settings"
+GUESSED_TOKENIZER = "SillyTavern’s settings do not settle the tokenizer"
 
 
 def take_card(draft: Draft, fetched: Fetched, linked_book_id: str | None) -> Card:
@@ -94,10 +95,13 @@ def take_profile(draft: Draft, fetched_items: FetchedItems) -> str:
     others, nearest = profiles(library), settings.tokenizer()
     mine, link = linked_record(library, Profile, address)
     profile = mine or Profile(name=unused_name("Linked SillyTavern", (each.name for each in others)))
+    stated = settings.scan_settings() | settings.generation_settings()
+    if fetched_items.persona:
+        stated |= settings.persona_placement(fetched_items.persona.avatar)
     profile = replace(
         profile,
         host="sillytavern",
-        settings=settings.scan_settings(),
+        settings=with_file_settings(profile.settings, stated),
         context=settings.prompt_size() or profile.context,
         budget=None,
     )
@@ -107,7 +111,7 @@ def take_profile(draft: Draft, fetched_items: FetchedItems) -> str:
         profile = replace(profile, tokenizer=nearest.name)
         if not nearest.is_exact:
             draft.notices.append(
-                f"SillyTavern’s settings do not settle the tokenizer, so the profile has {nearest.name}, "
+                f"{GUESSED_TOKENIZER}, so the profile has {nearest.name}, "
                 "a guess. If the budget is tight, choose the model’s own in the profile’s settings."
             )
     # The default is stored too, or the new profile would take its place in every other chat.

@@ -10,6 +10,7 @@ from studio.lore.profile import Profile
 from studio.project.library import Library
 from studio.project.records import Snapshot
 from studio.workflows.history.snapshots import snapshots_of
+from studio.workflows.simulate.default_prompts import with_default_prompts
 from studio.workflows.simulate.simulation import profiles
 
 
@@ -41,7 +42,7 @@ def baselines(library: Library, present: Profile) -> list[Baseline]:
 
 
 def under_profile(request: ReplayRequest, profile: Profile, tokenizer: str) -> ReplayRequest:
-    return replace(request, profile=replace(profile, tokenizer=tokenizer))
+    return replace(request, profile=with_default_prompts(replace(profile, tokenizer=tokenizer)))
 
 
 def _snapshot_label(library: Library, snapshot: Snapshot) -> str:

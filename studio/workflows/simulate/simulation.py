@@ -1,9 +1,11 @@
 """From what the user picked to what a replay needs."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from studio.engine.request import BoundBook, ReplayRequest
+from studio.formats.sillytavern.chat_file import speaker_avatar
+from studio.formats.sillytavern.settings import stem_of
 from studio.lore.book import Book
 from studio.lore.card import Card, Persona
 from studio.lore.chat import Chat, Message
@@ -14,6 +16,8 @@ from studio.project.edit import Edit
 from studio.project.library import Library
 from studio.project.records import ChatParticipants, Preference
 from studio.workflows.simulate.chats import DEFAULT_CHARACTER, DEFAULT_USER
+from studio.workflows.simulate.default_prompts import with_default_prompts
+from studio.workflows.simulate.lore_vectors import lore_vectors
 from studio.workflows.simulate.source_data import engine_records
 
 _SETUP = "simulation"
@@ -96,14 +100,15 @@ def request_for(library: Library, resolved: ResolvedSetup, tokenizer: str) -> Re
         book for book in library.all(Book) if resolved.book_choices.get(book.id) and book.id not in bound
     )
     books += [bound_book(library, book.id, Tier.GLOBAL) for book in guests]
-    return ReplayRequest(
+    request = ReplayRequest(
         books=tuple(books),
         cards=tuple(map(records.record, active_cards(library, resolved))),
         persona=resolved.persona or Persona(id="no-persona", name=resolved.user_name),
         messages=tuple(map(records.record, resolved.messages)),
         chat=resolved.chat and records.record(resolved.chat),
-        profile=replace(resolved.profile, tokenizer=tokenizer),
+        profile=with_default_prompts(replace(resolved.profile, tokenizer=tokenizer)),
     )
+    return lore_vectors(library).given_to(request)
 
 
 def bound_book(library: Library, book_id: str, tier: Tier, card_id: str | None = None) -> BoundBook:
@@ -128,17 +133,25 @@ def active_bindings(library: Library, resolved: ResolvedSetup) -> list[Binding]:
 
 
 def active_cards(library: Library, resolved: ResolvedSetup) -> list[Card]:
-    """Returns the chosen card, and in a group chat also one for everyone else who replies."""
-    cards = {resolved.character_name: resolved.card} if resolved.card else {}
+    """Returns the chosen card, and in a group chat also one for each member and all others who reply."""
+    cards = {resolved.card.id: resolved.card} if resolved.card else {}
     if resolved.chat and resolved.chat.is_group:
-        known = {card.name: card for card in reversed(library.all(Card))}
         participants = library.owned(ChatParticipants, resolved.chat.id)
-        members = participants.card_ids if participants else ()
-        known.update((card.name, card) for card in library.all(Card) if card.id in members)
-        for message in resolved.messages:
-            if not (message.is_user or message.hidden or message.name in cards):
-                cards[message.name] = known.get(message.name) or name_only_card(message.name)
+        for card_id in participants.card_ids if participants else ():
+            if member := library.find(Card, card_id):
+                cards.setdefault(card_id, member)
+        known = [*cards.values(), *library.all(Card)]
+        replies = (each for each in resolved.messages if not (each.is_user or each.hidden))
+        for name, avatar in dict.fromkeys((each.name, speaker_avatar(each)) for each in replies):
+            card = _speaker_card(known, name, stem_of(avatar))
+            cards.setdefault(card.id, card)
     return list(cards.values()) or [name_only_card(resolved.character_name)]
+
+
+def _speaker_card(cards: Sequence[Card], name: str, file_name: str) -> Card:
+    by_file = (card for card in cards if file_name and card.file_name == file_name)
+    by_name = (card for card in cards if card.name == name)
+    return next(by_file, None) or next(by_name, None) or name_only_card(name)
 
 
 def name_only_card(name: str) -> Card:

@@ -7,6 +7,7 @@ from studio.common.errors import Notice, StudioError
 from studio.engine.request import ReplayRequest
 from studio.formats import registry
 from studio.formats.chats.speakers import KnownNames, assign_speakers
+from studio.formats.sillytavern.chat_file import GROUP
 from studio.lore.card import Card, Persona
 from studio.lore.chat import Chat, Transcript
 from studio.lore.profile import Profile
@@ -42,7 +43,8 @@ def request_from_sources(
 ) -> ReplayRequest:
     chat = transcript.chat
     if character is not None:
-        chat = replace(chat, character_name=character, is_group=False)
+        carried = {key: value for key, value in chat.carried.items() if key != GROUP}
+        chat = replace(chat, character_name=character, is_group=False, carried=carried)
     elif stranger := _only_card_outside_group(sources, transcript):
         chat = replace(chat, character_name=stranger.name, is_group=False)
         text = f"None of this group is “{stranger.name}”, so that card is used for every reply."

@@ -10,7 +10,7 @@ from studio.services.sillytavern.link import InstallLink, remember_link, remembe
 from studio.ui.merge.dialog import MergeDialog
 from studio.ui.sillytavern.browser import Browser
 from studio.ui.sillytavern.commands import SendDialog
-from studio.ui.sillytavern.connecting import LinkDialog
+from studio.ui.sillytavern.connecting import AccountDialog, LinkDialog
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.waiting import WaitingDialog
 from tests.support.tavern import SAID, MemoryKeyring, Server, Tavern, entry, using_keyring
@@ -119,3 +119,33 @@ def test_a_server_with_a_password(studio, tmp_path, studio_home):
             studio.trigger("Forget the link")
             studio.settle()
             assert (remembered_link(), keyring.held) == (None, {})
+
+
+def test_a_server_with_user_accounts(studio, tmp_path, studio_home):
+    with Server(Tavern(tmp_path / "tavern")) as server, using_keyring(MemoryKeyring()) as keyring:
+        server.users = {"default-user": "", "kay": "hunter2"}
+        remember_link(InstallLink(server.address))
+        studio.open([]).trigger("Open from SillyTavern")
+        asking = studio.dialog(AccountDialog)
+        assert not asking.password.isEnabled() and not asking.handle.isVisible()
+        asking.chooser.setCurrentIndex(1)
+        asking.password.setText("wrong")
+        server.is_discreet = True
+        studio.dismiss(asking, "Sign in")
+        studio.wait(lambda: "refused" in studio.dialog(AccountDialog).problem.text())
+        asking = studio.dialog(AccountDialog)
+        assert asking.handle.isVisible() and asking.handle.text() == "kay" and not keyring.held
+        asking.password.setText("hunter2")
+        studio.dismiss(asking, "Sign in")
+        studio.dismiss(studio.dialog(Browser), "Cancel")
+        assert (remembered_link().account, list(keyring.held.values())) == ("kay", ["hunter2"])
+
+        server.signed_in.clear()
+        studio.settle().trigger("Open from SillyTavern")
+        browser = studio.dialog(Browser)
+        assert len(listed(browser)) == 3
+        studio.dismiss(browser, "Cancel")
+        assert not any(b"hunter2" in each.read_bytes() for each in studio_home.rglob("*") if each.is_file())
+        studio.settle().trigger("Forget the link")
+        studio.settle()
+        assert not keyring.held

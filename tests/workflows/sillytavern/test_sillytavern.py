@@ -12,32 +12,17 @@ from studio.lore.profile import Profile
 from studio.lore.tiers import Tier
 from studio.project.edit import Edit
 from studio.project.project import Project, read_project
-from studio.services.sillytavern.folder import FolderInstall
 from studio.services.sillytavern.install import ChangedMeanwhile
-from studio.services.sillytavern.server import ServerInstall
 from studio.workflows.files.importing import plan_import, read_for_import
 from studio.workflows.simulate import chats, simulation
 from studio.workflows.tree import books
 from tests.formats.making import card, card_entry
-from tests.support.linked import Linked
-from tests.support.tavern import SAID, Server, Tavern, entry
+from tests.support.tavern import SAID, entry
 
 FIRST_NIGHT = [
     ("character", "Mill lore"), ("character", "Recipes"), ("chat", "Diary"), ("global", "Realm"),
     ("persona", "Sailor"),
 ]  # fmt: skip
-
-
-@pytest.fixture
-def tavern(tmp_path):
-    return Tavern(tmp_path / "tavern")
-
-
-@pytest.fixture(params=["folder", "server"])
-def linked(request, tavern, tmp_path):
-    with Server(tavern) as server, Project.create(tmp_path / "test.lore", []) as project:
-        is_folder = request.param == "folder"
-        yield Linked(project, FolderInstall(tavern.folder) if is_folder else ServerInstall(server.address))
 
 
 def test_a_chat_brings_exactly_its_books_and_settings_in_one_step(linked):

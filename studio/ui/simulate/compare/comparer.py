@@ -106,6 +106,7 @@ class Comparer(QObject):
 
     async def _work(self) -> None:
         if self.sides is None and (sides := await self._make_sides()):
+            sides = await self._engine.replays.with_vectors(sides[0]), sides[1]
             self.comparison = await self._engine.background.run(CompareSides(sides))
             self.sides, self._shown, self.obstacle = sides, self._chosen, None
             self.changed.emit()
