@@ -208,7 +208,7 @@ class ProfileDialog(Dialog):
         self.contents.currentTextChanged.connect(self._show_page)
         body = row(self.contents, self._stack, spacing=18, grow=self._stack)
         self.fill(body, grow=body)
-        self.resize(min(1100, parent.window().width() - 40), min(680, parent.window().height() - 50))
+        self.resize(min(1180, parent.window().width() - 40), min(680, parent.window().height() - 50))
         self.addActions([session.registry.by_id[f"history.{name}"] for name in ("undo", "redo")])
         session.changed.connect(self._refresh)
         session.setup_changed.connect(self._refresh)

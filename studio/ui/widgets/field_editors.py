@@ -143,6 +143,8 @@ class NumberEditor(FieldEditor):
         super().make_compact()
         self._line.setDirection(QBoxLayout.Direction.TopToBottom)
         self._line.setSpacing(3)
+        self.control.setMinimumWidth(88)
+        self.control.setMaximumWidth(self.maximumWidth())
 
 
 class ChoiceEditor(FieldEditor):

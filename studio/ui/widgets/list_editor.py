@@ -50,7 +50,7 @@ class ListEditor(QWidget):
         for fields in self.lines:
             line = row(spacing=14)
             for field in fields:
-                share = 2 if field is fields[0] else 1
+                share = 2 * (len(fields) - 1) if field is fields[0] else 1  # the first has two thirds
                 line.addWidget(self._editor(field), share, self._alignment(field))
             form.addLayout(line, 10 * any(field.kind is Kind.TEXT for field in fields))
         for part in below:

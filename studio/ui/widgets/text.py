@@ -145,7 +145,7 @@ class ShortTextBox(TextBox):
     """It asks for two lines, and takes more if a form has room."""
 
     def sizeHint(self) -> QSize:
-        return QSize(120, self.fontMetrics().lineSpacing() * 2 + 20)
+        return QSize(120, self.fontMetrics().lineSpacing() * 2 + 24)
 
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint()

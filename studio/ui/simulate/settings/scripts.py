@@ -114,8 +114,6 @@ class ScriptsEditor(ListEditor):
         advice = "A script finds and replaces text in messages or entries.\nThat can change what fires."
         super().__init__(EmptyState("brackets-curly", "No regex scripts", advice), try_out)
         self.try_out = try_out
-        for field in _DEPTHS:
-            self.editors[field.name].control.setFixedWidth(self.fontMetrics().horizontalAdvance("m" * 8))
 
     def new_item(self) -> JsonObject:
         return {
