@@ -11,6 +11,7 @@ from hypothesis import HealthCheck, settings
 from studio.common.locations import HOME_VARIABLE
 from studio.tokens.download import OFFLINE_VARIABLE
 from studio.tokens.encodings import ENCODINGS
+from studio.tokens.install import set_install_folder
 from studio.tokens.tiktoken_sources import cache_name
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
@@ -75,3 +76,4 @@ def studio_home(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv(HOME_VARIABLE, str(home))
         yield home
+    set_install_folder(None)

@@ -66,9 +66,12 @@ class Server:
                 del self._records[number]
             job = JobUnpickler(start.job, self._records).load()
             self._runtime.switch_to(RunningJob(start.number, job.is_background, job.can_stop))
-            if start.is_unrelated or start.install != install_folder():
+            if start.is_unrelated:
                 self._runtime.forget()
-            set_install_folder(start.install)
+            if start.install != install_folder():
+                set_install_folder(start.install)
+                self._runtime.forget_everywhere()
+                self._context.kept.clear()
             result = job.run(self._context)
             if isinstance(result, Iterator):
                 yield from ((Answer.ITEM, item) for item in result)

@@ -112,6 +112,11 @@ class SupervisedRuntime(Runtime):
         super().forget()
         self.memo(RUNAWAYS).update(runaways)
 
+    def forget_everywhere(self) -> None:
+        """Also clears the memos of the other kind of job."""
+        self._shared_memos.clear()
+        self._background_memos.clear()
+
     def checkpoint(self) -> None:
         if self._job.can_stop and self._signals.cancelled_job == self._job.number:
             raise Cancelled

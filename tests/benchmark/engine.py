@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 from studio.analysis.scenarios.reader import scenario_from_json
+from studio.tokens.install import checked_install, set_install_folder
 from studio.worker.client import Worker
 from studio.workflows.simulate.jobs import ReplayChat
 from tests.benchmark.measuring import RUNS, peak_megabytes, report, scenario
@@ -47,6 +48,17 @@ def against_sillytavern():
                 f"{ours * 1000:.2f} ms; SillyTavern {peer * 1000:,.0f} ms; {peer / ours:,.0f} times faster"
             )
             report(f"A turn of 1,000 entries × 200 messages, {case['tokenizer']}", figure)
+
+
+def model_families():
+    """The install is the one that the comparison with SillyTavern makes."""
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    home = Path(os.environ.get("PEER_HOME") or cache / "lore-studio-peer")
+    set_install_folder(checked_install(home / "node_modules" / "sillytavern"))
+    with Worker() as worker:
+        for name in ("claude", "llama3", "gemma"):
+            seconds, turns = seconds_and_turns(worker, scenario("1000x200 cl100k_base", tokenizer=name))
+            report(f"A turn of 1,000 entries × 200 messages, {name}", f"{seconds / turns * 1000:.2f} ms")
 
 
 def growth():

@@ -60,8 +60,31 @@ _SOURCES: dict[str, tuple[Rules, str]] = {
     "deepseek": ({}, "deepseek"),
     "mistralai": ({"nemo": "nemo pixtral"}, "mistral"),
     "ai21": ({}, "jamba"),
+    "cohere": (_own("command-a"), "command-r"),
 }
-_GUESSING_SOURCES = ("cohere", "groq", "perplexity", "chutes", "electronhub", "workers_ai")
+_LLAMA3: Rules = {"llama3": "llama3 llama-3"}
+# These sources' rules were found by trying names, so a name that none matches is not certain.
+_TRIED_SOURCES: dict[str, Rules] = {
+    "groq": {"qwen2": "qwen", **_LLAMA3, "mistral": "mistral mixtral", "gemma": "gemma"},
+    "perplexity": {"deepseek": "sonar-reasoning", **_LLAMA3, "llama": "llama", "mistral": "mistral mixtral"},
+    "chutes": {
+        _O200K: "gpt-oss",
+        "deepseek": "deepseek",
+        "qwen2": "qwen",
+        "llama3": "llama",
+        **_own("gemma nemo mistral"),
+    },
+    "electronhub": {
+        _O200K: "gpt-4o gpt-5",
+        **_own("claude jamba"),
+        "deepseek": "deepseek sonar-reasoning",
+        "qwen2": "qwen",
+        **_LLAMA3,
+        **_own("gemma llama nemo mistral"),
+    },
+    "workers_ai": {"deepseek": "deepseek", "qwen2": "qwen", **_LLAMA3, **_own("llama gemma mistral")},
+}
+_IGNORING_CASE = ("chutes", "workers_ai")
 _FRESH_MODELS = {
     "openai": "gpt-4-turbo",
     "claude": "claude-sonnet-5",
@@ -70,6 +93,12 @@ _FRESH_MODELS = {
     "mistralai": "mistral-large-latest",
     "chutes": "deepseek-ai/DeepSeek-V3-0324",
     "electronhub": "gpt-4o-mini",
+    "makersuite": "gemini-3.7-flash",
+    "vertexai": "gemini-3.7-flash",
+    "cohere": "command-r-plus",
+    "groq": "llama-3.3-70b-versatile",
+    "perplexity": "sonar-pro",
+    "workers_ai": "@cf/meta/llama-3.3-70b-instruct-fp8-fast",
 }
 
 # The numbers of the "Tokenizer" list, for text completion.
@@ -94,10 +123,11 @@ _NUMBERED = {
 }
 _BEST_MATCH = "99"
 _TEXT_MODELS: Rules = {
-    "llama3": "llama3 llama-3",
+    **_LLAMA3,
     "mistral": "mistral mixtral",
     **_own("gemma nemo deepseek yi jamba command-r command-a qwen2"),
 }
+_NOVELAI_MODELS: Rules = {"nerdstash": "clio", "nerdstash_v2": "kayra"}
 _COUNTING_BACKENDS = ("koboldcpp", "llamacpp", "tabby", "vllm", "aphrodite", "ooba")
 
 
@@ -110,8 +140,9 @@ def for_chat_completion(source: str, model: str, models: Iterable[JsonObject]) -
     """`models` is OpenRouter's list of models, which the settings do not hold."""
     if source == "openrouter":
         return _for_openrouter(model, list(models))
-    if source in _GUESSING_SOURCES:
-        return NearestTokenizer(_by_name(_OPENAI, model.lower()) or _CL100K, False)
+    if source in _TRIED_SOURCES:
+        name = _by_name(_TRIED_SOURCES[source], model.lower() if source in _IGNORING_CASE else model)
+        return NearestTokenizer(name or _CL100K, bool(name))
     rules, otherwise = _SOURCES.get(source, ({}, _CL100K))
     if rules is _OPENAI and model == "o1":
         return NearestTokenizer(_O200K, True)
@@ -122,6 +153,9 @@ def for_text_completion(settings: JsonObject, model: str) -> NearestTokenizer:
     number = str(object_at(settings, "power_user").get("tokenizer", _BEST_MATCH)).removesuffix(".0")
     if number in _NUMBERED:
         return NearestTokenizer(_NUMBERED[number], True)
+    if settings.get("main_api") == "novel":
+        model = text_at(object_at(settings, "nai_settings"), "model_novel")
+        return NearestTokenizer(_by_name(_NOVELAI_MODELS, model) or "llama3", False)
     backend = text_at(object_at(settings, "textgenerationwebui_settings"), "type")
     is_exact = (
         number == _BEST_MATCH

@@ -64,6 +64,8 @@ class ActiveTokenizer(QObject):
         settings.store(_INSTALL, str(folder))
         if folder != install_folder():
             set_install_folder(folder)
+            self._name = None  # the same name may count differently now, so listeners must start afresh
+            self.changed.emit()
             self.retry()
 
     def _follow_profile(self) -> None:

@@ -14,7 +14,8 @@ _BYTES_PER_TOKEN = 3.35
 _UP_TO_LAST_SPLIT = re.compile(r".*\S(?= )", re.DOTALL)
 _PAST_A_SPLIT = re.compile(r"\S |\n[^\s/]")
 # The two characters around a place where a model family splits. A lone surrogate takes the next one with it.
-_WORD_SPLIT = re.compile(r"(?<![\ud800-\udfff])(?:[^\W\d_] |\n[^\s/])")
+# A bracket may start a special token, which changes how a run of white space before it is split.
+_WORD_SPLIT = re.compile(r"(?<![\ud800-\udfff])(?:[^\W\d_] |\n[^\s/<\[]|(?<=\S)\n[<\[])")
 _LAST_WORD_SPLIT = re.compile(rf".*(?={_WORD_SPLIT.pattern})", re.DOTALL)
 
 
@@ -182,17 +183,22 @@ class _JointCount(RunningCount):
         head, rest, own_tail = self._counter.parts.get(text) or self._take_apart(text)
         joint = tail + head[len(lead) :]
         self._count += count(joint) - count(tail) + rest
-        self._tail = own_tail or joint
+        self._tail = own_tail or _from_last_split(joint)
         return self._count
 
     def _take_apart(self, text: str) -> tuple[str, int, str]:
         """Returns the text up to just past its first split, the tokens that the rest adds, and its tail."""
         count, parts = self._counter.count, (text, 0, "")
-        if (first := _WORD_SPLIT.search(text)) and (last := _LAST_WORD_SPLIT.match(text)):
+        if first := _WORD_SPLIT.search(text):
             head = text[: first.end()]
-            parts = head, count(text) - count(head), text[last.end() :]
+            parts = head, count(text) - count(head), _from_last_split(text)
         self._counter.parts[text] = parts
         return parts
+
+
+def _from_last_split(text: str) -> str:
+    split = _LAST_WORD_SPLIT.match(text)
+    return text[split.end() :] if split else text
 
 
 class _WholeCount(RunningCount):
