@@ -5,7 +5,9 @@ from studio.formats.sillytavern.settings import InstallSettings
 
 def chat(source, model=None):
     named = {} if model is None else {f"{source}_model": model}
-    return InstallSettings({"main_api": "openai", "oai_settings": {"chat_completion_source": source, **named}})
+    return InstallSettings(
+        {"main_api": "openai", "oai_settings": {"chat_completion_source": source, **named}}
+    )
 
 
 @pytest.mark.parametrize(
