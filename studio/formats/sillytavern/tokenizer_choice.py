@@ -80,7 +80,7 @@ _TRIED_SOURCES: dict[str, Rules] = {
         "deepseek": "deepseek sonar-reasoning",
         "qwen2": "qwen",
         **_LLAMA3,
-        **_own("gemma llama nemo mistral"),
+        **_own("gemma llama nemo mistral yi"),
     },
     "workers_ai": {"deepseek": "deepseek", "qwen2": "qwen", **_LLAMA3, **_own("llama gemma mistral")},
 }
