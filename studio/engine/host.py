@@ -5,11 +5,9 @@ from types import ModuleType
 from typing import Any, NamedTuple, Protocol
 
 from studio.engine.loaded_lore import Feature, LoadedLore
-from studio.engine.prompt_layout import Block
 from studio.engine.replay import Replay
 from studio.engine.request import BoundBook, ReplayRequest
 from studio.engine.runtime import Runtime
-from studio.engine.turns import Generation
 from studio.lore.book import Book
 from studio.lore.card import Card
 from studio.lore.field import Field
@@ -70,10 +68,11 @@ class Host(Protocol):
 
     def replay(self, request: ReplayRequest, tokenizer: Tokenizer, runtime: Runtime) -> Replay: ...
 
-    def prompt_blocks(
-        self, request: ReplayRequest, generation: Generation, prompt: JsonObject
-    ) -> list[Block]:
-        """Lays out a turn's inserted text among the card's fields and the messages."""
+    def try_script(
+        self, script: JsonObject, text: str, request: ReplayRequest, runtime: Runtime
+    ) -> tuple[str, str]:
+        """Returns what a regex script makes of a text, and a sentence if something is wrong with it."""
+        return text, f"{self.label} runs no regex scripts."
 
     def knows_macro(self, name: str) -> bool:
         """The name is in lower case, and is `//` for a comment."""

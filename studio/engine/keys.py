@@ -64,6 +64,9 @@ class KeyIndex(ABC, Generic[K]):
             for text in texts
         ]
 
+    def known(self, text: str, case_sensitive: bool, whole_words: bool) -> K | None:
+        return self._keys[case_sensitive, whole_words].get(text)
+
     def hits(self, text: str) -> frozenset[K]:
         """Returns the plain keys that a text holds, and the regexes that it may satisfy."""
         hits = self._hits.get(text)

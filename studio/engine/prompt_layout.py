@@ -7,7 +7,6 @@ from enum import Enum, auto
 from studio.common.english import counted
 from studio.engine.request import ReplayRequest
 from studio.engine.turns import Generation
-from studio.lore.card import Card
 
 _HEADINGS = {
     "system_prompt": "System prompt",
@@ -42,13 +41,9 @@ class Block:
     is_trimmed: bool = False  # it did not fit, and is not sent
 
 
-def card_blocks(request: ReplayRequest, card: Card, expand: Callable[[str], str], *names: str) -> list[Block]:
-    """Returns a block for each of these fields of the card. The name `persona` stands for the user's."""
-    texts = (request.persona.description if name == "persona" else card.text(name) for name in names)
-    return [
-        Block(BlockSource.CARD, _HEADINGS[name], expand(text))
-        for name, text in zip(names, texts, strict=True)
-    ]
+def card_block(name: str, text: str) -> Block:
+    """The name is that of a field of the card, or `persona` for the user's."""
+    return Block(BlockSource.CARD, _HEADINGS[name], text)
 
 
 def lore_block(text: str | list[str], where: str) -> Block:
@@ -56,7 +51,10 @@ def lore_block(text: str | list[str], where: str) -> Block:
 
 
 def history_blocks(
-    request: ReplayRequest, generation: Generation, at_depths: Iterable[tuple[float, Block]] = ()
+    request: ReplayRequest,
+    generation: Generation,
+    at_depths: Iterable[tuple[float, Block]] = (),
+    text_of: Callable[[int], str] | None = None,
 ) -> Iterator[Block]:
     """Yields the recent messages with lore between them. A depth is how many messages follow."""
     messages = request.visible_messages()[: generation.message_count]
@@ -72,4 +70,5 @@ def history_blocks(
     for depth in range(shown, -1, -1):
         yield from inserted.get(depth, ())
         if depth:
-            yield Block(BlockSource.MESSAGE, messages[-depth].name, messages[-depth].text)
+            text = text_of(len(messages) - depth) if text_of else messages[-depth].text
+            yield Block(BlockSource.MESSAGE, messages[-depth].name, text)

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 from studio.common.errors import StudioError
 from studio.engine.loaded_lore import LoadedEntry, LoadedLore
 from studio.engine.near_misses import Miss
+from studio.engine.prompt_layout import Block
 from studio.engine.request import ReplayRequest
 from studio.engine.results import Detail, Explanation, Outcome, Overview, TurnDetail, TurnSummary
-from studio.engine.turns import Generation, generations
+from studio.engine.turns import Generation
 from studio.lore.record import JsonObject
 from studio.lore.tiers import Tier
 
@@ -27,10 +28,14 @@ class Replay(ABC):
     summaries: Sequence[TurnSummary]
 
     def __init__(
-        self, request: ReplayRequest, lores: Sequence[LoadedLore], ranked: Iterable[LoadedEntry]
+        self,
+        request: ReplayRequest,
+        lores: Sequence[LoadedLore],
+        ranked: Iterable[LoadedEntry],
+        turns: Sequence[Generation],
     ) -> None:
         """There is a lore for each card. `ranked` has the entries of them all, in the host's rank order."""
-        self.generations = generations(request)
+        self.request, self.generations = request, turns
         self.rows: list[LoadedEntry] = []  # every entry once
         self._row_by_id: dict[str, int] = {}
         self._lores = {lore.card.id: lore for lore in lores}
@@ -55,12 +60,16 @@ class Replay(ABC):
         """Returns the inserted text, by its place in the prompt."""
 
     @abstractmethod
+    def blocks(self, index: int) -> Iterable[Block]:
+        """Lays out a turn's inserted text among the card's fields and the messages."""
+
+    @abstractmethod
     def _explain(self, row: int, index: int, detail: Detail) -> Explanation:
         """Puts into words the verdict on an entry whose book applies on that turn."""
 
     @abstractmethod
-    def _cost(self, item: Any) -> int:
-        """Returns the tokens of one of the host's loaded entries."""
+    def _cost(self, item: Any, index: int) -> int:
+        """Returns the tokens of one of the host's loaded entries on a turn."""
 
     @abstractmethod
     def _unmatched(self) -> Iterable[tuple[LoadedEntry, UnmatchedKeys]]:
@@ -71,10 +80,10 @@ class Replay(ABC):
         if row in self._lores[speaker.id].by_row:
             return self._explain(row, index, detail)
         miss = Miss("other-character", f"Its book does not apply when {speaker.name} replies")
-        return miss.explanation(item, self._cost(item), item.key_problems())
+        return miss.explanation(item, self._cost(item, index), item.key_problems())
 
     def tokens_of(self, row: int, index: int) -> int:
-        return self._cost(self._lores[self.generations[index].speaker.id].by_row[row])
+        return self._cost(self._lores[self.generations[index].speaker.id].by_row[row], index)
 
     def key_problems(self) -> Mapping[str, tuple[str, ...]]:
         """Returns, by entry id, sentences on the regexes that were set aside."""
@@ -125,6 +134,7 @@ class Replay(ABC):
             summary=self.summaries[index],
             explanations=tuple(self.describe(row, index, Detail.MARKS) for row in self._listed(index)),
             prompt=self.prompt(index),
+            blocks=tuple(self.blocks(index)),
         )
 
     def explain(self, entry_id: str, index: int) -> Explanation:
@@ -137,6 +147,8 @@ class Replay(ABC):
         for index, summary in enumerate(self.summaries):
             yield {
                 "messages": summary.messages,
+                "trigger": summary.kind,
+                "speaker": summary.speaker,
                 "fired": [self.rows[row].name for row in self.fired(index)],
                 "overflowed": summary.overflowed,
                 "prompt": self.prompt(index),
@@ -154,7 +166,7 @@ class Replay(ABC):
             "reason": explanation.reason,
             "why": explanation.sentence,
             "tokens": explanation.tokens,
-        }
+        } | ({} if explanation.similarity is None else {"similarity": round(explanation.similarity, 4)})
 
     def _listed(self, index: int) -> list[int]:
         outcomes = list(self.outcomes(index))
@@ -169,11 +181,13 @@ class Replay(ABC):
     def _summary(self, generation: Generation, counted: Iterable[LoadedEntry], **rest: Any) -> TurnSummary:
         by_tier: dict[Tier, int] = {}
         for item in counted:
-            by_tier[item.tier] = by_tier.get(item.tier, 0) + self._cost(item)
+            by_tier[item.tier] = by_tier.get(item.tier, 0) + self._cost(item, generation.index)
         return TurnSummary(
             messages=generation.message_count,
             last_message_id=self._messages[generation.message_count - 1].id,
             tokens=sum(by_tier.values()),
             tokens_by_tier=by_tier,
+            kind=generation.kind,
+            speaker=generation.speaker.name,
             **rest,
         )

@@ -35,6 +35,9 @@ class ReplayRequest:
     profile: Profile
     chat: Chat | None = None
     roll: float | None = None  # the value of every random draw, in place of the profile's seed
+    # A scenario's chat opens with this many messages. They have no turns, and its saved state follows them.
+    start: int = 0
+    keep: tuple[str, ...] = ()  # the costly keys that a turn's JSON is to have too, such as "request"
     vectors: Vectors | None = None  # None where embeddings are off
 
     def visible_messages(self) -> list[Message]:

@@ -5,15 +5,17 @@ It shares with the engine only what has no fast path: macros, decorators, the so
 
 import math
 import re
+from dataclasses import replace
 from types import SimpleNamespace
 
 from studio.engine.javascript.regex import parse_regex
 from studio.engine.javascript.values import WHITE_SPACE, in_property_order, to_number, to_units, trim
-from studio.hosts.sillytavern.generation.macros import Macros
+from studio.hosts.sillytavern.macros.expansion import Macros
 from studio.hosts.sillytavern.scan.entries import SOURCES, split_decorators
 from studio.hosts.sillytavern.scan.ranking import rank_entries
 from studio.hosts.sillytavern.scan.settings import ScanSettings
 from studio.hosts.sillytavern.scan.sorting import highest_first
+from studio.hosts.sillytavern.setup import Setup
 from studio.lore import fields
 from studio.tokens.catalog import load_tokenizer
 
@@ -53,7 +55,7 @@ class PlainReading:
         self.request = request
         self.settings = ScanSettings(request.profile)
         self.card = request.cards[0]
-        self.macros = Macros(self.card, request.persona, request.cards)
+        self.macros = Macros(Setup(request), self.card)
         self.entries = list(
             map(PlainEntry, rank_entries(request.books, self.card.id, self.settings.strategy))
         )
@@ -62,6 +64,8 @@ class PlainReading:
     def turns(self):
         """For each: the number of messages, the names of the fired entries, and whether it overflowed."""
         chat = [message for message in self.request.messages if not message.hidden]
+        if chat and chat[0] is self.request.messages[0]:
+            chat[0] = replace(chat[0], text=self.macros.expand(chat[0].text))
         lines = [f"{each.name}: {each.text}" if self.settings.include_names else each.text for each in chat]
         for n in range(1, len(chat) + 1):
             if chat[-1].is_user if n == len(chat) else not chat[n].is_user:
@@ -158,9 +162,8 @@ class PlainReading:
         lines = self.lines[::-1]
         while lines and not lines[-1]:
             lines.pop()
-        extras = [
-            self.macros.card_texts[source] for switch, source in SOURCES.items() if getattr(entry, switch)
-        ]
+        card_texts = self.macros.fixed_card_texts
+        extras = [card_texts[source] for switch, source in SOURCES.items() if getattr(entry, switch)]
         extras += self.recursion if self.kind != "deeper" else []
         chat = "\x01" + "\n\x01".join(map(trim, lines[: int(min(depth, 1000))]))
         return "\n\x01".join([chat, *filter(None, extras)])

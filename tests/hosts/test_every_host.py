@@ -12,7 +12,6 @@ from studio.analysis.scenarios.reader import scenario_from_json
 from studio.common.errors import StudioError
 from studio.engine.prompt_layout import BlockSource
 from studio.engine.results import Outcome
-from studio.engine.turns import generations
 from studio.formats.sillytavern.chat_file import chat_metadata, message_extras
 from studio.hosts.registry import HOSTS, run_replay
 from studio.lore.profile import Profile
@@ -109,7 +108,7 @@ def test_a_sure_link_is_there_exactly_when_a_replay_fires_its_target(host):
 @every_host
 def test_the_prompt_holds_the_fired_text_and_the_messages_before_the_turn(host):
     request = on_host(request_of([{"key": ["bell"], "content": "It rings."}], ["bell", "Yes", "So"]), host)
-    blocks = HOSTS[host].prompt_blocks(request, generations(request)[0], run_replay(request).prompt(0))
+    blocks = run_replay(request).turn(0).blocks
     assert "It rings." in "".join(each.text for each in blocks if each.source is BlockSource.LORE)
     assert [each.text for each in blocks if each.source is BlockSource.MESSAGE] == ["bell"]
 

@@ -238,8 +238,9 @@ def test_a_cut_entry_fires_once_the_budget_grows_by_the_amount_named():
 @pytest.mark.parametrize(
     ("entry", "note"),
     [
-        ({"content": "{{char}} rolls {{roll:d6}} {{getvar::x}}"}, "Not simulated: {{roll}} and {{getvar}}."),
-        ({"vectorized": True}, "Not simulated: vector matching."),
+        ({"content": "{{char}} {{roll:d6}} {{systemPrompt}}"}, "Not simulated: {{systemprompt}}."),
+        ({"content": "<% tide() %>"}, "Not simulated: its <% … %> template"),
+        ({"vectorized": True}, "It is vectorized, but vector matching is off"),
         ({"position": None}, "SillyTavern quirk: it has no position"),
         ({"key": [" "]}, "SillyTavern quirk: a key of nothing but spaces"),
         ({"key": ["/(/"]}, "“/(/” is not a valid JavaScript regex"),

@@ -36,7 +36,7 @@ PIECES = [
 
 
 def check_joins(tokenizer, rounds):
-    rng, counter = random.Random(7), TokenCounter(tokenizer, Runtime())
+    rng, counter = random.Random(7), TokenCounter(tokenizer, Runtime(), is_chat_completion=True)
 
     def whole(texts):
         return tokenizer.count("".join(text + "\n" for text in texts))

@@ -69,7 +69,7 @@ def test_a_tally_is_the_count_of_the_joined_text(name, vocabularies):
         tokenizer = TiktokenCounter("o200k_base", ENCODINGS["o200k_base"].pattern, vocabulary)
     else:
         tokenizer = TervaEstimate() if name == "unknown kind" else load_tokenizer(name)
-    counter = TokenCounter(tokenizer, Runtime())
+    counter = TokenCounter(tokenizer, Runtime(), is_chat_completion=True)
     rng = random.Random(1)
 
     def whole(texts):

@@ -7,7 +7,7 @@ import gzip
 import json
 import math
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
@@ -16,19 +16,29 @@ from studio.analysis.scenarios.records import RECORDS, request_from_records
 from studio.common.errors import StudioError
 from studio.engine.javascript.values import to_number, to_text
 from studio.engine.request import BoundBook, ReplayRequest
+from studio.formats.books.world_info import AS_STORED
 from studio.formats.codec import FormatError, NoticeCollector
 from studio.formats.io.decoding import decode_text
 from studio.formats.io.files import MAX_BYTES, check_size, errors_named
-from studio.formats.io.json_text import LINE_BREAK
+from studio.formats.io.json_text import LINE_BREAK, object_at, texts_at
+from studio.formats.sillytavern.chat_file import GROUP, IS_IMPORTED, METADATA, for_replay
+from studio.formats.sillytavern.generation_settings import (
+    CLOCK,
+    MODEL,
+    QUIET_PROMPT,
+    REPLY_LENGTH,
+    SCRIPTED_CARDS,
+)
 from studio.formats.sillytavern.scan_settings import SCAN_SETTINGS
+from studio.formats.sillytavern.settings import InstallSettings
 from studio.lore import fields
 from studio.lore.book import Book, Lorebook
 from studio.lore.card import Card, Persona
-from studio.lore.chat import Message
+from studio.lore.chat import Chat, Message
 from studio.lore.entry import Entry
 from studio.lore.field import Kind
 from studio.lore.profile import Profile
-from studio.lore.record import JsonObject, new_id
+from studio.lore.record import JsonObject
 from studio.lore.tiers import Tier
 
 T = TypeVar("T")
@@ -36,6 +46,15 @@ T = TypeVar("T")
 _GZIP_MAGIC = b"\x1f\x8b"
 _FIELD_NAMES = {field.world_info: field.name for field in fields.ENTRY_FIELDS}
 CARD_TEXTS = ("description", "personality", "scenario", "creator_notes")
+_PLAYED_TEXTS = (
+    "mes_example",
+    "system_prompt",
+    "post_history_instructions",
+    "first_mes",
+    "character_version",
+)
+_CHAT_NAME, _NOW = "Played", "2025-03-14T15:09:26Z"
+_CHAT_MODELS = {"cl100k_base": "gpt-4-turbo", "o200k_base": "gpt-4o"}
 _TYPE_NAMES: dict[type, str] = {dict: "an object", list: "a list", str: "text"}
 
 
@@ -96,13 +115,23 @@ def scenario_from_json(data: object, fallback_name: str = "scenario") -> Scenari
         except (KeyError, TypeError, ValueError) as error:
             raise FormatError(f"“{RECORDS}” is damaged, or from a later release") from error
     user: JsonObject = _member(data, "user", {})
+    members = _objects(data, "members")
+    cards = tuple(map(_card, members or [_member(data, "character", {})]))
+    metadata: JsonObject = _member(data, METADATA, {})
+    group: JsonObject = {GROUP: _member(data, GROUP, {})} if members else {}
+    chat = Chat(name=_CHAT_NAME, is_group=bool(members), carried={METADATA: metadata, **group})
+    messages = _messages(chat, _objects(data, "chat"))
+    first = next((at for at, each in enumerate(messages) if not each.hidden), 0)
     request = ReplayRequest(
-        books=_books(_objects(data, "books")),
-        cards=(_card(_member(data, "character", {})),),
+        books=_books(_objects(data, "books"), cards),
+        cards=cards,
         persona=Persona(name=_member(user, "name", "User"), description=_member(user, "description", "")),
-        messages=_messages(_objects(data, "chat")),
+        messages=messages,
         profile=_profile(data),
+        chat=chat,
         roll=_roll(data.get("roll")),
+        start=max(int(_number("start", data.get("start") or first + 1)), 1),
+        keep=tuple(texts_at(data, "keep")),
     )
     return Scenario(name, request)
 
@@ -141,45 +170,84 @@ def _roll(value: object) -> float | None:
 
 def _profile(data: JsonObject) -> Profile:
     given: JsonObject = _member(data, "settings", {})
-    settings = {
+    settings: dict[str, Any] = {
         setting.name: bool(value) if setting.kind is Kind.SWITCH else _number(setting.world_info, value)
         for setting in SCAN_SETTINGS
         if setting.world_info in given
         for value in [given[setting.world_info]]
     }
-    context = data.get("max_context")
+    context = (
+        Profile().context
+        if data.get("max_context") is None
+        else int(_number("max_context", data["max_context"]))
+    )
+    tokenizer = _member(data, "tokenizer", "") or "estimate"
+    settings[MODEL.name] = _CHAT_MODELS.get(tokenizer, "")
+    if "app" in data:
+        app = InstallSettings(
+            _laid_over(_implied_settings(tokenizer, context), _member(data, "app", {})), "app"
+        )
+        settings |= app.generation_settings()
+        context, tokenizer = app.prompt_size() or context, app.tokenizer(_objects(data, "models")).name
+    settings |= {CLOCK.name: _member(data, "now", _NOW), QUIET_PROMPT.name: _member(data, "quiet_prompt", "")}
     return Profile(
-        settings=settings,
-        tokenizer=_member(data, "tokenizer", "") or "estimate",
-        context=Profile().context if context is None else int(_number("max_context", context)),
+        settings={SCRIPTED_CARDS.name: [], **settings},
+        tokenizer=tokenizer,
+        context=context,
         seed=int(_number("seed", data.get("seed") or 0)),
         trigger=_member(data, "trigger", "normal"),
     )
 
 
+def _implied_settings(tokenizer: str, context: int) -> dict[str, Any]:
+    """Returns the part of settings.json that a scenario's `tokenizer` and `max_context` stand for."""
+    model, reply = _CHAT_MODELS.get(tokenizer), REPLY_LENGTH.default
+    return {
+        "main_api": "openai" if model else "textgenerationwebui",
+        "max_context": context + reply,
+        "amount_gen": reply,
+        "oai_settings": {"openai_max_context": context + reply, "openai_max_tokens": reply}
+        | ({"openai_model": model} if model else {}),
+        "textgenerationwebui_settings": {"type": "generic"},
+        "power_user": {"tokenizer": int(tokenizer == "gpt2")},
+    }
+
+
+def _laid_over(under: JsonObject, over: JsonObject) -> dict[str, Any]:
+    nested = {
+        key: _laid_over(object_at(under, key), each) for key, each in over.items() if isinstance(each, dict)
+    }
+    return {**under, **over, **nested}
+
+
 def _card(character: JsonObject) -> Card:
     name = _member(character, "name", "Guide")
-    values: dict[str, Any] = {text: _member(character, text, "") for text in CARD_TEXTS}
-    values["extensions"] = {"depth_prompt": {"prompt": _member(character, "depth_prompt", "")}}
-    return Card(values={"name": name, **values}, file_name=name)
+    values: dict[str, Any] = {text: _member(character, text, "") for text in (*CARD_TEXTS, *_PLAYED_TEXTS)}
+    note = {"depth": character.get("depth_prompt_depth"), "role": character.get("depth_prompt_role")}
+    values["alternate_greetings"] = texts_at(character, "alternate_greetings")
+    values["extensions"] = {
+        "depth_prompt": {"prompt": _member(character, "depth_prompt", ""), **note},
+        "regex_scripts": _objects(character, "regex_scripts"),
+    }
+    return Card(values={"name": name, **values}, file_name=_member(character, "file", name))
 
 
-def _messages(chat: list[JsonObject]) -> tuple[Message, ...]:
-    chat_id = new_id()
+def _messages(chat: Chat, lines: list[JsonObject]) -> tuple[Message, ...]:
     return tuple(
         Message(
-            chat_id=chat_id,
+            chat_id=chat.id,
             place=place,
             name=_member(message, "name", ""),
             text=_member(message, "mes", ""),
             is_user=bool(message.get("is_user")),
             hidden=bool(message.get("is_system")),
+            carried={key: value for key, value in for_replay(message).items() if key != IS_IMPORTED},
         )
-        for place, message in enumerate(chat)
+        for place, message in enumerate(lines)
     )
 
 
-def _books(books: list[JsonObject]) -> tuple[BoundBook, ...]:
+def _books(books: list[JsonObject], cards: Sequence[Card]) -> tuple[BoundBook, ...]:
     """A name stands for one book, however often it is listed."""
     lorebooks = {_member(book, "name", ""): _lorebook(book) for book in books}
     bound: list[BoundBook] = []
@@ -189,8 +257,17 @@ def _books(books: list[JsonObject]) -> tuple[BoundBook, ...]:
         tier = Tier(book["tier"])
         # SillyTavern has room for one chat book and one persona book.
         if tier not in (Tier.CHAT, Tier.PERSONA) or all(each.tier is not tier for each in bound):
-            bound.append(BoundBook(lorebooks[_member(book, "name", "")], tier))
+            owner = _owner(book, cards) if tier is Tier.CHARACTER else None
+            bound.append(BoundBook(lorebooks[_member(book, "name", "")], tier, owner))
     return tuple(bound)
+
+
+def _owner(book: JsonObject, cards: Sequence[Card]) -> str:
+    file_name = _member(book, "owner", cards[0].file_name)
+    for card in cards:
+        if card.file_name == file_name:
+            return card.id
+    raise FormatError(f"the owner of the book “{book.get('name')}” is none of the characters")
 
 
 def _lorebook(data: JsonObject) -> Lorebook:
@@ -226,4 +303,5 @@ def _entry(book: Book, place: int, map_key: str, data: object) -> Entry:
         uid=uid,
         file_key=None if map_key == str(uid) else map_key,
         values=values,
+        carried={AS_STORED: data} if data.get("sticky") or data.get("cooldown") else {},
     )

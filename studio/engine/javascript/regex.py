@@ -1,9 +1,11 @@
 """JavaScript regexes, run by `regress` and corrected where it differs from a browser."""
 
 import re
+from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
 
-from regress import Regex, RegressError
+from regress import Match, Regex, RegressError
 
 from studio.engine.javascript.regex_syntax import Token, required_literals, tokens
 from studio.engine.javascript.values import code_point_span, to_units
@@ -35,6 +37,7 @@ class JsRegex:
         self._by_units = "u" not in flags
         self._hides_loners = self._by_units and "i" in flags
         self._is_anchored = "y" in flags
+        self._is_global = "g" in flags
         self._regex = Regex(self._translate(pattern, flags), flags)
         self.literals = required_literals(pattern)
         # Whether no match can hold, or depend on, what stands between the pieces of a scan text.
@@ -54,6 +57,34 @@ class JsRegex:
         encoded = subject.encode()
         start, end = len(encoded[:start].decode()), len(encoded[:end].decode())
         return code_point_span(text, start, end) if len(subject) > len(text) else (start, end)
+
+    def replace(self, text: str, replacement: Callable[[Callable[[int | str], str]], str]) -> str:
+        """`replacement` is given a function that returns a group's text, by its number or name."""
+        plain = to_units(text) if self._by_units else text
+        subject = text if text.isascii() else self._disguise(text)
+        encoded = b"" if subject.isascii() else subject.encode()
+        parts, done, done_bytes = [], 0, 0
+
+        def index(offset: int) -> int:
+            """regress counts bytes. Counting on from the last match keeps a long text quick."""
+            if not encoded:
+                return offset
+            if offset < done_bytes:
+                return done - len(encoded[offset:done_bytes].decode())
+            return done + len(encoded[done_bytes:offset].decode())
+
+        def group(match: Match, which: int | str) -> str:
+            span = match.group(which) if isinstance(which, int) else match.named_group(which)
+            return _from_units(plain[index(span.start) : index(span.stop)]) if span else ""
+
+        matches = self._regex.find_iter(subject) if self._is_global else [self._regex.find(subject)]
+        for match in filter(None, matches or ()):
+            start, end = index(match.range().start), index(match.range().stop)
+            if self._is_anchored and start != done:
+                break
+            parts += [plain[done:start], replacement(partial(group, match))]
+            done, done_bytes = end, match.range().stop
+        return _from_units("".join([*parts, plain[done:]])) if parts else text
 
     def _disguise(self, text: str) -> str:
         text = _move(to_units(text) if self._by_units else text)
@@ -90,6 +121,12 @@ def parse_regex(key: str) -> JsRegex | None:
         return JsRegex(shape[1].replace("\\/", "/", 1), shape[2])
     except RegressError:
         return None
+
+
+def _from_units(text: str) -> str:
+    return (
+        text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
+    )
 
 
 def _stays_in_piece(token: Token) -> bool:

@@ -1,8 +1,11 @@
 """JavaScript's ways with values, where they differ from Python's."""
 
+import json
 import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from decimal import Decimal
+from operator import itemgetter
 from typing import TypeVar
 
 from studio.lore.record import JsonObject
@@ -16,7 +19,8 @@ WHITE_SPACE = (
 )
 SURROGATE = re.compile("[\ud800-\udfff]")
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
-_DECIMAL = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
+_DECIMAL = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?|[+-]?Infinity")
+_OTHER_BASE = re.compile(r"0x[0-9a-f]{1,99}|0o[0-7]{1,99}|0b[01]{1,99}", re.IGNORECASE | re.ASCII)
 _ARRAY_INDEX = re.compile(r"0|[1-9][0-9]{0,9}")
 _ARRAY_LIMIT = 2**32 - 1
 
@@ -31,7 +35,9 @@ def to_number(value: object) -> float:
     text = "" if value is None else trim(to_text(value))
     if not text:
         return 0
-    return float(text) if _DECIMAL.fullmatch(text) else math.nan
+    if _DECIMAL.fullmatch(text):
+        return float(text)
+    return float(int(text, 0)) if _OTHER_BASE.fullmatch(text) else math.nan
 
 
 def to_text(value: object) -> str:
@@ -42,13 +48,34 @@ def to_text(value: object) -> str:
             return "null"
         case bool():
             return str(value).lower()
-        case float() if value.is_integer():
-            return str(int(value))
-        case int() | float():
+        case float():
+            return _number_text(value)
+        case int():
             return str(value)
         case list():
             return ",".join("" if item is None else to_text(item) for item in value)
     return "[object Object]"
+
+
+def _number_text(number: float) -> str:
+    if not math.isfinite(number):
+        return str(Decimal(number))
+    digits = Decimal(repr(number or 0.0)).normalize()
+    return f"{digits:f}" if -7 < digits.adjusted() < 21 else f"{digits:e}"
+
+
+def to_json(value: object) -> str:
+    """Writes a value as `JSON.stringify` does."""
+    match value:
+        case Mapping():
+            members = in_property_order(value.items(), itemgetter(0))
+            return "{" + ",".join(f"{to_json(name)}:{to_json(each)}" for name, each in members) + "}"
+        case list() | tuple():
+            return f"[{','.join(map(to_json, value))}]"
+        case str():
+            text = json.dumps(value, ensure_ascii=False)
+            return SURROGATE.sub(lambda match: f"\\u{ord(match[0]):x}", text)
+    return "null" if isinstance(value, float) and not math.isfinite(value) else to_text(value)
 
 
 def in_property_order(items: Iterable[T], name_of: Callable[[T], str]) -> list[T]:

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from studio.formats.books.dialects import CARD, EXTENSIONS, WORLD_INFO
-from studio.formats.books.entry_writer import Target
+from studio.formats.books.dialects import CARD, EXTENSIONS, UID, WORLD_INFO
+from studio.formats.books.entry_writer import Target, write_entry
 from studio.formats.books.extension import ours_in, set_ours
 from studio.formats.books.folders import MARKS, write_marks
 from studio.formats.books.reader import BOOK_VALUES, holds_entries, read_lone_book
@@ -13,11 +13,21 @@ from studio.formats.io.json_text import digest, dump_json, object_at
 from studio.lore import fields
 from studio.lore.book import Lorebook
 from studio.lore.contents import Contents
+from studio.lore.entry import Entry
+from studio.lore.record import JsonObject
 
 FORMAT = Format("world-info", "SillyTavern World Info", family=WORLD_INFO.family)
 _TARGET = Target(FORMAT.name, WORLD_INFO)
 # A copy of the card's book that this one was made from. SillyTavern keeps it, but uses only the entries.
 _ORIGINAL = "originalData"
+AS_STORED = "world_info_entry"
+
+
+def as_stored(entry: Entry) -> JsonObject:
+    """Returns the entry as a World Info file holds it. SillyTavern's saved timers go by a hash of that."""
+    return object_at(entry.carried, AS_STORED) or write_entry(
+        entry, {UID.name: entry.uid}, {}, 0, _TARGET, NoticeCollector()
+    )
 
 
 def _recognises(document: Any) -> bool:

@@ -16,6 +16,9 @@ FORMAT = Format("sillytavern-chat", "SillyTavern chat", (".jsonl",))
 METADATA, EXTRAS = "chat_metadata", "extra"
 # Not in the file. A chat carries part of its group's file, and a message the further turns that follow it.
 GROUP, FURTHER_TURNS = "group", "then"
+# Nor these: a scenario's message that is still to be typed or received, and two facts for the engine.
+RAW, IS_IMPORTED, SWIPE_COUNT = "raw", "is_imported", "swipe_count"
+_FOR_REPLAY = (EXTRAS, FURTHER_TURNS, RAW, "original_avatar", "force_avatar", "send_date", "swipe_id")
 NOTE_KEYS = ("note_prompt", "note_position", "note_depth", "note_role", "note_interval")  # of the metadata
 _IMPORTED_NOTE = "lore_studio_imported_note"  # what the file had, once the note is edited here
 _HEADER_KEYS = {"user_name", "character_name", METADATA}
@@ -32,6 +35,13 @@ def chat_metadata(chat: Chat) -> JsonObject:
 
 def message_extras(message: Message) -> JsonObject:
     return object_at(message.carried, EXTRAS)
+
+
+def for_replay(line: JsonObject) -> JsonObject:
+    """Returns what a replay needs of a message's line, besides its name and text."""
+    swipes = line.get("swipes")
+    facts = {IS_IMPORTED: "mes" in line, SWIPE_COUNT: isinstance(swipes, list) and len(swipes)}
+    return {key: value for key in (*_FOR_REPLAY, *facts) if (value := facts.get(key) or line.get(key))}
 
 
 def further_turns(message: Message) -> list[str]:

@@ -82,6 +82,9 @@ CHARACTER_NOTES: Field[list[Any]] = _field(
     "One replaces the note, or goes before or after it, when that character replies.",
 )
 
+SUMMARIES_ON: Field[bool] = _field(
+    CHAT_SECTION, "summaries_on", "", True, "Use summaries", "Off if the Summarize extension is switched off."
+)
 SUMMARY_IS_SCANNED: Field[bool] = _field(
     CHAT_SECTION, "summary_is_scanned", "ext.memory.scan", False, "Scan the summary",
     "Keys are also sought in the chat’s summary.",

@@ -114,15 +114,18 @@ class InstallSettings:
             each for each in objects_in(chat.get("prompt_order")) if each.get("character_id") == _ORDER_ID
         ]
         allowed = texts_at(object_at(extensions, "preset_allowed_regex"), "openai")
-        is_chat = self._is_chat_completion
+        is_chat, switched_off = self._is_chat_completion, texts_at(extensions, "disabledExtensions")
         found |= {
             declared.API: declared.CHAT_COMPLETION if is_chat else declared.TEXT_COMPLETION,
             declared.MODEL: self.model(),
             declared.REPLY_LENGTH: self._sizes[1],
             declared.PROMPT_ORDER: orders[0].get("order") if orders else None,
             declared.SCRIPTED_CARDS: texts_at(extensions, "character_allowed_regex"),
-            declared.SCRIPTS_ON: "regex" not in texts_at(extensions, "disabledExtensions"),
+            declared.SCRIPTS_ON: "regex" not in switched_off,
+            declared.SUMMARIES_ON: "memory" not in switched_off,
         }
+        if "vectors" in switched_off:
+            found[declared.VECTORS_ON] = False
         if is_chat and (chat.get("preset_settings_openai") or "Default") in allowed:
             found[declared.PRESET_SCRIPTS] = object_at(chat, "extensions").get("regex_scripts")
         return {each.name: value for each, raw in found.items() if (value := _usable(each, raw)) is not None}

@@ -16,6 +16,7 @@ from studio.engine.javascript.regex import parse_regex
 from studio.engine.javascript.values import trim
 from studio.hosts.sillytavern.scan.settings import ScanSettings
 from studio.hosts.sillytavern.scan.token_counts import TokenCounter
+from studio.hosts.sillytavern.setup import uses_chat_completion
 from studio.lore import fields
 from studio.lore.fields import Position
 from studio.lore.keys import looks_like_regex
@@ -162,7 +163,10 @@ def oversized(book: CheckedBook) -> Iterator[Problem]:
 
 
 def _counter(context: CheckContext) -> TokenCounter:
-    return TokenCounter(load_tokenizer(context.request.profile.tokenizer), context.runtime)
+    profile = context.request.profile
+    return TokenCounter(
+        load_tokenizer(profile.tokenizer), context.runtime, is_chat_completion=uses_chat_completion(profile)
+    )
 
 
 @check(Scope.ALL_BOOKS)

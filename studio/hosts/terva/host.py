@@ -1,16 +1,15 @@
 """terva as a host, and a whole chat replayed by its rules."""
 
 from collections.abc import Iterable, Iterator
-from functools import partial
 from typing import Any
 
 from studio.engine.host import Host
-from studio.engine.prompt_layout import Block, card_blocks, history_blocks, lore_block
+from studio.engine.prompt_layout import Block, card_block, history_blocks, lore_block
 from studio.engine.replay import Replay, UnmatchedKeys
 from studio.engine.request import ReplayRequest
 from studio.engine.results import Detail, Explanation, Outcome, TurnSummary
 from studio.engine.runtime import Runtime
-from studio.engine.turns import Generation
+from studio.engine.turns import generations
 from studio.formats.terva.card import SPELLING, card_spelling
 from studio.formats.terva.entry import expand_names
 from studio.hosts.terva import checks
@@ -46,20 +45,6 @@ class Terva(Host):
     def replay(self, request: ReplayRequest, tokenizer: Tokenizer, runtime: Runtime) -> Replay:
         return TervaReplay(request, runtime)
 
-    def prompt_blocks(
-        self, request: ReplayRequest, generation: Generation, prompt: JsonObject
-    ) -> list[Block]:
-        expand = partial(expand_names, generation.speaker.name, request.persona.name)
-        card = partial(card_blocks, request, generation.speaker, expand)
-        return [
-            *card("system_prompt", "persona", "description", "personality", "scenario"),
-            lore_block(prompt.get("prefix", ""), "in the cached prefix"),
-            *card("mes_example"),
-            *history_blocks(request, generation),
-            lore_block(prompt.get("tail", ""), "in this turn’s tail"),
-            *card("post_history_instructions"),
-        ]
-
     def knows_macro(self, name: str) -> bool:
         return name in ("char", "user")
 
@@ -70,7 +55,7 @@ class TervaReplay(Replay):
         self._all_lore = [TervaLore(request, card, runtime) for card in request.cards]
         entries = (item for lore in self._all_lore for item in lore.entries)
         ranked = sorted(entries, key=lambda item: (not item.is_constant, -item.parsed.order))
-        super().__init__(request, self._all_lore, ranked)
+        super().__init__(request, self._all_lore, ranked, generations(request))
         self._explainer: Explainer | None = None
         self._turns: list[Turn] = []
         scanners = {lore.card.id: Scanner(lore, self._chat) for lore in self._all_lore}
@@ -98,6 +83,23 @@ class TervaReplay(Replay):
         parts = {"prefix": turn.lore.prefix, "tail": render(turn.kept)}
         return {name: text for name, text in parts.items() if text}
 
+    def blocks(self, index: int) -> list[Block]:
+        generation, persona, prompt = self.generations[index], self.request.persona, self.prompt(index)
+
+        def card(*names: str) -> Iterator[Block]:
+            for name in names:
+                text = persona.description if name == "persona" else generation.speaker.text(name)
+                yield card_block(name, expand_names(generation.speaker.name, persona.name, text))
+
+        return [
+            *card("system_prompt", "persona", "description", "personality", "scenario"),
+            lore_block(prompt.get("prefix", ""), "in the cached prefix"),
+            *card("mes_example"),
+            *history_blocks(self.request, generation),
+            lore_block(prompt.get("tail", ""), "in this turn’s tail"),
+            *card("post_history_instructions"),
+        ]
+
     def charged(self, index: int) -> list[int]:
         return [item.row for item in self._turns[index].kept]
 
@@ -112,7 +114,7 @@ class TervaReplay(Replay):
             self._explainer = Explainer(turn, self._chat)
         return self._explainer.explain(turn.lore.by_row[row], detail)
 
-    def _cost(self, item: ScanEntry) -> int:
+    def _cost(self, item: ScanEntry, index: int) -> int:
         return item.cost
 
     def _unmatched(self) -> Iterator[tuple[ScanEntry, UnmatchedKeys]]:

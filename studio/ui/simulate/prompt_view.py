@@ -9,8 +9,6 @@ from PySide6.QtWidgets import QTextBrowser
 
 from studio.continuity.layers import FittedLayer
 from studio.engine.prompt_layout import Block, BlockSource
-from studio.engine.turns import generations
-from studio.hosts.registry import host_of
 from studio.ui.live.layers import Layers
 from studio.ui.live.replays import Replays
 from studio.ui.theme.symbols import LAYERS
@@ -42,12 +40,9 @@ class PromptView(QTextBrowser):
             self._refresh()
 
     def _refresh(self) -> None:
-        if self.isVisible() and (request := self._replays.request) and (detail := self._replays.detail):
+        if self.isVisible() and (detail := self._replays.detail):
             scrolled = self.verticalScrollBar().value()
-            blocks = host_of(request.profile).prompt_blocks(
-                request, generations(request)[detail.index], detail.prompt
-            )
-            self.setHtml(_as_html(blocks, self._layers.of_turn(detail.index)))
+            self.setHtml(_as_html(detail.blocks, self._layers.of_turn(detail.index)))
             self.verticalScrollBar().setValue(scrolled)
 
 

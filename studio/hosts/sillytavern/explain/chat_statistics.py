@@ -9,7 +9,7 @@ from studio.engine.replay import UnmatchedKeys
 from studio.hosts.sillytavern.scan import verdicts
 from studio.hosts.sillytavern.scan.entries import ScanEntry
 from studio.hosts.sillytavern.scan.keys import Key
-from studio.hosts.sillytavern.scan.scan_text import oldest_scanned
+from studio.hosts.sillytavern.scan.scan_text import ChatText, oldest_scanned
 from studio.hosts.sillytavern.scan.speaker_lore import SpeakerLore
 from studio.hosts.sillytavern.scan.token_counts import TokenCounter
 from studio.hosts.sillytavern.scan.turn import ScanTexts, Turn
@@ -31,7 +31,7 @@ def highest_count(turn: Turn, counter: TokenCounter) -> int:
         pending = counter.running_count()
         for item in scan_pass.queue:
             if turn.verdicts[item][0] is not verdicts.ROLL:
-                count = scan_pass.earlier + pending.add(item.text)
+                count = scan_pass.earlier + pending.add(turn.text_of(item))
                 highest = highest if item.ignores_budget else max(highest, count)
     return highest
 
@@ -47,7 +47,7 @@ def unmatched_keys(
 ) -> Iterator[tuple[ScanEntry, UnmatchedKeys]]:
     alike: defaultdict[object, list[ScanEntry]] = defaultdict(list)  # those that scan the same text
     for item in lore.entries:
-        if item.is_on and not item.unkeyed:
+        if item.is_on and not (item.unkeyed or item.varying_keys or item.varying_secondary):
             alike[item.scan_depth, item.sources].append(item)
     for entries in alike.values():
         wanted = {key for item in entries for key in (*item.keys, *item.secondary) if key}
@@ -61,7 +61,7 @@ def _matching(
 ) -> set[Key]:
     """Returns the keys that match, on any pass of any turn, in the text scanned for the entry."""
     found: set[Key] = set()
-    for piece in _pieces_scanned(item, lore, turns):
+    for piece in _pieces_scanned(item, turns):
         found |= lore.index.hits(piece)
     matching = {key for key in wanted & found if key.is_settled_by_index}
     doubtful = {key for key in wanted - matching if key in found or not key.is_indexed}
@@ -74,19 +74,21 @@ def _matching(
     return matching
 
 
-def _pieces_scanned(item: ScanEntry, lore: SpeakerLore, turns: Sequence[Turn]) -> set[str]:
-    numbers: set[int] = set()
+def _pieces_scanned(item: ScanEntry, turns: Sequence[Turn]) -> set[str]:
     pieces: set[str] = set()
+    lines: dict[ChatText, set[int]] = {}
     for turn in turns:
         reaches = [
             (each.depth if item.scan_depth is None else item.scan_depth, each.feeds) for each in turn.passes
         ]
         if reaches := [(depth, feeds) for depth, feeds in reaches if depth > 0]:
             depth, feeds = max(depth for depth, _ in reaches), max(feeds for _, feeds in reaches)
-            numbers.update(range(oldest_scanned(turn.messages, depth), turn.messages))
+            numbers = range(oldest_scanned(turn.messages, depth), turn.messages)
+            lines.setdefault(turn.chat, set()).update(numbers)
+            pieces.update(text for _, text in turn.injected)
             pieces.update(text for feed in turn.feeds[:feeds] for _, text in feed)
-            pieces.update(lore.macros.card_texts[source] for source in item.sources)
-    return pieces.union(lore.chat.lines[number] for number in numbers)
+            pieces.update(turn.card_texts[source] for source in item.sources)
+    return pieces.union(chat[number] for chat, numbers in lines.items() for number in numbers)
 
 
 def _as_written(item: ScanEntry, lore: SpeakerLore, missing: set[Key]) -> UnmatchedKeys:

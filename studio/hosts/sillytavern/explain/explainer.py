@@ -1,51 +1,29 @@
-"""Puts one turn's verdicts into words, and gives the facts from which near misses are found."""
+"""Puts one turn's verdicts into words."""
 
+import math
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import islice
 
 from studio.common.english import counted, figure, listed, quoted
 from studio.engine.explanations import MatchLocation, chain_names, chain_of, secondary_sentence
-from studio.engine.near_misses import NO_KEYS, SWITCHED_OFF, Miss, NearMisses, shut_off
+from studio.engine.near_misses import NO_KEYS, Miss
 from studio.engine.results import MOST_RELATED, Detail, Explanation, Mark, Outcome
+from studio.formats.sillytavern import generation_settings as declared
+from studio.hosts.sillytavern.explain.insertion import Insertion
+from studio.hosts.sillytavern.explain.misses import SillyTavernMisses
 from studio.hosts.sillytavern.explain.notes import QUIRK, Wording, entry_notes, word_group_loss, word_roll
-from studio.hosts.sillytavern.generation.placement import position_of
+from studio.hosts.sillytavern.generation.record import Generated
 from studio.hosts.sillytavern.scan import verdicts
 from studio.hosts.sillytavern.scan.entries import ScanEntry
 from studio.hosts.sillytavern.scan.groups import GroupLoss
 from studio.hosts.sillytavern.scan.keys import Key
-from studio.hosts.sillytavern.scan.scan_text import DEEPEST, IN_NO_TEXT, ScanText, oldest_scanned
+from studio.hosts.sillytavern.scan.scan_text import IN_NO_TEXT, ScanText
 from studio.hosts.sillytavern.scan.token_counts import TokenCounter
-from studio.hosts.sillytavern.scan.turn import Pass, PassKind, ScanTexts, Turn
+from studio.hosts.sillytavern.scan.turn import Pass, PassKind, ScanTexts
 from studio.lore import fields
 from studio.lore.fields import Logic
-
-
-class SillyTavernMisses(NearMisses):
-    def __init__(self, turn: Turn, texts: ScanTexts, item: ScanEntry) -> None:
-        self._turn = turn
-        depth = min(turn.passes[-1].depth if item.scan_depth is None else item.scan_depth, DEEPEST)
-        widest = texts.of(item, max(turn.passes, key=lambda each: (each.feeds, each.depth)))
-        window = range(oldest_scanned(turn.messages, depth if depth > 0 else 0), turn.messages)
-        super().__init__(turn.lore, item, widest, turn.lore.chat.lines, window, depth, turn.fired)
-
-    def all(self) -> list[Miss]:
-        if self.item.entry.get(fields.DISABLED):
-            return [SWITCHED_OFF]
-        if miss := shut_off(self.item) or (None if self.item.keys else NO_KEYS):
-            return [miss]
-        if not self.depth > 0:
-            return [Miss("scan-depth-zero", "Scan depth is 0, so nothing is searched")]
-        return super().all()
-
-    def _scan_of_line(self, line: int) -> ScanText:
-        return ScanText(self._turn.lore.chat, line + 1, 1, {}, ())
-
-    def _why_scan_ended(self) -> str:
-        if self._turn.overflowed_at:
-            return "but the full budget ended recursion"
-        return f"but the scan ended after pass {len(self._turn.passes)}"
-
 
 _FIXED_SENTENCES = {
     verdicts.CONSTANT: "Always on",
@@ -55,8 +33,9 @@ _FIXED_SENTENCES = {
 
 
 class Explainer:
-    def __init__(self, turn: Turn, counter: TokenCounter) -> None:
-        self.turn = turn
+    def __init__(self, generated: Generated, counter: TokenCounter) -> None:
+        self._generated, self.turn = generated, (turn := generated.turn)
+        self._insertion = Insertion(generated, counter)
         self._counter = counter
         self._texts = ScanTexts(turn)
         self._budget = turn.lore.settings.budget
@@ -67,12 +46,13 @@ class Explainer:
             return self._explain_silent(item)
         reason, _, key, _ = self.turn.verdicts[item]
         wording = self._word(item)
-        if reason.outcome.fired and item.text and position_of(item) is None:
-            wording.sentence += ", but has nowhere to be inserted"
+        if reason.outcome.fired:
+            wording.sentence += self._insertion.obstacle(item)
         cause = self._location_of(item) if reason is verdicts.KEY else None
         marks: tuple[Mark, ...] = ()
         if detail >= Detail.MARKS and key:
-            keys = [*item.keys, *item.secondary]
+            read = self.turn.as_read(item)
+            keys = [*read.keys, *read.secondary]
             marks = self._texts.for_marks(keys, item, self._pass_of(item)).marks(keys)
             wording.related += islice(chain_of(item, self._location_of), MOST_RELATED)
         if detail is Detail.NOTES:
@@ -82,21 +62,38 @@ class Explainer:
             outcome=reason.outcome,
             reason="recursion" if cause and cause.feeder else reason.name,
             sentence=wording.sentence,
-            tokens=self._counter.count(item.text),
+            tokens=self._counter.count(self.turn.text_of(item)),
+            similarity=self._similarity(item),
             marks=marks,
             related=tuple(dict.fromkeys(each.entry.id for each in wording.related if each is not item)),
             notes=tuple(wording.notes),
         )
 
     def _explain_silent(self, item: ScanEntry) -> Explanation:
-        miss, *others = SillyTavernMisses(self.turn, self._texts, item).all()
+        miss, *others = SillyTavernMisses(self._generated, self._texts, item).all()
         if miss.reason == "no-match" and item.key_problems():
             miss = Miss("regex-set-aside", "Its regex was set aside, as it could run for too long")
         notes = [f"{other.sentence}." for other in others]
+        if (score := self._similarity(item)) is not None:
+            if miss is NO_KEYS:
+                miss = Miss("not-similar", self._too_unlike(score))
+            else:
+                notes.append(f"{self._too_unlike(score)}.")
         if item in self.turn.cooling:
             notes.append(f"It is also cooling down for {self._remaining(self.turn.cooling[item])}.")
         notes += entry_notes(item, self.turn.lore.macros)
-        return miss.explanation(item, self._counter.count(item.text), notes)
+        return replace(miss.explanation(item, self._counter.count(item.text), notes), similarity=score)
+
+    def _similarity(self, item: ScanEntry) -> float | None:
+        return self._generated.speaker.vectors.score(item, self._generated.scores)
+
+    def _too_unlike(self, score: float) -> str:
+        get = self.turn.lore.macros.setup.get
+        if score < (threshold := get(declared.VECTOR_THRESHOLD)):
+            return (
+                f"Its similarity is {math.floor(score * 100) / 100:.2f}, below the threshold of {threshold}"
+            )
+        return f"Its similarity is {score:.2f}, but only the best {get(declared.VECTOR_MOST):,} match"
 
     def _word(self, item: ScanEntry) -> Wording:
         reason, _, _, detail = self.turn.verdicts[item]
@@ -107,12 +104,16 @@ class Explainer:
         match reason:
             case verdicts.KEY:
                 return Wording(self._cause(item))
+            case verdicts.SIMILAR:
+                return Wording(f"Matched by similarity, {self._similarity(item) or 0:.2f}")
             case verdicts.STICKY:
                 return Wording(f"Sticky for {self._remaining(self.turn.sticky[item])}")
             case verdicts.SECONDARY if item.logic is None:
                 return Wording("Its secondary logic is none that SillyTavern knows")
             case verdicts.SECONDARY:
-                return Wording(secondary_sentence(item, detail, partial(self._locate, item)))
+                return Wording(
+                    secondary_sentence(self.turn.as_read(item), detail, partial(self._locate, item))
+                )
             case verdicts.ROLL:
                 return word_roll(item, detail)
         return Wording(_FIXED_SENTENCES.get(reason) or self._obstacle(item))
@@ -181,7 +182,7 @@ class Explainer:
             pending = self._counter.running_count()
             for item in scan_pass.queue:
                 if self.turn.verdicts[item][0] is not verdicts.ROLL:
-                    counts.setdefault(item, scan_pass.earlier + pending.add(item.text))
+                    counts.setdefault(item, scan_pass.earlier + pending.add(self.turn.text_of(item)))
         return counts
 
     def _evidence(self, item: ScanEntry) -> Iterator[str]:
@@ -198,18 +199,19 @@ class Explainer:
         if reason is verdicts.ROLL and item.group:
             yield f"{QUIRK}groups are settled before the roll, so no other member takes its place."
         if reason.outcome.fired:
+            yield from self._insertion.notes(item)
             yield from self._firing_notes(item)
         if reason is verdicts.OVER_BUDGET and self._counter.framing:
             yield f"{QUIRK}with a chat model, every count is {self._counter.framing} tokens higher."
         yield from entry_notes(item, self.turn.lore.macros)
 
     def _secondary_notes(self, item: ScanEntry) -> Iterator[str]:
-        keys = [key for key in item.secondary if key]
+        keys = [key for key in self.turn.as_read(item).secondary if key]
         missing = [key for key in keys if not key.find(self._text(item, key))]
         if found := [str(self._locate(item, key)) for key in keys if key not in missing]:
             yield f"Secondary keys found: {listed(found)}."
         if self.turn.verdicts[item][0] is verdicts.SECONDARY and item.logic in (Logic.AND_ANY, Logic.AND_ALL):
-            for miss in SillyTavernMisses(self.turn, self._texts, item).of_keys(missing):
+            for miss in SillyTavernMisses(self._generated, self._texts, item).of_keys(missing):
                 yield f"{miss.sentence}."
 
     def _firing_notes(self, item: ScanEntry) -> Iterator[str]:
@@ -234,7 +236,7 @@ class Explainer:
         names, first = chain_names(item, chain), chain[-1]
         if start := self._location_of(first):
             return f"Chain: {start} → {names}."
-        why = "always on" if first.unkeyed else "sticky"
+        why = "always on" if first.unkeyed else "sticky" if first in self.turn.sticky else "by similarity"
         return f"Chain: {first.label} ({why}){names.removeprefix(first.label)}."
 
     def _location_of(self, item: ScanEntry) -> MatchLocation | None:

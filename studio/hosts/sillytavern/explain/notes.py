@@ -1,15 +1,16 @@
 """Remarks on an entry that hold on every turn, and words for the simplest verdicts."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from studio.common.english import counted, figure, listed, quoted
 from studio.engine.explanations import unused_secondary_notes
 from studio.engine.javascript.regex import has_regex_shape
-from studio.engine.javascript.values import key_texts
-from studio.hosts.sillytavern.generation.macros import Macros
+from studio.formats.sillytavern import generation_settings as declared
 from studio.hosts.sillytavern.generation.placement import position_of
+from studio.hosts.sillytavern.macros.expansion import Macros
+from studio.hosts.sillytavern.macros.usage import entry_outlines
 from studio.hosts.sillytavern.scan import verdicts
 from studio.hosts.sillytavern.scan.entries import ScanEntry
 from studio.hosts.sillytavern.scan.groups import GroupLoss
@@ -29,7 +30,7 @@ def entry_notes(item: ScanEntry, macros: Macros) -> Iterator[str]:
         yield f"{QUIRK}{lack}, so when it fires it uses budget but is not inserted."
     if math.isnan(item.order):
         yield f"{QUIRK}it has no order, so it ties with every entry and can unsettle the ranking of others."
-    yield from _unsimulated(item, macros)
+    yield from _unpredictable(item, macros)
 
 
 def _key_notes(item: ScanEntry) -> Iterator[str]:
@@ -41,22 +42,18 @@ def _key_notes(item: ScanEntry) -> Iterator[str]:
     yield from unused_secondary_notes(item)
 
 
-def _unsimulated(item: ScanEntry, macros: Macros) -> Iterator[str]:
-    values = item.entry.values
-    texts = (
-        item.raw_text,
-        *key_texts(values, fields.KEYS.name),
-        *key_texts(values, fields.SECONDARY_KEYS.name),
-    )
-    names = dict.fromkeys(name for text in texts if "{{" in text for name in macros.unsimulated(text))
-    if names:
+def _unpredictable(item: ScanEntry, macros: Macros) -> Iterator[str]:
+    if names := sorted({name for outline in entry_outlines(item, macros) for name in outline.unpredictable}):
         spelled = listed(["{{" + name + "}}" for name in names], most=5)
         yield f"{NOT_SIMULATED}{spelled}. SillyTavern may put other text there."
-    if item.entry.get(fields.VECTORIZED):
-        yield f"{NOT_SIMULATED}vector matching. SillyTavern may also fire this entry by meaning."
-    character_filter = item.entry.get(fields.CHARACTER_FILTER)
-    if isinstance(character_filter, Mapping) and character_filter.get("tags"):
-        yield f"{NOT_SIMULATED}character tags. The character is taken to have none."
+    if has_template(item):
+        yield f"{NOT_SIMULATED}its <% … %> template, which an extension may run."
+    if item.entry.get(fields.VECTORIZED) and not macros.setup.get(declared.VECTORS_ON):
+        yield "It is vectorized, but vector matching is off in this profile."
+
+
+def has_template(item: ScanEntry) -> bool:
+    return "%>" in item.raw_text.partition("<%")[2]
 
 
 @dataclass

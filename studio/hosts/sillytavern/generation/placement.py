@@ -1,12 +1,15 @@
 """Where the fired entries' texts go."""
 
-from collections.abc import Sequence
+from collections import defaultdict
 from operator import attrgetter
 from typing import Any
 
-from studio.engine.javascript.values import to_text
+from studio.engine.javascript.values import to_number, to_text
+from studio.hosts.sillytavern.generation.scripts import Placement, Scripts
+from studio.hosts.sillytavern.macros.moment import Moment
 from studio.hosts.sillytavern.scan.entries import ScanEntry
 from studio.hosts.sillytavern.scan.sorting import highest_first
+from studio.hosts.sillytavern.scan.turn import Turn
 from studio.lore import fields
 from studio.lore.fields import Position
 
@@ -17,6 +20,7 @@ _LISTED = {
     Position.BEFORE_NOTE: "before_note",
     Position.AFTER_NOTE: "after_note",
 }
+AROUND_NOTE = (Position.BEFORE_NOTE, Position.AFTER_NOTE)
 _POSITIONS = tuple(Position)
 
 
@@ -30,37 +34,57 @@ def position_of(item: ScanEntry) -> Position | None:
     return Position(value)
 
 
-def place(fired: Sequence[ScanEntry]) -> dict[str, Any]:
-    placed: dict[Position | None, list[ScanEntry]] = {}
-    for item in highest_first(fired, attrgetter("order")):
-        if item.text:
-            placed.setdefault(position_of(item), []).append(item)
-    prompt: dict[str, Any] = {}
-    for position, name in (_JOINED | _LISTED).items():
-        if texts := [item.text for item in reversed(placed.get(position, []))]:
-            prompt[name] = "\n".join(texts) if position in _JOINED else texts
-    if Position.AT_DEPTH in placed:
-        prompt["at_depth"] = _blocks(placed[Position.AT_DEPTH])
-    for item in placed.get(Position.OUTLET, []):
-        outlet = to_text(item.entry.get(fields.OUTLET_NAME))
-        prompt.setdefault("outlets", {}).setdefault(outlet, []).append(item.text)
-    return prompt
+class Placed:
+    """The entries of each position, in their printed order, and their texts after regex scripts."""
 
+    def __init__(self, turn: Turn, scripts: Scripts, moment: Moment, *, is_note_due: bool) -> None:
+        self.texts: dict[ScanEntry, str] = {}
+        self.at: defaultdict[Position | None, list[ScanEntry]] = defaultdict(list)
+        for item in highest_first(turn.fired, attrgetter("order")):
+            position, text = position_of(item), turn.text_of(item)
+            if scripts.all:
+                depth = to_number(item.entry.get(fields.DEPTH)) if position == Position.AT_DEPTH else None
+                text = scripts.run(scripts.for_prompt(Placement.ENTRY, depth), text, moment)
+            self.texts[item] = text
+            if text and (is_note_due or position not in AROUND_NOTE):
+                self.at[position].append(item)
+        for position in _JOINED | _LISTED:
+            self.at[position].reverse()
 
-def _blocks(entries: list[ScanEntry]) -> list[dict[str, Any]]:
-    blocks = []
-    joinable: dict[tuple[str, str], dict[str, Any]] = {}
-    for item in entries:
-        depth, role = _whole(item.entry.get(fields.DEPTH)), _whole(item.entry.get(fields.ROLE))
-        block = joinable.get((repr(depth), repr(role)))
-        if block is None:
-            block = {"depth": depth, "role": role, "entries": []}
-            blocks.append(block)
-            # The host's quirk: an entry with no depth may join a block at depth 4, but nothing joins its own.
-            if item.entry.values.get(fields.DEPTH.name) is not None:
-                joinable[repr(depth), repr(role)] = block
-        block["entries"].insert(0, item.text)
-    return blocks
+    def joined(self, position: Position) -> str:
+        return "\n".join(self.texts[item] for item in self.at[position])
+
+    def outlets(self) -> dict[str, list[str]]:
+        outlets: dict[str, list[str]] = {}
+        for item in self.at[Position.OUTLET]:
+            outlets.setdefault(to_text(item.entry.get(fields.OUTLET_NAME)), []).append(self.texts[item])
+        return outlets
+
+    def depth_blocks(self) -> list[tuple[Any, Any, list[ScanEntry]]]:
+        """Returns the depth, role and entries of each block."""
+        blocks: list[tuple[Any, Any, list[ScanEntry]]] = []
+        joinable: dict[tuple[str, str], list[ScanEntry]] = {}
+        for item in self.at[Position.AT_DEPTH]:
+            depth, role = _whole(item.entry.get(fields.DEPTH)), _whole(item.entry.get(fields.ROLE))
+            entries = joinable.get((repr(depth), repr(role)))
+            if entries is None:
+                blocks.append((depth, role, entries := []))
+                # A quirk: an entry with no depth may join a block at depth 4, but none joins its own.
+                if item.entry.values.get(fields.DEPTH.name) is not None:
+                    joinable[repr(depth), repr(role)] = entries
+            entries.insert(0, item)
+        return blocks
+
+    def as_json(self) -> dict[str, Any]:
+        prompt: dict[str, Any] = {name: self.joined(position) for position, name in _JOINED.items()}
+        prompt |= {
+            name: [self.texts[item] for item in self.at[position]] for position, name in _LISTED.items()
+        }
+        prompt["at_depth"] = [
+            {"depth": depth, "role": role, "entries": [self.texts[item] for item in entries]}
+            for depth, role, entries in self.depth_blocks()
+        ]
+        return {name: part for name, part in (prompt | {"outlets": self.outlets()}).items() if part}
 
 
 def _whole(value: object) -> object:

@@ -3,12 +3,14 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 from studio.common.english import quoted
 from studio.engine.javascript.values import WHITE_SPACE, key_texts, to_number, to_text, trim
 from studio.engine.loaded_lore import Feature, LoadedEntry
-from studio.hosts.sillytavern.generation.macros import Macros
+from studio.hosts.sillytavern.macros.expansion import Macros
+from studio.hosts.sillytavern.macros.variables import Owner
 from studio.hosts.sillytavern.scan import verdicts
 from studio.hosts.sillytavern.scan.index import SillyTavernIndex
 from studio.hosts.sillytavern.scan.keys import Key
@@ -45,6 +47,11 @@ class ScanEntry(LoadedEntry):
     raw_text: str  # less its decorators
     keys: list[Key]
 
+    # Where macros can change them from turn to turn, `text` and the keys hold those macros as written.
+    text_varies = False
+    has_macros_left = False  # after one expansion, as with escaped braces
+    varying_keys: Sequence[str] = ()  # all the primary ones as written, if any of them varies
+    varying_secondary: Sequence[str] = ()
     secondary: tuple[Key | None, ...] = ()
     scan_depth: float | None = None
     sources: tuple[str, ...] = ()
@@ -74,6 +81,14 @@ class ScanEntry(LoadedEntry):
         self.is_on = self.lorebook.is_on(self.entry)
         self.prevents_recursion = bool(self.entry.values.get(fields.PREVENT_RECURSION.name))
 
+    @property
+    def content(self) -> str:
+        return to_text(self.entry.values.get(fields.CONTENT.name) or "")
+
+    @cached_property
+    def owner(self) -> Owner:
+        return Owner(self.label, self.entry.id)
+
     def barred_on(self, kind: str) -> Reason | None:
         """Returns why it cannot fire in this kind of generation by this character."""
         if self.triggers and kind not in self.triggers:
@@ -94,13 +109,12 @@ class ScanEntry(LoadedEntry):
 
 
 class EntryLoader:
-    def __init__(
-        self, settings: ScanSettings, macros: Macros, index: SillyTavernIndex, file_name: str
-    ) -> None:
+    def __init__(self, settings: ScanSettings, macros: Macros, index: SillyTavernIndex) -> None:
         self._settings = settings
         self._macros = macros
         self._index = index
-        self._file_name = file_name
+        self._file_name = macros.card.file_name or macros.card.name
+        self._tags = macros.setup.tags_of(macros.card)
 
     def read(self, ranked: Ranked, rank: int) -> ScanEntry:
         item = ScanEntry(ranked, rank)
@@ -114,7 +128,7 @@ class EntryLoader:
         return item
 
     def _read_content(self, item: ScanEntry, values: JsonObject) -> None:
-        content = to_text(values.get(fields.CONTENT.name) or "")
+        content = item.content
         if values.get(fields.CONSTANT.name):
             item.unkeyed = verdicts.CONSTANT
         if content.startswith("@@"):
@@ -126,29 +140,40 @@ class EntryLoader:
         item.is_constant = item.unkeyed is not None
         item.raw_text = content
         item.text = self._macros.expand(content)
+        if "{{" in content and self._macros.outline(content).varies:
+            item.text_varies = True
+        elif "{{" in item.text:
+            item.has_macros_left = True
 
     def _read_keys(self, item: ScanEntry, values: JsonObject) -> None:
         expand = self._macros.expand
         manner = item.case_sensitive, item.whole_words = self._manner(values)
-        texts = [trim(text) for key in key_texts(values, fields.KEYS.name) if (text := expand(key))]
-        item.keys = self._index.keys(texts, *manner)
+        written = key_texts(values, fields.KEYS.name)
+        item.keys = self._index.keys([trim(text) for key in written if (text := expand(key))], *manner)
+        if self._any_varies(written):
+            item.varying_keys = written
         if values.get(fields.SELECTIVE.name) and (written := key_texts(values, fields.SECONDARY_KEYS.name)):
             expanded = map(expand, written)
             item.secondary = tuple(
                 self._index.keys([trim(text)], *manner)[0] if text else None for text in expanded
             )
             item.logic = _logic(values.get(fields.LOGIC.name), fields.Logic.AND_ANY)
+            if self._any_varies(written):
+                item.varying_secondary = written
         if (depth := values.get(fields.SCAN_DEPTH.name)) is not None:
             item.scan_depth = to_number(depth)
         if not values.keys().isdisjoint(SOURCES):
             item.sources = tuple(source for switch, source in SOURCES.items() if values.get(switch))
+
+    def _any_varies(self, keys: list[str]) -> bool:
+        return "{{" in "".join(keys) and any(self._macros.outline(key).varies for key in keys)
 
     def _read_conditions(self, item: ScanEntry, values: JsonObject) -> None:
         triggers = values.get(fields.TRIGGERS.name)
         character_filter = values.get(fields.CHARACTER_FILTER.name)
         if triggers and isinstance(triggers, list):
             item.triggers, item.has_conditions = triggers, True
-        if character_filter and _filters_out(character_filter, self._file_name):
+        if character_filter and _filters_out(character_filter, self._file_name, self._tags):
             item.is_filtered_out = item.has_conditions = True
         if delay := values.get(fields.DELAY.name):
             item.delay, item.has_conditions = to_number(delay), True
@@ -217,12 +242,14 @@ def _logic(value: Any, missing: int | None) -> int | None:
     return int(value) if not isinstance(value, bool) and value in (0, 1, 2, 3) else None
 
 
-def _filters_out(character_filter: object, file_name: str) -> bool:
-    """Tags live in the host's own settings, so the character is taken to have none."""
+def _filters_out(character_filter: object, file_name: str, tags: list[str]) -> bool:
     if not isinstance(character_filter, Mapping):
         return False
     excludes = bool(character_filter.get("isExclude"))
     names = character_filter.get("names")
     if names and isinstance(names, list | tuple | str) and (file_name in names) == excludes:
         return True
-    return bool(character_filter.get("tags")) and not excludes
+    wanted = character_filter.get("tags")
+    return (
+        bool(wanted) and isinstance(wanted, list | tuple) and any(tag in wanted for tag in tags) == excludes
+    )

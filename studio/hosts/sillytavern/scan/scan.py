@@ -1,11 +1,13 @@
 """One turn's scan: pass after pass of candidates, groups and budget."""
 
-from collections.abc import Collection, Iterable
+import math
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
+from studio.engine.javascript.values import trim
 from studio.engine.loaded_lore import logic_holds
 from studio.engine.runtime import Runtime
-from studio.engine.turns import Dice
+from studio.hosts.sillytavern.macros.moment import Moment
 from studio.hosts.sillytavern.scan import verdicts
 from studio.hosts.sillytavern.scan.entries import ScanEntry
 from studio.hosts.sillytavern.scan.groups import GroupFilter
@@ -20,8 +22,11 @@ from studio.lore.fields import Logic
 class Matcher:
     """Tells whether keys match in one pass. The joined text is searched only when the index cannot answer."""
 
-    def __init__(self, turn: Turn, scan_pass: Pass, fed: Collection[Key]) -> None:
+    def __init__(
+        self, turn: Turn, scan_pass: Pass, fed: Collection[Key], recent: Mapping[Key, float]
+    ) -> None:
         self._turn = turn
+        self._recent = recent
         self._pass = scan_pass
         self._fed = fed if scan_pass.feeds else ()
         self._texts = ScanTexts(turn)
@@ -35,6 +40,7 @@ class Matcher:
                 oldest is None
                 or not (
                     key in self._fed
+                    or self._recent.get(key, -1) >= oldest
                     or self._last_said.get(key, -1) >= oldest
                     or (item.sources and self._is_in_sources(key, item))
                 )
@@ -59,21 +65,28 @@ class Matcher:
         return oldest_scanned(self._turn.messages, depth) if depth > 0 else None
 
     def _is_in_sources(self, key: Key, item: ScanEntry) -> bool:
-        return any(key in self._turn.lore.source_keys[source] for source in item.sources)
+        return any(
+            key in self._turn.lore.index.hits(self._turn.card_texts[source]) for source in item.sources
+        )
 
 
 class Scan:
     """Fills in a turn's record. It looks only at the entries that might be candidates."""
 
-    def __init__(self, turn: Turn, counter: TokenCounter, dice: Dice, runtime: Runtime) -> None:
+    def __init__(self, turn: Turn, counter: TokenCounter, moment: Moment, runtime: Runtime) -> None:
         self._turn = turn
         self._lore = turn.lore
         self._settings = turn.lore.settings
         self._counter = counter
-        self._dice = dice
+        self._moment = moment
         self._runtime = runtime
-        self._to_test = turn.lore.advance(turn.messages)
-        self._to_test.update(item.rank for item in turn.sticky)
+        self._to_test, self._recent = turn.lore.advance(turn.chat, turn.settled, turn.messages)
+        self._to_test.update(item.rank for item in (*turn.sticky, *turn.similar))
+        for source in turn.lore.sources:
+            self._to_test |= turn.lore.reading(source, turn.card_texts[source])
+        for key in (key for _, text in turn.injected for key in turn.lore.index.hits(text)):
+            self._recent[key] = math.inf  # every depth reaches it
+            self._to_test.update(key.owners)
         self._done: set[int] = set()  # ranks that have fired, or failed their roll
         self._fired: dict[object, ScanEntry] = {}  # by identity
         self._taken: dict[str, ScanEntry] = {}  # the same, by group
@@ -97,7 +110,7 @@ class Scan:
             self._number = len(turn.passes)
             scan_pass = Pass(kind, self._depth, 0 if kind is PassKind.DEEPER else len(turn.feeds))
             turn.passes.append(scan_pass)
-            matcher = Matcher(turn, scan_pass, self._fed)
+            matcher = Matcher(turn, scan_pass, self._fed, self._recent)
             queue = self._candidates(matcher, kind is PassKind.RECURSION)
             scan_pass.queue = self._settle_groups(queue, matcher) if self._lore.has_groups else queue
             scan_pass.earlier = self._fed_tokens
@@ -108,7 +121,7 @@ class Scan:
         turn.fired = list(self._fired.values())
 
     def _candidates(self, matcher: Matcher, is_recursion: bool) -> list[ScanEntry]:
-        entries, sticky = self._lore.entries, self._turn.sticky
+        entries, sticky, similar = self._lore.entries, self._turn.sticky, self._turn.similar
         held: list[ScanEntry] = []
         rest: list[ScanEntry] = []
         if not is_recursion:
@@ -118,8 +131,10 @@ class Scan:
             item = entries[rank]
             key = None
             is_held = item in sticky
-            if not (is_held or item.unkeyed or (key := matcher.first(item.keys, item))):
-                continue
+            if not (is_held or item.unkeyed or item in similar):
+                keys = self._expanded_keys(item, is_recursion) if item.varying_keys else item.keys
+                if not (key := matcher.first(keys, item)):
+                    continue
             if item.identity in self._fired:
                 continue
             self._matched[item] = key
@@ -128,12 +143,14 @@ class Scan:
             elif (
                 key
                 and item.secondary
-                and not logic_holds(item.logic, found := matcher.each(item.secondary, item))
+                and not logic_holds(item.logic, found := self._secondary(item, matcher))
             ):
                 self._record(item, verdicts.SECONDARY, found)
             else:
                 (held if is_held else rest).append(item)
         queue = held + rest
+        if similar:
+            queue.sort(key=lambda item: (item not in sticky, not self._is_by_similarity(item)))
         if is_recursion:
             self._to_test = {item.rank for item in queue}
             for rank in to_test:
@@ -141,9 +158,38 @@ class Scan:
                     self._defer(entries[rank])
         return queue
 
+    def _is_by_similarity(self, item: ScanEntry) -> bool:
+        return item in self._turn.similar and item.unkeyed is not verdicts.DECORATOR
+
+    def _expanded_keys(self, item: ScanEntry, is_recursion: bool) -> Iterator[Key]:
+        """Expands each key only when it is asked for, since its macros may write."""
+        is_stopped = item.identity in self._fired or (
+            item.has_conditions and self._obstacle(item, False, is_recursion)
+        )
+        moment = self._moment.copy() if is_stopped else self._moment  # the host would not come this far
+        keys = self._turn.keys[item] = []
+        for written in item.varying_keys:
+            if text := self._lore.macros.expand(written, moment, item.owner):
+                keys.append(self._lore.turn_key(trim(text), item))
+                yield keys[-1]
+
+    def _secondary(self, item: ScanEntry, matcher: Matcher) -> list[bool]:
+        if not item.varying_secondary:
+            return matcher.each(item.secondary, item)
+        found: list[bool] = []
+        keys = self._turn.secondary[item] = []
+        for written in item.varying_secondary:
+            text = self._lore.macros.expand(written, self._moment, item.owner)
+            keys.append(self._lore.turn_key(trim(text), item) if text else None)
+            found += matcher.each(keys[-1:], item)
+            if item.logic == (Logic.AND_ANY if found[-1] else Logic.NOT_ALL):
+                break
+        return found
+
     def _defer(self, item: ScanEntry) -> None:
         secondary = [key for key in item.secondary if key]
-        if not all(key.is_settled_by_index for key in (*item.keys, *secondary)):
+        varies = item.varying_keys or item.varying_secondary
+        if varies or not all(key.is_settled_by_index for key in (*item.keys, *secondary)):
             self._to_test.add(item.rank)  # any new text could change what such a key finds
             return
         self._deferred.add(item.rank)
@@ -173,7 +219,7 @@ class Scan:
         groups = GroupFilter(queue)
         groups.apply_timers(self._turn.sticky, self._turn.cooling)
         groups.apply_scores(matcher.score)
-        groups.pick_winners(self._taken, lambda name: self._dice.draw(self._turn.messages, f"group/{name}"))
+        groups.pick_winners(self._taken, lambda name: self._moment.draw(f"group/{name}"))
         for item, reason, loss in groups.losses:
             self._record(item, reason, loss)
         return list(groups.staying)
@@ -189,7 +235,9 @@ class Scan:
                 self._record(item, verdicts.AFTER_OVERFLOW)
             elif item.probability is not None and item not in turn.sticky and self._fails_roll(item):
                 continue
-            elif (count := pending.add(item.text)) >= room and not item.ignores_budget:
+            elif (
+                count := pending.add(self._expanded_text(item) if item.text_varies else item.text)
+            ) >= room and not item.ignores_budget:
                 turn.overflowed_at = item
                 self._expanded.add(item)
                 self._record(item, verdicts.OVER_BUDGET, scan_pass.earlier + count)
@@ -199,8 +247,12 @@ class Scan:
                 feeders.append(item)
         return feeders
 
+    def _expanded_text(self, item: ScanEntry) -> str:
+        text = self._turn.texts[item] = self._lore.macros.expand(item.raw_text, self._moment, item.owner)
+        return text
+
     def _fails_roll(self, item: ScanEntry) -> bool:
-        draw = self._dice.draw(self._turn.messages, f"entry/{item.lorebook.book.name}.{item.entry.uid}")
+        draw = self._moment.draw(f"entry/{item.lorebook.book.name}.{item.entry.uid}")
         if draw * 100 <= (item.probability or 0):
             return False
         self._done.add(item.rank)
@@ -210,6 +262,8 @@ class Scan:
     def _fire(self, item: ScanEntry) -> None:
         key = self._matched[item]
         reason = verdicts.KEY if key else item.unkeyed or verdicts.STICKY
+        if reason is verdicts.STICKY and item not in self._turn.sticky:
+            reason = verdicts.SIMILAR
         self._turn.verdicts[item] = reason, self._number, key, None
         replaces_another = item.identity in self._fired
         self._fired[item.identity] = self._taken[item.group] = item
@@ -240,12 +294,18 @@ class Scan:
     def _deepen(self) -> None:
         self._depth += 1
         if self._depth >= 1:
-            line = self._lore.chat.lines[oldest_scanned(self._turn.messages, self._depth)]
+            line = self._turn.chat[oldest_scanned(self._turn.messages, self._depth)]
             self._to_test.update(*(key.owners for key in self._lore.index.hits(line)))
 
     def _feed(self, feeders: list[ScanEntry]) -> None:
+        texts = self._turn.texts
         feed = [
-            (item, item.text if item.rank in self._done or item in self._expanded else item.raw_text)
+            (
+                item,
+                texts.get(item, item.text)
+                if item.rank in self._done or item in self._expanded
+                else item.raw_text,
+            )
             for item in feeders
         ]
         if not feed or (len(feed) == 1 and not feed[0][1]):

@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterable
 
 from studio.engine.runtime import Runtime
+from studio.hosts.sillytavern.setup import OPENAI_TOKENIZERS
 from studio.tokens.tokenizer import SillyTavernEstimate, Tokenizer, utf8_length
 
-# With a chat model, the host counts every text as one message.
-_FRAMING = {"cl100k_base": 6, "o200k_base": 6, "o200k_harmony": 6}
+# With OpenAI's tokenizers under chat completion, the host counts every text as one message.
+_FRAMING = 6
 _BYTES_PER_TOKEN = 3.35
 # tiktoken's encodings always split before a space that follows anything but white space.
 _UP_TO_LAST_SPLIT = re.compile(r".*\S(?= )", re.DOTALL)
@@ -22,12 +23,12 @@ _LAST_WORD_SPLIT = re.compile(rf".*(?={_WORD_SPLIT.pattern})", re.DOTALL)
 class TokenCounter:
     """Counts for one tokenizer, remembering them."""
 
-    def __init__(self, tokenizer: Tokenizer, runtime: Runtime) -> None:
+    def __init__(self, tokenizer: Tokenizer, runtime: Runtime, *, is_chat_completion: bool) -> None:
         self._tokenizer = tokenizer
         self._counts: dict[str, int] = runtime.memo(f"counts/{tokenizer.name}")
         self.lines: dict[str, tuple[int, int]] = runtime.memo(f"lines/{tokenizer.name}")
-        self.framing = _FRAMING.get(tokenizer.name, 0)
-        self.is_tiktoken = tokenizer.is_tiktoken
+        self.framing = _FRAMING if is_chat_completion and tokenizer.name in OPENAI_TOKENIZERS else 0
+        self.name, self.is_tiktoken = tokenizer.name, tokenizer.is_tiktoken
         self.splits_at_words = tokenizer.splits_at_words
         self.parts: dict[str, tuple[str, int, str]] = runtime.memo(f"parts/{tokenizer.name}")
         self.joins_cheaply = (

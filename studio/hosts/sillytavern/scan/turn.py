@@ -1,56 +1,19 @@
-"""The record of one turn's scan, and the state that carries over to the next."""
+"""The record of one turn's scan."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence, Set
+from copy import copy
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
 
-from studio.engine.turns import Generation
+from studio.hosts.sillytavern.generation.steps import Step
+from studio.hosts.sillytavern.generation.timers import Ends
+from studio.hosts.sillytavern.macros.cards import LABELS
 from studio.hosts.sillytavern.scan.entries import ScanEntry
 from studio.hosts.sillytavern.scan.keys import Key
-from studio.hosts.sillytavern.scan.scan_text import Feed, ScanText
+from studio.hosts.sillytavern.scan.scan_text import ChatText, Feed, ScanText
 from studio.hosts.sillytavern.scan.speaker_lore import SpeakerLore
 from studio.hosts.sillytavern.scan.verdicts import Verdict
-
-Ends = dict[ScanEntry, float]  # the message count at which each running timer ends
-# By an entry's identity: the row that started the timer, and its end. Rows are the same for every character.
-Timers = dict[object, tuple[int, float]]
-
-
-@dataclass
-class ChatState:
-    """All that one turn leaves for the next. A turn depends on nothing else but the request."""
-
-    sticky: Timers = field(default_factory=dict)
-    cooldown: Timers = field(default_factory=dict)
-
-    def check_timers(self, messages: int, by_row: Mapping[int, ScanEntry]) -> tuple[Ends, Ends]:
-        """Ends the timers that have run out, and returns the sticky and the cooling entries."""
-        sticky: Ends = {}
-        cooling: Ends = {}
-        for identity, (row, end) in list(self.sticky.items()):
-            item = by_row.get(row)
-            if messages >= end:
-                del self.sticky[identity]
-                if item and item.cooldown:
-                    cooling[item] = messages + item.cooldown
-                    self.cooldown[identity] = row, cooling[item]
-            elif item:
-                sticky[item] = end
-        for identity, (row, end) in list(self.cooldown.items()):
-            if messages >= end:
-                del self.cooldown[identity]
-            elif item := by_row.get(row):
-                cooling[item] = end
-        return sticky, cooling
-
-    def start_timers(self, messages: int, fired: Iterable[ScanEntry]) -> None:
-        for item in fired:
-            if item.sticky:
-                self.sticky.setdefault(item.identity, (item.row, messages + item.sticky))
-            if item.cooldown:
-                self.cooldown.setdefault(item.identity, (item.row, messages + item.cooldown))
-
 
 _MOST_TEXTS = 100  # a long chain has one for each of its passes
 
@@ -70,21 +33,43 @@ class Pass:
     earlier: int = 0  # the tokens charged for recursion text
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, kw_only=True)
 class Turn:
     lore: SpeakerLore
-    generation: Generation
+    generation: Step
+    chat: ChatText
+    settled: int  # how many of the oldest messages read the same on every later turn
+    card_texts: Mapping[str, str]
+    injected: Sequence[tuple[str, str]]  # the further texts that are scanned, each after what it is called
     sticky: Ends
     cooling: Ends
+    similar: Set[ScanEntry]  # matched by their vectors
+    # The scan fills in the rest.
     passes: list[Pass] = field(default_factory=list)
     feeds: list[Feed] = field(default_factory=list)
     verdicts: dict[ScanEntry, Verdict] = field(default_factory=dict)
     fired: list[ScanEntry] = field(default_factory=list)
     overflowed_at: ScanEntry | None = None
+    # What macros have made of the texts and keys that vary.
+    texts: dict[ScanEntry, str] = field(default_factory=dict)
+    keys: dict[ScanEntry, list[Key]] = field(default_factory=dict)
+    secondary: dict[ScanEntry, list[Key | None]] = field(default_factory=dict)
 
     @property
     def messages(self) -> int:
         return self.generation.message_count
+
+    def text_of(self, item: ScanEntry) -> str:
+        return self.texts.get(item, item.text)
+
+    def as_read(self, item: ScanEntry) -> ScanEntry:
+        """Returns the entry, or a copy with the text and keys that it had on this turn."""
+        if not (item.text_varies or item.varying_keys or item.varying_secondary):
+            return item
+        read = copy(item)
+        read.text, read.keys = self.text_of(item), self.keys.get(item, item.keys)
+        read.secondary = tuple(self.secondary.get(item, item.secondary))
+        return read
 
 
 class ScanTexts:
@@ -108,7 +93,7 @@ class ScanTexts:
         if key.is_settled_by_index and scan_pass.feeds and not key.find(text):
             number, piece = self._first_fed.get(key, (scan_pass.feeds, []))
             if number < scan_pass.feeds:
-                return ScanText(self._turn.lore.chat, 0, _depth(item, scan_pass), {}, [piece])
+                return ScanText(self._turn.chat, 0, _depth(item, scan_pass), (), [piece])
         return text
 
     @cached_property
@@ -127,9 +112,9 @@ class ScanTexts:
         if shape not in self._texts:
             if len(self._texts) >= _MOST_TEXTS:
                 self._texts.clear()
-            turn, lore = self._turn, self._turn.lore
-            sources = {name: lore.macros.card_texts[name] for name in item.sources}
-            self._texts[shape] = ScanText(lore.chat, turn.messages, depth, sources, turn.feeds[:feeds])
+            turn = self._turn
+            sources = [*((LABELS[name], turn.card_texts[name]) for name in item.sources), *turn.injected]
+            self._texts[shape] = ScanText(turn.chat, turn.messages, depth, sources, turn.feeds[:feeds])
         return self._texts[shape]
 
 

@@ -36,6 +36,7 @@ AFTER_OVERFLOW = Reason("after-overflow", Outcome.CUT, 4)
 KEY = Reason("key", Outcome.FIRED, 5)
 CONSTANT = Reason("constant", Outcome.FIRED, 5)
 DECORATOR = Reason("activate", Outcome.FIRED, 5)
+SIMILAR = Reason("similarity", Outcome.FIRED, 5)
 STICKY = Reason("sticky", Outcome.STICKY, 5)
 
 # The reason, the pass (from 0), the primary key that matched if one was needed, and the detail.

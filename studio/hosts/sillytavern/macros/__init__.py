@@ -1,0 +1,1 @@
+"""SillyTavern's macros: how they are written, and what each gives."""

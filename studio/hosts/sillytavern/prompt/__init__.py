@@ -1,0 +1,1 @@
+"""Makes the prompt from a finished scan."""
