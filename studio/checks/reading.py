@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from studio.checks.lore.circles import ByCircle
 from studio.checks.problem import Fix, Problem, Rule, Subject
@@ -21,14 +21,27 @@ from studio.lore.card import Card
 from studio.lore.field import Field
 
 
+class Varying(NamedTuple):
+    """What macros change in an entry from turn to turn. A host's checks tell it, if they have `varying`."""
+
+    keys: frozenset[str] = frozenset()  # primary and secondary, as loaded
+    text: str | None = None  # if its text varies, the part that every turn has
+
+
+_FIXED = Varying()
+
+
 class CheckedEntry:
-    """An entry that is switched on, with the texts of the keys that its host loaded."""
+    """An entry that is switched on. Its text and primary keys are those that it has on every turn."""
 
     def __init__(self, loaded: LoadedEntry, book: "CheckedBook") -> None:
         self.loaded, self.book, self.entry = loaded, book, loaded.entry
-        self.text, self.is_constant = loaded.text, loaded.is_constant
+        self.varying = varying = book.context.varying(loaded, book.lore) or _FIXED
+        self.text = loaded.text if varying.text is None else varying.text
+        self.is_constant = loaded.is_constant
         self.case_sensitive, self.whole_words = loaded.case_sensitive, loaded.whole_words
-        self.keys = [key.text for key in loaded.keys if key.text]
+        self.keys = [key.text for key in loaded.keys if key.text and key.text not in varying.keys]
+        self.has_keys = bool(self.keys) or any(key.text in varying.keys for key in loaded.keys)
         self.secondary = [key.text for key in loaded.secondary if key and key.text]
         self.logic: int = self.entry.get(fields.LOGIC) if loaded.logic is None else loaded.logic
         regexes = (key for key in (*loaded.keys, *loaded.secondary) if key and key.is_regex)
@@ -125,6 +138,8 @@ class CheckContext:
 
     def __init__(self, host: Host, request: CheckRequest, runtime: Runtime) -> None:
         self.host, self.request, self.runtime = host, request.lore, runtime
+        self.chats, self.messages = request.chats, request.messages
+        self.varying: Callable[[Any, Any], Varying | None] = getattr(host.checks, "varying", lambda *_: None)
         self.provoker = Provoker(runtime)
         self.books: list[CheckedBook] = []
         self._scopes = request.scopes

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from studio.continuity.ledger import Ledger
 from studio.engine.request import ReplayRequest
+from studio.lore.chat import Chat, Message
 
 EVERYWHERE = 0  # the circle of the books that apply to every chat
 
@@ -37,3 +38,6 @@ class CheckRequest:
     lore: ReplayRequest  # every book once, every card, and no messages
     scopes: Mapping[str, BookScope]  # by book id
     ledgers: Sequence[Ledger] = ()  # of the stories to check
+    # These two can set variables.
+    chats: Sequence[Chat] = ()
+    messages: Sequence[Message] = ()  # those of the chosen chat that hold a macro

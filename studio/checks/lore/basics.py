@@ -25,7 +25,7 @@ def incomplete(item: CheckedEntry) -> Iterator[Problem]:
         yield item.problem(
             EMPTY_CONTENT, message, item.fix("Switch it off", (fields.DISABLED, True)), "empty"
         )
-    elif not (item.keys or item.is_constant or (get(fields.VECTORIZED) and item.has(Feature.VECTORS))):
+    elif not (item.has_keys or item.is_constant or (get(fields.VECTORIZED) and item.has(Feature.VECTORS))):
         message = f"It has no keys and is not always on, so {skipped or 'it never fires'}."
         if item.loaded.keys:
             message = f"It has no key but a blank one, which {host} finds in nearly any text."

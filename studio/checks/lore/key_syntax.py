@@ -31,7 +31,7 @@ def blank_keys(item: CheckedEntry) -> Iterator[Problem]:
     get, host = item.entry.get, item.book.host.label
     written = (*get(fields.KEYS), *(get(fields.SECONDARY_KEYS) if get(fields.SELECTIVE) else ()))
     blank = [key for key in written if not trim(key)]
-    if not blank or not item.keys:
+    if not blank or not item.has_keys:
         return
     if not item.has(Feature.BLANK_KEYS):
         message, cause = f"It has a blank key, which {host} drops.", "dropped"

@@ -37,7 +37,8 @@ def overlaps(context: CheckContext) -> Iterator[Problem]:
     """A copied book is one problem, and a copied entry does not also share its keys."""
     by_text: defaultdict[str, list[CheckedEntry]] = defaultdict(list)
     for item in context.items():
-        if text := " ".join(item.text.lower().split()):
+        whole = item.text if item.varying.text is None else item.entry.get(fields.CONTENT)
+        if text := " ".join(whole.lower().split()):
             by_text[text].append(item)
     alike = [items for items in by_text.values() if len(items) > 1]
     copies = dict(_copied_books(alike, context))

@@ -162,8 +162,16 @@ class _Links:
         waiting = {entry_id: item for entry_id, item in self._items.items() if item.waits_for_recursion}
         if not waiting:
             return
+        # A word in a macro, such as one in a branch or a variable's value, may be printed on some turn.
+        varying = (each.entry for each in self._items.values() if each.varying.text is not None)
+        possible = "\n".join(entry.get(fields.CONTENT) for entry in varying)
         starts = (
-            entry_id for entry_id, item in self._items.items() if item.is_constant or entry_id not in waiting
+            entry_id
+            for entry_id, item in self._items.items()
+            if item.is_constant
+            or entry_id not in waiting
+            or item.varying.keys
+            or (possible and any(item.matches(key, possible) for key in item.keys))
         )
         links = ((source, bundle) for source, bundle, _ in self._links)
         reached = self._graph(links, attrgetter("circles"), attrgetter("sometimes_with")).reached_from(starts)
@@ -189,6 +197,7 @@ def _links_as_loaded(item: CheckedEntry) -> bool:
     get, loaded = item.entry.get, item.loaded
     is_whole = len(item.keys) + len(item.secondary) == len(loaded.keys) + len(loaded.secondary)
     is_barred = get(fields.CHARACTER_FILTER) or get(fields.TRIGGERS) or item.book.lore.is_barred(loaded)
+    is_whole = is_whole and item.varying.text is None
     return is_whole and item.has(Feature.RECURSION_SWITCHES) and not (is_barred or item.unusable)
 
 

@@ -26,7 +26,7 @@ def ignored_secondary_keys(item: CheckedEntry) -> Iterator[Problem]:
         if get(fields.SELECTIVE):
             message = "It is always on, so its secondary keys are never tested."
             yield item.problem(SECONDARY_IGNORED, message, cause="constant")
-    elif item.keys and not get(fields.SELECTIVE):
+    elif item.has_keys and not get(fields.SELECTIVE):
         message = f"“{fields.SELECTIVE.label}” is off, so a key alone fires it, whatever its secondary keys."
         fix = item.fix("Use them", (fields.SELECTIVE, True))
         yield item.problem(SECONDARY_IGNORED, message, fix, cause="switch")
@@ -34,11 +34,13 @@ def ignored_secondary_keys(item: CheckedEntry) -> Iterator[Problem]:
 
 @check(Scope.KEYED_ENTRY)
 def settled_secondary_keys(item: CheckedEntry) -> Iterator[Problem]:
-    if not (item.loaded.secondary and item.keys):
+    if not (item.loaded.secondary and item.has_keys):
         return
     if item.logic not in _LOGICS:
         message = f"{item.book.host.label} knows no secondary logic {item.logic}, so the entry never fires."
         yield item.problem(SECONDARY_NEVER_HOLDS, message)
+        return
+    if item.varying.keys:
         return
     # A key of spaces always matches, and an empty one never does.
     blanks = [key is not None for key in item.loaded.secondary if not (key and key.text)]

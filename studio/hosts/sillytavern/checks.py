@@ -9,12 +9,16 @@ from studio.checks.lore.basics import OVERSIZED
 from studio.checks.lore.circles import ByCircle
 from studio.checks.lore.key_syntax import WORD_RULE_MISS
 from studio.checks.problem import Problem, Rule, Scope, Severity, check
-from studio.checks.reading import CheckContext, CheckedBook, CheckedEntry
+from studio.checks.reading import CheckContext, CheckedBook, CheckedEntry, Varying
 from studio.checks.request import EVERYWHERE
 from studio.common.english import counted, listed, quoted
 from studio.engine.javascript.regex import parse_regex
 from studio.engine.javascript.values import trim
+from studio.hosts.sillytavern.explain.unset_variables import unset_variables
+from studio.hosts.sillytavern.macros.syntax import parse
+from studio.hosts.sillytavern.scan.entries import ScanEntry
 from studio.hosts.sillytavern.scan.settings import ScanSettings
+from studio.hosts.sillytavern.scan.speaker_lore import SpeakerLore
 from studio.hosts.sillytavern.scan.token_counts import TokenCounter
 from studio.hosts.sillytavern.setup import uses_chat_completion
 from studio.lore import fields
@@ -30,6 +34,7 @@ INVALID_REGEX = Rule("invalid-regex", Severity.ERROR, "Invalid regex")
 PATTERN_WITHOUT_SLASHES = Rule("pattern-without-slashes", Severity.WARNING, "Pattern without slashes")
 ANCHORED_REGEX = Rule("anchored-regex", Severity.WARNING, "Regex tied to the start")
 CONSTANTS_FILL_BUDGET = Rule("constants-fill-budget", Severity.WARNING, "Always-on entries fill the budget")
+UNSET_VARIABLE = Rule("unset-variable", Severity.WARNING, "Variable is never set")
 
 _POSITIONS = frozenset(Position)
 _LARGE_SHARE = 0.5  # of the budget
@@ -45,13 +50,33 @@ _PATTERN_SIGNS = re.compile(
 _TIED_TO_START = re.compile(r"/\^[^\W_][^|]*/[gisuy]*")
 
 
+def varying(item: ScanEntry, lore: SpeakerLore) -> Varying | None:
+    if not (item.text_varies or item.varying_keys or item.varying_secondary):
+        return None
+    outlines = map(lore.macros.outline, (*item.varying_keys, *item.varying_secondary))
+    keys = frozenset(trim(each.text) for each in outlines if each.varies)
+    if not item.text_varies:
+        return Varying(keys)
+    nodes = () if lore.macros.outline(item.raw_text).runs_away else parse(item.raw_text)
+    values = lore.macros.values
+    return Varying(
+        keys, "".join(each if isinstance(each, str) else values.get(each.name, " ") for each in nodes)
+    )
+
+
+@check(Scope.ALL_BOOKS)
+def variables_never_set(context: CheckContext) -> Iterator[Problem]:
+    for item, name, message in unset_variables(context):
+        yield item.problem(UNSET_VARIABLE, message, cause=name)
+
+
 @check(Scope.ENTRY)
 def zero_scan_depth(item: CheckedEntry) -> Iterator[Problem]:
     depth = item.entry.get(fields.SCAN_DEPTH)
     if (
         depth is not None
         and depth <= 0
-        and item.keys
+        and item.has_keys
         and not (item.is_constant or item.entry.get(fields.VECTORIZED))
     ):
         message = (
@@ -75,7 +100,8 @@ def never_inserted(item: CheckedEntry) -> Iterator[Problem]:
 
 @check(Scope.KEYED_ENTRY)
 def patterns(item: CheckedEntry) -> Iterator[Problem]:
-    suspects = [key for key in (*item.keys, *item.secondary) if key[0] == "/" or _SYNTAX.search(key)]
+    fixed = (key for key in (*item.keys, *item.secondary) if key not in item.varying.keys)
+    suspects = [key for key in fixed if key[0] == "/" or _SYNTAX.search(key)]
     regexes = [key for key in suspects if item.is_regex(key)]
     plain = [key for key in suspects if key not in regexes]
     if faults := [(key, fault) for key in plain if (fault := _fault(key))]:

@@ -13,7 +13,7 @@ from studio.continuity.records import Entity, Scene, StateChange, Story
 from studio.lore import fields
 from studio.lore.book import Book, Folder
 from studio.lore.card import Card, Persona
-from studio.lore.chat import Chat
+from studio.lore.chat import Chat, Message
 from studio.lore.entry import Entry
 from studio.lore.profile import Profile
 from studio.lore.tiers import Binding
@@ -73,7 +73,10 @@ class Problems(QObject):
     def _note_change(self, change: Change) -> None:
         if (draft := _blank_entry_made_by(change)) is not None:
             self._draft_id = draft.id
-        if change.touches(*_CHECKED):
+        records = (each for pair in change.pairs for each in pair)
+        if change.touches(*_CHECKED) or any(
+            isinstance(each, Message) and "{{" in each.text for each in records
+        ):
             self._schedule()
         elif change.touches(Story, Scene, Entity, StateChange):
             self.job.restart()

@@ -49,7 +49,13 @@ def check_request(
         messages=(),
         profile=replace(resolved.profile, tokenizer=tokenizer),
     )
-    return CheckRequest(lore, {book_id: scopes.of(book_id) for book_id in ordered})
+    record = engine_records(library).record
+    return CheckRequest(
+        lore,
+        {book_id: scopes.of(book_id) for book_id in ordered},
+        chats=tuple(map(record, library.all(Chat))),
+        messages=tuple(record(each) for each in resolved.messages if "{{" in each.text),
+    )
 
 
 class _BookScopes:

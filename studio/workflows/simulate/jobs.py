@@ -105,9 +105,7 @@ class TryScript(Job[tuple[str, str]]):
 
     def run(self, context: JobContext) -> tuple[str, str]:
         runtime = context.runtime_for(self.request)
-        host: Any = HOSTS[DEFAULT_HOST]
-        result, problem = host.try_script(self.script, self.text, self.request, runtime)
-        return result, problem
+        return HOSTS[DEFAULT_HOST].try_script(self.script, self.text, self.request, runtime)
 
 
 @dataclass(frozen=True)

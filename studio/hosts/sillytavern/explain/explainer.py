@@ -93,7 +93,8 @@ class Explainer:
             return (
                 f"Its similarity is {math.floor(score * 100) / 100:.2f}, below the threshold of {threshold}"
             )
-        return f"Its similarity is {score:.2f}, but only the best {get(declared.VECTOR_MOST):,} match"
+        most = counted(get(declared.VECTOR_MOST), "entry", "entries")
+        return f"Its similarity is {score:.2f}, but others are closer, and the limit is {most}"
 
     def _word(self, item: ScanEntry) -> Wording:
         reason, _, _, detail = self.turn.verdicts[item]
