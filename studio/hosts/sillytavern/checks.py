@@ -66,8 +66,8 @@ def varying(item: ScanEntry, lore: SpeakerLore) -> Varying | None:
 
 @check(Scope.ALL_BOOKS)
 def variables_never_set(context: CheckContext) -> Iterator[Problem]:
-    for item, name, message in unset_variables(context):
-        yield item.problem(UNSET_VARIABLE, message, cause=name)
+    for subject, name, message in unset_variables(context):
+        yield Problem(UNSET_VARIABLE, subject, message, cause=name)
 
 
 @check(Scope.ENTRY)

@@ -9,6 +9,7 @@ from studio.checks.findings import Line
 from studio.checks.problem import Problem
 from studio.continuity.records import Scene, StateChange
 from studio.lore.book import Book
+from studio.lore.card import Card
 from studio.lore.chat import Message
 from studio.lore.entry import Entry
 from studio.project.edit import Change
@@ -44,7 +45,13 @@ class ProblemFixes:
 
 
 _MOST_IN_THE_MENU = 25
-_PLACES: dict[type, str] = {Book: "book", Scene: "scene", Message: "message", StateChange: "ledger"}
+_PLACES: dict[type, str] = {
+    Book: "book",
+    Card: "card",
+    Scene: "scene",
+    Message: "message",
+    StateChange: "ledger",
+}
 
 
 class ProblemDetail(QFrame):

@@ -131,7 +131,7 @@ def story_check(library: Library, resolved: ResolvedSetup) -> Callable[[], list[
 
 def container_name(library: Library, problem: Problem) -> str:
     container = library.record(problem.subject.container_id)
-    return container.name if isinstance(container, Book | Story | Chat) else ""
+    return container.name if isinstance(container, Book | Story | Chat | Card) else ""
 
 
 def silences(library: Library) -> set[tuple[str, str]]:
@@ -150,6 +150,8 @@ def subject_name(library: Library, problem: Problem) -> str:
             return entity.name if entity else ""
         case Scene() | Entity():
             return record.name
+        case Card():
+            return "The card’s texts"
         case Message():
             return f"{record.name}: {one_line(record.text, 40)}"
     return ""

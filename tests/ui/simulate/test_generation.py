@@ -256,3 +256,14 @@ def test_a_vectorized_entry_has_a_caveat_without_embeddings_and_scores_with_them
         pane.step(-1)
         assert studio.settle().verdicts()["Alike"] == ("FIRED", "Matched by similarity, 1.00")
         assert pane.why.outcome.text() == "Fired · similarity 1.00"
+
+
+def test_a_card_that_reads_an_unset_variable_is_reported_once_until_a_message_sets_it(studio):
+    studio.simulate(*CHAT, extra=[Card(id="ann", values={"name": "Ann", "scenario": "At {{.place}}."})])
+    assert [(each.rule.name, each.subject.record_id) for each in problems(studio)] == [
+        ("unset-variable", "ann")
+    ]
+    studio.shell.show_workspace("problems")
+    studio.settle().press_button("Open the card")
+    assert studio.settle().page.record.id == "ann"
+    assert not problems(studio.say("{{setvar::place::ford}}"))

@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QTabBar
 from studio.formats.sillytavern import generation_settings as declared
 from studio.lore import fields
 from studio.lore.card import Card
-from studio.lore.field import Kind
 from studio.lore.profile import Profile
 from studio.ui.simulate.profile_dialog import ProfileDialog
 from studio.ui.simulate.settings.embedding_dialog import EmbeddingDialog
@@ -38,7 +37,7 @@ def stored(studio, field):
     return studio.session.resolved.profile.get(field)
 
 
-def test_every_plain_field_has_an_editor_and_looking_changes_nothing(studio):
+def test_every_field_has_an_editor_and_looking_changes_nothing(studio):
     odd = [{"scriptName": 7, "placement": "2", "trimStrings": [3], "minDepth": "x", "substituteRegex": []}, 4]
     dialog = settings_page(
         studio,
@@ -54,7 +53,16 @@ def test_every_plain_field_has_an_editor_and_looking_changes_nothing(studio):
         shown |= set(go_to(dialog, title).editors)
         for _ in every_tab(dialog, []):
             assert not nameless(dialog)
-    assert shown >= {each for each in declared.GENERATION_SETTINGS if each.kind is not Kind.DATA}
+    # These have editors of their own, which the tests below use.
+    lists = {
+        declared.CHARACTER_NOTES,
+        declared.TAG_MAP,
+        declared.TAGS,
+        declared.PROMPTS,
+        declared.PROMPT_ORDER,
+    }
+    scripts = dialog.pages[declared.SCRIPT_SECTION].scripts
+    assert {*shown, *lists, *scripts} == set(declared.GENERATION_SETTINGS)
     assert studio.session.resolved.profile is before
     studio.choose(dialog.attributes["host"].control, "terva")
     assert dialog.contents.count() == 2

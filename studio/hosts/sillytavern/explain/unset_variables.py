@@ -1,10 +1,12 @@
-"""Finds the variables that entries read and that nothing sets."""
+"""Finds the variables that entries or cards read and that nothing sets."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from difflib import get_close_matches
 from typing import Any
 
+from studio.checks.problem import Subject
 from studio.checks.reading import CheckContext, CheckedEntry
 from studio.common.english import quoted
 from studio.formats.io.json_text import object_at
@@ -13,17 +15,24 @@ from studio.hosts.sillytavern.macros.expansion import Macros, Outline
 from studio.hosts.sillytavern.macros.usage import entry_outlines, other_outlines
 from studio.hosts.sillytavern.macros.variables import Name
 from studio.hosts.sillytavern.setup import Setup
+from studio.lore.card import Card
+from studio.lore.card_fields import ALTERNATE_GREETINGS
 
+_MAY_READ = re.compile(r"\{\{[^{}]{0,20}(var|[.$])", re.IGNORECASE)
 _MOST_ADVISED = 50  # names; each is compared with all that are set
 
 
-def unset_variables(context: CheckContext) -> Iterator[tuple[CheckedEntry, str, str]]:
-    """Yields the entry that reads one, the variable's name and a sentence."""
-    outlines = {item: found for item in context.items() if (found := _outlines_of(item))}
+def unset_variables(context: CheckContext) -> Iterator[tuple[Subject, str, str]]:
+    """Yields what reads one, the variable's name and a sentence."""
+    outlines = {
+        Subject(item.entry.id, item.book.id): found for item in context.items() if (found := _of_entry(item))
+    }
+    for card in context.request.cards if context.books else ():  # a check of stories alone has no books
+        outlines[Subject(card.id, card.id)] = _of_card(card, context)
     written = {name for found in outlines.values() for each in found for name in each.writes}
     reads = [
-        (item, name)
-        for item, found in outlines.items()
+        (subject, name)
+        for subject, found in outlines.items()
         for name in sorted({name for each in found for name in each.reads} - written)
         if "{{" not in name.text
     ]
@@ -33,7 +42,7 @@ def unset_variables(context: CheckContext) -> Iterator[tuple[CheckedEntry, str, 
     # Where a macro makes the name, only its start is known.
     starts = [Name(name.text.partition("{{")[0], name.is_global) for name in written if "{{" in name.text]
     sentences: dict[Name, str] = {}
-    for item, name in reads:
+    for subject, name in reads:
         context.runtime.checkpoint()
         if name in written or any(
             name.is_global == start.is_global and name.text.startswith(start.text) for start in starts
@@ -41,10 +50,18 @@ def unset_variables(context: CheckContext) -> Iterator[tuple[CheckedEntry, str, 
             continue
         if name not in sentences:
             sentences[name] = _sentence(name, written if len(sentences) < _MOST_ADVISED else set())
-        yield item, name.text, sentences[name]
+        yield subject, name.text, sentences[name]
 
 
-def _outlines_of(item: CheckedEntry) -> list[Outline]:
+def _of_card(card: Card, context: CheckContext) -> list[Outline]:
+    context.runtime.checkpoint()
+    written = (*card.values.values(), card.depth_prompt, *ALTERNATE_GREETINGS.read(card.values))
+    if not (texts := [each for each in written if isinstance(each, str) and _MAY_READ.search(each)]):
+        return []
+    return list(map(Macros(Setup(replace(context.request, cards=(card,))), card).outline, texts))
+
+
+def _of_entry(item: CheckedEntry) -> list[Outline]:
     lore: Any = item.book.lore
     loaded: Any = item.loaded
     return entry_outlines(loaded, lore.macros) if item.varying.keys or loaded.text_varies else []
