@@ -32,12 +32,19 @@ if TYPE_CHECKING:
     from studio.workflows.files.sources import Sources
     from studio.workflows.sillytavern.user_folder import FolderChat
 
+_LONG_CHAT = 500  # each turn's request repeats the chat, so together they grow with its square
+
 
 @click.command()
 @click.argument("paths", metavar="SOURCE...", nargs=-1, type=PATH)
 @click.option("--chat", type=PATH, metavar="FILE", help="The chat: a file, or its name in a project.")
 @click.option("--scenarios", type=PATH, metavar="FILE", help="Replay each line of a scenario file instead.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@click.option(
+    "--requests/--no-requests",
+    default=None,
+    help=f"Give each turn's whole request in the JSON. Default: in chats of up to {_LONG_CHAT} messages.",
+)
 @host_option(DEFAULT_HOST)
 @setup_options
 @click.option("--seed", type=int, metavar="N", help="For chances and groups. Default: 0.")
@@ -58,6 +65,7 @@ def simulate(
     chat: Path | None,
     scenarios: Path | None,
     as_json: bool,
+    requests: bool | None,
     profile_name: str | None,
     settings: Path | None,
     user: str | None,
@@ -84,6 +92,9 @@ def simulate(
     from studio.workflows.simulate.source_replay import find_chat, request_from_sources
 
     overrides = given(profile_options)
+    if requests and not as_json:
+        raise click.UsageError("--requests goes with --json.")
+    requests = requests if as_json else False
     if (report and scenarios) or ((report_seeds is not None or force) and not report):
         raise click.UsageError("--report goes with --chat, and --force and --report-seeds with --report.")
     if report:
@@ -92,7 +103,7 @@ def simulate(
     if scenarios is not None:
         if paths or chat or tiers or settings or profile_name or user or char or untrusted:
             raise click.UsageError("A scenario holds its own books, chat, names and settings.")
-        _run_scenarios(scenarios, overrides, embeddings, as_json=as_json)
+        _run_scenarios(scenarios, overrides, embeddings, as_json=as_json, requests=requests)
         return
     if chat is None or not (paths or tiers):
         raise click.UsageError("Give a SOURCE and --chat FILE, or --scenarios FILE.")
@@ -123,7 +134,7 @@ def simulate(
     if not request.books:
         note("No lorebook takes part in this replay.")
     with Worker() as worker:
-        replayed = Replayer(worker, embeddings).replay(request)
+        replayed = Replayer(worker, embeddings).replay(_with_requests(request, requests))
         request, turns = replayed.request, replayed.turns
         _add_layers(turns, worker, sources, transcript.chat.id, request)
         if report:
@@ -133,6 +144,12 @@ def simulate(
         print_json({"turns": turns, "tokenizer": counter, "caveats": replayed.overview.caveats})
     else:
         print_turns(replayed)
+
+
+def _with_requests(replay: "ReplayRequest", is_wanted: bool | None) -> "ReplayRequest":
+    if is_wanted is None:
+        is_wanted = "request" in replay.keep or len(replay.messages) <= _LONG_CHAT
+    return replace(replay, keep=("request",) if is_wanted else ())
 
 
 def _read_user_folder(paths: tuple[Path, ...], chat: Path) -> "FolderChat | None":
@@ -153,7 +170,12 @@ def _read_user_folder(paths: tuple[Path, ...], chat: Path) -> "FolderChat | None
 
 
 def _run_scenarios(
-    path: Path, overrides: dict[str, Any], embeddings: "EmbeddingSettings | None", *, as_json: bool
+    path: Path,
+    overrides: dict[str, Any],
+    embeddings: "EmbeddingSettings | None",
+    *,
+    as_json: bool,
+    requests: bool | None,
 ) -> None:
     from studio.analysis.scenarios.reader import read_scenarios
     from studio.cli.replaying import Replayer
@@ -173,7 +195,8 @@ def _run_scenarios(
     with Worker() as worker:
         replayer = Replayer(worker, embeddings)
         for scenario, profile in zip(scenarios, profiles, strict=True):
-            replayed = replayer.replay(replace(scenario.request, profile=with_default_prompts(profile)))
+            request = replace(scenario.request, profile=with_default_prompts(profile))
+            replayed = replayer.replay(_with_requests(request, requests))
             if as_json:
                 found = {"turns": replayed.turns, "seconds": replayed.seconds}
                 print_json({"name": scenario.name, **found, "caveats": replayed.overview.caveats})

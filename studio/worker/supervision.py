@@ -18,6 +18,9 @@ from studio.engine.javascript.runaway import RUNAWAYS, Provoker, Verdict
 from studio.engine.javascript.values import key_texts, trim
 from studio.engine.request import ReplayRequest
 from studio.engine.runtime import Runtime
+from studio.formats.io.json_text import objects_in, text_at
+from studio.formats.sillytavern.generation_settings import PRESET_SCRIPTS, SCRIPTS
+from studio.formats.sillytavern.regex_scripts import as_regex_key, card_scripts
 from studio.lore import fields
 from studio.worker.protocol import Signals, fingerprint
 
@@ -54,6 +57,9 @@ def _regex_keys(request: ReplayRequest) -> Iterator[str]:
     for entry in (entry for bound in request.books for entry in bound.lorebook.entries):
         for name in (fields.KEYS.name, fields.SECONDARY_KEYS.name):
             yield from (trim(key) for key in key_texts(entry.values, name) if "/" in key)
+    scripts = [each for held in (SCRIPTS, PRESET_SCRIPTS) for each in objects_in(request.profile.get(held))]
+    scripts += [each for card in request.cards for each in card_scripts(card)]
+    yield from (as_regex_key(text_at(each, "findRegex")) for each in scripts if not each.get("disabled"))
 
 
 _TURN_SECONDS = 0.015  # for which a background job runs before it lets others in

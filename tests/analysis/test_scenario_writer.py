@@ -27,7 +27,7 @@ def group_request():
     ("make", "is_plain"),
     [
         (lambda: sample_request(seed=11), True),
-        (lambda: sample_request(budget=300, context=100), True),
+        (lambda: sample_request(budget=300, context=100), False),
         (lambda: sample_request(host="terva"), False),
         (group_request, False),
     ],

@@ -1,7 +1,4 @@
-"""Scenario files: JSON Lines, each line with all that one replay needs.
-
-Books are read as SillyTavern would scan that very data. Nothing is repaired.
-"""
+"""Scenario files: JSON Lines, each line with all that one replay needs."""
 
 import gzip
 import json
@@ -12,11 +9,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
+from studio.analysis.scenarios.as_scanned import read_as_scanned
 from studio.analysis.scenarios.records import RECORDS, request_from_records
 from studio.common.errors import StudioError
 from studio.engine.javascript.values import to_number, to_text
 from studio.engine.request import BoundBook, ReplayRequest
-from studio.formats.books.world_info import AS_STORED
 from studio.formats.codec import FormatError, NoticeCollector
 from studio.formats.io.decoding import decode_text
 from studio.formats.io.files import MAX_BYTES, check_size, errors_named
@@ -31,11 +28,9 @@ from studio.formats.sillytavern.generation_settings import (
 )
 from studio.formats.sillytavern.scan_settings import SCAN_SETTINGS
 from studio.formats.sillytavern.settings import InstallSettings
-from studio.lore import fields
-from studio.lore.book import Book, Lorebook
+from studio.lore.book import Lorebook
 from studio.lore.card import Card, Persona
 from studio.lore.chat import Chat, Message
-from studio.lore.entry import Entry
 from studio.lore.field import Kind
 from studio.lore.profile import Profile
 from studio.lore.record import JsonObject
@@ -44,15 +39,10 @@ from studio.lore.tiers import Tier
 T = TypeVar("T")
 
 _GZIP_MAGIC = b"\x1f\x8b"
-_FIELD_NAMES = {field.world_info: field.name for field in fields.ENTRY_FIELDS}
-CARD_TEXTS = ("description", "personality", "scenario", "creator_notes")
-_PLAYED_TEXTS = (
-    "mes_example",
-    "system_prompt",
-    "post_history_instructions",
-    "first_mes",
-    "character_version",
-)
+CARD_TEXTS = (
+    "description", "personality", "scenario", "creator_notes", "mes_example", "system_prompt",
+    "post_history_instructions", "first_mes", "character_version",
+)  # fmt: skip
 _CHAT_NAME, _NOW = "Played", "2025-03-14T15:09:26Z"
 _CHAT_MODELS = {"cl100k_base": "gpt-4-turbo", "o200k_base": "gpt-4o"}
 _TYPE_NAMES: dict[type, str] = {dict: "an object", list: "a list", str: "text"}
@@ -222,7 +212,7 @@ def _laid_over(under: JsonObject, over: JsonObject) -> dict[str, Any]:
 
 def _card(character: JsonObject) -> Card:
     name = _member(character, "name", "Guide")
-    values: dict[str, Any] = {text: _member(character, text, "") for text in (*CARD_TEXTS, *_PLAYED_TEXTS)}
+    values: dict[str, Any] = {text: _member(character, text, "") for text in CARD_TEXTS}
     note = {"depth": character.get("depth_prompt_depth"), "role": character.get("depth_prompt_role")}
     values["alternate_greetings"] = texts_at(character, "alternate_greetings")
     values["extensions"] = {
@@ -271,37 +261,4 @@ def _owner(book: JsonObject, cards: Sequence[Card]) -> str:
 
 
 def _lorebook(data: JsonObject) -> Lorebook:
-    book = Book(name=_member(data, "name", ""))
-    world_info: JsonObject = _member(data, "data", {})
-    entries = world_info.get("entries")
-    if isinstance(entries, list):
-        entries = {str(index): entry for index, entry in enumerate(entries)}
-    if not isinstance(entries, dict):
-        raise FormatError(f"the book “{book.name}” has no “entries” in its “data”")
-    return Lorebook(book, tuple(_entry(book, place, *item) for place, item in enumerate(entries.items())))
-
-
-def _entry(book: Book, place: int, map_key: str, data: object) -> Entry:
-    if not isinstance(data, dict):
-        raise FormatError(f"entry {map_key} of the book “{book.name}” must be an object")
-    for field in (fields.CONTENT, fields.GROUP):
-        # SillyTavern's own scan fails on these.
-        if not isinstance(data.get(field.world_info) or "", str):
-            raise FormatError(f"“{field.world_info}” in entry {map_key} of “{book.name}” must be text")
-    uid = data.get("uid", "undefined")
-    uid = uid if type(uid) is int else to_text(uid)
-    values = {_FIELD_NAMES[name]: value for name, value in data.items() if name in _FIELD_NAMES}
-    for name in (fields.KEYS.name, fields.SECONDARY_KEYS.name):
-        if name in values:
-            keys = values[name]
-            values[name] = [to_text(key or "") for key in keys] if isinstance(keys, list) else None
-    if not isinstance(values.get(fields.TITLE.name), str | None):
-        values[fields.TITLE.name] = to_text(values[fields.TITLE.name])
-    return Entry(
-        book_id=book.id,
-        place=place,
-        uid=uid,
-        file_key=None if map_key == str(uid) else map_key,
-        values=values,
-        carried={AS_STORED: data} if data.get("sticky") or data.get("cooldown") else {},
-    )
+    return read_as_scanned(_member(data, "name", ""), _member(data, "data", {}))

@@ -113,7 +113,6 @@ class InstallSettings:
         orders = [
             each for each in objects_in(chat.get("prompt_order")) if each.get("character_id") == _ORDER_ID
         ]
-        allowed = texts_at(object_at(extensions, "preset_allowed_regex"), "openai")
         is_chat, switched_off = self._is_chat_completion, texts_at(extensions, "disabledExtensions")
         found |= {
             declared.API: declared.CHAT_COMPLETION if is_chat else declared.TEXT_COMPLETION,
@@ -126,8 +125,11 @@ class InstallSettings:
         }
         if "vectors" in switched_off:
             found[declared.VECTORS_ON] = False
-        if is_chat and (chat.get("preset_settings_openai") or "Default") in allowed:
-            found[declared.PRESET_SCRIPTS] = object_at(chat, "extensions").get("regex_scripts")
+        api = text_at(self.document, "main_api")
+        preset = chat if is_chat else object_at(self.document, f"{api}_settings")
+        preset_name = preset.get("preset_settings_openai" if is_chat else "preset") or "Default"
+        if preset_name in texts_at(object_at(extensions, "preset_allowed_regex"), api):
+            found[declared.PRESET_SCRIPTS] = object_at(preset, "extensions").get("regex_scripts")
         return {each.name: value for each, raw in found.items() if (value := _usable(each, raw)) is not None}
 
     def model(self) -> str:

@@ -1,7 +1,7 @@
 """Reads all that goes with a chat, card, persona or book. It needs no project."""
 
 import hashlib
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -24,6 +24,9 @@ class Fetched(NamedTuple):
     contents: Contents
 
 
+BookParser = Callable[[Install, str, bytes], Fetched]
+
+
 @dataclass
 class FetchedItems:
     """Books are named as their files are. One that is named but missing is not among `books`."""
@@ -31,6 +34,7 @@ class FetchedItems:
     install: Install
     settings: InstallSettings
     chosen: Ref
+    parse_book: BookParser
     books: dict[str, Fetched] = field(default_factory=dict)
     cards: dict[str, Fetched] = field(default_factory=dict)  # by avatar
     files: dict[str, str] = field(default_factory=dict)  # the book that each linked name leads to
@@ -47,9 +51,9 @@ class FetchedItems:
         return [self.cards[avatar].contents.cards[0].linked_book_name, *self.settings.extra_books(avatar)]
 
 
-def fetch(install: Install, chosen: Ref) -> FetchedItems:
+def fetch(install: Install, chosen: Ref, book_parser: BookParser | None = None) -> FetchedItems:
     install.progress.step("Reading the settings…")
-    fetched_items = FetchedItems(install, install.settings(), chosen)
+    fetched_items = FetchedItems(install, install.settings(), chosen, book_parser or parse_book)
     match chosen:
         case ChatRef():
             _fetch_chat(fetched_items, chosen)
@@ -173,7 +177,7 @@ def _fetch_books(
             and file not in fetched_items.books
             and (data := fetched_items.install.read_book(file)) is not None
         ):
-            fetched_items.books[file] = parse_book(fetched_items.install, file, data)
+            fetched_items.books[file] = fetched_items.parse_book(fetched_items.install, file, data)
         if file and file in fetched_items.books:
             fetched_items.files[name] = file
         else:

@@ -5,14 +5,20 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from studio.analysis.scenarios.as_scanned import read_as_scanned
 from studio.common.errors import Notice, StudioError, shown_name
+from studio.formats.books.world_info import FORMAT
+from studio.formats.io.files import errors_named
+from studio.formats.sillytavern.settings import parse_object
 from studio.lore.book import Book
 from studio.lore.chat import Transcript
+from studio.lore.contents import Contents
 from studio.lore.profile import Profile
 from studio.services.sillytavern.folder import FolderInstall
+from studio.services.sillytavern.install import Install
 from studio.services.sillytavern.listing import CharacterRef, ChatRef, Group
 from studio.workflows.files.sources import Sources
-from studio.workflows.sillytavern.fetching import fetch
+from studio.workflows.sillytavern.fetching import Fetched, fetch
 from studio.workflows.sillytavern.file_links import linked_record
 from studio.workflows.sillytavern.import_planner import ImportPlanner
 from studio.workflows.sillytavern.import_records import GUESSED_TOKENIZER
@@ -32,7 +38,7 @@ def read_folder_chat(folder: Path, chat_path: Path) -> FolderChat:
     if isinstance(chosen.owner, Group) and not chosen.owner.document:
         text = "No file in “groups” lists this chat, so its members are those who speak in it."
         sources.notices.append((chat_path, Notice(text)))
-    fetched = fetch(install, chosen)
+    fetched = fetch(install, chosen, _unrepaired_book)
     planned = ImportPlanner((), fetched).plan()
     sources.add(planned.edit.put)
     # That one notice speaks of the window.
@@ -47,6 +53,14 @@ def read_folder_chat(folder: Path, chat_path: Path) -> FolderChat:
     assert resolved.chat is not None
     transcript = Transcript(replace(resolved.chat, name=chosen.name), resolved.messages)
     return FolderChat(sources, transcript, resolved.profile, not fetched.settings.tokenizer().is_exact)
+
+
+def _unrepaired_book(install: Install, name: str, data: bytes) -> Fetched:
+    """An import's repairs would fire entries that SillyTavern, which scans this very file, does not."""
+    document = parse_object(data, file_name := f"{name}.json")
+    with errors_named(file_name):
+        contents = Contents(format=FORMAT.name, lorebooks=(read_as_scanned(name, document),))
+    return Fetched(install.address_of("worlds", file_name), "", contents)
 
 
 def _chat_at(install: FolderInstall, folder: Path, given: Path) -> ChatRef:
