@@ -154,3 +154,11 @@ def test_a_saved_scenario_says_nothing_of_other_characters():
     }
     saved = write_scenario("Saved", scenario_from_json(played(app=app)).request, [])
     assert b"Secret" not in saved and b"On Guide." in saved and b"Kind" in saved
+
+
+@pytest.mark.parametrize("mode", [1, 1.0, "1"])
+def test_a_groups_mode_is_read_however_its_number_is_written(in_folder, mode):
+    members = [{"name": "Guide", "description": "Tall."}, {"name": "Bo", "description": "Short."}]
+    scenario = played(entry(0, "wolf", content="{{description}}"), members=members)
+    found = in_folder(scenario | {"group": {"generation_mode": mode}}).json
+    assert found["turns"][0]["prompt"] == {"before_char": "Tall.\nShort."}

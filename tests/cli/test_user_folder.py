@@ -49,7 +49,7 @@ def test_what_is_missing_is_named_and_the_replay_goes_on(cli, tavern):
     assert result.json["turns"][0]["fired"] == ["Realm.0"]
     assert "ada.png" in result.err and "“Sailor”" in result.err
     result = cli("simulate", tavern.folder, "--chat", "group chats/crew-1.jsonl", "--json")
-    assert len(result.json["turns"]) == 2 and "No file in “groups”" in result.err
+    assert len(result.json["turns"]) == 2 and "No readable file in “groups”" in result.err
 
 
 def test_a_chat_that_is_not_its_own_is_refused(cli, tavern, tmp_path):

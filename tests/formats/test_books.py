@@ -4,6 +4,7 @@ from dataclasses import replace
 import pytest
 
 from studio.formats import registry
+from studio.formats.books.world_info import as_stored
 from studio.formats.codec import Export
 from studio.lore import fields
 from studio.lore.entry import Entry, new_entry_values
@@ -281,3 +282,9 @@ def test_entries_of_any_origin_share_a_book(to):
     assert [(entry.uid, rules(entry)) for entry in again] == [
         (entry.uid, rules(entry)) for entry in mixed.entries
     ]
+
+
+def test_an_entry_is_hashed_as_its_file_has_it():
+    stored = {"uid": 3, "key": ["bell"], "displayIndex": 7, "content": "It rings.", "sticky": 2, "own": 1}
+    contents = registry.read_bytes(json.dumps({"entries": {"3": stored}}).encode(), "Harbor.json")
+    assert list(as_stored(contents.lorebooks[0].entries[0]).items()) == list(stored.items())

@@ -26,6 +26,7 @@ from studio.formats.sillytavern.generation_settings import (
     REPLY_LENGTH,
     SCRIPTED_CARDS,
 )
+from studio.formats.sillytavern.group_file import group_set_up
 from studio.formats.sillytavern.scan_settings import SCAN_SETTINGS
 from studio.formats.sillytavern.settings import InstallSettings
 from studio.lore.book import Lorebook
@@ -108,7 +109,7 @@ def scenario_from_json(data: object, fallback_name: str = "scenario") -> Scenari
     members = _objects(data, "members")
     cards = tuple(map(_card, members or [_member(data, "character", {})]))
     metadata: JsonObject = _member(data, METADATA, {})
-    group: JsonObject = {GROUP: _member(data, GROUP, {})} if members else {}
+    group: JsonObject = {GROUP: group_set_up(_member(data, GROUP, {}))} if members else {}
     chat = Chat(name=_CHAT_NAME, is_group=bool(members), carried={METADATA: metadata, **group})
     messages = _messages(chat, _objects(data, "chat"))
     first = next((at for at, each in enumerate(messages) if not each.hidden), 0)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from studio.formats.books.dialects import CARD, EXTENSIONS, UID, WORLD_INFO
+from studio.formats.books.dialects import CARD, DISPLAY_INDEX, EXTENSIONS, UID, WORLD_INFO
 from studio.formats.books.entry_writer import Target, write_entry
 from studio.formats.books.extension import ours_in, set_ours
 from studio.formats.books.folders import MARKS, write_marks
@@ -25,8 +25,9 @@ AS_STORED = "world_info_entry"
 
 def as_stored(entry: Entry) -> JsonObject:
     """Returns the entry as a World Info file holds it. SillyTavern's saved timers go by a hash of that."""
+    shown = {DISPLAY_INDEX.name: entry.carried["shown"]} if "shown" in entry.carried else {}
     return object_at(entry.carried, AS_STORED) or write_entry(
-        entry, {UID.name: entry.uid}, {}, 0, _TARGET, NoticeCollector()
+        entry, {UID.name: entry.uid, **shown}, {}, 0, _TARGET, NoticeCollector()
     )
 
 

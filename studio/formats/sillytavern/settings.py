@@ -66,7 +66,7 @@ def read_settings(path: Path) -> dict[str, Any]:
     if "main_api" not in file.document:
         unstated += [declared.API, declared.MODEL, declared.REPLY_LENGTH]
     if "extension_settings" not in file.document:
-        unstated += [declared.SCRIPTED_CARDS, declared.SCRIPTS_ON]
+        unstated += [declared.SCRIPTED_CARDS, declared.SCRIPTS_ON, declared.SUMMARIES_ON]
     generation = file.generation_settings()
     for each in unstated:
         generation.pop(each.name, None)

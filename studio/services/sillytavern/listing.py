@@ -4,18 +4,9 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from studio.formats.io.json_text import object_at, text_at, texts_at
+from studio.formats.sillytavern.group_file import group_set_up
 from studio.formats.sillytavern.settings import PersonaRef, stem_of
 from studio.lore.record import JsonObject
-
-_SET_UP_KEYS = (
-    "id",
-    "name",
-    "members",
-    "disabled_members",
-    "generation_mode",
-    "generation_mode_join_prefix",
-    "generation_mode_join_suffix",
-)
 
 
 @dataclass(frozen=True)
@@ -51,8 +42,7 @@ class Group:
 
     @property
     def set_up(self) -> JsonObject:
-        """Returns the part of the group's file that a replay needs."""
-        return {key: self.document[key] for key in _SET_UP_KEYS if key in self.document}
+        return group_set_up(self.document)
 
     def metadata_of(self, chat_name: str) -> JsonObject:
         """Older group chats have no header; the group keeps it for them."""

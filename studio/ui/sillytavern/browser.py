@@ -55,7 +55,7 @@ def _tab_pages(listing: InstallListing) -> list[_Tab]:
         Column[Any]("Book", lambda each: each.book_name),
         Column[Any]("Description", lambda each: each.description, role=_muted),
     ]
-    with_a_chat = "A chat brings its card, its persona, the books that it uses, and your World Info settings."
+    with_a_chat = "A chat brings its cards, persona, books, scripts and variables, and your settings."
     again = "Choosing a book again takes in what has changed, and keeps your own edits."
     return [
         _Tab("Chats", listing.chats, chats, "Replay the chat", with_a_chat),

@@ -22,6 +22,7 @@ from studio.workflows.sillytavern.reconciling import Reconciliation, note_exchan
 from studio.workflows.simulate import simulation
 from studio.workflows.tree import books
 
+NAME_TAKEN = "The project has another book named"
 Conceded = Mapping[Reconciliation, Sequence[Difference]]
 
 
@@ -86,9 +87,7 @@ class ImportPlanner:
         draft, lorebook = self._draft, lorebook_in(fetched)
         book = replace(lorebook.book, name=books.unused_book_name(self._library, name))
         if book.name != name:
-            draft.notices.append(
-                f"The project has another book named “{name}”, so this one is “{book.name}”."
-            )
+            draft.notices.append(f"{NAME_TAKEN} “{name}”, so this one is “{book.name}”.")
         draft.notices += [f"{name}: {notice}" for notice in fetched.contents.notices]
         draft.put(book, *lorebook.folders, *lorebook.entries)
         draft.take(note_exchange(self._library, book.id, fetched, {}))

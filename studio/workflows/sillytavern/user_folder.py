@@ -20,7 +20,7 @@ from studio.services.sillytavern.listing import CharacterRef, ChatRef, Group
 from studio.workflows.files.sources import Sources
 from studio.workflows.sillytavern.fetching import Fetched, fetch
 from studio.workflows.sillytavern.file_links import linked_record
-from studio.workflows.sillytavern.import_planner import ImportPlanner
+from studio.workflows.sillytavern.import_planner import NAME_TAKEN, ImportPlanner
 from studio.workflows.sillytavern.import_records import GUESSED_TOKENIZER
 from studio.workflows.simulate.simulation import resolve_setup
 
@@ -36,13 +36,13 @@ def read_folder_chat(folder: Path, chat_path: Path) -> FolderChat:
     install, sources = FolderInstall(folder), Sources()
     chosen = _chat_at(install, folder, chat_path)
     if isinstance(chosen.owner, Group) and not chosen.owner.document:
-        text = "No file in “groups” lists this chat, so its members are those who speak in it."
+        text = "No readable file in “groups” lists this chat, so its members are those who speak in it."
         sources.notices.append((chat_path, Notice(text)))
     fetched = fetch(install, chosen, _unrepaired_book)
     planned = ImportPlanner((), fetched).plan()
     sources.add(planned.edit.put)
-    # That one notice speaks of the window.
-    notices = (each for each in planned.notices if not each.startswith(GUESSED_TOKENIZER))
+    # These notices speak of the window.
+    notices = (each for each in planned.notices if not each.startswith((GUESSED_TOKENIZER, NAME_TAKEN)))
     sources.notices += [(folder, Notice(each)) for each in notices]
     for name, each in fetched.books.items():
         if book := linked_record(sources.library, Book, each.address)[0]:
