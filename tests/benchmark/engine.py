@@ -1,10 +1,12 @@
 """The engine's speed beside SillyTavern's, how it grows, and its memory."""
 
+import copy
 import json
 import os
 import statistics
 import subprocess
 import tempfile
+from itertools import cycle
 from pathlib import Path
 
 from studio.analysis.scenarios.reader import scenario_from_json
@@ -12,8 +14,8 @@ from studio.tokens.install import checked_install, set_install_folder
 from studio.worker.client import Worker
 from studio.workflows.simulate.jobs import ReplayChat
 from tests.benchmark.measuring import RUNS, peak_megabytes, report, scenario
+from tests.support.paths import PEER, PEER_INSTALL
 
-PEER = Path(__file__).parent.parent / "peer" / "sillytavern"
 # SillyTavern keeps no index, so its time per turn does not depend on the chat's length.
 PEER_MESSAGES = 40
 
@@ -38,7 +40,7 @@ def peer_seconds_per_turn(cases):
 
 
 def against_sillytavern():
-    cases = [scenario("1000x200 estimate"), scenario("1000x200 cl100k_base")]
+    cases = [scenario("1000x2000 cl100k_base", tokenizer=name) for name in ("estimate", "cl100k_base")]
     theirs = peer_seconds_per_turn(cases)
     with Worker() as worker:
         for case, peer in zip(cases, theirs, strict=True):
@@ -47,14 +49,37 @@ def against_sillytavern():
             figure = (
                 f"{ours * 1000:.2f} ms; SillyTavern {peer * 1000:,.0f} ms; {peer / ours:,.0f} times faster"
             )
-            report(f"A turn of 1,000 entries × 200 messages, {case['tokenizer']}", figure)
+            report(f"A turn of 1,000 entries × 2,000 messages, {case['tokenizer']}", figure)
+
+
+def with_state(plain):
+    """Adds variables to every twentieth entry, two scripts and a scanned note."""
+    data = copy.deepcopy(plain)
+    macros = ["{{incvar::visits}}", "{{if .visits}}Seen {{.visits}} times.{{/if}}", "{{setvar::place::here}}"]
+    entries = [entry for book in data["books"] for entry in book["data"]["entries"].values()]
+    for entry, macro in zip(entries[::20], cycle(macros)):
+        entry["content"] += f" {macro}"
+    scripts = [
+        {"findRegex": r"/\bthe (\w+)/g", "replaceString": "that $1", "placement": [1, 2, 5]},
+        {"findRegex": r"/[^.]*\.$/", "replaceString": "", "placement": [2], "minDepth": 1},
+    ]
+    extensions = {"regex": [each | {"promptOnly": True} for each in scripts], "note": {"allowWIScan": True}}
+    note = f"Remember {entries[1]['key'][0]}, and {{{{getvar::place}}}}."
+    return data | {"app": {"extension_settings": extensions}, "chat_metadata": {"note_prompt": note}}
+
+
+def variables_scripts_and_note():
+    with Worker() as worker:
+        for tokenizer in ("estimate", "cl100k_base"):
+            plain = scenario("1000x2000 cl100k_base", tokenizer=tokenizer)
+            before, after = (seconds_and_turns(worker, each)[0] for each in (plain, with_state(plain)))
+            figure = f"{after / before:.1f} times the time ({before * 1000:,.0f} → {after * 1000:,.0f} ms)"
+            report(f"1,000 × 2,000 with variables, two scripts and a note, {tokenizer}", figure)
 
 
 def model_families():
     """The install is the one that the comparison with SillyTavern makes."""
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    home = Path(os.environ.get("PEER_HOME") or cache / "lore-studio-peer")
-    set_install_folder(checked_install(home / "node_modules" / "sillytavern"))
+    set_install_folder(checked_install(PEER_INSTALL))
     with Worker() as worker:
         for name in ("claude", "llama3", "gemma"):
             seconds, turns = seconds_and_turns(worker, scenario("1000x200 cl100k_base", tokenizer=name))

@@ -6,15 +6,15 @@ import random
 import subprocess
 import sys
 import tempfile
+from itertools import zip_longest
 from pathlib import Path
 
-from studio.analysis.scenarios.reader import scenario_from_json
-from studio.hosts.registry import run_replay
 from studio.tokens.catalog import is_available
-from tests.hosts.building import answer_of
+from studio.tokens.install import set_install_folder
 from tests.hosts.generated import Generator
-
-PEER = Path(__file__).with_name("sillytavern")
+from tests.hosts.generated_plays import PlayGenerator
+from tests.hosts.played import as_recorded, play
+from tests.support.paths import PEER, PEER_INSTALL
 
 
 def generated(first, count):
@@ -39,21 +39,25 @@ def chats_about(path, count):
         yield {**scenario, "name": f"{path.stem} {seed}", "books": [book], "max_context": context}
 
 
-def ask_peer(scenarios):
+def ask_peer(command, scenarios):
+    """A generation that fails ends the peer, so it is started again for the rest."""
+    scenarios, answers = list(scenarios), []
     with tempfile.TemporaryDirectory() as folder:
         questions = Path(folder, "scenarios.jsonl")
-        questions.write_text("".join(json.dumps(each) + "\n" for each in scenarios), encoding="ascii")
-        answers = subprocess.run([PEER, "scan", questions], check=True, stdout=subprocess.PIPE).stdout
-    return [json.loads(line) for line in answers.splitlines()]
+        while left := scenarios[len(answers) :]:
+            questions.write_text("".join(json.dumps(each) + "\n" for each in left), encoding="ascii")
+            printed = subprocess.run([PEER, command, questions], check=True, stdout=subprocess.PIPE).stdout
+            answers += map(json.loads, printed.splitlines())
+    return answers
 
 
 def agrees(recorded):
-    ours = answer_of(run_replay(scenario_from_json(recorded).request))
-    for our_turn, their_turn in zip(ours, recorded["turns"], strict=True):
-        for key, theirs in their_turn.items():
-            if our_turn[key] != theirs:
-                print(f"{recorded['name']}, after {our_turn['messages']} messages, {key}:")
-                print(f"  ours   {our_turn[key]!a}\n  theirs {theirs!a}")
+    ours = as_recorded(play(recorded), recorded["turns"])
+    for our_turn, their_turn in zip_longest(ours, recorded["turns"], fillvalue={}):
+        for key in their_turn | our_turn:
+            if our_turn.get(key) != their_turn.get(key):
+                print(f"{recorded['name']}, after {their_turn.get('messages')} messages, {key}:")
+                print(f"  ours   {our_turn.get(key)!a}\n  theirs {their_turn.get(key)!a}")
                 return False
     return True
 
@@ -62,11 +66,17 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("books", nargs="*", type=Path, help="World Info files, in place of generated books")
     parser.add_argument("--count", type=int, default=500, help="scenarios, or chats for each book")
+    parser.add_argument("--played", action="store_true", help="whole generations, in place of scans")
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--record", type=Path, help="keep SillyTavern's answers in this file")
     options = parser.parse_args()
     about_books = [scenario for path in options.books for scenario in chats_about(path, options.count)]
-    answers = ask_peer(about_books or generated(options.first_seed, options.count))
+    if options.played:
+        seeds = range(options.first_seed, options.first_seed + options.count)
+        answers = ask_peer("play", (PlayGenerator(seed).scenario() for seed in seeds))
+    else:
+        answers = ask_peer("scan", about_books or generated(options.first_seed, options.count))
+    set_install_folder(PEER_INSTALL)
     if options.record:
         options.record.write_text("".join(json.dumps(each) + "\n" for each in answers), encoding="ascii")
     answered = [each for each in answers if "error" not in each]

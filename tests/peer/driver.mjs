@@ -5,6 +5,7 @@ import { createRequire } from 'node:module';
 import net from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
+import { play, playSetup } from './play.mjs';
 
 const home = process.env.PEER_HOME;
 const { chromium } = createRequire(path.join(home, 'x.js'))('playwright-core');
@@ -12,13 +13,14 @@ const app = path.join(home, 'node_modules', 'sillytavern');
 const sleep = (ms) => new Promise((done) => setTimeout(done, ms));
 const print = (value) => new Promise((done) => process.stdout.write(JSON.stringify(value) + '\n', done));
 
-const OFFLINE_CONFIG = `
+const offlineConfig = (extensions) => `
 listen: false
 whitelistDockerHosts: false
 browserLaunch: {enabled: false}
 enableDownloadableTokenizers: false
 enableServerPluginsAutoUpdate: false
-extensions: {enabled: false, autoUpdate: false, models: {autoDownload: false}}
+backups: {chat: {enabled: false, checkIntegrity: false}}
+extensions: {enabled: ${extensions}, autoUpdate: false, models: {autoDownload: false}}
 `;
 
 function freePort() {
@@ -30,14 +32,15 @@ function freePort() {
   });
 }
 
-async function withSillyTavern(work) {
+async function withSillyTavern(work, { extensions = false, adjust, beforeLoad } = {}) {
   const root = fs.mkdtempSync(path.join(os.tmpdir(), 'peer-'));
   const user = path.join(root, 'data', 'default-user');
   fs.mkdirSync(user, { recursive: true });
   const settings = JSON.parse(fs.readFileSync(path.join(app, 'default/content/settings.json')));
   Object.assign(settings, { firstRun: false, main_api: 'textgenerationwebui' });
+  adjust?.(settings);
   fs.writeFileSync(path.join(user, 'settings.json'), JSON.stringify(settings));
-  fs.writeFileSync(path.join(root, 'config.yaml'), OFFLINE_CONFIG);
+  fs.writeFileSync(path.join(root, 'config.yaml'), offlineConfig(extensions));
 
   const port = await freePort();
   const url = `http://127.0.0.1:${port}/`;
@@ -53,11 +56,12 @@ async function withSillyTavern(work) {
       executablePath: execFileSync('sh', ['-c', 'command -v chromium']).toString().trim(),
       args: ['--disable-gpu', '--disable-quic', '--disable-background-networking', '--disable-component-update'],
     });
-    const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
+    const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, locale: 'en-US', timezoneId: 'UTC' });
     // The scan logs every entry; silence keeps that out of the timings.
     await page.addInitScript(() => {
       for (const level of ['debug', 'log', 'info', 'warn', 'trace', 'table']) console[level] = () => {};
     });
+    await beforeLoad?.(page);
     await page.goto(url, { timeout: 120_000 });
     await page.waitForFunction(() => globalThis.SillyTavern?.getContext().characters.length > 0, null, { timeout: 120_000 });
     await page.evaluate(async () => {
@@ -189,6 +193,9 @@ const commands = {
       await print({ ...scenario, ...answer });
     }
   },
+  async play(page, user) {
+    for await (const played of play(page, user, scenarios())) await print(played);
+  },
   async time(page) {
     for (const scenario of scenarios()) {
       const { turns, seconds } = await page.evaluate(replay, scenario);
@@ -205,7 +212,7 @@ const commands = {
   },
 };
 if (!Object.hasOwn(commands, command) || !files.length) {
-  console.error('usage: sillytavern scan|time SCENARIOS.jsonl... | card CARD... | book LOREBOOK...');
+  console.error('usage: sillytavern scan|play|time SCENARIOS.jsonl... | card CARD... | book LOREBOOK...');
   process.exit(2);
 }
-await withSillyTavern(commands[command]);
+await withSillyTavern(commands[command], command === 'play' ? playSetup : {});

@@ -39,6 +39,7 @@ class JsRegex:
         self._is_anchored = "y" in flags
         self._is_global = "g" in flags
         self._regex = Regex(self._translate(pattern, flags), flags)
+        self._groups = sum(kind == "group" and text[-1] in "(>" for kind, text in tokens(pattern))
         self.literals = required_literals(pattern)
         # Whether no match can hold, or depend on, what stands between the pieces of a scan text.
         self.stays_in_piece = not self._is_anchored and all(map(_stays_in_piece, tokens(pattern)))
@@ -59,7 +60,10 @@ class JsRegex:
         return code_point_span(text, start, end) if len(subject) > len(text) else (start, end)
 
     def replace(self, text: str, replacement: Callable[[Callable[[int | str], str]], str]) -> str:
-        """`replacement` is given a function that returns a group's text, by its number or name."""
+        """`replacement` is given a function that returns a group's text, by its number or name.
+
+        As in JavaScript's callback, the match's offset and the whole text follow the last group.
+        """
         plain = to_units(text) if self._by_units else text
         subject = text if text.isascii() else self._disguise(text)
         encoded = b"" if subject.isascii() else subject.encode()
@@ -74,6 +78,8 @@ class JsRegex:
             return done + len(encoded[done_bytes:offset].decode())
 
         def group(match: Match, which: int | str) -> str:
+            if isinstance(which, int) and (beyond := which - self._groups) in (1, 2):
+                return text if beyond == 2 else str(len(to_units(plain[: index(match.range().start)])) or "")
             span = match.group(which) if isinstance(which, int) else match.named_group(which)
             return _from_units(plain[index(span.start) : index(span.stop)]) if span else ""
 

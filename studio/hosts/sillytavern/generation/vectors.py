@@ -33,6 +33,7 @@ class VectorSearch:
         # SillyTavern keeps one vector for each text of a book.
         self._texts = list(dict.fromkeys((item.entry.book_id, item.raw_text) for item in self.compared))
         self._matrix: Any = None
+        self._lengths: Any = None
         self._with_text: dict[str, list[ScanEntry]] = {}
         for item in self._entries if self.compared else ():
             self._with_text.setdefault(item.raw_text, []).append(item)
@@ -52,8 +53,10 @@ class VectorSearch:
             self._missing.update(dict.fromkeys(lacking))
             return (), set()
         if self._matrix is None:
-            self._matrix = _unit_rows([self._by_text[text] for _, text in self._texts])
-        scores, get = self._matrix @ _unit_rows([self._by_text[query]])[0], self._macros.setup.get
+            self._matrix, self._lengths = _rows([self._by_text[text] for _, text in self._texts])
+        (vector,), (length,) = _rows([self._by_text[query]])
+        # Divided last, since the rounding decides a score that is just on the threshold.
+        scores, get = self._matrix @ vector / (self._lengths * length), self._macros.setup.get
         best = (-scores).argsort(kind="stable")[: max(int(get(declared.VECTOR_MOST)), 0)]
         texts = [self._texts[row][1] for row in best if scores[row] >= get(declared.VECTOR_THRESHOLD)]
         return scores, {item for text in texts for item in self._with_text[text] if item.is_on}
@@ -85,9 +88,10 @@ class VectorSearch:
         return trim(_LINE_BREAKS.sub("\n", "\n".join(texts)))
 
 
-def _unit_rows(vectors: Sequence[bytes]) -> Any:
+def _rows(vectors: Sequence[bytes]) -> tuple[Any, Any]:
+    """Returns them as a matrix, and their lengths."""
     import numpy  # slow to import, and most replays never need it
 
     rows = numpy.stack([numpy.frombuffer(each, "<f4") for each in vectors]).astype(float)
-    lengths = numpy.linalg.norm(rows, axis=1, keepdims=True)
-    return rows / numpy.where(lengths > 0, lengths, 1)
+    lengths = numpy.linalg.norm(rows, axis=1)
+    return rows, numpy.where(lengths > 0, lengths, 1)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from typing import cast
 
 from studio.engine.javascript.values import to_text, to_units, trim
 from studio.formats.io.json_text import text_at
@@ -153,7 +154,7 @@ class _Expansion:
     ) -> None:
         self._macros, self._at, self._owner, self._values, self._escape = macros, at, owner, values, escape
         self._card_texts: dict[str, str] = {}
-        self._printed = self._open_values = 0
+        self._printed = self._open_values = self._shift = 0
 
     def run(self, text: str) -> str:
         self._text = text
@@ -194,7 +195,7 @@ class _Expansion:
             return self._unknown(name)
         keeps_space = "#" in call.opening["flags"]
         if name == "if":
-            chosen = self._choose(call.arguments[0], call.arguments[-1] if call.body is None else call.body)
+            chosen = self._choose(call)
             return chosen if keeps_space else dedent(chosen)
         arguments = [self._render(argument) for argument in call.arguments]
         if call.body is not None:
@@ -273,10 +274,12 @@ class _Expansion:
         outline.counts |= action in ("add", "inc", "dec", "+=", "-=", "++", "--")
         return self._open(outline, "" if action in _SILENT else f"{{{{{'.$'[name.is_global]}{name.text}}}}}")
 
-    def _choose(self, condition: Nodes, body: Nodes) -> str:
+    def _choose(self, call: Call) -> str:
+        condition, body = call.arguments[0], call.arguments[-1] if call.body is None else call.body
+        render = partial(self._render_part_of, call)
         first = condition[0] if condition and isinstance(condition[0], str) else ""
         is_negated, before = first.startswith("!"), self._open_values
-        subject = trim(self._render([first[1:], *condition[1:]] if is_negated else condition))
+        subject = trim(render([first[1:], *condition[1:]] if is_negated else condition))
         if variable := _VARIABLE.fullmatch(subject):
             subject = self._variable("get", Name(variable["variable"], variable["scope"] == "$"), [])
         elif 0 in names.ARGUMENTS.get(subject.lower(), ()) and subject.lower() != "trim":
@@ -285,8 +288,18 @@ class _Expansion:
         elses = (at for at, node in enumerate(body) if isinstance(node, Call) and node.name == "else")
         split = next(elses, len(body))
         if self._open_values > before:
-            return f"{self._render(body[:split])}\n{self._render(body[split + 1 :])}"
-        return self._render(body[:split] if is_false(subject) == is_negated else body[split + 1 :])
+            return f"{render(body[:split])}\n{render(body[split + 1 :])}"
+        return render(body[:split] if is_false(subject) == is_negated else body[split + 1 :])
+
+    def _render_part_of(self, call: Call, nodes: Nodes) -> str:
+        """For {{pick}}, a part of a condition counts as starting where the whole condition does."""
+        first = next((at for at, node in enumerate(nodes) if isinstance(node, Call)), None)
+        if first is None or isinstance(self._at, Outline):
+            return self._render(nodes)
+        start = _offset(cast(Call, nodes[first]).opening) - len(to_units(self._render(nodes[:first])))
+        outer, self._shift = self._shift, self._shift + _offset(call.opening) - start
+        text, self._shift = self._render(nodes), outer
+        return text
 
     def _draw(self, moment: Moment) -> float:
         return moment.draw_for(self._owner)
@@ -308,12 +321,16 @@ class _Expansion:
             return ""
         if picked_at is None:
             return items[math.floor(self._draw(moment) * len(items))]
-        setup, offset = moment.setup, len(to_units(picked_at.string[: picked_at.start()]))
+        setup, offset = moment.setup, _offset(picked_at) + self._shift
         chat = setup.metadata.get("chat_id_hash") or cyrb53(
             setup.request.chat.name if setup.request.chat else ""
         )
         seed = cyrb53(f"{to_text(chat)}-{cyrb53(self._text)}-{offset}")
         return items[math.floor(seeded_number(seed) * len(items))]
+
+
+def _offset(opening: re.Match[str]) -> int:
+    return len(to_units(opening.string[: opening.start()]))
 
 
 def _count(text: str) -> int | None:
