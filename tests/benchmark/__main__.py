@@ -7,6 +7,7 @@ from importlib import import_module
 PARTS = (
     "starting.launching",
     "engine.against_sillytavern",
+    "engine.variables_scripts_and_note",
     "engine.model_families",
     "engine.growth",
     "engine.memory",

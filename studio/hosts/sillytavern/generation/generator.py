@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import zip_longest
 
 from studio.engine.runtime import Runtime
 from studio.engine.turns import Dice
@@ -43,9 +44,11 @@ class Generator:
         self._outlets: Mapping[str, Sequence[str]] = {}  # those that a preview has just left
         self._is_first = True
         self._user_messages, self._summaries = [0], ["", ""]  # each by the number of messages
-        for message in setup.request.messages:
+        for message, following in zip_longest(setup.request.messages, setup.request.messages[1:]):
             self._user_messages.append(self._user_messages[-1] + message.is_user)
-            self._summaries.append(text_at(message_extras(message), "memory") or self._summaries[-1])
+            # A summary is made after the next message, so one that is still to be typed has none before it.
+            is_made = not (following and following.is_user and following.carried.get(RAW))
+            self._summaries.append(text_at(message_extras(message), "memory") * is_made or self._summaries[-1])
 
     def run(self, steps: Sequence[Step]) -> Iterator[Generated]:
         saved_at = self._open()

@@ -69,7 +69,7 @@ class VectorSearch:
         )
 
     def _query(self, chat: StoredChat, lines: ChatText, moment: Moment) -> str:
-        """SillyTavern expands every message for this, not only those that it compares."""
+        """SillyTavern expands every message twice for this, not only those that it compares."""
         count, most = moment.step.message_count, self._macros.setup.get(declared.VECTOR_QUERY)
 
         def expanded(number: int) -> str:
@@ -78,7 +78,7 @@ class VectorSearch:
             )
 
         written = {
-            at: expanded(at) for at in chat.with_macros if at < count and self._macros.writes(lines.text(at))
+            at: (expanded(at), expanded(at))[0] for at in chat.with_macros if at < count and self._macros.writes(lines.text(at))
         }
         texts: list[str] = []
         for number in reversed(range(count)):

@@ -23,7 +23,7 @@ def example_messages(
         starts = "user" if line.startswith(f"{user}:") else "assistant" if line.startswith(others) else side
         if side and starts != side:
             yield message()
-        if starts == "assistant" != side and members:
+        if line.startswith(others) and not line.startswith(others[0]):
             character = line.partition(":")[0]
         side = starts
         lines.append(line)

@@ -64,9 +64,15 @@ def _story(assembly: Assembly) -> tuple[dict[str, str], list[str]]:
 
 def _itemise(assembly: Assembly) -> None:
     """SillyTavern expands the injections once more, for its own record of a prompt that it sends."""
-    for injection in () if assembly.moment.step.is_preview else assembly.injections():
+    if assembly.moment.step.is_preview:
+        return
+    injections = assembly.injections()
+    added = {each.label: at for at, each in enumerate(assembly.generated.injections)}
+    for injection in sorted(injections, key=lambda each: added.get(each.label, len(added))):
         if injection.label != QUIET:
             assembly.expand(injection.text, injection.label)
+    for texts in assembly.placed.outlets().values():
+        assembly.expand("\n".join(texts), LORE)
 
 
 def _text_blocks(assembly: Assembly, story: dict[str, str], lore: list[str]) -> Iterator[Block]:
