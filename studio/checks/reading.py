@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
 from studio.checks.lore.circles import ByCircle
 from studio.checks.problem import Fix, Problem, Rule, Subject
@@ -21,22 +21,12 @@ from studio.lore.card import Card
 from studio.lore.field import Field
 
 
-class Varying(NamedTuple):
-    """What macros change in an entry from turn to turn. A host's checks tell it, if they have `varying`."""
-
-    keys: frozenset[str] = frozenset()  # primary and secondary, as loaded
-    text: str | None = None  # if its text varies, the part that every turn has
-
-
-_FIXED = Varying()
-
-
 class CheckedEntry:
     """An entry that is switched on. Its text and primary keys are those that it has on every turn."""
 
     def __init__(self, loaded: LoadedEntry, book: "CheckedBook") -> None:
         self.loaded, self.book, self.entry = loaded, book, loaded.entry
-        self.varying = varying = book.context.varying(loaded, book.lore) or _FIXED
+        self.varying = varying = book.lore.varying(loaded)
         self.text = loaded.text if varying.text is None else varying.text
         self.is_constant = loaded.is_constant
         self.case_sensitive, self.whole_words = loaded.case_sensitive, loaded.whole_words
@@ -139,7 +129,6 @@ class CheckContext:
     def __init__(self, host: Host, request: CheckRequest, runtime: Runtime) -> None:
         self.host, self.request, self.runtime = host, request.lore, runtime
         self.chats, self.messages = request.chats, request.messages
-        self.varying: Callable[[Any, Any], Varying | None] = getattr(host.checks, "varying", lambda *_: None)
         self.provoker = Provoker(runtime)
         self.books: list[CheckedBook] = []
         self._scopes = request.scopes

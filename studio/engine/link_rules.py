@@ -1,5 +1,6 @@
 """Which entry's text can fire which on one card's turns, with no chat at all."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -8,6 +9,8 @@ from studio.engine.loaded_lore import LoadedEntry, LoadedLore, logic_holds
 from studio.engine.runtime import Runtime
 
 RECURSION_IS_OFF = "Recursion is off, so no entry’s text fires another."
+# A varying text holds these as written. Only a choice shows the words that it may print.
+_VALUE_MACRO = re.compile(r"\{\{(?:(?:random|pick)::|[^{}]*\}\})")
 
 
 class Link(NamedTuple):
@@ -16,7 +19,8 @@ class Link(NamedTuple):
     source: str
     target: str
     key: str  # the first of the target's keys that matches, with macros expanded
-    conditional: bool = False  # the target also needs secondary keys that this text does not hold
+    conditional: bool = False  # it needs secondary keys that this text does not hold, or is `by_macro`
+    by_macro: bool = False  # the text holds the key only on the turns when a macro prints it
 
 
 class Mention(NamedTuple):
@@ -46,7 +50,9 @@ class LinkRules:
             if not self._target_obstacle(target):
                 holds = self._secondary_holds(target, source.text)
                 if holds is not False:
-                    yield Link(source.entry.id, target.entry.id, key.text, holds is None)
+                    fixed = self.lore.varying(source).text
+                    by_macro = fixed is not None and not self.holds(fixed, key)
+                    yield Link(source.entry.id, target.entry.id, key.text, by_macro or not holds, by_macro)
 
     def sources(self) -> Iterator[LoadedEntry]:
         """Yields the entries whose text can fire others."""
@@ -68,7 +74,7 @@ class LinkRules:
             return
         before = self.lore.text_before
         # A key inside a comment or a decorator is gone by the time of the scan.
-        for key in self.keys_in(text) & self.keys_in(source.text):
+        for key in self.keys_in(text) & self._keys_of(source):
             found = key.spans_in(before + text)
             spans = [(max(start - len(before), 0), end - len(before)) for start, end in found]
             for target in (self.lore.entries[rank] for rank in set(key.owners) if rank != source.rank):
@@ -89,12 +95,16 @@ class LinkRules:
         likely = (*self.lore.index.hits(text), *self._unindexed)
         return {key for key in likely if key.owners and (key.is_settled_by_index or self.holds(text, key))}
 
+    def _keys_of(self, source: LoadedEntry) -> set[LoadedKey]:
+        is_fixed = self.lore.varying(source).text is None
+        return self.keys_in(source.text if is_fixed else _VALUE_MACRO.sub(" ", source.text))
+
     def _matches(
         self, sources: Iterable[LoadedEntry], end_id: str | None = None
     ) -> Iterator[tuple[LoadedEntry, LoadedEntry, LoadedKey]]:
         end = self._by_id.get(end_id or "")
         for source in sources:
-            found = self.keys_in(source.text)
+            found = self._keys_of(source)
             if end_id is None or source is end:
                 ranks = sorted({rank for key in found for rank in key.owners if rank != source.rank})
             else:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from enum import Flag, auto
-from typing import Any
+from typing import Any, NamedTuple
 
 from studio.common.english import shortened
 from studio.engine.keys import KeyIndex, LoadedKey
@@ -30,6 +30,16 @@ class Feature(Flag):
     OWN_WHOLE_WORDS = auto()  # each entry can decide for itself
     ASCII_WORDS = auto()  # its whole-word rule knows no other letters
     LINKED_BOOKS = auto()  # a book that a card names takes the place of the card's own
+
+
+class Varying(NamedTuple):
+    """What macros change in an entry from turn to turn."""
+
+    keys: frozenset[str] = frozenset()  # primary and secondary, as loaded
+    text: str | None = None  # if its text varies, the part that every turn has
+
+
+FIXED = Varying()
 
 
 class LoadedEntry:
@@ -88,6 +98,9 @@ class LoadedLore:
     def book_values(self) -> JsonObject:
         """A book with these values is matched as these books are."""
         return {}
+
+    def varying(self, item: Any) -> Varying:
+        return FIXED
 
     def why_text_is_unscanned(self, item: LoadedEntry) -> str:
         """Returns a sentence if a rule of this host's own keeps a loaded entry from firing others."""

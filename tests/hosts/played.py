@@ -1,25 +1,16 @@
 """Replays a played scenario, and gives its turns as the recordings spell them."""
 
 import json
-import re
-import struct
+from array import array
 from dataclasses import replace
-from functools import reduce
 
 from studio.analysis.scenarios.reader import scenario_from_json
 from studio.engine.request import Vectors
 from studio.hosts.registry import run_replay
 from studio.workflows.simulate.default_prompts import with_default_prompts
+from tests.support.word_vectors import word_vector
 
-_SLOTS = 257
 _ONLY_IF_ANY = ("variables", "timers", "sent", "received")
-
-
-def word_vector(text):
-    vector = [0] * _SLOTS
-    for word in re.findall("[a-z]+", text.lower()):
-        vector[reduce(lambda slot, letter: (slot * 31 + ord(letter)) % _SLOTS, word, 0)] += 1
-    return vector
 
 
 def play(scenario):
@@ -29,7 +20,7 @@ def play(scenario):
         replay = run_replay(replace(request, vectors=Vectors(by_text=dict(known))))
         if not (missing := replay.overview().missing_vectors):
             return replay
-        known |= {text: struct.pack(f"<{_SLOTS}f", *word_vector(text)) for text in missing}
+        known |= {text: array("f", word_vector(text)).tobytes() for text in missing}
 
 
 def as_recorded(replay, recorded_turns):

@@ -90,3 +90,10 @@ def test_bundles_and_one_entrys_corner_hold_the_same_links_as_the_whole_graph(ho
         entry = request.books[0].lorebook.entries[0]
         around = finder.around(entry)
         assert {*around.incoming, *around.outgoing} == {link for link in links if entry.id in link[:2]}, seed
+
+
+def test_a_macro_links_by_what_it_may_print_and_never_by_its_name():
+    content = "The mill. {{getvar::place}} {{random::ferry::rope}} {{if .tide}}bell{{/if}}"
+    targets = [{"key": [key]} for key in ("mill", "place", "random", "ferry", "tide", "bell")]
+    links = links_of([{"key": ["x"], "content": content}, *targets])
+    assert links == {(0, 1): ("mill", False), (0, 4): ("ferry", True), (0, 6): ("bell", True)}

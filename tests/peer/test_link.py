@@ -19,13 +19,11 @@ from studio.services.sillytavern.server import ServerInstall
 from studio.workflows.tree.books import add_book
 from tests.formats.making import PICTURE, card, card_entry
 from tests.support.linked import Linked
+from tests.support.paths import PEER_HOME, PEER_INSTALL
 from tests.support.tavern import Tavern, entry
 
 pytestmark = pytest.mark.skipif(not os.environ.get("LORE_STUDIO_PEER"), reason="set LORE_STUDIO_PEER=1")
 
-CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-HOME = Path(os.environ.get("PEER_HOME") or CACHE / "lore-studio-peer")
-APP = HOME / "node_modules" / "sillytavern"
 ACCOUNT = ("sam", "pä ss")
 OFFLINE = {
     "listenAddress": {"ipv4": "127.0.0.1", "ipv6": "[::1]"},
@@ -50,9 +48,12 @@ CHATS = [
 
 @pytest.fixture
 def tavern(tmp_path):
-    assert APP.is_dir(), "Run tests/peer/sillytavern once, which installs it."
+    assert PEER_INSTALL.is_dir(), "Run tests/peer/sillytavern once, which installs it."
     made = Tavern(tmp_path / "tavern")
-    fresh, own = json.loads((APP / "default/content/settings.json").read_bytes()), made.get("settings.json")
+    fresh, own = (
+        json.loads((PEER_INSTALL / "default/content/settings.json").read_bytes()),
+        made.get("settings.json"),
+    )
     own["power_user"] = fresh["power_user"] | own["power_user"]
     made.put("settings.json", fresh | own | {"firstRun": False})
     for avatar in own["power_user"]["personas"]:
@@ -66,7 +67,9 @@ def running(tavern, config):
         port = probe.getsockname()[1]
     (path := tavern.root / "config.yaml").write_text(json.dumps(OFFLINE | config))
     options = ["--port", str(port), "--dataRoot", tavern.root / "data", "--configPath", path]
-    with subprocess.Popen(["node", "server.js", *options], cwd=APP, stdout=subprocess.DEVNULL) as server:
+    with subprocess.Popen(
+        ["node", "server.js", *options], cwd=PEER_INSTALL, stdout=subprocess.DEVNULL
+    ) as server:
         try:
             for _ in range(600):
                 assert server.poll() is None, "SillyTavern did not start"
@@ -80,7 +83,7 @@ def running(tavern, config):
 
 def its_own_scans(address):
     command = ["node", Path(__file__).with_name("open_chats.mjs"), address, *ACCOUNT, json.dumps(CHATS)]
-    environment = {**os.environ, "PEER_HOME": str(HOME)}
+    environment = {**os.environ, "PEER_HOME": str(PEER_HOME)}
     return json.loads(
         subprocess.run(command, check=True, stdout=subprocess.PIPE, env=environment, timeout=300).stdout
     )

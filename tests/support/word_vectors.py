@@ -7,10 +7,10 @@ _SLOTS = 257
 
 
 def word_counts(body):
-    return 200, {"data": [{"embedding": _vector(text)} for text in body["input"]]}, {}
+    return 200, {"data": [{"embedding": word_vector(text)} for text in body["input"]]}, {}
 
 
-def _vector(text):
+def word_vector(text):
     vector = [0] * _SLOTS
     for word in re.findall("[a-z]+", text.lower()):
         vector[reduce(lambda slot, letter: (slot * 31 + ord(letter)) % _SLOTS, word, 0)] += 1

@@ -9,16 +9,13 @@ from studio.checks.lore.basics import OVERSIZED
 from studio.checks.lore.circles import ByCircle
 from studio.checks.lore.key_syntax import WORD_RULE_MISS
 from studio.checks.problem import Problem, Rule, Scope, Severity, check
-from studio.checks.reading import CheckContext, CheckedBook, CheckedEntry, Varying
+from studio.checks.reading import CheckContext, CheckedBook, CheckedEntry
 from studio.checks.request import EVERYWHERE
 from studio.common.english import counted, listed, quoted
 from studio.engine.javascript.regex import parse_regex
 from studio.engine.javascript.values import trim
 from studio.hosts.sillytavern.explain.unset_variables import unset_variables
-from studio.hosts.sillytavern.macros.syntax import parse
-from studio.hosts.sillytavern.scan.entries import ScanEntry
 from studio.hosts.sillytavern.scan.settings import ScanSettings
-from studio.hosts.sillytavern.scan.speaker_lore import SpeakerLore
 from studio.hosts.sillytavern.scan.token_counts import TokenCounter
 from studio.hosts.sillytavern.setup import uses_chat_completion
 from studio.lore import fields
@@ -48,20 +45,6 @@ _PATTERN_SIGNS = re.compile(
     r"|^\^\w|\w\[\w{2,3}\]\w|\w\{\d+,\d*\}|^/.*[\\([]"
 )
 _TIED_TO_START = re.compile(r"/\^[^\W_][^|]*/[gisuy]*")
-
-
-def varying(item: ScanEntry, lore: SpeakerLore) -> Varying | None:
-    if not (item.text_varies or item.varying_keys or item.varying_secondary):
-        return None
-    outlines = map(lore.macros.outline, (*item.varying_keys, *item.varying_secondary))
-    keys = frozenset(trim(each.text) for each in outlines if each.varies)
-    if not item.text_varies:
-        return Varying(keys)
-    nodes = () if lore.macros.outline(item.raw_text).runs_away else parse(item.raw_text)
-    values = lore.macros.values
-    return Varying(
-        keys, "".join(each if isinstance(each, str) else values.get(each.name, " ") for each in nodes)
-    )
 
 
 @check(Scope.ALL_BOOKS)

@@ -48,7 +48,9 @@ class Generator:
             self._user_messages.append(self._user_messages[-1] + message.is_user)
             # A summary is made after the next message, so one that is still to be typed has none before it.
             is_made = not (following and following.is_user and following.carried.get(RAW))
-            self._summaries.append(text_at(message_extras(message), "memory") * is_made or self._summaries[-1])
+            self._summaries.append(
+                text_at(message_extras(message), "memory") * is_made or self._summaries[-1]
+            )
 
     def run(self, steps: Sequence[Step]) -> Iterator[Generated]:
         saved_at = self._open()
@@ -152,9 +154,13 @@ class Generator:
                     scripts.run(entry_scripts, generated.turn.text_of(item), moment.copy())
 
     def _expand_first_message(self, speaker: Speaker, moment: Moment) -> None:
-        """In a group, nobody is the speaker yet."""
-        first = self._chat.all[0]
-        values = {"char": ""} if self._setup.is_group and not (first.is_user or first.hidden) else {}
+        """In a group, nobody is the speaker yet, and the chat's own variables are not loaded."""
+        first, is_group = self._chat.all[0], self._setup.is_group
+        values = {"char": ""} if is_group and not (first.is_user or first.hidden) else {}
         opening = replace(moment, step=replace(moment.step, stored=max(self._setup.request.start, 1)))
-        if (text := speaker.macros.expand_with(first.text, opening, owner_of(0), values)) != first.text:
-            self._chat.store(0, replace(first, text=text))
+        if is_group:
+            opening.variables = Variables({name: held for name, held in self._variables if name.is_global})
+        text = speaker.macros.expand_with(first.text, opening, owner_of(0), values)
+        self._variables.load(opening.variables.as_json().get("global", {}), is_global=True)
+        if text != first.text:  # the first generation expands what opening the chat has left
+            self._chat.store(0, replace(first, text=speaker.macros.expand(text, moment, owner_of(0))))

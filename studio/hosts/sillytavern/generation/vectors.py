@@ -78,7 +78,9 @@ class VectorSearch:
             )
 
         written = {
-            at: (expanded(at), expanded(at))[0] for at in chat.with_macros if at < count and self._macros.writes(lines.text(at))
+            at: (expanded(at), expanded(at))[0]
+            for at in chat.with_macros
+            if at < count and self._macros.writes(lines.text(at))
         }
         texts: list[str] = []
         for number in reversed(range(count)):

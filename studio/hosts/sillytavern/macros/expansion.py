@@ -61,11 +61,9 @@ class Macros:
         self._outlines: dict[str, Outline] = {}
         request, get = setup.request, setup.get
         context, reply = request.profile.context, int(get(declared.REPLY_LENGTH))
-        others = [each.name for each in setup.members if each is not card]
         self.values = {
-            "char": card.name,
+            **self._names(card),
             "user": setup.persona.name,
-            "notchar": ", ".join(others) if setup.is_group else setup.persona.name,
             **dict.fromkeys(("group", "charifnotgroup"), ", ".join(each.name for each in setup.members)),
             "groupnotmuted": ", ".join(each.name for each in setup.unmuted) if setup.is_group else card.name,
             **dict.fromkeys(("maxprompt", "maxprompttokens"), str(context)),
@@ -83,6 +81,11 @@ class Macros:
             "ismobile": "false",
             "firstdisplayedmessageid": "0",
         }
+
+    def _names(self, card: Card) -> dict[str, str]:
+        setup = self.setup
+        others = ", ".join(each.name for each in setup.unmuted if each is not card)
+        return {"char": card.name, "notchar": others if setup.is_group else setup.persona.name}
 
     def outline(self, text: str) -> Outline:
         if (outline := self._outlines.get(text)) is None:
@@ -119,7 +122,7 @@ class Macros:
 
     def as_card_text(self, text: str, card: Card, moment: Moment | Outline, owner: Owner) -> str:
         """Within a card's texts, the macros for those texts are empty."""
-        return self.expand_with(text, moment, owner, {**_NO_CARD, "char": card.name}).replace("\r", "")
+        return self.expand_with(text, moment, owner, _NO_CARD | self._names(card)).replace("\r", "")
 
     def card_texts(self, moment: Moment) -> Mapping[str, str]:
         """Expands them all, as each generation does."""

@@ -30,13 +30,12 @@ class Assembly:
         self.generated, self.moment, self.turn = generated, moment, generated.turn
         self.macros, self.setup, self.get = generated.speaker.macros, moment.setup, moment.setup.get
         self.placed = Placed(self.turn, generated.speaker.scripts, moment, is_note_due=generated.is_note_due)
-        moment.outlets = self.placed.outlets()
 
     def expand(self, text: str, label: str) -> str:
         return self.macros.expand(text, self.moment, Owner(label))
 
     def examples(self) -> list[tuple[str, ScanEntry | None]]:
-        """Returns each block of examples, with the entry that it comes from."""
+        """Returns each block of examples, with the entry that it comes from. Outlets are filled after it."""
         blocks: list[tuple[str, ScanEntry | None]] = [
             (each, None) for each in example_blocks(self.turn.card_texts["mes_example"])
         ]
@@ -47,6 +46,7 @@ class Assembly:
                 )
                 at = 0 if position == Position.BEFORE_EXAMPLES else len(blocks)
                 blocks[at:at] = [(each, item) for each in example_blocks(text)]
+        self.moment.outlets = self.placed.outlets()
         return [] if self.get(declared.STRIPS_EXAMPLES) else blocks
 
     def injections(self) -> list[Injection]:

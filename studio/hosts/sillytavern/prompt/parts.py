@@ -76,4 +76,5 @@ def as_blocks(parts: Sequence[Part], counter: TokenCounter) -> Iterator[Block]:
                 BlockSource.GAP, counted(len(older), "earlier message"), tokens=tokens, is_trimmed=is_trimmed
             )
         for each in run:
-            yield Block(source, each.heading, each.text, each.role, each.tokens(counter), is_trimmed)
+            heading = f"{each.heading} ({each.name})" if each.name else each.heading
+            yield Block(source, heading, each.text, each.role, each.tokens(counter), is_trimmed)

@@ -3,9 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-from studio.engine.loaded_lore import LoadedLore
+from studio.engine.javascript.values import trim
+from studio.engine.loaded_lore import FIXED, LoadedLore, Varying
 from studio.engine.runtime import Runtime
 from studio.hosts.sillytavern.macros.expansion import Macros
+from studio.hosts.sillytavern.macros.syntax import parse
 from studio.hosts.sillytavern.scan.entries import EntryLoader, ScanEntry
 from studio.hosts.sillytavern.scan.index import SillyTavernIndex
 from studio.hosts.sillytavern.scan.keys import Key
@@ -59,6 +61,19 @@ class SpeakerLore(LoadedLore):
     def is_recursive(self) -> bool:
         # A second delay level brings a recursion pass about, whatever the setting.
         return (self.recursion_is_on or len(self.levels) > 1) and not 0 < self.most_passes <= 1
+
+    def varying(self, item: ScanEntry) -> Varying:
+        if not (item.text_varies or item.varying_keys or item.varying_secondary):
+            return FIXED
+        outlines = map(self.macros.outline, (*item.varying_keys, *item.varying_secondary))
+        keys = frozenset(trim(each.text) for each in outlines if each.varies)
+        if not item.text_varies:
+            return Varying(keys)
+        nodes = () if self.macros.outline(item.raw_text).runs_away else parse(item.raw_text)
+        known = self.macros.values
+        return Varying(
+            keys, "".join(each if isinstance(each, str) else known.get(each.name, " ") for each in nodes)
+        )
 
     def is_barred(self, item: Any) -> bool:
         return bool(item.has_conditions and (item.forbidden or item.barred_on(self._kind)))

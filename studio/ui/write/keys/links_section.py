@@ -34,8 +34,12 @@ class LinkRow(QAbstractButton):
 
     def show_link(self, entry: Entry, link: Link) -> None:
         self.entry_id, self.title = entry.id, one_line(entry.label)
-        self.key = f"{one_line(link.key)}{' + secondary' if link.conditional else ''}"
-        condition = ", if a secondary key turns up too" if link.conditional else ""
+        suffix, condition = "", ""
+        if link.by_macro:
+            suffix, condition = " (macro)", ", on the turns when a macro prints it"
+        elif link.conditional:
+            suffix, condition = " + secondary", ", if a secondary key turns up too"
+        self.key = one_line(link.key) + suffix
         self.setAccessibleName(f"{self.title}, by the key “{one_line(link.key)}”{condition}")
         self.setToolTip(tooltip(self.accessibleName()))
         self.update()
