@@ -82,6 +82,9 @@ class Replay(ABC):
         miss = Miss("other-character", f"Its book does not apply when {speaker.name} replies")
         return miss.explanation(item, self._cost(item, index), item.key_problems())
 
+    def lore_on(self, index: int) -> LoadedLore:
+        return self._lores[self.generations[index].speaker.id]
+
     def tokens_of(self, row: int, index: int) -> int:
         return self._cost(self._lores[self.generations[index].speaker.id].by_row[row], index)
 

@@ -1,0 +1,50 @@
+"""How common a word is, in any of the forty languages of `wordfreq`."""
+
+import math
+import re
+from collections.abc import Iterable
+from functools import cache
+from itertools import islice
+
+# On the Zipf scale, where 3 is once in a million words and 6 is once in a thousand.
+EVERYDAY, VERY_COMMON = 4.6, 5.5
+ENGLISH = "en"
+_LIST = "small"  # every word from 3 up
+_WORD = re.compile(r"[\u3040-\u9fff]|[^\W\d_\u3040-\u9fff]+")  # Chinese and Japanese have no spaces
+_SAMPLE, _TOP = 3000, 100
+
+
+def commonness(word: str, language: str) -> float:
+    """Returns 0 for a rare word, and for a phrase."""
+    share = _shares(language).get(word.casefold().replace("’", "'"))
+    return math.log10(share) + 9 if share else 0
+
+
+def language_of(texts: Iterable[str]) -> str:
+    """Returns the language whose commonest words make up the most of the texts."""
+    words = list(islice((each[0] for text in texts for each in _WORD.finditer(text.casefold())), _SAMPLE))
+
+    def share(language: str) -> float:
+        return sum(map(_top_words(language).__contains__, words)) / len(words)
+
+    if not words or share(ENGLISH) > 0.25:  # the other lists take half a second to read
+        return ENGLISH
+    import wordfreq
+
+    best = max(sorted(wordfreq.available_languages(_LIST)), key=share)
+    return str(best) if share(best) > max(0.15, 1.5 * share(ENGLISH)) else ENGLISH
+
+
+@cache
+def _shares(language: str) -> dict[str, float]:
+    import wordfreq  # slow to import
+
+    return dict(wordfreq.get_frequency_dict(language, _LIST))
+
+
+@cache
+def _top_words(language: str) -> frozenset[str]:
+    import wordfreq
+
+    buckets = wordfreq.read_cBpack(wordfreq.available_languages(_LIST)[language])
+    return frozenset(islice((word for bucket in buckets for word in bucket), _TOP))
