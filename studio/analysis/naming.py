@@ -39,6 +39,8 @@ class Naming:
             keys = (key for key in lore.index.hits(text) if lore.holds(text, key, lore.text_before))
             owners = ((key, lore.entries[rank]) for key in keys for rank in key.owners)
             self._named[lore.card.id, number] = frozenset(
-                item.entry.id for key, item in owners if key in item.keys and self.is_meant(key, text)
+                item.entry.id
+                for key, item in owners
+                if item.is_on and key in item.keys and self.is_meant(key, text)
             )
         return self._named[lore.card.id, number]

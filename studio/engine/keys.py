@@ -41,12 +41,14 @@ K = TypeVar("K", bound=LoadedKey)
 
 
 class KeyIndex(ABC, Generic[K]):
-    """Every key must be asked for before any text is searched."""
+    """A key that is asked for after a text was searched is found only once `catch_up` has had it."""
 
     def __init__(self, is_word: Callable[[str], bool]) -> None:
         self.is_word = is_word  # whether the host takes a character for part of a word
         self._keys: defaultdict[tuple[bool, bool], dict[str, K]] = defaultdict(dict)
         self._hits: dict[str, frozenset[K]] = {}
+        self._covered: set[K] = set()
+        self.late: list[K] = []  # each is sought by itself
         self.has_timed_out = False  # whether a regex among its keys was set aside
 
     @abstractmethod
@@ -71,8 +73,23 @@ class KeyIndex(ABC, Generic[K]):
         """Returns the plain keys that a text holds, and the regexes that it may satisfy."""
         hits = self._hits.get(text)
         if hits is None:
-            hits = self._hits[text] = self._search(text)
+            late = [key for key in self.late if self._finds(key, text)]
+            hits = self._hits[text] = self._search(text).union(late) if late else self._search(text)
         return hits
+
+    def catch_up(self, keys: Iterable[K]) -> None:
+        for key in keys if self._hits else ():
+            if key not in self._covered:
+                for text in [text for text in self._hits if self._finds(key, text)]:
+                    self._hits[text] |= {key}
+                self._covered.add(key)
+                self.late.append(key)
+
+    def _finds(self, key: K, text: str) -> bool:
+        for needle, fold, _ in self._needles(key):
+            if needle in fold(text):
+                return not key.is_settled_by_index or key.is_in(text)
+        return False
 
     def _search(self, text: str) -> frozenset[K]:
         return frozenset().union(*[search(fold(text)) for fold, search in self._searches])
@@ -81,6 +98,7 @@ class KeyIndex(ABC, Generic[K]):
     def _searches(self) -> list[tuple[Fold, Callable[[str], list[K]]]]:
         tables: defaultdict[tuple[Fold, bool], dict[str, list[K]]] = defaultdict(dict)
         for known in self._keys.values():
+            self._covered.update(known.values())
             for key in known.values():
                 for needle, fold, is_one_word in self._needles(key):
                     tables[fold, is_one_word].setdefault(needle, []).append(key)

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from studio.common.errors import StudioError
@@ -11,6 +12,7 @@ from studio.engine.prompt_layout import Block
 from studio.engine.request import ReplayRequest
 from studio.engine.results import Detail, Explanation, Outcome, Overview, TurnDetail, TurnSummary
 from studio.engine.turns import Generation
+from studio.lore.entry import Entry
 from studio.lore.record import JsonObject
 from studio.lore.tiers import Tier
 
@@ -46,10 +48,16 @@ class Replay(ABC):
                 self.rows.append(item)
         for lore in lores:
             lore.by_row = {item.row: item for item in lore.entries}
+        self.ranked_rows: Sequence[int] = range(len(self.rows))
+        self.replayed_turns: Sequence[int] = range(len(turns))  # the others are as in the replay before
+
+    def after_edits(self, request: ReplayRequest, edited: Mapping[str, Entry]) -> "Replay | None":
+        """Replays only the turns that edited entries can change, or returns None. Rows stay as they are."""
+        return None
 
     @abstractmethod
     def outcomes(self, index: int) -> Iterable[tuple[int, Outcome]]:
-        """Yields the row and outcome of each entry that came into play on a turn, in rank order."""
+        """Yields the row and outcome of each entry that came into play on a turn, in any order."""
 
     @abstractmethod
     def fired(self, index: int) -> list[int]:
@@ -81,6 +89,9 @@ class Replay(ABC):
             return self._explain(row, index, detail)
         miss = Miss("other-character", f"Its book does not apply when {speaker.name} replies")
         return miss.explanation(item, self._cost(item, index), item.key_problems())
+
+    def row_of(self, entry_id: str) -> int | None:
+        return self._row_by_id.get(entry_id)
 
     def lore_on(self, index: int) -> LoadedLore:
         return self._lores[self.generations[index].speaker.id]
@@ -120,12 +131,13 @@ class Replay(ABC):
     def overview(self) -> Overview:
         width = len(self.summaries)
         grid = bytearray(len(self.rows) * width)
+        starts = {row: place * width for place, row in enumerate(self.ranked_rows)}
         for index in range(width):
             for row, outcome in self.outcomes(index):
-                grid[row * width + index] = outcome
+                grid[starts[row] + index] = outcome
         return Overview(
             turns=tuple(self.summaries),
-            entry_ids=tuple(row.entry.id for row in self.rows),
+            entry_ids=tuple([self.rows[row].entry.id for row in self.ranked_rows]),
             grid=bytes(grid),
             key_problems=self.key_problems(),
         )
@@ -172,10 +184,14 @@ class Replay(ABC):
         } | ({} if explanation.similarity is None else {"similarity": round(explanation.similarity, 4)})
 
     def _listed(self, index: int) -> list[int]:
-        outcomes = list(self.outcomes(index))
+        outcomes = sorted(self.outcomes(index), key=lambda each: self._places[each[0]])
         cut = [row for row, outcome in outcomes if outcome is Outcome.CUT]
         blocked = [row for row, outcome in outcomes if outcome is Outcome.BLOCKED]
         return self.fired(index) + cut + blocked
+
+    @cached_property
+    def _places(self) -> dict[int, int]:
+        return {row: place for place, row in enumerate(self.ranked_rows)}
 
     def _require_turn(self, index: int) -> None:
         if not 0 <= index < len(self.summaries):

@@ -1,11 +1,12 @@
 """Everything that a replay needs, as plain values."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from studio.lore.book import Lorebook
 from studio.lore.card import Card, Persona
 from studio.lore.chat import Chat, Message
+from studio.lore.entry import Entry
 from studio.lore.profile import Profile
 from studio.lore.record import Record
 from studio.lore.tiers import Tier
@@ -42,3 +43,34 @@ class ReplayRequest:
 
     def visible_messages(self) -> list[Message]:
         return [message for message in self.messages if not message.hidden]
+
+    def with_entries(self, entries: Mapping[str, Entry]) -> "ReplayRequest":
+        """Puts these in the place of the entries that have their ids."""
+        book_ids = {entry.book_id for entry in entries.values()}
+
+        def changed(bound: BoundBook) -> BoundBook:
+            new = tuple([entries.get(each.id, each) for each in bound.lorebook.entries])
+            return replace(bound, lorebook=replace(bound.lorebook, entries=new))
+
+        books = (changed(each) if each.lorebook.book.id in book_ids else each for each in self.books)
+        return replace(self, books=tuple(books))
+
+    def edits_since(self, earlier: "ReplayRequest") -> dict[str, Entry] | None:
+        """Returns the entries whose values have changed, by id, or None if anything else has."""
+        if len(self.books) != len(earlier.books) or replace(self, books=()) != replace(earlier, books=()):
+            return None
+        edited = {}
+        for new, old in zip(self.books, earlier.books, strict=True):
+            if _outline(new) != _outline(old):
+                return None
+            for now, was in zip(new.lorebook.entries, old.lorebook.entries, strict=True):
+                if now is not was:
+                    if replace(now, values=was.values, carried=was.carried) != was:
+                        return None
+                    edited[now.id] = now
+        return edited
+
+
+def _outline(bound: BoundBook) -> object:
+    lorebook = bound.lorebook
+    return bound.tier, bound.card_id, lorebook.book, lorebook.folders, len(lorebook.entries)

@@ -39,7 +39,15 @@ def counter_of(profile: Profile) -> str:
     return host_of(profile).fixed_tokenizer or profile.tokenizer
 
 
-def run_replay(request: ReplayRequest, runtime: Runtime | None = None) -> Replay:
-    """Replays in this process, where nothing stops a runaway regex. The program uses the worker."""
+def run_replay(
+    request: ReplayRequest, runtime: Runtime | None = None, earlier: Replay | None = None
+) -> Replay:
+    """Replays in this process, where nothing stops a runaway regex. The program uses the worker.
+
+    Of an `earlier` replay, as much is used again as the host can. That one stays as it is.
+    """
+    edited = request.edits_since(earlier.request) if earlier else None
+    if earlier and edited is not None and (replay := earlier.after_edits(request, edited)):
+        return replay
     tokenizer = load_tokenizer(counter_of(request.profile))
     return host_of(request.profile).replay(request, tokenizer, runtime or Runtime())

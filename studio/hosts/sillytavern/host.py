@@ -9,6 +9,7 @@ from studio.formats.sillytavern.chat_file import GROUP, METADATA, for_replay
 from studio.formats.sillytavern.generation_settings import GENERATION_SETTINGS
 from studio.formats.sillytavern.scan_settings import SCAN_SETTINGS
 from studio.hosts.sillytavern import checks
+from studio.hosts.sillytavern.generation.generator import Generator
 from studio.hosts.sillytavern.generation.scripts import Script
 from studio.hosts.sillytavern.macros import names
 from studio.hosts.sillytavern.macros.expansion import Macros, Outline
@@ -16,6 +17,7 @@ from studio.hosts.sillytavern.replay import SillyTavernReplay
 from studio.hosts.sillytavern.scan.entries import FEATURES
 from studio.hosts.sillytavern.scan.ranking import TIERS
 from studio.hosts.sillytavern.scan.speaker_lore import SpeakerLore
+from studio.hosts.sillytavern.scan.token_counts import TokenCounter
 from studio.hosts.sillytavern.setup import Setup
 from studio.lore import fields
 from studio.lore.card import Card
@@ -51,7 +53,9 @@ class SillyTavern(Host):
         return SpeakerLore(Setup(request), card, runtime)
 
     def replay(self, request: ReplayRequest, tokenizer: Tokenizer, runtime: Runtime) -> Replay:
-        return SillyTavernReplay(request, tokenizer, runtime)
+        setup = Setup(request)
+        counter = TokenCounter(tokenizer, runtime, is_chat_completion=setup.is_chat_completion)
+        return SillyTavernReplay(request, Generator(setup, counter, runtime))
 
     def try_script(
         self, script: JsonObject, text: str, request: ReplayRequest, runtime: Runtime

@@ -1,6 +1,6 @@
 """A whole chat, replayed by SillyTavern's rules."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -8,40 +8,40 @@ from studio.engine.prompt_layout import Block
 from studio.engine.replay import Replay, UnmatchedKeys
 from studio.engine.request import ReplayRequest
 from studio.engine.results import Detail, Explanation, Outcome, Overview, TurnDetail, TurnSummary, Variable
-from studio.engine.runtime import Runtime
 from studio.hosts.sillytavern.explain import chat_statistics
 from studio.hosts.sillytavern.explain.caveats import caveats
 from studio.hosts.sillytavern.explain.explainer import Explainer
 from studio.hosts.sillytavern.generation.generator import Generator
-from studio.hosts.sillytavern.generation.steps import steps
+from studio.hosts.sillytavern.generation.record import Generated
 from studio.hosts.sillytavern.macros.variables import printed
 from studio.hosts.sillytavern.prompt import parts
 from studio.hosts.sillytavern.prompt.making import chat_request, placed_entries, text_blocks
 from studio.hosts.sillytavern.scan.entries import ScanEntry
-from studio.hosts.sillytavern.scan.speaker_lore import SpeakerLore
-from studio.hosts.sillytavern.scan.token_counts import TokenCounter
-from studio.hosts.sillytavern.scan.turn import Turn
-from studio.hosts.sillytavern.setup import Setup
+from studio.lore.entry import Entry
 from studio.lore.record import JsonObject
-from studio.tokens.tokenizer import Tokenizer
 
 
 class SillyTavernReplay(Replay):
-    def __init__(self, request: ReplayRequest, tokenizer: Tokenizer, runtime: Runtime) -> None:
-        self._setup = setup = Setup(request)
-        self._runtime = runtime
-        self._counter = TokenCounter(tokenizer, runtime, is_chat_completion=setup.is_chat_completion)
-        lores, planned = [SpeakerLore(setup, card, runtime) for card in request.cards], list(steps(setup))
-        turns = [step for step in planned if not step.is_preview]
+    def __init__(self, request: ReplayRequest, generator: Generator) -> None:
+        self._generator, self._setup, self._counter = generator, generator.setup, generator.counter
+        lores = [speaker.lore for speaker in generator.speakers.values()]
+        turns = [step for step in generator.steps if not step.is_preview]
         super().__init__(request, lores, (item for lore in lores for item in lore.entries), turns)
+        if any(lore.precedence for lore in lores):
+            ranks = ((lore, sorted(range(len(lore.entries)), key=lore.precedence)) for lore in lores)
+            self.ranked_rows = list({lore.entries[rank].row: 0 for lore, each in ranks for rank in each})
         self._explainer: Explainer | None = None
-        self._generator = Generator(setup, lores, self._counter, runtime)
-        self._generated = list(self._generator.run(planned))
+        self._generated = generator.run()
         self._turns = [each.turn for each in self._generated]
-        self.summaries = [self._summarise(turn) for turn in self._turns]
+        self.replayed_turns = [index for index, each in enumerate(self._generated) if not each.summary]
+        self.summaries = [each.summary or self._summarise(each) for each in self._generated]
+
+    def after_edits(self, request: ReplayRequest, edited: Mapping[str, Entry]) -> Replay | None:
+        generator = self._generator.with_edits(request, edited)
+        return SillyTavernReplay(request, generator) if generator else None
 
     def outcomes(self, index: int) -> Iterable[tuple[int, Outcome]]:
-        return sorted((item.row, verdict[0].outcome) for item, verdict in self._turns[index].verdicts.items())
+        return [(item.row, verdict[0].outcome) for item, verdict in self._turns[index].verdicts.items()]
 
     def fired(self, index: int) -> list[int]:
         return [item.row for item in self._turns[index].fired]
@@ -86,7 +86,7 @@ class SillyTavernReplay(Replay):
                 name=name.text, is_global=name.is_global, value=printed(value), writer=writer.label,
                 entry_id=writer.entry_id, turn=written_on,
             )
-            for name, (value, writer, written_on) in self._generated[index].variables
+            for name, (value, writer, written_on) in self._generated[index].after.variables
         )  # fmt: skip
         return replace(detail, variables=tuple(variables))
 
@@ -94,7 +94,7 @@ class SillyTavernReplay(Replay):
         for turn, each in zip(super().turns_json(), self._generated, strict=True):
             lines = [each.turn.text_of(item) for item in each.turn.fired]
             turn["counted"] = self._counter.count_lines(lines)
-            state = {"variables": each.variables.as_json(), "timers": each.timers.as_json()}
+            state = {"variables": each.after.variables.as_json(), "timers": each.after.timers.as_json()}
             turn |= {key: value for key, value in state.items() if value}
             turn |= {
                 key: text
@@ -117,11 +117,12 @@ class SillyTavernReplay(Replay):
     def _unmatched(self) -> Iterator[tuple[ScanEntry, UnmatchedKeys]]:
         for speaker in self._generator.speakers.values():
             turns = [turn for turn in self._turns if turn.lore is speaker.lore]
-            yield from chat_statistics.unmatched_keys(speaker.lore, turns, self._runtime.checkpoint)
+            yield from chat_statistics.unmatched_keys(speaker.lore, turns, self._generator.runtime.checkpoint)
 
-    def _summarise(self, turn: Turn) -> TurnSummary:
+    def _summarise(self, generated: Generated) -> TurnSummary:
+        turn = generated.turn
         outcomes = [verdict[0].outcome for verdict in turn.verdicts.values()] if turn.overflowed_at else []
-        return self._summary(
+        generated.summary = self._summary(
             turn.generation,
             turn.fired,
             budget=turn.lore.settings.budget,
@@ -129,3 +130,4 @@ class SillyTavernReplay(Replay):
             fired=len(turn.fired),
             cut=outcomes.count(Outcome.CUT),
         )
+        return generated.summary

@@ -72,7 +72,7 @@ class TervaReplay(Replay):
             (turn.cut, Outcome.CUT),
             (turn.blocked, Outcome.BLOCKED),
         )
-        return sorted((item.row, outcome) for items, outcome in groups for item in items)
+        return [(item.row, outcome) for items, outcome in groups for item in items]
 
     def fired(self, index: int) -> list[int]:
         turn = self._turns[index]

@@ -30,6 +30,10 @@ def replay(context: JobContext, request: ReplayRequest) -> Replay:
 
 def _kept_replay(context: JobContext, request: ReplayRequest) -> Replay:
     runtime = context.runtime_for(request)
+    kept, earlier = context.kept.get(KEPT_REPLAY, (None, None))
+    if earlier and kept != request and request.edits_since(earlier.request) is not None:
+        context.kept[KEPT_REPLAY] = request, run_replay(request, runtime, earlier)
+    del earlier  # or two whole replays would be in memory at once
     return context.keep(KEPT_REPLAY, request, lambda: run_replay(request, runtime))
 
 
@@ -40,13 +44,12 @@ def _kept_sides(context: JobContext, sides: Sides) -> list[Replay]:
 
 @dataclass(frozen=True)
 class ReplayChat(Job[tuple[Overview, float]]):
-    """Replays anew, and keeps the replay for the next three jobs. It also returns the seconds taken."""
+    """Keeps the replay for the next three jobs, and for the next edit. It also returns the seconds taken."""
 
     request: ReplayRequest
     group = "replay"
 
     def run(self, context: JobContext) -> tuple[Overview, float]:
-        context.kept.pop(KEPT_REPLAY, None)
         load_tokenizer(counter_of(self.request.profile))  # which is no part of the time
         started = time.perf_counter()
         replayed = _kept_replay(context, self.request)

@@ -26,7 +26,13 @@ def caveats(setup: Setup, generator: Generator) -> Iterator[str]:
 
 def _unpredictable(setup: Setup, generator: Generator) -> Iterator[str]:
     speakers = generator.speakers.values()
-    loaded = {item.row: (item, each.macros) for each in speakers for item in each.lore.entries if item.is_on}
+    for_all = setup.get(declared.VECTORS_FOR_ALL)
+    loaded = {
+        item.row: (item, each.macros)
+        for each in speakers
+        for item in each.lore.entries
+        if item.is_on and (for_all or item.may_be_unpredictable)
+    }
     outlines = {row: found for row, pair in loaded.items() if (found := entry_outlines(*pair))}
 
     def touched(applies: Callable[[ScanEntry], object]) -> str:

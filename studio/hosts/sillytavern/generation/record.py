@@ -1,8 +1,10 @@
 """What a speaker brings to a generation, and what is kept of each one."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
+from studio.engine.results import TurnSummary
 from studio.engine.runtime import Runtime
 from studio.hosts.sillytavern.generation.injections import Injection
 from studio.hosts.sillytavern.generation.messages import PromptTexts, StoredChat
@@ -32,6 +34,14 @@ class Speaker:
         self.rewritten: set[ScanEntry] = set()  # the entries that its scripts have been tried on
 
 
+class State(NamedTuple):
+    """All that one generation leaves for the next. Whoever changes a part copies it first."""
+
+    timers: Timers
+    variables: Variables
+    outlets: Mapping[str, Sequence[str]]  # those that a preview has just left
+
+
 @dataclass(slots=True, kw_only=True)
 class Generated:
     """The prompt is not kept. It is made again from `after_scan` for whoever asks."""
@@ -42,7 +52,8 @@ class Generated:
     is_note_due: bool
     scores: Sequence[float]
     after_scan: Moment
-    timers: Timers  # these two are as the generation left them
-    variables: Variables
+    before: State
+    after: State
+    summary: TurnSummary | None = None
     sent: str | None = None
     received: str | None = None

@@ -54,6 +54,9 @@ class Variables:
         self._is_shared = True
         return Variables(self._held)
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Variables) and (self._held is other._held or self._held == other._held)
+
     def __iter__(self) -> Iterator[tuple[Name, Held]]:
         return iter(self._held.items())
 

@@ -89,6 +89,17 @@ class ScanEntry(LoadedEntry):
     def owner(self) -> Owner:
         return Owner(self.label, self.entry.id)
 
+    @cached_property
+    def may_be_unpredictable(self) -> bool:
+        get = self.entry.values.get
+        written = f"{self.raw_text}{get(fields.KEYS.name)}{get(fields.SECONDARY_KEYS.name)}"
+        return bool(
+            "{{" in written
+            or "<%" in written
+            or get(fields.VECTORIZED.name)
+            or get(fields.AUTOMATION_ID.name)
+        )
+
     def barred_on(self, kind: str) -> Reason | None:
         """Returns why it cannot fire in this kind of generation by this character."""
         if self.triggers and kind not in self.triggers:

@@ -43,5 +43,8 @@ def rank_entries(books: Sequence[BoundBook], card_id: str, strategy: int) -> lis
 
 def _in_file_order(lorebook: Lorebook, tier: Tier) -> list[Ranked]:
     entries = in_property_order(lorebook.entries_in_tree_order(), attrgetter("map_key"))
-    name = fields.ORDER.name
-    return [Ranked(entry, lorebook, tier, to_number(entry.values.get(name, math.nan))) for entry in entries]
+    return [ranked_entry(entry, lorebook, tier) for entry in entries]
+
+
+def ranked_entry(entry: Entry, lorebook: Lorebook, tier: Tier) -> Ranked:
+    return Ranked(entry, lorebook, tier, to_number(entry.values.get(fields.ORDER.name, math.nan)))

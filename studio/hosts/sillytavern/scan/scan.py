@@ -126,9 +126,11 @@ class Scan:
         rest: list[ScanEntry] = []
         if not is_recursion:
             self._resume_deferred()
-        to_test = sorted(rank for rank in self._to_test if rank not in self._done)
+        to_test = sorted(self._to_test - self._done, key=self._lore.precedence)
         for rank in to_test:
             item = entries[rank]
+            if not item.is_on:  # since an edit, which leaves it among its keys' owners
+                continue
             key = None
             is_held = item in sticky
             if not (is_held or item.unkeyed or item in similar):

@@ -11,7 +11,7 @@ from studio.hosts.sillytavern.generation.timers import Ends
 from studio.hosts.sillytavern.macros.cards import LABELS
 from studio.hosts.sillytavern.scan.entries import ScanEntry
 from studio.hosts.sillytavern.scan.keys import Key
-from studio.hosts.sillytavern.scan.scan_text import ChatText, Feed, ScanText
+from studio.hosts.sillytavern.scan.scan_text import ChatText, Feed, ScanText, oldest_scanned
 from studio.hosts.sillytavern.scan.speaker_lore import SpeakerLore
 from studio.hosts.sillytavern.scan.verdicts import Verdict
 
@@ -61,6 +61,19 @@ class Turn:
 
     def text_of(self, item: ScanEntry) -> str:
         return self.texts.get(item, item.text)
+
+    def may_involve(self, item: ScanEntry) -> bool:
+        """Returns False only if an entry that took no part would have stayed silent."""
+        if not item.is_on:
+            return False
+        if item.unkeyed or item.varying_keys or not all(key.is_indexed for key in item.keys):
+            return True
+        depth = max(_depth(item, each) for each in self.passes)
+        texts = [text for feed in self.feeds for _, text in feed]
+        texts += [text for _, text in self.injected] + [self.card_texts[name] for name in item.sources]
+        if depth > 0:
+            texts += map(self.chat.__getitem__, range(oldest_scanned(self.messages, depth), self.messages))
+        return not all(map(frozenset(item.keys).isdisjoint, map(self.lore.index.hits, texts)))
 
     def as_read(self, item: ScanEntry) -> ScanEntry:
         """Returns the entry, or a copy with the text and keys that it had on this turn."""
