@@ -106,6 +106,11 @@ def _names_in(text: str) -> list[str]:
     return [name for name, _ in counts.most_common() if name in sure and name.lower() not in in_lower_case]
 
 
+def proper_names(text: str) -> list[str]:
+    """Returns the names in a text, the most frequent first. Days and months are left out."""
+    return [name for name in _names_in(_NOT_PROSE.sub("\n", text)) if not _DATE.fullmatch(name.lower())]
+
+
 def _capitalised_runs(text: str) -> list[tuple[int, list[str]]]:
     runs: list[tuple[int, list[str]]] = []
     end = 0
