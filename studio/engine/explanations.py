@@ -22,6 +22,7 @@ class MatchLocation(NamedTuple):
     text: str = ""
     span: Span = (0, 0)  # of that text
     feeder: Any = None  # the host's loaded entry, if the match is in an entry's text
+    key: str = ""  # which one matched, where several were sought
 
     def __str__(self) -> str:
         return f"{self.words} {self.where}"

@@ -6,12 +6,22 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from studio.common.english import counted, figure, listed, quoted
+from studio.common.near_spellings import Difference, near_spellings
+from studio.common.word_frequency import ENGLISH, commonness, language_of
 from studio.engine.explanations import MatchLocation, ScannedText
 from studio.engine.keys import LoadedKey
 from studio.engine.loaded_lore import LoadedEntry, LoadedLore
 from studio.engine.results import Explanation, Mark, Outcome
 
 _MOST_LETTERS_AROUND = 12  # outside ASCII, since in a script without spaces a whole sentence is one word
+_DIFFERENCES = {
+    Difference.SPACING: ("spacing", "because of a hyphen, space, apostrophe or accent"),
+    Difference.PLURAL: ("plural", "because only one of them is plural"),
+    Difference.SLIP: ("spelling", "because of its spelling"),
+}
+_LANGUAGE_SAMPLE = 30  # messages
+# A short invented name is often one letter away from a familiar word, as “Rell” is from “well”.
+_SHORT_NAME, _FAMILIAR = 5, 4.0
 
 
 class Miss(NamedTuple):
@@ -83,7 +93,40 @@ class NearMisses(ABC):
                 sentence = f"{self._word_at(seen)} {seen.where} misses {quoted(key.text)} because of {cause}"
                 related = (seen.feeder.entry.id,) if seen.feeder else ()
                 return Miss(reason, sentence, self.scanned.marks([loose]), related)
+        return self._spelled_otherwise(key)
+
+    def _spelled_otherwise(self, key: LoadedKey) -> Miss | None:
+        found = (
+            (near.difference, near.slips, -line, self.lines[line][near.start : near.end])
+            for line in self.window
+            for near in near_spellings(key.text, self.lines[line])
+        )
+        for difference, _, line, words in sorted(found):
+            if difference is Difference.SLIP and self._is_another_word(words, key.text):
+                continue
+            scanned = self._scan_of_line(-line)
+            for said in (self.lore.index.new_key(words, True, whole) for whole in (True, False)):
+                if (marks := scanned.marks([said])) and (seen := scanned.locate(said)):
+                    reason, cause = _DIFFERENCES[difference]
+                    return Miss(reason, f"{seen} misses {quoted(key.text)} {cause}", marks)
         return None
+
+    def _is_another_word(self, said: str, key: str) -> bool:
+        """Tells “kind” beside “king”, or another entry's key, from a slip."""
+        if any(each.text.casefold() == said.casefold() for each in self.lore.index.hits(said)):
+            return True
+        recent = range(self.window.stop)[-_LANGUAGE_SAMPLE:]
+        languages = {language_of(self.lines[line] for line in reversed(recent)), ENGLISH}
+
+        def known(word: str) -> float:
+            return max(commonness(word, language) for language in languages)
+
+        pairs = zip(said.casefold().split(), key.casefold().split(), strict=False)
+        return all(
+            known(one) and (known(other) or (len(other) <= _SHORT_NAME and known(one) >= _FAMILIAR))
+            for one, other in pairs
+            if one != other
+        )
 
     def _in_unread_entry(self, key: LoadedKey) -> Miss | None:
         for source in self.fired:

@@ -57,6 +57,8 @@ class Explanation:
     related: tuple[str, ...] = ()  # ids of the entries that it came through, or lost to
     notes: tuple[str, ...] = ()  # further evidence: quirks, near misses, what is not simulated
     similarity: float | None = None  # to the newest messages, where vectors were compared
+    key: str = ""  # the primary key that brought it into play, as the host loaded it
+    feeder_id: str = ""  # the entry in whose text that key matched, if it was in one
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -96,6 +96,8 @@ class Explainer:
         if item not in self.turn.active and item not in self.turn.blocked:
             return _silent(item, *TervaMisses(self.turn, self._chat, item).all())
         verdict = self._word(item)
+        if cause := self._cause(item):
+            verdict = replace(verdict, key=cause.key, feeder_id=cause.feeder.entry.id if cause.feeder else "")
         if detail is Detail.SENTENCE:
             return verdict
         ahead = [*self.turn.kept[-MOST_RELATED:][::-1], self.turn.cut[0]] if item in self._cut else []

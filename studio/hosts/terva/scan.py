@@ -75,7 +75,7 @@ class Scanned(NamedTuple):
                 where = (
                     f"the text of {feeder.label}" if feeder else f"message {self.chat.numbers[line] + 1:,}"
                 )
-                return MatchLocation(quoted(key.text), f"in {where}", text, span, feeder)
+                return MatchLocation(quoted(key.text), f"in {where}", text, span, feeder, key.text)
         return None
 
     def marks(self, keys: Iterable[Key]) -> tuple[Mark, ...]:

@@ -67,6 +67,8 @@ class Explainer:
             marks=marks,
             related=tuple(dict.fromkeys(each.entry.id for each in wording.related if each is not item)),
             notes=tuple(wording.notes),
+            key=key.text if key else "",
+            feeder_id=cause.feeder.entry.id if cause and cause.feeder else "",
         )
 
     def _explain_silent(self, item: ScanEntry) -> Explanation:
