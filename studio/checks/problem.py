@@ -22,6 +22,7 @@ class Rule(NamedTuple):
     severity: Severity
     title: str
     most_listed: int = 8  # past this, a book's problems with one cause make one line
+    presumes_firing: bool = False  # so it is not said of an entry that never fires
 
 
 class Subject(NamedTuple):
@@ -32,17 +33,31 @@ class Subject(NamedTuple):
     span: tuple[int, int] | None = None  # a passage of the record's text, in code points
 
 
-class Fix(NamedTuple):
-    label: str
+class Revision(NamedTuple):
+    """New values for an entry, a book or a profile."""
+
+    record_id: str
     values: Mapping[str, Any]  # by field name
     was: Mapping[str, Any]  # what those fields held; once they differ, the fix is out of date
+    part: str = "values"  # the record's mapping that holds them; empty for the record's own attributes
+
+
+class Fix(NamedTuple):
+    label: str
+    revisions: tuple[Revision, ...]
+    is_safe: bool = False  # it needs no choice by the author, so Fix all may apply it
+    general_label: str = ""  # for many problems at once, where the label names a key or an entry
+
+    @property
+    def kind(self) -> str:
+        return self.general_label or self.label
 
 
 class Problem(NamedTuple):
     rule: Rule
     subject: Subject
     message: str
-    fix: Fix | None = None
+    fixes: tuple[Fix, ...] = ()  # to choose from, the likeliest first; each clears the problem
     cause: str = ""  # many problems of one rule, container and cause are listed as one
     related: tuple[str, ...] = ()  # the other entries that the message speaks of
 

@@ -1,24 +1,30 @@
 """Books and entries as checks see them: loaded by the host, and placed among the other books."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
+from studio.checks.evidence import Evidence
 from studio.checks.lore.circles import ByCircle
-from studio.checks.problem import Fix, Problem, Rule, Subject
+from studio.checks.problem import Fix, Problem, Revision, Rule, Subject
 from studio.checks.request import BookScope, CheckRequest
 from studio.common.english import quoted
+from studio.common.word_frequency import commonness, language_of
+from studio.common.words import WORD
 from studio.engine.host import Host
 from studio.engine.javascript.runaway import Provoker, Verdict
 from studio.engine.keys import LoadedKey
 from studio.engine.loaded_lore import Feature, LoadedEntry, LoadedLore
-from studio.engine.request import BoundBook
+from studio.engine.request import BoundBook, ReplayRequest
 from studio.engine.runtime import Runtime
 from studio.lore import fields
 from studio.lore.book import Lorebook
 from studio.lore.card import Card
 from studio.lore.field import Field
+
+_LAST_LATIN = "\u024f"
 
 
 class CheckedEntry:
@@ -29,6 +35,7 @@ class CheckedEntry:
         self.varying = varying = book.lore.varying(loaded)
         self.text = loaded.text if varying.text is None else varying.text
         self.is_constant = loaded.is_constant
+        self.never_fires = not loaded.is_on  # or a check has found so
         self.case_sensitive, self.whole_words = loaded.case_sensitive, loaded.whole_words
         self.keys = [key.text for key in loaded.keys if key.text and key.text not in varying.keys]
         self.has_keys = bool(self.keys) or any(key.text in varying.keys for key in loaded.keys)
@@ -73,51 +80,105 @@ class CheckedEntry:
         return key if self.case_sensitive or self.is_regex(key) else key.lower()
 
     def is_regex(self, key: str) -> bool:
-        return key[:1] == "/" and self._key(key).is_regex
+        return key[:1] == "/" and self.key(key).is_regex
 
     def matches(self, key: str, text: str) -> bool:
-        return key not in self.unusable and self._key(key).is_in(text)
+        return key not in self.unusable and self.key(key).is_in(text)
+
+    def key(self, text: str) -> LoadedKey:
+        key: LoadedKey = self.book.lore.index.keys([text], self.case_sensitive, self.whole_words)[0]
+        return key
+
+    def times_said(self, key: str) -> int:
+        """Counts the chats' messages in which one of its keys matches."""
+        return 0 if key in self.unusable else len(self.book.evidence.matched_by(self.key(key)))
 
     def problem(
         self,
         rule: Rule,
         message: str,
-        fix: Fix | None = None,
+        fixes: Iterable[Fix | None] = (),
         cause: str = "",
         related: Sequence["CheckedEntry"] = (),
+        *,
+        never_fires: bool = False,
     ) -> Problem:
-        others = tuple(each.entry.id for each in related)
-        return Problem(rule, Subject(self.entry.id, self.book.id), message, fix, cause, others)
+        """If none of the fixes can be made, the entry can still be switched off."""
+        self.never_fires |= never_fires
+        offered = tuple(filter(None, fixes)) or (self.switch_off(),)
+        subject, others = Subject(self.entry.id, self.book.id), tuple(each.entry.id for each in related)
+        return Problem(rule, subject, message, offered, cause, others)
 
-    def fix(self, label: str, *changes: tuple[Field[Any], object]) -> Fix:
+    def revision(self, *changes: tuple[Field[Any], object]) -> Revision:
         values = {changed.name: value for changed, value in changes}
-        return Fix(label, values, {name: self.entry.values.get(name) for name in values})
+        return Revision(self.entry.id, values, {name: self.entry.values.get(name) for name in values})
+
+    def fix(
+        self, label: str, *changes: tuple[Field[Any], object], safe: bool = False, general: str = ""
+    ) -> Fix:
+        return Fix(label, (self.revision(*changes),), safe, general)
+
+    def switch_off(self, *, safe: bool = False) -> Fix:
+        return self.fix("Switch it off", (fields.DISABLED, True), safe=safe)
 
     def fix_keys(
-        self, label: str, rewritten: Callable[[str], list[str]], *others: tuple[Field[Any], object]
+        self,
+        label: str,
+        rewritten: Callable[[str], list[str]],
+        *others: tuple[Field[Any], object],
+        safe: bool = False,
+        general: str = "",
     ) -> Fix | None:
         """Returns a fix that puts new keys in the place of each written one, if that changes anything."""
         get, both = self.entry.get, (fields.KEYS, fields.SECONDARY_KEYS)
         lists = [(each, [new for key in get(each) for new in rewritten(key)]) for each in both]
         changes = [*others, *((each, keys) for each, keys in lists if keys != get(each))]
-        return self.fix(label, *changes) if changes else None
-
-    def _key(self, text: str) -> LoadedKey:
-        key: LoadedKey = self.book.lore.index.keys([text], self.case_sensitive, self.whole_words)[0]
-        return key
+        return self.fix(label, *changes, safe=safe, general=general) if changes else None
 
 
 class CheckedBook:
     def __init__(
-        self, lorebook: Lorebook, scope: BookScope, lore: LoadedLore, context: "CheckContext"
+        self, lorebook: Lorebook, scope: BookScope, request: ReplayRequest, context: "CheckContext"
     ) -> None:
-        self.lorebook, self.scope, self.lore, self.context = lorebook, scope, lore, context
+        self.lorebook, self.scope, self.request, self.context = lorebook, scope, request, context
+        self.lore: LoadedLore = context.host.load(request, request.cards[0], context.runtime)
+        self.evidence = context.evidence_in(scope.chat_ids)
         self.id, self.name, self.host = lorebook.book.id, lorebook.book.name, context.host
-        loaded = {item.entry.id: item for item in lore.entries}
+        loaded = {item.entry.id: item for item in self.lore.entries}
         self.items: list[CheckedEntry] = []
         for entry in filter(lorebook.is_on, lorebook.entries_in_tree_order()):
             context.runtime.checkpoint()
             self.items.append(CheckedEntry(loaded[entry.id], self))
+        if self.evidence:
+            keys = (key for item in self.items for key in (*item.keys, *item.secondary))
+            self.evidence.sought.update(map(str.lower, keys))
+
+    @cached_property
+    def language(self) -> str:
+        """This is the language that it is played in, as far as is known."""
+        return self.evidence.language if self.evidence else language_of(item.text for item in self.items)
+
+    @cached_property
+    def speakers(self) -> list[tuple[str, bool]]:
+        """Lists the names of those who chat, each with whether it is the user's."""
+        known = [(name, False) for name in self.scope.characters] + [
+            (name, True) for name in self.scope.users
+        ]
+        return list(dict.fromkeys([*self.evidence.speakers, *known]))
+
+    @cached_property
+    def words_as_written(self) -> set[str]:
+        chunks: set[str] = set()
+        for item in self.items:
+            self.context.runtime.checkpoint()
+            chunks.update(item.text.split())
+        return set(WORD.findall(" ".join(chunks)))
+
+    def commonness(self, key: str) -> float:
+        """A key in another script than the book's is judged by its own language."""
+        found = commonness(key, self.language)
+        is_foreign = not found and key.isalpha() and min(key) > _LAST_LATIN
+        return commonness(key, language_of([key])) if is_foreign else found
 
     def meets(self, other: "CheckedBook") -> bool:
         return self.scope.meets(other.scope)
@@ -128,7 +189,8 @@ class CheckContext:
 
     def __init__(self, host: Host, request: CheckRequest, runtime: Runtime) -> None:
         self.host, self.request, self.runtime = host, request.lore, runtime
-        self.chats, self.messages = request.chats, request.messages
+        self.chats = {each.chat.id: each for each in request.chats}
+        self._evidence: dict[tuple[str, ...], Evidence] = {}
         self.provoker = Provoker(runtime)
         self.books: list[CheckedBook] = []
         self._scopes = request.scopes
@@ -146,9 +208,13 @@ class CheckContext:
                 card = cards[scope.card_id]
                 books = self._settings_books(scope, card) | {book_id: bound}
                 alone = replace(self.request, books=tuple(books.values()), cards=(card,))
-                self.books.append(
-                    CheckedBook(bound.lorebook, scope, self.host.load(alone, card, self.runtime), self)
-                )
+                self.books.append(CheckedBook(bound.lorebook, scope, alone, self))
+
+    def evidence_in(self, chat_ids: tuple[str, ...]) -> Evidence:
+        if chat_ids not in self._evidence:
+            messages = (message for each in chat_ids for message in self.chats[each].messages)
+            self._evidence[chat_ids] = Evidence(messages, self.runtime.checkpoint)
+        return self._evidence[chat_ids]
 
     def _settings_books(self, scope: BookScope, card: Card) -> dict[str, BoundBook]:
         """Returns, without their entries, the card's own book and the first others with a settings file."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from studio.continuity.ledger import Ledger
 from studio.engine.request import ReplayRequest
-from studio.lore.chat import Chat, Message
+from studio.lore.chat import Transcript
 
 EVERYWHERE = 0  # the circle of the books that apply to every chat
 
@@ -25,6 +25,7 @@ class BookScope:
     card_id: str  # whom {{char}} stands for
     characters: tuple[str, ...] = ()  # the names, where known, of those it is played with
     users: tuple[str, ...] = ()
+    chat_ids: tuple[str, ...] = ()  # the chats in which it can be in play
 
     def meets(self, other: "BookScope") -> bool:
         return not self.sometimes_with.isdisjoint(other.circles)
@@ -38,6 +39,4 @@ class CheckRequest:
     lore: ReplayRequest  # every book once, every card, and no messages
     scopes: Mapping[str, BookScope]  # by book id
     ledgers: Sequence[Ledger] = ()  # of the stories to check
-    # These two can set variables.
-    chats: Sequence[Chat] = ()
-    messages: Sequence[Message] = ()  # those of the chosen chat that hold a macro
+    chats: Sequence[Transcript] = ()  # evidence of what keys match; they can also set variables

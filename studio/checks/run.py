@@ -6,8 +6,10 @@ from studio.checks.lore import (
     basics,
     broad_keys,
     chance,
+    inside_words,
     key_syntax,
     macros,
+    orders,
     overlaps,
     recursion,
     runaway,
@@ -27,10 +29,12 @@ MODULES = (
     secondary,
     macros,
     broad_keys,
+    inside_words,
     runaway,
-    overlaps,
     recursion,
+    overlaps,
     chance,
+    orders,
     ledger_checks,
 )
 
@@ -56,6 +60,9 @@ def find_problems(host: Host, request: CheckRequest, runtime: Runtime | None = N
         }
         for scope, subjects in wider.items():
             problems += (found for run in checks[scope] for subject in subjects for found in run(subject))
-        return problems
+        silent = {item.entry.id for item in context.items() if item.never_fires}
+        return [
+            each for each in problems if not (each.rule.presumes_firing and each.subject.record_id in silent)
+        ]
     finally:
         context.release()

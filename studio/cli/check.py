@@ -28,6 +28,14 @@ FOUND_ERRORS = 1
 
 @click.command("check")
 @click.argument("paths", metavar="SOURCE...", nargs=-1, type=PATH)
+@click.option(
+    "--chat",
+    "chat_paths",
+    type=PATH,
+    metavar="FILE",
+    multiple=True,
+    help="Judge keys by this chat: a file, or its name in a project. Repeatable. Default: a project's chats.",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @host_option("terva for a lore folder, else the profile's")
 @setup_options
@@ -35,6 +43,7 @@ FOUND_ERRORS = 1
 @encoding_option
 def check(
     paths: tuple[Path, ...],
+    chat_paths: tuple[Path, ...],
     as_json: bool,
     host: str | None,
     settings: Path | None,
@@ -49,12 +58,13 @@ def check(
     from studio.checks.problem import Severity
     from studio.continuity.records import Story
     from studio.workflows.files.sources import choose_profile, read_sources
-    from studio.workflows.problems.source_check import check_sources, hosts_of, resolved_setup_of
+    from studio.workflows.problems.source_check import check_sources, hosts_of, read_chats, resolved_setup_of
 
     if not paths and not tiers:
         raise click.UsageError("Give at least one SOURCE.")
     sources = read_sources(paths, tiers)
     resolved = resolved_setup_of(sources, user, char)
+    chats = read_chats(sources, chat_paths, resolved, user, char) if chat_paths else None
     profile = replace(
         choose_profile(sources, profile_name, settings, resolved.profile), **given(profile_options)
     )
@@ -63,7 +73,7 @@ def check(
     print_notices(sources.notices)
     if not judged and not sources.library.all(Story):
         note("There is no lorebook to check.")
-    findings = check_sources(sources, resolved, judged)
+    findings = check_sources(sources, resolved, judged, chats)
     if as_json:
         print_json(_rows(sources, [Line([each]) for line in findings.lines for each in line.problems]))
     else:
@@ -83,6 +93,7 @@ def _rows(sources: "Sources", lines: "Sequence[Line]") -> list[dict[str, Any]]:
             "book": container_name(library, line.first),
             "entry": subject_name(library, line.first),
             "message": _with_path(line.message, paths.get(line.first.subject.record_id, "")),
+            "fixes": [each.label for each in line.first.fixes],
         }
         for line in lines
     ]

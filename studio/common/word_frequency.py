@@ -12,12 +12,47 @@ ENGLISH = "en"
 _LIST = "small"  # every word from 3 up
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W\d_\u3040-\u9fff]+")  # Chinese and Japanese have no spaces
 _SAMPLE, _TOP = 3000, 100
+_ABROAD = ("de", "nl")
+_NAME_GAP, _PLURAL_GAP = 0.65, 1.35
 
 
 def commonness(word: str, language: str) -> float:
     """Returns 0 for a rare word, and for a phrase."""
     share = _shares(language).get(word.casefold().replace("’", "'"))
     return math.log10(share) + 9 if share else 0
+
+
+def is_very_common(word: str, language: str = ENGLISH) -> bool:
+    return commonness(word, language) >= VERY_COMMON
+
+
+def is_everyday(word: str, language: str = ENGLISH) -> bool:
+    """“John” and “Japan” are frequent too, but no everyday words: they are nearly as frequent abroad."""
+    own = commonness(word, language)
+    if own < EVERYDAY or language != ENGLISH or is_plain_english(word):
+        return own >= EVERYDAY
+    return all(commonness(word, other) < own - _NAME_GAP for other in _ABROAD)
+
+
+def is_plain_english(word: str) -> bool:
+    """Tells whether a word is surely more than a name. The lists have no capitals, so its endings must."""
+    word, own = word.casefold(), commonness(word, ENGLISH)
+    stems = {word, word.removesuffix("e"), word + word[-1:], re.sub("y$", "i", word)}
+    forms = (stem + ending for stem in stems for ending in ("ed", "ing", "ly", "est"))
+    plurals = word + "s", word + "es", re.sub("y$", "ie", re.sub("fe?$", "ve", word)) + "s"
+    return bool(own) and (
+        own >= VERY_COMMON
+        or any(commonness(each, ENGLISH) for each in forms)
+        or any(commonness(each, ENGLISH) > own - _PLURAL_GAP for each in plurals)
+    )
+
+
+@cache
+def everyday_words(language: str) -> tuple[str, ...]:
+    """Returns them with the commonest first."""
+    return tuple(
+        word for word in _shares(language) if word.isalpha() and commonness(word, language) >= EVERYDAY
+    )
 
 
 def language_of(texts: Iterable[str]) -> str:

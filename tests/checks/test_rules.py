@@ -6,6 +6,8 @@ import pytest
 from studio.checks.findings import gather
 from studio.checks.problem import Rule
 from studio.checks.run import MODULES, find_problems
+from studio.checks.story import ledger_checks
+from studio.engine.javascript.regex import parse_regex
 from studio.hosts.registry import HOSTS, host_of
 from studio.lore.book import Book, Folder
 from studio.lore.card import Card, Persona
@@ -23,6 +25,11 @@ from tests.support.world import applied, chat_records, entry, mill_records
 def check(library):
     resolved = resolve_setup(library, stored_setup(library))
     return find_problems(host_of(resolved.profile), checking.check_request(library, resolved, "estimate"))
+
+
+def all_rules():
+    modules = (*MODULES, *(host.checks for host in HOSTS.values()))
+    return {each for module in modules for each in vars(module).values() if isinstance(each, Rule)}
 
 
 def mill(*records):
@@ -43,57 +50,73 @@ def owned_book(name, *entries):
     return [card, Book(id=name, name=name), binding, *(replace(each, book_id=name) for each in entries)]
 
 
-# The rule, whether it has a fix, and the fault.
+# The rule, and the fault.
 FAULTS = [
-    ("no-keys", False, {"keys": []}),
-    ("no-keys", False, {"keys": ["", " "]}),
-    ("empty-content", True, {"content": " \n", "keys": []}),
-    ("blank-key", True, {"keys": ["sluice", " "]}),
-    ("blank-key", True, {"secondary_keys": ["rain", ""]}),
-    *(("invalid-regex", False, {"keys": [key]}) for key in ("/(gate/i", "/gate/x", "/a/b+/", "/gate/ii")),
+    ("no-keys", {"keys": []}),
+    ("no-keys", {"keys": ["", " "]}),
+    ("empty-content", {"content": " \n", "keys": []}),
+    ("blank-key", {"keys": ["sluice", " "]}),
+    ("blank-key", {"secondary_keys": ["rain", ""]}),
+    *(("invalid-regex", {"keys": [key]}) for key in ("/(gate/i", "/gate/x", "/a/b+/", "/gate/ii")),
     *(
-        ("runaway-regex", False, {"keys": [key]})
+        ("runaway-regex", {"keys": [key]})
         for key in ("/(a+)+$/", r"/lock (\w+\s?)*;/i", "/(x|xx)+y/", r"/^(\d*)*$/", "/.*.*.*.*=/")
     ),
-    *(("pattern-without-slashes", True, {"keys": [key]}) for key in ("gate|lock", r"\bgates?\b", "gr[ae]y")),
-    ("anchored-regex", False, {"keys": ["/^open/i"]}),
-    ("word-rule-miss", False, {"keys": [r"/\bшлюз\b/i"]}),
-    ("word-rule-miss", False, {"keys": [r"/\b(café|inn)\b/"]}),
-    ("secondary-keys-ignored", True, {"secondary_keys": ["rain"], "selective": None}),
-    ("secondary-keys-ignored", False, {"secondary_keys": ["rain"], "constant": True}),
-    ("secondary-keys-never-hold", False, {"secondary_keys": ["Sluice"], "logic": 2}),
-    ("secondary-keys-never-hold", False, {"keys": ["old gate"], "secondary_keys": ["gate"], "logic": 1}),
-    ("secondary-keys-always-hold", False, {"secondary_keys": ["sluice", "rain"]}),
-    ("common-word-key", True, {"keys": ["sluice", "The"]}),
-    ("common-word-key", False, {"keys": ["/.*/"]}),
-    ("own-name-key", False, {"keys": ["{{char}}"]}),
-    ("own-name-key", False, {"keys": ["ren"]}),
-    ("key-inside-words", True, {"keys": ["art"], "match_whole_words": False}),
-    ("key-inside-words", False, {"keys": ["кот"], "content": "Тот, который спит."}),
-    ("key-inside-words", False, {"keys": ["Ana"], "content": "Anaïs keeps it."}),
-    ("ascii-word-rule", False, {"keys": ["кот"]}),
-    ("ascii-word-rule", True, {"keys": ["水門"], "match_whole_words": True}),
-    ("zero-chance", True, {"probability": 0}),
-    ("zero-scan-depth", True, {"scan_depth": 0}),
-    ("missing-position", True, {"position": None}),
-    ("outlet-without-name", False, {"position": 7}),
-    ("unknown-macro", False, {"content": "Ask {{usr}}."}),
-    ("unknown-macro", False, {"content": "{{original}} belongs in a card’s prompts."}),
-    ("unknown-macro", True, {"content": "Ask {user} or {{char}."}),
-    ("unknown-macro", False, {"content": "{{#if_pure {{equal::{{incvar::flood}}::1}}}}Wet.{{/if}}"}),
-    ("unknown-macro", False, {"content": "{{shout::{{user}}}}"}),
-    ("unknown-macro", False, {"content": "{{random::a::{{usr}}}}"}),
-    ("list-as-key", True, {"keys": ["水門，水車（東）"]}),
-    ("oversized-entry", False, {"content": "Water. " * 600}),
-    ("unreachable-entry", True, {"delay_until_recursion": True}),
-    ("duplicate-entry", False, {"content": "it holds the  river back."}),
-    ("duplicate-entry", True, {"content": "It holds the river back.", "keys": ["weir"]}),
-    ("shared-key", False, {"keys": ["WEIR", "sluice"]}),
-    ("repeated-key", True, {"keys": ["sluice", "sluice"]}),
-    ("list-as-key", True, {"keys": ["sluice, gate, lock"]}),
-    ("group-of-one", False, {"group": "works"}),
+    *(("pattern-without-slashes", {"keys": [key]}) for key in ("gate|lock", r"\bgates?\b", "gr[ae]y")),
+    ("anchored-regex", {"keys": ["/^open/i"]}),
+    ("word-rule-miss", {"keys": [r"/\bшлюз\b/i"]}),
+    ("word-rule-miss", {"keys": [r"/\b(café|inn)\b/"]}),
+    ("secondary-keys-ignored", {"secondary_keys": ["rain"], "selective": None}),
+    ("secondary-keys-ignored", {"secondary_keys": ["rain"], "constant": True}),
+    ("secondary-keys-never-hold", {"secondary_keys": ["Sluice"], "logic": 2}),
+    ("secondary-keys-never-hold", {"keys": ["old gate"], "secondary_keys": ["gate"], "logic": 1}),
+    ("secondary-keys-always-hold", {"secondary_keys": ["sluice", "rain"]}),
+    ("common-word-key", {"keys": ["sluice", "The"]}),
+    ("common-word-key", {"keys": ["/.*/"]}),
+    ("own-name-key", {"keys": ["{{char}}"]}),
+    ("own-name-key", {"keys": ["ren"]}),
+    ("key-inside-words", {"keys": ["art"], "match_whole_words": False}),
+    ("key-inside-words", {"keys": ["кот"], "content": "Тот, который спит."}),
+    ("key-inside-words", {"keys": ["Ana"], "content": "Anaïs keeps it."}),
+    ("ascii-word-rule", {"keys": ["кот"]}),
+    ("ascii-word-rule", {"keys": ["水門"], "match_whole_words": True}),
+    ("zero-chance", {"probability": 0}),
+    ("zero-scan-depth", {"scan_depth": 0}),
+    ("missing-position", {"position": None}),
+    ("outlet-without-name", {"position": 7}),
+    ("unknown-macro", {"content": "Ask {{usr}}."}),
+    ("unknown-macro", {"content": "{{original}} belongs in a card’s prompts."}),
+    ("unknown-macro", {"content": "Ask {user} or {{char}."}),
+    ("unknown-macro", {"content": "{{#if_pure {{equal::{{incvar::flood}}::1}}}}Wet.{{/if}}"}),
+    ("unknown-macro", {"content": "{{shout::{{user}}}}"}),
+    ("unknown-macro", {"content": "{{random::a::{{usr}}}}"}),
+    ("list-as-key", {"keys": ["水門，水車（東）"]}),
+    ("oversized-entry", {"content": "Water. " * 600}),
+    ("unreachable-entry", {"delay_until_recursion": True}),
+    ("duplicate-entry", {"content": "it holds the  river back."}),
+    ("duplicate-entry", {"content": "It holds the river back.", "keys": ["weir"]}),
+    ("shared-key", {"keys": ["WEIR", "sluice"]}),
+    ("repeated-key", {"keys": ["sluice", "sluice"]}),
+    ("list-as-key", {"keys": ["sluice, gate, lock"]}),
+    ("group-of-one", {"group": "works"}),
+    *(
+        ("wildcard-key", {"keys": [key]})
+        for key in ("drink*", "*berry", "fire*ball", "old mi*ler", "мельниц*")
+    ),
+    ("wildcard-key", {"secondary_keys": ["rain*"]}),
+    ("everyday-name-key", {"keys": ["Long", "Aeon"], "content": "The oldest of them is Long."}),
+    ("everyday-name-key", {"keys": ["Rose"], "content": "Rose keeps the inn."}),
+    ("common-word-key", {"keys": ["sluice", "und"], "content": "Das ist die Schleuse, und sie ist zu. " * 9}),
+    ("common-word-key", {"keys": ["sluice", "что"]}),
+    ("secondary-keys-never-hold", {"secondary_keys": ["rain"], "logic": 9}),
+    ("unset-variable", {"content": "{{setvar::flood::1}} It is {{getvar::floods}}."}),
+    ("unset-variable", {"content": "It is {{getglobalvar::tide}}."}),
 ]
 SOUND = [
+    {"keys": ["*sighs*", "5*", "f*ck", "M*A*S*H", "A*", "2 * 3"]},
+    {"keys": ["John", "Japan", "Germany"], "content": "It took John from Japan to Germany."},
+    {"keys": ["Gun", "house", "war"], "content": "Guns are rare, and a gun is dear."},
+    {"keys": ["Long"], "content": "The oldest of them is Long.", "case_sensitive": True},
     {"keys": [], "constant": True},
     {"keys": [], "vectorized": True},
     {"keys": [], "content": "@@activate\nAlways."},
@@ -114,7 +137,7 @@ SOUND = [
     {"keys": ["weir"], "secondary_keys": ["flood"], "logic": 2},
     {"keys": ["sluice", "gate"], "secondary_keys": ["gate"], "logic": 2},
     {"keys": ["art", "水門", "мельница"]},
-    {"keys": ["mill"], "content": "Two mills.", "match_whole_words": False},
+    {"keys": ["barn"], "content": "Two barns.", "match_whole_words": False},
     {"content": "{{User}} {{random::a::{{char}}}} {{// a note}} {{getvar::x}} {{.x}} {{.x = 1}} {a: {b}}"},
     {"keys": ["river"], "delay_until_recursion": 1},
     {"probability": 0, "use_probability": False},
@@ -122,15 +145,140 @@ SOUND = [
 ]
 
 
-@pytest.mark.parametrize(("rule", "has_fix", "values"), FAULTS)
-def test_a_fault_gives_one_problem_and_its_fix_removes_it(rule, has_fix, values):
+def fixed(library, *chosen):
+    edit, left_out = fixes.fix(library, chosen)
+    assert edit.put and not left_out
+    return applied(Library(library.everything()), edit)
+
+
+def assert_each_fix_clears(library, rule):
+    problems = [each for each in check(library) if each.rule.name == rule]
+    assert problems
+    for problem in problems:
+        assert problem.fixes
+        for fix in problem.fixes:
+            assert (rule, problem.subject.record_id) not in found(fixed(library, fix)), fix.label
+
+
+@pytest.mark.parametrize(("rule", "values"), FAULTS)
+def test_a_fault_gives_one_problem_and_each_fix_clears_it(rule, values):
     library = mill(entry("Sluice", 9, **values))
-    problems = check(library)
-    assert [(each.rule.name, each.subject.record_id, bool(each.fix)) for each in problems] == [
-        (rule, "Sluice", has_fix)
+    assert found(library) == [(rule, "Sluice")]
+    assert_each_fix_clears(library, rule)
+    if safe := fixes.safe_fixes(check(library)):
+        assert check(fixed(library, *safe)) == []
+
+
+def stalls(count, **values):
+    return [entry(f"Stall{n}", 10 + n, **{"content": f"Wares {n}. " * 9, **values}) for n in range(count)]
+
+
+def ring(*names):
+    return [entry(name, 10 + at, content=f"See {names[at - 1]}.") for at, name in enumerate(names)]
+
+
+def in_terva(values, **lore_json):
+    return [*terva(**lore_json), entry("Sluice", 9, **values)]
+
+
+TWINS = [
+    entry(f"{book}{n}", n, book=book, keys=[f"k{n}"], content=f"Fact {n}.") for book in "AB" for n in range(5)
+]
+WIDER_FAULTS = [
+    ("recursion-cycle", ring("Ash", "Elm")),
+    ("recursion-cycle", ring("Ash", "Elm", "Yew")),
+    ("recursion-cycle", in_terva({"keys": ["river"], "content": "By the weir."}, recursive_scanning=True)),
+    ("recursion-flood", [entry("Fair", 9, content=" ".join(each.id for each in stalls(12))), *stalls(12)]),
+    ("shared-key", stalls(3, keys=["boat"])),
+    ("shared-key", [entry(name, 9, keys=[name, "boat"]) for name in ("Barge", "Punt", "Skiff")]),
+    ("shared-key", in_terva({"keys": ["weir"]})),
+    ("group-of-one", [entry("Barge", 9, group="boats"), entry("Punt", 10, group="Boats")]),
+    ("duplicate-book", [Book(id="A", name="A"), Book(id="B", name="B"), *TWINS]),
+    ("constants-fill-budget", [Profile(budget=200), *stalls(9, constant=True)]),
+    ("equal-orders", [Profile(budget=200), *stalls(20), entry("Law", 9, order=101)]),
+    ("equal-orders", [Profile(budget=200), *stalls(20), *chat_records("See stall7.")]),
+    ("outlet-without-name", stalls(2, position=7)),
+    ("terva-error", [entry("Sluice", 9, disabled=True, terva_error="no keys")]),
+    ("terva-error", in_terva({"terva_encoding_error": "a byte order mark"})),
+    ("terva-ignores", in_terva({"keys": ["/a+b/", "gate"], "sticky": 2, "delay": 1, "position": 4})),
+    ("key-inside-words", in_terva({"keys": ["ore"]})),
+    ("word-rule-miss", in_terva({"keys": ["水門"]}, match_whole_words=True)),
+    ("oversized-entry", in_terva({"content": "Café. " * 900})),
+    ("unknown-macro", in_terva({"content": "Ask {{user}}."})),
+]
+
+
+@pytest.mark.parametrize(("rule", "records"), WIDER_FAULTS)
+def test_each_fix_of_a_wider_fault_clears_it(rule, records):
+    assert_each_fix_clears(mill(*records), rule)
+
+
+def test_the_fixes_of_every_rule_of_lore_are_tried():
+    ledger = {each.name for each in vars(ledger_checks).values() if isinstance(each, Rule)}
+    untried = {rule.name for rule in all_rules()} - {rule for rule, _ in (*FAULTS, *WIDER_FAULTS)}
+    assert untried - ledger == {"untried-regex"}  # it depends on time, and has the fixes of runaway-regex
+
+
+@pytest.mark.parametrize(
+    ("key", "matched", "missed"),
+    [
+        ("drink*", "Drinks", "outdrink"),
+        ("*berry", "a cranberry", "berrying"),
+        (r"/\bшлюз\b/i", "а шлюз.", "шлюзы"),
+    ],
+)
+def test_a_rewritten_key_matches_what_was_meant(key, matched, missed):
+    library = mill(entry("Sluice", 9, keys=[key]))
+    (new,) = fixed(library, *fixes.safe_fixes(check(library))).get(Entry, "Sluice").values["keys"]
+    assert parse_regex(new).find(matched) and not parse_regex(new).find(missed)
+
+
+@pytest.mark.parametrize(
+    ("rule", "values"),
+    [
+        ("zero-scan-depth", {"scan_depth": 0}),
+        ("zero-chance", {"probability": 0}),
+        ("secondary-keys-never-hold", {"secondary_keys": ["the", "weir", "Ren"], "logic": 2}),
+        ("unreachable-entry", {"delay_until_recursion": 1, "exclude_recursion": True}),
+        ("oversized-entry", {"content": "By the wheel. " * 900}),
+    ],
+)
+def test_what_never_fires_is_not_also_said_to_fire(rule, values):
+    broad = {"keys": ["the", "weir", "Ren"], "content": "By the wheel."}
+    assert found(mill(entry("Sluice", 9, **broad | values))) == [(rule, "Sluice")]
+
+
+def said(library):
+    return {each.rule.name: each.message for each in check(library)}
+
+
+def test_chats_decide_which_keys_are_blamed():
+    broad = [
+        entry("Return", 9, keys=["back", "art"], match_whole_words=False),
+        entry("Aeon", 10, keys=["Long"], content="The oldest is Long."),
     ]
-    if has_fix:
-        assert check(applied(library, fixes.fix(library, problems))) == []
+    assert said(mill(*broad)).keys() == {"common-word-key", "key-inside-words", "everyday-name-key"}
+    assert said(mill(*broad, *chat_records("Who is Long?", "Nobody knows."))) == {}
+    messages = said(mill(*broad, *chat_records("Come back.", "It is a long story.", "Start it.", "No.")))
+    assert len(messages) == 3 and all("in 1 of 4 messages" in each for each in messages.values())
+    assert "“a long story”" in messages["everyday-name-key"]
+
+
+def test_any_speaker_of_a_chat_is_found_as_a_key_but_only_in_books_that_meet_the_chat():
+    chat = chat_records("Hello.", "Welcome.", "Thanks.")
+    assert "1 of 3 messages" in said(mill(entry("Usher", 9, keys=["guide"]), *chat))["own-name-key"]
+    assert said(mill(*owned_book("Ann", entry("Usher", 9, keys=["guide"])), *chat)) == {}
+
+
+def test_equal_orders_matter_once_the_book_is_larger_than_the_budget():
+    assert said(mill(*stalls(20))) == {}
+    library = mill(
+        Profile(budget=200), *stalls(20), entry("Law", 9, order=101), *chat_records("See stall17.")
+    )
+    (problem,) = check(library)
+    assert problem.message.startswith("24 of its 25 entries have the order 100.")
+    orders = {each.id: each.values["order"] for each in fixed(library, problem.fixes[0]).all(Entry)}
+    assert orders["Law"] > orders["Stall17"] > orders["Stall16"]
 
 
 @pytest.mark.parametrize("values", SOUND)
@@ -163,7 +311,7 @@ def test_a_flood_is_laid_at_the_hub_and_not_at_those_that_lead_to_it():
     hub = entry("Fair", 9, content=" ".join(each.id for each in stalls))
     library = mill(hub, entry("Road", 8, content="It leads to the fair."), *stalls)
     assert found(library) == [("recursion-flood", "Fair")]
-    assert found(applied(library, fixes.fix(library, check(library)))) == []
+    assert found(fixed(library, check(library)[0].fixes[0])) == []
 
 
 def test_entries_that_wait_only_for_each_other_are_unreachable():
@@ -251,7 +399,8 @@ def test_one_cause_makes_one_line_and_a_silence_takes_an_entry_out_of_it():
 
 def test_a_fix_never_overwrites_a_later_edit():
     problems = check(mill(entry("Sluice", 9, keys=["sluice", " "])))
-    assert not fixes.fix(mill(entry("Sluice", 9, keys=["sluice", " ", "gate"])), problems).put
+    edit, left_out = fixes.fix(mill(entry("Sluice", 9, keys=["sluice", " ", "gate"])), problems[0].fixes)
+    assert (list(edit.put), left_out) == ([], 1)
 
 
 @pytest.mark.parametrize(
@@ -278,6 +427,4 @@ def test_terva_is_judged_by_its_own_rules(lore_json, values, expected):
 def test_the_manual_lists_every_rule_with_its_severity():
     manual = (ROOT / "docs" / "problems.md").read_text(encoding="utf-8")
     listed = dict(re.findall(r"^\| `([a-z-]+)` \| (\w+) ", manual, re.MULTILINE))
-    modules = (*MODULES, *(host.checks for host in HOSTS.values()))
-    rules = {each for module in modules for each in vars(module).values() if isinstance(each, Rule)}
-    assert sorted(listed.items()) == sorted((rule.name, rule.severity.word) for rule in rules)
+    assert sorted(listed.items()) == sorted((rule.name, rule.severity.word) for rule in all_rules())

@@ -2,7 +2,7 @@ import json
 
 from studio.project.project import write_project
 from studio.project.records import Silence
-from tests.support.world import entry, mill_records, write_card, write_world_info
+from tests.support.world import entry, mill_records, write_card, write_chat, write_world_info
 
 
 def rows(result, *names):
@@ -61,3 +61,19 @@ def test_a_lore_folder_gets_tervas_own_errors_once_each(cli, tmp_path):
         ("oversized-entry", "Long"),
         *(("terva-error", name) for name in ("", "Logic", "Marked", "Typed")),
     ]
+
+
+def test_chats_are_evidence(cli, tmp_path):
+    write_world_info(tmp_path / "Inn.json", {"key": ["back", "Pim"], "content": "A room."})
+    write_chat(tmp_path / "one.jsonl", "Hello.", "Good day.")
+    write_chat(tmp_path / "two.jsonl", "Come back.", "No.", character="Pim")
+
+    def rows(*options):
+        return cli("check", "Inn.json", "--json", "--tokenizer", "estimate", *options).json
+
+    assert [row["fixes"] for row in rows()] == [["Remove “back”"]]
+    assert rows("--chat", "one.jsonl") == []
+    both = rows("--chat", "one.jsonl", "--chat", "two.jsonl")
+    assert [row["rule"] for row in both] == ["own-name-key", "common-word-key"]
+    assert all("1 of 4 messages" in row["message"] for row in both)
+    assert cli("check", "Inn.json", "--chat", "absent.jsonl").code == 2

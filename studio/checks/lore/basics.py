@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from studio.checks.problem import Problem, Rule, Scope, Severity, Subject, check
+from studio.checks.problem import Fix, Problem, Revision, Rule, Scope, Severity, Subject, check
 from studio.checks.reading import CheckedBook, CheckedEntry
+from studio.checks.remedies import always_on, suggested_keys
 from studio.engine.javascript.values import trim
 from studio.engine.loaded_lore import Feature
 from studio.formats.terva.entry import FILE_ERROR
@@ -22,14 +23,13 @@ def incomplete(item: CheckedEntry) -> Iterator[Problem]:
     skipped = "" if item.loaded.is_on else f"{host} skips it"
     if not trim(get(fields.CONTENT)) and not (get(fields.AUTOMATION_ID) and item.has(Feature.AUTOMATION)):
         message = f"It has no text, so {skipped or 'it adds nothing to the prompt'}."
-        yield item.problem(
-            EMPTY_CONTENT, message, item.fix("Switch it off", (fields.DISABLED, True)), "empty"
-        )
+        yield item.problem(EMPTY_CONTENT, message, [item.switch_off(safe=True)], "empty")
     elif not (item.has_keys or item.is_constant or (get(fields.VECTORIZED) and item.has(Feature.VECTORS))):
         message = f"It has no keys and is not always on, so {skipped or 'it never fires'}."
         if item.loaded.keys:
             message = f"It has no key but a blank one, which {host} finds in nearly any text."
-        yield item.problem(NO_KEYS, message, cause=message)
+        fixes = [*suggested_keys(item), always_on(item), item.switch_off()]
+        yield item.problem(NO_KEYS, message, fixes, cause=message, never_fires=not item.loaded.keys)
 
 
 @check(Scope.BOOK)
@@ -39,4 +39,9 @@ def rejected_files(book: CheckedBook) -> Iterator[Problem]:
         error = entry.values.get(FILE_ERROR)
         if error and entry.get(fields.DISABLED) and not book.lorebook.is_shut_off(entry):
             message = f"terva skips its file: {error}. Here it is switched off until you have mended it."
-            yield Problem(TERVA_ERROR, Subject(entry.id, book.id), message)
+            was = {FILE_ERROR: error, fields.DISABLED.name: True}
+            fixes = tuple(
+                Fix(label, (Revision(entry.id, {FILE_ERROR: None, fields.DISABLED.name: is_off}, was),))
+                for label, is_off in (("Switch it on as it is now", False), ("Keep it switched off", True))
+            )
+            yield Problem(TERVA_ERROR, Subject(entry.id, book.id), message, fixes)

@@ -1,74 +1,48 @@
-"""Keys that fire far more often than their author means."""
+"""Keys that fire far more often than their author means. Where there are chats, they decide."""
 
-from collections import defaultdict
+import re
 from collections.abc import Iterator
 
-from ahocorasick_rs import AhoCorasick
-
-from studio.checks.problem import Fix, Problem, Rule, Scope, Severity, check
-from studio.checks.reading import CheckContext, CheckedBook, CheckedEntry
+from studio.checks.problem import Problem, Rule, Scope, Severity, check
+from studio.checks.reading import CheckedEntry
+from studio.checks.remedies import always_on, remove_keys
 from studio.common.english import listed, quoted
-from studio.common.words import EVERYDAY, HANGUL, SMALL_TALK, UNSPACED, VERY_COMMON, WORD
+from studio.common.word_frequency import ENGLISH, EVERYDAY, VERY_COMMON, is_plain_english
+from studio.common.words import SMALL_TALK, WORD
 from studio.engine.javascript.values import trim
 from studio.engine.loaded_lore import Feature
 from studio.lore import fields
 from studio.lore.fields import Logic
 
-COMMON_WORD = Rule("common-word-key", Severity.WARNING, "Key is a very common word")
-OWN_NAME = Rule("own-name-key", Severity.WARNING, "Key is a speaker’s name")
-INSIDE_WORDS = Rule("key-inside-words", Severity.WARNING, "Key fires inside other words")
-ASCII_WORD_RULE = Rule("ascii-word-rule", Severity.HINT, "Whole words knows only ASCII")
+COMMON_WORD = Rule("common-word-key", Severity.WARNING, "Key is a very common word", presumes_firing=True)
+OWN_NAME = Rule("own-name-key", Severity.WARNING, "Key is a speaker’s name", presumes_firing=True)
+EVERYDAY_NAME = Rule("everyday-name-key", Severity.WARNING, "Name is an everyday word", presumes_firing=True)
 
-_SHORT = 4
-_ENDINGS = ("", "s", "es", "d", "ed", "ing", "r", "er", "ers", "y", "ly", "en")
-_LONGEST_ENDING = 3  # a key at the start of a word this much longer is taken for its stem
+# On the Zipf scale. Below the first are words that are fair subjects of lore, such as "house" and "war".
+_IN_ANY_CHAT, _KNOWN_WORD = 5.75, 3.5
+# A key that is this common is blamed once it is in this share of the messages, and in this many.
+_TOO_OFTEN = ((VERY_COMMON, 0.1, 1), (EVERYDAY, 0.4, 8), (0, 0.8, 20))
+_NEARLY_ALWAYS = 0.6  # of the messages, since a scan reads more than one
+_NEVER_A_NAME = 6.6  # "The", "And", "You"
 _MARKS = frozenset(".,!?\"'*")
-_NAME_MACROS = {"{{char}}": "character", "<bot>": "character", "<char>": "character"}
-_NAME_MACROS |= {"{{user}}": "user", "<user>": "user"}
+_NAME_MACROS = {"{{char}}": False, "<bot>": False, "<char>": False, "{{user}}": True, "<user>": True}
+_MID_SENTENCE = re.compile(r"[^\W\d_][,;]? [*_]{0,2}$")
+_AROUND = 14  # characters of an example, on each side
 
 
 @check(Scope.KEYED_ENTRY)
-def common_words(item: CheckedEntry) -> Iterator[Problem]:
-    if _is_held_back(item) or not (common := [key for key in item.keys if _is_common(item, key)]):
+def broad_keys(item: CheckedEntry) -> Iterator[Problem]:
+    """A key is blamed once, for the most exact reason."""
+    if _is_held_back(item):
         return
-    verb = "is" if len(common) == 1 else "are"
-    message = (
-        f"{listed(list(map(quoted, common)))} {verb} in almost any message, so it fires on nearly every turn."
-    )
-    yield item.problem(COMMON_WORD, message, _remove(item, common), cause=common[0].lower())
-
-
-@check(Scope.KEYED_ENTRY)
-def own_names(item: CheckedEntry) -> Iterator[Problem]:
-    if _is_held_back(item) or not (found := dict(_names_among_keys(item))):
-        return
-    (key, whose), host = next(iter(found.items())), item.book.host.label
-    if item.book.lore.scans_names:
-        outcome = f"{host} scans it before each of their messages, so the entry is as good as always on"
-    else:
-        outcome = "The entry fires whenever someone says it"
-    message = f"{quoted(key)} matches the {whose}’s own name. {outcome}."
-    yield item.problem(OWN_NAME, message, cause=whose)
-
-
-@check(Scope.BOOK)
-def inside_words(book: CheckedBook) -> Iterator[Problem]:
-    suspects: defaultdict[str, list[tuple[CheckedEntry, str]]] = defaultdict(list)
-    context, words = book.context, _words_of(book)
-    has_ascii_rule = Feature.ASCII_WORDS in book.host.features
-    hides_whole_words = has_ascii_rule and not all(map(str.isascii, words))
-    for item in book.items:
-        context.runtime.checkpoint()
-        for key in () if item.is_constant else item.keys:
-            if (hides_whole_words if item.whole_words else len(key) <= _SHORT) and _may_hide(key):
-                suspects[key.lower()].append((item, key))
-    found = dict(_hiding_places(suspects, words, context)) if suspects else {}
-    for item in book.items:
-        context.runtime.checkpoint()
-        if item in found:
-            yield _inside(item, *found[item])
-        elif item.whole_words and has_ascii_rule and not item.is_constant:
-            yield from _beyond_ascii(item)
+    if speakers := dict(_speakers_among_keys(item)):
+        yield _own_name(item, speakers)
+    keys = [key for key in dict.fromkeys(item.keys) if key not in speakers and key not in item.unusable]
+    names = [key for key in keys if _is_word_used_as_name(item, key)]
+    if mistaken := {key: found for key in names if (found := _as_everyday_word(item, key))}:
+        yield _everyday_name(item, mistaken)
+    if common := [key for key in keys if key not in names and _is_common(item, key)]:
+        yield _common_word(item, common)
 
 
 def _is_held_back(item: CheckedEntry) -> bool:
@@ -77,122 +51,135 @@ def _is_held_back(item: CheckedEntry) -> bool:
     return needs_more or item.rolls or item.waits_for_recursion
 
 
+def _commonness(item: CheckedEntry, key: str) -> float:
+    if key in _MARKS or (item.is_regex(key) and all(item.matches(key, text) for text in SMALL_TALK)):
+        return _NEVER_A_NAME
+    return 0 if key.isdigit() or item.folded(key) != key.lower() else item.book.commonness(key)
+
+
 def _is_common(item: CheckedEntry, key: str) -> bool:
-    if item.is_regex(key):
-        return all(item.matches(key, text) for text in SMALL_TALK)
-    return key in _MARKS or item.folded(key).replace("’", "'") in VERY_COMMON
+    common, evidence = _commonness(item, key), item.book.evidence
+    if not evidence:
+        return common >= _IN_ANY_CHAT
+    share, fewest = next(rest for least, *rest in _TOO_OFTEN if common >= least)
+    needed = max(share * len(evidence.messages), fewest)
+    is_possible = bool(common) if item.is_regex(key) else len(evidence.holding(key)) >= needed
+    return is_possible and item.times_said(key) >= needed and not _is_speaker(item, key)
 
 
-def _remove(item: CheckedEntry, unwanted: list[str]) -> Fix | None:
-    written = item.entry.get(fields.KEYS)
-    kept = [key for key in written if trim(key) not in unwanted]
-    if len(kept) == len(written) or not any(map(trim, kept)):
-        return None
-    return item.fix("Remove the key" if len(unwanted) == 1 else "Remove those keys", (fields.KEYS, kept))
-
-
-def _names_among_keys(item: CheckedEntry) -> Iterator[tuple[str, str]]:
-    book = item.book
-    if item.has(Feature.MACROS):
-        for key in item.entry.get(fields.KEYS):
-            if whose := _NAME_MACROS.get(trim(key).lower()):
-                yield key, whose
-    for whose, names in (("character", book.scope.characters), ("user", book.scope.users)):
-        for name in names:
-            lowered = name.lower()
-            for key in item.keys:
-                if key[0] == "/":
-                    is_name = item.matches(key, name) and not _is_common(item, key)
-                else:
-                    is_name = key.lower() in lowered and _is_word_of(key.lower(), lowered)
-                    is_name = is_name and item.matches(key, name) and key.lower() not in VERY_COMMON
-                if is_name:
-                    yield key, whose
-
-
-def _is_word_of(key: str, name: str) -> bool:
-    return key == name or f" {key} " in f" {' '.join(WORD.findall(name))} "
-
-
-def _words_of(book: CheckedBook) -> list[str]:
-    """Returns everyday words, and those of the book's own texts where they could tell anything."""
-    by_parts = not all(item.whole_words for item in book.items)
-    chunks: set[str] = set()
-    for item in book.items:
-        book.context.runtime.checkpoint()
-        if by_parts or not item.text.isascii():
-            chunks.update(item.text.lower().split())
-    own = {word for word in WORD.findall(" ".join(chunks)) if not UNSPACED.search(word)}
-    return [*sorted(EVERYDAY), *sorted(own - EVERYDAY)]
-
-
-def _may_hide(key: str) -> bool:
-    return key.isalpha() and key.lower() not in VERY_COMMON and not HANGUL.search(key)
-
-
-def _hiding_places(
-    suspects: dict[str, list[tuple[CheckedEntry, str]]], words: list[str], context: CheckContext
-) -> Iterator[tuple[CheckedEntry, tuple[str, str]]]:
-    needles, seen = list(suspects), set()
-    # Entries that read a key alike are tried as one, until they are reported.
-    waiting: list[dict[tuple[str, bool, bool], list[CheckedEntry]]] = [{} for _ in needles]
-    for alike, pairs in zip(waiting, suspects.values(), strict=True):
-        for item, key in pairs:
-            alike.setdefault((key, item.case_sensitive, item.whole_words), []).append(item)
-    search = AhoCorasick(needles)
-    for word in words:
-        context.runtime.checkpoint()
-        for number, start, end in search.find_matches_as_indexes(word, overlapping=True):
-            if start == 0 and _is_inflection(needles[number], word[end:]):
-                continue
-            for (key, _, _), items in waiting[number].items():
-                if items and items[0].matches(key, word):
-                    found = [
-                        item for item in items if item not in seen and word not in map(str.lower, item.keys)
-                    ]
-                    seen.update(found)
-                    items[:] = [item for item in items if item not in seen]
-                    yield from ((item, (key, word)) for item in found)
-
-
-def _is_inflection(stem: str, ending: str) -> bool:
-    if not stem.isascii():
-        return len(ending) < _LONGEST_ENDING
-    return ending.removeprefix(stem[-1]) in _ENDINGS
-
-
-def _inside(item: CheckedEntry, key: str, word: str) -> Problem:
-    host, fix = item.book.host, None
-    if item.whole_words:
-        why = f"{host.label}’s whole-word rule takes only ASCII letters for part of a word"
-    elif item.has(Feature.OWN_WHOLE_WORDS):
-        why = "whole words is off"
-        if key.isascii() and word.isascii():
-            fix = item.fix("Match whole words", (fields.WHOLE_WORDS, True))
+def _common_word(item: CheckedEntry, keys: list[str]) -> Problem:
+    evidence, is_sure = item.book.evidence, all(_commonness(item, key) >= _IN_ANY_CHAT for key in keys)
+    if evidence:
+        count = len({each.id for key in keys for each in evidence.matched_by(item.key(key))})
+        is_nearly_always = count >= _NEARLY_ALWAYS * len(evidence.messages)
+        fact = f"{listed(list(map(quoted, keys)), 'or')} is in {evidence.share(count)}"
     else:
-        why = f"whole words is off in {host.settings_file.name if host.settings_file else 'the profile'}"
-    message = f"{quoted(key)} also fires inside {quoted(word)}, because {why}."
-    return item.problem(INSIDE_WORDS, message, fix, cause=why)
+        is_nearly_always = any(_commonness(item, key) >= _NEVER_A_NAME for key in keys)
+        verb = "is" if len(keys) == 1 else "are"
+        fact = f"{listed(list(map(quoted, keys)))} {verb} very common in any chat"
+    outcome = "fires on nearly every turn" if is_nearly_always else "can fire when nobody means it"
+    fixes = [*remove_keys(item, keys, safe=is_sure), always_on(item) if is_nearly_always else None]
+    return item.problem(COMMON_WORD, f"{fact}, so the entry {outcome}.", fixes, cause=keys[0].lower())
 
 
-def _beyond_ascii(item: CheckedEntry) -> Iterator[Problem]:
-    """With no word at hand to show the fault, this reports it only where it is likely to matter."""
-    asked = item.entry.get(fields.WHOLE_WORDS) is True
-    limit = f"{item.book.host.label}’s whole-word rule knows only ASCII"
-    for key in item.keys:
-        if key.isascii() or not key.isalpha() or key.lower() in VERY_COMMON:
+def _is_word_used_as_name(item: CheckedEntry, key: str) -> bool:
+    """Many authors give every key a capital, so the entry's own text must treat the word as a name."""
+    if not (key.istitle() and key.isalpha()) or item.case_sensitive:
+        return False
+    if not _KNOWN_WORD <= item.book.commonness(key) < _NEVER_A_NAME:
+        return False
+    uses = list(re.finditer(rf"\b{key}(?=s?\b)", item.text, re.IGNORECASE))
+    in_lower_case = sum(each[0].islower() for each in uses)
+    capitals = [each.start() for each in uses if each[0] == key]
+    if any(_MID_SENTENCE.search(item.text, max(start - 5, 0), start) for start in capitals):
+        return len(capitals) > in_lower_case
+    return not in_lower_case and bool(capitals or key in WORD.findall(item.entry.get(fields.TITLE)))
+
+
+def _as_everyday_word(item: CheckedEntry, key: str) -> str:
+    """Returns a sentence on where a name also stands as a plain word, if it does."""
+    book, word = item.book, key.lower()
+    is_plain = book.language == ENGLISH and is_plain_english(key)
+    if not book.evidence:
+        is_shown = book.commonness(key) >= EVERYDAY and (is_plain or word in book.words_as_written)
+        return f"{quoted(key)} also matches the everyday word {quoted(word)}." if is_shown else ""
+    alone = re.compile(rf"{word}(?<!\w{word})\b")
+    # Users often type a name without its capital.
+    messages = (each for each in book.evidence.holding(key) if is_plain or not each.is_user)
+    if not (found := [match for each in messages if (match := alone.search(each.text))]):
+        return ""
+    return (
+        f"{quoted(key)} matches the everyday word in {book.evidence.share(len(found))},"
+        f" as in {quoted(_around(found[0]))}."
+    )
+
+
+def _around(match: re.Match[str]) -> str:
+    before = re.search(r"(?<!\w)(?:\w+ )?$", match.string[max(match.start() - _AROUND, 0) : match.start()])
+    after = re.match(r"(?: \w+)?", match.string[match.end() : match.end() + _AROUND])
+    return f"{before[0] if before else ''}{match[0]}{after[0] if after else ''}"
+
+
+def _everyday_name(item: CheckedEntry, sentences: dict[str, str]) -> Problem:
+    first, *others = sentences
+    message = sentences[first] + (
+        f" The same goes for {listed(list(map(quoted, others)))}." if others else ""
+    )
+    # The switch is the entry's, and would make a key in lower case miss at the start of a sentence.
+    is_safe = not any(key[0].islower() for key in (*item.keys, *item.secondary))
+    match_case = item.fix("Match letter case", (fields.CASE_SENSITIVE, True), safe=is_safe)
+    return item.problem(EVERYDAY_NAME, message, [match_case, *remove_keys(item, sentences)], cause="name")
+
+
+def _speakers_among_keys(item: CheckedEntry) -> Iterator[tuple[str, tuple[str, bool]]]:
+    """Yields each such key as it is written, with the name and whether that is the user's."""
+    book, written = item.book, list(map(trim, item.entry.get(fields.KEYS)))
+    macros = [key for key in written if key.lower() in _NAME_MACROS] if item.has(Feature.MACROS) else []
+    for key in macros:
+        is_user = _NAME_MACROS[key.lower()]
+        yield key, (next(iter(book.scope.users if is_user else book.scope.characters), ""), is_user)
+    for key in (each for each in item.keys if each in written or not macros):
+        for speaker in _speakers_matched(item, key):
+            is_scanned = book.lore.scans_names and speaker in book.evidence.speakers
+            if not book.evidence or is_scanned or item.times_said(key):
+                yield key, speaker
+                break
+
+
+def _speakers_matched(item: CheckedEntry, key: str) -> Iterator[tuple[str, bool]]:
+    lowered = key.lower()
+    for name, is_user in item.book.speakers:
+        if key[0] == "/":
+            is_name = not _commonness(item, key)
+        elif lowered in name.lower():
+            is_part = f" {lowered} " in f" {' '.join(WORD.findall(name.lower()))} "
+            is_name = lowered == name.lower() or (is_part and item.book.commonness(key) < _NEVER_A_NAME)
+        else:
             continue
-        is_unspaced = bool(UNSPACED.search(key) or HANGUL.search(key))
-        if is_unspaced and (asked or len(key) == 1):
-            message = (
-                f"{limit}: {quoted(key)} still fires inside"
-                " longer words, and misses beside a Latin letter or a digit."
-            )
-            fix = item.fix("Switch whole words off", (fields.WHOLE_WORDS, False))
-            is_safe = not any(map(str.isascii, item.keys))
-            yield item.problem(ASCII_WORD_RULE, message, fix if is_safe else None, cause="unspaced")
-            return
-        if not is_unspaced and not any(map(str.isascii, key)) and (asked or len(key) <= _SHORT):
-            message = f"{limit}, so {quoted(key)} fires inside longer words."
-            yield item.problem(ASCII_WORD_RULE, message, cause="alphabet")
-            return
+        if is_name and item.matches(key, name):
+            yield name, is_user
+
+
+def _is_speaker(item: CheckedEntry, key: str) -> bool:
+    """A macro's key is blamed as it is written, and not again as the name that it stands for."""
+    return any(_speakers_matched(item, key))
+
+
+def _own_name(item: CheckedEntry, speakers: dict[str, tuple[str, bool]]) -> Problem:
+    (key, speaker), book = next(iter(speakers.items())), item.book
+    whose, evidence = "user" if speaker[1] else "character", book.evidence
+    scanned = f"{book.host.label} scans it before each of their messages"
+    if not book.lore.scans_names:
+        outcome = "The entry fires whenever someone says it"
+        if evidence and (count := item.times_said(key)):
+            outcome += f", as in {evidence.share(count)}"
+    elif count := evidence.speakers[speaker]:
+        outcome = f"{scanned}, so the key matches in at least {evidence.share(count)}"
+    else:
+        outcome = f"{scanned}, so the entry is as good as always on"
+    removal = remove_keys(item, speakers)
+    is_only_key = len(speakers) >= len(item.keys)
+    fixes = [always_on(item), *removal] if is_only_key else [*removal, always_on(item)]
+    return item.problem(
+        OWN_NAME, f"{quoted(key)} matches the {whose}’s own name. {outcome}.", fixes, cause=whose
+    )

@@ -21,9 +21,8 @@ def zero_chance(item: CheckedEntry) -> Iterator[Problem]:
         message = (
             f"Its chance is {'not set' if chance is None else '0%'}, so it fails every roll and never fires."
         )
-        yield item.problem(
-            ZERO_CHANCE, message, item.fix("Set it to 100%", (fields.PROBABILITY, 100)), "chance"
-        )
+        fixes = [item.fix("Set it to 100%", (fields.PROBABILITY, 100), safe=True), item.switch_off()]
+        yield item.problem(ZERO_CHANCE, message, fixes, "chance", never_fires=True)
 
 
 @check(Scope.ALL_BOOKS, needs=Feature.GROUPS)
@@ -42,6 +41,16 @@ def groups_of_one(context: CheckContext) -> Iterator[Problem]:
                 message = (
                     f"No other entry that is on is in the group {quoted(name)}, so the group decides nothing."
                 )
-                if alike := [each for each in spellings[name.strip().lower()] if each != name]:
+                alike = [each for each in spellings[name.strip().lower()] if each != name]
+                rest = [each for each in item.groups if each != name]
+                fixes = [
+                    item.fix("Take it out of the group", (fields.GROUP, ", ".join(rest)), safe=not alike)
+                ]
+                if alike:
                     message += f" {quoted(alike[0])} is another group: letter case and spaces count."
-                yield item.problem(GROUP_OF_ONE, message, cause="alone")
+                    if any(each is not item and each.book.meets(item.book) for each in members[alike[0]]):
+                        joined = fields.GROUP, ", ".join([*rest, alike[0]])
+                        fixes.insert(
+                            0, item.fix(f"Join {quoted(alike[0])}", joined, general="Join the other group")
+                        )
+                yield item.problem(GROUP_OF_ONE, message, fixes, cause="alone")

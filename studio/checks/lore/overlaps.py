@@ -6,10 +6,11 @@ from math import ceil
 from typing import Any
 
 from studio.checks.lore.circles import ByCircle
-from studio.checks.problem import Problem, Rule, Scope, Severity, Subject, check
+from studio.checks.problem import Fix, Problem, Revision, Rule, Scope, Severity, Subject, check
 from studio.checks.reading import CheckContext, CheckedBook, CheckedEntry
 from studio.checks.request import EVERYWHERE
 from studio.common.english import listed, quoted
+from studio.engine.javascript.values import trim
 from studio.engine.loaded_lore import Feature
 from studio.lore import fields
 from studio.lore.field import Field
@@ -17,11 +18,12 @@ from studio.lore.record import JsonObject
 
 DUPLICATE_BOOK = Rule("duplicate-book", Severity.WARNING, "Duplicate book")
 DUPLICATE_ENTRY = Rule("duplicate-entry", Severity.WARNING, "Duplicate entry")
-SHARED_KEY = Rule("shared-key", Severity.HINT, "Shared key", most_listed=25)
+SHARED_KEY = Rule("shared-key", Severity.HINT, "Shared key", most_listed=25, presumes_firing=True)
 
 _SAME_BOOK_SHARE = 0.8
 _FEWEST_IN_A_COPY = 3
 _MOST_RELATED = 20
+_MOST_KEEPERS = 3
 # Entries that differ in one of these are meant to take turns.
 _CONDITIONS: tuple[Field[Any], ...] = (
     fields.CHARACTER_FILTER,
@@ -48,7 +50,10 @@ def overlaps(context: CheckContext) -> Iterator[Problem]:
         )
         if copy.meets(original) and original.meets(copy):
             message += " With both in play, the prompt gets that text twice."
-        yield Problem(DUPLICATE_BOOK, Subject(copy.id, copy.id), message)
+        fix = Fix(
+            "Switch this book off", (Revision(copy.id, {"enabled": False}, {"enabled": True}, part=""),)
+        )
+        yield Problem(DUPLICATE_BOOK, Subject(copy.id, copy.id), message, (fix,))
     reported = {item for copy in copies for item in copy.items}
     for items in alike:
         context.runtime.checkpoint()
@@ -102,8 +107,18 @@ def _duplicates(items: list[CheckedEntry], reported: set[CheckedEntry]) -> Itera
             f"It has the same text as {original.name_beside(item)}. When both fire, the prompt gets it twice."
         )
         is_spare = item.book is original.book and _rules_of(item) == _rules_of(original)
-        fix = item.fix("Switch this copy off", (fields.DISABLED, True)) if is_spare else None
-        yield item.problem(DUPLICATE_ENTRY, message, fix, original.entry.id, [original])
+        off = item.fix("Switch this copy off", (fields.DISABLED, True), safe=is_spare)
+        yield item.problem(
+            DUPLICATE_ENTRY, message, [_merge(item, original), off], original.entry.id, [original]
+        )
+
+
+def _merge(copy: CheckedEntry, original: CheckedEntry) -> Fix | None:
+    kept = original.entry.get(fields.KEYS)
+    if not (new := [key for key in copy.entry.get(fields.KEYS) if trim(key) and key not in kept]):
+        return None
+    revisions = original.revision((fields.KEYS, [*kept, *new])), copy.revision((fields.DISABLED, True))
+    return Fix("Give its keys to the other, and switch it off", revisions)
 
 
 def _rules_of(item: CheckedEntry) -> list[object]:
@@ -129,7 +144,7 @@ def _shared_keys(context: CheckContext, reported: set[CheckedEntry]) -> Iterator
     uses = Counter(item.folded(key) for item in context.items() for key in item.keys)
     for item in context.items():
         repeated = [key for key in item.keys if uses[item.folded(key)] > 1]
-        if repeated and not item.is_constant and item not in reported:
+        if repeated and not (item.is_constant or item.never_fires or item in reported):
             test = (item.logic, frozenset(map(item.folded, item.secondary))) if item.secondary else None
             conditions = _conditions(item)
             for key in repeated:
@@ -146,7 +161,30 @@ def _shared_keys(context: CheckContext, reported: set[CheckedEntry]) -> Iterator
             f"It shares {listed(list(map(quoted, texts)))} with {listed(names)}, so one mention fires"
             f" {'both' if len(others) == 1 else f'all {len(others) + 1:,}'}."
         )
-        yield item.problem(SHARED_KEY, message, cause="shared", related=others[:_MOST_RELATED])
+        fixes = _unsharings([item, *others], texts)
+        yield item.problem(SHARED_KEY, message, fixes, cause="shared", related=others[:_MOST_RELATED])
+
+
+def _unsharings(items: list[CheckedEntry], keys: list[str]) -> Iterator[Fix]:
+    """The likeliest to keep a key is an entry that has no other, or that has it for its title."""
+    folded = set(map(items[0].folded, keys))
+    written = {item: item.entry.get(fields.KEYS) for item in items}
+    left = {
+        item: [key for key in own if item.folded(trim(key)) not in folded] for item, own in written.items()
+    }
+    can_lose = {item for item in items if any(map(trim, left[item])) and left[item] != written[item]}
+    ranked = sorted(items, key=lambda each: (each in can_lose, each.folded(each.entry.label) not in folded))
+    for keeper in ranked[:_MOST_KEEPERS] if len(items) <= _MOST_RELATED else ranked[:1]:
+        if can_lose.issuperset(losers := [each for each in items if each is not keeper]):
+            revisions = tuple(each.revision((fields.KEYS, left[each])) for each in losers)
+            yield Fix(f"Keep it only in {keeper.name}", revisions, general_label="Keep each key in one entry")
+    if all(each.has(Feature.GROUPS) for each in items):
+        name = keys[0].replace(",", " ").strip()
+        revisions = tuple(each.revision((fields.GROUP, ", ".join([*each.groups, name]))) for each in items)
+        yield Fix("Group them, so that one fires", revisions)
+    elif not can_lose.issuperset(ranked[1:]):
+        revisions = tuple(each.revision((fields.DISABLED, True)) for each in ranked[1:])
+        yield Fix(f"Switch off all but {ranked[0].name}", revisions, general_label="Switch off all but one")
 
 
 def _sharers(items: list[CheckedEntry]) -> Iterator[list[CheckedEntry]]:

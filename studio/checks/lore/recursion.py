@@ -7,8 +7,9 @@ from functools import cached_property
 from operator import attrgetter
 
 from studio.checks.lore.reach import Graph, Node
-from studio.checks.problem import Problem, Rule, Scope, Severity, check
+from studio.checks.problem import Fix, Problem, Rule, Scope, Severity, check
 from studio.checks.reading import CheckContext, CheckedBook, CheckedEntry
+from studio.checks.remedies import change_settings_file
 from studio.checks.request import BookScope
 from studio.common.english import counted, listed
 from studio.engine.bundles import Bundle, bundled_links
@@ -19,11 +20,14 @@ from studio.engine.request import BoundBook
 from studio.lore import fields
 from studio.lore.book import Lorebook
 from studio.lore.entry import Entry
+from studio.lore.field import Field
 from studio.lore.tiers import Tier
 
-RECURSION_FLOOD = Rule("recursion-flood", Severity.WARNING, "Pulls in much of the book")
+RECURSION_FLOOD = Rule("recursion-flood", Severity.WARNING, "Pulls in much of the book", presumes_firing=True)
 UNREACHABLE = Rule("unreachable-entry", Severity.WARNING, "Nothing reaches it")
-RECURSION_CYCLE = Rule("recursion-cycle", Severity.HINT, "Recursion cycle", most_listed=25)
+RECURSION_CYCLE = Rule(
+    "recursion-cycle", Severity.HINT, "Recursion cycle", most_listed=25, presumes_firing=True
+)
 
 _FEWEST_IN_A_FLOOD = 8
 _FLOOD_SHARE = 1 / 3
@@ -59,7 +63,9 @@ class _Links:
         self._passes, self._is_recursive = lore.most_passes, lore.is_recursive
         self._ranks = {entry_id: rank for rank, entry_id in enumerate(link_rules.entry_ids)}
         self._links = list(bundled_links(link_rules))
-        sure = ((source, bundle) for source, bundle, is_sure in self._links if is_sure)
+        self._waiting = list(self._unreachable())  # first, since what never fires leads nowhere
+        live = (each for each in self._links if not self._items[each[0]].never_fires)
+        sure = ((source, bundle) for source, bundle, is_sure in live if is_sure)
         self._sure = self._graph(sure, attrgetter("sometimes_with"), attrgetter("circles"))
 
     def problems(self) -> Iterator[Problem]:
@@ -71,7 +77,7 @@ class _Links:
             ids = [node for node in component if isinstance(node, str)]
             if len(ids) > 1 and flooding.isdisjoint(ids) and not self._is_shared_key(ids, set(component)):
                 yield self._cycle(sorted(ids, key=self._numbers.__getitem__))
-        yield from self._unreachable()
+        yield from self._waiting
 
     @cached_property
     def _numbers(self) -> dict[str, int]:
@@ -103,7 +109,7 @@ class _Links:
             if cluster := clusters[entry_id]:
                 count = sure.fired_by(entry_id, self._passes)
                 if self._is_flood(entry_id, count):
-                    yield self._flood(self._items[entry_id], count, len(cluster) - 1)
+                    yield self._flood(self._items[entry_id], count, [self._items[each] for each in cluster])
                 cluster.clear()
 
     def _clusters(self, entry_ids: list[str]) -> dict[str, list[str]]:
@@ -127,7 +133,8 @@ class _Links:
         share = _FLOOD_SHARE * len(self._items[entry_id].book.items)
         return count >= max(_FEWEST_IN_A_FLOOD, min(share, _ALWAYS_A_FLOOD))
 
-    def _flood(self, item: CheckedEntry, count: int, alike: int) -> Problem:
+    def _flood(self, item: CheckedEntry, count: int, cluster: list[CheckedEntry]) -> Problem:
+        alike = len(cluster) - 1
         named = self._sure.fired_by(item.entry.id, 2)
         message = f"Its text fires {counted(named, 'other entry')}"
         message += f", and through recursion {count:,} in all" if count > named else ""
@@ -136,9 +143,12 @@ class _Links:
             message += (
                 f" {alike:,} more linked with it {'pulls' if alike == 1 else 'pull'} in much of the book too."
             )
-        can_prevent = item.has(Feature.RECURSION_SWITCHES)
-        fix = item.fix("Let it fire no others", (fields.PREVENT_RECURSION, True)) if can_prevent else None
-        return item.problem(RECURSION_FLOOD, message, fix)
+        fixes = [
+            _switch([item], "Let it fire no others", fields.PREVENT_RECURSION),
+            _switch(cluster, "Let none of them fire others", fields.PREVENT_RECURSION) if alike else None,
+            _end_recursion(item),
+        ]
+        return item.problem(RECURSION_FLOOD, message, fixes)
 
     def _is_shared_key(self, entry_ids: list[str], inside: set[Node]) -> bool:
         """Tells whether each text only names its own entry's key, which is reported as a shared key."""
@@ -156,7 +166,19 @@ class _Links:
         names = [each.name_beside(first) for each in others[:3]] + [""] * (len(others) - 3)
         outcome = "either brings in both" if len(others) == 1 else f"any one brings in all {len(component):,}"
         message = f"{listed(['It', *names], most=4)} fire one another, so {outcome}."
-        return first.problem(RECURSION_CYCLE, message, cause="cycle", related=others[:_MOST_RELATED])
+        members, prevent = [first, *others], fields.PREVENT_RECURSION
+        # In a larger cycle, the others may still fire one another without one of them.
+        singly = members if len(others) == 1 else []
+        fixes = [
+            *(
+                _switch([each], f"Let {each.name} fire no others", prevent, "Let one fire no others")
+                for each in singly
+            ),
+            _switch(members, "Let none of them fire others", prevent),
+            _switch(members, "Let only the chat fire them", fields.EXCLUDE_RECURSION),
+            _end_recursion(first),
+        ]
+        return first.problem(RECURSION_CYCLE, message, fixes, cause="cycle", related=others[:_MOST_RELATED])
 
     def _unreachable(self) -> Iterator[Problem]:
         waiting = {entry_id: item for entry_id, item in self._items.items() if item.waits_for_recursion}
@@ -176,7 +198,6 @@ class _Links:
         links = ((source, bundle) for source, bundle, _ in self._links)
         reached = self._graph(links, attrgetter("circles"), attrgetter("sometimes_with")).reached_from(starts)
         for entry_id, item in waiting.items():
-            fix = item.fix("Let the chat fire it", (fields.DELAY_UNTIL_RECURSION, 0))
             if not self._is_recursive:
                 why, cause = "which is off in this profile, so it never fires", "off"
             elif item.entry.get(fields.EXCLUDE_RECURSION) and item.book.lore.recursion_is_on:
@@ -189,7 +210,19 @@ class _Links:
                 cause = "unreached"
             else:
                 continue
-            yield item.problem(UNREACHABLE, f"It waits for recursion, {why}.", fix, cause)
+            fix = item.fix("Let the chat fire it", (fields.DELAY_UNTIL_RECURSION, 0), safe=True)
+            message = f"It waits for recursion, {why}."
+            yield item.problem(UNREACHABLE, message, [fix], cause, never_fires=cause != "unreached")
+
+
+def _switch(items: list[CheckedEntry], label: str, switch: Field[bool], general: str = "") -> Fix | None:
+    if not all(each.has(Feature.RECURSION_SWITCHES) for each in items):
+        return None
+    return Fix(label, tuple(each.revision((switch, True)) for each in items), general_label=general)
+
+
+def _end_recursion(item: CheckedEntry) -> Fix | None:
+    return change_settings_file(item.book, "Switch recursion off", "recursive_scanning", False)
 
 
 def _links_as_loaded(item: CheckedEntry) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from studio.checks.problem import Problem, Rule, Scope, Severity, check
+from studio.checks.problem import Fix, Problem, Rule, Scope, Severity, check
 from studio.checks.reading import CheckedEntry
 from studio.common.english import quoted
 from studio.engine.javascript.values import trim
@@ -12,7 +12,9 @@ from studio.lore.fields import Logic
 
 SECONDARY_NEVER_HOLDS = Rule("secondary-keys-never-hold", Severity.ERROR, "Secondary keys can never hold")
 SECONDARY_IGNORED = Rule("secondary-keys-ignored", Severity.WARNING, "Secondary keys are ignored")
-SECONDARY_ALWAYS_HOLDS = Rule("secondary-keys-always-hold", Severity.HINT, "Secondary keys always hold")
+SECONDARY_ALWAYS_HOLDS = Rule(
+    "secondary-keys-always-hold", Severity.HINT, "Secondary keys always hold", presumes_firing=True
+)
 
 _LOGICS = frozenset(Logic)
 
@@ -25,11 +27,14 @@ def ignored_secondary_keys(item: CheckedEntry) -> Iterator[Problem]:
     if item.is_constant:
         if get(fields.SELECTIVE):
             message = "It is always on, so its secondary keys are never tested."
-            yield item.problem(SECONDARY_IGNORED, message, cause="constant")
+            by_keys = item.fix("Let its keys fire it", (fields.CONSTANT, False))
+            can_be_keyed = item.has_keys and get(fields.CONSTANT)
+            fixes = [_remove_all(item), by_keys if can_be_keyed else None]
+            yield item.problem(SECONDARY_IGNORED, message, fixes, cause="constant")
     elif item.has_keys and not get(fields.SELECTIVE):
         message = f"“{fields.SELECTIVE.label}” is off, so a key alone fires it, whatever its secondary keys."
         fix = item.fix("Use them", (fields.SELECTIVE, True))
-        yield item.problem(SECONDARY_IGNORED, message, fix, cause="switch")
+        yield item.problem(SECONDARY_IGNORED, message, [fix, _remove_all(item)], cause="switch")
 
 
 @check(Scope.KEYED_ENTRY)
@@ -38,7 +43,8 @@ def settled_secondary_keys(item: CheckedEntry) -> Iterator[Problem]:
         return
     if item.logic not in _LOGICS:
         message = f"{item.book.host.label} knows no secondary logic {item.logic}, so the entry never fires."
-        yield item.problem(SECONDARY_NEVER_HOLDS, message)
+        fixes = [item.fix("Use AND ANY", (fields.LOGIC, int(Logic.AND_ANY))), _remove_all(item)]
+        yield item.problem(SECONDARY_NEVER_HOLDS, message, fixes, never_fires=True)
         return
     if item.varying.keys:
         return
@@ -58,10 +64,24 @@ def settled_secondary_keys(item: CheckedEntry) -> Iterator[Problem]:
         why = (
             "of a blank secondary key" if blanks else f"{quoted(item.keys[0])} itself matches what it forbids"
         )
-        yield item.problem(SECONDARY_NEVER_HOLDS, f"It never fires: {logic} cannot hold, because {why}.")
+        message = f"It never fires: {logic} cannot hold, because {why}."
+        yield item.problem(SECONDARY_NEVER_HOLDS, message, _removals(item), never_fires=True)
     elif not blanks:
         message = f"Each of its keys satisfies {logic} by itself, so the secondary keys hold nothing back."
-        yield item.problem(SECONDARY_ALWAYS_HOLDS, message, cause="always")
+        yield item.problem(SECONDARY_ALWAYS_HOLDS, message, _removals(item), cause="always")
+
+
+def _remove_all(item: CheckedEntry) -> Fix:
+    return item.fix("Remove the secondary keys", (fields.SECONDARY_KEYS, []))
+
+
+def _removals(item: CheckedEntry) -> Iterator[Fix]:
+    written = item.entry.get(fields.SECONDARY_KEYS)
+    telling = [each for each in item.secondary if not any(_implies(item, key, each) for key in item.keys)]
+    kept = [each for each in written if trim(each) in telling]
+    if 0 < len(kept) < len(written):
+        yield item.fix("Remove the secondary keys that cause it", (fields.SECONDARY_KEYS, kept))
+    yield _remove_all(item)
 
 
 def _implies(item: CheckedEntry, key: str, other: str) -> bool:

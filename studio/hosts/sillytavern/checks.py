@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from itertools import accumulate
 
 from regress import Regex, RegressError
 
 from studio.checks.lore.basics import OVERSIZED
 from studio.checks.lore.circles import ByCircle
 from studio.checks.lore.key_syntax import WORD_RULE_MISS
-from studio.checks.problem import Problem, Rule, Scope, Severity, check
+from studio.checks.lore.orders import equal_orders, tied_entries
+from studio.checks.problem import Fix, Problem, Rule, Scope, Severity, check
 from studio.checks.reading import CheckContext, CheckedBook, CheckedEntry
+from studio.checks.remedies import WORD_END, WORD_START, raise_budget, remove_keys, replace_keys, shorten
 from studio.checks.request import EVERYWHERE
 from studio.common.english import counted, listed, quoted
 from studio.engine.javascript.regex import parse_regex
@@ -36,6 +39,7 @@ UNSET_VARIABLE = Rule("unset-variable", Severity.WARNING, "Variable is never set
 _POSITIONS = frozenset(Position)
 _LARGE_SHARE = 0.5  # of the budget
 _LONG_BYTES, _LARGE_SHARE_IF_LONG = 4000, 0.1
+_MARGIN = 0.8  # a fix aims this far below a limit, since tokens are not spread evenly
 _SLASHED = re.compile(r"/(.+)/([A-Za-z]{0,6})", re.DOTALL)
 _SYNTAX = re.compile(r"[\\()[\]{}|*+?^$]")
 _FLAGS = "gimsuy"
@@ -49,8 +53,8 @@ _TIED_TO_START = re.compile(r"/\^[^\W_][^|]*/[gisuy]*")
 
 @check(Scope.ALL_BOOKS)
 def variables_never_set(context: CheckContext) -> Iterator[Problem]:
-    for subject, name, message in unset_variables(context):
-        yield Problem(UNSET_VARIABLE, subject, message, cause=name)
+    for subject, name, message, fixes in unset_variables(context):
+        yield Problem(UNSET_VARIABLE, subject, message, fixes, cause=name)
 
 
 @check(Scope.ENTRY)
@@ -65,8 +69,8 @@ def zero_scan_depth(item: CheckedEntry) -> Iterator[Problem]:
         message = (
             "With a scan depth of 0 SillyTavern searches nothing, not even other entries, so it never fires."
         )
-        fix = item.fix("Use the profile’s depth", (fields.SCAN_DEPTH, None))
-        yield item.problem(ZERO_SCAN_DEPTH, message, fix, cause="depth")
+        fix = item.fix("Use the profile’s depth", (fields.SCAN_DEPTH, None), safe=True)
+        yield item.problem(ZERO_SCAN_DEPTH, message, [fix], cause="depth", never_fires=True)
 
 
 @check(Scope.ENTRY)
@@ -74,11 +78,19 @@ def never_inserted(item: CheckedEntry) -> Iterator[Problem]:
     position = item.entry.get(fields.POSITION)
     outcome = "so SillyTavern spends budget on it and never inserts it."
     if position not in _POSITIONS:
-        fix = item.fix("Put it before the character", (fields.POSITION, int(Position.BEFORE_CHARACTER)))
         lack = "It has no position" if position is None else f"There is no position {position}"
-        yield item.problem(MISSING_POSITION, f"{lack}, {outcome}", fix, cause="position")
+        yield item.problem(
+            MISSING_POSITION, f"{lack}, {outcome}", _placings(item, safe=True), cause="position"
+        )
     elif position == Position.OUTLET and not trim(item.entry.get(fields.OUTLET_NAME)):
-        yield item.problem(OUTLET_WITHOUT_NAME, f"Its outlet has no name, {outcome}")
+        yield item.problem(OUTLET_WITHOUT_NAME, f"Its outlet has no name, {outcome}", _placings(item))
+
+
+def _placings(item: CheckedEntry, *, safe: bool = False) -> list[Fix]:
+    return [
+        item.fix("Put it before the character", (fields.POSITION, int(Position.BEFORE_CHARACTER)), safe=safe),
+        item.fix("Put it after the character", (fields.POSITION, int(Position.AFTER_CHARACTER))),
+    ]
 
 
 @check(Scope.KEYED_ENTRY)
@@ -90,20 +102,56 @@ def patterns(item: CheckedEntry) -> Iterator[Problem]:
     if faults := [(key, fault) for key in plain if (fault := _fault(key))]:
         key, fault = faults[0]
         message = f"{quoted(key)} is not a valid JavaScript regex ({fault}), so it is sought as plain text."
-        yield item.problem(INVALID_REGEX, message)
+        keys = [key for key, _ in faults]
+        fixes = [
+            replace_keys(item, "Repair the regex", {key: _repaired(key) for key in keys}),
+            replace_keys(
+                item, "Treat it as plain text", {key: key[1 : key.rindex("/")].strip("/") for key in keys}
+            ),
+        ]
+        yield item.problem(INVALID_REGEX, message, [*fixes, *remove_keys(item, keys)])
     if bare := [key for key in plain if not _SLASHED.fullmatch(key) and _PATTERN_SIGNS.search(key)]:
         yield _without_slashes(item, bare)
-    if tied := next(filter(_TIED_TO_START.fullmatch, regexes), None):
+    if tied := list(filter(_TIED_TO_START.fullmatch, regexes)):
         message = (
-            f"{quoted(tied)} never matches: SillyTavern’s scan text starts with a marker, not a message."
+            f"{quoted(tied[0])} never matches: SillyTavern’s scan text starts with a marker, not a message."
         )
-        yield item.problem(ANCHORED_REGEX, message, cause="anchor")
+        fix = replace_keys(item, "Remove the ^", {key: key.replace("^", "", 1) for key in tied})
+        fixes = [fix, *remove_keys(item, tied)]
+        yield item.problem(ANCHORED_REGEX, message, fixes, "anchor", never_fires=_is_only(item, tied))
     if missing := [key for key in regexes if _has_foreign_boundary(key)]:
         message = (
             f"In {quoted(missing[0])}, \\b knows only ASCII letters, so the key misses the word"
             " on its own. Use (?<!\\p{L}) or (?!\\p{L}), with the u flag."
         )
-        yield item.problem(WORD_RULE_MISS, message, cause="boundary")
+        bounded = {key: _bounded(key) for key in missing}
+        fixes = [
+            replace_keys(item, "Make it know all letters", bounded, safe=True),
+            *remove_keys(item, missing),
+        ]
+        yield item.problem(WORD_RULE_MISS, message, fixes, cause="boundary")
+
+
+def _is_only(item: CheckedEntry, keys: list[str]) -> bool:
+    by_vector = item.entry.get(fields.VECTORIZED)
+    return set(keys).issuperset(item.keys) and not (item.varying.keys or by_vector)
+
+
+def _if_valid(key: str) -> str:
+    return key if parse_regex(key) else ""
+
+
+def _repaired(key: str) -> str:
+    """Mends its flags and inner slashes. The result is empty if more is wrong."""
+    body, _, flags = key[1:].rpartition("/")
+    body = re.sub(r"(?<!\\)/", r"\\/", body)
+    return _if_valid(f"/{body}/{''.join(flag for flag in _FLAGS if flag in flags.lower())}")
+
+
+def _bounded(key: str) -> str:
+    body, _, flags = key.rpartition("/")
+    body = re.sub(r"(?<=[\w)\]?*+}])(?<!\\s)\\b", lambda _: WORD_END, body).replace(r"\b", WORD_START)
+    return _if_valid(f"{body}/{flags.replace('u', '')}u")
 
 
 def _fault(key: str) -> str:
@@ -129,15 +177,12 @@ def _fault(key: str) -> str:
 def _without_slashes(item: CheckedEntry, bare: list[str]) -> Problem:
     flags = "" if item.case_sensitive else "i"
 
-    def slashed(key: str) -> list[str]:
-        pattern = f"/{trim(key)}/{flags}"
-        return [pattern if trim(key) in bare and parse_regex(pattern) else key]
-
+    slashed = {key: _if_valid(f"/{key}/{flags}") for key in bare}
     message = (
         f"{quoted(bare[0])} looks like a regex, but is not between slashes, so it is sought as plain text."
     )
-    fix = item.fix_keys("Add the slashes", slashed)
-    return item.problem(PATTERN_WITHOUT_SLASHES, message, fix, cause="slashes")
+    fixes = [replace_keys(item, "Add the slashes", slashed, safe=True), *remove_keys(item, bare)]
+    return item.problem(PATTERN_WITHOUT_SLASHES, message, fixes, cause="slashes")
 
 
 def _has_foreign_boundary(key: str) -> bool:
@@ -154,21 +199,39 @@ def oversized(book: CheckedBook) -> Iterator[Problem]:
     for item in book.items:
         book.context.runtime.checkpoint()
         size = utf8_length(item.text)
-        limit = budget * (_LARGE_SHARE_IF_LONG if size > _LONG_BYTES else _LARGE_SHARE)
+        share = _LARGE_SHARE_IF_LONG if size > _LONG_BYTES else _LARGE_SHARE
+        limit = budget * share
         if size < limit:  # no token is shorter than a byte
             continue
         counter = _counter(book.context)
         tokens = counter.count(item.text)
         if tokens + counter.framing >= budget and not item.entry.get(fields.IGNORE_BUDGET):
             outcome = f"never fits the budget of {budget:,}: it is cut, and so is every entry behind it"
-            yield item.problem(
-                OVERSIZED, f"With {counted(tokens, 'token')} it {outcome}.", cause="never fits"
-            )
+            cause = "never fits"
         elif tokens >= limit and budget:
             outcome = (
                 f"takes {tokens / budget:.0%} of the budget of {budget:,}, and can crowd other entries out"
             )
-            yield item.problem(OVERSIZED, f"With {counted(tokens, 'token')} it {outcome}.", cause="crowds")
+            cause = "crowds"
+        else:
+            continue
+        kept = min(_LONG_BYTES / size, budget * _LARGE_SHARE / tokens) * _MARGIN
+        fixes = [
+            shorten(item, int(len(item.text) * kept)),
+            raise_budget(book.context, tokens / share + counter.framing),
+            item.switch_off(),
+        ]
+        message = f"With {counted(tokens, 'token')} it {outcome}."
+        yield item.problem(OVERSIZED, message, fixes, cause, never_fires=cause == "never fits")
+
+
+@check(Scope.BOOK)
+def orders(book: CheckedBook) -> Iterator[Problem]:
+    """Order decides nothing while the whole book fits."""
+    if tied := tied_entries(book):
+        budget, counter = ScanSettings(book.context.request.profile).budget, _counter(book.context)
+        if any(total >= budget for total in accumulate(counter.count(item.text) for item in book.items)):
+            yield equal_orders(book, tied, budget)
 
 
 def _counter(context: CheckContext) -> TokenCounter:
@@ -218,10 +281,26 @@ def constants_fill_budget(context: CheckContext) -> Iterator[Problem]:
                 " On every turn something is cut, and no entry ranked behind them fits."
                 f" Largest here: {listed([item.name for item in largest[:3]])}."
             )
-            yield largest[0].problem(CONSTANTS_FILL_BUDGET, message, related=largest[1:3])
+            fixes = [
+                raise_budget(context, tokens / _MARGIN),
+                *_fewer_constants(items, tokens - budget * _MARGIN, counter),
+            ]
+            yield largest[0].problem(CONSTANTS_FILL_BUDGET, message, fixes, related=largest[1:3])
             if not joined:
                 return
             full.setdefault(book if book in joined else next(iter(joined)), []).append(joined)
+
+
+def _fewer_constants(items: list[CheckedEntry], excess: float, counter: TokenCounter) -> Iterator[Fix]:
+    largest = sorted(items, key=lambda item: -counter.count(item.text))
+    keyed = [item for item in largest if item.entry.get(fields.CONSTANT) and item.has_keys]
+    for label, able, change in (
+        ("Let keys fire the largest", keyed, (fields.CONSTANT, False)),
+        ("Switch the largest off", largest, (fields.DISABLED, True)),
+    ):
+        saved = accumulate(counter.count(item.text) for item in able)
+        if count := next((number for number, total in enumerate(saved, 1) if total >= excess), 0):
+            yield Fix(f"{label} ({count:,})", tuple(item.revision(change) for item in able[:count]))
 
 
 def _sure_to_fire(items: list[CheckedEntry]) -> list[CheckedEntry]:

@@ -1,17 +1,23 @@
 """The checks that only terva has."""
 
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from studio.checks.lore.basics import OVERSIZED, TERVA_ERROR
 from studio.checks.lore.key_syntax import WORD_RULE_MISS
-from studio.checks.problem import Fix, Problem, Rule, Scope, Severity, check
+from studio.checks.problem import Fix, Problem, Revision, Rule, Scope, Severity, Subject, check
 from studio.checks.reading import CheckedBook, CheckedEntry
+from studio.checks.remedies import change_settings_file, shorten
 from studio.common.english import listed, quoted
 from studio.common.words import UNSPACED
 from studio.formats.terva.card import card_spelling
 from studio.formats.terva.entry import ENCODING_ERROR, LONGEST_QUIET_TEXT, card_fault
 from studio.formats.terva.unsupported import card_changes, lacks
 from studio.hosts.terva.loaded_lore import ScanEntry
+from studio.lore import fields
+from studio.lore.entry import Entry
+from studio.lore.keys import looks_like_regex
 from studio.tokens.tokenizer import utf8_length
 
 TERVA_IGNORES = Rule("terva-ignores", Severity.HINT, "Ignored by terva")
@@ -22,15 +28,41 @@ def unsupported(item: CheckedEntry) -> Iterator[Problem]:
     entry, is_in_card = item.entry, isinstance(item.loaded, ScanEntry) and item.loaded.is_in_card
     if not is_in_card and (error := entry.values.get(ENCODING_ERROR)):
         message = f"terva skips its file: {error}. An export repairs it, as does saving it as plain UTF-8."
-        fix = Fix("Mark the file as repaired", {ENCODING_ERROR: None}, {ENCODING_ERROR: error})
-        yield item.problem(TERVA_ERROR, message, fix)
+        repair = Revision(entry.id, {ENCODING_ERROR: None}, {ENCODING_ERROR: error})
+        yield item.problem(TERVA_ERROR, message, [Fix("Mark the file as repaired", (repair,), is_safe=True)])
     if is_in_card and (fault := card_fault(entry, card_spelling(entry))):
         message = f"Its “{fault}” is of a type that makes terva refuse the whole card."
-        yield item.problem(TERVA_ERROR, message, cause=fault)
+        rounded = fields.ORDER, round(entry.get(fields.ORDER))
+        is_order = not card_fault(mended := entry.with_value(*rounded), card_spelling(mended))
+        fixes = (item.fix("Make its order a whole number", rounded, safe=True),) if is_order else ()
+        yield Problem(TERVA_ERROR, Subject(entry.id, item.book.id), message, fixes, cause=fault)
+    if sentences := _ignored(entry, is_in_card):
+        fix = _without_ignored(item, is_in_card)
+        yield item.problem(TERVA_IGNORES, f"{'. '.join(sentences)}.", [fix], cause=sentences[0])
+
+
+def _ignored(entry: Entry, is_in_card: bool) -> list[str]:
     sentences = [f"terva has no {thing}: {outcome}" for thing, outcome in lacks(entry)]
-    sentences += card_changes(entry) if is_in_card else ()
-    if sentences:
-        yield item.problem(TERVA_IGNORES, f"{'. '.join(sentences)}.", cause=sentences[0])
+    return [*sentences, *(card_changes(entry) if is_in_card else ())]
+
+
+def _without_ignored(item: CheckedEntry, is_in_card: bool) -> Fix | None:
+    """Resets every rule, and then puts back each that terva has."""
+    get = item.entry.get
+    plain = {each: each.default for each in fields.ENTRY_FIELDS if each.section}
+    plain[fields.POSITION] = int(fields.Position.AFTER_CHARACTER)
+    plain[fields.CONTENT] = re.sub(r"\A(?:@@.*\n?)+", "", get(fields.CONTENT))
+    for each in (fields.KEYS, fields.SECONDARY_KEYS):
+        plain[each] = [key for key in get(each) if not looks_like_regex(key)]
+    changes = {each: value for each, value in plain.items() if value != get(each)}
+    entry = replace(
+        item.entry, values={**item.entry.values, **{each.name: new for each, new in changes.items()}}
+    )
+    for each in list(changes):
+        if not _ignored(restored := entry.with_value(each, get(each)), is_in_card):
+            entry = restored
+            del changes[each]
+    return None if changes.get(fields.KEYS) == [] else item.fix("Remove what terva ignores", *changes.items())
 
 
 @check(Scope.KEYED_ENTRY)
@@ -41,7 +73,8 @@ def unspaced_whole_words(item: CheckedEntry) -> Iterator[Problem]:
             f"Whole words is on in lore.json, so terva misses {listed(list(map(quoted, keys)))}"
             " in text written without spaces."
         )
-        yield item.problem(WORD_RULE_MISS, message, cause="unspaced")
+        fix = change_settings_file(item.book, "Switch whole words off", fields.WHOLE_WORDS.name, False)
+        yield item.problem(WORD_RULE_MISS, message, [fix], cause="unspaced")
 
 
 @check(Scope.BOOK)
@@ -49,4 +82,5 @@ def oversized(book: CheckedBook) -> Iterator[Problem]:
     for item in book.items:
         if (size := utf8_length(item.text)) > LONGEST_QUIET_TEXT:
             message = f"Its text has {size:,} bytes. terva loads it, but warns past {LONGEST_QUIET_TEXT:,}."
-            yield item.problem(OVERSIZED, message)
+            fitting = item.text.encode(errors="replace")[:LONGEST_QUIET_TEXT].decode(errors="ignore")
+            yield item.problem(OVERSIZED, message, [shorten(item, len(fitting)), item.switch_off()])

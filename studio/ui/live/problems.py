@@ -27,7 +27,7 @@ from studio.workflows.problems import checking
 from studio.workflows.problems.jobs import FindProblems
 
 _PAUSE_MS = 400
-_CHECKED = (Entry, Folder, Book, Binding, Card, Persona, Chat, Profile)
+_CHECKED = (Entry, Folder, Book, Binding, Card, Persona, Chat, Message, Profile)
 _UNFINISHED = (EMPTY_CONTENT, NO_KEYS)
 
 
@@ -73,10 +73,7 @@ class Problems(QObject):
     def _note_change(self, change: Change) -> None:
         if (draft := _blank_entry_made_by(change)) is not None:
             self._draft_id = draft.id
-        records = (each for pair in change.pairs for each in pair)
-        if change.touches(*_CHECKED) or any(
-            isinstance(each, Message) and "{{" in each.text for each in records
-        ):
+        if change.touches(*_CHECKED):
             self._schedule()
         elif change.touches(Story, Scene, Entity, StateChange):
             self.job.restart()

@@ -1,12 +1,12 @@
 """The chosen problem in full, and what can be done about problems wherever they are shown."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 from PySide6.QtWidgets import QFrame, QMenu
 
 from studio.checks.findings import Line
-from studio.checks.problem import Problem
+from studio.checks.problem import Fix, Problem
 from studio.continuity.records import Scene, StateChange
 from studio.lore.book import Book
 from studio.lore.card import Card
@@ -17,25 +17,30 @@ from studio.ui.core.session import Session
 from studio.ui.live.problems import Problems
 from studio.ui.theme.direction import as_sentences
 from studio.ui.theme.symbols import SEVERITIES
-from studio.ui.widgets.basics import STRETCH, ElidedLabel, button, column, label, row
+from studio.ui.widgets.basics import STRETCH, ElidedLabel, button, column, frame, label, row
 from studio.ui.widgets.empty_state import IconBadge
 from studio.ui.widgets.menus import add_action, live_menu, menu_text
 from studio.workflows.problems import fixes
+from studio.workflows.problems.fixes import choices, safe_fixes
 
 
 class ProblemFixes:
     def __init__(self, session: Session, problems: Problems) -> None:
         self._session, self._problems = session, problems
 
-    def fix(self, problems: Sequence[Problem]) -> None:
-        edit = fixes.fix(self._session.library, problems)
+    def fix(self, chosen: Sequence[Fix]) -> None:
+        edit, left_out = fixes.fix(self._session.library, chosen)
 
         def go_on(_: Change) -> None:
-            if len(edit.put) < len({problem.subject.record_id for problem in problems if problem.fix}):
-                self._session.announce("What was edited since the last check has been left as it is.")
+            if left_out:
+                self._session.announce("What has changed since the last check has been left as it is.")
             self._problems.hurry()
 
         self._session.apply(edit).then(go_on)
+
+    def offer(self, choices: Iterable[tuple[str, list[Fix]]], menu: QMenu) -> None:
+        for text, chosen in choices:
+            add_action(menu, menu_text(text), partial(self.fix, chosen), "wrench")
 
     def silence(self, problems: Sequence[Problem]) -> None:
         self._session.apply(fixes.silence(self._session.library, problems))
@@ -59,31 +64,42 @@ class ProblemDetail(QFrame):
         super().__init__()
         self._session, self._fixes = session, fixes
         self._problems: Sequence[Problem] = ()
-        self._of_the_rule: Sequence[Problem] = ()
+        self._choices: list[tuple[str, list[Fix]]] = []
+        self._safe_of_the_rule: Sequence[Fix] = ()
         self._badge = IconBadge("info", 18)
         self.title, self.rule = label(look="strong"), ElidedLabel(look="help")
         self.message = label(wrap=True)
         self.open_button = button("Open", self.open, "arrow-right")
         self.others_button = button("Other entries", live_menu(self, self._list_others))
-        self.fix_button = button("", lambda: fixes.fix(self._problems), "wrench", primary=True)
-        self.fix_all_button = button("", lambda: fixes.fix(self._of_the_rule))
+        self.fix_buttons = [
+            button("", lambda: fixes.fix(self._choices[0][1]), "wrench", primary=True),
+            button("", lambda: fixes.fix(self._choices[1][1])),
+        ]
+        more = live_menu(self, lambda menu: fixes.offer(self._choices[len(self.fix_buttons) :], menu))
+        self.more_button = button("More fixes", more)
+        self.fix_all_button = button("", lambda: fixes.fix(self._safe_of_the_rule))
+        self.fix_all_button.setToolTip(
+            "Applies the first fix of each listed problem where that needs no choice."
+        )
+        self._fix_row = frame(row(*self.fix_buttons, self.more_button, STRETCH))
+        self._fix_row.setMinimumWidth(1)  # or a long key in a label would widen the window
         self.silence_button = button("Silence", lambda: fixes.silence(self._problems), "bell-slash")
         self.restore_button = button("Restore", lambda: fixes.restore(self._problems), "bell")
         self.silence_button.setToolTip("Stop reporting this rule here. Silenced problems can be restored.")
         buttons = row(
-            self.open_button, self.others_button, self.fix_button, self.fix_all_button, STRETCH,
+            self.open_button, self.others_button, self.fix_all_button, STRETCH,
             self.silence_button, self.restore_button,
         )  # fmt: skip
         heading = row(self._badge, self.title, self.rule, STRETCH)
         self.setProperty("look", "card")
-        self.setLayout(column(heading, self.message, 2, buttons, margins=(14, 12, 14, 12)))
+        self.setLayout(column(heading, self.message, 2, self._fix_row, buttons, margins=(14, 12, 14, 12)))
 
     def show_line(self, line: Line, listed: Sequence[Line], *, is_silenced: bool) -> None:
         first, symbol = line.first, SEVERITIES[line.first.rule.severity]
         self._problems = line.problems
         alike = (each for other in listed if other.first.rule == first.rule for each in other.problems)
-        self._of_the_rule = [each for each in alike if each.fix]
-        fixes = [each.fix for each in line.problems if each.fix]
+        self._safe_of_the_rule = safe = safe_fixes(alike)
+        self._choices = [] if is_silenced else list(choices(line.problems).items())
         self._badge.show_icon(symbol.icon, symbol.color)
         self.title.setText(first.rule.title)
         self.rule.setText(f"{symbol.text} · {first.rule.name}")
@@ -93,11 +109,13 @@ class ProblemDetail(QFrame):
             f"Open the {'passage' if first.subject.span else _PLACES.get(kind, 'entry')}"
         )
         self.others_button.setVisible(bool(self._others()))
-        if fixes:
-            self.fix_button.setText(fixes[0].label + (f" ({len(fixes):,})" if len(fixes) > 1 else ""))
-        self.fix_button.setVisible(bool(fixes) and not is_silenced)
-        self.fix_all_button.setText(f"Fix all {len(self._of_the_rule):,} of this rule")
-        self.fix_all_button.setVisible(len(self._of_the_rule) > len(fixes) > 0 and not is_silenced)
+        for place, each in enumerate(self.fix_buttons):
+            each.setVisible(place < len(self._choices))
+            each.setText(menu_text(self._choices[place][0]) if place < len(self._choices) else "")
+        self.more_button.setVisible(len(self._choices) > len(self.fix_buttons))
+        self._fix_row.setVisible(bool(self._choices))
+        self.fix_all_button.setText(f"Fix all {len(safe):,} of this rule")
+        self.fix_all_button.setVisible(len(safe) > len(safe_fixes(line.problems)) > 0 and not is_silenced)
         self.silence_button.setVisible(not is_silenced)
         self.restore_button.setVisible(is_silenced)
 

@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QFrame, QWidget
 
 from studio.checks.problem import Problem
+from studio.common.english import one_line
 from studio.ui.core.session import Session
 from studio.ui.live.problems import Problems
 from studio.ui.problems.detail import ProblemFixes
@@ -22,8 +23,11 @@ from studio.ui.widgets.basics import (
     tool_button,
 )
 from studio.ui.widgets.empty_state import IconBadge
+from studio.ui.widgets.menus import live_menu, menu_text
+from studio.workflows.problems.fixes import choices
 
 _MOST_AT_FIRST = 2
+_LONGEST_LINK = 36
 
 
 class EntryProblems(QFrame):
@@ -73,6 +77,13 @@ class EntryProblems(QFrame):
         )
         badge.setToolTip(symbol.text)
         badge.setAccessibleName(symbol.text)
-        fixes = [link_button(problem.fix.label, partial(self._fixes.fix, [problem]))] if problem.fix else []
+        ways = list(choices([problem]).items())
+        fixes = [
+            link_button(menu_text(one_line(name, _LONGEST_LINK)), partial(self._fixes.fix, chosen))
+            for name, chosen in ways[:1]
+        ]
+        if ways[1:]:
+            menu = live_menu(text, partial(self._fixes.offer, ways[1:]))
+            fixes.append(tool_button("wrench", "More fixes", menu))
         silence = tool_button("bell-slash", "Silence for this entry", partial(self._fixes.silence, [problem]))
         return frame(row(badge, text, *fixes, silence, grow=text))

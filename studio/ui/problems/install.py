@@ -11,6 +11,7 @@ from studio.ui.problems.workspace import TITLE, ProblemsWorkspace
 from studio.ui.tree.items import entries_in
 from studio.ui.tree.panel import TreePanel
 from studio.ui.widgets.menus import add_action, menu_text
+from studio.workflows.problems.fixes import choices
 
 
 def install(shell: Shell) -> None:
@@ -21,19 +22,16 @@ def install(shell: Shell) -> None:
 
     def fill(menu: QMenu) -> None:
         by_rule: defaultdict[str, list[Problem]] = defaultdict(list)
-        by_fix: defaultdict[str, list[Problem]] = defaultdict(list)
         for problem in workspace.in_view(entries_in(tree.selected_items())):
-            by_rule[f"Silence: {problem.rule.title}"].append(problem)
-            if problem.fix:
-                by_fix[f"Fix: {problem.fix.label}"].append(problem)
-        for groups, remedy, icon_name in (
-            (by_fix, fixes.fix, "wrench"),
-            (by_rule, fixes.silence, "bell-slash"),
-        ):
-            for text, problems in groups.items():
-                count = f" ({len(problems):,})" if len(problems) > 1 else ""
-                add_action(menu, menu_text(text + count), partial(remedy, problems), icon_name)
+            by_rule[problem.rule.title].append(problem)
+        for problems in by_rule.values():
+            fixes.offer(((f"Fix: {text}", chosen) for text, chosen in choices(problems).items()), menu)
             menu.addSeparator()
+        for title, problems in by_rule.items():
+            count = f" ({len(problems):,})" if len(problems) > 1 else ""
+            add_action(
+                menu, menu_text(f"Silence: {title}{count}"), partial(fixes.silence, problems), "bell-slash"
+            )
         if not by_rule:
             menu.addAction("The selection has no problems").setEnabled(False)
 

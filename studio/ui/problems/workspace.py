@@ -1,6 +1,7 @@
 """Every problem of the project, kept current."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
@@ -8,13 +9,16 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from studio.checks.findings import Line
 from studio.checks.problem import Problem
+from studio.common.english import counted
 from studio.hosts.registry import host_of
+from studio.lore.chat import Chat
 from studio.lore.entry import Entry
 from studio.ui.core.session import Session
 from studio.ui.live.results import LiveResults
 from studio.ui.problems.detail import ProblemDetail, ProblemFixes
 from studio.ui.theme.symbols import SEVERITIES
 from studio.ui.widgets.basics import STRETCH, ElidedLabel, check_box, column, frame, label, row
+from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.empty_state import EmptyState
 from studio.ui.widgets.sorted_table import Column, SortedTable
 from studio.workflows.problems import checking
@@ -49,6 +53,10 @@ class ProblemsWorkspace(QWidget):
         self._is_built = True
         self.summary, self.basis = label(look="strong"), ElidedLabel(look="muted")
         self.silenced_switch = check_box("", "List the problems that you have silenced, to restore them.")
+        self.book_filter, self.rule_filter = Chooser("Book"), Chooser("Rule")
+        for chooser in (self.book_filter, self.rule_filter):
+            chooser.setMinimumContentsLength(26)
+            chooser.chosen.connect(self._refresh)
         self.table: SortedTable[Line] = SortedTable(
             TITLE, lambda line: (line.first.rule, line.first.subject.record_id, line.first.related)
         )
@@ -57,7 +65,8 @@ class ProblemsWorkspace(QWidget):
         self.empty = EmptyState("", "", "")
         self._pages = QStackedWidget()
         self._pages.addWidget(self.empty)
-        self._pages.addWidget(frame(column(self.table, self.detail, spacing=10, grow=self.table)))
+        filters = row(self.book_filter, self.rule_filter, STRETCH)
+        self._pages.addWidget(frame(column(filters, self.table, self.detail, spacing=10, grow=self.table)))
         top = row(self.summary, self.basis, STRETCH, self.silenced_switch, spacing=10)
         page = frame(column(top, self._pages, margins=(16, 14, 16, 14), grow=self._pages), "page")
         self.setLayout(row(page))
@@ -99,13 +108,27 @@ class ProblemsWorkspace(QWidget):
         self.silenced_switch.setText(f"Show silenced ({len(findings.silenced):,})")
         self.silenced_switch.setVisible(bool(findings.silenced))
         lines = findings.silenced if self.silenced_switch.isChecked() else findings.lines
+        lines = _filter(
+            self.book_filter,
+            "All books",
+            lines,
+            lambda line: line.first.subject.container_id,
+            self._book_name,
+        )
+        lines = _filter(
+            self.rule_filter,
+            "All rules",
+            lines,
+            lambda line: line.first.rule.name,
+            lambda line: line.first.rule.title,
+        )
         profile = self._session.resolved.profile
         is_checking = problems.job.is_slow or not problems.has_run
         summary = "" if problems.failure else checking.summary_of(findings)
         self.summary.setText("Checking…" if is_checking else summary)
-        self.basis.setText(
-            f"Every book, by {host_of(profile).label}’s rules and the profile “{profile.name}”"
-        )
+        basis = f"Every book, by {host_of(profile).label}’s rules and the profile “{profile.name}”"
+        chats = len(self._session.library.all(Chat))
+        self.basis.setText(f"{basis}, with {counted(chats, 'chat')}" if chats else basis)
         place = self.table.currentIndex().row()
         self.table.show_items(lines)
         if lines and self.table.current is None:  # the chosen one is gone: on to the next
@@ -122,3 +145,18 @@ class ProblemsWorkspace(QWidget):
     def _show_detail(self) -> None:
         if line := self.table.current:
             self.detail.show_line(line, self.table.rows.items, is_silenced=self.silenced_switch.isChecked())
+
+
+def _filter(
+    chooser: Chooser,
+    everything: str,
+    lines: Sequence[Line],
+    value_of: Callable[[Line], str],
+    name_of: Callable[[Line], str],
+) -> Sequence[Line]:
+    """Offers what the lines have, and returns those chosen. A choice ends with the last of its lines."""
+    counts, examples = Counter(map(value_of, lines)), {value_of(line): line for line in lines}
+    options = [(value, f"{name_of(line)} ({counts[value]:,})") for value, line in examples.items()]
+    chosen = chooser.value() if chooser.value() in counts else None
+    chooser.offer([(None, everything), *sorted(options, key=lambda each: each[1].casefold())], chosen)
+    return lines if chosen is None else [line for line in lines if value_of(line) == chosen]

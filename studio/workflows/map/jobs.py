@@ -9,9 +9,9 @@ from studio.engine.request import ReplayRequest
 from studio.engine.results import Explanation
 from studio.hosts.registry import host_of
 from studio.lore import fields
+from studio.lore.suggestions import suggest_keys
 from studio.worker.job import Job, JobContext
 from studio.workflows.simulate.jobs import replay
-from studio.workflows.write.suggestions import suggest_keys
 
 
 @dataclass(frozen=True)

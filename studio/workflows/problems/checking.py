@@ -1,7 +1,7 @@
 """What a check needs of a library, and the names and counts of what it finds."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -17,7 +17,7 @@ from studio.formats.terva.entry import FILE_NAME
 from studio.hosts.registry import host_of
 from studio.lore.book import Book, Folder
 from studio.lore.card import Card, Persona
-from studio.lore.chat import Chat, Message
+from studio.lore.chat import Chat, Message, Transcript
 from studio.lore.entry import Entry
 from studio.lore.tiers import Binding, Tier
 from studio.project.library import Library
@@ -27,16 +27,27 @@ from studio.workflows.simulate.source_data import engine_records
 
 
 def check_request(
-    library: Library, resolved: ResolvedSetup, tokenizer: str, only: Collection[str] | None = None
+    library: Library,
+    resolved: ResolvedSetup,
+    tokenizer: str,
+    only: Collection[str] | None = None,
+    chats: Sequence[Transcript] | None = None,
 ) -> CheckRequest:
-    """Asks for a check of every book, bound or not, unless `only` names some."""
+    """Asks for a check of every book, bound or not, unless `only` names some.
+
+    The evidence is `chats`, or else all of the library's.
+    """
+    if chats is None:
+        chats = [library.transcript(chat.id) for chat in library.all(Chat)]
     bindings: defaultdict[str, list[Binding]] = defaultdict(list)
     for binding in library.bindings():
         bindings[binding.book_id].append(binding)
     wanted = [book.id for book in library.all(Book) if only is None or book.id in only]
     ordered = sorted(wanted, key=lambda book_id: not bindings[book_id])
     stand_in = resolved.card or name_only_card(resolved.character_name)
-    scopes = _BookScopes(library, resolved, stand_in, {book_id: bindings[book_id] for book_id in ordered})
+    scopes = _BookScopes(
+        library, resolved, stand_in, {book_id: bindings[book_id] for book_id in ordered}, chats
+    )
     books = []
     for book_id in ordered:
         tiers = [each.tier for each in bindings[book_id]] or [Tier.GLOBAL]
@@ -53,8 +64,7 @@ def check_request(
     return CheckRequest(
         lore,
         {book_id: scopes.of(book_id) for book_id in ordered},
-        chats=tuple(map(record, library.all(Chat))),
-        messages=tuple(record(each) for each in resolved.messages if "{{" in each.text),
+        chats=[Transcript(record(each.chat), tuple(map(record, each.messages))) for each in chats],
     )
 
 
@@ -62,8 +72,14 @@ class _BookScopes:
     """Which books can be in play together. An unbound one is judged beside those that apply everywhere."""
 
     def __init__(
-        self, library: Library, resolved: ResolvedSetup, stand_in: Card, bindings: dict[str, list[Binding]]
+        self,
+        library: Library,
+        resolved: ResolvedSetup,
+        stand_in: Card,
+        bindings: dict[str, list[Binding]],
+        chats: Sequence[Transcript],
     ) -> None:
+        self._present = {each.chat.id: _present_in(library, each) for each in chats}
         self._library, self._resolved, self._stand_in = library, resolved, stand_in
         self._owners = {book_id: list(map(self._owners_of, own)) for book_id, own in bindings.items()}
         self._shapes = {frozenset(owners) for own in self._owners.values() for owners in own}
@@ -100,6 +116,11 @@ class _BookScopes:
             card_id=(cards[0] if cards else self._stand_in).id,
             characters=tuple(filter(None, [card.name for card in cards] or [character])),
             users=tuple(filter(None, [each.name for each in personas] or [user])),
+            chat_ids=tuple(
+                chat_id
+                for chat_id, present in self._present.items()
+                if not own or any(present.issuperset(owners.values()) for owners in own)
+            ),
         )
 
     def _circle(self, shape: frozenset[Tier], owners: dict[Tier, str], tiers: frozenset[Tier]) -> int:
@@ -117,6 +138,17 @@ class _BookScopes:
         return {tier: owner_id for tier, owner_id in owners.items() if owner_id}
 
 
+def _present_in(library: Library, transcript: Transcript) -> set[str | None]:
+    """Returns the ids of a chat, its cards and its persona. Those that it does not name are known by name."""
+    chat, names = transcript.chat, {each.name for each in transcript.messages}
+    cards = library.all(Card) if chat.is_group or not chat.card_id else []
+    personas = [] if chat.persona_id else library.all(Persona)
+    named = [each.id for each in cards if each.name in names] + [
+        each.id for each in personas if each.name in names
+    ]
+    return {chat.id, chat.card_id, chat.persona_id, *named}
+
+
 def story_check(library: Library, resolved: ResolvedSetup) -> Callable[[], list[Problem]]:
     """Returns a check of the stories alone. It runs no regex and reads no library, so it suits a thread."""
     ledgers = [
@@ -125,7 +157,7 @@ def story_check(library: Library, resolved: ResolvedSetup) -> Callable[[], list[
         )
         for each in library.all(Story)
     ]
-    request = replace(check_request(library, resolved, "", only=()), ledgers=ledgers)
+    request = replace(check_request(library, resolved, "", only=(), chats=()), ledgers=ledgers)
     return partial(find_problems, host_of(resolved.profile), request)
 
 

@@ -1,32 +1,63 @@
 """The edits that answer a problem."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
-from studio.checks.problem import Problem
+from studio.checks.problem import Fix, Problem, Revision
 from studio.common.english import counted
-from studio.lore.entry import Entry
+from studio.lore.record import Record
 from studio.project.edit import Edit
 from studio.project.library import Library
 from studio.project.records import Silence
 from studio.workflows.problems.checking import silences
+from studio.workflows.simulate.simulation import profiles
 
 
-def fix(library: Library, problems: Sequence[Problem]) -> Edit:
-    """Leaves out a fix whose fields were edited after it was worked out."""
-    changed: dict[str, Entry] = {}
-    labels = []
+def choices(problems: Sequence[Problem]) -> dict[str, list[Fix]]:
+    """Returns, by label, each way to fix the problems, with the fix of each problem that has that way."""
+    if len(problems) == 1:
+        return {each.label: [each] for each in problems[0].fixes}
+    by_kind: defaultdict[str, list[Fix]] = defaultdict(list)
     for problem in problems:
-        entry = changed.get(problem.subject.record_id) or library.find(Entry, problem.subject.record_id)
-        if (
-            entry
-            and problem.fix
-            and all(entry.values.get(name) == was for name, was in problem.fix.was.items())
-        ):
-            changed[entry.id] = replace(entry, values={**entry.values, **problem.fix.values})
-            labels.append(problem.fix.label)
+        first_of_kind: dict[str, Fix] = {}
+        for each in problem.fixes:
+            first_of_kind.setdefault(each.kind, each)
+        for kind, each in first_of_kind.items():
+            by_kind[kind].append(each)
+    return {f"{kind} ({len(found):,})": found for kind, found in by_kind.items()}
+
+
+def safe_fixes(problems: Iterable[Problem]) -> list[Fix]:
+    return [each.fixes[0] for each in problems if each.fixes and each.fixes[0].is_safe]
+
+
+def fix(library: Library, wanted: Sequence[Fix]) -> tuple[Edit, int]:
+    """Also counts the fixes that it left out whole, since one of their fields has changed meanwhile."""
+    defaults: dict[str, Record] = {each.id: each for each in profiles(library)}  # one may not be stored yet
+    changed: dict[str, Record] = {}
+    labels = []
+    for each in wanted:
+        ids = [revision.record_id for revision in each.revisions]
+        records = [changed.get(key) or library.record(key) or defaults.get(key) for key in ids]
+        revised = list(map(_revised, records, each.revisions))
+        if all(revised):
+            changed.update((record.id, record) for record in revised if record)
+            labels.append(each.label)
     label = f"fix “{labels[0]}”" if len(labels) == 1 else f"fix {counted(len(labels), 'problem')}"
-    return Edit(label, list(changed.values()))
+    return Edit(label, list(changed.values())), len(wanted) - len(labels)
+
+
+def _revised(record: Any, revision: Revision) -> Record | None:
+    if record is None:
+        return None
+    part = revision.part
+    held = getattr(record, part) if part else {name: getattr(record, name) for name in revision.values}
+    if any(held.get(name) not in (was, revision.values[name]) for name, was in revision.was.items()):
+        return None
+    revised: Record = replace(record, **({part: {**held, **revision.values}} if part else revision.values))
+    return revised
 
 
 def silence(library: Library, problems: Sequence[Problem]) -> Edit:

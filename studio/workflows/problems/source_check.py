@@ -1,7 +1,8 @@
 """Checks the command line's SOURCEs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from studio.checks.findings import Findings, gather
 from studio.checks.lore.basics import EMPTY_CONTENT, NO_KEYS, TERVA_ERROR
@@ -11,6 +12,7 @@ from studio.formats.terva.validation import file_problems
 from studio.hosts.registry import host_of_tier
 from studio.lore.book import Book
 from studio.lore.card import Card, Persona
+from studio.lore.chat import Transcript
 from studio.lore.profile import Profile
 from studio.project.edit import Edit
 from studio.worker.client import Worker
@@ -18,6 +20,7 @@ from studio.workflows.files.sources import Sources
 from studio.workflows.problems.checking import check_request, silences, story_check
 from studio.workflows.problems.jobs import FindProblems
 from studio.workflows.simulate.simulation import ResolvedSetup, name_only_card, resolve_setup, stored_setup
+from studio.workflows.simulate.source_replay import find_chat
 from studio.workflows.tree import books
 
 _SKIPPED_FILES = {NO_KEYS, EMPTY_CONTENT, TERVA_ERROR}
@@ -43,15 +46,38 @@ def resolved_setup_of(sources: Sources, user: str | None, character: str | None)
     return replace(resolved, card=card, persona=resolved.persona if user is None else Persona(name=user))
 
 
+def read_chats(
+    sources: Sources, paths: Sequence[Path], resolved: ResolvedSetup, user: str | None, character: str | None
+) -> list[Transcript]:
+    """A chat that names none of the cards is played with the present one, as in a replay."""
+    chats: dict[str, Transcript] = {}
+    card_names = {card.name for card in sources.library.all(Card)}
+    for path in {each.resolve(): each for each in paths}.values():
+        transcript = find_chat(sources, path, user, character)
+        chat = transcript.chat
+        if (
+            resolved.card
+            and not chat.card_id
+            and card_names.isdisjoint(each.name for each in transcript.messages)
+        ):
+            chat = replace(chat, card_id=resolved.card.id)
+        earlier = chats[chat.id].messages if chat.id in chats else ()  # two files can be one chat's twins
+        chats[chat.id] = Transcript(chat, earlier + transcript.messages)
+    return list(chats.values())
+
+
 def check_sources(
-    sources: Sources, resolved: ResolvedSetup, judged: list[tuple[Profile, set[str]]]
+    sources: Sources,
+    resolved: ResolvedSetup,
+    judged: list[tuple[Profile, set[str]]],
+    chats: Sequence[Transcript] | None = None,
 ) -> Findings:
     _settle_books(sources, resolved)
     problems: list[Problem] = []
     with Worker() as worker:
         for profile, book_ids in judged:
             request = check_request(
-                sources.library, replace(resolved, profile=profile), profile.tokenizer, book_ids
+                sources.library, replace(resolved, profile=profile), profile.tokenizer, book_ids, chats
             )
             problems += worker.run(FindProblems(request))
     problems += list(_file_errors(sources, problems))

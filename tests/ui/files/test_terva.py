@@ -115,5 +115,5 @@ def test_a_file_with_a_byte_order_mark_fires_once_it_is_marked_as_repaired(studi
     studio.wait(lambda: problems.is_current)
     [line] = problems.findings.lines
     assert "byte order mark" in line.message and studio.verdicts() == {}
-    studio.session.apply(fixes.fix(studio.library, line.problems))
+    studio.session.apply(fixes.fix(studio.library, line.first.fixes)[0])
     assert studio.settle().verdicts()["Bell"][0] == "FIRED"

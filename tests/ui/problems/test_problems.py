@@ -56,13 +56,38 @@ def test_problems_are_listed_fixed_silenced_and_restored(studio):
     assert studio.page.record.id == "<b>Loft"
 
 
+def test_problems_are_filtered_and_a_choice_of_fix_is_one_undo_step(studio):
+    boats = [entry(name, uid, keys=[name, "boat"]) for uid, name in enumerate(("Barge", "Punt", "Skiff"), 10)]
+    studio.open([*mill_records(), *boats, entry("Loft", 9, keys=[]), entry("Fair", 9, book="town", keys=[])])
+    checked(studio)
+    studio.trigger("Problems")
+    studio.choose(studio.problems.rule_filter, "No keys (2)")
+    assert listed(studio) == [("no-keys", "Loft"), ("no-keys", "Fair")]
+    studio.choose(studio.problems.book_filter, "Mill (2)")
+    assert listed(studio) == [("no-keys", "Loft")]
+    studio.press_button("Use the key “Loft”")
+    assert listed(studio) == [("shared-key", "Skiff")]
+
+    studio.trigger("Group them", studio.problems.detail.more_button.menu())
+    assert listed(studio) == [("no-keys", "Fair")]
+    studio.trigger("Undo")
+    assert [studio.entry(each.id).get(fields.GROUP) for each in boats] == [""] * 3
+
+
+def test_a_new_message_is_evidence(studio):
+    studio.open([*mill_records(), *chat_records("Hello."), entry("Return", 9, keys=["back"])])
+    assert not checked(studio).by_entry
+    studio.settle().say("Come back.")
+    assert "1 of 2 messages" in checked(studio).by_entry["Return"][0].message
+
+
 def test_the_open_entry_shows_its_problems_as_it_is_written(mill):
     mill.click_row("Weir")
     checked(mill)
     assert not mill.page.problems.isVisible()
     mill.type("the,", mill.page.keys)
     assert checked(mill).by_entry["Weir"][0].rule.name == "common-word-key"
-    mill.press_button("Remove the key")
+    mill.press_button("Remove “the”")
     assert mill.entry("Weir").get(fields.KEYS) == ["weir"]
     checked(mill)
     assert not mill.page.problems.isVisible()

@@ -6,7 +6,7 @@ from dataclasses import replace
 from difflib import get_close_matches
 from typing import Any
 
-from studio.checks.problem import Subject
+from studio.checks.problem import Fix, Revision, Subject
 from studio.checks.reading import CheckContext, CheckedEntry
 from studio.common.english import quoted
 from studio.formats.io.json_text import object_at
@@ -15,6 +15,7 @@ from studio.hosts.sillytavern.macros.expansion import Macros, Outline
 from studio.hosts.sillytavern.macros.usage import entry_outlines, other_outlines
 from studio.hosts.sillytavern.macros.variables import Name
 from studio.hosts.sillytavern.setup import Setup
+from studio.lore import fields
 from studio.lore.card import Card
 from studio.lore.card_fields import ALTERNATE_GREETINGS
 
@@ -22,8 +23,8 @@ _MAY_READ = re.compile(r"\{\{[^{}]{0,20}(var|[.$])", re.IGNORECASE)
 _MOST_ADVISED = 50  # names; each is compared with all that are set
 
 
-def unset_variables(context: CheckContext) -> Iterator[tuple[Subject, str, str]]:
-    """Yields what reads one, the variable's name and a sentence."""
+def unset_variables(context: CheckContext) -> Iterator[tuple[Subject, str, str, tuple[Fix, ...]]]:
+    """Yields what reads one, the variable's name, a sentence and the fixes."""
     outlines = {
         Subject(item.entry.id, item.book.id): found for item in context.items() if (found := _of_entry(item))
     }
@@ -41,16 +42,44 @@ def unset_variables(context: CheckContext) -> Iterator[tuple[Subject, str, str]]
     written.update(_set_elsewhere(context))
     # Where a macro makes the name, only its start is known.
     starts = [Name(name.text.partition("{{")[0], name.is_global) for name in written if "{{" in name.text]
-    sentences: dict[Name, str] = {}
+    meant: dict[Name, str] = {}
+    items = {item.entry.id: item for item in context.items()}
     for subject, name in reads:
         context.runtime.checkpoint()
         if name in written or any(
             name.is_global == start.is_global and name.text.startswith(start.text) for start in starts
         ):
             continue
-        if name not in sentences:
-            sentences[name] = _sentence(name, written if len(sentences) < _MOST_ADVISED else set())
-        yield subject, name.text, sentences[name]
+        if name not in meant:
+            meant[name] = _nearest(name, written) if len(meant) < _MOST_ADVISED else ""
+        fixes = *_renaming(items.get(subject.record_id), name, meant[name]), _first_value(context, name)
+        yield subject, name.text, _sentence(name, written, meant[name]), fixes
+
+
+def _nearest(name: Name, written: set[Name]) -> str:
+    alike = {each.text.lower(): each.text for each in sorted(written) if each.is_global == name.is_global}
+    return next((alike[each] for each in get_close_matches(name.text.lower(), alike, 1, 0.8)), "")
+
+
+def _renaming(item: CheckedEntry | None, name: Name, meant: str) -> Iterator[Fix]:
+    read = re.compile(rf"((?:var(?:::|\s)|\{{\{{[^{{}}]{{0,20}}[.$])\s*){re.escape(name.text)}(?![\w-])")
+
+    def renamed(text: str) -> str:
+        return read.sub(lambda match: match[1] + meant, text)
+
+    if item and meant:
+        text = item.entry.get(fields.CONTENT)
+        content = [(fields.CONTENT, renamed(text))] if read.search(text) else []
+        if fix := item.fix_keys(f"Read {quoted(meant)} instead", lambda key: [renamed(key)], *content):
+            yield fix
+
+
+def _first_value(context: CheckContext, name: Name) -> Fix:
+    profile = context.request.profile
+    setting = declared.GLOBAL_VARIABLES if name.is_global else declared.CHAT_VARIABLES
+    values = {setting.name: {**profile.get(setting), name.text: ""}}
+    revision = Revision(profile.id, values, {setting.name: profile.settings.get(setting.name)}, "settings")
+    return Fix("Add it to the profile’s variables", (revision,))
 
 
 def _of_card(card: Card, context: CheckContext) -> list[Outline]:
@@ -72,10 +101,11 @@ def _set_elsewhere(context: CheckContext) -> Iterator[Name]:
     for setting, is_global in ((declared.CHAT_VARIABLES, False), (declared.GLOBAL_VARIABLES, True)):
         yield from (Name(text, is_global) for text in request.profile.get(setting))
     first = request.cards[:1]
+    said = (each for chat in context.chats.values() for each in chat.messages if "{{" in each.text)
     requests = (
-        replace(request, cards=first, messages=tuple(context.messages)),
+        replace(request, cards=first, messages=tuple(said)),
         *(replace(request, cards=(card,)) for card in request.cards[1:]),
-        *(replace(request, cards=first, chat=chat) for chat in context.chats),
+        *(replace(request, cards=first, chat=each.chat) for each in context.chats.values()),
     )
     for setup in map(Setup, requests):
         context.runtime.checkpoint()
@@ -84,12 +114,11 @@ def _set_elsewhere(context: CheckContext) -> Iterator[Name]:
             yield from outline.writes
 
 
-def _sentence(name: Name, written: set[Name]) -> str:
+def _sentence(name: Name, written: set[Name], meant: str) -> str:
     kind, other = ("global", "chat") if name.is_global else ("chat", "global")
     sentence = f"It reads the {kind} variable {quoted(name.text)}, which nothing here sets, so it is empty."
     if Name(name.text, not name.is_global) in written:
         return f"{sentence} Only a {other} variable has that name."
-    alike = {each.text.lower(): each.text for each in sorted(written) if each.is_global == name.is_global}
-    if meant := get_close_matches(name.text.lower(), alike, 1, 0.8):
-        return f"{sentence} Did you mean {quoted(alike[meant[0]])}?"
+    if meant:
+        return f"{sentence} Did you mean {quoted(meant)}?"
     return f"{sentence} If a Quick Reply sets it, give it a first value in the profile’s settings."

@@ -8,6 +8,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from studio.engine.results import Explanation
+from studio.lore.suggestions import MOST_SUGGESTED
 from studio.ui.theme.direction import as_sentences
 from studio.ui.theme.icons import icon
 from studio.ui.theme.symbols import OUTCOMES
@@ -15,7 +16,6 @@ from studio.ui.widgets.basics import STRETCH, column, frame, label, link_button,
 from studio.ui.widgets.empty_state import IconBadge
 from studio.ui.widgets.menus import menu_text
 from studio.ui.widgets.text import LineBox
-from studio.workflows.write.suggestions import MOST_SUGGESTED
 
 _MOST_NOTES = 2
 

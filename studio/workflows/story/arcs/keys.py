@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
-from studio.common.words import EVERYDAY, UNSPACED, VERY_COMMON
+from studio.common.word_frequency import is_everyday, is_very_common, language_of
+from studio.common.words import UNSPACED
 from studio.continuity.arc.draft import ArcInputs
 from studio.continuity.arc.headings import Section
 from studio.continuity.arc.languages import languages_of, recall_phrases
@@ -13,7 +14,7 @@ from studio.continuity.ledger import distinct, folded
 from studio.lore import fields
 from studio.lore.entry import Entry
 from studio.lore.keys import split_keys
-from studio.workflows.write.suggestions import suggest_keys
+from studio.lore.suggestions import suggest_keys
 
 MOST_KEYS, _MOST_SUBJECTS = 35, 28
 _WORD = re.compile(r"[^\W_]+")
@@ -82,7 +83,7 @@ def is_fit(key: str, own_names: Sequence[str]) -> bool:
     words = [word for word in _WORD.findall(key) if word != "s"]
     if not words or key.startswith("/") or "{{" in key or len(key) < (2 if len(key.encode()) > 5 else 3):
         return False
-    telling = [word for word in words if word not in VERY_COMMON]
+    telling = [word for word in words if not is_very_common(word, language_of([word]))]
     if not telling or (len(telling) == 1 and _is_plain(telling[0])):
         return False
     return not any(_is_name(key, words, folded(name)) for name in own_names)
@@ -104,7 +105,7 @@ def _is_form_of(name: str, word: str) -> bool:
 
 
 def _is_plain(word: str) -> bool:
-    return any(each in EVERYDAY or each in _PLAIN for each in (word, word.removesuffix("s")))
+    return any(is_everyday(each) or each in _PLAIN for each in (word, word.removesuffix("s")))
 
 
 def _suggested(text: str, inputs: ArcInputs) -> list[str]:
@@ -136,7 +137,7 @@ def _openers(text: str) -> Iterator[str]:
         first, *more = [*takewhile(str.istitle, found.split())] or [""]
         if first in _ASKS or _NO_NAME.search(first):
             yield " ".join(more)
-        elif not first or first.lower() in EVERYDAY:
+        elif not first or is_everyday(first):
             continue
         elif more:
             yield " ".join((first, *more))
@@ -172,7 +173,7 @@ def _without_ranks(names: Sequence[str]) -> list[str]:
 def _things(text: str) -> Iterator[str]:
     """Finds things, such as “the brass key”, that the text comes back to."""
     for (first, noun), times in Counter(_THING.findall(text)).items():
-        if VERY_COMMON.isdisjoint((first, noun)) and not (_is_plain(first) and _is_plain(noun)):
+        if not any(map(is_very_common, (first, noun))) and not (_is_plain(first) and _is_plain(noun)):
             is_named_again = times > 1 or re.search(rf"\b(?:[Tt]he|[Hh]is|[Hh]er) {noun}\b", text)
             if is_named_again and not noun.endswith(("ed", "ly")):
                 yield f"{first} {noun}"

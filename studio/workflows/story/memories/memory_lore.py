@@ -4,16 +4,17 @@ from collections.abc import Iterable, Sequence
 
 from studio.common.english import one_line
 from studio.common.errors import StudioError
-from studio.common.words import EVERYDAY, UNSPACED
+from studio.common.word_frequency import is_everyday, language_of
+from studio.common.words import UNSPACED
 from studio.continuity.memories.recall import words_of
 from studio.continuity.records import Entity, Memory
 from studio.lore import fields
 from studio.lore.book import Book
 from studio.lore.entry import Entry
+from studio.lore.suggestions import MOST_SUGGESTED, suggest_keys
 from studio.project.edit import Edit
 from studio.project.library import Library
 from studio.workflows.tree.arranging import TreePosition, add_entry
-from studio.workflows.write.suggestions import MOST_SUGGESTED, suggest_keys
 
 
 def keys_for(library: Library, memory: Memory, speakers: Iterable[str]) -> list[str]:
@@ -25,11 +26,12 @@ def keys_for(library: Library, memory: Memory, speakers: Iterable[str]) -> list[
     draft = Entry(book_id="", uid=0, values={fields.CONTENT.name: memory.text})
     keys += suggest_keys(draft, taken=keys, names=speakers, is_caught=lambda _: False)
     if not keys:
+        language = language_of([memory.text])
         rare = [
             word
             for plain, word in words.items()
             if plain not in spoken
-            and EVERYDAY.isdisjoint((plain, word.casefold()))
+            and not (is_everyday(plain, language) or is_everyday(word, language))
             and not UNSPACED.match(word)
         ]
         keys = sorted((word for word in rare if len(word) > 3), key=len, reverse=True)[:2]

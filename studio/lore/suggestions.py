@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 
-from studio.common.words import EVERYDAY
+from studio.common.word_frequency import is_everyday, language_of
 from studio.lore import fields
 from studio.lore.entry import Entry
 
@@ -48,10 +48,11 @@ def suggest_keys(
     found = []
     keys = [key.strip() for key in entry.get(fields.KEYS) if not key.startswith("/") and "{{" not in key]
     title = _NOT_PROSE.sub(",", entry.get(fields.TITLE))
-    for phrase in (*_title_phrases(title), *_other_forms(keys, text), *_names_in(text)):
+    language = language_of([text])
+    for phrase in (*_title_phrases(title), *_other_forms(keys, text, language), *_names_in(text, language)):
         folded = phrase.casefold()
         is_own_name = own_names.issuperset(_POSSESSIVE.sub("", folded).split())
-        if not (folded in seen or is_own_name or _is_everyday(folded) or is_caught(phrase)):
+        if not (folded in seen or is_own_name or _is_everyday(folded, language) or is_caught(phrase)):
             found.append(phrase)
             if len(found) == MOST_SUGGESTED:
                 break
@@ -59,9 +60,11 @@ def suggest_keys(
     return found
 
 
-def _is_everyday(phrase: str) -> bool:
+def _is_everyday(phrase: str, language: str) -> bool:
     word = phrase.casefold().replace("’", "'")
-    return any(each in EVERYDAY or _DATE.fullmatch(each) for each in (word, word.removesuffix("s")))
+    return any(
+        is_everyday(each, language) or _DATE.fullmatch(each) for each in (word, word.removesuffix("s"))
+    )
 
 
 def _title_phrases(title: str) -> Iterator[str]:
@@ -71,12 +74,12 @@ def _title_phrases(title: str) -> Iterator[str]:
             yield phrase
 
 
-def _other_forms(keys: list[str], text: str) -> Iterator[str]:
+def _other_forms(keys: list[str], text: str, language: str) -> Iterator[str]:
     """Models write both kinds of apostrophe. Only what the text treats as a thing has a plural."""
     for key in filter(None, keys):
         if "'" in key or "’" in key:
             yield key.translate(_OTHER_APOSTROPHE)
-        if _is_everyday(key) or not (plural := _plural(key)):
+        if _is_everyday(key, language) or not (plural := _plural(key)):
             continue
         is_thing = re.search(rf"{_DETERMINER}{re.escape(key.lower())}\b", text)
         if is_thing or re.search(rf"\b{re.escape(plural)}\b", text, re.IGNORECASE):
@@ -91,13 +94,13 @@ def _plural(noun: str) -> str:
     return next((form for form in forms if form != noun), "")
 
 
-def _names_in(text: str) -> list[str]:
+def _names_in(text: str, language: str) -> list[str]:
     """Runs of capitalised words, the most frequent first. A capital that opens a sentence proves nothing."""
     counts: Counter[str] = Counter()
     sure = set()
     for start, words in _capitalised_runs(text):
         is_sure = bool(_IN_MID_SENTENCE.search(text[max(start - 5, 0) : start]))
-        if not is_sure and _is_everyday(words[0]):
+        if not is_sure and _is_everyday(words[0], language):
             words, is_sure = words[1:], True
         if 0 < len(words) <= _MOST_WORDS and len(name := _POSSESSIVE.sub("", " ".join(words))) > 2:
             counts[name] += 1
@@ -108,7 +111,8 @@ def _names_in(text: str) -> list[str]:
 
 def proper_names(text: str) -> list[str]:
     """Returns the names in a text, the most frequent first. Days and months are left out."""
-    return [name for name in _names_in(_NOT_PROSE.sub("\n", text)) if not _DATE.fullmatch(name.lower())]
+    names = _names_in(_NOT_PROSE.sub("\n", text), language_of([text]))
+    return [name for name in names if not _DATE.fullmatch(name.lower())]
 
 
 def _capitalised_runs(text: str) -> list[tuple[int, list[str]]]:
