@@ -102,6 +102,32 @@ def test_a_broken_script_and_a_runaway_macro_are_said_once_and_the_replay_goes_o
     assert explanations_of(made)[1].outcome.fired
 
 
+@pytest.mark.parametrize("macro", ["{{roll::9999d6}}", "{{setvarkey::a::30000::x}}"])
+def test_macros_that_run_away_only_together_are_stopped(macro):
+    (caveat,) = run_replay(request([{"constant": True, "content": macro * 500}], "a")).overview().caveats
+    assert "left as they are written" in caveat
+
+
+def test_odd_values_in_a_chats_metadata_do_not_stop_the_replay():
+    huge = 10**400
+    metadata = {
+        "variables": {"a": huge, "b": f"[{huge}]"}, "note_interval": huge, "note_depth": -huge,
+        "script_injects": {"gone": None, "odd": "x", "good": {"value": "bell", "scan": True}},
+    }  # fmt: skip
+    entry = {"key": ["bell"], "content": "{{.a}} {{getvarkey::b::0}}"}
+    made = request([entry], "a", metadata=metadata, regex_scripts=[script("/x/", 1) | {"maxDepth": huge}])
+    (turn,) = run_replay(made).turns_json()
+    assert list(turn["prompt"].values()) == ["Infinity Infinity"]
+
+
+def test_a_clock_that_is_no_date_is_reported():
+    def caveats(clock):
+        return run_replay(request([{"constant": True}], "a", clock=clock)).overview().caveats
+
+    assert caveats("14.3.2025")[0].startswith("The clock “14.3.2025” is not a date")
+    assert not caveats("2025-03-14 15:09")
+
+
 def test_an_entry_that_is_trimmed_from_the_request_says_so():
     made = request([{"constant": True, "position": 4, "depth": 2}], "a", "Long ago. " * 200, "c", api="chat")
     (why,) = explanations_of(replace(made, profile=replace(made.profile, context=300)))

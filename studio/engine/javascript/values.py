@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import sys
 from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
 from operator import itemgetter
@@ -31,7 +32,9 @@ def trim(text: str) -> str:
 
 def to_number(value: object) -> float:
     if isinstance(value, int | float):
-        return +value
+        return (
+            float(Decimal(value)) if abs(value) > sys.float_info.max else +value
+        )  # Python's ints have no end
     text = "" if value is None else trim(to_text(value))
     if not text:
         return 0

@@ -91,7 +91,7 @@ SUMMARY_IS_SCANNED: Field[bool] = _field(
 )
 SUMMARY_TEMPLATE: Field[str] = _field(
     CHAT_SECTION, "summary_template", "ext.memory.template", "[Summary: {{summary}}]", "Summary template",
-    "The text around the summary.",
+    "The text around the summary.", kind=Kind.TEXT,
 )
 SUMMARY_POSITION: Field[int] = _field(
     CHAT_SECTION, "summary_position", "ext.memory.position", 0, "Summary position", "Where the summary goes.",
@@ -160,10 +160,11 @@ GROUP_MODE: Field[int] = _field(
 )
 JOIN_PREFIX: Field[str] = _field(
     GROUP_SECTION, "generation_mode_join_prefix", "", "", "Join prefix",
-    "Before each member’s text. <FIELDNAME> is the field’s name.",
+    "Before each member’s text. <FIELDNAME> is the field’s name.", kind=Kind.TEXT,
 )
 JOIN_SUFFIX: Field[str] = _field(
-    GROUP_SECTION, "generation_mode_join_suffix", "", "", "Join suffix", "After each member’s text."
+    GROUP_SECTION, "generation_mode_join_suffix", "", "", "Join suffix", "After each member’s text.",
+    kind=Kind.TEXT,
 )
 MUTED: Field[list[str]] = _field(
     GROUP_SECTION, "disabled_members", "", [], "Muted members",

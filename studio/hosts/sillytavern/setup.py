@@ -72,6 +72,10 @@ class Setup:
     def tags_of(self, card: Card) -> list[str]:
         return texts_at(self.get(declared.TAG_MAP), avatar_of(card))
 
+    def script_injections(self) -> dict[str, JsonObject]:
+        found = object_at(self.metadata, "script_injects")
+        return {name: each for name, each in found.items() if isinstance(each, dict)}
+
     def chat_note(self) -> str:
         own = self.metadata.get("note_prompt")
         return own if isinstance(own, str) else self.get(declared.NOTE)

@@ -9,12 +9,14 @@ from PySide6.QtWidgets import QWidget
 from studio.formats.books.cleaning import clean
 from studio.formats.sillytavern import generation_settings as declared
 from studio.formats.sillytavern.chat_file import NOTE_KEYS, chat_note
+from studio.hosts.registry import host_of
 from studio.lore.chat import Chat
 from studio.lore.field import Field
 from studio.lore.profile import Profile
 from studio.ui.simulate.settings.pages import two_columns
 from studio.ui.widgets.dialogs import Dialog
 from studio.ui.widgets.field_editors import editor_for
+from studio.ui.widgets.macro_completer import MacroCompleter
 
 _TEXT = replace(declared.NOTE, label="Note", help="What this chat does not set follows the profile.")
 _FIELDS: tuple[Field[Any], ...] = (
@@ -37,6 +39,7 @@ class NoteDialog(Dialog):
         text, *others = self.editors.values()
         text.control.setMinimumHeight(150)
         text.control.setUndoRedoEnabled(True)
+        MacroCompleter(text.control, lambda: host_of(profile).macro_names)
         self.add_accept("Save")
         self.add_button("Follow the profile", self._clear, aside=True)
         self.fill(text, two_columns(others), grow=text)

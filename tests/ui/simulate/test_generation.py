@@ -3,8 +3,10 @@
 import json
 
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
+from studio.formats.sillytavern import generation_settings as declared
 from studio.formats.sillytavern.chat_file import chat_metadata, further_turns
 from studio.lore import card_fields
 from studio.lore.card import Card
@@ -110,6 +112,28 @@ def test_turns_and_the_note_stay_when_the_chat_is_read_again(mill, tmp_path):
         ("The wheel.", "regenerate"), ("Thanks.",), ("Bye.",), ("Typed here.", "quiet"),
     ]  # fmt: skip
     assert chat_metadata(resolved.chat) == {"note_prompt": "Snow.", "note_depth": 3, "own": 2}
+
+
+def test_macros_complete_in_the_note_and_the_profiles_texts_which_take_line_breaks(studio):
+    def complete(dialog, box):
+        dialog.activateWindow()
+        box.setFocus()
+        studio.wait(box.hasFocus)
+        studio.type("{{weekd")
+        studio.qtbot.keyClick(QApplication.activePopupWidget(), Qt.Key.Key_Return)
+        studio.qtbot.keyClick(box, Qt.Key.Key_Return)
+
+    studio.simulate(*CHAT, extra=[profile()]).trigger("Profile settings")
+    dialog = studio.dialog(ProfileDialog)
+    for field in (declared.NOTE, declared.JOIN_PREFIX):
+        complete(dialog, go_to(dialog, field.section).editors[field].control)
+        assert studio.session.resolved.profile.get(field) == "{{weekday}}\n"
+    studio.dismiss(dialog, "Done")
+    studio.settle().trigger("Author’s note", studio.setup_bar.chat_menu)
+    dialog = studio.dialog(NoteDialog)
+    complete(dialog, dialog.editors["note_prompt"].control)
+    assert dialog.note["note_prompt"].count("{{weekday}}") == 2
+    studio.dismiss(dialog, "Cancel")
 
 
 def test_variables_show_their_writer_and_open_it(studio):

@@ -8,6 +8,7 @@ from studio.formats.sillytavern import generation_settings as declared
 from studio.hosts.sillytavern.explain.notes import has_template
 from studio.hosts.sillytavern.generation.generator import Generator
 from studio.hosts.sillytavern.generation.messages import attachments
+from studio.hosts.sillytavern.macros.clock import read_date
 from studio.hosts.sillytavern.macros.usage import entry_outlines
 from studio.hosts.sillytavern.scan.entries import ScanEntry
 from studio.hosts.sillytavern.setup import Setup
@@ -67,6 +68,8 @@ def _failures(setup: Setup, generator: Generator) -> Iterator[str]:
         *((each.owner, each.problem) for each in scripts if each.problem),
         *generator.findings.failures,
     ]
+    if (clock := setup.get(declared.CLOCK).strip()) and not read_date(clock, None):
+        yield f"The clock {quoted(clock)} is not a date such as 2025-03-14 15:09, so it was not used."
     for owner, sentence in failures:
         name = quoted(owner.label) if owner.entry_id else owner.label[:1].upper() + owner.label[1:]
         yield f"{name}: {sentence}"

@@ -6,7 +6,7 @@ from enum import IntEnum
 from typing import Any, NamedTuple
 
 from studio.engine.javascript.values import to_number, trim
-from studio.formats.io.json_text import object_at, text_at
+from studio.formats.io.json_text import text_at
 from studio.formats.sillytavern import generation_settings as declared
 from studio.hosts.sillytavern.macros.cards import LABELS
 from studio.hosts.sillytavern.macros.expansion import Macros
@@ -91,7 +91,7 @@ def injections(
 
 
 def _script_injections(setup: Setup) -> Iterator[Injection]:
-    for name, data in object_at(setup.metadata, "script_injects").items():
+    for name, data in setup.script_injections().items():
         if text := text_at(data, "value"):
             position, depth, role = (to_number(data.get(key)) for key in ("position", "depth", "role"))
             yield Injection(f"the injection “{name}”", text, position, depth, role, bool(data.get("scan")))

@@ -14,12 +14,21 @@ from studio.hosts.sillytavern.hashing import cyrb53, seeded_number
 from studio.hosts.sillytavern.macros import cards, names
 from studio.hosts.sillytavern.macros.moment import Moment
 from studio.hosts.sillytavern.macros.syntax import VARIABLE, Call, Nodes, dedent, may_hold_macros, parse
-from studio.hosts.sillytavern.macros.variables import LONGEST_VALUE, NOBODY, Name, Owner, Runaway, is_false
+from studio.hosts.sillytavern.macros.variables import (
+    LONGEST_VALUE,
+    NOBODY,
+    Name,
+    Owner,
+    Runaway,
+    Variables,
+    is_false,
+)
 from studio.hosts.sillytavern.setup import Setup
 from studio.lore.card import Card
 
 RUNAWAY = (
-    "Its macros make too much text, so they are left as they are written. They could freeze SillyTavern."
+    "Its macros make too much text or take too many steps, so they are left as they are written. "
+    "They could freeze SillyTavern."
 )
 _ESCAPED_BRACE = re.compile(r"\\([{}])")
 _TRIM = re.compile(
@@ -29,7 +38,8 @@ _COUNT = re.compile(r"[0-9]+")
 _DICE = re.compile(r"(?:([1-9][0-9]{0,20})?d)?([1-9][0-9]{0,20})([+-][0-9]{1,20})?", re.I)
 _SEPARATOR = re.compile(r"(?<!\\),")
 _VARIABLE = re.compile(VARIABLE)
-_MOST_DICE = 10_000
+_MOST_DICE = 10_000  # in one text
+_MOST_ITEMS = 200_000  # of lists and objects, that one text may write out again
 _MOST_CHARACTERS = 5 * LONGEST_VALUE  # that the macros of one text may print
 _ACTIONS = {
     f"{verb}{scope}var{member}": (action + "key" * bool(member), bool(scope))
@@ -39,6 +49,7 @@ _ACTIONS = {
     for member in ("", "key", "index")
 } | {"varexists": ("has", False), "globalvarexists": ("has", True)}
 _READING = ("get", "has", "getkey", None, "==", "!=", ">", ">=", "<", "<=", "||", "??")
+_ADDING = ("add", "inc", "dec", "+=", "-=", "++", "--")
 _SILENT = ("set", "add", "setkey", "delete", "=", "+=", "-=")
 
 
@@ -157,7 +168,7 @@ class _Expansion:
     ) -> None:
         self._macros, self._at, self._owner, self._values, self._escape = macros, at, owner, values, escape
         self._card_texts: dict[str, str] = {}
-        self._printed = self._open_values = self._shift = 0
+        self._printed = self._dice = self._items = self._open_values = self._shift = 0
 
     def run(self, text: str) -> str:
         self._text = text
@@ -259,22 +270,30 @@ class _Expansion:
     def _variable(self, action: str, name: Name, arguments: list[str]) -> str:
         if isinstance(self._at, Outline):
             return self._note(self._at, action, name)
-        self._at.variables.writer = self._owner, self._at.step.index
-        return self._at.variables.run(action, name, *arguments)
+        return self._variables(self._at, action, name).run(action, name, *arguments)
 
     def _short(self, sign: str | None, name: Name, operand: Nodes) -> str:
         if isinstance(self._at, Outline):
             self._render(operand)
             return self._note(self._at, sign, name)
-        self._at.variables.writer = self._owner, self._at.step.index
-        return self._at.variables.run_short(sign, name, lambda: trim(self._render(operand)))
+        return self._variables(self._at, sign, name).run_short(
+            sign, name, lambda: trim(self._render(operand))
+        )
+
+    def _variables(self, moment: Moment, action: str | None, name: Name) -> Variables:
+        if action in _ADDING or action == "setkey":
+            self._items += moment.variables.item_count(name)
+            if self._items > _MOST_ITEMS:
+                raise Runaway
+        moment.variables.writer = self._owner, moment.step.index
+        return moment.variables
 
     def _note(self, outline: Outline, action: str | None, name: Name) -> str:
         if action not in _READING:
             outline.writes.add(name)
         elif action not in ("has", "||", "??"):  # those three expect it to be unset
             outline.reads.add(name)
-        outline.counts |= action in ("add", "inc", "dec", "+=", "-=", "++", "--")
+        outline.counts |= action in _ADDING
         return self._open(outline, "" if action in _SILENT else f"{{{{{'.$'[name.is_global]}{name.text}}}}}")
 
     def _choose(self, call: Call) -> str:
@@ -311,7 +330,8 @@ class _Expansion:
         dice = _DICE.fullmatch(formula)
         if not dice or (dice[3] and "d" not in formula.lower()):
             return ""
-        if (count := int(dice[1] or 1)) > _MOST_DICE:
+        self._dice += (count := int(dice[1] or 1))
+        if self._dice > _MOST_DICE:
             raise Runaway
         total = sum(1 + math.floor(self._draw(moment) * int(dice[2])) for _ in range(count))
         return to_text(float(total + int(dice[3] or 0)))

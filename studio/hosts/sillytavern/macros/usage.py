@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from studio.engine.javascript.values import key_texts
-from studio.formats.io.json_text import object_at, objects_in, text_at
+from studio.formats.io.json_text import objects_in, text_at
 from studio.formats.sillytavern import generation_settings as declared
 from studio.formats.sillytavern.regex_scripts import card_scripts
 from studio.hosts.sillytavern.macros.cards import LABELS
@@ -43,9 +43,7 @@ def other_outlines(macros: Macros) -> Iterator[tuple[Owner, Outline]]:
     texts = {
         "the card’s greeting": card_fields.ALTERNATE_GREETINGS.read(card.values),
         "the author’s note": [setup.chat_note(), text_at(setup.character_note(card), "prompt")],
-        "an injection": [
-            text_at(each, "value") for each in object_at(setup.metadata, "script_injects").values()
-        ],
+        "an injection": [text_at(each, "value") for each in setup.script_injections().values()],
         "a regex script": [text_at(each, "replaceString") for each in scripts],
         "the preset": preset_texts(macros),
         "a message": [message.text for message in setup.request.messages],

@@ -76,6 +76,11 @@ class Variables:
         held = self._held.get(name)
         return "" if held is None else _as_read(held.value)
 
+    def item_count(self, name: Name) -> int:
+        """Returns about how many items a variable's list or object has."""
+        value = self._held[name].value if name in self._held else None
+        return value.count(",") if isinstance(value, str) and value.startswith(("[", "{")) else 0
+
     def run(self, action: str, name: Name, *arguments: str) -> str:
         """Does what a macro such as `addvar` or `setvarkey` does, and returns what it prints."""
         match action:

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QBoxLayout, QWidget
 from studio.common.errors import StudioError
 from studio.formats.sillytavern import generation_settings as declared
 from studio.formats.sillytavern.chat_file import GROUP
+from studio.hosts.registry import host_of
 from studio.lore.field import Field, Kind
 from studio.lore.record import JsonObject
 from studio.services.models.embeddings import EmbeddingSettings, Mode
@@ -22,8 +23,9 @@ from studio.ui.simulate.settings.scripts import ScriptsEditor
 from studio.ui.simulate.settings.variables import VariablesEditor
 from studio.ui.widgets.basics import STRETCH, button, column, frame, label, row, stacked
 from studio.ui.widgets.dialogs import ask_folder, show_error
-from studio.ui.widgets.field_editors import FieldEditor, editor_for
+from studio.ui.widgets.field_editors import FieldEditor, TextEditor, editor_for
 from studio.ui.widgets.figures import segments
+from studio.ui.widgets.macro_completer import MacroCompleter
 from studio.workflows.simulate.profiles import change_settings
 
 _NO_INSTALL = "None is chosen. It has the models’ tokenizers and SillyTavern’s own prompts, and is only read."
@@ -59,6 +61,8 @@ class SettingsPage(QWidget):
         self.editors: dict[Field[Any], FieldEditor] = {}
         plain = [self.bound(editor_for(each)) for each in fields if each.kind not in (Kind.DATA, Kind.KEYS)]
         self.setLayout(self.laid_out(plain))
+        for each in self.findChildren(TextEditor):
+            MacroCompleter(each.control, lambda: host_of(session.resolved.profile).macro_names)
 
     def laid_out(self, plain: Sequence[QWidget]) -> QBoxLayout:
         return column(two_columns(plain))

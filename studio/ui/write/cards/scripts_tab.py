@@ -22,6 +22,7 @@ class ScriptsTab(CardTab):
         super().__init__(draft, counts)
         self._session = session
         self.editor = ScriptsEditor(session, background)
+        draft.complete_macros(self.editor.editors["replaceString"].control)
         self.warning = label(_NOT_ALLOWED, "needs", wrap=True)
         self.setLayout(column(self.warning, self.editor, grow=self.editor))
         self.editor.edited.connect(self._store)
