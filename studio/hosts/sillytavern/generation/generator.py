@@ -210,7 +210,8 @@ class Generator:
     def _expand_first_message(self, speaker: Speaker, moment: Moment) -> None:
         """In a group, nobody is the speaker yet, and the chat's own variables are not loaded."""
         first, is_group = self.setup.request.messages[0], self.setup.is_group
-        values = {"char": ""} if is_group and not (first.is_user or first.hidden) else {}
+        nobody = {"char": "", "notchar": speaker.macros.values["groupnotmuted"]}
+        values = nobody if is_group and not (first.is_user or first.hidden) else {}
         opening = replace(moment, step=replace(moment.step, stored=max(self.setup.request.start, 1)))
         if is_group:
             opening.variables = Variables({name: held for name, held in self._variables if name.is_global})

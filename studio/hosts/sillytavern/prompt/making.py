@@ -58,7 +58,13 @@ def text_blocks(generated: Generated, moment: Moment | None = None) -> list[Bloc
 
 
 def _story(assembly: Assembly) -> tuple[dict[str, str], list[str]]:
-    story = {name: assembly.expand(assembly.turn.card_texts[name], LABELS[name]) for name in _STORY}
+    """Returns the card's texts and the injections beside them, by name, and the lore on either side."""
+    beside = (
+        each for each in assembly.injections() if each.position in (Where.BEFORE_MAIN, Where.AFTER_MAIN)
+    )
+    texts = {each.label: assembly.expand(each.text, each.label) for each in beside}
+    texts |= {name: assembly.turn.card_texts[name] for name in _STORY}
+    story = {name: assembly.expand(text, LABELS.get(name, name)) for name, text in texts.items()}
     return story, [assembly.expand(assembly.placed.joined(Position(side)), LORE) for side in (0, 1)]
 
 
@@ -86,7 +92,9 @@ def _text_blocks(assembly: Assembly, story: dict[str, str], lore: list[str]) -> 
             block = Block(
                 BlockSource.LORE if each.entries else BlockSource.HOST,
                 heading,
-                assembly.expand(each.text, each.label),
+                assembly.expand(each.text, each.label)
+                if each.position == Where.IN_CHAT
+                else story[each.label],
             )
             injected[each.position].append(
                 (each.depth if isinstance(each.depth, int | float) and each.depth >= 0 else 0, block)
