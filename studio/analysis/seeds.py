@@ -22,8 +22,7 @@ class Rates:
     most: Sequence[int] = ()
 
     def next_request(self, request: ReplayRequest) -> ReplayRequest:
-        """Seeds count up from the profile's own."""
-        return replace(request, profile=replace(request.profile, seed=request.profile.seed + self.seeds))
+        return with_seed(request, self.seeds)
 
     def including(self, fired: Sequence[int]) -> Self:
         if not self.seeds:
@@ -38,6 +37,11 @@ class Rates:
 
     def share(self, row: int) -> float:
         return self.total[row] / (self.seeds * self.turns)
+
+
+def with_seed(request: ReplayRequest, number: int) -> ReplayRequest:
+    """Seeds count up from the profile's own."""
+    return replace(request, profile=replace(request.profile, seed=request.profile.seed + number))
 
 
 def turns_fired(replay: Replay) -> list[int]:

@@ -30,11 +30,11 @@ class NearSpelling(NamedTuple):
     end: int
 
 
-def near_spellings(phrase: str, text: str) -> Iterator[NearSpelling]:
+def near_spellings(phrase: str, text: str, shortest: int = _SHORTEST_SLIP) -> Iterator[NearSpelling]:
     """Yields no match that differs only in letter case, or not at all."""
     wanted = "".join(letters for _, _, letters in _words(phrase))
     words, most = _words(text), len(_words(phrase)) + 1
-    allowed = 0 if len(wanted) < _SHORTEST_SLIP else 1 if len(wanted) < _LONG else 2
+    allowed = 0 if len(wanted) < shortest else 1 if len(wanted) < _LONG else 2
     for first, (start, _, _) in enumerate(words if wanted else ()):
         found, joined = [], ""
         for at, (begin, end, letters) in enumerate(words[first : first + most], first):

@@ -139,6 +139,6 @@ class LinkRules:
             return "That entry is always on, and needs no key."
         if item.excludes_recursion and self.lore.recursion_is_on:
             return "That entry is set to fire from the chat only."
-        if self.lore.is_barred(item) or not self.lore.scans_for(item):
+        if self.lore.is_barred(item) or not self.lore.depth_for(item) > 0:
             return "That entry’s rules keep it from firing here."
         return ""

@@ -110,9 +110,9 @@ class LoadedLore:
         """Tells whether a loaded entry can fire on none of this card's turns."""
         return False
 
-    def scans_for(self, item: LoadedEntry) -> bool:
-        """Tells whether any text at all is searched for an entry's keys."""
-        return True
+    def depth_for(self, item: Any) -> float:
+        """Returns how many of the newest messages are searched for an entry's keys."""
+        raise NotImplementedError
 
     def holds(self, text: str, key: LoadedKey, before: str) -> bool:
         """Tells whether a key matches in one piece of a scan text, given what precedes it."""

@@ -106,6 +106,9 @@ class TervaLore(LoadedLore):
         )
         return "\n\n".join(filter(None, blocks))
 
+    def depth_for(self, item: ScanEntry) -> float:
+        return item.depth
+
     def why_text_is_unscanned(self, item: LoadedEntry) -> str:
         return "terva does not search the text of an entry that is always on." if item.is_constant else ""
 

@@ -28,7 +28,7 @@ def replay(context: JobContext, request: ReplayRequest) -> Replay:
     return run_replay(request, context.runtime_for(request))
 
 
-def _kept_replay(context: JobContext, request: ReplayRequest) -> Replay:
+def kept_replay(context: JobContext, request: ReplayRequest) -> Replay:
     runtime = context.runtime_for(request)
     kept, earlier = context.kept.get(KEPT_REPLAY, (None, None))
     if earlier and kept != request and request.edits_since(earlier.request) is not None:
@@ -52,7 +52,7 @@ class ReplayChat(Job[tuple[Overview, float]]):
     def run(self, context: JobContext) -> tuple[Overview, float]:
         load_tokenizer(counter_of(self.request.profile))  # which is no part of the time
         started = time.perf_counter()
-        replayed = _kept_replay(context, self.request)
+        replayed = kept_replay(context, self.request)
         seconds = time.perf_counter() - started
         return replayed.overview(), seconds
 
@@ -64,7 +64,7 @@ class DescribeTurn(Job[TurnDetail]):
     group, can_stop = "replay", False
 
     def run(self, context: JobContext) -> TurnDetail:
-        return _kept_replay(context, self.request).turn(self.turn)
+        return kept_replay(context, self.request).turn(self.turn)
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ class ExplainEntry(Job[Explanation]):
     group, can_stop = "replay", False
 
     def run(self, context: JobContext) -> Explanation:
-        return _kept_replay(context, self.request).explain(self.entry_id, self.turn)
+        return kept_replay(context, self.request).explain(self.entry_id, self.turn)
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ class TurnsAsJson(Job[Iterable[dict[str, Any]]]):
     group, can_stop = "replay", False
 
     def run(self, context: JobContext) -> Iterable[dict[str, Any]]:
-        return _kept_replay(context, self.request).turns_json()
+        return kept_replay(context, self.request).turns_json()
 
 
 @dataclass(frozen=True)

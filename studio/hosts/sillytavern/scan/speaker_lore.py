@@ -104,8 +104,8 @@ class SpeakerLore(LoadedLore):
     def is_barred(self, item: Any) -> bool:
         return bool(item.has_conditions and (item.forbidden or item.barred_on(self._kind)))
 
-    def scans_for(self, item: Any) -> bool:
-        return bool((self.settings.depth if item.scan_depth is None else item.scan_depth) > 0)
+    def depth_for(self, item: ScanEntry) -> float:
+        return self.settings.depth if item.scan_depth is None else item.scan_depth
 
     def _start_reading(self) -> None:
         self.last_said: dict[Key, int] = {}  # the index of the newest settled message that holds each key

@@ -1,0 +1,1 @@
+"""The tuner, which tries small changes to entries' rules by replaying."""

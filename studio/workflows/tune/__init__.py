@@ -1,0 +1,1 @@
+"""The tuner and the remedies, for a project or for files."""

@@ -1,0 +1,72 @@
+"""What a project asks of the tuner, and the edits that its proposals make."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+
+from studio.analysis.tuning.goals import Case, Proposal, Wish, changed_entries
+from studio.common.english import counted
+from studio.lore.chat import Chat
+from studio.lore.entry import Entry
+from studio.lore.profile import Profile
+from studio.project.edit import Edit
+from studio.project.library import Library
+from studio.project.records import Claim, Expectation, Preference
+from studio.workflows.simulate.expectations import batches
+from studio.workflows.simulate.simulation import ResolvedSetup, SimulationChoices, request_for, resolve_setup
+
+_STARS = "stars"
+
+
+def starred(library: Library) -> frozenset[str]:
+    return frozenset(library.preference(_STARS) or ())
+
+
+def star(library: Library, entry_ids: Iterable[str], *, is_on: bool) -> Edit:
+    stars = starred(library).union(entry_ids) if is_on else starred(library).difference(entry_ids)
+    return Edit("star" if is_on else "remove the star", [Preference(id=_STARS, value=sorted(stars))])
+
+
+def wish_of(expectation: Expectation) -> Wish:
+    return Wish(
+        id=expectation.id,
+        message_id=expectation.message_id,
+        entry_id=expectation.entry_id or "",
+        fires=expectation.claim is not Claim.DOES_NOT_FIRE,
+        tokens=expectation.tokens if expectation.claim is Claim.STAYS_UNDER else None,
+    )
+
+
+def project_cases(
+    library: Library, present: ResolvedSetup, tokenizer_of: Callable[[Profile], str]
+) -> tuple[Case, ...]:
+    """Returns the present set-up first, then those that have tests, and then every other chat."""
+    wanted: list[tuple[ResolvedSetup, Sequence[Expectation]]] = [(present, ())]
+    for batch in batches(library):
+        if batch.resolved == present:
+            wanted[0] = present, batch.expectations
+        elif batch.resolved:
+            wanted.append((batch.resolved, batch.expectations))
+    covered = {resolved.chat.id for resolved, _ in wanted if resolved.chat}
+    for chat in library.all(Chat):
+        if chat.id not in covered:
+            resolved = resolve_setup(library, SimulationChoices(chat_id=chat.id))
+            wanted.append((replace(resolved, profile=present.profile), ()))
+    return tuple(
+        Case(request_for(library, resolved, tokenizer_of(resolved.profile)), tuple(map(wish_of, tests)))
+        for resolved, tests in wanted
+    )
+
+
+def is_current(library: Library, proposal: Proposal) -> bool:
+    """Tells whether the fields that it changes are still as they were when it was worked out."""
+    entries = ((library.find(Entry, entry_id), was) for entry_id, was in proposal.was.items())
+    return all(entry and all(entry.values.get(name) == was[name] for name in was) for entry, was in entries)
+
+
+def apply_proposals(library: Library, proposals: Sequence[Proposal]) -> Edit:
+    """Leaves out those that are out of date."""
+    changes = [each.values for each in proposals if is_current(library, each)]
+    entries = {entry_id: library.get(Entry, entry_id) for values in changes for entry_id in values}
+    return Edit(
+        f"apply {counted(len(changes), 'proposal')}", list(changed_entries(entries, changes).values())
+    )
