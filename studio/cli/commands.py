@@ -17,6 +17,7 @@ from studio.cli.listing import list_entries
 from studio.cli.output import complain
 from studio.cli.simulate import simulate
 from studio.cli.testing import run_tests
+from studio.cli.tune import tune
 from studio.common.errors import StudioError
 
 BAD_INPUT = 2
@@ -24,7 +25,7 @@ INTERRUPTED = 130
 
 
 @click.group(
-    commands=[simulate, convert, list_entries, check, run_tests, show_ledger, bake_arc],
+    commands=[simulate, tune, convert, list_entries, check, run_tests, show_ledger, bake_arc],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     subcommand_metavar="[SOURCE]... | COMMAND [ARGS]...",
 )

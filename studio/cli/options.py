@@ -12,7 +12,8 @@ import click
 
 from studio.cli.output import note
 from studio.common.progress import Progress
-from studio.lore.profile import Profile
+from studio.lore.fields import GENERATION_KINDS
+from studio.lore.profile import DEFAULT_HOST, Profile
 from studio.lore.tiers import Tier
 
 Command = Callable[..., Any]
@@ -160,6 +161,20 @@ _SETUP_OPTIONS = (
 def setup_options(command: Command) -> Command:
     """Adds the options that `simulate` and `check` share."""
     for option in reversed(_SETUP_OPTIONS):
+        command = option(command)
+    return command
+
+
+def replay_options(command: Command) -> Command:
+    """Adds the options that `simulate` and `tune` share, which go to `set_up_chat`."""
+    kinds = click.Choice([kind for kind, _ in GENERATION_KINDS])
+    for option in (
+        click.option("--untrusted", is_flag=True, help="For terva: the workspace is not trusted."),
+        click.option("--trigger", type=kinds, help="The kind of generation."),
+        click.option("--seed", type=int, metavar="N", help="For chances and groups. Default: 0."),
+        setup_options,
+        host_option(DEFAULT_HOST),
+    ):
         command = option(command)
     return command
 

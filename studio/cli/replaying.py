@@ -38,6 +38,9 @@ class Replayer:
             self._say_once(caveat)
         return request, overview
 
+    def with_vectors(self, request: ReplayRequest) -> ReplayRequest:
+        return self._with_vectors(request)[0] if uses_vectors(request.profile) else request
+
     def replay(self, request: ReplayRequest) -> Replayed:
         request, overview = self.overview(request)
         labels = {entry.id: entry.label for book in request.books for entry in book.lorebook.entries}

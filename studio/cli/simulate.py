@@ -1,6 +1,5 @@
 """`lore-studio simulate`."""
 
-import os
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,26 +12,23 @@ from studio.cli.options import (
     embeddings_options,
     encoding_option,
     given,
-    host_option,
-    setup_options,
+    replay_options,
     sillytavern_option,
     with_tokenizer_ready,
 )
 from studio.cli.output import note, print_json, print_notices, printable
 from studio.cli.turn_output import print_turns
 from studio.common.errors import StudioError
-from studio.lore.fields import GENERATION_KINDS
-from studio.lore.profile import DEFAULT_HOST, Profile
-from studio.lore.tiers import Tier
 
 if TYPE_CHECKING:
     from studio.engine.request import ReplayRequest
     from studio.services.models.embeddings import EmbeddingSettings
     from studio.worker.client import Worker
     from studio.workflows.files.sources import Sources
-    from studio.workflows.sillytavern.user_folder import FolderChat
 
 _LONG_CHAT = 500  # each turn's request repeats the chat, so together they grow with its square
+
+_SCENARIOS_OWN = ("tiers", "settings", "profile_name", "user", "char", "untrusted")
 
 
 @click.command()
@@ -45,13 +41,7 @@ _LONG_CHAT = 500  # each turn's request repeats the chat, so together they grow 
     default=None,
     help=f"Give each turn's whole request in the JSON. Default: in chats of up to {_LONG_CHAT} messages.",
 )
-@host_option(DEFAULT_HOST)
-@setup_options
-@click.option("--seed", type=int, metavar="N", help="For chances and groups. Default: 0.")
-@click.option(
-    "--trigger", type=click.Choice([kind for kind, _ in GENERATION_KINDS]), help="The kind of generation."
-)
-@click.option("--untrusted", is_flag=True, help="For terva: the workspace is not trusted.")
+@replay_options
 @click.option("--report", type=PATH, metavar="FILE", help="Also write a report: a .csv or .html file.")
 @click.option(
     "--report-seeds", type=WholeNumber(0), metavar="N", help="How many seeds a report tries. Default: 100."
@@ -66,32 +56,25 @@ def simulate(
     scenarios: Path | None,
     as_json: bool,
     requests: bool | None,
-    profile_name: str | None,
-    settings: Path | None,
-    user: str | None,
-    char: str | None,
-    tiers: list[tuple[Tier, Path]],
-    untrusted: bool,
     report: Path | None,
     report_seeds: int | None,
     force: bool,
     embeddings: "EmbeddingSettings | None",
-    **profile_options: Any,
+    **options: Any,
 ) -> None:
     """Replay a chat, and say which entries fire on each turn and why.
 
     SOURCE may be a SillyTavern user's folder, such as data/default-user. All that goes with one of its chats
     then comes from there.
     """
+    from studio.cli.chat_setup import set_up_chat
     from studio.cli.replaying import Replayer
-    from studio.engine.loaded_lore import Feature
-    from studio.hosts.registry import HOSTS, counter_of, host_of
+    from studio.hosts.registry import counter_of
     from studio.worker.client import Worker
-    from studio.workflows.files.sources import choose_profile, read_sources
     from studio.workflows.simulate import reporting
-    from studio.workflows.simulate.source_replay import find_chat, request_from_sources
 
-    overrides = given(profile_options)
+    options = given(options)
+    tiers, settings = options.get("tiers", ()), options.get("settings")
     if requests and not as_json:
         raise click.UsageError("--requests goes with --json.")
     requests = requests if as_json else False
@@ -101,38 +84,15 @@ def simulate(
         inputs = [*paths, *(path for _, path in tiers), *filter(None, [chat, settings])]
         reporting.check_target(report, inputs, force=force)
     if scenarios is not None:
-        if paths or chat or tiers or settings or profile_name or user or char or untrusted:
+        own = [options.pop(name, None) for name in _SCENARIOS_OWN]
+        if paths or chat or any(own):
             raise click.UsageError("A scenario holds its own books, chat, names and settings.")
-        _run_scenarios(scenarios, overrides, embeddings, as_json=as_json, requests=requests)
+        _run_scenarios(scenarios, options, embeddings, as_json=as_json, requests=requests)
         return
     if chat is None or not (paths or tiers):
         raise click.UsageError("Give a SOURCE and --chat FILE, or --scenarios FILE.")
 
-    if own := _read_user_folder(paths, chat):
-        sources, transcript, usual = read_sources((), tiers, own.sources), own.transcript, own.profile
-        if own.is_tokenizer_guessed and "tokenizer" not in overrides:
-            note(
-                f"The settings do not settle the tokenizer, so {usual.tokenizer} is a guess. See --tokenizer."
-            )
-    else:
-        sources, usual = read_sources(paths, tiers), Profile()
-        transcript = find_chat(sources, chat, user, char)
-    profile = replace(choose_profile(sources, profile_name, settings, usual), **overrides)
-    host = host_of(profile)
-    if untrusted:
-        if host.trust_setting is None:
-            names = " or ".join(name for name, each in HOSTS.items() if each.trust_setting)
-            raise click.UsageError(f"--untrusted needs --host {names}.")
-        profile = replace(profile, settings={**profile.settings, host.trust_setting.name: False})
-    profile = with_tokenizer_ready(profile, is_automatic=own is not None)
-    if (counter := counter_of(profile)) != profile.tokenizer:
-        note(f"{host.label} counts lore in its own way, with {counter}, whatever the tokenizer.")
-    if Feature.LINKED_BOOKS in host.features:
-        sources.follow_card_links()
-    request = request_from_sources(sources, transcript, profile, user, char)
-    print_notices(sources.notices)
-    if not request.books:
-        note("No lorebook takes part in this replay.")
+    sources, transcript, request, _ = set_up_chat(paths, chat, **options)
     with Worker() as worker:
         replayed = Replayer(worker, embeddings).replay(_with_requests(request, requests))
         request, turns = replayed.request, replayed.turns
@@ -141,7 +101,9 @@ def simulate(
             backups = reporting.replay_into(report, worker, request, transcript.chat.name, report_seeds)
             note(" ".join([f"Wrote {report.name}.", *backups]))
     if as_json:
-        print_json({"turns": turns, "tokenizer": counter, "caveats": replayed.overview.caveats})
+        print_json(
+            {"turns": turns, "tokenizer": counter_of(request.profile), "caveats": replayed.overview.caveats}
+        )
     else:
         print_turns(replayed)
 
@@ -150,23 +112,6 @@ def _with_requests(replay: "ReplayRequest", is_wanted: bool | None) -> "ReplayRe
     if is_wanted is None:
         is_wanted = "request" in replay.keep or len(replay.messages) <= _LONG_CHAT
     return replace(replay, keep=("request",) if is_wanted else ())
-
-
-def _read_user_folder(paths: tuple[Path, ...], chat: Path) -> "FolderChat | None":
-    """Returns None if no SOURCE is a SillyTavern user's folder."""
-    if not any(map(os.path.isdir, paths)):
-        return None
-    from studio.services.sillytavern.folder import is_user_folder
-    from studio.tokens.install import find_install, install_folder, set_install_folder
-
-    if not any(map(is_user_folder, paths)):
-        return None
-    if len(paths) > 1:
-        raise click.UsageError("A SillyTavern user’s folder is the only SOURCE. Add other books with --tier.")
-    from studio.workflows.sillytavern.user_folder import read_folder_chat
-
-    set_install_folder(install_folder() or find_install(paths[0]))
-    return read_folder_chat(paths[0], chat)
 
 
 def _run_scenarios(

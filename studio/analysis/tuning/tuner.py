@@ -1,4 +1,4 @@
-"""Tunes the lore: plain repairs first, then larger changes for what is left. The needless are then dropped."""
+"""Tunes the lore: plain repairs first, then larger changes. Those that became needless are dropped."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence

@@ -120,7 +120,7 @@ def _write(export: Export, notices: NoticeCollector) -> bytes:
     if archived.jpeg and not is_wrapped:
         notices.info("The JPEG that the archive came in is left off; the card’s own files are all kept.")
     card = card or card_for(export.lorebook)
-    document = card_document(card, export.lorebook, 3, notices, is_archive=True)
+    document = card_document(card, export, 3, notices, is_archive=True)
     files = {_CARD: dump_json(document)} | {
         name: data for name, data in archived.files.items() if name != _CARD
     }

@@ -28,7 +28,7 @@ def write_card(export: Export, version: int, notices: NoticeCollector) -> bytes:
     with errors_named("The card’s picture"):
         export = for_plain_card(export, version, notices)
     card = export.card or card_for(export.lorebook)
-    document = card_document(card, export.lorebook, version, notices)
+    document = card_document(card, export, version, notices)
     if export.ending.lower() != ".png":
         if export.picture:
             notices.loss("A JSON card has no place for the picture.")
@@ -52,8 +52,9 @@ def _labels(version: int) -> dict[str, str]:
 
 
 def card_document(
-    card: Card, lorebook: Lorebook | None, version: int, notices: NoticeCollector, *, is_archive: bool = False
+    card: Card, export: Export, version: int, notices: NoticeCollector, *, is_archive: bool = False
 ) -> dict[str, Any]:
+    lorebook = export.lorebook
     at_home = card_target(version).is_home_of(card.carried) and not has_outgrown(card)
     data, beside = (
         (_home_fields(card), {}) if at_home else convert_fields(card.values, card.version, version, notices)
@@ -66,7 +67,8 @@ def card_document(
     if lorebook:
         book = write_book(lorebook, card_target(version), notices)
         goes_back = at_home and is_archive == card.carried.get(FROM_ARCHIVE, False)
-        _hold_back_in_risu(book, card.carried.get("book_digest") if goes_back else None, notices)
+        if not export.options.keeps_texts:
+            _hold_back_in_risu(book, card.carried.get("book_digest") if goes_back else None, notices)
         data = _with_book(data, card, book)
     elif at_home and BOOK in card.carried["odd"]:
         data = _with_book(data, card, card.carried["odd"][BOOK])

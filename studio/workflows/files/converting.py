@@ -15,8 +15,8 @@ from studio.workflows.files.exporting import ExportPlan, card_holding, plan_expo
 from studio.workflows.files.file_notices import NOTHING_LOST, export_warnings
 from studio.workflows.files.sources import Sources, choose_book, read_sources
 
-_PROJECT = Format("project", "Lore Studio project", (PROJECT_ENDING,))
-TARGETS = {each.name: each for each in (*registry.export_formats(), _PROJECT)}
+PROJECT = Format("project", "Lore Studio project", (PROJECT_ENDING,))
+TARGETS = {each.name: each for each in (*registry.export_formats(), PROJECT)}
 _CHARACTER_FIELDS = (*card_fields.PROMPT_FIELDS, card_fields.FIRST_GREETING)
 _OTHER_PICTURES = (".webp", ".jpg", ".jpeg", ".gif", ".avif")
 
@@ -33,16 +33,21 @@ class Conversion:
     options: ExportOptions = field(default_factory=ExportOptions)
 
 
-def convert(job: Conversion) -> list[tuple[Path, Notice]]:
+def check_conversion(job: Conversion) -> None:
     target_format = _target_format(job.format_name)
     _check_target(job, target_format)
     if job.base_card and not target_format.holds_card:
         raise StudioError(f"{job.base_card.name}: --card needs a card format, and {job.format_name} is none.")
-    if target_format is _PROJECT:
-        return _write_project(job)
-    refuse_project(job.target)
+    if target_format is not PROJECT:
+        refuse_project(job.target)
 
-    sources = read_sources([job.source])
+
+def convert(job: Conversion, sources: Sources | None = None) -> list[tuple[Path, Notice]]:
+    """`sources` holds the job's source, if that has been read already."""
+    check_conversion(job)
+    sources, target_format = sources or read_sources([job.source]), _target_format(job.format_name)
+    if target_format is PROJECT:
+        return _write_project(job, sources)
     book = choose_book(sources, job.book_name, job.source)
     cards = sources.library.all(Card)
     card = card_holding(sources.library, book.id) if book else next(iter(cards), None)
@@ -119,13 +124,12 @@ def _add_base_card(sources: Sources, path: Path) -> Card:
     return cards[0]
 
 
-def _write_project(job: Conversion) -> list[tuple[Path, Notice]]:
+def _write_project(job: Conversion, sources: Sources) -> list[tuple[Path, Notice]]:
     from studio.project.project import write_project
     from studio.project.safety.backups import keep_replaced  # SQLAlchemy is slow to import
 
     if job.options.without_unused:
         raise StudioError("--without-unused is for exports. A project keeps every entry.")
-    sources = read_sources([job.source])
     sources.check_may_replace(job.target)
     records = sources.library.everything()
     if job.book_name is not None and (book := choose_book(sources, job.book_name, job.source)):

@@ -38,6 +38,8 @@ class Sources:
     origins: dict[str, Origin] = field(default_factory=dict)  # of books read from terva's lore folders
     legacy_encodings: dict[Path, str] = field(default_factory=dict)  # of the files that were not Unicode
     card_files: dict[str, Path] = field(default_factory=dict)  # by id, for cards that are not a project's
+    formats: dict[Path, str] = field(default_factory=dict)  # of the files that are not projects
+    book_ids: dict[Path, list[str]] = field(default_factory=dict)  # what each resolved path held
     book_files: dict[str, str] = field(default_factory=dict)  # by id, the file's name without the ending
 
     def follow_card_links(self) -> None:
@@ -81,7 +83,7 @@ def read_sources(
     paths: Sequence[Path], tiers: Sequence[tuple[Tier, Path]] = (), into: Sources | None = None
 ) -> Sources:
     sources = into or Sources()
-    book_ids: dict[Path, list[str]] = {}
+    book_ids = sources.book_ids
     for path in (*paths, *(path for _, path in tiers)):
         if path.resolve() not in book_ids:
             book_ids[path.resolve()] = _read_source(sources, path)
@@ -148,6 +150,7 @@ def _read_file(sources: Sources, path: Path) -> dict[str, str]:
     contents = assign_speakers(registry.read_file(path), KnownNames())
     sources.notices += [(path, notice) for notice in contents.notices]
     sources.summaries.append((path, Notice(summary_of(contents, "Found"))))
+    sources.formats[path] = contents.format
     sources.origins.update(contents.origins)
     if contents.legacy_encoding:
         sources.legacy_encodings[path] = contents.legacy_encoding

@@ -18,6 +18,7 @@ from studio.hosts.sillytavern.generation.scripts import Placement
 from studio.hosts.sillytavern.generation.steps import Step, steps
 from studio.hosts.sillytavern.generation.timers import Timers
 from studio.hosts.sillytavern.macros.moment import Findings, Moment
+from studio.hosts.sillytavern.macros.names import CARD_TEXT_OF
 from studio.hosts.sillytavern.macros.usage import entry_outlines, outlines
 from studio.hosts.sillytavern.macros.variables import Name, Owner, Variables
 from studio.hosts.sillytavern.prompt.making import chat_request, prompt_writes, text_blocks
@@ -211,6 +212,7 @@ class Generator:
         """In a group, nobody is the speaker yet, and the chat's own variables are not loaded."""
         first, is_group = self.setup.request.messages[0], self.setup.is_group
         nobody = {"char": "", "notchar": speaker.macros.values["groupnotmuted"]}
+        nobody |= {name: "" for name, text in CARD_TEXT_OF.items() if text != "persona"}
         values = nobody if is_group and not (first.is_user or first.hidden) else {}
         opening = replace(moment, step=replace(moment.step, stored=max(self.setup.request.start, 1)))
         if is_group:
