@@ -57,7 +57,7 @@ class Explanation:
     related: tuple[str, ...] = ()  # ids of the entries that it came through, or lost to
     notes: tuple[str, ...] = ()  # further evidence: quirks, near misses, what is not simulated
     similarity: float | None = None  # to the newest messages, where vectors were compared
-    key: str = ""  # the primary key that brought it into play, as the host loaded it
+    key: str | None = None  # the primary key that brought it into play, as loaded, which may be empty
     feeder_id: str = ""  # the entry in whose text that key matched, if it was in one
 
 

@@ -65,6 +65,7 @@ def test_each_entry_is_summed_over_the_chat():
         Finding.NEVER_FIRES: ["Kraken"],
         Finding.ALWAYS_FIRES: ["Rules"],
         Finding.EVER_CUT: ["Reef"],
+        Finding.NAMED_AND_CUT: ["Reef"],
         Finding.UNMATCHED_KEYS: ["Kraken"],
     }
 

@@ -1,13 +1,18 @@
 """A report as a table, an entry to a row."""
 
 from studio.analysis.report.report import EntryReport, Report
-from studio.analysis.report.wording import displacers_in_full
+from studio.analysis.report.wording import by_key, displacers_in_full
 from studio.formats.tables.safe_csv import csv_bytes
 
-_COLUMNS = (
+_FIRST_COLUMNS = (
     "entry", "book", "enabled", "turns", "turns_fired", "turns_cut", "tokens", "displaced_by",
     "unmatched_keys", "unmatched_secondary_keys", "seeds", "firing_rate", "fewest_turns", "most_turns",
 )  # fmt: skip
+_COLUMNS = (
+    *_FIRST_COLUMNS, "order", "turns_cut_when_named", "turns_as_filler",
+    "key_hits", "key_tokens_direct", "key_tokens_by_recursion", "key_sentences",
+)  # fmt: skip
+_MOST_SENTENCES = 3  # for one key
 
 
 def report_csv(report: Report) -> bytes:
@@ -30,9 +35,16 @@ def _row(report: Report, entry: EntryReport) -> list[str | float | None]:
         displacers_in_full(entry),
         *(", ".join(keys) for keys in entry.unmatched),
         *chance,
+        entry.order,
+        entry.cut_when_named,
+        entry.as_filler,
+        by_key(entry, lambda key: key.hits),
+        by_key(entry, lambda key: key.direct),
+        by_key(entry, lambda key: key.by_recursion),
+        by_key(entry, lambda key: " | ".join(each.sentence for each in key.quotes[:_MOST_SENTENCES])),
     ]
 
 
 def is_csv_report(data: bytes) -> bool:
-    """False once a spreadsheet has saved it, since the user may have added to it."""
-    return data.startswith(csv_bytes([_COLUMNS]))
+    """False once a spreadsheet has saved it, since the user may have added to it. Older ones are narrower."""
+    return data.startswith((csv_bytes([_COLUMNS]), csv_bytes([_FIRST_COLUMNS])))

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 from itertools import count
 
+from studio.analysis.evidence import KeyEvidence
 from studio.analysis.report import wording
 from studio.analysis.report.report import EntryReport, Finding, Report
 from studio.analysis.turns import turn_name
-from studio.common.english import counted
+from studio.common.english import counted, figure
 from studio.common.locations import resources_folder
 from studio.engine.results import TurnSummary
 from studio.hosts.registry import counter_of, host_of
@@ -84,6 +85,7 @@ def _round_step(least: float) -> int:
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 _MOST_SHOWN_OPEN = 40
+_MOST_SENTENCES = 3  # for one key
 _ENDING = '<footer class="muted">Made with Lore Studio</footer>\n</body>\n</html>\n'
 
 
@@ -110,8 +112,10 @@ def report_html(report: Report, chat_name: str) -> bytes:
 <p class="muted">{escape(" · ".join(facts))}</p></header>
 <div class="figures">{"".join(_figures(report))}</div>
 {_chart_section(report) if report.turns else ""}
-<section><h2>Findings</h2>{"".join(_findings(report))}</section>
+<section><h2>Findings</h2>{"".join(f"<p>{escape(each)}</p>" for each in wording.causes(report).values())}
+{"".join(_findings(report))}</section>
 <section><h2>Every entry, the costliest first</h2>{_entry_table(report)}</section>
+<section><h2>Keys that match, the costliest first</h2>{_key_table(report)}</section>
 {_ENDING}"""
     return page.encode(errors="replace")
 
@@ -174,16 +178,39 @@ def _entry_table(report: Report) -> str:
     def cells(entry: EntryReport) -> Iterator[str]:
         yield _cell(entry.title) if entry.is_on else _cell(f"{entry.title} (switched off)", "muted")
         yield _cell(entry.book, "book muted")
+        yield _cell(figure(entry.order), "number muted")
         yield _cell(f"{entry.fired:,}", "number")
-        yield _cell(f"{entry.cut:,}", "number cut") if entry.cut else _cell("–", "number muted")
+        yield _cell(f"{entry.cut:,}", "number") if entry.cut else _cell("–", "number muted")
+        named = entry.cut_when_named
+        yield _cell(f"{named:,}", "number cut") if named else _cell("–", "number muted")
         yield _cell(f"{sign}{entry.tokens:,}" if entry.fired else "–", "number")
         if rates:
             yield _cell(wording.rate_of(entry, rates), "number")
         yield _cell(wording.displacers_in_full(entry), "muted")
 
-    numbers = ["Turns fired", "Turns cut", "Tokens", *([f"Over {rates.seeds:,} seeds"] if rates else [])]
+    numbers = ["Order", "Turns fired", "Turns cut", "Named, but cut", "Tokens"]
+    numbers += [f"Over {rates.seeds:,} seeds"] if rates else []
     headings = [("Entry", ""), ("Book", ""), *((each, "number") for each in numbers), ("Displaced by", "")]
     return _table(headings, map(cells, sorted(report.entries, key=lambda entry: -entry.tokens)))
+
+
+def _key_table(report: Report) -> str:
+    sign = wording.token_sign(report)
+
+    def cells(key: KeyEvidence) -> Iterator[str]:
+        yield from (_cell(key.key), _cell(key.title, "muted"))
+        yield from (_cell(f"{each:,}" if each else "–", "number") for each in (key.hits, key.fired))
+        for tokens in (key.direct, key.by_recursion):
+            yield _cell(f"{sign}{tokens:,}" if tokens else "–", "number")
+        sentences = (
+            f"{escape(each.where)}: {escape(each.before)}<b>{escape(each.words)}</b>{escape(each.after)}"
+            for each in key.quotes[:_MOST_SENTENCES]
+        )
+        yield f'<td class="muted">{"<br>".join(sentences)}</td>'
+
+    numbers = ((each, "number") for each in ("Hits", "Turns fired", "Direct tokens", "By recursion"))
+    keys = sorted((key for key in report.keys if key.hits or key.fired), key=lambda key: -key.tokens)
+    return _table([("Key", ""), ("Entry", ""), *numbers, ("Sentences", "")], map(cells, keys))
 
 
 def _table(headings: Sequence[tuple[str, str]], rows: Iterable[Iterable[str]]) -> str:

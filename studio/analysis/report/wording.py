@@ -1,11 +1,14 @@
 """A report's figures and cells in words, the same in the window and in files."""
 
+from collections.abc import Callable
+from enum import Enum, auto
 from typing import NamedTuple
 
 from studio.analysis.budget_search import LEAST_BUDGET
-from studio.analysis.report.report import EntryReport, Report
+from studio.analysis.evidence import KeyEvidence
+from studio.analysis.report.report import EntryReport, Finding, Report
 from studio.analysis.seeds import Rates
-from studio.common.english import counted
+from studio.common.english import counted, figure, listed, quoted
 from studio.hosts.registry import counter_of
 from studio.tokens.catalog import is_estimate
 
@@ -16,6 +19,15 @@ class Headline(NamedTuple):
     note: str
 
 
+class Cause(Enum):
+    """Something that is behind a report's cuts."""
+
+    NAMED_AND_CUT = auto()
+    TIED_ORDER = auto()
+    CROWDING_KEYS = auto()
+
+
+_MOST_KEYS_NAMED = 3
 SMALLEST_BUDGET = "Smallest budget that cuts nothing"
 
 
@@ -53,6 +65,44 @@ def budget_headline(report: Report) -> Headline:
     else:
         note = f"{abs(smallest - present):,} {'more' if smallest > present else 'less'} than now, {present:,}"
     return Headline(SMALLEST_BUDGET, f"{token_sign(report)}{smallest:,}", note)
+
+
+def causes(report: Report) -> dict[Cause, str]:
+    found = {}
+    named = sorted(report.having(Finding.NAMED_AND_CUT), key=lambda entry: -entry.cut_when_named)
+    titles = listed([quoted(entry.title) for entry in named])
+    if len(named) == 1:
+        found[Cause.NAMED_AND_CUT] = f"{titles} was cut just after the chat named it."
+    elif named:
+        found[Cause.NAMED_AND_CUT] = (
+            f"{len(named):,} entries were cut just after the chat named them: {titles}."
+        )
+    if tied := report.tied_entries():
+        found[Cause.TIED_ORDER] = (
+            f"{len(tied):,} entries share one order, {figure(tied[0].order)}, so nothing says which of them"
+            " matter most."
+        )
+    keys = list(dict.fromkeys(quoted(each.key) for each in report.crowding_keys()))[:_MOST_KEYS_NAMED]
+    if len(keys) == 1:
+        found[Cause.CROWDING_KEYS] = (
+            f"The key {keys[0]} spends the budget on lore that the chat did not name."
+        )
+    elif keys:
+        found[Cause.CROWDING_KEYS] = (
+            f"The keys {listed(keys)} spend the budget on lore that the chat did not name."
+        )
+    return found
+
+
+def cuts_in_full(entry: EntryReport) -> str:
+    if not entry.cut_when_named:
+        return f"It was cut on {counted(entry.cut, 'turn')}, but never just after the chat named it."
+    return f"It was cut on {counted(entry.cut_when_named, 'turn')} just after the chat named it."
+
+
+def by_key(entry: EntryReport, value: Callable[[KeyEvidence], object]) -> str:
+    """Gives a line to each key for which there is a value."""
+    return "\n".join(f"{each.key}: {value(each)}" for each in entry.keys if value(each))
 
 
 def displacer_names(entry: EntryReport) -> str:

@@ -12,12 +12,14 @@ from studio.ui.core.session import Session, ViewState
 from studio.ui.live.replays import Replays
 from studio.ui.simulate.chat_commands import ChatCommands, add_greetings
 from studio.ui.simulate.chat_view import ChatView
+from studio.ui.simulate.word_commands import WordCommands
 from studio.ui.theme.shortcuts import native
 from studio.ui.widgets.basics import button, column, key_pressed, row, stacked, tool_button
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.empty_state import EmptyState
 from studio.ui.widgets.menus import add_action, live_menu, on_context_menu, popup_menu
 from studio.ui.widgets.text import TextBox
+from studio.workflows.simulate.mending import key_from
 from studio.workflows.simulate.simulation import active_cards
 from studio.workflows.write.greetings import written_greetings
 
@@ -87,6 +89,8 @@ class ChatPane(QWidget):
         super().__init__()
         self._session, self._replays, self._commands = session, replays, commands
         self.view = ChatView()
+        self.entry_id: str | None = None  # the one whose verdict is being explained
+        self._words = WordCommands(session, self)
         self._awaited: Mark | None = None  # selected again once the replay has moved the view
         self.composer = Composer(session, commands)
         self.greet_button = button("Start with the greeting", self._greet)
@@ -149,6 +153,9 @@ class ChatPane(QWidget):
         if (message := self.view.message_at(self.view.viewport().mapFromGlobal(point))) is None:
             return
         menu, commands = popup_menu(self), self._commands
+        if words := key_from(self.view.textCursor().selectedText()):
+            self._words.fill_menu(menu, words, self.entry_id)
+            menu.addSeparator()
         add_action(menu, "Copy", self.view.copy, "copy").setEnabled(self.view.textCursor().hasSelection())
         menu.addSeparator()
         add_action(menu, "Edit the message…", partial(commands.edit_message, message), "pencil-simple")

@@ -10,13 +10,15 @@ from studio.lore.card import Card, Persona
 from studio.lore.chat import Chat
 from studio.ui.core.session import Session
 from studio.ui.live.results import LiveResults
+from studio.ui.simulate.absence_button import AbsenceButton
 from studio.ui.simulate.chat_commands import ChatCommands, add_greetings, start_chat
 from studio.ui.simulate.profile_dialog import ProfileDialog
-from studio.ui.widgets.basics import button, column, label, row, tool_button
+from studio.ui.widgets.basics import STRETCH, ElidedLabel, button, column, frame, label, row, tool_button
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.menus import add_action, live_menu, menu_text
+from studio.workflows.simulate.absences import missing_card
 from studio.workflows.simulate.profiles import copy_profile, delete_profile
-from studio.workflows.simulate.simulation import active_bindings, profiles
+from studio.workflows.simulate.simulation import active_bindings, books_in_use, profiles
 
 
 class SetupBar(QFrame):
@@ -30,7 +32,7 @@ class SetupBar(QFrame):
         self.books = button("", live_menu(self, self._fill_books_menu))
         self.chat_menu = live_menu(self, self._fill_chat_menu)
         self.profile_menu = live_menu(self, self._fill_profile_menu)
-        layout = row(spacing=14, margins=(12, 6, 8, 8))
+        layout = row(spacing=14)
         for stretch, group in (
             (
                 4,
@@ -49,7 +51,9 @@ class SetupBar(QFrame):
             ),
         ):
             layout.addLayout(group, stretch)
-        self.setLayout(layout)
+        self.no_card, self.card_offer = ElidedLabel(look="muted"), AbsenceButton(session)
+        self._advice = frame(row(self.no_card, self.card_offer, STRETCH))
+        self.setLayout(column(layout, self._advice, spacing=4, margins=(12, 6, 8, 8)))
         self.setProperty("look", "bar")
         self.chat.chosen.connect(commands.choose_chat)
         self.card.chosen.connect(commands.choose_card)
@@ -72,24 +76,21 @@ class SetupBar(QFrame):
         personas = [(each.id, each.name) for each in library.all(Persona)]
         self.persona.offer([*personas, (None, "No persona")], resolved.persona and resolved.persona.id)
         self.profile.offer([(each.id, each.name) for each in profiles(library)], resolved.profile.id)
-        self.books.setText(counted(sum(self._books_in_use().values()), "book"))
+        self.books.setText(counted(sum(books_in_use(library, resolved).values()), "book"))
+        absence = missing_card(library, resolved)
+        self.no_card.setText(absence.sentence if absence else "")
+        self.card_offer.offer(absence)
+        self._advice.setVisible(absence is not None)
 
     def edit_profile(self) -> None:
         ProfileDialog(self, self._session, self._engine).present()
-
-    def _books_in_use(self) -> dict[str, bool]:
-        resolved = self._session.resolved
-        bound = {binding.book_id for binding in active_bindings(self._library, resolved)}
-        return {
-            book.id: resolved.book_choices.get(book.id, book.id in bound) for book in self._library.all(Book)
-        }
 
     def _fill_books_menu(self, menu: QMenu) -> None:
         tiers = {
             each.book_id: each.tier.label for each in active_bindings(self._library, self._session.resolved)
         }
         choices = self._session.setup.books
-        for book_id, in_use in self._books_in_use().items():
+        for book_id, in_use in books_in_use(self._library, self._session.resolved).items():
             text = (
                 f"{menu_text(self._library.get(Book, book_id).name)}\t{tiers.get(book_id, 'Not bound here')}"
             )

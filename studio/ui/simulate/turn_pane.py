@@ -10,6 +10,7 @@ from studio.hosts.registry import host_of
 from studio.lore.entry import Entry
 from studio.ui.core.session import Session
 from studio.ui.live.results import LiveResults
+from studio.ui.simulate.absence_button import AbsenceButton
 from studio.ui.simulate.caveats import CaveatBar
 from studio.ui.simulate.expectations.view import Expecting
 from studio.ui.simulate.layers_view import LayerMeter, LayersView
@@ -32,6 +33,7 @@ from studio.ui.widgets.basics import (
 )
 from studio.ui.widgets.empty_state import EmptyState
 from studio.ui.widgets.menus import live_menu
+from studio.workflows.simulate.absences import missing_lore
 
 
 class BudgetMeter(QWidget):
@@ -91,11 +93,8 @@ class TurnPane(QStackedWidget):
         self.previous = tool_button("caret-left", "Previous turn", lambda: self.step(-1), PREVIOUS_TURN)
         self.next = tool_button("caret-right", "Next turn", lambda: self.step(1), NEXT_TURN)
         self.list = VerdictList(session, engine.vocabulary)
-        self.quiet = EmptyState(
-            "moon-stars",
-            "Nothing fires on this turn",
-            "Select an entry in the tree to see why it stays silent.",
-        )
+        self.bring_in = AbsenceButton(session)
+        self.quiet = EmptyState("moon-stars", "", "", self.bring_in)
         self.why = WhyPanel(session)
         self.why.hide()
         self.waiting = EmptyState("lightning", "", "")
@@ -207,7 +206,18 @@ class TurnPane(QStackedWidget):
         self.list.show_verdicts(explanations)
         self.list.setVisible(bool(explanations))
         self.quiet.setVisible(not explanations)
+        if not explanations:
+            self._say_why_quiet()
         self.focus_on(self.entry_id)
+
+    def _say_why_quiet(self) -> None:
+        absence = None if self._replays.rows else missing_lore(self._session.library, self._session.resolved)
+        self.bring_in.offer(absence)
+        if absence:
+            self.quiet.say("books", "No entry takes part", absence.sentence)
+        else:
+            advice = "Select an entry in the tree to see why it stays silent."
+            self.quiet.say("moon-stars", "Nothing fires on this turn", advice)
 
     async def _explain(self, entry_id: str | None) -> None:
         explanation: Explanation | None = None

@@ -13,6 +13,7 @@ from studio.engine.results import Explanation, Outcome
 from studio.lore.entry import Entry
 from studio.ui.core.session import Session
 from studio.ui.live.active_tokenizer import ActiveTokenizer
+from studio.ui.simulate.absence_button import AbsenceButton
 from studio.ui.theme.direction import as_sentences
 from studio.ui.theme.icons import draw_icon
 from studio.ui.theme.symbols import OUTCOMES
@@ -32,10 +33,10 @@ from studio.ui.widgets.empty_state import IconBadge
 from studio.ui.widgets.flow_layout import FlowLayout
 from studio.ui.widgets.item_views import NO_INDEX, Index, TwoLineDelegate, draw_line
 from studio.ui.widgets.menus import menu_text
+from studio.workflows.simulate.absences import absence_of
 
 _DISPLAY, _TOOLTIP = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole
 _MOST_RELATED = 6
-_NOT_IN_REPLAY = "Its book takes no part in this replay. Bind the book, or tick it under Books."
 
 
 class VerdictModel(QAbstractListModel):
@@ -131,8 +132,9 @@ class WhyPanel(QFrame):
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._library = session.library
+        self._session, self._library = session, session.library
         self._entry_id = ""
+        self.bring_in = AbsenceButton(session)
         self._badge = IconBadge("circle", 17)
         self.title = ElidedLabel(look="strong")
         self.outcome = label(look="muted")
@@ -145,7 +147,9 @@ class WhyPanel(QFrame):
         self.edit_button = link_button("Edit", lambda: session.navigator.to_record.emit(self._entry_id))
         close = tool_button("x", "Close", partial(self.entry_picked.emit, None))
         close.setIconSize(close.iconSize() * 0.75)
-        self.heading = row(self._badge, self.title, self.outcome, STRETCH, self.edit_button, close, spacing=6)
+        self.heading = row(
+            self._badge, self.title, self.outcome, STRETCH, self.bring_in, self.edit_button, close, spacing=6
+        )
         self.setLayout(
             column(
                 self.heading, self.sentence, self.notes, self._related_row, spacing=3, margins=(10, 6, 6, 8)
@@ -161,7 +165,9 @@ class WhyPanel(QFrame):
         self.title.setText(one_line(entry.label))
         score = explanation.similarity if explanation else None
         self.outcome.setText(symbol.text if score is None else f"{symbol.text} · similarity {score:.2f}")
-        self.sentence.setText(as_sentences(explanation.sentence) if explanation else _NOT_IN_REPLAY)
+        why = explanation or absence_of(self._library, self._session.resolved, entry.book_id)
+        self.sentence.setText(as_sentences(why.sentence))
+        self.bring_in.offer(None if isinstance(why, Explanation) else why)
         self.notes.setText(as_sentences("\n".join(explanation.notes)) if explanation else "")
         self.notes.setVisible(bool(self.notes.text()))
         clear_layout(self._related)

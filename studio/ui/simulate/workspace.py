@@ -77,7 +77,7 @@ class SimulateWorkspace(QFrame):
 
     def _mark_keys(self, focused: Explanation | None) -> None:
         explanations = self._replays.detail.explanations if self._replays.detail else ()
-        view = self.chat_pane.view
+        view, self.chat_pane.entry_id = self.chat_pane.view, self.turn_pane.entry_id
         self.timeline.map.show_entry(self.turn_pane.entry_id)
         view.show_marks(
             [mark for each in explanations for mark in each.marks], focused.marks if focused else ()

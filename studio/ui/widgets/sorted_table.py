@@ -1,10 +1,11 @@
 """A table of plain values. It sorts its own list, since a proxy model would take seconds."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence, Set
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any, Generic, TypeVar
 
-from PySide6.QtCore import QItemSelection, Qt, Signal
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt, Signal
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
 from studio.common.english import one_line
@@ -85,14 +86,15 @@ class SortedTable(QTableView, Generic[T]):
     picked = Signal()  # by the user; `current` says what
     opened = Signal(object, object)  # an item, and the column that was clicked
 
-    def __init__(self, name: str, identity: Callable[[T], Hashable]) -> None:
+    def __init__(self, name: str, identity: Callable[[T], Hashable], *, many: bool = False) -> None:
         super().__init__()
         self.rows: SortedModel[T] = SortedModel(self)
         self._identity = identity
         self._given: Sequence[T] = ()
         self._is_showing = False
         set_up_table(self, name, self.rows)
-        self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        modes = QAbstractItemView.SelectionMode
+        self.setSelectionMode(modes.ExtendedSelection if many else modes.SingleSelection)
         header = self.horizontalHeader()
         header.sectionClicked.connect(self._sort_on_click)
         self.activated.connect(
@@ -100,9 +102,26 @@ class SortedTable(QTableView, Generic[T]):
         )
 
     @property
+    def selected(self) -> list[T]:
+        selection = self.selectionModel().selection()
+        ranges = map(selection.at, range(selection.count()))
+        rows = {row for each in ranges for row in range(each.top(), each.bottom() + 1)}
+        return [self.rows.items[row] for row in sorted(rows)]
+
+    @property
     def current(self) -> T | None:
-        selected = self.selectedIndexes()
-        return self.rows.items[selected[0].row()] if selected else None
+        return next(iter(self.selected), None)
+
+    def select(self, identities: Set[Hashable]) -> None:
+        rows = [row for row, item in enumerate(self.rows.items) if self._identity(item) in identities]
+        selection, last_column = QItemSelection(), len(self.rows.columns) - 1
+        for _, pairs in groupby(enumerate(rows), lambda pair: pair[1] - pair[0]):
+            run = [row for _, row in pairs]
+            selection.select(self.rows.index(run[0], 0), self.rows.index(run[-1], last_column))
+        flags = QItemSelectionModel.SelectionFlag
+        if rows:
+            self.selectionModel().setCurrentIndex(self.rows.index(rows[0], 0), flags.NoUpdate)
+        self.selectionModel().select(selection, flags.ClearAndSelect)
 
     def show_columns(self, columns: Sequence[Column[T]]) -> None:
         """Shows the columns with no rows. The sorting stays if a column of the same heading does."""
@@ -123,8 +142,7 @@ class SortedTable(QTableView, Generic[T]):
 
     def show_items(self, items: Sequence[T], *, or_first: bool = False) -> None:
         """Keeps the selection, the order and the place."""
-        kept, scrolled = self.current, self.verticalScrollBar().value()
-        wanted = None if kept is None else self._identity(kept)
+        kept, scrolled = set(map(self._identity, self.selected)), self.verticalScrollBar().value()
         ordered = list(items)
         if self.rows.sorted_by >= 0:
             ordered.sort(key=self.rows.columns[self.rows.sorted_by].sort_key, reverse=self.rows.descends)
@@ -133,11 +151,10 @@ class SortedTable(QTableView, Generic[T]):
         self.rows.items = ordered
         self.rows.endResetModel()
         self.executeDelayedItemsLayout()
-        matches = (row for row, item in enumerate(ordered) if self._identity(item) == wanted)
-        row = None if kept is None else next(matches, None)
-        if row is not None or (or_first and ordered):
-            self.setCurrentIndex(self.rows.index(row or 0, 0))
-        if row is not None or not or_first:
+        self.select(kept)
+        if or_first and ordered and self.current is None:
+            self.setCurrentIndex(self.rows.index(0, 0))
+        else:
             self.verticalScrollBar().setValue(scrolled)
         self._is_showing = False
 

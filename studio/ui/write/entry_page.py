@@ -129,7 +129,14 @@ class EntryPage(RecordPage[Entry]):
             margins=PAGE_MARGINS,
             grow=panes,
         )
-        sections = column(self.notes_section, self.key_tools.links, self.rules, spacing=0, grow=self.rules)
+        sections = column(
+            self.notes_section,
+            self.key_tools.evidence,
+            self.key_tools.links,
+            self.rules,
+            spacing=0,
+            grow=self.rules,
+        )
         self.setLayout(beside_rail("entry", main, frame(sections, "rail")))
 
     def _set(self, field: Field[Any], value: object) -> None:

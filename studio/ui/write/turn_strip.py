@@ -9,11 +9,14 @@ from PySide6.QtWidgets import QToolTip, QWidget
 from studio.analysis.turns import turn_name
 from studio.common.english import counted, one_line
 from studio.engine.results import Outcome, TurnSummary
+from studio.lore.entry import Entry
 from studio.ui.core.session import Session
 from studio.ui.live.replays import Replays
+from studio.ui.simulate.absence_button import AbsenceButton
 from studio.ui.theme.symbols import SMALLEST_SHAPE, describe_cell, draw_cells
 from studio.ui.theme.theme import color, small_font
 from studio.ui.widgets.basics import STRETCH, ElidedLabel, column, label, link_button, row, tooltip
+from studio.workflows.simulate.absences import absence_of
 
 _HEIGHT = 18
 
@@ -82,7 +85,9 @@ class TurnStrip(QWidget):
         self.summary = ElidedLabel(look="muted")
         self.cells = Cells()
         self.why = link_button("See why", self._show_first_turn)
-        self.setLayout(column(row(self.caption, self.summary, STRETCH, self.why), self.cells, spacing=2))
+        self.bring_in = AbsenceButton(session)
+        heading = row(self.caption, self.summary, STRETCH, self.bring_in, self.why)
+        self.setLayout(column(heading, self.cells, spacing=2))
         self.cells.clicked.connect(lambda turn: session.navigator.to_turn.emit(turn, self._entry_id))
 
     def show_entry(self, entry_id: str) -> None:
@@ -95,6 +100,9 @@ class TurnStrip(QWidget):
             self.summary.setText("add a message to see when this entry fires")
         else:
             self.summary.setText(_summary(outcomes, scores) if outcomes else "its book takes no part")
+        library = self._session.library
+        entry = library.find(Entry, entry_id) if self._replays.overview.turns and not outcomes else None
+        self.bring_in.offer(absence_of(library, self._session.resolved, entry.book_id) if entry else None)
         self.why.setText("See why" if outcomes else "Simulate")
         self.cells.outcomes, self.cells.turns, self.cells.scores = (
             outcomes,

@@ -132,6 +132,12 @@ def active_bindings(library: Library, resolved: ResolvedSetup) -> list[Binding]:
     return list(filter(applies, library.bindings()))
 
 
+def books_in_use(library: Library, resolved: ResolvedSetup) -> dict[str, bool]:
+    """Tells, by id, whether each of the project's books takes part."""
+    bound = {binding.book_id for binding in active_bindings(library, resolved)}
+    return {book.id: resolved.book_choices.get(book.id, book.id in bound) for book in library.all(Book)}
+
+
 def active_cards(library: Library, resolved: ResolvedSetup) -> list[Card]:
     """Returns the chosen card, and in a group chat also one for each member and all others who reply."""
     cards = {resolved.card.id: resolved.card} if resolved.card else {}

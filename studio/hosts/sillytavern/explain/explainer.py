@@ -67,7 +67,7 @@ class Explainer:
             marks=marks,
             related=tuple(dict.fromkeys(each.entry.id for each in wording.related if each is not item)),
             notes=tuple(wording.notes),
-            key=key.text if key else "",
+            key=key.text if key else None,
             feeder_id=cause.feeder.entry.id if cause and cause.feeder else "",
         )
 

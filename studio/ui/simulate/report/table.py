@@ -6,23 +6,24 @@ from PySide6.QtWidgets import QFrame
 
 from studio.analysis.report import wording
 from studio.analysis.report.report import EntryReport, Report
-from studio.common.english import one_line
+from studio.common.english import counted, figure, one_line
 from studio.ui.core.session import Session
 from studio.ui.widgets.basics import STRETCH, ElidedLabel, column, label, link_button, row
 from studio.ui.widgets.sorted_table import Column, SortedTable
 
 CUT, DISPLACED_BY, UNMATCHED = "Cut", "Displaced by", "Keys that never match"
+NAMED = "Named, but cut"
 _BOOK, _TOKENS, _RATE = "Book", "Tokens", "Over many seeds"
 _LONGEST_LINE = 280
 
 
-def _count(number: int, sign: str = "") -> str:
+def count(number: int, sign: str = "") -> str:
     return f"{sign}{number:,}" if number else "–"
 
 
 class ReportTable(SortedTable[EntryReport]):
     def __init__(self) -> None:
-        super().__init__("Entries over the chat", lambda entry: entry.entry_id)
+        super().__init__("Entries over the chat", lambda entry: entry.entry_id, many=True)
         self._report: Report | None = None
         self._sign = ""
         self.show_columns(self._columns())
@@ -33,6 +34,7 @@ class ReportTable(SortedTable[EntryReport]):
         self.show_items(entries)
         self.hide_column(_BOOK, len({entry.book for entry in report.entries}) < 2)
         self.hide_column(_RATE, report.rates is None)
+        self.hide_column(NAMED, not any(entry.cut for entry in entries))
         self.hide_column(DISPLACED_BY, not any(entry.displacers for entry in entries))
 
     def _rate(self, entry: EntryReport) -> str:
@@ -50,23 +52,38 @@ class ReportTable(SortedTable[EntryReport]):
             ),
             Column(_BOOK, lambda entry: entry.book, widest="n" * 16, role=lambda _: "muted"),
             Column(
+                "Order",
+                lambda entry: figure(entry.order),
+                lambda entry: entry.order,
+                "A higher order wins the budget.",
+                widest="",
+                role=lambda _: "muted",
+            ),
+            Column(
                 "Fired",
-                lambda entry: _count(entry.fired),
+                lambda entry: count(entry.fired),
                 lambda entry: entry.fired,
                 "Turns on which it is in the prompt.",
                 widest="",
             ),
             Column(
                 CUT,
-                lambda entry: _count(entry.cut),
+                lambda entry: count(entry.cut),
                 lambda entry: entry.cut,
                 "Turns on which it would have fired, but for the budget.",
                 widest="0,000",
-                role=lambda entry: "danger" if entry.cut else "text",
+            ),
+            Column(
+                NAMED,
+                lambda entry: count(entry.cut_when_named),
+                lambda entry: entry.cut_when_named,
+                "Turns on which it was cut, although one of the two newest messages named it.",
+                widest="",
+                role=lambda entry: "danger" if entry.cut_when_named else "text",
             ),
             Column(
                 _TOKENS,
-                lambda entry: _count(entry.tokens, self._sign),
+                lambda entry: count(entry.tokens, self._sign),
                 lambda entry: entry.tokens,
                 "Spent on it over the whole chat.",
                 widest="≈000,000",
@@ -81,7 +98,8 @@ class ReportTable(SortedTable[EntryReport]):
             Column(
                 DISPLACED_BY,
                 wording.displacer_names,
-                help="The entries that took the most of the budget on the turns when it was cut.",
+                help="The entries that took its room, although the chat had not named them."
+                " If there are none, the largest.",
                 role=lambda _: "muted",
             ),
             Column(
@@ -115,9 +133,11 @@ class EntryCard(QFrame):
         for (words, link), turn in zip(self._links.items(), self._first_turns(entry), strict=True):
             link.setVisible(turn is not None)
             link.setText(f"{words}: turn {(turn or 0) + 1:,}")
+        displaced = f"Displaced by {wording.displacers_in_full(entry)}." if entry.displacers else ""
         facts = (
             not entry.is_on and "It is switched off.",
-            entry.displacers and f"Displaced by {wording.displacers_in_full(entry)}.",
+            entry.cut and f"{wording.cuts_in_full(entry)} {displaced}",
+            entry.as_filler and f"It fired on {counted(entry.as_filler, 'turn')} without being named.",
             any(entry.unmatched) and f"Never matched: {wording.unmatched_in_full(entry)}.",
         )
         self.facts.setText(

@@ -3,35 +3,57 @@
 import asyncio
 from functools import partial
 
+from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QMenu, QProgressBar, QStackedWidget
 
 from studio.analysis.budget_search import LEAST_BUDGET
 from studio.analysis.report import wording
 from studio.analysis.report.report import EntryReport, Finding, Report
+from studio.analysis.report.wording import Cause
 from studio.analysis.seeds import SEEDS
 from studio.common.english import counted
 from studio.common.errors import StudioError
 from studio.formats.io.file_names import safe_file_stem
 from studio.ui.core.session import Session
 from studio.ui.live.results import LiveResults
+from studio.ui.simulate.absence_button import AbsenceButton
+from studio.ui.simulate.report.commands import RowCommands
+from studio.ui.simulate.report.pages import CROWDING, KeysPage, NamesPage
 from studio.ui.simulate.report.reporter import Reporter
-from studio.ui.simulate.report.table import CUT, DISPLACED_BY, UNMATCHED, EntryCard, ReportTable
+from studio.ui.simulate.report.table import CUT, DISPLACED_BY, NAMED, UNMATCHED, EntryCard, ReportTable
 from studio.ui.simulate.report.waiting import Waiting
-from studio.ui.widgets.basics import STRETCH, ElidedLabel, button, column, frame, link_button, row
+from studio.ui.widgets.basics import (
+    STRETCH,
+    ElidedLabel,
+    button,
+    column,
+    frame,
+    link_button,
+    row,
+    stacked,
+    tooltip,
+)
 from studio.ui.widgets.dialogs import ask_save_path, show_error
 from studio.ui.widgets.empty_state import EmptyState
 from studio.ui.widgets.figures import Figure, figure_row, segments
-from studio.ui.widgets.menus import add_action
+from studio.ui.widgets.menus import add_action, live_menu, on_context_menu
 from studio.ui.widgets.sorted_table import Column
 from studio.workflows.simulate import reporting
+from studio.workflows.simulate.absences import missing_lore
 
 _FILTERS = (None, *Finding)
 _NONE_FOUND = {
-    None: ("books", "No entry takes part", "Bind a book to this chat, or tick one under Books."),
     Finding.NEVER_FIRES: ("check-circle", "Every entry fires at least once", ""),
     Finding.ALWAYS_FIRES: ("check-circle", "No entry fires on every turn", ""),
     Finding.EVER_CUT: ("check-circle", "The budget cuts nothing", ""),
+    Finding.NAMED_AND_CUT: ("check-circle", "Nothing is cut just after the chat names it", ""),
     Finding.UNMATCHED_KEYS: ("check-circle", "Every key matches at least once", ""),
+}
+_ENTRIES, _KEYS, _NAMES = range(3)
+_CAUSE_LINKS = {
+    Cause.NAMED_AND_CUT: "Show",
+    Cause.TIED_ORDER: "Select them",
+    Cause.CROWDING_KEYS: "Show the keys",
 }
 
 
@@ -58,7 +80,16 @@ class ReportView(QStackedWidget):
         self.stop_seeds = link_button("Stop", reporter.stop_seeds)
         self.export = button("Export", self._export_menu())
         self.table = ReportTable()
-        self.none_found = EmptyState("books", "", "")
+        self.bring_in = AbsenceButton(session)
+        self.none_found = EmptyState("books", "", "", self.bring_in)
+        self.subjects = segments("What to list", ("Entries", "Keys", "Names with no entry"))
+        self.keys, self.names = KeysPage(session), NamesPage(session, engine)
+        self.causes = {cause: ElidedLabel() for cause in Cause}
+        self._commands = RowCommands(session, self)
+        self.change_menu = live_menu(self, self._fill_change_menu)
+        self.change = button("Change", self.change_menu)
+        self.change.setToolTip("Acts on the selected rows. Ctrl and Shift select several.")
+        self.remedies = row()  # in the header, for buttons that mend the whole book
         self.card = EntryCard(session)
         self._lay_out()
 
@@ -67,18 +98,34 @@ class ReportView(QStackedWidget):
         self.filters.currentChanged.connect(self._show_entries)
         self.table.picked.connect(self._show_card)
         self.table.opened.connect(self._open)
+        self.subjects.currentChanged.connect(self._pages.setCurrentIndex)
+        for signal in (self.subjects.currentChanged, self.table.picked, self.keys.table.picked):
+            signal.connect(self._offer_changes)
+        for table in (self.table, self.keys.table):
+            on_context_menu(table, self._show_change_menu)
         self._show_figures()
 
     def _lay_out(self) -> None:
         seeds = (self.seeds_tried, self.progress, self.stop_seeds, self.try_seeds)
         body = column(self.table, self.none_found, spacing=0)
+        entries = frame(column(row(self.filters, STRETCH), body, self.card, spacing=6, grow=body))
+        self._pages = stacked(entries, self.keys, self.names)
+        self._cause_lines = {
+            cause: frame(
+                row(text, link_button(_CAUSE_LINKS[cause], partial(self._show_cause, cause)), STRETCH)
+            )
+            for cause, text in self.causes.items()
+        }
+        self._causes_card = frame(
+            column(*self._cause_lines.values(), spacing=0, margins=(12, 3, 10, 3)), "card"
+        )
         parts = (
             figure_row(self.tokens, self.overflows, self.budget),
-            row(self.filters, STRETCH, *seeds, self.export),
-            body,
-            self.card,
+            self._causes_card,
+            row(self.subjects, STRETCH, *seeds, self.remedies, self.change, self.export),
+            self._pages,
         )
-        self._page = frame(column(*parts, margins=(12, 12, 12, 8), grow=body))
+        self._page = frame(column(*parts, spacing=6, margins=(12, 10, 12, 8), grow=self._pages))
         self.addWidget(self.waiting)
         self.addWidget(self._page)
 
@@ -139,20 +186,70 @@ class ReportView(QStackedWidget):
         self.table.show_report(report, shown)
         self.table.setVisible(bool(shown))
         self.none_found.setVisible(not shown)
-        self.none_found.say(*_NONE_FOUND[_FILTERS[self.filters.currentIndex()] if report.entries else None])
+        absence = None if report.entries else missing_lore(self._session.library, self._session.resolved)
+        self.bring_in.offer(absence)
+        if absence:
+            self.none_found.say("books", "No entry takes part", absence.sentence)
+        elif finding := _FILTERS[self.filters.currentIndex()]:
+            self.none_found.say(*_NONE_FOUND[finding])
+        self.keys.show_report(report)
+        self._show_causes(report)
         self._show_card()
+        self._offer_changes()
+
+    def _show_causes(self, report: Report) -> None:
+        sentences = wording.causes(report)
+        for cause, text in self.causes.items():
+            text.setText(sentences.get(cause, ""))
+            text.setToolTip(tooltip(text.text()))
+            self._cause_lines[cause].setVisible(cause in sentences)
+        self._causes_card.setVisible(bool(sentences))
+
+    def _show_cause(self, cause: Cause) -> None:
+        self.subjects.setCurrentIndex(_KEYS if cause is Cause.CROWDING_KEYS else _ENTRIES)
+        if cause is Cause.CROWDING_KEYS:
+            self.keys.table.sort_by(CROWDING, descending=True)
+            self.keys.table.selectRow(0)
+        elif cause is Cause.NAMED_AND_CUT:
+            self.filters.setCurrentIndex(_FILTERS.index(Finding.NAMED_AND_CUT))
+        elif report := self.reporter.report:
+            self.filters.setCurrentIndex(0)
+            self.table.select({entry.entry_id for entry in report.tied_entries()})
+
+    def _offer_changes(self) -> None:
+        subject = self.subjects.currentIndex()
+        rows = len((self.keys.table if subject == _KEYS else self.table).selected)
+        self.change.setVisible(subject != _NAMES)
+        self.change.setEnabled(rows > 0)
+        self.change.setText(
+            f"Change {counted(rows, 'key' if subject == _KEYS else 'entry')}" if rows else "Change"
+        )
+
+    def _fill_change_menu(self, menu: QMenu) -> None:
+        if self.subjects.currentIndex() == _KEYS:
+            self._commands.fill_for_keys(menu, self.keys.table.selected)
+        else:
+            self._commands.fill_for_entries(menu, self.table.selected)
+
+    def _show_change_menu(self, point: QPoint) -> None:
+        if self.change.isEnabled():
+            self.change_menu.popup(point)
 
     def _show_card(self) -> None:
-        entry = self.table.current
-        self.card.setVisible(entry is not None)
-        if entry:
-            self.card.show_entry(entry)
+        selected = self.table.selected
+        self.card.setVisible(len(selected) == 1)
+        if len(selected) == 1:
+            self.card.show_entry(selected[0])
 
     def _open(self, entry: EntryReport, clicked: Column[EntryReport]) -> None:
         """Opens the turn that bears on the filter or the column, or the entry if no turn does."""
         finding = _FILTERS[self.filters.currentIndex()]
         turns = [entry.first_fired, entry.first_cut, entry.first_blocked]
-        if finding is Finding.EVER_CUT or clicked.heading in (CUT, DISPLACED_BY):
+        if finding in (Finding.EVER_CUT, Finding.NAMED_AND_CUT) or clicked.heading in (
+            CUT,
+            NAMED,
+            DISPLACED_BY,
+        ):
             turns.insert(0, entry.first_cut)
         turn = next((turn for turn in turns if turn is not None), None)
         if turn is None or finding is Finding.UNMATCHED_KEYS or clicked.heading == UNMATCHED:

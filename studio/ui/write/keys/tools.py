@@ -12,6 +12,7 @@ from studio.ui.core.session import Session
 from studio.ui.live.results import LiveResults
 from studio.ui.widgets.text import TextBox
 from studio.ui.write.keys.bar import KeyBar
+from studio.ui.write.keys.evidence_section import EvidenceSection
 from studio.ui.write.keys.links_section import LinksSection
 from studio.ui.write.keys.underlines import Underlines
 from studio.workflows.map.jobs import AdviseOnKeys, KeyAdvice, TrySentence
@@ -28,6 +29,7 @@ class KeyTools(QObject):
         self._entry_id: str | None = None
         self.bar = KeyBar()
         self.links = LinksSection(session)
+        self.evidence = EvidenceSection(session, engine)
         self.underlines = Underlines(session, text)
         job = partial(LatestJob, self, session, after=engine.replays.job, while_visible=self.bar)
         self._advising = job(self._advise, fail=self.links.say)
@@ -44,6 +46,7 @@ class KeyTools(QObject):
             self.bar.show_verdict(None)
             self._trying.restart()
             self._advising.restart()
+            self.evidence.show_entry(entry.id)
 
     @property
     def _entry(self) -> Entry | None:
