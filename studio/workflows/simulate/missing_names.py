@@ -13,7 +13,7 @@ from studio.common.words import WORD
 from studio.lore import fields
 from studio.lore.chat import Transcript
 from studio.lore.entry import Entry
-from studio.workflows.write.suggestions import proper_names
+from studio.lore.suggestions import proper_names
 
 _LEAST_MESSAGES = 2
 _CAPITALISES_NOUNS = "de"
