@@ -19,6 +19,8 @@ def keys(studio, *pressed):
     ("pressed", "text"),
     [
         (["Hi {{USE", KEY.Key_Return, "!"], "Hi {{user}}!"),
+        (["{{getv", KEY.Key_Return, "hp"], "{{getvar::hp}}"),
+        (["{{if", KEY.Key_Return, ".hp"], "{{if .hp}}"),
         (["{{iso", KEY.Key_Down, KEY.Key_Tab], "{{isotime}}"),
         (["{{use", KEY.Key_Escape, KEY.Key_Return], "{{use\n"),
         (["{{zzz", KEY.Key_Return], "{{zzz\n"),

@@ -37,7 +37,13 @@ _BY_ARGUMENTS = {
     range(3, 4): "setvarkey setvarindex setglobalvarkey setglobalvarindex",
     ANY_NUMBER: "pick random",
 }
-SPELLED = sorted(name for names in _BY_ARGUMENTS.values() for name in names.split() if name != "//")
+# Each as it is typed, up to its first argument if it needs one.
+SPELLED = sorted(
+    name + (" " if name == "if" else "::" * (0 not in counts or counts is ANY_NUMBER))
+    for counts, names in _BY_ARGUMENTS.items()
+    for name in names.split()
+    if name != "//"
+)
 ARGUMENTS = {name.lower(): counts for counts, names in _BY_ARGUMENTS.items() for name in names.split()}
 CARD_TEXT_OF = {name.lower(): text for name, text in CARD_MACROS.items()}
 
