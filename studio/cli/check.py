@@ -64,7 +64,7 @@ def check(
         raise click.UsageError("Give at least one SOURCE.")
     sources = read_sources(paths, tiers)
     resolved = resolved_setup_of(sources, user, char)
-    chats = read_chats(sources, chat_paths, resolved, user, char) if chat_paths else None
+    chats = read_chats(sources, chat_paths, user, char) if chat_paths else None
     profile = replace(
         choose_profile(sources, profile_name, settings, resolved.profile), **given(profile_options)
     )

@@ -73,6 +73,7 @@ FAULTS = [
     ("secondary-keys-always-hold", {"secondary_keys": ["sluice", "rain"]}),
     ("common-word-key", {"keys": ["sluice", "The"]}),
     ("common-word-key", {"keys": ["/.*/"]}),
+    ("common-word-key", {"keys": ["She"]}),
     ("own-name-key", {"keys": ["{{char}}"]}),
     ("own-name-key", {"keys": ["ren"]}),
     ("key-inside-words", {"keys": ["art"], "match_whole_words": False}),
@@ -264,10 +265,18 @@ def test_chats_decide_which_keys_are_blamed():
     assert "“a long story”" in messages["everyday-name-key"]
 
 
+def test_a_capital_marks_no_name_in_a_book_that_gives_every_key_one():
+    inn = entry("Inn", 9, keys=["Hope"])
+    habit = [entry(word, 10, keys=[word], content=f"A {word.lower()}.") for word in ("Gun", "Wife", "Ship")]
+    assert (found(mill(inn)), found(mill(inn, *habit))) == ([("everyday-name-key", "Inn")], [])
+
+
 def test_any_speaker_of_a_chat_is_found_as_a_key_but_only_in_books_that_meet_the_chat():
     chat = chat_records("Hello.", "Welcome.", "Thanks.")
     assert "1 of 3 messages" in said(mill(entry("Usher", 9, keys=["guide"]), *chat))["own-name-key"]
-    assert said(mill(*owned_book("Ann", entry("Usher", 9, keys=["guide"])), *chat)) == {}
+    ann = owned_book("Ann", entry("Usher", 9, keys=["guide"]))
+    assert said(mill(*ann, *chat)).keys() == {"own-name-key"}
+    assert said(mill(*ann, *chat, Card(values={"name": "Guide"}))) == {}
 
 
 def test_equal_orders_matter_once_the_book_is_larger_than_the_budget():

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from studio.checks.problem import Problem, Rule, Scope, Severity, check
-from studio.checks.reading import CheckedEntry
+from studio.checks.reading import CheckedBook, CheckedEntry
 from studio.checks.remedies import always_on, remove_keys
 from studio.common.english import listed, quoted
 from studio.common.word_frequency import ENGLISH, EVERYDAY, VERY_COMMON, is_plain_english
@@ -23,25 +24,53 @@ _IN_ANY_CHAT, _KNOWN_WORD = 5.75, 3.5
 # A key that is this common is blamed once it is in this share of the messages, and in this many.
 _TOO_OFTEN = ((VERY_COMMON, 0.1, 1), (EVERYDAY, 0.4, 8), (0, 0.8, 20))
 _NEARLY_ALWAYS = 0.6  # of the messages, since a scan reads more than one
-_NEVER_A_NAME = 6.6  # "The", "And", "You"
+_SELDOM_A_NAME, _NEVER_A_NAME = 5.9, 6.5  # "Back" and "Will" are above the first; "The" is above both
+_FEWEST_IN_A_HABIT, _HABIT_SHARE = 3, 0.15  # keys, and their number against that of the entries
 _MARKS = frozenset(".,!?\"'*")
 _NAME_MACROS = {"{{char}}": False, "<bot>": False, "<char>": False, "{{user}}": True, "<user>": True}
 _MID_SENTENCE = re.compile(r"[^\W\d_][,;]? [*_]{0,2}$")
 _AROUND = 14  # characters of an example, on each side
 
 
-@check(Scope.KEYED_ENTRY)
-def broad_keys(item: CheckedEntry) -> Iterator[Problem]:
+class _Uses(NamedTuple):
+    """How an entry's own text writes a key that is a word with a capital."""
+
+    capitals: int
+    in_lower_case: int
+    has_capital_mid_sentence: bool
+
+
+@check(Scope.BOOK)
+def broad_keys(book: CheckedBook) -> Iterator[Problem]:
+    uses: dict[CheckedEntry, dict[str, _Uses]] = {}
+    for item in (each for each in book.items if not (each.is_constant or _is_held_back(each))):
+        book.context.runtime.checkpoint()
+        uses[item] = {key: _uses(item, key) for key in item.keys if _is_word_with_capital(item, key)}
+    # Some authors give every key a capital, which then does not mark a name.
+    plain = sum(each.in_lower_case > each.capitals for own in uses.values() for each in own.values())
+    trusts_capitals = plain < max(_FEWEST_IN_A_HABIT, _HABIT_SHARE * len(uses))
+    for item, own in uses.items():
+        book.context.runtime.checkpoint()
+        yield from _blamed(item, [key for key in own if _is_name(item, key, own[key], trusts_capitals)])
+
+
+def _is_name(item: CheckedEntry, key: str, uses: _Uses, trusts_capitals: bool) -> bool:
+    if uses.in_lower_case >= max(uses.capitals, 1):
+        return False
+    if uses.has_capital_mid_sentence or not trusts_capitals:
+        return uses.has_capital_mid_sentence
+    common = item.book.commonness(key)
+    return common >= EVERYDAY and (common < _SELDOM_A_NAME or key in item.entry.get(fields.TITLE).split())
+
+
+def _blamed(item: CheckedEntry, names: list[str]) -> Iterator[Problem]:
     """A key is blamed once, for the most exact reason."""
-    if _is_held_back(item):
-        return
     if speakers := dict(_speakers_among_keys(item)):
         yield _own_name(item, speakers)
     keys = [key for key in dict.fromkeys(item.keys) if key not in speakers and key not in item.unusable]
-    names = [key for key in keys if _is_word_used_as_name(item, key)]
-    if mistaken := {key: found for key in names if (found := _as_everyday_word(item, key))}:
+    if mistaken := {key: found for key in keys if key in names and (found := _as_everyday_word(item, key))}:
         yield _everyday_name(item, mistaken)
-    if common := [key for key in keys if key not in names and _is_common(item, key)]:
+    if common := [key for key in keys if key not in mistaken and _is_common(item, key, is_name=key in names)]:
         yield _common_word(item, common)
 
 
@@ -57,8 +86,8 @@ def _commonness(item: CheckedEntry, key: str) -> float:
     return 0 if key.isdigit() or item.folded(key) != key.lower() else item.book.commonness(key)
 
 
-def _is_common(item: CheckedEntry, key: str) -> bool:
-    common, evidence = _commonness(item, key), item.book.evidence
+def _is_common(item: CheckedEntry, key: str, *, is_name: bool) -> bool:
+    common, evidence = 0 if is_name else _commonness(item, key), item.book.evidence
     if not evidence:
         return common >= _IN_ANY_CHAT
     share, fewest = next(rest for least, *rest in _TOO_OFTEN if common >= least)
@@ -82,18 +111,21 @@ def _common_word(item: CheckedEntry, keys: list[str]) -> Problem:
     return item.problem(COMMON_WORD, f"{fact}, so the entry {outcome}.", fixes, cause=keys[0].lower())
 
 
-def _is_word_used_as_name(item: CheckedEntry, key: str) -> bool:
-    """Many authors give every key a capital, so the entry's own text must treat the word as a name."""
-    if not (key.istitle() and key.isalpha()) or item.case_sensitive:
-        return False
-    if not _KNOWN_WORD <= item.book.commonness(key) < _NEVER_A_NAME:
-        return False
-    uses = list(re.finditer(rf"\b{key}(?=s?\b)", item.text, re.IGNORECASE))
-    in_lower_case = sum(each[0].islower() for each in uses)
-    capitals = [each.start() for each in uses if each[0] == key]
-    if any(_MID_SENTENCE.search(item.text, max(start - 5, 0), start) for start in capitals):
-        return len(capitals) > in_lower_case
-    return not in_lower_case and bool(capitals or key in WORD.findall(item.entry.get(fields.TITLE)))
+def _is_word_with_capital(item: CheckedEntry, key: str) -> bool:
+    is_word = (
+        key.istitle()
+        and key.isalpha()
+        and not item.case_sensitive
+        and key in map(trim, item.entry.get(fields.KEYS))
+    )
+    return is_word and _KNOWN_WORD <= item.book.commonness(key) < _NEVER_A_NAME
+
+
+def _uses(item: CheckedEntry, key: str) -> _Uses:
+    found = list(re.finditer(rf"\b{key}(?=s?\b)", item.text, re.IGNORECASE))
+    capitals = [each.start() for each in found if each[0] == key]
+    is_sure = any(_MID_SENTENCE.search(item.text, max(start - 5, 0), start) for start in capitals)
+    return _Uses(len(capitals), sum(each[0].islower() for each in found), is_sure)
 
 
 def _as_everyday_word(item: CheckedEntry, key: str) -> str:

@@ -94,7 +94,7 @@ def wildcards(item: CheckedEntry) -> Iterator[Problem]:
     host = item.book.host.label
     message = f"{host} has no wildcards, so {quoted(keys[0])} matches only text that has the star itself."
     if evidence:
-        message += f" That is in {evidence.share(item.times_said(keys[0]))}."
+        message += f" It matches in {evidence.share(item.times_said(keys[0]))}."
     regexes = {key: regex_key(item, _as_regex(key)) for key in keys}
     plain = {key: "" if "*" in key.strip("*") else key.strip("* ") for key in keys}
     fixes = [

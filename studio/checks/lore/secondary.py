@@ -32,7 +32,7 @@ def ignored_secondary_keys(item: CheckedEntry) -> Iterator[Problem]:
             fixes = [_remove_all(item), by_keys if can_be_keyed else None]
             yield item.problem(SECONDARY_IGNORED, message, fixes, cause="constant")
     elif item.has_keys and not get(fields.SELECTIVE):
-        message = f"“{fields.SELECTIVE.label}” is off, so a key alone fires it, whatever its secondary keys."
+        message = f"“{fields.SELECTIVE.label}” is off, so its secondary keys are never tested."
         fix = item.fix("Use them", (fields.SELECTIVE, True))
         yield item.problem(SECONDARY_IGNORED, message, [fix, _remove_all(item)], cause="switch")
 

@@ -79,7 +79,7 @@ class _BookScopes:
         bindings: dict[str, list[Binding]],
         chats: Sequence[Transcript],
     ) -> None:
-        self._present = {each.chat.id: _present_in(library, each) for each in chats}
+        self._present = {each.chat.id: _present_in(library, resolved, each) for each in chats}
         self._library, self._resolved, self._stand_in = library, resolved, stand_in
         self._owners = {book_id: list(map(self._owners_of, own)) for book_id, own in bindings.items()}
         self._shapes = {frozenset(owners) for own in self._owners.values() for owners in own}
@@ -138,15 +138,20 @@ class _BookScopes:
         return {tier: owner_id for tier, owner_id in owners.items() if owner_id}
 
 
-def _present_in(library: Library, transcript: Transcript) -> set[str | None]:
-    """Returns the ids of a chat, its cards and its persona. Those that it does not name are known by name."""
+def _present_in(library: Library, resolved: ResolvedSetup, transcript: Transcript) -> set[str | None]:
+    """Returns the ids of a chat, its cards and its persona.
+
+    Where the chat is not tied to one, its speakers' names tell, and else the chosen or first one stands in.
+    """
     chat, names = transcript.chat, {each.name for each in transcript.messages}
-    cards = library.all(Card) if chat.is_group or not chat.card_id else []
-    personas = [] if chat.persona_id else library.all(Persona)
-    named = [each.id for each in cards if each.name in names] + [
-        each.id for each in personas if each.name in names
-    ]
-    return {chat.id, chat.card_id, chat.persona_id, *named}
+
+    def likely(known: Sequence[Card | Persona], chosen: Card | Persona | None) -> list[str]:
+        found = [each for each in known if each.name in names] or ([chosen] if chosen else known[:1])
+        return [each.id for each in found]
+
+    cards = likely(library.all(Card), resolved.card) if chat.is_group or not chat.card_id else []
+    personas = [] if chat.persona_id else likely(library.all(Persona), resolved.persona)
+    return {chat.id, chat.card_id, chat.persona_id, *cards, *personas}
 
 
 def story_check(library: Library, resolved: ResolvedSetup) -> Callable[[], list[Problem]]:

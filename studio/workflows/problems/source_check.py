@@ -47,22 +47,15 @@ def resolved_setup_of(sources: Sources, user: str | None, character: str | None)
 
 
 def read_chats(
-    sources: Sources, paths: Sequence[Path], resolved: ResolvedSetup, user: str | None, character: str | None
+    sources: Sources, paths: Sequence[Path], user: str | None, character: str | None
 ) -> list[Transcript]:
-    """A chat that names none of the cards is played with the present one, as in a replay."""
     chats: dict[str, Transcript] = {}
-    card_names = {card.name for card in sources.library.all(Card)}
     for path in {each.resolve(): each for each in paths}.values():
-        transcript = find_chat(sources, path, user, character)
-        chat = transcript.chat
-        if (
-            resolved.card
-            and not chat.card_id
-            and card_names.isdisjoint(each.name for each in transcript.messages)
-        ):
-            chat = replace(chat, card_id=resolved.card.id)
-        earlier = chats[chat.id].messages if chat.id in chats else ()  # two files can be one chat's twins
-        chats[chat.id] = Transcript(chat, earlier + transcript.messages)
+        found = find_chat(sources, path, user, character)
+        earlier = chats.get(found.chat.id)  # two files of one name stand for the same chat of a project
+        chats[found.chat.id] = (
+            replace(found, messages=earlier.messages + found.messages) if earlier else found
+        )
     return list(chats.values())
 
 
