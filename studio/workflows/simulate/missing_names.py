@@ -49,6 +49,10 @@ def missing_names(search: NameSearch, checkpoint: Callable[[], None]) -> list[Mi
             for name in names
             if commonness(name, language) <= most_common and not known.has(name, language)
         }
+    for chat in texts:  # one stray capital does not make a name of a word that another chat writes small
+        checkpoint()
+        words = set(WORD.findall("\n".join(chat)))
+        wanted = {name for name in wanted if name.lower() not in words}
     found = _counted(sorted(wanted), search, checkpoint) if wanted else ()
     return sorted(
         (each for each in found if each.messages >= _LEAST_MESSAGES), key=lambda each: -each.messages

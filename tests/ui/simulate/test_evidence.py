@@ -119,12 +119,13 @@ def test_selected_words_become_a_key_or_an_entry(studio):
 def test_names_that_recur_in_any_chat_and_have_no_entry_are_listed(studio):
     other = [
         Chat(id="eve", name="Eve"),
-        Message(chat_id="eve", name="Ilsa", text="Ask Tobrin, or the Fire Temple."),
+        Message(chat_id="eve", name="Ilsa", text="Ask Tobrin, or the Fire Temple, and congrats."),
     ]
     texts = (
         "Suddenly I saw Tobrin with Captain Oda and Ren on Monday. Ilsa waved to Zed, and to Quill.",
         "Suddenly Tobrin’s boat left the Fire Temple, Ren, with Captain Oda, Zed and Ilsa, on Monday.",
-        "Tobrinite is a stone.",
+        "Tobrinite is a stone. Oh, Congrats!",
+        "Congrats to you.",
     )
     keyed = [entry("Flame", 8, keys=["fire"]), entry("Sleeper", 9, keys=["/z[ae]d/i"])]
     studio.simulate(*texts, extra=[*other, *keyed]).session.choose(chat_id="day")
