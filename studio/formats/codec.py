@@ -49,7 +49,7 @@ class Format:
 class ExportOptions:
     with_notes: bool = False
     without_unused: bool = False  # leaves out what the model never reads
-    keeps_texts: bool = False  # no line is added to an entry's text for another application's sake
+    keeps_texts: bool = False  # it is the author's own copy, so no text is changed for others' sake
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,7 @@ def prepare_unused(export: Export, notices: NoticeCollector) -> Export:
         labels = [each.label for each in listed]
         if labels and export.options.without_unused:
             notices.loss(f"As asked, {what} are left out.", *labels)
-        elif labels:
+        elif labels and not export.options.keeps_texts:
             notices.info(
                 f"The export holds {what}, which the model never reads, but people can. {_ADVICE}", *labels
             )

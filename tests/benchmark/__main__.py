@@ -13,6 +13,8 @@ PARTS = (
     "engine.memory",
     "simulating.after_an_edit",
     "simulating.drawing_the_map",
+    "tuning.mending_damage",
+    "tuning.twenty_failing",
     "mapping.link_finding",
     "mapping.a_thousand_nodes",
     "mapping.ten_thousand_nodes",

@@ -238,7 +238,7 @@ def test_a_cut_entry_fires_once_the_budget_grows_by_the_amount_named():
 @pytest.mark.parametrize(
     ("entry", "note"),
     [
-        ({"content": "{{char}} {{roll:d6}} {{systemPrompt}}"}, "Not simulated: {{systemprompt}}."),
+        ({"content": "{{char}} {{roll:d6}} {{systemPrompt}}"}, "Not simulated: {{systemPrompt}}."),
         ({"content": "<% tide() %>"}, "Not simulated: its <% … %> template"),
         ({"vectorized": True}, "It is vectorized, but vector matching is off"),
         ({"position": None}, "SillyTavern quirk: it has no position"),

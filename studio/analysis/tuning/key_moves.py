@@ -18,11 +18,12 @@ _WORD = re.compile(r"[^\W\d_]{3,}")
 _TITLE_PART = re.compile(r"[^,;:/|()\[\]{}]+")
 _FAMILIAR = 3.8  # on the scale of word frequencies; such a word turns up in many chats by itself
 _MOST = 3  # moves of one kind
+_FAR_BACK = 40  # messages
 
 
 def widening(scene: Scene) -> Iterator[Move]:
     """Yields moves for an entry none of whose keys matches."""
-    yield from _respelled(scene, fields.KEYS)
+    yield from respelled(scene, fields.KEYS)
     yield from _looser(scene)
     for cost, word, where in islice(_new_keys(scene), _MOST):
         reason = f"{quoted(word)} is in the chat and in the entry’s {where}, but is not one of its keys."
@@ -30,14 +31,17 @@ def widening(scene: Scene) -> Iterator[Move]:
         yield scene.move(cost, f"Add the key {quoted(word)} to {scene.name}", reason, (fields.KEYS, keys))
 
 
-def _respelled(scene: Scene, among: Field[list[str]]) -> Iterator[Move]:
+def respelled(scene: Scene, among: Field[list[str]]) -> Iterator[Move]:
     keys, kind = scene.get(among), "key" if among is fields.KEYS else "secondary key"
     found = [(key, *near) for key in _plain(keys) if (near := _nearest(scene, key, scene.scanned, keys))]
     for key, word, difference in found[:_MOST]:
         if difference is Difference.SLIP and scene.is_unheard_of(key):
             # One slip seldom comes alone.
             others = (each for each in _plain(keys) if each != key and scene.is_unheard_of(each))
-            slips = {each: _nearest(scene, each, [scene.own_words], [*keys, word]) for each in others}
+            slips = {
+                each: _nearest(scene, each, [scene.own_words, *scene.said(_FAR_BACK)], [*keys, word])
+                for each in others
+            }
             right = {each: near[0] for each, near in slips.items() if near and near[1] is difference}
             new = [(right | {key: word}).get(each, each) for each in keys]
             pairs = listed([f"{quoted(old)} to {quoted(to)}" for old, to in ({key: word} | right).items()])
@@ -145,7 +149,7 @@ def loosening_secondary(scene: Scene) -> Iterator[Move]:
         )
 
     if item.logic in (Logic.AND_ANY, Logic.AND_ALL):
-        yield from (each._replace(cost=each.cost - 0.1) for each in _respelled(scene, fields.SECONDARY_KEYS))
+        yield from (each._replace(cost=each.cost - 0.1) for each in respelled(scene, fields.SECONDARY_KEYS))
         dead = [key for key in written if key not in present and key.casefold() not in scene.chats.all_said]
         if dead and (item.logic == Logic.AND_ALL or dead == written):
             yield without(REPAIR + 0.1, dead, "It needs a secondary key that is in none of the chats.")
@@ -167,7 +171,8 @@ def narrowing(scene: Scene, *, only_stray: bool = False) -> Iterator[Move]:
     found = [(key, text) for key, text in scene.matches(scene.item.keys, scene.scanned) if scene.written(key)]
     for key, text in found[:_MOST]:
         moves = [*_stricter(scene, key, text), *_removing(scene, key, text)]
-        yield from (each for each in moves if not only_stray or each.cost <= SMALL)
+        most = SMALL if not scene.naming.is_meant(key, text) else SMALL - 0.5
+        yield from (each for each in moves if not only_stray or each.cost <= most)
     if found and not (only_stray or scene.item.secondary):
         yield from _guarding(scene, *found[0])
 
@@ -198,14 +203,13 @@ def _removing(scene: Scene, key: LoadedKey, text: str) -> Iterator[Move]:
     common = 0 if key.is_regex else scene.commonness(key.text)
     is_speaker = any(key.is_in(each.name) for each in scene.chats.messages[scene.case][-2:])
     is_own = _has_word(title, key.text)
-    if common >= _FAMILIAR and not is_own:
+    is_meant, is_topic = scene.naming.is_meant(key, text), _has_word(scene.own_words, key.text)
+    if common >= _FAMILIAR and not is_own and not (is_meant and is_topic):
         cost = REPAIR + (8 - common) / 20
         reason = f"{quoted(key.text)} is an everyday word. It fires the entry in {_context(key, text)}."
     else:
-        is_stray = not scene.naming.is_meant(key, text) or (
-            common and not _has_word(scene.own_words, key.text)
-        )
-        cost = SMALL if is_stray or (is_speaker and not is_own) else MEDIUM + is_own
+        is_stray = not is_meant or (common and not is_topic) or (is_speaker and not is_own)
+        cost = SMALL if is_stray else SMALL + 0.4 if common >= EVERYDAY else MEDIUM + is_own
         reason = f"The key {quoted(key.text)} fires the entry in {_context(key, text)}."
     if left:
         yield scene.move(
@@ -247,7 +251,7 @@ def _context(key: LoadedKey, text: str) -> str:
 
 def against_stray(scene: Scene) -> list[Move]:
     """Returns repairs, the cheapest first, for the keys that match an everyday word in the chat."""
-    found = scene.matches(scene.item.keys, scene.said())
+    found = scene.matches(() if scene.item.is_constant else scene.item.keys, scene.said())
     stray = [
         (key, text) for key, text in found if scene.written(key) and not scene.naming.is_meant(key, text)
     ]

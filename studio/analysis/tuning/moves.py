@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 from statistics import median_low
 
 from studio.analysis.tuning import key_moves
@@ -12,7 +13,8 @@ from studio.engine.results import Outcome
 from studio.lore import fields
 
 _FURTHEST = 10  # messages that a deeper scan may reach back
-_MOST_RIVALS = 4
+_NEARBY = 4  # messages
+_MOST_RIVALS, _MOST_SOURCES = 4, 12
 _OUTLIERS = 0.1  # the share of a book's entries whose order is at one extreme
 
 
@@ -48,6 +50,42 @@ def to_stop(scene: Scene) -> Iterator[Move]:
         title = f"Let {name} wait for {counted(scene.count + 1, 'message')}"
         yield scene.move(LARGE + 1.5, title, "It fires early in the chat.", (fields.DELAY, scene.count + 1))
     yield scene.move(BY_HAND + 1, f"Switch {name} off", "It then fires on no turn.", (fields.DISABLED, True))
+
+
+def repairs_nearby(scene: Scene) -> Iterator[Move]:
+    """Yields repairs of other entries, whose faults reach this one by recursion or the budget."""
+    lore, fired = scene.lore, {scene.item, *scene.others}
+    named = {
+        lore.entries[rank]
+        for text in scene.said(_NEARBY)
+        for key in lore.index.hits(text)
+        for rank in key.owners
+    }
+    found = [
+        move
+        for each in sorted(named - fired, key=lambda each: each.rank)
+        if each.is_on
+        for move in _own_repairs(scene.of(each))
+    ]
+    for other in scene.others:
+        found += (*key_moves.against_stray(scene.of(other)), *_usual_order(scene.of(other), is_low=False))
+    if lore.is_recursive and scene.entry.id not in scene.trial.on(scene.case).fired[scene.turn]:
+        keys = frozenset(scene.item.keys)
+        sources = (
+            each
+            for each in lore.entries
+            if each.is_on and each not in fired and keys & lore.index.hits(each.text)
+        )
+        for source in map(scene.of, islice(sources, _MOST_SOURCES)):
+            found += (*_own_repairs(source), *key_moves.respelled(source, fields.KEYS))
+    yield from (move._replace(cost=move.cost + 0.7) for move in found if move.cost < REPAIR + 0.4)
+
+
+def _own_repairs(scene: Scene) -> Iterator[Move]:
+    outcome = dict(scene.replay.outcomes(scene.turn)).get(scene.row)
+    if outcome is Outcome.CUT:
+        return _usual_order(scene, is_low=True)
+    return _unblocking(scene) if outcome is Outcome.BLOCKED else _deeper(scene)
 
 
 def making_room(scene: Scene, *, spares_own: bool = True) -> Iterator[Move]:

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from studio.analysis.naming import Naming
 from studio.analysis.tuning.goals import Values
 from studio.analysis.tuning.trials import Bench, Trial
 from studio.common.english import quoted
@@ -31,7 +30,7 @@ class Chats:
     """What holds for all the cases, whatever is changed."""
 
     def __init__(self, bench: Bench) -> None:
-        self.namings = [Naming(bench.original.on(case).replay) for case in range(len(bench.cases))]
+        self.namings = bench.namings
         self.messages = [case.request.visible_messages() for case in bench.cases]
         self._entries = bench.entries
         self._books: dict[str, list[tuple[str, float]]] = {}

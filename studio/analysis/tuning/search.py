@@ -2,11 +2,11 @@
 
 import heapq
 from collections.abc import Iterator, Sequence
-from itertools import count
+from itertools import chain, count
 from typing import NamedTuple
 
 from studio.analysis.tuning import moves
-from studio.analysis.tuning.scene import Chats, Move, Scene
+from studio.analysis.tuning.scene import SMALL, Chats, Move, Scene
 from studio.analysis.tuning.trials import Bench, Placed, Trial
 from studio.engine.results import Detail
 from studio.lore.entry import Entry
@@ -42,6 +42,8 @@ class Search:
             found = moves.making_room(scene, spares_own=False)
         else:
             found = moves.to_fire(scene) if placed.wish.fires else moves.to_stop(scene)
+        if most >= SMALL:
+            found = chain(found, moves.repairs_nearby(scene))
         return self.allowed(
             trial, sorted((each for each in found if each.cost <= most), key=lambda each: each.cost)
         )

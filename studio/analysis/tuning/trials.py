@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from studio.analysis.naming import Naming
 from studio.analysis.seeds import with_seed
 from studio.analysis.tuning.goals import Case, Values, Wish, changed_entries
 from studio.analysis.turns import turns_by_message
@@ -73,6 +74,10 @@ class Bench:
                     self.wishes.append(Placed(wish, number, found[wish.nth]))
                 else:
                     self.without_turn.append(wish)
+
+    @cached_property
+    def namings(self) -> list[Naming]:
+        return [Naming(self.original.on(case).replay) for case in range(len(self.cases))]
 
     @cached_property
     def by_chance(self) -> list[Placed]:

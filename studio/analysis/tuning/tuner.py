@@ -151,7 +151,7 @@ class Tuner:
     def _proposal(self, group: list[Move], without: Trial) -> Proposal:
         values = values_of(group)
         return proposal_of(
-            self._bench, group, effect_of(self._bench, without, self._now, {*values, *self._goals.starred})
+            self._bench, group, effect_of(self._bench, without, self._now, values, self._goals.starred)
         )
 
     def _step(self) -> None:

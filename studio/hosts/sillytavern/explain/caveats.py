@@ -9,6 +9,7 @@ from studio.hosts.sillytavern.explain.notes import has_template
 from studio.hosts.sillytavern.generation.generator import Generator
 from studio.hosts.sillytavern.generation.messages import attachments
 from studio.hosts.sillytavern.macros.clock import read_date
+from studio.hosts.sillytavern.macros.names import as_typed
 from studio.hosts.sillytavern.macros.usage import entry_outlines
 from studio.hosts.sillytavern.scan.entries import ScanEntry
 from studio.hosts.sillytavern.setup import Setup
@@ -54,7 +55,7 @@ def _unpredictable(setup: Setup, generator: Generator) -> Iterator[str]:
         {name for found in outlines.values() for each in found for name in each.unpredictable}
     ):
         entries = touched(lambda item: any(each.unpredictable for each in outlines.get(item.row, ())))
-        yield f"Not simulated: {listed(['{{' + name + '}}' for name in names])}. This touches {entries}."
+        yield f"Not simulated: {listed(list(map(as_typed, names)))}. This touches {entries}."
     has_previews = setup.is_chat_completion and not setup.get(declared.PREVIEWS) and not setup.request.start
     if has_previews and (
         entries := touched(lambda item: any(each.counts for each in outlines.get(item.row, ())))

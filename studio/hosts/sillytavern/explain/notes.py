@@ -10,6 +10,7 @@ from studio.engine.javascript.regex import has_regex_shape
 from studio.formats.sillytavern import generation_settings as declared
 from studio.hosts.sillytavern.generation.placement import position_of
 from studio.hosts.sillytavern.macros.expansion import Macros
+from studio.hosts.sillytavern.macros.names import as_typed
 from studio.hosts.sillytavern.macros.usage import entry_outlines
 from studio.hosts.sillytavern.scan import verdicts
 from studio.hosts.sillytavern.scan.entries import ScanEntry
@@ -44,7 +45,7 @@ def _key_notes(item: ScanEntry) -> Iterator[str]:
 
 def _unpredictable(item: ScanEntry, macros: Macros) -> Iterator[str]:
     if names := sorted({name for outline in entry_outlines(item, macros) for name in outline.unpredictable}):
-        spelled = listed(["{{" + name + "}}" for name in names], most=5)
+        spelled = listed(list(map(as_typed, names)), most=5)
         yield f"{NOT_SIMULATED}{spelled}. SillyTavern may put other text there."
     if has_template(item):
         yield f"{NOT_SIMULATED}its <% … %> template, which an extension may run."

@@ -48,6 +48,10 @@ ARGUMENTS = {name.lower(): counts for counts, names in _BY_ARGUMENTS.items() for
 CARD_TEXT_OF = {name.lower(): text for name, text in CARD_MACROS.items()}
 
 
+def as_typed(name: str) -> str:
+    return "{{" + next((each for each in SPELLED if each.lower() == name), name) + "}}"
+
+
 def is_known(name: str) -> bool:
     return name in ARGUMENTS or name.startswith(("instruct", "time_utc"))
 
