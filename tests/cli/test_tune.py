@@ -30,7 +30,7 @@ def tune(cli, tmp_path):
 def test_writes_the_source_with_only_the_repair(tune, tmp_path):
     before = json.loads((tmp_path / "realm.json").read_bytes())
     result = tune(WISH, "")
-    assert (result.status, result.json["unmet"], result.json["met"]) == (0, [], 1)
+    assert (result.code, result.json["unmet"], result.json["met"]) == (0, [], 1)
     change = {"entry": "realm.7", "field": "keys", "from": ["lighthuose"], "to": ["lighthouse"]}
     assert result.json["proposals"][0]["changes"] == [change]
     assert json.loads((tmp_path / "realm.json").read_bytes()) == before
@@ -40,7 +40,7 @@ def test_writes_the_source_with_only_the_repair(tune, tmp_path):
 
 def test_writes_what_it_can_and_exits_1_for_the_rest(tune, tmp_path):
     result = tune(WISH, WISH | {"entry": "realm.9"})
-    assert (result.status, [each["line"] for each in result.json["unmet"]]) == (1, [2])
+    assert (result.code, [each["line"] for each in result.json["unmet"]]) == (1, [2])
     assert "lighthouse" in (tmp_path / "tuned.json").read_text()
 
 
@@ -57,18 +57,18 @@ def test_writes_what_it_can_and_exits_1_for_the_rest(tune, tmp_path):
 )
 def test_a_bad_line_is_named_and_nothing_is_written(tune, tmp_path, line, said):
     result = tune(WISH, line)
-    assert result.status == 2 and said in result.err and not (tmp_path / "tuned.json").exists()
+    assert result.code == 2 and said in result.err and not (tmp_path / "tuned.json").exists()
 
 
 def test_replaces_no_file_unasked_and_never_the_chat(tune):
     assert "--force" in tune(WISH, out="realm.json").err
-    assert tune(WISH, out="chat.jsonl", more=["--force"]).status == 2
+    assert tune(WISH, out="chat.jsonl", more=["--force"]).code == 2
 
 
 def test_a_card_stays_a_card_with_its_texts(tune, tmp_path):
     entries = [card_entry(id=7, keys=["lighthuose"]), card_entry(id=9, content="Secret.", enabled=False)]
     (tmp_path / "card.json").write_text(json.dumps(card(*entries)))
-    assert tune(WISH | {"entry": "card.7"}, source="card.json").status == 0
+    assert tune(WISH | {"entry": "card.7"}, source="card.json").code == 0
     written = json.loads((tmp_path / "tuned.json").read_bytes())["data"]["character_book"]["entries"]
     assert written == [entries[0] | {"keys": ["lighthouse"]}, entries[1]]
 
@@ -82,6 +82,6 @@ def test_other_kinds_of_source_come_back_as_they_were(cli, tune, tmp_path, name,
     assert turn["fired"] == []
     listed = cli("list", made, "--json").json
     uid = next(each["uid"] for each in listed if each["keys"] == ["lighthuose"])
-    assert tune(WISH | {"entry": f"realm.{uid}"}, source=made, out=f"new-{made}").status == 0
+    assert tune(WISH | {"entry": f"realm.{uid}"}, source=made, out=f"new-{made}").code == 0
     keys = {each["uid"]: each["keys"] for each in cli("list", f"new-{made}", "--json").json}
     assert keys == {each["uid"]: each["keys"] for each in listed} | {uid: ["lighthouse"]}

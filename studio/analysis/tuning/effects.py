@@ -13,7 +13,7 @@ _MOST_NAMED = 2
 def effect_of(
     bench: Bench, before: Trial, after: Trial, first: Collection[str] = (), starred: Collection[str] = ()
 ) -> Effect:
-    """The changed entries, in `first`, are told of first. Then come the starred and those that the chat names."""
+    """The changed entries are told of `first`. Then come the starred, and those that the chat names."""
     gained, cut, dropped, missed, tokens = Counter[str](), Counter[str](), Counter[str](), Counter[str](), 0
     matter = {*first, *starred}
     for case, naming in enumerate(bench.namings):
