@@ -12,6 +12,7 @@ ENGLISH = "en"
 _LIST = "small"  # every word from 3 up
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W\d_\u3040-\u9fff]+")  # Chinese and Japanese have no spaces
 _SAMPLE, _TOP = 3000, 100
+_EVERYDAY_AS_NAME = 5.1
 _ABROAD = ("de", "nl")
 _NAME_GAP, _PLURAL_GAP = 0.65, 1.35
 
@@ -26,11 +27,16 @@ def is_very_common(word: str, language: str = ENGLISH) -> bool:
     return commonness(word, language) >= VERY_COMMON
 
 
-def is_everyday(word: str, language: str = ENGLISH) -> bool:
-    """“John” and “Japan” are frequent too, but no everyday words: they are nearly as frequent abroad."""
+def is_everyday(word: str, language: str = ENGLISH, *, as_name: bool = False) -> bool:
+    """“John” and “Japan” are frequent too, but no everyday words: they are nearly as frequent abroad.
+
+    A word that a text uses `as_name`, such as “Jack” or “Rose”, must be commoner to count.
+    """
     own = commonness(word, language)
-    if own < EVERYDAY or language != ENGLISH or is_plain_english(word):
-        return own >= EVERYDAY
+    if own < (_EVERYDAY_AS_NAME if as_name else EVERYDAY):
+        return False
+    if language != ENGLISH or is_plain_english(word):
+        return True
     return all(commonness(word, other) < own - _NAME_GAP for other in _ABROAD)
 
 

@@ -49,10 +49,12 @@ def suggest_keys(
     keys = [key.strip() for key in entry.get(fields.KEYS) if not key.startswith("/") and "{{" not in key]
     title = _NOT_PROSE.sub(",", entry.get(fields.TITLE))
     language = language_of([text])
-    for phrase in (*_title_phrases(title), *_other_forms(keys, text, language), *_names_in(text, language)):
+    in_text = _names_in(text, language)
+    for phrase in (*_title_phrases(title), *_other_forms(keys, text, language), *in_text):
         folded = phrase.casefold()
         is_own_name = own_names.issuperset(_POSSESSIVE.sub("", folded).split())
-        if not (folded in seen or is_own_name or _is_everyday(folded, language) or is_caught(phrase)):
+        is_plain = _is_everyday(folded, language, as_name=phrase in in_text)
+        if not (folded in seen or is_own_name or is_plain or is_caught(phrase)):
             found.append(phrase)
             if len(found) == MOST_SUGGESTED:
                 break
@@ -60,10 +62,11 @@ def suggest_keys(
     return found
 
 
-def _is_everyday(phrase: str, language: str) -> bool:
+def _is_everyday(phrase: str, language: str, *, as_name: bool = False) -> bool:
     word = phrase.casefold().replace("’", "'")
     return any(
-        is_everyday(each, language) or _DATE.fullmatch(each) for each in (word, word.removesuffix("s"))
+        is_everyday(each, language, as_name=as_name) or _DATE.fullmatch(each)
+        for each in (word, word.removesuffix("s"))
     )
 
 
@@ -100,7 +103,7 @@ def _names_in(text: str, language: str) -> list[str]:
     sure = set()
     for start, words in _capitalised_runs(text):
         is_sure = bool(_IN_MID_SENTENCE.search(text[max(start - 5, 0) : start]))
-        if not is_sure and _is_everyday(words[0], language):
+        if not is_sure and _is_everyday(words[0], language, as_name=True):
             words, is_sure = words[1:], True
         if 0 < len(words) <= _MOST_WORDS and len(name := _POSSESSIVE.sub("", " ".join(words))) > 2:
             counts[name] += 1

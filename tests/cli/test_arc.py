@@ -283,6 +283,11 @@ def test_an_open_project_is_refused(arc):
     assert "open in another Lore Studio window" in result.err
 
 
+def test_a_name_that_is_also_a_word_is_a_key(arc):
+    arc(text="Events: Jack stole the map from Rose, and gave it to John.")
+    assert {"Jack", "Rose", "John"} <= set(entries()["1"]["key"])
+
+
 def test_names_are_taken_whole_from_running_prose(arc):
     arc(text="Events: They met at the Festival of Lamps. Slowly it ended.\nThreads: Will Queen Isolde hear?")
     assert {"Festival of Lamps", "Queen Isolde"} <= set(entries()["1"]["key"])

@@ -79,18 +79,18 @@ def keys_for(inputs: ArcInputs, subjects: Sequence[str]) -> tuple[str, ...]:
 
 def is_fit(key: str, own_names: Sequence[str]) -> bool:
     """Refuses a key that would fire on most turns: an everyday word, or the name of one who chats."""
-    key = folded(key)
+    as_name, key = key[:1].isupper(), folded(key)
     words = [word for word in _WORD.findall(key) if word != "s"]
     if not words or key.startswith("/") or "{{" in key or len(key) < (2 if len(key.encode()) > 5 else 3):
         return False
     telling = [word for word in words if not is_very_common(word, language_of([word]))]
-    if not telling or (len(telling) == 1 and _is_plain(telling[0])):
+    if not telling or (len(telling) == 1 and _is_plain(telling[0], as_name=as_name)):
         return False
     return not any(_is_name(key, words, folded(name)) for name in own_names)
 
 
 def _is_name(key: str, words: Sequence[str], name: str) -> bool:
-    parts = [part for part in _WORD.findall(name) if not _is_plain(part)] or _WORD.findall(name)
+    parts = [part for part in _WORD.findall(name) if not _is_plain(part, as_name=True)] or _WORD.findall(name)
     if UNSPACED.search(name):
         return key in name or name in key
     is_bare = all(word in parts or _is_plain(word) for word in words) and any(word in parts for word in words)
@@ -104,8 +104,10 @@ def _is_form_of(name: str, word: str) -> bool:
     return word in (name, f"{name}s")
 
 
-def _is_plain(word: str) -> bool:
-    return any(is_everyday(each) or each in _PLAIN for each in (word, word.removesuffix("s")))
+def _is_plain(word: str, *, as_name: bool = False) -> bool:
+    return any(
+        is_everyday(each, as_name=as_name) or each in _PLAIN for each in (word, word.removesuffix("s"))
+    )
 
 
 def _suggested(text: str, inputs: ArcInputs) -> list[str]:
@@ -137,7 +139,7 @@ def _openers(text: str) -> Iterator[str]:
         first, *more = [*takewhile(str.istitle, found.split())] or [""]
         if first in _ASKS or _NO_NAME.search(first):
             yield " ".join(more)
-        elif not first or is_everyday(first):
+        elif not first or is_everyday(first, as_name=True):
             continue
         elif more:
             yield " ".join((first, *more))
