@@ -21,7 +21,8 @@ def _tuned(worker, goals):
 
 
 def mending_damage():
-    sound = scenario("1000x200 cl100k_base", max_context=8192)
+    # So tight that entries which the chat names are cut, since only then does order matter.
+    sound = scenario("1000x200 cl100k_base", max_context=3600)
     mixes = {kind: [kind] * 4 for kind in DAMAGES} | {"all six together": list(DAMAGES) * 2}
     with Worker() as worker:
         for name, kinds in mixes.items():

@@ -40,7 +40,7 @@ def test_writes_the_source_with_only_the_repair(tune, tmp_path):
 
 def test_writes_what_it_can_and_exits_1_for_the_rest(tune, tmp_path):
     result = tune(WISH, WISH | {"entry": "realm.9"})
-    assert (result.code, [each["line"] for each in result.json["unmet"]]) == (1, [2])
+    assert (result.code, [each["line"] for each in json.loads(result.out)["unmet"]]) == (1, [2])
     assert "lighthouse" in (tmp_path / "tuned.json").read_text()
 
 
