@@ -69,6 +69,8 @@ def tune(
     notices = NoticeCollector()
     lines = expectation_file.read_lines(expect, notices) if expect else []
     print_notices((expect or out, notice) for notice in notices.all())
+    if expect and not lines:
+        note(f"{expect.name} holds no expectations. To make the book fit its budget, leave --expect out.")
     setup = set_up_chat(paths, chat, **given(options))
     if setup.is_user_folder:
         raise StudioError(
@@ -84,7 +86,7 @@ def tune(
         names = worker.run(NameEntries(request))
         wishes = expectation_file.wishes_of(expect, lines, overview.turns, names) if expect else []
         cases = (Case(request, tuple(wishes)), *others)
-        fits = not any(case.wishes for case in cases)
+        fits = expect is None and not any(case.wishes for case in cases)
         goals = Goals(cases=cases, starred=starred(library), make_it_fit=fits, book_ids=tuned.book_ids)
         tuning = worker.run(Tune(goals))
     print_notices(tuned.write(tuning.proposals))
