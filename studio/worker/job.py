@@ -45,6 +45,10 @@ class JobContext:
             self.kept[name] = key, make()
         return cast(T, self.kept[name][1])
 
+    def run_to_the_end(self) -> None:
+        """From here on the job cannot be stopped, as if its `can_stop` were false."""
+        self._runtime.run_to_the_end()
+
     def report(self, partial: object = None) -> None:
         """Lets waiting jobs run, and sends the caller the result so far. Call it between replays."""
         self._runtime.pause(partial)

@@ -112,6 +112,9 @@ class SupervisedRuntime(Runtime):
         self.switch_to(job)
         self.checkpoint()
 
+    def run_to_the_end(self) -> None:
+        self._job.can_stop = False
+
     def forget(self) -> None:
         """Clears the memos, except which regexes run away, since that takes long to find out again."""
         runaways = self.memo(RUNAWAYS)

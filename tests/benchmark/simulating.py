@@ -2,6 +2,9 @@
 
 import asyncio
 import time
+from pathlib import Path
+
+from PySide6.QtCore import QCoreApplication, QEvent
 
 from studio.lore import fields
 from studio.lore.entry import Entry
@@ -12,30 +15,48 @@ from tests.benchmark.stage import run_in_window, settled, until, watching_stalls
 EDITS = 20
 
 
-async def _edit_and_wait(shell):
-    replays, waits = shell.engine.replays, []
+def _processor_seconds(shell):
+    """Of the window and its worker together. Linux only."""
+    threads = Path(f"/proc/{shell.engine.background.worker.pid}/task").glob("*/schedstat")
+    return time.process_time() + sum(int(each.read_text().split()[0]) for each in threads) / 1e9
+
+
+async def _edit_and_wait(shell, entry_ids):
+    """Each edit is of the selected entry, and is timed until all that it changed is painted."""
+    replays, waits, work = shell.engine.replays, [], []
     with watching_stalls() as gaps:
-        for entry in shell.session.library.all(Entry)[:EDITS]:
+        for entry_id in entry_ids:
+            shell.session.navigator.to_selection.emit([entry_id])
             await asyncio.sleep(0.4)
-            started, stale = time.perf_counter(), replays.detail
+            entry = shell.session.library.get(Entry, entry_id)
+            spent, started, stale = _processor_seconds(shell), time.perf_counter(), replays.detail
             shell.session.apply(set_field([entry], fields.CONTENT, f"{entry.get(fields.CONTENT)} More."))
             await until(lambda stale=stale: replays.is_current and replays.detail is not stale)
-            shell.repaint()
+            for kind in (QEvent.Type.LayoutRequest, QEvent.Type.UpdateRequest):
+                QCoreApplication.sendPostedEvents(None, kind)
             waits.append(time.perf_counter() - started)
-    return waits, gaps
+            work.append(_processor_seconds(shell) - spent)
+    return waits, work, gaps
 
 
 def after_an_edit():
     async def measure(window, path):
         window.start([path])
         shell = window.shell
+        entries = shell.session.library.all(Entry)
+        constant = next(
+            each for each in entries if each.get(fields.CONSTANT) and not each.get(fields.DISABLED)
+        )
+        kinds = {"a typical entry": entries[:: len(entries) // EDITS], "a constant entry": [constant] * EDITS}
         for name in ("Write", "Simulate"):
             shell.show_workspace(name.lower())
-            await settled(shell)
-            await asyncio.sleep(2)
-            waits, gaps = await _edit_and_wait(shell)
-            report(f"{name} is current after an edit, 1,000 × 200, cl100k_base", milliseconds(waits))
-            report("The event loop's longest stall meanwhile", f"{max(gaps) * 1000:.0f} ms")
+            for kind, edited in kinds.items():
+                await until(lambda: shell.engine.problems.is_current)
+                await settled(shell)
+                waits, work, gaps = await _edit_and_wait(shell, [each.id for each in edited])
+                report(f"{name} is current after an edit of {kind}, 1,000 × 200", milliseconds(waits))
+                report("The processor time in that, of both processes", milliseconds(work))
+                report("The event loop's longest stall meanwhile", f"{max(gaps) * 1000:.0f} ms")
 
     run_in_window(scenario("1000x200 cl100k_base"), measure)
 

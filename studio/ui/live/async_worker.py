@@ -33,7 +33,7 @@ class AsyncWorker:
             raise
         return handle.result()
 
-    def post(self, job: Job[None]) -> None:
+    def post(self, job: Job[T]) -> None:
         """Runs a job that nobody waits for, unless the worker is closed."""
         with suppress(RuntimeError):
             self._thread.submit(self.worker.run, job)

@@ -54,11 +54,12 @@ class Layers(QObject):
             request = layers.layer_request(
                 self._session.library, chat.id, replay.messages, turns, replay.profile
             )
-        if request is not None and request == self._request:  # only the lore has changed
+        notice = layers.NO_STORY if self.are_on and request is None else ""
+        if request == self._request and (request or notice == self.notice):  # only the lore has changed
             return
         earlier, self._request = self._request, request
         if not (request and earlier and earlier.chat_id == request.chat_id):
-            self._show((), {}, layers.NO_STORY if self.are_on and request is None else "")
+            self._show((), {}, notice)
         self._job.restart()
 
     def _show(self, turns: Sequence[TurnShares], counts: dict[str, int], notice: str) -> None:

@@ -9,16 +9,22 @@ from studio.common.errors import StudioError
 from studio.engine.request import ReplayRequest
 from studio.engine.results import Explanation, Overview, TurnDetail
 from studio.project.edit import Change
-from studio.project.records import Expectation, FileLink, Silence, Snapshot
+from studio.project.records import Expectation, FileLink, Preference, Silence, Snapshot
 from studio.ui.core.latest_job import LatestJob
 from studio.ui.core.session import Session, ViewState
 from studio.ui.live.active_tokenizer import ActiveTokenizer
 from studio.ui.live.async_worker import AsyncWorker
-from studio.workflows.simulate.jobs import DescribeTurn, ExplainEntry, ReplayChat, TryReplay, TurnsAsJson
+from studio.workflows.simulate.jobs import (
+    DescribeTurn,
+    ExplainEntry,
+    TryReplay,
+    TurnsAsJson,
+    TurnView,
+    ViewReplay,
+)
 from studio.workflows.simulate.lore_vectors import lore_vectors
 from studio.workflows.simulate.simulation import request_for
 
-_PAUSE_MS = 10
 _EMBEDDING_PAUSE_SECONDS = 0.4  # or each keystroke would be embedded
 _NEWEST = 10**9
 _PLACE = ViewState[dict[str, Any]]("last-turn", {})
@@ -38,6 +44,7 @@ class Replays(QObject):
         self.turn = -1
         self.detail: TurnDetail | None = None
         self.problem = ""
+        self.watched_id: str | None = None  # the entry whose explanation comes with each replay
         self._session, self._background, self._vocabulary = session, background, vocabulary
         self.vectors = lore_vectors(session.library)
         last_place = session.recall(_PLACE)
@@ -45,9 +52,8 @@ class Replays(QObject):
         self._next_turn: int | None = None  # where to go once the running replay is in
         # To return to after a spell without turns, as during a download.
         self._kept_turn: int = last_place.get("turn", _NEWEST)
-        self.job = LatestJob(
-            self, session, self._replay, lambda found: self._show(*found), delay_ms=_PAUSE_MS
-        )
+        self._view = TurnView(NO_REPLAY)  # the worker's last answer
+        self.job = LatestJob(self, session, self._replay, lambda found: self._show(*found))
         self._detail_job = LatestJob(self, session, self._fetch_detail, after=self.job)
         session.changed.connect(self._note_change)
         session.setup_changed.connect(self.job.restart)
@@ -77,6 +83,9 @@ class Replays(QObject):
         request, turn = self.request, self.turn
         if not (request and self.is_current and turn >= 0 and entry_id in self.rows):
             return None
+        known = self._view.explanation
+        if known and known.entry_id == entry_id and self._has_detail_of(turn):
+            return known
         explanation = await self._background.run(ExplainEntry(request, entry_id, turn))
         return explanation if self.is_current and request is self.request and turn == self.turn else None
 
@@ -102,18 +111,20 @@ class Replays(QObject):
 
     def _note_change(self, change: Change) -> None:
         if not all(
-            isinstance(before or after, FileLink | Snapshot | Expectation | Silence)
+            isinstance(before or after, FileLink | Snapshot | Expectation | Silence | Preference)
             for before, after in change.pairs
         ):
             self.job.restart()
 
     async def _replay(self) -> tuple[ReplayRequest | None, Overview, str]:
+        self._view = TurnView(NO_REPLAY)
         if (tokenizer := self._vocabulary.name) is None:
             return None, NO_REPLAY, ""
         request = request_for(self._session.library, self._session.resolved, tokenizer)
         try:
             request, overview = await self.vectors.replay(request, self._run, _EMBEDDING_PAUSE_SECONDS)
         except StudioError as error:
+            self._view = TurnView(NO_REPLAY)
             return request, NO_REPLAY, str(error)
         if doing := self.vectors.awaited_consent(request):
             advice = f"Matching by similarity {doing}. To allow it, choose SillyTavern ▸ Match by similarity."
@@ -121,7 +132,12 @@ class Replays(QObject):
         return request, overview, ""
 
     async def _run(self, request: ReplayRequest) -> Overview:
-        return (await self._background.run(ReplayChat(request)))[0]
+        turn = self.turn if self._next_turn is None else self._next_turn
+        self._view = await self._background.run(ViewReplay(request, turn, self.watched_id))
+        return self._view.overview
+
+    def _has_detail_of(self, turn: int) -> bool:
+        return self._view.detail is not None and self._view.detail.index == turn
 
     def _show(self, request: ReplayRequest | None, overview: Overview, problem: str) -> None:
         chat = self._session.resolved.chat
@@ -145,7 +161,10 @@ class Replays(QObject):
 
     async def _fetch_detail(self) -> None:
         request, turn = self.request, self.turn
-        self.detail = (
-            await self._background.run(DescribeTurn(request, turn)) if request and turn >= 0 else None
-        )
+        if request is None or turn < 0:
+            self.detail = None
+        elif self._has_detail_of(turn):
+            self.detail = self._view.detail
+        else:
+            self.detail = await self._background.run(DescribeTurn(request, turn))
         self.detail_changed.emit()

@@ -16,6 +16,7 @@ from studio.ui.live.layers import Layers
 from studio.ui.live.problems import Problems
 from studio.ui.live.replays import Replays
 from studio.ui.live.token_counts import TokenCounts
+from studio.ui.live.tunings import Tunings
 from studio.workflows.simulate import expectations
 from studio.workflows.simulate.expectations import Batch, ExpectationResult
 from studio.workflows.simulate.simulation import request_for
@@ -82,7 +83,9 @@ class LiveResults:
         self.layers = Layers(session, self.background, self.replays)
         self.tests = LoreTests(session, self.background, self.replays)
         self.problems = Problems(session, self.background, self.vocabulary)
+        self.tunings = Tunings(session, self.replays, self.vocabulary)
 
     def close(self) -> None:
         self.vocabulary.cancel_download()
         self.background.close()
+        self.tunings.background.close()

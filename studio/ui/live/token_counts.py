@@ -1,6 +1,6 @@
 """Keeps the token count of every entry current in the background."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from itertools import islice
 
 from PySide6.QtCore import QObject, Signal
@@ -24,6 +24,7 @@ class TokenCounts(QObject):
         super().__init__(session)
         # By entry id. An edited entry keeps its old count until the new one arrives, so nothing flickers.
         self.counts: dict[str, int] = {}
+        self.last_counted: Collection[str] = ()  # the ids behind `changed`; none if all were dropped
         self._session, self._background, self._vocabulary = session, background, vocabulary
         self._tokenizer: str | None = None
         self._waiting: dict[str, str] = {}
@@ -44,7 +45,7 @@ class TokenCounts(QObject):
     def _note_tokenizer(self) -> None:
         if self._vocabulary.name != self._tokenizer:
             self._tokenizer = self._vocabulary.name
-            self.counts = {}
+            self.counts, self.last_counted = {}, ()
             self.changed.emit()
             self._queue(self._session.library.all(Entry))
 
@@ -66,4 +67,5 @@ class TokenCounts(QObject):
             for entry_id, count in zip(batch, counts, strict=True):
                 self.counts[entry_id] = count
                 del self._waiting[entry_id]
+            self.last_counted = batch.keys()
             self.changed.emit()

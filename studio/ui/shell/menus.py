@@ -8,7 +8,7 @@ from studio.ui.widgets.menus import fill_menu
 SEPARATOR = "|"
 MENU_BAR = ("file", "edit", "add", "simulate", "story", "sillytavern", "view", "help")
 _ROWS = "tree.cut tree.copy tree.paste tree.duplicate |"
-_SELECTION = f"{_ROWS} tree.rename tree.toggle tree.delete | merge.move merge.copy merge.join"
+_SELECTION = f"{_ROWS} tree.rename tree.toggle tree.star tree.delete | merge.move merge.copy merge.join"
 # By id: the title, and the ids of its items. A submenu comes before the menu that holds it.
 MENUS = {
     "file": (
@@ -24,7 +24,8 @@ MENUS = {
     "add": ("&Add", "add.entry add.folder add.book | add.card add.persona"),
     "simulate": (
         "&Simulate",
-        "simulate.previous simulate.next simulate.play | simulate.paste simulate.scenario simulate.profile",
+        """simulate.previous simulate.next simulate.play | simulate.tune simulate.fit |
+        simulate.paste simulate.scenario simulate.profile""",
     ),
     "story.files": (
         "Imp&ort and export",

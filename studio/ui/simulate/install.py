@@ -40,7 +40,9 @@ def install(shell: Shell) -> None:
     add("simulate.scenario", "Save as a s&cenario…", commands.save_scenario, "floppy-disk")
     add("simulate.profile", "Profile &settings…", workspace.setup_bar.edit_profile, "sliders-horizontal")
     tests = add("simulate.tests", "Show the tests", partial(workspace.show_view, "tests"))
-    for signal in (navigator.to_turn, navigator.to_chat, tests.triggered):
+    tune = add("simulate.tune", "Show the &tuner", partial(workspace.show_view, "tune"))
+    fit = add("simulate.fit", "Make it &fit", partial(workspace.tune, make_it_fit=True), "magic-wand")
+    for signal in (navigator.to_turn, navigator.to_chat, tests.triggered, tune.triggered, fit.triggered):
         signal.connect(lambda: shell.show_workspace("simulate"))
     navigator.to_chat.connect(lambda: workspace.chat_pane.composer.box.setFocus())
     navigator.to_record.connect(show_message)

@@ -95,7 +95,7 @@ class TurnPane(QStackedWidget):
         self.list = VerdictList(session, engine.vocabulary)
         self.bring_in = AbsenceButton(session)
         self.quiet = EmptyState("moon-stars", "", "", self.bring_in)
-        self.why = WhyPanel(session)
+        self.why = WhyPanel(session, engine)
         self.why.hide()
         self.waiting = EmptyState("lightning", "", "")
 
@@ -147,8 +147,9 @@ class TurnPane(QStackedWidget):
         self._session.navigator.to_selection.emit([entry_id])
 
     def focus_on(self, entry_id: str | None) -> None:
-        self.entry_id = entry_id
+        self.entry_id = self._replays.watched_id = entry_id
         self.list.highlight(entry_id)
+        self.why.remedies.job.stop()
         self._session.tasks.start(self._explain(entry_id))
 
     def _offer_story_tab(self, *, is_on: bool) -> None:

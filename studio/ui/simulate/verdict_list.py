@@ -12,8 +12,11 @@ from studio.common.english import one_line
 from studio.engine.results import Explanation, Outcome
 from studio.lore.entry import Entry
 from studio.ui.core.session import Session
+from studio.ui.core.star_button import StarButton
 from studio.ui.live.active_tokenizer import ActiveTokenizer
+from studio.ui.live.results import LiveResults
 from studio.ui.simulate.absence_button import AbsenceButton
+from studio.ui.simulate.tune.remedy_panel import RemedyPanel
 from studio.ui.theme.direction import as_sentences
 from studio.ui.theme.icons import draw_icon
 from studio.ui.theme.symbols import OUTCOMES
@@ -32,11 +35,12 @@ from studio.ui.widgets.basics import (
 from studio.ui.widgets.empty_state import IconBadge
 from studio.ui.widgets.flow_layout import FlowLayout
 from studio.ui.widgets.item_views import NO_INDEX, Index, TwoLineDelegate, draw_line
-from studio.ui.widgets.menus import menu_text
+from studio.ui.widgets.menus import add_action, menu_text, popup_menu
 from studio.workflows.simulate.absences import absence_of
 
 _DISPLAY, _TOOLTIP = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole
-_MOST_RELATED = 6
+_MOST_RELATED = 20
+_MOST_LINKS = 3  # about one line, which leaves the list of verdicts its room
 
 
 class VerdictModel(QAbstractListModel):
@@ -130,7 +134,7 @@ class VerdictList(QListView):
 class WhyPanel(QFrame):
     entry_picked = Signal(object)  # an id, or None to close the panel
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, engine: LiveResults) -> None:
         super().__init__()
         self._session, self._library = session, session.library
         self._entry_id = ""
@@ -147,20 +151,19 @@ class WhyPanel(QFrame):
         self.edit_button = link_button("Edit", lambda: session.navigator.to_record.emit(self._entry_id))
         close = tool_button("x", "Close", partial(self.entry_picked.emit, None))
         close.setIconSize(close.iconSize() * 0.75)
-        self.heading = row(
-            self._badge, self.title, self.outcome, STRETCH, self.bring_in, self.edit_button, close, spacing=6
-        )
-        self.setLayout(
-            column(
-                self.heading, self.sentence, self.notes, self._related_row, spacing=3, margins=(10, 6, 6, 8)
-            )
-        )
+        self.star, self.remedies = StarButton(session), RemedyPanel(session, engine)
+        tools = (self.bring_in, self.star, self.edit_button, close)
+        self.heading = row(self._badge, self.title, self.outcome, STRETCH, *tools, spacing=6)
+        parts = (self.heading, self.sentence, self.notes, self._related_row, self.remedies)
+        self.setLayout(column(*parts, spacing=3, margins=(10, 6, 6, 8)))
         self.setProperty("look", "card")
 
     def show_explanation(self, entry: Entry, explanation: Explanation | None) -> None:
         """With no explanation, the entry is not in the replay."""
         symbol = OUTCOMES[explanation.outcome if explanation else Outcome.SILENT]
         self._entry_id = entry.id
+        self.star.show_entry(entry.id)
+        self.remedies.offer_for(explanation)
         self._badge.show_icon(symbol.icon, symbol.color)
         self.title.setText(one_line(entry.label))
         score = explanation.similarity if explanation else None
@@ -171,8 +174,19 @@ class WhyPanel(QFrame):
         self.notes.setText(as_sentences("\n".join(explanation.notes)) if explanation else "")
         self.notes.setVisible(bool(self.notes.text()))
         clear_layout(self._related)
-        for entry_id in explanation.related[:_MOST_RELATED] if explanation else ():
-            if other := self._library.find(Entry, entry_id):
-                text = f"→ {menu_text(one_line(other.label, 30))}"
-                self._related.addWidget(link_button(text, partial(self.entry_picked.emit, entry_id)))
+        found = (self._library.find(Entry, each) for each in (explanation.related if explanation else ()))
+        related = list(filter(None, found))[:_MOST_RELATED]
+        for other in related[:_MOST_LINKS]:
+            text = f"→ {menu_text(one_line(other.label, 18))}"
+            link = link_button(text, partial(self.entry_picked.emit, other.id))
+            link.setToolTip(tooltip(other.label))
+            self._related.addWidget(link)
+        if rest := related[_MOST_LINKS:]:
+            self._related.addWidget(link_button(f"{len(rest)} more", partial(self._list_related, rest)))
         self._related_row.setVisible(self._related.count() > 0)
+
+    def _list_related(self, entries: Sequence[Entry]) -> None:
+        menu = popup_menu(self)
+        for entry in entries:
+            add_action(menu, menu_text(entry.label), partial(self.entry_picked.emit, entry.id))
+        menu.popup(self._related_row.mapToGlobal(self._related_row.rect().bottomLeft()))

@@ -13,10 +13,12 @@ from studio.ui.simulate.expectations.view import TestsView
 from studio.ui.simulate.report.view import ReportView
 from studio.ui.simulate.setup_bar import SetupBar
 from studio.ui.simulate.timeline.panel import Timeline
+from studio.ui.simulate.tune.view import TuneView
 from studio.ui.simulate.turn_pane import TurnPane
 from studio.ui.theme.icons import icon
 from studio.ui.widgets.basics import column, splitter, stacked
 from studio.ui.widgets.figures import segments
+from studio.workflows.simulate.baselines import PROPOSALS
 
 _VIEW = ViewState("simulate-view", "turns")
 
@@ -24,7 +26,7 @@ _VIEW = ViewState("simulate-view", "turns")
 class SimulateWorkspace(QFrame):
     def __init__(self, session: Session, engine: LiveResults) -> None:
         super().__init__()
-        self._replays, self._tests = engine.replays, engine.tests
+        self._replays, self._tests, self._tunings = engine.replays, engine.tests, engine.tunings
         self.commands = ChatCommands(session, engine.replays, self)
         self.setup_bar = SetupBar(session, engine, self.commands)
         self.chat_pane = ChatPane(session, engine.replays, self.commands)
@@ -32,15 +34,17 @@ class SimulateWorkspace(QFrame):
         self.timeline = Timeline(session, engine)
         self.report_view = ReportView(session, engine)
         self.compare_view = CompareView(session, engine, self.setup_bar.edit_profile)
-        self.tests_view = TestsView(session, engine)
+        self.tests_view = TestsView(session, engine, lambda: self.tune(make_it_fit=False))
+        self.tune_view = TuneView(session, engine, self._compare_proposals)
         panes = splitter("simulate", (self.chat_pane, 500, 1), (self.turn_pane, 460, 1))
-        self.turns_view = splitter("timeline", (panes, 420, 2), (self.timeline, 220, 1), vertical=True)
+        self.turns_view = splitter("timeline", (panes, 470, 2), (self.timeline, 170, 1), vertical=True)
         self.turns_view.setCollapsible(1, True)
         self._views = {
             "turns": ("Turns", self.turns_view),
             "report": ("Report", self.report_view),
             "compare": ("Compare", self.compare_view),
             "tests": ("Tests", self.tests_view),
+            "tune": ("Tune", self.tune_view),
         }
         self.view_tabs = segments("Views of the replay", (title for title, _ in self._views.values()))
         stack = stacked(*(view for _, view in self._views.values()))
@@ -65,9 +69,18 @@ class SimulateWorkspace(QFrame):
         if entry_id is not None:
             self.turn_pane.pick(entry_id)
 
+    def tune(self, *, make_it_fit: bool) -> None:
+        self.show_view("tune")
+        if self._replays.overview.turns or self._tests.findings:
+            self._tunings.start(make_it_fit=make_it_fit)
+
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self.chat_pane.show_current_turn()
+
+    def _compare_proposals(self) -> None:
+        self.compare_view.comparer.choose(PROPOSALS)
+        self.show_view("compare")
 
     def _show_test_results(self) -> None:
         index, failing = list(self._views).index("tests"), self._tests.failing

@@ -1,4 +1,4 @@
-"""Draws a row of the tree: its icon, its name, its problems and its tokens."""
+"""Draws a row of the tree: its icon, its name, its star, its problems and its tokens."""
 
 from typing import cast
 
@@ -16,17 +16,19 @@ from studio.ui.theme.icons import draw_icon
 from studio.ui.theme.symbols import SEVERITIES, TIERS, entry_symbol
 from studio.ui.theme.theme import color, small_font, strong_font
 from studio.ui.tree.items import CARDS, TreeItem, TreeSection
+from studio.ui.tree.model import LoreModel
 from studio.ui.widgets.basics import key_pressed
 from studio.ui.widgets.item_views import Index, draw_backdrop
 
 _ICON, _MARK, _GAP = 16, 13, 7
+_STAR = "star-fill", "warning"
 _MIDDLE = Qt.AlignmentFlag.AlignVCenter
 
 
 class RowDelegate(QStyledItemDelegate):
-    def __init__(self, engine: LiveResults, parent: QWidget) -> None:
+    def __init__(self, engine: LiveResults, lore: LoreModel, parent: QWidget) -> None:
         super().__init__(parent)
-        self._engine = engine
+        self._engine, self._lore = engine, lore
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return QSize(120, option.fontMetrics.height() + 9)
@@ -65,7 +67,8 @@ class RowDelegate(QStyledItemDelegate):
             painter.drawText(rect, _MIDDLE | Qt.AlignmentFlag.AlignRight, figure)
             # At least three digits wide, so that the marks beside it line up.
             rect.setRight(rect.right() - painter.fontMetrics().horizontalAdvance(figure.rjust(3, "0")) - _GAP)
-        if mark := self._mark_of(item, is_open=bool(option.state & QStyle.StateFlag.State_Open)):
+        problem = self._mark_of(item, is_open=bool(option.state & QStyle.StateFlag.State_Open))
+        for mark in filter(None, (problem, _STAR if item.subject.id in self._lore.starred else None)):
             draw_icon(
                 painter, QRect(rect.right() - _MARK, rect.center().y() - _MARK // 2, _MARK, _MARK), *mark
             )

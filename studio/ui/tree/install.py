@@ -10,6 +10,7 @@ from studio.ui.core.session import ViewState
 from studio.ui.feature import Shell
 from studio.ui.tree.panel import TreePanel
 from studio.workflows.tree.arranging import is_switched_on
+from studio.workflows.tune.tuning import star
 
 _KEY = QKeySequence.StandardKey
 _PLACE = ViewState[dict[str, str]]("last-place", {})  # the ids of a record and of a workspace
@@ -30,6 +31,15 @@ def install(shell: Shell) -> None:
     def switch_text() -> str:
         subjects = (item.subject for item in tree.selected_items() if isinstance(item.subject, Book | Node))
         return "&Switch off" if all(map(is_switched_on, subjects)) else "&Switch on"
+
+    def entry_ids() -> set[str]:
+        return {item.subject.id for item in tree.targets() if isinstance(item.subject, Entry)}
+
+    def are_starred() -> bool:
+        return bool(tree.lore.starred and (ids := entry_ids()) and ids <= tree.lore.starred)
+
+    def toggle_star() -> None:
+        session.apply(star(session.library, entry_ids(), is_on=not are_starred()))
 
     def toggle_panel() -> None:
         if (focused := shell.focusWidget()) and panel.isAncestorOf(focused):
@@ -61,6 +71,13 @@ def install(shell: Shell) -> None:
         "power",
         "Ctrl+T",
         lambda: tree.has_selected(Book, Entry, Folder),
+    )
+    add(
+        "tree.star",
+        lambda: "Remove the st&ar" if are_starred() else "St&ar",
+        toggle_star,
+        "star",
+        when=lambda: tree.has_selected(Entry) or tree.ids_picked_elsewhere(),
     )
     add("tree.search", "&Search lore", panel.focus_search, "magnifying-glass", _KEY.Find)
     add("tree.focus", "Go to the t&ree", panel.focus_tree, keys="F6")

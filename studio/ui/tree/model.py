@@ -29,6 +29,7 @@ from studio.ui.tree.items import CARDS, TreeItem, TreeSection, build_tree, narro
 from studio.ui.tree.search import Search
 from studio.ui.widgets.basics import tooltip
 from studio.ui.widgets.item_views import NO_INDEX, Index
+from studio.workflows.tune.tuning import starred
 from studio.workflows.wording import trigger_of
 
 ROWS_MIME_TYPE = "application/x-lore-studio-rows"
@@ -52,10 +53,12 @@ class LoreModel(QAbstractItemModel):
     rename_requested = Signal(object, str)  # the item, and its new name
     drop_requested = Signal(object, object, object, bool)  # items, onto, before (or None), whether to copy
     looks_changed = Signal()  # totals or dimming, anywhere
+    record_changed = Signal(str)  # an id; only its rows, and the totals above them, look different
 
     def __init__(self, session: Session, tokens: TokenCounts, parent: QObject) -> None:
         super().__init__(parent)
         self.search = Search()
+        self.starred = starred(session.library)
         self._session, self._tokens = session, tokens
         self._build()
         session.changed.connect(self._note_change)
@@ -185,9 +188,13 @@ class LoreModel(QAbstractItemModel):
 
     def _tally(self) -> None:
         tally(self.root, self._tokens.counts)
-        self.looks_changed.emit()
+        if len(self._tokens.last_counted) == 1:
+            self.record_changed.emit(*self._tokens.last_counted)
+        else:
+            self.looks_changed.emit()
 
     def _note_change(self, change: Change) -> None:
+        self.starred = starred(self._session.library)
         if any(_reshapes_tree(*pair) for pair in change.pairs):
             self.beginResetModel()
             self._build()
@@ -204,7 +211,10 @@ class LoreModel(QAbstractItemModel):
                 self._rename_owner(after)
         if was_switched:
             tally(self.root, self._tokens.counts)
-        self.looks_changed.emit()
+        if len(change.pairs) == 1 and isinstance(entry := change.pairs[0][1], Entry) and not was_switched:
+            self.record_changed.emit(entry.id)
+        else:
+            self.looks_changed.emit()
 
     def _rename_owner(self, owner: Card | Persona | Chat) -> None:
         for section in self.root.held:

@@ -26,7 +26,8 @@ class LoreTree(QTreeView):
         super().__init__(headerHidden=True, uniformRowHeights=True, indentation=16)
         self.lore = LoreModel(session, engine.tokens, self)
         self.ids_picked_elsewhere: Callable[[], set[str]] = set  # rows of the selection’s table
-        self._session = session
+        self._session, self._replays = session, engine.replays
+        self._with_key_problems: set[str] = set()
         self._folds = dict(session.recall(_FOLDS))
         self._selected: list[TreeItem] | None = None  # kept, as every action asks after every edit
         self._restoring = False
@@ -35,7 +36,7 @@ class LoreTree(QTreeView):
         self._kept_scroll = 0
         self.setAccessibleName("Lore")
         self.setModel(self.lore)
-        self.setItemDelegate(RowDelegate(engine, self))
+        self.setItemDelegate(RowDelegate(engine, self.lore, self))
         self.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
         self.setDragDropMode(QAbstractItemView.DragDropMode.DragDrop)
@@ -44,7 +45,8 @@ class LoreTree(QTreeView):
         self.lore.modelAboutToBeReset.connect(self._keep_state)
         self.lore.modelReset.connect(self._restore_state)
         self.lore.looks_changed.connect(self.viewport().update)
-        engine.replays.replayed.connect(self.viewport().update)
+        self.lore.record_changed.connect(self._update_rows)
+        engine.replays.replayed.connect(self._note_replay)
         engine.problems.changed.connect(self.viewport().update)
         self.expanded.connect(self._note_fold)
         self.collapsed.connect(self._note_fold)
@@ -110,6 +112,18 @@ class LoreTree(QTreeView):
         super().selectionChanged(selected, deselected)
         if not self._restoring:
             self.picked.emit()
+
+    def _update_rows(self, record_id: str) -> None:
+        """Painting every row would take longer than the replay that follows a keystroke."""
+        for item in self.lore.items_of(record_id):
+            while item.parent:
+                self.update(self.lore.index_of(item))
+                item = item.parent
+
+    def _note_replay(self) -> None:
+        if (marked := set(self._replays.overview.key_problems)) != self._with_key_problems:
+            self._with_key_problems = marked
+            self.viewport().update()
 
     def _note_fold(self, index: QModelIndex) -> None:
         if not (self._restoring or self.lore.search):

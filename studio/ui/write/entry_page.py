@@ -14,6 +14,7 @@ from studio.lore.entry import Entry
 from studio.lore.field import Field
 from studio.lore.profile import Profile
 from studio.ui.core.session import Session, ViewState
+from studio.ui.core.star_button import StarButton
 from studio.ui.history.versions import show_history
 from studio.ui.live.results import LiveResults
 from studio.ui.problems.entry_list import EntryProblems
@@ -41,6 +42,7 @@ class EntryPage(RecordPage[Entry]):
         self.path = ElidedLabel(look="help")
         self.history = link_button("History…", lambda: show_history(self, session, self.record))
         self.tokens = label(look="muted")
+        self.star = StarButton(session)
         self.switch = check_box("On", "An entry that is switched off never fires.")
         self.constant = check_box(fields.CONSTANT.label, fields.CONSTANT.help)
         self.keys = KeyChips(fields.KEYS.label)
@@ -82,6 +84,7 @@ class EntryPage(RecordPage[Entry]):
             self._shown, self._profile = record, profile
             self.title.show_text(record.get(fields.TITLE))
             self.title.setPlaceholderText(record.label if any(record.get(fields.KEYS)) else "Untitled entry")
+            self.star.show_entry(record.id)
             self.switch.setChecked(not record.get(fields.DISABLED))
             self.constant.setChecked(record.get(fields.CONSTANT))
             self.keys.show_keys(record.get(fields.KEYS))
@@ -111,7 +114,7 @@ class EntryPage(RecordPage[Entry]):
         text_help = ElidedLabel(fields.CONTENT.help, "help")
         main = column(
             row(self.path, self.history, grow=self.path),
-            row(self.title, self.constant, self.switch, spacing=14, grow=self.title),
+            row(self.title, self.star, self.constant, self.switch, spacing=14, grow=self.title),
             self.warning,
             self.problems,
             6,

@@ -13,6 +13,8 @@ from studio.workflows.history.snapshots import snapshots_of
 from studio.workflows.simulate.default_prompts import with_default_prompts
 from studio.workflows.simulate.simulation import profiles
 
+PROPOSALS = "proposals"  # the id of the baseline that has the tuner's ticked proposals
+
 
 @dataclass(frozen=True)
 class Baseline:
@@ -23,9 +25,12 @@ class Baseline:
     snapshot: Snapshot | None = None
 
 
-def baselines(library: Library, present: Profile) -> list[Baseline]:
-    """Snapshots, the other profiles, and each other host as it comes."""
+def baselines(library: Library, present: Profile, *, has_proposals: bool = False) -> list[Baseline]:
+    """The proposals, snapshots, the other profiles, and each other host as it comes."""
     found = [
+        Baseline(PROPOSALS, "With the proposals", "Tuner: the ticked proposals", present)
+    ] * has_proposals
+    found += [
         Baseline(each.id, each.name, _snapshot_label(library, each), present, each)
         for each in snapshots_of(library)
     ]

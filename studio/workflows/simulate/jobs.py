@@ -12,7 +12,7 @@ from studio.analysis.seeds import Rates, turns_fired
 from studio.analysis.turns import same_turns
 from studio.engine.replay import Replay
 from studio.engine.request import ReplayRequest
-from studio.engine.results import Explanation, Overview, TurnDetail
+from studio.engine.results import Detail, Explanation, Overview, TurnDetail
 from studio.hosts.registry import HOSTS, counter_of, run_replay
 from studio.lore.profile import DEFAULT_HOST
 from studio.lore.record import JsonObject
@@ -55,6 +55,32 @@ class ReplayChat(Job[tuple[Overview, float]]):
         replayed = kept_replay(context, self.request)
         seconds = time.perf_counter() - started
         return replayed.overview(), seconds
+
+
+@dataclass(frozen=True)
+class TurnView:
+    overview: Overview
+    detail: TurnDetail | None = None
+    explanation: Explanation | None = None
+
+
+@dataclass(frozen=True)
+class ViewReplay(Job[TurnView]):
+    """Gives all that the window shows after an edit in one answer, so that it paints once."""
+
+    request: ReplayRequest
+    turn: int  # or the last, if there are fewer
+    entry_id: str | None
+    group = "replay"
+
+    def run(self, context: JobContext) -> TurnView:
+        replayed = kept_replay(context, self.request)
+        context.run_to_the_end()
+        if (turn := min(self.turn, len(replayed.summaries) - 1)) < 0:
+            return TurnView(replayed.overview())
+        row = replayed.row_of(self.entry_id or "")
+        explanation = None if row is None else replayed.describe(row, turn, Detail.NOTES)
+        return TurnView(replayed.overview(), replayed.turn(turn), explanation)
 
 
 @dataclass(frozen=True)

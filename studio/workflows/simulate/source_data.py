@@ -32,9 +32,8 @@ class EngineRecords:
             needed: dict[str, Any] = {}
             for host in HOSTS.values():
                 needed |= host.source_data(record, is_in_card=is_in_card)
-            if needed == record.carried:
-                return record
-            known = copies[record.id] = record, replace(record, carried=needed)
+            copy = record if needed == record.carried else replace(record, carried=needed)
+            known = copies[record.id] = record, copy
         return known[1]
 
     def lorebook(self, lorebook: Lorebook, *, is_in_card: bool) -> Lorebook:

@@ -1,10 +1,11 @@
 """What a project asks of the tuner, and the edits that its proposals make."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import replace
 
-from studio.analysis.tuning.goals import Case, Proposal, Wish, changed_entries
+from studio.analysis.tuning.goals import Case, Proposal, Values, Wish, changed_entries
 from studio.common.english import counted
+from studio.engine.request import ReplayRequest
 from studio.lore.chat import Chat
 from studio.lore.entry import Entry
 from studio.lore.profile import Profile
@@ -36,6 +37,11 @@ def wish_of(expectation: Expectation) -> Wish:
     )
 
 
+def wishes_under(library: Library, present: ResolvedSetup) -> tuple[Wish, ...]:
+    tests = (batch.expectations for batch in batches(library) if batch.resolved == present)
+    return tuple(map(wish_of, next(tests, ())))
+
+
 def project_cases(
     library: Library, present: ResolvedSetup, tokenizer_of: Callable[[Profile], str]
 ) -> tuple[Case, ...]:
@@ -59,14 +65,40 @@ def project_cases(
 
 def is_current(library: Library, proposal: Proposal) -> bool:
     """Tells whether the fields that it changes are still as they were when it was worked out."""
-    entries = ((library.find(Entry, entry_id), was) for entry_id, was in proposal.was.items())
-    return all(entry and all(entry.values.get(name) == was[name] for name in was) for entry, was in entries)
+    return _holds(library, proposal.was)
+
+
+def is_applied(library: Library, proposal: Proposal) -> bool:
+    return _holds(library, proposal.values)
+
+
+def _holds(library: Library, values: Values) -> bool:
+    entries = ((library.find(Entry, entry_id), own) for entry_id, own in values.items())
+    return all(entry and all(entry.values.get(name) == own[name] for name in own) for entry, own in entries)
+
+
+def entries_of(*requests: ReplayRequest) -> dict[str, Entry]:
+    books = (bound.lorebook for request in requests for bound in request.books)
+    return {entry.id: entry for book in books for entry in book.entries}
+
+
+def changes_to(entries: Container[str], proposals: Iterable[Proposal]) -> list[Values]:
+    """Returns what the proposals change in these entries. The others may be in books that are left out."""
+    return [{key: new for key, new in each.values.items() if key in entries} for each in proposals]
+
+
+def with_proposals(request: ReplayRequest, proposals: Iterable[Proposal]) -> ReplayRequest:
+    entries = entries_of(request)
+    return request.with_entries(changed_entries(entries, changes_to(entries, proposals)))
 
 
 def apply_proposals(library: Library, proposals: Sequence[Proposal]) -> Edit:
     """Leaves out those that are out of date."""
     changes = [each.values for each in proposals if is_current(library, each)]
     entries = {entry_id: library.get(Entry, entry_id) for values in changes for entry_id in values}
-    return Edit(
-        f"apply {counted(len(changes), 'proposal')}", list(changed_entries(entries, changes).values())
-    )
+    what = counted(len(changes), "proposal")
+    return Edit(f"apply {what}", list(changed_entries(entries, changes).values()), done=f"Applied {what}.")
+
+
+def apply_remedy(library: Library, remedy: Proposal) -> Edit:
+    return replace(apply_proposals(library, [remedy]), label="apply the fix", done=f"{remedy.title}: done.")

@@ -19,9 +19,10 @@ from studio.ui.core.latest_job import LatestJob
 from studio.ui.core.session import Session, ViewState
 from studio.ui.live.results import LiveResults
 from studio.workflows.history import snapshots
-from studio.workflows.simulate.baselines import Baseline, baselines, under_profile
+from studio.workflows.simulate.baselines import PROPOSALS, Baseline, baselines, under_profile
 from studio.workflows.simulate.jobs import CompareSides, ExplainSides, ForgetSides, Sides
 from studio.workflows.simulate.simulation import request_for
+from studio.workflows.tune.tuning import with_proposals
 
 _CHOICE = ViewState("comparison", "")
 
@@ -54,11 +55,13 @@ class Comparer(QObject):
         self._fetching = LatestJob(self, session, self._fetch, self._end_download, fail=self._end_download)
         self._job.hidden.connect(lambda: engine.background.post(ForgetSides()))
         engine.replays.replayed.connect(self._forget)
+        engine.tunings.ticks_changed.connect(self._start_anew)
         session.changed.connect(self._note_change)
 
     @property
     def baselines(self) -> list[Baseline]:
-        return baselines(self._session.library, self._session.resolved.profile)
+        has_proposals = bool(self._engine.tunings.ticked)
+        return baselines(self._session.library, self._session.resolved.profile, has_proposals=has_proposals)
 
     @property
     def baseline(self) -> Baseline | None:
@@ -68,8 +71,7 @@ class Comparer(QObject):
         self.cancel_download()
         self._chosen = baseline_id
         self._session.remember(_CHOICE, baseline_id)
-        self._forget()
-        self._job.restart()
+        self._start_anew()
 
     def explain(self, entry_id: str, turn: int) -> None:
         self._question = entry_id, turn
@@ -90,8 +92,11 @@ class Comparer(QObject):
 
     def _note_change(self, change: Change) -> None:
         if change.touches(Snapshot):  # which brings no new replay
-            self._forget()
-            self._job.restart()
+            self._start_anew()
+
+    def _start_anew(self) -> None:
+        self._forget()
+        self._job.restart()
 
     def _forget(self) -> None:
         baseline = self.baseline
@@ -118,6 +123,8 @@ class Comparer(QObject):
         if baseline is None or tokenizer is None or not self._engine.replays.overview.turns:
             return None
         now = request_for(self._session.library, resolved, tokenizer)
+        if baseline.id == PROPOSALS:
+            return now, with_proposals(now, self._engine.tunings.ticked)
         if snapshot := baseline.snapshot:
             if any(bound.lorebook.book.id == snapshot.book_id for bound in now.books):
                 return await asyncio.to_thread(self._as_it_stood, now, snapshot), now

@@ -17,7 +17,7 @@ from studio.ui.simulate.report.waiting import Waiting
 from studio.ui.widgets.basics import Handler, button, column, frame, stacked
 from studio.ui.widgets.empty_state import EmptyState
 from studio.ui.widgets.figures import Figure, figure_row
-from studio.workflows.simulate.baselines import Baseline
+from studio.workflows.simulate.baselines import PROPOSALS, Baseline
 from studio.workflows.wording import token_figure
 
 _PROGRESS_MS = 200
@@ -112,18 +112,19 @@ class CompareView(QWidget):
             rulers = (
                 f"Tokens are counted with {display_name(counters[0])} there, {display_name(counters[1])} now."
             )
-        self.differences.note.setText(rulers or f"Gained and lost: going from “{baseline.name}” to now.")
-        for name, text in zip(self.differences.reasons.names, (baseline.name, "Now"), strict=True):
+        names, note = (baseline.name, "Now"), f"Gained and lost: going from “{baseline.name}” to now."
+        change = "Edit the book" if baseline.snapshot else "Change the profile’s settings"
+        advice = f"{change}, and what that changes over the chat appears here."
+        if baseline.id == PROPOSALS:
+            names, note = ("Now", baseline.name), "Gained and lost if you apply the ticked proposals."
+            advice = "The ticked proposals change nothing in this chat. They may help in another."
+        self.differences.note.setText(rulers or note)
+        for name, text in zip(self.differences.reasons.names, names, strict=True):
             name.setText(text)
         self.differences.show_comparison(comparison)
         self.differences.setVisible(bool(comparison.turns))
         self.no_difference.setVisible(not comparison.turns)
-        advice = "Edit the book" if baseline.snapshot else "Change the profile’s settings"
-        self.no_difference.say(
-            "equals",
-            "The same entries fire on every turn",
-            rulers or f"{advice}, and what that changes over the chat appears here.",
-        )
+        self.no_difference.say("equals", "The same entries fire on every turn", rulers or advice)
 
     def _show_totals(self, comparison: ReplayDiff, estimated: list[bool]) -> None:
         before, after = comparison.before, comparison.after

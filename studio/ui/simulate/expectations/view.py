@@ -21,7 +21,7 @@ from studio.ui.core.session import Session
 from studio.ui.live.replays import Replays
 from studio.ui.live.results import LiveResults
 from studio.ui.theme.icons import icon
-from studio.ui.widgets.basics import STRETCH, ElidedLabel, button, column, frame, label, row
+from studio.ui.widgets.basics import STRETCH, ElidedLabel, Handler, button, column, frame, label, row
 from studio.ui.widgets.choosers import NumberBox
 from studio.ui.widgets.dialogs import Dialog, answer_of
 from studio.ui.widgets.empty_state import EmptyState
@@ -31,6 +31,13 @@ from studio.workflows.simulate.expectations import ExpectationResult, delete_tes
 
 _ROUND_TO = 50
 _HEADINGS = ("Result", "Expected", "Where", "Profile", "Now")
+
+
+def go_to_test(session: Session, finding: ExpectationResult) -> None:
+    if finding.turn is not None:
+        setup = expectations.setup_of(finding.expectation)
+        session.choose(chat_id=setup.chat_id, profile_id=setup.profile_id, books=setup.books)
+        session.navigator.to_turn.emit(finding.turn, finding.expectation.entry_id)
 
 
 class Expecting:
@@ -72,7 +79,7 @@ class Expecting:
 
 
 class TestsView(QStackedWidget):
-    def __init__(self, session: Session, engine: LiveResults) -> None:
+    def __init__(self, session: Session, engine: LiveResults, tune: Handler) -> None:
         super().__init__()
         self._session, self._tests, self._replays = session, engine.tests, engine.replays
         self._shown: list[ExpectationResult] = []
@@ -84,12 +91,15 @@ class TestsView(QStackedWidget):
         self.table.setUniformRowHeights(True)
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self.table.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.tune_button = button("Find fixes", tune, "magic-wand", primary=True)
+        self.tune_button.setToolTip("The tuner searches for small changes that make these tests pass.")
         self.show_button = button("Go to the turn", self._go_to_turn, "arrow-right")
         self.delete_button = button("Delete", self._delete, "trash")
         add_shortcut(self.table, QKeySequence.StandardKey.Delete, self._delete)
 
         advice = ElidedLabel("They run after every edit, and with lore-studio test.", "muted")
-        top = row(self.summary, advice, STRETCH, self.show_button, self.delete_button, spacing=10)
+        buttons = (self.tune_button, self.show_button, self.delete_button)
+        top = row(self.summary, advice, STRETCH, *buttons, spacing=10)
         to_turns = button("Go to the turns", lambda: session.navigator.to_turn.emit(self._replays.turn, None))
         self.addWidget(
             EmptyState(
@@ -115,6 +125,7 @@ class TestsView(QStackedWidget):
         self.setCurrentIndex(bool(findings))
         total = counted(len(findings), "test")
         self.summary.setText(f"{failing:,} of {total} failing" if failing else f"{total}, none failing")
+        self.tune_button.setVisible(failing > 0)
         self.table.clear()
         self.table.addTopLevelItems([self._item(each) for each in self._shown])
         self._update_buttons()
@@ -146,10 +157,7 @@ class TestsView(QStackedWidget):
 
     def _go_to_turn(self) -> None:
         for finding in self._selected()[:1]:
-            if finding.turn is not None:
-                setup = expectations.setup_of(finding.expectation)
-                self._session.choose(chat_id=setup.chat_id, profile_id=setup.profile_id, books=setup.books)
-                self._session.navigator.to_turn.emit(finding.turn, finding.expectation.entry_id)
+            go_to_test(self._session, finding)
 
     def _delete(self) -> None:
         if doomed := [finding.expectation for finding in self._selected()]:

@@ -1,0 +1,1 @@
+"""The tuner's view, and the fixes beside a verdict."""
