@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-from pathlib import Path
 
 from PySide6.QtCore import QCoreApplication, QEvent
 
@@ -17,8 +16,8 @@ EDITS = 20
 
 def _processor_seconds(shell):
     """Of the window and its worker together. Linux only."""
-    threads = Path(f"/proc/{shell.engine.background.worker.pid}/task").glob("*/schedstat")
-    return time.process_time() + sum(int(each.read_text().split()[0]) for each in threads) / 1e9
+    workers_clock = ~shell.engine.background.worker.pid << 3 | 2  # what clock_getcpuclockid gives
+    return time.process_time() + time.clock_gettime(workers_clock)
 
 
 async def _edit_and_wait(shell, entry_ids):

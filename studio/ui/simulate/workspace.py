@@ -16,7 +16,7 @@ from studio.ui.simulate.timeline.panel import Timeline
 from studio.ui.simulate.tune.view import TuneView
 from studio.ui.simulate.turn_pane import TurnPane
 from studio.ui.theme.icons import icon
-from studio.ui.widgets.basics import column, splitter, stacked
+from studio.ui.widgets.basics import button, column, splitter, stacked
 from studio.ui.widgets.figures import segments
 from studio.workflows.simulate.baselines import PROPOSALS
 
@@ -33,6 +33,9 @@ class SimulateWorkspace(QFrame):
         self.turn_pane = TurnPane(session, engine)
         self.timeline = Timeline(session, engine)
         self.report_view = ReportView(session, engine)
+        fit = button("Make it fit", lambda: self.tune(make_it_fit=True), "magic-wand", primary=True)
+        fit.setToolTip("The tuner searches for small changes that make room for what the chats name.")
+        self.report_view.remedies.addWidget(fit)
         self.compare_view = CompareView(session, engine, self.setup_bar.edit_profile)
         self.tests_view = TestsView(session, engine, lambda: self.tune(make_it_fit=False))
         self.tune_view = TuneView(session, engine, self._compare_proposals)

@@ -49,7 +49,7 @@ class TryChanges(Job[Effect]):
 
 @dataclass(frozen=True)
 class FindRemedies(Job[list[Proposal]]):
-    """The case's request is the one that was last replayed."""
+    """Keeps its replay, so that after an edit only the turns that it reaches are replayed."""
 
     case: Case
     entry_id: str

@@ -141,7 +141,10 @@ def test_cancel_keeps_the_best_so_far(studio):
 
 
 def test_the_search_has_its_own_process_which_ends_with_the_window(studio):
-    studio.simulate("The quarry and the kiln", extra=QUARRY).trigger("Make it fit")
+    studio.simulate("The quarry and the kiln", extra=QUARRY).simulator.show_view("report")
+    studio.wait(studio.simulator.report_view.export.isVisible)
+    studio.press_button("Make it fit")
+    assert studio.simulator.tune_view.isVisible()
     worker = studio.engine.tunings.background.worker
     studio.wait(lambda: worker.pid)
     pid = worker.pid

@@ -14,14 +14,16 @@ from studio.ui.widgets.basics import button, column, label, link_button, restyle
 from studio.workflows.tune.jobs import FindRemedies
 from studio.workflows.tune.tuning import apply_remedy, wishes_under
 
-_PAUSE_MS = 250  # so that typing and stepping through turns never wait for it
+_PAUSE_MS = 250  # so that typing and stepping through turns start no search
 _MOST_COSTS = 2  # sentences; the tooltip has all
 
 
 class RemedyPanel(QWidget):
     def __init__(self, session: Session, engine: LiveResults) -> None:
         super().__init__()
-        self._session, self._background, self._replays = session, engine.background, engine.replays
+        self._session, self._replays = session, engine.replays
+        # Not the process that replays: some steps of the search cannot be stopped, and an edit would wait.
+        self._background = engine.tunings.background
         self.remedies: list[Proposal] = []
         self._verdict: tuple[str, int, Outcome] | None = None  # an entry's id, a turn and what happened
         self._place = 0
