@@ -59,6 +59,7 @@ class Export:
     picture: Picture | None = None
     ending: str = ".json"
     options: ExportOptions = field(default_factory=ExportOptions)
+    entry_pictures: Mapping[str, Picture] = field(default_factory=dict)  # by their own ids
 
 
 @dataclass(frozen=True)

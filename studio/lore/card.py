@@ -1,16 +1,32 @@
 """Who takes part in a chat: character cards and the user's personas."""
 
+import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Self
 
 from studio.lore.record import JsonObject, Record
+
+_SHARED = "picture:"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Picture(Record):
-    """A card's PNG, less its card chunks. Apart from the card so that an edit never rewrites it."""
+    """A PNG, less any card chunks. Apart from what it shows, so that an edit never rewrites it."""
 
     data: bytes = field(repr=False)
+
+    @classmethod
+    def shared(cls, data: bytes) -> Self:
+        """Makes a picture for entries and personas. Its id comes from its bytes, so copies share it.
+
+        No edit removes it, since a snapshot or something deleted may still name it.
+        """
+        return cls(id=_SHARED + hashlib.sha256(data).hexdigest()[:32], data=data)
+
+    @property
+    def is_shared(self) -> bool:
+        return self.id.startswith(_SHARED)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -52,3 +68,4 @@ class Card(Record):
 class Persona(Record):
     name: str
     description: str = ""
+    picture_id: str | None = None

@@ -17,6 +17,7 @@ class Entry(Record):
     place: float = 0  # among its siblings in the tree; no bearing on activation
     uid: int | str  # its identity in files, unique in its book
     file_key: str | None = None  # its key in a World Info map, where that differs from the uid
+    picture_id: str | None = None
     # By field name. A field that its file left out is absent here, and a null one is None.
     values: JsonObject
     # What its file held beyond the fields, by format. Only `formats` looks inside.

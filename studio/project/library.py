@@ -7,8 +7,8 @@ from typing import Any, TypeVar, cast
 
 from studio.continuity.records import Scene, Story, StoryPart
 from studio.continuity.scenes import Storyline
-from studio.lore.book import Book, Folder, Lorebook
-from studio.lore.card import Card
+from studio.lore.book import Book, Folder, Lorebook, Node
+from studio.lore.card import Card, Picture
 from studio.lore.chat import Chat, Message, Transcript
 from studio.lore.entry import Entry
 from studio.lore.record import Record
@@ -97,6 +97,11 @@ class Library:
         if self._books_in_cards is None:
             self._books_in_cards = {card.book_id for card in self.all(Card)}
         return book_id in self._books_in_cards
+
+    def pictures_of(self, nodes: Iterable[Node]) -> dict[str, Picture]:
+        """Returns the pictures of the entries among the nodes, by their own ids."""
+        named = (node.picture_id for node in nodes if isinstance(node, Entry) and node.picture_id)
+        return {found.id: found for each in named if (found := self.find(Picture, each))}
 
     def preference(self, name: str, default: Any = None) -> Any:
         stored = self.find(Preference, name)

@@ -25,6 +25,7 @@ from studio.project.database import (
 from studio.project.edit import Change, Edit, UndoHistory
 from studio.project.history import deletions
 from studio.project.history.entry_versions import forget_versions
+from studio.project.history.pictures import unused_pictures
 from studio.project.history.recorder import HistoryRecorder
 from studio.project.library import Library
 from studio.project.records import Preference
@@ -179,6 +180,8 @@ class Project:
         if not self.unsaved:  # or the library would speak of restorations that the file lacks
             with suppress(StudioError, sqlite3.Error), self._transaction() as db:
                 deletions.drop_spent(db, self.library)
+                unused = unused_pictures(db, self.library)
+                write_change(db, Change("", tuple((each, None) for each in unused)))
         self._opened.close()
 
     def __enter__(self) -> Self:

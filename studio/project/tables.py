@@ -147,7 +147,7 @@ def _drawn(name: str, /, *special: sa.Column[Any], **required: Any) -> sa.Table:
 
 
 def _reference(name: str) -> sa.Column[str]:
-    """Refers to something outside the story, which may be deleted and brought back without it."""
+    """Refers to something that is deleted and brought back apart from the record, so it may be missing."""
     return sa.Column(name, sa.Text)
 
 
@@ -166,6 +166,7 @@ TABLES: dict[type[Record], sa.Table] = {
         _link("book_id", "books"),
         _link("folder_id", "folders", optional=True),
         sa.Column("file_key", AnyText),
+        _reference("picture_id"),
         place=sa.Float,
         uid=JsonText,
         values=JsonText,
@@ -184,7 +185,7 @@ TABLES: dict[type[Record], sa.Table] = {
         values=JsonText,
         carried=JsonText,
     ),
-    Persona: _table("personas", name=AnyText, description=AnyText),
+    Persona: _table("personas", _reference("picture_id"), name=AnyText, description=AnyText),
     Chat: _table(
         "chats",
         _link("card_id", "cards", optional=True),

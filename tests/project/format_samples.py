@@ -8,6 +8,7 @@ files that people already have.
 import sqlite3
 import tempfile
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 from studio.continuity import records as story
@@ -68,6 +69,13 @@ RECORDS = [
     owned.PendingExtraction(id="proposals:scene", owner_id="scene", extraction={"proposals": []}),
     owned.QueuedScene(id="queued:scene", owner_id="scene", place=1),
 ]
+_SHARED = Picture.shared(bytes(range(8)))
+# Added in format 6 to tables that older formats have too.
+PICTURED = [
+    _SHARED,
+    replace(entry("Stall", 1, book="town"), picture_id=_SHARED.id),
+    Persona(id="pictured", name="Sam", picture_id=_SHARED.id),
+]
 
 
 def unpack(version, path):
@@ -82,7 +90,7 @@ def table_names(connection):
 
 
 def _write_current(path):
-    with Project.create(path, [*RECORDS, entry(DELETED, 9)]) as project:
+    with Project.create(path, [*RECORDS, *PICTURED, entry(DELETED, 9)]) as project:
         oda = project.library.record("Oda")
         project.apply(Edit("draft", [oda.with_value(fields.CONTENT, FIRST_DRAFT)]))
         project.apply(Edit("rewrite", [oda]))

@@ -19,7 +19,7 @@ from studio.workflows.history import snapshots
 from studio.workflows.history.restoring import read_with_parents, restore_deleted
 from studio.workflows.simulate import simulation
 from studio.workflows.story.llm import proposals
-from tests.project.format_samples import DELETED, FIRST_DRAFT, FOLDER, RECORDS, table_names, unpack
+from tests.project.format_samples import DELETED, FIRST_DRAFT, FOLDER, PICTURED, RECORDS, table_names, unpack
 from tests.support.world import entry
 
 
@@ -34,7 +34,8 @@ def test_a_project_of_each_format_opens_whole(version, tmp_path):
     with Project(path) as project:
         library = project.library
         found = {each.id: each for each in library.everything() if not isinstance(each, Snapshot)}
-        assert found == {each.id: each for each in RECORDS if TABLES[type(each)].name in tables}
+        stored = [*RECORDS, *(PICTURED if version >= "0006" else ())]
+        assert found == {each.id: each for each in stored if TABLES[type(each)].name in tables}
         if "snapshots" in tables:
             (snapshot,) = library.all(Snapshot)
             assert snapshots.unpack_snapshot(snapshot).entries == library.lorebook("mill").entries

@@ -164,7 +164,7 @@ class Server(ThreadingHTTPServer):
             return 200, {"token": self.token}, {"Set-Cookie": f"session={self.token}; path=/"}
         if self.users is not None and (answer := self._about_accounts(route, body, headers["Cookie"])):
             return answer
-        if route.startswith(("/characters/", "/user/files/")):
+        if route.startswith(("/characters/", "/user/files/", "/User%20Avatars/")):
             path = self.tavern.folder / unquote(unquote(route[1:]))
             return (
                 (200, path.read_bytes(), {})

@@ -12,6 +12,7 @@ from studio.formats.cards.card_fields import BOOK
 from studio.formats.cards.charx_files import CharxFiles, end_of, front_digest, with_files_behind
 from studio.formats.cards.cover import make_cover
 from studio.formats.cards.edits import bare_picture
+from studio.formats.cards.entry_pictures import note_lost_pictures, with_entry_assets, with_entry_pictures
 from studio.formats.cards.reader import read_card, version_of
 from studio.formats.cards.writer import FROM_ARCHIVE, card_document, card_for
 from studio.formats.codec import (
@@ -102,7 +103,7 @@ def _sound_png(data: bytes) -> bytes | None:
 def _read(source: OpenedFile) -> Contents:
     contents = read_card(source, version_of(source.document) or 3)
     cards = tuple(replace(card, carried={**card.carried, FROM_ARCHIVE: True}) for card in contents.cards)
-    return replace(contents, format=FORMAT.name, cards=cards)
+    return with_entry_pictures(replace(contents, format=FORMAT.name, cards=cards))
 
 
 def _book_in(document: Any) -> dict[str, Any]:
@@ -119,10 +120,10 @@ def _write(export: Export, notices: NoticeCollector) -> bytes:
         raise StudioError("Only a card that came inside a JPEG can go back into it. End the name in .charx.")
     if archived.jpeg and not is_wrapped:
         notices.info("The JPEG that the archive came in is left off; the card’s own files are all kept.")
-    card = card or card_for(export.lorebook)
+    card, pictures = with_entry_assets(card or card_for(export.lorebook), export)
     document = card_document(card, export, 3, notices, is_archive=True)
     files = {_CARD: dump_json(document)} | {
-        name: data for name, data in archived.files.items() if name != _CARD
+        name: data for name, data in {**archived.files, **pictures}.items() if name != _CARD
     }
     if (module := files.get(risu_module.FILE_NAME)) and (export.lorebook or "book_name" in card.carried):
         files[risu_module.FILE_NAME] = risu_module.with_lore(module, _book_in(document), notices)
@@ -131,4 +132,4 @@ def _write(export: Export, notices: NoticeCollector) -> bytes:
     return pack(files, archived.jpeg if is_wrapped else b"")
 
 
-CODEC = Codec(FORMAT, _read, _write, opens={Container.ZIP: _open})
+CODEC = Codec(FORMAT, _read, _write, opens={Container.ZIP: _open}, remarks_on=note_lost_pictures)

@@ -55,6 +55,9 @@ class FolderInstall(Install):
     def read_card(self, avatar: str) -> bytes | None:
         return self._read("characters", avatar)
 
+    def read_persona_picture(self, avatar: str) -> bytes | None:
+        return self._read("User Avatars", avatar)
+
     def read_chat(self, chat: ChatRef) -> bytes | None:
         return self._read(*chat.path)
 

@@ -68,6 +68,9 @@ class Install(ABC):
     def read_card(self, avatar: str) -> bytes | None: ...
 
     @abstractmethod
+    def read_persona_picture(self, avatar: str) -> bytes | None: ...
+
+    @abstractmethod
     def read_chat(self, chat: ChatRef) -> bytes | None: ...
 
     @abstractmethod

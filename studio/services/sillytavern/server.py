@@ -62,6 +62,10 @@ class ServerInstall(Install):
             return self._connection.find("/api/characters/export", asked, self.progress)
         return self._read_file("characters", avatar)
 
+    def read_persona_picture(self, avatar: str) -> bytes | None:
+        is_file_name = avatar and not avatar.startswith(".") and "/" not in avatar and "\\" not in avatar
+        return self._read_file("User%20Avatars", avatar) if is_file_name else None
+
     def _read_user_file(self, name: str) -> bytes | None:
         return self._read_file("user/files", name)
 

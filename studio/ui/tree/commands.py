@@ -67,6 +67,7 @@ class TreeCommands(QObject):
         if nodes:
             data = QMimeData()
             data.setData(clipboard.MIME_TYPE, clipboard.pack(nodes))
+            data.setData(clipboard.PICTURES_MIME_TYPE, clipboard.pack_pictures(self._library, nodes))
             data.setText(clipboard.as_text(nodes))
             QGuiApplication.clipboard().setMimeData(data)
 
@@ -81,7 +82,12 @@ class TreeCommands(QObject):
         data = QGuiApplication.clipboard().mimeData()
         if data is not None and data.hasFormat(clipboard.MIME_TYPE):
             packed = bytes(data.data(clipboard.MIME_TYPE).data())
-            self._add_node(lambda library, spot: self._pasting(library, clipboard.unpack(packed), spot))
+            pictures = Edit(
+                "", clipboard.unpack_pictures(bytes(data.data(clipboard.PICTURES_MIME_TYPE).data()))
+            )
+            self._add_node(
+                lambda library, spot: self._pasting(library, clipboard.unpack(packed), spot).then(pictures)
+            )
 
     def duplicate(self) -> None:
         if nodes := self.nodes():

@@ -36,9 +36,9 @@ from studio.ui.widgets.empty_state import EmptyState, IconBadge
 from studio.ui.widgets.flow_layout import FlowLayout
 from studio.ui.widgets.menus import add_action, live_menu, menu_text
 from studio.ui.write.bulk.table import EntryTable
-from studio.ui.write.cards.picture import Portrait
 from studio.ui.write.export_row import ExportRow
 from studio.ui.write.page import PAGE_MARGINS, RecordPage, notes_box
+from studio.ui.write.picture import Portrait
 from studio.workflows.files.exporting import card_holding
 from studio.workflows.tree import arranging, books
 from studio.workflows.write.writing import set_book_notes

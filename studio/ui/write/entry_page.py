@@ -25,6 +25,7 @@ from studio.ui.widgets.section import Section
 from studio.ui.widgets.text import TextBox
 from studio.ui.write.keys.tools import KeyTools
 from studio.ui.write.page import PAGE_MARGINS, RecordPage, beside_rail, notes_box
+from studio.ui.write.picture import PictureWell
 from studio.ui.write.preview import Preview, TextAndPreview
 from studio.ui.write.rules_form import RulesForm
 from studio.ui.write.turn_strip import TurnStrip
@@ -39,6 +40,7 @@ class EntryPage(RecordPage[Entry]):
         self._engine = engine
         self._shown: Entry | None = None
         self._profile: Profile | None = None  # it names the tags of the character filter
+        self.picture = PictureWell(session, 52, 52, "image")
         self.path = ElidedLabel(look="help")
         self.history = link_button("History…", lambda: show_history(self, session, self.record))
         self.tokens = label(look="muted")
@@ -85,6 +87,7 @@ class EntryPage(RecordPage[Entry]):
             self.title.show_text(record.get(fields.TITLE))
             self.title.setPlaceholderText(record.label if any(record.get(fields.KEYS)) else "Untitled entry")
             self.star.show_entry(record.id)
+            self.picture.show_owner(record)
             self.switch.setChecked(not record.get(fields.DISABLED))
             self.constant.setChecked(record.get(fields.CONSTANT))
             self.keys.show_keys(record.get(fields.KEYS))
@@ -112,9 +115,13 @@ class EntryPage(RecordPage[Entry]):
     def _lay_out(self) -> None:
         panes = TextAndPreview(self.text, self.preview)
         text_help = ElidedLabel(fields.CONTENT.help, "help")
-        main = column(
+        heading = column(
             row(self.path, self.history, grow=self.path),
             row(self.title, self.star, self.constant, self.switch, spacing=14, grow=self.title),
+            spacing=4,
+        )
+        main = column(
+            row(self.picture, heading, spacing=10, grow=heading),
             self.warning,
             self.problems,
             6,

@@ -54,7 +54,8 @@ def _exported_parts(record: Exportable) -> tuple[object, ...]:
     match record:
         case Entry():
             values = {name: value for name, value in record.values.items() if name != ENCODING_ERROR}
-            return record.folder_id, float(record.place), record.uid, values
+            picture = [record.picture_id] if record.picture_id else []  # stored digests have none
+            return record.folder_id, float(record.place), record.uid, values, *picture
         case Folder():
             return record.folder_id, float(record.place), record.name, record.enabled
         case Book():

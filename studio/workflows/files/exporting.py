@@ -166,8 +166,11 @@ def plan_export(
     lorebook = _lorebook(library, book_id)
     if lorebook is None and card is None:
         raise StudioError(f"{path.name}: there is no lorebook to write as {target.label}.")
+    pictures = library.pictures_of(lorebook.entries if lorebook else ())
     return ExportPlan(
-        path, target, Export(lorebook, card, picture, path.suffix.lower(), options or ExportOptions())
+        path,
+        target,
+        Export(lorebook, card, picture, path.suffix.lower(), options or ExportOptions(), pictures),
     )
 
 

@@ -161,7 +161,10 @@ def update_of(project: Project, book_id: str, file: ReadFile) -> Update:
         exported_in = (library.find(Card, link.card_id) for link in links)
         mine = next(filter(None, exported_in), None) or card_holding(library, book_id)
         picture = library.find(Picture, mine.picture_id) if mine else None
-        cards = Cards(mine, theirs, picture, next(iter(contents.pictures), None))
+        their_picture = next((each for each in contents.pictures if each.id == theirs.picture_id), None)
+        cards = Cards(
+            mine, theirs, picture, their_picture, [each for each in contents.pictures if each.is_shared]
+        )
     deletions = [each for each in project.deleted() if book_id in each.book_ids]
     others = [each for each in library.lorebooks() if each.book.id != book_id]
     return Update(file, library.lorebook(book_id), cards, links, project.path, deletions, others)

@@ -23,7 +23,7 @@ from studio.workflows.simulate.source_data import EngineRecords
 _VERSION = 1
 _BOOK = StoredForm(Book, "id name enabled values carried")
 _FOLDER = StoredForm(Folder, "id folder_id place name enabled")
-_ENTRY = StoredForm(Entry, "id folder_id place uid file_key values carried")
+_ENTRY = StoredForm(Entry, "id folder_id place uid file_key picture_id values carried")
 
 
 def snapshot_edit(lorebook: Lorebook, name: str) -> Edit:

@@ -50,7 +50,14 @@ class Difference:
         if self.part is not Part.ENTRY:
             return self.described
         before, after = (each.values if each else None for each in (self.mine, self.theirs))
-        return entry_changes(before, after)
+        changes = entry_changes(before, after)
+        if self.mine and self.theirs and self.mine.picture_id != self.theirs.picture_id:
+            old, new = (
+                "The present one" * bool(self.mine.picture_id),
+                "Another one" * bool(self.theirs.picture_id),
+            )
+            return [*changes, FieldChange("Picture", old, new)]
+        return changes
 
 
 @dataclass(frozen=True)
@@ -59,6 +66,7 @@ class Cards:
     theirs: Card
     my_picture: Picture | None
     their_picture: Picture | None
+    entry_pictures: Sequence[Picture] = ()  # of the entries in their file
 
     @property
     def has_other_picture(self) -> bool:
@@ -93,7 +101,7 @@ class BookDiff:
 def compare(mine: Lorebook, theirs: Lorebook, cards: Cards | None = None) -> BookDiff:
     paired = pair_entries(mine.entries, theirs.entries)
     if mine.book.id != theirs.book.id:
-        entries = (keeping_notes(each, paired.get(each.id, each)) for each in theirs.entries)
+        entries = (_keeping_own(each, paired.get(each.id, each)) for each in theirs.entries)
         theirs = Lorebook(keeping_notes(theirs.book, mine.book), tuple(entries), theirs.folders)
     if cards and cards.mine:
         cards = replace(cards, theirs=keeping_notes(cards.theirs, cards.mine))
@@ -113,13 +121,22 @@ def compare(mine: Lorebook, theirs: Lorebook, cards: Cards | None = None) -> Boo
     return replace(both, differences=differences)
 
 
+def _keeping_own(theirs: Entry, mine: Entry) -> Entry:
+    """Most files have no place for notes or pictures, so their lack says nothing."""
+    theirs = keeping_notes(theirs, mine)
+    return (
+        replace(theirs, picture_id=mine.picture_id) if mine.picture_id and not theirs.picture_id else theirs
+    )
+
+
 def _entry_differences(both: BookDiff) -> Iterator[Difference]:
     for theirs in both.theirs.entries_in_tree_order():
         if (mine := both.paired.get(theirs.id)) is None:
             yield Difference(Part.ENTRY, Status.ADDED, theirs.label, theirs=theirs)
-        elif changed := changed_fields(mine.values, theirs.values):
-            summary = ", ".join(field.label for field in changed)
-            yield Difference(Part.ENTRY, Status.CHANGED, mine.label, summary, mine, theirs)
+            continue
+        changed = [field.label for field in changed_fields(mine.values, theirs.values)]
+        if changed := changed + ["Picture"] * (mine.picture_id != theirs.picture_id):
+            yield Difference(Part.ENTRY, Status.CHANGED, mine.label, ", ".join(changed), mine, theirs)
     kept = {entry.id for entry in both.paired.values()}
     for mine in both.mine.entries_in_tree_order():
         if mine.id not in kept:

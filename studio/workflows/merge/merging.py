@@ -32,7 +32,11 @@ def merge(library: Library, both: BookDiff, chosen: Sequence[Difference], label:
     old: list[Node] = [*both.mine.folders, *both.mine.entries]
     changed = [node for node in draft.nodes.values() if node is not library.record(node.id)]
     edit = Edit(label, [_book(both, parts), *changed], [node for node in old if node.id not in draft.nodes])
-    return edit.then(_card_edit(library, both.cards, both.mine.book.id, parts)) if both.cards else edit
+    if both.cards is None:
+        return edit
+    shown = {node.picture_id for node in changed if isinstance(node, Entry)}
+    pictures = Edit("", [each for each in both.cards.entry_pictures if each.id in shown])
+    return edit.then(pictures).then(_card_edit(library, both.cards, both.mine.book.id, parts))
 
 
 def compare_for_joining(target: Lorebook, source: Lorebook) -> BookDiff:
@@ -75,7 +79,10 @@ class _Draft:
         for each in chosen:
             if each.mine and each.theirs:
                 self.nodes[each.mine.id] = replace(
-                    each.mine, values=each.theirs.values, carried=each.theirs.carried
+                    each.mine,
+                    values=each.theirs.values,
+                    carried=each.theirs.carried,
+                    picture_id=each.theirs.picture_id,
                 )
             elif each.mine:
                 del self.nodes[each.mine.id]

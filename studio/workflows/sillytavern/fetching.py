@@ -6,8 +6,11 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from studio.common.errors import StudioError
+from studio.common.progress import Cancelled
 from studio.formats import registry
+from studio.formats.codec import NoticeCollector
 from studio.formats.io.json_text import text_at
+from studio.formats.io.pictures import as_png
 from studio.formats.sillytavern.chat_file import GROUP, METADATA, chat_metadata, speaker_avatar
 from studio.formats.sillytavern.settings import InstallSettings, PersonaRef
 from studio.lore.book import Lorebook
@@ -39,6 +42,7 @@ class FetchedItems:
     cards: dict[str, Fetched] = field(default_factory=dict)  # by avatar
     files: dict[str, str] = field(default_factory=dict)  # the book that each linked name leads to
     persona: PersonaRef | None = None
+    persona_picture: bytes | None = None  # a PNG
     chat: Fetched | None = None
     chat_book: str = ""
     notices: list[str] = field(default_factory=list)
@@ -161,6 +165,13 @@ def _fetch_card(fetched_items: FetchedItems, avatar: str) -> None:
 
 def _fetch_persona(fetched_items: FetchedItems, persona: PersonaRef) -> None:
     fetched_items.persona = persona
+    try:
+        if persona.avatar and (data := fetched_items.install.read_persona_picture(persona.avatar)):
+            fetched_items.persona_picture = as_png(data, NoticeCollector())
+    except Cancelled:
+        raise
+    except StudioError as error:
+        fetched_items.notices.append(f"The picture of the persona “{persona.name}” was left out. {error}")
     _fetch_books(fetched_items, [persona.book_name], f"The persona “{persona.name}”")
 
 

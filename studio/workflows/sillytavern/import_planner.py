@@ -64,7 +64,9 @@ class ImportPlanner:
         cards = [self._take_card(avatar) for avatar in fetched_items.cards]
         subject_id, setup = cards[0].id if cards else "", None
         if fetched_items.persona:
-            persona = import_records.take_persona(draft, fetched_items.install, fetched_items.persona)
+            persona = import_records.take_persona(
+                draft, fetched_items.install, fetched_items.persona, fetched_items.persona_picture
+            )
             self._bind(Tier.PERSONA, persona.id, [fetched_items.book_for(fetched_items.persona.book_name)])
             subject_id = persona.id
             if isinstance(chosen, ChatRef):

@@ -44,7 +44,7 @@ def take_card(draft: Draft, fetched: Fetched, linked_book_id: str | None) -> Car
     return card
 
 
-def take_persona(draft: Draft, install: Install, theirs: PersonaRef) -> Persona:
+def take_persona(draft: Draft, install: Install, theirs: PersonaRef, png: bytes | None) -> Persona:
     address, mark = (
         install.address_of("User Avatars", theirs.avatar),
         digest([theirs.name, theirs.description]),
@@ -54,6 +54,9 @@ def take_persona(draft: Draft, install: Install, theirs: PersonaRef) -> Persona:
         draft.notices.append(_kept("persona", mine.name))
         return mine
     persona = replace(mine or Persona(name=""), name=theirs.name, description=theirs.description)
+    if png and not persona.picture_id:  # one that it has may be the user's choice
+        draft.put(picture := Picture.shared(png))
+        persona = replace(persona, picture_id=picture.id)
     draft.put(persona, file_link(draft.library, persona.id, address, _SETTINGS_FORMAT, "", mark))
     return persona
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from studio.formats.cards.edits import with_assets_of, with_field
+from studio.formats.cards.edits import with_field
 from studio.lore import card_fields
 from studio.lore.book import Book
 from studio.lore.card import Card, Persona, Picture
@@ -40,17 +40,6 @@ def set_card_values(card: Card, values: CardValues, label: str = "") -> Edit:
     """An edit without a label counts as typing, which runs together into one undo step."""
     put, merge_key = [with_values(card, values)], (card.id, *(field.path for field in values))
     return Edit(label, put) if label else Edit.changing("card", put, merge_key)
-
-
-def set_picture(library: Library, card: Card, png: bytes | None) -> Edit:
-    old = library.find(Picture, card.picture_id)
-    data = with_assets_of(old.data if old else None, png, card.name)
-    new = [Picture(data=data)] if data else []
-    return Edit(
-        "change the picture" if png else "remove the picture",
-        [*new, replace(card, picture_id=new[0].id if new else None)],
-        [old] if old else [],
-    )
 
 
 def books_for_inside(library: Library, card: Card) -> list[Book]:

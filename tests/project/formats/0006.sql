@@ -83,7 +83,7 @@ CREATE TABLE deletions (
 	attachments BLOB NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "deletions" VALUES(1,1.79858828248224377624e+09,'delete','entries','Ferry','["Ferry"]','["mill"]',X'78018D53CB8EDB300CBCF72B0A9D8DC516D8CBFAD64B7F22080459626C21B2685092D334C8BF776439D92DD002BD597CCC7086F4E1F8E5A02866F194547753DEA95EFD2091ABEAD4C07CD65B64F6212070E2E048B6502C2120E003E9335D55DFDE4B309654FFFEF2DAA9523BDF3BB59A5000DEDF54F63920FBC4B71C33B811F93E70C95F37DE17F000110D0775DA0639760A95299B5A7A322151A79C4F660804863D900835CEC8B58E539BD11578F456F5982551209BFD0AF62C05FDC99AA81D2D797A8C6E4D229D2826DFEA9AA0D9643BE9CBC4D079617140DE95722DE4B8C12341A2FA6FAFA0DA41DF3A25686AE902DD59473357F5D0E7C7C8427A286EA40F4D297B7B7E5A691966F305048DD05130CFE4223C98C1079F11DA680BA6FF23DA74D24F1B8A232D648BA46DDEDDB0456885F97FC96C4CBAC4ECC3E72CB48DC2656912B64F7D213F4E50B08DD042BC6269DE41E94E54276BA964597C1C1F8A7074E348B22FAB39BDE0CDD16035C98A5F9AC33B50ABB093116333CEF07F6A76BC66D43F717006D5BC79F95846234B96A211CF4F31FB0C4226B3E8C8B95EF68EBBE2C420F0D7A7AB3425335AE07BFB8FB07BE39C9E697E40DE71DC0686D5A6DBFD7EFC0DD22443E2',X'');
+INSERT INTO "deletions" VALUES(1,1.79867957662184214592e+09,'delete','entries','Ferry','["Ferry"]','["mill"]',X'78018D53CD8ADB3010BEF7298ACE66D9C25ED6B7BDF4254210B2347144648D19494ED39077DFCF92934DA185DEACF9FB7E66BCDB7FDB298A593C25D55D9577AA573F49E4A23A35309F748D4C3E04040E1C1C490DC51202023E903ED145F5ED3D7B9B8BD053C51C8C25D5BFBFBC76AAACB3DE3BB5985000D75F55F63920FB40B41C33D820F23170C9DF2B93172003030D3B75A8D4F69D4265CA662D3D9890A853CE27330402C21648841A67E4B2125C9BD11578F456F5E0922890CD7E017A9682FE644DD48EE67CBC8BB126914E14936F754DE264B23DEAF391A1FCCCE23079D3CE6B21C73A1E0912D5FF7805D436F4AD5382A6962ED09D7534D3AA1EFAFC1819BE0DC58DF4A529656F4F0F732DC37E3E03A0013A0AE6919C850733F8E0334215B680FD1FD1A6937ED9501C69215B2455BE9B61B3D002F3FF92A948BAC4ECC37316DA46E1323709F5539FC98F4728A8145A88172CCD3B28DD8056662D952C8B8FE35D11CE701C49B66535A767BC391AAC2659F17373781BD42AECD188B11987F93F35DBBC66D43FE7E00C56F3A6F96B190D2C598A463C3FC46C1C844C66D191F37AD9DBDC05270681BF9FAED294CC6881EFEDCFC2EE8D737AA2E93EF286E336306C6DBADE6EFB4F43C54A6F',X'');
 CREATE TABLE embeddings (
 	id TEXT NOT NULL, 
 	model TEXT NOT NULL, 
@@ -111,16 +111,17 @@ CREATE TABLE entries (
 	place FLOAT NOT NULL, 
 	uid TEXT NOT NULL, 
 	"values" TEXT NOT NULL, 
-	carried TEXT NOT NULL, 
+	carried TEXT NOT NULL, picture_id TEXT, 
 	PRIMARY KEY (id), 
 	FOREIGN KEY(book_id) REFERENCES books (id) DEFERRABLE INITIALLY DEFERRED, 
 	FOREIGN KEY(folder_id) REFERENCES folders (id) DEFERRABLE INITIALLY DEFERRED
 );
-INSERT INTO "entries" VALUES('Wheel','mill',NULL,NULL,0.0,'0','{"title":"Wheel","content":"The wheel turns below the weir.","keys":["wheel"],"constant":false,"disabled":false,"secondary_keys":[],"logic":0,"selective":true,"scan_depth":null,"case_sensitive":null,"match_whole_words":null,"position":0,"order":100,"depth":4,"role":0,"outlet_name":"","ignore_budget":false,"sticky":null,"cooldown":null,"delay":null,"probability":100,"use_probability":true,"exclude_recursion":false,"prevent_recursion":false,"delay_until_recursion":0,"group":"","group_weight":100,"group_override":false,"use_group_scoring":null,"triggers":[],"match_persona_description":false,"match_character_description":false,"match_character_personality":false,"match_character_depth_prompt":false,"match_scenario":false,"match_creator_notes":false,"vectorized":false,"automation_id":"","add_memo":false}','{}');
-INSERT INTO "entries" VALUES('Oda','mill','People',NULL,1.0,'1','{"title":"Oda","content":"About Oda.","keys":["oda"],"constant":false,"disabled":false,"secondary_keys":[],"logic":0,"selective":true,"scan_depth":null,"case_sensitive":null,"match_whole_words":null,"position":0,"order":100,"depth":4,"role":0,"outlet_name":"","ignore_budget":false,"sticky":null,"cooldown":null,"delay":null,"probability":100,"use_probability":true,"exclude_recursion":false,"prevent_recursion":false,"delay_until_recursion":0,"group":"","group_weight":100,"group_override":false,"use_group_scoring":null,"triggers":[],"match_persona_description":false,"match_character_description":false,"match_character_personality":false,"match_character_depth_prompt":false,"match_scenario":false,"match_creator_notes":false,"vectorized":false,"automation_id":"","add_memo":false}','{}');
-INSERT INTO "entries" VALUES('Pim','mill','Family',NULL,2.0,'2','{"title":"Pim","content":"About Pim.","keys":["pim"],"constant":false,"disabled":false,"secondary_keys":[],"logic":0,"selective":true,"scan_depth":null,"case_sensitive":null,"match_whole_words":null,"position":0,"order":100,"depth":4,"role":0,"outlet_name":"","ignore_budget":false,"sticky":null,"cooldown":null,"delay":null,"probability":100,"use_probability":true,"exclude_recursion":false,"prevent_recursion":false,"delay_until_recursion":0,"group":"","group_weight":100,"group_override":false,"use_group_scoring":null,"triggers":[],"match_persona_description":false,"match_character_description":false,"match_character_personality":false,"match_character_depth_prompt":false,"match_scenario":false,"match_creator_notes":false,"vectorized":false,"automation_id":"","add_memo":false}','{}');
-INSERT INTO "entries" VALUES('Weir','mill',NULL,NULL,3.0,'3','{"title":"Weir","content":"It holds the river back.","keys":["weir"],"constant":false,"disabled":false,"secondary_keys":[],"logic":0,"selective":true,"scan_depth":null,"case_sensitive":null,"match_whole_words":null,"position":0,"order":100,"depth":4,"role":0,"outlet_name":"","ignore_budget":false,"sticky":null,"cooldown":null,"delay":null,"probability":100,"use_probability":true,"exclude_recursion":false,"prevent_recursion":false,"delay_until_recursion":0,"group":"","group_weight":100,"group_override":false,"use_group_scoring":null,"triggers":[],"match_persona_description":false,"match_character_description":false,"match_character_personality":false,"match_character_depth_prompt":false,"match_scenario":false,"match_creator_notes":false,"vectorized":false,"automation_id":"","add_memo":false}','{}');
-INSERT INTO "entries" VALUES('Market','town',NULL,NULL,0.0,'0','{"title":"Market","content":"About Market.","keys":["market"],"constant":false,"disabled":false,"secondary_keys":[],"logic":0,"selective":true,"scan_depth":null,"case_sensitive":null,"match_whole_words":null,"position":0,"order":100,"depth":4,"role":0,"outlet_name":"","ignore_budget":false,"sticky":null,"cooldown":null,"delay":null,"probability":100,"use_probability":true,"exclude_recursion":false,"prevent_recursion":false,"delay_until_recursion":0,"group":"","group_weight":100,"group_override":false,"use_group_scoring":null,"triggers":[],"match_persona_description":false,"match_character_description":false,"match_character_personality":false,"match_character_depth_prompt":false,"match_scenario":false,"match_creator_notes":false,"vectorized":false,"automation_id":"","add_memo":false}','{}');
+INSERT INTO "entries" VALUES('Wheel','mill',NULL,NULL,0.0,'0','{"title":"Wheel","content":"The wheel turns below the weir.","keys":["wheel"],"constant":false,"disabled":false,"secondary_keys":[],"logic":0,"selective":true,"scan_depth":null,"case_sensitive":null,"match_whole_words":null,"position":0,"order":100,"depth":4,"role":0,"outlet_name":"","ignore_budget":false,"sticky":null,"cooldown":null,"delay":null,"probability":100,"use_probability":true,"exclude_recursion":false,"prevent_recursion":false,"delay_until_recursion":0,"group":"","group_weight":100,"group_override":false,"use_group_scoring":null,"triggers":[],"match_persona_description":false,"match_character_description":false,"match_character_personality":false,"match_character_depth_prompt":false,"match_scenario":false,"match_creator_notes":false,"vectorized":false,"automation_id":"","add_memo":false}','{}',NULL);
+INSERT INTO "entries" VALUES('Oda','mill','People',NULL,1.0,'1','{"title":"Oda","content":"About Oda.","keys":["oda"],"constant":false,"disabled":false,"secondary_keys":[],"logic":0,"selective":true,"scan_depth":null,"case_sensitive":null,"match_whole_words":null,"position":0,"order":100,"depth":4,"role":0,"outlet_name":"","ignore_budget":false,"sticky":null,"cooldown":null,"delay":null,"probability":100,"use_probability":true,"exclude_recursion":false,"prevent_recursion":false,"delay_until_recursion":0,"group":"","group_weight":100,"group_override":false,"use_group_scoring":null,"triggers":[],"match_persona_description":false,"match_character_description":false,"match_character_personality":false,"match_character_depth_prompt":false,"match_scenario":false,"match_creator_notes":false,"vectorized":false,"automation_id":"","add_memo":false}','{}',NULL);
+INSERT INTO "entries" VALUES('Pim','mill','Family',NULL,2.0,'2','{"title":"Pim","content":"About Pim.","keys":["pim"],"constant":false,"disabled":false,"secondary_keys":[],"logic":0,"selective":true,"scan_depth":null,"case_sensitive":null,"match_whole_words":null,"position":0,"order":100,"depth":4,"role":0,"outlet_name":"","ignore_budget":false,"sticky":null,"cooldown":null,"delay":null,"probability":100,"use_probability":true,"exclude_recursion":false,"prevent_recursion":false,"delay_until_recursion":0,"group":"","group_weight":100,"group_override":false,"use_group_scoring":null,"triggers":[],"match_persona_description":false,"match_character_description":false,"match_character_personality":false,"match_character_depth_prompt":false,"match_scenario":false,"match_creator_notes":false,"vectorized":false,"automation_id":"","add_memo":false}','{}',NULL);
+INSERT INTO "entries" VALUES('Weir','mill',NULL,NULL,3.0,'3','{"title":"Weir","content":"It holds the river back.","keys":["weir"],"constant":false,"disabled":false,"secondary_keys":[],"logic":0,"selective":true,"scan_depth":null,"case_sensitive":null,"match_whole_words":null,"position":0,"order":100,"depth":4,"role":0,"outlet_name":"","ignore_budget":false,"sticky":null,"cooldown":null,"delay":null,"probability":100,"use_probability":true,"exclude_recursion":false,"prevent_recursion":false,"delay_until_recursion":0,"group":"","group_weight":100,"group_override":false,"use_group_scoring":null,"triggers":[],"match_persona_description":false,"match_character_description":false,"match_character_personality":false,"match_character_depth_prompt":false,"match_scenario":false,"match_creator_notes":false,"vectorized":false,"automation_id":"","add_memo":false}','{}',NULL);
+INSERT INTO "entries" VALUES('Market','town',NULL,NULL,0.0,'0','{"title":"Market","content":"About Market.","keys":["market"],"constant":false,"disabled":false,"secondary_keys":[],"logic":0,"selective":true,"scan_depth":null,"case_sensitive":null,"match_whole_words":null,"position":0,"order":100,"depth":4,"role":0,"outlet_name":"","ignore_budget":false,"sticky":null,"cooldown":null,"delay":null,"probability":100,"use_probability":true,"exclude_recursion":false,"prevent_recursion":false,"delay_until_recursion":0,"group":"","group_weight":100,"group_override":false,"use_group_scoring":null,"triggers":[],"match_persona_description":false,"match_character_description":false,"match_character_personality":false,"match_character_depth_prompt":false,"match_scenario":false,"match_creator_notes":false,"vectorized":false,"automation_id":"","add_memo":false}','{}',NULL);
+INSERT INTO "entries" VALUES('Stall','town',NULL,NULL,1.0,'1','{"title":"Stall","content":"About Stall.","keys":["stall"],"constant":false,"disabled":false,"secondary_keys":[],"logic":0,"selective":true,"scan_depth":null,"case_sensitive":null,"match_whole_words":null,"position":0,"order":100,"depth":4,"role":0,"outlet_name":"","ignore_budget":false,"sticky":null,"cooldown":null,"delay":null,"probability":100,"use_probability":true,"exclude_recursion":false,"prevent_recursion":false,"delay_until_recursion":0,"group":"","group_weight":100,"group_override":false,"use_group_scoring":null,"triggers":[],"match_persona_description":false,"match_character_description":false,"match_character_personality":false,"match_character_depth_prompt":false,"match_scenario":false,"match_creator_notes":false,"vectorized":false,"automation_id":"","add_memo":false}','{}','picture:8a851ff82ee7048ad09ec3847f1ddf44');
 CREATE TABLE expectations (
 	id TEXT NOT NULL, 
 	chat_id TEXT NOT NULL, 
@@ -170,8 +171,8 @@ CREATE TABLE history (
 	data BLOB NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "history" VALUES(1,'Oda',NULL,1.7985882824322826862e+09,'draft',0,1,X'78018BAE562A4F2C56B2AAAED5512A2EC8C94C4E55B28A36D43134D6514ACA2F2D51F04F49548AAD8D0500FCCD0C73');
-INSERT INTO "history" VALUES(2,'Oda',NULL,1.79858828246407032014e+09,'rewrite',0,1,X'78018BAE562A4F2C56B2AA564ACECF2B49CD2B51B252725448CB2C2A2E5148294A4C2BD153AAAD8D0500FCBA0D17');
+INSERT INTO "history" VALUES(1,'Oda',NULL,1.79867957659639191624e+09,'draft',0,1,X'78018BAE562A4F2C56B2AAAED5512A2EC8C94C4E55B28A36D43134D6514ACA2F2D51F04F49548AAD8D0500FCCD0C73');
+INSERT INTO "history" VALUES(2,'Oda',NULL,1.79867957661941194535e+09,'rewrite',0,1,X'78018BAE562A4F2C56B2AA564ACECF2B49CD2B51B252725448CB2C2A2E5148294A4C2BD153AAAD8D0500FCBA0D17');
 CREATE TABLE memories (
 	id TEXT NOT NULL, 
 	story_id TEXT NOT NULL, 
@@ -247,16 +248,18 @@ INSERT INTO "pending_extractions" VALUES('proposals:scene','scene','{"proposals"
 CREATE TABLE personas (
 	id TEXT NOT NULL, 
 	name TEXT NOT NULL, 
-	description TEXT NOT NULL, 
+	description TEXT NOT NULL, picture_id TEXT, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "personas" VALUES('persona','Ren','A carter.');
+INSERT INTO "personas" VALUES('persona','Ren','A carter.',NULL);
+INSERT INTO "personas" VALUES('pictured','Sam','','picture:8a851ff82ee7048ad09ec3847f1ddf44');
 CREATE TABLE pictures (
 	id TEXT NOT NULL, 
 	data BLOB NOT NULL, 
 	PRIMARY KEY (id)
 );
 INSERT INTO "pictures" VALUES('picture',X'000102030405060708090A0B0C0D0E0F');
+INSERT INTO "pictures" VALUES('picture:8a851ff82ee7048ad09ec3847f1ddf44',X'0001020304050607');
 CREATE TABLE preferences (
 	id TEXT NOT NULL, 
 	value TEXT NOT NULL, 
@@ -318,7 +321,7 @@ CREATE TABLE snapshots (
 	PRIMARY KEY (id), 
 	FOREIGN KEY(book_id) REFERENCES books (id) DEFERRABLE INITIALLY DEFERRED
 );
-INSERT INTO "snapshots" VALUES('d0321425021ef480','mill','First',1.798588282488689661e+09,4,X'789CED564B8FD33010BEF32B229FABAADD8503BD7141E280D803D21E10B21C7B9A5875EC686CB794AAFF9D71EDBA0F96A5F7ED29F13CBE797E89776C0DE8B5B36C319FB0D6B9155BEC98566CC1066D0C9B302B06A0D3D77C022B5A03A40E1861C2D6C244F0E4B29F3029107552EDF6FBFDBB1D5B3AA3002BDC13B8D1004164394F421B8D99B0D108492166D30F355A35BE88F712EC6741796E2F614FEE05FAE37456A1ABC3DFD060036E2BF2730F605ECD97406312D373A90DF0156C8F36B5312CE860E00C4E3A1B281049BEF7D06C92B40911AD6F5A306ED38424058D53B22540C2F8C10E56ECE7C1D90791BC97C2781A80D2BE5451041EC84609DCF2E24C5EC6755A1ED2F4604006BD86E300BD14962B18437FCC5C0A0FDC83F53ADB65E92082ECF9A67754E6C6A1F2B5192E19A6FD217852A4D1CC67F45E40DF4F18BAD480A48ED48AC0CB20A83EDD5987C0DBA83A38D5E48396ABDA49E9A8FF6E638F67054654E588AE15AD363A6C4BD848D95F48739DF04B9AA88023C858F6BD441B11D6348F173487483CDAA0CDB9968274E8E2984B38BC721A58D7879242163922166A05152E6596555E3AD4B63B161150771DB1300F2B777AA4B3B38246E325EA319CE7952D642F50C8409B798B4DC1CB2DF9270E4D2C356F18C3959197C416D4EEDA17410487DCBA9096BDE8D6B46254E0EFB3AD14313872A10C3341A97142293EC070847CE1037249C76F4AFC87E5F34AC8F92D84CC80273A7E6A693F1B929E33CF91D19D7777DEBD5DDE3DE9E18A77F50F5A78F75079F7700BEF32E035EF487ACEBB918CEEBCBBF3EEEDF2EE99EE80AFDC3E1F2BE91E6FBA7D66B413EBBE8486965BF9C37D1369F3B169855C5DDC3A93CF9D847712BE1912FE0186434FCA');
+INSERT INTO "snapshots" VALUES('d59ded5836659b02','mill','First',1.79867957663051438333e+09,4,X'789CED564B8FDA3010BEF757443E2304BBEDA1DC7AA9D443D53D54DA4355458E3D9B58389EC80F2845FCF78EB13181B2DB8A2B9C12CFE39BE79778CB56609D42C316F3096B10976CB1654AB205EB95D66CC20CEF814E5FD3090C6F3490DADB0013B6E23A802397DD84096EAD8AAAED6EB77BB7652FA825D802F7043868208824AFA3D004AD276CD05C5088D9F44389568C4FE25D82FDCC29CFCD29ECD13D437F9CCE0A7471F81B1A8CB79B82FCDC01E837F325D010C5F47C511AEA256C8A8D123E581879955631AFBC86510081C65368927CEFA05A476945CEC6550D685C573E4A41D929D95208C2F8C1F656ECE7DED9791EBD5FB8763412A95CAE2B0B1C908DE476536767F2D2D82AB14FDC8106E1D50A0E2375829B5AC2E0BB43E6823BA81D18A7925D92F6DC8BAE5E774885AFD14A574AC76818378AE0491187359FD17B067D3F61166303A23A502B7C9D4743F5A9D620B5AD09B285634DCE2BB12CBD154813C1B5399C25687E6CBCC586374A2BBFC96103657F224D75C22FA18384DA8208990139DA606145F3B8A0D947AA83F14A8FB514A4B5188654C2FEB5A681B59DCF29241112D5AC9250E0626649E5045A65DA4311DEAAB6255EA661A54E0F7446C369344E5835F8715EC94274DC72E16957FFC726E3A596BC8A43138BCDEB077F66E404F1C72A3CF7B5C03DDADAA08FCB9E752B5A312AF0F7682B79F0482E9461A22C358E4B59F7D01F202F7C524E09FA4DF27FF07E5E283ABF8EA229C491A09F1ADAD88AA4632E2219DD997867E2ED32F149F5674C2C7FD9CCC487C2C487EB9898429C3391A463260E647467E29D89B7CBC467BA27BE71677D2C347CBCF2CE9AF08F3CFCE22B5A77E9F6B7544B5CB055C3C5F2E4AE1A7DEEB4BCD3F26668F9077B3E69FE');
 CREATE TABLE state_changes (
 	id TEXT NOT NULL, 
 	story_id TEXT NOT NULL, 
@@ -353,13 +356,13 @@ CREATE TABLE sync_bases (
 	FOREIGN KEY(owner_id) REFERENCES books (id) DEFERRABLE INITIALLY DEFERRED
 );
 INSERT INTO "sync_bases" VALUES('sillytavern-base:mill:ab','mill','{"Wheel":"ab"}');
-CREATE INDEX ix_folders_folder_id ON folders (folder_id);
 CREATE INDEX ix_folders_book_id ON folders (book_id);
+CREATE INDEX ix_folders_folder_id ON folders (folder_id);
 CREATE INDEX ix_entries_book_id ON entries (book_id);
 CREATE INDEX ix_entries_folder_id ON entries (folder_id);
 CREATE INDEX ix_bindings_book_id ON bindings (book_id);
-CREATE INDEX ix_cards_picture_id ON cards (picture_id);
 CREATE INDEX ix_cards_book_id ON cards (book_id);
+CREATE INDEX ix_cards_picture_id ON cards (picture_id);
 CREATE INDEX ix_chats_persona_id ON chats (persona_id);
 CREATE INDEX ix_chats_card_id ON chats (card_id);
 CREATE INDEX ix_messages_chat_id ON messages (chat_id);
@@ -368,15 +371,15 @@ CREATE INDEX ix_expectations_chat_id ON expectations (chat_id);
 CREATE INDEX ix_history_record_id ON history (record_id);
 CREATE INDEX ix_scenes_story_id ON scenes (story_id);
 CREATE INDEX ix_entities_story_id ON entities (story_id);
+CREATE INDEX ix_state_changes_scene_id ON state_changes (scene_id);
 CREATE INDEX ix_state_changes_story_id ON state_changes (story_id);
 CREATE INDEX ix_state_changes_entity_id ON state_changes (entity_id);
-CREATE INDEX ix_state_changes_scene_id ON state_changes (scene_id);
 CREATE INDEX ix_memories_scene_id ON memories (scene_id);
 CREATE INDEX ix_memories_story_id ON memories (story_id);
 CREATE INDEX ix_minds_story_id ON minds (story_id);
+CREATE INDEX ix_mind_turns_story_id ON mind_turns (story_id);
 CREATE INDEX ix_mind_turns_mind_id ON mind_turns (mind_id);
 CREATE INDEX ix_mind_turns_scene_id ON mind_turns (scene_id);
-CREATE INDEX ix_mind_turns_story_id ON mind_turns (story_id);
 CREATE INDEX ix_chat_participants_owner_id ON chat_participants (owner_id);
 CREATE INDEX ix_deleted_messages_owner_id ON deleted_messages (owner_id);
 CREATE INDEX ix_sync_bases_owner_id ON sync_bases (owner_id);

@@ -148,7 +148,7 @@ def test_pictures_are_chosen_dropped_and_removed_and_owners_duplicated(mill, tmp
         assert QImage.fromData(data).pixelColor(29, 39).red() == pytest.approx(255, abs=5)
     mill.drop(tmp_path / "ada.json", onto=page.picture)
     assert pictures() == [data]
-    assert mill.banner.news.text.startswith("ada.json: this cannot be the card’s picture")
+    assert mill.banner.news.text.startswith("ada.json: this cannot be used as a picture")
 
     mill.press_button("Duplicate the card")
     ada, copy = mill.library.all(Card)

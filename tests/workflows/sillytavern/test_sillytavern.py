@@ -4,9 +4,11 @@ from dataclasses import replace
 import pytest
 
 from studio.common.errors import StudioError
+from studio.formats.cards.cover import make_cover
+from studio.formats.io import png
 from studio.lore import fields
 from studio.lore.book import Book, Folder
-from studio.lore.card import Card, Persona
+from studio.lore.card import Card, Persona, Picture
 from studio.lore.chat import Chat, Message
 from studio.lore.profile import Profile
 from studio.lore.tiers import Tier
@@ -16,6 +18,7 @@ from studio.services.sillytavern.install import ChangedMeanwhile
 from studio.workflows.files.importing import plan_import, read_for_import
 from studio.workflows.simulate import chats, simulation
 from studio.workflows.tree import books
+from studio.workflows.write.pictures import set_picture
 from tests.formats.making import card, card_entry
 from tests.support.tavern import SAID, entry
 
@@ -319,3 +322,17 @@ def test_imported_files_are_linked_by_sillytaverns_file_name(tavern, tmp_path, o
         for name in ("worlds/ReZero.json", "chats/ada/Zero.jsonl")[::order]:
             project.apply(plan_import(project.library, read_for_import(tavern.folder / name)).edit)
         assert Tier.CHAT in [each.tier for each in project.library.bindings()]
+
+
+def test_a_persona_brings_its_avatar_and_keeps_one_chosen_here(linked, tavern):
+    def shown():
+        (persona,) = linked.library.all(Persona)
+        return persona, linked.library.get(Picture, persona.picture_id).data
+
+    tavern.put("User Avatars/sam.png", make_cover("Sam"))
+    linked.bring("First night")
+    persona, data = shown()
+    assert data.startswith(png.SIGNATURE)
+    linked.project.apply(set_picture(linked.library, persona, b"mine"))
+    linked.bring("First night")
+    assert shown()[1] == b"mine"

@@ -1,6 +1,6 @@
 """Data that was kept among the preferences becomes records with owners, and an export remembers its options.
 
-Values may now hold private notes, which an older release would export.
+Entries and personas get a picture. Values may now hold private notes, which an older release would export.
 """
 
 import json
@@ -31,6 +31,8 @@ _SIMULATE_VIEWS = dict(enumerate(("turns", "report", "compare", "tests")))
 def upgrade() -> None:
     for name in ("with_notes", "without_unused"):
         op.add_column("file_links", sa.Column(name, sa.Boolean, nullable=False, server_default=sa.false()))
+    for name in ("entries", "personas"):
+        op.add_column(name, sa.Column("picture_id", sa.Text))
     for name, (owners, columns) in _TABLES.items():
         create(name, link("owner_id", owners), **columns)
     db = op.get_bind()

@@ -32,7 +32,6 @@ from studio.ui.widgets.text import TextBox
 from studio.ui.write.cards.form import Caption, CardDraft, CardTab
 from studio.ui.write.cards.greetings_tab import GreetingsTab
 from studio.ui.write.cards.owned_books import LoreTab, OwnedBooks
-from studio.ui.write.cards.picture import PictureWell
 from studio.ui.write.cards.scripts_tab import ScriptsTab
 from studio.ui.write.cards.tabs import (
     AboutTab,
@@ -45,6 +44,7 @@ from studio.ui.write.cards.tabs import (
 from studio.ui.write.cards.text_counts import TextCounts
 from studio.ui.write.export_row import ExportRow
 from studio.ui.write.page import PAGE_MARGINS, RecordPage
+from studio.ui.write.picture import PictureWell
 from studio.workflows.write import cards_and_personas
 
 
@@ -100,7 +100,7 @@ class CardPage(RecordPage[Card]):
         creator = fields.CREATOR.read(card.values)
         self.summary.setText(f"Card  ·  V{card.version}" + (f"  ·  by {creator}" if creator else ""))
         self.title.show_text(card.name)
-        self.picture.show_card(card)
+        self.picture.show_owner(card)
         self.export_row.show_subject(card.book_id or card.id)
         for field in fields.PROMPT_FIELDS:
             self.counts.count(field, field.read(card.values))
@@ -154,8 +154,18 @@ class PersonaPage(RecordPage[Persona]):
         MacroCompleter(self.description, lambda: host_of(session.resolved.profile).macro_names)
         self.books = OwnedBooks(session, commands, Tier.PERSONA, "They apply whenever you play this persona.")
         duplicate = tool_button("copy-simple", "Duplicate the persona", commands.duplicate)
-        heading = (label("Persona", "help"), row(self.title, duplicate, grow=self.title))
-        parts = (*heading, 8, self.caption, self.description, 10, self.books)
+        self.picture = PictureWell(session, 60, 80)
+        naming = column(
+            STRETCH, label("Persona", "help"), row(self.title, duplicate, grow=self.title), STRETCH, spacing=4
+        )
+        parts = (
+            row(self.picture, naming, spacing=16, grow=naming),
+            8,
+            self.caption,
+            self.description,
+            10,
+            self.books,
+        )
         self.setLayout(column(*parts, spacing=4, margins=PAGE_MARGINS, grow=self.description))
         self.title.textEdited.connect(partial(self._set, "name"))
         self.description.edited.connect(partial(self._set, "description"))
@@ -163,6 +173,7 @@ class PersonaPage(RecordPage[Persona]):
 
     def show_record(self, record: Persona) -> None:
         self.title.show_text(record.name)
+        self.picture.show_owner(record)
         self.books.show_owner(record)
         self.description.show_text(record.description)
         self._counts.count(record.id, record.description)
