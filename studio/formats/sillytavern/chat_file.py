@@ -7,7 +7,7 @@ from typing import Any
 
 from studio.formats.books.cleaning import as_switch, as_text
 from studio.formats.codec import Codec, Container, Format, FormatError, NoticeCollector, OpenedFile
-from studio.formats.io.json_text import object_at, parse_json_lines, text_at, texts_at
+from studio.formats.io.json_text import object_at, objects_in, parse_json_lines, text_at, texts_at
 from studio.lore.chat import Chat, Message, Transcript
 from studio.lore.contents import Contents
 from studio.lore.record import JsonObject
@@ -35,6 +35,11 @@ def chat_metadata(chat: Chat) -> JsonObject:
 
 def message_extras(message: Message) -> JsonObject:
     return object_at(message.carried, EXTRAS)
+
+
+def attachments(message: Message) -> list[dict[str, object]]:
+    extras = message_extras(message)
+    return objects_in(extras.get("files")) or objects_in([extras.get("file")])
 
 
 def for_replay(line: JsonObject) -> JsonObject:

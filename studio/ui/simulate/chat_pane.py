@@ -12,6 +12,7 @@ from studio.ui.core.session import Session, ViewState
 from studio.ui.live.replays import Replays
 from studio.ui.simulate.chat_commands import ChatCommands, add_greetings
 from studio.ui.simulate.chat_view import ChatView
+from studio.ui.simulate.message_extras import extras_label, show_extras
 from studio.ui.simulate.word_commands import WordCommands
 from studio.ui.theme.shortcuts import native
 from studio.ui.widgets.basics import button, column, key_pressed, row, stacked, tool_button
@@ -158,6 +159,10 @@ class ChatPane(QWidget):
             menu.addSeparator()
         add_action(menu, "Copy", self.view.copy, "copy").setEnabled(self.view.textCursor().hasSelection())
         menu.addSeparator()
+        if extras_label(message):
+            add_action(
+                menu, "Read its reasoning and attachments…", partial(show_extras, self, message), "paperclip"
+            )
         add_action(menu, "Edit the message…", partial(commands.edit_message, message), "pencil-simple")
         hiding = "Show it to the scan" if message.hidden else "Hide it from the scan"
         add_action(

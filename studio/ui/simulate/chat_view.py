@@ -1,7 +1,8 @@
 """The chat, with each turn's tally beside the message before it and the matched keys marked."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from itertools import groupby
 
 from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QTextCharFormat, QTextCursor
@@ -12,6 +13,8 @@ from studio.common.english import one_line
 from studio.engine.results import Mark, TurnSummary
 from studio.formats.sillytavern.chat_file import further_turns
 from studio.lore.chat import Message
+from studio.ui.simulate.emphasis import emphasise
+from studio.ui.simulate.message_extras import extras_label, show_extras
 from studio.ui.theme.direction import align_by_direction
 from studio.ui.theme.theme import color, faded, small_font
 from studio.ui.theme.zoom import TextZoom
@@ -20,6 +23,7 @@ from studio.ui.widgets.text import utf16_length
 # Qt would start a new block at each of these. Swapped one for one, so that offsets still hold.
 _NO_BREAKS = str.maketrans({"\r": "\u200b", "\u2029": " ", "\ufdd0": "\ufffd", "\ufdd1": "\ufffd"})
 _MARGIN = 22
+_MOST_IN_VIEW = 20  # messages
 _MIDDLE = Qt.AlignmentFlag.AlignVCenter
 
 
@@ -34,7 +38,10 @@ class ChatView(QPlainTextEdit):
 
     def __init__(self) -> None:
         super().__init__(readOnly=True, undoRedoEnabled=False)
-        self._marked: tuple[Sequence[Mark], Sequence[Mark]] = ((), ())
+        self._marked: tuple[Sequence[Mark], Sequence[Mark], Collection[Mark]] = ((), (), ())
+        self._emphasised: set[int] = set()  # rows; each is styled when it first comes into view
+        self.extras_links: dict[int, QRect] = {}  # by row, as last painted
+        self.viewport().setMouseTracking(True)
         self.setAcceptDrops(False)
         self.messages: Sequence[Message] = ()
         self._rows: dict[str, int] = {}
@@ -66,6 +73,7 @@ class ChatView(QPlainTextEdit):
             self._numbers.append(visible)
             block += message.text.count("\n") + 3
         self.show_marks(())
+        self._emphasised.clear()
         self.setPlainText("\n".join(f"\n{message.text}\n" for message in messages).translate(_NO_BREAKS))
         self.verticalScrollBar().setValue(scrolled)
         self.show_turns(self._turns, self._turn)
@@ -78,21 +86,27 @@ class ChatView(QPlainTextEdit):
         self._turns_after = {self._rows[each]: indexes for each, indexes in by_message if each in self._rows}
         self.viewport().update()
 
-    def show_marks(self, marks: Sequence[Mark], emphasised: Sequence[Mark] = ()) -> None:
-        self._marked = marks, emphasised
-        plain, strong = QTextCharFormat(), QTextCharFormat()
-        plain.setBackground(color("mark"))
-        strong.setBackground(color("accent"))
-        strong.setForeground(color("on_accent"))
-        styled = [(mark, plain) for mark in dict.fromkeys(marks)] + [(mark, strong) for mark in emphasised]
+    def show_marks(
+        self, marks: Sequence[Mark], focused: Sequence[Mark] = (), unfired: Collection[Mark] = ()
+    ) -> None:
+        """`unfired` are those of the marks whose entries were cut or blocked."""
+        self._marked = marks, focused, unfired
+        styled = [(mark, False) for mark in dict.fromkeys(marks)] + [(mark, True) for mark in focused]
+        styled.sort(key=lambda each: (each[1], each[0] not in unfired))  # later ones are drawn on top
         self.setExtraSelections(
-            [self._selection(*each) for each in styled if each[0].message_id in self._rows]
+            [
+                self._selection(mark, _mark_style(is_focused=is_focused, has_fired=mark not in unfired))
+                for mark, is_focused in styled
+                if mark.message_id in self._rows
+            ]
         )
 
     def scroll_to_turn(self) -> None:
         """Puts the message before the turn at the bottom, so that all that was scanned is above it."""
         if 0 <= self._turn < len(self._turn_rows) and not self._is_clicking:
-            last_block = self._last_block(self._turn_rows[self._turn]) + 1
+            last_block = self._last_block(row := self._turn_rows[self._turn]) + 1
+            for each in range(max(row - _MOST_IN_VIEW, 0), row + 1):  # styling changes their heights
+                self._emphasise(each)
             self.verticalScrollBar().setValue(0)
             self.setTextCursor(QTextCursor(self.document().findBlockByNumber(last_block)))
             self.ensureCursorVisible()
@@ -122,13 +136,18 @@ class ChatView(QPlainTextEdit):
         row = bisect_right(self._first_blocks, self.textCursor().blockNumber()) - 1
         return self.messages[row] if self.messages else None
 
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        super().mouseMoveEvent(event)
+        shapes = Qt.CursorShape
+        self.viewport().setCursor(shapes.PointingHandCursor if self._extras_at(event) else shapes.IBeamCursor)
+
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         super().mouseReleaseEvent(event)
-        if (
-            event.button() == Qt.MouseButton.LeftButton
-            and self._turns
-            and not self.textCursor().hasSelection()
-        ):
+        if event.button() != Qt.MouseButton.LeftButton or self.textCursor().hasSelection():
+            return
+        if message := self._extras_at(event):
+            show_extras(self, message)
+        elif self._turns:
             self._is_clicking = True
             self.turn_clicked.emit(self._turn_from(self._row_at(event.position().toPoint())))
             self._is_clicking = False
@@ -140,7 +159,7 @@ class ChatView(QPlainTextEdit):
             super().keyPressEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        bubbles = self._visible_bubbles()
+        bubbles, self.extras_links = self._visible_bubbles(), {}
         current_row = (
             self._turn_rows[self._turn] if 0 <= self._turn < len(self._turn_rows) else len(self.messages)
         )
@@ -188,11 +207,25 @@ class ChatView(QPlainTextEdit):
         painter.setPen(color("muted"))
         then = f" · then {', '.join(kinds)}" if (kinds := further_turns(message)) else ""
         note = "hidden" if message.hidden else f"{self._numbers[row]}{then}"
-        painter.drawText(
-            line,
-            _MIDDLE,
-            painter.fontMetrics().elidedText(note, Qt.TextElideMode.ElideRight, line.width() - 8),
-        )
+        line.setLeft(_draw_elided(painter, line, note).right() + 10)
+        if message.carried and (extras := extras_label(message)):
+            font = small_font()
+            font.setUnderline(True)
+            painter.setFont(font)
+            painter.setPen(color("accent"))
+            self.extras_links[row] = _draw_elided(painter, line, extras)
+
+    def _extras_at(self, event: QMouseEvent) -> Message | None:
+        rows = (row for row, link in self.extras_links.items() if link.contains(event.position().toPoint()))
+        return next((self.messages[row] for row in rows if row < len(self.messages)), None)
+
+    def _emphasise(self, row: int) -> None:
+        if row not in self._emphasised:
+            self._emphasised.add(row)
+            numbers = range(self._first_blocks[row] + 1, self._last_block(row) + 1)
+            lines = map(self.document().findBlockByNumber, numbers)
+            for _, paragraph in groupby(lines, key=lambda line: not line.text().strip(" \u200b")):
+                emphasise(list(paragraph))
 
     def _turn_from(self, row: int) -> int:
         """Returns the first turn at or after the message. Clicking it again steps through its others."""
@@ -210,6 +243,7 @@ class ChatView(QPlainTextEdit):
         while self.messages and block.isValid() and top < self.viewport().height() + 60:
             number = block.blockNumber()
             row = bisect_right(self._first_blocks, number) - 1
+            self._emphasise(row)
             height = self.blockBoundingRect(block).height()
             if row not in bubbles:
                 start = top - 5.5 if number == self._first_blocks[row] else top - 100.5
@@ -240,3 +274,23 @@ class ChatView(QPlainTextEdit):
         cursor.setPosition(start + utf16_length(text[: mark.start]))
         cursor.setPosition(start + utf16_length(text[: mark.end]), QTextCursor.MoveMode.KeepAnchor)
         return cursor
+
+
+def _draw_elided(painter: QPainter, line: QRect, text: str) -> QRect:
+    text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, line.width() - 8)
+    painter.drawText(line, _MIDDLE, text)
+    return QRect(line.left(), line.top(), painter.fontMetrics().horizontalAdvance(text), line.height())
+
+
+def _mark_style(*, is_focused: bool, has_fired: bool) -> QTextCharFormat:
+    """A key that did not fire differs in more than its colour."""
+    style = QTextCharFormat()
+    if is_focused:
+        style.setBackground(color("accent" if has_fired else "muted"))
+        style.setForeground(color("on_accent"))
+    else:
+        style.setBackground(color("mark") if has_fired else faded("muted", 0.2))
+    if not has_fired:
+        style.setUnderlineStyle(QTextCharFormat.UnderlineStyle.DashUnderline)
+        style.setUnderlineColor(color("on_accent" if is_focused else "text"))
+    return style

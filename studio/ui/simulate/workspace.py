@@ -95,8 +95,10 @@ class SimulateWorkspace(QFrame):
         explanations = self._replays.detail.explanations if self._replays.detail else ()
         view, self.chat_pane.entry_id = self.chat_pane.view, self.turn_pane.entry_id
         self.timeline.map.show_entry(self.turn_pane.entry_id)
-        view.show_marks(
-            [mark for each in explanations for mark in each.marks], focused.marks if focused else ()
-        )
+        marks = [mark for each in explanations for mark in each.marks]
+        unfired = {*marks} - {mark for each in explanations if each.outcome.fired for mark in each.marks}
+        if focused and not focused.outcome.fired:
+            unfired.update(focused.marks)
+        view.show_marks(marks, focused.marks if focused else (), unfired)
         if focused and focused.marks and self.turn_pane.list.hasFocus():
             view.scroll_to_mark(focused.marks[0])

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from studio.common.english import counted, listed, quoted
 from studio.formats.io.json_text import text_at
 from studio.formats.sillytavern import generation_settings as declared
+from studio.formats.sillytavern.chat_file import attachments
 from studio.hosts.sillytavern.explain.notes import has_template
 from studio.hosts.sillytavern.generation.generator import Generator
-from studio.hosts.sillytavern.generation.messages import attachments
 from studio.hosts.sillytavern.macros.clock import read_date
 from studio.hosts.sillytavern.macros.names import as_typed
 from studio.hosts.sillytavern.macros.usage import entry_outlines

@@ -9,7 +9,7 @@ from dataclasses import replace
 from studio.engine.javascript.values import WHITE_SPACE, trim
 from studio.formats.io.json_text import object_at, objects_in, text_at
 from studio.formats.sillytavern import generation_settings as declared
-from studio.formats.sillytavern.chat_file import EXTRAS, message_extras
+from studio.formats.sillytavern.chat_file import EXTRAS, attachments, message_extras
 from studio.hosts.sillytavern.generation.scripts import Placement, Script, Scripts
 from studio.hosts.sillytavern.macros.expansion import Macros, Outline
 from studio.hosts.sillytavern.macros.moment import Moment
@@ -25,11 +25,6 @@ _SPACE_AT_LINE_END = re.compile(
 
 def owner_of(number: int) -> Owner:
     return Owner(f"message {number + 1:,}")
-
-
-def attachments(message: Message) -> list[dict[str, object]]:
-    extras = message_extras(message)
-    return objects_in(extras.get("files")) or objects_in([extras.get("file")])
 
 
 class StoredChat:
