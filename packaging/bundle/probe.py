@@ -30,6 +30,7 @@ LATE_IMPORTS = (
     "regress:Regex",
     "ruamel.yaml:YAML",
     "sentencepiece:SentencePieceProcessor",
+    "spellchecker:SpellChecker",
     "tokenizers:Tokenizer",
     "truststore:SSLContext",
 )

@@ -15,6 +15,7 @@ from studio.ui.live.async_worker import AsyncWorker
 from studio.ui.live.layers import Layers
 from studio.ui.live.problems import Problems
 from studio.ui.live.replays import Replays
+from studio.ui.live.spelling import Spelling
 from studio.ui.live.token_counts import TokenCounts
 from studio.ui.live.tunings import Tunings
 from studio.workflows.simulate import expectations
@@ -84,6 +85,7 @@ class LiveResults:
         self.tests = LoreTests(session, self.background, self.replays)
         self.problems = Problems(session, self.background, self.vocabulary)
         self.tunings = Tunings(session, self.replays, self.vocabulary)
+        self.spelling = Spelling(session, self.background)
 
     def close(self) -> None:
         self.vocabulary.cancel_download()

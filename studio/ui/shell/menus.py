@@ -18,8 +18,8 @@ MENUS = {
     ),
     "edit": (
         "&Edit",
-        f"""history.undo history.redo | {_SELECTION} | problems.fixes tree.search write.replace |
-        history.versions history.take-snapshot history.snapshots history.deleted""",
+        f"""history.undo history.redo | {_SELECTION} | problems.fixes tree.search write.replace
+        write.spelling | history.versions history.take-snapshot history.snapshots history.deleted""",
     ),
     "add": ("&Add", "add.entry add.folder add.book | add.card add.persona"),
     "simulate": (

@@ -1,8 +1,10 @@
 """Text boxes that give back exactly what they hold, and leave undo to the project."""
 
+from collections.abc import Iterable
+
 from PySide6.QtCore import QEvent, QKeyCombination, QMimeData, QSize, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QKeySequence, QTextCursor
-from PySide6.QtWidgets import QLineEdit, QPlainTextEdit
+from PySide6.QtGui import QKeyEvent, QKeySequence, QTextCharFormat, QTextCursor
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QTextEdit
 
 from studio.common.addresses import server_of
 from studio.ui.theme.direction import align_by_direction
@@ -19,6 +21,15 @@ _EMACS_KEYS = [
 def utf16_length(text: str) -> int:
     """Qt's positions count these units; Python's count code points."""
     return len(text) if text.isascii() else len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
+def qt_positions(text: str, offsets: Iterable[int]) -> dict[int, int]:
+    """Maps code points to Qt's positions, which count UTF-16 units, and CRLF as one."""
+    positions, last, position = {}, 0, 0
+    for offset in sorted(set(offsets)):
+        position += utf16_length(text[last:offset]) - text.count("\r\n", last, offset + 1)
+        positions[offset], last = position, offset
+    return positions
 
 
 def belongs_to_window(event: QEvent) -> bool:
@@ -57,12 +68,14 @@ def search_box(name: str, placeholder: str = "") -> LineBox:
 
 class TextBox(QPlainTextEdit):
     edited = Signal(str)
+    replaced = Signal()  # by `show_text`
 
     def __init__(self, name: str, placeholder: str = "", *, own_undo: bool = False) -> None:
         super().__init__()
         self._line_ending = "\n"
         self._text = self._raw = ""
         self._showing = False
+        self._marks: dict[str, list[QTextEdit.ExtraSelection]] = {}
         self.setAccessibleName(name)
         self.setPlaceholderText(placeholder)
         self.setUndoRedoEnabled(own_undo)
@@ -110,6 +123,28 @@ class TextBox(QPlainTextEdit):
             cursor.setPosition(utf16_length(text[: len(text) - same_end].replace("\r\n", "\n")))
             self.verticalScrollBar().setValue(scrolled)
             self.setTextCursor(cursor)
+        self.replaced.emit()
+
+    def cursor_over(self, start: int, end: int) -> QTextCursor:
+        """Returns a span, given in Qt's positions, that moves with the text."""
+        cursor = QTextCursor(self.document())
+        cursor.setPosition(start)
+        cursor.setPosition(end, QTextCursor.MoveMode.KeepAnchor)
+        cursor.setKeepPositionOnInsert(True)  # or what is typed next would join it
+        return cursor
+
+    def show_marks(self, layer: str, marks: Iterable[tuple[QTextCursor, QTextCharFormat]]) -> None:
+        """Replaces the marks of one layer. They are drawn over the text, and are no part of it."""
+        self._marks[layer] = []
+        for cursor, style in marks:
+            self._marks[layer].append(selection := QTextEdit.ExtraSelection())
+            selection.cursor, selection.format = cursor, style
+        self.setExtraSelections(
+            [each for name in sorted(self._marks, reverse=True) for each in self._marks[name]]
+        )
+
+    def marked(self, layer: str) -> list[str]:
+        return [each.cursor.selectedText() for each in self._marks.get(layer, ())]
 
     def event(self, event: QEvent) -> bool:
         return False if belongs_to_window(event) and not self._can_serve(event) else super().event(event)

@@ -39,6 +39,7 @@ from studio.ui.write.bulk.table import EntryTable
 from studio.ui.write.export_row import ExportRow
 from studio.ui.write.page import PAGE_MARGINS, RecordPage, notes_box
 from studio.ui.write.picture import Portrait
+from studio.ui.write.spelling import SpellCheck
 from studio.workflows.files.exporting import card_holding
 from studio.workflows.tree import arranging, books
 from studio.workflows.write.writing import set_book_notes
@@ -111,6 +112,7 @@ class ContainerPage(RecordPage[Book | Folder]):
         self.export_row = ExportRow(exports)
         self.snapshots = SnapshotRow(session)
         self.notes = notes_box(2)
+        SpellCheck(self.notes, engine.spelling)
         self.table = EntryTable(session, engine)
         add_entry = button("New entry", commands.new_entry, "plus", primary=True)
         self.empty = EmptyState(

@@ -18,7 +18,17 @@ from studio.ui.core.star_button import StarButton
 from studio.ui.history.versions import show_history
 from studio.ui.live.results import LiveResults
 from studio.ui.problems.entry_list import EntryProblems
-from studio.ui.widgets.basics import STRETCH, ElidedLabel, check_box, column, frame, label, link_button, row
+from studio.ui.widgets.basics import (
+    STRETCH,
+    ElidedLabel,
+    check_box,
+    column,
+    delay,
+    frame,
+    label,
+    link_button,
+    row,
+)
 from studio.ui.widgets.chips import Capped, KeyChips
 from studio.ui.widgets.macro_completer import MacroCompleter
 from studio.ui.widgets.section import Section
@@ -26,12 +36,14 @@ from studio.ui.widgets.text import TextBox
 from studio.ui.write.keys.tools import KeyTools
 from studio.ui.write.page import PAGE_MARGINS, RecordPage, beside_rail, notes_box
 from studio.ui.write.picture import PictureWell
-from studio.ui.write.preview import Preview, TextAndPreview
+from studio.ui.write.preview import Preview, TextAndPreview, looks_different
 from studio.ui.write.rules_form import RulesForm
+from studio.ui.write.spelling import SpellCheck
 from studio.ui.write.turn_strip import TurnStrip
 from studio.workflows.write.writing import set_field
 
-_SHOWS_PREVIEW = ViewState("shows-preview", True)
+_SHOWS_PREVIEW = ViewState("shows-preview", True)  # of a text that has Markdown
+_PREVIEW_PAUSE_MS = 600
 
 
 class EntryPage(RecordPage[Entry]):
@@ -55,14 +67,17 @@ class EntryPage(RecordPage[Entry]):
         self.text = TextBox(fields.CONTENT.label, "Write what the model should know.")
         self.completer = MacroCompleter(self.text, lambda: host_of(session.resolved.profile).macro_names)
         self.preview = Preview()
-        self.preview_switch = check_box("Preview", checked=self.session.recall(_SHOWS_PREVIEW))
+        self.preview_switch = check_box("Preview", "It opens by itself when the text has Markdown.")
+        self._preview_timer = delay(self, _PREVIEW_PAUSE_MS, self._offer_preview)
         self.notes = notes_box(6)
         self.notes_section = Section(fields.NOTES.label, self.notes)
         self.rules = RulesForm()
         self.strip = TurnStrip(session, engine.replays)
         self.key_tools = KeyTools(session, engine, self.text)
+        for box in (self.text, self.notes):
+            SpellCheck(box, engine.spelling)
         self._lay_out()
-        self.preview.setVisible(self.preview_switch.isChecked())
+        self.preview.hide()
 
         self.title.textEdited.connect(lambda text: self._set(fields.TITLE, text))
         self.title.returnPressed.connect(self.keys.setFocus)
@@ -74,7 +89,8 @@ class EntryPage(RecordPage[Entry]):
         self.text.edited.connect(lambda text: self._set(fields.CONTENT, text))
         self.notes.edited.connect(lambda text: self._set(fields.NOTES, text))
         self.rules.edited.connect(self._set)
-        self.preview_switch.toggled.connect(self._toggle_preview)
+        self.preview_switch.toggled.connect(self.preview.setVisible)
+        self.preview_switch.clicked.connect(self._note_preview_choice)
         engine.tokens.changed.connect(self._show_status)
         engine.replays.replayed.connect(self._show_status)
         engine.problems.changed.connect(self._show_warnings)
@@ -98,6 +114,10 @@ class EntryPage(RecordPage[Entry]):
             )
             self.text.show_text(record.get(fields.CONTENT))
             self.preview.show_text(record.get(fields.CONTENT), at_once=is_another)
+            if is_another:
+                self.preview_switch.setChecked(self._wants_preview())
+            else:
+                self._preview_timer.start()
             self.notes.show_text(record.get(fields.NOTES))
             self.notes_section.show_summary(one_line(record.get(fields.NOTES)))
             self.rules.show_entries([record], profile)
@@ -157,9 +177,17 @@ class EntryPage(RecordPage[Entry]):
         self.text.setFocus()
         self.text.moveCursor(QTextCursor.MoveOperation.End)
 
-    def _toggle_preview(self, shown: bool) -> None:
-        self.preview.setVisible(shown)
-        self.session.remember(_SHOWS_PREVIEW, shown)
+    def _wants_preview(self) -> bool:
+        return self.session.recall(_SHOWS_PREVIEW) and looks_different(self.text.text())
+
+    def _offer_preview(self) -> None:
+        """While an entry is open its preview never closes by itself, or the page would jump about."""
+        if not self.preview_switch.isChecked() and self._wants_preview():
+            self.preview_switch.setChecked(True)
+
+    def _note_preview_choice(self, shown: bool) -> None:
+        if shown or looks_different(self.text.text()):
+            self.session.remember(_SHOWS_PREVIEW, shown)
 
     def _show_status(self) -> None:
         if (entry := self.record) is None:

@@ -1,5 +1,7 @@
 """Adds the Write workspace and its actions."""
 
+from functools import partial
+
 from studio.continuity.records import Story, StoryPart
 from studio.lore.chat import Message
 from studio.lore.entry import Entry
@@ -11,6 +13,7 @@ from studio.ui.tree.panel import TreePanel
 from studio.ui.write.bulk.replace_dialog import ReplaceDialog
 from studio.ui.write.export_row import ExportHint
 from studio.ui.write.keys.underlines import FOLLOW_SHORTCUT
+from studio.ui.write.spelling import fill_spelling_menu
 from studio.ui.write.workspace import WriteWorkspace
 
 
@@ -43,6 +46,9 @@ def install(shell: Shell) -> None:
 
     add("write.replace", "Find and rep&lace…", find_and_replace, "swap", REPLACE)
     add("write.follow-key", "Go to the entry of this &key", follow_key, keys=FOLLOW_SHORTCUT)
+    shell.registry.add_live_menu(
+        "write.spelling", "Spellin&g", partial(fill_spelling_menu, shell.engine.spelling, shell)
+    )
     session.navigator.to_record.connect(reveal)
     session.navigator.to_passage.connect(select)
     for signal in (panel.tree.activated, panel.name_wanted):

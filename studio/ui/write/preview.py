@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _PAUSE_MS = 120
 _WIDE, _LOW = 760, 200
+_PLAIN = ("paragraph_open", "paragraph_close", "inline", "text", "softbreak", "hardbreak")
 _STYLE = """
     h1 { font-size: x-large } h2 { font-size: large } h3, h4, h5, h6 { font-size: medium }
     table { border-collapse: collapse } td, th { border: 1px solid gray; padding: 3px 7px }
@@ -29,6 +30,12 @@ def _parser() -> "MarkdownIt":
     parser = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable(["table", "strikethrough"])
     # As a link reference, a line of lore such as "[Name]: Ada" would vanish.
     return parser.disable(["image", "reference", "autolink"])
+
+
+def looks_different(text: str) -> bool:
+    """Tells whether the text has any Markdown that its preview would show."""
+    tokens = (each for token in _parser().parse(text) for each in token.children or (token,))
+    return any(each.type not in _PLAIN for each in tokens)
 
 
 class Preview(QTextBrowser):

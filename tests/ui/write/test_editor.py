@@ -158,10 +158,26 @@ def test_a_great_many_keys_scroll_and_leave_room_for_the_text(mill):
 
 def test_the_preview_scrolls_with_the_text(mill):
     mill.click_row("Market")
-    mill.page.text.insertPlainText("A stall.\n" * 80)
+    mill.page.text.insertPlainText("A *stall*.\n" * 80)
+    mill.wait(mill.page.preview.isVisible)
     bar = mill.page.preview.verticalScrollBar()
     mill.page.text.setFocus()
     mill.press(Qt.Key.Key_End, CTRL)
     mill.wait(lambda: bar.value() > bar.maximum() * 0.9 > 0)
     mill.press(Qt.Key.Key_Home, CTRL)
     assert bar.value() == 0
+
+
+def test_the_preview_takes_room_only_for_markdown_or_when_asked(studio):
+    page = open_with(studio, content="A *red* door.")
+
+    def shown_for(name):
+        studio.click_row(name)
+        return page.preview.isVisible()
+
+    assert (shown_for("Odd"), shown_for("Wheel")) == (True, False)
+    studio.click(page.preview_switch)
+    assert page.preview.isVisible()
+    assert (shown_for("Weir"), shown_for("Odd")) == (False, True)
+    studio.click(page.preview_switch)
+    assert (shown_for("Wheel"), shown_for("Odd")) == (False, False)

@@ -13,7 +13,7 @@ TEXT = "🌊🌊 灯台 shines.\r\n\r\nFrom it, Tam Reed sees the weir and Gull.
 
 
 def underlined(page):
-    return [each.cursor.selectedText() for each in page.text.extraSelections()]
+    return page.text.marked("keys")
 
 
 def point_in(page, word):

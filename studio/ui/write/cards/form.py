@@ -11,10 +11,12 @@ from studio.hosts.registry import host_of
 from studio.lore.card import Card
 from studio.lore.card_fields import CardField
 from studio.ui.core.session import Session
+from studio.ui.live.spelling import Spelling
 from studio.ui.widgets.basics import STRETCH, ElidedLabel, column, delay, label, row, tooltip
 from studio.ui.widgets.macro_completer import MacroCompleter
 from studio.ui.widgets.text import LineBox, TextBox, belongs_to_window
 from studio.ui.write.cards.text_counts import TextCounts
+from studio.ui.write.spelling import SpellCheck
 from studio.workflows.write import cards_and_personas
 
 _HEAVY_CHARACTERS = 250_000
@@ -26,9 +28,9 @@ class CardDraft(QObject):
 
     held = Signal()
 
-    def __init__(self, session: Session, parent: QObject) -> None:
+    def __init__(self, session: Session, spelling: Spelling, parent: QObject) -> None:
         super().__init__(parent)
-        self._session = session
+        self._session, self.spelling = session, spelling
         self._card_id: str | None = None
         self._held: dict[CardField[Any], Any] = {}
         self._timer = delay(self, _PAUSE_MS, self.save)
@@ -38,6 +40,10 @@ class CardDraft(QObject):
         """Returns the card with any typing that is not stored yet."""
         stored = self._stored()
         return cards_and_personas.with_values(stored, self._held) if stored else None
+
+    def assist_prose(self, box: TextBox) -> None:
+        SpellCheck(box, self.spelling)
+        self.complete_macros(box)
 
     def complete_macros(self, box: TextBox) -> None:
         MacroCompleter(box, lambda: host_of(self._session.resolved.profile).macro_names)
@@ -142,7 +148,7 @@ class CardTab(QWidget):
     def text_area(self, field: CardField[str], *, help_below: bool = False) -> QBoxLayout:
         box = self.boxes[field] = TextBox(field.label)
         box.edited.connect(lambda text: self.draft.type({field: text}))
-        self.draft.complete_macros(box)
+        self.draft.assist_prose(box)
         return self.captioned(field, box, help_below=help_below)
 
     def text_line(self, field: CardField[str]) -> QBoxLayout:

@@ -33,7 +33,7 @@ class GreetingsTab(CardTab):
         self.remove = tool_button("trash", "Remove the greeting", self._remove)
         self.caption = Caption()
         self.text = TextBox("Greeting", "How does the character open the scene?")
-        draft.complete_macros(self.text)
+        draft.assist_prose(self.text)
         self.start = button("Start a chat with this one", lambda: start_chat(self.text.text()), "chat-text")
         listing = column(
             frame(row(self.list, margins=4), "card"),

@@ -45,6 +45,7 @@ from studio.ui.write.cards.text_counts import TextCounts
 from studio.ui.write.export_row import ExportRow
 from studio.ui.write.page import PAGE_MARGINS, RecordPage
 from studio.ui.write.picture import PictureWell
+from studio.ui.write.spelling import SpellCheck
 from studio.workflows.write import cards_and_personas
 
 
@@ -53,7 +54,7 @@ class CardPage(RecordPage[Card]):
         self, session: Session, engine: LiveResults, commands: TreeCommands, exports: Exports
     ) -> None:
         super().__init__(session, fields.NAME.label, "Unnamed character")
-        self.draft, self.counts = CardDraft(session, self), TextCounts(session, engine, self)
+        self.draft, self.counts = CardDraft(session, engine.spelling, self), TextCounts(session, engine, self)
         self.picture = PictureWell(session)
         self.summary = ElidedLabel(look="help")
         self.total = label(look="muted")
@@ -152,6 +153,7 @@ class PersonaPage(RecordPage[Persona]):
         self.caption.say("Description", "In every prompt. Entries can scan it for their keys.")
         self.description = TextBox("Description", "Who you are in the story.")
         MacroCompleter(self.description, lambda: host_of(session.resolved.profile).macro_names)
+        SpellCheck(self.description, engine.spelling)
         self.books = OwnedBooks(session, commands, Tier.PERSONA, "They apply whenever you play this persona.")
         duplicate = tool_button("copy-simple", "Duplicate the persona", commands.duplicate)
         self.picture = PictureWell(session, 60, 80)

@@ -18,6 +18,7 @@ from studio.ui.widgets.menus import add_action, live_menu
 from studio.ui.widgets.text import TextBox
 from studio.ui.write.cards.form import Caption, CardDraft, CardTab, shared
 from studio.ui.write.cards.text_counts import TextCounts
+from studio.ui.write.spelling import SpellCheck
 
 _LAST_SECOND = 253_402_300_799  # of the year 9999
 
@@ -85,6 +86,7 @@ class AboutTab(CardTab):
         self.remove = tool_button("trash", "Remove the translation", self._remove)
         self.caption = Caption(self.language, add, self.remove)
         self.notes = TextBox(fields.CREATOR_NOTES.label)
+        self._spell_check = SpellCheck(self.notes, draft.spelling)
         tags, notes = self.captioned(fields.TAGS, self.tags), column(self.caption, self.notes, spacing=4)
         self.setLayout(shared(column(shared(row(*lines), 1, 1, 1), tags, notes), 0, 0, 1))
         self.tags.edited.connect(lambda tags: draft.type({fields.TAGS: tags}))
@@ -105,6 +107,7 @@ class AboutTab(CardTab):
         field = fields.CREATOR_NOTES if code is None else fields.TRANSLATED_NOTES
         self.caption.say(field.label, field.help)
         self.caption.show_need(field.since, card, is_used=bool(text) or code is not None)
+        self._spell_check.set_wanted(code is None)  # a translation is in another language
         self.notes.show_text(text)
         self.counts.count((fields.CREATOR_NOTES, code), text)
 

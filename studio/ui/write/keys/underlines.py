@@ -1,13 +1,13 @@
 """Other entries' keys in the text. They are drawn over it, and are no part of the document."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt
 from PySide6.QtGui import QHelpEvent, QMouseEvent, QTextCharFormat, QTextCursor
-from PySide6.QtWidgets import QTextEdit, QToolTip
+from PySide6.QtWidgets import QToolTip
 
 from studio.common.english import one_line
 from studio.engine.link_rules import Mention
@@ -17,7 +17,7 @@ from studio.ui.theme.shortcuts import native
 from studio.ui.theme.theme import color
 from studio.ui.widgets.basics import tooltip
 from studio.ui.widgets.menus import add_action, menu_text, popup_menu
-from studio.ui.widgets.text import TextBox, utf16_length
+from studio.ui.widgets.text import TextBox, qt_positions
 
 FOLLOW_SHORTCUT = "Ctrl+G"
 _MOST_UNDERLINED = 300
@@ -45,9 +45,9 @@ class Underlines(QObject):
         for mention in mentions:
             by_span[mention.start, mention.end].append(mention)
         spans = list(by_span)[:_MOST_UNDERLINED]
-        positions = _positions(self.box.text(), (at for span in spans for at in span))
+        positions = qt_positions(self.box.text(), (at for span in spans for at in span))
         self._underlines = [
-            _Underline(self._cursor(positions[start], positions[end]), by_span[start, end])
+            _Underline(self.box.cursor_over(positions[start], positions[end]), by_span[start, end])
             for start, end in spans
         ]
         self._draw()
@@ -80,13 +80,6 @@ class Underlines(QObject):
             return True
         return False
 
-    def _cursor(self, start: int, end: int) -> QTextCursor:
-        cursor = QTextCursor(self.box.document())
-        cursor.setPosition(start)
-        cursor.setPosition(end, QTextCursor.MoveMode.KeepAnchor)
-        cursor.setKeepPositionOnInsert(True)  # or what is typed next would be underlined too
-        return cursor
-
     def _draw(self) -> None:
         selections = []
         for cursor, mentions in self._underlines:
@@ -95,10 +88,8 @@ class Underlines(QObject):
             kinds = QTextCharFormat.UnderlineStyle
             style.setUnderlineStyle(kinds.SingleUnderline if fires else kinds.DotLine)
             style.setUnderlineColor(color("accent" if fires else "muted"))
-            selection = QTextEdit.ExtraSelection()
-            selection.cursor, selection.format = cursor, style
-            selections.append(selection)
-        self.box.setExtraSelections(selections)
+            selections.append((cursor, style))
+        self.box.show_marks("keys", selections)
 
     def _under(self, point: QPoint) -> list[_Underline]:
         cursor = self.box.cursorForPosition(point)
@@ -139,12 +130,3 @@ def _start(underline: _Underline) -> int:
 
 def _end(underline: _Underline) -> int:
     return underline.cursor.selectionEnd()
-
-
-def _positions(text: str, offsets: Iterable[int]) -> dict[int, int]:
-    """Maps code points to Qt's positions, which count UTF-16 units, and CRLF as one."""
-    positions, last, position = {}, 0, 0
-    for offset in sorted(set(offsets)):
-        position += utf16_length(text[last:offset]) - text.count("\r\n", last, offset + 1)
-        positions[offset], last = position, offset
-    return positions
