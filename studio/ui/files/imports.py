@@ -17,6 +17,7 @@ from studio.lore.chat import Chat
 from studio.project.edit import Edit
 from studio.ui import settings
 from studio.ui.core.session import Session
+from studio.ui.feature import Shell
 from studio.ui.files.encoding_choice import EncodingChoice
 from studio.ui.merge.dialog import MergeOutcome, offer_merge
 from studio.ui.widgets.banner import BannerMessage
@@ -128,7 +129,9 @@ class Imports:
         chat, card, book = (
             next((each for each in edit.put if isinstance(each, kind)), None) for kind in (Chat, Card, Book)
         )
-        if isinstance(card, Card):
+        if card and not chat and _is_reading_chat(self._session, self._window):
+            return
+        if isinstance(card, Card) and (chat or not self._session.resolved.messages):
             self._session.choose_card(card)
         in_ledger = (each for each in reversed(edit.put) if isinstance(each, Entity | StateChange))
         if subject := book or card or next(in_ledger, None):
@@ -136,6 +139,13 @@ class Imports:
         if chat:
             self._session.choose(chat_id=chat.id)
             self._session.navigator.to_chat.emit()
+
+
+def _is_reading_chat(session: Session, window: QWidget) -> bool:
+    """A card that is imported meanwhile must not take the chat off the screen."""
+    return (
+        isinstance(window, Shell) and window.workspace_name == "simulate" and bool(session.resolved.messages)
+    )
 
 
 def _reading(paths: Sequence[Path]) -> str:
@@ -180,7 +190,8 @@ def _report(session: Session, window: QWidget, job: FolderImport, edit: Edit, ch
     def import_again() -> None:
         session.tasks.start(import_many(session, window, job.known, even_if_known=True))
 
-    if first := next((each for each in edit.put if isinstance(each, Card | Book)), None):
+    first = next((each for each in edit.put if isinstance(each, Card | Book)), None)
+    if first and not _is_reading_chat(session, window):
         session.navigator.to_record.emit(first.id)
     offer = ("Import them again", import_again) if job.known else None
     session.news.emit(

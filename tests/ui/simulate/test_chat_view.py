@@ -1,9 +1,12 @@
+import json
 from dataclasses import replace
 
 from PySide6.QtWidgets import QApplication
 
+from studio.lore.card import Card
 from studio.project.edit import Edit
 from studio.ui.widgets.text import TextBox
+from tests.formats.making import card
 from tests.support.world import entry
 from tests.ui.driver import LEFT
 
@@ -52,3 +55,13 @@ def test_reasoning_and_attachments_are_named_and_can_be_read(studio):
     studio.qtbot.mouseClick(view.viewport(), LEFT, pos=view.extras_links[1].center())
     shown = studio.dialog().findChild(TextBox).text()
     assert all(each in shown for each in ("<i>Think</i>", "map.txt", "North.", "A mill"))
+
+
+def test_importing_a_card_leaves_the_open_chat_open(studio, tmp_path):
+    studio.simulate("The market")
+    for name, workspace in (("Ada", "simulate"), ("Bo", "write")):
+        studio.shell.show_workspace(workspace)
+        (path := tmp_path / f"{name}.json").write_text(json.dumps(card(name=name)), encoding="utf-8")
+        studio.drop(path)
+        assert studio.settle().library.all(Card)[-1].name == name
+        assert (studio.session.resolved.chat.id, studio.shell.workspace_name) == ("day", workspace)
