@@ -149,6 +149,9 @@ class Ledger:
         for scene in self.line.scenes:
             yield from self.changes_in(scene.id)
 
+    def all_values(self, category: Category) -> list[str]:
+        return list(dict.fromkeys(each.value for each in self._given if each.category == category))
+
     @cached_property
     def categories(self) -> list[Category]:
         """Returns the categories that any change is about."""

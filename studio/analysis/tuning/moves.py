@@ -117,9 +117,9 @@ def _ahead(scene: Scene) -> Iterator[Move]:
     orders = orders or [max(map(_order, scene.others), default=own)]
     for step, order in enumerate(dict.fromkeys((orders[0], median_low(orders), orders[-1]))):
         if order >= own:
-            reason = "The budget is used up before its turn comes. An entry with a higher order goes first."
+            reason = "Other entries use up the budget first. A higher order puts it ahead of them."
             yield _ordering(scene, MEDIUM + step / 10, order + 1, reason)
-    title, reason = f"Let {scene.name} ignore the budget", "The budget is used up before its turn comes."
+    title, reason = f"Let {scene.name} ignore the budget", "Other entries use up the budget first."
     yield scene.move(BY_HAND, title, reason, (fields.IGNORE_BUDGET, True))
 
 

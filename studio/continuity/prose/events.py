@@ -1,0 +1,262 @@
+"""What one clause says has happened."""
+
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+from studio.continuity.prose.clauses import BREAKS, Clause, Parser, Phrase
+from studio.continuity.prose.language import Language
+from studio.continuity.prose.sentences import NAME, Sentence
+
+_FURTHEST_PLACE = 7  # words after the verb
+
+
+class Kind(Enum):
+    ACTS = auto()  # as only the living can
+    SPEAKS = auto()
+    IS = auto()  # any other statement in the present tense
+    IS_AT = auto()
+    ARRIVES = auto()
+    LEAVES = auto()
+    MOVES = auto()
+    TAKES = auto()
+    GIVES = auto()
+    DROPS = auto()
+    USES = auto()
+    OWNS = auto()
+    PUTS_ON = auto()
+    TAKES_OFF = auto()
+    DIES = auto()
+    IS_HURT = auto()
+
+
+class Event(NamedTuple):
+    kind: Kind
+    who: tuple[str, ...]  # entity ids
+    start: int  # of its sentence
+    end: int
+    is_past: bool
+    what: Phrase | None = None  # a thing or a place
+    whom: str = ""  # who is given it
+    word: str = ""  # how someone is hurt
+
+
+class Reading:
+    def __init__(self, parser: Parser, clause: Clause, sentence: Sentence, language: Language) -> None:
+        self._parser, self._words, self._clause, self._sentence = parser, parser.words, clause, sentence
+        self._language, self._lists, self._verbs = language, language.words, language.verbs
+        self._verb, self._rest = clause.verb, clause.rest
+        self._object = self._find_object()
+
+    def events(self, may_be_dead: bool) -> Iterator[Event]:
+        is_living = any(
+            map(self._is, ("acting", "going", "taking", "giving", "using", "putting_on", "taking_off"))
+        )
+        if self._is("speaking") or is_living:
+            if not (may_be_dead or self._suits_the_dead()):
+                yield self._event(Kind.SPEAKS if self._is("speaking") else Kind.ACTS)
+        elif not (self._clause.is_past or may_be_dead):
+            yield self._event(Kind.IS)
+        yield from self._of_life()
+        yield from self._of_things(is_living)
+        yield from self._of_places(is_living or self._is("speaking"))
+
+    def _is(self, kind: str) -> bool:
+        return self._verb in self._verbs[kind]
+
+    def _event(self, kind: Kind, what: Phrase | None = None, who: str = "", **more: str) -> Event:
+        sentence, clause = self._sentence, self._clause
+        return Event(
+            kind,
+            (who,) if who else clause.subjects,
+            sentence.start,
+            sentence.end,
+            clause.is_past,
+            what,
+            **more,
+        )
+
+    def _suits_the_dead(self) -> bool:
+        """A body may look peaceful, and someone who has died has made things and left them."""
+        words = self._words[self._rest :]
+        if self._verb == "look":
+            return words[0] in ("so", "as", "like") or (
+                words[0].isalpha() and words[0] not in self._language.noun_stops
+            )
+        if self._verb == "leave":
+            has_heir = words[0] in (NAME, "me", "you", "him", "her", "them", "us")
+            return has_heir or "behind" in words or bool(self._object and not self._is_place(self._object))
+        return self._clause.is_past and (
+            self._verb in ("make", "write") or (self._is("giving") and "this" in words)
+        )
+
+    def _find_object(self) -> Phrase | None:
+        """Also joins a particle to the verb, whether it stands before the object or after it."""
+        parser, words, at = self._parser, self._words, self._rest
+        known = self._language.phrasal
+        if f"{self._verb}_{words[at]}" in known:
+            self._verb, self._rest = f"{self._verb}_{words[at]}", at + 1
+            return parser.phrase(at + 1)
+        at += words[at] in self._lists["particles"] or (
+            words[at] == "from" and self._verb in ("drink", "read", "sip")
+        )
+        found = parser.phrase(at)
+        if found and f"{self._verb}_{words[found.end]}" in known and not parser.phrase(found.end + 1):
+            self._verb = f"{self._verb}_{words[found.end]}"
+        return found
+
+    def _of_life(self) -> Iterator[Event]:
+        word, lists, victim = self._words[self._rest], self._lists, self._parser.person(self._rest)
+        is_idiom = word in ("of", "laughing", "in", "a", "inside") and self._words[self._rest + 1] not in (
+            "her",
+            "his",
+            "the",
+            "my",
+            "your",
+        )
+        if (self._is("dying") and not is_idiom and not self._object) or (
+            word in lists["dead"]
+            and self._verb in ("be", "fall", "drop")
+            and not self._parser.phrase(self._rest + 1)
+        ):
+            yield self._event(Kind.DIES)
+        elif self._is("killing") and victim:
+            yield self._event(Kind.DIES, who=victim)
+        elif self._is("hurting") and victim and not self._parser.phrase(self._rest + 1):
+            yield self._event(Kind.IS_HURT, who=victim, word=self._language.participle(self._verb))
+        elif self._is("bleeding") or (self._verb == "be" and word in lists["hurt"]):
+            yield self._event(Kind.IS_HURT, word="bleeding" if self._is("bleeding") else word)
+        elif (
+            self._is("breaking")
+            and self._object
+            and self._object.determiner in lists["possessive"]
+            and self._object.head in lists["limbs"]
+        ):
+            yield self._event(
+                Kind.IS_HURT, word=" ".join([self._language.participle(self._verb), *self._object.words])
+            )
+
+    def _of_things(self, is_living: bool) -> Iterator[Event]:
+        parser, words, thing = self._parser, self._words, self._thing(self._object)
+        if self._is("giving") and (gift := self._gift()):
+            yield self._event(Kind.GIVES, gift[0], whom=gift[1])
+        elif thing:
+            # “From her pocket” is not a taking, and “from Ada” is no use of what one holds.
+            source = (
+                parser.phrase(thing.end + 1 + (words[thing.end + 1] == "of"))
+                if words[thing.end] in ("from", "out")
+                else None
+            )
+            is_own = bool(
+                source
+                and source.determiner in self._lists["possessive"]
+                and source.head in self._lists["holders"]
+            )
+            is_taken = (
+                words[thing.end] in ("from", "off")
+                and not is_own
+                and (source or parser.person(thing.end + 1))
+            )
+            if (self._is("taking") and not is_own) or (is_taken and self._is("using")):
+                yield self._event(Kind.TAKES, thing)
+            elif kind := next((kind for name, kind in _OF_THINGS.items() if self._is(name)), None):
+                yield self._event(kind, thing)
+            if self._is("owning") and not self._clause.is_past:
+                yield self._event(Kind.OWNS, thing)
+        for at in (
+            self._following()
+            if is_living or self._is("hurting") or self._is("killing") or self._is("breaking")
+            else ()
+        ):
+            is_carried = words[at - 1] == NAME and (
+                self._is("going") or self._is("directed") or self._verb in ("follow", "watch", "meet", "join")
+            )
+            if (
+                words[at] in self._lists["instrument"]
+                and not is_carried
+                and (tool := self._thing(parser.phrase(at + 1)))
+            ):
+                if words[tool.end : tool.end + 2] != ["in", NAME]:
+                    yield self._event(Kind.USES, tool)
+
+    def _thing(self, phrase: Phrase | None) -> Phrase | None:
+        is_thing = (
+            phrase
+            and phrase.head not in self._lists["not_things"]
+            and phrase.head not in self._lists["body_parts"]
+        )
+        return phrase if is_thing else None
+
+    def _gift(self) -> tuple[Phrase, str] | None:
+        """Reads both “gives Ada the key” and “gives the key to Ada”. The receiver may be unknown."""
+        parser, words, at = self._parser, self._words, self._rest
+        if words[at] in (NAME, "me", "you", "him", "her", "them") and words[at + 1] != "'s":
+            gift = self._thing(parser.phrase(at + 1 + (words[at + 1] == "back")))
+            if gift and gift.determiner:
+                return gift, parser.person(at)
+        if thing := self._thing(self._object):
+            to = thing.end + (words[thing.end] in ("over", "back", "across"))
+            if words[to] in self._lists["recipient"]:
+                return thing, parser.person(to + 1)
+            if "over" in (words[at], words[thing.end]) or self._verb == "sell":
+                return thing, ""
+        return None
+
+    def _of_places(self, is_living: bool) -> Iterator[Event]:
+        parser, words, lists = self._parser, self._words, self._lists
+        if self._is("entering") and self._object and (self._verb != "reach" or self._is_place(self._object)):
+            yield self._event(Kind.ARRIVES, self._object)
+        elif self._is("leaving") and (
+            self._is_place(self._object) if self._object else not parser.person(self._rest)
+        ):
+            yield self._event(Kind.LEAVES, self._object)
+        elif self._is("going") or self._verb in ("follow", "make", "lead", "join", "cross", "reach"):
+            towards = lists["towards"] | ({"at"} if self._is("arriving") else set())
+            goals = (parser.phrase(at + 1) for at in self._following(past="to") if words[at] in towards)
+            goal = next(filter(None, goals), None)
+            is_away = words[self._rest] in lists["away"] and self._is("going")
+            yield self._event(Kind.ARRIVES if goal else Kind.LEAVES if is_away else Kind.MOVES, goal)
+        elif is_living or self._is("staying"):
+            prepositions = lists["within" if self._is("directed") else "placing"]
+            is_put = self._object and self._verb in ("put", "place", "set", "hide", "stash", "leave")
+            found = [
+                parser.phrase(at + 1) for at in self._following() if words[at] in prepositions and not is_put
+            ]
+            opening = words[0] == "back"
+            if (
+                words[opening] in lists["placing"]
+                and (first := parser.phrase(opening + 1))
+                and self._clause.start - first.end in (0, 1)
+            ):
+                found.append(first)
+            yield from (
+                self._event(Kind.IS_AT, place)
+                for place in found
+                if place and place.determiner not in lists["indefinite"]
+            )
+
+    def _is_place(self, phrase: Phrase) -> bool:
+        return self._language.is_place(phrase.head) or not phrase.determiner
+
+    def _following(self, past: str = "") -> Iterator[int]:
+        """Yields the places of the words after the verb, as long as they still belong to it."""
+        for at in range(self._rest, min(self._rest + _FURTHEST_PLACE, len(self._words) - 3)):
+            word = self._words[at]
+            is_of_a_part = word == "of" and self._words[at - 1] in self._lists["parts"]
+            if (
+                word in BREAKS
+                or word in self._lists["openers"] - self._lists["placing"]
+                or (word in self._lists["asides"] and word != past and not is_of_a_part)
+            ):
+                return
+            yield at
+
+
+_OF_THINGS = {
+    "putting_on": Kind.PUTS_ON,
+    "taking_off": Kind.TAKES_OFF,
+    "dropping": Kind.DROPS,
+    "using": Kind.USES,
+    "taking": Kind.USES,
+    "giving": Kind.USES,
+}

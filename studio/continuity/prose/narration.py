@@ -1,0 +1,64 @@
+"""Finds a passage's events, leaving out what is only remembered, wished, asked or said."""
+
+from collections.abc import Iterator
+from enum import Enum, auto
+from itertools import takewhile
+from typing import NamedTuple
+
+from studio.continuity.prose.clauses import BREAKS, Clause, Parser, People, Phrase
+from studio.continuity.prose.language import Language
+from studio.continuity.prose.names import Names
+from studio.continuity.prose.events import Event, Kind, Reading
+from studio.continuity.prose.sentences import NAME, SPEECH, Sentence, sentences
+
+
+def events_in(
+    text: str, people: People, names: Names, language: Language, *, trusts_third: bool = False
+) -> list[Event]:
+    """Who “he” or “she” is, is guessed from the sentence before. Only a trusted guess shows that they live."""
+    characters = [each for each in names.mentions(text) if each.entity_id in names.characters]
+    lists, found = language.words, list[Event]()
+    third, remembered, is_narrated, spoken = people.third, -1, False, None
+    has_quotes, has_actions = '"' in text or "“" in text, text.count("*") > 1
+    for sentence in sentences(text, characters):
+        words, named = sentence.words, set(sentence.names.values())
+        is_speech = has_actions and not (has_quotes or sentence.is_action)
+        parser = Parser(
+            sentence, People(third=third) if is_speech else people._replace(third=third), language
+        )
+        clauses = list(parser.clauses())
+        subjects = {who for each in clauses for who in each.subjects}
+        is_talk = not (has_quotes or has_actions or clauses) and not lists["talk"].isdisjoint(words)
+        if is_speech or is_talk or SPEECH in words:
+            spoken = spoken or sentence
+        is_narrated |= not (is_speech or is_talk or people.i in subjects) and bool(named or len(words) > 2)
+        if not lists["remembering"].isdisjoint(words):
+            remembered = sentence.paragraph
+        others = named | (subjects - {people.i, people.you})
+        third = others.pop() if len(others) == 1 and clauses else people.third
+        for clause in clauses if clauses and not _is_unreal(sentence, language) else ():
+            if not (
+                clause.is_past and remembered == sentence.paragraph or _is_framed(parser, clause, language)
+            ):
+                may_be_dead = not lists["of_death"].isdisjoint(words) or (
+                    clause.is_guessed and not trusts_third
+                )
+                found += Reading(parser, clause, sentence, language).events(may_be_dead)
+    if spoken and people.i and not is_narrated:
+        found.append(Event(Kind.SPEAKS, (people.i,), spoken.start, spoken.end, False))
+    return found
+
+
+def _is_unreal(sentence: Sentence, language: Language) -> bool:
+    if sentence.text.rstrip("!").endswith("?") or not language.words["elsewhen"].isdisjoint(sentence.words):
+        return True
+    return language.elsewhen.search(sentence.text) is not None
+
+
+def _is_framed(parser: Parser, clause: Clause, language: Language) -> bool:
+    """Tells whether something such as “if” or “she hopes” stands before the verb, with no speech between."""
+    own = (
+        word for word in parser.words[clause.start : clause.rest - 1] if word not in ("say", "says", "said")
+    )
+    before = takewhile(lambda word: word != SPEECH, reversed([*parser.words[: clause.start], *own]))
+    return not language.words["framing"].isdisjoint(before)
