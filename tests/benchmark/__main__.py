@@ -29,6 +29,7 @@ PARTS = (
     "keeping.history_and_merging",
     "recalling.ten_thousand_memories",
     "ledger.sliding",
+    "prose.five_thousand_messages",
     "layering.a_thousand_turns",
 )
 

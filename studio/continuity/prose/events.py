@@ -175,9 +175,8 @@ class Reading:
                 words[at] in self._lists["instrument"]
                 and not is_carried
                 and (tool := self._thing(parser.phrase(at + 1)))
-            ):
-                if words[tool.end : tool.end + 2] != ["in", NAME]:
-                    yield self._event(Kind.USES, tool)
+            ) and words[tool.end : tool.end + 2] != ["in", NAME]:
+                yield self._event(Kind.USES, tool)
 
     def _thing(self, phrase: Phrase | None) -> Phrase | None:
         is_thing = (

@@ -1,21 +1,18 @@
 """Finds a passage's events, leaving out what is only remembered, wished, asked or said."""
 
-from collections.abc import Iterator
-from enum import Enum, auto
 from itertools import takewhile
-from typing import NamedTuple
 
-from studio.continuity.prose.clauses import BREAKS, Clause, Parser, People, Phrase
+from studio.continuity.prose.clauses import Clause, Parser, People
+from studio.continuity.prose.events import Event, Kind, Reading
 from studio.continuity.prose.language import Language
 from studio.continuity.prose.names import Names
-from studio.continuity.prose.events import Event, Kind, Reading
-from studio.continuity.prose.sentences import NAME, SPEECH, Sentence, sentences
+from studio.continuity.prose.sentences import SPEECH, Sentence, sentences
 
 
 def events_in(
     text: str, people: People, names: Names, language: Language, *, trusts_third: bool = False
 ) -> list[Event]:
-    """Who “he” or “she” is, is guessed from the sentence before. Only a trusted guess shows that they live."""
+    """“He” and “she” are guessed from the sentence before. Only a trusted guess shows that they live."""
     characters = [each for each in names.mentions(text) if each.entity_id in names.characters]
     lists, found = language.words, list[Event]()
     third, remembered, is_narrated, spoken = people.third, -1, False, None
@@ -38,7 +35,7 @@ def events_in(
         third = others.pop() if len(others) == 1 and clauses else people.third
         for clause in clauses if clauses and not _is_unreal(sentence, language) else ():
             if not (
-                clause.is_past and remembered == sentence.paragraph or _is_framed(parser, clause, language)
+                (clause.is_past and remembered == sentence.paragraph) or _is_framed(parser, clause, language)
             ):
                 may_be_dead = not lists["of_death"].isdisjoint(words) or (
                     clause.is_guessed and not trusts_third
