@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from studio.cli.options import PATH, encoding_option
+from studio.cli.options import PATH, encoding_option, notes_options
 from studio.cli.output import print_notices
 
 
@@ -32,6 +32,7 @@ class _FormatOption(click.Option):
     is_flag=True,
     help="Leave out what the model never reads, such as entries that are off.",
 )
+@notes_options
 @encoding_option
 def convert(
     source: Path,

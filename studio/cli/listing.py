@@ -4,7 +4,14 @@ from pathlib import Path
 
 import click
 
-from studio.cli.options import PATH, encoding_option, ready_tokenizer, tier_option, tokenizer_option
+from studio.cli.options import (
+    PATH,
+    encoding_option,
+    notes_options,
+    ready_tokenizer,
+    tier_option,
+    tokenizer_option,
+)
 from studio.cli.output import note, print_json, print_notices, print_table
 from studio.lore.tiers import Tier
 
@@ -14,6 +21,7 @@ from studio.lore.tiers import Tier
 @tier_option
 @tokenizer_option
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@notes_options
 @encoding_option
 def list_entries(
     paths: tuple[Path, ...], tiers: list[tuple[Tier, Path]], tokenizer: str | None, as_json: bool

@@ -136,8 +136,40 @@ class _HostName(click.Choice[str]):
         return tuple(HOSTS)
 
 
-def host_option(default: str) -> Callable[[Command], Command]:
-    return click.option("--host", type=_HostName(), help=f"Whose rules to follow. Default: {default}.")
+def host_option(default: str, *, is_passed: bool = True) -> Callable[[Command], Command]:
+    """Adds --host. Under terva, every folder that the command reads is terva's lore."""
+
+    def add(command: Command) -> Command:
+        @wraps(command)
+        def run(host: str | None, **options: Any) -> Any:
+            from studio.formats.notes.choices import choosing
+            from studio.formats.terva.writer import FORMAT
+
+            with choosing(is_terva=host == FORMAT.name):
+                return command(**options, **({"host": host} if is_passed else {}))
+
+        text = f"Whose rules to follow. Default: {default}."
+        return click.option("--host", type=_HostName(), help=text)(run)
+
+    return add
+
+
+def notes_options(command: Command) -> Command:
+    """Adds --cut and --host, for a command that only reads its sources."""
+
+    @wraps(command)
+    def run(cut: str | None, **options: Any) -> Any:
+        from studio.formats.notes.choices import Cut, choosing
+
+        with choosing(cut=Cut(cut) if cut else None):
+            return command(**options)
+
+    cut = click.option(
+        "--cut",
+        type=click.Choice(["auto", "1", "2", "3", "headings", "lines", "none"]),
+        help="Where to cut a document: down to a level of headings, at all, or at “Name: text” lines.",
+    )
+    return cut(host_option("a folder is terva's only if its files say so", is_passed=False)(run))
 
 
 _SETUP_OPTIONS = (

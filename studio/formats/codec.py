@@ -92,6 +92,7 @@ class Container(Enum):
     FOLDER = auto()  # a Path
     ZIP = auto()  # bytes
     WEBP = auto()  # bytes
+    HTML = auto()  # a str
     TEXT = auto()  # a str that does not start as JSON does
     JSON_LINES = auto()  # a str that does; if no format takes it, it is parsed as one document
 
@@ -106,6 +107,7 @@ class OpenedFile:
     picture: bytes | None = None
     chunks_alike: bool = False  # the PNG's `chara` chunk held the V3 card itself, not a V2 copy
     known_names: KnownNames | None = None  # given where a chat is expected
+    ending: str = ""  # in lower case
 
     def holding(self, document: Any) -> Self | None:
         return None if document is None else replace(self, document=document)

@@ -16,6 +16,10 @@ _JSON_BYTES = re.compile(rb'(?:\xef\xbb\xbf)?\s*+[\[{]\s*+[\[{"]')
 # Not “{{user}}: …”, “[12:30] Ada: …” or a title in brackets.
 _JSON = re.compile(r"\s*+(?:/[/*]|\{(?!\{\w+\}\})|\[(?![\w ][^\]\[{\"\n]{0,60}\]))")
 _MARKUP = re.compile(r"\s*+<")
+_PAGE_ENDINGS, _NOTE_ENDINGS = (".html", ".htm", ".xhtml"), (".md", ".markdown", ".txt")
+# A note may open with a link, a comment or a tag.
+_NOTE = re.compile(r"(?i)\s*+(?:\[\[?!?[^\W\d]|\[!\[|<(?!!doctype|html|\?xml))")
+_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _FRONTMATTER = re.compile(r"(?s)\s*+---.{0,2000}?\n(?:keys|constant):")
 _LORE_FILE = "this is one file of a terva lore folder. Give the whole folder."
 _UNKNOWN = (
@@ -34,6 +38,7 @@ def unwrap(source: OpenedFile) -> tuple[Container | None, OpenedFile]:
         return Container.WEBP, source
     if data.startswith(png.SIGNATURE):
         return None, open_png(data, source.stem, source.notices)
+    _check_document(data, source.ending)
     if what := foreign_file(data):
         advice = " Cards travel in PNG or JSON; a site may have converted it." if "picture" in what else ""
         raise FormatError(f"this is {what}, which Lore Studio cannot import.{advice}")
@@ -46,11 +51,31 @@ def unwrap(source: OpenedFile) -> tuple[Container | None, OpenedFile]:
             "this is neither text nor a PNG, so it holds no lorebook, card or chat. "
             "If it is text with control characters in it, give --encoding utf-8."
         ) from None
+    if source.ending in _PAGE_ENDINGS and not _JSON.match(text):
+        return Container.HTML, replace(source, document=text)
+    if source.ending in _NOTE_ENDINGS and _NOTE.match(text):
+        return Container.TEXT, replace(source, document=text)
     if _MARKUP.match(text):
         raise FormatError(
             "this is a web page or XML, not JSON. The download may have saved the page instead."
         )
     return Container.JSON_LINES if _JSON.match(text) else Container.TEXT, replace(source, document=text)
+
+
+def _check_document(data: bytes, ending: str) -> None:
+    """Names what is wrong with a word processor's file that is no zip archive."""
+    if data.startswith(_OLD_OFFICE) and "EncryptedPackage".encode("utf-16-le") in data:
+        raise FormatError("the document is encrypted. Open it, and save a copy without a password.")
+    if data.startswith(_OLD_OFFICE) and ending == ".docx":
+        raise FormatError(
+            "the document is encrypted or in Word’s old format. Save it as a plain .docx."
+        )
+    if data.startswith(b"{\\rtf") or (data.startswith(_OLD_OFFICE) and ending == ".doc"):
+        raise FormatError(
+            "this is an RTF or old Word document. Save it as .docx."
+        )
+    if ending == ".docx" and data and not foreign_file(data) and not _JSON_BYTES.match(data):
+        raise FormatError("the Word document is damaged: it does not start as a .docx file does.")
 
 
 def as_json(source: OpenedFile) -> OpenedFile:

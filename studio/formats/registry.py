@@ -36,6 +36,8 @@ from studio.formats.codec import (
 )
 from studio.formats.containers import as_json, unwrap
 from studio.formats.io.files import errors_named, file_bytes
+from studio.formats.notes import document as notes_document
+from studio.formats.notes import folder as notes_folder
 from studio.formats.private_notes import prepare_notes, with_notes_read
 from studio.formats.sillytavern import chat_file
 from studio.formats.stories import ledger_csv
@@ -72,7 +74,10 @@ _CODECS = (
     bible.CODEC,
     chat_file.CODEC,
     openai_chat.CODEC,
+    notes_document.CODEC,
+    notes_document.PLAIN_TEXT,
     text_chat.CODEC,
+    notes_folder.CODEC,
     terva_reader.CODEC,
 )
 _IN_ASKING_ORDER = sorted(_CODECS, key=lambda codec: not codec.is_asked_first)
@@ -93,9 +98,11 @@ def read_file(path: Path, known_names: KnownNames | None = None) -> Contents:
 
 def read_bytes(data: bytes, file_name: str, known_names: KnownNames | None = None) -> Contents:
     with errors_named(file_name):
-        return _read(
-            *unwrap(OpenedFile(data, PurePath(file_name).stem, NoticeCollector(), known_names=known_names))
+        name = PurePath(file_name)
+        source = OpenedFile(
+            data, name.stem, NoticeCollector(), known_names=known_names, ending=name.suffix.lower()
         )
+        return _read(*unwrap(source))
 
 
 def export_formats() -> tuple[Format, ...]:

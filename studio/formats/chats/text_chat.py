@@ -24,7 +24,7 @@ _FIELD_NAMES = frozenset({
 })  # fmt: skip
 
 
-def _open(source: OpenedFile) -> OpenedFile | None:
+def open_chat(source: OpenedFile) -> OpenedFile | None:
     """Where the text was given as a chat, one named line is enough."""
     text, known_names = source.document, source.known_names
     roles = (known_names or KnownNames()).roles
@@ -115,4 +115,4 @@ def _first(name: str | None) -> str:
     return (name or "").partition(" ")[0]
 
 
-CODEC = Codec(FORMAT, _read, opens={Container.TEXT: _open})
+CODEC = Codec(FORMAT, _read, opens={Container.TEXT: open_chat})

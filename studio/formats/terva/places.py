@@ -2,7 +2,9 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +17,8 @@ LORE = "lore"
 _WORKSPACE_FOLDERS = (".terva", ".zot")
 _EXTENSIONS = "extensions"
 _EXTENSION_FILE = "extension.json"
+_FRONTMATTER = re.compile(r"(?s)[\s\ufeff]*+---(.*?)(?:[\r\n]---|\Z)")
+_LORE_FIELD = r"""["']?(?:keys|constant)["']?[ \t]*:"""
 
 
 class LoreFolder(NamedTuple):
@@ -42,6 +46,32 @@ def lore_folders(source: Path) -> list[LoreFolder]:
     elif root == source and (_is_home(source) or any(_bundles(source, needs_trust=False))):
         found += [LoreFolder(source / LORE, Tier.PERSONAL), *_bundles(source, needs_trust=False)]
     return [each for each in found if each.path.is_dir()] or [LoreFolder(source)]
+
+
+def is_lore(source: Path) -> bool:
+    """Tells terva's lore, or a place where terva looks for it, from a folder of plain notes."""
+    is_marked = any(os.path.isfile(source / name) for name in (SETTINGS_FILE, MANIFEST_FILE))  # noqa: PTH113 (never raises)
+    if is_marked or lore_folders(source)[0].path != source:
+        return True
+    for parent, _, names in os.walk(source):
+        for path in (Path(parent, name) for name in names if is_entry_file(name)):
+            with suppress(FormatError):
+                data = file_bytes(path) if os.path.isfile(path) else b""  # noqa: PTH113 (never raises)
+                # The two words are ASCII, so this finds them in any encoding.
+                if has_lore_fields(data.replace(b"\0", b"").decode("ascii", errors="ignore")):
+                    return True
+    return False
+
+
+def has_lore_fields(text: str) -> bool:
+    """Tells whether the frontmatter has `keys` or `constant` at its top level."""
+    if not (found := _FRONTMATTER.match(text)):
+        return False
+    yaml = found[1].replace("\r", "\n")
+    if yaml.lstrip().startswith("{"):
+        return bool(re.search(rf"[{{,]\s*{_LORE_FIELD}", yaml))
+    first = re.search(r"(?m)^( *)[^\s#]", yaml)
+    return bool(first and re.search(rf"(?m)^{first[1]}{_LORE_FIELD}", yaml))
 
 
 def is_trusted_place(folder: Path) -> bool:

@@ -1,0 +1,1 @@
+"""A world that was written elsewhere: a folder of Markdown notes, or one document."""

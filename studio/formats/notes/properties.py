@@ -1,0 +1,52 @@
+"""A note's front matter. Each property is read by itself, so a broken one spoils no other."""
+
+import re
+from contextlib import suppress
+
+from studio.formats.codec import FormatError
+from studio.formats.terva import yaml_text
+
+_BLOCK = re.compile(r"(?s)\s*+---[ \t]*\n(.*?)(?<=\n)(?:-{3,}|\.\.\.)[ \t]*(?:\n|\Z)")
+_PROPERTY = re.compile(r"""(?m)^ ?["']?([^\s#:"'>*|!\[-][^:\n"]{0,60}?)["']?[ \t]*:""")
+_ITEM = re.compile(r"(?m)^\s*-(?:\s+|$)")
+_NULLS = ("", "~", "null", "[]")
+
+
+def split_properties(text: str) -> tuple[dict[str, str], str]:
+    """Returns each property's YAML by its name, and the rest of the note."""
+    if not (block := _BLOCK.match(text)):
+        return {}, text
+    lead, *parts = _PROPERTY.split(block[1])
+    if any(line.strip() and not line.startswith("#") for line in lead.split("\n")) or (
+        lead.strip() and not parts
+    ):
+        return {}, text  # prose between two rules
+    properties = {"#": lead} if lead.strip() else {}
+    for name, value in zip(parts[::2], parts[1::2], strict=True):
+        properties[name] = f"{properties.get(name, '')}{value}"
+    return properties, text[block.end() :]
+
+
+def values_of(yaml: str, *, is_list: bool = False) -> list[str]:
+    """With `is_list`, a bare text is split at its commas."""
+    yaml = yaml.strip(" \t").rstrip()
+    if yaml.lstrip().startswith(("|", ">")) or re.search(r"""["'#]""", yaml):
+        with suppress(FormatError):
+            root = yaml_text.compose(f"value: {yaml}")
+            if root and (node := root.value[0][1]).id != "mapping":
+                items = node.value if node.id == "sequence" else [node]
+                if all(each.id == "scalar" for each in items):
+                    texts = [each.value for each in items if not yaml_text.is_null(each)]
+                    is_bare = is_list and node.id == "scalar"
+                    return _tidy(node.value.split(",") if is_bare else texts)
+    yaml = yaml.strip()
+    if _ITEM.match(yaml):
+        return _tidy(_ITEM.split(yaml))
+    if yaml.startswith("[") and not re.match(r"\[\[[^\[]", yaml):
+        return _tidy(yaml[1:].removesuffix("]").split(","))
+    return _tidy(re.split(r"[,\n]", yaml) if is_list else [yaml])
+
+
+def _tidy(texts: list[str]) -> list[str]:
+    stripped = (" ".join(text.split()).strip('"') for text in texts)
+    return [text for text in stripped if text not in _NULLS]

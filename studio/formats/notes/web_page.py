@@ -1,0 +1,102 @@
+"""HTML as Markdown: a saved page, an export from Google Docs, or what mammoth makes of a Word file."""
+
+import re
+
+from bs4 import BeautifulSoup, Comment, Tag
+from markdownify import MarkdownConverter
+
+from studio.formats.codec import FormatError, NoticeCollector
+from studio.formats.notes.note import EMBEDS_LEFT_OUT
+
+_HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"]
+_AROUND_THE_TEXT = (
+    "head, title, script, style, noscript, template, nav, body > footer, button, select, svg, iframe, del,"
+    "[role=navigation], #toc, .toc, .navbox, .mw-editsection, .mw-jump-link, .printfooter, .catlinks,"
+    ".noprint, sup.reference, .headerlink, .mw-cite-backlink"
+)
+_COMMENT_LINK = re.compile(r"#(?:cmnt|comment-)\d+")
+_FOOTNOTE_LINK = re.compile(r"#(?:ftnt|footnote-|endnote-)\d+")
+_BOLD_CLASS = re.compile(r"\.([\w-]+)\{[^{}]*font-weight: ?(?:700|bold)")
+
+
+def markdown_of(html: str, notices: NoticeCollector) -> str:
+    try:
+        page = _tidied(BeautifulSoup(html, "html.parser"), notices)
+        converter = MarkdownConverter(
+            heading_style="atx", bullets="-", strip=["a", "img"], table_infer_header=True,
+            escape_asterisks=False, escape_underscores=False,
+        )  # fmt: skip
+        return converter.convert_soup(page).replace("\xa0", " ")
+    except RecursionError:
+        raise FormatError("the document is nested too deeply.") from None
+
+
+def _tidied(page: BeautifulSoup, notices: NoticeCollector) -> BeautifulSoup:
+    _mark_bold(page)
+    for each in page.select(_AROUND_THE_TEXT):
+        each.extract()
+    if main := page.select_one("#mw-content-text") or page.select_one("main"):
+        if not main.h1 and (title := page.select_one("#firstHeading") or page.h1):
+            main.insert(0, title)
+        main.extract()
+        page.clear()
+        page.append(main)
+        notices.info("Only the page’s main text was read, without its menus.")
+    if page.img:
+        notices.info(EMBEDS_LEFT_OUT)
+    for comment in page.find_all(string=lambda text: isinstance(text, Comment)):
+        is_for_browsers = re.match(r"\s*(?:\[if |\[endif|(?:Start|End)Fragment|NewPP)", str(comment))
+        comment.replace_with("" if is_for_browsers else _private(str(comment)))
+    for hidden in page.select("[hidden], [style*='display:none'], [style*='display: none']"):
+        hidden.replace_with(_private(hidden.get_text(" ")))
+    _bring_notes_in(page)
+    for table in page.find_all("table"):
+        if table.find(_HEADINGS):  # it only lays the page out
+            for part in (table, *table.find_all(["thead", "tbody", "tr", "td", "th"])):
+                part.name = "div"
+    for term in page.find_all("dt"):
+        term.name = "h6"
+    for meaning in page.find_all("dd"):
+        meaning.name = "p"
+    if titles := page.select("p.title"):
+        for heading in page.find_all(_HEADINGS[:-1]):
+            heading.name = f"h{int(heading.name[1]) + 1}"
+        for title in titles:
+            title.name = "h1"
+    return page
+
+
+def _mark_bold(page: BeautifulSoup) -> None:
+    """Google Docs makes text bold with a class, and wraps plain text in <b>."""
+    classes = set(_BOLD_CLASS.findall("".join(each.get_text() for each in page.find_all("style"))))
+    for each in page.find_all(["span", "b"]):
+        style = str(each.get("style", "")).replace(" ", "")
+        if "font-weight:normal" in style:
+            each.name = "span"
+        elif classes.intersection(each.get_attribute_list("class")) or re.search("weight:(700|bold)", style):
+            each.name = "b"
+
+
+def _bring_notes_in(page: BeautifulSoup) -> None:
+    """Comments and footnotes stand at the end, and belong to the place that links to them."""
+    targets = {f"#{each['id']}": each for each in page.select("[id]")}
+    for link in page.select("a[href^='#']"):
+        address = str(link["href"])
+        is_comment = _COMMENT_LINK.fullmatch(address)
+        if not (is_comment or _FOOTNOTE_LINK.fullmatch(address)) or address not in targets:
+            continue
+        note: Tag | None = targets[address]
+        if note and note.name == "dt":
+            label, note = note, note.find_next_sibling("dd")
+            label.extract()
+        elif note and note.name == "a":
+            note = note.find_parent("div") or note.parent
+        if note and not any(each is note for each in link.parents):
+            for back in note.select("a[href^='#']"):
+                back.extract()
+            words = " ".join(note.extract().get_text(" ").split())
+            link.replace_with(_private(words) if is_comment else f" ({words})")
+
+
+def _private(words: str) -> str:
+    return f"<!--{' '.join(words.split()).replace('-->', '→').replace('<!--', '')}-->"

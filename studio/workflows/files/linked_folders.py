@@ -1,0 +1,41 @@
+"""Folders of notes or cards that are watched for changes. They are only ever read."""
+
+import hashlib
+from contextlib import suppress
+from pathlib import Path
+
+from studio.project.edit import Edit
+from studio.project.library import Library
+from studio.project.records import FileLink, Preference
+from studio.workflows.files.folder_import import walk
+
+_LINKED = "linked_folders"
+
+
+def linked_folders(library: Library) -> dict[Path, str]:
+    """Returns each one's stamp at its last review. A link ends when all that came from it is deleted."""
+    if not (stored := library.preference(_LINKED)):
+        return {}
+    links = (each for each in library.all(FileLink) if not each.exported and library.record(each.subject_id))
+    sources = [Path(each.path) for each in links]
+    return {
+        Path(path): stamp for path, stamp in stored.items() if any(s.is_relative_to(path) for s in sources)
+    }
+
+
+def link_folder(library: Library, folder: Path, stamp: str | None) -> Edit:
+    """No stamp ends the link."""
+    stamps = {**library.preference(_LINKED, {}), str(folder.absolute()): stamp}
+    value = {path: each for path, each in stamps.items() if each is not None}
+    return Edit(f"change of the link to {folder.name}", [Preference(id=_LINKED, value=value)])
+
+
+def stamp_of(folder: Path) -> str:
+    """Changes when a file does, and reads none. It is empty for a folder that is gone or empty."""
+    facts = []
+    for file in walk(folder, []):
+        with suppress(OSError):
+            if not file.name.startswith("."):
+                status = file.stat()
+                facts.append((str(file), status.st_size, status.st_mtime_ns))
+    return hashlib.sha256(ascii(facts).encode()).hexdigest() if facts else ""
