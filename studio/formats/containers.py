@@ -67,13 +67,9 @@ def _check_document(data: bytes, ending: str) -> None:
     if data.startswith(_OLD_OFFICE) and "EncryptedPackage".encode("utf-16-le") in data:
         raise FormatError("the document is encrypted. Open it, and save a copy without a password.")
     if data.startswith(_OLD_OFFICE) and ending == ".docx":
-        raise FormatError(
-            "the document is encrypted or in Word’s old format. Save it as a plain .docx."
-        )
+        raise FormatError("the document is encrypted or in Word’s old format. Save it as a plain .docx.")
     if data.startswith(b"{\\rtf") or (data.startswith(_OLD_OFFICE) and ending == ".doc"):
-        raise FormatError(
-            "this is an RTF or old Word document. Save it as .docx."
-        )
+        raise FormatError("this is an RTF or old Word document. Save it as .docx.")
     if ending == ".docx" and data and not foreign_file(data) and not _JSON_BYTES.match(data):
         raise FormatError("the Word document is damaged: it does not start as a .docx file does.")
 

@@ -26,6 +26,7 @@ PARTS = (
     "growing.in_the_window",
     "limits.refusing",
     "limits.opening",
+    "importing.two_thousand_notes",
     "keeping.history_and_merging",
     "recalling.ten_thousand_memories",
     "ledger.sliding",

@@ -67,9 +67,9 @@ def test_the_count_that_is_named_is_tervas_own(cli, tmp_path):
 
 def test_a_lore_folder_goes_by_its_own_name(cli, tmp_path, monkeypatch):
     put(tmp_path, {"lore/verity.md": lore("She sank")})
-    assert '"book": "lore"' in cli("check", "lore", "--json").out
+    assert '"book": "lore"' in cli("check", "lore", "--json", "--host", "terva").out
     monkeypatch.chdir("lore")
-    here = cli("list", ".", "--json", "--tokenizer", "estimate")
+    here = cli("list", ".", "--host", "terva", "--json", "--tokenizer", "estimate")
     assert (here.json[0]["book"], here.err[:3]) == ("lore", ".: ")
 
 

@@ -8,6 +8,7 @@ import pytest
 from studio.common.errors import StudioError
 from studio.formats import registry
 from studio.formats.codec import Export, ExportOptions
+from studio.formats.notes.choices import choosing
 from studio.formats.terva.frontmatter import parse_file
 from studio.formats.terva.places import folder_to_write, is_trusted_place
 from studio.formats.terva.saving import FolderSave
@@ -123,7 +124,8 @@ BOMB = "a0: &a0 [x, x, x, x, x, x, x, x]\n" + "".join(
 )
 def test_a_rejected_file_is_imported_off_and_exported_whole_and_valid(tmp_path, yaml, error, kept):
     folder = put(tmp_path / "in", {"moth.md": f"---\n{yaml}\n---\nDust"})
-    contents = registry.read_file(folder)
+    with choosing(is_terva=True):
+        contents = registry.read_file(folder)
     assert error in str(contents.notices[0]) and "moth.md" in str(contents.notices[0])
     assert not contents.lorebooks[0].is_on(contents.lorebooks[0].entries[0])
     assert "stay off" in export(contents.lorebooks[0], tmp_path / "out")

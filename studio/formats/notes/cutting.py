@@ -14,9 +14,7 @@ from studio.formats.notes.note_file import Properties
 from studio.formats.notes.outline import BOLD_LEVEL, Term, find_headings, find_terms, is_glossary
 from studio.formats.notes.properties import split_properties
 
-_CONTENTS = re.compile(
-    r"(?i)(?:table of )?contents|inhalt(?:sverzeichnis)?|sommaire|índice|содержание"
-)
+_CONTENTS = re.compile(r"(?i)(?:table of )?contents|inhalt(?:sverzeichnis)?|sommaire|índice|содержание")
 _LIST_OF_THINGS = re.compile(
     r"(?i)(?:.* )?(?:glossary|terms|terminology|definitions|dictionary|people|characters|cast|npcs|places"
     r"|locations|factions|items|creatures|gods|deities|ships)"

@@ -22,6 +22,8 @@ MAYBE_A_CHAT = "The text was read as a glossary. If it is a chat, give it with -
 MAYBE_A_GLOSSARY = "The text was read as a chat. If it is a glossary, give --cut lines."
 _SAMPLE = 100_000
 _HEADING = re.compile(r"(?m)^#{1,6} +\S")
+# The studio's own export, which its codec refuses. Other documents have a table of contents too.
+_WORLD_BIBLE = re.compile(r"(?m)^(?:- \*\*(?:Keys:|Always on)\*\*|This book has no entries)")
 _SPEECH = re.compile(
     r"(?i)[?!？！]|^[\"“「*](?!\*)|\b(?:(?-i:I)(?=['’]| [a-z])|you|your|we|my|me|hello|hi|hey|yes|thanks)\b"
 )
@@ -38,6 +40,8 @@ def _open_plain_case(source: OpenedFile) -> OpenedFile | None:
     text = source.document[:_SAMPLE]
     is_markdown = source.ending.startswith(".m") or _HEADING.match(text.lstrip())
     is_plain_case = choices().cut or (is_markdown and len(_HEADING.findall(text)) > 1)
+    if "\n## Contents" in text and _WORLD_BIBLE.search(source.document):
+        return None
     return source if is_plain_case and _may_be_one(source) else None
 
 
@@ -47,12 +51,13 @@ def _open_text(source: OpenedFile) -> OpenedFile | None:
     if not (chat := text_chat.open_chat(source)):
         return source
     turns = [(name.casefold(), words) for name, words in chat.document if name]
-    if any(name in KnownNames().roles for name, _ in turns):
-        return None
+    has_roles = any(name in KnownNames().roles for name, _ in turns)
     is_speech = sum(bool(_SPEECH.search(words)) for _, words in turns) * 3 >= len(turns)
     lines = with_plain_breaks(source.document[:_SAMPLE]).split("\n")
     if not is_glossary(lines):
-        return source if not is_speech and len(find_headings(lines)) > 1 else None
+        return source if not (is_speech or has_roles) and len(find_headings(lines)) > 1 else None
+    if len(turns) < 3 and (is_speech or has_roles):  # in a longer list, “Human” may be one people of several
+        return None
     source.notices.info(MAYBE_A_GLOSSARY if is_speech else MAYBE_A_CHAT)
     return None if is_speech else source
 

@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Mapping
 from functools import cache
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
@@ -150,7 +151,7 @@ def headings_in(lines: list[str]) -> list[Heading]:
     """Those in lists and quotations do not count, and neither does a paragraph above a rule."""
     tokens = _parser().parse("\n".join(_UNSEEN.sub("", line) for line in lines))
     found = []
-    for token, words in zip(tokens, tokens[1:], strict=False):
+    for token, words in pairwise(tokens):
         if token.type == "heading_open" and token.level == 0 and token.map:
             is_prose = token.markup in "-=" and re.search(r"\n|[.!?]$|: |.{80}", words.content)
             if not is_prose and words.content:

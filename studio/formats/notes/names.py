@@ -17,7 +17,8 @@ _ASIDE = re.compile(r"\s*[(（][^()（）]*[)）]$")
 _SUBTITLE = re.compile(r": | [-–—|] |, (?=the )", re.IGNORECASE)
 _NO_NAME = re.compile(
     r"(?i)[\W\d_]*|.*(?:\{\{|<%).*|null|none|(?:untitled|unbenannt|sans titre|sin título|sem título"
-    r"|senza titolo|без названия|未命名|無題のファイル|無題|무제|new note|pasted notes)(?: note| document)?[\W\d]*"
+    r"|senza titolo|без названия|未命名|無題のファイル|無題|무제|new note|pasted notes)"
+    r"(?: note| document)?[\W\d]*"
 )
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 # These name a part of something, and say nothing by themselves.

@@ -13,7 +13,8 @@ from studio.formats.io.archive import Archive
 _STYLES = "word/styles.xml"
 _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _HEADING = re.compile(
-    r"(?i)(?:heading|überschrift|titre|título|titolo|kop|rubrik|nagłówek|nadpis|заголовок|标题|見出し|제목) ?([1-6])"
+    r"(?i)(?:heading|überschrift|titre|título|titolo|kop|rubrik|nagłówek|nadpis"
+    r"|заголовок|标题|見出し|제목) ?([1-6])"
 )
 _STYLE_MAP = (
     "p[style-name='Title'] => p.title:fresh",

@@ -1,45 +1,55 @@
 """Imports files and folders into the open project."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-
-from PySide6.QtWidgets import QWidget
+from typing import Any
 
 from studio.common.english import counted
 from studio.common.errors import StudioError
-from studio.common.progress import Cancelled
+from studio.common.progress import Cancelled, Progress
 from studio.continuity.records import Entity, StateChange
+from studio.formats.notes.note import are_notes
 from studio.lore.book import Book
 from studio.lore.card import Card
 from studio.lore.chat import Chat
 from studio.project.edit import Edit
 from studio.ui import settings
-from studio.ui.core.session import Session
 from studio.ui.feature import Shell
 from studio.ui.files.encoding_choice import EncodingChoice
+from studio.ui.files.notes import preview, settle_kind
 from studio.ui.merge.dialog import MergeOutcome, offer_merge
 from studio.ui.widgets.banner import BannerMessage
-from studio.ui.widgets.dialogs import ask_files, ask_folder, show_details, show_error
+from studio.ui.widgets.dialogs import ask_files, ask_folder, ask_text, show_details, show_error
 from studio.ui.widgets.waiting import watch, watch_if_slow
+from studio.workflows.files.digests import stamp_of
 from studio.workflows.files.folder_import import FolderImport, are_many
-from studio.workflows.files.importing import ReadFile, earlier_import, plan_import, read_for_import
+from studio.workflows.files.importing import (
+    ReadFile,
+    earlier_import,
+    plan_import,
+    read_for_import,
+    read_pasted,
+)
+from studio.workflows.files.linked_folders import link_folder, linked_folders
+from studio.workflows.files.notes_import import Recipe, stored_recipes
 from studio.workflows.files.reimport import duplicates_in
 from studio.workflows.story.memories import memory_files
 
+_UNNOTICED_SECONDS = 0.4
 _MOST_SUMMARIES = 3  # more go into the list of notices
 _FILTERS = (
-    "Lorebooks, cards and chats (*.json *.png *.charx *.byaf *.webp *.jpg *.jpeg *.lorebook "
-    "*.story *.scenario *.jsonl *.csv *.tsv *.txt);;All files (*)"
+    "Lorebooks, cards, chats and documents (*.json *.png *.charx *.byaf *.webp *.jpg *.jpeg *.lorebook "
+    "*.story *.scenario *.jsonl *.csv *.tsv *.txt *.md *.markdown *.docx *.html *.htm);;All files (*)"
 )
 
 
 class Imports:
     import_memories: Callable[[Path], Awaitable[None]]  # set by the story feature
 
-    def __init__(self, session: Session, window: QWidget) -> None:
-        self._session, self._window = session, window
+    def __init__(self, shell: Shell) -> None:
+        self._session, self._window = shell.session, shell
 
     def start(self, paths: Sequence[Path], *, even_if_known: bool = False) -> None:
         self._session.tasks.start(self._import(paths, even_if_known=even_if_known))
@@ -48,10 +58,26 @@ class Imports:
         if paths := await ask_files(self._window, "Import", _FILTERS, many=True):
             await self._import(paths, even_if_known=False)
 
-    async def ask_folder(self, title: str) -> None:
+    async def ask_folder(self, title: str, **choices: Any) -> None:
+        """`choices` say how the folder is read, whatever it looks like."""
         if path := await ask_folder(self._window, title):
             settings.note_folder_of(path)
-            await self._import([path], even_if_known=False)
+            await self._import_lore([path], even_if_known=False, **choices)
+
+    async def ask_text(self) -> None:
+        prompt = "Paste your notes. They are cut at their headings, or at lines such as “Name: text”."
+        if text := await ask_text(self._window, "Paste notes", prompt, "Preview"):
+            read = partial(read_pasted, text)
+            file = await watch_if_slow(self._window, "Reading the text…", partial(read, Recipe()))
+            if chosen := await preview(self._window, file, read):
+                planned = plan_import(self._session.library, chosen[0])
+                if await self._session.apply(planned.edit):
+                    self._show(planned.edit)
+                    self._session.announce(planned.summary, list(map(str, planned.notices)))
+
+    async def review(self, folder: Path) -> None:
+        """Shows what has changed in a linked folder."""
+        await self._import_lore([folder], even_if_known=False)
 
     async def _import(self, paths: Sequence[Path], *, even_if_known: bool) -> None:
         memories, others = await watch_if_slow(
@@ -63,15 +89,30 @@ class Imports:
             await self.import_memories(path)
 
     async def _import_lore(
-        self, paths: Sequence[Path], encoding: str | None = None, *, even_if_known: bool
+        self, paths: Sequence[Path], encoding: str | None = None, *, even_if_known: bool, **choices: Any
     ) -> None:
         session = self._session
-        if await asyncio.to_thread(are_many, paths):
-            await import_many(session, self._window, paths, even_if_known=even_if_known)
+        recipes = {} if even_if_known or choices else stored_recipes(session.library, paths)
+        is_settled = choices or len(recipes) == len(paths) == 1
+        if not is_settled and await asyncio.to_thread(are_many, paths):
+            await self._import_many(paths, even_if_known=even_if_known)
             return
-        files, failures = await watch_if_slow(
-            self._window, _reading(paths), partial(_read_all, paths, encoding)
-        )
+        progress = Progress(_reading(paths))
+        read = partial(_read_all, paths, encoding, recipes, progress=progress, **choices)
+        files, failures = await watch(self._window, "Import", progress, read, delay=_UNNOTICED_SECONDS)
+        await self._take(files, failures, paths, encoding, even_if_known=even_if_known)
+
+    async def _take(
+        self,
+        files: Sequence[ReadFile],
+        failures: Sequence[str],
+        paths: Sequence[Path],
+        encoding: str | None,
+        *,
+        even_if_known: bool,
+    ) -> None:
+        """Merges or adds the files one by one."""
+        session = self._session
         summaries, notices, known, imported = [], [], [], []
         choice = EncodingChoice(
             session, self._window, partial(self._import_lore, paths, even_if_known=even_if_known)
@@ -82,7 +123,17 @@ class Imports:
                 known.append(file.path)
                 session.navigator.to_record.emit(subject_id)
                 continue
+            if (settled := await settle_kind(self._window, file, encoding)) is None:
+                continue
+            file, remembered = settled, Edit("", [])
             outcome = await offer_merge(self._window, session, file, even_if_known=even_if_known)
+            if outcome is MergeOutcome.SEPARATE and are_notes(file.contents):
+                read = partial(read_for_import, file.path, encoding)
+                if (chosen := await preview(self._window, file, read)) is None:
+                    continue
+                file, remembered = chosen
+            elif outcome is not MergeOutcome.CANCELLED and file.path in linked_folders(session.library):
+                await session.apply(link_folder(session.library, file.path, file.digest), undoable=False)
             imported += [file] * (outcome in (MergeOutcome.SEPARATE, MergeOutcome.MERGED))
             if outcome is not MergeOutcome.SEPARATE:
                 known += [file.path] * (outcome is MergeOutcome.KNOWN)
@@ -92,7 +143,7 @@ class Imports:
                 ]
                 continue
             planned, duplicates = plan_import(session.library, file), duplicates_in(session.library, file)
-            if not await session.apply(planned.edit):
+            if not await session.apply(planned.edit.then(remembered)):
                 summaries += [f"The import stopped before {file.path.name}."] * bool(imported[:-1] or known)
                 imported.pop()
                 break
@@ -109,6 +160,42 @@ class Imports:
                 else f"{counted(len(failures), 'file')} could not be imported"
             )
             show_error(self._window, title, "\n\n".join(failures[:8]) + "\n\n…" * (len(failures) > 8))
+
+    async def _import_many(
+        self, paths: Sequence[Path], encoding: str | None = None, *, even_if_known: bool
+    ) -> None:
+        session, job = self._session, FolderImport(paths, even_if_known, encoding)
+        stamps = await asyncio.to_thread(lambda: {path: stamp_of(path) for path in paths})
+        try:
+            edit = await watch(
+                self._window, "Import", job.progress, partial(job.run, session.library.everything())
+            )
+        except Cancelled:
+            session.announce("The import was cancelled. Nothing was added.")
+            return
+        choice = EncodingChoice(
+            session, self._window, partial(self._import_many, paths, even_if_known=even_if_known)
+        )
+        if not await session.apply(edit):
+            return
+        if first := next((each for each in edit.put if isinstance(each, Card | Book)), None):
+            session.navigator.to_record.emit(first.id)
+        again = partial(self._import_many, job.known, even_if_known=True)
+        offer = ("Import them again", lambda: session.tasks.start(again())) if job.known else None
+        news = BannerMessage(job.summary, [*job.failures, *job.notices], offer=offer)
+        session.news.emit(choice.added_to(news, job.imported))
+        for folder, stamp in stamps.items():
+            # A folder that was unlinked stays so, unless all of it is new.
+            if stamp and (
+                folder.absolute() in linked_folders(session.library) or not (job.known or job.changed)
+            ):
+                await session.apply(link_folder(session.library, folder, stamp), undoable=False)
+        if job.changed:
+            await self._take(
+                job.changed, [], [file.path for file in job.changed], encoding, even_if_known=False
+            )
+        if job.failures:
+            show_details(self._window, f"{job.summary}\nWhat failed, and why:", job.failures)
 
     def _news(self, summaries: list[str], notices: list[str], known: list[Path]) -> BannerMessage | None:
         sentences, is_routine = summaries, not notices
@@ -152,50 +239,16 @@ def _reading(paths: Sequence[Path]) -> str:
     return f"Reading {paths[0].name if len(paths) == 1 else counted(len(paths), 'file')}…"
 
 
-def _read_all(paths: Sequence[Path], encoding: str | None) -> tuple[list[ReadFile], list[str]]:
+def _read_all(
+    paths: Sequence[Path], encoding: str | None, recipes: Mapping[Path, Recipe], **choices: Any
+) -> tuple[list[ReadFile], list[str]]:
     """Returns the files that can be read, and why the others cannot."""
     files, failures = [], []
     for path in paths:
         try:
-            files.append(read_for_import(path, encoding))
+            files.append(read_for_import(path, encoding, recipes.get(path), **choices))
+        except Cancelled:
+            raise
         except StudioError as error:
             failures.append(str(error))
     return files, failures
-
-
-async def import_many(
-    session: Session,
-    window: QWidget,
-    paths: Sequence[Path],
-    *,
-    even_if_known: bool = False,
-    encoding: str | None = None,
-) -> None:
-    job = FolderImport(paths, even_if_known, encoding)
-    try:
-        edit = await watch(window, "Import", job.progress, partial(job.run, session.library.everything()))
-    except Cancelled:
-        session.announce("The import was cancelled. Nothing was added.")
-        return
-    choice = EncodingChoice(
-        session,
-        window,
-        lambda name: import_many(session, window, paths, even_if_known=even_if_known, encoding=name),
-    )
-    if await session.apply(edit):
-        _report(session, window, job, edit, choice)
-
-
-def _report(session: Session, window: QWidget, job: FolderImport, edit: Edit, choice: EncodingChoice) -> None:
-    def import_again() -> None:
-        session.tasks.start(import_many(session, window, job.known, even_if_known=True))
-
-    first = next((each for each in edit.put if isinstance(each, Card | Book)), None)
-    if first and not _is_reading_chat(session, window):
-        session.navigator.to_record.emit(first.id)
-    offer = ("Import them again", import_again) if job.known else None
-    session.news.emit(
-        choice.added_to(BannerMessage(job.summary, [*job.failures, *job.notices], offer=offer), job.imported)
-    )
-    if job.failures:
-        show_details(window, f"{job.summary}\nWhat failed, and why:", job.failures)

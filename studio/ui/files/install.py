@@ -5,19 +5,25 @@ from functools import partial
 from studio.ui.feature import Shell
 from studio.ui.files.exports import Exports
 from studio.ui.files.imports import Imports
+from studio.ui.files.linked_folders import LinkedFolders
 from studio.ui.tree.panel import TreePanel
 
 
 def install(shell: Shell) -> None:
     add, subject_id = shell.registry.add, shell.part(TreePanel).tree.book_or_card_id
     imports, exports = (
-        shell.provide(Imports(shell.session, shell)),
+        shell.provide(Imports(shell)),
         shell.provide(Exports(shell.session, shell)),
     )
     cards = partial(imports.ask_folder, "Import a folder of cards")
-    terva = partial(imports.ask_folder, "Import a terva lore folder, or a workspace")
+    terva = partial(imports.ask_folder, "Import a terva lore folder, or a workspace", is_terva=True)
+    notes = partial(imports.ask_folder, "Import a folder of Markdown notes")
+    linked = shell.provide(LinkedFolders(shell, imports.review))
     export, repeat = lambda: exports.ask(subject_id() or ""), lambda: exports.repeat(subject_id() or "")
     add("files.import", "&Import…", imports.ask, "download-simple", "Ctrl+I")
+    add("files.import-notes", "Import a folder of no&tes…", notes, "note")
+    add("files.paste-notes", "Paste notes…", imports.ask_text, "clipboard-text")
+    add("files.linked", "&Linked folders…", linked.ask, "link", when=linked.folders)
     add("files.import-cards", "Import a folder of car&ds…", cards, "cards")
     add("files.import-terva", "Import a terva &folder…", terva, "folder-notch")
     add("files.export", "&Export…", export, "export", "Ctrl+Shift+E", subject_id)

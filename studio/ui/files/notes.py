@@ -1,11 +1,10 @@
 """The steps that notes take before they are imported: glossary or chat, and the preview."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from enum import Enum
 from functools import partial
 
-from studio.formats.notes.note import FOLDER, are_notes
+from studio.formats.notes.note import FOLDER
 from studio.project.edit import Edit
 from studio.ui.feature import Shell
 from studio.ui.files.notes_preview import NotesPreview, rows_of
@@ -37,18 +36,16 @@ async def preview(
     shell: Shell, file: ReadFile, read: Callable[[Recipe], ReadFile]
 ) -> tuple[ReadFile, Edit] | None:
     """Returns the file as the user chose to read it, and the edit that remembers the choices."""
-    if not are_notes(file.contents):
-        return file, Edit("", [])
     session, turns = shell.session, shell.engine.replays.overview.turns
     budget = (turns[-1].budget if turns else 0) or usual_budget(session.resolved.profile)
-    recipe = replace(Recipe(), tokenizer=shell.engine.vocabulary.name or ESTIMATE)
+    recipe = Recipe(tokenizer=shell.engine.vocabulary.name or ESTIMATE)
     rows = await watch_if_slow(shell, "Counting tokens…", partial(rows_of, file, recipe))
     dialog = NotesPreview(shell, session.tasks, read, recipe, budget)
     dialog.show_file(file, rows)
     if not await answer_of(dialog):
         return None
-    choices = store_recipe(file.path, dialog.recipe) if file.digest else Edit("", [])
+    choices = Edit("", []) if file.is_pasted else store_recipe(file.path, dialog.recipe)
     if file.contents.format == FOLDER.name:
-        stamp = dialog.file.stamp if dialog.linked.isChecked() else None
+        stamp = dialog.file.digest if dialog.linked.isChecked() else None
         choices = choices.then(link_folder(session.library, file.path, stamp))
     return dialog.file, choices

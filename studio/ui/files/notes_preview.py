@@ -134,7 +134,9 @@ class NotesPreview(WideDialog):
     def _show_text(self) -> None:
         entry = self.table.current.entry if self.table.current else None
         text, notes = (entry.get(each) if entry else "" for each in (fields.CONTENT, fields.NOTES))
-        self.text.show_text(f"{text}\n\n\nPrivate notes, which the model never sees:\n{notes}" if notes else text)
+        self.text.show_text(
+            f"{text}\n\n\nPrivate notes, which the model never sees:\n{notes}" if notes else text
+        )
 
     def _show_notices(self) -> None:
         show_details(self, "What was left out or repaired", list(map(str, self.file.contents.notices)))

@@ -20,7 +20,7 @@ from studio.ui.widgets.text import search_box
 from studio.ui.widgets.waiting import watch_if_slow
 from studio.workflows.files.exporting import ExportPlan, plan_export
 from studio.workflows.files.importing import ReadFile, read_for_import
-from studio.workflows.files.reimport import Update, find_update, update_of
+from studio.workflows.files.reimport import Update, compare_lone_card, find_update, lone_card_edit, update_of
 from studio.workflows.merge.book_diff import BookDiff
 from studio.workflows.tree.destinations import Destination
 
@@ -58,6 +58,8 @@ async def offer_merge(
     parent: QWidget, session: Session, file: ReadFile, *, even_if_known: bool
 ) -> MergeOutcome:
     """Lets the user merge an imported file, if it is another version of a book that is here."""
+    if not even_if_known and (lone := compare_lone_card(session.library, file)):
+        return await _offer_card(parent, session, file, lone)
     if (update := find_update(session.project, file)) is None:
         return MergeOutcome.SEPARATE
     update, both = await _compared(parent, session, update)
@@ -82,6 +84,18 @@ async def offer_merge(
         return MergeOutcome.CANCELLED
     session.navigator.to_record.emit(book.id)
     return MergeOutcome.MERGED
+
+
+async def _offer_card(parent: QWidget, session: Session, file: ReadFile, both: BookDiff) -> MergeOutcome:
+    if not (both.differences and both.cards):
+        return MergeOutcome.KNOWN
+    heading = f"{file.path.name} is another version of “{one_line(both.mine.book.name, 60)}”"
+    dialog = MergeDialog(parent, heading, "Tick the change to take the card from the file.", both)
+    dialog.add_button("Import as a separate card", lambda: dialog.done(_SEPARATE), aside=True)
+    if (answer := await answer_of(dialog)) == _SEPARATE:
+        return MergeOutcome.SEPARATE
+    is_merged = answer and await session.apply(lone_card_edit(session.library, file, both.cards))
+    return MergeOutcome.MERGED if is_merged else MergeOutcome.CANCELLED
 
 
 async def merge_before_export(parent: QWidget, session: Session, plan: ExportPlan) -> ExportPlan | None:

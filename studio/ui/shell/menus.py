@@ -14,7 +14,8 @@ MENUS = {
     "file": (
         "&File",
         """project.new project.open project.recent project.copy project.restore |
-        files.import files.import-cards files.import-terva files.export files.export-again | window.quit""",
+        files.import files.import-notes files.paste-notes files.import-cards files.import-terva
+        files.linked | files.export files.export-again | window.quit""",
     ),
     "edit": (
         "&Edit",

@@ -7,6 +7,7 @@ from studio.common.errors import Notice, NoticeKind, StudioError, shown_name
 from studio.formats import registry
 from studio.formats.cards import charx
 from studio.formats.codec import ExportOptions, Format
+from studio.formats.notes.note import FOLDER
 from studio.lore import card_fields
 from studio.lore.card import Card
 from studio.lore.tiers import Binding, Tier
@@ -46,6 +47,9 @@ def convert(job: Conversion, sources: Sources | None = None) -> list[tuple[Path,
     """`sources` holds the job's source, if that has been read already."""
     check_conversion(job)
     sources, target_format = sources or read_sources([job.source]), _target_format(job.format_name)
+    is_inside = target_format.is_folder and job.target.resolve().is_relative_to(job.source.resolve())
+    if is_inside and sources.formats.get(job.source) == FOLDER.name:
+        raise StudioError(f"{shown_name(job.target)}: this is among your notes. Choose another folder.")
     if target_format is PROJECT:
         return _write_project(job, sources)
     book = choose_book(sources, job.book_name, job.source)

@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import os
+from contextlib import suppress
 from pathlib import Path
 
 from studio.formats.codec import FormatError
@@ -25,6 +27,18 @@ def file_digest(path: Path) -> str:
             return hashlib.file_digest(file, "sha256").hexdigest()
     except (OSError, FormatError):
         return ""
+
+
+def stamp_of(folder: Path) -> str:
+    """Changes when a file that is not hidden does, and reads none. A folder that is gone gives nothing."""
+    facts = []
+    for parent, folders, names in os.walk(folder.absolute()):
+        folders[:] = (name for name in folders if not name.startswith("."))
+        for file in (Path(parent, name) for name in names if not name.startswith(".")):
+            with suppress(OSError):
+                status = file.stat()
+                facts.append((str(file), status.st_size, status.st_mtime_ns))
+    return hashlib.sha256(ascii(sorted(facts)).encode()).hexdigest() if facts else ""
 
 
 class ContentDigests:

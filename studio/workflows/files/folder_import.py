@@ -4,18 +4,24 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
 from studio.common.english import counted
 from studio.common.errors import StudioError, UnrelatedFile
 from studio.common.progress import Progress
+from studio.formats import registry
 from studio.formats.io import png
+from studio.formats.io.files import errors_named
+from studio.formats.notes.folder import OBSIDIAN, list_notes
 from studio.formats.terva import places
 from studio.formats.terva.layout import MANIFEST_FILE, SETTINGS_FILE, is_entry_file
 from studio.lore.record import Record
 from studio.project.edit import Edit, Origin
 from studio.project.library import Library
+from studio.project.records import FileLink
 from studio.workflows.files.importing import ReadFile, earlier_import, plan_import, read_for_import
+from studio.workflows.files.reimport import was_imported
 
 _FEW = 12  # a card with its books and chats is imported file by file, so each can be merged or opened
 _FEW_CARDS = 3
@@ -23,7 +29,6 @@ _CARD_ENDINGS = (".png", ".apng", ".charx", ".byaf", ".webp")
 _ENDINGS = (".json", ".jsonl", ".png", ".apng", ".charx", ".lorebook", ".byaf", ".webp")
 _TABLE_ENDINGS = (".csv", ".tsv")
 _JSON_START = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"')
-_TERVA_START = re.compile(rb"(?s)(\xef\xbb\xbf)?\s*---.*\n(keys|constant):")
 
 
 @dataclass
@@ -36,9 +41,11 @@ class FolderImport:
     progress: Progress = field(default_factory=lambda: Progress("Looking for files…"))
     imported: list[ReadFile] = field(default_factory=list)
     known: list[Path] = field(default_factory=list)
+    changed: list[ReadFile] = field(default_factory=list)  # since their import, so they are to be reviewed
     unrelated: int = 0
     failures: list[str] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
+    _sources: set[Path] = field(default_factory=set)  # of what the project holds
 
     def run(self, records: Sequence[Record]) -> Edit:
         """Plans the import against the project's records."""
@@ -48,6 +55,7 @@ class FolderImport:
             self.progress.step(f"Read {done:,} of {len(found):,} files…", done, len(found))
             files += filter(None, [self._read(path, name)])
         scratch, put = Library(records), list[Record]()
+        self._sources = {Path(link.path) for link in scratch.all(FileLink)}
         # Cards go first and chats last, so that each file finds those that it names.
         for file, name in sorted(files, key=lambda each: _rank(each[0])):
             self.progress.step("Adding them…")
@@ -67,6 +75,7 @@ class FolderImport:
         rest = (
             (len(self.failures), "{} failed."),
             (len(self.known), "Skipped {} already in this project."),
+            (len(self.changed), "Found changes in {}."),
             (self.unrelated, "Passed over {} with no card, book or chat."),
         )
         sentences = [sentence.format(counted(number, "file")) for number, sentence in rest if number]
@@ -99,6 +108,9 @@ class FolderImport:
         if not self.even_if_known and earlier_import(scratch, file):
             self.known.append(file.path)
             return ()
+        if not self.even_if_known and file.path in self._sources and was_imported(scratch, file):
+            self.changed.append(file)
+            return ()
         planned = plan_import(scratch, file)
         scratch.apply_edit(planned.edit)
         self.imported.append(file)
@@ -116,7 +128,7 @@ def _rank(file: ReadFile) -> tuple[bool, bool]:
 
 
 def _is_plain_folder(path: Path) -> bool:
-    """Tells a folder of files from a file, and from a folder of terva lore, which is one book."""
+    """Tells a folder of files from a file, and from a folder of notes or terva lore, which is one book."""
     if not os.path.isdir(path):  # noqa: PTH112 (never raises)
         return False
     try:
@@ -125,12 +137,22 @@ def _is_plain_folder(path: Path) -> bool:
     except OSError:
         return True
     files = list(_walk(path, []))
-    texts = [file for file in files if is_entry_file(file.name)]
-    if not texts:
+    if not any(is_entry_file(file.name) or file.suffix.lower() == ".markdown" for file in files):
         return not (path.name == places.LORE and {file.name for file in files} <= {SETTINGS_FILE})
-    endings = (*_ENDINGS, *_TABLE_ENDINGS)
-    has_cards = any(file.suffix.lower() in endings and file.name != SETTINGS_FILE for file in files)
-    return has_cards and not any(_TERVA_START.match(_start_of(file)) for file in texts)
+    if (path / OBSIDIAN).is_dir() or places.is_lore(path):
+        return False
+    # Notes have pictures and tables beside them, and cards may have a few notes.
+    with errors_named(path.name):
+        notes = max(len(list_notes(path).notes), 1)
+    others = (file for file in files if file.suffix.lower() in (*_ENDINGS, *_TABLE_ENDINGS))
+    return len(list(islice(filter(_is_readable, others), notes))) == notes
+
+
+def _is_readable(file: Path) -> bool:
+    try:
+        return _may_be_ours(file) and bool(registry.read_file(file))
+    except StudioError:
+        return False
 
 
 def _walk(folder: Path, failures: list[str]) -> Iterator[Path]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from studio.common.english import counted
 from studio.common.errors import Notice
@@ -10,6 +11,9 @@ from studio.formats import registry
 from studio.formats.chats.speakers import KnownNames, assign_speakers
 from studio.formats.io.decoding import chosen_encoding
 from studio.formats.io.file_names import is_same_world, world_file_stem
+from studio.formats.notes.choices import Cut, choosing
+from studio.formats.notes.document import MAYBE_A_CHAT, MAYBE_A_GLOSSARY
+from studio.formats.notes.note import FOLDER, are_notes
 from studio.lore.book import Book, Lorebook
 from studio.lore.card import Card, Persona
 from studio.lore.chat import Chat, Transcript
@@ -19,12 +23,15 @@ from studio.lore.tiers import Tier
 from studio.project.edit import Edit, Origin
 from studio.project.library import Library
 from studio.project.records import FileLink
-from studio.workflows.files.digests import file_digest
+from studio.workflows.files.digests import file_digest, stamp_of
 from studio.workflows.files.file_notices import chat_phrase, summary_of
+from studio.workflows.files.notes_import import Recipe, with_long_entries_split
 from studio.workflows.simulate import chat_updates
 from studio.workflows.story.ledger.ledger_import import import_ledger
 from studio.workflows.tree import books
 from studio.workflows.wording import unused_name
+
+_PASTED = Path("Pasted notes")
 
 
 @dataclass(frozen=True)
@@ -33,6 +40,11 @@ class ReadFile:
     contents: Contents
     digest: str
     folder_digests: Mapping[str, str] = field(default_factory=dict)  # by book id
+
+    @property
+    def is_pasted(self) -> bool:
+        """Then there is no file to link to."""
+        return self.path == _PASTED
 
     def place_of(self, subject_id: str) -> tuple[str, str]:
         """Returns the path and digest of the file, or of the lore folder in it that a book came from."""
@@ -49,12 +61,37 @@ class Import:
     notices: tuple[Notice, ...]
 
 
-def read_for_import(path: Path, encoding: str | None = None) -> ReadFile:
-    """Does the slow half of an import. It needs no project, so it can run in the background."""
-    with chosen_encoding(encoding):
-        contents = registry.read_file(path)
+def read_for_import(
+    path: Path, encoding: str | None = None, recipe: Recipe | None = None, **choices: Any
+) -> ReadFile:
+    """Does the slow half of an import. It needs no project, so it can run in the background.
+
+    With a recipe, the file is read as notes. `choices` are further fields of the notes' `Choices`.
+    """
+    stamp = stamp_of(path)  # first, so that a note that is saved meanwhile counts as a change
+    with chosen_encoding(encoding), choosing(cut=Cut(recipe.cut) if recipe else None, **choices):
+        contents = _split(registry.read_file(path), recipe)
+    if contents.format == FOLDER.name:
+        return ReadFile(path.absolute(), contents, stamp)
     digests = {book_id: file_digest(origin.path) for book_id, origin in contents.origins.items()}
     return ReadFile(path.absolute(), contents, "" if digests else file_digest(path), digests)
+
+
+def read_pasted(text: str, recipe: Recipe) -> ReadFile:
+    with choosing(cut=Cut(recipe.cut)):
+        contents = registry.read_bytes(text.encode(errors="replace"), f"{_PASTED}.md")
+    return ReadFile(_PASTED, _split(contents, recipe), "")
+
+
+def could_be_either(file: ReadFile) -> bool:
+    """Tells whether the file could be a glossary or a chat."""
+    return any(notice.text in (MAYBE_A_CHAT, MAYBE_A_GLOSSARY) for notice in file.contents.notices)
+
+
+def _split(contents: Contents, recipe: Recipe | None) -> Contents:
+    if not (recipe and are_notes(contents)):
+        return contents
+    return replace(contents, lorebooks=(with_long_entries_split(contents.lorebooks[0], recipe),))
 
 
 def earlier_import(library: Library, file: ReadFile) -> str | None:
@@ -114,7 +151,8 @@ def _book_records(
         )
     origin = file.contents.origins.get(book.id)
     bindings = bindings or [books.new_binding(library, book.id, origin.tier if origin else Tier.GLOBAL)]
-    return [replace(book, name=name), *nodes, *bindings, _source_link(file, book.id)]
+    links = [] if file.is_pasted else [_source_link(file, book.id)]
+    return [replace(book, name=name), *nodes, *bindings, *links]
 
 
 def _waiting_owners(library: Library, book_name: str) -> list[tuple[Tier, str]]:

@@ -1,13 +1,10 @@
 """Folders of notes or cards that are watched for changes. They are only ever read."""
 
-import hashlib
-from contextlib import suppress
 from pathlib import Path
 
 from studio.project.edit import Edit
 from studio.project.library import Library
 from studio.project.records import FileLink, Preference
-from studio.workflows.files.folder_import import walk
 
 _LINKED = "linked_folders"
 
@@ -28,14 +25,3 @@ def link_folder(library: Library, folder: Path, stamp: str | None) -> Edit:
     stamps = {**library.preference(_LINKED, {}), str(folder.absolute()): stamp}
     value = {path: each for path, each in stamps.items() if each is not None}
     return Edit(f"change of the link to {folder.name}", [Preference(id=_LINKED, value=value)])
-
-
-def stamp_of(folder: Path) -> str:
-    """Changes when a file does, and reads none. It is empty for a folder that is gone or empty."""
-    facts = []
-    for file in walk(folder, []):
-        with suppress(OSError):
-            if not file.name.startswith("."):
-                status = file.stat()
-                facts.append((str(file), status.st_size, status.st_mtime_ns))
-    return hashlib.sha256(ascii(facts).encode()).hexdigest() if facts else ""

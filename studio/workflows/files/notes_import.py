@@ -1,7 +1,7 @@
 """Importing notes: how they are cut, what is too long for the budget, and splitting that."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
@@ -16,7 +16,7 @@ from studio.lore.profile import Profile
 from studio.lore.record import StoredForm, new_id
 from studio.project.edit import Edit
 from studio.project.library import Library
-from studio.project.records import Preference
+from studio.project.records import FileLink, Preference
 from studio.tokens import catalog
 
 Count = Callable[[str], int]
@@ -35,15 +35,24 @@ class Recipe:
 
     @property
     def count(self) -> Count:
-        return catalog.load_tokenizer(self.tokenizer if catalog.is_available(self.tokenizer) else ESTIMATE).count
+        return catalog.load_tokenizer(
+            self.tokenizer if catalog.is_available(self.tokenizer) else ESTIMATE
+        ).count
 
 
 _STORED_RECIPE = StoredForm(Recipe, "cut most_tokens tokenizer")
 
 
-def stored_recipe(library: Library, path: Path) -> Recipe | None:
-    stored = library.preference(f"notes:{path.absolute()}")
-    return _STORED_RECIPE.load(stored) if stored else None
+def stored_recipes(library: Library, paths: Sequence[Path]) -> dict[Path, Recipe]:
+    """Returns those of the paths whose notes are still in the project."""
+    links = (each for each in library.all(FileLink) if not each.exported and library.record(each.subject_id))
+    present = {each.path for each in links}
+    stored = {path: library.preference(f"notes:{path.absolute()}") for path in paths}
+    return {
+        path: _STORED_RECIPE.load(each)
+        for path, each in stored.items()
+        if each and str(path.absolute()) in present
+    }
 
 
 def store_recipe(path: Path, recipe: Recipe) -> Edit:

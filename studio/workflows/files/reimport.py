@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from studio.formats.books.extension import are_of_different_formats
+from studio.formats.notes.note import are_notes
 from studio.lore.book import Book, Lorebook
 from studio.lore.card import Card, Picture
 from studio.lore.entry import Entry
@@ -20,7 +21,8 @@ from studio.workflows.files.exporting import card_holding
 from studio.workflows.files.importing import ReadFile
 from studio.workflows.merge.book_diff import BookDiff, Cards, Difference, Part, Status, compare
 from studio.workflows.merge.entry_matching import are_related, pair_entries, text_of
-from studio.workflows.merge.merging import merge
+from studio.workflows.merge.following_notes import compare_with_notes
+from studio.workflows.merge.merging import card_edit, merge
 from studio.workflows.merge.text_diff import changed_fields
 
 EDITED = "You have edited this here, and taking it overwrites that."
@@ -48,8 +50,14 @@ class Update:
 
     def compare(self) -> BookDiff:
         """Compares, and suggests the harmless differences. It is slow, and can run on any thread."""
-        both = compare(self.mine, self.file.contents.lorebooks[0], self.cards)
-        cautions = dict(self._overwritten(both)) | dict(self._unwanted(both))
+        theirs = self.file.contents.lorebooks[0]
+        if are_notes(self.file.contents):
+            both, clashes = compare_with_notes(self.mine, theirs)
+            cautions = dict.fromkeys(clashes, EDITED)
+        else:
+            both = compare(self.mine, theirs, self.cards)
+            cautions = dict(self._overwritten(both))
+        cautions |= dict(self._unwanted(both))
         by_part = dict(_CAUTIONS)
         if are_of_different_formats(both.mine.book, both.theirs.book):
             by_part[Part.DETAILS] = (
@@ -78,7 +86,9 @@ class Update:
             exported=False,
             file_digest=digest,
         )
-        linking = Edit(label, [link], [each for each in self.links if not each.exported])
+        linking = Edit(
+            label, [] if file.is_pasted else [link], [each for each in self.links if not each.exported]
+        )
         return replace(merge(library, both, chosen, label).then(linking), origin=Origin.FILE)
 
     def _overwritten(self, both: BookDiff) -> Iterator[tuple[Difference, str]]:
@@ -170,6 +180,36 @@ def update_of(project: Project, book_id: str, file: ReadFile) -> Update:
     return Update(file, library.lorebook(book_id), cards, links, project.path, deletions, others)
 
 
+def was_imported(library: Library, file: ReadFile) -> bool:
+    """Tells whether a book or card of the project came from some version of this file."""
+    if not (file.contents.lorebooks or file.contents.cards):
+        return False
+    return any(not link.exported and library.record(link.subject_id) for link in _links_to(library, file))
+
+
+def compare_lone_card(library: Library, file: ReadFile) -> BookDiff | None:
+    """Compares a card that has no book with the card that came from its file, if there is one."""
+    contents = file.contents
+    if contents.lorebooks or len(contents.cards) != 1:
+        return None
+    linked = (library.find(Card, link.card_id) for link in _links_to(library, file) if not link.exported)
+    if (mine := next(filter(None, linked), None)) is None:
+        return None
+    picture, no_book = library.find(Picture, mine.picture_id), Lorebook(Book(name=mine.name))
+    both = compare(
+        no_book, no_book, Cards(mine, contents.cards[0], picture, next(iter(contents.pictures), None))
+    )
+    caution = "This replaces the card here, with any edits that you made to it."
+    changes = [replace(each, caution=caution) for each in both.differences if each.part is Part.CARD]
+    return replace(both, differences=changes)
+
+
+def lone_card_edit(library: Library, file: ReadFile, cards: Cards) -> Edit:
+    links = [replace(each, file_digest=file.digest) for each in _links_to(library, file) if not each.exported]
+    edit = Edit(f"merge of {file.path.name}", links).then(card_edit(library, cards, "", {Part.CARD}))
+    return replace(edit, origin=Origin.FILE)
+
+
 def duplicates_in(library: Library, file: ReadFile) -> str:
     """Sentences for an import's summary, about what the project holds already. Call it before importing."""
     sentences, present = [], library.lorebooks()
@@ -208,7 +248,7 @@ def _is_named(book: Book, name: str) -> bool:
 
 
 def _place_of(file: ReadFile) -> tuple[str, str]:
-    return file.place_of(file.contents.lorebooks[0].book.id)
+    return file.place_of(next((each.book.id for each in file.contents.lorebooks), ""))
 
 
 def _links_to(library: Library, file: ReadFile) -> list[FileLink]:

@@ -10,6 +10,7 @@ from studio.formats.chats.speakers import KnownNames, assign_speakers
 from studio.formats.io.decoding import check_rewritable
 from studio.formats.io.file_names import is_same_world
 from studio.formats.io.files import errors_named
+from studio.formats.notes.note import FOLDER, are_notes
 from studio.formats.sillytavern.settings import read_settings, with_file_settings
 from studio.lore.book import Book, Lorebook
 from studio.lore.card import Card
@@ -21,6 +22,7 @@ from studio.project.detect import PROJECT_ENDING, is_project_file
 from studio.project.edit import Edit
 from studio.project.library import Library
 from studio.workflows.files.file_notices import summary_of
+from studio.workflows.files.notes_import import too_long_notices
 from studio.workflows.tree import books
 from studio.workflows.wording import UnusedNames
 
@@ -149,6 +151,8 @@ def _read_file(sources: Sources, path: Path) -> dict[str, str]:
     """Returns what to call each book, by id."""
     contents = assign_speakers(registry.read_file(path), KnownNames())
     sources.notices += [(path, notice) for notice in contents.notices]
+    if are_notes(contents):
+        sources.notices += [(path, notice) for notice in too_long_notices(contents.lorebooks[0])]
     sources.summaries.append((path, Notice(summary_of(contents, "Found"))))
     sources.formats[path] = contents.format
     sources.origins.update(contents.origins)
@@ -174,4 +178,6 @@ def _title(book: Book, contents: Contents, path: Path) -> str:
     """Returns the source's own name, unless the book is only a part of it."""
     if origin := contents.origins.get(book.id):
         return origin.path.name if origin.path.samefile(path) else book.name
+    if contents.format == FOLDER.name:
+        return book.name
     return path.stem if len(contents.lorebooks) == 1 else book.name

@@ -20,11 +20,15 @@ def compare_with_notes(mine: Lorebook, notes: Lorebook) -> tuple[BookDiff, list[
                 overwritten.add(own.id)
         entries.append(theirs)
     both = compare(mine, Lorebook(notes.book, tuple(entries), notes.folders))
-    has_moved = any(source_of(paired[each.id]) != source_of(each) for each in notes.entries if each.id in paired)
+    has_moved = any(
+        source_of(paired[each.id]) != source_of(each) for each in notes.entries if each.id in paired
+    )
     differences = [
         each
         for each in both.differences
-        if (each.part is Part.ARRANGEMENT and has_moved) or each.theirs or (each.mine and source_of(each.mine))
+        if (each.part is Part.ARRANGEMENT and has_moved)
+        or each.theirs
+        or (each.mine and source_of(each.mine))
     ]
     clashes = [each for each in differences if each.theirs and each.theirs.id in overwritten]
     return replace(both, differences=differences), clashes

@@ -36,7 +36,7 @@ def merge(library: Library, both: BookDiff, chosen: Sequence[Difference], label:
         return edit
     shown = {node.picture_id for node in changed if isinstance(node, Entry)}
     pictures = Edit("", [each for each in both.cards.entry_pictures if each.id in shown])
-    return edit.then(pictures).then(_card_edit(library, both.cards, both.mine.book.id, parts))
+    return edit.then(pictures).then(card_edit(library, both.cards, both.mine.book.id, parts))
 
 
 def compare_for_joining(target: Lorebook, source: Lorebook) -> BookDiff:
@@ -178,7 +178,7 @@ def _book(both: BookDiff, parts: set[Part]) -> Book:
     return with_shell_of(book, theirs) if Part.DETAILS in parts else book
 
 
-def _card_edit(library: Library, cards: Cards, book_id: str, parts: set[Part]) -> Edit:
+def card_edit(library: Library, cards: Cards, book_id: str, parts: set[Part]) -> Edit:
     mine, theirs = cards.mine, cards.theirs
     if Part.CARD not in parts:
         follows = (
