@@ -11,11 +11,10 @@ from pathlib import Path
 from studio.project.project import Project, write_project
 from studio.workflows.files.importing import plan_import, read_for_import
 from studio.workflows.files.notes_import import Recipe
+from tests.benchmark.limits import TEXT
 from tests.benchmark.measuring import report
 
-WORDS = (
-    ["the", "tide", "turns", "a", "mill", "wheel", "and", "salt", "boats", "wait", "under", "old", "walls", "for", "their", "captain", "to", "come", "home"]
-)
+WORDS = TEXT.split()
 
 
 def _note(number, chance):
@@ -23,15 +22,17 @@ def _note(number, chance):
         return f"{' '.join(chance.choices(WORDS, k=70))} [[Place {chance.randrange(2000)}|a place]].\n\n"
 
     return (
-        f'---\naliases:\n  - "Port {number}"\n  - Quay {number}\ntags: [place, coast]\n---\n# Place {number}\n'
-        f"![[map.png]]\n{paragraph()}%% a private plan %%\n## History\n{paragraph()}> [!note] Tides\n> {paragraph()}"
+        f'---\naliases:\n  - "Port {number}"\n  - Quay {number}\ntags: [place, coast]\n---\n'
+        f"# Place {number}\n"
+        f"![[map.png]]\n{paragraph()}%% a private plan %%\n## History\n{paragraph()}"
+        f"> [!note] Tides\n> {paragraph()}"
         f"## People\n```dataview\nLIST FROM #person\n```\n## Trade\n{paragraph()}"
     )
 
 
 def _into_a_project(vault, path):
     write_project(path, [])
-    project = Project.open(path)
+    project = Project(path)
     start = time.perf_counter()
     file, count = read_for_import(vault), Recipe().count
     assert sum(count(each.values["content"]) > 0 for each in file.contents.lorebooks[0].entries) == 2000

@@ -87,7 +87,11 @@ class _Cutter:
             lines, terms = find_terms(lines)
         cleaned = self._markup.finish("\n".join(lines))
         private = (*cleaned.comments, *(properties.private if properties else ()))
-        if _CONTENTS.fullmatch(title) and not re.search(r"(?m)[^\d.\n]{2}\.$", cleaned.text):
+        if (
+            len(path) == 1
+            and _CONTENTS.fullmatch(title)
+            and not re.search(r"(?m)[^\d.\n]{2}\.$", cleaned.text)
+        ):
             self._notices.info("The table of contents was left out.")
             self.book_notes += private
         elif cleaned.text or (private and not (apart or terms)):

@@ -10,7 +10,7 @@ from studio.formats.io.archive import Archive
 from studio.formats.io.files import MAX_LINES
 from studio.formats.notes.choices import Cut, choices
 from studio.formats.notes.cutting import cut_document
-from studio.formats.notes.markup import with_plain_breaks
+from studio.formats.notes.markup import normalized
 from studio.formats.notes.note import DOCUMENT, contents_of
 from studio.formats.notes.outline import find_headings, is_glossary
 from studio.formats.terva.places import has_lore_fields
@@ -52,8 +52,8 @@ def _open_text(source: OpenedFile) -> OpenedFile | None:
         return source
     turns = [(name.casefold(), words) for name, words in chat.document if name]
     has_roles = any(name in KnownNames().roles for name, _ in turns)
-    is_speech = sum(bool(_SPEECH.search(words)) for _, words in turns) * 3 >= len(turns)
-    lines = with_plain_breaks(source.document[:_SAMPLE]).split("\n")
+    is_speech = sum(bool(_SPEECH.search(normalized(words))) for _, words in turns) * 2 >= len(turns)
+    lines = normalized(source.document[:_SAMPLE]).split("\n")
     if not is_glossary(lines):
         return source if not (is_speech or has_roles) and len(find_headings(lines)) > 1 else None
     if len(turns) < 3 and (is_speech or has_roles):  # in a longer list, “Human” may be one people of several
@@ -86,7 +86,7 @@ def _open_word(source: OpenedFile) -> OpenedFile | None:
 
 
 def _read(source: OpenedFile) -> Contents:
-    text = with_plain_breaks(source.document)
+    text = normalized(source.document)
     if text.count("\n") > MAX_LINES:
         raise FormatError(f"the document has more lines than the limit of {MAX_LINES:,}.")
     notes, private = cut_document(text, source.stem, choices().cut or Cut.AUTO, source.notices)

@@ -13,7 +13,7 @@ from studio.formats.io.decoding import decode_text
 from studio.formats.io.files import MAX_ENTRIES, MAX_NESTING, file_bytes
 from studio.formats.notes import names
 from studio.formats.notes.choices import choices
-from studio.formats.notes.markup import with_plain_breaks
+from studio.formats.notes.markup import normalized
 from studio.formats.notes.note import EMBEDS_LEFT_OUT, FOLDER, Note, contents_of
 from studio.formats.notes.note_file import read_note
 from studio.formats.notes.properties import split_properties
@@ -131,13 +131,13 @@ def _text(root: Path, path: str, notices: NoticeCollector) -> str:
     data = file_bytes(root / path)
     with suppress(UnicodeDecodeError):  # asking chardet about thousands of notes would take seconds
         if b"\0" not in data:
-            return with_plain_breaks(data.decode("utf-8-sig"))
+            return normalized(data.decode("utf-8-sig"))
     remarks = NoticeCollector()
     text = decode_text(data, remarks)
     notices.legacy_encoding = notices.legacy_encoding or remarks.legacy_encoding
     for notice in remarks.all():
         notices.info(notice.text, path)
-    return with_plain_breaks(text)
+    return normalized(text)
 
 
 def _open(source: OpenedFile) -> OpenedFile | None:

@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 from collections.abc import Mapping
 from functools import cache
 from itertools import pairwise
@@ -21,7 +22,7 @@ _PIECE = re.compile(
     r"|(?<![`\\])(?P<ticks>`++)(?P<code>[^\n]+?)(?<!`)(?P=ticks)(?!`)"
     r"|%%(?P<comment>.*?)(?:%%|\Z)"
     r"|<!--(?P<nested>(?:(?!<!--|-->).|<!--(?:(?!<!--|-->).)*+-->)*+)-->|<!--(?P<html>.*?)(?:-->|\Z)"
-    r"|<%.*?%>|<(?P<tag>script|style|iframe|svg|video|audio)\b.*?</(?P=tag)>",
+    r"|<%(?:(?!<%).)*?%>|<(?P<tag>script|style|iframe|svg|video|audio)\b.*?</(?P=tag)>",
     re.DOTALL | re.MULTILINE,
 )
 _QUERY = re.compile(
@@ -31,10 +32,14 @@ _QUERY = re.compile(
 _INLINE_QUERY = re.compile(r"\$?=\s*[^\s=]|(?:INPUT|VIEW|BUTTON)\[|button-")
 _OWN_PROPERTY = re.compile(r"=\s*this\.([\w.-]+)\s*")
 _PLUGIN_DATA = re.compile(r"\s*(?:kanban:settings|(?:Begin|End) (?:Waypoint|Landmark))")
-_TARGET = r"\((?:<[^<>\n]*>|[^()\n]|\([^()\n]*\))*+\)"
+# With spaces in it, and no sign of an address, it is a remark in brackets.
+_TARGET = (
+    r"\((?=[^\s)]*+\)|\s*<|\S++ +[\"'=]|[^)\n]*?(?:://|\.\w{2,4}[)#]|\(\S*\)\)))"
+    r"(?:<[^<>\n]*>|[^()\n]|\([^()\n]*\))*+\)"
+)
 _WORDS = r"\[((?:[^\[\]\n]|\[[^\[\]\n]*\])*+)\]"
 _EMBED = re.compile(rf"!\[\[[^\n]{{0,500}}?\]\]|!{_WORDS}(?:{_TARGET}|\[[^\[\]\n]*\])|<img\b[^<>]*>")
-_WIKI_LINK = re.compile(r"\[\[(?!\[)([^\n]{0,500}?)\]\](?!\])")
+_WIKI_LINK = re.compile(r"\[\[(?!\[)([^\n]{0,500}?)\]\]")
 _LINK = re.compile(rf"(?<!\\){_WORDS}{_TARGET}")
 _DEFINITION = re.compile(
     r"(?m)^ {0,3}\[([^\[\]^\n]+)\]: *<?(?:\w+://|[#./]|\S+\.\w{2,4}\b)\S*(?: +[\"(].*)?$"
@@ -124,8 +129,11 @@ class Markup:
         return _GAP
 
 
-def with_plain_breaks(text: str) -> str:
-    return re.sub(r"\r*\n|\r", "\n", text)
+def normalized(text: str) -> str:
+    """Gives one spelling to line breaks, spaces and accents, so that keys match the text."""
+    return unicodedata.normalize(
+        "NFC", re.sub(r"\r*\n|\r", "\n", text).replace("\xa0", " ").replace("\0", "")
+    )
 
 
 def seen(line: str) -> str:

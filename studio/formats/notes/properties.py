@@ -1,5 +1,6 @@
 """A note's front matter. Each property is read by itself, so a broken one spoils no other."""
 
+import json
 import re
 from contextlib import suppress
 
@@ -16,11 +17,18 @@ def split_properties(text: str) -> tuple[dict[str, str], str]:
     """Returns each property's YAML by its name, and the rest of the note."""
     if not (block := _BLOCK.match(text)):
         return {}, text
+    if block[1].lstrip().startswith("{"):  # as tools that publish a vault write it
+        try:
+            named = json.loads(block[1]).items()
+        except (ValueError, RecursionError):
+            named = [("#", block[1])]
+        return {name: f" {json.dumps(value, ensure_ascii=False)}" for name, value in named}, text[
+            block.end() :
+        ]
     lead, *parts = _PROPERTY.split(block[1])
-    if any(line.strip() and not line.startswith("#") for line in lead.split("\n")) or (
-        lead.strip() and not parts
-    ):
-        return {}, text  # prose between two rules
+    is_prose = any(line.strip() and not line.startswith("#") for line in lead.split("\n"))
+    if lead.strip() and (not parts or (is_prose and "\n\n" in block[1].strip())):
+        return {}, text  # a passage between two rules
     properties = {"#": lead} if lead.strip() else {}
     for name, value in zip(parts[::2], parts[1::2], strict=True):
         properties[name] = f"{properties.get(name, '')}{value}"

@@ -26,7 +26,7 @@ def markdown_of(html: str, notices: NoticeCollector) -> str:
             heading_style="atx", bullets="-", strip=["a", "img"], table_infer_header=True,
             escape_asterisks=False, escape_underscores=False,
         )  # fmt: skip
-        return converter.convert_soup(page).replace("\xa0", " ")
+        return converter.convert_soup(page)
     except RecursionError:
         raise FormatError("the document is nested too deeply.") from None
 

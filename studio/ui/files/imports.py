@@ -59,7 +59,7 @@ class Imports:
             await self._import(paths, even_if_known=False)
 
     async def ask_folder(self, title: str, **choices: Any) -> None:
-        """`choices` say how the folder is read, whatever it looks like."""
+        """With any `choices`, the folder is one book, even if it also holds cards."""
         if path := await ask_folder(self._window, title):
             settings.note_folder_of(path)
             await self._import_lore([path], even_if_known=False, **choices)
@@ -92,7 +92,7 @@ class Imports:
         self, paths: Sequence[Path], encoding: str | None = None, *, even_if_known: bool, **choices: Any
     ) -> None:
         session = self._session
-        recipes = {} if even_if_known or choices else stored_recipes(session.library, paths)
+        recipes = {} if even_if_known or choices.get("is_terva") else stored_recipes(session.library, paths)
         is_settled = choices or len(recipes) == len(paths) == 1
         if not is_settled and await asyncio.to_thread(are_many, paths):
             await self._import_many(paths, even_if_known=even_if_known)

@@ -17,7 +17,7 @@ def install(shell: Shell) -> None:
     )
     cards = partial(imports.ask_folder, "Import a folder of cards")
     terva = partial(imports.ask_folder, "Import a terva lore folder, or a workspace", is_terva=True)
-    notes = partial(imports.ask_folder, "Import a folder of Markdown notes")
+    notes = partial(imports.ask_folder, "Import a folder of Markdown notes", is_terva=False)
     linked = shell.provide(LinkedFolders(shell, imports.review))
     export, repeat = lambda: exports.ask(subject_id() or ""), lambda: exports.repeat(subject_id() or "")
     add("files.import", "&Import…", imports.ask, "download-simple", "Ctrl+I")

@@ -15,7 +15,7 @@ from studio.formats.io import png
 from studio.formats.io.files import errors_named
 from studio.formats.notes.folder import OBSIDIAN, list_notes
 from studio.formats.terva import places
-from studio.formats.terva.layout import MANIFEST_FILE, SETTINGS_FILE, is_entry_file
+from studio.formats.terva.layout import MANIFEST_FILE, README, SETTINGS_FILE, is_entry_file
 from studio.lore.record import Record
 from studio.project.edit import Edit, Origin
 from studio.project.library import Library
@@ -143,7 +143,7 @@ def _is_plain_folder(path: Path) -> bool:
         return False
     # Notes have pictures and tables beside them, and cards may have a few notes.
     with errors_named(path.name):
-        notes = max(len(list_notes(path).notes), 1)
+        notes = max(sum(Path(each).name.lower() != README for each in list_notes(path).notes), 1)
     others = (file for file in files if file.suffix.lower() in (*_ENDINGS, *_TABLE_ENDINGS))
     return len(list(islice(filter(_is_readable, others), notes))) == notes
 

@@ -86,9 +86,7 @@ class Update:
             exported=False,
             file_digest=digest,
         )
-        linking = Edit(
-            label, [] if file.is_pasted else [link], [each for each in self.links if not each.exported]
-        )
+        linking = Edit(label, [link], [each for each in self.links if not each.exported])
         return replace(merge(library, both, chosen, label).then(linking), origin=Origin.FILE)
 
     def _overwritten(self, both: BookDiff) -> Iterator[tuple[Difference, str]]:

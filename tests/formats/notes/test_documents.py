@@ -32,11 +32,12 @@ def word(*paragraphs):
         '<w:style w:type="paragraph" w:styleId="b"><w:name w:val="Ada\'s own"/>'
         '<w:pPr><w:outlineLvl w:val="0"/></w:pPr></w:style>'
     )
+    comment = f'<w:comment w:id="0">{paragraph(run("SECRET"))}</w:comment>'
     parts = {
         "[Content_Types].xml": '<Types xmlns="http://schemas.openxmlformats.org/package/2006/content-types"/>',
         "word/document.xml": f"<w:document {W}><w:body>{''.join(paragraphs)}</w:body></w:document>",
         "word/styles.xml": f"<w:styles {W}>{styles}</w:styles>",
-        "word/comments.xml": f'<w:comments {W}><w:comment w:id="0">{paragraph(run("SECRET"))}</w:comment></w:comments>',
+        "word/comments.xml": f"<w:comments {W}>{comment}</w:comments>",
     }
     return pack({name: text.encode() for name, text in parts.items()})
 
@@ -47,7 +48,8 @@ def word(*paragraphs):
         ("w.md", "# Saltmarch\n\n## Ilse Varn\nCaptain of the Gull.\n\n## 2. The Gull\nA smuggler."),
         (
             "w.md",
-            "<!-- a -->\n# S\n## Contents\n- [Ilse](#i)\n## Ilse Varn\nCaptain of the Gull.\n## The Gull\nA smuggler.",
+            "<!-- a -->\n# S\n## Contents\n- [Ilse](#i)\n"
+            "## Ilse Varn\nCaptain of the Gull.\n## The Gull\nA smuggler.",
         ),
         ("w.md", "Ilse Varn\n=====\nCaptain of the Gull.\n\nThe Gull\n=====\nA smuggler."),
         ("w.md", "**Ilse Varn**\nCaptain of the Gull.\n\n**The Gull**\n\nA smuggler."),
@@ -55,6 +57,7 @@ def word(*paragraphs):
         ("w.txt", "SALTMARCH\r\n\r\nIlse Varn\r\nCaptain of the Gull.\r\n\r\nThe Gull\r\nA smuggler."),
         ("w.txt", "Ilse Varn:\nCaptain of the Gull.\nThe Gull:\nA smuggler."),
         ("w.txt", "== Ilse Varn ==\nCaptain of the Gull.\n== The Gull ==\nA smuggler."),
+        ("w.txt", "Ilse\xa0Varn:\xa0Captain of the Gull.\0\nThe Gull: A smuggler."),
         ("w.txt", "Ilse Varn: Captain of the Gull.\nThe Gull: A smuggler."),
         (
             "w.html",
@@ -70,7 +73,8 @@ def word(*paragraphs):
         ),
         (
             "w.html",
-            "<table><tr><th>Name</th><th>About</th></tr><tr><td>Ilse Varn</td><td>Captain of the Gull.</td></tr>"
+            "<table><tr><th>Name</th><th>About</th></tr>"
+            "<tr><td>Ilse Varn</td><td>Captain of the Gull.</td></tr>"
             "<tr><td>The Gull</td><td>A smuggler.</td></tr></table>",
         ),
     ],

@@ -27,6 +27,7 @@ def only_entry(tmp_path, text, name="Harbor.md"):
         ("| [[Mill\\|the mill]] | b<br>c |", "| the mill | b c |"),
         ("See [the weir](<Weir (old).md>) and [it](a_(b).md) ![x](y.png).", "See the weir and it."),
         ("[![badge](a.png)](b) A [weir][1] [sic].\n\n[1]: https://example.org", "A weir [sic]."),
+        ("He [waves](with both hands). [ruler:: [[Ilse]]]", "He [waves](with both hands). ruler: Ilse"),
         ("Salt. ^a1b2\n\n^quote", "Salt."),
         ("> [!info]- Tides\n> High.\n\n> [!note]\n> Low.", "> Tides\n> High.\n\n> Low."),
         ("```ad-note\ntitle: Tides\nOf [[Mill]].\n```", "Tides\nOf Mill."),
@@ -76,6 +77,8 @@ def test_what_is_private_goes_to_the_notes(tmp_path, note):
     ("yaml", "keys"),
     [
         ("aliases: Port", ["Port"]),
+        ('{"dg-publish":true,"aliases":["Port"]}', ["Port"]),
+        ("draft\naliases: Port", ["Port"]),
         ("alias: Port, the Quay", ["Port", "the Quay"]),
         ('Aliases:\n- Port\n-\n- "Quay, Old"', ["Port", "Quay, Old"]),
         ("aliases: [Ilse's port, 7, null, harbor]", ["Ilse's port"]),

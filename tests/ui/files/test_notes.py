@@ -86,7 +86,7 @@ def test_a_changed_card_in_a_folder_is_reviewed(studio, tmp_path):
     studio.wait(studio.shell.part(LinkedFolders).folders)
     put(folder, {"ada.json": card("A miller now.")})
     dialog = review_changes(studio)
-    studio.press_button("All", dialog)
+    studio.press_button("Tick all", dialog)
     accept(studio, dialog, "Merge 1 change")
     assert [each.values["description"] for each in studio.library.all(Card)] == ["A miller now."]
 
@@ -95,7 +95,8 @@ def test_a_text_that_could_be_a_glossary_or_a_chat_is_asked_about(studio, tmp_pa
     put(tmp_path, {"a.txt": "Ilse: Captain of the Gull.\nGull: A smuggler."})
     studio.open([]).drop(tmp_path / "a.txt")
     studio.dismiss(studio.dialog(MessageDialog), "A glossary")
-    assert titles(dialog := studio.dialog(NotesPreview)) == ["Ilse", "Gull"]
+    dialog = studio.dialog(NotesPreview)
+    assert titles(dialog) == ["Ilse", "Gull"]
     accept(studio, dialog, "Cancel")
     studio.drop(tmp_path / "a.txt")
     accept(studio, studio.dialog(MessageDialog), "A chat")
