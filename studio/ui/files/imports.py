@@ -165,6 +165,7 @@ class Imports:
         self, paths: Sequence[Path], encoding: str | None = None, *, even_if_known: bool
     ) -> None:
         session, job = self._session, FolderImport(paths, even_if_known, encoding)
+        job.is_review = all(path.absolute() in linked_folders(session.library) for path in paths)
         stamps = await asyncio.to_thread(lambda: {path: stamp_of(path) for path in paths})
         try:
             edit = await watch(
@@ -178,7 +179,8 @@ class Imports:
         )
         if not await session.apply(edit):
             return
-        if first := next((each for each in edit.put if isinstance(each, Card | Book)), None):
+        first = next((each for each in edit.put if isinstance(each, Card | Book)), None)
+        if first and not _is_reading_chat(self._window):
             session.navigator.to_record.emit(first.id)
         again = partial(self._import_many, job.known, even_if_known=True)
         offer = ("Import them again", lambda: session.tasks.start(again())) if job.known else None
@@ -216,7 +218,7 @@ class Imports:
         chat, card, book = (
             next((each for each in edit.put if isinstance(each, kind)), None) for kind in (Chat, Card, Book)
         )
-        if card and not chat and _is_reading_chat(self._session, self._window):
+        if card and not chat and _is_reading_chat(self._window):
             return
         if isinstance(card, Card) and (chat or not self._session.resolved.messages):
             self._session.choose_card(card)
@@ -228,11 +230,9 @@ class Imports:
             self._session.navigator.to_chat.emit()
 
 
-def _is_reading_chat(session: Session, window: QWidget) -> bool:
+def _is_reading_chat(shell: Shell) -> bool:
     """A card that is imported meanwhile must not take the chat off the screen."""
-    return (
-        isinstance(window, Shell) and window.workspace_name == "simulate" and bool(session.resolved.messages)
-    )
+    return shell.workspace_name == "simulate" and bool(shell.session.resolved.messages)
 
 
 def _reading(paths: Sequence[Path]) -> str:

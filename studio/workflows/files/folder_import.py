@@ -38,10 +38,12 @@ class FolderImport:
     paths: Sequence[Path]
     even_if_known: bool = False
     encoding: str | None = None  # of the files that are not Unicode
+    is_review: bool = False  # of a linked folder, so what was deleted here does not come back
     progress: Progress = field(default_factory=lambda: Progress("Looking for files…"))
     imported: list[ReadFile] = field(default_factory=list)
     known: list[Path] = field(default_factory=list)
     changed: list[ReadFile] = field(default_factory=list)  # since their import, so they are to be reviewed
+    deleted: int = 0
     unrelated: int = 0
     failures: list[str] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
@@ -75,6 +77,7 @@ class FolderImport:
         rest = (
             (len(self.failures), "{} failed."),
             (len(self.known), "Skipped {} already in this project."),
+            (self.deleted, "Skipped {} that you deleted here."),
             (len(self.changed), "Found changes in {}."),
             (self.unrelated, "Passed over {} with no card, book or chat."),
         )
@@ -110,6 +113,9 @@ class FolderImport:
             return ()
         if not self.even_if_known and file.path in self._sources and was_imported(scratch, file):
             self.changed.append(file)
+            return ()
+        if self.is_review and file.path in self._sources and not file.contents.transcripts:
+            self.deleted += 1
             return ()
         planned = plan_import(scratch, file)
         scratch.apply_edit(planned.edit)

@@ -81,9 +81,11 @@ def test_a_changed_card_in_a_folder_is_reviewed(studio, tmp_path):
     def card(description):
         return {"spec": "chara_card_v2", "data": {"name": "Ada", "description": description}}
 
-    folder = put(tmp_path / "cards", {"ada.json": card("A witch.")})
+    folder = put(tmp_path / "cards", {"ada.json": card("A witch."), "old.json": card("A draft.")})
     studio.open([]).drop(folder)
-    studio.wait(studio.shell.part(LinkedFolders).folders)
+    studio.wait(lambda: bool(studio.shell.part(LinkedFolders).folders()))
+    drafts = [each for each in studio.library.all(Card) if each.values["description"] == "A draft."]
+    studio.session.apply(Edit("delete", [], drafts))
     put(folder, {"ada.json": card("A miller now.")})
     dialog = review_changes(studio)
     studio.press_button("Tick all", dialog)
