@@ -24,6 +24,7 @@ _SAMPLE = 100_000
 _HEADING = re.compile(r"(?m)^#{1,6} +\S")
 # The studio's own export, which its codec refuses. Other documents have a table of contents too.
 _WORLD_BIBLE = re.compile(r"(?m)^(?:- \*\*(?:Keys:|Always on)\*\*|This book has no entries)")
+_TABLE_HEADER = re.compile(r"(?m)^(\|.*)\n\| *:?-{3}")
 _SPEECH = re.compile(
     r"(?i)[?!？！]|^[\"“「*](?!\*)|\b(?:(?-i:I)(?=['’]| [a-z])|you|your|we|my|me|hello|hi|hey|yes|thanks)\b"
 )
@@ -39,7 +40,9 @@ def _open_plain_case(source: OpenedFile) -> OpenedFile | None:
     """A document with headings may hold a table or a dialogue, and is still a document."""
     text = source.document[:_SAMPLE]
     is_markdown = source.ending.startswith(".m") or _HEADING.match(text.lstrip())
-    is_plain_case = choices().cut or (is_markdown and len(_HEADING.findall(text)) > 1)
+    header = _TABLE_HEADER.search(text)
+    has_plain_table = header and not re.search(r"(?i)key|trigger|scene", header[1])
+    is_plain_case = choices().cut or (is_markdown and (has_plain_table or len(_HEADING.findall(text)) > 1))
     if "\n## Contents" in text and _WORLD_BIBLE.search(source.document):
         return None
     return source if is_plain_case and _may_be_one(source) else None

@@ -54,6 +54,7 @@ _REWRITES = tuple(
     for pattern, replacement in (
         (r"^([ \t]*(?:>[ \t]*)+)\[![^\]\n]*\][+-]?[ \t]*", rf"\1{_GAP}"),  # a callout's kind
         (r"(?:^|[ \t])\^[A-Za-z0-9-]+[ \t]*$", _GAP),  # a block's id
+        (r"^[ \t]*[-*+](?: \[ \])?[ \t]*$", _GAP),  # a list's item that was never filled in
         (r"(?<![=\w])==(?=[^\s=])([^=\n]+)==", r"\1"),
         (r"\[([\w -]{1,40}):: ([^\[\]\n]*)\]", r"\1: \2"),
         (r"(?<=[\w*]):: ", ": "),

@@ -9,6 +9,7 @@ from studio.formats.notes.markup import Heading, headings_in, seen, unseen
 BOLD_LEVEL = 7
 _BOLD = re.compile(r"(\*\*|__)((?:(?!\1).){1,80})\1:?")
 _DECORATED = re.compile(r"(={2,6}|-{2,6}) ?([^=-].{0,80}?) ?\1|\[([^\[\]]{1,60})\]")
+_NAME_FIELD = re.compile(r"(?i)\**(?:name|title)\**[:：]\** *(\S.{0,59})")
 _SHORT = re.compile(r"(?![-*+•>|\"“\ufdd0])[^:：|\t]{0,59}[^\s:：|.,;!?…。！？\"”*][:：]?")
 _TERM = re.compile(
     r"(?:[-*+•] +|\d+[.)] +)?(?:(?P<mark>\*\*|__)(?P<bold>[^*]{1,60}?)"
@@ -39,6 +40,9 @@ def find_headings(lines: list[str]) -> list[Heading]:
             for at, line in free
             if (found := _DECORATED.fullmatch(line))
         ]
+        if len(typed) <= 1:  # forms, one after another
+            named = ((at, _NAME_FIELD.fullmatch(line)) for at, line in free)
+            typed += [Heading(at, at + 1, BOLD_LEVEL, found[1]) for at, found in named if found]
         if len(typed) <= 1:
             short = _short_lines(shown, taken | {each.start for each in typed})
             # Under a real heading, one short line is more likely a motto or a caption.
@@ -87,10 +91,12 @@ def find_terms(lines: list[str]) -> tuple[list[str], list[Term]]:
     lead: list[str] = []
     terms: list[Term] = []
     header: list[str] | None = None
+    rest = lead  # takes the lines that start no term
     for at, line in enumerate(lines):
         shown = seen(line)
         cells = [cell.strip() for cell in shown.removeprefix("|").removesuffix("|").split("|")]
         if "|" not in shown:
+            rest = lead if header else rest  # text below a table is not its last row's
             header = None
         elif at + 1 < len(lines) and _TABLE_RULE.fullmatch(seen(lines[at + 1])) and len(cells) > 1:
             header = cells
@@ -104,8 +110,9 @@ def find_terms(lines: list[str]) -> tuple[list[str], list[Term]]:
             terms.append(Term(cells[0], [*texts, unseen(line)]))
         elif (found := _TERM.fullmatch(shown)) and not line.startswith(("  ", "\t")) and _is_term(found):
             terms.append(Term(found["bold"] or found["name"], [found["text"] + unseen(line)]))
+            rest = terms[-1].lines
         else:
-            (terms[-1].lines if terms else lead).append(line)
+            rest.append(line)
     return lead, terms
 
 

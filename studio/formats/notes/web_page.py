@@ -16,6 +16,8 @@ _AROUND_THE_TEXT = (
 )
 _COMMENT_LINK = re.compile(r"#(?:cmnt|comment-)\d+")
 _FOOTNOTE_LINK = re.compile(r"#(?:ftnt|footnote-|endnote-)\d+")
+# Bold that opens a line may be a heading or a term. Elsewhere, asterisks would read as a roleplay's actions.
+_BOLD = re.compile(r"(?m)(^(?:- )?\*\*[^*\n]+(?:[:：.]\*\*|\*\*(?=\s*$| *[:：]| [-–—] )))|\*\*([^*\n]+)\*\*")
 _BOLD_CLASS = re.compile(r"\.([\w-]+)\{[^{}]*font-weight: ?(?:700|bold)")
 
 
@@ -23,10 +25,10 @@ def markdown_of(html: str, notices: NoticeCollector) -> str:
     try:
         page = _tidied(BeautifulSoup(html, "html.parser"), notices)
         converter = MarkdownConverter(
-            heading_style="atx", bullets="-", strip=["a", "img"], table_infer_header=True,
+            heading_style="atx", bullets="-", strip=["a", "img", "i", "em"], table_infer_header=True,
             escape_asterisks=False, escape_underscores=False,
         )  # fmt: skip
-        return converter.convert_soup(page)
+        return _BOLD.sub(r"\1\2", re.sub(r"\*\*( *)\*\*", r"\1", converter.convert_soup(page)))
     except RecursionError:
         raise FormatError("the document is nested too deeply.") from None
 

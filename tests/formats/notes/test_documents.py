@@ -56,6 +56,8 @@ def word(*paragraphs):
         ("w.md", "# Glossary\n- **Ilse Varn**: Captain of the Gull.\n- **The Gull** – A smuggler."),
         ("w.txt", "SALTMARCH\r\n\r\nIlse Varn\r\nCaptain of the Gull.\r\n\r\nThe Gull\r\nA smuggler."),
         ("w.txt", "Ilse Varn:\nCaptain of the Gull.\nThe Gull:\nA smuggler."),
+        ("w.txt", "Name: Ilse Varn\nCaptain of the Gull.\n\nName: The Gull\nA smuggler."),
+        ("w.md", "| Name | Text |\n|---|---|\n| Ilse Varn | Captain of the Gull. |\n|The Gull|A smuggler.|"),
         ("w.txt", "== Ilse Varn ==\nCaptain of the Gull.\n== The Gull ==\nA smuggler."),
         ("w.txt", "Ilse\xa0Varn:\xa0Captain of the Gull.\0\nThe Gull: A smuggler."),
         ("w.txt", "Ilse Varn: Captain of the Gull.\nThe Gull: A smuggler."),
@@ -90,7 +92,7 @@ def test_word_styles_tracked_changes_and_comments():
         paragraph(run("Ilse Varn"), "a"),
         paragraph(changed + run(" of the Gull.") + comment),
         paragraph(run("The Gull"), "b"),
-        paragraph(run("A smuggler.")),
+        paragraph(run("A ", "<w:b/>") + run("smuggler.", "<w:i/>")),
     )
     assert texts_in(data, "w.docx") == WORLD
     assert [each.get(fields.NOTES) for each in book_in(data, "w.docx").entries] == ["SECRET", ""]

@@ -28,6 +28,7 @@ def only_entry(tmp_path, text, name="Harbor.md"):
         ("See [the weir](<Weir (old).md>) and [it](a_(b).md) ![x](y.png).", "See the weir and it."),
         ("[![badge](a.png)](b) A [weir][1] [sic].\n\n[1]: https://example.org", "A weir [sic]."),
         ("He [waves](with both hands). [ruler:: [[Ilse]]]", "He [waves](with both hands). ruler: Ilse"),
+        ("Salt.\n## Plans\n- \n- [ ]", "Salt."),
         ("Salt. ^a1b2\n\n^quote", "Salt."),
         ("> [!info]- Tides\n> High.\n\n> [!note]\n> Low.", "> Tides\n> High.\n\n> Low."),
         ("```ad-note\ntitle: Tides\nOf [[Mill]].\n```", "Tides\nOf Mill."),
