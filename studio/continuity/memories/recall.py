@@ -9,65 +9,9 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
+from studio.common.word_frequency import language_of
 from studio.continuity.records import Memory
-
-_FILLERS = frozenset(
-    """
-    a about after again all also am an and any are as at be because been before being but by can could d
-    did didn do does doesn don for from had has have he her here hers him his how i if in into is isn it its
-    just ll m me more my no not now of off on only or our out over re s she should so some t than that the
-    their them then there these they this those to too up us ve very was wasn we were what when where which
-    while who whom whose why with would you your und ist nicht ich sie ein eine das der que una los las por
-    les une est et je il de la le el en и в не на я что он она с ты это как но
-    的 了 是 我 你 他 她 在 不 和 有 也 就 都 这 那
-    """.split()  # noqa: SIM905
-)
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_LATIN_ACCENTS = re.compile("(?<=[a-z])[\u0300-\u036f]+")
-_HIRAGANA = re.compile("[\u3040-\u309f]+")
-_HAN = re.compile("[\u3400-\u9fff]")
-
-
-def words_of(text: str) -> dict[str, str]:
-    """Maps each word's plain form to its first spelling. Scripts without spaces give character pairs."""
-    found: dict[str, str] = {}
-    for unspaced, word in _pattern().findall(unicodedata.normalize("NFKC", text)):
-        if unspaced:
-            found.update((piece, piece) for piece in _pieces(unspaced))
-        elif plain := _plain(word):
-            found.setdefault(plain, word)
-    return found
-
-
-@cache
-def _pattern() -> Any:
-    import regex
-
-    return regex.compile(rf"(?V1)([{_UNSPACED}]+)|([[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]+)")
-
-
-def _pieces(run: str) -> list[str]:
-    """One Han character is often a word. Hiragana alone is mostly grammar, unless it is all there is."""
-    pairs = [run[start : start + 2] for start in range(len(run) - 1)] or [run]
-    pieces = [each for each in (*pairs, *_HAN.findall(run)) if each not in _FILLERS]
-    return [each for each in pieces if not _HIRAGANA.fullmatch(each)] or pieces
-
-
-@lru_cache(maxsize=65_536)
-def _plain(word: str) -> str:
-    """Removes case, accents and an English ending. A word that says nothing becomes empty."""
-    word = _LATIN_ACCENTS.sub("", unicodedata.normalize("NFD", word.casefold()))
-    if word in _FILLERS:
-        return ""
-    if len(word) > 4 and word.endswith(("ies", "ied")):
-        return f"{word[:-3]}y"
-    if len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us")):
-        word = word[:-1]
-    for ending in ("ing", "ed", "e"):
-        if word.endswith(ending) and len(word) - len(ending) >= 4:
-            return word.removesuffix(ending)
-    return word
-
+from studio.continuity.search_words import words_of
 
 if TYPE_CHECKING:
     import numpy
@@ -95,7 +39,8 @@ class RecallIndex:
         import numpy
 
         self.memories = [each for each in memories if not each.archived]
-        self._words = [_memory_words(each.topic, each.text) for each in self.memories]
+        self._language = language_of(each.text for each in self.memories)
+        self._words = [_memory_words(each.topic, each.text, self._language) for each in self.memories]
         rows: dict[str, list[int]] = defaultdict(list)
         for row, words in enumerate(self._words):
             for word in words:
@@ -120,7 +65,7 @@ class RecallIndex:
         known = numpy.array([allowed is None or allowed(each) for each in self.memories], dtype=bool)
         if not known.any():
             return []
-        spellings = words_of(query)
+        spellings = words_of(query, self._language)
         keywords, weights = self._keyword_scores(spellings, known)
         cosines = self._cosines(query_vector)
         nearness = numpy.zeros(len(known)) if cosines is None else cosines.clip(0, 1)
@@ -147,7 +92,7 @@ class RecallIndex:
         for word in words:
             rows = self._rows.get(word)
             if rows is not None and (holders := int(numpy.count_nonzero(known[rows]))):
-                weights[word] = _rarity(holders, total) / _rarity(1, total)
+                weights[word] = rarity(holders, total) / rarity(1, total)
                 sums[rows] += weights[word]
         usual_length = max(float(self._lengths[known].mean()), 1)
         sums /= 1 - _LENGTH_EFFECT + _LENGTH_EFFECT * self._lengths / usual_length
@@ -165,11 +110,11 @@ class RecallIndex:
 
 
 @lru_cache(maxsize=32_768)
-def _memory_words(topic: str, text: str) -> frozenset[str]:
-    return frozenset(words_of(text if topic == "general" else f"{topic} {text}"))
+def _memory_words(topic: str, text: str, language: str) -> frozenset[str]:
+    return frozenset(words_of(text if topic == "general" else f"{topic} {text}", language))
 
 
-def _rarity(holders: int, total: int) -> float:
+def rarity(holders: int, total: int) -> float:
     return math.log(1 + (total - holders + 0.5) / (holders + 0.5))
 
 

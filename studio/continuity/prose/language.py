@@ -40,6 +40,8 @@ class Language:
         self.noun_stops = self.words["stops"] | self.words["particles"] | self.words["adverbs"]
         self.phrasal = frozenset(each for verbs in self.verbs.values() for each in verbs if "_" in each)
         self._irregular = data["irregular"]
+        pairs = ((form, plain) for plain, forms in self._irregular.items() for form in forms.split())
+        self.irregular_forms = {form: plain for form, plain in pairs if form not in self.words["also_nouns"]}
 
     def is_place(self, word: str) -> bool:
         return word in self.places or word in self.words["rooms"] or word in self.words["regions"]

@@ -6,7 +6,7 @@ from studio.common.english import one_line
 from studio.common.errors import StudioError
 from studio.common.word_frequency import is_everyday, language_of
 from studio.common.words import UNSPACED
-from studio.continuity.memories.recall import words_of
+from studio.continuity.search_words import words_of
 from studio.continuity.records import Entity, Memory
 from studio.lore import fields
 from studio.lore.book import Book
