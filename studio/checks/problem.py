@@ -59,7 +59,8 @@ class Problem(NamedTuple):
     message: str
     fixes: tuple[Fix, ...] = ()  # to choose from, the likeliest first; each clears the problem
     cause: str = ""  # many problems of one rule, container and cause are listed as one
-    related: tuple[str, ...] = ()  # the other entries that the message speaks of
+    related: tuple[str, ...] = ()  # the other records that the message speaks of
+    at_message: int | None = None  # its number, for a problem in a chat's prose
 
 
 class Scope(Enum):

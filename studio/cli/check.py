@@ -95,6 +95,7 @@ def _rows(sources: "Sources", lines: "Sequence[Line]") -> list[dict[str, Any]]:
             "message": _with_path(line.message, paths.get(line.first.subject.record_id, "")),
             "fixes": [each.label for each in line.first.fixes],
         }
+        | ({"at_message": line.first.at_message} if line.first.at_message else {})
         for line in lines
     ]
 

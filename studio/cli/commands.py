@@ -15,6 +15,7 @@ from studio.cli.convert import convert
 from studio.cli.ledger import show_ledger
 from studio.cli.listing import list_entries
 from studio.cli.output import complain
+from studio.cli.recall import recall
 from studio.cli.simulate import simulate
 from studio.cli.testing import run_tests
 from studio.cli.tune import tune
@@ -25,7 +26,7 @@ INTERRUPTED = 130
 
 
 @click.group(
-    commands=[simulate, tune, convert, list_entries, check, run_tests, show_ledger, bake_arc],
+    commands=[simulate, tune, convert, list_entries, check, run_tests, show_ledger, recall, bake_arc],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     subcommand_metavar="[SOURCE]... | COMMAND [ARGS]...",
 )

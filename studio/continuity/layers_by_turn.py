@@ -9,10 +9,10 @@ from itertools import takewhile
 from studio.continuity.layers import LayerLine
 from studio.continuity.ledger import apply_change
 from studio.continuity.memories.recall import Recalled, RecallIndex
-from studio.continuity.search_words import words_of
 from studio.continuity.minds import MindHistory, MindState, advance
 from studio.continuity.records import Category, Entity, Mind, MindTurn, StateChange
 from studio.continuity.scenes import Storyline
+from studio.continuity.search_words import words_of
 from studio.lore.chat import Message
 
 Offer = tuple[LayerLine, ...]  # most wanted first

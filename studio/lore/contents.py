@@ -38,6 +38,7 @@ class Contents:
     transcripts: tuple[Transcript, ...] = ()
     speakers: Speakers = Speakers.KNOWN
     story: tuple[Record, ...] = ()  # a ledger's story, with its scenes, entities and changes
+    message_numbers: Mapping[str, int] = field(default_factory=dict)  # of its changes that have one, by id
     notices: tuple[Notice, ...] = ()
     legacy_encoding: str | None = None  # what the text was read as, if it was not Unicode
     origins: Mapping[str, Origin] = field(default_factory=dict)  # by book id

@@ -1,13 +1,11 @@
 """Finds the memories that bear on a text: by the words they share, and by meaning where there are vectors."""
 
 import math
-import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import cache, lru_cache
-from typing import TYPE_CHECKING, Any
+from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from studio.common.word_frequency import language_of
 from studio.continuity.records import Memory

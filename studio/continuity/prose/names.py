@@ -28,6 +28,7 @@ class Names:
 
     def __init__(self, entities: Iterable[Entity]) -> None:
         entities = list(entities)
+        self.by_id = {each.id: each.name for each in entities}
         self.characters = frozenset(each.id for each in entities if each.kind == EntityKind.CHARACTER)
         parts = [
             (part, each) for each in entities if each.id in self.characters for part in _parts(each.name)
@@ -48,7 +49,10 @@ class Names:
 
     def id_of(self, name: str) -> str:
         """Returns an empty text for a name that is no entity's."""
-        return self._ids.get(_bare(name), "")
+        if known := self._ids.get(_bare(name)):
+            return known
+        inside = {each.entity_id for each in self.mentions(name)} & self.characters
+        return inside.pop() if len(inside) == 1 and "'" not in lowered(name) else ""
 
     def mentions(self, text: str) -> list[Mention]:
         """Returns them in order. Of two that overlap, the earlier and longer wins."""

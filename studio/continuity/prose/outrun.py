@@ -25,7 +25,7 @@ class Ending:
     """The state at the story's end, against which lore is read."""
 
     def __init__(self, ledger: Ledger, timeline: Timeline, reader: Reader) -> None:
-        reader.know(ledger.entities.values())
+        reader.know(ledger.entities.values(), timeline.passages)
         self._reader, self._standing = reader, Standing(ledger, timeline.changes, reader.language)
         self._standing.go_to(max((each.last for each in timeline.changes), default=0) + 1)
         things = self._standing.things

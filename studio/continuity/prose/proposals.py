@@ -32,7 +32,7 @@ class Proposal(NamedTuple):
 
 
 def proposals_in(ledger: Ledger, timeline: Timeline, reader: Reader) -> Iterator[Proposal]:
-    reader.know(ledger.entities.values())
+    reader.know(ledger.entities.values(), timeline.passages)
     standing = Standing(ledger, timeline.changes, reader.language)
     for at, passage in enumerate(timeline.passages):
         standing.go_to(at)

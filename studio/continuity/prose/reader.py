@@ -16,14 +16,19 @@ _MOST_KEPT = 50_000  # passages
 class Reader:
     def __init__(self) -> None:
         self.language, self.names = english(), Names(())
-        self._entities: list[Entity] = []
+        self._given: tuple[list[Entity], set[str]] = [], set()
         self._events: dict[tuple[str, str, str], list[Event]] = {}
 
-    def know(self, entities: Iterable[Entity]) -> None:
-        if (entities := list(entities)) != self._entities:
-            names, self._entities = Names(entities), entities
+    def know(self, entities: Iterable[Entity], passages: Iterable[Passage] = ()) -> None:
+        """A speaker who is no entity yet counts as a character, whose id is its name."""
+        given = list(entities), {each.speaker for each in passages}
+        if given != self._given:
+            names, self._given = Names(given[0]), given
+            if others := sorted(name for name in given[1] if name.strip() and not names.id_of(name)):
+                names = Names([*given[0], *(Entity(id=name, story_id="", name=name) for name in others)])
             if names.key != self.names.key or len(self._events) > _MOST_KEPT:
-                self.names, self._events = names, {}
+                self._events = {}
+            self.names = names
 
     def events(self, passage: Passage) -> list[Event]:
         key = passage.text, passage.speaker, passage.addressed

@@ -35,7 +35,7 @@ class Slip(NamedTuple):
 
 def slips_in(ledger: Ledger, timeline: Timeline, reader: Reader) -> Iterator[Slip]:
     """Only the ledger counts as known. A handover or a journey in the prose excuses only its own passage."""
-    reader.know(ledger.entities.values())
+    reader.know(ledger.entities.values(), timeline.passages)
     standing = Standing(ledger, timeline.changes, reader.language)
     for at, passage in enumerate(timeline.passages if timeline.changes else ()):
         standing.go_to(at)

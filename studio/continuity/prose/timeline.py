@@ -77,20 +77,22 @@ def story_timeline(ledger: Ledger) -> Timeline:
 def numbered_timeline(ledger: Ledger, messages: Sequence[Message], numbers: Mapping[str, int]) -> Timeline:
     """Lays a ledger from a file beside a chat. `numbers` has the changes' messages, by the changes' ids.
 
-    A change with none happens between its neighbours. In the first scene, it holds from the start.
+    A change with none goes with the one above it in its scene. At a scene's start it happens between its
+    neighbours, and at the story's start it holds from the first message.
     """
     passages, ordered, changes = chat_passages(messages), list(ledger.changes()), list[Timed]()
     following, ahead = {}, len(passages)
     for change in reversed(ordered):
         following[change.id] = ahead = numbers.get(change.id, ahead + 1) - 1
-    behind = -1
+    first, last, scene_id = -1, -1, ordered[0].scene_id if ordered else ""
     for change in ordered:
         if change.id in numbers:
-            behind = numbers[change.id] - 1
-            changes.append(Timed(behind, behind, change))
-        else:
-            is_opening = behind < 0 and change.scene_id == ordered[0].scene_id
-            changes.append(Timed(behind, -1 if is_opening else max(following[change.id], behind), change))
+            first = last = numbers[change.id] - 1
+        elif change.scene_id != scene_id:
+            last = max(following[change.id], first)
+        scene_id = change.scene_id
+        # Nothing precedes the first message, so what holds from there is how things stand.
+        changes.append(Timed(*((-1, -1) if last == 0 else (first, last)), change))
     return Timeline(passages, changes)
 
 

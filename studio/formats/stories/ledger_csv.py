@@ -32,9 +32,14 @@ _HEADERS = {
     "change": ("change", "changes", "change type", "operation", "op", "action"),
     "value": ("value", "values"),
 }
+_MESSAGE = "message"  # an optional column
+_NUMBER = re.compile(r"#?0*([1-9][0-9]{0,8})(?:[.,]0{1,2})?")
 _NEEDED = f"A ledger has the columns {', '.join(_HEADERS)}."
 # One that lacks a column is still known for a ledger, so that the message can name the column.
-LAYOUT = Layout(_HEADERS, lambda columns: len(columns) >= len(_HEADERS) - 1)
+LAYOUT = Layout(
+    _HEADERS | {_MESSAGE: (_MESSAGE, "messages", "message number", "message no", "from message", "msg")},
+    lambda columns: sum(name in _HEADERS for name in columns) >= len(_HEADERS) - 1,
+)
 _CATEGORIES = {f"{each}{plural}": each for each in Category for plural in ("", "s")}
 _VERBS = {each.value: each for each in Verb}
 _RETURNING = "A scene name that returns starts a new scene. Rows must be in the story’s order."
@@ -86,7 +91,7 @@ def _read(source: OpenedFile) -> Contents:
         reading.take(row)
     entities = _with_kinds(reading.entities, reading.changes)
     parts = (*reading.scenes, *entities, *reading.changes)
-    return Contents(format=FORMAT.name, story=(reading.story, *parts))
+    return Contents(format=FORMAT.name, story=(reading.story, *parts), message_numbers=reading.numbers)
 
 
 class _Reading:
@@ -95,6 +100,7 @@ class _Reading:
         self.scenes: list[Scene] = []
         self.entities: dict[str, Entity] = {}
         self.changes: list[StateChange] = []
+        self.numbers: dict[str, int] = {}
         self._scene_names: set[str] = set()
 
     def take(self, row: CsvRow) -> None:
@@ -121,10 +127,13 @@ class _Reading:
             self._table.notices.repair(
                 "A row that ends before its value empties the cell.", f"line {row.line:,}"
             )
+        start = len(self.changes)
         self.changes.append(made)
         for text in more:
             verb = Verb.REMOVE if made.verb == Verb.REMOVE else Verb.ADD
             self.changes.append(replace(made, id=new_id(), place=len(self.changes), verb=verb, value=text))
+        if _MESSAGE in self._table.places and (cell := self._table.cell(row, _MESSAGE)).text.strip():
+            self.numbers |= dict.fromkeys((each.id for each in self.changes[start:]), _number(cell))
 
     def _scene(self, cell: Cell) -> Scene:
         if not folded(cell.text) and self.scenes:  # as merged cells are saved
@@ -148,6 +157,15 @@ def _name(cell: Cell, what: str) -> str:
     if not folded(cell.text):
         raise FormatError(f"line {cell.line:,} names no {what}. Fill in the cell, or delete the row.")
     return _composed(" ".join(cell.text.split()))
+
+
+def _number(cell: Cell) -> int:
+    text = re.sub(r"(?<=\d)[,. \xa0\u202f](?=\d{3}\b)", "", unicodedata.normalize("NFKC", cell.text.strip()))
+    if not (number := _NUMBER.fullmatch(text)):
+        raise cell.fault(
+            "is not a message’s number", "Count the chat’s messages from 1, or leave the cell empty"
+        )
+    return int(number[1])
 
 
 def _values_in(text: str) -> list[str]:

@@ -1,6 +1,6 @@
 """The command line's SOURCEs: projects and files, read into one library that is never stored."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -42,6 +42,7 @@ class Sources:
     card_files: dict[str, Path] = field(default_factory=dict)  # by id, for cards that are not a project's
     formats: dict[Path, str] = field(default_factory=dict)  # of the files that are not projects
     book_ids: dict[Path, list[str]] = field(default_factory=dict)  # what each resolved path held
+    message_numbers: dict[str, Mapping[str, int]] = field(default_factory=dict)  # by the id of a file's story
     book_files: dict[str, str] = field(default_factory=dict)  # by id, the file's name without the ending
 
     def follow_card_links(self) -> None:
@@ -155,6 +156,7 @@ def _read_file(sources: Sources, path: Path) -> dict[str, str]:
         sources.notices += [(path, notice) for notice in too_long_notices(contents.lorebooks[0])]
     sources.summaries.append((path, Notice(summary_of(contents, "Found"))))
     sources.formats[path] = contents.format
+    sources.message_numbers.update((story.id, contents.message_numbers) for story in contents.story[:1])
     sources.origins.update(contents.origins)
     if contents.legacy_encoding:
         sources.legacy_encodings[path] = contents.legacy_encoding

@@ -3,14 +3,16 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
-from functools import partial
+from itertools import chain
 
 from studio.checks.findings import Findings
 from studio.checks.problem import Problem, Severity
 from studio.checks.request import EVERYWHERE, BookScope, CheckRequest
 from studio.checks.run import find_problems
+from studio.checks.story.prose_checks import prose_problems
 from studio.common.english import counted, one_line
 from studio.continuity.ledger import Ledger
+from studio.continuity.prose.timeline import story_timeline
 from studio.continuity.records import Entity, Scene, StateChange, Story
 from studio.engine.request import ReplayRequest
 from studio.formats.terva.entry import FILE_NAME
@@ -24,6 +26,7 @@ from studio.project.library import Library
 from studio.project.records import Silence
 from studio.workflows.simulate.simulation import ResolvedSetup, bound_book, name_only_card
 from studio.workflows.simulate.source_data import engine_records
+from studio.workflows.story.ledger.ledger import reader_of
 
 
 def check_request(
@@ -163,7 +166,16 @@ def story_check(library: Library, resolved: ResolvedSetup) -> Callable[[], list[
         for each in library.all(Story)
     ]
     request = replace(check_request(library, resolved, "", only=(), chats=()), ledgers=ledgers)
-    return partial(find_problems, host_of(resolved.profile), request)
+    readers = [reader_of(library, each.line.story.id) for each in ledgers]
+
+    def run() -> list[Problem]:
+        told = (
+            prose_problems(each, story_timeline(each), reader)
+            for each, reader in zip(ledgers, readers, strict=True)
+        )
+        return [*find_problems(host_of(resolved.profile), request), *chain.from_iterable(told)]
+
+    return run
 
 
 def container_name(library: Library, problem: Problem) -> str:
@@ -177,6 +189,8 @@ def silences(library: Library) -> set[tuple[str, str]]:
 
 def subject_name(library: Library, problem: Problem) -> str:
     """Names what a problem points at. A whole book, story or chat gets an empty text."""
+    if problem.subject.span and problem.related:  # a slip in the prose, by an entity or a speaker
+        return entity.name if (entity := library.find(Entity, problem.related[0])) else problem.related[0]
     match record := library.record(problem.subject.record_id):
         case Entry() if record.label == str(record.uid):
             return str(record.values.get(FILE_NAME, record.uid))

@@ -7,12 +7,16 @@ from pathlib import Path
 from studio.checks.findings import Findings, gather
 from studio.checks.lore.basics import EMPTY_CONTENT, NO_KEYS, TERVA_ERROR
 from studio.checks.problem import Problem, Subject
+from studio.checks.story.prose_checks import prose_problems
+from studio.common.errors import StudioError
+from studio.continuity.prose.reader import Reader
+from studio.continuity.prose.timeline import numbered_timeline
 from studio.formats.terva.layout import lay_out
 from studio.formats.terva.validation import file_problems
 from studio.hosts.registry import host_of_tier
 from studio.lore.book import Book
 from studio.lore.card import Card, Persona
-from studio.lore.chat import Transcript
+from studio.lore.chat import Chat, Transcript
 from studio.lore.profile import Profile
 from studio.project.edit import Edit
 from studio.worker.client import Worker
@@ -21,6 +25,7 @@ from studio.workflows.problems.checking import check_request, silences, story_ch
 from studio.workflows.problems.jobs import FindProblems
 from studio.workflows.simulate.simulation import ResolvedSetup, name_only_card, resolve_setup, stored_setup
 from studio.workflows.simulate.source_replay import find_chat
+from studio.workflows.story.ledger.ledger import ledger_of
 from studio.workflows.tree import books
 
 _SKIPPED_FILES = {NO_KEYS, EMPTY_CONTENT, TERVA_ERROR}
@@ -75,7 +80,20 @@ def check_sources(
             problems += worker.run(FindProblems(request))
     problems += list(_file_errors(sources, problems))
     problems += story_check(sources.library, resolved)()
+    problems += _in_chats_beside_ledgers(sources, chats)
     return gather(problems, silences(sources.library))
+
+
+def _in_chats_beside_ledgers(sources: Sources, chats: Sequence[Transcript] | None) -> Iterator[Problem]:
+    """A ledger's file has no prose of its own, so it is held against the chats that came with it."""
+    library = sources.library
+    chats = [library.transcript(each.id) for each in library.all(Chat)] if chats is None else chats
+    if sources.message_numbers and len(chats) > 1 and any(sources.message_numbers.values()):
+        raise StudioError("A ledger’s message numbers are those of one chat. Give only that one with --chat.")
+    for story_id, numbers in sources.message_numbers.items():
+        ledger = ledger_of(library, story_id)
+        for chat in chats:
+            yield from prose_problems(ledger, numbered_timeline(ledger, chat.messages, numbers), Reader())
 
 
 def file_paths(sources: Sources) -> dict[str, str]:

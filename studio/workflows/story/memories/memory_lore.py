@@ -6,8 +6,8 @@ from studio.common.english import one_line
 from studio.common.errors import StudioError
 from studio.common.word_frequency import is_everyday, language_of
 from studio.common.words import UNSPACED
-from studio.continuity.search_words import words_of
 from studio.continuity.records import Entity, Memory
+from studio.continuity.search_words import words_of
 from studio.lore import fields
 from studio.lore.book import Book
 from studio.lore.entry import Entry

@@ -1,0 +1,40 @@
+"""The prose, held against the ledger."""
+
+from collections.abc import Iterator
+
+from studio.checks.problem import Problem, Rule, Severity, Subject
+from studio.common.english import one_line, quoted
+from studio.continuity.ledger import Ledger
+from studio.continuity.prose.events import Kind
+from studio.continuity.prose.reader import Reader
+from studio.continuity.prose.slips import Slip, SlipKind, slips_in
+from studio.continuity.prose.timeline import Timeline
+
+DEAD_IN_PROSE = Rule("dead-in-prose", Severity.WARNING, "The dead speak or act")
+HELD_BY_ANOTHER = Rule("held-by-another", Severity.WARNING, "Uses what another holds")
+WRONG_PLACE = Rule("wrong-place", Severity.WARNING, "Not where the ledger says")
+_RULES = {SlipKind.DEAD: DEAD_IN_PROSE, SlipKind.THING: HELD_BY_ANOTHER, SlipKind.PLACE: WRONG_PLACE}
+
+
+def prose_problems(ledger: Ledger, timeline: Timeline, reader: Reader) -> Iterator[Problem]:
+    """A problem's `related` are the one who slips, and the change that rules it out."""
+    for slip in slips_in(ledger, timeline, reader):
+        passage, span = slip.passage, (slip.event.start, slip.event.end)
+        where = f"Message {passage.number:,}" if passage.number else "The scene"
+        message = f"{_wording(slip, reader)} {where} has: {one_line(passage.text[span[0] : span[1]], 120)}"
+        subject = Subject(passage.id, ledger.line.story.id, span)
+        related = slip.entity_id, slip.earlier.id
+        yield Problem(_RULES[slip.kind], subject, message, related=related, at_message=passage.number or None)
+
+
+def _wording(slip: Slip, reader: Reader) -> str:
+    who, other = (reader.names.by_id[each] for each in (slip.entity_id, slip.earlier.entity_id))
+    if slip.kind is SlipKind.DEAD:
+        return (
+            f"{who} speaks, but is dead." if slip.event.kind is Kind.SPEAKS else f"{who} acts, but is dead."
+        )
+    if slip.kind is SlipKind.PLACE:
+        return f"{who} is at {quoted(slip.value)}, but the ledger says {quoted(slip.earlier.value)}."
+    if slip.event.kind is Kind.GIVES:
+        return f"{who} gives away {quoted(slip.value)}, but {other} holds it."
+    return f"{who} has {quoted(slip.value)}, but {other} holds it."
