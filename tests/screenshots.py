@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 from studio.common.locations import HOME_VARIABLE
 from studio.lore.entry import Entry
+from studio.ui.help.welcome import Welcome
 from studio.ui.shell.main_window import MainWindow
 from studio.ui.story.ledger.view import LedgerView
 
@@ -27,6 +28,8 @@ async def save(window, name):
 async def take_all(window):
     window.start()
     shell = window.shell
+    await save(window, "welcome")
+    shell.findChild(Welcome).dismiss()
     richest = max(shell.session.library.all(Entry), key=lambda entry: entry.values["content"].count("*"))
     shell.session.navigator.to_record.emit(richest.id)
     window.choose_theme("dark")

@@ -39,6 +39,7 @@ analysis = Analysis(
     excludes=UNUSED_MODULES,
     datas=[
         (str(ROOT / "resources"), "studio/_resources"),
+        (str(ROOT / "docs"), "studio/_resources/manual"),
         *((str(file), "studio/_resources/vocabularies") for file in STAGE.glob("vocabularies/*")),
         *((str(file), str(file.parent.relative_to(ROOT))) for file in migrations),
     ],

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QApplication
 
 import studio
 from studio.ui.handbook.reader import HandbookReader
+from studio.ui.help.manual import ManualWindow
 from studio.ui.shell.main_window import MainWindow
 from studio.ui.theme.icons import app_icon, icon
 
@@ -77,6 +78,7 @@ async def _look(window: MainWindow) -> dict[str, object]:
     return {
         "turns": turns,
         "handbook": handbook.preview.toPlainText(),
+        "manual": ManualWindow(window).page.toPlainText(),
         "has_icons": not any(each.pixmap(32).isNull() for each in (app_icon(), icon("books"))),
         "pictures": [bytes(name.data()).decode() for name in QImageReader.supportedImageFormats()],
         "keyrings": [

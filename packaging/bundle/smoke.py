@@ -63,6 +63,7 @@ class _Trial:
             raise SmokeTestError(f"In the window: {found['error']}")
         _expect(found["turns"] > 0, f"the window replays the sample ({found['turns']} turns)")
         _expect(bool(found["handbook"]), "it shows the handbook")
+        _expect(bool(found["manual"]), "it shows the manual")
         _expect(found["has_icons"], "it has its icons")
         _expect({"png", "jpeg", "webp", "svg"} <= set(found["pictures"]), "it reads pictures")
         _expect(bool(found["keyrings"]), "it has the keychain's back ends")

@@ -16,6 +16,12 @@ def resources_folder() -> Path:
     return installed if installed.is_dir() else package.parent / "resources"
 
 
+def manual_folder() -> Path:
+    """A wheel and a bundle have the manual among their resources."""
+    installed = resources_folder() / "manual"
+    return installed if installed.is_dir() else resources_folder().parent / "docs"
+
+
 def cache_folder() -> Path:
     return _in_portable_home("cache") or platformdirs.user_cache_path(APP_NAME, appauthor=False)
 

@@ -52,6 +52,7 @@ class Host(Protocol):
     checks: ModuleType  # holds the checks that only this host has
     settings: Sequence[Field[Any]]  # kept in the profile, under names that no other host uses
     budget_help: str  # says what a profile's fixed budget replaces
+    budget_settings: Sequence[Field[Any]]  # those of the profile or the settings file that make the budget
     over_budget_note: str  # ends a sentence on how a turn can use more than its budget
     more_settings: Sequence[Field[Any]] = ()  # the same, for what surrounds the scan; each has a section
     macro_names: Sequence[str] = ()  # spelled as they are typed
@@ -67,6 +68,9 @@ class Host(Protocol):
         """Reads the books for one card's turns. The messages play no part."""
 
     def replay(self, request: ReplayRequest, tokenizer: Tokenizer, runtime: Runtime) -> Replay: ...
+
+    def budget(self, request: ReplayRequest) -> int:
+        """Returns how many tokens of lore a turn may have, or 0 for no limit."""
 
     def try_script(
         self, script: JsonObject, text: str, request: ReplayRequest, runtime: Runtime

@@ -38,6 +38,11 @@ class Field(Generic[T]):
     choices: tuple[tuple[int | str, str], ...] = ()  # value and label
     limits: tuple[int, int] = (0, 1_000_000)  # for editors; files may hold anything
     none_label: str = "Not set"
+    known_as: str = ""  # what SillyTavern's screens call it, where that is not the label
+
+    @property
+    def full_help(self) -> str:
+        return f"{self.help}\nIn SillyTavern: {self.known_as}" if self.known_as else self.help
 
     def read(self, values: JsonObject) -> T:
         value: T | None = values.get(self.name)

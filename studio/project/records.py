@@ -21,7 +21,7 @@ class FileLink(Record):
     file_digest: str
     content_digest: str = ""
     at: float = field(default_factory=time.time)
-    # How it was exported, so that "Export again" does the same.
+    # How it was exported, so that Publish does the same.
     with_notes: bool = False
     without_unused: bool = False
 

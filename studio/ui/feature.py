@@ -15,7 +15,7 @@ from studio.ui.widgets.basics import STRETCH, column, frame, row, rule, splitter
 from studio.ui.widgets.tab_order import follow_layouts
 
 T = TypeVar("T")
-_LEAST_HEIGHT = 440  # less than a workspace asks for, or a banner would push the window off a small screen
+_LEAST_HEIGHT = 440  # less than a workspace asks for, or a bar would push the window off a small screen
 
 
 class Shell(QWidget):
@@ -28,7 +28,6 @@ class Shell(QWidget):
         self.engine = LiveResults(self.session)
         self.registry = self.session.registry
         self.workspaces: dict[str, QWidget] = {}
-        self.banner = Banner()
         self.tabs = QTabBar(expanding=False)
         self.tabs.setAccessibleName("Workspaces")
         self._parts: dict[type, Any] = {}
@@ -37,8 +36,10 @@ class Shell(QWidget):
         self._stack = QStackedWidget()
         self._stack.setMinimumHeight(_LEAST_HEIGHT)
         self._top = row(self.tabs, STRETCH, margins=(10, 4, 10, 0))
-        self._right = column(frame(self._top, "bar"), self.banner, self._stack, spacing=0, grow=self._stack)
-        self._body = splitter("workbench", (frame(self._right), 980, 1))
+        self._right = column(frame(self._top, "bar"), self._stack, spacing=0, grow=self._stack)
+        right = frame(self._right)
+        self.banner = Banner(right)
+        self._body = splitter("workbench", (right, 980, 1))
         self._whole = column(self._body, rule(), spacing=0, grow=self._body)
         self.setLayout(self._whole)
         self.session.news.connect(self.banner.announce)
@@ -69,7 +70,7 @@ class Shell(QWidget):
         self._body.setSizes([300, 980])
 
     def add_bar(self, bar: QWidget, *, at_foot: bool = False) -> None:
-        """Adds a strip above the banner, or across the foot of the window."""
+        """Adds a strip above the workspace, or across the foot of the window."""
         layout, place = (self._whole, -1) if at_foot else (self._right, 1)
         layout.insertWidget(place, self.provide(bar))
 

@@ -34,18 +34,19 @@ def _own_prompt(name: str, label: str, help: str) -> Field[str | None]:
 # fmt: off
 CHAT_COMPLETION, TEXT_COMPLETION = "chat", "text"
 API: Field[str] = _field(
-    MODEL_SECTION, "api", "", "", "API", "By the tokenizer, OpenAI’s models mean chat completion.",
+    MODEL_SECTION, "api", "", "", "API", "Automatic means chat completion with an OpenAI tokenizer.",
     choices=(
-        ("", "By the tokenizer"), (CHAT_COMPLETION, "Chat completion"), (TEXT_COMPLETION, "Text completion")
+        ("", "Automatic"), (CHAT_COMPLETION, "Chat completion"), (TEXT_COMPLETION, "Text completion")
     ),
 )
-MODEL: Field[str] = _field(MODEL_SECTION, "model", "", "", "Model", "What {{model}} prints.")
+MODEL: Field[str] = _field(MODEL_SECTION, "model", "", "", "Model", "The text of {{model}}.")
 REPLY_LENGTH: Field[float] = _field(
-    MODEL_SECTION, "reply_length", "", 300, "Reply length", "In tokens. The prompt size leaves it out."
+    MODEL_SECTION, "reply_length", "", 300, "Reply length", "In tokens. It is not in the prompt size.",
+    known_as="Max Response Length",
 )
 CLOCK: Field[str] = _field(
     MODEL_SECTION, "clock", "", "", "Clock",
-    "For {{time}} and {{date}}, such as 2025-03-14 15:09. Empty means when each reply was made.",
+    "For {{time}} and {{date}}, such as 2025-03-14 15:09. If empty, each reply’s own time is used.",
 )
 PREVIEWS: Field[bool] = _field(
     MODEL_SECTION, "previews", "", False, "Run previews",
@@ -54,15 +55,15 @@ PREVIEWS: Field[bool] = _field(
 
 NOTE: Field[str] = _field(
     NOTE_SECTION, "note", "ext.note.default", "", "Default note", "For a chat with no note of its own.",
-    kind=Kind.TEXT,
+    kind=Kind.TEXT, known_as="Default Author’s Note",
 )
 NOTE_IS_SCANNED: Field[bool] = _field(
     NOTE_SECTION, "note_is_scanned", "ext.note.allowWIScan", False, "Include in World Info scanning",
-    "Keys are also sought in the note, and in the character’s note.",
+    "This note and the character’s note are also searched for keys.",
 )
 NOTE_INTERVAL: Field[float] = _field(
     NOTE_SECTION, "note_interval", "ext.note.defaultInterval", 1, "Insertion frequency",
-    "In the user’s messages. 0 means never.",
+    "The note is added once in this many user messages. 0 means never.",
 )
 NOTE_POSITION: Field[int] = _field(
     NOTE_SECTION, "note_position", "ext.note.defaultPosition", 1, "Position", "Where the note goes.",
@@ -72,7 +73,7 @@ NOTE_DEPTH: Field[float] = _field(
     NOTE_SECTION, "note_depth", "ext.note.defaultDepth", 4, "Depth", "How many messages follow it."
 )
 NOTE_ROLE: Field[int] = _field(
-    NOTE_SECTION, "note_role", "ext.note.defaultRole", 0, "Role", "Who is said to speak it.",
+    NOTE_SECTION, "note_role", "ext.note.defaultRole", 0, "Role", "Who the text is sent as.",
     choices=fields.ROLE.choices,
 )
 # Each is {"name": a card's file without its ending, "prompt", "useChara", "position"}. The position is 0 to
@@ -80,6 +81,7 @@ NOTE_ROLE: Field[int] = _field(
 CHARACTER_NOTES: Field[list[Any]] = _field(
     NOTE_SECTION, "character_notes", "ext.note.chara", [], "Characters’ own notes",
     "One replaces the note, or goes before or after it, when that character replies.",
+    known_as="Character Author’s Note",
 )
 
 SUMMARIES_ON: Field[bool] = _field(
@@ -87,21 +89,21 @@ SUMMARIES_ON: Field[bool] = _field(
 )
 SUMMARY_IS_SCANNED: Field[bool] = _field(
     CHAT_SECTION, "summary_is_scanned", "ext.memory.scan", False, "Scan the summary",
-    "Keys are also sought in the chat’s summary.",
+    "The chat’s summary is also searched for keys.", known_as="Include in World Info Scanning",
 )
 SUMMARY_TEMPLATE: Field[str] = _field(
     CHAT_SECTION, "summary_template", "ext.memory.template", "[Summary: {{summary}}]", "Summary template",
-    "The text around the summary.", kind=Kind.TEXT,
+    "The text around the summary.", kind=Kind.TEXT, known_as="Injection Template",
 )
 SUMMARY_POSITION: Field[int] = _field(
     CHAT_SECTION, "summary_position", "ext.memory.position", 0, "Summary position", "Where the summary goes.",
-    choices=(*NOTE_POSITION.choices, (-1, "Not inserted")),
+    choices=(*NOTE_POSITION.choices, (-1, "Not inserted")), known_as="Injection Position",
 )
 SUMMARY_DEPTH: Field[float] = _field(
     CHAT_SECTION, "summary_depth", "ext.memory.depth", 2, "Summary depth", "How many messages follow it."
 )
 SUMMARY_ROLE: Field[int] = _field(
-    CHAT_SECTION, "summary_role", "ext.memory.role", 0, "Summary role", "Who is said to speak it.",
+    CHAT_SECTION, "summary_role", "ext.memory.role", 0, "Summary role", "Who the text is sent as.",
     choices=fields.ROLE.choices,
 )
 PERSONA_POSITION: Field[int] = _field(
@@ -118,7 +120,7 @@ PERSONA_DEPTH: Field[float] = _field(
 )
 PERSONA_ROLE: Field[int] = _field(
     CHAT_SECTION, "persona_role", "pu.persona_description_role", 0, "Persona role",
-    "Who is said to speak it.", choices=fields.ROLE.choices,
+    "Who the text is sent as.", choices=fields.ROLE.choices,
 )
 ADDS_REASONING: Field[bool] = _field(
     CHAT_SECTION, "adds_reasoning", "pu.reasoning.add_to_prompts", False, "Add reasoning to prompts",
@@ -126,7 +128,7 @@ ADDS_REASONING: Field[bool] = _field(
 )
 MOST_REASONINGS: Field[float] = _field(
     CHAT_SECTION, "most_reasonings", "pu.reasoning.max_additions", 1, "Reasoning blocks",
-    "How many of the newest are added.",
+    "How many of the newest are added.", known_as="Max Additions",
 )
 PARSES_REASONING: Field[bool] = _field(
     CHAT_SECTION, "parses_reasoning", "pu.reasoning.auto_parse", False, "Auto-parse reasoning",
@@ -134,15 +136,15 @@ PARSES_REASONING: Field[bool] = _field(
 )
 REASONING_PREFIX: Field[str] = _field(
     CHAT_SECTION, "reasoning_prefix", "pu.reasoning.prefix", "<think>", "Reasoning prefix",
-    "What opens a block.", kind=Kind.TEXT,
+    "The text that starts a block.", kind=Kind.TEXT,
 )
 REASONING_SUFFIX: Field[str] = _field(
     CHAT_SECTION, "reasoning_suffix", "pu.reasoning.suffix", "</think>", "Reasoning suffix",
-    "What closes a block.", kind=Kind.TEXT,
+    "The text that ends a block.", kind=Kind.TEXT,
 )
 REASONING_SEPARATOR: Field[str] = _field(
     CHAT_SECTION, "reasoning_separator", "pu.reasoning.separator", "\n", "Reasoning separator",
-    "What stands between a block and its message. By default, a line break.", kind=Kind.TEXT,
+    "The text between a block and its message. The default is a line break.", kind=Kind.TEXT,
 )
 QUIET_PROMPT: Field[str] = _field(
     CHAT_SECTION, "quiet_prompt", "", "", "Quiet prompt", "The text of a quiet generation. It is scanned.",
@@ -150,13 +152,14 @@ QUIET_PROMPT: Field[str] = _field(
 )
 REPLAYS_SWIPES: Field[bool] = _field(
     CHAT_SECTION, "replays_swipes", "", False, "Replay saved swipes",
-    "Each further swipe that a reply has in its file is a turn of its own.",
+    "Each saved swipe of a reply gets its own turn.",
 )
 
 # A chat from a group in SillyTavern has its own values for these four.
 GROUP_MODE: Field[int] = _field(
     GROUP_SECTION, "generation_mode", "", 0, "Group generation mode", "Whose cards go into the prompt.",
     choices=((0, "Swap cards"), (1, "Join cards, without muted"), (2, "Join cards, with muted")),
+    known_as="Group generation handling mode",
 )
 JOIN_PREFIX: Field[str] = _field(
     GROUP_SECTION, "generation_mode_join_prefix", "", "", "Join prefix",
@@ -168,12 +171,12 @@ JOIN_SUFFIX: Field[str] = _field(
 )
 MUTED: Field[list[str]] = _field(
     GROUP_SECTION, "disabled_members", "", [], "Muted members",
-    "They are left out where cards are joined without the muted.", kind=Kind.KEYS,
+    "“Join cards, without muted” ignores their cards.", kind=Kind.KEYS,
 )
 # From a card's file name, with its ending, to tag ids.
 TAG_MAP: Field[dict[str, Any]] = _field(
     GROUP_SECTION, "tag_map", "tag_map", {}, "Characters’ tags",
-    "What entries’ character filters test. A card’s own tags do not count.",
+    "Character filters use these tags, and ignore the tags inside a card.",
 )
 # Each is {"id", "name"}.
 TAGS: Field[list[Any]] = _field(GROUP_SECTION, "tags", "tags", [], "Tags", "The name of each tag.")
@@ -184,18 +187,18 @@ VECTORS_ON: Field[bool] = _field(
 )
 VECTORS_FOR_ALL: Field[bool] = _field(
     VECTOR_SECTION, "vectors_for_all", "ext.vectors.enabled_for_all", False, "Enabled for all entries",
-    "Also those that are not marked as vectorized.",
+    "Entries that are not vectorized can match too.",
 )
 VECTOR_QUERY: Field[float] = _field(
     VECTOR_SECTION, "vector_query", "ext.vectors.query", 2, "Query messages",
     "How many of the newest messages are compared.",
 )
 VECTOR_MOST: Field[float] = _field(
-    VECTOR_SECTION, "vector_most", "ext.vectors.max_entries", 5, "Max entries", "The most that match at once."
+    VECTOR_SECTION, "vector_most", "ext.vectors.max_entries", 5, "Max entries", "How many can match at once."
 )
 VECTOR_THRESHOLD: Field[float] = _field(
     VECTOR_SECTION, "vector_threshold", "ext.vectors.score_threshold", 0.25, "Score threshold",
-    "The least similarity that counts, from 0 to 1.", limits=(0, 1),
+    "How similar an entry must be, from 0 to 1.", limits=(0, 1),
 )
 
 # Each is {"identifier", "name", "role", "content", …}. None stands for SillyTavern's own.
@@ -207,7 +210,7 @@ PROMPT_ORDER: Field[list[Any] | None] = _field(
     PROMPT_SECTION, "prompt_order", "", None, "Prompt order", "What is sent, and in which order."
 )
 LORE_FORMAT: Field[str] = _field(
-    PROMPT_SECTION, "wi_format", "oai.wi_format", "{0}", "World Info format", "{0} stands for the entries.",
+    PROMPT_SECTION, "wi_format", "oai.wi_format", "{0}", "World Info format", "The entries replace {0}.",
     kind=Kind.TEXT,
 )
 SCENARIO_FORMAT: Field[str] = _field(
@@ -223,22 +226,23 @@ NEW_GROUP_CHAT = _own_prompt("new_group_chat_prompt", "New group chat", "Before 
 NEW_EXAMPLE = _own_prompt("new_example_chat_prompt", "New example chat", "Before each example.")
 GROUP_NUDGE = _own_prompt("group_nudge_prompt", "Group nudge", "After a group’s newest message.")
 CONTINUE_NUDGE = _own_prompt("continue_nudge_prompt", "Continue nudge", "After a message to be continued.")
-IMPERSONATION = _own_prompt("impersonation_prompt", "Impersonation prompt", "To write as the user.")
+IMPERSONATION = _own_prompt("impersonation_prompt", "Impersonation prompt", "For writing as the user.")
 NAMES: Field[int] = _field(
     PROMPT_SECTION, "names_behavior", "oai.names_behavior", 0, "Character names", "How the speaker is sent.",
     choices=((0, "In groups"), (-1, "Never"), (1, "As the message’s name"), (2, "In every message’s text")),
+    known_as="Character Names Behavior",
 )
 SQUASHES: Field[bool] = _field(
     PROMPT_SECTION, "squash_system_messages", "oai.squash_system_messages", False, "Squash system messages",
-    "Neighbouring system messages become one.",
+    "System messages in a row are joined into one.",
 )
 CONTINUE_PREFILL: Field[bool] = _field(
     PROMPT_SECTION, "continue_prefill", "oai.continue_prefill", False, "Continue prefill",
-    "A continued message is sent last, with no nudge.",
+    "The message to continue is sent last, without the continue nudge.",
 )
 PINS_EXAMPLES: Field[bool] = _field(
     PROMPT_SECTION, "pin_examples", "pu.pin_examples", False, "Always include examples",
-    "Old messages are trimmed before the examples are.",
+    "Old messages are removed before the examples are.",
 )
 STRIPS_EXAMPLES: Field[bool] = _field(
     PROMPT_SECTION, "strip_examples", "pu.strip_examples", False, "Never include examples",
@@ -246,11 +250,12 @@ STRIPS_EXAMPLES: Field[bool] = _field(
 )
 PREFERS_CARD_PROMPT: Field[bool] = _field(
     PROMPT_SECTION, "prefers_card_prompt", "pu.prefer_character_prompt", True, "Prefer the card’s prompt",
-    "Its system prompt replaces the main prompt.",
+    "Its system prompt replaces the main prompt.", known_as="Prefer Char. Prompt",
 )
 PREFERS_CARD_INSTRUCTIONS: Field[bool] = _field(
     PROMPT_SECTION, "prefers_card_instructions", "pu.prefer_character_jailbreak", True,
     "Prefer the card’s instructions", "They replace the preset’s post-history instructions.",
+    known_as="Prefer Char. Instructions",
 )
 
 # A script is {"scriptName", "findRegex", "replaceString", "trimStrings", "placement", "disabled",
@@ -276,7 +281,7 @@ GLOBAL_VARIABLES: Field[dict[str, Any]] = _field(
 )
 CHAT_VARIABLES: Field[dict[str, Any]] = _field(
     VARIABLE_SECTION, "chat_variables", "", {}, "Chat variables",
-    "Their values before the first turn. They win over those in the chat’s file.",
+    "Their values before the first turn. They replace those in the chat’s file.",
 )
 # fmt: on
 

@@ -13,36 +13,70 @@ def _number(name: str, default: int, label: str, help: str, **more: Any) -> Fiel
     return _setting(name, Kind.NUMBER, default, label, help, **more)
 
 
-def _switch(name: str, default: bool, label: str, help: str) -> Field[bool]:
-    return _setting(name, Kind.SWITCH, default, label, help)
+def _switch(name: str, default: bool, label: str, help: str, **more: Any) -> Field[bool]:
+    return _setting(name, Kind.SWITCH, default, label, help, **more)
 
 
 BUDGET_PERCENT = _number(
-    "budget", 25, "Budget, %", "The share of the prompt that lore may fill.", limits=(0, 100)
+    "budget",
+    25,
+    "Budget in percent",
+    "How much of the prompt size lore may use.",
+    limits=(0, 100),
+    known_as="Context %",
 )
-BUDGET_CAP = _number("budget_cap", 0, "Budget cap", "The most tokens of lore. 0 means no cap.")
+BUDGET_CAP = _number(
+    "budget_cap", 0, "Budget cap", "The budget is never more tokens than this. 0 means no cap."
+)
 DEPTH = _number("depth", 2, "Scan depth", "How many recent messages are searched.", limits=(0, 1000))
 INCLUDE_NAMES = _switch(
-    "include_names", True, "Scan speakers’ names", "Each message is searched as “Name: text”."
+    "include_names",
+    True,
+    "Scan speakers’ names",
+    "Each message is searched as “Name: text”.",
+    known_as="Include Names",
 )
-CASE_SENSITIVE = _switch("case_sensitive", False, "Match letter case", "“Rose” differs from “rose”.")
-WHOLE_WORDS = _switch("match_whole_words", True, "Whole words", "“king” passes over “kings”.")
-RECURSIVE = _switch("recursive", True, "Recursion", "An entry’s text can fire other entries.")
+CASE_SENSITIVE = _switch(
+    "case_sensitive", False, "Match letter case", "The key “Rose” ignores “rose”.", known_as="Case Sensitive"
+)
+WHOLE_WORDS = _switch(
+    "match_whole_words", True, "Whole words", "The key “king” ignores “kings”.", known_as="Match Whole Words"
+)
+RECURSIVE = _switch(
+    "recursive", True, "Recursion", "An entry’s text can fire other entries.", known_as="Recursive Scan"
+)
 MAX_RECURSION_STEPS = _number(
-    "max_recursion_steps", 0, "Most passes", "The first one included. 0 means no limit."
+    "max_recursion_steps",
+    0,
+    "Recursion limit",
+    "How many scans to run, with the first one. 0 means no limit.",
+    known_as="Max Recursion Steps",
 )
 MIN_ACTIVATIONS = _number(
-    "min_activations", 0, "Minimum activations", "Search further back until this many fire."
+    "min_activations",
+    0,
+    "Minimum activations",
+    "Older messages are searched until this many entries fire.",
+    known_as="Min Activations",
 )
 MIN_ACTIVATIONS_DEPTH = _number(
-    "min_activations_depth_max", 0, "Furthest depth", "Where that search stops. 0 means the chat’s start."
+    "min_activations_depth_max",
+    0,
+    "Maximum depth",
+    "How far back that search may go. 0 means the whole chat.",
+    known_as="Max Depth",
 )
 GROUP_SCORING = _switch(
-    "use_group_scoring", False, "Group scoring", "Members with fewer matching keys drop out."
+    "use_group_scoring",
+    False,
+    "Group scoring",
+    "In a group, only the entries with the most matching keys can win.",
+    known_as="Use Group Scoring",
 )
 CHARACTER_STRATEGY: Field[int] = _setting(
-    "character_strategy", Kind.CHOICE, 1, "Tier order", "Whose entries reach the budget first.",
-    choices=((1, "Character, then global"), (2, "Global, then character"), (0, "Sorted as one list")),
+    "character_strategy", Kind.CHOICE, 1, "Order of books", "Which books get the budget first.",
+    choices=((1, "Character lore first"), (2, "Global lore first"), (0, "Sorted evenly, as one list")),
+    known_as="Insertion Strategy",
 )  # fmt: skip
 
 SCAN_SETTINGS: tuple[Field[Any], ...] = (

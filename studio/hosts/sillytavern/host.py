@@ -7,7 +7,7 @@ from studio.engine.runtime import Runtime
 from studio.formats.books.world_info import AS_STORED, as_stored
 from studio.formats.sillytavern.chat_file import GROUP, METADATA, for_replay
 from studio.formats.sillytavern.generation_settings import GENERATION_SETTINGS
-from studio.formats.sillytavern.scan_settings import SCAN_SETTINGS
+from studio.formats.sillytavern.scan_settings import BUDGET_CAP, BUDGET_PERCENT, SCAN_SETTINGS
 from studio.hosts.sillytavern import checks
 from studio.hosts.sillytavern.generation.generator import Generator
 from studio.hosts.sillytavern.generation.scripts import Script
@@ -16,6 +16,7 @@ from studio.hosts.sillytavern.macros.expansion import Macros, Outline
 from studio.hosts.sillytavern.replay import SillyTavernReplay
 from studio.hosts.sillytavern.scan.entries import FEATURES
 from studio.hosts.sillytavern.scan.ranking import TIERS
+from studio.hosts.sillytavern.scan.settings import budget_of
 from studio.hosts.sillytavern.scan.speaker_lore import SpeakerLore
 from studio.hosts.sillytavern.scan.token_counts import TokenCounter
 from studio.hosts.sillytavern.setup import Setup
@@ -37,7 +38,8 @@ class SillyTavern(Host):
     more_settings = GENERATION_SETTINGS
     macro_names = names.SPELLED
     options = ("context", "seed", "trigger")
-    budget_help = "Tokens, in place of the percentage and cap."
+    budget_help = "A number of tokens to use instead of the percentage and the cap."
+    budget_settings = (BUDGET_PERCENT, BUDGET_CAP)
     over_budget_note = (
         "it forgets earlier passes’ entries that fire no others, and spares those that ignore it."
     )
@@ -51,6 +53,9 @@ class SillyTavern(Host):
 
     def load(self, request: ReplayRequest, card: Card, runtime: Runtime) -> SpeakerLore:
         return SpeakerLore(Setup(request), card, runtime)
+
+    def budget(self, request: ReplayRequest) -> int:
+        return budget_of(request.profile)
 
     def replay(self, request: ReplayRequest, tokenizer: Tokenizer, runtime: Runtime) -> Replay:
         setup = Setup(request)

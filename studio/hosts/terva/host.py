@@ -12,11 +12,12 @@ from studio.engine.runtime import Runtime
 from studio.engine.turns import generations
 from studio.formats.terva.card import SPELLING, card_spelling
 from studio.formats.terva.entry import expand_names
+from studio.formats.terva.lore_json import BUDGET
 from studio.hosts.terva import checks
 from studio.hosts.terva.explainer import Explainer
 from studio.hosts.terva.loaded_lore import FEATURES, ScanEntry, TervaLore, render
 from studio.hosts.terva.scan import ChatText, Scanner, Turn, keys_found
-from studio.hosts.terva.settings import TRUSTED, LoreJson
+from studio.hosts.terva.settings import TRUSTED, LoreJson, discover, settle
 from studio.lore.card import Card
 from studio.lore.entry import Entry
 from studio.lore.record import JsonObject, Record
@@ -33,7 +34,8 @@ class Terva(Host):
     trust_setting = TRUSTED
     settings_file = LoreJson()
     fixed_tokenizer = TervaEstimate.name
-    budget_help = "Tokens, in place of lore.json’s. 0 means no limit."
+    budget_help = "A number of tokens to use instead of the one in lore.json. 0 means no limit."
+    budget_settings = (BUDGET,)
     over_budget_note = "the first entry is always kept, whatever its size."
 
     def source_data(self, record: Record, *, is_in_card: bool) -> JsonObject:
@@ -41,6 +43,9 @@ class Terva(Host):
 
     def load(self, request: ReplayRequest, card: Card, runtime: Runtime) -> TervaLore:
         return TervaLore(request, card, runtime)
+
+    def budget(self, request: ReplayRequest) -> int:
+        return settle(discover(request.books, request.cards[0], request.profile), request.profile).budget
 
     def replay(self, request: ReplayRequest, tokenizer: Tokenizer, runtime: Runtime) -> Replay:
         return TervaReplay(request, runtime)

@@ -36,6 +36,7 @@ class Navigator(QObject):
     to_chat = Signal()  # the simulated chat, ready for typing
     to_turn = Signal(int, object)  # a turn of the present replay, and an entry's id or None
     to_map = Signal()  # around the selected entry
+    to_budget = Signal()  # the control that explains and changes it
     to_sillytavern = Signal()  # its chats and books, to choose from
 
 

@@ -1,6 +1,7 @@
-"""Asks what to export a book or card as, and says beforehand what that format will lose."""
+"""Asks where a book or card is going, and says beforehand what that format will lose."""
 
 import asyncio
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
@@ -17,7 +18,13 @@ from studio.ui.widgets.basics import check_box, column, frame, label
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.dialogs import Dialog
 from studio.ui.widgets.text import TextBox
-from studio.workflows.files.exporting import ExportPlan, card_holding, plan_export
+from studio.workflows.files.export_destinations import (
+    DESTINATIONS,
+    ExportDestination,
+    FileKind,
+    destination_for,
+)
+from studio.workflows.files.exporting import ExportPlan, card_holding, destination_of, kind_of, plan_export
 from studio.workflows.files.file_notices import NOTHING_LOST, export_warnings
 
 _NAMED_AT_FIRST = 5
@@ -31,7 +38,9 @@ class ExportDialog(Dialog):
         self._session, self._subject = session, subject
         self._preview = LatestJob(self, session, self._show_notices)
         library = session.library
-        self.format = Chooser("Format")
+        self.destination = Chooser("Where is it going?")
+        self.advice = label(look="help", wrap=True)
+        self.format = Chooser("File")
         self.card = Chooser("Card")
         self.with_notes = check_box(
             "Include notes", "Your Notes, and notes that came from a spreadsheet or another application."
@@ -44,20 +53,16 @@ class ExportDialog(Dialog):
         self.notices = TextBox("What to know about this format")
         self.notices.setReadOnly(True)
         self.notices.setFont(self.font())
-        self.notices.setFixedHeight(170)
+        self.notices.setFixedHeight(130)
         self.accept_button = self.add_accept("Export…")
 
-        formats = [each for each in registry.export_formats() if each.holds_card or isinstance(subject, Book)]
-        options = [
-            ((each.name, ending), f"{each.label} ({ending})" if ending else each.label)
-            for each in formats
-            for ending in each.endings
-        ]
         own_card = subject if isinstance(subject, Card) else card_holding(library, subject.id)
-        usual = ("card-v3", ".png") if own_card else ("world-info", ".json")
-        wanted = (earlier.format, Path(earlier.path).suffix.lower()) if earlier else usual
-        wanted = (wanted[0], "") if (wanted[0], "") in dict(options) else wanted  # a folder has no ending
-        self.format.offer(options, wanted if wanted in dict(options) else usual)
+        wanted = ("card-v3", ".png") if own_card else ("world-info", ".json")
+        destination = destination_for(wanted)
+        if earlier and kind_of(earlier) in self._kinds(DESTINATIONS[-1]):
+            wanted, destination = kind_of(earlier), destination_of(library, earlier)
+        offered = [(each.name, each.label) for each in DESTINATIONS if self._kinds(each)]
+        self.destination.offer(offered, destination.name)
         cards = [(card.id, card.name) for card in library.all(Card)]
         card = library.find(Card, earlier.card_id if earlier else None) or own_card
         self.card.offer([(None, "A new card, named after the book"), *cards], card.id if card else None)
@@ -66,17 +71,19 @@ class ExportDialog(Dialog):
         heading = label(f"Export “{subject.name}”", "strong", wrap=True)
         notices = column(label(self.notices.accessibleName()), self.notices, spacing=3)
         choices = column(self.with_notes, self.without_unused, spacing=4)
-        self.fill(heading, column(label("Format"), self.format, spacing=3), self._card_row, choices, notices)
+        where = column(label(self.destination.accessibleName()), self.destination, self.advice, spacing=3)
+        file = column(label(self.format.accessibleName()), self.format, spacing=3)
+        self.fill(heading, where, file, self._card_row, choices, notices)
+        self.destination.chosen.connect(lambda: self._offer_files(self.choice))
         self.with_notes.toggled.connect(self._refresh)
         self.without_unused.toggled.connect(self._refresh)
         self.format.chosen.connect(self._refresh)
         self.card.chosen.connect(self._refresh)
         self.finished.connect(self._preview.stop)
-        self._refresh()
+        self._offer_files(wanted)
 
     @property
-    def choice(self) -> tuple[str, str]:
-        """Returns the format's name, and the file's ending."""
+    def choice(self) -> FileKind:
         value = self.format.value()
         assert isinstance(value, tuple)
         return value
@@ -84,7 +91,7 @@ class ExportDialog(Dialog):
     def plan(self, path: Path) -> ExportPlan:
         book_id = self._subject.id if isinstance(self._subject, Book) else None
         card_id = self.card.value()
-        return plan_export(
+        plan = plan_export(
             self._session.library,
             book_id,
             card_id if isinstance(card_id, str) else None,
@@ -92,10 +99,28 @@ class ExportDialog(Dialog):
             path,
             ExportOptions(self.with_notes.isChecked(), self.without_unused.isChecked()),
         )
+        return replace(plan, destination=self._destination.name)
+
+    @property
+    def _destination(self) -> ExportDestination:
+        return next(each for each in DESTINATIONS if each.name == self.destination.value())
+
+    def _kinds(self, destination: ExportDestination) -> dict[FileKind, str]:
+        """A card without a book can go only into a card."""
+        kinds = destination.kinds.items()
+        return {kind: text for kind, text in kinds if isinstance(self._subject, Book) or _holds_card(kind)}
+
+    def _offer_files(self, wanted: FileKind) -> None:
+        """Keeps the kind of file, or else at least whether it is a card."""
+        kinds = self._kinds(self._destination)
+        best = max(kinds, key=lambda kind: (kind == wanted, _holds_card(kind) == _holds_card(wanted)))
+        self.format.offer(kinds.items(), best)
+        self.advice.setText(self._destination.advice)
+        self._refresh()
 
     def _refresh(self) -> None:
         self._card_row.setVisible(isinstance(self._subject, Book))
-        self._card_row.setEnabled(registry.format_named(self.choice[0]).holds_card)
+        self._card_row.setEnabled(_holds_card(self.choice))
         self.notices.show_text("Checking…")
         self._preview.restart()
 
@@ -110,3 +135,7 @@ class ExportDialog(Dialog):
         except StudioError as error:
             lines = [str(error)]
         self.notices.show_text("\n\n".join(lines))
+
+
+def _holds_card(kind: FileKind) -> bool:
+    return registry.format_named(kind[0]).holds_card

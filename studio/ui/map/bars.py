@@ -19,6 +19,7 @@ _STROKES = {
     Stroke.CONDITIONAL: "Needs a secondary key",
     Stroke.IDLE: "Only mentions",
 }
+ONE_BOOK, ALL_BOOKS, NEIGHBOURS = range(3)
 _DEEPEST = 6
 _SWATCH, _GAP = 20, 14
 
@@ -26,7 +27,7 @@ _SWATCH, _GAP = 20, 14
 class ScopeBar(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.tabs = segments("How much of the map", ("Everything", "Neighbours"))
+        self.tabs = segments("How much of the map", ("This book", "All books", "Neighbours"))
         self.reach = QSpinBox(minimum=1, maximum=_DEEPEST, value=2, prefix="Depth ")
         self.reach.setAccessibleName("Depth")
         self.reach.setToolTip("How many links away from the selected entry to look.")
@@ -39,12 +40,12 @@ class ScopeBar(QWidget):
 
     @property
     def is_focused(self) -> bool:
-        return self.tabs.currentIndex() == 1
+        return self.tabs.currentIndex() == NEIGHBOURS
 
     @property
     def choices(self) -> dict[str, int]:
         return {
-            "focused": self.is_focused,
+            "scope": self.tabs.currentIndex(),
             "depth": self.reach.value(),
             "mentions": self.idle.isChecked(),
             "unlinked": self.unlinked.isChecked(),
@@ -52,7 +53,7 @@ class ScopeBar(QWidget):
 
     def restore(self, choices: dict[str, int]) -> None:
         chosen = self.choices | choices
-        self.tabs.setCurrentIndex(chosen["focused"])
+        self.tabs.setCurrentIndex(chosen["scope"])
         self.reach.setValue(chosen["depth"])
         self.idle.setChecked(bool(chosen["mentions"]))
         self.unlinked.setChecked(bool(chosen["unlinked"]))

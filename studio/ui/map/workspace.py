@@ -12,7 +12,7 @@ from studio.lore.entry import Entry
 from studio.ui.core.latest_job import LatestJob
 from studio.ui.core.session import Session, ViewState
 from studio.ui.live.results import LiveResults
-from studio.ui.map.bars import Legend, ScopeBar, TurnStepper
+from studio.ui.map.bars import NEIGHBOURS, ONE_BOOK, Legend, ScopeBar, TurnStepper
 from studio.ui.map.canvas import Canvas
 from studio.ui.map.data import Firings, MapData, MapView, bounds_of
 from studio.ui.theme.symbols import OUTCOMES
@@ -20,7 +20,7 @@ from studio.ui.tree.panel import TreePanel
 from studio.ui.widgets.basics import STRETCH, ElidedLabel, column, frame, link_button, row, rule, tool_button
 from studio.ui.widgets.empty_state import EmptyState
 from studio.workflows.map.jobs import LayOutMap, MapLayout
-from studio.workflows.map.requests import has_book, request_around
+from studio.workflows.map.requests import has_book, only_book, request_around
 
 _VIEW = ViewState[dict[str, Any]]("map-view", {})
 
@@ -31,6 +31,7 @@ class MapWorkspace(QWidget):
         self._session, self._replays, self._panel = session, engine.replays, panel
         self._map_data = MapData(MapLayout(), ())
         self._charted: ReplayRequest | None = None  # what the atlas is of
+        self._only_book_id: str | None = None  # the one book of that request that is drawn
         self._drawn: tuple[object, ...] = ()  # what the scene is of
         self._wants_tidying = self._wants_fit = True
         self._cycle = -1
@@ -43,6 +44,7 @@ class MapWorkspace(QWidget):
         self._pages = QStackedWidget()
         self._lay_out()
         last_view = session.recall(_VIEW)
+        last_view = last_view if "scope" in last_view else {**last_view, "outlook": None}  # of another map
         self._last_outlook: list[float] | None = last_view.get("outlook")  # until the map is first drawn
         self.scope.restore(last_view)
 
@@ -70,7 +72,7 @@ class MapWorkspace(QWidget):
         session.closing.connect(self._remember_view)
 
     def show_neighbours(self) -> None:
-        self.scope.tabs.setCurrentIndex(1)
+        self.scope.tabs.setCurrentIndex(NEIGHBOURS)
         self.canvas.setFocus()
 
     def tidy(self) -> None:
@@ -116,8 +118,11 @@ class MapWorkspace(QWidget):
         request = request_around(
             self._session.library, self._session.resolved, book_id, self._replays.request
         )
+        only_id = book_id if self.scope.tabs.currentIndex() == ONE_BOOK else None
+        self._wants_tidying |= only_id != self._only_book_id
         if self._wants_tidying or request != self._charted:
-            await self._chart(request)
+            await self._chart(only_book(request, only_id) if only_id else request)
+            self._charted, self._only_book_id = request, only_id
         await self._draw(entry_id)
         self.canvas.select(entry_id)
         if self._last_outlook:
@@ -137,7 +142,7 @@ class MapWorkspace(QWidget):
         self._map_data = await asyncio.to_thread(MapData, chart, entries)
         has_moved = any(before.get(each, cell) != cell for each, cell in chart.cells.items())
         self._wants_fit |= has_moved or chart.cells.keys().isdisjoint(before)
-        self._charted, self._wants_tidying = request, False
+        self._wants_tidying = False
 
     async def _draw(self, entry_id: str | None) -> None:
         map_data, scope = self._map_data, self.scope
@@ -172,6 +177,9 @@ class MapWorkspace(QWidget):
             self._say("link-break", "Recursion is off", advice)
         elif self.scope.is_focused:
             self._say("crosshair", "Select an entry in the tree", "Its neighbours will stand around it.")
+        elif self._only_book_id:
+            advice = "Mention one entry’s key in the text of another. “All books” shows links between books."
+            self._say("share-network", "No entry of this book fires another", advice)
         else:
             advice = "Mention one entry’s key in the text of another, and an arrow will join them here."
             self._say("share-network", "No entry fires another yet", advice)

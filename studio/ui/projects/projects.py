@@ -68,7 +68,7 @@ class Projects(QObject):
 
     def open_sample(self) -> bool:
         """Opens the sample, which is made only once: it is the user's to change and to keep."""
-        path = data_folder() / f"{SAMPLE_NAME}{PROJECT_ENDING}"
+        path = sample_path()
         return self.open(path) if path.exists() else self._create_in_data_folder(path, sample_records())
 
     def open_untitled(self) -> bool:
@@ -208,6 +208,10 @@ class Projects(QObject):
         for path in await ask_files(self._window, "Open a project", filters):
             settings.note_folder_of(path)
             self.open(path)
+
+
+def sample_path() -> Path:
+    return data_folder() / f"{SAMPLE_NAME}{PROJECT_ENDING}"
 
 
 def _is_unwritable(path: Path, error: StudioError) -> bool:

@@ -23,6 +23,7 @@ from studio.ui.core.actions import ActionRegistry
 from studio.ui.feature import Shell
 from studio.ui.files.imports import Imports
 from studio.ui.handbook.reader import show_handbook
+from studio.ui.help.commands import Help
 from studio.ui.projects.projects import Projects
 from studio.ui.projects.recovery import Recovery
 from studio.ui.shell import palette, status_line
@@ -47,6 +48,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.projects = Projects(self, self._show_project, self._show_welcome)
         self._recovery = Recovery(self, self.projects)
+        self._help = Help(self, self.projects)
         self._follow_theme()
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_theme)
         self.setWindowIcon(app_icon())
@@ -133,6 +135,7 @@ class MainWindow(QMainWindow):
         # Qt reads "[*]" in a title as its own placeholder, unless it is doubled.
         self.setWindowTitle(f"{project.path.stem.replace('[*]', '[*][*]')} – {TITLE}")
         shell.rest_focus()
+        self._help.welcome(shell)
         if self._waiting_files:
             shell.part(Imports).start(self._waiting_files)
             self._waiting_files = []
@@ -142,8 +145,9 @@ class MainWindow(QMainWindow):
         """Adds the actions that need no project, and shows the menu bar."""
         add, role = registry.add, QAction.MenuRole
         self.projects.add_actions(registry)
+        self._help.add_actions(registry)
         add(
-            "handbook.open", "&Handbook", partial(show_handbook, self), "book-open", (_KEY.HelpContents, "F1")
+            "handbook.open", "&Handbook of lore writing", partial(show_handbook, self), "book-open", "Ctrl+F1"
         )
         add("window.quit", "&Quit", self.close, keys=("Ctrl+Q", _KEY.Quit)).setMenuRole(role.QuitRole)
         add("window.about", "&About Lore Studio", self._show_about).setMenuRole(role.AboutRole)

@@ -15,7 +15,7 @@ MENUS = {
         "&File",
         """project.new project.open project.recent project.copy project.restore |
         files.import files.import-notes files.paste-notes files.import-cards files.import-terva
-        files.linked | files.export files.export-again | window.quit""",
+        files.linked | files.export files.publish | window.quit""",
     ),
     "edit": (
         "&Edit",
@@ -26,7 +26,7 @@ MENUS = {
     "simulate": (
         "&Simulate",
         """simulate.previous simulate.next simulate.play | simulate.tune simulate.fit |
-        simulate.paste simulate.scenario simulate.profile""",
+        simulate.paste simulate.scenario | simulate.budget simulate.profile""",
     ),
     "story.files": (
         "Imp&ort and export",
@@ -50,7 +50,7 @@ MENUS = {
         palette.go-to palette.run tree.focus tree.hide write.follow-key map.neighbours | tree.filter |
         zoom.in zoom.out zoom.reset | view.theme""",
     ),
-    "help": ("&Help", "handbook.open window.about"),
+    "help": ("&Help", "help.tour help.manual help.shortcuts handbook.open | window.about"),
     "ledger.more": (
         "",
         "ledger.new-entity ledger.write-state | ledger.import ledger.export-csv ledger.export-md",
@@ -58,7 +58,7 @@ MENUS = {
     "context.tree": (
         "",
         f"""add.entry add.folder add.book | {_SELECTION} history.versions |
-        files.export files.export-again sillytavern.send""",
+        files.export files.publish sillytavern.send""",
     ),
     "context.rows": ("", f"{_ROWS} tree.delete"),
     "context.no-rows": ("", "add.entry tree.paste"),

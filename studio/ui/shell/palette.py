@@ -9,7 +9,6 @@ from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import (
     QDialog,
-    QHeaderView,
     QLineEdit,
     QMenu,
     QTreeWidget,
@@ -26,6 +25,7 @@ from studio.lore.chat import Chat
 from studio.lore.entry import Entry
 from studio.ui.core.session import Session
 from studio.ui.feature import Shell
+from studio.ui.shell.finding_fields import field_places
 from studio.ui.shell.menus import MENU_BAR
 from studio.ui.theme.icons import icon
 from studio.ui.theme.theme import color
@@ -50,37 +50,42 @@ class Choice:
     icon: str
     run: Handler
     also: str = ""  # further words that find it
+    exact: Sequence[str] = ()  # the names within `name`, if it has several
 
     def rank(self, words: Sequence[str]) -> int | None:
-        """Returns 0 for a match at the name's start, 1 inside the name, and 2 in its keys or place."""
+        """Returns -1 for the very name, 0 for a match at its start, 1 inside it, and 2 anywhere else."""
         name = self.name.casefold()
         if all(word in name for word in words):
-            return 0 if not words or name.startswith(words[0]) else 1
+            names = [each.casefold() for each in self.exact] or [name.removesuffix("…")]
+            if " ".join(words) in names:
+                return -1
+            return 0 if not words or any(each.startswith(words[0]) for each in names) else 1
         text = f"{name} {self.also} {self.where}".casefold()
         return 2 if all(word in text for word in words) else None
 
 
 class Palette(QDialog):
-    def __init__(self, window: QWidget, session: Session, menus: Sequence[QAction], text: str = "") -> None:
+    def __init__(self, window: QWidget, shell: Shell, menus: Sequence[QAction], text: str = "") -> None:
         super().__init__(window, Qt.WindowType.Popup)
         self._window = window
         self.shown: list[Choice] = []
         self._commands = [choice for each in menus for choice in _commands(each, "")]
-        self._places = list(_places(session))
+        self._places = list(_places(shell.session))
+        self._fields = list(_fields(shell))
         self.box = QLineEdit(
-            placeholderText=f"Go to an entry, a book or a chat, or type {COMMANDS_ONLY} for a command"
+            placeholderText=f"Go to an entry, book, chat or setting, or type {COMMANDS_ONLY} for a command"
         )
         self.box.setAccessibleName("Go to, or run")
         self.list = QTreeWidget(columnCount=2)
         self.list.setHeaderHidden(True)
         self.list.setRootIsDecorated(False)
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.list.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.list.header().resizeSection(0, 400)
         self.nothing = label("Nothing has that name.", "muted")
         self.setLayout(column(self.box, self.nothing, self.list, margins=10, grow=self.list))
         self.setProperty("look", "floating")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(620, 400)
+        self.resize(680, 400)
         self.move(window.mapToGlobal(QPoint((window.width() - self.width()) // 2, 70)))
 
         ListKeys(self.box, self.list)
@@ -94,7 +99,11 @@ class Palette(QDialog):
 
     def _filter(self) -> None:
         text = self.box.text()
-        pool = self._commands if text.startswith(COMMANDS_ONLY) else [*self._places, *self._commands]
+        pool = (
+            self._commands
+            if text.startswith(COMMANDS_ONLY)
+            else [*self._places, *self._commands, *self._fields]
+        )
         words = text.removeprefix(COMMANDS_ONLY).casefold().split()
         ranked = ((rank, row) for row, choice in enumerate(pool) if (rank := choice.rank(words)) is not None)
         self.shown = [pool[row] for _, row in heapq.nsmallest(len(self._commands) + _MOST_SHOWN, ranked)]
@@ -112,7 +121,7 @@ class Palette(QDialog):
 
 def install(shell: Shell) -> None:
     def show(text: str) -> None:
-        Palette(shell.window(), shell.session, [shell.registry.by_id[each] for each in MENU_BAR], text).show()
+        Palette(shell.window(), shell, [shell.registry.by_id[each] for each in MENU_BAR], text).show()
 
     shell.registry.add("palette.go-to", "&Go to…", partial(show, ""), "arrow-right", ("Ctrl+P", "Ctrl+K"))
     shell.registry.add(
@@ -138,6 +147,15 @@ def _commands(action: QAction, path: str) -> Iterator[Choice]:
     elif name and action.isEnabled() and action.isVisible():
         keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
         yield Choice(name, f"{path}  ·  {keys}" if keys else path, "terminal", action.trigger)
+
+
+def _fields(shell: Shell) -> Iterator[Choice]:
+    for field, where, go in field_places(shell):
+        name = f"{field.label} ({field.known_as})" if field.known_as else field.label
+        also = " ".join([field.name, field.world_info, *(text for _, text in field.choices)])
+        yield Choice(
+            name, where, "sliders-horizontal", go, also, (field.label, field.known_as or field.label)
+        )
 
 
 def _places(session: Session) -> Iterator[Choice]:

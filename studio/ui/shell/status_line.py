@@ -9,6 +9,7 @@ from studio.tokens import catalog
 from studio.ui.core.session import Session
 from studio.ui.feature import Shell
 from studio.ui.live.results import LiveResults
+from studio.ui.simulate.budget_dialog import budget_text
 from studio.ui.widgets.basics import STRETCH, ElidedLabel, Handler, label, link_button, restyle, row, tooltip
 from studio.ui.widgets.menus import menu_text
 
@@ -30,6 +31,8 @@ class StatusLine(QFrame):
         self.retry = link_button("Try again", engine.vocabulary.retry)
         self.profile = link_button("", edit_profile, "status")
         self.profile.setToolTip("Profile settings")
+        self.budget = link_button("", session.navigator.to_budget.emit)
+        self.budget.setToolTip("Change the budget")
         self.failing = link_button("", show_tests, "alarm")
         self.saved = label()
         parts = (
@@ -40,6 +43,7 @@ class StatusLine(QFrame):
             STRETCH,
             self.failing,
             self.profile,
+            self.budget,
             self.saved,
         )
         self.setLayout(row(*parts, margins=(12, 2, 14, 2)))
@@ -65,7 +69,7 @@ class StatusLine(QFrame):
             host_of(profile).label,
             catalog.display_name(vocabulary.name) if vocabulary.name else "no tokenizer",
         ]
-        parts += [f"budget {turns[0].budget:,}" if turns[0].budget else "no budget"] if turns else []
+        self.budget.setText(budget_text(turns[0].budget) if turns else "Budget…")
         self.profile.setText("  ·  ".join(map(menu_text, parts)))
         self.saved.setText("Saved" if self._session.is_saved else "Not saved")
         restyle(self.saved, "look", "muted" if self._session.is_saved else "problem")

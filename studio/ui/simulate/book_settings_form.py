@@ -21,7 +21,13 @@ from studio.workflows.simulate.simulation import request_for
 class BookSettingsForm(QWidget):
     """The form edits books, not the profile, so that an export has what the replay had."""
 
-    def __init__(self, session: Session, file: SettingsFile, profile_editors: Sequence[QWidget]) -> None:
+    def __init__(
+        self,
+        session: Session,
+        file: SettingsFile,
+        fields: Sequence[Field[Any]],
+        profile_editors: Sequence[QWidget] = (),
+    ) -> None:
         super().__init__()
         self._session, self._file = session, file
         self._book_id: object = None
@@ -29,7 +35,7 @@ class BookSettingsForm(QWidget):
         self.in_force = label(look="muted", wrap=True)
         self.book = Chooser("Book")
         self.has_file = check_box(f"It has a {file.name}")
-        self.editors = {field.name: self._editor(field) for field in file.fields}
+        self.editors = {field.name: self._editor(field) for field in fields}
         rule = label(file.help, "help", wrap=True)
         verdict = frame(column(self.winner, self.in_force, spacing=4, margins=12), "card")
         chooser = column(label("Settings of the book"), self.book, spacing=3)
@@ -48,7 +54,7 @@ class BookSettingsForm(QWidget):
         chosen = listed.get(str(self._book_id)) or listed.get(found.governing_id or next(iter(listed), ""))
         self._book_id = chosen.book.id if chosen else None
         options = [(each.book.id, f"{one_line(each.book.name, 40)}: {each.status}") for each in found.books]
-        self.book.offer(options or [(None, "No book takes part")], self._book_id)
+        self.book.offer(options or [(None, "No book is in use")], self._book_id)
         self.has_file.setVisible(chosen is not None and chosen.has_file is not None)
         self.has_file.setChecked(bool(chosen and chosen.has_file))
         for editor in self.editors.values():
@@ -72,5 +78,5 @@ class BookSettingsForm(QWidget):
         if wanted:
             self._set(self._file.marker, True)
         elif book := self._session.library.find(Book, str(self._book_id)):
-            gone = {self._file.marker, *self.editors}
+            gone = {self._file.marker, *(field.name for field in self._file.fields)}
             self._session.apply(remove_book_settings(book, self._file.name, gone))

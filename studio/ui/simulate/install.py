@@ -2,10 +2,13 @@
 
 from functools import partial
 
+from PySide6.QtWidgets import QApplication
+
 from studio.engine.results import Mark
 from studio.lore.chat import Message
 from studio.lore.entry import Entry
 from studio.ui.feature import Shell
+from studio.ui.simulate.budget_dialog import BudgetDialog
 from studio.ui.simulate.workspace import SimulateWorkspace
 from studio.ui.theme.shortcuts import NEXT_TURN, PREVIOUS_TURN
 from studio.ui.tree.panel import TreePanel
@@ -29,6 +32,9 @@ def install(shell: Shell) -> None:
             workspace.show_view("turns")
             workspace.chat_pane.point_at(Mark(message.id, start, len(message.text) if end is None else end))
 
+    def edit_budget() -> None:
+        BudgetDialog(QApplication.activeModalWidget() or shell, shell.session, shell.engine).present()
+
     def follow_tree() -> None:
         if workspace.isVisible() and (entry := tree.only_selected(Entry)) and entry.id != pane.entry_id:
             pane.focus_on(entry.id)
@@ -39,6 +45,7 @@ def install(shell: Shell) -> None:
     add("simulate.paste", "Paste &messages…", commands.paste, "clipboard")
     add("simulate.scenario", "Save as a s&cenario…", commands.save_scenario, "floppy-disk")
     add("simulate.profile", "Profile &settings…", workspace.setup_bar.edit_profile, "sliders-horizontal")
+    navigator.to_budget.connect(add("simulate.budget", "&Budget…", edit_budget, "gauge").trigger)
     tests = add("simulate.tests", "Show the tests", partial(workspace.show_view, "tests"))
     tune = add("simulate.tune", "Show the &tuner", partial(workspace.show_view, "tune"))
     fit = add("simulate.fit", "Make it &fit", partial(workspace.tune, make_it_fit=True), "magic-wand")

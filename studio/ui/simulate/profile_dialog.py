@@ -1,6 +1,6 @@
 """The settings of the chosen profile."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -13,9 +13,8 @@ from studio.continuity.layers import LAYERS
 from studio.engine.host import Host
 from studio.formats.sillytavern.settings import read_settings, with_file_settings
 from studio.hosts.registry import HOSTS, host_of
-from studio.lore.field import Field, Kind
-from studio.lore.fields import GENERATION_KINDS
-from studio.lore.profile import DEFAULT_HOST, Profile
+from studio.lore.field import Field
+from studio.lore.profile import DEFAULT_HOST
 from studio.tokens import catalog
 from studio.tokens.catalog import display_name
 from studio.tokens.families import FAMILIES
@@ -25,11 +24,14 @@ from studio.ui.core.tasks import Tasks
 from studio.ui.live.active_tokenizer import ActiveTokenizer
 from studio.ui.live.results import LiveResults
 from studio.ui.simulate.book_settings_form import BookSettingsForm
+from studio.ui.simulate.budget_dialog import budget_now, budget_text
+from studio.ui.simulate.settings.attributes import HOST, NAME, SEED, TOKENIZER, TRIGGER
 from studio.ui.simulate.settings.pages import PAGES, SettingsPage, ask_install, two_columns
 from studio.ui.widgets.basics import STRETCH, button, column, frame, label, link_button, row, scrolling
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.dialogs import Dialog, ask_files, ask_line, show_error
 from studio.ui.widgets.field_editors import FieldEditor, editor_for
+from studio.ui.widgets.reveal import reveal
 from studio.workflows.simulate.layers import NO_STORY
 from studio.workflows.simulate.profiles import change_profile, change_settings
 from studio.workflows.story.stories import story_of_chat
@@ -65,13 +67,13 @@ class TokenizerPicker(QWidget):
         described = catalog.KNOWN_TOKENIZERS
         names = dict.fromkeys([*described, name] if name else described)
         options: list[tuple[object, str]] = [
-            ("", "The best at hand"),
+            ("", "Automatic"),
             *((each, catalog.display_name(each)) for each in names),
         ]
         self.chooser.offer(
             [*options, (FROM_FILE, "A tokenizer.json…"), (FROM_HUB, "A model on Hugging Face…")], name
         )
-        self.help.setText(described.get(name, "What counts the tokens. It is downloaded once."))
+        self.help.setText(described.get(name, TOKENIZER.help))
         self._show_state()
 
     def _show_state(self) -> None:
@@ -127,7 +129,7 @@ class LayersForm(QWidget):
         resolved = self._session.resolved
         story = story_of_chat(self._session.library, resolved.chat.id) if resolved.chat else None
         self.source.setText(
-            f"Each turn gets what the story “{story.name}” knows by then. The lore’s verdicts stay the same."
+            f"Each turn gets what the story “{story.name}” knows by then. The same entries still fire."
             if story
             else f"{NO_STORY} Start one under Continuity."
         )
@@ -139,34 +141,26 @@ class LayersForm(QWidget):
                 )
 
 
-def _attribute(name: str, kind: Kind, label: str, help: str, **more: Any) -> Field[Any]:
-    default = getattr(Profile(), name)
-    return Field(name, kind, label, help, default, default, world_info="", **more)
-
-
-_HOST_NAMES = tuple((name, host.label) for name, host in HOSTS.items())
-_ATTRIBUTES = (
-    _attribute("name", Kind.LINE, "Name", "What this profile is called."),
-    _attribute("host", Kind.CHOICE, "Host", "Whose rules the replay follows.", choices=_HOST_NAMES),
-    _attribute(
-        "context",
-        Kind.NUMBER,
-        "Prompt size",
-        "The model’s context less the reply’s length.",
-        limits=(1, 10_000_000),
-    ),
-    _attribute("budget", Kind.OPTIONAL_NUMBER, "Fixed budget", "Tokens of lore.", none_label="Off"),
-    _attribute("seed", Kind.NUMBER, "Seed", "Another seed gives other rolls for chances and groups."),
-    _attribute(
-        "trigger",
-        Kind.CHOICE,
-        "Kind of generation",
-        "Entries can be limited to some kinds.",
-        choices=GENERATION_KINDS,
-    ),
-)
-_OPTIONAL = ("context", "seed", "trigger")
+_ATTRIBUTES = (NAME, HOST, SEED, TRIGGER)
+_OPTIONAL = ("seed", "trigger")
 _LORE, _LAYERS = "Lore", "Story layers"
+
+
+def _besides_budget(host: Host, fields: Sequence[Field[Any]]) -> list[Field[Any]]:
+    return [each for each in fields if each not in host.budget_settings]
+
+
+def settings_of(host: Host) -> dict[Field[Any], str]:
+    """Returns each setting that the dialog has for this host, with the title of its page."""
+    own = [
+        each for each in (*_ATTRIBUTES, TOKENIZER) if each.name not in _OPTIONAL or each.name in host.options
+    ]
+    lore = [*own, *host.settings, *(host.settings_file.fields if host.settings_file else ())]
+    return {
+        **dict.fromkeys(_besides_budget(host, lore), _LORE),
+        **{each: each.section for each in host.more_settings},
+        **{each: _LAYERS for layer in LAYERS for each in layer.fields},
+    }
 
 
 class ProfileDialog(Dialog):
@@ -176,15 +170,18 @@ class ProfileDialog(Dialog):
         super().__init__(parent, "Profile settings", 1000)
         self._session, self._engine = session, engine
         self.attributes = {field.name: self._editor(field, self._set_attribute) for field in _ATTRIBUTES}
-        settings = (field for host in HOSTS.values() for field in host.settings)
+        settings = (field for host in HOSTS.values() for field in _besides_budget(host, host.settings))
         self.settings = {field.name: self._editor(field, self._set_setting) for field in settings}
         self.forms = {name: self._form(host) for name, host in HOSTS.items()}
         self.tokenizer = TokenizerPicker(session.tasks, engine.vocabulary)
         self.tokenizer.chosen.connect(partial(self._set_attribute, "tokenizer"))
 
+        self.budget = button("", session.navigator.to_budget.emit, "gauge")
         name, host, *attributes = self.attributes.values()
         columns = row(spacing=26)
-        columns.addLayout(column(name, host, self.tokenizer, *attributes, STRETCH, spacing=12), 1)
+        columns.addLayout(
+            column(name, host, self.tokenizer, self.budget, *attributes, STRETCH, spacing=12), 1
+        )
         for form in self.forms.values():
             columns.addWidget(form, 2)
             form.setVisible(form is self.forms[DEFAULT_HOST])
@@ -213,6 +210,17 @@ class ProfileDialog(Dialog):
         session.changed.connect(self._refresh)
         session.setup_changed.connect(self._refresh)
         self._refresh()
+
+    def go_to(self, field: Field[Any]) -> None:
+        title = settings_of(host_of(self._session.resolved.profile))[field]
+        self.contents.setCurrentRow(self._titles.index(title))
+        page = self.pages[title]
+        if field is TOKENIZER:
+            reveal(self.tokenizer.chooser)
+        elif isinstance(page, SettingsPage):
+            reveal(page.editor_of(field))
+        else:
+            reveal(next(each for each in page.findChildren(FieldEditor) if each.field is field))
 
     def _add_page(self, title: str, page: QWidget) -> None:
         content = frame(column(page, margins=(0, 0, 6, 0)))
@@ -246,9 +254,11 @@ class ProfileDialog(Dialog):
         self._show_host(host_of(profile))
 
     def _form(self, host: Host) -> QWidget:
-        editors = [self.settings[field.name] for field in host.settings]
+        editors = [self.settings[field.name] for field in _besides_budget(host, host.settings)]
         if host.settings_file:
-            return BookSettingsForm(self._session, host.settings_file, editors)
+            return BookSettingsForm(
+                self._session, host.settings_file, _besides_budget(host, host.settings_file.fields), editors
+            )
         return frame(two_columns(editors, len(editors) // 2 + 1))
 
     def _show_host(self, host: Host) -> None:
@@ -264,7 +274,7 @@ class ProfileDialog(Dialog):
         for name in _OPTIONAL:
             self.attributes[name].setVisible(name in host.options)
         self._load.setVisible(any(field.world_info for field in host.settings))
-        self.attributes["budget"].help.setText(host.budget_help)
+        self.budget.setText(budget_text(budget_now(self._session)))
         if host.fixed_tokenizer:
             counter = display_name(host.fixed_tokenizer)
             self.tokenizer.help.setText(f"For entries’ sizes. The replay always uses {counter}.")

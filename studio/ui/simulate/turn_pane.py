@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QPainterPath, QPaintEvent
-from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QAbstractButton, QStackedWidget, QTabBar
 
 from studio.common.english import one_line
 from studio.engine.results import Explanation, Outcome, TurnSummary
@@ -36,13 +36,15 @@ from studio.ui.widgets.menus import live_menu
 from studio.workflows.simulate.absences import missing_lore
 
 
-class BudgetMeter(QWidget):
+class BudgetMeter(QAbstractButton):
     def __init__(self) -> None:
         super().__init__()
         self._turn: TurnSummary | None = None
         self.setFixedHeight(14)
         self.setMinimumWidth(40)
         self.setAccessibleName("Tokens against the budget")
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # the figure beside it does the same
 
     def show_turn(self, turn: TurnSummary) -> None:
         self._turn = turn
@@ -84,10 +86,12 @@ class TurnPane(QStackedWidget):
         self.entry_id: str | None = None
         self.title = label(look="strong")
         self.kind = ElidedLabel(look="caption")
-        self.usage = label(look="muted")
+        self.usage = link_button("", session.navigator.to_budget.emit, "status")
+        self.usage.setToolTip("Change the budget")
         self.cut = link_button("", self._show_next_cut)
         self.cut.setToolTip("The budget was reached. Go to the next entry that it cut.")
         self.meter = BudgetMeter()
+        self.meter.clicked.connect(self.usage.click)
         self.excess = label(look="help", wrap=True)
         self.excess.setContentsMargins(8, 2, 4, 0)
         self.previous = tool_button("caret-left", "Previous turn", lambda: self.step(-1), PREVIOUS_TURN)

@@ -61,7 +61,7 @@ class RowDelegate(QStyledItemDelegate):
         rect.setLeft(rect.left() + _ICON + _GAP)
 
         painter.setFont(small_font())
-        painter.setPen(color("muted" if item.is_on else "faint"))
+        painter.setPen(color("muted"))
         if item.tokens is not None and (item.children or not isinstance(item.subject, TreeSection)):
             figure = self._engine.vocabulary.figure(item.tokens)
             painter.drawText(rect, _MIDDLE | Qt.AlignmentFlag.AlignRight, figure)
@@ -77,7 +77,7 @@ class RowDelegate(QStyledItemDelegate):
         font = strong_font() if isinstance(item.subject, TreeSection) else option.font
         font.setStrikeOut(not item.is_on)
         painter.setFont(font)
-        painter.setPen(color("text" if item.is_on else "faint"))
+        painter.setPen(color("text" if item.is_on else "muted"))
         _draw_and_advance(painter, rect, one_line(item.name) or "Untitled")
         if item.note and rect.width() > 30:
             painter.setFont(small_font())

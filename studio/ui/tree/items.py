@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
 from studio.hosts.registry import host_named
 from studio.lore import fields
@@ -11,7 +12,7 @@ from studio.lore.entry import Entry
 from studio.lore.profile import DEFAULT_HOST
 from studio.lore.tiers import Binding, Tier
 from studio.project.library import Library
-from studio.ui.tree.search import Search, searchable_text
+from studio.ui.tree.search import BY_TEXT, Search, searchable_text
 from studio.workflows.tree.arranging import is_switched_on
 from studio.workflows.tree.books import owner_of
 
@@ -37,7 +38,7 @@ class TreeItem:
 
     __slots__ = (
         "_text", "binding", "children", "held", "is_on", "is_partial", "is_shown",
-        "note", "parent", "row", "subject", "switch", "tokens",
+        "note", "parent", "rank", "row", "subject", "switch", "tokens",
     )  # fmt: skip
 
     def __init__(
@@ -47,6 +48,7 @@ class TreeItem:
         self.binding = binding  # the one through which its book is shown here
         self.note = ""
         self.row = 0
+        self.rank = BY_TEXT  # how well it, or the best row inside it, fits the search
         self.held: Sequence[TreeItem] = ()
         self.children: Sequence[TreeItem] = ()  # those of `held` that the search leaves
         self.tokens: int | None = None
@@ -120,9 +122,12 @@ def build_tree(library: Library) -> TreeItem:
     return root
 
 
-def narrow(item: TreeItem, search: Search, library: Library) -> bool:
-    """Leaves only the rows below that the search finds, and says whether this one stays."""
+def narrow(item: TreeItem, search: Search, library: Library, typed: Search | None = None) -> bool:
+    """Leaves only the rows below that the search finds, best first, and says whether this one stays."""
+    typed = typed or search  # inside a folder that the words name, `search` has none left
+    item.rank = BY_TEXT
     if not isinstance(item.subject, TreeSection):
+        item.rank = max(typed.rank(item.name.casefold()), 1)  # an entry’s very title comes first
         search = search.below(item.name)
     item.is_partial = bool(search)
     lorebook = library.lorebook(item.book_id) if item.book_id and search.asks_beyond_words else None
@@ -130,14 +135,20 @@ def narrow(item: TreeItem, search: Search, library: Library) -> bool:
     shown: list[TreeItem] = []
     for child in item.held:
         if not isinstance(entry := child.subject, Entry):
-            child.is_shown = narrow(child, search, library)
+            child.is_shown = narrow(child, search, library, typed)
         else:
             child.is_shown = not words or all(map(child.text.__contains__, words))
             if lorebook and child.is_shown:
                 child.is_shown = search.admits(lorebook, entry)
+            if typed.words and child.is_shown:
+                child.rank = typed.rank(entry.label.casefold())
         if child.is_shown:
-            child.row = len(shown)
             shown.append(child)
+    if typed.words and shown:
+        shown.sort(key=attrgetter("rank"))
+        item.rank = min(item.rank, shown[0].rank)
+    for row, child in enumerate(shown):
+        child.row = row
     item.children = shown
     return bool(shown) or not search
 

@@ -10,6 +10,7 @@ from studio.lore.entry import Entry
 from studio.lore.keys import looks_like_regex
 
 KEY_PREFIX = "key:"
+BY_TEXT = 2  # the lowest rank
 
 
 class Filter(Enum):
@@ -63,6 +64,12 @@ class Search:
     def below(self, name: str) -> "Search":
         """Returns what is left to ask of the entries in something of this name."""
         return replace(self, words=()) if all(word in name.casefold() for word in self.words) else self
+
+    def rank(self, title: str) -> int:
+        """Returns 0 for the very title, 1 for one that has all the words, and 2 for any other."""
+        if not all(map(title.__contains__, self.words)):
+            return BY_TEXT
+        return 0 if tuple(title.split()) == self.words else 1
 
     @property
     def asks_beyond_words(self) -> bool:

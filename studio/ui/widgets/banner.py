@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from PySide6.QtCore import QPoint
-from PySide6.QtGui import QCursor
-from PySide6.QtWidgets import QFrame
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
 
 from studio.common.english import counted
 from studio.ui.theme.direction import as_sentences
 from studio.ui.widgets.basics import Handler, delay, label, link_button, restyle, row, tool_button
 from studio.ui.widgets.dialogs import show_details
 from studio.ui.widgets.empty_state import IconBadge
+from studio.ui.widgets.floating import Floating
 
 _SHOWN_MS, _AT_REST_MS = 6500, 1500
 _SYMBOLS = {
@@ -31,16 +31,15 @@ class BannerMessage:
     is_routine: bool = False  # the details tell what was done, and warn of nothing
 
 
-class Banner(QFrame):
-    def __init__(self) -> None:
-        super().__init__()
+class Banner(Floating):
+    def __init__(self, page: QWidget) -> None:
+        super().__init__(page, Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignHCenter, 105)
         self.news = BannerMessage("")
         self.text = label(wrap=True)
         self.details_button = link_button("", lambda: show_details(self, self.news.text, self.news.details))
         self.offer_button = link_button("", self._take_offer)
         self._badge = IconBadge("info", 18)
         self.expiry = delay(self, _SHOWN_MS, self._expire)
-        self._pointer: QPoint | None = None
         parts = (
             self._badge,
             self.text,
@@ -48,8 +47,7 @@ class Banner(QFrame):
             self.offer_button,
             tool_button("x", "Dismiss", self.hide),
         )
-        self.setLayout(row(*parts, margins=(14, 4, 8, 4), grow=self.text))
-        self.hide()
+        self.setLayout(row(*parts, margins=(14, 6, 8, 6), grow=self.text))
 
     def announce(self, news: BannerMessage) -> None:
         self.news = news
@@ -64,18 +62,16 @@ class Banner(QFrame):
         self.offer_button.setText(news.offer[0] if news.offer else "")
         self.offer_button.setVisible(news.offer is not None)
         self.show()
+        self.fit()
         self.expiry.stop()
         if look == "info" and (news.fleeting or news.offer is None):
-            self._pointer = None
             self.expiry.start(_SHOWN_MS)
 
     def _expire(self) -> None:
-        """Hides the banner, but not while the pointer moves, since everything below it then jumps up."""
-        before, self._pointer = self._pointer, QCursor.pos()
-        if before is not None and before == self._pointer and not self.underMouse():
-            self.hide()
-        else:
+        if self.underMouse():
             self.expiry.start(_AT_REST_MS)
+        else:
+            self.hide()
 
     def _take_offer(self) -> None:
         self.hide()

@@ -24,7 +24,7 @@ class FieldEditor(QWidget):
     def __init__(self, field: Field[Any]) -> None:
         super().__init__()
         self.field = field
-        self.help = label(field.help, "help", wrap=True)
+        self.help = label(field.full_help, "help", wrap=True)
 
     def show_value(self, value: Any) -> None:
         raise NotImplementedError
@@ -39,7 +39,7 @@ class FieldEditor(QWidget):
     def make_compact(self) -> None:
         """Moves the help into a tooltip."""
         self.help.hide()
-        self.setToolTip(tooltip(self.field.help))
+        self.setToolTip(tooltip(self.field.full_help))
 
     def _stack(self, *controls: QWidget | QLayout) -> None:
         self.setLayout(column(label(self.field.label), *controls, self.help, spacing=3))

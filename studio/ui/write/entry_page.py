@@ -58,7 +58,9 @@ class EntryPage(RecordPage[Entry]):
         self.tokens = label(look="muted")
         self.star = StarButton(session)
         self.switch = check_box("On", "An entry that is switched off never fires.")
-        self.constant = check_box(fields.CONSTANT.label, fields.CONSTANT.help)
+        self.constant = check_box(
+            f"{fields.CONSTANT.label} ({fields.CONSTANT.known_as})", fields.CONSTANT.help
+        )
         self.keys = KeyChips(fields.KEYS.label)
         self.keys_area = Capped(self.keys)
         self.keys_help = ElidedLabel(look="help")

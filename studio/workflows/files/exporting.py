@@ -25,8 +25,9 @@ from studio.lore.entry import Entry
 from studio.project.detect import refuse_project
 from studio.project.edit import Edit
 from studio.project.library import Library
-from studio.project.records import FileLink
+from studio.project.records import FileLink, Preference
 from studio.workflows.files.digests import ContentDigests, file_digest
+from studio.workflows.files.export_destinations import ExportDestination, FileKind, destination_for
 
 
 def write_linked_world(
@@ -82,6 +83,7 @@ class ExportPlan:
     format: Format
     export: Export
     source_file: Path | None = None  # where the book was read from, if not from a project
+    destination: str = ""  # the name of the one that was chosen for it
 
     @property
     def subject_id(self) -> str:
@@ -175,6 +177,8 @@ def plan_export(
 
 
 def plan_repeat(library: Library, link: FileLink) -> ExportPlan:
+    if link.card_id and library.find(Card, link.card_id) is None:
+        raise StudioError(f"{Path(link.path).name}: its card was deleted. Export the book there again.")
     book = library.find(Book, link.subject_id)
     options = ExportOptions(link.with_notes, link.without_unused)
     return plan_export(
@@ -182,21 +186,49 @@ def plan_repeat(library: Library, link: FileLink) -> ExportPlan:
     )
 
 
-def remember_export(library: Library, link: FileLink) -> Edit:
-    earlier = last_export(library, link.subject_id)
+def remember_export(library: Library, link: FileLink, destination: str = "") -> Edit:
+    """Makes the file one of the book's targets. Without a destination, it keeps the one that it had."""
+    path = Path(link.path).resolve()
+    earlier = [each for each in targets_of(library, link.subject_id) if Path(each.path).resolve() == path]
+    chosen = [Preference(id=_destination_key(link), value=destination)] if destination else []
     entries = library.inside(Entry, link.subject_id) if registry.format_named(link.format).is_folder else ()
     # The export wrote their files as UTF-8, so terva no longer skips them.
     skipped = (each for each in entries if each.values.get(ENCODING_ERROR))
     repaired = [replace(each, values={**each.values, ENCODING_ERROR: None}) for each in skipped]
-    return Edit("export", [link, *repaired], [earlier] if earlier else [])
+    return Edit("export", [link, *repaired, *chosen], earlier)
 
 
 def last_export(library: Library, subject_id: str) -> FileLink | None:
-    return _link(library, subject_id, exported=True)
+    return max(targets_of(library, subject_id), key=lambda link: link.at, default=None)
+
+
+def targets_of(library: Library, subject_id: str) -> list[FileLink]:
+    """Lists every place that the book was exported to, by path."""
+    links = (link for link in library.all(FileLink) if link.subject_id == subject_id and link.exported)
+    return sorted(links, key=lambda link: link.path)
+
+
+def forget_target(link: FileLink) -> Edit:
+    return Edit(f"stop publishing to {Path(link.path).name}", [], [link])
+
+
+def kind_of(link: FileLink) -> FileKind:
+    is_folder = any(each.name == link.format and each.is_folder for each in registry.export_formats())
+    return link.format, "" if is_folder else Path(link.path).suffix.lower()
+
+
+def destination_of(library: Library, link: FileLink) -> ExportDestination:
+    return destination_for(kind_of(link), library.preference(_destination_key(link)))
+
+
+def _destination_key(link: FileLink) -> str:
+    """The format cannot tell, since several applications read the same one."""
+    return f"export-destination:{link.subject_id}:{link.path!a}"
 
 
 def source_of(library: Library, subject_id: str) -> FileLink | None:
-    return _link(library, subject_id, exported=False)
+    links = library.all(FileLink)
+    return next((link for link in links if link.subject_id == subject_id and not link.exported), None)
 
 
 def has_changed_since(library: Library, link: FileLink, digests: ContentDigests) -> bool:
@@ -235,8 +267,3 @@ def card_holding(library: Library, book_id: str) -> Card | None:
 def _lorebook(library: Library, book_id: str | None) -> Lorebook | None:
     book = library.find(Book, book_id)
     return library.lorebook(book.id) if book else None
-
-
-def _link(library: Library, subject_id: str, *, exported: bool) -> FileLink | None:
-    links = library.all(FileLink)
-    return next((link for link in links if link.subject_id == subject_id and link.exported == exported), None)

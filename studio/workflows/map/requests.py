@@ -31,6 +31,17 @@ def request_around(
     return replace(request, messages=())
 
 
+def only_book(request: ReplayRequest, book_id: str) -> ReplayRequest:
+    """Empties the other books. They stay, since a host may take its settings from one of them."""
+    books = (
+        each
+        if each.lorebook.book.id == book_id
+        else replace(each, lorebook=Lorebook(each.lorebook.book, (), ()))
+        for each in request.books
+    )
+    return replace(request, books=tuple(books))
+
+
 def sentence_request(around: ReplayRequest, entry: Entry, sentence: str) -> ReplayRequest:
     """Returns a request for one message and this entry alone, with an ample budget and a winning roll."""
     owners = [bound.card_id for bound in around.books if bound.lorebook.book.id == entry.book_id]

@@ -78,6 +78,7 @@ def test_a_sheet_and_a_text_chat_come_in_and_the_book_goes_out_as_both_tables_an
         mill.click_row("Harbor")
         mill.press_button("Export…")
         dialog = mill.dialog(ExportDialog)
+        mill.choose(dialog.destination, "Somewhere else")
         mill.choose(dialog.format, label)
         mill.dismiss(dialog, "Export…")
         mill.pick_file(tmp_path / name)
@@ -108,11 +109,11 @@ def test_a_book_shows_that_it_has_changed_and_exports_again_with_one_key(mill, t
 def test_a_file_that_changed_on_disk_is_not_replaced_unasked(mill, tmp_path):
     export_mill(mill, tmp_path / "out.json")
     theirs = write_world_info(tmp_path / "out.json", WEIR).read_bytes()
-    mill.trigger("Export again")
+    mill.trigger("Publish")
     mill.dismiss(mill.dialog(MessageDialog), "Cancel")
     mill.settle()
     assert (tmp_path / "out.json").read_bytes() == theirs
-    mill.trigger("Export again")
+    mill.trigger("Publish")
     mill.dismiss(mill.dialog(MessageDialog), "Replace it")
     mill.settle()
     assert len(read_file(tmp_path / "out.json").lorebooks[0].entries) == 4

@@ -13,6 +13,7 @@ def export(studio, row, path, format_label=None):
     studio.press_button("Export…")
     dialog = studio.dialog(ExportDialog)
     if format_label:
+        studio.choose(dialog.destination, "Somewhere else")
         studio.choose(dialog.format, format_label)
     studio.wait(lambda: dialog.notices.toPlainText() != "Checking…")
     said = dialog.notices.toPlainText()

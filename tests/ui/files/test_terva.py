@@ -21,7 +21,7 @@ def sections(studio):
 def export_as_terva(studio, folder):
     studio.trigger("Export…")
     dialog = studio.dialog(ExportDialog)
-    studio.choose(dialog.format, "terva")
+    studio.choose(dialog.destination, "terva")
     studio.wait(lambda: dialog.notices.text() != "Checking…")
     notices = dialog.notices.text()
     studio.dismiss(dialog, "Export…")

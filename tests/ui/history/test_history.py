@@ -165,7 +165,7 @@ def test_a_newer_file_is_merged_on_import_and_on_export(mill, tmp_path):
     mill.pick_file(out := tmp_path / "out.json")
     overtype(mill.settle(), "Ash", "Written here.")
     write_json(out, json.loads(out.read_text().replace("Mine.", "Written there.")))
-    mill.trigger("Export again")
+    mill.trigger("Publish")
     mill.dismiss(mill.dialog(MessageDialog), "Merge…")
     dialog = mill.dialog(MergeDialog)
     assert rows(dialog.review) == {"Ash": ("Changed", False), "Birch": ("Changed", True)}

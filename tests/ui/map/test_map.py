@@ -77,7 +77,7 @@ def test_exploring_the_map(studio):
     assert studio.settle().selected() in (["Ferry"], ["Dock"])
 
     studio.click_row("Wheel")
-    workspace.scope.tabs.setCurrentIndex(1)
+    workspace.scope.tabs.setCurrentIndex(2)
     assert set(studio.settle().map.canvas.scene.nodes) == {"Dock", "Ferry", "Wheel", "Weir", "Oda"}
     workspace.scope.reach.stepDown()
     assert set(studio.settle().map.canvas.scene.nodes) == {"Ferry", "Wheel", "Weir"}

@@ -5,7 +5,9 @@ from PySide6.QtCore import QPoint, Qt
 from studio.lore.profile import Profile
 from studio.project.edit import Edit
 from studio.project.records import Snapshot
+from studio.ui.simulate.budget_dialog import BudgetDialog
 from studio.ui.simulate.profile_dialog import ProfileDialog
+from studio.ui.simulate.settings.attributes import FIXED_BUDGET
 from studio.ui.widgets.dialogs import Dialog
 from studio.workflows.simulate.jobs import KEPT_SIDES
 from tests.support.jobs import KeptNames
@@ -193,7 +195,10 @@ def test_profiles_and_hosts_are_compared_and_no_tokenizer_is_replaced(studio):
     view = open_view(studio.simulate("Oda and Pim go to the markets", extra=[TIGHT, remote]), "compare")
     studio.press_button("Try other settings…")
     dialog = studio.dialog(ProfileDialog)
-    dialog.attributes["budget"].control.setValue(100)
+    studio.click(dialog.budget)
+    budget = studio.dialog(BudgetDialog)
+    budget.editors[FIXED_BUDGET].control.setValue(100)
+    studio.press_button("Done", budget)
     studio.dismiss(dialog, "Done")
     studio.settle()
     assert cells(view.differences.cases, "Entry", "Change") == [("Pim", "Gained")]

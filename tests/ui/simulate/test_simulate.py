@@ -5,7 +5,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
 from studio.tokens import catalog
+from studio.ui.simulate.budget_dialog import BudgetDialog
 from studio.ui.simulate.profile_dialog import ProfileDialog
+from studio.ui.simulate.settings.attributes import FIXED_BUDGET
 from studio.ui.theme.theme import DARK, LIGHT, apply_theme, color
 from studio.ui.widgets.dialogs import Dialog
 from studio.ui.widgets.text import TextBox
@@ -101,7 +103,10 @@ def test_a_profiles_budget_cuts_entries(studio):
     studio.simulate("Oda and Pim").trigger("Profile settings")
     dialog = studio.dialog(ProfileDialog)
     studio.choose(dialog.tokenizer.chooser, "SillyTavern")
-    dialog.attributes["budget"].control.setValue(6)
+    studio.click(dialog.budget)
+    budget = studio.dialog(BudgetDialog)
+    budget.editors[FIXED_BUDGET].control.setValue(6)
+    studio.press_button("Done", budget)
     studio.dismiss(dialog, "Done")
     assert [outcome for outcome, _ in studio.settle().verdicts().values()] == ["FIRED", "CUT"]
     pane = studio.turn_pane

@@ -1,6 +1,5 @@
 import pytest
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QApplication
 
 from studio.lore.book import Book
@@ -176,18 +175,20 @@ def test_a_rename_is_saved_as_it_is_typed_and_escape_takes_it_back(mill):
     assert mill.restart().selected() == ["Kin"]
 
 
-def test_unbinding_says_so_and_the_banner_stays_while_the_pointer_moves(mill):
+def test_unbinding_says_so_and_the_banner_moves_nothing(mill):
     mill.click_row("Mill")
+    before = (mill.write.mapTo(mill.window, QPoint()), mill.write.size())
     mill.press_button("Unbind")
     banner = mill.banner
     assert (banner.text.text(), banner.offer_button.text()) == (
         "The book no longer applies in “Global”.",
         "Undo",
     )
-    for x, stays in ((10, True), (20, True), (20, False)):
-        QCursor.setPos(mill.tree.mapToGlobal(QPoint(x, 10)))
+    for is_pointed_at in (True, False):
+        banner.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, is_pointed_at)
         banner.expiry.timeout.emit()
-        assert banner.isVisible() is stays
+        assert banner.isVisible() is is_pointed_at
+        assert (mill.settle().write.mapTo(mill.window, QPoint()), mill.write.size()) == before
 
 
 def test_an_open_entry_that_a_search_hides_closes_when_it_is_undone(mill):

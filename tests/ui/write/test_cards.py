@@ -196,7 +196,7 @@ def test_a_folder_is_one_undo_step_and_can_be_cancelled(mill, tmp_path):
 
 
 def test_the_handbook_is_read_searched_and_copied(mill):
-    mill.press(Qt.Key.Key_F1)
+    mill.press(Qt.Key.Key_F1, Qt.KeyboardModifier.ControlModifier)
     reader = mill.dialog(HandbookReader)
     assert (reader.isModal(), reader.title.text()) == (False, "What a lorebook does")
     mill.qtbot.keyClicks(reader.search, "cooldown")

@@ -54,7 +54,7 @@ def test_what_was_left_out_stays_out_when_exporting_again(mill, tmp_path):
     mill.click_row("Mill")
     export(mill, tmp_path / "out.json", "Leave out what the model never reads")
     (tmp_path / "out.json").unlink()
-    mill.restart().trigger("Export again")
+    mill.restart().trigger("Publish")
     mill.wait((tmp_path / "out.json").exists)
     lorebook = read_file(tmp_path / "out.json").lorebooks[0]
     assert ([each.label for each in lorebook.entries], lorebook.folders) == (["Wheel", "Weir"], ())

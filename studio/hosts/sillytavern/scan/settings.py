@@ -18,10 +18,10 @@ class ScanSettings:
         self.furthest_depth = profile.get(declared.MIN_ACTIVATIONS_DEPTH)
         self.group_scoring = bool(profile.get(declared.GROUP_SCORING))
         self.strategy = profile.get(declared.CHARACTER_STRATEGY)
-        self.budget = _budget(profile)
+        self.budget = budget_of(profile)
 
 
-def _budget(profile: Profile) -> int:
+def budget_of(profile: Profile) -> int:
     if profile.budget is not None:
         return profile.budget
     budget = math.floor(profile.get(declared.BUDGET_PERCENT) * profile.context / 100 + 0.5) or 1

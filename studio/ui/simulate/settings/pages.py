@@ -59,6 +59,7 @@ class SettingsPage(QWidget):
         super().__init__()
         self.session, self.engine = session, engine
         self.editors: dict[Field[Any], FieldEditor] = {}
+        self.data_editors: dict[Field[Any], QWidget] = {}
         plain = [self.bound(editor_for(each)) for each in fields if each.kind not in (Kind.DATA, Kind.KEYS)]
         self.setLayout(self.laid_out(plain))
         for each in self.findChildren(TextEditor):
@@ -71,6 +72,9 @@ class SettingsPage(QWidget):
         profile = self.session.resolved.profile
         for field, editor in self.editors.items():
             editor.show_value(profile.get(field))
+
+    def editor_of(self, field: Field[Any]) -> QWidget:
+        return self.editors.get(field) or self.data_editors[field]
 
     def bound(self, editor: FieldEditor) -> FieldEditor:
         self.editors[editor.field] = editor
@@ -100,7 +104,7 @@ class ModelPage(SettingsPage):
 class NotePage(SettingsPage):
     def laid_out(self, plain: Sequence[QWidget]) -> QBoxLayout:
         field = declared.CHARACTER_NOTES
-        self.notes = NotesEditor(self.session)
+        self.notes = self.data_editors[field] = NotesEditor(self.session)
         self.notes.edited.connect(lambda notes, step: self.store({field.name: notes}, step))
         plain[0].setMinimumHeight(180)
         return column(two_columns(plain, 2), 6, label(field.label, "strong"), self.notes, grow=self.notes)
@@ -114,6 +118,7 @@ class GroupsPage(SettingsPage):
     def laid_out(self, plain: Sequence[QWidget]) -> QBoxLayout:
         self.own = label("This chat’s group has its own mode, prefix, suffix and muted members.", "needs")
         self.tags = TagsEditor(declared.TAG_MAP, self.session)
+        self.data_editors = dict.fromkeys((declared.TAG_MAP, declared.TAGS), self.tags)
         self.tags.edited.connect(self.store)
         muted = self.bound(CardsEditor(declared.MUTED, self.session))
         return column(self.own, two_columns([*plain, muted, self.tags], len(plain) + 1))
@@ -143,6 +148,7 @@ class VectorsPage(SettingsPage):
 class PromptPage(SettingsPage):
     def laid_out(self, plain: Sequence[QWidget]) -> QBoxLayout:
         self.prompts = PromptsEditor()
+        self.data_editors = dict.fromkeys((declared.PROMPTS, declared.PROMPT_ORDER), self.prompts)
         self.prompts.edited.connect(self._store_prompts)
         texts = sum(each.field.kind is Kind.TEXT for each in self.editors.values())
         wording, options = (frame(two_columns(each)) for each in (plain[:texts], plain[texts:]))
@@ -170,7 +176,7 @@ class ScriptsPage(SettingsPage):
             editor.show_items(self.session.resolved.profile.get(field))
 
     def _editor(self, field: Field[Any]) -> ScriptsEditor:
-        editor = ScriptsEditor(self.session, self.engine.background)
+        editor = self.data_editors[field] = ScriptsEditor(self.session, self.engine.background)
         editor.edited.connect(lambda scripts, step: self.store({field.name: scripts}, step))
         return editor
 
@@ -184,6 +190,7 @@ class VariablesPage(SettingsPage):
 def _tabbed(parts: dict[str, QWidget], *beside: QWidget) -> QBoxLayout:
     tabs, stack = segments("Parts of the page", parts), stacked(*parts.values())
     tabs.currentChanged.connect(stack.setCurrentIndex)
+    stack.setProperty("tabs", tabs)  # for `reveal`
     return column(row(tabs, STRETCH, *beside), stack, spacing=4, grow=stack)
 
 

@@ -91,6 +91,7 @@ class Timeline(QWidget):
 
         self.player.timeout.connect(self._advance)
         self.map.picked.connect(session.navigator.to_turn)
+        self.map.budget_clicked.connect(session.navigator.to_budget)
         self.map.play_requested.connect(self.toggle_playing)
         for signal in (
             self.silent_too.toggled,

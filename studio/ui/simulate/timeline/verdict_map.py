@@ -29,11 +29,13 @@ _NARROWEST, _WIDEST = 8, 44
 _RIGHT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
 _TURN_STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Home: -(10**9), Qt.Key.Key_End: 10**9}
 _ROW_STEPS = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1, Qt.Key.Key_PageUp: -10, Qt.Key.Key_PageDown: 10}
+_BUDGET_LABEL = QRectF(0, 0, _GUTTER, _CHART)
 
 
 class VerdictMap(QAbstractScrollArea):
     picked = Signal(int, object)  # a turn, and an entry's id or None
     play_requested = Signal()
+    budget_clicked = Signal()
 
     def __init__(self, library: Library) -> None:
         super().__init__()
@@ -45,7 +47,7 @@ class VerdictMap(QAbstractScrollArea):
         self._turn = -1
         self._entry_id: str | None = None
         self._shown_rows: dict[str, int] = {}
-        self._fits = False
+        self._fits = self._is_on_budget = False
         self.setAccessibleName("Entries by turn")
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -104,12 +106,19 @@ class VerdictMap(QAbstractScrollArea):
         self._update_ranges()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._is_on_budget = _BUDGET_LABEL.contains(event.position())
         if event.buttons() & Qt.MouseButton.LeftButton and self._overview.turns:
             turn, entry_id = self._at(event.position())
             self.picked.emit(self._turn if turn is None else turn, entry_id)
 
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton and self._is_on_budget and self._overview.turns:
+            self.budget_clicked.emit()
+
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        was_on_budget = self._is_on_budget
         self.mousePressEvent(event)
+        self._is_on_budget &= was_on_budget  # a drag through the turns may end there
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         if self.verticalScrollBar().maximum():
@@ -220,6 +229,8 @@ class VerdictMap(QAbstractScrollArea):
 
     def _describe(self, point: QPointF) -> str:
         turn, entry_id = self._at(point)
+        if _BUDGET_LABEL.contains(point):
+            return "Click to change the budget."
         if turn is None:
             return self._label(entry_id) if entry_id else ""
         summary = self._overview.turns[turn]

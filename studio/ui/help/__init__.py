@@ -1,0 +1,1 @@
+"""The welcome, the tour, the manual and the list of shortcuts."""
