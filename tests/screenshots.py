@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication
 from studio.common.locations import HOME_VARIABLE
 from studio.lore.entry import Entry
 from studio.ui.help.welcome import Welcome
+from studio.ui.map.bars import ALL_BOOKS
 from studio.ui.shell.main_window import MainWindow
 from studio.ui.story.ledger.view import LedgerView
 
@@ -42,6 +43,7 @@ async def take_all(window):
     await save(window, "simulate")
 
     shell.show_workspace("map")
+    shell.workspaces["map"].scope.tabs.setCurrentIndex(ALL_BOOKS)
     shell.workspaces["map"].stepper.switch.setChecked(True)
     await save(window, "map")
 

@@ -173,11 +173,7 @@ OUTLET_NAME: Field[str] = _extension(
     "outlet_name", Kind.LINE, "", PLACEMENT, "Outlet name", "The name in {{outlet::name}}."
 )
 IGNORE_BUDGET = _switch(
-    "ignore_budget",
-    PLACEMENT,
-    "Ignore the budget",
-    "The budget never cuts it. Its tokens still count.",
-    known_as="Ignore budget",
+    "ignore_budget", PLACEMENT, "Ignore the budget", "The budget never cuts it. Its tokens still count."
 )
 
 STICKY = _timer("sticky", "Sticky", "Stays on for this many messages.")

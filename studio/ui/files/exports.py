@@ -49,6 +49,8 @@ class ExportState:
         if count > 1:
             if self.stale:
                 return f"Out of date in {len(self.stale):,} of {count:,} places"
+            if with_notes := sum(each.with_notes for each in self.targets):
+                return f"Published to {count:,} places, {with_notes:,} with notes"
             return f"Published to {count:,} places"
         name = f"{name}, with notes" if self.targets[0].with_notes else name
         return f"Changed since it was exported to {name}" if self.stale else f"Exported to {name}"
@@ -73,7 +75,8 @@ class Exports:
 
     def name_of(self, link: FileLink) -> str:
         destination = exporting.destination_of(self._library, link)
-        return link.path if destination is DESTINATIONS[-1] else f"{destination.label}: {link.path}"
+        name = link.path if destination is DESTINATIONS[-1] else f"{destination.label}: {link.path}"
+        return f"{name}, with notes" if link.with_notes else name
 
     def forget(self, link: FileLink) -> None:
         news = f"Publish no longer writes {Path(link.path).name}. The file is not deleted."
@@ -103,6 +106,7 @@ class Exports:
         """One target's failure does not stop the others."""
         async with self._one_publishing:
             targets = exporting.targets_of(self._library, subject_id)
+            targets.sort(key=lambda link: bool(link.card_id))  # a card's World Info may be a target too
             results = {link.path: await self._try(link) for link in targets}
             # A merge changes the book, and so outdates what was written before it.
             state = self.state_of(subject_id)

@@ -124,7 +124,7 @@ def _steps() -> tuple[Step, ...]:
 
 class Tour(Floating):
     def __init__(self, shell: Shell) -> None:
-        super().__init__(shell, Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignLeft, 44)
+        super().__init__(shell, Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignLeft, 40)
         self._shell, self.steps, self.number = shell, _steps(), 0
         self.target: QWidget = shell
         self.spotlight = frame(row(), "spotlight")

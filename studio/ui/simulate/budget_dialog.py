@@ -56,6 +56,7 @@ class BudgetDialog(Dialog):
         self.fill(
             label(_WHAT_IT_IS, wrap=True), result, *usual, *filter(None, [self.book_form]), rule(), fixed
         )
+        (usual[0] if usual else fixed).control.setFocus()
         self.addActions([session.registry.by_id[f"history.{name}"] for name in ("undo", "redo")])
         session.changed.connect(self._refresh)
         engine.replays.replayed.connect(self._show_effect)

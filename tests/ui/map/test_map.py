@@ -94,3 +94,11 @@ def test_exploring_the_map(studio):
     studio.trigger("Map")
     studio.settle()
     assert workspace.empty.isVisible() and workspace.empty.title.text() == "Recursion is off"
+
+
+def test_the_map_opens_on_the_selected_book(mill):
+    mill.click_row("Wheel")
+    mill.trigger("Map")
+    assert set(mill.settle().map.canvas.scene.nodes) == {"Wheel", "Weir", "Oda", "Pim"}
+    mill.map.scope.tabs.setCurrentIndex(1)
+    assert "Market" in mill.settle().map.canvas.scene.nodes

@@ -1,6 +1,16 @@
-from PySide6.QtCore import Qt
+from dataclasses import replace
 
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
+
+from studio.hosts.registry import HOSTS
+from studio.lore.fields import ENTRY_FIELDS
+from studio.ui.shell.finding_fields import field_places
 from studio.ui.shell.palette import Palette
+from studio.ui.simulate.profile_dialog import ProfileDialog, settings_of
+from studio.ui.widgets.field_editors import FieldEditor
+from studio.workflows.simulate.profiles import change_profile
 from tests.ui.driver import CTRL
 
 
@@ -15,3 +25,45 @@ def test_the_palette_goes_to_entries_and_runs_commands(mill):
         mill.qtbot.keyClick(palette.box, Qt.Key.Key_Return)
         mill.wait(done)
         mill.activate()
+
+
+@pytest.mark.parametrize(
+    ("typed", "focused"),
+    [
+        ("constant", "Always on (Constant)"),
+        ("non-recursable", "Only from the chat"),
+        ("prevent further", "Fires no others"),
+        ("max recursion steps", "Recursion limit"),
+        ("insertion strategy", "Order of books"),
+        ("budget", "Prompt size"),
+        ("outlet name", "Position"),
+    ],
+)
+def test_the_palette_goes_to_fields_and_settings(mill, typed, focused):
+    def name():
+        widget = (QApplication.activeModalWidget() or mill.window).focusWidget()
+        return widget and (widget.accessibleName() or getattr(widget, "text", str)())
+
+    mill.press(Qt.Key.Key_P, CTRL)
+    palette = mill.dialog(Palette)
+    mill.qtbot.keyClicks(palette.box, typed)
+    mill.qtbot.keyClick(palette.box, Qt.Key.Key_Return)
+    mill.wait(lambda: name() == focused)
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_every_field_and_setting_is_reached(mill, host):
+    mill.session.apply(change_profile(replace(mill.session.resolved.profile, host=host), "host"))
+    for field, _, go in field_places(mill.shell):
+        if field in ENTRY_FIELDS:
+            go()
+            if (editor := mill.page.rules.editors.get(field)) and not editor.isHidden():
+                assert editor.isAncestorOf(mill.window.focusWidget()), field.name
+    mill.trigger("Profile settings")
+    dialog = mill.dialog(ProfileDialog)
+    for field in settings_of(HOSTS[host]):
+        dialog.go_to(field)
+        assert dialog.focusWidget().isVisible(), field.name
+        for editor in dialog.findChildren(FieldEditor):
+            if editor.field is field and editor.isEnabled() and not editor.isHidden():
+                assert editor.isAncestorOf(dialog.focusWidget()), field.name

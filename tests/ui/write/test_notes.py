@@ -37,7 +37,7 @@ def test_notes_are_exported_only_with_the_tick(mill, tmp_path):
 
     assert "holds private notes" in export(mill, tmp_path / "all.json", "Include notes")
     assert "Ask Odo" in map(notes_of, read_file(tmp_path / "all.json").lorebooks[0].entries)
-    assert mill.page.export_row.state.text() == "Exported to all.json, with notes"
+    assert mill.page.export_row.state.text() == "Published to 2 places, 1 with notes"
 
 
 def test_a_card_has_notes(studio):

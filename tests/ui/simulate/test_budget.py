@@ -1,0 +1,41 @@
+from dataclasses import replace
+
+from PySide6.QtCore import QPoint
+
+from studio.formats.sillytavern.scan_settings import BUDGET_CAP, BUDGET_PERCENT
+from studio.ui.simulate.budget_dialog import BudgetDialog
+from studio.ui.simulate.settings.attributes import FIXED_BUDGET, PROMPT_SIZE
+from studio.workflows.simulate.profiles import change_profile
+from tests.ui.driver import LEFT
+
+
+def test_the_budget_opens_wherever_it_is_shown(studio):
+    studio.simulate("Oda and Pim")
+    timeline = studio.simulator.timeline.map.viewport()
+    for widget in (studio.status.budget, studio.turn_pane.usage, studio.turn_pane.meter, timeline):
+        studio.qtbot.mouseClick(widget, LEFT, pos=QPoint(8, 8))
+        studio.dismiss(studio.dialog(BudgetDialog), "Done")
+
+
+def test_each_number_reaches_the_replay(studio):
+    studio.simulate("Oda and Pim").trigger("Budget")
+    dialog = studio.dialog(BudgetDialog)
+    steps = ((PROMPT_SIZE, 1000, 250), (BUDGET_PERCENT, 10, 100), (BUDGET_CAP, 40, 40), (FIXED_BUDGET, 6, 6))
+    for field, value, budget in steps:
+        dialog.editors[field].control.setValue(value)
+        assert studio.settle().replays.overview.turns[0].budget == budget
+        assert dialog.total.text() == studio.status.budget.text() == f"Budget: {budget} tokens"
+    assert dialog.effect.text() == "Turns of this chat where it cuts entries: 1 of 1."
+
+
+def test_tervas_budget_is_the_books(studio):
+    studio.simulate("Oda and Pim")
+    studio.session.apply(change_profile(replace(studio.session.resolved.profile, host="terva"), "host"))
+    studio.trigger("Budget")
+    dialog = studio.dialog(BudgetDialog)
+    assert (dialog.total.text(), list(dialog.editors)) == ("Budget: no limit", [FIXED_BUDGET])
+    dialog.book_form.editors["token_budget"].control.setValue(50)
+    assert (dialog.total.text(), studio.settle().replays.overview.turns[0].budget) == (
+        "Budget: 50 tokens",
+        50,
+    )
