@@ -99,8 +99,10 @@ class Exports:
         if link.card_id and self._library.find(Card, link.card_id) is None:
             self.ask(link.subject_id)
         else:
-            plan = exporting.plan_repeat(self._library, link)
-            self._session.tasks.start(self._report(plan, self._write))
+            self._session.tasks.start(self.write(exporting.plan_repeat(self._library, link)))
+
+    async def write(self, plan: ExportPlan) -> None:
+        await self._report(plan, self._write)
 
     async def _publish(self, subject_id: str) -> None:
         """One target's failure does not stop the others."""

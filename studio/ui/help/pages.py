@@ -13,7 +13,7 @@ from studio.common.locations import manual_folder
 _FOR_DEVELOPERS = ("architecture", "contributing", "performance")
 # Any other page comes after these, by name.
 _FIRST = (
-    "tour", "writing", "importing", "cards", "exporting", "problems", "history", "simulator", "reports",
+    "tour", "writing", "notes", "cards", "exporting", "problems", "history", "simulator", "reports",
     "tuner", "map", "sillytavern-link", "sillytavern", "terva", "continuity", "ledger", "memories", "minds",
     "arcs", "model",
 )  # fmt: skip

@@ -30,7 +30,7 @@ class Welcome(Floating):
         self.setProperty("look", "info")
         self.imports = QMenu(self)
         for action_id, each in shell.registry.by_id.items():
-            if action_id.startswith("files.import"):
+            if action_id.startswith(("files.import", "files.paste")):
                 add_action(self.imports, each.text(), partial(self._in_new_project, action_id))
         connect = partial(self._in_new_project, "sillytavern.open")
         choices = (

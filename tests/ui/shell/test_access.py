@@ -81,7 +81,16 @@ def test_tab_goes_down_the_page(mill):
         return [mill.press(KEY.Key_Tab) or name_of(QApplication.focusWidget()) for _ in range(count)]
 
     mill.click_row("Wheel")
-    expected = ["Workspaces", "Change the picture", "History…", "Title", "Star", "Always on (Constant)", "On", "Keys"]
+    expected = [
+        "Workspaces",
+        "Change the picture",
+        "History…",
+        "Title",
+        "Star",
+        "Always on (Constant)",
+        "On",
+        "Keys",
+    ]
     assert stops_from(mill.tree, 8) == expected
     mill.click_row("Mill")
     assert stops_from(mill.settle().page.title, 5) == ["New entry", "On", "Unbind", "Bind to", "Export…"]
