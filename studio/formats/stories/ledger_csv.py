@@ -33,7 +33,6 @@ _HEADERS = {
     "value": ("value", "values"),
 }
 _MESSAGE = "message"  # an optional column
-_NUMBER = re.compile(r"#?0*([1-9][0-9]{0,8})(?:[.,]0{1,2})?")
 _NEEDED = f"A ledger has the columns {', '.join(_HEADERS)}."
 # One that lacks a column is still known for a ledger, so that the message can name the column.
 LAYOUT = Layout(
@@ -132,8 +131,8 @@ class _Reading:
         for text in more:
             verb = Verb.REMOVE if made.verb == Verb.REMOVE else Verb.ADD
             self.changes.append(replace(made, id=new_id(), place=len(self.changes), verb=verb, value=text))
-        if _MESSAGE in self._table.places and (cell := self._table.cell(row, _MESSAGE)).text.strip():
-            self.numbers |= dict.fromkeys((each.id for each in self.changes[start:]), _number(cell))
+        if number := _number(self._table.cell(row, _MESSAGE)):
+            self.numbers |= dict.fromkeys((each.id for each in self.changes[start:]), number)
 
     def _scene(self, cell: Cell) -> Scene:
         if not folded(cell.text) and self.scenes:  # as merged cells are saved
@@ -159,13 +158,13 @@ def _name(cell: Cell, what: str) -> str:
     return _composed(" ".join(cell.text.split()))
 
 
-def _number(cell: Cell) -> int:
-    text = re.sub(r"(?<=\d)[,. \xa0\u202f](?=\d{3}\b)", "", unicodedata.normalize("NFKC", cell.text.strip()))
-    if not (number := _NUMBER.fullmatch(text)):
+def _number(cell: Cell) -> int | None:
+    number = cell._replace(text=cell.text.removeprefix("#")).number()
+    if number is not None and not (number >= 1 and number % 1 == 0):
         raise cell.fault(
             "is not a message’s number", "Count the chat’s messages from 1, or leave the cell empty"
         )
-    return int(number[1])
+    return None if number is None else int(number)
 
 
 def _values_in(text: str) -> list[str]:
