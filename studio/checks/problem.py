@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from enum import Enum, IntEnum, auto
 from typing import Any, NamedTuple
 
+from studio.continuity.prose.proposals import Fact
 from studio.engine.loaded_lore import Feature
 
 
@@ -42,11 +43,24 @@ class Revision(NamedTuple):
     part: str = "values"  # the record's mapping that holds them; empty for the record's own attributes
 
 
+class Recording(NamedTuple):
+    """New changes for a ledger. A fact's entity is given by its id, or by the name of one to be made."""
+
+    story_id: str
+    scene_id: str  # empty for a message that is in no scene yet
+    message_id: str | None
+    facts: tuple[Fact, ...]
+    words: str = ""  # that they rest on
+    before_id: str = ""  # a change of the scene that they must precede
+
+
 class Fix(NamedTuple):
     label: str
     revisions: tuple[Revision, ...]
     is_safe: bool = False  # it needs no choice by the author, so Fix all may apply it
     general_label: str = ""  # for many problems at once, where the label names a key or an entry
+    recording: Recording | None = None
+    removals: tuple[str, ...] = ()  # the ids of records to delete
 
     @property
     def kind(self) -> str:

@@ -3,10 +3,13 @@ from dataclasses import replace
 import pytest
 
 from studio.continuity.records import StateChange
+from studio.lore.chat import Message
 from studio.project.edit import Edit
 from studio.workflows.problems.checking import story_check
+from studio.workflows.problems.fixes import fix
 from studio.workflows.simulate.simulation import resolve_setup, stored_setup
-from tests.continuity.ledgers import library_of
+from studio.workflows.story.ledger.slips import earlier_fact, record_slip, source_of
+from tests.continuity.ledgers import library_of, state_in, told
 
 
 def find_slips(library):
@@ -78,3 +81,31 @@ def test_a_walk_that_the_messages_show_is_left_alone():
     told = [replace(each, message_id=each.value) for each in library.all(StateChange)]
     library.apply_edit(Edit("", told))
     assert find_slips(library) == []
+
+
+@pytest.mark.parametrize(("rule", "rows"), SLIPS)
+@pytest.mark.parametrize("choice", [0, 1])
+def test_each_fix_clears_its_slip(rule, rows, choice):
+    library = library_of(*rows)
+    edit, left_out = fix(library, [find_slips(library)[0].fixes[choice]])
+    library.apply_edit(edit)
+    assert (find_slips(library), left_out) == ([], 0)
+
+
+@pytest.mark.parametrize(
+    ("text", "state"),
+    [
+        ("Bren laughs.", {"Bren": {"status": ["alive"]}}),
+        ("*I unlock the door with the brass key.*", {"Sam": {"possession": ["brass key"]}}),
+        ("Ada is waiting at the mill.", {"Ada": {"location": ["mill"], "possession": ["brass key"]}}),
+    ],
+)
+@pytest.mark.parametrize("scene_length", [1, 3])
+def test_recording_a_slip_of_the_prose_clears_it(text, state, scene_length):
+    rows = "1,Bren,status,set,dead", "1,Ada,possession,add,brass key", "1,Ada,location,set,the harbour"
+    library = told(rows, "Rain falls.", "It goes on.", text, scene_length=scene_length)
+    (problem,) = find_slips(library)
+    assert earlier_fact(library, problem).message_id == library.all(Message)[0].id
+    library.apply_edit(record_slip(library, problem))
+    assert find_slips(library) == [] and state.items() <= state_in(library).items()
+    assert source_of(library, library.all(StateChange)[-1])[0] == library.all(Message)[-1].id

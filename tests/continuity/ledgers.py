@@ -1,7 +1,11 @@
 """Ledgers for tests, written as CSV rows."""
 
-from studio.continuity.records import Story
+from dataclasses import replace
+
+from studio.continuity.records import Scene, StateChange, Story
 from studio.formats.registry import read_bytes
+from studio.lore.chat import Chat, Message
+from studio.project.edit import Edit
 from studio.project.library import Library
 from studio.workflows.story.ledger.ledger import ledger_of
 
@@ -40,3 +44,14 @@ def state_in(library, scene_count=10**6):
         ledger.entities[entity_id].name: {category: list(values) for category, values in state.items()}
         for entity_id, state in ledger.state_after(scene_count).items()
     }
+
+
+def told(rows, *texts, scene_length=1):
+    """One scene's rows, tied to the first of Sam's messages. The scene covers that many of them."""
+    library, chat = library_of(*rows), Chat(name="Chat")
+    said = [Message(chat_id=chat.id, place=at, name="Sam", text=text) for at, text in enumerate(texts)]
+    ends = {"first_message_id": said[0].id, "last_message_id": said[scene_length - 1].id}
+    scene = replace(library.all(Scene)[0], chat_id=chat.id, **ends)
+    changes = [replace(each, message_id=said[0].id) for each in library.all(StateChange)]
+    library.apply_edit(Edit("", [chat, *said, scene, *changes]))
+    return library

@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import islice
 
-from studio.checks.problem import Problem, Rule, Scope, Severity, Subject, check
+from studio.checks.problem import Fix, Problem, Recording, Revision, Rule, Scope, Severity, Subject, check
+from studio.common.english import quoted
 from studio.continuity.ledger import Ledger, apply_change, folded
+from studio.continuity.prose.proposals import Fact
 from studio.continuity.records import Category, EntityKind, Scene, StateChange, Verb
 from studio.continuity.values import are_apart, is_one_thing, says_dead, suits_the_dead, without_article
 
@@ -30,7 +31,7 @@ class _Walk:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
         self._cells: dict[tuple[str, Category], dict[str, str]] = defaultdict(dict)
-        self._died_in: dict[str, Scene] = {}
+        self._deaths: dict[str, tuple[Scene, StateChange]] = {}
         self._ever_held: set[tuple[str, str]] = set()
         self._holders: dict[str, dict[str, None]] = defaultdict(dict)  # by thing
 
@@ -51,18 +52,21 @@ class _Walk:
         cell = self._cells[change.entity_id, change.category]
         apply_change(cell, change.verb, change.value)
         if change.category == Category.STATUS and says_dead(cell):
-            self._died_in.setdefault(change.entity_id, scene)
+            self._deaths.setdefault(change.entity_id, (scene, change))
         elif change.category == Category.STATUS:
-            self._died_in.pop(change.entity_id, None)
+            self._deaths.pop(change.entity_id, None)
 
     def _dead_acting(self, scene: Scene, changes: Sequence[StateChange]) -> Iterator[Problem]:
         reported = set()
         for each in changes:
-            death = self._died_in.get(each.entity_id, scene)
+            death, cause = self._deaths.get(each.entity_id, (scene, each))
             if death is not scene and each.entity_id not in reported and self._takes_life(each):
                 reported.add(each.entity_id)
                 what = f"has been dead since “{death.name}”, yet has the new {each.category} “{each.value}”."
-                yield self._problem(DEAD_ACTING, scene, each, what)
+                alive = Fact(each.entity_id, Category.STATUS, Verb.SET, "alive")
+                doings = [one for one in changes if one.entity_id == each.entity_id and self._takes_life(one)]
+                fixes = _before(each, f"Record that {self._name(each)} is alive", alive), _deleting(doings)
+                yield self._problem(DEAD_ACTING, scene, each, what, *fixes)._replace(related=(cause.id,))
 
     def _takes_life(self, change: StateChange) -> bool:
         """A body can still be moved, robbed and described."""
@@ -87,7 +91,9 @@ class _Walk:
                 and holding[1] not in before[each.entity_id]
             ):
                 why = "no longer held it" if holding in self._ever_held else "never held it"
-                yield self._problem(NEVER_HELD, scene, each, f"loses “{each.value}”, but {why}.")
+                gain = Fact(each.entity_id, Category.POSSESSION, Verb.ADD, each.value)
+                fixes = _before(each, f"Record that {self._name(each)} had it", gain), _deleting([each])
+                yield self._problem(NEVER_HELD, scene, each, f"loses “{each.value}”, but {why}.", *fixes)
 
     def _shared_things(
         self, scene: Scene, changes: Sequence[StateChange], before: dict[str, set[str]]
@@ -104,8 +110,25 @@ class _Walk:
             if (thing := self._thing(value)) and holder not in self._holders[thing]:
                 if other := next(iter(self._holders[thing]), None):
                     what = f"gains “{each.value}”, which {self._ledger.entities[other].name} holds too."
-                    yield self._problem(TWO_HOLDERS, scene, each, what)
+                    gains = [one for one in changes if _is_alike(one, each)]
+                    fixes = self._handover(each, thing), _deleting(gains)
+                    yield self._problem(TWO_HOLDERS, scene, each, what, *fixes)
                 self._holders[thing][holder] = None
+
+    def _handover(self, gain: StateChange, thing: str) -> Fix:
+        losses = tuple(
+            Fact(holder, Category.POSSESSION, Verb.REMOVE, value)
+            for holder in self._holders[thing]
+            for key, value in self._cells[holder, Category.POSSESSION].items()
+            if self._thing(key) == thing
+        )
+        # It goes with the gain's message, unless the others' holdings change after that in this scene.
+        later = self._ledger.changes_in(gain.scene_id)
+        is_last = not any(
+            each.place > gain.place and each.entity_id in self._holders[thing] for each in later
+        )
+        recording = Recording(gain.story_id, gain.scene_id, gain.message_id if is_last else None, losses)
+        return Fix(f"Hand it over to {self._name(gain)}", (), recording=recording)
 
     def _thing(self, value: str) -> str:
         """Returns an empty text for what several can have at once."""
@@ -117,10 +140,20 @@ class _Walk:
         moves = (each for each in changes if each.category == Category.LOCATION and each.verb == Verb.ADD)
         for entity_id, move in {each.entity_id: each for each in moves}.items():
             places, new = self._cells[entity_id, Category.LOCATION], folded(move.value)
-            others = (places[each] for each in places if self._are_apart(each, new))
-            for other in islice(others, 1 if new in places else 0):
-                what = f"is in two places: “{other}” and “{move.value}”. For a move, use set rather than add."
-                yield self._problem(TWO_PLACES, scene, move, what)
+            others = [places[each] for each in places if self._are_apart(each, new)]
+            if others and new in places:
+                what = f"is in two places: “{others[0]}” and “{move.value}”."
+                left = tuple(Fact(entity_id, Category.LOCATION, Verb.REMOVE, each) for each in others)
+                own = [
+                    each for each in changes if (each.entity_id, each.category) == (entity_id, move.category)
+                ]
+                label, is_alone = f"Make it a move to {quoted(move.value)}", len(own) == 1
+                moving = (
+                    Fix(label, (Revision(move.id, {"verb": Verb.SET}, {"verb": Verb.ADD}, ""),))
+                    if is_alone
+                    else Fix(label, (), recording=Recording(move.story_id, scene.id, None, left))
+                )
+                yield self._problem(TWO_PLACES, scene, move, what, moving, _deleting([move]))
 
     def _double_moves(self, scene: Scene, changes: Sequence[StateChange]) -> Iterator[Problem]:
         moves: dict[str, list[StateChange]] = defaultdict(list)
@@ -131,7 +164,14 @@ class _Walk:
             is_walk = last.message_id and earlier.message_id not in (None, last.message_id)
             if not is_walk and self._are_apart(folded(earlier.value), folded(last.value)):
                 what = f"is in two places: “{earlier.value}”, then “{last.value}”. Only the last is kept."
-                yield self._problem(TWO_MOVES, scene, last, what)
+                fixes = (
+                    _deleting(
+                        [each for each in moves[last.entity_id] if each is not kept],
+                        f"Keep only {quoted(kept.value)}",
+                    )
+                    for kept in (last, earlier)
+                )
+                yield self._problem(TWO_MOVES, scene, last, what, *fixes)
 
     def _are_apart(self, place: str, other: str) -> bool:
         """Two names of one place are not apart, nor is a place that the ledger puts inside the other."""
@@ -141,6 +181,24 @@ class _Walk:
                 return False
         return are_apart(place, other)
 
-    def _problem(self, rule: Rule, scene: Scene, change: StateChange, what: str) -> Problem:
-        message = f"In “{scene.name}”, {self._ledger.entities[change.entity_id].name} {what}"
-        return Problem(rule, Subject(change.id, scene.story_id), message)
+    def _name(self, change: StateChange) -> str:
+        return self._ledger.entities[change.entity_id].name
+
+    def _problem(self, rule: Rule, scene: Scene, change: StateChange, what: str, *fixes: Fix) -> Problem:
+        message = f"In “{scene.name}”, {self._name(change)} {what}"
+        return Problem(rule, Subject(change.id, scene.story_id), message, fixes)
+
+
+def _before(change: StateChange, label: str, fact: Fact) -> Fix:
+    recording = Recording(change.story_id, change.scene_id, change.message_id, (fact,), before_id=change.id)
+    return Fix(label, (), recording=recording)
+
+
+def _deleting(changes: Sequence[StateChange], label: str = "") -> Fix:
+    usual = "Delete the change" if len(changes) == 1 else f"Delete the {len(changes):,} changes"
+    return Fix(label or usual, (), removals=tuple(each.id for each in changes))
+
+
+def _is_alike(one: StateChange, other: StateChange) -> bool:
+    is_same_value = one.entity_id == other.entity_id and folded(one.value) == folded(other.value)
+    return is_same_value and one.verb != Verb.REMOVE

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 
-from studio.checks.problem import Problem, Rule, Severity, Subject
+from studio.checks.problem import Fix, Problem, Recording, Rule, Severity, Subject
 from studio.common.english import one_line, quoted
 from studio.continuity.ledger import Ledger
 from studio.continuity.prose.events import Kind
+from studio.continuity.prose.proposals import Fact
 from studio.continuity.prose.reader import Reader
 from studio.continuity.prose.slips import Slip, SlipKind, slips_in
 from studio.continuity.prose.timeline import Timeline
+from studio.continuity.records import Category, Verb
 
 DEAD_IN_PROSE = Rule("dead-in-prose", Severity.WARNING, "The dead speak or act")
 HELD_BY_ANOTHER = Rule("held-by-another", Severity.WARNING, "Uses what another holds")
@@ -24,7 +26,32 @@ def prose_problems(ledger: Ledger, timeline: Timeline, reader: Reader) -> Iterat
         message = f"{_wording(slip, reader)} {where} has: {one_line(passage.text[span[0] : span[1]], 120)}"
         subject = Subject(passage.id, ledger.line.story.id, span)
         related = slip.entity_id, slip.earlier.id
-        yield Problem(_RULES[slip.kind], subject, message, related=related, at_message=passage.number or None)
+        label, facts = _change(slip, reader)
+        message_id = None if passage.id == passage.scene_id else passage.id
+        words = passage.text[span[0] : span[1]]
+        recording = Recording(subject.container_id, passage.scene_id, message_id, facts, words)
+        fixes = (Fix(label, (), general_label="Record the change", recording=recording),)
+        yield Problem(_RULES[slip.kind], subject, message, fixes, "", related, passage.number or None)
+
+
+def _change(slip: Slip, reader: Reader) -> tuple[str, tuple[Fact, ...]]:
+    """Returns what the ledger lacks if the prose is right, with a label."""
+    who, names = slip.entity_id, reader.names.by_id
+    if slip.kind is SlipKind.DEAD:
+        return f"Record that {names[who]} is alive", (Fact(who, Category.STATUS, Verb.SET, "alive"),)
+    if slip.kind is SlipKind.PLACE:
+        return f"Record the move to {quoted(slip.value)}", (
+            Fact(who, Category.LOCATION, Verb.SET, slip.value),
+        )
+    loser = slip.earlier.entity_id
+    loss = Fact(loser, Category.POSSESSION, Verb.REMOVE, slip.value)
+    receiver = {Kind.GIVES: slip.event.whom, Kind.DROPS: ""}.get(slip.event.kind, who)
+    gain = Fact(receiver, Category.POSSESSION, Verb.ADD, slip.value)
+    if receiver == loser:  # it was borrowed, and comes back
+        return f"Record that {names[loser]} gets it back", (loss, gain)
+    if receiver:
+        return f"Hand it over to {names[receiver]}", (loss, gain)
+    return f"Record that {names[loser]} has lost it", (loss,)
 
 
 def _wording(slip: Slip, reader: Reader) -> str:

@@ -22,6 +22,7 @@ from studio.ui.widgets.empty_state import IconBadge
 from studio.ui.widgets.menus import add_action, live_menu, menu_text
 from studio.workflows.problems import fixes
 from studio.workflows.problems.fixes import choices, safe_fixes
+from studio.workflows.story.ledger.slips import earlier_fact
 
 
 class ProblemFixes:
@@ -70,6 +71,7 @@ class ProblemDetail(QFrame):
         self.title, self.rule = label(look="strong"), ElidedLabel(look="help")
         self.message = label(wrap=True)
         self.open_button = button("Open", self.open, "arrow-right")
+        self.earlier_button = button("Go to the earlier fact", self._open_earlier, "clock-counter-clockwise")
         self.others_button = button("Other entries", live_menu(self, self._list_others))
         self.fix_buttons = [
             button("", lambda: fixes.fix(self._choices[0][1]), "wrench", primary=True),
@@ -87,7 +89,7 @@ class ProblemDetail(QFrame):
         self.restore_button = button("Restore", lambda: fixes.restore(self._problems), "bell")
         self.silence_button.setToolTip("Stop reporting this rule here. Silenced problems can be restored.")
         buttons = row(
-            self.open_button, self.others_button, self.fix_all_button, STRETCH,
+            self.open_button, self.earlier_button, self.others_button, self.fix_all_button, STRETCH,
             self.silence_button, self.restore_button,
         )  # fmt: skip
         heading = row(self._badge, self.title, self.rule, STRETCH)
@@ -108,6 +110,8 @@ class ProblemDetail(QFrame):
         self.open_button.setText(
             f"Open the {'passage' if first.subject.span else _PLACES.get(kind, 'entry')}"
         )
+        self.earlier_button.setVisible(earlier_fact(self._session.library, first) is not None)
+        self.silence_button.setText("Dismiss" if first.subject.span and kind is not Entry else "Silence")
         self.others_button.setVisible(bool(self._others()))
         for place, each in enumerate(self.fix_buttons):
             each.setVisible(place < len(self._choices))
@@ -125,6 +129,10 @@ class ProblemDetail(QFrame):
             self._session.navigator.to_record.emit(record_id)
             if span:
                 self._session.navigator.to_passage.emit(record_id, *span)
+
+    def _open_earlier(self) -> None:
+        if change := earlier_fact(self._session.library, self._problems[0]):
+            self._session.navigator.to_record.emit(change.id)
 
     def _others(self) -> list[Entry]:
         first, *rest = self._problems[:_MOST_IN_THE_MENU]

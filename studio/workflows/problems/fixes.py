@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from studio.checks.problem import Fix, Problem, Revision
+from studio.checks.problem import Fix, Problem, Recording, Revision
 from studio.common.english import counted
 from studio.lore.record import Record
 from studio.project.edit import Edit
@@ -13,6 +13,7 @@ from studio.project.library import Library
 from studio.project.records import Silence
 from studio.workflows.problems.checking import silences
 from studio.workflows.simulate.simulation import profiles
+from studio.workflows.story.ledger.slips import record_all, still_applies
 
 
 def choices(problems: Sequence[Problem]) -> dict[str, list[Fix]]:
@@ -37,16 +38,21 @@ def fix(library: Library, wanted: Sequence[Fix]) -> tuple[Edit, int]:
     """Also counts the fixes that it left out whole, since one of their fields has changed meanwhile."""
     defaults: dict[str, Record] = {each.id: each for each in profiles(library)}  # one may not be stored yet
     changed: dict[str, Record] = {}
-    labels = []
+    labels, removed, recordings = [], list[Record](), defaultdict[str, list[Recording]](list)
     for each in wanted:
         ids = [revision.record_id for revision in each.revisions]
         records = [changed.get(key) or library.record(key) or defaults.get(key) for key in ids]
         revised = list(map(_revised, records, each.revisions))
-        if all(revised):
+        doomed, recording = list(map(library.record, each.removals)), each.recording
+        if all(revised) and all(doomed) and (not recording or still_applies(library, recording)):
+            removed += filter(None, doomed)
+            if recording:
+                recordings[recording.story_id].append(recording)
             changed.update((record.id, record) for record in revised if record)
             labels.append(each.label)
     label = f"fix “{labels[0]}”" if len(labels) == 1 else f"fix {counted(len(labels), 'problem')}"
-    return Edit(label, list(changed.values())), len(wanted) - len(labels)
+    recorded = [record for each in recordings.values() for record in record_all(library, each).put]
+    return Edit(label, [*recorded, *changed.values()], removed), len(wanted) - len(labels)
 
 
 def _revised(record: Any, revision: Revision) -> Record | None:
