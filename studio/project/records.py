@@ -8,6 +8,8 @@ from typing import Any, ClassVar
 
 from studio.lore.record import JsonObject, Record
 
+STARS, OWN_WORDS = "stars", "spelling-words"  # preferences that are the author’s work, and so worth a backup
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class FileLink(Record):

@@ -11,20 +11,18 @@ from studio.lore.entry import Entry
 from studio.lore.profile import Profile
 from studio.project.edit import Edit
 from studio.project.library import Library
-from studio.project.records import Claim, Expectation, Preference
+from studio.project.records import STARS, Claim, Expectation, Preference
 from studio.workflows.simulate.expectations import batches
 from studio.workflows.simulate.simulation import ResolvedSetup, SimulationChoices, request_for, resolve_setup
 
-_STARS = "stars"
-
 
 def starred(library: Library) -> frozenset[str]:
-    return frozenset(library.preference(_STARS) or ())
+    return frozenset(library.preference(STARS) or ())
 
 
 def star(library: Library, entry_ids: Iterable[str], *, is_on: bool) -> Edit:
     stars = starred(library).union(entry_ids) if is_on else starred(library).difference(entry_ids)
-    return Edit("star" if is_on else "remove the star", [Preference(id=_STARS, value=sorted(stars))])
+    return Edit("star" if is_on else "remove the star", [Preference(id=STARS, value=sorted(stars))])
 
 
 def wish_of(expectation: Expectation) -> Wish:

@@ -19,20 +19,19 @@ from studio.lore.entry import Entry
 from studio.lore.record import Record
 from studio.project.edit import Edit
 from studio.project.library import Library
-from studio.project.records import Preference
+from studio.project.records import OWN_WORDS, Preference
 from studio.worker.job import Job, JobContext
 from studio.workflows.write.dictionary import LANGUAGES, dictionary_of, plain_form
 
-_OWN_WORDS = "spelling-words"
 _SAMPLE_CHARACTERS = 12_000
 
 
 def own_words(library: Library) -> list[str]:
-    return list(library.preference(_OWN_WORDS, []))
+    return list(library.preference(OWN_WORDS, []))
 
 
 def set_own_words(words: Iterable[str], label: str) -> Edit:
-    return Edit(label, [Preference(id=_OWN_WORDS, value=sorted({*words}, key=str.casefold))])
+    return Edit(label, [Preference(id=OWN_WORDS, value=sorted({*words}, key=str.casefold))])
 
 
 def names_of(record: Record | None) -> Sequence[str]:
@@ -43,7 +42,7 @@ def names_of(record: Record | None) -> Sequence[str]:
         return record.name, *record.aliases
     if isinstance(record, Card):
         return record.name, record.text("nickname")
-    if isinstance(record, Preference) and record.id == _OWN_WORDS:
+    if isinstance(record, Preference) and record.id == OWN_WORDS:
         return list(record.value)
     return (record.name,) if isinstance(record, Persona | Book | Folder) else ()
 
