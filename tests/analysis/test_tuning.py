@@ -57,6 +57,14 @@ def sized(key, **more):
         ),
         ({"key": ["Vrada"], "delay": 50}, "Varda", True, {"keys": ["Varda"], "delay": None}),
         ({"key": ["Varda", "time"]}, "No time.", False, {"keys": ["Varda"]}),
+        ({"key": ["灯答"], "comment": "灯塔"}, "我去灯塔了", True, {"keys": ["灯答", "灯塔"]}),
+        ({"key": ["and"], "comment": "Varda (queen)"}, "cat and dog", False, {"keys": ["Varda"]}),
+        (
+            {"key": ["and"], "comment": "", "content": "The old Varda."},
+            "cat and dog",
+            False,
+            {"keys": ["Varda"]},
+        ),
         ({"key": ["Long"], "comment": "Long"}, "a long story", False, {"case_sensitive": True}),
         ({"key": ["elf"], "matchWholeWords": False}, "a shelf", False, {"match_whole_words": True}),
     ],
@@ -120,6 +128,12 @@ def test_making_it_fit_keeps_the_named_and_stops_the_everyday_word():
     tuning = tune(Case(request), make_it_fit=True)
     assert changes(request, tuning) == {0: {"case_sensitive": True}}
     assert "“Belis” would fire on 1 more turn." in tuning.proposals[0].effect.won
+
+
+def test_a_sure_name_outweighs_everyday_words_that_may_name_an_entry():
+    entries = [sized("The Surface"), sized("fire"), sized("Varda")]
+    request = request_of(entries, ["There is fire on the surface. Who is Varda?"], **TIGHT)
+    assert changes(request, tune(Case(request), make_it_fit=True)) == {2: {"order": 101}}
 
 
 def test_a_star_outweighs_a_name():

@@ -14,11 +14,12 @@ from studio.lore import fields
 from studio.lore.field import Field
 from studio.lore.fields import Logic
 
-_WORD = re.compile(r"[^\W\d_]{3,}")
+_WORD = re.compile(r"[^\W\d_]{3,}|[\u3040-\u9fff\uac00-\ud7a3]{2}")  # words of East Asia are short
 _TITLE_PART = re.compile(r"[^,;:/|()\[\]{}]+")
 _FAMILIAR = 3.8  # on the scale of word frequencies; such a word turns up in many chats by itself
 _MOST = 3  # moves of one kind
 _FAR_BACK = 40  # messages
+_OPENING = 80  # the letters of a text in which it names its subject
 
 
 def widening(scene: Scene) -> Iterator[Move]:
@@ -218,6 +219,17 @@ def _removing(scene: Scene, key: LoadedKey, text: str) -> Iterator[Move]:
     elif (name := title.strip()) and name.casefold() != key.text.casefold() and _TITLE_PART.fullmatch(name):
         label = f"Give {scene.name} its title as the key, in place of {quoted(key.text)}"
         yield scene.move(cost + 0.1, label, reason, (fields.KEYS, [name]))
+    elif cost <= SMALL and (subject := _subject(scene)):
+        label = f"Give {scene.name} the key {quoted(subject)} in place of {quoted(key.text)}"
+        yield scene.move(cost + 0.2, label, reason, (fields.KEYS, [subject]))
+
+
+def _subject(scene: Scene) -> str | None:
+    """Returns the first rare word of its title, or name in its text. One that a chat has goes first."""
+    names = (word for word in _WORD.findall(scene.get(fields.CONTENT)[:_OPENING]) if word[0].isupper())
+    words = (*_WORD.findall(scene.get(fields.TITLE)), *names)
+    rare = [word for word in words if scene.commonness(word) < _FAMILIAR]
+    return min(rare, key=lambda word: not _has_word(scene.chats.all_said, word.casefold()), default=None)
 
 
 def _guarding(scene: Scene, key: LoadedKey, text: str) -> Iterator[Move]:

@@ -9,6 +9,7 @@ from studio.analysis.tuning.search import Search
 from studio.analysis.tuning.trials import Placed, Trial, firing
 
 _STAR = 4  # how many named entries a starred one outweighs
+_UNSURE = 0.7  # what is left of the weight where everyday words may have named it by chance
 
 
 class Worth:
@@ -48,9 +49,11 @@ class Worth:
 
     def _weights_on(self, case: int, turn: int) -> Iterator[tuple[str, float]]:
         played, named = self._search.bench.original.on(case), self._search.chats.namings[case].on_turn(turn)
-        replay = played.replay
+        replay, sure = played.replay, self._search.chats.namings[case].surely_on_turn(turn)
         for entry_id in played.in_play(turn):
             is_constant = replay.rows[replay.row_of(entry_id) or 0].is_constant
             weight = 1 / (1 + named[entry_id] / 2) if entry_id in named else float(is_constant)
+            if entry_id in named and entry_id not in sure and not is_constant:
+                weight *= _UNSURE
             if weight := weight + _STAR * (entry_id in self._goals.starred):
                 yield entry_id, weight

@@ -111,7 +111,7 @@ def not_run(batch: Batch, cause: str = "Its profile has been deleted.") -> list[
 
 def wording_of(library: Library, expectation: Expectation) -> str:
     if expectation.claim is Claim.STAYS_UNDER:
-        return f"The turn stays under {expectation.tokens:,} tokens"
+        return f"The turn stays under {counted(expectation.tokens or 0, 'token')}"
     entry = library.find(Entry, expectation.entry_id)
     subject = f"“{one_line(entry.label, 60)}”" if entry else "A deleted entry"
     return f"{subject} {'fires' if expectation.claim is Claim.FIRES else 'does not fire'}"

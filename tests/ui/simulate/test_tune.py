@@ -90,8 +90,9 @@ def test_a_proposal_that_an_edit_has_outdated_cannot_be_applied(studio):
 
 def test_the_ticked_proposals_warn_of_a_test_that_they_would_break(studio):
     view, _ = with_two_proposals(studio)
-    studio.session.apply(Edit("add test", [expectation(None, Claim.STAYS_UNDER, tokens=2)]))
-    assert "would break 1 test: The turn stays under 2 tokens" in tuned(studio).warning.text()
+    studio.session.apply(Edit("add test", [expectation(None, Claim.STAYS_UNDER, tokens=1)]))
+    assert "1 tokens" not in tuned(studio).warning.text()
+    assert "would break 1 test: The turn stays under 1 token" in tuned(studio).warning.text()
     studio.press_button("Untick all")
     assert not tuned(studio).warning.isVisible()
     assert not view.apply.isEnabled()
@@ -128,6 +129,13 @@ def test_stars_are_undone_and_survive_reopening(mill):
     assert starred(mill.restart().library) == {"Wheel"}
     mill.trigger("Remove the star")
     assert not starred(mill.library)
+
+
+def test_a_star_alone_is_worth_a_backup(mill):
+    mill.click_row("Wheel")
+    before = mill.project.revision
+    mill.trigger("Star")
+    assert mill.project.revision > before
 
 
 def test_cancel_keeps_the_best_so_far(studio):
