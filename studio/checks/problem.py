@@ -84,7 +84,6 @@ class Scope(Enum):
     KEYED_ENTRY = auto()  # each that is not always on, since no host looks at the keys of the others
     BOOK = auto()  # each CheckedBook
     ALL_BOOKS = auto()  # the CheckContext
-    STORY = auto()  # each story's Ledger
 
 
 CheckFunction = Callable[[Any], Iterable[Problem]]

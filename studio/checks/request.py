@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from studio.continuity.ledger import Ledger
 from studio.engine.request import ReplayRequest
 from studio.lore.chat import Transcript
 
@@ -38,5 +37,4 @@ class BookScope:
 class CheckRequest:
     lore: ReplayRequest  # every book once, every card, and no messages
     scopes: Mapping[str, BookScope]  # by book id
-    ledgers: Sequence[Ledger] = ()  # of the stories to check
     chats: Sequence[Transcript] = ()  # evidence of what keys match; they can also set variables

@@ -18,7 +18,6 @@ from studio.checks.lore import (
 from studio.checks.problem import Check, CheckFunction, Problem, Scope
 from studio.checks.reading import CheckContext
 from studio.checks.request import CheckRequest
-from studio.checks.story import ledger_checks
 from studio.engine.host import Host
 from studio.engine.runtime import Runtime
 
@@ -35,7 +34,6 @@ MODULES = (
     overlaps,
     chance,
     orders,
-    ledger_checks,
 )
 
 
@@ -56,7 +54,6 @@ def find_problems(host: Host, request: CheckRequest, runtime: Runtime | None = N
         wider: dict[Scope, Iterable[object]] = {
             Scope.BOOK: context.books,
             Scope.ALL_BOOKS: [context],
-            Scope.STORY: request.ledgers,
         }
         for scope, subjects in wider.items():
             problems += (found for run in checks[scope] for subject in subjects for found in run(subject))

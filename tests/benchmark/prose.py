@@ -2,9 +2,17 @@
 
 import random
 import time
+from dataclasses import replace
 
-from studio.continuity.prose.slips import slips_in
-from studio.continuity.prose.timeline import Passage
+from studio.checks.findings import gather
+from studio.lore.chat import Chat, Message
+from studio.project.edit import Edit
+from studio.project.library import Library
+from studio.worker.client import Worker
+from studio.workflows.problems.story_checking import StoryProblems
+from studio.workflows.simulate.jobs import CountTokens
+from studio.workflows.simulate.simulation import resolve_setup, stored_setup
+from studio.workflows.story.stories import add_chat_scenes
 from tests.benchmark.measuring import milliseconds, report
 from tests.continuity.prose_cases import story_of
 
@@ -43,16 +51,39 @@ def _story():
     )
 
 
+def _library():
+    ledger, timeline, _ = _story()
+    chat = Chat(id="chat", name="Chat")
+    said = [
+        Message(chat_id=chat.id, place=at, name=each.speaker, text=each.text)
+        for at, each in enumerate(timeline.passages)
+    ]
+    library = Library([chat, *said, ledger.line.story, *ledger.entities.values()])
+    library.apply_edit(add_chat_scenes(library, ledger.line.story, chat, 20))
+    scenes = library.storyline(ledger.line.story.id).scenes
+    rows = ((max(each.last, 0), each.change) for each in timeline.changes)
+    tied = [replace(each, scene_id=scenes[at // 20].id, message_id=said[at].id) for at, each in rows]
+    library.apply_edit(Edit("", tied))
+    return library, said
+
+
 def five_thousand_messages():
-    ledger, timeline, reader = _story()
-    started = time.perf_counter()
-    found = len(list(slips_in(ledger, timeline, reader)))
-    figure = f"{time.perf_counter() - started:.1f} s, with {found:,} slips"
-    report("Reading and checking 5,000 messages of 95 words, with 300 entities", figure)
-    waits = []
-    for number, old in enumerate(timeline.passages[:20]):
-        timeline.passages.append(Passage(f"new {number}", f"{old.text} So.", speaker=old.speaker))
+    """Goes the window's way: the job is made, sent to the worker, and its answer is gathered into lines."""
+    (library, said), problems = _library(), StoryProblems()
+
+    def check():
         started = time.perf_counter()
-        list(slips_in(ledger, timeline, reader))
-        waits.append(time.perf_counter() - started)
+        problems.take(worker.run(problems.job(library, resolve_setup(library, stored_setup(library)))))
+        gather(problems.found, ())
+        return time.perf_counter() - started
+
+    with Worker() as worker:
+        worker.run(CountTokens("estimate", []))  # the window's worker is running already
+        figure = f"{check():.1f} s, with {len(problems.found):,} slips"
+        report("Reading and checking 5,000 messages of 95 words, with 300 entities", figure)
+        waits = []
+        for number, old in enumerate(said[1:21], len(said)):
+            new = Message(chat_id="chat", place=number, name=old.name, text=f"{old.text} So.")
+            library.apply_edit(Edit("", [new]))
+            waits.append(check())
     report("The same after a new message", milliseconds(waits))

@@ -5,16 +5,9 @@ import pytest
 from studio.continuity.records import StateChange
 from studio.lore.chat import Message
 from studio.project.edit import Edit
-from studio.workflows.problems.checking import story_check
 from studio.workflows.problems.fixes import fix
-from studio.workflows.simulate.simulation import resolve_setup, stored_setup
 from studio.workflows.story.ledger.slips import earlier_fact, record_slip, source_of
-from tests.continuity.ledgers import library_of, state_in, told
-
-
-def find_slips(library):
-    return story_check(library, resolve_setup(library, stored_setup(library)))()
-
+from tests.continuity.ledgers import find_slips, library_of, state_in, told
 
 ROWS = "2,Ada,activity,set,rowing"
 SLIPS = [

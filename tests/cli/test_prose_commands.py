@@ -54,3 +54,16 @@ def test_recall_finds_other_forms_of_a_word_and_the_answer_beside_it(cli, source
     assert (running[0]["message"], running[0]["text"]) == (1, SAID[0]["mes"])
     assert ate[0]["message"] == 4 and 5 in [each["message"] for each in ate[:3]]
     assert nothing == []
+
+
+def test_check_reports_lore_that_the_story_has_outrun(cli, tmp_path):
+    (tmp_path / "story.csv").write_text(LEDGER.format(3))
+    entries = [
+        {"uid": uid, "comment": key, "key": [key], "content": f"Bren sells the {key} here."}
+        for uid, key in enumerate(["eels", "ferry"])
+    ]
+    (tmp_path / "book.json").write_text(json.dumps({"entries": dict(enumerate(entries))}))
+    found = cli("check", "story.csv", "book.json", "--chat", "chat.jsonl", "--json").json
+    assert [(each["entry"], each["at_message"]) for each in found if each["rule"] == "outrun-lore"] == [
+        ("eels", 5)
+    ]

@@ -2,11 +2,16 @@
 
 from dataclasses import replace
 
+from studio.checks.story.story_checker import StoryChecker
 from studio.continuity.records import Scene, StateChange, Story
+from studio.engine.runtime import Runtime
 from studio.formats.registry import read_bytes
+from studio.hosts.registry import host_of
 from studio.lore.chat import Chat, Message
 from studio.project.edit import Edit
 from studio.project.library import Library
+from studio.workflows.problems.story_checking import story_job
+from studio.workflows.simulate.simulation import resolve_setup, stored_setup
 from studio.workflows.story.ledger.ledger import ledger_of
 
 HEADER = "scene,entity,category,change,value"
@@ -55,3 +60,9 @@ def told(rows, *texts, scene_length=1):
     changes = [replace(each, message_id=said[0].id) for each in library.all(StateChange)]
     library.apply_edit(Edit("", [chat, *said, scene, *changes]))
     return library
+
+
+def find_slips(library, checker=None):
+    job = story_job(library, resolve_setup(library, stored_setup(library)))
+    host = host_of(job.lore.lore.profile)
+    return (checker or StoryChecker()).check(job.stories[0], host, job.lore, Runtime())

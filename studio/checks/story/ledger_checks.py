@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from studio.checks.problem import Fix, Problem, Recording, Revision, Rule, Scope, Severity, Subject, check
+from studio.checks.problem import Fix, Problem, Recording, Revision, Rule, Severity, Subject
 from studio.common.english import quoted
 from studio.continuity.ledger import Ledger, apply_change, folded
 from studio.continuity.prose.proposals import Fact
@@ -21,7 +21,6 @@ _OF_THE_LIVING = (*_DOINGS, Category.EMOTIONAL, Category.KNOWLEDGE, Category.POS
 _FOLLOWED = (Category.STATUS, Category.POSSESSION, Category.LOCATION)
 
 
-@check(Scope.STORY)
 def ledger_contradictions(ledger: Ledger) -> list[Problem]:
     walk = _Walk(ledger)
     return [problem for scene in ledger.line.scenes for problem in walk.through(scene)]

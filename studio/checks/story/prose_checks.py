@@ -1,15 +1,11 @@
 """The prose, held against the ledger."""
 
-from collections.abc import Iterator
-
 from studio.checks.problem import Fix, Problem, Recording, Rule, Severity, Subject
 from studio.common.english import one_line, quoted
-from studio.continuity.ledger import Ledger
 from studio.continuity.prose.events import Kind
 from studio.continuity.prose.proposals import Fact
 from studio.continuity.prose.reader import Reader
-from studio.continuity.prose.slips import Slip, SlipKind, slips_in
-from studio.continuity.prose.timeline import Timeline
+from studio.continuity.prose.slips import Slip, SlipKind
 from studio.continuity.records import Category, Verb
 
 DEAD_IN_PROSE = Rule("dead-in-prose", Severity.WARNING, "The dead speak or act")
@@ -18,20 +14,19 @@ WRONG_PLACE = Rule("wrong-place", Severity.WARNING, "Not where the ledger says")
 _RULES = {SlipKind.DEAD: DEAD_IN_PROSE, SlipKind.THING: HELD_BY_ANOTHER, SlipKind.PLACE: WRONG_PLACE}
 
 
-def prose_problems(ledger: Ledger, timeline: Timeline, reader: Reader) -> Iterator[Problem]:
-    """A problem's `related` are the one who slips, and the change that rules it out."""
-    for slip in slips_in(ledger, timeline, reader):
-        passage, span = slip.passage, (slip.event.start, slip.event.end)
-        where = f"Message {passage.number:,}" if passage.number else "The scene"
-        message = f"{_wording(slip, reader)} {where} has: {one_line(passage.text[span[0] : span[1]], 120)}"
-        subject = Subject(passage.id, ledger.line.story.id, span)
-        related = slip.entity_id, slip.earlier.id
-        label, facts = _change(slip, reader)
-        message_id = None if passage.id == passage.scene_id else passage.id
-        words = passage.text[span[0] : span[1]]
-        recording = Recording(subject.container_id, passage.scene_id, message_id, facts, words)
-        fixes = (Fix(label, (), general_label="Record the change", recording=recording),)
-        yield Problem(_RULES[slip.kind], subject, message, fixes, "", related, passage.number or None)
+def slip_problem(story_id: str, slip: Slip, reader: Reader) -> Problem:
+    """Its `related` are the one who slips, and the change that rules it out."""
+    passage, span = slip.passage, (slip.event.start, slip.event.end)
+    where = f"Message {passage.number:,}" if passage.number else "The scene"
+    message = f"{_wording(slip, reader)} {where} has: {one_line(passage.text[span[0] : span[1]], 120)}"
+    subject = Subject(passage.id, story_id, span)
+    related = slip.entity_id, slip.earlier.id
+    label, facts = _change(slip, reader)
+    message_id = None if passage.id == passage.scene_id else passage.id
+    words = passage.text[span[0] : span[1]]
+    recording = Recording(subject.container_id, passage.scene_id, message_id, facts, words)
+    fixes = (Fix(label, (), general_label="Record the change", recording=recording),)
+    return Problem(_RULES[slip.kind], subject, message, fixes, "", related, passage.number or None)
 
 
 def _change(slip: Slip, reader: Reader) -> tuple[str, tuple[Fact, ...]]:

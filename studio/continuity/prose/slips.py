@@ -39,18 +39,20 @@ def slips_in(ledger: Ledger, timeline: Timeline, reader: Reader) -> Iterator[Sli
     standing = Standing(ledger, timeline.changes, reader.language)
     for at, passage in enumerate(timeline.passages if timeline.changes else ()):
         standing.go_to(at)
-        found: dict[object, Slip] = {}
-        events = reader.events(passage)
-        for event in events:
-            if event.what or (
-                standing.dead and event.kind in _LIVING and not standing.dead.keys().isdisjoint(event.who)
-            ):
-                for slip in _slips_of(standing, passage, event, events, reader):
-                    found.setdefault((slip.kind, slip.entity_id, slip.value), slip)
-        dead = {slip.entity_id for slip in found.values() if slip.kind is SlipKind.DEAD}
-        yield from (
-            each for each in found.values() if each.kind is SlipKind.DEAD or each.entity_id not in dead
-        )
+        yield from slips_at(standing, passage, reader)
+
+
+def slips_at(standing: Standing, passage: Passage, reader: Reader) -> Iterator[Slip]:
+    found: dict[object, Slip] = {}
+    events = reader.events(passage)
+    for event in events:
+        if event.what or (
+            standing.dead and event.kind in _LIVING and not standing.dead.keys().isdisjoint(event.who)
+        ):
+            for slip in _slips_of(standing, passage, event, events, reader):
+                found.setdefault((slip.kind, slip.entity_id, slip.value), slip)
+    dead = {slip.entity_id for slip in found.values() if slip.kind is SlipKind.DEAD}
+    yield from (each for each in found.values() if each.kind is SlipKind.DEAD or each.entity_id not in dead)
 
 
 def _slips_of(

@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from studio.common.errors import shown_name
 from studio.continuity.ledger import Ledger, folded, scene_labels
+from studio.continuity.prose.timeline import chat_passages
 from studio.continuity.records import Category, Entity, EntityKind, Scene, StateChange, Story, Verb
 from studio.formats.codec import Codec, Container, Format, FormatError, NoticeCollector, OpenedFile
 from studio.formats.io.decoding import NotText, decode_text
@@ -66,17 +67,17 @@ def read_ledger_file(path: Path) -> Contents:
 
 def ledger_csv(ledger: Ledger, separator: str = ",") -> bytes:
     labels = scene_labels(ledger.line.scenes)
-    rows = (
-        (
-            labels[each.scene_id],
-            ledger.entities[each.entity_id].name,
-            each.category,
-            each.verb,
-            each.value.replace(";", "\\;"),
-        )
-        for each in ledger.changes()
-    )
-    return csv_bytes([list(_HEADERS), *(list(map(as_exact_cell, row)) for row in rows)], separator)
+    chats = map(chat_passages, ledger.line.chats.values())
+    numbers = {each.id: each.number for passages in chats for each in passages}
+    changes = list(ledger.changes())
+    has_numbers = any(each.message_id in numbers for each in changes)
+
+    def row(change: StateChange) -> list[str | float | None]:
+        name, value = ledger.entities[change.entity_id].name, change.value.replace(";", "\\;")
+        texts = map(as_exact_cell, (labels[change.scene_id], name, change.category, change.verb, value))
+        return [*texts, *[numbers.get(change.message_id or "")] * has_numbers]
+
+    return csv_bytes([[*_HEADERS, *[_MESSAGE] * has_numbers], *map(row, changes)], separator)
 
 
 def _read(source: OpenedFile) -> Contents:

@@ -25,6 +25,7 @@ from studio.ui.live.active_tokenizer import ActiveTokenizer
 from studio.ui.live.async_worker import AsyncWorker
 from studio.workflows.problems import checking
 from studio.workflows.problems.jobs import FindProblems
+from studio.workflows.problems.story_checking import StoryProblems
 
 _PAUSE_MS = 400
 _CHECKED = (Entry, Folder, Book, Binding, Card, Persona, Chat, Message, Profile)
@@ -43,6 +44,8 @@ class Problems(QObject):
         self._session, self._background, self._vocabulary = session, background, vocabulary
         self._found: Sequence[Problem] = ()
         self._in_lore: list[Problem] | None = None  # kept while only stories change
+        self._in_stories = StoryProblems()
+        self._of_stories = 0  # how many at the end of `_found`
         self._draft_id = ""  # a new entry is not reported as unfinished until its author leaves it
         self.job = LatestJob(self, session, self._check, self._show, delay_ms=_PAUSE_MS)
         session.changed.connect(self._note_change)
@@ -88,8 +91,25 @@ class Problems(QObject):
         self._in_lore = None
         self.job.restart()
 
+    async def _check_stories(self) -> str:
+        """Returns what went wrong. The stories' problems are shown at once, as the lore's can take long."""
+        library, stories = self._session.library, self._in_stories
+        before = stories.found
+        if library.all(Story) or before:
+            try:
+                stories.take(await self._background.run(stories.job(library, self._session.resolved)))
+            except StudioError as error:
+                self._in_stories = StoryProblems()
+                return str(error)
+        if self._in_lore is None and stories.found != before:
+            self._found = [*self._found[: len(self._found) - self._of_stories], *stories.found]
+            self._of_stories = len(stories.found)
+            self._show(gather(self._found, checking.silences(library)))
+        return ""
+
     async def _check(self) -> Findings:
-        library, failure = self._session.library, ""
+        library = self._session.library
+        failure = await self._check_stories()
         if self._in_lore is None:
             request = checking.check_request(
                 library, self._session.resolved, self._vocabulary.name or "estimate"
@@ -102,11 +122,11 @@ class Problems(QObject):
                 ]
             except StudioError as error:
                 failure = str(error)
-        in_stories = await asyncio.to_thread(checking.story_check(library, self._session.resolved))
-        found = [*(self._in_lore or ()), *in_stories]
+        found = [*(self._in_lore or ()), *self._in_stories.found]
         silences = checking.silences(library)
         findings = await asyncio.to_thread(gather, found, silences)
         self._found, self.failure, self.has_run = found, failure, True
+        self._of_stories = len(self._in_stories.found)
         return (
             findings if silences == checking.silences(library) else gather(found, checking.silences(library))
         )

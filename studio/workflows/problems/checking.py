@@ -1,22 +1,16 @@
 """What a check needs of a library, and the names and counts of what it finds."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
-from itertools import chain
 
 from studio.checks.findings import Findings
 from studio.checks.problem import Problem, Severity
 from studio.checks.request import EVERYWHERE, BookScope, CheckRequest
-from studio.checks.run import find_problems
-from studio.checks.story.prose_checks import prose_problems
 from studio.common.english import counted, one_line
-from studio.continuity.ledger import Ledger
-from studio.continuity.prose.timeline import story_timeline
 from studio.continuity.records import Entity, Scene, StateChange, Story
 from studio.engine.request import ReplayRequest
 from studio.formats.terva.entry import FILE_NAME
-from studio.hosts.registry import host_of
 from studio.lore.book import Book, Folder
 from studio.lore.card import Card, Persona
 from studio.lore.chat import Chat, Message, Transcript
@@ -26,7 +20,6 @@ from studio.project.library import Library
 from studio.project.records import Silence
 from studio.workflows.simulate.simulation import ResolvedSetup, bound_book, name_only_card
 from studio.workflows.simulate.source_data import engine_records
-from studio.workflows.story.ledger.ledger import reader_of
 
 
 def check_request(
@@ -157,27 +150,6 @@ def _present_in(library: Library, resolved: ResolvedSetup, transcript: Transcrip
     return {chat.id, chat.card_id, chat.persona_id, *cards, *personas}
 
 
-def story_check(library: Library, resolved: ResolvedSetup) -> Callable[[], list[Problem]]:
-    """Returns a check of the stories alone. It runs no regex and reads no library, so it suits a thread."""
-    ledgers = [
-        Ledger(
-            library.storyline(each.id), library.inside(Entity, each.id), library.inside(StateChange, each.id)
-        )
-        for each in library.all(Story)
-    ]
-    request = replace(check_request(library, resolved, "", only=(), chats=()), ledgers=ledgers)
-    readers = [reader_of(library, each.line.story.id) for each in ledgers]
-
-    def run() -> list[Problem]:
-        told = (
-            prose_problems(each, story_timeline(each), reader)
-            for each, reader in zip(ledgers, readers, strict=True)
-        )
-        return [*find_problems(host_of(resolved.profile), request), *chain.from_iterable(told)]
-
-    return run
-
-
 def container_name(library: Library, problem: Problem) -> str:
     container = library.record(problem.subject.container_id)
     return container.name if isinstance(container, Book | Story | Chat | Card) else ""
@@ -189,7 +161,8 @@ def silences(library: Library) -> set[tuple[str, str]]:
 
 def subject_name(library: Library, problem: Problem) -> str:
     """Names what a problem points at. A whole book, story or chat gets an empty text."""
-    if problem.subject.span and problem.related:  # a slip in the prose, by an entity or a speaker
+    is_in_story = library.find(Story, problem.subject.container_id)
+    if is_in_story and problem.subject.span:  # a slip in the prose, by an entity or a speaker
         return entity.name if (entity := library.find(Entity, problem.related[0])) else problem.related[0]
     match record := library.record(problem.subject.record_id):
         case Entry() if record.label == str(record.uid):

@@ -1,12 +1,17 @@
-"""The job that runs the checks in the worker process."""
+"""The jobs that run the checks in the worker process."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from studio.checks.problem import Problem
 from studio.checks.request import CheckRequest
 from studio.checks.run import find_problems
+from studio.checks.story.story_checker import StoryChecker, StoryRecords
 from studio.hosts.registry import host_of
+from studio.lore.record import new_id
 from studio.worker.job import Job, JobContext
+
+_SENT = "story problems"
 
 
 @dataclass(frozen=True)
@@ -19,3 +24,32 @@ class FindProblems(Job[list[Problem]]):
         return find_problems(
             host_of(lore.profile), self.request, context.runtime_for(lore, provokes_regexes=True)
         )
+
+
+class StoryFindings(NamedTuple):
+    stamp: str
+    problems: list[Problem | int]  # a number is an index in the answer that the caller holds
+
+
+@dataclass(frozen=True)
+class CheckStories(Job[StoryFindings]):
+    stories: tuple[StoryRecords, ...]
+    lore: CheckRequest
+    held: str = ""  # the stamp of the caller's last answer
+    group, is_background = "stories", True
+
+    def run(self, context: JobContext) -> StoryFindings:
+        host = host_of(self.lore.lore.profile)
+        runtime = context.runtime_for(self.lore.lore, provokes_regexes=True)
+        ids = [each.story.id for each in self.stories]
+        checkers = context.keep("story checkers", ids, lambda: [StoryChecker() for _ in ids])
+        found = [
+            problem
+            for checker, story in zip(checkers, self.stories, strict=True)
+            for problem in checker.check(story, host, self.lore, runtime)
+        ]
+        stamp, sent = context.kept.get(_SENT, ("", []))
+        places = {id(each): at for at, each in enumerate(sent if stamp == self.held else ())}
+        answer = StoryFindings(new_id(), [places.get(id(each), each) for each in found])
+        context.kept[_SENT] = answer.stamp, found
+        return answer

@@ -7,10 +7,9 @@ from pathlib import Path
 from studio.checks.findings import Findings, gather
 from studio.checks.lore.basics import EMPTY_CONTENT, NO_KEYS, TERVA_ERROR
 from studio.checks.problem import Problem, Subject
-from studio.checks.story.prose_checks import prose_problems
+from studio.checks.story.story_checker import StoryRecords
 from studio.common.errors import StudioError
-from studio.continuity.prose.reader import Reader
-from studio.continuity.prose.timeline import numbered_timeline
+from studio.continuity.records import Story
 from studio.formats.terva.layout import lay_out
 from studio.formats.terva.validation import file_problems
 from studio.hosts.registry import host_of_tier
@@ -21,11 +20,11 @@ from studio.lore.profile import Profile
 from studio.project.edit import Edit
 from studio.worker.client import Worker
 from studio.workflows.files.sources import Sources
-from studio.workflows.problems.checking import check_request, silences, story_check
+from studio.workflows.problems.checking import check_request, silences
 from studio.workflows.problems.jobs import FindProblems
+from studio.workflows.problems.story_checking import StoryProblems, story_job, story_records
 from studio.workflows.simulate.simulation import ResolvedSetup, name_only_card, resolve_setup, stored_setup
 from studio.workflows.simulate.source_replay import find_chat
-from studio.workflows.story.ledger.ledger import ledger_of
 from studio.workflows.tree import books
 
 _SKIPPED_FILES = {NO_KEYS, EMPTY_CONTENT, TERVA_ERROR}
@@ -78,22 +77,30 @@ def check_sources(
                 sources.library, replace(resolved, profile=profile), profile.tokenizer, book_ids, chats
             )
             problems += worker.run(FindProblems(request))
+        in_stories = _in_stories(sources, resolved, chats, worker)
     problems += list(_file_errors(sources, problems))
-    problems += story_check(sources.library, resolved)()
-    problems += _in_chats_beside_ledgers(sources, chats)
-    return gather(problems, silences(sources.library))
+    return gather([*problems, *in_stories], silences(sources.library))
 
 
-def _in_chats_beside_ledgers(sources: Sources, chats: Sequence[Transcript] | None) -> Iterator[Problem]:
+def _in_stories(
+    sources: Sources, resolved: ResolvedSetup, chats: Sequence[Transcript] | None, worker: Worker
+) -> list[Problem]:
     """A ledger's file has no prose of its own, so it is held against the chats that came with it."""
-    library = sources.library
-    chats = [library.transcript(each.id) for each in library.all(Chat)] if chats is None else chats
-    if sources.message_numbers and len(chats) > 1 and any(sources.message_numbers.values()):
+    library, numbers = sources.library, sources.message_numbers
+    stored = [library.transcript(each.id) for each in library.all(Chat)]
+    chats = stored if chats is None else chats
+    if len(chats) > 1 and any(numbers.values()):
         raise StudioError("A ledger’s message numbers are those of one chat. Give only that one with --chat.")
-    for story_id, numbers in sources.message_numbers.items():
-        ledger = ledger_of(library, story_id)
-        for chat in chats:
-            yield from prose_problems(ledger, numbered_timeline(ledger, chat.messages, numbers), Reader())
+    stories: list[StoryRecords] = []
+    for story in library.all(Story):
+        own = story_records(library, story)
+        beside = chats if story.id in numbers else ()
+        stories += [replace(own, beside=each.messages, numbers=numbers[story.id]) for each in beside] or [own]
+    answer = StoryProblems()
+    if stories:
+        every_chat = list({each.chat.id: each for each in (*stored, *chats)}.values())
+        answer.take(worker.run(story_job(library, resolved, stories, every_chat)))
+    return list({(each.rule, each.subject, each.related): each for each in answer.found}.values())
 
 
 def file_paths(sources: Sources) -> dict[str, str]:

@@ -18,7 +18,7 @@ from studio.workflows.story import stories
 from studio.workflows.story.ledger.ledger import NewChange, ledger_of, record_changes, set_cell, values_in
 from studio.workflows.story.ledger.ledger_entities import merge_entities, save_entity, write_state
 from studio.workflows.story.ledger.ledger_import import import_ledger
-from tests.continuity.ledgers import VOYAGE, contents_of, ledger_in, library_of, state_in
+from tests.continuity.ledgers import VOYAGE, contents_of, ledger_in, library_of, state_in, told
 
 
 def apply(library, edit):
@@ -194,3 +194,16 @@ def test_returning_scenes_and_semicolons_are_not_added_twice():
     exported = ledger_csv(ledger_of(library, library.all(Story)[0].id))
     for contents in (contents_of(*rows), read_bytes(exported, "again.csv")):
         assert import_ledger(library, contents)[1].startswith("Every change was already in")
+
+
+def test_message_numbers_tie_changes_to_a_chat_and_come_back_in_the_export():
+    library = told(["One,Ada,status,set,well"], "a", "b", "c")
+    text = "scene,entity,category,change,value,message\nX,Bo,status,set,dead,3\nX,Bo,location,set,sea,\n"
+    edit, news = import_ledger(library, read_bytes(text.encode(), "voyage.csv"))
+    apply(library, edit)
+    exported = ledger_csv(ledger_in(library))
+    again = read_bytes(exported, "voyage.csv")
+    assert list(again.message_numbers.values()) == [1, 3, 3] and "not kept" not in news
+    assert not apply(library, import_ledger(library, again)[0]).pairs
+    assert "3 changes were not kept" in import_ledger(Library(), again)[1]
+    assert "2 changes were not kept" in import_ledger(told(["One,Ada,status,set,well"], "a"), again)[1]

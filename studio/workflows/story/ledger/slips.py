@@ -48,7 +48,11 @@ def still_applies(library: Library, recording: Recording) -> bool:
 def record_all(library: Library, recordings: Sequence[Recording]) -> Edit:
     """Records facts of one story, each in its place. Entities and scenes are made where there are none."""
     story = library.get(Story, recordings[0].story_id)
-    line, homes = _with_scenes_for(library, story, recordings)
+    loose = [library.get(Message, each.message_id or "") for each in recordings if not each.scene_id]
+    line, holding = scenes_holding(library, story, loose)
+    homes = [each.scene_id or holding.get(each.message_id or "", "") for each in recordings]
+    if not all(homes):
+        raise StudioError("That message is in no scene of the story, so nothing was recorded.")
     known, entities = by_name(library.inside(Entity, story.id)), list[Entity]()
     rows = {each.id: row for messages in line.chats.values() for row, each in enumerate(messages)}
     orders: defaultdict[str, list[StateChange]] = defaultdict(list)
@@ -91,21 +95,17 @@ def record_all(library: Library, recordings: Sequence[Recording]) -> Edit:
     return Edit(f"record {what}", [*scenes, *entities, *changes], done=f"Recorded {what}.")
 
 
-def _with_scenes_for(
-    library: Library, story: Story, recordings: Sequence[Recording]
-) -> tuple[Storyline, list[str]]:
-    """Returns the story with a scene for each recording, and the ids of those scenes."""
-    line = library.storyline(story.id)
-    loose = [library.get(Message, each.message_id or "") for each in recordings if not each.scene_id]
-    if loose and loose[-1] in uncovered_messages(library, story.id, loose[-1].chat_id):
-        grown = add_chat_scenes(library, story, library.get(Chat, loose[-1].chat_id), _SCENE_LENGTH)
+def scenes_holding(
+    library: Library, story: Story, messages: Sequence[Message]
+) -> tuple[Storyline, dict[str, str]]:
+    """Returns the story, with new scenes if these lie past its last, and each message's scene, by id."""
+    line, wanted = library.storyline(story.id), {each.id for each in messages}
+    rest = uncovered_messages(library, story.id, messages[-1].chat_id) if messages else ()
+    if any(each.id in wanted for each in rest):
+        grown = add_chat_scenes(library, story, library.get(Chat, rest[0].chat_id), _SCENE_LENGTH)
         scenes = [each for each in grown.put if isinstance(each, Scene)]
         line = Storyline(story, scenes, lambda chat_id: _messages(library, chat_id))
-    holding = {each.id: scene.id for scene in line.scenes if loose for each in line.messages(scene)}
-    homes = [each.scene_id or holding.get(each.message_id or "", "") for each in recordings]
-    if not all(homes):
-        raise StudioError("That message is in no scene of the story, so nothing was recorded.")
-    return line, homes
+    return line, {each.id: scene.id for scene in line.scenes if wanted for each in line.messages(scene)}
 
 
 def _messages(library: Library, chat_id: str) -> Sequence[Message]:
