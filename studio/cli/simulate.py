@@ -125,11 +125,12 @@ def _run_scenarios(
     from studio.analysis.scenarios.reader import read_scenarios
     from studio.cli.replaying import Replayer
     from studio.formats.codec import NoticeCollector
+    from studio.lore.profile import DEFAULT_HOST
     from studio.worker.client import Worker
     from studio.workflows.simulate.default_prompts import with_default_prompts
 
     # All are made ready first, so that a bad line is reported before anything is printed.
-    scenarios = list(read_scenarios(path, notices := NoticeCollector()))
+    scenarios = list(read_scenarios(path, notices := NoticeCollector(), overrides.get("host", DEFAULT_HOST)))
     print_notices((path, notice) for notice in notices.all())
     profiles = []
     for scenario in scenarios:
@@ -140,6 +141,9 @@ def _run_scenarios(
     with Worker() as worker:
         replayer = Replayer(worker, embeddings)
         for scenario, profile in zip(scenarios, profiles, strict=True):
+            if scenario.refusal:
+                _print_refusal(scenario.name, scenario.refusal, as_json=as_json)
+                continue
             request = replace(scenario.request, profile=with_default_prompts(profile))
             replayed = replayer.replay(_with_requests(request, requests))
             if as_json:
@@ -148,6 +152,13 @@ def _run_scenarios(
             else:
                 print(f"== {printable(scenario.name)}")
                 print_turns(replayed)
+
+
+def _print_refusal(name: str, why: str, *, as_json: bool) -> None:
+    if as_json:
+        print_json({"name": name, "refused": True, "turns": [], "seconds": 0, "caveats": [why]})
+    else:
+        print(f"== {printable(name)}\n{printable(why)}")
 
 
 def _add_layers(

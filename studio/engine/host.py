@@ -8,6 +8,7 @@ from studio.engine.loaded_lore import Feature, LoadedLore
 from studio.engine.replay import Replay
 from studio.engine.request import BoundBook, ReplayRequest
 from studio.engine.runtime import Runtime
+from studio.engine.scenario import ScenarioBook
 from studio.lore.book import Book
 from studio.lore.card import Card
 from studio.lore.field import Field
@@ -63,6 +64,17 @@ class Host(Protocol):
 
     def source_data(self, record: Record, *, is_in_card: bool) -> JsonObject:
         """Returns what it needs of a record's `carried`. The rest never reaches the engine."""
+
+    def read_scenario(
+        self, request: ReplayRequest, books: Sequence[ScenarioBook], settings: JsonObject
+    ) -> ReplayRequest:
+        """Adds a scenario's books that have a `format`, and its `settings`, which are under the host's names.
+
+        It raises `Refused` where the host would reject a file, and `FormatError` for a faulty scenario.
+        """
+        for book in books:
+            request = book.imported(request)
+        return request
 
     def load(self, request: ReplayRequest, card: Card, runtime: Runtime) -> LoadedLore:
         """Reads the books for one card's turns. The messages play no part."""

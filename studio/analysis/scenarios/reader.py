@@ -5,7 +5,7 @@ import json
 import math
 import zlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
@@ -14,10 +14,12 @@ from studio.analysis.scenarios.records import RECORDS, request_from_records
 from studio.common.errors import StudioError
 from studio.engine.javascript.values import to_number, to_text
 from studio.engine.request import BoundBook, ReplayRequest
+from studio.engine.scenario import Refused, ScenarioBook
 from studio.formats.codec import FormatError, NoticeCollector
 from studio.formats.io.decoding import decode_text
 from studio.formats.io.files import MAX_BYTES, check_size, errors_named
 from studio.formats.io.json_text import LINE_BREAK, object_at, texts_at
+from studio.formats.registry import read_bytes
 from studio.formats.sillytavern.chat_file import GROUP, IS_IMPORTED, METADATA, for_replay
 from studio.formats.sillytavern.generation_settings import (
     CLOCK,
@@ -29,11 +31,12 @@ from studio.formats.sillytavern.generation_settings import (
 from studio.formats.sillytavern.group_file import group_set_up
 from studio.formats.sillytavern.scan_settings import SCAN_SETTINGS
 from studio.formats.sillytavern.settings import InstallSettings
+from studio.hosts.registry import host_named
 from studio.lore.book import Lorebook
 from studio.lore.card import Card, Persona
 from studio.lore.chat import Chat, Message
 from studio.lore.field import Kind
-from studio.lore.profile import Profile
+from studio.lore.profile import DEFAULT_HOST, Profile
 from studio.lore.record import JsonObject
 from studio.lore.tiers import Tier
 
@@ -53,9 +56,13 @@ _TYPE_NAMES: dict[type, str] = {dict: "an object", list: "a list", str: "text"}
 class Scenario:
     name: str
     request: ReplayRequest
+    refusal: str = ""  # a sentence, if its host would reject one of its files
 
 
-def read_scenarios(path: Path | str, notices: NoticeCollector | None = None) -> Iterator[Scenario]:
+def read_scenarios(
+    path: Path | str, notices: NoticeCollector | None = None, host: str = DEFAULT_HOST
+) -> Iterator[Scenario]:
+    """The host is for the lines that name none."""
     path = Path(path)
     is_empty = True
     for number, line in enumerate(_lines(path, notices or NoticeCollector()), start=1):
@@ -63,7 +70,8 @@ def read_scenarios(path: Path | str, notices: NoticeCollector | None = None) -> 
             continue
         is_empty = False
         try:
-            scenario = scenario_from_json(json.loads(line, parse_constant=_refuse_constant), f"line {number}")
+            data = json.loads(line, parse_constant=_refuse_constant)
+            scenario = scenario_from_json(data, f"line {number}", host)
         except json.JSONDecodeError as error:
             fault = f"{error.msg.removesuffix(' at')} at column {error.colno}"
             cause = f"it is not valid JSON ({fault}). Each scenario takes one line"
@@ -93,7 +101,9 @@ def _refuse_constant(name: str) -> NoReturn:
     raise FormatError(f"{name} is not a JSON number")
 
 
-def scenario_from_json(data: object, fallback_name: str = "scenario") -> Scenario:
+def scenario_from_json(
+    data: object, fallback_name: str = "scenario", fallback_host: str = DEFAULT_HOST
+) -> Scenario:
     if not isinstance(data, dict):
         raise FormatError("a scenario must be an object")
     for required in ("books", "chat"):
@@ -113,18 +123,27 @@ def scenario_from_json(data: object, fallback_name: str = "scenario") -> Scenari
     chat = Chat(name=_CHAT_NAME, is_group=bool(members), carried={METADATA: metadata, **group})
     messages = _messages(chat, _objects(data, "chat"))
     first = next((at for at, each in enumerate(messages) if not each.hidden), 0)
+    host, books = host_named(_member(data, "host", fallback_host)), _objects(data, "books")
     request = ReplayRequest(
-        books=_books(_objects(data, "books"), cards),
+        books=_books([each for each in books if not each.get("format")], cards, host.name),
         cards=cards,
         persona=Persona(name=_member(user, "name", "User"), description=_member(user, "description", "")),
         messages=messages,
-        profile=_profile(data),
+        profile=replace(_profile(data), host=host.name),
         chat=chat,
         roll=_roll(data.get("roll")),
         start=max(int(_number("start", data.get("start") or first + 1)), 1),
         keep=tuple(texts_at(data, "keep")),
     )
-    return Scenario(name, request)
+    files = [
+        ScenarioBook(_member(each, "name", ""), _tier(each), _member(each, "format", ""), each.get("data"))
+        for each in books
+        if each.get("format")
+    ]
+    try:
+        return Scenario(name, host.read_scenario(request, files, _member(data, "settings", {})))
+    except Refused as refusal:
+        return Scenario(name, request, str(refusal))
 
 
 def _member(data: JsonObject, name: str, default: T) -> T:
@@ -238,19 +257,23 @@ def _messages(chat: Chat, lines: list[JsonObject]) -> tuple[Message, ...]:
     )
 
 
-def _books(books: list[JsonObject], cards: Sequence[Card]) -> tuple[BoundBook, ...]:
+def _books(books: list[JsonObject], cards: Sequence[Card], host: str) -> tuple[BoundBook, ...]:
     """A name stands for one book, however often it is listed."""
-    lorebooks = {_member(book, "name", ""): _lorebook(book) for book in books}
+    lorebooks = {_member(book, "name", ""): _lorebook(book, host) for book in books}
     bound: list[BoundBook] = []
     for book in books:
-        if book.get("tier") not in list(Tier):
-            raise FormatError(f"the tier of the book “{book.get('name')}” must be one of {', '.join(Tier)}")
-        tier = Tier(book["tier"])
+        tier = _tier(book)
         # SillyTavern has room for one chat book and one persona book.
         if tier not in (Tier.CHAT, Tier.PERSONA) or all(each.tier is not tier for each in bound):
             owner = _owner(book, cards) if tier is Tier.CHARACTER else None
             bound.append(BoundBook(lorebooks[_member(book, "name", "")], tier, owner))
     return tuple(bound)
+
+
+def _tier(book: JsonObject) -> Tier:
+    if book.get("tier") not in list(Tier):
+        raise FormatError(f"the tier of the book “{book.get('name')}” must be one of {', '.join(Tier)}")
+    return Tier(book["tier"])
 
 
 def _owner(book: JsonObject, cards: Sequence[Card]) -> str:
@@ -261,5 +284,10 @@ def _owner(book: JsonObject, cards: Sequence[Card]) -> str:
     raise FormatError(f"the owner of the book “{book.get('name')}” is none of the characters")
 
 
-def _lorebook(data: JsonObject) -> Lorebook:
-    return read_as_scanned(_member(data, "name", ""), _member(data, "data", {}))
+def _lorebook(data: JsonObject, host: str) -> Lorebook:
+    """World Info is the default host's own file. The others get it by way of an import."""
+    name, world_info = _member(data, "name", ""), _member(data, "data", dict[str, Any]())
+    lorebook = read_as_scanned(name, world_info)
+    if host != DEFAULT_HOST and lorebook.entries:
+        lorebook = read_bytes(json.dumps(world_info).encode(), f"{name}.json").lorebooks[0]
+    return replace(lorebook, book=replace(lorebook.book, name=name))

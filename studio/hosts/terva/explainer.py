@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import accumulate, islice
 
 from studio.common.english import counted, listed, quoted
+from studio.engine.chat_text import ChatText, Scanned
 from studio.engine.explanations import (
     MatchLocation,
     chain_names,
@@ -21,7 +22,7 @@ from studio.formats.terva.entry import ENCODING_ERROR, FILE_ERROR
 from studio.formats.terva.unsupported import card_changes, lacks, unsupported_in_file
 from studio.hosts.terva.keys import Key
 from studio.hosts.terva.loaded_lore import ScanEntry, TervaLore
-from studio.hosts.terva.scan import CHAT_ONLY, MOST_PASSES, ChatText, Scanned, Turn, scan_text
+from studio.hosts.terva.scan import CHAT_ONLY, MOST_PASSES, Turn, scan_text
 from studio.lore import fields
 from studio.lore.fields import Logic
 

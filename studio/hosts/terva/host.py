@@ -1,14 +1,17 @@
 """terva as a host, and a whole chat replayed by its rules."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 from studio.engine.host import Host
-from studio.engine.prompt_layout import Block, card_block, history_blocks, lore_block
+from studio.engine.plain_replay import PlainReplay, keys_not_in
+from studio.engine.prompt_layout import Block, history_blocks, lore_block
 from studio.engine.replay import Replay, UnmatchedKeys
 from studio.engine.request import ReplayRequest
-from studio.engine.results import Detail, Explanation, Outcome, TurnSummary
+from studio.engine.results import TurnSummary
 from studio.engine.runtime import Runtime
+from studio.engine.scenario import ScenarioBook
 from studio.engine.turns import generations
 from studio.formats.terva.card import SPELLING, card_spelling
 from studio.formats.terva.entry import expand_names
@@ -16,7 +19,8 @@ from studio.formats.terva.lore_json import BUDGET
 from studio.hosts.terva import checks
 from studio.hosts.terva.explainer import Explainer
 from studio.hosts.terva.loaded_lore import FEATURES, ScanEntry, TervaLore, render
-from studio.hosts.terva.scan import ChatText, Scanner, Turn, keys_found
+from studio.hosts.terva.scan import Scanner, TervaChat, Turn, keys_found
+from studio.hosts.terva.scenario import read_scenario
 from studio.hosts.terva.settings import TRUSTED, LoreJson, discover, settle
 from studio.lore.card import Card
 from studio.lore.entry import Entry
@@ -41,6 +45,11 @@ class Terva(Host):
     def source_data(self, record: Record, *, is_in_card: bool) -> JsonObject:
         return {SPELLING: card_spelling(record)} if is_in_card and isinstance(record, Entry) else {}
 
+    def read_scenario(
+        self, request: ReplayRequest, books: Sequence[ScenarioBook], settings: JsonObject
+    ) -> ReplayRequest:
+        return read_scenario(request, books, settings)
+
     def load(self, request: ReplayRequest, card: Card, runtime: Runtime) -> TervaLore:
         return TervaLore(request, card, runtime)
 
@@ -54,48 +63,28 @@ class Terva(Host):
         return name in ("char", "user")
 
 
-class TervaReplay(Replay):
+class TervaReplay(PlainReplay[Turn]):
     def __init__(self, request: ReplayRequest, runtime: Runtime) -> None:
-        self._chat = ChatText(request.visible_messages())
+        self._chat = TervaChat(request.visible_messages())
         self._all_lore = [TervaLore(request, card, runtime) for card in request.cards]
         entries = (item for lore in self._all_lore for item in lore.entries)
         ranked = sorted(entries, key=lambda item: (not item.is_constant, -item.parsed.order))
         super().__init__(request, self._all_lore, ranked, generations(request))
-        self._explainer: Explainer | None = None
-        self._turns: list[Turn] = []
+        self.turns = []
         scanners = {lore.card.id: Scanner(lore, self._chat) for lore in self._all_lore}
         for generation in self.generations:
             runtime.checkpoint()
-            self._turns.append(scanners[generation.speaker.id].scan(generation))
-        self.summaries = [self._summarise(turn) for turn in self._turns]
-
-    def outcomes(self, index: int) -> Iterable[tuple[int, Outcome]]:
-        turn = self._turns[index]
-        groups = (
-            (turn.lore.constants, Outcome.FIRED),
-            (turn.kept, Outcome.FIRED),
-            (turn.cut, Outcome.CUT),
-            (turn.blocked, Outcome.BLOCKED),
-        )
-        return [(item.row, outcome) for items, outcome in groups for item in items]
-
-    def fired(self, index: int) -> list[int]:
-        turn = self._turns[index]
-        return [item.row for item in (*turn.lore.constants, *turn.kept)]
+            self.turns.append(scanners[generation.speaker.id].scan(generation))
+        self.summaries = [self._summarise(turn) for turn in self.turns]
 
     def prompt(self, index: int) -> JsonObject:
-        turn = self._turns[index]
+        turn = self.turns[index]
         parts = {"prefix": turn.lore.prefix, "tail": render(turn.kept)}
         return {name: text for name, text in parts.items() if text}
 
     def blocks(self, index: int) -> list[Block]:
-        generation, persona, prompt = self.generations[index], self.request.persona, self.prompt(index)
-
-        def card(*names: str) -> Iterator[Block]:
-            for name in names:
-                text = persona.description if name == "persona" else generation.speaker.text(name)
-                yield card_block(name, expand_names(generation.speaker.name, persona.name, text))
-
+        generation, prompt = self.generations[index], self.prompt(index)
+        card = partial(self._card_blocks, index, expand_names)
         return [
             *card("system_prompt", "persona", "description", "personality", "scenario"),
             lore_block(prompt.get("prefix", ""), "in the cached prefix"),
@@ -106,30 +95,24 @@ class TervaReplay(Replay):
         ]
 
     def charged(self, index: int) -> list[int]:
-        return [item.row for item in self._turns[index].kept]
+        return [item.row for item in self.turns[index].kept]
 
     def turns_json(self) -> Iterator[dict[str, Any]]:
         for turn, summary in zip(super().turns_json(), self.summaries, strict=True):
             prompt = {"prefix": "", "tail": "", **turn["prompt"]}
             yield turn | {"prompt": prompt, "prefix_tokens": summary.prefix_tokens}
 
-    def _explain(self, row: int, index: int, detail: Detail) -> Explanation:
-        turn = self._turns[index]
-        if self._explainer is None or self._explainer.turn is not turn:
-            self._explainer = Explainer(turn, self._chat)
-        return self._explainer.explain(turn.lore.by_row[row], detail)
+    def _explainer(self, turn: Turn) -> Explainer:
+        return Explainer(turn, self._chat)
 
     def _cost(self, item: ScanEntry, index: int) -> int:
         return item.cost
 
     def _unmatched(self) -> Iterator[tuple[ScanEntry, UnmatchedKeys]]:
         for lore in self._all_lore:
-            turns = [turn for turn in self._turns if turn.lore is lore]
+            turns = [turn for turn in self.turns if turn.lore is lore]
             for item, found in keys_found(lore, turns, self._chat):
-                missed = (
-                    (key.text for key in keys if key not in found) for keys in (item.keys, item.secondary)
-                )
-                yield item, UnmatchedKeys(*(tuple(dict.fromkeys(texts)) for texts in missed))
+                yield item, keys_not_in(found, item)
 
     def _summarise(self, turn: Turn) -> TurnSummary:
         return self._summary(

@@ -1,14 +1,11 @@
 """One turn: the passes, and then the budget."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, islice
-from typing import NamedTuple
 
-from studio.common.english import quoted
-from studio.engine.explanations import MOST_MARKS, MatchLocation
+from studio.engine.chat_text import ChatText
+from studio.engine.keys import Span
 from studio.engine.loaded_lore import logic_holds
-from studio.engine.results import Mark
 from studio.engine.turns import Generation
 from studio.formats.terva.golang import SPACES, trim, valid
 from studio.hosts.terva.keys import JOINT, Key
@@ -20,24 +17,13 @@ SECONDARY = "secondary-keys"
 CHAT_ONLY = "excluded-from-recursion"
 
 
-class ChatText:
-    """The messages that terva scans. One with no text is left out, and does not count toward depth."""
+class TervaChat(ChatText):
+    def line_of(self, message: Message) -> str | None:
+        return trim(valid(message.text)) or None
 
-    def __init__(self, visible: Sequence[Message]) -> None:
-        self.messages = visible
-        self.lines: list[str] = []
-        self.numbers: list[int] = []  # each line's place among the messages
-        self.lines_before = [0]  # by count of messages
-        for number, message in enumerate(visible):
-            if line := trim(valid(message.text)):
-                self.lines.append(line)
-                self.numbers.append(number)
-            self.lines_before.append(len(self.lines))
-
-    def mark(self, line: int, start: int, end: int) -> Mark:
-        message = self.messages[self.numbers[line]]
+    def in_message(self, message: Message, span: Span) -> Span:
         indent = len(message.text) - len(message.text.lstrip(SPACES))
-        return Mark(message.id, indent + start, indent + end)
+        return indent + span[0], indent + span[1]
 
 
 @dataclass(slots=True)
@@ -50,6 +36,10 @@ class Turn:
     kept: list[ScanEntry] = field(default_factory=list)  # in budget order, as are the cut
     cut: list[ScanEntry] = field(default_factory=list)
 
+    @property
+    def fired(self) -> list[ScanEntry]:
+        return [*self.lore.constants, *self.kept]
+
     def feeders(self, before_pass: int) -> list[ScanEntry]:
         """Returns the entries whose text is scanned in a pass."""
         fired = self.active.items() if self.lore.settings.recursive else ()
@@ -58,35 +48,6 @@ class Turn:
     def window(self, item: ScanEntry) -> range:
         """Returns the lines that are scanned for an entry, newest first."""
         return range(self.lines - 1, max(self.lines - item.depth, 0) - 1, -1)
-
-
-class Scanned(NamedTuple):
-    """The messages and entries in which one entry's keys were sought, on one pass."""
-
-    chat: ChatText
-    lines: Sequence[int]
-    feeders: Sequence[ScanEntry]
-
-    def locate(self, *keys: Key) -> MatchLocation | None:
-        in_chat = ((key, self.chat.lines[line], line, None) for key in keys for line in self.lines)
-        in_lore = ((key, feeder.text, 0, feeder) for feeder in self.feeders for key in keys)
-        for key, text, line, feeder in chain(in_chat, in_lore):
-            if span := next(key.spans_in(text), None):
-                where = (
-                    f"the text of {feeder.label}" if feeder else f"message {self.chat.numbers[line] + 1:,}"
-                )
-                return MatchLocation(quoted(key.text), f"in {where}", text, span, feeder, key.text)
-        return None
-
-    def marks(self, keys: Iterable[Key]) -> tuple[Mark, ...]:
-        wanted = set(keys)
-        return tuple(
-            self.chat.mark(line, *span)
-            for line in self.lines
-            for span in sorted(
-                {span for key in wanted for span in islice(key.spans_in(self.chat.lines[line]), MOST_MARKS)}
-            )
-        )
 
 
 class Scanner:
