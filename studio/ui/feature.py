@@ -39,6 +39,8 @@ class Shell(QWidget):
         self._right = column(frame(self._top, "bar"), self._stack, spacing=0, grow=self._stack)
         right = frame(self._right)
         self.banner = Banner(right)
+        self._top.addWidget(self.banner.reminder)
+        self._top.addStretch(1)
         self._body = splitter("workbench", (right, 980, 1))
         self._whole = column(self._body, rule(), spacing=0, grow=self._body)
         self.setLayout(self._whole)

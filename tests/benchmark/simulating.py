@@ -67,7 +67,7 @@ def drawing_the_map():
         shell.show_workspace("simulate")
         await settled(shell)
         timeline = shell.workspaces["simulate"].timeline
-        shell.workspaces["simulate"].turns_view.setSizes([200, 500])
+        shell.workspaces["simulate"].chat_side.setSizes([200, 500])
         timeline.silent_too.setChecked(True)
         for fit in (False, True):
             timeline.fit.setChecked(fit)

@@ -29,6 +29,7 @@ from studio.workflows.files import exporting
 from studio.workflows.files.digests import ContentDigests
 from studio.workflows.files.export_destinations import DESTINATIONS
 from studio.workflows.files.exporting import ExportPlan
+from studio.workflows.files.linked_folders import check_not_linked
 
 _SKIPPED = "Not exported, because you cancelled."
 
@@ -234,6 +235,7 @@ class Exports:
 
     async def _write(self, plan: ExportPlan) -> Written | None:
         """Returns None if the user declines to replace what is there."""
+        check_not_linked(self._library, plan.path)
         if plan.format.is_folder:
             return await self._write_folder(plan)
         async with self._one_at_a_time:

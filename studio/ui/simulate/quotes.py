@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from html import escape
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QLabel
 
 from studio.analysis.evidence import Quote
@@ -34,6 +34,12 @@ class Quotes(QLabel):
             )
         )
         self.setVisible(bool(quotes))
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange and (text := self.text()):
+            self.clear()  # a link gets its colour when the text is set
+            self.setText(text)
 
     def _follow(self, number: str) -> None:
         quote = self.quotes[int(number)]

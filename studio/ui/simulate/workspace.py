@@ -39,9 +39,12 @@ class SimulateWorkspace(QFrame):
         self.compare_view = CompareView(session, engine, self.setup_bar.edit_profile)
         self.tests_view = TestsView(session, engine, lambda: self.tune(make_it_fit=False))
         self.tune_view = TuneView(session, engine, self._compare_proposals)
-        panes = splitter("simulate", (self.chat_pane, 500, 1), (self.turn_pane, 460, 1))
-        self.turns_view = splitter("timeline", (panes, 470, 2), (self.timeline, 170, 1), vertical=True)
-        self.turns_view.setCollapsible(1, True)
+        # The timeline is under the chat alone, so that the turn's list and explanation have the full height.
+        self.chat_side = splitter(
+            "timeline", (self.chat_pane, 420, 2), (self.timeline, 220, 1), vertical=True
+        )
+        self.chat_side.setCollapsible(1, True)
+        self.turns_view = splitter("simulate", (self.chat_side, 540, 4), (self.turn_pane, 440, 3))
         self._views = {
             "turns": ("Turns", self.turns_view),
             "report": ("Report", self.report_view),

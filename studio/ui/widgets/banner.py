@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QToolButton, QWidget
 
 from studio.common.english import counted
 from studio.ui.theme.direction import as_sentences
-from studio.ui.widgets.basics import Handler, delay, label, link_button, restyle, row, tool_button
+from studio.ui.theme.icons import icon
+from studio.ui.widgets.basics import Handler, delay, label, link_button, restyle, row, tool_button, tooltip
 from studio.ui.widgets.dialogs import show_details
 from studio.ui.widgets.empty_state import IconBadge
 from studio.ui.widgets.floating import Floating
@@ -19,6 +20,7 @@ _SYMBOLS = {
     "warning": ("warning", "warning"),
     "error": ("warning-octagon", "danger"),
 }
+_REMINDERS = {"info": "Message", "warning": "Warning", "error": "Error"}
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ class BannerMessage:
     details: Sequence[str] = ()
     is_error: bool = False
     offer: tuple[str, Handler] | None = None  # a button's text, and what it does
-    fleeting: bool = False  # goes by itself, even with an offer
+    fleeting: bool = False  # leaves no reminder, even with an offer
     is_routine: bool = False  # the details tell what was done, and warn of nothing
 
 
@@ -40,6 +42,10 @@ class Banner(Floating):
         self.offer_button = link_button("", self._take_offer)
         self._badge = IconBadge("info", 18)
         self.expiry = delay(self, _SHOWN_MS, self._expire)
+        self.reminder = link_button("", lambda: self.announce(self.news))  # its owner places it
+        self.reminder.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.reminder.hide()
+        self._must_be_read = False
         parts = (
             self._badge,
             self.text,
@@ -63,15 +69,20 @@ class Banner(Floating):
         self.offer_button.setVisible(news.offer is not None)
         self.show()
         self.fit()
-        self.expiry.stop()
-        if look == "info" and (news.fleeting or news.offer is None):
-            self.expiry.start(_SHOWN_MS)
+        self.reminder.hide()
+        self.reminder.setText(_REMINDERS[look])
+        self.reminder.setIcon(icon(*_SYMBOLS[look]))
+        self.reminder.setToolTip(tooltip(news.text))
+        self._must_be_read = look != "info" or not (news.fleeting or news.offer is None)
+        self.expiry.start(_SHOWN_MS)
 
     def _expire(self) -> None:
-        if self.underMouse():
+        """It covers the foot of the page, so what must not be missed waits behind the reminder."""
+        if self.underMouse() or any(each.hasFocus() for each in self.findChildren(QToolButton)):
             self.expiry.start(_AT_REST_MS)
-        else:
+        elif not self.isHidden():
             self.hide()
+            self.reminder.setVisible(self._must_be_read)
 
     def _take_offer(self) -> None:
         self.hide()

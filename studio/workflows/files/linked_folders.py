@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from studio.common.errors import StudioError
 from studio.project.edit import Edit
 from studio.project.library import Library
 from studio.project.records import FileLink, Preference
@@ -25,3 +26,12 @@ def link_folder(library: Library, folder: Path, stamp: str | None) -> Edit:
     stamps = {**library.preference(_LINKED, {}), str(folder.absolute()): stamp}
     value = {path: each for path, each in stamps.items() if each is not None}
     return Edit(f"change of the link to {folder.name}", [Preference(id=_LINKED, value=value)])
+
+
+def check_not_linked(library: Library, target: Path) -> None:
+    for folder in linked_folders(library):
+        if target.resolve().is_relative_to(folder.resolve()):
+            raise StudioError(
+                f"“{folder.name}” is a linked folder, and Lore Studio never writes into it. "
+                "Choose another folder, or unlink this one in File ▸ Linked folders."
+            )

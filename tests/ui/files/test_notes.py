@@ -5,6 +5,7 @@ from studio.lore.card import Card
 from studio.lore.chat import Chat
 from studio.lore.entry import Entry
 from studio.project.edit import Edit
+from studio.ui.files.export_dialog import ExportDialog
 from studio.ui.files.linked_folders import LinkedFolders
 from studio.ui.files.notes_preview import NotesPreview
 from studio.ui.merge.dialog import MergeDialog
@@ -112,3 +113,20 @@ def test_pasted_notes_become_a_book(studio):
     studio.dismiss(dialog, "Preview")
     accept(studio, studio.dialog(NotesPreview))
     assert studio.entry("Gull").get(fields.CONTENT) == "A smuggler."
+
+
+def test_nothing_is_exported_into_a_linked_folder(studio, tmp_path):
+    vault = put(tmp_path / "vault", {"People/Ilse.md": "Captain.", "Gull.md": "A ship."})
+    studio.open([]).drop(vault)
+    accept(studio, studio.dialog(NotesPreview))
+    before = files_in(vault)
+    for place, target in (("terva", vault), ("terva", vault / "People"), ("SillyTavern", vault / "a.json")):
+        studio.trigger("Export…")
+        dialog = studio.dialog(ExportDialog)
+        studio.choose(dialog.destination, place)
+        studio.dismiss(dialog, "Export…")
+        studio.pick_file(target)
+        refusal = studio.dialog(MessageDialog)
+        assert "is a linked folder" in refusal.message.text()
+        accept(studio, refusal, "OK")
+        assert files_in(vault) == before

@@ -76,3 +76,14 @@ def test_the_prompt_shows_lore_in_place_as_text(studio):
     )
     places = [text.index(part) for part in parts]
     assert places == sorted(places)
+
+
+def test_the_timeline_takes_only_the_height_of_its_rows(studio):
+    simulate = studio.simulate(*CHAT).simulator
+    verdict_map = simulate.timeline.map
+    for rows in (2, 5):
+        simulate.chat_side.setSizes([100, 900])
+        studio.settle()
+        assert len(verdict_map.rows) == rows and simulate.turn_pane.height() == simulate.turns_view.height()
+        assert 0 <= verdict_map.viewport().height() - verdict_map.cell_rect(0, rows - 1).bottom() < 8
+        studio.click(simulate.timeline.silent_too)

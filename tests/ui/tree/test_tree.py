@@ -199,3 +199,16 @@ def test_an_open_entry_that_a_search_hides_closes_when_it_is_undone(mill):
     assert mill.page is mill.write.entry_page
     mill.trigger("Undo")
     assert mill.page is not mill.write.entry_page
+
+
+def test_a_warning_uncovers_the_page_and_waits_beside_the_tabs(mill):
+    banner = mill.banner
+    mill.session.announce("Imported.", ["A key was repaired."])
+    banner.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False)
+    banner.expiry.timeout.emit()
+    assert (banner.isVisible(), banner.reminder.isVisible()) == (False, True)
+    mill.click(banner.reminder)
+    assert (banner.isVisible(), banner.reminder.isVisible()) == (True, False)
+    mill.press_button("Dismiss", banner)
+    banner.expiry.timeout.emit()
+    assert (banner.isVisible(), banner.reminder.isVisible()) == (False, False)

@@ -15,7 +15,7 @@ from studio.ui.simulate.timeline.verdict_map import VerdictMap
 from studio.ui.theme.icons import icon
 from studio.ui.theme.symbols import LAYERS, OUTCOMES, TIERS, draw_cell
 from studio.ui.theme.theme import color, small_font
-from studio.ui.widgets.basics import check_box, column, frame, label, row, tool_button
+from studio.ui.widgets.basics import STRETCH, ElidedLabel, check_box, column, frame, label, row, tool_button
 
 
 class Legend(QWidget):
@@ -68,30 +68,29 @@ class Timeline(QWidget):
         self._layers = engine.layers
         self.map = VerdictMap(session.library)
         self.play_button = tool_button("play", "Play through the turns", self.toggle_playing, "F5")
-        self.total = label(look="help")
+        self.total = ElidedLabel(look="help")
         self.legend = Legend()
         self.story_total, self.story_legend = label(look="help"), Legend(with_outcomes=False)
         story = row(
-            self.story_total, self.story_legend, spacing=12, margins=(48, 0, 12, 0), grow=self.story_legend
+            self.story_total, self.story_legend, spacing=12, margins=(12, 0, 12, 0), grow=self.story_legend
         )
         self._story_row = frame(story)
         self.silent_too = check_box("All entries", "Also those that never come into play.")
         self.fit = check_box("Fit", "Shrink the map until all of it is in view.")
         self.player = QTimer(self, interval=TURN_MS)
-        parts = (self.play_button, self.total, self.legend, self.silent_too, self.fit)
-        self.setLayout(
-            column(
-                row(*parts, spacing=12, margins=(8, 2, 12, 0), grow=self.legend),
-                self._story_row,
-                self.map,
-                spacing=0,
-                grow=self.map,
-            )
+        parts = (self.play_button, self.total, STRETCH, self.silent_too, self.fit)
+        self._heading = column(
+            row(*parts, spacing=12, margins=(8, 2, 12, 0)),
+            row(self.legend, margins=(12, 0, 0, 0)),
+            self._story_row,
+            spacing=0,
         )
+        self.setLayout(column(self._heading, self.map, spacing=0, grow=self.map))
 
         self.player.timeout.connect(self._advance)
         self.map.picked.connect(session.navigator.to_turn)
         self.map.budget_clicked.connect(session.navigator.to_budget)
+        self.map.horizontalScrollBar().rangeChanged.connect(self._limit_height)
         self.map.play_requested.connect(self.toggle_playing)
         for signal in (
             self.silent_too.toggled,
@@ -135,6 +134,12 @@ class Timeline(QWidget):
         self.story_total.setText(f"{story} more from the story")
         self.story_legend.show_tiers([share.layer for share in self._layers.of_turn(0)])
         self._story_row.setVisible(bool(layers))
+        self._limit_height()
+
+    def _limit_height(self) -> None:
+        """Leaves the room that no row needs to the panes above."""
+        self._heading.invalidate()
+        self.setMaximumHeight(self._heading.sizeHint().height() + self.map.full_height)
 
     def _advance(self) -> None:
         self._replays.go_to(self._replays.turn + 1)

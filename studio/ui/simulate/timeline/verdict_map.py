@@ -24,7 +24,7 @@ from studio.ui.theme.theme import color, faded, small_font
 from studio.ui.widgets.basics import tooltip
 from studio.workflows.simulate.layers import TurnShares
 
-_GUTTER, _CHART, _ROW, _LABELLED_ROW = 168, 62, 16, 12
+_GUTTER, _CHART, _ROW, _LABELLED_ROW = 148, 62, 16, 12
 _NARROWEST, _WIDEST = 8, 44
 _RIGHT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
 _TURN_STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Home: -(10**9), Qt.Key.Key_End: 10**9}
@@ -62,6 +62,12 @@ class VerdictMap(QAbstractScrollArea):
         self._shown_rows = {overview.entry_ids[row]: shown for shown, row in enumerate(self.rows)}
         self._overview, self._fits, self._ceiling = overview, fit, chart_ceiling(overview.turns, self.layers)
         self._update_ranges()
+
+    @property
+    def full_height(self) -> int:
+        """The height at which every row is in view."""
+        bar = self.horizontalScrollBar()
+        return _CHART + max(len(self.rows), 2) * _ROW + 2 + (bar.sizeHint().height() if bar.maximum() else 0)
 
     def show_turn(self, turn: int) -> None:
         self._turn = turn
