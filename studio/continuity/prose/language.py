@@ -32,6 +32,7 @@ class Language:
             for word, form in _inflected(plain, data["irregular"].get(plain, "").split()):
                 self.forms.setdefault(word, VerbForm(plain, form))
         self.elsewhen = re.compile(rf"\b(?:{'|'.join(data['phrases']['elsewhen'])})\b")
+        self.later: list[str] = data["phrases"]["later"]
         # By place word, the lines of the file that have it.
         self.places: defaultdict[str, set[int]] = defaultdict(set)
         for number, line in enumerate(data["phrases"]["places"]):

@@ -32,6 +32,7 @@ class Navigator(QObject):
 
     to_record = Signal(str)  # a record's id, to be opened in its workspace
     to_passage = Signal(str, int, int)  # the id of the record just opened, and a span of its text to select
+    to_prose = Signal(str, str, int, int)  # the ids of a story and of its message or scene, and a span
     to_selection = Signal(object)  # records' ids, to be selected in the tree
     to_chat = Signal()  # the simulated chat, ready for typing
     to_turn = Signal(int, object)  # a turn of the present replay, and an entry's id or None

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QMenu
 
 from studio.checks.findings import Line
 from studio.checks.problem import Fix, Problem
-from studio.continuity.records import Scene, StateChange
+from studio.continuity.records import Scene, StateChange, Story
 from studio.lore.book import Book
 from studio.lore.card import Card
 from studio.lore.chat import Message
@@ -125,7 +125,10 @@ class ProblemDetail(QFrame):
 
     def open(self) -> None:
         if self._problems and self._session.library.record(self._problems[0].subject.record_id):
-            record_id, _, span = self._problems[0].subject
+            record_id, container_id, span = self._problems[0].subject
+            if span and self._session.library.find(Story, container_id):
+                self._session.navigator.to_prose.emit(container_id, record_id, *span)
+                return
             self._session.navigator.to_record.emit(record_id)
             if span:
                 self._session.navigator.to_passage.emit(record_id, *span)

@@ -10,8 +10,10 @@ from studio.ui.story.ledger.commands import LedgerCommands
 from studio.ui.story.memories.commands import MemoryCommands
 from studio.ui.story.memories.view import MemoriesView
 from studio.ui.story.minds.view import MindsView
+from studio.ui.story.read.view import ReadView
 from studio.ui.story.scenes.view import ScenesView
 from studio.ui.story.workspace import StoryWorkspace
+from studio.ui.tree.panel import TreePanel
 
 
 def install(shell: Shell) -> None:
@@ -24,6 +26,8 @@ def install(shell: Shell) -> None:
     shell.add_workspace("story", "Continuity", workspace, workspace.view_tabs)
     shell.part(Imports).import_memories = memories.import_file
 
+    had_room = tree_gave_way = False
+
     def reveal(record_id: str) -> None:
         if isinstance(record := session.library.record(record_id), Story | StoryPart):
             shell.show_workspace("story")
@@ -32,6 +36,25 @@ def install(shell: Shell) -> None:
     def select(record_id: str, start: int, end: int) -> None:
         if session.library.find(Scene, record_id):
             workspace.view(ScenesView).editor.text.select(start, end)
+
+    def read(story_id: str, passage_id: str, start: int, end: int) -> None:
+        shell.show_workspace("story")
+        focus.open_story(story_id)
+        workspace.show_view(ReadView).point_at(passage_id, start, end)
+
+    def make_room() -> None:
+        """A tree that the user has hidden stays hidden, and one that they bring back stays too."""
+        nonlocal had_room, tree_gave_way
+        needs_room, tree = shell.workspace_name == "story" and workspace.needs_room, shell.part(TreePanel)
+        if needs_room and not had_room and not tree.isHidden():
+            if (focused := shell.focusWidget()) and tree.isAncestorOf(focused):
+                shell.tabs.setFocus()  # or Qt would pass it to the first text box
+            tree.hide()
+            tree_gave_way = True
+        elif tree_gave_way and not needs_room:
+            tree.show()
+            tree_gave_way = False
+        had_room = needs_room
 
     async def bake() -> None:
         from studio.ui.story.arcs.dialog import bake_an_arc  # only when wanted, to keep start-up short
@@ -68,4 +91,7 @@ def install(shell: Shell) -> None:
     add("arcs.bake", "&Bake an arc…", bake, "book-bookmark")
     session.navigator.to_record.connect(reveal)
     session.navigator.to_passage.connect(select)
+    session.navigator.to_prose.connect(read)
+    for signal in (shell.tabs.currentChanged, workspace.view_tabs.currentChanged, focus.changed):
+        signal.connect(make_room)
     focus.changed.connect(shell.registry.refresh)

@@ -1,20 +1,26 @@
 """What can be done to stories as wholes."""
 
-from PySide6.QtWidgets import QWidget
+import asyncio
+from collections.abc import Callable, Sequence
+
+from PySide6.QtWidgets import QListWidget, QWidget
 
 from studio.common.english import counted
 from studio.common.errors import StudioError
 from studio.continuity.records import Scene, Story
-from studio.lore.chat import Chat
+from studio.continuity.scene_breaks import SceneRun, scene_runs
+from studio.lore.chat import Chat, Message
 from studio.project.edit import Edit
+from studio.ui.core.latest_job import LatestJob
 from studio.ui.core.session import Session
 from studio.ui.story.focus import StoryFocus
-from studio.ui.widgets.basics import captioned, label
+from studio.ui.widgets.basics import captioned, check_box, label
 from studio.ui.widgets.choosers import Chooser, NumberBox
 from studio.ui.widgets.dialogs import Dialog, answer_of, ask_line
 from studio.workflows.story import stories
 
-_USUAL_LENGTH = 10
+_USUAL_LENGTH = 20
+_CUT_AT_ONCE = 200  # messages; more are read in the background
 
 
 class ChatScenesDialog(Dialog):
@@ -22,32 +28,76 @@ class ChatScenesDialog(Dialog):
         super().__init__(parent, "Scenes from a chat")
         self._library, self._story_id = session.library, story.id if story else None
         chats, present = session.library.all(Chat), session.resolved.chat
+        self.runs: Sequence[SceneRun] = ()
         self.chat = Chooser("Chat")
         self.chat.offer([(each, each.name) for each in chats], present or chats[0])
-        self.length = NumberBox("Messages to a scene", (1, 100_000))
+        self.length = NumberBox("Most messages to a scene", (1, 100_000))
         self.length.show_number(_USUAL_LENGTH)
+        self.at_breaks = check_box("Start a scene where the time, place or cast changes", checked=True)
+        self.preview = QListWidget()
+        self.preview.setUniformItemSizes(True)
+        self.preview.setAccessibleName("The proposed scenes")
+        self.preview.setFixedHeight(170)
         self.outcome = label(look="muted", wrap=True)
         self.accept_button = self.add_accept("Add the scenes")
-        self.fill(captioned(("Chat", self.chat), ("Messages to a scene", self.length)), self.outcome)
-        self.chat.chosen.connect(self._show_outcome)
-        self.length.edited.connect(self._show_outcome)
-        self._show_outcome()
+        choices = captioned(("Chat", self.chat), ("Most messages to a scene", self.length))
+        self.fill(choices, self.at_breaks, self.preview, self.outcome)
+        self._job = LatestJob(self, session, self._cut, self._show_runs)
+        self.finished.connect(self._job.stop)
+        for signal in (self.chat.chosen, self.length.edited, self.at_breaks.clicked):
+            signal.connect(self._cut_again)
+        self._cut_again()
 
     @property
-    def choice(self) -> tuple[Chat, int]:
+    def chosen_chat(self) -> Chat:
         chat = self.chat.value()
         assert isinstance(chat, Chat)
-        return chat, int(self.length.value())
+        return chat
+
+    def _uncut(self) -> Sequence[Message]:
+        return stories.uncovered_messages(self._library, self._story_id, self.chosen_chat.id)
+
+    def _cutter(self) -> Callable[[], Sequence[SceneRun]]:
+        cut = scene_runs if self.at_breaks.isChecked() else stories.even_runs
+        messages, length = self._uncut(), int(self.length.value())
+        return lambda: list(cut(messages, length))
+
+    def _cut_again(self) -> None:
+        if len(self._uncut()) <= _CUT_AT_ONCE:
+            self._job.stop()
+            self._show_runs(self._cutter()())
+        else:
+            self.accept_button.setEnabled(False)
+            self.outcome.setText("Reading the chat…")
+            self._job.restart()
+
+    async def _cut(self) -> Sequence[SceneRun]:
+        return await asyncio.to_thread(self._cutter())
+
+    def _show_runs(self, runs: Sequence[SceneRun]) -> None:
+        self.runs = runs
+        self.preview.clear()
+        self.preview.addItems(
+            [f"{each.name or 'Scene'} · {counted(len(each.messages), 'message')}" for each in runs]
+        )
+        self._show_outcome()
 
     def _show_outcome(self) -> None:
-        chat, length = self.choice
-        left = len(stories.uncovered_messages(self._library, self._story_id, chat.id))
-        scenes = counted(-(-left // length), "scene")
-        self.accept_button.setEnabled(left > 0)
+        left = counted(sum(len(each.messages) for each in self.runs), "message")
+        self.accept_button.setEnabled(bool(self.runs))
         self.outcome.setText(
-            f"{scenes} from {counted(left, 'message')}. You can split them and move their ends afterwards."
-            if left
+            f"{counted(len(self.runs), 'scene')} from {left}. You can rename and split them later."
+            if self.runs
             else "This chat has no message that is not in a scene already."
+        )
+
+    def edit(self, story: Story) -> Edit:
+        """A new story starts with the chat's speakers. In an older one they are proposed."""
+        edit = stories.add_scene_runs(self._library, story, self.chosen_chat, self.runs)
+        return (
+            edit
+            if self._library.record(story.id)
+            else edit.then(stories.add_speakers(self._library, story, self.runs))
         )
 
 
@@ -85,9 +135,12 @@ class StoryCommands:
             raise StudioError("There is no chat yet. Import one, or type one in Simulate.")
         dialog = ChatScenesDialog(self._window, self._session, story)
         if await answer_of(dialog):
-            chat, length = dialog.choice
-            story = story or stories.add_story(self._library, chat.name).first(Story)
-            self._add(stories.add_chat_scenes(self._library, story, chat, length))
+            story = story or stories.add_story(self._library, dialog.chosen_chat.name).first(Story)
+            edit, story_id = dialog.edit(story), story.id
+            first_id = next((each.id for run in dialog.runs for each in run.messages if not each.hidden), "")
+            self._session.apply(edit).then(
+                lambda _: self._session.navigator.to_prose.emit(story_id, first_id, 0, 0)
+            )
 
     async def rename(self) -> None:
         story = self._focus.story

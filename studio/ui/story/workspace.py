@@ -15,6 +15,7 @@ from studio.ui.story.llm.commands import ModelCommands
 from studio.ui.story.llm.strip import ModelStrip
 from studio.ui.story.memories.view import MemoriesView
 from studio.ui.story.minds.view import MindsView
+from studio.ui.story.read.view import ReadView
 from studio.ui.story.scenes.view import ScenesView
 from studio.ui.story.story_commands import StoryCommands
 from studio.ui.widgets.basics import ElidedLabel, button, column, label, row, stacked, tool_button
@@ -25,6 +26,7 @@ from studio.ui.widgets.figures import segments
 V = TypeVar("V", bound=StoryView)
 # By view: its title, and the kinds of record that it shows.
 VIEWS: dict[type[StoryView], tuple[str, tuple[type[StoryPart], ...]]] = {
+    ReadView: ("Read", ()),
     ScenesView: ("Scenes", (Scene,)),
     LedgerView: ("Ledger", (Entity, StateChange)),
     MemoriesView: ("Memories", (Memory,)),
@@ -55,6 +57,12 @@ class StoryWorkspace(QFrame):
         self.view_tabs.currentChanged.connect(self._refresh)
         self.focus.changed.connect(self._refresh)
         self._refresh()
+
+    @property
+    def needs_room(self) -> bool:
+        """Tells whether the view on show is one for which the lore tree gives way."""
+        is_wide = list(VIEWS)[self.view_tabs.currentIndex()] in (ReadView, LedgerView)
+        return is_wide and self.focus.story is not None
 
     def view(self, kind: type[V]) -> V:
         """Returns the view, which is made when it is first needed."""

@@ -5,7 +5,10 @@ from dataclasses import replace
 from typing import TypeVar
 
 from studio.common.errors import StudioError
+from studio.continuity.entity_suggestions import speakers
+from studio.continuity.ledger import scene_labels
 from studio.continuity.records import Entity, Memory, Mind, MindTurn, Scene, StateChange, Story, StoryPart
+from studio.continuity.scene_breaks import SceneRun
 from studio.continuity.scenes import Storyline
 from studio.lore.chat import Chat, Message
 from studio.project.edit import Edit, Origin
@@ -60,22 +63,38 @@ def uncovered_messages(library: Library, story_id: str | None, chat_id: str) -> 
 
 def add_chat_scenes(library: Library, story: Story, chat: Chat, length: int) -> Edit:
     """Cuts the rest of the chat into scenes of that many messages. The story may be a new one."""
-    messages = uncovered_messages(library, story.id, chat.id)
-    if not messages:
+    return add_scene_runs(
+        library, story, chat, even_runs(uncovered_messages(library, story.id, chat.id), length)
+    )
+
+
+def even_runs(messages: Sequence[Message], length: int) -> list[SceneRun]:
+    return [SceneRun(messages[start : start + length], "") for start in range(0, len(messages), length)]
+
+
+def add_scene_runs(library: Library, story: Story, chat: Chat, runs: Sequence[SceneRun]) -> Edit:
+    """A run without a name gets a number."""
+    if not runs:
         raise StudioError(f"Every message of “{chat.name}” is in a scene already.")
     earlier = library.storyline(story.id).scenes if library.find(Story, story.id) else []
-    runs = [messages[start : start + length] for start in range(0, len(messages), length)]
     new = [
         Scene(
             story_id=story.id,
-            name=name,
+            name=run.name or numbered,
             chat_id=chat.id,
-            first_message_id=run[0].id,
-            last_message_id=run[-1].id,
+            first_message_id=run.messages[0].id,
+            last_message_id=run.messages[-1].id,
         )
-        for name, run in zip(_fresh_names(earlier, len(runs)), runs, strict=True)
+        for numbered, run in zip(_fresh_names(earlier, len(runs)), runs, strict=True)
     ]
+    labels = scene_labels([*earlier, *new])
+    new = [replace(each, name=labels[each.id]) for each in new]
     return Edit("add scenes", [story, *_numbered([*earlier, *new])])
+
+
+def add_speakers(library: Library, story: Story, runs: Sequence[SceneRun]) -> Edit:
+    names = dict.fromkeys(each.name for run in runs for each in run.messages if not each.hidden)
+    return Edit("add the speakers", speakers(story.id, names, library.inside(Entity, story.id)))
 
 
 def rename_scene(scene: Scene, name: str) -> Edit:

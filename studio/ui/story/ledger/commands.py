@@ -47,13 +47,14 @@ class LedgerCommands:
         if change:
             self._ask(self._change_form(change), self._session.apply)
 
-    def new_entity(self) -> None:
+    def new_entity(self, *, show: bool = True) -> None:
         if story := self._focus.story:
-            self.edit_entity(Entity(story_id=story.id, name=""))
+            self.edit_entity(Entity(story_id=story.id, name=""), show=show)
 
-    def edit_entity(self, entity: Entity) -> None:
+    def edit_entity(self, entity: Entity, *, show: bool = True) -> None:
+        """With `show`, it then goes to the entity's row in the table."""
         form = EntityForm(self._window, self._library, entity)
-        self._ask(form, lambda edit: self._apply_and_show(edit, Entity))
+        self._ask(form, partial(self._apply_and_show, kind=Entity) if show else self._session.apply)
 
     def delete_entity(self, entity: Entity) -> None:
         self._session.apply_and_offer_undo(ledger_entities.delete_entity(self._library, entity))

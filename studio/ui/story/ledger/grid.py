@@ -26,7 +26,7 @@ from studio.ui.widgets.item_views import Index
 from studio.ui.widgets.text import LineBox
 from studio.workflows.story.ledger.ledger import values_in
 
-_NAMES, _FOLDED, _NARROWEST, _WIDEST, _EDITOR = 160, 30, 114, 280, 320
+_NAMES, _FOLDED, _NARROWEST, _WIDEST, _EDITOR = 150, 30, 104, 280, 320
 _FEW = 30  # with more entities than this, every row has the least height
 _LEAST_LINES, _MOST_LINES = 2, 6
 _MOST_MEASURED = 12  # states of one cell, since measuring text is slow

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from studio.common.english import counted
 from studio.common.errors import StudioError
 from studio.continuity.records import Scene, Story
-from studio.lore.chat import Chat
+from studio.lore.chat import Chat, Message
 from studio.services.models.chat_model import ModelSettings
 from studio.ui.core.session import Session
 from studio.ui.story.focus import StoryFocus
@@ -27,12 +27,16 @@ class ChatExtractionDialog(ChatScenesDialog):
         self.setWindowTitle("Extract a whole chat")
         self.accept_button.setText("Extract")
 
+    def _uncut(self) -> Sequence[Message]:
+        story = stories.story_of_chat(self._library, self.chosen_chat.id)
+        return stories.uncovered_messages(self._library, story.id if story else None, self.chosen_chat.id)
+
     def _show_outcome(self) -> None:
-        chat, length = self.choice
+        chat = self.chosen_chat
         story = stories.story_of_chat(self._library, chat.id)
-        uncut = len(stories.uncovered_messages(self._library, story.id if story else None, chat.id))
+        uncut = len(self._uncut())
         unread = proposals.unextracted_scenes(self._library, story.id, chat.id) if story else []
-        count = -(-uncut // length) + len(unread)
+        count = len(self.runs) + len(unread)
         cutting = f"First cuts {counted(uncut, 'message')} into scenes. " if uncut else ""
         self.length.setEnabled(uncut > 0)
         self.accept_button.setEnabled(count > 0)
@@ -94,12 +98,10 @@ class ModelCommands:
         dialog = ChatExtractionDialog(self._window, self._session, model.settings)
         if not await answer_of(dialog):
             return
-        chat, length = dialog.choice
+        chat = dialog.chosen_chat
         story = stories.story_of_chat(self._library, chat.id)
         story = story or stories.add_story(self._library, chat.name).first(Story)
-        if stories.uncovered_messages(self._library, story.id, chat.id) and not await self._session.apply(
-            stories.add_chat_scenes(self._library, story, chat, length)
-        ):
+        if dialog.runs and not await self._session.apply(dialog.edit(story)):
             return
         if scenes := proposals.unextracted_scenes(self._library, story.id, chat.id):
             self._session.navigator.to_record.emit(scenes[0].id)

@@ -1,0 +1,134 @@
+"""Names in a story's prose that its ledger could have: speakers, cards, the lore's keys and short forms."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from studio.common.word_frequency import ENGLISH, commonness, is_everyday
+from studio.continuity.ledger import by_name, distinct, folded
+from studio.continuity.prose.language import english
+from studio.continuity.prose.names import Mention, Names
+from studio.continuity.prose.timeline import Passage
+from studio.continuity.records import Entity, EntityKind
+
+_CAPITALISED = re.compile(r"\b[^\W\d_a-z][^\W\d_]{2,}\b")
+_ARTICLE = r"(?:the|an?) "
+_RARE = 3.6  # on the scale of word frequencies
+
+
+class Source(NamedTuple):
+    """A card or a lore entry."""
+
+    names: Sequence[str]  # the likeliest first
+    entry_id: str | None = None  # None for a card
+
+
+class Suggestion(NamedTuple):
+    """A new entity, or a known one with one more alias."""
+
+    entity: Entity
+    alias: str
+    at: int  # the passage that first has it
+    start: int = 0
+    end: int = 0
+
+
+def speakers(story_id: str, names: Iterable[str], entities: Sequence[Entity]) -> list[Entity]:
+    """Returns a new character for each speaker who is none yet."""
+    known = Names(entities) if entities else None
+    new = (" ".join(name.split()) for name in distinct(names) if not (known and known.id_of(name)))
+    return [Entity(story_id=story_id, name=name) for name in new]
+
+
+def suggestions(
+    story_id: str, passages: Sequence[Passage], entities: Sequence[Entity], sources: Iterable[Source]
+) -> list[Suggestion]:
+    first = {passage.speaker: at for at, passage in reversed(list(enumerate(passages)))}
+    first = {" ".join(name.split()): at for name, at in first.items()}
+    speaking = speakers(story_id, sorted(first, key=first.__getitem__), entities)
+    found = [Suggestion(each, "", first[each.name]) for each in speaking]
+    found += _from_sources(story_id, passages, [*entities, *speaking], sources)
+    taken = by_name([*entities, *(each.entity for each in found)])
+    return [*found, *(each for each in _short_forms(passages, entities) if folded(each.alias) not in taken)]
+
+
+def _from_sources(
+    story_id: str, passages: Sequence[Passage], entities: Sequence[Entity], sources: Iterable[Source]
+) -> Iterator[Suggestion]:
+    known, linked = Names(entities), {each.entry_id for each in entities} - {None}
+    possible: dict[str, Entity] = {}  # by folded name
+    for names, entry_id in sources:
+        usable = [each for each in distinct(names) if len(each) > 1 and not each.startswith("/")]
+        free = [each for each in usable if folded(each) not in possible and not known.id_of(each)]
+        # Keys are often only topics, so those beyond the first count only if they resemble it.
+        if free and free[0] == usable[0] and entry_id not in linked:
+            alike = [each for each in free[1:] if entry_id is None or _resembles(each, free[0])]
+            kind = EntityKind.OBJECT if entry_id else EntityKind.CHARACTER
+            new = Entity(story_id=story_id, name=free[0], kind=kind, aliases=alike, entry_id=entry_id)
+            possible |= dict.fromkeys(map(folded, [new.name, *alike]), new)
+    by_id = {each.id: each for each in possible.values()}
+    if not by_id:
+        return
+    names_to_find, seen = Names([*entities, *by_id.values()]), defaultdict(list)
+    for at, passage in enumerate(passages):
+        for mention in names_to_find.mentions(passage.text):
+            if mention.entity_id in by_id:
+                seen[mention.entity_id].append((at, mention))
+    for entity_id, places in seen.items():
+        entity, (at, mention) = by_id[entity_id], places[0]
+        uses = [(passages[row].text, each) for row, each in places[:50]]
+        if guessed := _kind(entity, uses) if entity.entry_id else entity.kind:
+            yield Suggestion(replace(entity, kind=guessed), "", at, mention.start, mention.end)
+
+
+def _resembles(key: str, name: str) -> bool:
+    key, name = folded(key), folded(name)
+    return name in key or any(word.startswith(key) for word in (name, *name.split()) if not is_everyday(key))
+
+
+def _kind(entity: Entity, uses: Sequence[tuple[str, Mention]]) -> EntityKind | None:
+    """Guesses from the words before its mentions. An everyday word in lower case is only a topic."""
+    language, words = english(), folded(entity.name).removeprefix("the ").split()
+    is_proper = all(not text[each.start].islower() for text, each in uses)
+    if len(words) == 1 and not is_proper and commonness(words[0], ENGLISH) >= _RARE:
+        return None
+    befores = [text[max(each.start - 16, 0) : each.start].lower() for text, each in uses]
+
+    def mostly_after(pattern: str) -> bool:
+        return 2 * sum(bool(re.search(rf"\b{pattern}\Z", each)) for each in befores) >= len(befores)
+
+    within = "|".join(sorted(language.words["within"]))
+    if language.is_place(words[-1]) or mostly_after(rf"(?:{within}) (?:{_ARTICLE})?"):
+        return EntityKind.PLACE
+    return EntityKind.CHARACTER if is_proper and not mostly_after(_ARTICLE) else EntityKind.OBJECT
+
+
+def _short_forms(passages: Sequence[Passage], entities: Sequence[Entity]) -> Iterator[Suggestion]:
+    """Finds capitalised words that begin a part of one character's name, and of no other's."""
+    owners: defaultdict[str, dict[str, Entity]] = defaultdict(dict)
+    parts, titles = set[str](), english().words["titles"]
+    for entity in entities:
+        for part in folded(entity.name).split() if entity.kind == EntityKind.CHARACTER else ():
+            parts.add(part)
+            for length in range(3, len(part) + 1) if part not in titles else ():
+                owners[part[:length]][entity.id] = entity
+    taken, first, uses = by_name(entities), dict[str, Suggestion](), Counter[str]()
+    for at, passage in enumerate(passages):
+        for word in _CAPITALISED.finditer(passage.text):
+            short = word[0].casefold()
+            if len(owners.get(short, ())) != 1 or short in taken or not word[0].istitle():
+                continue
+            (entity,) = owners[short].values()
+            around = passage.text[max(word.start() - len(entity.name), 0) : word.end() + len(entity.name)]
+            if folded(entity.name) not in folded(around):
+                first.setdefault(short, Suggestion(entity, word[0], at, *word.span()))
+                # Any word has a capital at the start of a sentence.
+                is_inside = re.search(r"[\w,] \Z", passage.text[max(word.start() - 2, 0) : word.start()])
+                uses[short] += bool(is_inside) or commonness(short, ENGLISH) < _RARE
+    yield from (
+        each
+        for short, each in first.items()
+        if uses[short] and (short in parts or not is_everyday(short, as_name=True))
+    )

@@ -1,0 +1,1 @@
+"""The prose beside the ledger, where an author reads and records."""

@@ -1,0 +1,138 @@
+"""The open story as the Read view needs it: its passages at once, and what they propose soon after."""
+
+import asyncio
+from collections import defaultdict
+from threading import Event
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from studio.checks.problem import Problem
+from studio.continuity.ledger import Ledger
+from studio.continuity.prose.moments import Moments
+from studio.continuity.prose.names import Mention
+from studio.continuity.prose.timeline import Timeline, story_timeline
+from studio.lore.card import Card
+from studio.lore.entry import Entry
+from studio.project.edit import Change
+from studio.project.records import PendingExtraction, Silence
+from studio.ui.core.latest_job import LatestJob
+from studio.ui.core.session import Session
+from studio.ui.live.problems import Problems
+from studio.ui.story.read.notes import Note, change_note, offer_note, slip_note
+from studio.workflows.problems.checking import silences
+from studio.workflows.story.ledger.review import Offer, Reading, Reviewer
+
+
+class Margin(QObject):
+    """Proposals and slips stay until the next are in, so that nothing flickers, unless their text changed."""
+
+    changed = Signal()
+
+    def __init__(self, view: QWidget, session: Session, problems: Problems) -> None:
+        super().__init__(view)
+        self._library, self._problems, self._view = session.library, problems, view
+        self.ledger: Ledger | None = None
+        self.timeline = Timeline([], [])
+        self.moments = Moments(self.timeline)
+        self.reading: Reading | None = None
+        self.rows: dict[str, int] = {}  # by the passage's id
+        self.scenes: dict[str, range] = {}  # their rows, by id
+        self.waiting: list[Note] = []  # for the author, in the story's order
+        self.rejected: list[Offer] = []
+        self._offered: list[Note] = []
+        self._waiting_at: dict[int, list[Note]] = {}
+        self._settled: set[object] = set()  # the keys of notes that were dealt with since the last reading
+        self._reviewer = Reviewer(session.library)
+        self.job = LatestJob(self, session, self._read, self._show, while_visible=view)
+        problems.changed.connect(self.refresh)
+        session.changed.connect(self._note_change)
+
+    def follow(self, ledger: Ledger) -> None:
+        if ledger is self.ledger:
+            return
+        before, timeline = self.timeline.passages, story_timeline(ledger)
+        if not (self.ledger and self.ledger.line.story.id == ledger.line.story.id):
+            self.reading = None
+        self.ledger, self.timeline, self.moments = ledger, timeline, Moments(timeline)
+        if timeline.passages != before:
+            self.rows = {each.id: at for at, each in enumerate(timeline.passages)}
+            self.scenes = {}
+            for at, each in enumerate(timeline.passages):
+                self.scenes[each.scene_id] = range(
+                    self.scenes.get(each.scene_id, range(at, at)).start, at + 1
+                )
+            if timeline.passages[: len(before)] != before:
+                self._offered = []
+        self.job.restart()
+        self._gather()
+
+    def notes(self, at: int) -> list[Note]:
+        assert self.ledger is not None
+        entities = self.ledger.entities
+        recorded = [
+            change_note(each, entities[each.change.entity_id].name)
+            for each in self.moments.by_passage.get(at, ())
+        ]
+        return sorted([*recorded, *self._waiting_at.get(at, ())], key=lambda each: each.start)
+
+    def mentions(self, at: int) -> list[Mention]:
+        return self.reading.names.mentions(self.timeline.passages[at].text) if self.reading else []
+
+    def name_of(self, entity_id: str) -> str:
+        return self.reading.names.by_id.get(entity_id, entity_id) if self.reading else ""
+
+    def is_fresh(self, note: Note) -> bool:
+        """What a note would record depends on the ledger, so an outdated one must not be accepted."""
+        return self._problems.is_current if isinstance(note.subject, Problem) else self.job.is_current
+
+    def settle(self, note: Note) -> None:
+        self._settled.add(note.key)
+        self._problems.hurry()
+        self._gather()
+
+    async def _read(self) -> Reading | None:
+        if (ledger := self.ledger) is None or self._library.record(ledger.line.story.id) is None:
+            return None
+        cancelled = Event()
+        try:
+            return await asyncio.to_thread(self._reviewer.job(ledger, self.timeline, cancelled))
+        finally:
+            cancelled.set()
+
+    def _show(self, reading: Reading | None) -> None:
+        self.reading = reading
+        self._offered = [offer_note(each, reading.names.by_id) for each in reading.offers] if reading else []
+        self._settled -= {each.key for each in self._offered}
+        self._gather()
+
+    def _note_change(self, change: Change) -> None:
+        if change.touches(PendingExtraction, Entry, Card):
+            self.job.restart()
+        if change.touches(Silence):
+            self.refresh()
+
+    def refresh(self) -> None:
+        if self._view.isVisible():
+            self._gather()
+
+    def _gather(self) -> None:
+        if self.job.is_current and self._problems.is_current:
+            self._settled.clear()
+        silenced, passages = silences(self._library), self.timeline.passages
+        self.rejected = [
+            each.subject for each in self._offered if each.key in silenced and isinstance(each.subject, Offer)
+        ]
+        notes = [each for each in self._offered if each.key not in silenced]
+        story_id = self.ledger.line.story.id if self.ledger else ""
+        for passage_id in self._problems.by_entry.keys() & self.rows.keys():
+            for problem in self._problems.by_entry[passage_id]:
+                at, (_, container_id, span) = self.rows[passage_id], problem.subject
+                if span and container_id == story_id:
+                    notes.append(slip_note(at, problem, passages[at].text[span[0] : span[1]]))
+        unique = {each.key: each for each in notes if each.key not in self._settled}
+        self.waiting = sorted(unique.values(), key=lambda each: (each.at, each.start))
+        self._waiting_at = defaultdict(list)
+        for each in self.waiting:
+            self._waiting_at[each.at].append(each)
+        self.changed.emit()
