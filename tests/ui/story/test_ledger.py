@@ -79,7 +79,8 @@ def test_a_dropped_ledger_is_read_edited_checked_and_written_out(studio):
 
     view.grid.horizontalHeader().sectionClicked.emit(list(Category).index(Category.STATUS))
     assert names(view) == ["Bram", "Ada"]
-    assert Category.POSTURE in view.grid.folded
+    studio.trigger("Hide or show the tree")  # which leaves too little room for every category
+    studio.wait(lambda: Category.POSTURE in view.grid.folded)
     entries = len(library.all(Entry))
     studio.trigger("Write the state")
     studio.dismiss(studio.dialog(ChoiceForm), "Write")
@@ -181,6 +182,9 @@ def test_a_young_ledger_opens_the_columns_that_fit_and_adds_to_a_list(studio):
     studio.open(contents_of(*VOYAGE[:2]).story)
     studio.reveal(studio.library.all(Entity)[0].id)
     grid = studio.settle().story_view("Ledger").grid
+    assert not grid.folded
+    studio.trigger("Hide or show the tree")
+    studio.wait(lambda: grid.folded)
     assert (Category.KNOWLEDGE in grid.folded, Category.EMOTIONAL in grid.folded) == (False, True)
     assert grid.horizontalScrollBar().maximum() == 0
     studio.press_button("Record a change…")

@@ -46,7 +46,7 @@ def test_a_chat_is_cut_into_scenes_whose_ends_can_move(studio):
     dialog.length.setValue(3)
     studio.dismiss(dialog, "Add the scenes")
     studio.wait(studio.story.isVisible)
-    editor = studio.story_view("Scenes").editor
+    editor = studio.show_story_view("Scenes").editor
     assert [each.text for each in editor.messages.messages] == ["a", "b", "c"]
     editor.last.setValue(4)
     assert [each.text for each in editor.messages.messages] == ["a", "b", "c", "d"]
@@ -67,7 +67,7 @@ def test_a_split_says_what_it_moved_and_a_deletion_leaves_the_slider_in_place(st
     scenes = [Scene(story_id="s", place=at, name=name, text="One. Two.") for at, name in enumerate("ABC")]
     memory = Memory(story_id="s", scene_id=scenes[2].id, text="Two.")
     studio.open([Story(id="s", name="S"), *scenes, memory]).trigger("Continuity")
-    view, news = studio.story_view("Scenes"), []
+    view, news = studio.show_story_view("Scenes"), []
     studio.session.news.connect(news.append)
     view.editor.text.moveCursor(QTextCursor.MoveOperation.Start)
     view.editor.text.find("Two.")
@@ -82,7 +82,7 @@ def test_a_half_typed_range_does_not_follow_to_a_scene_without_messages(studio):
     studio.simulate(*"abcde").trigger("New story from a chat")
     studio.dismiss(studio.dialog(ChatScenesDialog), "Add the scenes")
     studio.wait(studio.story.isVisible)
-    last = studio.story_view("Scenes").editor.last
+    last = studio.show_story_view("Scenes").editor.last
     last.setFocus()
     last.selectAll()
     studio.type("3")
