@@ -16,6 +16,11 @@ DEAD = [
     "Ada and Bren nod.",
     "Bren says he will come tomorrow.",
     "Bren looks up.",
+    "Admiral Oakes swivels in his chair.",
+    "In stomps Bren.",
+    "Bren's eyes narrow.",
+    "It's Bren, grinning.",
+    "You are stopped by Bren, who frowns.",
     ("Bren Oakes", "*laughs* Good to see you."),
     ("Bren Oakes", '"Good to see you."'),
     ("Bren Oakes", "Good to see you all again!"),
@@ -29,6 +34,9 @@ THING = [
     "Gripping the sword, Corin waits.",
     "Corin takes the brass key from his pocket.",
     "Corin turns Ada's key in the lock.",
+    "Corin swiped the brass key across the slot.",
+    "The lantern swings in Corin's hand.",
+    "Corin, brandishing the sword, waits.",
     ("Corin", "*I swing the sword.*"),
     ("Corin", "*holds up the lantern*"),
 ]
@@ -38,6 +46,9 @@ PLACE = [
     "At the harbor, Corin mends a net.",
     "Corin is waiting at the door of the inn.",
     "Corin stands in the temple.",
+    "Meanwhile, down at the harbor, Corin dozes.",
+    "Corin lay asleep on the floor of the inn.",
+    ("Corin", "*yawns* I'm at the inn."),
 ]
 SOUND = [
     "Ada remembers how Bren laughed.",
@@ -82,6 +93,12 @@ SOUND = [
     "Ada stands in the kitchen.",
     "Ada waits in the tavern.",
     "Perhaps Corin is at the harbor.",
+    "Corin is wanted at the inn.",
+    "Bren carved this for me.",
+    "Bren passed away.",
+    "Bren's cooking was the best.",
+    "Corin admires the sword.",
+    "The recording starts. Bren waves.",
 ]
 
 

@@ -4,19 +4,13 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from studio.continuity.prose.language import Form, Language
-from studio.continuity.prose.sentences import NAME, SPEECH, Sentence
+from studio.continuity.prose.language import UNLISTED, Form, VerbForm
+from studio.continuity.prose.phrases import Phrase, Words
+from studio.continuity.prose.sentences import NAME, SPEECH
 
 BREAKS = frozenset([",", ";", ":", "—", "–", "--", " - ", "(", SPEECH])
-_LONGEST_ASIDE, _LONGEST_PHRASE = 9, 6  # words
-
-
-class People(NamedTuple):
-    """Entity ids, each empty where nobody is known."""
-
-    i: str = ""
-    you: str = ""
-    third: str = ""  # he or she
+_LONGEST_ASIDE = 9  # words
+_FINITE = Form.PRESENT, Form.PAST
 
 
 class Clause(NamedTuple):
@@ -26,84 +20,38 @@ class Clause(NamedTuple):
     start: int  # the place of the subject among the words
     rest: int  # and of the first word after the verb
     is_guessed: bool = False  # the subject is "he" or "she"
+    thing: Phrase | None = None  # the object, where it does not follow the verb
 
 
-class Phrase(NamedTuple):
-    """A noun with what belongs to it."""
-
-    words: tuple[str, ...]  # without the determiner
-    determiner: str  # NAME where it is somebody's
-    owner: str
-    end: int
-
-    @property
-    def head(self) -> str:
-        return self.words[self.words.index("of") - 1 if "of" in self.words else -1]
-
-
-class Parser:
-    def __init__(self, sentence: Sentence, people: People, language: Language) -> None:
-        self.words, self._names, self._people = [*sentence.words, "", "", ""], sentence.names, people
-        self._language, self._lists, self._forms = language, language.words, language.forms
-        self._is_action = sentence.is_action
-
+class Parser(Words):
     def clauses(self) -> Iterator[Clause]:
         words, subjects, is_guessed, at = self.words, tuple[str, ...](), False, 0
         start, is_past = 0, False
         while word := words[at]:
             clause = None
-            if word in (NAME, "i", "you", "he", "she") and words[at + 1] != "'s" and self._opens(at):
+            if word in (NAME, "i", "you", "he", "she") and self._opens(at):
                 found, after = self._subjects(at)
-                is_guessed, start = word in ("he", "she"), at
                 clause = self._clause(found, after, at, word in ("i", "you") or len(found) > 1)
-                if clause and not subjects and (opening := self._opening_participle(clause)):
-                    yield opening
+                is_sure = clause and not clause.is_past and self._named_before(at)
+                is_guessed, start = word in ("he", "she") and not is_sure, at
+                if clause and not subjects:
+                    yield from self._participles(clause, after)
                 subjects = found if clause else ()
-            elif word in self._forms:
-                clause = self._without_subject(at, subjects, start, is_past)
-                subjects = clause.subjects if clause else subjects
+            elif word == NAME:
+                clause, is_guessed = self._of_an_object(at), False
+                subjects, start = (clause.subjects, at) if clause else (subjects, start)
             elif word == SPEECH or (at and words[at - 1] in BREAKS and word in self._lists["definite"]):
                 subjects = subjects if word == SPEECH else ()
+            elif verb := self._verb_without_subject(at):
+                clause = self._inverted(at, verb) or self._without_subject(at, verb, subjects, start, is_past)
+                subjects = clause.subjects if clause else subjects
+            if word in self._lists["grips"] and (holding := self._in_hand(at)):
+                yield holding
             if clause:
                 is_past, at = clause.is_past, max(clause.rest - 1, at)
                 if all(clause.subjects):
                     yield clause._replace(is_guessed=is_guessed)
             at += 1
-
-    def person(self, at: int) -> str:
-        """Returns the character that a word stands for as an object, if any."""
-        word = self.words[at]
-        if word == NAME:
-            return self._names[at] if self.words[at + 1] != "'s" else ""
-        return self._people.i if word == "me" else self._people.you if word == "you" else ""
-
-    def phrase(self, at: int) -> Phrase | None:
-        words, lists, determiner, owner = self.words, self._lists, "", ""
-        if words[at] == NAME and words[at + 1] == "'s":
-            determiner, owner, at = NAME, self._names[at], at + 2
-        elif any(words[at] in lists[kind] for kind in ("definite", "possessive", "indefinite")):
-            determiner, at = words[at], at + 1
-        end = self._noun_end(at)
-        if (
-            end > at
-            and words[end] == "of"
-            and (more := self._noun_end(after := end + 1 + (words[end + 1] == "the"))) > after
-        ):
-            end = more
-        return (
-            Phrase(tuple(words[at:end]), determiner, owner, end) if end > at and words[end] != "'s" else None
-        )
-
-    def _noun_end(self, start: int) -> int:
-        end, stops = start, self._language.noun_stops
-        while end - start < _LONGEST_PHRASE and (word := self.words[end])[:1].isalnum() and word not in stops:
-            is_verbal = word.endswith(("ing", "ed")) and word in self._forms
-            if word in ("i", "you", "he", "she", "it") or (
-                end > start and (is_verbal or word.endswith("ly"))
-            ):
-                break
-            end += 1
-        return end
 
     def _opens(self, at: int) -> bool:
         """Tells whether a clause can start here."""
@@ -113,9 +61,24 @@ class Parser:
         before = words[at - 1]
         if not at or before in BREAKS or before in lists["openers"] or before.endswith("ly"):
             return True
+        if at == 1 and words[1] == NAME and (word := self._language.verb(before)):  # a title, in no list
+            return word == (UNLISTED, Form.PLAIN)
         # As in “At the mill Ada waits”.
         place = words[0] in lists["placing"] and self.phrase(1)
         return bool(place and place.end == at)
+
+    def _named_before(self, at: int) -> str:
+        """Returns who “he” or “she” is, if the sentence has just named one person, and nobody else."""
+        places = [place for place in self._names if place < at]
+        if len(places) != 1 or self.words[at - 1] not in self._lists["conjunctions"]:
+            return ""
+        name = places[0]
+        is_alone = self._language.determiners.isdisjoint(self.words[:name]) and self.words[name + 1] != "'s"
+        before = self._forms.get(self.words[name - 1])
+        is_topic = self.words[name - 1] in self._lists["topics"] or (
+            before and before.plain in self._language.verbs["lasting"] | self._language.verbs["regarding"]
+        )
+        return self._names[name] if is_alone and not is_topic else ""
 
     def _subjects(self, at: int) -> tuple[tuple[str, ...], int]:
         people, found = self._people, []
@@ -128,58 +91,126 @@ class Parser:
                 if word == "i"
                 else people.you
                 if word == "you"
-                else people.third
+                else self._named_before(at) or people.third
             )
             if self.words[at + 1] != "and" or self.words[at + 2] not in (NAME, "i", "you"):
                 return tuple(found), at + 1
             at += 2
 
     def _clause(self, subjects: tuple[str, ...], at: int, start: int, is_plain_form: bool) -> Clause | None:
-        words = self.words
+        words, language = self.words, self._language
+        if words[at] == "'s" and words[at + 1] in self._lists["features"]:
+            return self._stirring(subjects, at + 2, start)
         if words[at] == "," and "," in words[at + 1 : at + _LONGEST_ASIDE]:
             at = words.index(",", at + 1) + 1
         at = self._past_adverbs(at)
-        if words[at] in self._lists["copulas"]:
+        if words[at] in ("have", "has", "'s") and words[at + 1] == "got":
+            return Clause(subjects, "have", False, start, at + 2)
+        if words[at] in self._lists["copulas"] or (words[at] == "'s" and self._stands_for_is(at)):
             is_past, at = words[at] in self._lists["past_copulas"], self._past_adverbs(at + 1)
-            verb = self._forms.get(words[at])
-            if verb and verb.form is Form.ONGOING:
-                return (
-                    Clause(subjects, verb.plain, is_past, start, at + 1)
-                    if words[at : at + 2] != ["going", "to"]
-                    else None
-                )
-            return (
-                Clause(subjects, "be", is_past, start, at)
-                if words[at] not in ("not", "never", "no")
-                else None
-            )
-        verb = self._forms.get(words[at])
-        if (
-            not verb
-            or verb.form is Form.ONGOING
-            or (verb.form is Form.PLAIN and not is_plain_form)
-            or words[at + 1] in ("not", "no", "nothing")
-            or (words[at + 1] == "by" and verb.plain not in self._language.verbs["staying"])
-        ):
+            verb = language.verb(words[at])
+            if words[at] in ("not", "never", "no") or words[at : at + 2] == ["going", "to"]:
+                return None
+            if verb and verb.form is Form.ONGOING and words[at] not in self._lists["not_verbs"]:
+                return Clause(subjects, verb.plain, is_past, start, at + 1)
+            return Clause(subjects, "be", is_past, start, at)
+        verb = language.verb(words[at])
+        if verb and verb.form is Form.PLAIN and not is_plain_form:  # but “lay” is also the past of “lie”
+            plain = language.irregular_forms.get(words[at])
+            verb = VerbForm(plain, Form.PAST) if plain and verb.plain != UNLISTED else None
+        if not verb or verb.form is Form.ONGOING or words[at + 1] in ("not", "no", "nothing"):
+            return None
+        is_passive = words[at + 1] == "by" and words[at + 2] not in (*BREAKS, "")
+        if is_passive and verb.plain not in language.verbs["staying"]:
             return None
         return Clause(subjects, verb.plain, verb.form is Form.PAST, start, at + 1)
 
+    def _stands_for_is(self, at: int) -> bool:
+        """Tells “Ada's cooking us dinner” from “Ada's cooking was good”."""
+        word, following, lists = self.words[at + 1], self.words[at + 2], self._lists
+        if word in lists["placing"] or self.words[at - 1] != NAME:
+            return True
+        goes_on = following in self._language.noun_stops or following in lists["talk"]
+        is_clause = goes_on and following not in lists["copulas"] and following not in ("of", "and", "that")
+        return is_clause and (word in lists["whereabouts"] or word.endswith("ing"))
+
+    def _stirring(self, subjects: tuple[str, ...], at: int, start: int) -> Clause | None:
+        """Reads “Ada's eyes narrow”."""
+        verb = self._forms.get(self.words[at := self._past_adverbs(at)])
+        if verb and verb.plain in self._language.verbs["stirring"] and verb.form is not Form.ONGOING:
+            return Clause(subjects, "stir", verb.form is Form.PAST, start, len(self.words) - 3)
+        return None
+
+    def _of_an_object(self, at: int) -> Clause | None:
+        """Reads “by Ada, who laughs”, “it is Ada, laughing” and “you find Ada sitting there”."""
+        words, who = self.words, (self._names[at],)
+        after = self._past_adverbs(at + 1)
+        after += words[after] == ","
+        if words[after] == "who":
+            clause = self._clause(who, after + 1, at, False)
+            return clause if clause and not clause.is_past else None
+        verb, before = self._language.verb(words[after]), self._forms.get(words[at - 1])
+        is_seen = before and before.plain in self._language.verbs["perceiving"] and after == at + 1
+        is_shown = words[max(at - 2, 0) : at] in (["it", "'s"], ["it", "is"])
+        if verb and verb.form is Form.ONGOING and (is_seen or is_shown):
+            is_plain = self._lists["helpers"].isdisjoint(words[:at]) and "to" not in words[:at]
+            is_past = bool(before and before.form is Form.PAST)
+            return Clause(who, verb.plain, is_past, at, after + 1) if is_plain else None
+        return None
+
+    def _in_hand(self, at: int) -> Clause | None:
+        """Reads “The key turns in Ada's hand”."""
+        words, people = self.words, self._people
+        is_named = words[at - 2 : at] == [NAME, "'s"]
+        who = self._names[at - 2] if is_named else {"my": people.i, "your": people.you}.get(words[at - 1])
+        start, opening = at - 2 - is_named, self.phrase(0)
+        if not (who and opening and words[start] in self._lists["placing"] | {"around", "from"}):
+            return None
+        if not self._lists["helpers"].isdisjoint(words[:at]):
+            return None
+        verbs = (self._language.verb(word) for word in opening.words[1:])
+        length = next(
+            (count for count, verb in enumerate(verbs, 1) if verb and verb.form in _FINITE),
+            len(opening.words) - (opening.words[-1] == "lay"),
+        )
+        thing = opening._replace(words=opening.words[:length], end=len(words) - 3)
+        return Clause((who,), "have", False, start, thing.end, thing=thing) if length else None
+
+    def _verb_without_subject(self, at: int) -> VerbForm | None:
+        """A word that is in no list counts only at the start of a clause, and with more of one after it."""
+        words = self.words
+        if known := self._forms.get(words[at]):
+            return known
+        if at and words[at - 1] not in BREAKS and words[at - 1] not in self._lists["joiners"]:
+            return None
+        goes_on = words[at + 1] in self._language.determiners or words[at + 1] == NAME
+        return self._language.verb(words[at]) if goes_on else None
+
+    def _inverted(self, at: int, verb: VerbForm) -> Clause | None:
+        """Reads “said Ada” after speech, “in comes Ada” and “at the door stood Ada”."""
+        words, verbs, lists, name = self.words, self._language.verbs, self._lists, at + 1
+        while words[name] in lists["titles"]:
+            name += 1
+        if words[name] != NAME or words[name + 1] == "'s" or verb.form not in _FINITE or not at:
+            return None
+        is_placed = words[at - 1] in ("in", "out", "here", "there", "it") or words[0] in lists["placing"]
+        if (words[at - 1] == SPEECH and verb.plain != "be") or (
+            is_placed and verb.plain in verbs["going"] | {"stand", "sit"} and NAME not in words[:at]
+        ):
+            return Clause((self._names[name],), verb.plain, verb.form is Form.PAST, at, name + 1)
+        return None
+
     def _without_subject(
-        self, at: int, subjects: tuple[str, ...], start: int, is_past: bool
+        self, at: int, verb: VerbForm, subjects: tuple[str, ...], start: int, is_past: bool
     ) -> Clause | None:
-        """Reads “said Ada” after speech, “*laughs*”, and a further verb of the same subject."""
-        words, (plain, form) = self.words, self._forms[self.words[at]]
+        """Reads “*laughs*”, and a further verb of the same subject."""
+        words, (plain, form) = self.words, verb
         before = at - 1
         while before >= 0 and self._is_adverb(words[before]):
             before -= 1
-        if words[before] == SPEECH and words[at + 1] == NAME and words[at + 2] != "'s":
-            is_tag = (
-                plain in self._language.verbs["speaking"] | self._language.verbs["acting"]
-                and form is not Form.ONGOING
-            )
-            return Clause((self._names[at + 1],), plain, form is Form.PAST, at, at + 2) if is_tag else None
         if before < 0:
-            is_own = self._is_action and form is Form.PRESENT and plain != "be"
+            is_own = self._is_action and form in (Form.PRESENT, Form.ONGOING) and plain != "be"
+            is_own &= form is Form.PRESENT or "," not in words  # else its subject is still to come
             return Clause((self._people.i,), plain, False, at, at + 1) if is_own else None
         follows = (
             words[before] in self._lists["joiners"]
@@ -204,29 +235,9 @@ class Parser:
         follows_to = (word for before, word in pairwise(between) if before == "to")
         return "will" in between or "not" in between or any(word in self._forms for word in follows_to)
 
-    def _opening_participle(self, main: Clause) -> Clause | None:
-        """Reads “Gripping the key, Ada…”."""
-        verb = self._forms.get(self.words[0])
-        if verb and verb.form is Form.ONGOING and self.words[main.start - 1] == "," and all(main.subjects):
-            return main._replace(verb=verb.plain, start=0, rest=1)
-        return None
-
-    def _past_adverbs(self, at: int) -> int:
-        while self._is_adverb(self.words[at]):
-            at += 1
-        return at
-
-    def _is_adverb(self, word: str) -> bool:
-        is_denial = word in (
-            "nearly",
-            "hardly",
-            "barely",
-            "scarcely",
-            "rarely",
-            "usually",
-            "probably",
-            "likely",
-        )
-        return word in self._lists["adverbs"] or (
-            word.endswith("ly") and not is_denial and word not in self._forms
-        )
+    def _participles(self, main: Clause, after_subject: int) -> Iterator[Clause]:
+        """Reads “Gripping the key, Ada…” and “Ada, gripping the key, …”."""
+        for at, comma in ((0, main.start - 1), (after_subject + 1, after_subject)):
+            verb = self._language.verb(self.words[at]) if self.words[comma] == "," else None
+            if verb and verb.form is Form.ONGOING and all(main.subjects):
+                yield main._replace(verb=verb.plain, start=min(at, main.start), rest=at + 1)

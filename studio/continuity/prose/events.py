@@ -4,11 +4,14 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
-from studio.continuity.prose.clauses import BREAKS, Clause, Parser, Phrase
-from studio.continuity.prose.language import Language
-from studio.continuity.prose.sentences import NAME, Sentence
+from studio.continuity.prose.clauses import BREAKS, Clause, Parser
+from studio.continuity.prose.language import UNLISTED, Form, Language
+from studio.continuity.prose.phrases import Phrase
+from studio.continuity.prose.sentences import NAME, SPEECH, Sentence
 
 _FURTHEST_PLACE = 7  # words after the verb
+_HANDLING = "taking", "giving", "using", "putting_on", "taking_off", "browsing"
+_LIVING = "acting", "going", "regarding", "stirring", *_HANDLING
 
 
 class Kind(Enum):
@@ -46,12 +49,10 @@ class Reading:
         self._parser, self._words, self._clause, self._sentence = parser, parser.words, clause, sentence
         self._language, self._lists, self._verbs = language, language.words, language.verbs
         self._verb, self._rest = clause.verb, clause.rest
-        self._object = self._find_object()
+        self._object = clause.thing or self._find_object()
 
     def events(self, may_be_dead: bool) -> Iterator[Event]:
-        is_living = any(
-            map(self._is, ("acting", "going", "taking", "giving", "using", "putting_on", "taking_off"))
-        )
+        is_living = any(map(self._is, _LIVING)) or (self._verb == UNLISTED and not self._tells_of_a_life())
         if self._is("speaking") or is_living:
             if not (may_be_dead or self._suits_the_dead()):
                 yield self._event(Kind.SPEAKS if self._is("speaking") else Kind.ACTS)
@@ -76,6 +77,10 @@ class Reading:
             **more,
         )
 
+    def _tells_of_a_life(self) -> bool:
+        """“Ada carved this for me” may be long ago."""
+        return self._clause.is_past and not self._lists["own_people"].isdisjoint(self._words[self._rest :])
+
     def _suits_the_dead(self) -> bool:
         """A body may look peaceful, and someone who has died has made things and left them."""
         words = self._words[self._rest :]
@@ -98,7 +103,8 @@ class Reading:
             self._verb, self._rest = f"{self._verb}_{words[at]}", at + 1
             return parser.phrase(at + 1)
         at += words[at] in self._lists["particles"] or (
-            words[at] == "from" and self._verb in ("drink", "read", "sip")
+            (words[at] == "from" and self._verb in ("drink", "read", "sip"))
+            or (words[at] == "through" and self._is("browsing"))
         )
         found = parser.phrase(at)
         if found and f"{self._verb}_{words[found.end]}" in known and not parser.phrase(found.end + 1):
@@ -161,10 +167,12 @@ class Reading:
                 yield self._event(Kind.TAKES, thing)
             elif kind := next((kind for name, kind in _OF_THINGS.items() if self._is(name)), None):
                 yield self._event(kind, thing)
+            elif self._handles(thing, is_living):
+                yield self._event(Kind.USES, thing)
             if self._is("owning") and not self._clause.is_past:
                 yield self._event(Kind.OWNS, thing)
         for at in (
-            self._following()
+            (*self._leading(), *self._following())
             if is_living or self._is("hurting") or self._is("killing") or self._is("breaking")
             else ()
         ):
@@ -172,13 +180,23 @@ class Reading:
                 self._is("going") or self._is("directed") or self._verb in ("follow", "watch", "meet", "join")
             )
             if (
-                words[at] in self._lists["instrument"]
+                (words[at] in self._lists["instrument"] or (words[at] == "on" and self._is("playing")))
                 and not is_carried
                 and (tool := self._thing(parser.phrase(at + 1)))
             ) and words[tool.end : tool.end + 2] != ["in", NAME]:
                 yield self._event(Kind.USES, tool)
 
+    def _handles(self, thing: Phrase, is_living: bool) -> bool:
+        """Judges a verb that is not listed as a use."""
+        if self._verb == "have":
+            return not self._clause.is_past
+        if self._words[self._rest] == "through":
+            return True
+        is_anothers = thing.determiner in (NAME, "your") or self._words[thing.end + 1] == NAME
+        return is_living and not (is_anothers or any(map(self._is, ("regarding", "going", "directed"))))
+
     def _thing(self, phrase: Phrase | None) -> Phrase | None:
+        phrase = phrase and phrase.whole(self._language)
         is_thing = (
             phrase
             and phrase.head not in self._lists["not_things"]
@@ -216,23 +234,39 @@ class Reading:
             is_away = words[self._rest] in lists["away"] and self._is("going")
             yield self._event(Kind.ARRIVES if goal else Kind.LEAVES if is_away else Kind.MOVES, goal)
         elif is_living or self._is("staying"):
-            prepositions = lists["within" if self._is("directed") else "placing"]
-            is_put = self._object and self._verb in ("put", "place", "set", "hide", "stash", "leave")
-            found = [
-                parser.phrase(at + 1) for at in self._following() if words[at] in prepositions and not is_put
-            ]
-            opening = words[0] == "back"
-            if (
-                words[opening] in lists["placing"]
-                and (first := parser.phrase(opening + 1))
-                and self._clause.start - first.end in (0, 1)
+            yield from (self._event(Kind.IS_AT, place) for place in self._places_stayed_at())
+
+    def _places_stayed_at(self) -> Iterator[Phrase]:
+        words, lists = self._words, self._lists
+        prepositions = lists["within" if self._is("directed") else "placing"]
+        is_put = self._object and self._verb in ("put", "place", "set", "hide", "stash", "leave", "keep")
+        spots = [(at, lists["placing"]) for at in self._leading()]
+        if not is_put and (self._verb != "be" or self._is_whereabouts(words[self._rest])):
+            spots += [(at, prepositions) for at in self._following()]
+        for at, fitting in spots:
+            is_near = words[at] in lists["beside"] and self._is("staying")
+            place = self._parser.phrase(at + 1) if is_near or words[at] in fitting else None
+            is_meant = place and (not is_near or place.whole(self._language) != place)
+            if place and is_meant and place.determiner not in lists["indefinite"]:
+                yield place
+
+    def _is_whereabouts(self, word: str) -> bool:
+        """Someone who is “wanted in the hall” is not there."""
+        return any(word in self._lists[kind] for kind in ("placing", "whereabouts", "beside"))
+
+    def _leading(self) -> Iterator[int]:
+        """Yields where the phrases before the verb start: “Down at the mill, Ada”, “Ada, at the mill, …”."""
+        words, start = self._words, self._clause.start
+        for at in range(min(start, _FURTHEST_PLACE + 2)):
+            verb = self._language.forms.get(words[at])
+            if words[at] in (NAME, SPEECH, "i", "you", "he", "she") or (
+                verb and verb.form is Form.ONGOING and verb.plain not in self._verbs["staying"]
             ):
-                found.append(first)
-            yield from (
-                self._event(Kind.IS_AT, place)
-                for place in found
-                if place and place.determiner not in lists["indefinite"]
-            )
+                break
+            if (phrase := self._parser.phrase(at + 1)) and start - phrase.end in (0, 1):
+                yield at
+        if words[start + 1] == "," and self._lists["asides"].isdisjoint(words[start : self._rest]):
+            yield from range(start + 2, self._rest - 1)
 
     def _is_place(self, phrase: Phrase) -> bool:
         return self._language.is_place(phrase.head) or not phrase.determiner
@@ -244,7 +278,8 @@ class Reading:
             is_of_a_part = word == "of" and self._words[at - 1] in self._lists["parts"]
             if (
                 word in BREAKS
-                or word in self._lists["openers"] - self._lists["placing"]
+                or word in ("i", "he", "she", "we", "they")
+                or word in self._lists["conjunctions"]
                 or (word in self._lists["asides"] and word != past and not is_of_a_part)
             ):
                 return

@@ -9,6 +9,9 @@ from typing import NamedTuple
 
 from studio.common.locations import resources_folder
 
+UNLISTED = "?"  # the plain form of a verb that is in no list
+_NESTED = {"large", "annexes"}, {"large", "rooms"}, {"annexes", "rooms"}, {"buildings", "rooms"}
+
 
 class Form(Enum):
     PLAIN = auto()
@@ -31,18 +34,40 @@ class Language:
         for plain in sorted({each.partition("_")[0] for verbs in self.verbs.values() for each in verbs}):
             for word, form in _inflected(plain, data["irregular"].get(plain, "").split()):
                 self.forms.setdefault(word, VerbForm(plain, form))
+        self.long_ago = re.compile(rf"\b(?:{'|'.join(data['phrases']['long_ago'])})")
         self.elsewhen = re.compile(rf"\b(?:{'|'.join(data['phrases']['elsewhen'])})\b")
         self.later: list[str] = data["phrases"]["later"]
-        # By place word, the lines of the file that have it.
-        self.places: defaultdict[str, set[int]] = defaultdict(set)
-        for number, line in enumerate(data["phrases"]["places"]):
-            for word in line.split():
-                self.places[word].add(number)
+        # By place word, the size and number of each line of the file that has it.
+        self.places: defaultdict[str, set[tuple[str, int]]] = defaultdict(set)
+        for size, lines in data["places"].items():
+            for number, line in enumerate(lines):
+                for word in line.split():
+                    self.places[word].add((size, number))
+        self.words["openers"] |= self.words["conjunctions"]
         self.noun_stops = self.words["stops"] | self.words["particles"] | self.words["adverbs"]
+        self.determiners = self.words["definite"] | self.words["possessive"] | self.words["indefinite"]
+        self._no_verbs = self.noun_stops | self.determiners | self.words["helpers"] | self.words["talk"]
         self.phrasal = frozenset(each for verbs in self.verbs.values() for each in verbs if "_" in each)
         self._irregular = data["irregular"]
         pairs = ((form, plain) for plain, forms in self._irregular.items() for form in forms.split())
         self.irregular_forms = {form: plain for form, plain in pairs if form not in self.words["also_nouns"]}
+
+    def verb(self, word: str) -> VerbForm | None:
+        """Reads a word that stands where a verb would. One that is in no list is judged by its ending."""
+        if (known := self.forms.get(word)) or not word.isalpha() or word in self._no_verbs:
+            return known
+        endings = ("ed", Form.PAST), ("ing", Form.ONGOING), ("ss", Form.PLAIN), ("s", Form.PRESENT)
+        return VerbForm(UNLISTED, next((form for end, form in endings if word.endswith(end)), Form.PLAIN))
+
+    def are_apart(self, one: str, other: str) -> bool:
+        """Tells whether the lists rule out that two kinds of place are the same, or one inside the other."""
+        lines, others = self.places.get(one), self.places.get(other)
+        if not (lines and others and lines.isdisjoint(others)):
+            return False
+        sizes, other_sizes = {size for size, _ in lines}, {size for size, _ in others}
+        return bool(sizes & other_sizes) or not any(
+            {size, other_size} in _NESTED for size in sizes for other_size in other_sizes
+        )
 
     def is_place(self, word: str) -> bool:
         return word in self.places or word in self.words["rooms"] or word in self.words["regions"]

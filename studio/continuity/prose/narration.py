@@ -2,10 +2,11 @@
 
 from itertools import takewhile
 
-from studio.continuity.prose.clauses import Clause, Parser, People
+from studio.continuity.prose.clauses import Clause, Parser
 from studio.continuity.prose.events import Event, Kind, Reading
 from studio.continuity.prose.language import Language
 from studio.continuity.prose.names import Names
+from studio.continuity.prose.phrases import People
 from studio.continuity.prose.sentences import SPEECH, Sentence, sentences
 
 
@@ -15,15 +16,13 @@ def events_in(
     """“He” and “she” are guessed from the sentence before. Only a trusted guess shows that they live."""
     characters = [each for each in names.mentions(text) if each.entity_id in names.characters]
     lists, found = language.words, list[Event]()
-    third, remembered, is_narrated, spoken = people.third, -1, False, None
+    third, remembered, replayed, is_narrated, spoken = people.third, -1, -1, False, None
     has_quotes, has_actions = '"' in text or "“" in text, text.count("*") > 1
     for sentence in sentences(text, characters):
         words, named = sentence.words, set(sentence.names.values())
         is_speech = has_actions and not (has_quotes or sentence.is_action)
-        parser = Parser(
-            sentence, People(third=third) if is_speech else people._replace(third=third), language
-        )
-        clauses = list(parser.clauses())
+        parser = Parser(sentence, people._replace(third=third), language)
+        clauses = [each for each in parser.clauses() if not is_speech or _holds_when_spoken(each, parser)]
         subjects = {who for each in clauses for who in each.subjects}
         is_talk = not (has_quotes or has_actions or clauses) and not lists["talk"].isdisjoint(words)
         if is_speech or is_talk or SPEECH in words:
@@ -31,12 +30,14 @@ def events_in(
         is_narrated |= not (is_speech or is_talk or people.i in subjects) and bool(named or len(words) > 2)
         if not lists["remembering"].isdisjoint(words):
             remembered = sentence.paragraph
+        if not lists["replaying"].isdisjoint(words):
+            replayed = sentence.paragraph
         others = named | (subjects - {people.i, people.you})
         third = others.pop() if len(others) == 1 and clauses else people.third
         for clause in clauses if clauses and not _is_unreal(sentence, language) else ():
-            if not (
-                (clause.is_past and remembered == sentence.paragraph) or _is_framed(parser, clause, language)
-            ):
+            is_over = sentence.paragraph in (replayed, remembered if clause.is_past else -1)
+            is_over |= clause.is_past and language.long_ago.search(sentence.text) is not None
+            if not (is_over or _is_framed(parser, clause, language)):
                 may_be_dead = not lists["of_death"].isdisjoint(words) or (
                     clause.is_guessed and not trusts_third
                 )
@@ -46,8 +47,16 @@ def events_in(
     return found
 
 
+def _holds_when_spoken(clause: Clause, parser: Parser) -> bool:
+    """In talk, the past is long ago, and “I take the sword” is an offer."""
+    is_of_us = parser.words[clause.start] in ("i", "you")
+    return not clause.is_past and (not is_of_us or clause.verb in ("be", "have"))
+
+
 def _is_unreal(sentence: Sentence, language: Language) -> bool:
-    if sentence.text.rstrip("!").endswith("?") or not language.words["elsewhen"].isdisjoint(sentence.words):
+    words, lists = sentence.words, language.words
+    is_tagged = "," in words[-4:] and words[0] == "i"  # “I am here, where else?”
+    if (sentence.text.rstrip("!").endswith("?") and not is_tagged) or not lists["elsewhen"].isdisjoint(words):
         return True
     return language.elsewhen.search(sentence.text) is not None
 

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from studio.continuity.ledger import Ledger, folded
-from studio.continuity.prose.clauses import Phrase
 from studio.continuity.prose.language import Language
+from studio.continuity.prose.phrases import Phrase
 from studio.continuity.records import Category, EntityKind
 
 Noun = tuple[str, ...]  # its words, without an article or an owner

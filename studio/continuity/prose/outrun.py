@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from studio.continuity.ledger import Ledger
-from studio.continuity.prose.clauses import Parser, People, Phrase
+from studio.continuity.prose.clauses import Parser
 from studio.continuity.prose.events import Kind
 from studio.continuity.prose.narration import events_in
 from studio.continuity.prose.nouns import Noun
+from studio.continuity.prose.phrases import People, Phrase
 from studio.continuity.prose.reader import Reader
 from studio.continuity.prose.sentences import sentences
 from studio.continuity.prose.standing import Standing

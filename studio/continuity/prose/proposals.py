@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from studio.continuity.ledger import Ledger, folded
-from studio.continuity.prose.clauses import Phrase
 from studio.continuity.prose.events import Event, Kind
 from studio.continuity.prose.names import lowered
+from studio.continuity.prose.phrases import Phrase
 from studio.continuity.prose.reader import Reader
 from studio.continuity.prose.standing import Standing
 from studio.continuity.prose.timeline import Passage, Timeline

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from studio.continuity.prose.clauses import People
 from studio.continuity.prose.events import Event
 from studio.continuity.prose.language import english
 from studio.continuity.prose.names import Names
 from studio.continuity.prose.narration import events_in
+from studio.continuity.prose.phrases import People
 from studio.continuity.prose.timeline import Passage
 from studio.continuity.records import Entity
 

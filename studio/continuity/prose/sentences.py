@@ -15,6 +15,7 @@ _ASIDE = re.compile(
 _SPOKEN = re.compile(
     r""""[^"\n]*"?|“[^”\n]*”?|«[^»\n]*»|「[^」\n]*」|(?<![\w'])['‘]\w[^\n*]{0,400}?[.,!?…—]'(?!\w)"""
 )
+_CLIPPED = re.compile(r"in'(?<=\w\win')(?!\w)")
 _SHORTENED = re.compile(r"\b(mrs?|ms|dr|st)\.")
 _SENTENCE = re.compile(r"[^.!?…\n*]+[.!?…]*|[*\n]")
 _WORD = re.compile(r"""[^\W_]+(?:['-][^\W_]+)*|'s\b|[@",;:—–(]|--| - """)
@@ -36,6 +37,7 @@ def sentences(text: str, characters: Sequence[Mention]) -> Iterator[Sentence]:
     plain = _SPOKEN.sub(
         lambda match: SPEECH + " " * (len(match[0]) - 2) + SPEECH * (len(match[0]) > 1), plain
     )
+    plain = _CLIPPED.sub("ing", plain)
     pieces, done, ids = [], 0, []
     for start, end, entity_id in characters:
         if not plain[start:end].isspace():

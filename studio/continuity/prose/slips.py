@@ -5,8 +5,8 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from studio.continuity.ledger import Ledger
-from studio.continuity.prose.clauses import Phrase
 from studio.continuity.prose.events import Event, Kind
+from studio.continuity.prose.phrases import Phrase
 from studio.continuity.prose.reader import Reader
 from studio.continuity.prose.sentences import NAME
 from studio.continuity.prose.standing import Standing

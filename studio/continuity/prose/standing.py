@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from studio.continuity.ledger import Ledger, folded
-from studio.continuity.prose.clauses import Phrase
 from studio.continuity.prose.language import Language
 from studio.continuity.prose.nouns import Noun, Nouns
+from studio.continuity.prose.phrases import Phrase
 from studio.continuity.prose.timeline import State, Timed
 from studio.continuity.records import Category, StateChange
 from studio.continuity.values import are_apart, says_dead
@@ -52,12 +52,7 @@ class Standing:
 
     def place_meant(self, phrase: Phrase) -> Noun | None:
         """Returns a place that the ledger knows. “The door of the mill” is at the mill."""
-        words = phrase.words
-        if "of" in words and phrase.head in self._language.words["parts"] | self._language.words["rooms"]:
-            phrase = phrase._replace(
-                words=tuple(each for each in words[words.index("of") + 1 :] if each != "the")
-            )
-        return self.places.meant_by(phrase)
+        return self.places.meant_by(phrase) or self.places.meant_by(phrase.whole(self._language))
 
     def is_elsewhere(self, entity_id: str, phrase: Phrase) -> StateChange | None:
         """Returns the change that has someone in a place apart from this one."""
@@ -68,17 +63,21 @@ class Standing:
 
     def _is_apart(self, value: str, phrase: Phrase) -> bool:
         language, here, there = self._language, self.places.of_value(value), self.place_meant(phrase)
-        heads = [Phrase(noun, "", "", 0).head for noun in (here, there or phrase.words) if noun]
+        heads = [self._kind_of(noun) for noun in (here, there or phrase.whole(language).words) if noun]
         if len(heads) < 2 or not language.words["regions"].isdisjoint(heads):
             return False
         if there is None:  # only the word lists can tell
-            one, other = (language.places.get(head) for head in heads)
-            return bool(one and other and one.isdisjoint(other))
+            return language.are_apart(*heads)
         return (
             are_apart(" ".join(here), " ".join(there))
             and there not in self._around(here)
             and here not in self._around(there)
         )
+
+    def _kind_of(self, place: Noun) -> str:
+        """An “engine room” is told by its first word."""
+        head = Phrase(place, "", "", 0).head
+        return place[-2] if head in ("room", "deck", "hall") and len(place) > 1 else head
 
     def _around(self, place: Noun) -> set[Noun]:
         """Returns the places that the ledger puts this one in, at any remove."""
