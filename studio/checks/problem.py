@@ -5,7 +5,7 @@ from enum import Enum, IntEnum, auto
 from typing import Any, NamedTuple
 
 from studio.continuity.prose.proposals import Fact
-from studio.engine.loaded_lore import Feature
+from studio.lore.features import Feature
 
 
 class Severity(IntEnum):

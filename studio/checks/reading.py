@@ -16,12 +16,13 @@ from studio.common.words import WORD
 from studio.engine.host import Host
 from studio.engine.javascript.runaway import Provoker, Verdict
 from studio.engine.keys import LoadedKey
-from studio.engine.loaded_lore import Feature, LoadedEntry, LoadedLore
+from studio.engine.loaded_lore import LoadedEntry, LoadedLore
 from studio.engine.request import BoundBook, ReplayRequest
 from studio.engine.runtime import Runtime
 from studio.lore import fields
 from studio.lore.book import Lorebook
 from studio.lore.card import Card
+from studio.lore.features import Feature
 from studio.lore.field import Field
 
 _LAST_LATIN = "\u024f"

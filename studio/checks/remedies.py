@@ -7,8 +7,8 @@ from studio.checks.problem import Fix, Revision
 from studio.checks.reading import CheckContext, CheckedBook, CheckedEntry
 from studio.common.english import listed, quoted
 from studio.engine.javascript.values import trim
-from studio.engine.loaded_lore import Feature
 from studio.lore import fields
+from studio.lore.features import Feature
 from studio.lore.suggestions import suggest_keys
 
 # Unlike \b, these know the letters of every script. They need the u flag.

@@ -10,10 +10,10 @@ import click
 
 from studio.cli.options import with_tokenizer_ready
 from studio.cli.output import note, print_notices
-from studio.engine.loaded_lore import Feature
 from studio.engine.request import ReplayRequest
 from studio.hosts.registry import HOSTS, counter_of, host_of
 from studio.lore.chat import Transcript
+from studio.lore.features import Feature
 from studio.lore.profile import Profile
 from studio.lore.tiers import Tier
 from studio.workflows.files.sources import Sources, choose_profile, read_sources

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from types import ModuleType
 from typing import Any, NamedTuple, Protocol
 
-from studio.engine.loaded_lore import Feature, LoadedLore
+from studio.engine.loaded_lore import LoadedLore
 from studio.engine.replay import Replay
 from studio.engine.request import BoundBook, ReplayRequest
 from studio.engine.runtime import Runtime
 from studio.engine.scenario import ScenarioBook
 from studio.lore.book import Book
 from studio.lore.card import Card
+from studio.lore.features import Feature
 from studio.lore.field import Field
 from studio.lore.record import JsonObject, Record
 from studio.lore.tiers import Tier

@@ -1,7 +1,6 @@
 """Books and entries as a host has loaded them, in the one shape that links, checks and explanations use."""
 
 from collections.abc import Mapping, Sequence
-from enum import Flag, auto
 from typing import Any, NamedTuple
 
 from studio.common.english import shortened
@@ -9,27 +8,10 @@ from studio.engine.keys import KeyIndex, LoadedKey
 from studio.lore.book import Lorebook
 from studio.lore.card import Card
 from studio.lore.entry import Entry
+from studio.lore.features import Feature
 from studio.lore.fields import Logic
 from studio.lore.record import JsonObject
 from studio.lore.tiers import Tier
-
-
-class Feature(Flag):
-    """Something that one host does and another does not."""
-
-    REGEX_KEYS = auto()
-    BLANK_KEYS = auto()  # it does not drop them
-    MACROS = auto()
-    CHANCE = auto()
-    GROUPS = auto()
-    FILTERS = auto()  # by character, kind of generation and length of chat
-    VECTORS = auto()
-    AUTOMATION = auto()
-    WAITING_FOR_RECURSION = auto()
-    RECURSION_SWITCHES = auto()
-    OWN_WHOLE_WORDS = auto()  # each entry can decide for itself
-    ASCII_WORDS = auto()  # its whole-word rule knows no other letters
-    LINKED_BOOKS = auto()  # a book that a card names takes the place of the card's own
 
 
 class Varying(NamedTuple):

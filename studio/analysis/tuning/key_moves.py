@@ -9,8 +9,8 @@ from studio.common.english import listed, quoted
 from studio.common.near_spellings import Difference, near_spellings
 from studio.common.word_frequency import EVERYDAY
 from studio.engine.keys import LoadedKey
-from studio.engine.loaded_lore import Feature
 from studio.lore import fields
+from studio.lore.features import Feature
 from studio.lore.field import Field
 from studio.lore.fields import Logic
 

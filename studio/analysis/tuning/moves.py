@@ -8,9 +8,10 @@ from statistics import median_low
 from studio.analysis.tuning import key_moves
 from studio.analysis.tuning.scene import BY_HAND, LARGE, MEDIUM, REPAIR, SMALL, Move, Scene
 from studio.common.english import counted, figure, quoted
-from studio.engine.loaded_lore import Feature, LoadedEntry
+from studio.engine.loaded_lore import LoadedEntry
 from studio.engine.results import Outcome
 from studio.lore import fields
+from studio.lore.features import Feature
 
 _FURTHEST = 10  # messages that a deeper scan may reach back
 _NEARBY = 4  # messages

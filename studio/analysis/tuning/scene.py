@@ -9,8 +9,9 @@ from studio.analysis.tuning.trials import Bench, Trial
 from studio.common.english import quoted
 from studio.common.word_frequency import commonness
 from studio.engine.keys import LoadedKey
-from studio.engine.loaded_lore import Feature, LoadedEntry
+from studio.engine.loaded_lore import LoadedEntry
 from studio.lore import fields
+from studio.lore.features import Feature
 from studio.lore.field import Field
 
 # What a change costs. The search takes the cheapest that does the job.

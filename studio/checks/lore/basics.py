@@ -6,9 +6,9 @@ from studio.checks.problem import Fix, Problem, Revision, Rule, Scope, Severity,
 from studio.checks.reading import CheckedBook, CheckedEntry
 from studio.checks.remedies import always_on, suggested_keys
 from studio.engine.javascript.values import trim
-from studio.engine.loaded_lore import Feature
 from studio.formats.terva.entry import FILE_ERROR
 from studio.lore import fields
+from studio.lore.features import Feature
 
 NO_KEYS = Rule("no-keys", Severity.ERROR, "No keys", most_listed=25)
 EMPTY_CONTENT = Rule("empty-content", Severity.ERROR, "No text", most_listed=25)

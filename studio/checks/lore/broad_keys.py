@@ -11,8 +11,8 @@ from studio.common.english import listed, quoted
 from studio.common.word_frequency import ENGLISH, EVERYDAY, VERY_COMMON, is_plain_english
 from studio.common.words import SMALL_TALK, WORD
 from studio.engine.javascript.values import trim
-from studio.engine.loaded_lore import Feature
 from studio.lore import fields
+from studio.lore.features import Feature
 from studio.lore.fields import Logic
 
 COMMON_WORD = Rule("common-word-key", Severity.WARNING, "Key is a very common word", presumes_firing=True)

@@ -7,8 +7,8 @@ from studio.checks.lore.circles import ByCircle
 from studio.checks.problem import Problem, Rule, Scope, Severity, check
 from studio.checks.reading import CheckContext, CheckedEntry
 from studio.common.english import quoted
-from studio.engine.loaded_lore import Feature
 from studio.lore import fields
+from studio.lore.features import Feature
 
 ZERO_CHANCE = Rule("zero-chance", Severity.WARNING, "Chance of 0")
 GROUP_OF_ONE = Rule("group-of-one", Severity.HINT, "Group of one")

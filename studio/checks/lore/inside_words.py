@@ -11,8 +11,8 @@ from studio.checks.remedies import as_whole_words, change_settings_file, remove_
 from studio.common.english import quoted
 from studio.common.word_frequency import everyday_words
 from studio.common.words import HANGUL, UNSPACED
-from studio.engine.loaded_lore import Feature
 from studio.lore import fields
+from studio.lore.features import Feature
 
 INSIDE_WORDS = Rule(
     "key-inside-words", Severity.WARNING, "Key fires inside other words", presumes_firing=True

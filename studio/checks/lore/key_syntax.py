@@ -9,8 +9,8 @@ from studio.checks.remedies import WORD_END, WORD_START, escaped, regex_key, rem
 from studio.common.english import quoted
 from studio.common.words import UNSPACED
 from studio.engine.javascript.values import trim
-from studio.engine.loaded_lore import Feature
 from studio.lore import fields
+from studio.lore.features import Feature
 from studio.lore.keys import split_keys
 
 BLANK_KEY = Rule("blank-key", Severity.WARNING, "Blank key")

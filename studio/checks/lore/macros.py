@@ -7,8 +7,8 @@ from typing import NamedTuple
 from studio.checks.problem import Fix, Problem, Rule, Scope, Severity, check
 from studio.checks.reading import CheckedEntry
 from studio.common.english import listed
-from studio.engine.loaded_lore import Feature
 from studio.lore import fields
+from studio.lore.features import Feature
 
 UNKNOWN_MACRO = Rule("unknown-macro", Severity.WARNING, "Unknown macro")
 

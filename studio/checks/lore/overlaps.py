@@ -11,8 +11,8 @@ from studio.checks.reading import CheckContext, CheckedBook, CheckedEntry
 from studio.checks.request import EVERYWHERE
 from studio.common.english import listed, quoted
 from studio.engine.javascript.values import trim
-from studio.engine.loaded_lore import Feature
 from studio.lore import fields
+from studio.lore.features import Feature
 from studio.lore.field import Field
 from studio.lore.record import JsonObject
 

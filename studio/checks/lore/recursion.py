@@ -15,11 +15,11 @@ from studio.common.english import counted, listed
 from studio.engine.bundles import Bundle, bundled_links
 from studio.engine.link_rules import LinkRules
 from studio.engine.links import strong_components
-from studio.engine.loaded_lore import Feature
 from studio.engine.request import BoundBook
 from studio.lore import fields
 from studio.lore.book import Lorebook
 from studio.lore.entry import Entry
+from studio.lore.features import Feature
 from studio.lore.field import Field
 from studio.lore.tiers import Tier
 

@@ -7,7 +7,7 @@ from studio.checks.reading import CheckedEntry
 from studio.checks.remedies import remove_keys
 from studio.common.english import listed, quoted
 from studio.engine.javascript.runaway import Verdict
-from studio.engine.loaded_lore import Feature
+from studio.lore.features import Feature
 
 RUNAWAY_REGEX = Rule("runaway-regex", Severity.ERROR, "Runaway regex")
 UNTRIED_REGEX = Rule("untried-regex", Severity.WARNING, "Regex was not tried")

@@ -11,6 +11,7 @@ from studio.formats.codec import NoticeCollector
 from studio.lore import fields
 from studio.lore.book import Lorebook
 from studio.lore.entry import Entry
+from studio.lore.features import Feature
 from studio.lore.fields import Position
 
 _SOURCES = tuple(each for each in fields.ENTRY_FIELDS if each.section == fields.SOURCES)
@@ -24,12 +25,13 @@ def note_unsupported(
     """`own` gives what only this application lacks. Each phrase follows its name."""
     labels: defaultdict[str, list[str]] = defaultdict(list)
     for entry in filter(lorebook.is_on, lorebook.entries_in_tree_order()):
-        for phrase in (*own(entry), *_shared(entry)):
+        for phrase in (*own(entry), *lacks(app.features, entry)):
             labels[phrase].append(entry.label)
     for phrase, named in labels.items():
         notices.loss(f"{app.name} {phrase}: {counted(len(named), 'entry')}.", *named)
     values = lorebook.book.values
-    if unused := [_SETTINGS[key] for key in BOOK_VALUES if key in _SETTINGS and values.get(key) is not None]:
+    unused = [_SETTINGS[key] for key in BOOK_VALUES if key in _SETTINGS and values.get(key) is not None]
+    if unused and Feature.BOOK_SETTINGS not in app.features:
         notices.loss(f"{app.name} goes by its own settings, not the book’s {', '.join(unused)}.")
     if values.get("description") and "description" not in app.book_keys:
         notices.loss(f"{app.name} has no place for the book’s description.")
@@ -53,28 +55,41 @@ def has_chance(entry: Entry) -> bool:
     return entry.get(fields.USE_PROBABILITY) and chance is not None and chance < 100
 
 
-def _shared(entry: Entry) -> Iterator[str]:
+def lacks(features: Feature, entry: Entry) -> list[str]:
+    """Returns a phrase, to follow an application's name, for each rule that it has no feature for."""
+    return [phrase for needed, phrase in _rules(entry) if needed not in features]
+
+
+def _rules(entry: Entry) -> Iterator[tuple[Feature, str]]:
     get = entry.get
+    if get(fields.CONSTANT):
+        yield Feature.ALWAYS_ON, "stores “always on” but does not act on it, so only keys fire"
+    if tested_keys(entry):
+        yield Feature.SECONDARY_KEYS, "stores secondary keys but does not test them"
+    if has_chance(entry):
+        yield Feature.CHANCE, "ignores the chance, so every match fires"
     if get(fields.STICKY) or get(fields.COOLDOWN) or get(fields.DELAY):
-        yield "ignores sticky, cooldown and delay"
+        yield Feature.TIMERS, "ignores sticky, cooldown and delay"
     if get(fields.GROUP).strip():
-        yield "has no groups, so every member can fire"
+        yield Feature.GROUPS, "has no groups, so every member can fire"
     if get(fields.POSITION) != Position.BEFORE_CHARACTER:
         where = (
             "after the character" if get(fields.POSITION) in _SIDES else "by depth, note, example or outlet"
         )
-        yield f"puts all lore in one place, and none {where}"
+        yield Feature.POSITIONS, f"puts all lore in one place, and none {where}"
     if get(fields.SCAN_DEPTH) is not None:
-        yield "ignores an entry’s own scan depth"
+        yield Feature.OWN_DEPTH, "ignores an entry’s own scan depth"
     if get(fields.CASE_SENSITIVE):
-        yield "matches keys in any letter case"
+        yield Feature.LETTER_CASE, "matches keys in any letter case"
     if get(fields.IGNORE_BUDGET):
-        yield "lets no entry ignore the budget"
+        yield Feature.IGNORING_BUDGET, "lets no entry ignore the budget"
     if get(fields.DELAY_UNTIL_RECURSION):
-        yield "has no waiting for recursion"
+        yield Feature.WAITING_FOR_RECURSION, "has no waiting for recursion"
     if get(fields.TRIGGERS) or filters_anyone(get(fields.CHARACTER_FILTER)):
-        yield "ignores filters"
+        yield Feature.FILTERS, "ignores filters"
     if any(map(get, _SOURCES)):
-        yield "does not scan the card or persona"
-    if get(fields.VECTORIZED) or get(fields.AUTOMATION_ID):
-        yield "has no vector matching or automation"
+        yield Feature.CARD_SOURCES, "does not scan the card or persona"
+    if get(fields.VECTORIZED):
+        yield Feature.VECTORS, "has no vector matching for entries"
+    if get(fields.AUTOMATION_ID):
+        yield Feature.AUTOMATION, "has no automation"

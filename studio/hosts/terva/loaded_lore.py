@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from math import inf
 
 from studio.common.english import shortened
-from studio.engine.loaded_lore import Feature, LoadedEntry, LoadedLore
+from studio.engine.loaded_lore import LoadedEntry, LoadedLore
 from studio.engine.request import BoundBook, ReplayRequest
 from studio.engine.runtime import Runtime
 from studio.formats.terva.card import card_spelling
@@ -24,10 +24,13 @@ from studio.hosts.terva.keys import JOINT, Key, TervaIndex
 from studio.hosts.terva.settings import discover, settle
 from studio.lore.card import Card
 from studio.lore.entry import Entry
+from studio.lore.features import Feature
 from studio.lore.record import JsonObject
 from studio.tokens.tokenizer import utf8_length
 
-_IN_A_FILE, _IN_A_CARD = Feature.RECURSION_SWITCHES, Feature.MACROS
+_ANYWHERE = Feature.ALWAYS_ON | Feature.SECONDARY_KEYS | Feature.LETTER_CASE | Feature.BOOK_SETTINGS
+_IN_A_FILE = _ANYWHERE | Feature.RECURSION_SWITCHES | Feature.OWN_DEPTH
+_IN_A_CARD = _ANYWHERE | Feature.MACROS
 FEATURES = _IN_A_FILE | _IN_A_CARD
 _ENTRIES_PER_CHECKPOINT = 200
 _LOGICS = {name: logic for logic, name in LOGIC_NAMES.items()}

@@ -8,7 +8,7 @@ from typing import Any
 
 from studio.common.english import quoted
 from studio.engine.javascript.values import WHITE_SPACE, key_texts, to_number, to_text, trim
-from studio.engine.loaded_lore import Feature, LoadedEntry
+from studio.engine.loaded_lore import LoadedEntry
 from studio.hosts.sillytavern.macros.expansion import Macros
 from studio.hosts.sillytavern.macros.variables import Owner
 from studio.hosts.sillytavern.scan import verdicts
@@ -18,12 +18,15 @@ from studio.hosts.sillytavern.scan.ranking import Ranked
 from studio.hosts.sillytavern.scan.settings import ScanSettings
 from studio.hosts.sillytavern.scan.verdicts import Reason
 from studio.lore import fields
+from studio.lore.features import Feature
 from studio.lore.record import JsonObject
 
 FEATURES = (
     Feature.REGEX_KEYS | Feature.BLANK_KEYS | Feature.MACROS | Feature.CHANCE | Feature.GROUPS
     | Feature.FILTERS | Feature.VECTORS | Feature.AUTOMATION | Feature.WAITING_FOR_RECURSION
     | Feature.RECURSION_SWITCHES | Feature.OWN_WHOLE_WORDS | Feature.ASCII_WORDS | Feature.LINKED_BOOKS
+    | Feature.ALWAYS_ON | Feature.SECONDARY_KEYS | Feature.LETTER_CASE | Feature.TIMERS | Feature.POSITIONS
+    | Feature.OWN_DEPTH | Feature.IGNORING_BUDGET | Feature.CARD_SOURCES
 )  # fmt: skip
 ACTIVATE = "@@activate"
 DONT_ACTIVATE = "@@dont_activate"
