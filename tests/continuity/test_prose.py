@@ -165,6 +165,7 @@ def test_a_place_inside_another_is_no_other_place():
         ("Corin might take the lantern.", []),
         ("Ada enters the inn.", []),
         ("Wren is dead tired.", []),
+        ("Wren is dying to know.", []),
     ],
 )
 def test_proposes_what_the_prose_tells(said, facts):

@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from studio.continuity.prose.language import UNLISTED, Form, VerbForm
+from studio.continuity.prose.language import FINITE, UNLISTED, Form, VerbForm
 from studio.continuity.prose.phrases import Phrase, Words
 from studio.continuity.prose.sentences import NAME, SPEECH
 
 BREAKS = frozenset([",", ";", ":", "—", "–", "--", " - ", "(", SPEECH])
-_LONGEST_ASIDE = 9  # words
-_FINITE = Form.PRESENT, Form.PAST
+_LONGEST_ASIDE = 16  # words
 
 
 class Clause(NamedTuple):
@@ -36,7 +35,7 @@ class Parser(Words):
                 is_guessed, start = word in ("he", "she") and not is_sure, at
                 if clause and not subjects:
                     yield from self._participles(clause, after)
-                subjects = found if clause else ()
+                subjects = found if clause and clause.verb not in ("fall", "die") else ()
             elif word == NAME:
                 clause, is_guessed = self._of_an_object(at), False
                 subjects, start = (clause.subjects, at) if clause else (subjects, start)
@@ -63,22 +62,17 @@ class Parser(Words):
             return True
         if at == 1 and words[1] == NAME and (word := self._language.verb(before)):  # a title, in no list
             return word == (UNLISTED, Form.PLAIN)
+        for start in (at - 2, at - 3):  # as in “the old knight Ada”
+            if start >= 0 and words[start] == "the" and words[at] == NAME and (title := self.phrase(start)):
+                return title.end == at and not self._forms.get(before) and self._opens(start)
         # As in “At the mill Ada waits”.
         place = words[0] in lists["placing"] and self.phrase(1)
         return bool(place and place.end == at)
 
     def _named_before(self, at: int) -> str:
         """Returns who “he” or “she” is, if the sentence has just named one person, and nobody else."""
-        places = [place for place in self._names if place < at]
-        if len(places) != 1 or self.words[at - 1] not in self._lists["conjunctions"]:
-            return ""
-        name = places[0]
-        is_alone = self._language.determiners.isdisjoint(self.words[:name]) and self.words[name + 1] != "'s"
-        before = self._forms.get(self.words[name - 1])
-        is_topic = self.words[name - 1] in self._lists["topics"] or (
-            before and before.plain in self._language.verbs["lasting"] | self._language.verbs["regarding"]
-        )
-        return self._names[name] if is_alone and not is_topic else ""
+        is_joined = self.words[at - 1] in self._lists["conjunctions"]
+        return self.met() if is_joined and min(self._names, default=at) < at else ""
 
     def _subjects(self, at: int) -> tuple[tuple[str, ...], int]:
         people, found = self._people, []
@@ -144,6 +138,8 @@ class Parser(Words):
     def _of_an_object(self, at: int) -> Clause | None:
         """Reads “by Ada, who laughs”, “it is Ada, laughing” and “you find Ada sitting there”."""
         words, who = self.words, (self._names[at],)
+        if words[at - 2] in self._lists["excepting"] and words[at + 1] != "'s" and (place := self.opening()):
+            return Clause(who, "stay", False, at, place.end, thing=place)  # “The inn is empty but for Ada”
         after = self._past_adverbs(at + 1)
         after += words[after] == ","
         if words[after] == "who":
@@ -163,18 +159,11 @@ class Parser(Words):
         words, people = self.words, self._people
         is_named = words[at - 2 : at] == [NAME, "'s"]
         who = self._names[at - 2] if is_named else {"my": people.i, "your": people.you}.get(words[at - 1])
-        start, opening = at - 2 - is_named, self.phrase(0)
-        if not (who and opening and words[start] in self._lists["placing"] | {"around", "from"}):
-            return None
-        if not self._lists["helpers"].isdisjoint(words[:at]):
-            return None
-        verbs = (self._language.verb(word) for word in opening.words[1:])
-        length = next(
-            (count for count, verb in enumerate(verbs, 1) if verb and verb.form in _FINITE),
-            len(opening.words) - (opening.words[-1] == "lay"),
-        )
-        thing = opening._replace(words=opening.words[:length], end=len(words) - 3)
-        return Clause((who,), "have", False, start, thing.end, thing=thing) if length else None
+        start, thing = at - 2 - is_named, self.opening()
+        is_held = words[start] in self._lists["placing"] | {"around", "from"}
+        if who and thing and is_held and self._lists["helpers"].isdisjoint(words[:at]):
+            return Clause((who,), "have", False, start, thing.end, thing=thing)
+        return None
 
     def _verb_without_subject(self, at: int) -> VerbForm | None:
         """A word that is in no list counts only at the start of a clause, and with more of one after it."""
@@ -183,7 +172,7 @@ class Parser(Words):
             return known
         if at and words[at - 1] not in BREAKS and words[at - 1] not in self._lists["joiners"]:
             return None
-        goes_on = words[at + 1] in self._language.determiners or words[at + 1] == NAME
+        goes_on = words[at + 1] in self._language.determiners or words[at + 1] in (NAME, "it", "in")
         return self._language.verb(words[at]) if goes_on else None
 
     def _inverted(self, at: int, verb: VerbForm) -> Clause | None:
@@ -191,7 +180,7 @@ class Parser(Words):
         words, verbs, lists, name = self.words, self._language.verbs, self._lists, at + 1
         while words[name] in lists["titles"]:
             name += 1
-        if words[name] != NAME or words[name + 1] == "'s" or verb.form not in _FINITE or not at:
+        if words[name] != NAME or words[name + 1] == "'s" or verb.form not in FINITE or not at:
             return None
         is_placed = words[at - 1] in ("in", "out", "here", "there", "it") or words[0] in lists["placing"]
         if (words[at - 1] == SPEECH and verb.plain != "be") or (

@@ -90,7 +90,12 @@ class Reading:
             )
         if self._verb == "leave":
             has_heir = words[0] in (NAME, "me", "you", "him", "her", "them", "us")
-            return has_heir or "behind" in words or bool(self._object and not self._is_place(self._object))
+            return (
+                has_heir
+                or "behind" in words
+                or "to" in words[1:3]
+                or bool(self._object and not self._is_place(self._object))
+            )
         return self._clause.is_past and (
             self._verb in ("make", "write") or (self._is("giving") and "this" in words)
         )
@@ -106,20 +111,25 @@ class Reading:
             (words[at] == "from" and self._verb in ("drink", "read", "sip"))
             or (words[at] == "through" and self._is("browsing"))
         )
-        found = parser.phrase(at)
+        found = parser.phrase(at) or (self._antecedent() if words[at] == "it" else None)
         if found and f"{self._verb}_{words[found.end]}" in known and not parser.phrase(found.end + 1):
             self._verb = f"{self._verb}_{words[found.end]}"
         return found
 
+    def _antecedent(self) -> Phrase | None:
+        """Returns what “it” is, where the sentence has one “the” before it and names nobody else."""
+        words = self._words[: self._rest]
+        if words.count("the") != 1 and words[0] != "the":
+            return None
+        found = self._parser.opening() if words[0] == "the" else self._parser.phrase(words.index("the"))
+        is_alone = self._words.count(NAME) <= 1 and "who" not in words and self._is("using")
+        return found._replace(end=self._rest + 1) if found and is_alone else None
+
     def _of_life(self) -> Iterator[Event]:
         word, lists, victim = self._words[self._rest], self._lists, self._parser.person(self._rest)
-        is_idiom = word in ("of", "laughing", "in", "a", "inside") and self._words[self._rest + 1] not in (
-            "her",
-            "his",
-            "the",
-            "my",
-            "your",
-        )
+        is_idiom = word in ("to", "for") and not self._clause.is_past  # “dying to know”
+        if word in ("of", "laughing", "in", "a", "inside"):
+            is_idiom = self._words[self._rest + 1] not in lists["possessive"] | {"the"}
         if (self._is("dying") and not is_idiom and not self._object) or (
             word in lists["dead"]
             and self._verb in ("be", "fall", "drop")
@@ -180,11 +190,21 @@ class Reading:
                 self._is("going") or self._is("directed") or self._verb in ("follow", "watch", "meet", "join")
             )
             if (
-                (words[at] in self._lists["instrument"] or (words[at] == "on" and self._is("playing")))
-                and not is_carried
-                and (tool := self._thing(parser.phrase(at + 1)))
+                self._is_by_means_of(at) and not is_carried and (tool := self._thing(parser.phrase(at + 1)))
             ) and words[tool.end : tool.end + 2] != ["in", NAME]:
                 yield self._event(Kind.USES, tool)
+
+    def _is_by_means_of(self, at: int) -> bool:
+        """Reads “with the key”, “writes in the book” and “takes a sip from the flask”."""
+        word = self._words[at]
+        if word in self._lists["instrument"] or (word == "on" and self._is("playing")):
+            return True
+        is_close = not any(map(self._is, ("regarding", "directed", "speaking")))
+        return (
+            is_close
+            and at >= self._rest
+            and (word == "in" or (word in ("from", "down") and bool(self._object)))
+        )
 
     def _handles(self, thing: Phrase, is_living: bool) -> bool:
         """Judges a verb that is not listed as a use."""
@@ -193,7 +213,7 @@ class Reading:
         if self._words[self._rest] == "through":
             return True
         is_anothers = thing.determiner in (NAME, "your") or self._words[thing.end + 1] == NAME
-        return is_living and not (is_anothers or any(map(self._is, ("regarding", "going", "directed"))))
+        return is_living and not (is_anothers or any(map(self._is, ("regarding", "going"))))
 
     def _thing(self, phrase: Phrase | None) -> Phrase | None:
         phrase = phrase and phrase.whole(self._language)
@@ -238,6 +258,8 @@ class Reading:
 
     def _places_stayed_at(self) -> Iterator[Phrase]:
         words, lists = self._words, self._lists
+        if self._clause.thing:
+            yield self._clause.thing
         prepositions = lists["within" if self._is("directed") else "placing"]
         is_put = self._object and self._verb in ("put", "place", "set", "hide", "stash", "leave", "keep")
         spots = [(at, lists["placing"]) for at in self._leading()]
@@ -275,7 +297,11 @@ class Reading:
         """Yields the places of the words after the verb, as long as they still belong to it."""
         for at in range(self._rest, min(self._rest + _FURTHEST_PLACE, len(self._words) - 3)):
             word = self._words[at]
-            is_of_a_part = word == "of" and self._words[at - 1] in self._lists["parts"]
+            # As in “at the door of” and “from her seat in”.
+            is_of_a_part = (word == "of" and self._words[at - 1] in self._lists["parts"]) or (
+                word == "from"
+                and (self._words[at + 1] in self._lists["possessive"] or self._is_by_means_of(at))
+            )
             if (
                 word in BREAKS
                 or word in ("i", "he", "she", "we", "they")

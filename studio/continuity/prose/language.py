@@ -20,6 +20,9 @@ class Form(Enum):
     ONGOING = auto()
 
 
+FINITE = Form.PRESENT, Form.PAST
+
+
 class VerbForm(NamedTuple):
     plain: str
     form: Form

@@ -16,7 +16,7 @@ def events_in(
     """“He” and “she” are guessed from the sentence before. Only a trusted guess shows that they live."""
     characters = [each for each in names.mentions(text) if each.entity_id in names.characters]
     lists, found = language.words, list[Event]()
-    third, remembered, replayed, is_narrated, spoken = people.third, -1, -1, False, None
+    third, met, remembered, replayed, is_narrated, spoken = people.third, "", -1, -1, False, None
     has_quotes, has_actions = '"' in text or "“" in text, text.count("*") > 1
     for sentence in sentences(text, characters):
         words, named = sentence.words, set(sentence.names.values())
@@ -33,15 +33,20 @@ def events_in(
         if not lists["replaying"].isdisjoint(words):
             replayed = sentence.paragraph
         others = named | (subjects - {people.i, people.you})
-        third = others.pop() if len(others) == 1 and clauses else people.third
+        third = others.pop() if len(others) == 1 and (clauses or len(words) == 1) else people.third
+        is_of_death = not lists["of_death"].isdisjoint(words)
         for clause in clauses if clauses and not _is_unreal(sentence, language) else ():
             is_over = sentence.paragraph in (replayed, remembered if clause.is_past else -1)
             is_over |= clause.is_past and language.long_ago.search(sentence.text) is not None
             if not (is_over or _is_framed(parser, clause, language)):
-                may_be_dead = not lists["of_death"].isdisjoint(words) or (
-                    clause.is_guessed and not trusts_third
+                is_sure = (
+                    not clause.is_guessed
+                    or trusts_third
+                    or (clause.subjects == (met,) and not clause.is_past)
                 )
-                found += Reading(parser, clause, sentence, language).events(may_be_dead)
+                found += Reading(parser, clause, sentence, language).events(is_of_death or not is_sure)
+        # After “I offer Ada my arm”, “she” is Ada.
+        met = parser.met() if sentence.is_action and clauses and not is_of_death else ""
     if spoken and people.i and not is_narrated:
         found.append(Event(Kind.SPEAKS, (people.i,), spoken.start, spoken.end, False))
     return found
@@ -63,8 +68,7 @@ def _is_unreal(sentence: Sentence, language: Language) -> bool:
 
 def _is_framed(parser: Parser, clause: Clause, language: Language) -> bool:
     """Tells whether something such as “if” or “she hopes” stands before the verb, with no speech between."""
-    own = (
-        word for word in parser.words[clause.start : clause.rest - 1] if word not in ("say", "says", "said")
-    )
+    between = parser.words[clause.start : clause.rest - 1]
+    own = [] if between.count(",") == 2 else [each for each in between if each not in ("say", "says", "said")]
     before = takewhile(lambda word: word != SPEECH, reversed([*parser.words[: clause.start], *own]))
     return not language.words["framing"].isdisjoint(before)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from studio.continuity.prose.language import Language
+from studio.continuity.prose.language import FINITE, Language
 from studio.continuity.prose.sentences import NAME, Sentence
 
 _LONGEST_PHRASE = 6  # words
@@ -28,10 +28,11 @@ class Phrase(NamedTuple):
     def head(self) -> str:
         return self.words[self.words.index("of") - 1 if "of" in self.words else -1]
 
-    def whole(self, language: Language) -> "Phrase":
+    def whole(self, language: Language, *, any_part: bool = False) -> "Phrase":
         """Returns the mill for “the door of the mill”."""
         words, lists = self.words, language.words
-        if "of" not in words or not (self.head in lists["parts"] or self.head in lists["rooms"]):
+        is_part = self.head in lists["parts"] or self.head in lists["rooms"]
+        if "of" not in words or not (is_part or (any_part and self.head not in lists["notions"])):
             return self
         rest = words[words.index("of") + 1 :]
         return self._replace(words=rest[rest[0] == "the" :], determiner="the")
@@ -67,8 +68,29 @@ class Words:
             Phrase(tuple(words[at:end]), determiner, owner, end) if end > at and words[end] != "'s" else None
         )
 
+    def opening(self) -> Phrase | None:
+        """Returns the noun that the sentence starts with, without the verb that follows it."""
+        if not (found := self.phrase(0)):
+            return None
+        verbs = enumerate(map(self._language.verb, found.words[1:]), 1)
+        ends = (at for at, verb in verbs if verb and (verb.form in FINITE or verb.plain == "lay"))
+        return found._replace(words=found.words[: next(ends, None)], end=len(self.words) - 3)
+
+    def met(self) -> str:
+        """Returns the one person whom the sentence names, unless they are only thought or spoken of."""
+        if len(self._names) != 1:
+            return ""
+        (at, who), verbs = next(iter(self._names.items())), self._language.verbs
+        before = self._forms.get(self.words[at - 1])
+        is_topic = self.words[at - 1] in self._lists["topics"] or (
+            before and before.plain in verbs["lasting"] | verbs["speaking"] | {"miss", "mention", "toast"}
+        )
+        has_others = not self._lists["definite"].isdisjoint(self.words[:at]) or self.words[at + 1] == "'s"
+        return "" if is_topic or has_others else who
+
     def _noun_end(self, start: int) -> int:
-        end, stops = start, self._language.noun_stops
+        stops = self._language.noun_stops
+        end = start + (self.words[start - 1] == "the" and self.words[start] in ("back", "open"))
         while end - start < _LONGEST_PHRASE and (word := self.words[end])[:1].isalnum() and word not in stops:
             is_verbal = word.endswith(("ing", "ed")) and self._forms.get(word, (word,))[0] != word
             if word in ("i", "you", "he", "she", "it") or (
@@ -84,16 +106,6 @@ class Words:
         return at
 
     def _is_adverb(self, word: str) -> bool:
-        is_denial = word in (
-            "nearly",
-            "hardly",
-            "barely",
-            "scarcely",
-            "rarely",
-            "usually",
-            "probably",
-            "likely",
-        )
         return word in self._lists["adverbs"] or (
-            word.endswith("ly") and not is_denial and word not in self._forms
+            word.endswith("ly") and word not in self._lists["denials"] and word not in self._forms
         )

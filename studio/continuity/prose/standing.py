@@ -52,7 +52,9 @@ class Standing:
 
     def place_meant(self, phrase: Phrase) -> Noun | None:
         """Returns a place that the ledger knows. “The door of the mill” is at the mill."""
-        return self.places.meant_by(phrase) or self.places.meant_by(phrase.whole(self._language))
+        return self.places.meant_by(phrase) or self.places.meant_by(
+            phrase.whole(self._language, any_part=True)
+        )
 
     def is_elsewhere(self, entity_id: str, phrase: Phrase) -> StateChange | None:
         """Returns the change that has someone in a place apart from this one."""
