@@ -54,10 +54,10 @@ class KeyEvidence:
     entry_id: str
     title: str
     key: str
-    hits: int = 0  # the messages that hold it
+    hits: int = 0  # the messages that contain it
     fired: int = 0  # turns, with the sticky ones that followed
     direct: int = 0  # its own entry's tokens
-    by_recursion: int = 0  # the tokens of all that its entry then pulled in
+    by_recursion: int = 0  # the tokens of all that its entry then fired
     crowding: int = 0  # of those two, the filler on turns that overflowed
     quotes: list[Quote] = field(default_factory=list)
 

@@ -81,7 +81,7 @@ class Scope(Enum):
     """What a check is called with."""
 
     ENTRY = auto()  # each CheckedEntry
-    KEYED_ENTRY = auto()  # each that is not always on, since no host looks at the keys of the others
+    KEYED_ENTRY = auto()  # each that is not constant, since no host looks at the keys of the others
     BOOK = auto()  # each CheckedBook
     ALL_BOOKS = auto()  # the CheckContext
 

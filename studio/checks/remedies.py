@@ -27,7 +27,7 @@ def regex_key(item: CheckedEntry, body: str) -> str:
 
 
 def always_on(item: CheckedEntry) -> Fix:
-    return item.fix("Make it always on", (fields.CONSTANT, True))
+    return item.fix("Make it constant", (fields.CONSTANT, True))
 
 
 def replace_keys(

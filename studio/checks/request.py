@@ -11,20 +11,20 @@ EVERYWHERE = 0  # the circle of the books that apply to every chat
 
 @dataclass(frozen=True)
 class BookScope:
-    """Says which other books can be in play with a book.
+    """Says which other books can be used with a book.
 
     Books that are bound alike form a numbered circle, so that no book needs a list of all the others.
     """
 
     circles: frozenset[int]  # those that it is in
-    sometimes_with: frozenset[int]  # the circles whose books can be in play with it; it is among them
+    sometimes_with: frozenset[int]  # the circles whose books can be used with it; it is among them
     # For each of its bindings: the circles whose books are in play whenever that binding applies.
     always_with: tuple[frozenset[int], ...]
     is_bound: bool
     card_id: str  # whom {{char}} stands for
     characters: tuple[str, ...] = ()  # the names, where known, of those it is played with
     users: tuple[str, ...] = ()
-    chat_ids: tuple[str, ...] = ()  # the chats in which it can be in play
+    chat_ids: tuple[str, ...] = ()  # the chats in which it can be used
 
     def meets(self, other: "BookScope") -> bool:
         return not self.sometimes_with.isdisjoint(other.circles)

@@ -19,14 +19,14 @@ from studio.cli.output import note, print_notices, printable
     "others",
     metavar="NAME",
     multiple=True,
-    help="Who else chats, and so is no key. Can be repeated.",
+    help="Another speaker, whose name must not be a key. Can be repeated.",
 )
 @click.option(
     "--language",
     "languages",
     metavar="CODE",
     multiple=True,
-    help="Recall phrases in this language too, besides the summary's. Can be repeated.",
+    help="Recall phrases in this language too, as well as the summary's. Can be repeated.",
 )
 @encoding_option
 def bake_arc(

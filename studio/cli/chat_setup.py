@@ -47,7 +47,8 @@ def set_up_chat(
         sources, transcript, usual = read_sources((), tiers, own.sources), own.transcript, own.profile
         if own.is_tokenizer_guessed and "tokenizer" not in overrides:
             note(
-                f"The settings do not settle the tokenizer, so {usual.tokenizer} is a guess. See --tokenizer."
+                "The settings do not say which tokenizer to use, "
+                f"so {usual.tokenizer} is a guess. See --tokenizer."
             )
     else:
         sources, usual = read_sources(paths, tiers), Profile()
@@ -67,7 +68,7 @@ def set_up_chat(
     request = request_from_sources(sources, transcript, profile, user, char)
     print_notices(sources.notices)
     if not request.books:
-        note("No lorebook takes part in this replay.")
+        note("No lorebook is used in this replay.")
     return ChatSetup(sources, transcript, request, own is not None)
 
 

@@ -34,7 +34,10 @@ FOUND_ERRORS = 1
     type=PATH,
     metavar="FILE",
     multiple=True,
-    help="Judge keys by this chat: a file, or its name in a project. Repeatable. Default: a project's chats.",
+    help=(
+        "Check keys against this chat: a file, or its name in a project. "
+        "Can be repeated. Default: a project's chats."
+    ),
 )
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @host_option("terva for a lore folder, else the profile's")

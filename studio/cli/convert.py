@@ -23,8 +23,8 @@ class _FormatOption(click.Option):
 @click.argument("target", metavar="OUT", type=PATH)
 @click.option("--to", "format_name", cls=_FormatOption, required=True, metavar="FORMAT")
 @click.option("--card", type=PATH, metavar="BASE", help="Put the book into this card.")
-@click.option("--book", metavar="NAME", help="The book to take, where IN holds several.")
-@click.option("--force", is_flag=True, help="Replace OUT if it exists. What it held is kept in a backup.")
+@click.option("--book", metavar="NAME", help="The book to take, where IN has several.")
+@click.option("--force", is_flag=True, help="Replace OUT if it exists. The old file is kept as a backup.")
 @click.option("--trust-card", is_flag=True, help="Allow a card's lore into a folder that terva trusts.")
 @click.option("--with-notes", is_flag=True, help="Include private notes.")
 @click.option(

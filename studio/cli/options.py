@@ -25,7 +25,7 @@ tokenizer_option = click.option(
     "--tokenizer",
     metavar="NAME",
     help="estimate, a tiktoken encoding, a family such as claude or llama3, a tokenizer.json or a Hugging "
-    "Face model. Default: the best.",
+    "Face model. Default: o200k_base, else gpt2, else estimate.",
 )
 
 

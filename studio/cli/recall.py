@@ -11,7 +11,7 @@ from studio.cli.output import print_json, print_notices, print_table, printable
 @click.command()
 @click.argument("path", metavar="SOURCE", type=PATH)
 @click.option(
-    "--for", "queries", metavar="TEXT", multiple=True, required=True, help="What to find. Repeatable."
+    "--for", "queries", metavar="TEXT", multiple=True, required=True, help="What to find. Can be repeated."
 )
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @encoding_option

@@ -61,10 +61,8 @@ class Replayer:
 
         settings, doing = self._vectors.settings, self._vectors.awaited_consent(request)
         if doing and settings.mode is Mode.ENDPOINT:
-            self._say_once(
-                f"Matching by similarity {doing}. To allow it, add --embeddings-url {settings.address}."
-            )
-        elif doing and self._say_once(f"Matching by similarity {doing}."):
+            self._say_once(f"{doing} To allow it, add --embeddings-url {settings.address}.")
+        elif doing and self._say_once(doing):
             try:
                 embeddings_device.download(Progress())
             except StudioError as error:

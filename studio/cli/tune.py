@@ -31,9 +31,14 @@ SOME_UNMET = 1
 @click.option(
     "--chat", type=PATH, metavar="FILE", required=True, help="A file, or a chat's name in a project."
 )
-@click.option("--expect", type=PATH, metavar="FILE", help="What should fire and what not, as JSON Lines.")
+@click.option(
+    "--expect",
+    type=PATH,
+    metavar="FILE",
+    help="The tests: what should fire and what should not, as JSON Lines.",
+)
 @click.option("--out", type=PATH, metavar="OUT", required=True, help="The tuned copy, in SOURCE's format.")
-@click.option("--force", is_flag=True, help="Replace OUT if it exists. What it held is kept in a backup.")
+@click.option("--force", is_flag=True, help="Replace OUT if it exists. The old file is kept as a backup.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @replay_options
 @embeddings_options
@@ -70,14 +75,14 @@ def tune(
     lines = expectation_file.read_lines(expect, notices) if expect else []
     print_notices((expect or out, notice) for notice in notices.all())
     if expect and not lines:
-        note(f"{expect.name} holds no expectations. To make the book fit its budget, leave --expect out.")
+        note(f"{expect.name} has no tests. To make the book fit its budget, leave --expect out.")
     setup = set_up_chat(paths, chat, **given(options))
     if setup.is_user_folder:
         raise StudioError(
             "A user’s folder is only read. Name one of its World Info files or cards as SOURCE."
         )
     if any(each and out.exists() and each.exists() and out.samefile(each) for each in (chat, expect)):
-        raise StudioError(f"{out.name}: OUT would replace the chat or the expectations.")
+        raise StudioError(f"{out.name}: OUT would replace the chat or the tests.")
     tuned, library = TunedFile(setup.sources, paths, setup.request, out, force=force), setup.sources.library
     with Worker() as worker:
         replayer = Replayer(worker, embeddings)
@@ -106,7 +111,7 @@ def tune(
     if as_json:
         print_json({"proposals": proposals, "unmet": unmet, **counts, "notes": tuning.notes})
     else:
-        summary = [f"{counts['met']:,} of {total:,} expectations are met."] if total else []
+        summary = [f"{counts['met']:,} of {total:,} tests pass."] if total else []
         _print(proposals, unmet, (*tuning.notes, *summary))
     note(f"Wrote {out.name}.")
     return SOME_UNMET if unmet else 0
@@ -149,5 +154,5 @@ def _print(proposals: list[dict[str, Any]], unmet: list[dict[str, Any]], notes: 
         ]
     for each in unmet:
         what = each.get("test") or f"Line {each['line']}, {each['entry']}"
-        lines.append(f"Not met: {what}. {each['why']}")
+        lines.append(f"Still fails: {what}. {each['why']}")
     print(*map(printable, [*lines, *notes]), sep="\n")

@@ -64,8 +64,8 @@ def secondary_sentence(item: LoadedEntry, matches: Sequence[bool], locate: Calla
     if item.logic in (Logic.AND_ANY, Logic.AND_ALL):
         return f"Also needs {listed(missing, 'or' if item.logic == Logic.AND_ANY else 'and')}"
     if item.logic == Logic.NOT_ANY:
-        return f"Ruled out by {locate(found[0]) or quoted(found[0].text)}"
-    return f"Ruled out by {listed([quoted(key.text) for key in found])}{' together' * (len(found) > 1)}"
+        return f"Blocked by {locate(found[0]) or quoted(found[0].text)}"
+    return f"Blocked by {listed([quoted(key.text) for key in found])}{' together' * (len(found) > 1)}"
 
 
 def unused_secondary_notes(item: LoadedEntry) -> Iterator[str]:

@@ -123,7 +123,7 @@ class LinkRules:
     def _obstacle(self, source: LoadedEntry, target: LoadedEntry) -> str:
         obstacle = self._source_obstacle(source) or self._target_obstacle(target)
         if not obstacle and self._secondary_holds(target, source.text) is False:
-            return "That entry’s secondary keys rule it out."
+            return "That entry’s secondary keys block it."
         return obstacle
 
     def _source_obstacle(self, item: LoadedEntry) -> str:
@@ -136,7 +136,7 @@ class LinkRules:
 
     def _target_obstacle(self, item: LoadedEntry) -> str:
         if item.is_constant:
-            return "That entry is always on, and needs no key."
+            return "That entry is constant, and needs no key."
         if item.excludes_recursion and self.lore.recursion_is_on:
             return "That entry is set to fire from the chat only."
         if self.lore.is_barred(item) or not self.lore.depth_for(item) > 0:

@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class LinkGraph:
-    """Entries go by their ids. No entry links to itself, or to one that is always on."""
+    """Entries go by their ids. No entry links to itself, or to one that is constant."""
 
     entry_ids: tuple[str, ...] = ()  # every entry that is switched on, and that the host loads
     links: tuple[Link, ...] = ()

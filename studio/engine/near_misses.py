@@ -15,9 +15,12 @@ from studio.engine.results import Explanation, Mark, Outcome
 
 _MOST_LETTERS_AROUND = 12  # outside ASCII, since in a script without spaces a whole sentence is one word
 _DIFFERENCES = {
-    Difference.SPACING: ("spacing", "because of a hyphen, space, apostrophe or accent"),
-    Difference.PLURAL: ("plural", "because only one of them is plural"),
-    Difference.SLIP: ("spelling", "because of its spelling"),
+    Difference.SPACING: (
+        "spacing",
+        "{seen} does not match {key} because of a hyphen, space, apostrophe or accent",
+    ),
+    Difference.PLURAL: ("plural", "{seen} does not match {key} because only one of them is plural"),
+    Difference.SLIP: ("spelling", "{seen} does not match {key} because of its spelling"),
 }
 _LANGUAGE_SAMPLE = 30  # messages
 # A short invented name is often one letter away from a familiar word, as “Rell” is from “well”.
@@ -37,7 +40,7 @@ class Miss(NamedTuple):
 
 
 SWITCHED_OFF = Miss("disabled", "Switched off")
-NO_KEYS = Miss("no-keys", "Has no keys, and is not always on")
+NO_KEYS = Miss("no-keys", "Has no keys, and is not constant")
 
 
 def shut_off(item: LoadedEntry) -> Miss | None:
@@ -70,9 +73,12 @@ class NearMisses(ABC):
 
     def all(self) -> list[Miss]:
         """Returns at least one miss, the most telling first."""
-        where = "the last message" if len(self.window) == 1 else f"the last {len(self.window):,} messages"
         keys = listed([quoted(key.text) for key in dict.fromkeys(self.item.keys)], "or")
-        return [*self.of_keys(self.item.keys)] or [Miss("no-match", f"No {keys} in {where}")]
+        count = len(self.window)
+        sentence = (
+            f"No {keys} in the last message" if count == 1 else f"No {keys} in the last {count:,} messages"
+        )
+        return [*self.of_keys(self.item.keys)] or [Miss("no-match", sentence)]
 
     def of_keys(self, keys: Sequence[LoadedKey]) -> Iterator[Miss]:
         """The keys must be ones that did not match."""
@@ -90,7 +96,9 @@ class NearMisses(ABC):
         for reason, cause, case_sensitive, whole_words in looser:
             loose = self.lore.index.new_key(key.text, case_sensitive, whole_words)
             if seen := self.scanned.locate(loose):
-                sentence = f"{self._word_at(seen)} {seen.where} misses {quoted(key.text)} because of {cause}"
+                sentence = (
+                    f"{self._word_at(seen)} {seen.where} does not match {quoted(key.text)} because of {cause}"
+                )
                 related = (seen.feeder.entry.id,) if seen.feeder else ()
                 return Miss(reason, sentence, self.scanned.marks([loose]), related)
         return self._spelled_otherwise(key)
@@ -107,8 +115,8 @@ class NearMisses(ABC):
             scanned = self._scan_of_line(-line)
             for said in (self.lore.index.new_key(words, True, whole) for whole in (True, False)):
                 if (marks := scanned.marks([said])) and (seen := scanned.locate(said)):
-                    reason, cause = _DIFFERENCES[difference]
-                    return Miss(reason, f"{seen} misses {quoted(key.text)} {cause}", marks)
+                    reason, sentence = _DIFFERENCES[difference]
+                    return Miss(reason, sentence.format(seen=seen, key=quoted(key.text)), marks)
         return None
 
     def _is_another_word(self, said: str, key: str) -> bool:
@@ -131,14 +139,14 @@ class NearMisses(ABC):
     def _in_unread_entry(self, key: LoadedKey) -> Miss | None:
         for source in self.fired:
             if source is not self.item and self.lore.holds(source.text, key, "\x01"):
-                sentence = f"{quoted(key.text)} is in the text of {source.label}, {self._why_unread(source)}"
+                sentence = f"{quoted(key.text)} is in the text of {source.label}. {self._why_unread(source)}"
                 return Miss("no-recursion", sentence, related=(source.entry.id,))
         return None
 
     def _why_unread(self, source: LoadedEntry) -> str:
         if not self.lore.recursion_is_on:
-            return "but recursion is off"
-        return "which fires no others" if source.prevents_recursion else self._why_scan_ended()
+            return "Recursion is off"
+        return "That entry fires no others" if source.prevents_recursion else self._why_scan_ended()
 
     def _said_too_early(self, key: LoadedKey) -> Miss | None:
         for line in reversed(range(self.window.start)):

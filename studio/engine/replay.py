@@ -57,7 +57,7 @@ class Replay(ABC):
 
     @abstractmethod
     def outcomes(self, index: int) -> Iterable[tuple[int, Outcome]]:
-        """Yields the row and outcome of each entry that came into play on a turn, in any order."""
+        """Yields the row and outcome of each entry that was not silent on a turn, in any order."""
 
     @abstractmethod
     def fired(self, index: int) -> list[int]:

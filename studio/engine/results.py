@@ -71,7 +71,7 @@ class TurnSummary:
     overflowed: bool
     fired: int
     cut: int
-    # Always-on entries in a cached prefix. They are outside `tokens` and `budget`, where 0 is no limit.
+    # Constant entries in a cached prefix. They are outside `tokens` and `budget`, where 0 is no limit.
     prefix_tokens: int = 0
     kind: str = "normal"  # of generation; several turns can follow the same message
     speaker: str = ""

@@ -40,7 +40,7 @@ def unwrap(source: OpenedFile) -> tuple[Container | None, OpenedFile]:
         return None, open_png(data, source.stem, source.notices)
     _check_document(data, source.ending)
     if what := foreign_file(data):
-        advice = " Cards travel in PNG or JSON; a site may have converted it." if "picture" in what else ""
+        advice = " A card is a PNG or JSON file; a site may have converted it." if "picture" in what else ""
         raise FormatError(f"this is {what}, which Lore Studio cannot import.{advice}")
     if _JSON_BYTES.match(data):
         check_json_size(data)  # before decoding doubles the memory
@@ -48,7 +48,7 @@ def unwrap(source: OpenedFile) -> tuple[Container | None, OpenedFile]:
         text = json_part(decode_text(data, source.notices))
     except NotText:
         raise FormatError(
-            "this is neither text nor a PNG, so it holds no lorebook, card or chat. "
+            "this is neither text nor a PNG, so it has no lorebook, card or chat. "
             "If it is text with control characters in it, give --encoding utf-8."
         ) from None
     if source.ending in _PAGE_ENDINGS and not _JSON.match(text):

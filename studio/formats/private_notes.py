@@ -115,7 +115,7 @@ def prepare_notes(export: Export, target: Format, notices: NoticeCollector) -> E
         entries = tuple(sorted_out(entry, entry.label) for entry in lorebook.entries)
         lorebook = Lorebook(book, entries, lorebook.folders)
     if named and export.options.with_notes:
-        notices.info("The export holds private notes, which anyone who gets it can read.", *named)
+        notices.info("The export has private notes, which anyone who gets it can read.", *named)
     elif named:
         notices.loss(f"Private notes are left out. {_ADVICE}", *named)
     return replace(export, card=card, lorebook=lorebook)

@@ -68,7 +68,7 @@ def unwrapped_candidates(document: Any) -> Iterator[tuple[Any, str]]:
     if is_surely_lore(document):
         yield [document], "The file was one entry, and was made a book."
     if document and all(map(is_surely_lore, document.values())):
-        yield {"entries": document}, "The entries stood outside “entries”, and were put under it."
+        yield {"entries": document}, "The entries were outside “entries”, and were put under it."
     for key, inner in document.items():
         if key.lower().replace("_", "") in _HOLDERS:
-            yield inner, f"Only what stands under “{key}” was read."
+            yield inner, f"Only what is under “{key}” was read."

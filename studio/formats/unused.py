@@ -35,7 +35,7 @@ def prepare_unused(export: Export, notices: NoticeCollector) -> Export:
             notices.loss(f"As asked, {what} are left out.", *labels)
         elif labels and not export.options.keeps_texts:
             notices.info(
-                f"The export holds {what}, which the model never reads, but people can. {_ADVICE}", *labels
+                f"The export has {what}, which the model never reads, but people can. {_ADVICE}", *labels
             )
     if not export.options.without_unused:
         return export

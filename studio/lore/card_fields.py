@@ -59,12 +59,12 @@ def _list(path: str, label: str, help: str, since: int) -> CardField[list[Any]]:
     return CardField(path, label, help, [], since)
 
 
-NAME = _text("name", "Name", "What {{char}} stands for.", 1)
+NAME = _text("name", "Name", "It replaces {{char}}.", 1)
 DESCRIPTION = _text("description", "Description", "Who the character is. In every prompt.", 1, always=True)
-PERSONALITY = _text("personality", "Personality", "A short sketch. In every prompt.", 1, always=True)
+PERSONALITY = _text("personality", "Personality", "A short summary. In every prompt.", 1, always=True)
 SCENARIO = _text("scenario", "Scenario", "The situation. In every prompt.", 1, always=True)
 EXAMPLES = _text(
-    "mes_example", "Example chats", "Samples of the character’s voice. Begin each with <START>.", 1
+    "mes_example", "Example chats", "Examples of how the character talks. Begin each with <START>.", 1
 )
 
 FIRST_GREETING = _text("first_mes", "First greeting", "The message that a new chat opens with.", 1)
@@ -75,7 +75,7 @@ SYSTEM_PROMPT = _text(
     "system_prompt", "System prompt", "Replaces the user’s own; {{original}} keeps it.", 2, always=True
 )
 POST_HISTORY = _text(
-    "post_history_instructions", "After the chat", "Last instructions; takes {{original}} too.", 2,
+    "post_history_instructions", "After the chat", "The last instructions. {{original}} works here too.", 2,
     always=True,
 )  # fmt: skip
 NOTE = _text(
@@ -85,7 +85,7 @@ NOTE = _text(
 NOTE_DEPTH: CardField[float] = CardField(
     "extensions.depth_prompt.depth", "Depth", "Messages back from the newest.", 4, 2
 )
-NOTE_ROLE = CardField("extensions.depth_prompt.role", "Role", "Who is said to speak it.", "system", 2)
+NOTE_ROLE = CardField("extensions.depth_prompt.role", "Role", "Who the text is sent as.", "system", 2)
 NOTE_ROLES = (("system", "System"), ("user", "User"), ("assistant", "Assistant"))
 SCRIPTS = _list("extensions.regex_scripts", "Regex scripts", "SillyTavern runs them on the chat’s texts.", 2)
 
@@ -102,7 +102,9 @@ NOTES = _text("extensions.lore_studio.notes", fields.NOTES.label, fields.NOTES.h
 
 # The specification keeps these from the user's hands.
 CREATED: CardField[float] = CardField("creation_date", "Created", "Set once, when a card is made.", 0, 3)
-MODIFIED: CardField[float] = CardField("modification_date", "Modified", "As of the imported file.", 0, 3)
+MODIFIED: CardField[float] = CardField(
+    "modification_date", "Modified", "The date in the imported file.", 0, 3
+)
 SOURCE = _list("source", "Source", "Where the card has come from.", 3)
 ASSETS = _list("assets", "Assets", "Pictures and other files. They are kept as they are.", 3)
 

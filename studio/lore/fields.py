@@ -99,13 +99,12 @@ KEYS: Field[list[str]] = Field(
 CONSTANT: Field[bool] = Field(
     "constant",
     Kind.SWITCH,
-    "Always on",
+    "Constant",
     "Fires on every turn. It needs no key.",
     False,
     False,
     "constant",
     "constant",
-    known_as="Constant",
 )
 # Cards hold the opposite of this value.
 DISABLED: Field[bool] = Field(

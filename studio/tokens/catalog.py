@@ -23,7 +23,7 @@ from studio.tokens.tokenizer import SillyTavernEstimate, TervaEstimate, Tokenize
 KNOWN_TOKENIZERS = {
     "o200k_base": "GPT-4o and later. The best guess for most recent models.",
     "cl100k_base": "GPT-4 and GPT-3.5.",
-    "gpt2": "GPT-2 and GPT-3. Counts high outside English.",
+    "gpt2": "GPT-2 and GPT-3. It counts many tokens for other languages than English.",
     "p50k_base": "Codex and text-davinci-003.",
     **{name: family.description for name, family in FAMILIES.items()},
     "estimate": "SillyTavern’s guess of 3.35 bytes a token. Needs no download.",

@@ -95,7 +95,7 @@ def _cause(error: Exception, host: str | None) -> str:
         return f"the proxy refused to reach {host} ({error})"
     if isinstance(error, httpx.ConnectError):
         return f"{host} could not be reached ({error})"
-    return f"the transfer from {host} broke off ({error})"
+    return f"the transfer from {host} stopped ({error})"
 
 
 def download_from_hub(model: str, file_name: str, progress: Progress) -> Download:

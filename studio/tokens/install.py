@@ -40,7 +40,7 @@ def checked_install(folder: Path) -> Path:
         return found
     raise StudioError(
         f"{folder}: this is not a SillyTavern install. "
-        "Choose the folder that holds src/tokenizers and default/content."
+        "Choose the folder that has src/tokenizers and default/content."
     )
 
 

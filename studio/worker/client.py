@@ -182,7 +182,7 @@ def _value(answer: Answer, value: Any) -> Any:
             raise StudioError(value)
         case Answer.FAILED:
             cause = value.strip().splitlines()[-1]
-            error = WorkerError(f"The simulator met an unexpected error ({cause}). Your lore is unchanged.")
+            error = WorkerError(f"The simulator had an unexpected error ({cause}). Your lore is unchanged.")
             error.add_note(value)
             raise error
     return value

@@ -32,7 +32,7 @@ _MACRO = re.compile(r"\{\{|<(user|bot|char|group|charifnotgroup)>", re.IGNORECAS
 
 
 class RegexLimit:
-    """Only the stopped regexes that the request still has count, so repairing them lifts the limit."""
+    """Only the stopped regexes that the request still has count, so repairing them removes the limit."""
 
     def __init__(self, request: ReplayRequest, set_aside: Set[int], runtime: Runtime) -> None:
         keys = set(_regex_keys(request)) if set_aside else set()

@@ -75,7 +75,7 @@ def test_names_the_line_and_the_cause(tmp_path, bad, cause):
     ("data", "cause"),
     [
         (json.dumps(SCENARIO, indent=1), "line 1: it is not valid JSON"),
-        ("\n", "holds no scenarios"),
+        ("\n", "has no scenarios"),
         (b"\0\1\2\3" * 9 + b"\xff", "not text"),
         (gzip.compress(LINE.encode())[:-20], "incomplete gzip"),
     ],

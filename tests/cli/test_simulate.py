@@ -93,7 +93,7 @@ def test_a_runaway_regex_is_reported_and_the_rest_still_runs(cli, tmp_path):
     ("arguments", "words"),
     [
         (("gone.json", "--chat", "day.jsonl"), "gone.json"),
-        (("River.json", "--chat", "River.json"), "River.json: it holds no chat"),
+        (("River.json", "--chat", "River.json"), "River.json: it has no chat"),
         (("River.json", "--chat", "day.jsonl", "--tokenizer", "nonesuch"), "nonesuch"),
         (("River.json", "--chat", "day.jsonl", "--tier", "attic=River.json"), "TIER=SOURCE"),
         (("River.json",), "--chat"),

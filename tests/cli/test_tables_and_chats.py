@@ -38,7 +38,7 @@ def test_convert_names_the_book_that_a_card_leaves_out(cli, tmp_path, sheet):
     bindings = [Binding(book_id=each.id, tier=Tier.CHARACTER, owner_id=card.id) for each in (own, other)]
     write_project(tmp_path / "a.lore", [own, other, card, *bindings])
     result = cli("convert", "a.lore", "ada.json", "--to", "card-v3", "--book", "Own")
-    assert "“Other”, which is bound to it, stays out" in result.err
+    assert "“Other”, which is bound to it, is left out" in result.err
 
 
 @pytest.mark.parametrize(

@@ -42,7 +42,7 @@ def test_the_rules_that_matter_are_told():
     text = bible(book_of(world(EVERYTHING | {"selective": True}, world_entry(8, comment="Mill"))))
     for words in (
         "Switched off",
-        "Always on",
+        "Constant",
         "With none of:** `dam`",
         "Sticky: 2",
         "Not for `Ada`",

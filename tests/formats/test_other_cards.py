@@ -63,7 +63,7 @@ def test_a_webp_card_opens(comment, at_top):
 
 @pytest.mark.parametrize("data", [picture("WEBP"), webp(b"Steps: 20, Seed: 1"), webp(b'{"steps": 20}')])
 def test_a_webp_without_a_card_says_so(data):
-    with pytest.raises(UnrelatedFile, match="holds no card"):
+    with pytest.raises(UnrelatedFile, match="has no card"):
         read_bytes(data, "photo.webp")
 
 

@@ -101,7 +101,7 @@ REFUSED = {
     "has no “data”": {"spec": "chara_card_v2"},
     "has no “entries”": {"spec": "lorebook_v3", "data": {}},
     "neither a list nor a map": card(character_book={"entries": "x"}),
-    "may have stripped it": PICTURE,
+    "may have removed it": PICTURE,
     "PNG is cut off": CARD_PICTURE[:-20],
     "PNG is damaged": CARD_PICTURE.replace(b"chara", b"charb"),
     "card in this picture cannot be read": picture_with(png.make_chunk(b"tEXt", b"chara\0eyJh")),

@@ -183,7 +183,7 @@ def test_a_folder_comes_back_byte_for_byte_and_an_edit_changes_only_its_lines(tm
     others = {"README.md": "Not an entry", "art/map.png": b"\x89PNG\0", ".env": "KEY=1"}
     lorebook = read(put(tmp_path / "in", files | others))
     assert [folder.name for folder in lorebook.folders] == ["Ships"]
-    assert export(lorebook, tmp_path / "out").startswith("The export holds switched-off entries")
+    assert export(lorebook, tmp_path / "out").startswith("The export has switched-off entries")
     lore_files = {path: data for path, data in files_in(tmp_path / "in").items() if path not in others}
     assert files_in(tmp_path / "out") == lore_files
 

@@ -52,8 +52,8 @@ def test_a_script_that_empties_or_rewrites_an_entry_is_told():
 def test_an_entry_beside_the_note_is_inserted_only_when_the_note_is_due():
     made = request([{"constant": True, "position": 2}], "One.", "Yes.", "Two.", metadata={"note_interval": 2})
     assert [explanations_of(made, turn)[0].sentence for turn in (0, 1)] == [
-        "Always on, but the note is not due, so it was not inserted",
-        "Always on",
+        "Always on, but the note is not added on this turn, so it was not inserted",
+        "Constant",
     ]
 
 

@@ -147,15 +147,15 @@ def test_verdicts_say_why_and_why_not(tmp_path):
     replay = replay_of([put(tmp_path, files)], [" 😀 kiln", "kings", " ", "reef"])
     verdicts = verdicts_of(replay)
     assert {name: each.sentence for name, each in verdicts.items()} == {
-        "always.md": "Always on, in the cached prefix",
-        "abbey.md": "“abbey” is in the text of always.md, but terva never scans an entry that is always on",
+        "always.md": "Constant, in the cached prefix",
+        "abbey.md": "“abbey” is in the text of always.md, but terva never scans a constant entry",
         "big.md": "Cut: 8 tokens over, behind First",
         "first.md": "“kiln” in message 4",
         "odo.md": "Cut: 10 tokens over, behind First",
         "king.md": "“kings” in message 3 misses “king” because of whole words",
         "reef.md": "“reef” was said 3 messages ago; scan depth is 2",
         "rowan.md": "“Rowan” is a speaker’s name, and terva scans no names",
-        "ruled.md": "Ruled out by “kings” in message 3",
+        "ruled.md": "Blocked by “kings” in message 3",
         "typo.md": "Switched off, because terva rejected its file: “keys” is not a list of texts",
     }
     assert [(mark.start, mark.end) for mark in verdicts["first.md"].marks] == [(3, 7)]
@@ -207,7 +207,7 @@ def test_a_card_is_read_as_terva_reads_it(tmp_path):
         "tail": "<lore>\nFirst\n\nNo order\n\nMaren and Rowan\n\nAny case\n</lore>",
     }
     notes = verdicts_of(replay_of(paths, ["kiln"]))["card.0"].notes
-    assert "terva quirk: it reads NOT ANY in a card as AND ANY." in notes
+    assert "Unusual rule in terva: it reads NOT ANY in a card as AND ANY." in notes
     assert last_turn([], ["kiln"], tiers=[(Tier.PERSONAL, paths[0])])["fired"].count("card.0") == 0
 
 

@@ -40,7 +40,7 @@ def test_any_level_of_an_install_leads_to_its_users(tavern, tmp_path):
     Tavern(tavern.root, "public")  # left over from before an update
     assert user_folders(old.root) == [old.folder]
     assert user_folders(tavern.root) == [tavern.folder, other.folder]
-    with pytest.raises(StudioError, match="holds no SillyTavern data"):
+    with pytest.raises(StudioError, match="has no SillyTavern data"):
         user_folders(tavern.folder / "worlds")
     with pytest.raises(StudioError, match="no such folder"):
         user_folders(tmp_path / ("x" * 400))
@@ -144,8 +144,8 @@ def test_binding_touches_no_other_setting(install, tavern):
     ("route", "answer", "words"),
     [
         ("/", (401, b""), "asks for a user name and password"),
-        ("/", (403, b"<p>Add your address to the whitelist"), "whitelist shuts this computer out"),
-        ("/", (403, b""), "whitelist shuts this computer out"),
+        ("/", (403, b"<p>Add your address to the whitelist"), "whitelist blocks this computer"),
+        ("/", (403, b""), "whitelist blocks this computer"),
         ("/", (403, b"Forbidden"), "forbids access"),
         ("/api", (403, b"Forbidden"), "user accounts enabled"),
         ("/", (200, b"<html>A blog</html>"), "it is not SillyTavern"),

@@ -114,8 +114,8 @@ def report_html(report: Report, chat_name: str) -> bytes:
 {_chart_section(report) if report.turns else ""}
 <section><h2>Findings</h2>{"".join(f"<p>{escape(each)}</p>" for each in wording.causes(report).values())}
 {"".join(_findings(report))}</section>
-<section><h2>Every entry, the costliest first</h2>{_entry_table(report)}</section>
-<section><h2>Keys that match, the costliest first</h2>{_key_table(report)}</section>
+<section><h2>Every entry, the most tokens first</h2>{_entry_table(report)}</section>
+<section><h2>Keys that match, the most tokens first</h2>{_key_table(report)}</section>
 {_ENDING}"""
     return page.encode(errors="replace")
 
@@ -190,7 +190,7 @@ def _entry_table(report: Report) -> str:
 
     numbers = ["Order", "Turns fired", "Turns cut", "Named, but cut", "Tokens"]
     numbers += [f"Over {rates.seeds:,} seeds"] if rates else []
-    headings = [("Entry", ""), ("Book", ""), *((each, "number") for each in numbers), ("Displaced by", "")]
+    headings = [("Entry", ""), ("Book", ""), *((each, "number") for each in numbers), ("Pushed out by", "")]
     return _table(headings, map(cells, sorted(report.entries, key=lambda entry: -entry.tokens)))
 
 

@@ -47,7 +47,7 @@ class EntryReport(NamedTuple):
 class Finding(Enum):
     NEVER_FIRES = "Never fire"
     ALWAYS_FIRES = "Always fire"
-    EVER_CUT = "Ever cut"
+    EVER_CUT = "Sometimes cut"
     NAMED_AND_CUT = "Named, but cut"
     UNMATCHED_KEYS = "Keys that never match"
 
@@ -75,7 +75,7 @@ class Report:
         return [key for entry in self.entries for key in entry.keys]
 
     def crowding_keys(self) -> list[KeyEvidence]:
-        """Returns the keys that fired filler on turns that overflowed, the costliest first."""
+        """Returns the keys that fired filler on turns that overflowed, the most tokens first."""
         return sorted((key for key in self.keys if key.crowding), key=lambda key: -key.crowding)
 
     def tied_entries(self) -> list[EntryReport]:

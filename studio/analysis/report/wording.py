@@ -55,15 +55,17 @@ def budget_headline(report: Report) -> Headline:
     if smallest is None:
         return Headline(SMALLEST_BUDGET, "None", "Entries are cut whatever the profile’s budget")
     if smallest == LEAST_BUDGET:
-        return Headline(SMALLEST_BUDGET, "Any", "Nothing competes for the budget")
+        return Headline(SMALLEST_BUDGET, "Any", "No entry uses the budget")
     if smallest > report.profile.context:
         note = f"More than the whole prompt, {report.profile.context:,}"
     elif not (present or report.overflows):
         note = "The budget now is unlimited"
     elif smallest == present:
         note = "That is the budget now"
+    elif smallest > present:
+        note = f"{smallest - present:,} more than now, {present:,}"
     else:
-        note = f"{abs(smallest - present):,} {'more' if smallest > present else 'less'} than now, {present:,}"
+        note = f"{present - smallest:,} less than now, {present:,}"
     return Headline(SMALLEST_BUDGET, f"{token_sign(report)}{smallest:,}", note)
 
 
@@ -119,7 +121,7 @@ def unmatched_in_full(entry: EntryReport) -> str:
 
 
 def rate_of(entry: EntryReport, rates: Rates) -> str:
-    """Gives the share of turns and, where seeds disagree, the fewest and most turns."""
+    """Gives the share of turns and, if seeds give different results, also the fewest and most turns."""
     least, most, share = rates.least[entry.row], rates.most[entry.row], rates.share(entry.row)
     percent = "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"
     return percent if least == most else f"({least:,}–{most:,} turns)  {percent}"

@@ -80,7 +80,7 @@ def read_scenarios(
             raise StudioError(f"{path}, line {number}: {str(error).removesuffix('.')}.") from error
         yield scenario
     if is_empty:
-        raise StudioError(f"{path} holds no scenarios.")
+        raise StudioError(f"{path} has no scenarios.")
 
 
 def _lines(path: Path, notices: NoticeCollector) -> list[str]:

@@ -101,14 +101,22 @@ def _common_word(item: CheckedEntry, keys: list[str]) -> Problem:
     if evidence:
         count = len({each.id for key in keys for each in evidence.matched_by(item.key(key))})
         is_nearly_always = count >= _NEARLY_ALWAYS * len(evidence.messages)
-        fact = f"{listed(list(map(quoted, keys)), 'or')} is in {evidence.share(count)}"
+        fact = f"{listed(list(map(quoted, keys)), 'or')} is in {evidence.share(count)}."
     else:
         is_nearly_always = any(_commonness(item, key) >= _NEVER_A_NAME for key in keys)
-        verb = "is" if len(keys) == 1 else "are"
-        fact = f"{listed(list(map(quoted, keys)))} {verb} very common in any chat"
-    outcome = "fires on nearly every turn" if is_nearly_always else "can fire when nobody means it"
+        words = listed(list(map(quoted, keys)))
+        fact = (
+            f"{words} is very common in any chat."
+            if len(keys) == 1
+            else f"{words} are very common in any chat."
+        )
+    outcome = (
+        "The entry fires on nearly every turn."
+        if is_nearly_always
+        else "The entry can fire when nobody means it."
+    )
     fixes = [*remove_keys(item, keys, safe=is_sure), always_on(item) if is_nearly_always else None]
-    return item.problem(COMMON_WORD, f"{fact}, so the entry {outcome}.", fixes, cause=keys[0].lower())
+    return item.problem(COMMON_WORD, f"{fact} {outcome}", fixes, cause=keys[0].lower())
 
 
 def _is_word_with_capital(item: CheckedEntry, key: str) -> bool:
@@ -155,7 +163,7 @@ def _around(match: re.Match[str]) -> str:
 def _everyday_name(item: CheckedEntry, sentences: dict[str, str]) -> Problem:
     first, *others = sentences
     message = sentences[first] + (
-        f" The same goes for {listed(list(map(quoted, others)))}." if others else ""
+        f" The same is true of {listed(list(map(quoted, others)))}." if others else ""
     )
     # The switch is the entry's, and would make a key in lower case miss at the start of a sentence.
     is_safe = not any(key[0].islower() for key in (*item.keys, *item.secondary))
@@ -200,18 +208,21 @@ def _is_speaker(item: CheckedEntry, key: str) -> bool:
 def _own_name(item: CheckedEntry, speakers: dict[str, tuple[str, bool]]) -> Problem:
     (key, speaker), book = next(iter(speakers.items())), item.book
     whose, evidence = "user" if speaker[1] else "character", book.evidence
-    scanned = f"{book.host.label} scans it before each of their messages"
+    scanned = f"{book.host.label} scans the name before each of their messages."
     if not book.lore.scans_names:
-        outcome = "The entry fires whenever someone says it"
+        outcome = "The entry fires whenever someone says it."
         if evidence and (count := item.times_said(key)):
-            outcome += f", as in {evidence.share(count)}"
+            outcome += f" It is in {evidence.share(count)}."
     elif count := evidence.speakers[speaker]:
-        outcome = f"{scanned}, so the key matches in at least {evidence.share(count)}"
+        outcome = f"{scanned} The key matches in at least {evidence.share(count)}."
     else:
-        outcome = f"{scanned}, so the entry is as good as always on"
+        outcome = f"{scanned} The entry fires on nearly every turn."
+    fact = (
+        f"{quoted(key)} matches the user’s own name."
+        if speaker[1]
+        else f"{quoted(key)} matches the character’s own name."
+    )
     removal = remove_keys(item, speakers)
     is_only_key = len(speakers) >= len(item.keys)
     fixes = [always_on(item), *removal] if is_only_key else [*removal, always_on(item)]
-    return item.problem(
-        OWN_NAME, f"{quoted(key)} matches the {whose}’s own name. {outcome}.", fixes, cause=whose
-    )
+    return item.problem(OWN_NAME, f"{fact} {outcome}", fixes, cause=whose)

@@ -19,7 +19,9 @@ def zero_chance(item: CheckedEntry) -> Iterator[Problem]:
     chance = item.entry.get(fields.PROBABILITY)
     if item.rolls and (chance is None or chance <= 0):
         message = (
-            f"Its chance is {'not set' if chance is None else '0%'}, so it fails every roll and never fires."
+            "Its chance is not set, so it never fires."
+            if chance is None
+            else "Its chance is 0%, so it never fires."
         )
         fixes = [item.fix("Set it to 100%", (fields.PROBABILITY, 100), safe=True), item.switch_off()]
         yield item.problem(ZERO_CHANCE, message, fixes, "chance", never_fires=True)

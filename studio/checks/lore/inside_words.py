@@ -96,18 +96,18 @@ def _inside(item: CheckedEntry, found: dict[str, str]) -> Problem:
     (key, word), book = next(iter(found.items())), item.book
     fixes: list[Fix | None]
     if item.whole_words:
-        why = f"{book.host.label}’s whole-word rule takes only ASCII letters for part of a word"
+        why = f"{book.host.label}’s whole-word rule knows only ASCII letters."
         fixes = as_whole_words(item, found)
     elif item.has(Feature.OWN_WHOLE_WORDS):
-        why = "whole words is off"
+        why = "Whole words is off."
         is_enough = "".join((*found, *found.values())).isascii()
         switch = item.fix("Match whole words", (fields.WHOLE_WORDS, True), safe=True)
         fixes = [switch] if is_enough else as_whole_words(item, found)
     else:
         file = book.host.settings_file
-        why = f"whole words is off in {file.name if file else 'the profile'}"
+        why = f"Whole words is off in {file.name}." if file else "Whole words is off in the profile."
         fixes = [change_settings_file(book, "Match whole words", fields.WHOLE_WORDS.name, True)]
-    message = f"{quoted(key)} also fires inside {quoted(word)}, because {why}."
+    message = f"{quoted(key)} also fires inside {quoted(word)}. {why}"
     if book.evidence:
         message += f" That word is in {book.evidence.share(book.evidence.words[word])}."
     return item.problem(INSIDE_WORDS, message, [*fixes, *remove_keys(item, found)], cause=why)
@@ -116,7 +116,7 @@ def _inside(item: CheckedEntry, found: dict[str, str]) -> Problem:
 def _beyond_ascii(item: CheckedEntry) -> Iterator[Problem]:
     """With no word at hand to show the fault, this reports it only where it is likely to matter."""
     asked, book = item.entry.get(fields.WHOLE_WORDS) is True, item.book
-    limit = f"{book.host.label}’s whole-word rule knows only ASCII"
+    limit = f"{book.host.label}’s whole-word rule knows only ASCII letters."
     keys = [
         key for key in item.keys if not key.isascii() and key.isalpha() and book.commonness(key) < _STOP_WORD
     ]
@@ -125,12 +125,12 @@ def _beyond_ascii(item: CheckedEntry) -> Iterator[Problem]:
     spaced = [key for key in keys if key not in unspaced and not any(map(str.isascii, key))]
     if found := [key for key in unspaced if asked or len(key) == 1]:
         message = (
-            f"{limit}: {quoted(found[0])} still fires inside"
-            " longer words, and misses beside a Latin letter or a digit."
+            f"{limit} {quoted(found[0])} still fires inside"
+            " longer words, and does not match beside a Latin letter or a digit."
         )
         is_safe = not any(map(str.isascii, item.keys))
         fix = item.fix("Switch whole words off", (fields.WHOLE_WORDS, False), safe=is_safe)
         yield item.problem(ASCII_WORD_RULE, message, [fix], cause="unspaced")
     elif found := [key for key in spaced if asked or len(key) <= _SHORT]:
-        message = f"{limit}, so {quoted(found[0])} fires inside longer words."
+        message = f"{limit} {quoted(found[0])} fires inside longer words."
         yield item.problem(ASCII_WORD_RULE, message, as_whole_words(item, found), cause="alphabet")

@@ -17,9 +17,7 @@ BLANK_KEY = Rule("blank-key", Severity.WARNING, "Blank key")
 REPEATED_KEY = Rule("repeated-key", Severity.HINT, "Repeated key")
 LIST_AS_KEY = Rule("list-as-key", Severity.HINT, "Several keys in one")
 WILDCARD_KEY = Rule("wildcard-key", Severity.WARNING, "Key has a wildcard")
-WORD_RULE_MISS = Rule(
-    "word-rule-miss", Severity.WARNING, "Key misses because of the word rule"
-)  # by each host
+WORD_RULE_MISS = Rule("word-rule-miss", Severity.WARNING, "Whole words blocks the key")  # by each host
 
 _LIST = re.compile(r"\D[，、]\D|,\D.*,\D")
 # Not *an action*, a rating such as 5*, a censored word or a regex without its slashes.

@@ -47,8 +47,11 @@ def unknown_macros(item: CheckedEntry) -> Iterator[Problem]:
         )
         yield item.problem(UNKNOWN_MACRO, message, reversed(removals), cause="file")
         return
-    them = "it stays" if len(spelled) == 1 else "they stay"
-    message = f"{host.label} does not know {listed(spelled)}, so {them} in the prompt as written."
+    message = (
+        f"{host.label} does not know {listed(spelled)}, so it stays in the prompt as written."
+        if len(spelled) == 1
+        else f"{host.label} does not know {listed(spelled)}, so they stay in the prompt as written."
+    )
     meant = {name: host.nearest_macro(name.lower()) for name in unknown}
     label = "Double the braces"
     if unknown and meant[unknown[0]]:

@@ -26,9 +26,13 @@ def tied_entries(book: CheckedBook) -> list[CheckedEntry]:
 
 def equal_orders(book: CheckedBook, tied: list[CheckedEntry], budget: int) -> Problem:
     order, total = tied[0].entry.get(fields.ORDER), len(book.items)
-    which = f"All {total:,} entries" if len(tied) == total else f"{len(tied):,} of its {total:,} entries"
+    fact = (
+        f"All {total:,} entries have the order {figure(order)}."
+        if len(tied) == total
+        else f"{len(tied):,} of its {total:,} entries have the order {figure(order)}."
+    )
     message = (
-        f"{which} have the order {figure(order)}. When the budget of {budget:,} is full,"
+        f"{fact} When the budget of {budget:,} is full,"
         " their place in the file decides which are cut, not how much they matter."
     )
     fixes = [_ranked(book, tied, "Rank short entries higher", lambda _: 0)]

@@ -49,7 +49,7 @@ def overlaps(context: CheckContext) -> Iterator[Problem]:
             f"{shared:,} of its {len(copy.items):,} entries have the same text in {quoted(original.name)}."
         )
         if copy.meets(original) and original.meets(copy):
-            message += " With both in play, the prompt gets that text twice."
+            message += " If both are used, the prompt gets that text twice."
         fix = Fix(
             "Switch this book off", (Revision(copy.id, {"enabled": False}, {"enabled": True}, part=""),)
         )
@@ -157,9 +157,8 @@ def _shared_keys(context: CheckContext, reported: set[CheckedEntry]) -> Iterator
     for (item, *others), texts in shared.items():
         context.runtime.checkpoint()
         names = [each.name_beside(item) for each in others[:3]] + [""] * (len(others) - 3)
-        message = (
-            f"It shares {listed(list(map(quoted, texts)))} with {listed(names)}, so one mention fires"
-            f" {'both' if len(others) == 1 else f'all {len(others) + 1:,}'}."
+        message = f"It shares {listed(list(map(quoted, texts)))} with {listed(names)}. " + (
+            "One mention fires both." if len(others) == 1 else f"One mention fires all {len(others) + 1:,}."
         )
         fixes = _unsharings([item, *others], texts)
         yield item.problem(SHARED_KEY, message, fixes, cause="shared", related=others[:_MOST_RELATED])

@@ -23,8 +23,8 @@ from studio.lore.features import Feature
 from studio.lore.field import Field
 from studio.lore.tiers import Tier
 
-RECURSION_FLOOD = Rule("recursion-flood", Severity.WARNING, "Pulls in much of the book", presumes_firing=True)
-UNREACHABLE = Rule("unreachable-entry", Severity.WARNING, "Nothing reaches it")
+RECURSION_FLOOD = Rule("recursion-flood", Severity.WARNING, "Fires much of the book", presumes_firing=True)
+UNREACHABLE = Rule("unreachable-entry", Severity.WARNING, "Nothing fires it")
 RECURSION_CYCLE = Rule(
     "recursion-cycle", Severity.HINT, "Recursion cycle", most_listed=25, presumes_firing=True
 )
@@ -136,13 +136,13 @@ class _Links:
     def _flood(self, item: CheckedEntry, count: int, cluster: list[CheckedEntry]) -> Problem:
         alike = len(cluster) - 1
         named = self._sure.fired_by(item.entry.id, 2)
-        message = f"Its text fires {counted(named, 'other entry')}"
-        message += f", and through recursion {count:,} in all" if count > named else ""
-        message += ", as far as the budget lasts."
-        if alike:
-            message += (
-                f" {alike:,} more linked with it {'pulls' if alike == 1 else 'pull'} in much of the book too."
-            )
+        message = f"Its text fires {counted(named, 'other entry')}, if the budget has room."
+        if count > named:
+            message += f" Through recursion, it fires {count:,} in all."
+        if alike == 1:
+            message += " 1 more entry that is linked with it fires much of the book too."
+        elif alike:
+            message += f" {alike:,} more entries that are linked with it fire much of the book too."
         fixes = [
             _switch([item], "Let it fire no others", fields.PREVENT_RECURSION),
             _switch(cluster, "Let none of them fire others", fields.PREVENT_RECURSION) if alike else None,
@@ -164,8 +164,10 @@ class _Links:
     def _cycle(self, component: list[str]) -> Problem:
         first, *others = (self._items[entry_id] for entry_id in component)
         names = [each.name_beside(first) for each in others[:3]] + [""] * (len(others) - 3)
-        outcome = "either brings in both" if len(others) == 1 else f"any one brings in all {len(component):,}"
-        message = f"{listed(['It', *names], most=4)} fire one another, so {outcome}."
+        outcome = (
+            "If one fires, both fire." if len(others) == 1 else f"If one fires, all {len(component):,} fire."
+        )
+        message = f"This entry and {listed(names)} fire one another. {outcome}"
         members, prevent = [first, *others], fields.PREVENT_RECURSION
         # In a larger cycle, the others may still fire one another without one of them.
         singly = members if len(others) == 1 else []
@@ -199,19 +201,19 @@ class _Links:
         reached = self._graph(links, attrgetter("circles"), attrgetter("sometimes_with")).reached_from(starts)
         for entry_id, item in waiting.items():
             if not self._is_recursive:
-                why, cause = "which is off in this profile, so it never fires", "off"
+                why, cause = "Recursion is off in this profile, so it never fires.", "off"
             elif item.entry.get(fields.EXCLUDE_RECURSION) and item.book.lore.recursion_is_on:
                 why, cause = (
-                    f"yet “{fields.EXCLUDE_RECURSION.label}” shuts recursion out, so it never fires",
+                    f"“{fields.EXCLUDE_RECURSION.label}” is on too, so it never fires.",
                     "both",
                 )
             elif entry_id not in reached and item.keys:
-                why = "but nothing leads to it. A key in the chat counts only if another entry fires too"
+                why = "No other entry fires it. A key in the chat counts only if another entry fires too."
                 cause = "unreached"
             else:
                 continue
             fix = item.fix("Let the chat fire it", (fields.DELAY_UNTIL_RECURSION, 0), safe=True)
-            message = f"It waits for recursion, {why}."
+            message = f"It waits for recursion. {why}"
             yield item.problem(UNREACHABLE, message, [fix], cause, never_fires=cause != "unreached")
 
 

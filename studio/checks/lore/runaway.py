@@ -9,7 +9,7 @@ from studio.common.english import listed, quoted
 from studio.engine.javascript.runaway import Verdict
 from studio.lore.features import Feature
 
-RUNAWAY_REGEX = Rule("runaway-regex", Severity.ERROR, "Runaway regex")
+RUNAWAY_REGEX = Rule("runaway-regex", Severity.ERROR, "Regex is too slow")
 UNTRIED_REGEX = Rule("untried-regex", Severity.WARNING, "Regex was not tried")
 
 

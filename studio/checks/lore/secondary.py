@@ -10,10 +10,10 @@ from studio.engine.loaded_lore import logic_holds
 from studio.lore import fields
 from studio.lore.fields import Logic
 
-SECONDARY_NEVER_HOLDS = Rule("secondary-keys-never-hold", Severity.ERROR, "Secondary keys can never hold")
+SECONDARY_NEVER_HOLDS = Rule("secondary-keys-never-hold", Severity.ERROR, "Secondary keys always fail")
 SECONDARY_IGNORED = Rule("secondary-keys-ignored", Severity.WARNING, "Secondary keys are ignored")
 SECONDARY_ALWAYS_HOLDS = Rule(
-    "secondary-keys-always-hold", Severity.HINT, "Secondary keys always hold", presumes_firing=True
+    "secondary-keys-always-hold", Severity.HINT, "Secondary keys always pass", presumes_firing=True
 )
 
 _LOGICS = frozenset(Logic)
@@ -26,7 +26,7 @@ def ignored_secondary_keys(item: CheckedEntry) -> Iterator[Problem]:
         return
     if item.is_constant:
         if get(fields.SELECTIVE):
-            message = "It is always on, so its secondary keys are never tested."
+            message = "It is constant, so its secondary keys are never tested."
             by_keys = item.fix("Let its keys fire it", (fields.CONSTANT, False))
             can_be_keyed = item.has_keys and get(fields.CONSTANT)
             fixes = [_remove_all(item), by_keys if can_be_keyed else None]
@@ -61,13 +61,16 @@ def settled_secondary_keys(item: CheckedEntry) -> Iterator[Problem]:
         if can_hold and can_fail:
             return
     if not can_hold:
-        why = (
-            "of a blank secondary key" if blanks else f"{quoted(item.keys[0])} itself matches what it forbids"
+        message = (
+            f"It never fires: a blank secondary key makes {logic} always fail."
+            if blanks
+            else (
+                f"It never fires: {quoted(item.keys[0])} itself matches a secondary key that {logic} forbids."
+            )
         )
-        message = f"It never fires: {logic} cannot hold, because {why}."
         yield item.problem(SECONDARY_NEVER_HOLDS, message, _removals(item), never_fires=True)
     elif not blanks:
-        message = f"Each of its keys satisfies {logic} by itself, so the secondary keys hold nothing back."
+        message = f"Each of its keys passes {logic} by itself, so the secondary keys block nothing."
         yield item.problem(SECONDARY_ALWAYS_HOLDS, message, _removals(item), cause="always")
 
 

@@ -1,4 +1,4 @@
-"""The keyword blocks and always-on blocks of an Infinite Worlds world. Import only."""
+"""The keyword blocks and constant blocks of an Infinite Worlds world. Import only."""
 
 from typing import Any
 
@@ -44,7 +44,7 @@ def _read(source: OpenedFile) -> Contents:
     keyed = rows_at(world, _KEYED)
     always = [row | {_ALWAYS: True} if isinstance(row, dict) else row for row in rows_at(world, _ALWAYS)]
     notices.info(
-        "This is an Infinite Worlds world. Only its keyword and always-on blocks were read"
+        "This is an Infinite Worlds world. Only its keyword and constant blocks were read"
         f"{'' if keyed or always else ', and it has none'}: not its instructions, characters or triggers."
     )
     if keyed:

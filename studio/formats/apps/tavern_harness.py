@@ -44,7 +44,7 @@ def _book(name: str, raw: Any, fixed_text: str, notices: NoticeCollector) -> Lor
         raise FormatError(f"the book “{name}” in this game cannot be read: {cause}") from None
     dialect = WORLD_INFO if isinstance(book.get("entries"), dict) else LOOSE_BOOK
     if fixed_text.strip():
-        notices.info("A world book’s fixed text became an always-on entry.", name)
+        notices.info("A world book’s fixed text became a constant entry.", name)
         spelling = (
             {"key": [], "order": 100} if dialect is WORLD_INFO else {"keys": [], "insertion_order": 100}
         )

@@ -32,7 +32,7 @@ def note_unsupported(
     values = lorebook.book.values
     unused = [_SETTINGS[key] for key in BOOK_VALUES if key in _SETTINGS and values.get(key) is not None]
     if unused and Feature.BOOK_SETTINGS not in app.features:
-        notices.loss(f"{app.name} goes by its own settings, not the book’s {', '.join(unused)}.")
+        notices.loss(f"{app.name} uses its own settings, not the book’s {', '.join(unused)}.")
     if values.get("description") and "description" not in app.book_keys:
         notices.loss(f"{app.name} has no place for the book’s description.")
     if labels:

@@ -88,7 +88,7 @@ def _notes(record: Book | Entry, export: Export) -> list[str]:
 
 def _facts(entry: Entry) -> Iterator[str]:
     if entry.get(fields.CONSTANT):
-        yield "**Always on**"
+        yield "**Constant**"
     if (keys := _listed(entry.get(fields.KEYS))) or not entry.get(fields.CONSTANT):
         yield f"**Keys:** {keys or 'none'}"
     if entry.get(fields.SELECTIVE) and (secondary := _listed(entry.get(fields.SECONDARY_KEYS))):

@@ -81,7 +81,7 @@ def is_number(value: Any) -> bool:
 
 
 def _unusable(field: Field[Any], raw: Any) -> Cleaned:
-    what = "was empty" if raw == "" else "held something unusable"
+    what = "was empty" if raw == "" else "had an unusable value"
     return Cleaned(field.default, f"{what} and was given its default", repaired=True, is_default=True)
 
 
@@ -108,7 +108,9 @@ def _text(field: Field[Any], raw: Any) -> Cleaned:
         joined = ("\n" if field.kind is Kind.TEXT else ", ").join(filter(None, parts))
         return Cleaned(joined, "was a list and was joined into one text", repaired=True)
     if isinstance(raw, dict | list):
-        return Cleaned(json.dumps(raw, ensure_ascii=False), "was not text and was spelled out", repaired=True)
+        return Cleaned(
+            json.dumps(raw, ensure_ascii=False), "was not text and was changed to text", repaired=True
+        )
     if raw is False:
         return Cleaned("", "was false and was read as empty")
     return Cleaned(
@@ -131,7 +133,7 @@ def _keys(field: Field[Any], raw: Any) -> Cleaned:
     flat = [key for item in items for key in (item if isinstance(item, list) else [item])]
     keys = [text for key in flat if (text := _spelled(key)) is not None]
     if any(isinstance(key, dict | list) for key in flat):
-        return Cleaned(keys, "held objects or lists in place of texts, which were left out", repaired=True)
+        return Cleaned(keys, "had objects or lists in place of texts, which were left out", repaired=True)
     return Cleaned(keys, "was not a list of texts and was made one", repaired=True)
 
 
@@ -181,7 +183,7 @@ def _choices(field: Field[Any], raw: Any) -> Cleaned:
     if len(known) == len(named.value):
         return named
     # With one known name left, the others make no difference.
-    return Cleaned(known, "held unknown names, which were passed over", repaired=named.repaired or not known)
+    return Cleaned(known, "had unknown names, which were ignored", repaired=named.repaired or not known)
 
 
 def _character_filter(field: Field[Any], raw: Any) -> Cleaned:
@@ -196,7 +198,7 @@ def _character_filter(field: Field[Any], raw: Any) -> Cleaned:
     value = {name: part.value for name, part in parts.items()}
     if value == raw and isinstance(raw["isExclude"], bool):
         return Cleaned(raw)
-    return Cleaned(value, "was malformed and was put in shape" if repaired else "", repaired)
+    return Cleaned(value, "was not valid and was repaired" if repaired else "", repaired)
 
 
 _CLEANERS: dict[Kind, Callable[[Field[Any], Any], Cleaned]] = {

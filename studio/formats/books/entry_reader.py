@@ -46,7 +46,7 @@ class EntryReading:
         if dialect is not WORLD_INFO:
             self._read_fields_without_a_slot()
         if not isinstance(raw.get(EXTENSIONS, {}), dict | None):
-            self.remarks.append((NoticeKind.INFO, "“extensions” is not an object and was passed over."))
+            self.remarks.append((NoticeKind.INFO, "“extensions” is not an object and was ignored."))
 
     def renumber(self, uid: int | str) -> None:
         self.values[UID.name] = uid
@@ -114,7 +114,7 @@ class EntryReading:
         return value
 
     def _take_off_line(self) -> None:
-        """The line stays in an entry that was switched on elsewhere, because it still holds it back."""
+        """The line stays in an entry that was switched on elsewhere, because it still blocks it."""
         if self.ours.pop(off_line.MARK, None) and fields.DISABLED.read(self.values):
             text = self.values[fields.CONTENT.name] = off_line.without_off_line(
                 fields.CONTENT.read(self.values)
@@ -127,7 +127,7 @@ class EntryReading:
             name = twin.field.name
             if twin.key in (self._extensions if twin.nested else self._entry) and self._disagrees(twin):
                 text = (
-                    f"“{twin.path}” is passed over, as in SillyTavern, which reads “{own[name].path}”."
+                    f"“{twin.path}” is ignored, as in SillyTavern, which reads “{own[name].path}”."
                     if self._find(own[name]) in (ABSENT, None)
                     else f"“{own[name].path}” and “{twin.path}” disagree; “{own[name].path}” counts."
                 )

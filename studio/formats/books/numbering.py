@@ -45,7 +45,7 @@ def settle_ids(readings: Sequence[EntryReading], keys: Sequence[str] | None) -> 
         if key in used:
             key = name if name not in all_keys and name not in used else str(next(fresh))
             reading.remarks.append(
-                (NoticeKind.REPAIR, "Entries stood under one key; each was given its own.")
+                (NoticeKind.REPAIR, "Entries had the same key in the file; each was given its own.")
             )
         used.add(key)
         file_keys.append(None if key == name else key)
@@ -86,7 +86,7 @@ def card_ids(entries: Sequence[Entry], notices: NoticeCollector, *, numbers_only
     for rank, index in enumerate(ranking):
         ids[index] = rank
     notices.info(
-        "Entries were renumbered, so that each has a number and ties in order fall as before.",
+        "Entries were renumbered, so that each has a number and entries with equal order keep their ranking.",
         *(entry.label for entry, uid in zip(entries, ids, strict=True) if uid != entry.uid),
     )
     return ids

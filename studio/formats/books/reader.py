@@ -93,7 +93,7 @@ def _carried(reading: EntryReading, index: int, origin: Target, *, has_id: bool)
     carried = {"format": origin.format, "dialect": reading.dialect.name, "at": index, **reading.layout()}
     if reading.dialect is not origin.dialect and origin.dialect is not LOOSE_BOOK:
         del carried["format"]  # written as it stands, SillyTavern could not use it
-        text = "Entries were spelled as in another format, and are respelled on export."
+        text = "Entries were spelled as in another format, and are corrected on export."
         reading.remarks.append((NoticeKind.REPAIR, text))
     if DISPLAY_INDEX.name in reading.values:
         carried["shown"] = reading.values[DISPLAY_INDEX.name]

@@ -52,7 +52,7 @@ def _write(export: Export, notices: NoticeCollector) -> bytes:
             refresh_original(document, lorebook)
         elif is_stale:
             notices.info(
-                f"“{_ORIGINAL}” holds older text, which the model never reads, but people can. Any edit "
+                f"“{_ORIGINAL}” has older text, which the model never reads, but people can. Any edit "
                 "brings it up to date, and so does “Leave out what the model never reads” (--without-unused)."
             )
     return dump_json(document)

@@ -23,8 +23,11 @@ _KNOWN = ("name", *BOOK_VALUES, EXTENSIONS, "entries", "originalData")
 def lone_book(export: Export) -> Lorebook:
     """Returns the book of an export to a format that holds nothing else."""
     if export.lorebook is None:
-        whose = f"The card “{export.card.name}” has" if export.card else "There is"
-        raise StudioError(f"{whose} no lorebook to export.")
+        raise StudioError(
+            f"The card “{export.card.name}” has no lorebook to export."
+            if export.card
+            else "There is no lorebook to export."
+        )
     return export.lorebook
 
 

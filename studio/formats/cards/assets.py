@@ -95,7 +95,7 @@ def _into_chunks(
     is_replaced = not archived.stands_behind(picture)
     is_shown = archived.files.get(archived.icon, b"").startswith(png.SIGNATURE)
     if not (is_replaced or is_shown) and (archived.icon or archived.jpeg):
-        notices.loss("The card’s main picture is no PNG, so this file shows a generated one.")
+        notices.loss("The card’s main picture is not a PNG, so this file shows a generated one.")
     for at, asset in enumerate(assets):
         path = path_in_archive(asset)
         if path is None or path not in archived.files:
@@ -135,7 +135,7 @@ def _out_of_chunks(
                 "Files in the PNG that are not among the card’s assets are kept, but may not be found.", path
             )
     if users:
-        notices.loss("The card names assets that its PNG does not hold.", *users)
+        notices.loss("The card names assets that its PNG does not have.", *users)
 
 
 def _put_icon(assets: list[Any], picture: bytes, files: dict[str, bytes], *, is_new: bool) -> None:

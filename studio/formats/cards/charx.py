@@ -64,7 +64,7 @@ def _card_name(sizes: Mapping[str, int]) -> str:
     if "xl/workbook.xml" in sizes or "content.xml" in sizes or "word/document.xml" in sizes:
         raise UnsupportedContent("this is an office document. Save a spreadsheet as CSV, and import that.")
     raise UnsupportedContent(
-        f"this zip archive has no “{_CARD}” at its top, so it is no CHARX card. Unpack it first."
+        f"this zip archive has no “{_CARD}” at its top, so it is not a CHARX card. Unpack it first."
     )
 
 
@@ -84,7 +84,7 @@ def _picture(
     assets = card["assets"] if isinstance(card.get("assets"), list) else []
     paths = [path_in_archive(asset) for asset in assets]
     if missing := [path for path in paths if path is not None and path not in files]:
-        notices.info("The card names assets that the archive does not hold.", *missing)
+        notices.info("The card names assets that the archive does not have.", *missing)
     if not (files or jpeg):
         return None
     at = main_icon(assets)

@@ -21,7 +21,7 @@ def open_png(data: bytes, stem: str, notices: NoticeCollector) -> OpenedFile:
         if book := next((chunk for chunk in texts if chunk.keyword == NOVELAI_KEYWORD), None):
             return _open_novelai(book, stem, notices)
         raise UnsupportedContent(
-            "this picture holds no card. A site may have stripped it: download the original file."
+            "this picture has no card. A site may have removed it: download the original file."
         )
     winner, document = _first_readable(found, notices)
     if winner.kind != b"tEXt":
@@ -30,7 +30,7 @@ def open_png(data: bytes, stem: str, notices: NoticeCollector) -> OpenedFile:
     other = _copy_in(copy, winner, document) if copy else None
     if copy and _essence(other) != _essence(document):
         notices.info(
-            f"The picture holds two different cards. The first “{winner.keyword}” was read, as SillyTavern "
+            f"The picture has two different cards. The first “{winner.keyword}” was read, as SillyTavern "
             f"does; an export replaces the other (“{copy.keyword}”)."
         )
     alike = winner.keyword == "chara" or other == document

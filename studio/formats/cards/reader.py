@@ -94,7 +94,9 @@ def _read_fields(data: JsonObject, notices: NoticeCollector) -> tuple[dict[str, 
     if BOOK in data and not _is_book(data[BOOK]):
         odd[BOOK] = data[BOOK]
         notices.info(
-            f"The card’s “{BOOK}” is {'null' if data[BOOK] is None else 'not a book'}: it has no lore."
+            f"The card’s “{BOOK}” is null: it has no lore."
+            if data[BOOK] is None
+            else f"The card’s “{BOOK}” is not a book: it has no lore."
         )
     return values, odd
 
@@ -132,7 +134,7 @@ def _read_envelope(
             "The card follows a newer specification than V3.0; what is unknown in it is kept as it is."
         )
     if BOOK in document and BOOK not in data and _is_book(document[BOOK]):
-        notices.info(f"“{BOOK}” stands outside the card’s data, where SillyTavern passes it over.")
+        notices.info(f"“{BOOK}” is outside the card’s data, where SillyTavern ignores it.")
     stale = {name: digest(raw) for name, raw in copies.items() if name not in twins}
     return {"envelope": envelope, "twins": twins, "stale": stale}
 

@@ -44,7 +44,7 @@ def note_other_lore(data: bytes, book: JsonObject, notices: NoticeCollector) -> 
     if others := [row for row in rows if row.get("content") and str(row["content"]) not in texts]:
         outcome = "An export replaces it with the card’s book" if book else "It is kept, but not read"
         notices.loss(
-            f"“{FILE_NAME}” has lore that the card’s book lacks, and RisuAI uses that. {outcome}.",
+            f"“{FILE_NAME}” has lore that the card’s book does not have, and RisuAI uses that. {outcome}.",
             *(str(row.get("comment") or row.get("key")) for row in others),
         )
 

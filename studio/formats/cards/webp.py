@@ -22,7 +22,7 @@ from studio.lore.contents import Contents
 FORMAT = Format("webp-card", "Character card in a WebP picture", (".webp",), holds_card=True)
 _EXIF_DIRECTORY, _USER_COMMENT = 0x8769, 0x9286
 _CHARSET_NAME = re.compile(rb"^(?:ASCII\0{3}|UNICODE\0|\0{8})")
-_NO_CARD = "this WebP picture holds no card. A site may have converted it: download the original file."
+_NO_CARD = "this WebP picture has no card. A site may have converted it: download the original file."
 
 
 def _open(source: OpenedFile) -> OpenedFile:

@@ -87,7 +87,7 @@ def _hold_back_in_risu(book: dict[str, Any], digest_as_read: str | None, notices
     if digest(book) == digest_as_read:
         notices.info(
             "RisuAI ignores an entry’s switch. This book goes back unchanged, so RisuAI still uses the "
-            "entries that are off. After any edit, or in another format, they are held back there too."
+            "entries that are off. After any edit, or in another format, they are blocked there too."
         )
         return
     book["entries"] = [

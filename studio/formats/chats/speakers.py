@@ -52,26 +52,26 @@ def find_user(messages: Sequence[Message], known_names: KnownNames) -> tuple[str
     wanted = forms_of(known_names.user)
     named = [name for form in wanted for name in lengths if name == form]
     if named := named or [name for name in lengths if known_names.user.casefold() in forms_of(name)]:
-        return named[0], "as you asked"
+        return named[0], "The user is “{}”, as you asked."
     if known := [name for name in lengths if roles.get(name)]:
-        return known[0], "going by the name"
+        return known[0], "The user is “{}”, because of the name."
     strangers = [name for name in lengths if name not in roles]
     if not strangers:
         return None, ""
     strangers = [name for name in strangers if name not in _NARRATORS] or strangers
     if len(strangers) == 1:
-        return strangers[0], "as the only speaker who is not a known character"
+        return strangers[0], "The user is “{}”, the only speaker who is not a known character."
     usual = {name: sum(lengths[name]) / len(lengths[name]) for name in strangers}
     briefest = min(strangers, key=lambda name: usual[name] if len(lengths[name]) > 1 else usual[name] * 1.5)
     # A character's greeting often comes first, and a model writes far more than its user.
     if usual[strangers[0]] > max(2 * usual[briefest], 80):
-        return briefest, "as the one who writes least"
+        return briefest, "The user is “{}”, who writes least."
     spoken = [each for each in messages if not each.hidden]
     if spoken[0].name.casefold() == strangers[0] and _opens_with_greeting(
         spoken, usual, strangers, is_prompted=messages[0].hidden
     ):
-        return strangers[1], "as the one who answers the greeting"
-    return strangers[0], "as the first to speak"
+        return strangers[1], "The user is “{}”, who answers the greeting."
+    return strangers[0], "The user is “{}”, the first to speak."
 
 
 def _opens_with_greeting(
@@ -97,7 +97,7 @@ def assign_speakers(contents: Contents, known_names: KnownNames) -> Contents:
         user, reason = find_user(transcript.messages, known_names)
         messages = tuple(replace(each, is_user=each.name.casefold() == user) for each in transcript.messages)
         name = next((each.name for each in messages if each.is_user), None)
-        text = f"The user is “{name}”, {reason}." if name else "The user is none of the speakers."
+        text = reason.format(name) if name else "The user is none of the speakers."
         transcripts = (Transcript(transcript.chat, messages),)
         told += (Notice(text if known_names.user else f"{text} {_ADVICE}"),)
     transcripts = tuple(_named(each, known_names) for each in transcripts)

@@ -67,7 +67,7 @@ def _read(source: OpenedFile) -> Contents:
     chat = Chat(name=source.stem)
     spellings = {name.casefold(): name for name, _ in reversed(turns)}
     if has_prompt := _opens_with_prompt(turns):
-        source.notices.info("The opening “System” message is taken for a prompt, and is not scanned.")
+        source.notices.info("The opening “System” message is read as a prompt, and is not scanned.")
     messages = []
     for place, (written, words) in enumerate(turns):
         name = spellings[written.casefold()]

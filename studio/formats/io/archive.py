@@ -78,7 +78,7 @@ class Archive:
             )
             return
         if name in self._items:
-            notices.repair("Files stood in the archive twice; the last of each was kept.", name)
+            notices.repair("Files were in the archive twice; the last of each was kept.", name)
         self._items[name] = item
 
 

@@ -64,7 +64,7 @@ def encoding_label(name: str) -> str:
 
 
 def check_rewritable(legacy_encoding: str | None) -> None:
-    """Rewriting a file whose encoding was guessed could spoil its letters for good."""
+    """Rewriting a file whose encoding was guessed could spoil its letters permanently."""
     if legacy_encoding:
         raise FormatError(
             f"the file is not UTF-8 (it was read as {legacy_encoding}), so it is not changed in place. "

@@ -24,7 +24,9 @@ _FENCE = re.compile(r"\s*+```\w*+(?=\s*+[\[{]|[ \t]*+[\r\n])")
 _INK = re.compile(r"[^\r\n]")
 _TOO_DEEP = f"the JSON is nested deeper than the limit of {MAX_NESTING} levels."
 _FAULTS = {
-    "Expecting ',' delimiter": "a comma or a closing bracket is missing, or a quote in the text lacks its \\",
+    "Expecting ',' delimiter": (
+        "a comma or a closing bracket is missing, or a quote in the text is missing its \\"
+    ),
     "Expecting ':' delimiter": "a colon is missing",
     "Expecting property name": "a name in straight double quotes is expected",
     "Expecting value": "a value is expected",
@@ -179,12 +181,12 @@ def _parse(text: str, notices: NoticeCollector) -> Any:
     except json.JSONDecodeError:
         raise
     except ValueError:
-        raise FormatError("the JSON holds a number with thousands of digits.") from None
+        raise FormatError("the JSON has a number with thousands of digits.") from None
     _check_nesting(document)
     if infinite:
         notices.repair("NaN or Infinity, which JSON does not allow, was read as null.")
     for key in list(dict.fromkeys(repeated))[:10]:
-        notices.repair(f"“{key}” stands twice in one place; the last one was kept, as SillyTavern does.")
+        notices.repair(f"“{key}” appears twice in one place; the last one was kept, as SillyTavern does.")
     return document
 
 

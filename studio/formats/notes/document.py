@@ -23,7 +23,7 @@ MAYBE_A_GLOSSARY = "The text was read as a chat. If it is a glossary, give --cut
 _SAMPLE = 100_000
 _HEADING = re.compile(r"(?m)^#{1,6} +\S")
 # The studio's own export, which its codec refuses. Other documents have a table of contents too.
-_WORLD_BIBLE = re.compile(r"(?m)^(?:- \*\*(?:Keys:|Always on)\*\*|This book has no entries)")
+_WORLD_BIBLE = re.compile(r"(?m)^(?:- \*\*(?:Keys:|Constant|Always on)\*\*|This book has no entries)")
 _TABLE_HEADER = re.compile(r"(?m)^(\|.*)\n\| *:?-{3}")
 _SPEECH = re.compile(
     r"(?i)[?!？！]|^[\"“「*](?!\*)|\b(?:(?-i:I)(?=['’]| [a-z])|you|your|we|my|me|hello|hi|hey|yes|thanks)\b"

@@ -61,7 +61,7 @@ def list_notes(root: Path) -> Listing:
     for parent, folders, files in os.walk(root, onerror=failed):
         parts = Path(parent).relative_to(root).parts
         if len(parts) > MAX_NESTING or sum(map(len, listing)) > MAX_ENTRIES:
-            raise FormatError(f"the folder holds more than {MAX_ENTRIES:,} files, or is nested too deeply.")
+            raise FormatError(f"the folder has more than {MAX_ENTRIES:,} files, or is nested too deeply.")
         folders[:] = sorted((each for each in folders if not _is_hidden(each)), key=_natural)
         listing.closed.extend("/".join((*parts, each)) for each in folders if Path(parent, each).is_symlink())
         holds_templates = any(_TEMPLATE.fullmatch(names.file_name(each)) for each in parts)

@@ -59,7 +59,7 @@ def read_settings(path: Path) -> dict[str, Any]:
     file = InstallSettings(data, path.name)
     if not (scan := file.scan_settings()):
         raise StudioError(
-            f"{path.name}: this holds no World Info settings; choose SillyTavern’s settings.json."
+            f"{path.name}: this has no World Info settings; choose SillyTavern’s settings.json."
         )
     # A file with only World Info settings says nothing of the model or the scripts.
     unstated: list[Field[Any]] = []

@@ -48,7 +48,7 @@ def read_table(text: str, layout: Layout, notices: NoticeCollector) -> Table | N
     header, *rows = (row for row in records("\n" * len(above) + rest, head.separator) if filled(row))
     for number, line in enumerate(above, 1):
         if (title := line.strip(f'{_SEPARATORS} "')) and not _DECLARED.match(f"{line}\n"):
-            notices.info("Lines above the header row were passed over.", f"line {number}: {title[:40]}")
+            notices.info("Lines above the header row were ignored.", f"line {number}: {title[:40]}")
     check_none_beside(header, layout)
     tables, rows = split_tables(header, rows, layout, notices), []
     for own_header, *own_rows in tables:
@@ -125,7 +125,7 @@ def _check_width(row: CsvRow, header: CsvRow, separator: str) -> None:
         mark = "a tab" if separator == "\t" else f"“{separator}”"
         raise FormatError(
             f"line {row.line:,} has more cells than the header row, from “{extra[:40]}” on. "
-            f"Put quotes around any cell that holds {mark}, or give the last column a header."
+            f"Put quotes around any cell that has {mark}, or give the last column a header."
         )
 
 

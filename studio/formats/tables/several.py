@@ -47,7 +47,7 @@ def split_tables(
         titles = titles or int(len(table) > 1 and len(filled(table[-1])) == 1)
         for title in table[len(table) - titles :]:
             notices.info(
-                "Lines above the header row were passed over.", f"line {title.line}: {filled(title)[0][:40]}"
+                "Lines above the header row were ignored.", f"line {title.line}: {filled(title)[0][:40]}"
             )
         del table[len(table) - titles :]
         tables.append([row])

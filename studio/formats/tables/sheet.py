@@ -66,7 +66,8 @@ def _write(export: Export, notices: NoticeCollector) -> bytes:
         table.append([*map(row.get, names), *map(row.get(OWN_COLUMNS, {}).get, own)])
         if any(isinstance(cell, str) and len(cell) > _LONGEST_CELL for cell in table[-1]):
             text = (
-                f"Excel cuts off a cell of more than {_LONGEST_CELL:,} characters. The file holds it whole."
+                f"Excel cuts off a cell of more than {_LONGEST_CELL:,} characters. "
+                "The file has the whole text."
             )
             notices.loss(text, row.get(fields.TITLE.name) or str(row.get(ID, lorebook.book.name)))
     exact = ([as_exact_cell(cell) if isinstance(cell, str) else cell for cell in row] for row in table)

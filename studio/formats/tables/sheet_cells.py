@@ -33,6 +33,7 @@ _SYNONYMS: dict[Field[Any], str] = {
 _HEADERS: dict[Field[Any], str] = {
     fields.GROUP: "Inclusion group",
     fields.CHARACTER_FILTER: "Character filter",
+    fields.CONSTANT: "Always on",  # as saved sheets have it
     fields.USE_PROBABILITY: "Roll for the chance",  # as saved sheets have it
 }
 _PREFIXES = {fields.GROUPS: "Group", fields.SOURCES: "Also scan"}

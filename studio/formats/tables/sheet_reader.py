@@ -127,7 +127,7 @@ def _book(table: Table, name: str, about: JsonObject) -> Book:
     own = [header for header in table.headers if header in used]
     if own:
         table.notices.info(
-            "Columns that are no field are kept as notes, and go back into spreadsheets.", *own
+            "Columns that are not fields are kept as notes, and go back into spreadsheets.", *own
         )
     carried: dict[str, Any] = {"name": name, OWN_COLUMNS: own}
     if shell := object_at(about, "unknown"):
@@ -188,11 +188,11 @@ def _numbered(entries: list[Entry], notices: NoticeCollector) -> list[Entry]:
 def _note_doubts(table: Table, entries: list[Entry]) -> None:
     notices, places = table.notices, table.places
     if fields.KEYS.name not in places and fields.CONSTANT.name not in places:
-        notices.info("No column is headed “Keys”, so the entries cannot fire until they are given some.")
+        notices.info("No column is called “Keys”, so the entries cannot fire until they are given some.")
     if fields.GROUP.name in places and OTHER_DATA not in places and any(e.get(fields.GROUP) for e in entries):
         notices.info(
             f"“{table.headers[places[fields.GROUP.name]]}” was read as inclusion groups, of which only one "
-            f"entry fires at a time. To get folders, head the column “{FOLDER}”."
+            f"entry fires at a time. To get folders, name the column “{FOLDER}”."
         )
     chances = [cell.text for cell in table.column(fields.PROBABILITY.name) if cell.text]
     numbers = [min(readings_of(text).values(), default=100) for text in chances if "%" not in text]
@@ -201,4 +201,4 @@ def _note_doubts(table: Table, entries: list[Entry]) -> None:
     for entry in entries:
         texts = (entry.get(fields.TITLE), entry.get(fields.CONTENT), *entry.get(fields.KEYS))
         if any(map(_SPREADSHEET_ERROR.fullmatch, texts)):
-            notices.info("A cell holds a spreadsheet’s error, such as #NAME?, in place of text.", entry.label)
+            notices.info("A cell has a spreadsheet’s error, such as #NAME?, in place of text.", entry.label)

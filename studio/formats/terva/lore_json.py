@@ -24,7 +24,9 @@ SCAN_DEPTH: Field[float] = _setting("scan_depth", 0, "Scan depth", "Recent messa
 BUDGET: Field[float] = _setting("token_budget", 0, "Budget", "Tokens of keyed lore. 0 means no limit.")
 RECURSIVE: Field[bool] = _setting("recursive_scanning", False, "Recursion", "Keyed text can fire others.")
 CASE_SENSITIVE: Field[bool] = _setting("case_sensitive", False, "Match letter case", "For every entry.")
-WHOLE_WORDS: Field[bool] = _setting("match_whole_words", False, "Whole words", "“king” passes over “kings”.")
+WHOLE_WORDS: Field[bool] = _setting(
+    "match_whole_words", False, "Whole words", "The key “king” ignores “kings”."
+)
 CARD_SETTINGS: tuple[Field[Any], ...] = (SCAN_DEPTH, BUDGET, RECURSIVE)
 LORE_JSON: tuple[Field[Any], ...] = (*CARD_SETTINGS, CASE_SENSITIVE, WHOLE_WORDS)
 _KINDS = {each.name: type(each.default) for each in LORE_JSON}

@@ -110,7 +110,7 @@ def list_folder(root: Path) -> FolderListing:
             elif item.is_file():
                 (listing.entries if is_entry_file(item.name) else listing.others).append(path)
         if sum(map(len, listing)) > MAX_ENTRIES or prefix.count("/") >= MAX_NESTING:
-            raise FormatError(f"the folder holds more than {MAX_ENTRIES:,} files, or is nested too deeply.")
+            raise FormatError(f"the folder has more than {MAX_ENTRIES:,} files, or is nested too deeply.")
     return FolderListing(*(sorted(paths, key=discovery_key) for paths in listing))
 
 

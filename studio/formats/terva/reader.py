@@ -112,7 +112,7 @@ class _FolderReading:
             except FormatError as cause:
                 said = str(cause).rstrip(".")
                 self._notices.info(
-                    f"terva passes over {self._prefix}{SETTINGS_FILE} for the next tier’s: {said}."
+                    f"terva ignores {self._prefix}{SETTINGS_FILE} and uses the next tier’s: {said}."
                 )
         spoken_for = (MANIFEST_FILE, SETTINGS_FILE) if LORE_JSON_TEXT in carried else (MANIFEST_FILE,)
         others = (each for each in self._listing.others if _VERSION_CONTROL.isdisjoint(each.split("/")))

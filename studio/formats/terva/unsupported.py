@@ -17,7 +17,7 @@ def lacks(entry: Entry) -> Iterator[tuple[str, str]]:
     get = entry.get
     chance, people = get(fields.PROBABILITY), get(fields.CHARACTER_FILTER) or {}
     if any(map(looks_like_regex, (*get(fields.KEYS), *get(fields.SECONDARY_KEYS)))):
-        yield "regex keys", "they are sought as plain text"
+        yield "regex keys", "they are searched for as plain text"
     if get(fields.USE_PROBABILITY) and chance is not None and chance < 100:
         yield "probability", "every match fires"
     if get(fields.STICKY) or get(fields.COOLDOWN) or get(fields.DELAY):
@@ -47,7 +47,7 @@ def lacks(entry: Entry) -> Iterator[tuple[str, str]]:
 def unsupported_in_file(entry: Entry) -> Iterator[tuple[str, str]]:
     yield from lacks(entry)
     if any("{{" in text for text in (entry.get(fields.CONTENT), *entry.get(fields.KEYS))):
-        yield "macros in lore files", "{{char}} and the like stay as written"
+        yield "macros in lore files", "macros such as {{char}} stay as written"
     if isinstance(order := entry.get(fields.ORDER), float) and order % 1:
         yield "fractional order", "the fraction is dropped"
 

@@ -72,8 +72,12 @@ def _about(book: Book) -> dict[str, Any]:
 def _note_entry(entry: Entry, path: str, notices: NoticeCollector) -> None:
     lore = as_file(entry.values)
     if lore.enabled and not lore.is_complete:
-        what = "no keys" if lore.content else "no text"
-        notices.repair(f"terva rejects an entry with {what}, so its file says “enabled: false”.", entry.label)
+        text = (
+            "terva rejects an entry with no keys, so its file says “enabled: false”."
+            if lore.content
+            else "terva rejects an entry with no text, so its file says “enabled: false”."
+        )
+        notices.repair(text, entry.label)
     if not lore.enabled and FILE_ERROR in entry.values:
         notices.repair("Files that terva rejected are written so that they pass, and stay off.", entry.label)
     if lore.enabled and len(lore.content.encode()) > LONGEST_QUIET_TEXT:

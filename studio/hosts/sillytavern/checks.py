@@ -32,8 +32,8 @@ MISSING_POSITION = Rule("missing-position", Severity.WARNING, "No position")
 OUTLET_WITHOUT_NAME = Rule("outlet-without-name", Severity.ERROR, "Outlet without a name")
 INVALID_REGEX = Rule("invalid-regex", Severity.ERROR, "Invalid regex")
 PATTERN_WITHOUT_SLASHES = Rule("pattern-without-slashes", Severity.WARNING, "Pattern without slashes")
-ANCHORED_REGEX = Rule("anchored-regex", Severity.WARNING, "Regex tied to the start")
-CONSTANTS_FILL_BUDGET = Rule("constants-fill-budget", Severity.WARNING, "Always-on entries fill the budget")
+ANCHORED_REGEX = Rule("anchored-regex", Severity.WARNING, "Regex matches only at the start")
+CONSTANTS_FILL_BUDGET = Rule("constants-fill-budget", Severity.WARNING, "Constant entries fill the budget")
 UNSET_VARIABLE = Rule("unset-variable", Severity.WARNING, "Variable is never set")
 
 _POSITIONS = frozenset(Position)
@@ -76,14 +76,14 @@ def zero_scan_depth(item: CheckedEntry) -> Iterator[Problem]:
 @check(Scope.ENTRY)
 def never_inserted(item: CheckedEntry) -> Iterator[Problem]:
     position = item.entry.get(fields.POSITION)
-    outcome = "so SillyTavern spends budget on it and never inserts it."
+    outcome = "SillyTavern spends budget on it and never inserts it."
     if position not in _POSITIONS:
-        lack = "It has no position" if position is None else f"There is no position {position}"
+        lack = "It has no position." if position is None else f"There is no position {position}."
         yield item.problem(
-            MISSING_POSITION, f"{lack}, {outcome}", _placings(item, safe=True), cause="position"
+            MISSING_POSITION, f"{lack} {outcome}", _placings(item, safe=True), cause="position"
         )
     elif position == Position.OUTLET and not trim(item.entry.get(fields.OUTLET_NAME)):
-        yield item.problem(OUTLET_WITHOUT_NAME, f"Its outlet has no name, {outcome}", _placings(item))
+        yield item.problem(OUTLET_WITHOUT_NAME, f"Its outlet has no name. {outcome}", _placings(item))
 
 
 def _placings(item: CheckedEntry, *, safe: bool = False) -> list[Fix]:
@@ -101,7 +101,9 @@ def patterns(item: CheckedEntry) -> Iterator[Problem]:
     plain = [key for key in suspects if key not in regexes]
     if faults := [(key, fault) for key in plain if (fault := _fault(key))]:
         key, fault = faults[0]
-        message = f"{quoted(key)} is not a valid JavaScript regex ({fault}), so it is sought as plain text."
+        message = (
+            f"{quoted(key)} is not a valid JavaScript regex ({fault}), so it is searched for as plain text."
+        )
         keys = [key for key, _ in faults]
         fixes = [
             replace_keys(item, "Repair the regex", {key: _repaired(key) for key in keys}),
@@ -179,7 +181,8 @@ def _without_slashes(item: CheckedEntry, bare: list[str]) -> Problem:
 
     slashed = {key: _if_valid(f"/{key}/{flags}") for key in bare}
     message = (
-        f"{quoted(bare[0])} looks like a regex, but is not between slashes, so it is sought as plain text."
+        f"{quoted(bare[0])} looks like a regex, "
+        "but is not between slashes, so it is searched for as plain text."
     )
     fixes = [replace_keys(item, "Add the slashes", slashed, safe=True), *remove_keys(item, bare)]
     return item.problem(PATTERN_WITHOUT_SLASHES, message, fixes, cause="slashes")
@@ -206,11 +209,11 @@ def oversized(book: CheckedBook) -> Iterator[Problem]:
         counter = _counter(book.context)
         tokens = counter.count(item.text)
         if tokens + counter.framing >= budget and not item.entry.get(fields.IGNORE_BUDGET):
-            outcome = f"never fits the budget of {budget:,}: it is cut, and so is every entry behind it"
+            outcome = f"It never fits the budget of {budget:,}: it is cut, and so is every entry after it."
             cause = "never fits"
         elif tokens >= limit and budget:
             outcome = (
-                f"takes {tokens / budget:.0%} of the budget of {budget:,}, and can crowd other entries out"
+                f"That is {tokens / budget:.0%} of the budget of {budget:,}, so other entries may not fit."
             )
             cause = "crowds"
         else:
@@ -221,7 +224,7 @@ def oversized(book: CheckedBook) -> Iterator[Problem]:
             raise_budget(book.context, tokens / share + counter.framing),
             item.switch_off(),
         ]
-        message = f"With {counted(tokens, 'token')} it {outcome}."
+        message = f"It has {counted(tokens, 'token')}. {outcome}"
         yield item.problem(OVERSIZED, message, fixes, cause, never_fires=cause == "never fits")
 
 
@@ -277,8 +280,8 @@ def constants_fill_budget(context: CheckContext) -> Iterator[Problem]:
         if tokens >= budget:
             largest = sorted(constants[book], key=lambda item: -counter.count(item.text))
             message = (
-                f"Always-on entries take {counted(tokens, 'token')} of a budget of {budget:,}."
-                " On every turn something is cut, and no entry ranked behind them fits."
+                f"Constant entries take {counted(tokens, 'token')} of a budget of {budget:,}."
+                " On every turn something is cut, and no entry after them fits."
                 f" Largest here: {listed([item.name for item in largest[:3]])}."
             )
             fixes = [

@@ -41,7 +41,8 @@ class SillyTavern(Host):
     budget_help = "A number of tokens to use instead of the percentage and the cap."
     budget_settings = (BUDGET_PERCENT, BUDGET_CAP)
     over_budget_note = (
-        "it forgets earlier passes’ entries that fire no others, and spares those that ignore it."
+        "it does not count entries from earlier passes that fire no others, "
+        "and never cuts entries that ignore the budget."
     )
 
     def source_data(self, record: Record, *, is_in_card: bool) -> JsonObject:

@@ -70,7 +70,7 @@ def unspaced_whole_words(item: CheckedEntry) -> Iterator[Problem]:
     """terva's word rule knows every letter, and so finds no word in text without spaces."""
     if item.whole_words and (keys := [key for key in item.keys if " " not in key and UNSPACED.search(key)]):
         message = (
-            f"Whole words is on in lore.json, so terva misses {listed(list(map(quoted, keys)))}"
+            f"Whole words is on in lore.json, so terva does not find {listed(list(map(quoted, keys)))}"
             " in text written without spaces."
         )
         fix = change_settings_file(item.book, "Switch whole words off", fields.WHOLE_WORDS.name, False)
@@ -81,6 +81,6 @@ def unspaced_whole_words(item: CheckedEntry) -> Iterator[Problem]:
 def oversized(book: CheckedBook) -> Iterator[Problem]:
     for item in book.items:
         if (size := utf8_length(item.text)) > LONGEST_QUIET_TEXT:
-            message = f"Its text has {size:,} bytes. terva loads it, but warns past {LONGEST_QUIET_TEXT:,}."
+            message = f"Its text has {size:,} bytes. terva loads it, but warns above {LONGEST_QUIET_TEXT:,}."
             fitting = item.text.encode(errors="replace")[:LONGEST_QUIET_TEXT].decode(errors="ignore")
             yield item.problem(OVERSIZED, message, [shorten(item, len(fitting)), item.switch_off()])

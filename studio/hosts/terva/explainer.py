@@ -67,16 +67,16 @@ class TervaMisses(NearMisses):
 
     def _why_unread(self, source: LoadedEntry) -> str:
         if source.is_constant:
-            return "but terva never scans an entry that is always on"
+            return "terva never scans a constant entry"
         return super()._why_unread(source)
 
     def _why_scan_ended(self) -> str:
         if self.item.excludes_recursion:
-            return "but only the chat can fire this entry"
-        return f"but the scan ends after pass {MOST_PASSES}"
+            return "Only the chat can fire this entry"
+        return f"The scan ends after pass {MOST_PASSES}"
 
 
-QUIRK = "terva quirk: "
+QUIRK = "Unusual rule in terva: "
 IGNORED = "Ignored here: "
 
 
@@ -91,7 +91,7 @@ class Explainer:
         if not item.is_on:
             return _silent(item, why_not_loaded(item, self.turn.lore))
         if item.is_constant:
-            verdict = _verdict(item, Outcome.FIRED, "constant", "Always on, in the cached prefix")
+            verdict = _verdict(item, Outcome.FIRED, "constant", "Constant, in the cached prefix")
             note = "It is outside the budget, and its text fires no others."
             return replace(verdict, notes=(note, *_entry_notes(item))) if detail is Detail.NOTES else verdict
         if item not in self.turn.active and item not in self.turn.blocked:
@@ -163,9 +163,11 @@ class Explainer:
             )
 
     def _cut_notes(self, item: ScanEntry) -> Iterator[str]:
-        what = "it" if item is self.turn.cut[0] else "it and those cut before it,"
-        yield f"With {what} the count is {self._running_totals[item]:,}; the budget is {self._budget:,}."
-        if item is not self.turn.cut[0]:
+        total = self._running_totals[item]
+        if item is self.turn.cut[0]:
+            yield f"With it the count is {total:,}; the budget is {self._budget:,}."
+        else:
+            yield f"With it and those cut before it, the count is {total:,}; the budget is {self._budget:,}."
             yield f"{self.turn.cut[0].label} was the first not to fit; all after it are cut too."
             if self._running_totals[self.turn.kept[-1]] + item.cost <= self._budget:
                 yield f"{QUIRK}it would fit in what is left, but nothing after the first cut is tried."
@@ -222,7 +224,7 @@ def _entry_notes(item: ScanEntry) -> Iterator[str]:
         and item.is_on
         and not item.is_constant
     ):
-        yield f"{QUIRK}lore.json matches letter case for every entry, and none can opt out."
+        yield f"{QUIRK}lore.json matches letter case for every entry, and no entry can change that."
     if item.is_in_card:
         yield from (f"{QUIRK}{change.replace('terva', 'it', 1)}." for change in card_changes(entry))
         if entry.values.get(fields.ORDER.name) is None and item.parsed.order == 0:

@@ -113,7 +113,7 @@ class TervaLore(LoadedLore):
         return item.depth
 
     def why_text_is_unscanned(self, item: LoadedEntry) -> str:
-        return "terva does not search the text of an entry that is always on." if item.is_constant else ""
+        return "terva does not search the text of a constant entry." if item.is_constant else ""
 
     def _add_card(self, bound: BoundBook, user: str) -> None:
         spelled = [(entry, card_spelling(entry)) for entry in bound.lorebook.entries_in_tree_order()]

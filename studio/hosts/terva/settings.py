@@ -105,7 +105,7 @@ def settle(discovery: Discovery, profile: Profile) -> TervaSettings:
 class LoreJson(SettingsFile):
     name = "lore.json"
     help = (
-        "One lore.json governs all books: the first of project, personal and bundle. "
+        "One lore.json applies to all books: the first of project, personal and bundle. "
         "A card can change its depth and budget, and switch recursion on."
     )
     fields = LORE_JSON
@@ -134,8 +134,9 @@ def _winner(found: Discovery) -> str:
     if governing := found.governing:
         name = one_line(governing.lorebook.book.name, 40)
         return f"The lore.json of “{name}” wins, in the {TIERS[governing.tier]} tier."
-    unless = ", except where the card sets its own" if found.in_card else ""
-    return f"No book has a lore.json in force, so terva’s defaults apply{unless}."
+    if found.in_card:
+        return "No lore.json is used, so terva’s defaults apply, except where the card sets its own."
+    return "No lore.json is used, so terva’s defaults apply."
 
 
 def _status(bound: BoundBook, found: Discovery) -> str:
@@ -143,7 +144,7 @@ def _status(bound: BoundBook, found: Discovery) -> str:
         return "not loaded"
     if bound is found.governing:
         return "wins"
-    return "passed over" if has_lore_json(bound.lorebook.book) else "no lore.json"
+    return "ignored" if has_lore_json(bound.lorebook.book) else "no lore.json"
 
 
 def _summary(now: TervaSettings) -> str:
@@ -154,4 +155,4 @@ def _summary(now: TervaSettings) -> str:
         "whole words" if now.whole_words else "parts of words match",
         "letter case matters" if now.case_sensitive else "any letter case",
     )
-    return f"In force: {', '.join(parts)}."
+    return f"In use: {', '.join(parts)}."

@@ -1,4 +1,4 @@
-"""What edits removed, kept until it is deleted for good.
+"""What edits removed, kept until it is deleted permanently.
 
 Bringing a record back leaves its row alone: a row counts only for those of its members that the project lacks
 and no later row holds. So undo and redo need no bookkeeping.

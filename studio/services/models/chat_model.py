@@ -164,11 +164,11 @@ class ChatModel:
                         self._wanted_limit = 2 * self._limit(request)
                     request = request.briefer()
                     reminder = "Your last answer was too long. Be much briefer, with fewer items."
-                    cause = "was cut off. Raise the context size, or try a model that says less"
+                    cause = "Its answer was cut off. Raise the context size, or try a model that says less."
                 else:
                     reminder = f"Your last answer was unusable: {error}. Give the JSON object alone."
-                    cause = f"was malformed: {error}. A larger model may do better"
-        raise UnusableAnswer(f"“{self.settings.name}” was asked twice, and its answer {cause}.")
+                    cause = f"Its answer was not valid: {error}. A larger model may do better."
+        raise UnusableAnswer(f"“{self.settings.name}” was asked twice. {cause}")
 
     def _complete(self, request: Request, reminder: str, progress: Progress | None) -> _Reply:
         while True:  # each round gives something up, so it ends
@@ -215,11 +215,11 @@ class ChatModel:
             return
         if made_for <= real:  # the estimate was too low for this text
             self.context = made_for * 3 // 4
-        cause = f"{self.endpoint.host} runs “{self.settings.name}” with a context of {real:,} tokens"
+        cause = f"{self.endpoint.host} runs “{self.settings.name}” with a context of {real:,} tokens."
         if self.context < CONTEXT_LIMITS[0]:
             self.context = CONTEXT_LIMITS[0]
-            raise EndpointError(f"{cause}, which is too small. Raise it there.")
-        raise PromptCut(f"{cause}, and cut the text.")
+            raise EndpointError(f"{cause} That is too small. Raise it there.")
+        raise PromptCut(f"{cause} It cut the text.")
 
     def _body(self, request: Request, reminder: str) -> JsonObject:
         body = {
@@ -263,7 +263,7 @@ class ChatModel:
             choice = answer["choices"][0]
             message, reason = choice["message"], choice.get("finish_reason")
             if message.get("refusal") or reason == "content_filter":
-                raise TextRefused(f"“{self.settings.name}” declined to work on this text.")
+                raise TextRefused(f"“{self.settings.name}” refused to work on this text.")
             if not isinstance(text := message.get("content") or "", str):
                 text = "".join(part.get("text", "") for part in text)
         except (KeyError, IndexError, TypeError, AttributeError):

@@ -36,7 +36,7 @@ def clean_address(typed: str) -> str:
     parts = urlsplit(text)
     if "@" in parts.netloc or parts.query or parts.fragment:
         raise EndpointError(
-            "The address must not hold a password, a ? or a #. The key has a field of its own."
+            "The address must not contain a password, a ? or a #. The key has a field of its own."
         )
     path = parts.path.rstrip("/")
     path = next((path.removesuffix(route) for route in _ROUTES if path.endswith(route)), path)
@@ -143,7 +143,7 @@ class Endpoint:
             detail = self._safe(str(error)) or "no answer"
             cause = f"could not be reached ({detail}). Check the address, and that the server is running."
         except httpx.HTTPError:
-            cause = "broke off its answer."
+            cause = "stopped in the middle of its answer."
         raise EndpointError(f"{self.host} {cause}")
 
     def _refusal(self, failure: Failure, wait: float | None) -> EndpointError:
@@ -180,6 +180,6 @@ def keep_key(key: str, address: str, variable: str) -> None:
     """Stores a key for that address alone, or names the variables to set in its place."""
     if key and not key_for(address, variable).store(key):
         raise StudioError(
-            f"The key was not kept, as no keyring would take it. Set {variable} instead, "
+            f"The key was not kept, because no keyring accepted it. Set {variable} instead, "
             f"and {variable}_ADDRESS to {address}."
         )

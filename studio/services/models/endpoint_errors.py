@@ -78,10 +78,10 @@ class Failure:
         if self.status == 402 or self._mentions(_NO_CREDIT):
             return "says that the account has no credit left"
         if self.status < 400:
-            return "reported an error" if self.status < 300 else "has moved, so its address needs changing"
+            return "reported an error" if self.status < 300 else "has moved, so change its address"
         known = {
             403: "forbids this request",
-            404: "knows no such address or model",
+            404: "does not know this address or model",
             429: "is limiting requests",
         }
         return known.get(self.status, "failed" if self.status >= 500 else "refused the request")

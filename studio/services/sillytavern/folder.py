@@ -33,7 +33,7 @@ def user_folders(chosen: Path) -> list[Path]:
         if found := [each for each in candidates if is_user_folder(each)]:
             return sorted(found, key=lambda each: each.name != "default-user")
     raise StudioError(
-        f"{chosen}: this folder holds no SillyTavern data. Choose the folder that SillyTavern is "
+        f"{chosen}: this folder has no SillyTavern data. Choose the folder that SillyTavern is "
         "installed in, or its “data” folder. It must have been started once."
     )
 

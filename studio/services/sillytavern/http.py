@@ -88,7 +88,9 @@ class Connection:
 
     def post(self, route: str, body: bytes, progress: Progress) -> bytes:
         if (answer := self.find(route, body, progress)) is None:
-            raise self._error(f"this SillyTavern lacks {route}, and may be too old. {_USE_THE_FOLDER}")
+            raise self._error(
+                f"this SillyTavern does not have {route}, and may be too old. {_USE_THE_FOLDER}"
+            )
         return answer
 
     def find(self, route: str, body: bytes, progress: Progress) -> bytes | None:
@@ -125,7 +127,7 @@ class Connection:
         self._token = token
         if (sign_in := self._sign_in) is None:
             return
-        # The server allows only a few failed attempts, so none is spent on a password that is not at hand.
+        # The server allows only a few failed attempts, so none is spent on a password that is not downloaded.
         if not sign_in.password and any(
             each.has_password for each in self._accounts(progress) if each.handle == sign_in.handle
         ):
@@ -182,13 +184,17 @@ class Connection:
                 ) from None
             raise self._error("nothing answers there. Start SillyTavern, or check the address.") from None
         except (httpx.HTTPError, httpx.InvalidURL, UnicodeError):
-            raise self._error("the connection broke off. Check the address, and try again.") from None
+            raise self._error("the connection was lost. Check the address, and try again.") from None
 
     def _refusal(self, response: "httpx.Response", route: str, page: bytes) -> StudioError:
         status = response.status_code
         if status == 401:
-            cause = "refused the user name or password" if self._auth else "asks for a user name and password"
-            return PasswordRefused(f"{self._address}: the server {cause} (basicAuthUser in its config.yaml).")
+            cause = (
+                "the server refused the user name or password"
+                if self._auth
+                else "the server asks for a user name and password"
+            )
+            return PasswordRefused(f"{self._address}: {cause} (basicAuthUser in its config.yaml).")
         if response.is_redirect:
             target = response.headers.get("location", "").partition("?")[0].removesuffix(route)[:200]
             return self._error(
@@ -200,7 +206,7 @@ class Connection:
         # On an install's first start, that page is empty.
         if status == 403 and (b"whitelist" in page or not (page or self._token)):
             return self._error(
-                "SillyTavern’s whitelist shuts this computer out. Add its IP address under “whitelist” "
+                "SillyTavern’s whitelist blocks this computer. Add its IP address under “whitelist” "
                 "(or the host’s name under “hostWhitelist”) in config.yaml, and restart SillyTavern."
             )
         if status == 403 and self._token and page.strip() == b"forbidden":

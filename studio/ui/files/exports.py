@@ -210,7 +210,7 @@ class Exports:
         at_risk = await asyncio.to_thread(plan.files_at_risk, rendered, links)
         if not any(link.exported for link in links) and plan.puts_card_lore_in_trusted_place(rendered):
             message = (
-                f"This lore came in a card, and terva trusts what lies in {plan.path}. Its text would reach "
+                f"This lore came in a card, and terva trusts the files in {plan.path}. Its text would reach "
                 "terva’s agent in every session there, as if you had written it."
             )
             answer = await ask_choice(
@@ -220,7 +220,7 @@ class Exports:
                 return answer
         if not at_risk:
             return Answer.REPLACE_FILES
-        title = "Files have changed on disk" if links else "The folder already holds lore"
+        title = "Files have changed on disk" if links else "The folder already has lore"
         message = (
             f"Exporting to {plan.path} replaces {listed(at_risk, most=5)}. Backups are kept beside them."
         )

@@ -205,8 +205,12 @@ class Imports:
             sentences, notices = [f"Imported {len(summaries):,} files."], [*summaries, *notices]
         offer = None
         if known:
-            subject = f"{known[0].name} is" if len(known) == 1 else f"{len(known):,} of the files are"
-            sentences = [*sentences, f"{subject} already in this project."]
+            repeated = (
+                f"{known[0].name} is already in this project."
+                if len(known) == 1
+                else f"{len(known):,} of the files are already in this project."
+            )
+            sentences = [*sentences, repeated]
             offer = ("Import again", lambda: self.start(known, even_if_known=True))
         return (
             BannerMessage(" ".join(sentences), notices, offer=offer, is_routine=is_routine)

@@ -39,7 +39,7 @@ class HandbookReader(QDialog):
         self.title = label(look="heading")
         self.keys = ElidedLabel(look="help")
         self.preview = Preview()
-        self.status = ElidedLabel("The handbook is itself a lorebook. A copy is yours to change.", "muted")
+        self.status = ElidedLabel("The handbook is itself a lorebook. You can change a copy of it.", "muted")
         self.nothing = EmptyState("magnifying-glass", "Nothing found", "Try fewer words, or other ones.")
         self._lay_out()
         self._fill_tree()

@@ -80,7 +80,7 @@ def _steps() -> tuple[Step, ...]:
     return (
         Step(
             "Your books",
-            "A book holds entries. Each entry is one thing in your world. Click one to open it.",
+            "A book has entries. Each entry is one thing in your world. Click one to open it.",
             _tree,
         ),
         Step(

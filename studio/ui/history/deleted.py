@@ -51,14 +51,14 @@ class DeletedDialog(WideDialog):
         self.table.show_columns(_COLUMNS)
         self.preview = DiffView("Preview")
         self.caption = ElidedLabel(look="muted")
-        self.note = ElidedLabel("Things stay here until you delete them for good.", "muted")
+        self.note = ElidedLabel("Things stay here until you delete them permanently.", "muted")
         self.empty = EmptyState(
             "trash", "Nothing is deleted", "What you delete or cut can be brought back here."
         )
         self.restore = self.add_button("Restore", lambda: session.tasks.start(self._restore()))
         self.restore.setDefault(True)
-        self.erase = self.add_button("Delete for good…", self._erase_chosen, aside=True)
-        self.erase_all = self.add_button("Delete all for good…", self._erase_everything, aside=True)
+        self.erase = self.add_button("Delete permanently…", self._erase_chosen, aside=True)
+        self.erase_all = self.add_button("Delete all permanently…", self._erase_everything, aside=True)
         self.add_close()
         self._panes = side_by_side(self.table, frame(column(self.caption, self.preview)))
         body = column(self._panes, self.empty)
@@ -122,17 +122,26 @@ class DeletedDialog(WideDialog):
 
     def _erase_chosen(self) -> None:
         if deletion := self.table.current:
-            self._session.tasks.start(self._erase([deletion], f"“{one_line(deletion.title, 80)}”"))
+            self._session.tasks.start(
+                self._erase(
+                    [deletion],
+                    f"“{one_line(deletion.title, 80)}” will be removed from the project, with its history.",
+                )
+            )
 
     def _erase_everything(self) -> None:
         doomed = self.table.rows.items
         self._session.tasks.start(
-            self._erase(doomed, f"Everything here, {counted(len(doomed), 'deletion')},")
+            self._erase(
+                doomed,
+                f"Everything here, {counted(len(doomed), 'deletion')}, "
+                "will be removed from the project, with its history.",
+            )
         )
 
-    async def _erase(self, doomed: Sequence[Deletion], subject: str) -> None:
-        message = f"{subject} will be removed from the project, with its history. This cannot be undone."
-        if await confirm(self, "Delete for good?", message, "Delete for good"):
+    async def _erase(self, doomed: Sequence[Deletion], warning: str) -> None:
+        message = f"{warning} This cannot be undone."
+        if await confirm(self, "Delete permanently?", message, "Delete permanently"):
             self._session.project.delete_for_good(doomed)
             self._reload()
 

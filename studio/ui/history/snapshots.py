@@ -55,7 +55,9 @@ class SnapshotsDialog(WideDialog):
         self.snapshot, self.baseline = Chooser("Snapshot"), Chooser("Compared with")
         self.review = Review()
         self.advice = ElidedLabel(look="muted")
-        self.restore_ticked = self.add_button("Restore the ticked", lambda: self._restore(self.review.ticked))
+        self.restore_ticked = self.add_button(
+            "Restore the ticked changes", lambda: self._restore(self.review.ticked)
+        )
         self.restore_all = self.add_button(
             "Restore the whole book", lambda: self._restore(self.review.differences)
         )
@@ -93,7 +95,7 @@ class SnapshotsDialog(WideDialog):
         self.advice.setText(
             f"What changes on going from “{baseline.name}” to “{chosen.name}”."
             if baseline
-            else "What restoring the snapshot would do to the book. A restoration can be undone."
+            else "What restoring the snapshot would do to the book. You can undo this."
         )
         self._comparison = None
         self.review.show_waiting()
@@ -113,10 +115,14 @@ class SnapshotsDialog(WideDialog):
     def _restore(self, chosen: Sequence[Difference]) -> None:
         if (both := self._comparison) and (snapshot := self._chosen(self.snapshot)):
             name = one_line(snapshot.name, 60)
-            part = "" if len(chosen) == len(both.differences) else f"{counted(len(chosen), 'change')} from "
+            news = (
+                f"Restored the snapshot “{name}”."
+                if len(chosen) == len(both.differences)
+                else f"Restored {counted(len(chosen), 'change')} from the snapshot “{name}”."
+            )
             self.accept()
             edit = replace(merge(self._library, both, chosen, f"restore “{name}”"), origin=Origin.RESTORE)
-            self._session.apply_and_offer_undo(edit, f"Restored {part}the snapshot “{name}”.")
+            self._session.apply_and_offer_undo(edit, news)
 
     async def _rename(self) -> None:
         snapshot = self._chosen(self.snapshot)

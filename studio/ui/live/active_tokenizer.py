@@ -1,4 +1,4 @@
-"""Which tokenizer is in use, and the download of one that is not at hand."""
+"""Which tokenizer is in use, and the download of one that is not downloaded."""
 
 from functools import partial
 from pathlib import Path
@@ -37,7 +37,7 @@ class ActiveTokenizer(QObject):
 
     @property
     def name(self) -> str | None:
-        """This is None while the one asked for is not at hand, unless the host has its own to stand in."""
+        """This is None while the one asked for is not downloaded, unless the host has its own to stand in."""
         return self._name or self._fixed or None
 
     @property

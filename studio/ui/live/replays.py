@@ -79,7 +79,7 @@ class Replays(QObject):
             self._detail_job.restart()
 
     async def explain(self, entry_id: str) -> Explanation | None:
-        """Explains the present turn. It returns None for an entry that takes no part, or if too late."""
+        """Explains the current turn. It returns None for an entry that is not used, or if too late."""
         request, turn = self.request, self.turn
         if not (request and self.is_current and turn >= 0 and entry_id in self.rows):
             return None
@@ -127,7 +127,7 @@ class Replays(QObject):
             self._view = TurnView(NO_REPLAY)
             return request, NO_REPLAY, str(error)
         if doing := self.vectors.awaited_consent(request):
-            advice = f"Matching by similarity {doing}. To allow it, choose SillyTavern ▸ Match by similarity."
+            advice = f"{doing} To allow it, choose SillyTavern ▸ Match by similarity."
             overview = replace(overview, caveats=(advice, *overview.caveats))
         return request, overview, ""
 

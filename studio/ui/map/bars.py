@@ -67,7 +67,7 @@ class TurnStepper(QWidget):
     def __init__(self, replays: Replays) -> None:
         super().__init__()
         self._replays = replays
-        self.switch = check_box("Turn", "Lays the turn’s firings over the map.", checked=True)
+        self.switch = check_box("Turn", "Shows on the map what fired on the turn.", checked=True)
         self.previous = tool_button("caret-left", "Previous turn", lambda: self._step(-1), PREVIOUS_TURN)
         self.next = tool_button("caret-right", "Next turn", lambda: self._step(1), NEXT_TURN)
         self.setLayout(row(self.switch, 4, self.previous, self.next, spacing=0))
@@ -78,7 +78,7 @@ class TurnStepper(QWidget):
         self.previous.setEnabled(turn > 0)
         self.next.setEnabled(turn < turns - 1)
         text = f"Turn {turn + 1:,} of {turns:,}" if turns else "No turn yet"
-        self.switch.setText(text if in_play else "Not in the present chat")
+        self.switch.setText(text if in_play else "Not in the current chat")
 
     def _step(self, turns: int) -> None:
         self.switch.setChecked(True)
@@ -118,7 +118,7 @@ class Legend(QWidget):
         ]
         marks += [("circle-bold", "warning", "In a cycle")] * self._has_cycle
         marks += [symbol for outcome, symbol in OUTCOMES.items() if self._has_turn and outcome]
-        return [*marks, ("diamond-fill", "muted", "Always on")]
+        return [*marks, ("diamond-fill", "muted", "Constant")]
 
     def paintEvent(self, event: QPaintEvent) -> None:
         x, middle = 0, self.height() // 2

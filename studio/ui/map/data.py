@@ -92,11 +92,9 @@ class MapData:
         points, links, left_out = focus_on(self.graph, entry_id, depth)
         scene = MapView(map(self._node, points, points.values()), links, self.idle)
         if left_out:
-            scene.omission = f"{counted(left_out, 'more entry', 'more entries')} within reach, not drawn"
+            scene.omission = f"{counted(left_out, 'more entry', 'more entries')} linked, but not drawn"
         top = complex(0, min(point.imag for point in points.values()) - CELL_HEIGHT * 0.8)
-        words = (
-            ("Mentioned by", "Mentions") if self.idle.intersection(links) else ("Triggered by", "Triggers")
-        )
+        words = ("Mentioned by", "Mentions") if self.idle.intersection(links) else ("Fired by", "Fires")
         for side, caption in zip((-1, 1), words, strict=True):
             if across := [abs(point.real) for point in points.values() if point.real * side > 0]:
                 scene.captions.append((top + side * min(across), caption))

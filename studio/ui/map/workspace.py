@@ -92,7 +92,7 @@ class MapWorkspace(QWidget):
             tool_button("magnifying-glass-minus", "Zoom out", lambda: self.canvas.zoom(-1), "Ctrl+-"),
             tool_button("magnifying-glass-plus", "Zoom in", lambda: self.canvas.zoom(1), "Ctrl++"),
             tool_button("corners-out", "Fit", self.canvas.fit, "Ctrl+0"),
-            tool_button("magic-wand", "Lay out afresh", self.tidy),
+            tool_button("magic-wand", "Arrange again", self.tidy),
         )
         self._pages.addWidget(self.empty)
         self._pages.addWidget(self.canvas)
@@ -173,10 +173,15 @@ class MapWorkspace(QWidget):
         if scene.edges or (scene.nodes and graph.recursive and self.scope.is_focused):
             self._pages.setCurrentWidget(self.canvas)
         elif not graph.recursive:
-            advice = "Switch it on under Simulate ▸ Profile settings, or tick Mentions to see who names whom."
+            advice = (
+                "Switch it on under Simulate ▸ Profile settings, "
+                "or tick Mentions to see which entries name each other."
+            )
             self._say("link-break", "Recursion is off", advice)
         elif self.scope.is_focused:
-            self._say("crosshair", "Select an entry in the tree", "Its neighbours will stand around it.")
+            self._say(
+                "crosshair", "Select an entry in the tree", "The map then shows its neighbours around it."
+            )
         elif self._only_book_id:
             advice = "Mention one entry’s key in the text of another. “All books” shows links between books."
             self._say("share-network", "No entry of this book fires another", advice)
@@ -206,7 +211,7 @@ class MapWorkspace(QWidget):
         path = " › ".join([lorebook.book.name, *(folder.name for folder in lorebook.folder_path(entry))])
         sides = (graph.incoming.get(entry_id, ()), graph.outgoing.get(entry_id, ()))
         incoming, outgoing = (len(set(links) - self._map_data.idle) for links in sides)
-        lines = [one_line(entry.label), one_line(path), f"Triggered by {incoming:,}, triggers {outgoing:,}"]
+        lines = [one_line(entry.label), one_line(path), f"Fired by {incoming:,}, fires {outgoing:,}"]
         lines += [f"In a cycle of {len(cycle):,} entries" for cycle in graph.cycles if entry_id in cycle]
         if verdict := self.canvas.firings and self.canvas.firings.verdicts.get(entry_id):
             lines.append(f"{OUTCOMES[verdict.outcome].text} · {verdict.sentence}")

@@ -74,7 +74,7 @@ async def offer_merge(
         "Tick what you want from the file. Whatever would delete or overwrite your own work is left unticked."
     )
     dialog = MergeDialog(parent, heading, advice, both)
-    separately = f"Import as a separate {'card' if update.cards else 'book'}"
+    separately = "Import as a separate card" if update.cards else "Import as a separate book"
     dialog.add_button(separately, lambda: dialog.done(_SEPARATE), aside=True)
     answer = await answer_of(dialog)
     if answer == _SEPARATE:
@@ -102,7 +102,9 @@ async def merge_before_export(parent: QWidget, session: Session, plan: ExportPla
     """Takes in what another program did to the file. Gives the export to go on with, if any."""
     file = await watch_if_slow(parent, f"Reading {plan.path.name}…", lambda: read_for_import(plan.path))
     if len(file.contents.lorebooks) != 1:
-        raise StudioError(f"{plan.path.name}: it no longer holds one lorebook, so there is nothing to merge.")
+        raise StudioError(
+            f"{plan.path.name}: it no longer has exactly one lorebook, so there is nothing to merge."
+        )
     update, both = await _compared(parent, session, update_of(session.project, plan.subject_id, file))
     advice = (
         "Tick what you want from the file. The export then replaces it, and what you left unticked is gone."

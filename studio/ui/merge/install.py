@@ -35,7 +35,6 @@ class MergeCommands:
 
     async def send(self, *, copying: bool) -> None:
         library, panel = self._library, self._panel
-        verb, did = ("Copy", "Copied") if copying else ("Move", "Moved")
         books = [
             (item.subject, item.binding) for item in panel.tree.targets() if isinstance(item.subject, Book)
         ]
@@ -47,7 +46,8 @@ class MergeCommands:
             offered = destinations.tier_destinations(library)
         else:
             return
-        target = await ask_destination(panel, f"{verb} {what} to", verb, offered)
+        prompt, verb = (f"Copy {what} to", "Copy") if copying else (f"Move {what} to", "Move")
+        target = await ask_destination(panel, prompt, verb, offered)
         if target and target.spot:
             edit = destinations.send_nodes(library, nodes, target.spot, copying=copying)
             shown = [] if copying else [node.id for node in nodes]
@@ -56,9 +56,9 @@ class MergeCommands:
             shown = [each.id for each in edit.put if isinstance(each, Book)] or [books[0][0].id]
         else:
             return
-        self._session.apply_and_offer_undo(edit, f"{did} {what} to {one_line(target.name, 80)}.").then(
-            lambda _: panel.reveal(shown)
-        )
+        place = one_line(target.name, 80)
+        news = f"Copied {what} to {place}." if copying else f"Moved {what} to {place}."
+        self._session.apply_and_offer_undo(edit, news).then(lambda _: panel.reveal(shown))
 
     async def join(self) -> None:
         if (source := self._panel.tree.only_selected(Book)) is None:

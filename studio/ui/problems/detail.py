@@ -111,7 +111,7 @@ class ProblemDetail(QFrame):
             f"Open the {'passage' if first.subject.span else _PLACES.get(kind, 'entry')}"
         )
         self.earlier_button.setVisible(earlier_fact(self._session.library, first) is not None)
-        self.silence_button.setText("Dismiss" if first.subject.span and kind is not Entry else "Silence")
+        self.silence_button.setText("Close" if first.subject.span and kind is not Entry else "Silence")
         self.others_button.setVisible(bool(self._others()))
         for place, each in enumerate(self.fix_buttons):
             each.setVisible(place < len(self._choices))

@@ -79,7 +79,7 @@ class ProblemsWorkspace(QWidget):
             Column(
                 "Problem",
                 lambda line: line.first.rule.title,
-                widest="Secondary keys can never hold ___",
+                widest="Secondary keys always fail ___",
                 symbol=lambda line: SEVERITIES[line.first.rule.severity][:2],
             ),
             Column("Entry", self._entry_name, widest="A title of middling length"),
@@ -138,9 +138,9 @@ class ProblemsWorkspace(QWidget):
         if problems.failure:
             self.empty.say("warning-octagon", "The check did not finish", problems.failure)
         elif is_checking:
-            self.empty.say("hourglass", "Checking…", "You can go on writing meanwhile.")
+            self.empty.say("hourglass", "Checking…", "You can keep writing.")
         else:
-            self.empty.say("check-circle", "Nothing to mend", "Your lore is checked again as you write.")
+            self.empty.say("check-circle", "Nothing to fix", "Your lore is checked again as you write.")
 
     def _show_detail(self) -> None:
         if line := self.table.current:

@@ -123,7 +123,7 @@ class Projects(QObject):
         self._show_welcome()
 
     async def _ask_about_unsaved(self, cause: str, resume: Handler) -> None:
-        message = f"{cause} Your latest edits are only in this window. A copy saved elsewhere will hold them."
+        message = f"{cause} Your latest edits are only in this window. A copy saved elsewhere will have them."
         try:
             answer = await ask_choice(self._window, "Some edits are not saved", message, *Answer)
         finally:

@@ -23,7 +23,7 @@ from studio.ui.widgets.basics import label
 from studio.ui.widgets.dialogs import Dialog, answer_of, ask_choice, show_error
 from studio.ui.widgets.empty_state import EmptyState
 
-_ADVICE = "The whole project goes back to that moment. What it holds now is kept as one more backup."
+_ADVICE = "The whole project goes back to that moment. What it has now is kept as one more backup."
 _NONE_YET = "There are no backups yet. One is made every ten minutes while you write."
 
 
@@ -71,7 +71,7 @@ class Recovery:
         """What the window holds is newer than any backup, so a copy of that comes first."""
         backup = await asyncio.to_thread(backups.latest_sound, path)
         message = (
-            f"{cause} A copy holds everything that you see now, but no earlier versions or deleted things."
+            f"{cause} A copy has everything that you see now, but no earlier versions or deleted things."
         )
         if backup:
             message += f"\n\n{_offer_of(backup)}"
@@ -108,7 +108,10 @@ class Recovery:
 
 
 def _offer_of(backup: backups.Backup) -> str:
-    return f"The latest sound backup is of {moment_of(backup)}. Restoring it keeps the damaged file aside."
+    return (
+        f"The latest good backup is from {moment_of(backup)}. "
+        "If you restore it, the damaged file is kept too."
+    )
 
 
 def moment_of(backup: Backup) -> str:

@@ -79,7 +79,7 @@ def _one_trace(error: BaseException) -> str:
 QUIET_SECONDS = 30  # after a dialog is dismissed
 _SAME_AGAIN_SECONDS = 600
 _MOST_SHOWN = 5
-_ADVICE = "That action may not have finished, but you can go on working. To report it, copy the details."
+_ADVICE = "That action may not have finished, but you can keep working. To report it, copy the details."
 
 
 class ErrorDialog(Dialog):

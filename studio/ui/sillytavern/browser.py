@@ -56,12 +56,12 @@ def _tab_pages(listing: InstallListing) -> list[_Tab]:
         Column[Any]("Description", lambda each: each.description, role=_muted),
     ]
     with_a_chat = "A chat brings its cards, persona, books, scripts and variables, and your settings."
-    again = "Choosing a book again takes in what has changed, and keeps your own edits."
+    again = "Choosing a book again imports what has changed, and keeps your own edits."
     return [
         _Tab("Chats", listing.chats, chats, "Replay the chat", with_a_chat),
-        _Tab("Characters", listing.characters, characters, "Bring it in", "A character brings its books."),
-        _Tab("Personas", listing.personas, personas, "Bring it in", "A persona brings its book."),
-        _Tab("Books", listing.books, [name], "Bring it in", again),
+        _Tab("Characters", listing.characters, characters, "Import", "A character brings its books."),
+        _Tab("Personas", listing.personas, personas, "Import", "A persona brings its book."),
+        _Tab("Books", listing.books, [name], "Import", again),
     ]
 
 
@@ -73,7 +73,7 @@ class Browser(WideDialog):
             "What to list", (f"{each.title} {len(each.items):,}" for each in self._tab_pages)
         )
         self.search = search_box("Search")
-        self.table: SortedTable[Ref] = SortedTable("What SillyTavern holds", id)
+        self.table: SortedTable[Ref] = SortedTable("What SillyTavern has", id)
         self.empty = EmptyState("magnifying-glass", "", "")
         self.advice = label(look="muted", wrap=True)
         self.bring = self.add_accept("")

@@ -83,7 +83,7 @@ def _warning(sending: Sending) -> str:
         return "SillyTavern has a book of this name, and yours did not come from it. Sending replaces it."
     if sending.changes_there:
         changes = counted(sending.changes_there, "change")
-        return f"The book has had {changes} in SillyTavern meanwhile, which sending would undo."
+        return f"The book has had {changes} in SillyTavern since then, which sending would undo."
     return ""
 
 
@@ -135,7 +135,7 @@ class Commands:
     async def unlink(self) -> None:
         link = await asyncio.to_thread(remembered_link)
         await asyncio.to_thread(remember_link, None)
-        done = "The link and its passwords are forgotten. What you brought in stays."
+        done = "The link and its passwords are removed. What you imported stays."
         self._session.announce(done if link else "No SillyTavern is linked.")
 
     async def allow_vectors(self) -> None:

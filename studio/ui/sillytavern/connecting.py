@@ -225,7 +225,7 @@ async def _call(
         if password is None:
             advice = f" {variable_advice(PASSWORD_VARIABLE)}" if PASSWORD_VARIABLE in os.environ else ""
             raise StudioError(
-                f"Type the password of “{link.user}”. No keyring on this machine holds it.{advice}"
+                f"Type the password of “{link.user}”. It is not in a keyring on this computer.{advice}"
             )
         account_password = (for_account or link.account_secret.read() or "") if link.account else ""
         install = link.open(password, progress, account_password)

@@ -42,8 +42,8 @@ def install(shell: Shell) -> None:
     def has_vectors() -> object:
         return uses_vectors(session.resolved.profile)
 
-    browse = running("Nothing was brought in", lambda commands: commands.browse())
-    relink = running("Nothing was brought in", lambda commands: commands.browse(anew=True))
+    browse = running("Nothing was imported", lambda commands: commands.browse())
+    relink = running("Nothing was imported", lambda commands: commands.browse(anew=True))
     update = running("The chat was not updated", lambda commands: commands.update_chat())
     send = running("Sending did not finish", lambda commands: commands.send(subject_id() or ""))
     unlink = running("The link was not forgotten", lambda commands: commands.unlink())

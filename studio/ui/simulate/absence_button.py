@@ -1,4 +1,4 @@
-"""The button that brings a book that takes no part into the replay."""
+"""The button that brings a book that is not used into the replay."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QToolButton
@@ -17,7 +17,7 @@ class AbsenceButton(QToolButton):
         self.setProperty("look", "link")
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setAccessibleName("Bring the book into the replay")
+        self.setAccessibleName("Use the book in this replay")
         self.clicked.connect(self._take_offer)
         self.hide()
 

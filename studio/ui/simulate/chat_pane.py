@@ -41,7 +41,7 @@ class Composer(QWidget):
         self.speaker.setMinimumContentsLength(8)
         self.speaker.setToolTip("Who says it")
         self.send_button = tool_button("paper-plane-right", "Add the message", self.send, "Return")
-        self.box.setToolTip(f"{native('Shift+Return')} breaks the line.")
+        self.box.setToolTip(f"{native('Shift+Return')} starts a new line.")
         self.setLayout(
             row(self.speaker, self.box, self.send_button, spacing=6, margins=(11, 6, 8, 8), grow=self.box)
         )

@@ -100,7 +100,7 @@ class LayersView(QWidget):
         if not self.isVisible():
             return
         shares, scrolled = self._layers.present, self.tree.verticalScrollBar().value()
-        self.notice.setText(self._layers.notice or ("" if shares else "Working out the layers…"))
+        self.notice.setText(self._layers.notice or ("" if shares else "Calculating the layers…"))
         self.notice.setVisible(bool(self.notice.text()))
         self.tree.clear()
         self.tree.addTopLevelItems([self._branch(share) for share in shares])

@@ -20,7 +20,7 @@ def extras_label(message: Message) -> str:
 def show_extras(parent: QWidget, message: Message) -> None:
     parts = [f"Reasoning:\n{reasoning}"] if (reasoning := _reasoning(message)) else []
     for file in attachments(message):
-        text = text_at(file, "text") or "The chat does not hold the text of this file."
+        text = text_at(file, "text") or "The chat does not have the text of this file."
         parts.append(f"File “{text_at(file, 'name') or text_at(file, 'url')}”:\n{text}")
     for each in _media(message):
         parts.append(f"Picture, sound or video:\n{text_at(each, 'title') or 'It has no title.'}")

@@ -19,7 +19,7 @@ from studio.ui.theme.zoom import TextZoom
 # In characters. Lore, and a request's messages that are sent, are never shortened.
 _LONGEST_CONTEXT, _LONGEST_TRIMMED = 1200, 240
 _PLACEHOLDERS = (
-    "Placeholders stand in for SillyTavern’s own texts. To read and count those, choose SillyTavern’s folder"
+    "Placeholders replace SillyTavern’s own texts. To read and count those, choose SillyTavern’s folder"
     " in the profile’s settings."
 )
 

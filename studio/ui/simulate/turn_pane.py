@@ -188,7 +188,7 @@ class TurnPane(QStackedWidget):
         self.cut.setVisible(turn.cut > 0)
         self.meter.show_turn(turn)
         host = host_of(self._session.resolved.profile)
-        self.excess.setText(f"More than the budget, a quirk: {host.over_budget_note}")
+        self.excess.setText(f"The host allows more than the budget: {host.over_budget_note}")
         self.excess.setVisible(0 < turn.budget < turn.tokens)
         self.previous.setEnabled(index > 0)
         self.next.setEnabled(index < len(turns) - 1)
@@ -219,7 +219,7 @@ class TurnPane(QStackedWidget):
         absence = None if self._replays.rows else missing_lore(self._session.library, self._session.resolved)
         self.bring_in.offer(absence)
         if absence:
-            self.quiet.say("books", "No entry takes part", absence.sentence)
+            self.quiet.say("books", "No entry is used", absence.sentence)
         else:
             advice = "Select an entry in the tree to see why it stays silent."
             self.quiet.say("moon-stars", "Nothing fires on this turn", advice)

@@ -26,7 +26,7 @@ OUTCOMES = {
     Outcome.FIRED: Symbol("check-circle-fill", "good", "Fired"),
     Outcome.STICKY: Symbol("push-pin-fill", "info", "Sticky"),
     Outcome.CUT: Symbol("x-circle-fill", "danger", "Cut"),
-    Outcome.BLOCKED: Symbol("prohibit-bold", "warning", "Held back"),
+    Outcome.BLOCKED: Symbol("prohibit-bold", "warning", "Blocked"),
     Outcome.SILENT: Symbol("circle-dashed", "faint", "Silent"),
 }
 
@@ -60,7 +60,7 @@ def entry_symbol(entry: Entry) -> Symbol:
     if entry.get(fields.DISABLED):
         return Symbol("circle-dashed", "faint", "switched off")
     if entry.get(fields.CONSTANT):
-        return Symbol("diamond-fill", "accent", "always on")
+        return Symbol("diamond-fill", "accent", "constant")
     if not any(entry.get(fields.KEYS)):
         return Symbol("circle", "muted", "no keys")
     return Symbol("key", "muted", "keyed")

@@ -24,6 +24,12 @@ from studio.workflows.tree import arranging, books, clipboard
 from studio.workflows.tree.arranging import TreePosition
 from studio.workflows.write import cards_and_personas
 
+_NO_OWNER = {
+    Tier.CHAT: "A book in the Chat tier belongs to a chat. Make or import a chat first.",
+    Tier.PERSONA: "A book in the Persona tier belongs to a persona. Make or import a persona first.",
+    Tier.CHARACTER: "A book in the Character tier belongs to a card. Make or import a card first.",
+}
+
 
 class TreeCommands(QObject):
     made = Signal(object, bool)  # the ids of new or moved records, and whether the first wants a name
@@ -182,10 +188,7 @@ class TreeCommands(QObject):
         ]
         owner = present or next(iter(books.owners(self._library, tier)), None)
         if owner is None:
-            kind = books.OWNER_KINDS[tier].__name__.lower()
-            raise StudioError(
-                f"A book in the {tier.label} tier belongs to a {kind}. Make or import a {kind} first."
-            )
+            raise StudioError(_NO_OWNER[tier])
         return owner.id
 
     def _rename(self, item: TreeItem, name: str) -> None:

@@ -51,7 +51,7 @@ class Banner(Floating):
             self.text,
             self.details_button,
             self.offer_button,
-            tool_button("x", "Dismiss", self.hide),
+            tool_button("x", "Close", self.hide),
         )
         self.setLayout(row(*parts, margins=(14, 6, 8, 6), grow=self.text))
 

@@ -58,9 +58,7 @@ class EntryPage(RecordPage[Entry]):
         self.tokens = label(look="muted")
         self.star = StarButton(session)
         self.switch = check_box("On", "An entry that is switched off never fires.")
-        self.constant = check_box(
-            f"{fields.CONSTANT.label} ({fields.CONSTANT.known_as})", fields.CONSTANT.help
-        )
+        self.constant = check_box(fields.CONSTANT.label, fields.CONSTANT.help)
         self.keys = KeyChips(fields.KEYS.label)
         self.keys_area = Capped(self.keys)
         self.keys_help = ElidedLabel(look="help")
@@ -110,9 +108,7 @@ class EntryPage(RecordPage[Entry]):
             self.constant.setChecked(record.get(fields.CONSTANT))
             self.keys.show_keys(record.get(fields.KEYS))
             self.keys_help.setText(
-                "Not needed while the entry is always on."
-                if record.get(fields.CONSTANT)
-                else fields.KEYS.help
+                "Not needed while the entry is constant." if record.get(fields.CONSTANT) else fields.KEYS.help
             )
             self.text.show_text(record.get(fields.CONTENT))
             self.preview.show_text(record.get(fields.CONTENT), at_once=is_another)

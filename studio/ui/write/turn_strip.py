@@ -99,7 +99,7 @@ class TurnStrip(QWidget):
         if not self._replays.overview.turns:
             self.summary.setText("add a message to see when this entry fires")
         else:
-            self.summary.setText(_summary(outcomes, scores) if outcomes else "its book takes no part")
+            self.summary.setText(_summary(outcomes, scores) if outcomes else "its book is not used")
         library = self._session.library
         entry = library.find(Entry, entry_id) if self._replays.overview.turns and not outcomes else None
         self.bring_in.offer(absence_of(library, self._session.resolved, entry.book_id) if entry else None)
@@ -122,10 +122,12 @@ class TurnStrip(QWidget):
 
 def _summary(outcomes: bytes, scores: Sequence[float | None]) -> str:
     fired = outcomes.count(Outcome.FIRED) + outcomes.count(Outcome.STICKY)
-    phrases = [f"fires on {f'{fired:,}' if fired else 'none'} of {counted(len(outcomes), 'turn')}"]
-    for outcome, verb in ((Outcome.CUT, "cut"), (Outcome.BLOCKED, "held back")):
-        if times := outcomes.count(outcome):
-            phrases.append(f"{verb} {({1: 'once', 2: 'twice'}).get(times, f'{times:,} times')}")
+    turns = counted(len(outcomes), "turn")
+    phrases = [f"fires on {fired:,} of {turns}" if fired else f"fires on none of {turns}"]
+    if cut := outcomes.count(Outcome.CUT):
+        phrases.append(f"cut on {cut:,}")
+    if blocked := outcomes.count(Outcome.BLOCKED):
+        phrases.append(f"blocked on {blocked:,}")
     if known := [each for each in scores if each is not None]:
         phrases.append(f"similarity up to {max(known):.2f}")
     return ", ".join(phrases)

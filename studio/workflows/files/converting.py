@@ -38,7 +38,9 @@ def check_conversion(job: Conversion) -> None:
     target_format = _target_format(job.format_name)
     _check_target(job, target_format)
     if job.base_card and not target_format.holds_card:
-        raise StudioError(f"{job.base_card.name}: --card needs a card format, and {job.format_name} is none.")
+        raise StudioError(
+            f"{job.base_card.name}: --card needs a card format, and {job.format_name} is not one."
+        )
     if target_format is not PROJECT:
         refuse_project(job.target)
 
@@ -56,7 +58,7 @@ def convert(job: Conversion, sources: Sources | None = None) -> list[tuple[Path,
     cards = sources.library.all(Card)
     card = card_holding(sources.library, book.id) if book else next(iter(cards), None)
     if book is None and (card is None or job.base_card or not target_format.holds_card):
-        raise StudioError(f"{shown_name(job.source)}: it holds no lorebook.")
+        raise StudioError(f"{shown_name(job.source)}: it has no lorebook.")
     if job.base_card:
         card = _add_base_card(sources, job.base_card)
     sources.check_may_replace(job.target)
@@ -67,7 +69,7 @@ def convert(job: Conversion, sources: Sources | None = None) -> list[tuple[Path,
     rendered = plan.render()
     if plan.puts_card_lore_in_trusted_place(rendered) and not job.trust_card:
         raise StudioError(
-            f"{shown_name(job.source)}: this lore came in a card, and terva trusts what lies in "
+            f"{shown_name(job.source)}: this lore came in a card, and terva trusts the files in "
             f"{job.target}. Read it first, then add --trust-card."
         )
     erased = _erased_character(plan)
@@ -121,7 +123,7 @@ def _add_base_card(sources: Sources, path: Path) -> Card:
     base = read_sources([path])
     cards = base.library.all(Card)
     if len(cards) != 1:
-        raise StudioError(f"{path.name}: --card needs a file that holds one character card.")
+        raise StudioError(f"{path.name}: --card needs a file that has one character card.")
     sources.add(base.library.everything())
     sources.notices += base.notices
     sources.legacy_encodings |= base.legacy_encodings

@@ -35,12 +35,16 @@ def summary_of(contents: Contents, verb: str, chats: Sequence[str] | None = None
 def export_warnings(library: Library, plan: ExportPlan, rendered: Rendered) -> list[Notice]:
     """Returns all that the user should know before an export."""
     others = left_outside(library, plan.export.card, plan.subject_id) if plan.export.card else []
-    texts = [f"A card holds one book, so “{book.name}”, which is bound to it, stays out." for book in others]
+    texts = [
+        f"A card holds one book, so “{book.name}”, which is bound to it, is left out." for book in others
+    ]
     lorebook = plan.export.lorebook
     if lorebook and not plan.format.holds_card and (card := card_holding(library, lorebook.book.id)):
         texts.append(f"This format holds only the book, not the card “{card.name}” around it.")
     if lorebook and (origin := registry.import_only_origin(lorebook.book)):
-        texts.append(f"What only its first format ({origin.label}) knows has no effect in this one.")
+        texts.append(
+            f"Settings that only its first format ({origin.label}) knows have no effect in this one."
+        )
     return [*rendered.notices, *(Notice(text, NoticeKind.LOSS) for text in texts)]
 
 

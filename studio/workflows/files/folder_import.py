@@ -79,7 +79,7 @@ class FolderImport:
             (len(self.known), "Skipped {} already in this project."),
             (self.deleted, "Skipped {} that you deleted here."),
             (len(self.changed), "Found changes in {}."),
-            (self.unrelated, "Passed over {} with no card, book or chat."),
+            (self.unrelated, "Ignored {} with no card, book or chat."),
         )
         sentences = [sentence.format(counted(number, "file")) for number, sentence in rest if number]
         opening = f"Imported {' and '.join(found.rsplit(', ', 1))}." if found else "Nothing was imported."

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from studio.common.english import listed
 from studio.formats.books.extension import are_of_different_formats
 from studio.formats.notes.note import are_notes
 from studio.lore.book import Book, Lorebook
@@ -25,10 +26,10 @@ from studio.workflows.merge.following_notes import compare_with_notes
 from studio.workflows.merge.merging import card_edit, merge
 from studio.workflows.merge.text_diff import changed_fields
 
-EDITED = "You have edited this here, and taking it overwrites that."
+EDITED = "You have edited this here, and accepting the change replaces your edit."
 OLDER = "The file has one of your earlier versions."
 DELETED = "You deleted this here."
-ONLY_HERE = "The file lacks this. Taking the change deletes it here."
+ONLY_HERE = "The file does not have this. Accepting the change deletes it here."
 _PROSE = ("description", "personality", "scenario", "first_mes")
 _CAUTIONS = {
     Part.SETTINGS: "This replaces the settings that the book has here.",
@@ -218,9 +219,12 @@ def duplicates_in(library: Library, file: ReadFile) -> str:
             sentences.append(f"Its entries are identical to those of “{twin.book.name}”.")
         elif found:
             names = list(dict.fromkeys(book.name for book in found))
-            where = f"“{names[0]}”" if len(names) == 1 else f"“{names[0]}” and elsewhere"
-            verb = "repeats" if len(found) == 1 else "repeat"
-            sentences.append(f"{len(found):,} of its entries {verb} text that is already in {where}.")
+            where = listed([f"“{name}”" for name in names])
+            sentences.append(
+                f"1 of its entries repeats text that is already in {where}."
+                if len(found) == 1
+                else f"{len(found):,} of its entries repeat text that is already in {where}."
+            )
     return " ".join(sentences)
 
 

@@ -92,7 +92,7 @@ def read_sources(
             book_ids[path.resolve()] = _read_source(sources, path)
     for tier, path in tiers:
         if not book_ids[path.resolve()]:
-            raise StudioError(f"{shown_name(path)}: it holds no lorebook to put in the {tier} tier.")
+            raise StudioError(f"{shown_name(path)}: it has no lorebook to put in the {tier} tier.")
         for book_id in book_ids[path.resolve()]:
             sources.chosen_tiers.setdefault(book_id, []).append(tier)
     return sources
@@ -105,7 +105,7 @@ def choose_book(sources: Sources, name: str | None, path: Path) -> Book | None:
     if len(named) == 1 or (not found and name is None):
         return next(iter(named), None)
     listed = ", ".join(f"“{sources.titles[book.id]}”" for book in found) or "none"
-    problem = "it holds several books; choose one with --book" if name is None else f"it has no book “{name}”"
+    problem = "it has several books; choose one with --book" if name is None else f"it has no book “{name}”"
     raise StudioError(f"{shown_name(path)}: {problem}. Its books: {listed}.")
 
 

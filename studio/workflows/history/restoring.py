@@ -131,7 +131,7 @@ def _returns_with(record: Record, parent_id: str) -> bool:
 
 
 def _stand_ins(library: Library, records: dict[str, Record]) -> Iterator[Record]:
-    """Makes replacements for books, chats and stories that are gone for good."""
+    """Makes replacements for books, chats and stories that are gone permanently."""
     found = records.values()
     for book_id in {each.book_id for each in found if isinstance(each, Entry | Folder | Snapshot)}:
         if book_id not in records and not library.record(book_id):

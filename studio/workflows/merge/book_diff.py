@@ -53,7 +53,7 @@ class Difference:
         changes = entry_changes(before, after)
         if self.mine and self.theirs and self.mine.picture_id != self.theirs.picture_id:
             old, new = (
-                "The present one" * bool(self.mine.picture_id),
+                "The current one" * bool(self.mine.picture_id),
                 "Another one" * bool(self.theirs.picture_id),
             )
             return [*changes, FieldChange("Picture", old, new)]
@@ -165,7 +165,7 @@ def _card_changes(cards: Cards | None) -> Iterator[FieldChange]:
     if cards:
         yield from loose_changes(cards.mine.values if cards.mine else {}, cards.theirs.values)
         if cards.has_other_picture:
-            yield FieldChange("Picture", "The present one" if cards.my_picture else "", "The file’s")
+            yield FieldChange("Picture", "The current one" if cards.my_picture else "", "The file’s")
 
 
 def _settings_changes(both: BookDiff) -> Iterator[FieldChange]:

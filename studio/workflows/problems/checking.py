@@ -65,7 +65,7 @@ def check_request(
 
 
 class _BookScopes:
-    """Which books can be in play together. An unbound one is judged beside those that apply everywhere."""
+    """Which books can be used together. An unbound one is judged beside those that apply everywhere."""
 
     def __init__(
         self,

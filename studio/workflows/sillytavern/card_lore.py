@@ -50,8 +50,8 @@ class CardThere:
         except StudioError as error:
             advice = f"In SillyTavern, link it to “{name}”, and do not choose Import Card Lore."
             return f"{title} was not updated. {error} {advice}", None
-        done = "uses it" if linked else "is now linked to it"
-        return f"{title} {done}{', and the copy inside the card is updated' if book else ''}.", backup
+        done = f"{title} uses it." if linked else f"{title} is now linked to it."
+        return f"{done} The copy inside the card is updated." if book else done, backup
 
 
 def cards_using(library: Library, lorebook: Lorebook, name_there: str) -> list[Card]:

@@ -161,6 +161,8 @@ class ImportPlanner:
             return f"Updated {name} from SillyTavern."
         if isinstance(self._fetched_items.chosen, BookRef):
             unbound = "" if self._library.bindings(subject_id) else " It is under Unbound."
-            return f"Brought in {name}.{unbound}"
-        settings = ", and SillyTavern’s settings" if self._fetched_items.chat else ""
-        return f"Brought in {name} with {counted(len(self._book_ids), 'book')}{settings}."
+            return f"Imported {name}.{unbound}"
+        books = counted(len(self._book_ids), "book")
+        if self._fetched_items.chat:
+            return f"Imported {name} with {books}, and SillyTavern’s settings."
+        return f"Imported {name} with {books}."

@@ -21,7 +21,7 @@ from studio.workflows.simulate.simulation import profiles
 from studio.workflows.wording import unused_name
 
 _SETTINGS_FORMAT = "sillytavern-settings"
-GUESSED_TOKENIZER = "SillyTavern’s settings do not settle the tokenizer"
+GUESSED_TOKENIZER = "SillyTavern’s settings do not say which tokenizer to use"
 
 
 def take_card(draft: Draft, fetched: Fetched, linked_book_id: str | None) -> Card:

@@ -23,7 +23,7 @@ from studio.workflows.sillytavern.fetching import books_prefix, lorebook_in, par
 from studio.workflows.sillytavern.file_links import linked_records
 from studio.workflows.sillytavern.reconciling import note_exchange, reconcile
 
-_LOST = "This was changed in SillyTavern since the last exchange. Sending undoes that."
+_LOST = "This was changed in SillyTavern since you last imported or sent it. Sending undoes that."
 
 
 class Sent(NamedTuple):
@@ -100,7 +100,7 @@ def prepare_sending(install: Install, records: Iterable[Record], book_id: str, n
     try:
         fetched = parse_book(install, name, there)
     except StudioError as error:
-        raise StudioError(f"{error} Mend or remove that file in SillyTavern, and send again.") from None
+        raise StudioError(f"{error} Repair or remove that file in SillyTavern, and send again.") from None
     is_stranger = name not in linked_names
     changed = [] if is_stranger else reconcile(library, book_id, fetched).changed_there
     differences = _with_cautions(compare(lorebook_in(fetched), ours).differences, changed)

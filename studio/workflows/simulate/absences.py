@@ -1,4 +1,4 @@
-"""Why a book takes no part in a replay, and the one step that would bring it in."""
+"""Why a book is not used in a replay, and the one step that would bring it in."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -38,8 +38,12 @@ def absence_of(library: Library, resolved: ResolvedSetup, book_id: str) -> Absen
     owners.sort(key=lambda each: not (each and each.name == resolved.character_name))
     for owner in owners:
         if isinstance(owner, Card):
-            now = f"is with {shortened(resolved.card.name)}" if resolved.card else "has no card"
-            sentence = f"{name} is bound to the card {shortened(owner.name)}, and this chat {now}."
+            sentence = f"{name} is bound to the card {shortened(owner.name)}. "
+            sentence += (
+                f"This chat is with {shortened(resolved.card.name)}."
+                if resolved.card
+                else "This chat has no card."
+            )
             return _with_card(resolved, owner, sentence, others)
         if isinstance(owner, Persona):
             return Absence(
@@ -72,7 +76,7 @@ def missing_card(library: Library, resolved: ResolvedSetup) -> Absence | None:
         return None
     sentence = "This chat has no card."
     if card.id in owner_ids:
-        sentence = f"This chat has no card, so the lore of {shortened(card.name)} takes no part."
+        sentence = f"This chat has no card, so the lore of {shortened(card.name)} is not used."
     return _with_card(resolved, card, sentence, resolved.book_choices)
 
 

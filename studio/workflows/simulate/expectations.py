@@ -15,9 +15,9 @@ from studio.workflows.simulate.simulation import ResolvedSetup, SimulationChoice
 
 _WHAT_HAPPENED = {
     Outcome.FIRED: "It fires.",
-    Outcome.STICKY: "It fires, being sticky.",
+    Outcome.STICKY: "It fires, because it is sticky.",
     Outcome.CUT: "The budget cuts it.",
-    Outcome.BLOCKED: "It is held back.",
+    Outcome.BLOCKED: "It is blocked.",
     Outcome.SILENT: "It stays silent.",
 }
 
@@ -90,8 +90,12 @@ def judge(library: Library, batch: Batch, overview: Overview) -> list[Expectatio
 
     def finding(each: Expectation) -> ExpectationResult:
         if (turn := turns.get(each.message_id)) is None:
-            why = ": no reply follows its message now" if library.record(each.message_id) else ""
-            return ExpectationResult(each, False, f"The chat no longer has this turn{why}.")
+            why = (
+                "The chat no longer has this turn: no reply follows its message now."
+                if library.record(each.message_id)
+                else "The chat no longer has this turn."
+            )
+            return ExpectationResult(each, False, why)
         if each.claim is Claim.STAYS_UNDER:
             tokens = overview.turns[turn].tokens
             return ExpectationResult(each, tokens < (each.tokens or 0), f"It takes {tokens:,}.", turn)
@@ -99,7 +103,7 @@ def judge(library: Library, batch: Batch, overview: Overview) -> list[Expectatio
             return ExpectationResult(each, False, "The entry has been deleted.", turn)
         row = rows.get(each.entry_id or "")
         outcome = Outcome.SILENT if row is None else Outcome(overview.outcomes(row)[turn])
-        sentence = "Its book takes no part." if row is None else _WHAT_HAPPENED[outcome]
+        sentence = "Its book is not used." if row is None else _WHAT_HAPPENED[outcome]
         return ExpectationResult(each, outcome.fired == (each.claim is Claim.FIRES), sentence, turn)
 
     return [finding(each) for each in batch.expectations]
@@ -114,7 +118,7 @@ def wording_of(library: Library, expectation: Expectation) -> str:
         return f"The turn stays under {counted(expectation.tokens or 0, 'token')}"
     entry = library.find(Entry, expectation.entry_id)
     subject = f"“{one_line(entry.label, 60)}”" if entry else "A deleted entry"
-    return f"{subject} {'fires' if expectation.claim is Claim.FIRES else 'does not fire'}"
+    return f"{subject} fires" if expectation.claim is Claim.FIRES else f"{subject} does not fire"
 
 
 def place_of(library: Library, finding: ExpectationResult) -> str:

@@ -53,9 +53,14 @@ class LoreVectors:
         if not uses_vectors(request.profile) or (settings := self.settings) == self._allowed:
             return ""
         if settings.mode is Mode.ENDPOINT and not is_this_machine(settings.address):
-            return f"sends entries and messages to {urlsplit(settings.address).netloc}"
+            return (
+                f"Matching by similarity sends entries and messages to {urlsplit(settings.address).netloc}."
+            )
         if settings.mode is Mode.DEVICE and not embeddings_device.is_downloaded():
-            return f"first downloads a {embeddings_device.MEGABYTES} MB model from Hugging Face"
+            return (
+                "Matching by similarity first downloads a "
+                f"{embeddings_device.MEGABYTES} MB model from Hugging Face."
+            )
         return ""
 
     def given_to(self, request: ReplayRequest) -> ReplayRequest:

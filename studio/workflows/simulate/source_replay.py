@@ -28,11 +28,11 @@ def find_chat(
     known_names = KnownNames(user or "", [each.name for each in library.all(Persona)], characters)
     contents = assign_speakers(registry.read_file(path, known_names), known_names)
     if not contents.transcripts:
-        raise StudioError(f"{path.name}: it holds no chat.")
+        raise StudioError(f"{path.name}: it has no chat.")
     sources.notices += [(path, notice) for notice in contents.notices]
     transcript, *others = contents.transcripts
     if others:
-        sources.notices.append((path, Notice(f"It holds {len(others) + 1:,} chats; the first is replayed.")))
+        sources.notices.append((path, Notice(f"It has {len(others) + 1:,} chats; the first is replayed.")))
     # The project's copy of this chat knows its card, its persona and its own books.
     twin = next((chat for chat in library.all(Chat) if chat.name == transcript.chat.name), None)
     return replace(transcript, chat=twin) if twin else transcript

@@ -27,7 +27,7 @@ class TunedFile:
         )
         path, book_ids = next(((path, ids) for path, ids in held if ids), (paths[0], []))
         if not book_ids:
-            raise StudioError(f"{shown_name(path)}: it holds no lorebook that is used with this chat.")
+            raise StudioError(f"{shown_name(path)}: it has no lorebook that is used with this chat.")
         self.is_project = path not in sources.formats
         name = converting.PROJECT.name if self.is_project else sources.formats[path]
         if name not in converting.TARGETS:
@@ -36,7 +36,7 @@ class TunedFile:
                 f"{shown_name(path)}: {label} can only be read. Convert it first, and tune that."
             )
         if len(book_ids) > 1 and not self.is_project:
-            raise StudioError(f"{shown_name(path)}: it holds several books. Name the one to tune as SOURCE.")
+            raise StudioError(f"{shown_name(path)}: it has several books. Name the one to tune as SOURCE.")
         self.book_ids = frozenset(sources.book_ids[path.resolve()])
         book_name = None if self.is_project else sources.titles[book_ids[0]]
         options = ExportOptions(with_notes=True, keeps_texts=True)

@@ -84,8 +84,8 @@ def test_versions_and_deletions_come_back_after_a_restart(mill):
     mill.wait(lambda: "About Pim." in dialog.preview.toPlainText())
     mill.press_button("Restore", dialog)
     assert outline(mill.settle().library) == ["Wheel", {"People": ["Oda", {"Family": ["Pim"]}]}, "Weir"]
-    for choice, left in (("Cancel", ["Market"]), ("Delete for good", [])):
-        mill.press_button("Delete for good…", dialog)
+    for choice, left in (("Cancel", ["Market"]), ("Delete permanently", [])):
+        mill.press_button("Delete permanently…", dialog)
         mill.dismiss(mill.dialog(MessageDialog), choice)
         mill.settle()
         assert [each.title for each in dialog.table.rows.items] == left
@@ -121,7 +121,7 @@ def test_snapshots_are_taken_compared_and_restored(mill):
     assert not dialog.restore_all.isEnabled()
     mill.choose(dialog.baseline, "The book as it is now")
     tick(mill.settle(), dialog.review, "Weir")
-    mill.dismiss(dialog, "Restore the ticked")
+    mill.dismiss(dialog, "Restore the ticked changes")
     assert (text_of(mill, "Weir"), mill.library.record("Wheel")) == (WEIR, None)
 
     dialog = open_snapshots()

@@ -69,7 +69,7 @@ def test_from_a_folder_to_a_verdict_and_back(studio, tmp_path):
     studio.click_row("Realm")
     studio.trigger("Send the book")
     sending = studio.dialog(SendDialog)
-    assert "1 change in SillyTavern meanwhile" in sending.warning.text()
+    assert "1 change in SillyTavern since then" in sending.warning.text()
     studio.dismiss(sending, "Merge those first")
     sending = studio.dialog(SendDialog)
     assert not sending.warning.isVisible() and len(sending.review.differences) == 1
@@ -97,7 +97,7 @@ def test_a_server_with_a_password(studio, tmp_path, studio_home):
             browser = studio.dialog(Browser)
             browser.tabs.setCurrentIndex(3)
             studio.qtbot.keyClick(browser.search, Qt.Key.Key_Down)
-            studio.dismiss(browser, "Bring it in")
+            studio.dismiss(browser, "Import")
             assert [each.name for each in studio.settle().library.all(Book)] == ["Forge"]
 
         with using_keyring(MemoryKeyring()) as keyring:

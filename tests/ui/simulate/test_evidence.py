@@ -87,7 +87,7 @@ def test_the_reports_causes_lead_to_their_rows_and_a_key_is_removed_there(studio
     filler = entry("Long", 8, keys=["Long", "dragon"], order=200)
     view = open_view(studio.simulate("Oda", "Yes", "A long day, Pim", extra=[TIGHT, filler]), "report")
     studio.press_button("Show")
-    assert cells(view.table, "Entry", "Named, but cut", "Displaced by") == [("Pim", "1", "Long")]
+    assert cells(view.table, "Entry", "Named, but cut", "Pushed out by") == [("Pim", "1", "Long")]
     studio.press_button("Select them")
     assert view.change.text() == "Change 5 entries"
     studio.press_button("Show the keys")
@@ -181,7 +181,7 @@ def test_a_book_that_takes_no_part_says_why_and_is_brought_in(studio, records, s
     pane = glade(studio, *records).turn_pane
     assert (pane.why.sentence.text(), pane.quiet.title.text()) == (
         f"“Glade” {sentence}",
-        "No entry takes part",
+        "No entry is used",
     )
     studio.press_button(offer, pane.why)
     assert studio.settle().verdicts()["Fern"][0] == "FIRED"

@@ -66,8 +66,8 @@ def test_the_report_finds_what_is_cut_and_the_budget_that_mends_it(studio, tmp_p
     studio.qtbot.mouseClick(view.table.horizontalHeader().viewport(), LEFT, pos=QPoint(30, 8))
     assert cells(view.table, "Entry") == [("Market",), ("Oda",), ("Pim",), ("Weir",), ("Wheel",)]
 
-    click_tab(studio, view.filters, "Ever cut")
-    assert cells(view.table, "Entry", "Cut", "Displaced by") == [("Pim", "1", "Oda")]
+    click_tab(studio, view.filters, "Sometimes cut")
+    assert cells(view.table, "Entry", "Cut", "Pushed out by") == [("Pim", "1", "Oda")]
     studio.replays.go_to(0)
     click_cell(studio, view.table, 0)
     assert "Oda (1 turn)" in view.card.facts.text()
@@ -180,7 +180,7 @@ def test_a_book_is_compared_with_its_snapshot(studio):
     view = open_view(studio.restart(), "compare")
     assert len(cells(view.differences.by_turn, "Turn")) == 2
     studio.trigger("Mill", studio.setup_bar.books.menu())
-    studio.settle().press_button("Take the book in")
+    studio.settle().press_button("Use the book in this replay")
     studio.settle().trigger("Rename", view.bar.actions_menu)
     name_it(studio, "First")
     assert view.bar.chooser.currentText() == "Snapshot: First · Mill"
@@ -213,7 +213,7 @@ def test_profiles_and_hosts_are_compared_and_no_tokenizer_is_replaced(studio):
 
     studio.choose(view.bar.chooser, "Profile: Remote")
     studio.settle()
-    assert view.hindrance.title.text() == "The tokenizer o200k_base is not at hand"
+    assert view.hindrance.title.text() == "The tokenizer o200k_base is not downloaded"
     studio.press_button("Download it")
     studio.settle()
     assert view.hindrance.isVisible()

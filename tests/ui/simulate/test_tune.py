@@ -102,7 +102,7 @@ def test_what_cannot_be_met_says_why_and_leads_to_its_turn_in_another_chat(studi
     night = Chat(id="night", name="Night", user_name="Ren")
     said = Message(id="n0", chat_id="night", place=0, name="Ren", is_user=True, text="Hush")
     view, _ = with_two_proposals(studio, night, said, expectation("Pim", message="n0", chat="night"))
-    assert view.status.text() == "2 proposals · 1 test cannot be met"
+    assert view.status.text() == "2 proposals · 1 test cannot be fixed"
     studio.press_button("Go to the turn", view)
     assert studio.settle().session.setup.chat_id == "night"
     assert studio.turn_pane.why.title.text() == "Pim"
@@ -114,7 +114,7 @@ def test_a_starred_entry_is_kept_in_the_budget(studio):
     studio.click_row("Kiln")
     studio.settle().press_button("Star", studio.turn_pane)
     studio.trigger("Show the tuner")
-    studio.press_button("Meet tests and stars")
+    studio.press_button("Fix tests and stars")
     studio.click(tuned(studio).apply)
     assert studio.settle().verdicts()["Kiln"][0] == "FIRED"
 

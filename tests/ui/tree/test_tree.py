@@ -209,6 +209,6 @@ def test_a_warning_uncovers_the_page_and_waits_beside_the_tabs(mill):
     assert (banner.isVisible(), banner.reminder.isVisible()) == (False, True)
     mill.click(banner.reminder)
     assert (banner.isVisible(), banner.reminder.isVisible()) == (True, False)
-    mill.press_button("Dismiss", banner)
+    mill.press_button("Close", banner)
     banner.expiry.timeout.emit()
     assert (banner.isVisible(), banner.reminder.isVisible()) == (False, False)

@@ -23,7 +23,7 @@ def caveats(setup: Setup, generator: Generator) -> Iterator[str]:
     failures = list(dict.fromkeys(_failures(setup, generator)))
     yield from failures[:_MOST_FAILURES]
     if len(failures) > _MOST_FAILURES:
-        yield f"Further scripts, macros or files that failed: {len(failures) - _MOST_FAILURES:,}."
+        yield f"More scripts, macros or files that failed: {len(failures) - _MOST_FAILURES:,}."
 
 
 def _unpredictable(setup: Setup, generator: Generator) -> Iterator[str]:
@@ -43,24 +43,24 @@ def _unpredictable(setup: Setup, generator: Generator) -> Iterator[str]:
 
     compared = {item.row for each in speakers for item in each.vectors.compared}
     if setup.request.vectors is None and (entries := touched(lambda item: item.row in compared)):
-        yield f"Not simulated: vector matching, because embeddings are off. It touches {entries}."
+        yield f"Not simulated: vector matching, because embeddings are off. It affects {entries}."
     is_unstated = not (setup.get(declared.VECTORS_ON) or setup.get(declared.API))
     if is_unstated and (entries := touched(lambda item: item.entry.get(fields.VECTORIZED))):
-        yield f"Not simulated: vector matching, because it is off in this profile. It touches {entries}."
+        yield f"Not simulated: vector matching, because it is off in this profile. It affects {entries}."
     if entries := touched(has_template):
-        yield f"Not simulated: <% … %> templates, which an extension may run. They touch {entries}."
+        yield f"Not simulated: <% … %> templates, which an extension may run. They affect {entries}."
     if entries := touched(lambda item: item.entry.get(fields.AUTOMATION_ID)):
-        yield f"Not simulated: Quick Replies that an automation ID starts. They touch {entries}."
+        yield f"Not simulated: Quick Replies that an automation ID starts. They affect {entries}."
     if names := sorted(
         {name for found in outlines.values() for each in found for name in each.unpredictable}
     ):
         entries = touched(lambda item: any(each.unpredictable for each in outlines.get(item.row, ())))
-        yield f"Not simulated: {listed(list(map(as_typed, names)))}. This touches {entries}."
+        yield f"Not simulated: {listed(list(map(as_typed, names)))}. This affects {entries}."
     has_previews = setup.is_chat_completion and not setup.get(declared.PREVIEWS) and not setup.request.start
     if has_previews and (
         entries := touched(lambda item: any(each.counts for each in outlines.get(item.row, ())))
     ):
-        yield f"Not simulated: previews between turns, which advance counters too. They touch {entries}."
+        yield f"Not simulated: previews between turns, which also change counters. They affect {entries}."
 
 
 def _failures(setup: Setup, generator: Generator) -> Iterator[str]:

@@ -26,9 +26,9 @@ from studio.lore import fields
 from studio.lore.fields import Logic
 
 _FIXED_SENTENCES = {
-    verdicts.CONSTANT: "Always on",
-    verdicts.DECORATOR: "Always on, by @@activate",
-    verdicts.FORBIDDEN: "Held back by @@dont_activate",
+    verdicts.CONSTANT: "Constant",
+    verdicts.DECORATOR: "Constant, by @@activate",
+    verdicts.FORBIDDEN: "Blocked by @@dont_activate",
 }
 
 
@@ -74,7 +74,7 @@ class Explainer:
     def _explain_silent(self, item: ScanEntry) -> Explanation:
         miss, *others = SillyTavernMisses(self._generated, self._texts, item).all()
         if miss.reason == "no-match" and item.key_problems():
-            miss = Miss("regex-set-aside", "Its regex was set aside, as it could run for too long")
+            miss = Miss("regex-set-aside", "Its regex is ignored, because it could run for too long")
         notes = [f"{other.sentence}." for other in others]
         if (score := self._similarity(item)) is not None:
             if miss is NO_KEYS:
@@ -112,7 +112,7 @@ class Explainer:
             case verdicts.STICKY:
                 return Wording(f"Sticky for {self._remaining(self.turn.sticky[item])}")
             case verdicts.SECONDARY if item.logic is None:
-                return Wording("Its secondary logic is none that SillyTavern knows")
+                return Wording("SillyTavern does not know its secondary logic")
             case verdicts.SECONDARY:
                 return Wording(
                     secondary_sentence(self.turn.as_read(item), detail, partial(self._locate, item))
@@ -147,12 +147,17 @@ class Explainer:
         first_cut = self.turn.overflowed_at or item
         ahead = self._fired_ahead_of(item)
         total = self.turn.verdicts[item][3] or self._counts_had_they_gone_on.get(item, 0)
-        behind = f", behind {ahead[0].label}" if ahead else ""
         over = total - self._budget + 1  # reaching the budget is already too much
         if over > 0:
-            wording = Wording(f"Cut: {counted(over, 'token')} over{behind}", ahead)
-            what = "it" if item is first_cut else "it and those cut before it,"
-            wording.notes.append(f"With {what} the count is {total:,}; it must stay below {self._budget:,}.")
+            tokens, limit = counted(over, "token"), f"{self._budget:,}"
+            wording = Wording(
+                f"Cut: {tokens} over, behind {ahead[0].label}" if ahead else f"Cut: {tokens} over", ahead
+            )
+            wording.notes.append(
+                f"With it the count is {total:,}; it must stay below {limit}."
+                if item is first_cut
+                else f"With it and those cut before it, the count is {total:,}; it must stay below {limit}."
+            )
         else:
             wording = Wording(f"Cut: the budget ran out at {first_cut.label}", ahead)
         if total == self._budget:
@@ -200,7 +205,7 @@ class Explainer:
             depth = self.turn.passes[number].depth
             yield f"The scan went {counted(depth, 'message')} back, for minimum activations."
         if reason is verdicts.ROLL and item.group:
-            yield f"{QUIRK}groups are settled before the roll, so no other member takes its place."
+            yield f"{QUIRK}groups are decided before the roll, so no other member takes its place."
         if reason.outcome.fired:
             yield from self._insertion.notes(item)
             yield from self._firing_notes(item)
@@ -226,8 +231,12 @@ class Explainer:
         if item.sticky > 0 and item not in self.turn.sticky:
             yield f"It now stays on for {counted(item.sticky, 'message')}."
         if item.cooldown > 0:
-            when = "After that it" if item.sticky > 0 else "It now"
-            yield f"{when} rests for {counted(item.cooldown, 'message')}."
+            messages = counted(item.cooldown, "message")
+            yield (
+                f"After that it has a cooldown of {messages}."
+                if item.sticky > 0
+                else f"It now has a cooldown of {messages}."
+            )
         if item.ignores_budget and self.turn.overflowed_at:
             yield "It ignores the budget, which ran out on this turn."
 
@@ -239,7 +248,7 @@ class Explainer:
         names, first = chain_names(item, chain), chain[-1]
         if start := self._location_of(first):
             return f"Chain: {start} → {names}."
-        why = "always on" if first.unkeyed else "sticky" if first in self.turn.sticky else "by similarity"
+        why = "constant" if first.unkeyed else "sticky" if first in self.turn.sticky else "by similarity"
         return f"Chain: {first.label} ({why}){names.removeprefix(first.label)}."
 
     def _location_of(self, item: ScanEntry) -> MatchLocation | None:

@@ -23,7 +23,7 @@ class Insertion:
         if position_of(item) is None:
             return ", but has nowhere to be inserted"
         if not generated.is_note_due and position_of(item) in AROUND_NOTE:
-            return ", but the note is not due, so it was not inserted"
+            return ", but the note is not added on this turn, so it was not inserted"
         if generated.speaker.scripts.all and self._placed.texts.get(item) == "":
             return ", but a regex script left nothing of it to insert"
         return ""

@@ -62,21 +62,21 @@ class SillyTavernMisses(NearMisses):
     def _in_unscanned_text(self, key: LoadedKey) -> Miss | None:
         generated = self._generated
         macros, visible = generated.speaker.macros, generated.speaker.chat.visible
+        not_scanned = "{key} is in {place}, which is not scanned"
         unscanned = [
-            (each.label, each.text, "is not scanned") for each in generated.injections if not each.is_scanned
+            (each.label, each.text, not_scanned) for each in generated.injections if not each.is_scanned
         ]
         if not generated.is_note_due:
-            why = (
-                "is not due on this turn" if macros.setup.get(declared.NOTE_IS_SCANNED) else "is not scanned"
-            )
+            not_added = "{key} is in {place}, which is not added on this turn"
+            why = not_added if macros.setup.get(declared.NOTE_IS_SCANNED) else not_scanned
             unscanned.append((NOTE, note_text(macros.setup, macros.card), why))
         for number in reversed(self.window):
             reasoning = text_at(message_extras(visible[number]), "reasoning")
             if reasoning not in self._turn.chat.text(number):
-                unscanned.append((f"the reasoning of message {number + 1:,}", reasoning, "is not scanned"))
+                unscanned.append((f"the reasoning of message {number + 1:,}", reasoning, not_scanned))
         for label, text, why in unscanned:
             if text and key.is_in(macros.expand(text)):
-                return Miss("not-scanned", f"{quoted(key.text)} is in {label}, which {why}")
+                return Miss("not-scanned", why.format(key=quoted(key.text), place=label))
         return None
 
     def _scan_of_line(self, line: int) -> ScanText:
@@ -84,5 +84,5 @@ class SillyTavernMisses(NearMisses):
 
     def _why_scan_ended(self) -> str:
         if self._turn.overflowed_at:
-            return "but the full budget ended recursion"
-        return f"but the scan ended after pass {len(self._turn.passes)}"
+            return "The budget was full, which ended recursion"
+        return f"The scan ended after pass {len(self._turn.passes)}"

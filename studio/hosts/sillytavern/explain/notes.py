@@ -18,7 +18,7 @@ from studio.hosts.sillytavern.scan.groups import GroupLoss
 from studio.hosts.sillytavern.scan.keys import PlainKey
 from studio.lore import fields
 
-QUIRK = "SillyTavern quirk: "
+QUIRK = "Unusual rule in SillyTavern: "
 NOT_SIMULATED = "Not simulated: "
 
 
@@ -27,17 +27,20 @@ def entry_notes(item: ScanEntry, macros: Macros) -> Iterator[str]:
     yield from dict.fromkeys(_key_notes(item))
     if position_of(item) is None:
         is_outlet = item.entry.get(fields.POSITION) == fields.Position.OUTLET
-        lack = "its outlet has no name" if is_outlet else "it has no position of a known kind"
-        yield f"{QUIRK}{lack}, so when it fires it uses budget but is not inserted."
+        yield (
+            f"{QUIRK}its outlet has no name, so when it fires it uses budget but is not inserted."
+            if is_outlet
+            else f"{QUIRK}it has no known position, so when it fires it uses budget but is not inserted."
+        )
     if math.isnan(item.order):
-        yield f"{QUIRK}it has no order, so it ties with every entry and can unsettle the ranking of others."
+        yield f"{QUIRK}it has no order, so it ties with every entry and can change the ranking of others."
     yield from _unpredictable(item, macros)
 
 
 def _key_notes(item: ScanEntry) -> Iterator[str]:
     for key in (*item.keys, *item.secondary):
         if isinstance(key, PlainKey) and has_regex_shape(key.text):
-            yield f"{quoted(key.text)} is not a valid JavaScript regex, so it is sought as plain text."
+            yield f"{quoted(key.text)} is not a valid JavaScript regex, so it is searched for as plain text."
         elif key and not key.text:
             yield f"{QUIRK}a key of nothing but spaces matches nearly any text."
     yield from unused_secondary_notes(item)
@@ -67,7 +70,9 @@ class Wording:
 def word_roll(item: ScanEntry, draw: float) -> Wording:
     chance = item.probability or 0
     if math.isnan(chance):
-        return Wording("Rolls, but has no chance set", notes=[f"{QUIRK}without a chance, every roll fails."])
+        return Wording(
+            "Uses the chance, but none is set", notes=[f"{QUIRK}without a chance, every roll fails."]
+        )
     # Rounded up, so that a failed roll never reads as equal to the chance.
     return Wording(
         f"Rolled {figure(math.ceil(round(draw * 1000, 9)) / 10)}, over its chance of {figure(chance)}%"
@@ -79,7 +84,7 @@ def word_group_loss(reason: verdicts.Reason, loss: GroupLoss) -> Wording:
     sentence = f"Lost the group {group} to {rival}"
     match reason:
         case verdicts.GROUP_STICKY:
-            note = f"{rival} is sticky, and holds the group."
+            note = f"{rival} is sticky, so it wins the group."
         case verdicts.GROUP_SCORE:
             note = f"It matched {counted(loss.own, 'key')}; {rival} matched {figure(loss.against)}."
         case verdicts.GROUP_TAKEN:
@@ -87,11 +92,13 @@ def word_group_loss(reason: verdicts.Reason, loss: GroupLoss) -> Wording:
         case verdicts.GROUP_PRIORITY:
             note = f"{rival} has priority in the group."
         case verdicts.GROUP_DRAW:
-            note = f"It lost the draw, with a weight of {figure(loss.own)} in {figure(loss.against)}."
+            note = (
+                f"It lost the random choice, with a weight of {figure(loss.own)} in {figure(loss.against)}."
+            )
         case verdicts.GROUP_COOLDOWN:
             sentence = f"Dropped from the group {group}: its cooldown is running"
             note = f"{QUIRK}in a group, a cooldown removes even a sticky entry."
         case _:
-            sentence = f"Dropped by a quirk, because {rival} lost twice"
+            sentence = f"Dropped by an unusual rule, because {rival} lost twice"
             note = f"{QUIRK}when groups remove one entry twice, the last candidate goes too, whatever it is."
     return Wording(sentence, [loss.rival], [note])

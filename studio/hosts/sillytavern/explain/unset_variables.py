@@ -115,10 +115,16 @@ def _set_elsewhere(context: CheckContext) -> Iterator[Name]:
 
 
 def _sentence(name: Name, written: set[Name], meant: str) -> str:
-    kind, other = ("global", "chat") if name.is_global else ("chat", "global")
-    sentence = f"It reads the {kind} variable {quoted(name.text)}, which nothing here sets, so it is empty."
+    if name.is_global:
+        sentence = (
+            f"It reads the global variable {quoted(name.text)}, which nothing here sets, so it is empty."
+        )
+        other = "Only a chat variable has that name."
+    else:
+        sentence = f"It reads the chat variable {quoted(name.text)}, which nothing here sets, so it is empty."
+        other = "Only a global variable has that name."
     if Name(name.text, not name.is_global) in written:
-        return f"{sentence} Only a {other} variable has that name."
+        return f"{sentence} {other}"
     if meant:
         return f"{sentence} Did you mean {quoted(meant)}?"
     return f"{sentence} If a Quick Reply sets it, give it a first value in the profile’s settings."

@@ -1,4 +1,4 @@
-"""Expands macros for one speaker: once for good where nothing in a text can vary, and else on each turn."""
+"""Expands macros for one speaker: once where nothing in a text can vary, and else on each turn."""
 
 import math
 import re

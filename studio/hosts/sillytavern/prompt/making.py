@@ -39,7 +39,7 @@ def placed_entries(generated: Generated) -> Placed:
 def chat_request(
     generated: Generated, counter: TokenCounter, moment: Moment | None = None, *, with_history: bool = True
 ) -> list[Part]:
-    """Given the replay's own moment, its macros write for good."""
+    """Given the replay's own moment, its macros write permanently."""
     assembly = Assembly(generated, moment)
     examples = assembly.examples()
     _story(assembly)  # SillyTavern renders a text completion's template for either kind

@@ -116,7 +116,7 @@ class ScanEntry(LoadedEntry):
             f"The regex {quoted(pattern)} was not tried, so it never matches here."
             " Other regexes ran for too long, and it might too."
             if key.is_untried
-            else f"The regex {quoted(pattern)} ran for too long and was set aside, so it never matches here."
+            else f"The regex {quoted(pattern)} ran for too long and was stopped, so it never matches here."
             " It could freeze SillyTavern."
             for pattern, key in keys.items()
         )

@@ -62,7 +62,7 @@ class BaselineBar(QWidget):
             text = f"{menu_text(lorebook.book.name)}\t{counted(len(lorebook.entries), 'entry')}"
             add_action(menu, text, partial(self._take_snapshot, book_id))
         if not books:
-            menu.addAction("No book takes part in this replay").setEnabled(False)
+            menu.addAction("No book is used in this replay").setEnabled(False)
 
     def _fill_actions_menu(self, menu: QMenu) -> None:
         baseline = self._comparer.baseline
@@ -99,7 +99,7 @@ class BaselineBar(QWidget):
     async def _name_and_take(self, book_id: str) -> None:
         taken = [each.name for each in snapshots.snapshots_of(self._library, book_id)]
         suggestion = unused_name(f"{datetime.now():%Y-%m-%d %H:%M}", taken)
-        if name := await ask_line(self, "Take a snapshot", "A name to know it by", suggestion):
+        if name := await ask_line(self, "Take a snapshot", "A name for the snapshot", suggestion):
             lorebook = self._library.lorebook(book_id)
             edit = await asyncio.to_thread(snapshots.snapshot_edit, lorebook, unused_name(name, taken))
             if self._library.find(Book, book_id) and self._session.apply(edit):

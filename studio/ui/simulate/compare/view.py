@@ -37,7 +37,7 @@ class CompareView(QWidget):
             "Take a snapshot of a book before you edit it, try other settings, or pick a baseline above.",
             *self.bar.makers(),
         )
-        self._take_in = button("Take the book in", self._take_book_in, primary=True)
+        self._take_in = button("Use the book in this replay", self._take_book_in, primary=True)
         self._download = button("Download it", comparer.fetch_tokenizer, primary=True)
         self._cancel = button("Cancel", comparer.cancel_download)
         self.hindrance = EmptyState("warning-circle", "", "", self._take_in, self._download, self._cancel)
@@ -85,7 +85,7 @@ class CompareView(QWidget):
         if obstacle is Obstacle.BOOK_IS_OUT and baseline.snapshot:
             book = self._session.library.get(Book, baseline.snapshot.book_id)
             advice = f"The snapshot is of “{book.name}”, which is not among the books of this chat."
-            self.hindrance.say("books", "That book takes no part in this replay", advice)
+            self.hindrance.say("books", "That book is not used in this replay", advice)
         elif download:
             _, done, total = download.state
             size = f"{done / 1e6:.1f}" + (f" of {total / 1e6:.1f}" if total else "")
@@ -94,7 +94,7 @@ class CompareView(QWidget):
             advice = (
                 problem or f"“{baseline.name}” counts tokens with it, and no other would give its results."
             )
-            self.hindrance.say("download-simple", f"The tokenizer {tokenizer} is not at hand", advice)
+            self.hindrance.say("download-simple", f"The tokenizer {tokenizer} is not downloaded", advice)
         else:
             self.hindrance.say("warning-circle", "These two cannot be compared", problem)
         self._take_in.setVisible(obstacle is Obstacle.BOOK_IS_OUT)
@@ -113,8 +113,11 @@ class CompareView(QWidget):
                 f"Tokens are counted with {display_name(counters[0])} there, {display_name(counters[1])} now."
             )
         names, note = (baseline.name, "Now"), f"Gained and lost: going from “{baseline.name}” to now."
-        change = "Edit the book" if baseline.snapshot else "Change the profile’s settings"
-        advice = f"{change}, and what that changes over the chat appears here."
+        advice = (
+            "Edit the book, and see here what that changes in the chat."
+            if baseline.snapshot
+            else "Change the profile’s settings, and see here what that changes in the chat."
+        )
         if baseline.id == PROPOSALS:
             names, note = ("Now", baseline.name), "Gained and lost if you apply the ticked proposals."
             advice = "The ticked proposals change nothing in this chat. They may help in another."

@@ -50,10 +50,11 @@ class Expecting:
             menu.addAction("A test is about the first turn after a message").setEnabled(False)
             add_action(menu, f"Go to turn {first + 1:,}", partial(self._replays.go_to, first))
             return
-        for claim, text in ((Claim.FIRES, "fire"), (Claim.DOES_NOT_FIRE, "not fire")):
-            item = add_action(
-                menu, f"This entry should {text} on this turn", partial(self._save, claim, entry_id)
-            )
+        for claim, text in (
+            (Claim.FIRES, "This entry should fire on this turn"),
+            (Claim.DOES_NOT_FIRE, "This entry should not fire on this turn"),
+        ):
+            item = add_action(menu, text, partial(self._save, claim, entry_id))
             item.setEnabled(entry_id is not None and self._replays.turn >= 0)
         limit = add_action(
             menu, "This turn should stay under…", lambda: self._session.tasks.start(self._ask_limit())

@@ -56,10 +56,11 @@ class RowCommands:
             self._add_switch(menu, ids, field)
         menu.addSeparator()
         add_action(menu, "Set the order…", lambda: self._session.tasks.start(self._set_order(ids)))
-        for text, operation in (("Raise", Operation.INCREASE), ("Lower", Operation.DECREASE)):
-            add_action(
-                menu, f"{text} the order by 10", partial(self._change, ids, fields.ORDER, operation, 10)
-            )
+        for text, operation in (
+            ("Raise the order by 10", Operation.INCREASE),
+            ("Lower the order by 10", Operation.DECREASE),
+        ):
+            add_action(menu, text, partial(self._change, ids, fields.ORDER, operation, 10))
         menu.addSeparator()
 
     def _add_switch(self, menu: QMenu, ids: Sequence[str], field: Field[Any]) -> None:

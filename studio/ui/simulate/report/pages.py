@@ -57,7 +57,7 @@ def hits_left_out(key: KeyEvidence) -> str:
         return f"It is in {key.hits:,} messages. These are the first {MOST_QUOTES}."
     if key.fired and not key.quotes:
         return "It matches outside the messages’ own text, such as in a speaker’s name or a note."
-    return "" if key.hits else "No message holds it."
+    return "" if key.hits else "No message contains it."
 
 
 class KeysPage(QWidget):
@@ -84,7 +84,7 @@ class KeysPage(QWidget):
         if key := self.table.current:
             self.sentences.say(f"{quoted(key.key)} · {key.title}", key.quotes, hits_left_out(key))
         else:
-            self.sentences.say("", (), "Select a key to see the sentences that hold it.")
+            self.sentences.say("", (), "Select a key to see the sentences that contain it.")
 
     def _columns(self) -> list[Column[KeyEvidence]]:
         def tokens(heading: str, number: Callable[[KeyEvidence], int], hint: str) -> Column[KeyEvidence]:
@@ -93,7 +93,9 @@ class KeysPage(QWidget):
         return [
             Column("Key", lambda key: key.key),
             Column("Entry", lambda key: key.title, role=lambda _: "muted"),
-            Column("Hits", lambda key: count(key.hits), lambda key: key.hits, "Messages that hold it.", ""),
+            Column(
+                "Hits", lambda key: count(key.hits), lambda key: key.hits, "Messages that contain it.", ""
+            ),
             Column(
                 "Fired",
                 lambda key: count(key.fired),
@@ -105,7 +107,7 @@ class KeysPage(QWidget):
             tokens(
                 "By recursion",
                 lambda key: key.by_recursion,
-                "The tokens of all that its entry then pulled in.",
+                "The tokens of all that its entry then fired.",
             ),
             tokens(
                 CROWDING,
@@ -154,8 +156,8 @@ class NamesPage(QWidget):
         self.table.show_items(names, or_first=True)
         self._found.setVisible(bool(names))
         self.none_found.setVisible(not names)
-        advice = "A name is listed here if it is in two or more messages, and is no key, title or speaker."
-        self.none_found.say("check-circle", "No name lacks an entry", advice)
+        advice = "A name is listed here if it is in two or more messages, and is not a key, title or speaker."
+        self.none_found.say("check-circle", "Every name has an entry", advice)
         self._show_sentences()
 
     def _show_sentences(self) -> None:

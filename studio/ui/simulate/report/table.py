@@ -11,7 +11,7 @@ from studio.ui.core.session import Session
 from studio.ui.widgets.basics import STRETCH, ElidedLabel, column, label, link_button, row
 from studio.ui.widgets.sorted_table import Column, SortedTable
 
-CUT, DISPLACED_BY, UNMATCHED = "Cut", "Displaced by", "Keys that never match"
+CUT, DISPLACED_BY, UNMATCHED = "Cut", "Pushed out by", "Keys that never match"
 NAMED = "Named, but cut"
 _BOOK, _TOKENS, _RATE = "Book", "Tokens", "Over many seeds"
 _LONGEST_LINE = 280
@@ -55,7 +55,7 @@ class ReportTable(SortedTable[EntryReport]):
                 "Order",
                 lambda entry: figure(entry.order),
                 lambda entry: entry.order,
-                "A higher order wins the budget.",
+                "A higher order gets the budget first.",
                 widest="",
                 role=lambda _: "muted",
             ),
@@ -70,7 +70,7 @@ class ReportTable(SortedTable[EntryReport]):
                 CUT,
                 lambda entry: count(entry.cut),
                 lambda entry: entry.cut,
-                "Turns on which it would have fired, but for the budget.",
+                "Turns on which the budget cut it.",
                 widest="0,000",
             ),
             Column(
@@ -85,14 +85,15 @@ class ReportTable(SortedTable[EntryReport]):
                 _TOKENS,
                 lambda entry: count(entry.tokens, self._sign),
                 lambda entry: entry.tokens,
-                "Spent on it over the whole chat.",
+                "The tokens that it used in the whole chat.",
                 widest="≈000,000",
             ),
             Column(
                 _RATE,
                 self._rate,
                 self._share,
-                "The share of turns on which it fires; where seeds disagree, the fewest and most turns.",
+                "The share of turns on which it fires; if seeds give "
+                "different results, also the fewest and most turns.",
                 widest="(00–00 turns) 00%",
             ),
             Column(
@@ -121,7 +122,7 @@ class EntryCard(QFrame):
         self.facts = label(look="help", wrap=True)
         self._links = {
             words: link_button("", partial(self._go_to_turn, place))
-            for place, words in enumerate(("First fires", "First cut", "First held back"))
+            for place, words in enumerate(("First fires", "First cut", "First blocked"))
         }
         heading = row(self.title, STRETCH, *self._links.values(), link_button("Edit", self._edit), spacing=6)
         self.setLayout(column(heading, self.facts, spacing=3, margins=(10, 6, 6, 8)))
@@ -133,7 +134,7 @@ class EntryCard(QFrame):
         for (words, link), turn in zip(self._links.items(), self._first_turns(entry), strict=True):
             link.setVisible(turn is not None)
             link.setText(f"{words}: turn {(turn or 0) + 1:,}")
-        displaced = f"Displaced by {wording.displacers_in_full(entry)}." if entry.displacers else ""
+        displaced = f"Pushed out by {wording.displacers_in_full(entry)}." if entry.displacers else ""
         facts = (
             not entry.is_on and "It is switched off.",
             entry.cut and f"{wording.cuts_in_full(entry)} {displaced}",

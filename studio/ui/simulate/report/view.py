@@ -71,7 +71,7 @@ class ReportView(QStackedWidget):
         self.filters = segments("Which entries", ("" for _ in _FILTERS))
         self.try_seeds = link_button(f"Try {SEEDS} seeds", reporter.try_seeds)
         self.try_seeds.setToolTip(
-            "Chance plays a part here. See how often each entry fires under other rolls."
+            "Some results here are random. See how often each entry fires with other seeds."
         )
         self.seeds_tried = ElidedLabel(look="muted")
         self.progress = QProgressBar(maximum=SEEDS, textVisible=False)
@@ -189,7 +189,7 @@ class ReportView(QStackedWidget):
         absence = None if report.entries else missing_lore(self._session.library, self._session.resolved)
         self.bring_in.offer(absence)
         if absence:
-            self.none_found.say("books", "No entry takes part", absence.sentence)
+            self.none_found.say("books", "No entry is used", absence.sentence)
         elif finding := _FILTERS[self.filters.currentIndex()]:
             self.none_found.say(*_NONE_FOUND[finding])
         self.keys.show_report(report)

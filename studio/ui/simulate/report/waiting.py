@@ -27,5 +27,5 @@ class Waiting(EmptyState):
             self.say("hourglass", "Replaying…", "")
         else:
             lacks_turns = True
-            self.say("chats", "No turn yet", "This view sums up a whole chat. Pick one above, or start one.")
+            self.say("chats", "No turn yet", "This view is about a whole chat. Pick one above, or start one.")
         self._chat_button.setVisible(lacks_turns)

@@ -21,10 +21,10 @@ from studio.workflows.simulate import profiles
 # fmt: off
 _CARD = item_field("name", Kind.CHOICE, "Character", "The note applies when this character replies.", "")
 _PLACE = item_field(
-    "position", Kind.CHOICE, "Goes", "Where it stands to the chat’s note.", 0,
+    "position", Kind.CHOICE, "Goes", "Where it goes, relative to the chat’s note.", 0,
     choices=((0, "In place of the note"), (1, "Before the note"), (2, "After the note")),
 )
-_NOTE = item_field("prompt", Kind.TEXT, "Text", "It may hold macros and outlets.", "")
+_NOTE = item_field("prompt", Kind.TEXT, "Text", "It can use macros and outlets.", "")
 # fmt: on
 
 

@@ -33,7 +33,7 @@ class EmbeddingDialog(Dialog):
         self.address.setText(settings.address)
         self.model = LineBox("Model")
         self.model.setText(settings.model)
-        self.key = SecretBox("Key", self.address, "Leave empty to keep the present one, or if none is needed")
+        self.key = SecretBox("Key", self.address, "Leave empty to keep the current one, or if none is needed")
         self.forget_key = check_box("Remove this address’s key from the keyring")
         self.problem = label(look="problem", wrap=True)
         self.device_advice = label(embeddings_device.missing_runtime(), "problem", wrap=True)
@@ -77,7 +77,7 @@ class EmbeddingDialog(Dialog):
             self.resize(self.width(), layout.totalHeightForWidth(self.width()))
 
     def _make_pages(self) -> list[QFrame]:
-        off = "Recall goes by the words that a memory shares with a scene. Nothing is downloaded or sent."
+        off = "Recall uses the words that a memory shares with a scene. Nothing is downloaded or sent."
         device = (
             f"all-MiniLM-L6-v2 ({embeddings_device.MEGABYTES} MB) is downloaded from Hugging Face once, "
             "when you first embed. Your text stays on this computer. It is made for English."

@@ -33,9 +33,9 @@ _BUILT_IN = {
 _FRESH_ORDER = [{_ID: name, _ON: name != "enhanceDefinitions"} for name in _BUILT_IN]
 _FIXED = ("dialogueExamples", "chatHistory")  # they have neither a role nor a depth
 # fmt: off
-_NAME = item_field("name", Kind.LINE, "Name", "The Prompt tab calls it by this.", "")
-_ROLE = item_field("role", Kind.CHOICE, "Role", "Who is said to speak it.", "system", choices=NOTE_ROLES)
-_TEXT = item_field("content", Kind.TEXT, "Text", "It may hold macros and outlets.", None, none_label=OWN_TEXT)
+_NAME = item_field("name", Kind.LINE, "Name", "The Prompt tab shows this name.", "")
+_ROLE = item_field("role", Kind.CHOICE, "Role", "Who the text is sent as.", "system", choices=NOTE_ROLES)
+_TEXT = item_field("content", Kind.TEXT, "Text", "It can use macros and outlets.", None, none_label=OWN_TEXT)
 _POSITION = item_field(
     "injection_position", Kind.CHOICE, "Position", "Where it is sent.", 0,
     choices=((0, "In the order of the list"), (1, "In the chat, at a depth")),

@@ -23,7 +23,7 @@ from studio.workflows.simulate.simulation import request_for
 
 _PAUSE_MS = 150
 # fmt: off
-_NAME = item_field("scriptName", Kind.LINE, "Name", "Explanations call the script by it.", "")
+_NAME = item_field("scriptName", Kind.LINE, "Name", "Explanations show this name.", "")
 _FIND = item_field("findRegex", Kind.LINE, "Find", "/pattern/flags. Without g it replaces once.", "")
 _REPLACE = item_field(
     "replaceString", Kind.TEXT, "Replace with", "{{match}}, $1 and $<name> give what was found.", ""

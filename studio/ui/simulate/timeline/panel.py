@@ -75,7 +75,7 @@ class Timeline(QWidget):
             self.story_total, self.story_legend, spacing=12, margins=(12, 0, 12, 0), grow=self.story_legend
         )
         self._story_row = frame(story)
-        self.silent_too = check_box("All entries", "Also those that never come into play.")
+        self.silent_too = check_box("All entries", "Also shows the entries that are silent on every turn.")
         self.fit = check_box("Fit", "Shrink the map until all of it is in view.")
         self.player = QTimer(self, interval=TURN_MS)
         parts = (self.play_button, self.total, STRETCH, self.silent_too, self.fit)

@@ -212,7 +212,7 @@ class VerdictMap(QAbstractScrollArea):
         if not self.rows:
             painter.setPen(color("muted"))
             painter.drawText(
-                self._cells_area, Qt.AlignmentFlag.AlignCenter, "No entry comes into play in this chat."
+                self._cells_area, Qt.AlignmentFlag.AlignCenter, "Every entry is silent in this chat."
             )
 
     def _paint_present_turn(self, painter: QPainter) -> None:

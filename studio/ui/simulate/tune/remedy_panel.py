@@ -70,7 +70,7 @@ class RemedyPanel(QWidget):
             return
         outcome = self._verdict[2]
         if not remedies:
-            self._say("No small change to keys or rules alters this.")
+            self._say("No small change to keys or rules helps here.")
             return
         self.remedies, self._place = remedies, 0
         wanted = "Stop it" if outcome.fired else "Keep this" if outcome is Outcome.CUT else "Make it fire"

@@ -59,10 +59,12 @@ class TuneView(QStackedWidget):
         start = self._tunings.start
         self.cancel = button("Cancel", self._tunings.cancel)
         self.cancel.setToolTip("Stops the search, and keeps the proposals that it has found.")
-        self.meet = button("Meet tests and stars", partial(start, make_it_fit=False))
+        self.meet = button("Fix tests and stars", partial(start, make_it_fit=False))
         self.meet.setToolTip("Makes failing tests pass, and keeps starred entries from being cut.")
         self.fit = button("Make it fit", partial(start, make_it_fit=True), "magic-wand", primary=True)
-        self.fit.setToolTip("Meets tests and stars, and makes room for what the newest messages name.")
+        self.fit.setToolTip(
+            "Fixes tests, keeps starred entries, and makes room for what the newest messages name."
+        )
         self.empty = EmptyState("magic-wand", "", "")
         self.notes = label(wrap=True)
         self.together, self.effect = ElidedLabel(look="strong"), WonAndLost()
@@ -129,7 +131,7 @@ class TuneView(QStackedWidget):
             self.progress.setRange(0, result.total)
             self.progress.setValue(result.done)
         else:
-            found += f" · {counted(len(result.unmet), 'test')} cannot be met" * bool(result.unmet)
+            found += f" · {counted(len(result.unmet), 'test')} cannot be fixed" * bool(result.unmet)
             self.status.setText(found if result.is_final else f"Stopped early, with {found}")
         for each in (self.progress, self.cancel):
             each.setVisible(is_running)
@@ -169,7 +171,7 @@ class TuneView(QStackedWidget):
             self._shown_unmet = unmet
             clear_layout(self.unmet)
             if unmet:
-                self.unmet.addWidget(label("Cannot be met", "caption"))
+                self.unmet.addWidget(label("Cannot be fixed", "caption"))
             for finding, why in unmet:
                 self.unmet.addWidget(unmet_card(self._session, finding, why))
 
@@ -182,7 +184,7 @@ class TuneView(QStackedWidget):
         if result is None:
             self.empty.say("magic-wand", "Let the tuner find the fixes", _INVITATION)
         elif problem:
-            self.empty.say("warning-circle", "The search could not go on", problem)
+            self.empty.say("warning-circle", "The search could not continue", problem)
         elif self._tunings.is_running:
             self.empty.say("hourglass", "Searching…", "Proposals appear here as they are found.")
         elif result.is_final:

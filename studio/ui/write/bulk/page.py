@@ -75,7 +75,7 @@ class ChangeBar(QFrame):
         self.operation.offer([(each, each.value) for each in operations], operations[0])
         self._values.setCurrentWidget(self.number if field.kind in NUMERIC_KINDS else self.text)
         self.text.setPlaceholderText(
-            {Kind.KEYS: "Keys, with commas", Kind.TEXT: r"\n breaks the line"}.get(field.kind, "")
+            {Kind.KEYS: "Keys, with commas", Kind.TEXT: r"\n starts a new line"}.get(field.kind, "")
         )
 
     def _report(self) -> None:

@@ -36,7 +36,7 @@ class ReplaceDialog(Dialog):
         self.find_box, self.replace_box = QLineEdit(), QLineEdit()
         self.find_box.setAccessibleName("Find")
         self.replace_box.setAccessibleName("Replace with")
-        self.match_case = check_box("Match case")
+        self.match_case = check_box("Match letter case")
         self.whole_words = check_box("Whole words")
         self.is_regex = check_box(
             "Regex", "In the replacement, $1 is the first group and $& the whole match."

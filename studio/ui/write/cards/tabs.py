@@ -155,7 +155,7 @@ class DetailsTab(CardTab):
         self.source, self.assets = _listing(fields.SOURCE.label), _listing(fields.ASSETS.label)
         self.others = _listing("Other fields")
         caption = Caption()
-        caption.say("Other fields", "Other programs’ data, exported untouched.")
+        caption.say("Other fields", "Other programs’ data. It is exported without changes.")
         dates = row(*(self.captioned(field, shown) for field, shown in self.dates.items()))
         lists = row(self.captioned(fields.SOURCE, self.source), column(caption, self.others, spacing=4))
         assets = self.captioned(fields.ASSETS, self.assets)

@@ -82,18 +82,18 @@ class EvidenceSection(Section):
         if replays.request is None or not replays.overview.turns:
             self._show((), "Add a chat under Simulate, to see what each key does.")
         elif self._entry_id not in replays.rows:
-            self._show((), "Its book takes no part in this chat.")
+            self._show((), "Its book is not used in this chat.")
         elif keys := await self._engine.background.run(WeighKeys(replays.request, self._entry_id)):
             self._show_keys(keys)
         else:
-            self._show((), "It has no keys, or is always on, or is switched off.")
+            self._show((), "It has no keys, or is constant, or is switched off.")
 
     def _show_keys(self, keys: Sequence[KeyEvidence]) -> None:
         found = sorted((key for key in keys if key.quotes or key.fired), key=lambda key: -key.tokens)
         absent = listed(
             [quoted(key.key) for key in keys if not (key.quotes or key.fired)], "or", _MOST_ABSENT
         )
-        self._show(found, f"No message holds {absent}." if absent else "")
+        self._show(found, f"No message contains {absent}." if absent else "")
 
     def _show_all(self) -> None:
         self._shows_all = True

@@ -36,9 +36,9 @@ class LinkRow(QAbstractButton):
         self.entry_id, self.title = entry.id, one_line(entry.label)
         suffix, condition = "", ""
         if link.by_macro:
-            suffix, condition = " (macro)", ", on the turns when a macro prints it"
+            suffix, condition = " (macro)", ". It fires only when a macro writes the key."
         elif link.conditional:
-            suffix, condition = " + secondary", ", if a secondary key turns up too"
+            suffix, condition = " + secondary", ". It also needs a secondary key."
         self.key = one_line(link.key) + suffix
         self.setAccessibleName(f"{self.title}, by the key “{one_line(link.key)}”{condition}")
         self.setToolTip(tooltip(self.accessibleName()))
@@ -89,8 +89,8 @@ class LinkList(QWidget):
 
 class LinksSection(Section):
     def __init__(self, session: Session) -> None:
-        incoming = LinkList(session, "Triggered by", "No other entry’s text can fire it.")
-        outgoing = LinkList(session, "Triggers", "Its text fires no other entry.")
+        incoming = LinkList(session, "Fired by", "No other entry’s text can fire it.")
+        outgoing = LinkList(session, "Fires", "Its text fires no other entry.")
         note = label(look="help", wrap=True)
         to_map = link_button("Show on the map", session.navigator.to_map.emit)
         last_line = QWidget()
@@ -107,7 +107,7 @@ class LinksSection(Section):
         self.incoming.show_links([(link.source, link) for link in links.incoming])
         self.outgoing.show_links([(link.target, link) for link in links.outgoing])
         self._show_lists(shown=True)
-        counts = (("triggered by", len(links.incoming)), ("triggers", len(links.outgoing)))
+        counts = (("fired by", len(links.incoming)), ("triggers", len(links.outgoing)))
         self.show_summary(", ".join(f"{verb} {count:,}" for verb, count in counts if count))
 
     def say(self, note: str) -> None:
