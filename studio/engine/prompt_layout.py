@@ -26,7 +26,7 @@ class BlockSource(Enum):
     CARD = auto()
     MESSAGE = auto()
     HOST = auto()  # the host's or the preset's own text
-    PLACEHOLDER = auto()  # stands for a text of the host's that is not downloaded
+    PLACEHOLDER = auto()  # stands for a text of the host's that is not available
     GAP = auto()  # stands for messages that are not shown
 
 

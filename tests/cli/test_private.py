@@ -85,7 +85,7 @@ def project(tmp_path):
 def test_the_notes_field_is_exported_only_when_asked_for_and_then_comes_back(cli, project, to):
     assert cli("convert", project, "plain", "--to", to).code == 0
     assert SECRET not in everything_in(Path("plain"))
-    assert "holds private notes" in cli("convert", project, "with", "--to", to, "--with-notes").err
+    assert "has private notes" in cli("convert", project, "with", "--to", to, "--with-notes").err
     if to == "markdown":
         assert f"**Notes:** {SECRET} entry" in everything_in(Path("with"))
         return

@@ -68,4 +68,4 @@ def test_runaway_regexes_neither_hold_up_a_test_nor_go_unnamed(cli, tmp_path):
     chat = chat_records(f"A stall {'a' * 60}!", "Yes")
     write_project(tmp_path / "p.lore", [*lore, *chat, Profile(id="plain", tokenizer="estimate"), expectation])
     result = cli("test", "p.lore")
-    assert (result.code, result.err.count("was not tried"), result.err.count("set aside")) == (0, 48, 2)
+    assert (result.code, result.err.count("was not tried"), result.err.count("was stopped")) == (0, 48, 2)

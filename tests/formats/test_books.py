@@ -173,7 +173,7 @@ def test_entries_under_one_key_all_survive():
         "0": "a",
         "1": "b",
     }
-    assert "one key" in said(contents)
+    assert "the same key" in said(contents)
 
 
 def test_an_entry_without_an_id_has_its_index_and_keeps_it():
@@ -206,7 +206,7 @@ def test_a_books_name_is_its_files_until_it_is_renamed():
 def test_an_edit_brings_sillytaverns_copy_up_to_date():
     original = {"name": "Old", "entries": [card_entry(id=0, priority=3, entry="Salt."), card_entry(id=1)]}
     contents = read(world(world_entry(), originalData=original))
-    assert "holds older text" in said(registry.render("world-info", Export(contents.lorebooks[0])))
+    assert "has older text" in said(registry.render("world-info", Export(contents.lorebooks[0])))
     copy = rendered(edited(contents.lorebooks[0], content="New"), "world-info")["originalData"]
     assert [(entry["content"], entry["priority"]) for entry in copy["entries"]] == [("New", 3)]
     assert copy["name"] == "Old" and "Salt." not in json.dumps(copy)

@@ -86,7 +86,7 @@ def test_an_icon_that_is_no_png_is_shown_and_kept():
     assert shown_image(contents.pictures[0].data) == FILES[SMILE]
     assert opened(render(contents).data) == (document, {SMILE: FILES[SMILE]})
     result = render(contents, "card-v3", ".png")
-    assert "is no PNG" in said(result)
+    assert "is not a PNG" in said(result)
     assert dict(cards_in(result.data))["ccv3"]["data"]["assets"][0]["uri"] == "__asset:0"
 
 
@@ -123,7 +123,7 @@ REFUSED = {
     "300 times their size": lambda: charx(files={"a": bytes(21_000_000)}),
     "more files than": lambda: zipped(dict.fromkeys(map(str, range(archive.MAX_FILES + 1)), b""), 0),
     "unusual way": lambda: patched(charx(), 10, "<H", zipfile.ZIP_BZIP2),
-    "no CHARX card": lambda: zipped({"notes.txt": b""}),
+    "not a CHARX card": lambda: zipped({"notes.txt": b""}),
     "as CSV": lambda: zipped({"xl/workbook.xml": b""}),
     "cannot be read: the JSON is cut off": lambda: zipped({"card.json": b'{"a": '}),
     "not a character card": lambda: zipped({"card.json": b"[]"}),

@@ -32,13 +32,13 @@ def json_lines(items):
     [
         ("Rue: Hi\nAda: Yes?", None, "Rue", "first to speak"),
         (f"Ada: {GREETING}\nRue: Hi\nAda: {GREETING}", None, "Rue", "writes least"),
-        ("[12:30] Ada: Yes?\n[12:31] You: Hi", None, "User", "going by the name"),
-        ("{{char}}: Yes?\n{{user}}: Hi", None, "User", "going by the name"),
+        ("[12:30] Ada: Yes?\n[12:31] You: Hi", None, "User", "because of the name"),
+        ("{{char}}: Yes?\n{{user}}: Hi", None, "User", "because of the name"),
         ("Ada: Yes?\nRue: Hi", KnownNames(characters=["Ada Vance"]), "Rue", "not a known character"),
-        ("Ada: Yes?\nBea: Oh\nRue: Hi", KnownNames(personas=["Rue"]), "Rue", "going by the name"),
+        ("Ada: Yes?\nBea: Oh\nRue: Hi", KnownNames(personas=["Rue"]), "Rue", "because of the name"),
         ("You: Hi\nAda Vance: Yes?", KnownNames("ada"), "ada", "as you asked"),
-        ("User: Hi\nAda: Yes?\nBea: Oh", KnownNames("Tom"), "Tom", "going by the name"),
-        ("小明：你好\n我：磨坊在哪？", None, "User", "going by the name"),
+        ("User: Hi\nAda: Yes?\nBea: Oh", KnownNames("Tom"), "Tom", "because of the name"),
+        ("小明：你好\n我：磨坊在哪？", None, "User", "because of the name"),
         ("rue: hi", KnownNames("Rue"), "Rue", "as you asked"),
     ],
 )

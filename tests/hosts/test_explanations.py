@@ -151,19 +151,19 @@ SENTENCES = [
         {"key": ["king"]},
         "Two kings",
         "whole-words",
-        "“kings” in message 1 misses “king” because of whole words",
+        "“kings” in message 1 does not match “king” because of whole words",
     ),
     case(
         {"key": ["Rose"], "caseSensitive": True},
         "a rose",
         "letter-case",
-        "“rose” in message 1 misses “Rose” because of letter case",
+        "“rose” in message 1 does not match “Rose” because of letter case",
     ),
     case(
         {"key": ["Lore"]},
         "",
         "no-recursion",
-        "“Lore” is in the text of Port, which fires no others",
+        "“Lore” is in the text of Port. That entry fires no others",
         {"constant": True, "comment": "Port", "preventRecursion": True},
     ),
     case({"key": ["bell"], "disable": True}, "bell", "disabled", "Switched off"),
@@ -241,12 +241,12 @@ def test_a_cut_entry_fires_once_the_budget_grows_by_the_amount_named():
         ({"content": "{{char}} {{roll:d6}} {{systemPrompt}}"}, "Not simulated: {{systemPrompt}}."),
         ({"content": "<% tide() %>"}, "Not simulated: its <% … %> template"),
         ({"vectorized": True}, "It is vectorized, but vector matching is off"),
-        ({"position": None}, "Unusual rule in SillyTavern: it has no position"),
+        ({"position": None}, "Unusual rule in SillyTavern: it has no known position"),
         ({"key": [" "]}, "Unusual rule in SillyTavern: a key of nothing but spaces"),
         ({"key": ["/(/"]}, "“/(/” is not a valid JavaScript regex"),
         (
             {"key": ["bell"], "selective": True, "keysecondary": ["king"]},
-            "“kings” in message 1 misses “king”",
+            "“kings” in message 1 does not match “king”",
         ),
     ],
 )
@@ -291,6 +291,6 @@ def test_a_turn_lists_fired_then_cut_then_blocked():
 def test_notes_say_what_a_count_holds_and_when_a_rest_begins():
     entries = [{"constant": True, "content": LONG, "order": order, "cooldown": 2} for order in (3, 2, 1)]
     fired, first_cut, later = explanations_of(request_of(entries, [""], settings={"budget_cap": 30}))
-    assert "It now rests for 2 messages." in fired.notes
+    assert "It now has a cooldown of 2 messages." in fired.notes
     assert "With it the count is 40; it must stay below 30." in first_cut.notes
     assert "With it and those cut before it, the count is 60; it must stay below 30." in later.notes

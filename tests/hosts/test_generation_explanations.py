@@ -45,14 +45,14 @@ def test_a_secondary_key_that_a_script_removed_is_noted():
 def test_a_script_that_empties_or_rewrites_an_entry_is_told():
     entries = [{"constant": True, "content": text} for text in ("Secret", "Secret door")]
     emptied, rewritten = explanations_of(request(entries, "Hm.", regex_scripts=[script("/Secret/", 5)]))
-    assert emptied.sentence == "Always on, but a regex script left nothing of it to insert"
+    assert emptied.sentence == "Constant, but a regex script left nothing of it to insert"
     assert "A regex script rewrites its text, after the budget is counted." in rewritten.notes
 
 
 def test_an_entry_beside_the_note_is_inserted_only_when_the_note_is_due():
     made = request([{"constant": True, "position": 2}], "One.", "Yes.", "Two.", metadata={"note_interval": 2})
     assert [explanations_of(made, turn)[0].sentence for turn in (0, 1)] == [
-        "Always on, but the note is not added on this turn, so it was not inserted",
+        "Constant, but the note is not added on this turn, so it was not inserted",
         "Constant",
     ]
 
@@ -61,7 +61,7 @@ def test_an_entry_beside_the_note_is_inserted_only_when_the_note_is_due():
     ("is_scanned", "interval", "sentence"),
     [
         (True, 1, "“bell” in the author’s note"),
-        (True, 2, "“bell” is in the author’s note, which is not due on this turn"),
+        (True, 2, "“bell” is in the author’s note, which is not added on this turn"),
         (False, 1, "“bell” is in the author’s note, which is not scanned"),
     ],
 )
@@ -89,8 +89,8 @@ def test_what_cannot_be_predicted_is_said_once_with_its_number_of_entries():
         {"vectorized": True, "disable": True},
     ]
     assert run_replay(request(entries, "a", "b", "c", vectors_on=True)).overview().caveats == (
-        "Not simulated: vector matching, because embeddings are off. It touches 1 entry.",
-        "Not simulated: <% … %> templates, which an extension may run. They touch 2 entries.",
+        "Not simulated: vector matching, because embeddings are off. It affects 1 entry.",
+        "Not simulated: <% … %> templates, which an extension may run. They affect 2 entries.",
     )
 
 

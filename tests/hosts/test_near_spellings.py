@@ -29,7 +29,7 @@ def test_what_is_nearly_the_key_is_named_and_marked(host, key, words, reason):
     text = f"  😀 We saw the {words} at dusk."
     miss = miss_of(host, key, text)
     assert miss.reason == reason
-    assert miss.sentence.startswith(f"“{words}” in message 3 misses “{key}”")
+    assert miss.sentence.startswith(f"“{words}” in message 3 does not match “{key}”")
     assert [text[mark.start : mark.end] for mark in miss.marks] == [words]
 
 

@@ -148,18 +148,18 @@ def test_verdicts_say_why_and_why_not(tmp_path):
     verdicts = verdicts_of(replay)
     assert {name: each.sentence for name, each in verdicts.items()} == {
         "always.md": "Constant, in the cached prefix",
-        "abbey.md": "“abbey” is in the text of always.md, but terva never scans a constant entry",
+        "abbey.md": "“abbey” is in the text of always.md. terva never scans a constant entry",
         "big.md": "Cut: 8 tokens over, behind First",
         "first.md": "“kiln” in message 4",
         "odo.md": "Cut: 10 tokens over, behind First",
-        "king.md": "“kings” in message 3 misses “king” because of whole words",
+        "king.md": "“kings” in message 3 does not match “king” because of whole words",
         "reef.md": "“reef” was said 3 messages ago; scan depth is 2",
         "rowan.md": "“Rowan” is a speaker’s name, and terva scans no names",
         "ruled.md": "Blocked by “kings” in message 3",
         "typo.md": "Switched off, because terva rejected its file: “keys” is not a list of texts",
     }
     assert [(mark.start, mark.end) for mark in verdicts["first.md"].marks] == [(3, 7)]
-    assert sum(note.startswith("terva quirk") for note in verdicts["odo.md"].notes) == 2
+    assert sum(note.startswith("Unusual rule in terva") for note in verdicts["odo.md"].notes) == 2
     assert (replay.summaries[0].tokens, replay.summaries[0].prefix_tokens) == (2, 3)
     unmatched = {replay.rows[row].name for row, keys in replay.unmatched_keys().items() if keys.primary}
     assert unmatched == {"abbey.md", "king.md", "reef.md", "rowan.md"}

@@ -93,7 +93,7 @@ def test_25_a_chain_ends_after_a_hundred_passes(tmp_path):
     put(tmp_path, {f"{n:03}.md": lore(f"k{n + 1:03}", keys=[f"k{n:03}"]) for n in range(150)})
     replay = replay_of([put(tmp_path, {"lore.json": RECURSIVE})], ["k000"])
     assert [replay.rows[row].name for row in replay.fired(0)] == [f"{n:03}.md" for n in range(100)]
-    assert verdicts_of(replay)["100.md"].sentence.endswith("the scan ends after pass 100")
+    assert verdicts_of(replay)["100.md"].sentence.endswith("The scan ends after pass 100")
 
 
 def test_31_cost_is_a_quarter_of_the_bytes_whatever_the_tokenizer(tmp_path):

@@ -160,5 +160,5 @@ def test_an_account_signs_in_and_has_its_own_files(tavern, is_discreet):
 
 def test_its_whitelist_is_recognised(tavern):
     config = {"whitelist": ["::1", "127.0.0.2"]}
-    with running(tavern, config) as address, pytest.raises(StudioError, match="whitelist shuts"):
+    with running(tavern, config) as address, pytest.raises(StudioError, match="whitelist blocks"):
         ServerInstall(address).listing()

@@ -56,7 +56,7 @@ def test_passing_failures_are_retried():
         ((429, {"error": {"code": "insufficient_quota"}}, {}), 1, "no credit left"),
         ((307, b"", {"Location": "/elsewhere"}), 1, "has moved"),
         ((200, b"<html>", {}), 1, "did not answer in JSON"),
-        ((200, b"{", {"Content-Length": 99}), 1, "broke off"),
+        ((200, b"{", {"Content-Length": 99}), 1, "stopped in the middle"),
     ],
 )
 def test_a_failure_names_its_cause_and_never_the_key(step, tries, words):

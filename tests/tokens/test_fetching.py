@@ -46,7 +46,7 @@ def test_a_damaged_copy_is_fetched_again(publisher, published):
     [
         ({"status": 503}, "answered 503 Service Unavailable"),
         ({"body": b"<html>Sign in to the wifi"}, "does not match its publisher’s checksum"),
-        ({"body": b"IQ==", "headers": {"Content-Length": "99"}}, "broke off"),
+        ({"body": b"IQ==", "headers": {"Content-Length": "99"}}, "stopped"),
     ],
 )
 def test_a_failure_says_why_and_keeps_nothing(publisher, answer, cause):

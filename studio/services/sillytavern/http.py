@@ -127,7 +127,7 @@ class Connection:
         self._token = token
         if (sign_in := self._sign_in) is None:
             return
-        # The server allows only a few failed attempts, so none is spent on a password that is not downloaded.
+        # The server allows only a few failed attempts, so none is spent on a password that is not known.
         if not sign_in.password and any(
             each.has_password for each in self._accounts(progress) if each.handle == sign_in.handle
         ):

@@ -1,4 +1,4 @@
-"""Which tokenizer is in use, and the download of one that is not downloaded."""
+"""Which tokenizer is in use, and the download of one that is missing."""
 
 from functools import partial
 from pathlib import Path

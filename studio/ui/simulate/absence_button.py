@@ -1,4 +1,4 @@
-"""The button that brings a book that is not used into the replay."""
+"""The button that brings an unused book into the replay."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QToolButton

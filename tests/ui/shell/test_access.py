@@ -87,7 +87,7 @@ def test_tab_goes_down_the_page(mill):
         "History…",
         "Title",
         "Star",
-        "Always on (Constant)",
+        "Constant",
         "On",
         "Keys",
     ]

@@ -30,7 +30,7 @@ def test_the_palette_goes_to_entries_and_runs_commands(mill):
 @pytest.mark.parametrize(
     ("typed", "focused"),
     [
-        ("constant", "Always on (Constant)"),
+        ("constant", "Constant"),
         ("non-recursable", "Only from the chat"),
         ("prevent further", "Fires no others"),
         ("max recursion steps", "Recursion limit"),

@@ -168,7 +168,7 @@ SERAS = Binding(book_id="glade", tier=Tier.CHARACTER, owner_id="sera")
 @pytest.mark.parametrize(
     ("records", "sentence", "offer"),
     [
-        ([SERA, SERAS], "is bound to the card Sera, and this chat has no card.", "Replay with Sera"),
+        ([SERA, SERAS], "is bound to the card Sera. This chat has no card.", "Replay with Sera"),
         (
             [Persona(id="ash", name="Ash"), replace(SERAS, tier=Tier.PERSONA, owner_id="ash")],
             "is bound to the persona Ash, who is not in this chat.",

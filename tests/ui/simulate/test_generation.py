@@ -251,7 +251,7 @@ def test_a_removed_word_and_a_note_that_is_not_due_are_explained(studio):
     pane = studio.simulate(*CHAT, extra=[mine, entry("Mood", 9, constant=True, position=2)]).turn_pane
     assert studio.verdicts()["Mood"] == (
         "FIRED",
-        "Always on, but the note is not added on this turn, so it was not inserted",
+        "Constant, but the note is not added on this turn, so it was not inserted",
     )
     pane.pick("Market")
     studio.wait(lambda: "The regex script “<b>” removed “market” from message 2" in pane.why.sentence.text())
@@ -262,7 +262,7 @@ def test_a_vectorized_entry_has_a_caveat_without_embeddings_and_scores_with_them
     alike = entry("Alike", 9, keys=[], vectorized=True, content="Is the wheel old?")
     pane = studio.simulate(*CHAT, extra=[profile(vectors_on=True, vector_threshold=0.9), alike]).turn_pane
     assert pane.caveats.isVisible()
-    assert pane.caveats.text.text().endswith("embeddings are off. It touches 1 entry.")
+    assert pane.caveats.text.text().endswith("embeddings are off. It affects 1 entry.")
     with scripted_endpoint() as endpoint:
         studio.trigger("Profile settings")
         dialog = studio.dialog(ProfileDialog)

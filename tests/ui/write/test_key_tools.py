@@ -64,7 +64,7 @@ def test_the_key_tools_of_a_book_that_is_not_in_the_replay(studio):
     assert underlined(studio.settle().page) == ["Oda", "灯台", "weir", "Gull"]
 
     studio.click(tools.links.heading)
-    assert tools.links.heading.summary == "triggered by 1, triggers 3"
+    assert tools.links.heading.summary == "fired by 1, fires 3"
     assert {row.title for row in tools.links.outgoing.rows} == {"Lamp", "Oda", "Weir"}
     studio.click(tools.links.incoming.rows[0])
     assert studio.settle().selected() == ["Lamp"]

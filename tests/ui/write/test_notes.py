@@ -35,7 +35,7 @@ def test_notes_are_exported_only_with_the_tick(mill, tmp_path):
     mill.type("!", mill.page.notes)
     assert mill.settle().page.export_row.state.text() == "Exported to plain.json"
 
-    assert "holds private notes" in export(mill, tmp_path / "all.json", "Include notes")
+    assert "has private notes" in export(mill, tmp_path / "all.json", "Include notes")
     assert "Ask Odo" in map(notes_of, read_file(tmp_path / "all.json").lorebooks[0].entries)
     assert mill.page.export_row.state.text() == "Published to 2 places, 1 with notes"
 

@@ -32,7 +32,7 @@ def test_what_is_imported_what_fails_and_what_is_passed_over(tmp_path):
     job = FolderImport([filled(tmp_path, files)])
     library = Library(job.run([]).put)
     assert job.summary == (
-        "Imported 2 cards and 1 book. 1 file failed. Passed over 4 files with no card, book or chat."
+        "Imported 2 cards and 1 book. 1 file failed. Ignored 4 files with no card, book or chat."
     )
     assert job.failures[0].startswith("z/cut.json: ")
     assert [library.get(Card, each.owner_id).name for each in library.bindings()] == ["Ada"]

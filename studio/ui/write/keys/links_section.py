@@ -107,7 +107,7 @@ class LinksSection(Section):
         self.incoming.show_links([(link.source, link) for link in links.incoming])
         self.outgoing.show_links([(link.target, link) for link in links.outgoing])
         self._show_lists(shown=True)
-        counts = (("fired by", len(links.incoming)), ("triggers", len(links.outgoing)))
+        counts = (("fired by", len(links.incoming)), ("fires", len(links.outgoing)))
         self.show_summary(", ".join(f"{verb} {count:,}" for verb, count in counts if count))
 
     def say(self, note: str) -> None:
