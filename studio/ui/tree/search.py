@@ -16,7 +16,7 @@ BY_TEXT = 2  # the lowest rank
 class Filter(Enum):
     ON = "Switched on"
     OFF = "Switched off"
-    CONSTANT = "Constant"
+    CONSTANT = "Marked constant"
     KEYED = "Keyed"
     NO_KEYS = "No keys"
     REGEX = "With a regex key"

@@ -6,8 +6,8 @@ from tests.support.world import entry, mill_records
 def test_filters_by_state_key_and_problem(studio):
     extra = [entry("Law", 8, constant=True), entry("Lost", 9, keys=[], content="Nobody names this.")]
     panel = studio.open([*mill_records(), *extra]).panel
-    studio.trigger("Constant", panel.filter_menu)
-    assert (studio.shown_entries(), panel.found.text()) == (["Law"], "1 entry · constant")
+    studio.trigger("Marked constant", panel.filter_menu)
+    assert (studio.shown_entries(), panel.found.text()) == (["Law"], "1 entry · marked constant")
     studio.trigger("Show everything", panel.filter_menu)
     studio.trigger("With a certain key", panel.filter_menu)
     studio.type("weir")
