@@ -1,16 +1,20 @@
 """Runs a command's replays in the worker, with vectors, and says once what they cannot predict."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from studio.cli.output import note
 from studio.common.errors import StudioError
 from studio.common.progress import Progress
+from studio.continuity.layers import FittedLayer, layers_on
 from studio.engine.request import ReplayRequest
 from studio.engine.results import Overview
+from studio.project.library import Library
 from studio.services.models import embeddings_device
 from studio.services.models.embeddings import EmbeddingSettings, Mode
 from studio.worker.client import Worker
+from studio.worker.job import Job
 from studio.workflows.simulate.jobs import ReplayChat, TurnsAsJson
 from studio.workflows.simulate.lore_vectors import LoreVectors, uses_vectors
 
@@ -75,3 +79,22 @@ class Replayer:
             self._said.add(sentence)
             note(sentence)
         return is_new
+
+
+def story_layers(
+    worker: Worker, library: Library, chat_id: str, request: ReplayRequest, turns: Sequence[int]
+) -> Sequence[Sequence[FittedLayer]]:
+    """Returns each turn's layers, or nothing if none is on. `turns` counts the messages before each."""
+    if not layers_on(request.profile):
+        return []
+    import asyncio
+
+    from studio.workflows.simulate.layers import shares_by_turn
+
+    async def count(job: Job[list[int]]) -> list[int]:
+        return worker.run(job)
+
+    shares, notice = asyncio.run(shares_by_turn(library, request, chat_id, turns, count))
+    if notice:
+        note(notice)
+    return shares

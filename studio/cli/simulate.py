@@ -21,10 +21,11 @@ from studio.cli.turn_output import print_turns
 from studio.common.errors import StudioError
 
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from studio.continuity.layers import FittedLayer
     from studio.engine.request import ReplayRequest
     from studio.services.models.embeddings import EmbeddingSettings
-    from studio.worker.client import Worker
-    from studio.workflows.files.sources import Sources
 
 _LONG_CHAT = 500  # each turn's request repeats the chat, so together they grow with its square
 
@@ -68,7 +69,7 @@ def simulate(
     then comes from there.
     """
     from studio.cli.chat_setup import set_up_chat
-    from studio.cli.replaying import Replayer
+    from studio.cli.replaying import Replayer, story_layers
     from studio.hosts.registry import counter_of
     from studio.worker.client import Worker
     from studio.workflows.simulate import reporting
@@ -96,9 +97,13 @@ def simulate(
     with Worker() as worker:
         replayed = Replayer(worker, embeddings).replay(_with_requests(request, requests))
         request, turns = replayed.request, replayed.turns
-        _add_layers(turns, worker, sources, transcript.chat.id, request)
+        lengths = [turn["messages"] for turn in turns]
+        if shares := story_layers(worker, sources.library, transcript.chat.id, request, lengths):
+            _add_layers(turns, shares)
         if report:
-            backups = reporting.replay_into(report, worker, request, transcript.chat.name, report_seeds)
+            backups = reporting.replay_into(
+                report, worker, request, transcript.chat.name, report_seeds, shares
+            )
             note(" ".join([f"Wrote {report.name}.", *backups]))
     if as_json:
         print_json(
@@ -161,28 +166,8 @@ def _print_refusal(name: str, why: str, *, as_json: bool) -> None:
         print(f"== {printable(name)}\n{printable(why)}")
 
 
-def _add_layers(
-    turns: list[dict[str, Any]], worker: "Worker", sources: "Sources", chat_id: str, replay: "ReplayRequest"
-) -> None:
-    from studio.continuity.layers import layers_on
-
-    if not layers_on(replay.profile):
-        return
-    import asyncio
-
+def _add_layers(turns: list[dict[str, Any]], by_turn: "Sequence[Sequence[FittedLayer]]") -> None:
     from studio.workflows.simulate import layers
-    from studio.workflows.simulate.jobs import CountTokens
 
-    lengths = [turn["messages"] for turn in turns]
-    if request := layers.layer_request(sources.library, chat_id, replay.messages, lengths, replay.profile):
-        queries, notice = asyncio.run(layers.embed_queries(sources.library, request))
-        if notice:
-            note(notice)
-        gathered = layers.gather(request, queries)
-        counts = worker.run(CountTokens(replay.profile.tokenizer, gathered.texts))
-        by_turn = gathered.fitted(dict(zip(gathered.texts, counts, strict=True)))
-    else:
-        note(layers.NO_STORY)
-        by_turn = [layers.empty_shares(replay.profile)] * len(turns)
     for turn, shares in zip(turns, by_turn, strict=True):
         turn["layers"] = layers.shares_json(shares)

@@ -23,7 +23,7 @@ FAILED = 1
 @sillytavern_option
 def run_tests(path: Path, as_json: bool, embeddings: "EmbeddingSettings | None") -> int:
     """Run a project's saved expectations. Exits 1 if any fails."""
-    from studio.cli.replaying import Replayer
+    from studio.cli.replaying import Replayer, story_layers
     from studio.project.project import read_project
     from studio.worker.client import Worker
     from studio.workflows.simulate import expectations
@@ -45,7 +45,9 @@ def run_tests(path: Path, as_json: bool, embeddings: "EmbeddingSettings | None")
             )
             _, overview = replayer.overview(request)
             key_problems.update(overview.key_problems)
-            findings += expectations.judge(library, batch, overview)
+            lengths = [each.messages for each in overview.turns]
+            shares = story_layers(worker, library, batch.expectations[0].chat_id, request, lengths)
+            findings += expectations.judge(library, batch, overview, shares)
     for entry_id, problems in key_problems.items():
         for problem in problems:
             note(f"{library.get(Entry, entry_id).label}: {problem}")

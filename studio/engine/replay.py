@@ -10,7 +10,7 @@ from studio.engine.loaded_lore import LoadedEntry, LoadedLore
 from studio.engine.near_misses import Miss
 from studio.engine.prompt_layout import Block
 from studio.engine.request import ReplayRequest
-from studio.engine.results import Detail, Explanation, Outcome, Overview, TurnDetail, TurnSummary
+from studio.engine.results import Detail, Explanation, Outcome, Overview, TurnDetail, TurnSummary, Variable
 from studio.engine.turns import Generation
 from studio.lore.entry import Entry
 from studio.lore.record import JsonObject
@@ -150,7 +150,11 @@ class Replay(ABC):
             explanations=tuple(self.describe(row, index, Detail.MARKS) for row in self._listed(index)),
             prompt=self.prompt(index),
             blocks=tuple(self.blocks(index)),
+            variables=tuple(self.variables(index)),
         )
+
+    def variables(self, index: int) -> Iterable[Variable]:
+        return ()
 
     def explain(self, entry_id: str, index: int) -> Explanation:
         self._require_turn(index)

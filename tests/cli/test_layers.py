@@ -1,8 +1,11 @@
 import pytest
 
+from studio.continuity.records import Scene
 from studio.hosts.registry import HOSTS
+from studio.lore.chat import Message
 from studio.lore.profile import Profile
-from studio.project.project import write_project
+from studio.project.project import read_project, write_project
+from studio.project.records import Claim, Expectation
 from tests.support.layered_story import ALL_ON, TEXTS, story_records
 from tests.support.world import chat_records, mill_records, write_json
 
@@ -39,3 +42,30 @@ def test_layers_outlast_a_settings_file_and_say_when_there_is_no_story(cli, tmp_
     result = cli("simulate", "bare.lore", "--chat", "Day", "--profile", "on", "--settings", settings)
     assert "No story has scenes in this chat" in result.err
     assert result.out.count("0 kept and 0 dropped") == 16
+
+
+def test_reports_and_tests_include_the_layers(cli, tmp_path):
+    write(tmp_path / "story.lore", "sillytavern", story_records())
+    simulate = ("simulate", "story.lore", "--chat", "Day", "--profile", "on", "--json", "--report")
+    turns = cli(*simulate, "out.csv").json["turns"]
+    summaries = [each["layers"]["summaries"]["tokens"] for each in turns]
+    row = f'"Summaries","(story layer)","yes",{len(turns)},{sum(map(bool, summaries))},0,{sum(summaries)}'
+    assert row in (tmp_path / "out.csv").read_text("utf-8")
+    cli(*simulate, "out.html")
+    assert "<td>Summaries</td>" in (tmp_path / "out.html").read_text("utf-8")
+
+    library, turn = read_project(tmp_path / "story.lore"), turns[2]
+    message, story = (
+        library.all(Message)[turn["messages"] - 1],
+        sum(e["tokens"] for e in turn["layers"].values()),
+    )
+    profile = next(each for each in library.all(Profile) if each.name == "on")
+    about = {"chat_id": message.chat_id, "message_id": message.id, "profile_id": profile.id, "books": {}}
+    tests = [
+        Expectation(**about, claim=Claim.STAYS_UNDER, tokens=story),
+        *(Expectation(**about, claim=Claim.FIRES, entry_id=each.id) for each in library.all(Scene)[:2]),
+    ]
+    write_project(tmp_path / "tested.lore", [*library.everything(), *tests])
+    found = cli("test", "tested.lore", "--json").json
+    assert [each["passed"] for each in found] == [False, True, False]
+    assert f"with {story} in story layers" in found[0]["found"]

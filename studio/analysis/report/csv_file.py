@@ -16,7 +16,19 @@ _MOST_SENTENCES = 3  # for one key
 
 
 def report_csv(report: Report) -> bytes:
-    return csv_bytes([_COLUMNS, *(_row(report, entry) for entry in report.entries)])
+    rows = [_row(report, entry) for entry in report.entries]
+    for each in report.layers:
+        cells: list[str | float | None] = [
+            each.label,
+            "(story layer)",
+            "yes",
+            len(report.turns),
+            each.filled,
+            each.cut,
+            each.tokens,
+        ]
+        rows.append([*cells, *[None] * (len(_COLUMNS) - len(cells))])
+    return csv_bytes([_COLUMNS, *rows])
 
 
 def _row(report: Report, entry: EntryReport) -> list[str | float | None]:

@@ -114,7 +114,7 @@ def report_html(report: Report, chat_name: str) -> bytes:
 {_chart_section(report) if report.turns else ""}
 <section><h2>Findings</h2>{"".join(f"<p>{escape(each)}</p>" for each in wording.causes(report).values())}
 {"".join(_findings(report))}</section>
-<section><h2>Every entry, the most tokens first</h2>{_entry_table(report)}</section>
+{_layer_section(report)}<section><h2>Every entry, the most tokens first</h2>{_entry_table(report)}</section>
 <section><h2>Keys that match, the most tokens first</h2>{_key_table(report)}</section>
 {_ENDING}"""
     return page.encode(errors="replace")
@@ -170,6 +170,21 @@ def _findings(report: Report) -> Iterator[str]:
             f' <span class="muted">{len(entries):,}</span></summary>'
             f"{body if entries else '<p class=muted>None.</p>'}</details>"
         )
+
+
+def _layer_section(report: Report) -> str:
+    sign = wording.token_sign(report)
+    numbers = ("Tokens", "Most on a turn", "Budget", "Turns in the prompt", "Turns with lines dropped")
+    rows = (
+        [
+            _cell(each.label),
+            *(_cell(f"{sign}{tokens:,}", "number") for tokens in (each.tokens, each.most)),
+            *(_cell(f"{number:,}", "number") for number in (each.budget, each.filled, each.cut)),
+        ]
+        for each in report.layers
+    )
+    table = _table([("Layer", ""), *((each, "number") for each in numbers)], rows)
+    return f"<section><h2>Story layers, beside the lore</h2>{table}</section>" if report.layers else ""
 
 
 def _entry_table(report: Report) -> str:

@@ -1,7 +1,7 @@
 """What each entry did over a whole chat."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from functools import cache
@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from studio.analysis.evidence import Evidence, KeyEvidence
 from studio.analysis.seeds import Rates
+from studio.continuity.layers import FittedLayer
 from studio.engine.replay import Replay, UnmatchedKeys
 from studio.engine.request import ReplayRequest
 from studio.engine.results import Outcome, TurnSummary
@@ -44,6 +45,29 @@ class EntryReport(NamedTuple):
     keys: tuple[KeyEvidence, ...]
 
 
+class LayerReport(NamedTuple):
+    label: str
+    budget: int
+    tokens: int
+    most: int  # tokens on one turn
+    filled: int  # turns on which it added something
+    cut: int  # turns on which it dropped a line
+
+
+def layer_totals(turns: Sequence[Sequence[FittedLayer]]) -> tuple[LayerReport, ...]:
+    return tuple(
+        LayerReport(
+            shares[0].layer.label,
+            shares[0].budget,
+            sum(each.tokens for each in shares),
+            max(each.tokens for each in shares),
+            sum(bool(each.kept) for each in shares),
+            sum(bool(each.dropped) for each in shares),
+        )
+        for shares in zip(*turns, strict=True)
+    )
+
+
 class Finding(Enum):
     NEVER_FIRES = "Never fire"
     ALWAYS_FIRES = "Always fire"
@@ -61,6 +85,7 @@ class Report:
     # These two take further replays, and are None without them.
     smallest_budget: int | None = None
     rates: Rates | None = None
+    layers: tuple[LayerReport, ...] = ()  # the story's, which are outside `tokens`
 
     @property
     def tokens(self) -> int:

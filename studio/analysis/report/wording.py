@@ -43,6 +43,15 @@ def tokens_headline(report: Report) -> Headline:
     return Headline("Tokens over the chat", f"{sign}{tokens:,}", note)
 
 
+def layers_headline(report: Report) -> Headline:
+    tokens, cut = (
+        sum(each.tokens for each in report.layers),
+        [each.label for each in report.layers if each.cut],
+    )
+    note = f"Lines are dropped from: {', '.join(cut)}" if cut else "No line is dropped"
+    return Headline("Story layers, beside the lore", f"{token_sign(report)}{tokens:,}", note)
+
+
 def overflow_headline(report: Report) -> Headline:
     cut = sum(entry.cut > 0 for entry in report.entries)
     note = "Nothing is cut" if not cut else "1 entry is cut" if cut == 1 else f"{cut:,} entries are cut"

@@ -7,7 +7,7 @@ from typing import Any
 from studio.engine.prompt_layout import Block
 from studio.engine.replay import Replay, UnmatchedKeys
 from studio.engine.request import ReplayRequest
-from studio.engine.results import Detail, Explanation, Outcome, Overview, TurnDetail, TurnSummary, Variable
+from studio.engine.results import Detail, Explanation, Outcome, Overview, TurnSummary, Variable
 from studio.hosts.sillytavern.explain import chat_statistics
 from studio.hosts.sillytavern.explain.caveats import caveats
 from studio.hosts.sillytavern.explain.explainer import Explainer
@@ -79,16 +79,14 @@ class SillyTavernReplay(Replay):
             similarities={entry_id: tuple(scores) for entry_id, scores in similarities.items()},
         )
 
-    def turn(self, index: int) -> TurnDetail:
-        detail = super().turn(index)
-        variables = (
+    def variables(self, index: int) -> Iterable[Variable]:
+        return (
             Variable(
                 name=name.text, is_global=name.is_global, value=printed(value), writer=writer.label,
                 entry_id=writer.entry_id, turn=written_on,
             )
             for name, (value, writer, written_on) in self._generated[index].after.variables
         )  # fmt: skip
-        return replace(detail, variables=tuple(variables))
 
     def turns_json(self) -> Iterator[dict[str, Any]]:
         for turn, each in zip(super().turns_json(), self._generated, strict=True):

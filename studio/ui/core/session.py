@@ -38,6 +38,7 @@ class Navigator(QObject):
     to_turn = Signal(int, object)  # a turn of the present replay, and an entry's id or None
     to_map = Signal()  # around the selected entry
     to_budget = Signal()  # the control that explains and changes it
+    to_sending = Signal(str)  # a book's id, to be sent to SillyTavern
     to_sillytavern = Signal()  # its chats and books, to choose from
 
 

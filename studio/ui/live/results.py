@@ -20,6 +20,7 @@ from studio.ui.live.token_counts import TokenCounts
 from studio.ui.live.tunings import Tunings
 from studio.workflows.simulate import expectations
 from studio.workflows.simulate.expectations import Batch, ExpectationResult
+from studio.workflows.simulate.layers import shares_by_turn
 from studio.workflows.simulate.simulation import request_for
 
 # Other chats wait for a pause in typing, so that they never hold up the one being looked at.
@@ -69,10 +70,13 @@ class LoreTests(QObject):
         library = self._session.library
         if batch.resolved is None:
             return expectations.not_run(batch)
-        if batch.resolved == self._session.resolved and self._replays.overview.turns:
-            return expectations.judge(library, batch, self._replays.overview)
-        request = request_for(library, batch.resolved, wanted_tokenizer(batch.resolved.profile))
-        return expectations.judge(library, batch, await self._replays.try_out(request))
+        request, overview = self._replays.request, self._replays.overview
+        if not (request and batch.resolved == self._session.resolved and overview.turns):
+            request = request_for(library, batch.resolved, wanted_tokenizer(batch.resolved.profile))
+            overview = await self._replays.try_out(request)
+        chat_id, turns = batch.expectations[0].chat_id, [each.messages for each in overview.turns]
+        shares, _ = await shares_by_turn(library, request, chat_id, turns, self._background.run)
+        return expectations.judge(library, batch, overview, shares)
 
 
 class LiveResults:

@@ -34,7 +34,8 @@ MENUS = {
     ),
     "story": (
         "S&tory",
-        """story.new-scene story.scenes-from-chat | ledger.record ledger.new-entity ledger.write-state |
+        """story.new-scene story.scenes-from-chat | ledger.record ledger.new-entity
+        ledger.status ledger.write-state |
         memories.new minds.new memories.embeddings | llm.scene llm.stale llm.chat llm.review llm.settings |
         arcs.bake story.files | story.new story.from-chat story.rename story.delete""",
     ),
@@ -53,7 +54,8 @@ MENUS = {
     "help": ("&Help", "help.tour help.manual help.shortcuts handbook.open | window.about"),
     "ledger.more": (
         "",
-        "ledger.new-entity ledger.write-state | ledger.import ledger.export-csv ledger.export-md",
+        """ledger.new-entity ledger.status ledger.write-state |
+        ledger.import ledger.export-csv ledger.export-md""",
     ),
     "context.tree": (
         "",

@@ -1,6 +1,6 @@
 """Adds SillyTavern's actions. All that lies behind them is loaded when first used."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
 from typing import TYPE_CHECKING
 
 from studio.common.errors import StudioError
@@ -9,7 +9,6 @@ from studio.lore.book import Book
 from studio.project.records import ChatParticipants
 from studio.ui.feature import Shell
 from studio.ui.tree.panel import TreePanel
-from studio.ui.widgets.basics import Handler
 from studio.ui.widgets.dialogs import show_error
 from studio.workflows.simulate.lore_vectors import uses_vectors
 
@@ -20,7 +19,9 @@ if TYPE_CHECKING:
 def install(shell: Shell) -> None:
     session, add, subject_id = shell.session, shell.registry.add, shell.part(TreePanel).tree.book_or_card_id
 
-    def running(failure: str, command: Callable[["Commands"], Awaitable[object]]) -> Handler:
+    def running(
+        failure: str, command: Callable[["Commands"], Awaitable[object]]
+    ) -> Callable[[], Coroutine[None, None, None]]:
         async def run() -> None:
             from studio.ui.sillytavern.commands import Commands
 
@@ -32,6 +33,9 @@ def install(shell: Shell) -> None:
                 show_error(shell, failure, str(error))
 
         return run
+
+    def send_book(book_id: str) -> None:
+        session.tasks.start(running("Sending did not finish", lambda commands: commands.send(book_id))())
 
     def has_book() -> object:
         return session.library.find(Book, subject_id())
@@ -55,3 +59,4 @@ def install(shell: Shell) -> None:
     add("sillytavern.relink", "&Link another install…", relink, "swap")
     add("sillytavern.unlink", "&Forget the link", unlink, "link-break")
     session.navigator.to_sillytavern.connect(opening.trigger)
+    session.navigator.to_sending.connect(send_book)

@@ -93,6 +93,12 @@ class LayersView(QWidget):
         engine.layers.changed.connect(self._refresh)
         engine.replays.turn_changed.connect(self._refresh)
 
+    @property
+    def chosen_id(self) -> str | None:
+        """Returns the id of the record behind the chosen line."""
+        item = self.tree.currentItem()
+        return item.data(0, _RECORD) if item else None
+
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
 

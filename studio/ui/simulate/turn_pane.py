@@ -103,8 +103,13 @@ class TurnPane(QStackedWidget):
         self.why.hide()
         self.waiting = EmptyState("lightning", "", "")
 
-        self.expecting = Expecting(session, engine.replays, self)
-        self.expect_menu = live_menu(self, lambda menu: self.expecting.fill_menu(menu, self.entry_id))
+        self.expecting = Expecting(session, engine.replays, engine.layers, self)
+        self.expect_menu = live_menu(
+            self,
+            lambda menu: self.expecting.fill_menu(
+                menu, self.layers.chosen_id if self.layers.isVisible() else self.entry_id
+            ),
+        )
         self.prompt = PromptView(engine.replays, engine.layers)
         self.layers, self.layer_meter = LayersView(session, engine), LayerMeter(engine)
         self.variables, self.caveats = VariablesView(session, engine.replays), CaveatBar(engine.replays)

@@ -7,6 +7,7 @@ from studio.ui.feature import Shell
 from studio.ui.files.imports import Imports
 from studio.ui.simulate.settings.embedding_dialog import choose_embeddings
 from studio.ui.story.ledger.commands import LedgerCommands
+from studio.ui.story.ledger.status_dialog import map_status_fields
 from studio.ui.story.memories.commands import MemoryCommands
 from studio.ui.story.memories.view import MemoriesView
 from studio.ui.story.minds.view import MindsView
@@ -56,6 +57,10 @@ def install(shell: Shell) -> None:
             tree_gave_way = False
         had_room = needs_room
 
+    async def map_status() -> None:
+        if story := focus.story:
+            await map_status_fields(workspace, session, shell.engine, story)
+
     async def bake() -> None:
         from studio.ui.story.arcs.dialog import bake_an_arc  # only when wanted, to keep start-up short
 
@@ -69,6 +74,7 @@ def install(shell: Shell) -> None:
     with_story("story.delete", "&Delete the story", commands.delete, "trash")
     with_scene("ledger.record", "Record a chan&ge…", ledger.record, "note-pencil")
     with_scene("ledger.new-entity", "New &entity…", ledger.new_entity, "user-plus")
+    with_scene("ledger.status", "Stat&us blocks and variables…", map_status, "list-bullets")
     with_scene("ledger.write-state", "&Write the state into a book…", ledger.write_state, "book-open")
     with_scene(
         "ledger.export-csv", "Export the ledger as CS&V…", partial(ledger.export, ".csv", "Spreadsheet")

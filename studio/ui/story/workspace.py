@@ -10,6 +10,7 @@ from studio.continuity.records import Entity, Memory, Mind, MindTurn, Scene, Sta
 from studio.ui.core.session import Session
 from studio.ui.live.results import LiveResults
 from studio.ui.story.focus import StoryFocus, StoryView
+from studio.ui.story.ledger.state_book import StateStrip
 from studio.ui.story.ledger.view import LedgerView
 from studio.ui.story.llm.commands import ModelCommands
 from studio.ui.story.llm.strip import ModelStrip
@@ -42,6 +43,7 @@ class StoryWorkspace(QFrame):
         self.commands = StoryCommands(session, self.focus, self)
         self.model_commands = ModelCommands(session, self.focus, self)
         self.model_strip = ModelStrip(session, self.focus, self.model_commands)
+        self.state_strip = StateStrip(session, self.focus, self)
         self.bar = StoryBar(session, self.focus)
         self.view_tabs = segments("Views of the story", (title for title, _ in VIEWS.values()))
         self.empty = EmptyState(
@@ -52,7 +54,9 @@ class StoryWorkspace(QFrame):
             button("Write a scene", self.commands.new_story, "plus"),
         )
         self._stack = stacked(self.empty)
-        self.setLayout(column(self.bar, self.model_strip, self._stack, spacing=0, grow=self._stack))
+        self.setLayout(
+            column(self.bar, self.model_strip, self.state_strip, self._stack, spacing=0, grow=self._stack)
+        )
         self.setProperty("look", "page")
         self.view_tabs.currentChanged.connect(self._refresh)
         self.focus.changed.connect(self._refresh)

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 
 from studio.analysis.turns import turns_by_message
 from studio.common.english import counted, one_line
+from studio.continuity.layers import FittedLayer
+from studio.continuity.records import Entity, Memory, Mind, Scene, StoryPart
 from studio.engine.results import Outcome, Overview, TurnSummary
 from studio.lore.chat import Chat
 from studio.lore.entry import Entry
@@ -83,7 +85,9 @@ def batches(library: Library) -> list[Batch]:
     ]
 
 
-def judge(library: Library, batch: Batch, overview: Overview) -> list[ExpectationResult]:
+def judge(
+    library: Library, batch: Batch, overview: Overview, layers: Sequence[Sequence[FittedLayer]] = ()
+) -> list[ExpectationResult]:
     """An expectation is about the first turn after its message."""
     turns = {message_id: indexes[0] for message_id, indexes in turns_by_message(overview.turns).items()}
     rows = {entry_id: row for row, entry_id in enumerate(overview.entry_ids)}
@@ -96,9 +100,20 @@ def judge(library: Library, batch: Batch, overview: Overview) -> list[Expectatio
                 else "The chat no longer has this turn."
             )
             return ExpectationResult(each, False, why)
+        shares = layers[turn] if layers else ()
         if each.claim is Claim.STAYS_UNDER:
-            tokens = overview.turns[turn].tokens
-            return ExpectationResult(each, tokens < (each.tokens or 0), f"It takes {tokens:,}.", turn)
+            story = sum(share.tokens for share in shares)
+            tokens = overview.turns[turn].tokens + story
+            takes = (
+                f"It takes {tokens:,}, with {story:,} in story layers." if story else f"It takes {tokens:,}."
+            )
+            return ExpectationResult(each, tokens < (each.tokens or 0), takes, turn)
+        if is_about_a_layer(library, each):
+            is_kept = any(line.record_id == each.entry_id for share in shares for line in share.kept)
+            is_cut = any(line.record_id == each.entry_id for share in shares for line in share.dropped)
+            absent = "Its layer has no room for it." if is_cut else "No layer has it."
+            holds = is_kept == (each.claim is Claim.FIRES)
+            return ExpectationResult(each, holds, "It is in the prompt." if is_kept else absent, turn)
         if library.find(Entry, each.entry_id) is None:
             return ExpectationResult(each, False, "The entry has been deleted.", turn)
         row = rows.get(each.entry_id or "")
@@ -109,6 +124,10 @@ def judge(library: Library, batch: Batch, overview: Overview) -> list[Expectatio
     return [finding(each) for each in batch.expectations]
 
 
+def is_about_a_layer(library: Library, expectation: Expectation) -> bool:
+    return isinstance(library.record(expectation.entry_id), StoryPart)
+
+
 def not_run(batch: Batch, cause: str = "Its profile has been deleted.") -> list[ExpectationResult]:
     return [ExpectationResult(each, False, cause) for each in batch.expectations]
 
@@ -116,6 +135,10 @@ def not_run(batch: Batch, cause: str = "Its profile has been deleted.") -> list[
 def wording_of(library: Library, expectation: Expectation) -> str:
     if expectation.claim is Claim.STAYS_UNDER:
         return f"The turn stays under {counted(expectation.tokens or 0, 'token')}"
+    if isinstance(part := library.record(expectation.entry_id), Memory | Entity | Scene | Mind):
+        name = one_line(part.text if isinstance(part, Memory) else part.name, 60)
+        is_wanted = expectation.claim is Claim.FIRES
+        return f"The story’s layers hold “{name}”" if is_wanted else f"The story’s layers leave out “{name}”"
     entry = library.find(Entry, expectation.entry_id)
     subject = f"“{one_line(entry.label, 60)}”" if entry else "A deleted entry"
     return f"{subject} fires" if expectation.claim is Claim.FIRES else f"{subject} does not fire"

@@ -1,6 +1,7 @@
 """A story's layers on each turn: gathered, counted by the worker, then fitted to their budgets."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import asyncio
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,10 +19,12 @@ from studio.continuity.layers_by_turn import (
 from studio.continuity.memories.recall import RecallIndex
 from studio.continuity.records import Entity, Memory, Mind, MindTurn, StateChange
 from studio.continuity.scenes import Storyline
+from studio.engine.request import ReplayRequest
 from studio.lore.chat import Message
 from studio.lore.profile import Profile
 from studio.project.library import Library
 from studio.services.models.embeddings import EmbeddingSettings
+from studio.workflows.simulate.jobs import CountTokens
 from studio.workflows.story.memories import memory_vectors
 from studio.workflows.story.memories.memory_recall import MESSAGES_READ
 from studio.workflows.story.stories import story_of_chat
@@ -129,13 +132,30 @@ def gather(
     return LayerCandidates(request, offers, list(texts), recaller)
 
 
+async def shares_by_turn(
+    library: Library,
+    replay: ReplayRequest,
+    chat_id: str,
+    turns: Sequence[int],
+    run: Callable[[CountTokens], Awaitable[list[int]]],
+) -> tuple[list[TurnShares], str]:
+    """Does it all at once, and also returns a notice. With no layer on, there are no turns."""
+    profile = replay.profile
+    if not (request := layer_request(library, chat_id, replay.messages, turns, profile)):
+        return ([empty_shares(profile)] * len(turns), NO_STORY) if layers.layers_on(profile) else ([], "")
+    queries, notice = await embed_queries(library, request)
+    gathered = await asyncio.to_thread(gather, request, queries)
+    counts = dict(zip(gathered.texts, await run(CountTokens(profile.tokenizer, gathered.texts)), strict=True))
+    return await asyncio.to_thread(gathered.fitted, counts), notice
+
+
 def empty_shares(profile: Profile) -> TurnShares:
     return tuple(
         FittedLayer(layer, int(profile.get(layer.budget)), 0, (), ()) for layer in layers.layers_on(profile)
     )
 
 
-def shares_json(shares: TurnShares) -> dict[str, Any]:
+def shares_json(shares: Sequence[FittedLayer]) -> dict[str, Any]:
     return {
         share.layer.name: {
             "text": share.text,

@@ -1,16 +1,17 @@
 """Makes a whole report, and writes it to a file."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from studio.analysis.report.csv_file import is_csv_report, report_csv
 from studio.analysis.report.html_file import is_html_report, report_html
-from studio.analysis.report.report import Report
+from studio.analysis.report.report import Report, layer_totals
 from studio.analysis.seeds import SEEDS, Rates
 from studio.common.atomic import write_atomic
 from studio.common.errors import StudioError, shown_name
+from studio.continuity.layers import FittedLayer
 from studio.engine.request import ReplayRequest
 from studio.formats.io.backups import kept_in, present_bytes, replace_file
 from studio.lore.profile import Profile
@@ -55,9 +56,14 @@ def _holds_something_else(path: Path) -> bool:
 
 
 def replay_into(
-    path: Path, worker: Worker, request: ReplayRequest, chat_name: str, seeds: int | None
+    path: Path,
+    worker: Worker,
+    request: ReplayRequest,
+    chat_name: str,
+    seeds: int | None,
+    layers: Sequence[Sequence[FittedLayer]] = (),
 ) -> list[str]:
-    report = worker.run(MakeReport(request))
+    report = replace(worker.run(MakeReport(request)), layers=layer_totals(layers))
     if report_kind(path) == HTML:
         report = replace(report, smallest_budget=worker.run(FindSmallestBudget(request)))
     if report.involves_chance and seeds != 0:

@@ -12,7 +12,7 @@ from studio.lore.profile import Profile
 from studio.project.edit import Edit
 from studio.project.library import Library
 from studio.project.records import STARS, Claim, Expectation, Preference
-from studio.workflows.simulate.expectations import batches
+from studio.workflows.simulate.expectations import batches, is_about_a_layer
 from studio.workflows.simulate.simulation import ResolvedSetup, SimulationChoices, request_for, resolve_setup
 
 
@@ -35,9 +35,14 @@ def wish_of(expectation: Expectation) -> Wish:
     )
 
 
+def _wishes(library: Library, tests: Sequence[Expectation]) -> tuple[Wish, ...]:
+    """No change to the lore can put a line in a story's layer."""
+    return tuple(wish_of(each) for each in tests if not is_about_a_layer(library, each))
+
+
 def wishes_under(library: Library, present: ResolvedSetup) -> tuple[Wish, ...]:
     tests = (batch.expectations for batch in batches(library) if batch.resolved == present)
-    return tuple(map(wish_of, next(tests, ())))
+    return _wishes(library, next(tests, ()))
 
 
 def project_cases(
@@ -56,7 +61,7 @@ def project_cases(
             resolved = resolve_setup(library, SimulationChoices(chat_id=chat.id))
             wanted.append((replace(resolved, profile=present.profile), ()))
     return tuple(
-        Case(request_for(library, resolved, tokenizer_of(resolved.profile)), tuple(map(wish_of, tests)))
+        Case(request_for(library, resolved, tokenizer_of(resolved.profile)), _wishes(library, tests))
         for resolved, tests in wanted
     )
 

@@ -10,6 +10,7 @@ from studio.project.library import Library
 from studio.ui.files.encoding_choice import EncodingDialog
 from studio.ui.story.ledger.dialogs import ChangeForm, ChoiceForm, EntityForm
 from studio.ui.story.ledger.painting import MARGIN
+from studio.ui.story.ledger.state_book import StateForm
 from studio.workflows.story.stories import add_chat_scenes
 from tests.continuity.ledgers import VOYAGE, contents_of, csv_text, ledger_in, state_in
 from tests.support.world import chat_records, mill_records
@@ -83,7 +84,7 @@ def test_a_dropped_ledger_is_read_edited_checked_and_written_out(studio):
     studio.wait(lambda: Category.POSTURE in view.grid.folded)
     entries = len(library.all(Entry))
     studio.trigger("Write the state")
-    studio.dismiss(studio.dialog(ChoiceForm), "Write")
+    studio.dismiss(studio.dialog(StateForm), "Write")
     studio.wait(lambda: len(library.all(Entry)) == entries + 2)
     studio.trigger("Undo")
     assert (len(library.all(Entry)), library.all(Book)) == (entries, books)

@@ -16,8 +16,9 @@ from studio.project.library import Library
 from studio.project.records import Silence
 from studio.workflows.story import stories
 from studio.workflows.story.ledger.ledger import NewChange, ledger_of, record_changes, set_cell, values_in
-from studio.workflows.story.ledger.ledger_entities import merge_entities, save_entity, write_state
+from studio.workflows.story.ledger.ledger_entities import merge_entities, save_entity
 from studio.workflows.story.ledger.ledger_import import import_ledger
+from studio.workflows.story.ledger.state_book import StateChoices, stale_book, write_state
 from tests.continuity.ledgers import VOYAGE, contents_of, ledger_in, library_of, state_in, told
 
 
@@ -170,21 +171,28 @@ def test_exports_keep_text_as_text_and_namesake_scenes_apart():
     assert "<td>&lt;b&gt;*a* | b</td>" in page
 
 
+def write_after(library, name, book_id=""):
+    apply(
+        library, write_state(library, library.all(Story)[0], StateChoices(book_id, scene(library, name).id))
+    )
+
+
 def test_writing_the_state_again_updates_the_same_entries():
     library = library_of(*VOYAGE, "Dawn,Cy,status,set,aboard")
-    apply(library, write_state(library, scene(library, "Dawn"), None))
+    write_after(library, "Dawn")
     (book,), ids = library.all(Book), [each.id for each in library.all(Entry)]
-    apply(library, write_state(library, scene(library, "Quay"), book))
+    write_after(library, "Quay", book.id)
     ada, bram, cy = entries = library.all(Entry)
     assert [each.id for each in entries] == ids
-    assert (ada.get(fields.KEYS), bram.get(fields.CONTENT)) == (["Ada"], "Bram: status: alive")
+    assert (ada.get(fields.KEYS), bram.get(fields.CONTENT)) == (["Ada"], "Bram is alive.")
+    assert stale_book(library, library.all(Story)[0]) is None
     assert cy.get(fields.DISABLED)
     assert [each.rule for each in library.all(Silence) if each.entry_id == ada.id] == [
         "own-name-key",
         "shared-key",
     ]
-    apply(library, write_state(library, scene(library, "Dawn"), None))
-    apply(library, write_state(library, scene(library, "Dawn"), book))
+    write_after(library, "Dawn")
+    write_after(library, "Dawn", book.id)
     assert [each.id for each in library.inside(Entry, book.id)] == ids
 
 

@@ -15,9 +15,11 @@ from PySide6.QtWidgets import (
 
 from studio.analysis.turns import turns_by_message
 from studio.common.english import counted
+from studio.continuity.records import StoryPart
 from studio.lore.profile import Profile
 from studio.project.records import Claim, Expectation
 from studio.ui.core.session import Session
+from studio.ui.live.layers import Layers
 from studio.ui.live.replays import Replays
 from studio.ui.live.results import LiveResults
 from studio.ui.theme.icons import icon
@@ -37,12 +39,13 @@ def go_to_test(session: Session, finding: ExpectationResult) -> None:
     if finding.turn is not None:
         setup = expectations.setup_of(finding.expectation)
         session.choose(chat_id=setup.chat_id, profile_id=setup.profile_id, books=setup.books)
-        session.navigator.to_turn.emit(finding.turn, finding.expectation.entry_id)
+        is_layer = expectations.is_about_a_layer(session.library, finding.expectation)
+        session.navigator.to_turn.emit(finding.turn, None if is_layer else finding.expectation.entry_id)
 
 
 class Expecting:
-    def __init__(self, session: Session, replays: Replays, window: QWidget) -> None:
-        self._session, self._replays, self._window = session, replays, window
+    def __init__(self, session: Session, replays: Replays, layers: Layers, window: QWidget) -> None:
+        self._session, self._replays, self._layers, self._window = session, replays, layers, window
 
     def fill_menu(self, menu: QMenu, entry_id: str | None) -> None:
         turns, turn = self._replays.overview.turns, self._replays.turn
@@ -50,10 +53,13 @@ class Expecting:
             menu.addAction("A test is about the first turn after a message").setEnabled(False)
             add_action(menu, f"Go to turn {first + 1:,}", partial(self._replays.go_to, first))
             return
-        for claim, text in (
-            (Claim.FIRES, "This entry should fire on this turn"),
-            (Claim.DOES_NOT_FIRE, "This entry should not fire on this turn"),
-        ):
+        texts = "This entry should fire on this turn", "This entry should not fire on this turn"
+        if isinstance(self._session.library.record(entry_id), StoryPart):
+            texts = (
+                "This line should be in the prompt on this turn",
+                "This line should be left out on this turn",
+            )
+        for claim, text in zip((Claim.FIRES, Claim.DOES_NOT_FIRE), texts, strict=True):
             item = add_action(menu, text, partial(self._save, claim, entry_id))
             item.setEnabled(entry_id is not None and self._replays.turn >= 0)
         limit = add_action(
@@ -69,12 +75,14 @@ class Expecting:
             session.announce(f"Saved a test for turn {self._replays.turn + 1}: {wording}.")
 
     async def _ask_limit(self) -> None:
-        tokens = self._replays.overview.turns[self._replays.turn].tokens
+        story = sum(each.tokens for each in self._layers.present)
+        tokens = self._replays.overview.turns[self._replays.turn].tokens + story
+        what = "Its lore and story layers take" if story else "Its lore takes"
         dialog = Dialog(self._window, "A limit for this turn", 360)
         box = NumberBox("Tokens", (1, 10_000_000))
         box.show_number((tokens // _ROUND_TO + 1) * _ROUND_TO)
         dialog.add_accept("Save the test")
-        dialog.fill(label(f"Its lore takes {tokens:,} tokens now. It should stay under:", wrap=True), box)
+        dialog.fill(label(f"{what} {tokens:,} tokens now. It should stay under:", wrap=True), box)
         if await answer_of(dialog):
             self._save(Claim.STAYS_UNDER, tokens=int(box.value()))
 

@@ -5,13 +5,14 @@ from dataclasses import replace
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from studio.analysis.report.report import Report
+from studio.analysis.report.report import Report, layer_totals
 from studio.analysis.seeds import SEEDS, Rates
 from studio.engine.request import ReplayRequest
 from studio.ui.core.latest_job import LatestJob
 from studio.ui.core.session import Session
 from studio.ui.live.results import LiveResults
 from studio.workflows.simulate.jobs import FindSmallestBudget, MakeReport, TrySeeds
+from studio.workflows.simulate.layers import shares_by_turn
 from studio.workflows.simulate.simulation import request_for
 
 # In entries × turns. With no limit, a replay may fire and remember every one of those.
@@ -75,7 +76,12 @@ class Reporter(QObject):
         run = self._engine.background.run
         request = self._request or request_for(self._session.library, self._session.resolved, tokenizer)
         if self._request is None or self.report is None:
-            self.report = await run(MakeReport(request))
+            report, chat = await run(MakeReport(request)), self._session.resolved.chat
+            turns = [each.messages for each in report.turns]
+            shares, _ = await shares_by_turn(
+                self._session.library, request, chat.id if chat else "", turns, run
+            )
+            self.report = replace(report, layers=layer_totals(shares))
             self._request, self.problem = request, ""
             self.changed.emit()
         if self.wants_budget and not self.has_budget:

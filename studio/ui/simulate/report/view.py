@@ -66,7 +66,7 @@ class ReportView(QStackedWidget):
         self.use_budget = link_button("Use this budget", self._use_budget)
         self.use_budget.setToolTip("Makes it the profile’s fixed budget")
         self.find_budget = link_button("Find it", reporter.find_budget)
-        self.tokens, self.overflows = Figure(), Figure()
+        self.tokens, self.layers, self.overflows = Figure(), Figure(), Figure()
         self.budget = Figure(self.use_budget, self.find_budget)
         self.filters = segments("Which entries", ("" for _ in _FILTERS))
         self.try_seeds = link_button(f"Try {SEEDS} seeds", reporter.try_seeds)
@@ -120,7 +120,7 @@ class ReportView(QStackedWidget):
             column(*self._cause_lines.values(), spacing=0, margins=(12, 3, 10, 3)), "card"
         )
         parts = (
-            figure_row(self.tokens, self.overflows, self.budget),
+            figure_row(self.tokens, self.layers, self.overflows, self.budget),
             self._causes_card,
             row(self.subjects, STRETCH, *seeds, self.remedies, self.change, self.export),
             self._pages,
@@ -142,6 +142,8 @@ class ReportView(QStackedWidget):
             self.waiting.explain(reporter.problem)
             return
         self.tokens.say(*wording.tokens_headline(report))
+        self.layers.say(*wording.layers_headline(report))
+        self.layers.setVisible(bool(report.layers))
         self.overflows.say(*wording.overflow_headline(report))
         self._show_budget(report)
         self._show_seeds(report)

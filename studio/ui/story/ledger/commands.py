@@ -8,18 +8,18 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from studio.continuity.ledger import LISTS, Ledger, folded
-from studio.continuity.records import Category, Entity, Scene, StateChange, Verb
+from studio.continuity.records import Category, Entity, StateChange, Verb
 from studio.formats.io.decoding import chosen_encoding
 from studio.formats.io.file_names import safe_file_stem
 from studio.formats.stories.ledger_csv import read_ledger_file
 from studio.lore.book import Book
-from studio.lore.entry import Entry
 from studio.project.edit import Edit
 from studio.ui import settings
 from studio.ui.core.session import Session
 from studio.ui.files.encoding_choice import EncodingChoice
 from studio.ui.story.focus import StoryFocus
 from studio.ui.story.ledger.dialogs import ChangeForm, ChoiceForm, EntityForm, Form
+from studio.ui.story.ledger.state_book import StateForm
 from studio.ui.widgets.banner import BannerMessage
 from studio.ui.widgets.dialogs import answer_of, ask_files, ask_save_path
 from studio.workflows.files.importing import ReadFile
@@ -74,23 +74,8 @@ class LedgerCommands:
         self._ask(form, self._session.apply_and_offer_undo)
 
     def write_state(self) -> None:
-        library, scene = self._library, self._focus.scene
-        if scene is None:
-            return
-        form = ChoiceForm(
-            self._window,
-            "Write the state into a book",
-            lambda book_id: ledger_entities.write_state(library, scene, library.find(Book, str(book_id))),
-        )
-        last = ledger_entities.state_book(library, scene.story_id)
-        options = [("", "A new book"), *((each.id, each.name) for each in library.all(Book))]
-        form.choice.offer(options, last.id if last else "")
-        advice = (
-            f"One entry for each entity as it is after “{scene.name}”, with its names as keys. "
-            "Doing it again replaces the text of those entries."
-        )
-        form.lay_out("Write", advice, ("Book", form.choice))
-        self._ask(form, lambda edit: self._apply_state(edit, scene))
+        if scene := self._focus.scene:
+            self._ask(StateForm(self._window, self._library, scene), self._apply_state)
 
     def import_csv(self) -> None:
         self._session.tasks.start(self._import())
@@ -115,14 +100,11 @@ class LedgerCommands:
     def _apply_and_show(self, edit: Edit, kind: type[Entity | StateChange]) -> None:
         self._session.apply(edit).then(lambda _: self._session.navigator.to_record.emit(edit.first(kind).id))
 
-    def _apply_state(self, edit: Edit, scene: Scene) -> None:
-        book = edit.first(Book)
-        if any(self._library.change_for(edit).of(Entry)):
-            self._session.apply_and_offer_undo(
-                edit, f"Wrote the state after “{scene.name}” into “{book.name}”."
-            )
+    def _apply_state(self, edit: Edit) -> None:
+        if self._library.change_for(edit).pairs:
+            self._session.apply_and_offer_undo(edit)
         else:
-            self._session.announce(f"“{book.name}” holds this state already.")
+            self._session.announce(f"“{edit.first(Book).name}” holds this state already.")
 
     async def _import(self) -> None:
         filters = "Ledgers (*.csv *.tsv *.txt);;All files (*)"

@@ -23,9 +23,10 @@ from studio.ui.core.session import Session
 from studio.ui.live.results import LiveResults
 from studio.ui.story.focus import StoryFocus
 from studio.ui.story.memories.embedding_bar import EmbeddingBar
+from studio.ui.story.memories.said_list import SaidList
 from studio.ui.story.memories.table import draw_two_lines
 from studio.ui.theme.theme import color, small_font, strong_font
-from studio.ui.widgets.basics import STRETCH, column, label, row, rule, stacked, tooltip
+from studio.ui.widgets.basics import STRETCH, column, frame, label, row, rule, stacked, tooltip
 from studio.ui.widgets.empty_state import EmptyState
 from studio.ui.widgets.figures import segments
 from studio.ui.widgets.item_views import Index, draw_backdrop, draw_line
@@ -53,7 +54,7 @@ class RecallPane(QFrame):
         self.hits: list[Recalled] = []
         self._index: tuple[object, RecallIndex] | None = None  # with what it was made from
         self.tabs = segments("Recall for", ("Scene", "Turn", "Words"))
-        self.words = LineBox("Words to recall by", "Say something…")
+        self.words = LineBox("Words to recall by", "Where was that said?")
         self.note = label(look="help", wrap=True)
         self.problem = label(look="problem", wrap=True)
         self.list = QListWidget()
@@ -63,9 +64,21 @@ class RecallPane(QFrame):
         self.empty = EmptyState("notebook", "Nothing recalled", "")
         self.embeddings = EmbeddingBar(session, focus)
         self._pages = stacked(self.empty, self.list)
+        self.said = SaidList(session)
+        caption = row(
+            label("Where it was said", "strong"),
+            STRETCH,
+            label("Enter goes there", "help"),
+            margins=(14, 6, 10, 2),
+        )
+        self._said_part = frame(column(rule(), caption, self.said, spacing=0, grow=self.said))
+        self._said_part.hide()
+        found = column(self._pages, self._said_part, spacing=0)
+        found.setStretch(0, 1)
+        found.setStretch(1, 2)
         title = row(label("Recall for", "strong"), STRETCH, self.tabs)
         head = column(title, self.words, self.note, self.problem, spacing=4, margins=(14, 6, 10, 6))
-        self.setLayout(column(head, self._pages, rule(), self.embeddings, spacing=0, grow=self._pages))
+        self.setLayout(column(head, found, rule(), self.embeddings, spacing=0, grow=found))
         self.setProperty("look", "rail")
         self.problem.hide()
 
@@ -97,6 +110,9 @@ class RecallPane(QFrame):
 
     async def _update(self) -> None:
         if line := self._focus.line:
+            await self.said.search(line, self.words.text() * (self.tabs.currentIndex() == WORDS))
+            self._said_part.setVisible(bool(self.said.hits))
+            self._pages.setVisible(bool(self.hits) or not self.said.hits)
             settings = EmbeddingSettings.load()
             vectors = memory_vectors.stored_vectors(self._session.library, line.story.id, settings)
             self.embeddings.show_count(settings, len(vectors))
@@ -108,7 +124,7 @@ class RecallPane(QFrame):
     def _question(self, line: Storyline) -> tuple[RecallQuery | None, str]:
         """Returns the query, with a sentence on what is asked or on why nothing is."""
         if self.tabs.currentIndex() == WORDS:
-            return RecallQuery(self.words.text()), "From all of the story’s memories."
+            return RecallQuery(self.words.text()), "From all of the story’s memories, messages and scenes."
         if self.tabs.currentIndex() == SCENE:
             if (scene := self._focus.scene) is None:
                 return None, "The story has no scene yet."
@@ -161,6 +177,7 @@ class RecallPane(QFrame):
     def _show(self, hits: list[Recalled], advice: str) -> None:
         self.empty.advice.setText(advice)
         self._pages.setCurrentWidget(self.list if hits else self.empty)
+        self._pages.setVisible(bool(hits) or not self.said.hits)
         if hits != self.hits:
             self.list.clear()
             self.hits = hits
