@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from studio.continuity.records import Scene
@@ -66,6 +68,6 @@ def test_reports_and_tests_include_the_layers(cli, tmp_path):
         *(Expectation(**about, claim=Claim.FIRES, entry_id=each.id) for each in library.all(Scene)[:2]),
     ]
     write_project(tmp_path / "tested.lore", [*library.everything(), *tests])
-    found = cli("test", "tested.lore", "--json").json
+    found = json.loads(cli("test", "tested.lore", "--json").out)
     assert [each["passed"] for each in found] == [False, True, False]
     assert f"with {story} in story layers" in found[0]["found"]

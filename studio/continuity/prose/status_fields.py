@@ -64,6 +64,10 @@ def variable_label(name: str) -> str:
     return f"{{{{getvar::{name}}}}}"
 
 
+def maps_variables(story: Story) -> bool:
+    return any(label.startswith("{{") for label in targets_of(story))
+
+
 def _fields(ledger: Ledger, passages: Sequence[Passage], variables: Variables) -> Iterator[list[Labelled]]:
     """Whoever has had a block is known by name from then on."""
     known = [name for each in ledger.entities.values() for name in (each.name, *each.aliases)]

@@ -1,5 +1,7 @@
 from dataclasses import replace
 
+from studio.continuity.prose.proposals import Proposal
+from studio.continuity.prose.status_fields import Target
 from studio.continuity.records import Category, Scene, StateChange, Story
 from studio.lore import fields
 from studio.lore.book import Book
@@ -8,6 +10,8 @@ from studio.lore.entry import Entry, new_entry_values
 from studio.project.edit import Edit
 from studio.ui.story.ledger.state_book import StateForm
 from studio.ui.story.ledger.status_dialog import StatusDialog
+from studio.ui.story.read.view import ReadView
+from studio.workflows.story.ledger.status_fields import map_fields
 from studio.workflows.tree.books import add_book
 from tests.continuity.ledgers import state_in, told
 
@@ -21,6 +25,7 @@ def open_story(studio, *texts, lore=""):
     said = [replace(each, is_user=at % 2 == 0) for at, each in enumerate(library.all(Message))]
     library.apply_edit(Edit("", [*said, Entry(book_id=library.all(Book)[0].id, uid=0, values=values)]))
     studio.open(library.everything())
+    studio.trigger("Continuity")
     studio.settle()
 
 
@@ -38,7 +43,7 @@ def test_a_slip_leads_to_the_earlier_fact_and_can_be_recorded(studio):
 
 def test_status_lines_and_variables_fill_the_ledger(studio):
     open_story(studio, "Hi.", "Place: inn", "To the mill.", "Place: mill", lore="{{setvar::mood::wary}}")
-    studio.story_view("Ledger")
+    studio.show_story_view("Ledger")
     studio.trigger("Status blocks and variables")
     dialog = studio.dialog(StatusDialog)
     for label, category in (("place", "Location"), ("{{getvar::mood}}", "Emotional")):
@@ -54,7 +59,7 @@ def test_status_lines_and_variables_fill_the_ledger(studio):
 def test_the_state_book_says_when_it_is_behind_and_is_refreshed(studio):
     open_story(studio, "The wave comes.")
     library, strip = studio.library, studio.story.state_strip
-    studio.story_view("Ledger")
+    studio.show_story_view("Ledger")
     studio.trigger("Write the state")
     form = studio.dialog(StateForm)
     form.templates[Category.POSSESSION].setText("{name} trägt {value}.")
@@ -71,19 +76,32 @@ def test_the_state_book_says_when_it_is_behind_and_is_refreshed(studio):
     sent = []
     studio.session.navigator.to_sending.disconnect()
     studio.session.navigator.to_sending.connect(sent.append)
-    studio.press_button("Refresh and send")
+    studio.press_button("Refresh and send…")
     studio.wait(lambda: sent == [ada.book_id])
     assert library.get(Entry, ada.id).get(fields.CONTENT) == "Ada trägt brass key, oar."
 
 
 def test_recall_shows_where_something_was_said_and_leads_there(studio):
     open_story(studio, "Rain.", "She was running to the ferry.")
-    pane = studio.story_view("Memories").recall
+    pane = studio.show_story_view("Memories").recall
     pane.tabs.setCurrentIndex(2)
     studio.type("runs", pane.words)
     studio.wait(lambda: pane.said.isVisible())
     assert pane.said.item(0).text() == "Message 2 · Sam · 1\nShe was running to the ferry."
     shown = []
-    studio.session.navigator.to_passage.connect(lambda *where: shown.append(where))
+    studio.session.navigator.to_prose.connect(lambda *where: shown.append(where[1:]))
     pane.said.itemActivated.emit(pane.said.item(0))
     assert shown == [(studio.library.all(Message)[1].id, 8, 15)]
+
+
+def test_mapped_fields_join_the_review(studio):
+    open_story(studio, "Hi.", "Place: inn", "To the mill.", "Yes.", lore="{{setvar::mood::wary}}")
+    targets = {"place": Target(Category.LOCATION), "{{getvar::mood}}": Target(Category.EMOTIONAL)}
+    studio.session.apply(map_fields(studio.library, studio.library.all(Story)[0], targets))
+    margin = studio.story.show_view(ReadView).margin
+
+    def offered():
+        found = margin.reading.offers if margin.reading else ()
+        return [(each.at, each.what.facts[0].value) for each in found if isinstance(each.what, Proposal)]
+
+    studio.wait(lambda: offered() == [(1, "inn"), (3, "wary")])

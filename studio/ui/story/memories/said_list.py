@@ -42,9 +42,8 @@ class SaidList(QListWidget):
                 item.setToolTip(tooltip(one_line(hit.passage.text, 1500)))
 
     def _open(self, hit: Hit) -> None:
-        navigator = self._session.navigator
-        navigator.to_record.emit(hit.passage.id)
-        navigator.to_passage.emit(hit.passage.id, *_match(hit))
+        if self._index:
+            self._session.navigator.to_prose.emit(self._index[0].story.id, hit.passage.id, *_match(hit))
 
 
 def _where(line: Storyline, hit: Hit) -> str:

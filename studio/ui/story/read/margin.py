@@ -11,6 +11,7 @@ from studio.checks.problem import Problem
 from studio.continuity.ledger import Ledger
 from studio.continuity.prose.moments import Moments
 from studio.continuity.prose.names import Mention
+from studio.continuity.prose.status_fields import maps_variables
 from studio.continuity.prose.timeline import Timeline, story_timeline
 from studio.lore.card import Card
 from studio.lore.entry import Entry
@@ -18,7 +19,8 @@ from studio.project.edit import Change
 from studio.project.records import PendingExtraction, Silence
 from studio.ui.core.latest_job import LatestJob
 from studio.ui.core.session import Session
-from studio.ui.live.problems import Problems
+from studio.ui.live.results import LiveResults
+from studio.ui.story.ledger.status_dialog import story_variables
 from studio.ui.story.read.notes import Note, change_note, offer_note, slip_note
 from studio.workflows.problems.checking import silences
 from studio.workflows.story.ledger.review import Offer, Reading, Reviewer
@@ -29,8 +31,9 @@ class Margin(QObject):
 
     changed = Signal()
 
-    def __init__(self, view: QWidget, session: Session, problems: Problems) -> None:
+    def __init__(self, view: QWidget, session: Session, engine: LiveResults) -> None:
         super().__init__(view)
+        self._session, self._engine, problems = session, engine, engine.problems
         self._library, self._problems, self._view = session.library, problems, view
         self.ledger: Ledger | None = None
         self.timeline = Timeline([], [])
@@ -94,9 +97,10 @@ class Margin(QObject):
     async def _read(self) -> Reading | None:
         if (ledger := self.ledger) is None or self._library.record(ledger.line.story.id) is None:
             return None
-        cancelled = Event()
+        cancelled, story = Event(), ledger.line.story
+        variables = await story_variables(self._session, self._engine, story) if maps_variables(story) else {}
         try:
-            return await asyncio.to_thread(self._reviewer.job(ledger, self.timeline, cancelled))
+            return await asyncio.to_thread(self._reviewer.job(ledger, self.timeline, cancelled, variables))
         finally:
             cancelled.set()
 

@@ -41,7 +41,7 @@ class ReadView(StoryView):
         self._commands, stories = LedgerCommands(session, focus, self), StoryCommands(session, focus, self)
         self._scene_id = ""  # the focus's, when it was last followed
         self._corrected: Offer | None = None  # the proposal that the record bar holds
-        self.margin = Margin(self, session, engine.problems)
+        self.margin = Margin(self, session, engine)
         self.review = Review(session, self.margin, self._commands)
         self.prose = ProseView(self._page, self._describe, self.review)
         self.cast, self.record_bar = CastList(), RecordBar()

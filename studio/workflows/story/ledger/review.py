@@ -17,6 +17,7 @@ from studio.continuity.extraction.answers import located
 from studio.continuity.ledger import Ledger, by_name, folded
 from studio.continuity.prose.names import Names
 from studio.continuity.prose.proposals import Fact, Proposal, proposals_in
+from studio.continuity.prose.status_fields import Variables, mapped_proposals, targets_of
 from studio.continuity.prose.timeline import Passage, Timeline
 from studio.continuity.records import Entity, Scene, StateChange
 from studio.lore import fields
@@ -61,7 +62,9 @@ class Reviewer:
     def __init__(self, library: Library) -> None:
         self._library, self._census = library, _Census((), {}, ())
 
-    def job(self, ledger: Ledger, timeline: Timeline, cancelled: Event) -> Callable[[], Reading]:
+    def job(
+        self, ledger: Ledger, timeline: Timeline, cancelled: Event, variables: Variables
+    ) -> Callable[[], Reading]:
         """Returns work that reads no library, and so suits a thread."""
         library, story_id, passages = self._library, ledger.line.story.id, timeline.passages
         reader, entities = reader_of(library, story_id), list(ledger.entities.values())
@@ -71,12 +74,14 @@ class Reviewer:
         def read() -> Reading:
             if cancelled.is_set():  # or the shared reader would be given the names of an older story
                 raise Cancelled
-            found = []
+            found = list(mapped_proposals(ledger, timeline, targets_of(ledger.line.story), variables))
+            # A status block is exact, so the prose adds nothing to the cells that it fills.
+            filled = {(each.passage.id, *each.facts[0][:2]) for each in found}
             for each in proposals_in(ledger, timeline, reader):
                 if cancelled.is_set():
                     raise Cancelled
-                found.append(each)
-            # Every further source of proposals adds to `found` here.
+                if any((each.passage.id, *fact[:2]) not in filled for fact in each.facts):
+                    found.append(each)
             names, census = reader.names, self._census
             if census.made_from != (made_from := (passages, entities, cards, entries)):
                 suggested = suggestions(story_id, passages, entities, _sources(cards, entries, entities))
