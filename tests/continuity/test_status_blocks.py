@@ -97,3 +97,10 @@ def test_only_changed_values_are_proposed_and_none_once_they_are_recorded():
     library.apply_edit(map_fields(library, library.all(Story)[0], targets, proposed()))
     assert state_in(library) == {"Sam": {"possession": ["ring"]}, "Ada": {"location": ["mill"]}}
     assert proposed() == []
+
+
+@pytest.mark.parametrize(
+    ("line", "owner"), [("## Ada’s status", "ada"), ("Status – Ada", "ada"), ("*Ada nods*", "")]
+)
+def test_a_lone_block_is_a_characters_only_if_its_heading_says_so(line, owner):
+    assert fields_in(f"{line}\nMood: glad", {"ada"})[0].owner == owner

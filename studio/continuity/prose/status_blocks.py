@@ -46,6 +46,9 @@ _NAME_LABELS = {
     "角色",
     "이름",
 }
+_ABOUT = re.compile(
+    r"'s\b.*|\b(?:current|status|stats|state|info|of)\b|的?状态|の?状態"
+)  # as in “Ada’s status”
 _MOST_WORDS = 5  # in a label
 
 
@@ -79,9 +82,8 @@ def fields_in(text: str, names: Collection[str] = ()) -> list[Labelled]:
             found.append(part._replace(owner=part.owner or owner))
         elif part.is_name or part.text in repeating or folded(part.text) in names:
             owner = part.text
-        else:  # such as “Ada’s status”
-            words = set(re.findall(r"\w+", folded(part.text)))
-            owner = next((name for name in names if set(name.split()) <= words), "")
+        else:
+            owner = bare if (bare := _ABOUT.sub("", folded(part.text)).strip(" -–—")) in names else ""
     return found
 
 

@@ -50,7 +50,7 @@ class StateForm(Form):
             "Each entity gets an entry near the chat’s end, with its name and aliases as keys. "
             "Writing again replaces the text of those entries."
         )
-        self.setMinimumWidth(860)
+        self.resize(860, 560)
         self.add_accept("Write")
         choices = captioned(("Book", self.book), ("State after", self.after), *lines)
         self.fill(

@@ -58,6 +58,9 @@ async def map_status_fields(window: QWidget, session: Session, engine: LiveResul
     if answer := await answer_of(dialog):
         accepted = [] if answer == _SAVE_ONLY else dialog.proposals
         session.apply_and_offer_undo(map_fields(session.library, story, dialog.targets, accepted))
+        if answer == _SAVE_ONLY and dialog.proposals:
+            passage, start, end, _ = dialog.proposals[0]
+            session.navigator.to_prose.emit(story.id, passage.id, start, end)
 
 
 class StatusDialog(WideDialog):
