@@ -30,6 +30,7 @@ PARTS = (
     "keeping.history_and_merging",
     "recalling.ten_thousand_memories",
     "ledger.sliding",
+    "prose.labelled_slips",
     "prose.five_thousand_messages",
     "layering.a_thousand_turns",
 )

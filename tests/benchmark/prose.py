@@ -14,7 +14,7 @@ from studio.workflows.simulate.jobs import CountTokens
 from studio.workflows.simulate.simulation import resolve_setup, stored_setup
 from studio.workflows.story.stories import add_chat_scenes
 from tests.benchmark.measuring import milliseconds, report
-from tests.continuity.prose_cases import story_of
+from tests.continuity.prose_cases import flagged_in_labelled_prose, story_of
 
 MESSAGES, CHARACTERS, THINGS, PLACES = 5000, 200, 60, 40
 SENTENCES = [
@@ -87,3 +87,13 @@ def five_thousand_messages():
             library.apply_edit(Edit("", [new]))
             waits.append(check())
     report("The same after a new message", milliseconds(waits))
+
+
+def labelled_slips():
+    for tuned_on, which in ((False, "not tuned on"), (True, "tuned on")):
+        flagged, total = flagged_in_labelled_prose(tuned_on=tuned_on)
+        for label in total:
+            report(
+                f"Flagged among model-labelled {label} messages, {which}",
+                f"{flagged[label]} of {total[label]}",
+            )

@@ -1,5 +1,10 @@
 """A small story's ledger, and sentences to hold against it. The sentences and their labels are model-made."""
 
+import gzip
+import json
+from collections import Counter
+from pathlib import Path
+
 from studio.continuity.ledger import Ledger
 from studio.continuity.prose.reader import Reader
 from studio.continuity.prose.slips import slips_in
@@ -20,7 +25,7 @@ FACTS = [
 ]
 
 
-def story_of(*said, facts=FACTS):
+def story_of(*said, facts=FACTS, user="Rowan"):
     """Each is a narrator's text, or a speaker and a text. A fact may end with its message's number."""
     story = Story(name="Story")
     scene = Scene(story_id=story.id, name="One")
@@ -33,9 +38,9 @@ def story_of(*said, facts=FACTS):
         for at, (name, category, verb, value, *_) in enumerate(facts)
     ]
     numbers = {change.id: fact[4] for change, fact in zip(changes, facts, strict=True) if len(fact) > 4}
-    lines = [("Rowan", "Go on."), *(("Narrator", each) if isinstance(each, str) else each for each in said)]
+    lines = [(user, "Go on."), *(("Narrator", each) if isinstance(each, str) else each for each in said)]
     messages = [
-        Message(chat_id="chat", place=at, name=name, text=text, is_user=name == "Rowan")
+        Message(chat_id="chat", place=at, name=name, text=text, is_user=name == user)
         for at, (name, text) in enumerate(lines)
     ]
     ledger = Ledger(Storyline(story, [scene], lambda _: ()), entities.values(), changes)
@@ -44,3 +49,14 @@ def story_of(*said, facts=FACTS):
 
 def slips_of(*said, **more):
     return [(each.kind.name, each.entity_id) for each in slips_in(*story_of(*said, **more))]
+
+
+def flagged_in_labelled_prose(*, tuned_on):
+    """Returns how many messages are flagged and how many there are, for "slips" and for "sound"."""
+    flagged, total = Counter(), Counter()
+    for story in json.loads(gzip.decompress(Path(__file__).with_name("labelled_prose.json.gz").read_bytes())):
+        for label in ("slips", "sound") if story["tuned_on"] == tuned_on else ():
+            for said in story[label]:
+                total[label] += 1
+                flagged[label] += bool(slips_of("So.", said, facts=story["facts"], user=story["user"]))
+    return flagged, total

@@ -3,7 +3,7 @@ import pytest
 from studio.continuity.prose.outrun import Ending
 from studio.continuity.prose.proposals import proposals_in
 from studio.continuity.prose.slips import slips_in
-from tests.continuity.prose_cases import FACTS, slips_of, story_of
+from tests.continuity.prose_cases import FACTS, flagged_in_labelled_prose, slips_of, story_of
 
 DEAD = [
     "Bren laughs.",
@@ -29,6 +29,7 @@ DEAD = [
 THING = [
     "Corin unlocks the door with the brass key.",
     "Corin hands Rowan the key.",
+    "Corin gave the guard the key.",
     "*Corin gave the lantern to Wren.*",
     "Corin smiles and raises the lantern high.",
     "Gripping the sword, Corin waits.",
@@ -46,6 +47,8 @@ PLACE = [
     "At the harbor, Corin mends a net.",
     "Corin is waiting at the door of the inn.",
     "Corin stands in the temple.",
+    "Corin paces the inn.",
+    '"Up here," Corin calls from the harbor.',
     "Meanwhile, down at the harbor, Corin dozes.",
     "Corin lay asleep on the floor of the inn.",
     ("Corin", "*yawns* I'm at the inn."),
@@ -118,6 +121,13 @@ def test_finds_a_plain_slip(said, slip):
 @pytest.mark.parametrize("said", SOUND)
 def test_leaves_sound_prose_alone(said):
     assert slips_of(said) == []
+
+
+@pytest.mark.parametrize("tuned_on", [True, False])
+def test_finds_three_slips_in_four_and_flags_at_most_one_sound_message_in_twenty(tuned_on):
+    flagged, total = flagged_in_labelled_prose(tuned_on=tuned_on)
+    assert flagged["slips"] >= total["slips"] * 3 / 4 > 0
+    assert flagged["sound"] <= total["sound"] / 20
 
 
 def test_a_change_holds_from_its_message_which_may_tell_of_it():

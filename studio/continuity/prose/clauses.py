@@ -149,7 +149,7 @@ class Parser(Words):
         is_seen = before and before.plain in self._language.verbs["perceiving"] and after == at + 1
         is_shown = words[max(at - 2, 0) : at] in (["it", "'s"], ["it", "is"])
         if verb and verb.form is Form.ONGOING and (is_seen or is_shown):
-            is_plain = self._lists["helpers"].isdisjoint(words[:at]) and "to" not in words[:at]
+            is_plain = self._lists["helpers"].isdisjoint(words[:at]) and "to" not in words[: max(at - 2, 0)]
             is_past = bool(before and before.form is Form.PAST)
             return Clause(who, verb.plain, is_past, at, after + 1) if is_plain else None
         return None
@@ -207,7 +207,8 @@ class Parser(Words):
             or "then" in words[before + 1 : at]
         )
         is_plain_form = subjects in ((self._people.i,), (self._people.you,)) or len(subjects) > 1
-        fits = form is Form.ONGOING or (form is Form.PAST) == is_past or words[at] == plain
+        goes_on = words[before] == "," or any(word.endswith("ing") for word in words[start:at])
+        fits = goes_on if form is Form.ONGOING else (form is Form.PAST) == is_past or words[at] == plain
         if (
             subjects
             and follows

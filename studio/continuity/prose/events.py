@@ -11,7 +11,7 @@ from studio.continuity.prose.sentences import NAME, SPEECH, Sentence
 
 _FURTHEST_PLACE = 7  # words after the verb
 _HANDLING = "taking", "giving", "using", "putting_on", "taking_off", "browsing"
-_LIVING = "acting", "going", "regarding", "stirring", *_HANDLING
+_LIVING = "acting", "going", "regarding", "stirring", "roaming", *_HANDLING
 
 
 class Kind(Enum):
@@ -63,7 +63,7 @@ class Reading:
         yield from self._of_places(is_living or self._is("speaking"))
 
     def _is(self, kind: str) -> bool:
-        return self._verb in self._verbs[kind]
+        return self._verb in self._verbs.get(kind, ())
 
     def _event(self, kind: Kind, what: Phrase | None = None, who: str = "", **more: str) -> Event:
         sentence, clause = self._sentence, self._clause
@@ -197,7 +197,9 @@ class Reading:
     def _is_by_means_of(self, at: int) -> bool:
         """Reads “with the key”, “writes in the book” and “takes a sip from the flask”."""
         word = self._words[at]
-        if word in self._lists["instrument"] or (word == "on" and self._is("playing")):
+        if word in self._lists["instrument"] or self._is(
+            {"on": "playing", "through": "browsing"}.get(word, "")
+        ):
             return True
         is_close = not any(map(self._is, ("regarding", "directed", "speaking")))
         return (
@@ -231,6 +233,8 @@ class Reading:
             gift = self._thing(parser.phrase(at + 1 + (words[at + 1] == "back")))
             if gift and gift.determiner:
                 return gift, parser.person(at)
+        if self._object and (gift := self._thing(parser.phrase(self._object.end))) and gift.determiner:
+            return gift, ""
         if thing := self._thing(self._object):
             to = thing.end + (words[thing.end] in ("over", "back", "across"))
             if words[to] in self._lists["recipient"]:
@@ -241,7 +245,11 @@ class Reading:
 
     def _of_places(self, is_living: bool) -> Iterator[Event]:
         parser, words, lists = self._parser, self._words, self._lists
-        if self._is("entering") and self._object and (self._verb != "reach" or self._is_place(self._object)):
+        if self._is("roaming") and self._object:
+            yield self._event(Kind.IS_AT, self._object)
+        elif (
+            self._is("entering") and self._object and (self._verb != "reach" or self._is_place(self._object))
+        ):
             yield self._event(Kind.ARRIVES, self._object)
         elif self._is("leaving") and (
             self._is_place(self._object) if self._object else not parser.person(self._rest)
@@ -261,6 +269,12 @@ class Reading:
         if self._clause.thing:
             yield self._clause.thing
         prepositions = lists["within" if self._is("directed") else "placing"]
+        if (
+            self._is("speaking")
+            and words[self._rest] == "from"
+            and (source := self._parser.phrase(self._rest + 1))
+        ):
+            yield source
         is_put = self._object and self._verb in ("put", "place", "set", "hide", "stash", "leave", "keep")
         spots = [(at, lists["placing"]) for at in self._leading()]
         if not is_put and (self._verb != "be" or self._is_whereabouts(words[self._rest])):

@@ -58,6 +58,9 @@ class Words:
         elif words[at] in self._language.determiners:
             determiner, at = words[at], at + 1
         end = self._noun_end(at)
+        if determiner == "the" and words[end] == "'s" and (more := self._noun_end(end + 1)) > end + 1:
+            owned = f"{words[end - 1]}'s", *words[end + 1 : more]  # “the crow's nest”
+            return Phrase((*words[at : end - 1], *owned), determiner, owner, more)
         if (
             end > at
             and words[end] == "of"
