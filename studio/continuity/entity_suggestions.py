@@ -15,6 +15,7 @@ from studio.continuity.records import Entity, EntityKind
 
 _CAPITALISED = re.compile(r"\b[^\W\d_a-z][^\W\d_]{2,}\b")
 _ARTICLE = r"(?:the|an?) "
+_LONGEST_NAME = 4  # words
 _RARE = 3.6  # on the scale of word frequencies
 
 
@@ -23,6 +24,8 @@ class Source(NamedTuple):
 
     names: Sequence[str]  # the likeliest first
     entry_id: str | None = None  # None for a card
+    title: str = ""
+    text: str = ""
 
 
 class Suggestion(NamedTuple):
@@ -59,19 +62,22 @@ def _from_sources(
 ) -> Iterator[Suggestion]:
     known, linked = Names(entities), {each.entry_id for each in entities} - {None}
     possible: dict[str, Entity] = {}  # by folded name
-    for names, entry_id in sources:
-        usable = [each for each in distinct(names) if len(each) > 1 and not each.startswith("/")]
-        free = [each for each in usable if folded(each) not in possible and not known.id_of(each)]
-        # Keys are often only topics, so those beyond the first count only if they resemble it.
-        if free and free[0] == usable[0] and entry_id not in linked:
-            alike = [each for each in free[1:] if entry_id is None or _resembles(each, free[0])]
-            kind = EntityKind.OBJECT if entry_id else EntityKind.CHARACTER
-            new = Entity(story_id=story_id, name=free[0], kind=kind, aliases=alike, entry_id=entry_id)
-            possible |= dict.fromkeys(map(folded, [new.name, *alike]), new)
+    described: dict[str, Source] = {}  # by the entity's id
+    for source in sources:
+        names = _names_of(source)
+        if names and source.entry_id not in linked and folded(names[0]) not in possible:
+            name, *aliases = names
+            if not known.id_of(name):
+                free = [each for each in aliases if folded(each) not in possible and not known.id_of(each)]
+                new = Entity(story_id=story_id, name=name, aliases=free, entry_id=source.entry_id)
+                possible |= dict.fromkeys(map(folded, [name, *free]), new)
+                described[new.id] = source
     by_id = {each.id: each for each in possible.values()}
     if not by_id:
         return
-    names_to_find, seen = Names([*entities, *by_id.values()]), defaultdict(list)
+    # As objects they are found only by their whole names, and not by any word of them.
+    unparted = [replace(each, kind=EntityKind.OBJECT) if each.entry_id else each for each in by_id.values()]
+    names_to_find, seen = Names([*entities, *unparted]), defaultdict(list)
     for at, passage in enumerate(passages):
         for mention in names_to_find.mentions(passage.text):
             if mention.entity_id in by_id:
@@ -79,30 +85,46 @@ def _from_sources(
     for entity_id, places in seen.items():
         entity, (at, mention) = by_id[entity_id], places[0]
         uses = [(passages[row].text, each) for row, each in places[:50]]
-        if guessed := _kind(entity, uses) if entity.entry_id else entity.kind:
+        if guessed := _kind(entity, described[entity_id], uses) if entity.entry_id else entity.kind:
             yield Suggestion(replace(entity, kind=guessed), "", at, mention.start, mention.end)
 
 
-def _resembles(key: str, name: str) -> bool:
-    key, name = folded(key), folded(name)
-    return name in key or any(word.startswith(key) for word in (name, *name.split()) if not is_everyday(key))
+def _names_of(source: Source) -> list[str]:
+    """Keys are often only topics, so only a title that has a key counts, with the keys that are in it."""
+    keys = [each for each in distinct(source.names) if len(each) > 1 and not each.startswith("/")]
+    if source.entry_id is None:
+        return keys
+    title = re.split(r"[,:(\[]| [-–—] ", source.title)[0].strip()
+    inside = [key for key in keys if f" {_bare(key)}" in f" {folded(title)}"]
+    is_name = all(word[0].isupper() or word in ("of", "the", "and") for word in title.split())
+    if inside and len(title.split()) <= _LONGEST_NAME and (is_name or _bare(title) in map(_bare, keys)):
+        named = (key for key in inside if key[0].isupper() and _bare(key) != _bare(title))
+        return [title, *named]
+    return [key for key in keys if key[0].isupper()][:1]
 
 
-def _kind(entity: Entity, uses: Sequence[tuple[str, Mention]]) -> EntityKind | None:
-    """Guesses from the words before its mentions. An everyday word in lower case is only a topic."""
-    language, words = english(), folded(entity.name).removeprefix("the ").split()
-    is_proper = all(not text[each.start].islower() for text, each in uses)
-    if len(words) == 1 and not is_proper and commonness(words[0], ENGLISH) >= _RARE:
+def _bare(name: str) -> str:
+    return folded(name).removeprefix("the ")
+
+
+def _kind(entity: Entity, source: Source, uses: Sequence[tuple[str, Mention]]) -> EntityKind | None:
+    """Guesses from its entry, and the words before its mentions. One word in lower case is only a topic."""
+    language, words = english(), _bare(entity.name).split()
+    is_proper = any(not text[each.start].islower() for text, each in uses)
+    if len(words) == 1 and not is_proper:
         return None
     befores = [text[max(each.start - 16, 0) : each.start].lower() for text, each in uses]
 
     def mostly_after(pattern: str) -> bool:
         return 2 * sum(bool(re.search(rf"\b{pattern}\Z", each)) for each in befores) >= len(befores)
 
-    within = "|".join(sorted(language.words["within"]))
+    within, about = "|".join(sorted(language.words["within"])), re.findall(r"\w+", source.text[:600].lower())
+    is_person = not language.words["third_person"].isdisjoint(about)
     if language.is_place(words[-1]) or mostly_after(rf"(?:{within}) (?:{_ARTICLE})?"):
         return EntityKind.PLACE
-    return EntityKind.CHARACTER if is_proper and not mostly_after(_ARTICLE) else EntityKind.OBJECT
+    if is_proper and is_person and not mostly_after(_ARTICLE):
+        return EntityKind.CHARACTER
+    return EntityKind.PLACE if any(map(language.is_place, about[:12])) else EntityKind.OBJECT
 
 
 def _short_forms(passages: Sequence[Passage], entities: Sequence[Entity]) -> Iterator[Suggestion]:

@@ -32,6 +32,7 @@ PARTS = (
     "ledger.sliding",
     "prose.labelled_slips",
     "prose.five_thousand_messages",
+    "reading.scrolling_and_accepting",
     "layering.a_thousand_turns",
 )
 

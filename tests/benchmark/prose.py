@@ -51,7 +51,7 @@ def _story():
     )
 
 
-def _library():
+def long_library():
     ledger, timeline, _ = _story()
     chat = Chat(id="chat", name="Chat")
     said = [
@@ -69,7 +69,7 @@ def _library():
 
 def five_thousand_messages():
     """Goes the window's way: the job is made, sent to the worker, and its answer is gathered into lines."""
-    (library, said), problems = _library(), StoryProblems()
+    (library, said), problems = long_library(), StoryProblems()
 
     def check():
         started = time.perf_counter()

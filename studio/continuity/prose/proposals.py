@@ -9,9 +9,10 @@ from studio.continuity.prose.names import lowered
 from studio.continuity.prose.phrases import Phrase
 from studio.continuity.prose.reader import Reader
 from studio.continuity.prose.standing import Standing
-from studio.continuity.prose.timeline import Passage, Timeline
+from studio.continuity.prose.timeline import Passage, Timed, Timeline
 from studio.continuity.records import Category, Verb
 
+_LONGEST = 2**32  # characters; no passage has more
 _TELLING = frozenset(Kind) - {Kind.ACTS, Kind.SPEAKS, Kind.IS, Kind.IS_AT, Kind.MOVES, Kind.USES, Kind.OWNS}
 
 
@@ -33,17 +34,25 @@ class Proposal(NamedTuple):
 
 def proposals_in(ledger: Ledger, timeline: Timeline, reader: Reader) -> Iterator[Proposal]:
     reader.know(ledger.entities.values(), timeline.passages)
-    standing = Standing(ledger, timeline.changes, reader.language)
+    standing = Standing(ledger, [*_by_sentence(timeline)], reader.language)
     for at, passage in enumerate(timeline.passages):
-        standing.go_to(at)
         proposed = set[tuple[Fact, ...]]()
         for event in reader.events(passage):
             if event.kind in _TELLING:
+                standing.go_to(at * _LONGEST + event.start)
                 told = (fact for who in event.who for fact in _facts(standing, reader, passage, event, who))
                 facts = tuple(fact for fact in dict.fromkeys(told) if _is_news(standing, fact))
                 if facts and facts not in proposed:
                     proposed.add(facts)
                     yield Proposal(passage, event.start, event.end, facts)
+
+
+def _by_sentence(timeline: Timeline) -> Iterator[Timed]:
+    """Counts time in characters, so that what is taken in one sentence can be given away in the next."""
+    for first, last, change in timeline.changes:
+        is_placed = change.passage and first == last and 0 <= last < len(timeline.passages)
+        start = timeline.passages[last].text.find(change.passage) if is_placed else -1
+        yield Timed(first * _LONGEST, last * _LONGEST + (start if start >= 0 else _LONGEST - 1), change)
 
 
 def _facts(standing: Standing, reader: Reader, passage: Passage, event: Event, who: str) -> Iterator[Fact]:

@@ -155,7 +155,6 @@ def test_a_long_story_lays_out_what_is_in_sight_and_the_slider_follows(studio):
     view = begin(studio, [("Oda" if at != 300 else "Bram", f"Line {at}. " * 30) for at in range(400)])
     bar, focus = view.prose.verticalScrollBar(), studio.story.focus
     bar.setValue(bar.maximum())
-    bar.setValue(bar.maximum())
     assert (view.prose.current, focus.scene) == (399, focus.line.scenes[-1])
     studio.story.bar.slider.setValue(5)
     assert view.prose.current == 100
@@ -187,8 +186,16 @@ def test_every_category_fits_a_small_screen(studio):
     view = begin(studio)
     drag_over(studio, view, 1, "tired")
     studio.qtbot.wait(1)
-    assert len({each.y() for each in view.record_bar.categories.values()}) == 1
+    assert all(
+        each.visibleRegion().boundingRect() == each.rect() for each in view.record_bar.categories.values()
+    )
     decide(studio, KEY.Key_0)
     grid = studio.show_story_view("Ledger").grid
     studio.qtbot.wait(1)
     assert (grid.folded, grid.horizontalScrollBar().maximum(), studio.window.width()) == (set(), 0, 1280)
+
+
+def test_what_is_taken_in_one_sentence_is_handed_over_in_the_next(studio):
+    begin(studio, [("Bram", "Hello."), ("Oda", "*I pick up the brass key. I give the brass key to Bram.*")])
+    decide(studio, KEY.Key_N, KEY.Key_A, KEY.Key_A)
+    assert state_in(studio.library, 1) == {"Bram": {"possession": ["brass key"]}}

@@ -16,6 +16,7 @@ from studio.ui.theme.zoom import TextZoom
 from studio.ui.widgets.basics import tooltip
 
 _MOST_KEPT = 200  # pages
+_FORM_WIDTH = 610
 
 
 class Span(NamedTuple):
@@ -32,9 +33,13 @@ class ProseView(QAbstractScrollArea):
     selected = Signal()  # `selection` is another
 
     def __init__(
-        self, make_page: Callable[[int], Page], describe: Callable[[str, int, int], str], buttons: QWidget
+        self,
+        make_page: Callable[[int], Page],
+        describe: Callable[[str, int, int], str],
+        buttons: QWidget,
+        form: QWidget,
     ) -> None:
-        """`describe` gives the state of an entity in a passage at an offset."""
+        """`describe` gives an entity's state. `buttons` go in the chosen note, `form` by a selection."""
         super().__init__()
         self.passages: Sequence[Passage] = ()
         self.current = 0
@@ -45,8 +50,12 @@ class ProseView(QAbstractScrollArea):
         self._heights: list[int] = []
         self._tops = [0]
         self._anchor: Span | None = None  # where a drag began
-        buttons.setParent(self.viewport())
-        buttons.hide()
+        self._form = form
+        for each in (buttons, form):
+            each.setParent(self.viewport())
+            each.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
+            each.setCursor(Qt.CursorShape.ArrowCursor)
+            each.hide()
         self.setAccessibleName("The story’s text")
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -88,6 +97,7 @@ class ProseView(QAbstractScrollArea):
         self.selection = span
         self.viewport().update()
         self.selected.emit()
+        self._place_form()
 
     def go_to(self, at: int, offset: int = 0, *, to_top: bool = False) -> None:
         """Scrolls only if that point, with the chosen note, is not in sight."""
@@ -109,8 +119,11 @@ class ProseView(QAbstractScrollArea):
 
     def scrollContentsBy(self, dx: int, dy: int) -> None:
         """The point of reading is the middle, but reaches the first and the last passage at the ends."""
-        self._settle(*self._place())
         bar, half = self.verticalScrollBar(), self.viewport().height() / 2
+        if self.passages and bar.value() == bar.maximum():
+            self._settle(last := len(self.passages) - 1, self.page(last).height)
+        else:
+            self._settle(*self._place())
         edge = max(min(half, bar.maximum() / 2), 1)
         share = min(bar.value() / edge, 1) + max(1 - (bar.maximum() - bar.value()) / edge, 0)
         if self.passages:
@@ -151,7 +164,8 @@ class ProseView(QAbstractScrollArea):
         if event.button() == Qt.MouseButton.LeftButton and self.passages:
             at, point = self._inside(event.position().toPoint())
             offset = self.page(at).offset_at(point)
-            self._anchor, self.selection = Span(at, offset, offset), None
+            self._anchor = Span(at, offset, offset)
+            self.select(None)
             self._reach(at)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -223,7 +237,6 @@ class ProseView(QAbstractScrollArea):
     def _settle(self, at: int, offset: int) -> None:
         """Lays out a screenful on either side of the place, which stays still as heights are put right."""
         bar, height = self.verticalScrollBar(), self.viewport().height()
-        is_at_end = 0 < bar.maximum() == bar.value() == self._tops[min(at, len(self._tops) - 1)] + offset
         if len(self._pages) > _MOST_KEPT:
             self._pages.clear()
         if self.passages:
@@ -235,11 +248,22 @@ class ProseView(QAbstractScrollArea):
         with QSignalBlocker(bar):
             bar.setPageStep(height)
             bar.setRange(0, max(self._tops[-1] - height, 0))
-            bar.setValue(
-                bar.maximum() if is_at_end and bar.isSliderDown() else self._tops[max(at, 0)] + offset
-            )
+            bar.setValue(self._tops[max(at, 0)] + offset)
         self._place_buttons()
+        self._place_form()
         self.viewport().update()
+
+    def _place_form(self) -> None:
+        """Puts it under the selection, or else above, and always in sight."""
+        if not (span := self.selection):
+            return
+        page, area = self.page(span.at), self.viewport().rect()
+        width = min(area.width() - 32, _FORM_WIDTH)
+        height = self._form.heightForWidth(width)
+        first, last = (self.point_of(span.at, QPoint(0, page.top_of(each))).y() for each in span[1:])
+        below = last + self.fontMetrics().height() + 8
+        top = below if below + height <= area.height() else first - height - 6
+        self._form.setGeometry(16, max(min(top, area.height() - height), 0), width, height)
 
     def _place_buttons(self) -> None:
         for at in self._in_sight():

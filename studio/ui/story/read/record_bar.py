@@ -1,4 +1,4 @@
-"""Under the prose, while words are selected: records them as a fact with one click or key."""
+"""Floats by the selected words, and records them as a fact with one click or key."""
 
 import re
 from collections.abc import Sequence
@@ -26,7 +26,7 @@ class RecordBar(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.entity, self.value = LineBox("Entity", "Who or what"), LineBox("Value")
-        self.entity.setFixedWidth(220)
+        self.entity.setFixedWidth(150)
         self.is_over = check_box("No longer", "Takes the value out, in place of putting it in")
         self.categories: dict[Category, QPushButton] = {}
         choices = FlowLayout(4)
@@ -44,14 +44,13 @@ class RecordBar(QFrame):
         about = row(
             label("About", "muted"),
             self.entity,
-            label("Value", "muted"),
             self.value,
             self.is_over,
             close,
             grow=self.value,
         )
-        self.setLayout(column(about, choices, spacing=6, margins=(14, 8, 8, 8)))
-        self.setProperty("look", "info")
+        self.setLayout(column(about, choices, spacing=6, margins=(10, 8, 8, 8)))
+        self.setProperty("look", "busy")
         self.hide()
 
     def offer(self, name: str, words: str, names: Sequence[str]) -> None:

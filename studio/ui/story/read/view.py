@@ -43,8 +43,8 @@ class ReadView(StoryView):
         self._corrected: Offer | None = None  # the proposal that the record bar holds
         self.margin = Margin(self, session, engine)
         self.review = Review(session, self.margin, self._commands)
-        self.prose = ProseView(self._page, self._describe, self.review)
         self.cast, self.record_bar = CastList(), RecordBar()
+        self.prose = ProseView(self._page, self._describe, self.review, self.record_bar)
         self.tally, self.place = ElidedLabel(look="muted"), ElidedLabel(look="caption")
         self.next = button("Review (N)", partial(self._step, 1), "checks")
         self.next.setToolTip("Goes to the next proposal or slip. P goes to the one before.")
@@ -90,8 +90,7 @@ class ReadView(StoryView):
         text = frame(column(top, self.prose, spacing=0, grow=self.prose))
         text.setMinimumWidth(460)
         side = frame(column(heading, self.cast, spacing=0, grow=self.cast), "page")
-        panes = basics.splitter("read", (text, 970, 1), (side, 310, 0))
-        return frame(column(panes, self.record_bar, spacing=0, grow=panes))
+        return basics.splitter("read", (text, 970, 1), (side, 310, 0))
 
     def _connect(self) -> None:
         self.margin.changed.connect(self._show_margin)

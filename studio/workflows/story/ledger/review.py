@@ -211,9 +211,8 @@ def _sources(cards: Sequence[Card], entries: Sequence[Entry], entities: Sequence
     states = {each.state_entry_id for each in entities}
     for entry in entries:
         if entry.id not in states and not entry.get(fields.DISABLED):
-            title = folded(entry.label).removeprefix("the ")
             keys = [each for each in entry.get(fields.KEYS) or () if isinstance(each, str)]
-            yield Source(sorted(keys, key=lambda key: folded(key).removeprefix("the ") != title), entry.id)
+            yield Source(keys, entry.id, entry.label, entry.get(fields.CONTENT) or "")
 
 
 def _appearances(passages: Sequence[Passage], names: Names) -> dict[str, list[int]]:
