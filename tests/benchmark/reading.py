@@ -2,13 +2,15 @@
 
 import asyncio
 import time
+from dataclasses import replace
 
 from PySide6.QtWidgets import QApplication
 
+from studio.continuity.records import Entity, EntityKind
 from studio.project.edit import Edit
 from studio.ui.story.read.view import ReadView
 from tests.benchmark.measuring import milliseconds, report
-from tests.benchmark.prose import long_library
+from tests.benchmark.prose import THINGS, long_library
 from tests.benchmark.stage import run_in_window, settled, until
 
 
@@ -16,7 +18,10 @@ def scrolling_and_accepting():
     async def measure(window, path):
         window.start([path])
         shell = window.shell
-        await shell.session.apply(Edit("", long_library()[0].everything()))
+        library = long_library()[0]
+        things = [replace(each, kind=EntityKind.OBJECT) for each in library.all(Entity)[:THINGS]]
+        library.apply_edit(Edit("", things))
+        await shell.session.apply(Edit("", library.everything()))
         await settled(shell)
         await until(lambda: shell.engine.problems.is_current)
         opened = time.perf_counter()
