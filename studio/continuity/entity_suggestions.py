@@ -7,11 +7,11 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from studio.common.word_frequency import ENGLISH, commonness, is_everyday
-from studio.continuity.ledger import by_name, distinct, folded
+from studio.continuity.ledger import Ledger, by_name, distinct, folded
 from studio.continuity.prose.language import english
 from studio.continuity.prose.names import Mention, Names
 from studio.continuity.prose.timeline import Passage
-from studio.continuity.records import Entity, EntityKind
+from studio.continuity.records import Category, Entity, EntityKind
 
 _CAPITALISED = re.compile(r"\b[^\W\d_a-z][^\W\d_]{2,}\b")
 _ARTICLE = r"(?:the|an?) "
@@ -57,6 +57,12 @@ def suggestions(
     return [*found, *(each for each in _short_forms(passages, entities) if folded(each.alias) not in taken)]
 
 
+def kinds_of_values(ledger: Ledger) -> dict[str, EntityKind]:
+    """Tells, by its bare name, that what is held is an object, and that where someone is, is a place."""
+    kinds = {Category.POSSESSION: EntityKind.OBJECT, Category.LOCATION: EntityKind.PLACE}
+    return {bare(value): kind for category, kind in kinds.items() for value in ledger.all_values(category)}
+
+
 def _from_sources(
     story_id: str, passages: Sequence[Passage], entities: Sequence[Entity], sources: Iterable[Source]
 ) -> Iterator[Suggestion]:
@@ -95,21 +101,21 @@ def _names_of(source: Source) -> list[str]:
     if source.entry_id is None:
         return keys
     title = re.split(r"[,:(\[]| [-–—] ", source.title)[0].strip()
-    inside = [key for key in keys if f" {_bare(key)}" in f" {folded(title)}"]
+    inside = [key for key in keys if f" {bare(key)}" in f" {folded(title)}"]
     is_name = all(word[0].isupper() or word in ("of", "the", "and") for word in title.split())
-    if inside and len(title.split()) <= _LONGEST_NAME and (is_name or _bare(title) in map(_bare, keys)):
-        named = (key for key in inside if key[0].isupper() and _bare(key) != _bare(title))
+    if inside and len(title.split()) <= _LONGEST_NAME and (is_name or bare(title) in map(bare, keys)):
+        named = (key for key in inside if key[0].isupper() and bare(key) != bare(title))
         return [title, *named]
     return [key for key in keys if key[0].isupper()][:1]
 
 
-def _bare(name: str) -> str:
+def bare(name: str) -> str:
     return folded(name).removeprefix("the ")
 
 
 def _kind(entity: Entity, source: Source, uses: Sequence[tuple[str, Mention]]) -> EntityKind | None:
     """Guesses from its entry, and the words before its mentions. One word in lower case is only a topic."""
-    language, words = english(), _bare(entity.name).split()
+    language, words = english(), bare(entity.name).split()
     is_proper = any(not text[each.start].islower() for text, each in uses)
     if len(words) == 1 and not is_proper:
         return None

@@ -37,6 +37,7 @@ class ChatScenesDialog(Dialog):
         self.preview = QListWidget()
         self.preview.setUniformItemSizes(True)
         self.preview.setAccessibleName("The proposed scenes")
+        self.preview.setProperty("look", "card")
         self.preview.setFixedHeight(170)
         self.outcome = label(look="muted", wrap=True)
         self.accept_button = self.add_accept("Add the scenes")

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication, QToolTip
 from studio.continuity.extraction.scene import Extraction, Proposal, ProposalKind
 from studio.continuity.records import Category, Entity, Scene, StateChange, Story
 from studio.lore.chat import Chat, Message
+from studio.project.edit import Edit
 from studio.ui.story.story_commands import ChatScenesDialog
 from studio.workflows.story.llm import proposals
 from tests.continuity.ledgers import state_in
@@ -199,3 +200,12 @@ def test_what_is_taken_in_one_sentence_is_handed_over_in_the_next(studio):
     begin(studio, [("Bram", "Hello."), ("Oda", "*I pick up the brass key. I give the brass key to Bram.*")])
     decide(studio, KEY.Key_N, KEY.Key_A, KEY.Key_A)
     assert state_in(studio.library, 1) == {"Bram": {"possession": ["brass key"]}}
+
+
+def test_a_message_after_the_last_scene_gets_one_when_a_fact_rests_on_it(studio):
+    view = begin(studio, [("Oda", "Hello.")])
+    studio.session.apply(Edit("", [Message(chat_id="c", place=9, name="Bram", text="*I pick up the key.*")]))
+    assert waiting(settled(studio)) == ["New character: Bram", "Bram · possession: + key"]
+    decide(studio, KEY.Key_N, KEY.Key_A, KEY.Key_A)
+    assert (state_in(studio.library, 2), waiting(view)) == ({"Bram": {"possession": ["key"]}}, [])
+    assert studio.story.focus.number == 1

@@ -1,11 +1,10 @@
 """Each entity as it is at the passage being read, with a strip of where it appears."""
 
-from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QObject, QRect, QSize, Qt, Signal
-from PySide6.QtGui import QFontMetrics, QMouseEvent, QPainter
+from PySide6.QtGui import QFontMetrics, QMouseEvent, QPainter, QPainterPath
 from PySide6.QtWidgets import QAbstractItemView, QListView, QStyledItemDelegate, QStyleOptionViewItem
 
 from studio.common.english import one_line
@@ -100,6 +99,8 @@ class _Delegate(QStyledItemDelegate):
     def __init__(self, cast: CastList) -> None:
         super().__init__(cast)
         self._cast = cast
+        self._marks: dict[str, QPainterPath] = {}  # by entity id
+        self._marked: tuple[object, object] = (None, None)  # the appearances and the scale that those are of
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return QSize(100, (len(self._cast.members.items[index.row()].state) + 1) * self._cast.line + 12)
@@ -117,7 +118,7 @@ class _Delegate(QStyledItemDelegate):
         draw_line(
             painter, line.adjusted(0, 0, -strip.width() - 6, 0), one_line(entity.name), strong_font(), "text"
         )
-        self._draw_strip(painter, strip, cast.appearances.get(entity.id, ()))
+        self._draw_strip(painter, strip, entity.id)
         for category, values in state.items():
             line.translate(0, cast.line)
             badge = QRect(line.left(), line.center().y() - 6, 13, 13)
@@ -126,14 +127,21 @@ class _Delegate(QStyledItemDelegate):
             draw_line(painter, line.adjusted(19, 0, 0, 0), one_line(", ".join(values)), font, role)
         painter.restore()
 
-    def _draw_strip(self, painter: QPainter, strip: QRect, rows: Sequence[int]) -> None:
+    def _draw_strip(self, painter: QPainter, strip: QRect, entity_id: str) -> None:
         count, width = self._cast.count, strip.width()
         painter.fillRect(strip, color("border"))
-        found = 0
-        while found < len(rows):  # in steps of a pixel at least, however often it appears
-            left = rows[found] * width // count
-            right = max((rows[found] + 1) * width // count, left + 1)
-            painter.fillRect(strip.left() + left, strip.top(), right - left, _STRIP, color("accent"))
-            found = max(found + 1, bisect_left(rows, right * count / width))
+        if self._marked[0] is not self._cast.appearances or self._marked[1] != (count, width):
+            self._marked, self._marks = (self._cast.appearances, (count, width)), {}
+        if entity_id not in self._marks:
+            self._marks[entity_id] = _marks(self._cast.appearances.get(entity_id, ()), count, width)
+        painter.fillPath(self._marks[entity_id].translated(strip.topLeft()), color("accent"))
         here = strip.left() + int((self._cast.at + 0.5) * width / count)
         painter.fillRect(here - 1, strip.top() - 3, 2, _STRIP + 6, color("text"))
+
+
+def _marks(rows: Sequence[int], count: int, width: int) -> QPainterPath:
+    path = QPainterPath()
+    for left in {at * width // count for at in rows}:
+        path.addRect(left, 0, -(-width // count), _STRIP)
+    path.setFillRule(Qt.FillRule.WindingFill)
+    return path

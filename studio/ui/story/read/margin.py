@@ -44,6 +44,8 @@ class Margin(QObject):
         self.waiting: list[Note] = []  # for the author, in the story's order
         self.rejected: list[Offer] = []
         self._offered: list[Note] = []
+        self._slip_notes: list[Note] = []
+        self._slips_of: tuple[object, object] = (None, None)  # the problems and the rows that they came from
         self._waiting_at: dict[int, list[Note]] = {}
         self._settled: set[object] = set()  # the keys of notes that were dealt with since the last reading
         self._reviewer = Reviewer(session.library)
@@ -56,7 +58,7 @@ class Margin(QObject):
             return
         before, timeline = self.timeline.passages, story_timeline(ledger)
         if not (self.ledger and self.ledger.line.story.id == ledger.line.story.id):
-            self.reading = None
+            self.reading, self._offered = None, []
         self.ledger, self.timeline, self.moments = ledger, timeline, Moments(timeline)
         if timeline.passages != before:
             self.rows = {each.id: at for at, each in enumerate(timeline.passages)}
@@ -120,20 +122,30 @@ class Margin(QObject):
         if self._view.isVisible():
             self._gather()
 
+    def _slips(self) -> list[Note]:
+        by_subject, passages = self._problems.by_entry, self.timeline.passages
+        if self._slips_of[0] is not by_subject or self._slips_of[1] is not self.rows:
+            story_id = self.ledger.line.story.id if self.ledger else ""
+            self._slips_of = by_subject, self.rows
+            self._slip_notes = [
+                slip_note(at, problem, passages[at].text[span[0] : span[1]])
+                for passage_id, at in self.rows.items()
+                for problem in by_subject.get(passage_id, ())
+                if (span := problem.subject.span)
+                and problem.subject.container_id == story_id
+                and span[1] <= len(passages[at].text)
+            ]
+        return self._slip_notes
+
     def _gather(self) -> None:
         if self.job.is_current and self._problems.is_current:
             self._settled.clear()
-        silenced, passages = silences(self._library), self.timeline.passages
+        silenced = silences(self._library)
         self.rejected = [
             each.subject for each in self._offered if each.key in silenced and isinstance(each.subject, Offer)
         ]
         notes = [each for each in self._offered if each.key not in silenced]
-        story_id = self.ledger.line.story.id if self.ledger else ""
-        for passage_id in self._problems.by_entry.keys() & self.rows.keys():
-            for problem in self._problems.by_entry[passage_id]:
-                at, (_, container_id, span) = self.rows[passage_id], problem.subject
-                if span and container_id == story_id:
-                    notes.append(slip_note(at, problem, passages[at].text[span[0] : span[1]]))
+        notes += self._slips()
         unique = {each.key: each for each in notes if each.key not in self._settled}
         self.waiting = sorted(unique.values(), key=lambda each: (each.at, each.start))
         self._waiting_at = defaultdict(list)

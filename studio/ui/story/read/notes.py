@@ -1,6 +1,7 @@
 """What stands in the margin beside a sentence: a recorded change, a proposal or a slip."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QRect, QRectF, Qt
@@ -36,7 +37,11 @@ class Note(NamedTuple):
     end: int
     key: object  # the same for as long as it is the same note
     subject: StateChange | Offer | Problem
-    lines: tuple[Line, ...]
+    make_lines: Callable[[], Sequence[Line]]  # only for those in sight, since there may be thousands
+
+    @property
+    def lines(self) -> Sequence[Line]:
+        return self.make_lines()
 
     @property
     def is_open(self) -> bool:
@@ -50,10 +55,14 @@ class Note(NamedTuple):
 
 def change_note(placed: Placed, name: str) -> Note:
     change = placed.change
-    return Note(placed.at, placed.start, placed.end, change.id, change, (_line(name, change),))
+    return Note(placed.at, placed.start, placed.end, change.id, change, lambda: [_line(name, change)])
 
 
 def offer_note(offer: Offer, names: Mapping[str, str]) -> Note:
+    return Note(offer.at, offer.start, offer.end, offer.key, offer, partial(_offer_lines, offer, names))
+
+
+def _offer_lines(offer: Offer, names: Mapping[str, str]) -> list[Line]:
     what = offer.what
     if not isinstance(what, Suggestion):
         lines = [_line(names.get(each.entity_id, each.entity_id), each) for each in what.facts]
@@ -63,7 +72,7 @@ def offer_note(offer: Offer, names: Mapping[str, str]) -> Note:
     else:
         spelled = one_line(", or ".join([what.entity.name, *what.entity.aliases]))
         lines = [Line(KIND_ICONS[what.entity.kind], "accent", f"{_NEW[what.entity.kind]}: {spelled}")]
-    return Note(offer.at, offer.start, offer.end, offer.key, offer, tuple(lines))
+    return lines
 
 
 def slip_note(at: int, problem: Problem, sentence: str) -> Note:
@@ -71,7 +80,7 @@ def slip_note(at: int, problem: Problem, sentence: str) -> Note:
     start, end = problem.subject.span or (0, 0)
     head = problem.message.removesuffix(f" has: {one_line(sentence, 120)}")
     text = head if head == problem.message else f"{head.rpartition('. ')[0]}."
-    return Note(at, start, end, (problem.subject, problem.message), problem, (Line(*SLIP, text),))
+    return Note(at, start, end, (problem.subject, problem.message), problem, lambda: [Line(*SLIP, text)])
 
 
 def _line(name: str, fact: Fact | StateChange) -> Line:
@@ -110,6 +119,7 @@ def _padding(note: Note) -> int:
     return 6 if note.is_open else 3
 
 
+@lru_cache(maxsize=512)
 def _line_height(line: Line, width: int) -> int:
     room = QRect(0, 0, width - _INDENT - _SIDE, 10_000)
     return QFontMetrics(small_font()).boundingRect(room, _WRAP, line.text).height()

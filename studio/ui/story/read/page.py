@@ -59,7 +59,7 @@ class Page:
         left = margin_left(width)
         if width != self._width:
             self._width = width
-            self._document.setTextWidth(left - _LEFT - _GAP)
+            self._document.setTextWidth(max(left - _LEFT - _GAP, 100))
         bottom = self._origin.y() + max(int(self._document.size().height()), self._line)
         self.boxes, free, wide = [], self._top + 6, width - left - 20
         for note in self.notes:

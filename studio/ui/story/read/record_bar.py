@@ -27,6 +27,7 @@ class RecordBar(QFrame):
         super().__init__()
         self.entity, self.value = LineBox("Entity", "Who or what"), LineBox("Value")
         self.entity.setFixedWidth(150)
+        self.entity.setToolTip("Type a name, or click one in the list beside the text.")
         self.is_over = check_box("No longer", "Takes the value out, in place of putting it in")
         self.categories: dict[Category, QPushButton] = {}
         choices = FlowLayout(4)

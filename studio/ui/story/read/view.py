@@ -68,6 +68,8 @@ class ReadView(StoryView):
             self._scene_id, rows = scene.id, self.margin.scenes.get(scene.id)
             if rows and self.prose.current not in rows:
                 self.prose.go_to(rows.start, to_top=True)
+        elif scene and (rows := self.margin.scenes.get(scene.id)) and self.prose.current not in rows:
+            self._follow_prose(self.prose.current)  # an edit has put the passage into another scene
 
     def point_at(self, passage_id: str, start: int, end: int) -> None:
         """Chooses the note on that sentence, a slip before any other."""
@@ -104,6 +106,7 @@ class ReadView(StoryView):
         self.record_bar.closed.connect(self._let_go)
         self.cast.passage_picked.connect(self.prose.go_to)
         self.cast.activated.connect(self._edit_entity)
+        self.cast.clicked.connect(self._name_the_subject)
         on_context_menu(self.cast, self._show_entity_menu)
 
     def _add_keys(self) -> None:
@@ -132,7 +135,7 @@ class ReadView(StoryView):
         return Page(passage, heading, margin.mentions(at), margin.notes(at), self.prose.font())
 
     def _describe(self, entity_id: str, at: int, offset: int) -> str:
-        return state_text(self.margin.name_of(entity_id), self.margin.moments.state(entity_id, at, offset))
+        return state_text(self.margin.name_of(entity_id), self.margin.moments.within(entity_id, at, offset))
 
     def _show_margin(self) -> None:
         margin = self.margin
@@ -170,7 +173,7 @@ class ReadView(StoryView):
         members = (
             Member(
                 entity,
-                margin.moments.state(entity.id, at),
+                margin.moments.after(entity.id, at),
                 frozenset(each.change.category for each in placed if each.change.entity_id == entity.id),
             )
             for entity in margin.ledger.entities.values()
@@ -226,6 +229,11 @@ class ReadView(StoryView):
         name = subject_of(passage, span.start, span.end, names) if names else passage.speaker
         known = [each for entity in ledger.entities.values() for each in (entity.name, *entity.aliases)]
         self.record_bar.offer(name, passage.text[span.start : span.end], known)
+
+    def _name_the_subject(self) -> None:
+        if self.record_bar.isVisible() and (entity := self.cast.entity):
+            self.record_bar.entity.show_text(entity.name)
+            self.prose.setFocus()
 
     def _correct(self, note: Note) -> None:
         """Puts a proposal into the record bar. It counts as rejected once its correction is recorded."""

@@ -11,7 +11,7 @@ from studio.checks.problem import Recording
 from studio.common.english import counted
 from studio.common.errors import StudioError
 from studio.common.progress import Cancelled
-from studio.continuity.entity_suggestions import Source, Suggestion, suggestions
+from studio.continuity.entity_suggestions import Source, Suggestion, bare, kinds_of_values, suggestions
 from studio.continuity.extraction import scene as from_model
 from studio.continuity.extraction.answers import located
 from studio.continuity.ledger import Ledger, by_name, folded
@@ -19,7 +19,7 @@ from studio.continuity.prose.names import Names
 from studio.continuity.prose.proposals import Fact, Proposal, proposals_in
 from studio.continuity.prose.status_fields import Variables, mapped_proposals, targets_of
 from studio.continuity.prose.timeline import Passage, Timeline
-from studio.continuity.records import Entity, Scene, StateChange
+from studio.continuity.records import Entity, EntityKind, Scene, StateChange
 from studio.lore import fields
 from studio.lore.card import Card
 from studio.lore.entry import Entry
@@ -89,8 +89,9 @@ class Reviewer:
             if cancelled.is_set():
                 raise Cancelled
             self._census, rows = census, {each.id: at for at, each in enumerate(passages)}
+            kinds = kinds_of_values(ledger)
             offers = [
-                *(_suggested(story_id, each) for each in census.suggestions),
+                *(_suggested(story_id, each, kinds) for each in census.suggestions),
                 *(_proposed(each, rows[each.passage.id], names) for each in found),
                 *(offer for each in waiting if each for offer in _extracted(each, ledger, passages, names)),
             ]
@@ -173,7 +174,9 @@ def _rule(*parts: str) -> str:
     return _REJECTED + hashlib.blake2b(text, digest_size=8).hexdigest()
 
 
-def _suggested(story_id: str, each: Suggestion) -> Offer:
+def _suggested(story_id: str, each: Suggestion, kinds: Mapping[str, EntityKind]) -> Offer:
+    if each.entity.entry_id and not each.alias and (kind := kinds.get(bare(each.entity.name))):
+        each = each._replace(entity=replace(each.entity, kind=kind))
     return Offer(each.at, each.start, each.end, (story_id, _rule(each.entity.name, each.alias)), each)
 
 
