@@ -201,21 +201,17 @@ class Parser(Words):
             is_own = self._is_action and form in (Form.PRESENT, Form.ONGOING) and plain != "be"
             is_own &= form is Form.PRESENT or "," not in words  # else its subject is still to come
             return Clause((self._people.i,), plain, False, at, at + 1) if is_own else None
-        follows = (
+        follows = subjects and (
             words[before] in self._lists["joiners"]
             or words[before] == ","
             or "then" in words[before + 1 : at]
         )
+        if not follows:
+            return None
         is_plain_form = subjects in ((self._people.i,), (self._people.you,)) or len(subjects) > 1
         goes_on = words[before] == "," or any(word.endswith("ing") for word in words[start:at])
         fits = goes_on if form is Form.ONGOING else (form is Form.PAST) == is_past or words[at] == plain
-        if (
-            subjects
-            and follows
-            and fits
-            and (form is not Form.PLAIN or is_plain_form)
-            and not self._is_wished(start, at)
-        ):
+        if fits and (form is not Form.PLAIN or is_plain_form) and not self._is_wished(start, at):
             return Clause(subjects, plain, is_past, start, at + 1)
         return None
 

@@ -50,9 +50,11 @@ class Reading:
         self._language, self._lists, self._verbs = language, language.words, language.verbs
         self._verb, self._rest = clause.verb, clause.rest
         self._object = clause.thing or self._find_object()
+        self._kinds = language.kinds.get(self._verb, set())
+        self._before, self._after = [*self._leading()], [*self._following()]
 
     def events(self, may_be_dead: bool) -> Iterator[Event]:
-        is_living = any(map(self._is, _LIVING)) or (self._verb == UNLISTED and not self._tells_of_a_life())
+        is_living = self._is(*_LIVING) or (self._verb == UNLISTED and not self._tells_of_a_life())
         if self._is("speaking") or is_living:
             if not (may_be_dead or self._suits_the_dead()):
                 yield self._event(Kind.SPEAKS if self._is("speaking") else Kind.ACTS)
@@ -62,8 +64,8 @@ class Reading:
         yield from self._of_things(is_living)
         yield from self._of_places(is_living or self._is("speaking"))
 
-    def _is(self, kind: str) -> bool:
-        return self._verb in self._verbs.get(kind, ())
+    def _is(self, *kinds: str) -> bool:
+        return not self._kinds.isdisjoint(kinds)
 
     def _event(self, kind: Kind, what: Phrase | None = None, who: str = "", **more: str) -> Event:
         sentence, clause = self._sentence, self._clause
@@ -109,7 +111,7 @@ class Reading:
             return parser.phrase(at + 1)
         at += words[at] in self._lists["particles"] or (
             (words[at] == "from" and self._verb in ("drink", "read", "sip"))
-            or (words[at] == "through" and self._is("browsing"))
+            or (words[at] == "through" and self._verb in self._verbs["browsing"])
         )
         found = parser.phrase(at) or (self._antecedent() if words[at] == "it" else None)
         if found and f"{self._verb}_{words[found.end]}" in known and not parser.phrase(found.end + 1):
@@ -122,7 +124,7 @@ class Reading:
         if words.count("the") != 1 and words[0] != "the":
             return None
         found = self._parser.opening() if words[0] == "the" else self._parser.phrase(words.index("the"))
-        is_alone = self._words.count(NAME) <= 1 and "who" not in words and self._is("using")
+        is_alone = self._words.count(NAME) <= 1 and "who" not in words and self._verb in self._verbs["using"]
         return found._replace(end=self._rest + 1) if found and is_alone else None
 
     def _of_life(self) -> Iterator[Event]:
@@ -182,12 +184,10 @@ class Reading:
             if self._is("owning") and not self._clause.is_past:
                 yield self._event(Kind.OWNS, thing)
         for at in (
-            (*self._leading(), *self._following())
-            if is_living or self._is("hurting") or self._is("killing") or self._is("breaking")
-            else ()
+            (*self._before, *self._after) if is_living or self._is("hurting", "killing", "breaking") else ()
         ):
             is_carried = words[at - 1] == NAME and (
-                self._is("going") or self._is("directed") or self._verb in ("follow", "watch", "meet", "join")
+                self._is("going", "directed") or self._verb in ("follow", "watch", "meet", "join")
             )
             if (
                 self._is_by_means_of(at) and not is_carried and (tool := self._thing(parser.phrase(at + 1)))
@@ -197,11 +197,13 @@ class Reading:
     def _is_by_means_of(self, at: int) -> bool:
         """Reads “with the key”, “writes in the book” and “takes a sip from the flask”."""
         word = self._words[at]
+        if word not in self._language.noun_stops and word != "using":
+            return False
         if word in self._lists["instrument"] or self._is(
             {"on": "playing", "through": "browsing"}.get(word, "")
         ):
             return True
-        is_close = not any(map(self._is, ("regarding", "directed", "speaking")))
+        is_close = not self._is("regarding", "directed", "speaking")
         return (
             is_close
             and at >= self._rest
@@ -215,7 +217,7 @@ class Reading:
         if self._words[self._rest] == "through":
             return True
         is_anothers = thing.determiner in (NAME, "your") or self._words[thing.end + 1] == NAME
-        return is_living and not (is_anothers or any(map(self._is, ("regarding", "going"))))
+        return is_living and not (is_anothers or self._is("regarding", "going"))
 
     def _thing(self, phrase: Phrase | None) -> Phrase | None:
         phrase = phrase and phrase.whole(self._language)
@@ -276,9 +278,9 @@ class Reading:
         ):
             yield source
         is_put = self._object and self._verb in ("put", "place", "set", "hide", "stash", "leave", "keep")
-        spots = [(at, lists["placing"]) for at in self._leading()]
+        spots = [(at, lists["placing"]) for at in self._before]
         if not is_put and (self._verb != "be" or self._is_whereabouts(words[self._rest])):
-            spots += [(at, prepositions) for at in self._following()]
+            spots += [(at, prepositions) for at in self._after]
         for at, fitting in spots:
             is_near = words[at] in lists["beside"] and self._is("staying")
             place = self._parser.phrase(at + 1) if is_near or words[at] in fitting else None

@@ -33,6 +33,10 @@ class Language:
         data = tomllib.loads((resources_folder() / "prose" / f"{code}.toml").read_text(encoding="utf-8"))
         self.words = {name: frozenset(text.split()) for name, text in data["words"].items()}
         self.verbs = {name: frozenset(text.split()) for name, text in data["verbs"].items()}
+        self.kinds: dict[str, set[str]] = {}  # by verb, the lists that have it
+        for kind, verbs in self.verbs.items():
+            for verb in verbs:
+                self.kinds.setdefault(verb, set()).add(kind)
         self.forms: dict[str, VerbForm] = {}
         for plain in sorted({each.partition("_")[0] for verbs in self.verbs.values() for each in verbs}):
             for word, form in _inflected(plain, data["irregular"].get(plain, "").split()):

@@ -13,10 +13,11 @@ _ASIDE = re.compile(
     re.DOTALL | re.MULTILINE,
 )
 _SPOKEN = re.compile(
-    r""""[^"\n]*"?|“[^”\n]*”?|«[^»\n]*»|「[^」\n]*」|(?<![\w'])['‘]\w[^\n*]{0,400}?[.,!?…—]'(?!\w)"""
+    r""""[^"\n]*"?|“[^”\n]*”?|«[^»\n]*»|「[^」\n]*」|"""
+    + "|".join(rf"{mark}(?<![\w'].)\w[^\n*]{{0,400}}?[.,!?…—]'(?!\w)" for mark in "'‘")
 )
 _CLIPPED = re.compile(r"in'(?<=\w\win')(?!\w)")
-_SHORTENED = re.compile(r"\b(mrs?|ms|dr|st)\.")
+_SHORTENED = re.compile(r"\.(?:(?<=\b(?:mr|ms|dr|st)\.)|(?<=\bmrs\.))")
 _SENTENCE = re.compile(r"[^.!?…\n*]+[.!?…]*|[*\n]")
 _WORD = re.compile(r"""[^\W_]+(?:['-][^\W_]+)*|'s\b|[@",;:—–(]|--| - """)
 _CONTRACTIONS = {"m": "am", "re": "are", "ll": "will", "d": "would", "ve": "have", "t": "not", "s": "'s"}
@@ -33,7 +34,9 @@ class Sentence(NamedTuple):
 
 
 def sentences(text: str, characters: Sequence[Mention]) -> Iterator[Sentence]:
-    plain = _ASIDE.sub(lambda match: " " * len(match[0]), lowered(text).replace(NAME, " "))
+    plain = lowered(text).replace(NAME, " ")
+    if any(mark in plain for mark in ("`", "<", "((", "{{", "ooc")):  # the pattern is slow
+        plain = _ASIDE.sub(lambda match: " " * len(match[0]), plain)
     plain = _SPOKEN.sub(
         lambda match: SPEECH + " " * (len(match[0]) - 2) + SPEECH * (len(match[0]) > 1), plain
     )
@@ -44,7 +47,7 @@ def sentences(text: str, characters: Sequence[Mention]) -> Iterator[Sentence]:
             pieces += [plain[done:start], " " * (end - start - 1) + NAME]
             done = end
             ids.append(entity_id)
-    plain = _SHORTENED.sub(r"\1 ", "".join([*pieces, plain[done:]]))
+    plain = _SHORTENED.sub(" ", "".join([*pieces, plain[done:]]))
     named, is_action, paragraph = iter(ids), False, 0
     for match in _SENTENCE.finditer(plain):
         if (piece := match[0]) == "*":
