@@ -21,7 +21,7 @@ from studio.formats.apps import (
 )
 from studio.formats.books import bible, character_book, lorebook_v3, world_info
 from studio.formats.cards import card_versions, charx, webp
-from studio.formats.chats import openai_chat, text_chat
+from studio.formats.chats import openai_chat, risu_chat, text_chat
 from studio.formats.chats.speakers import KnownNames
 from studio.formats.codec import (
     Codec,
@@ -63,6 +63,7 @@ _CODECS = (
     agnai_character.CODEC,
     agnai.CODEC,
     risu.CODEC,
+    risu_chat.CODEC,
     janitor.CODEC,
     kobold.CODEC,
     infinite_worlds.CODEC,

@@ -25,7 +25,6 @@ _CHATS = (
     ({"internal", "visible"}, "a text-generation-webui chat"),
     ({"data", "data_visible"}, "a text-generation-webui chat"),
     ({"greeting", "messages"}, "an Agnai chat"),
-    ({"message", "localLore"}, "a RisuAI chat"),
     ({"conversations"}, "a ShareGPT chat"),
 )
 

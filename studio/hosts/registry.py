@@ -5,13 +5,14 @@ from studio.engine.host import Host
 from studio.engine.replay import Replay
 from studio.engine.request import ReplayRequest
 from studio.engine.runtime import Runtime
+from studio.hosts.risuai.host import RisuAI
 from studio.hosts.sillytavern.host import SillyTavern
 from studio.hosts.terva.host import Terva
 from studio.lore.profile import Profile
 from studio.lore.tiers import Tier
 from studio.tokens.catalog import load_tokenizer
 
-HOSTS: dict[str, Host] = {host.name: host for host in (SillyTavern(), Terva())}
+HOSTS: dict[str, Host] = {host.name: host for host in (SillyTavern(), Terva(), RisuAI())}
 
 
 def host_named(name: str) -> Host:

@@ -11,7 +11,7 @@ class Feature(Flag):
     MACROS = auto()
     CHANCE = auto()
     GROUPS = auto()
-    FILTERS = auto()  # by character, kind of generation and length of chat
+    FILTERS = auto()  # by character and kind of generation
     VECTORS = auto()
     AUTOMATION = auto()
     WAITING_FOR_RECURSION = auto()
@@ -23,7 +23,8 @@ class Feature(Flag):
     SECONDARY_KEYS = auto()
     WILDCARDS = auto()
     LETTER_CASE = auto()  # an entry can ask for it to match
-    TIMERS = auto()
+    TIMERS = auto()  # sticky and cooldown
+    DELAY = auto()
     POSITIONS = auto()
     OWN_DEPTH = auto()
     IGNORING_BUDGET = auto()

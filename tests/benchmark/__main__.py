@@ -8,6 +8,7 @@ PARTS = (
     "starting.launching",
     "engine.against_sillytavern",
     "engine.variables_scripts_and_note",
+    "engine.risuai",
     "engine.model_families",
     "engine.growth",
     "engine.memory",

@@ -52,6 +52,21 @@ def against_sillytavern():
             report(f"A turn of 1,000 entries × 2,000 messages, {case['tokenizer']}", figure)
 
 
+def risuai():
+    with Worker() as worker:
+        for tokenizer in ("estimate", "cl100k_base"):
+            cases = (
+                scenario("1000x2000 cl100k_base", tokenizer=tokenizer, host=each)
+                for each in ("risuai", "sillytavern")
+            )
+            ours, usual = (
+                seconds / turns * 1000
+                for seconds, turns in (seconds_and_turns(worker, each) for each in cases)
+            )
+            figure = f"{ours:.2f} ms; our SillyTavern host {usual:.2f} ms"
+            report(f"A turn of 1,000 entries × 2,000 messages in RisuAI, {tokenizer}", figure)
+
+
 def with_state(plain):
     """Adds variables to every twentieth entry, two scripts and a scanned note."""
     data = copy.deepcopy(plain)

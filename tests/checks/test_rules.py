@@ -182,6 +182,15 @@ def in_terva(values, **lore_json):
     return [*terva(**lore_json), entry("Sluice", 9, **values)]
 
 
+def in_risuai(values, *more):
+    return [Profile(host="risuai"), entry("Sluice", 9, **values), *more]
+
+
+def in_risuai_card(values, **card):
+    own = Card(id="own", values={"name": "Ada"}, book_id="mill", **card)
+    return in_risuai(values, own, Binding(book_id="mill", tier=Tier.CHARACTER, owner_id="own"))
+
+
 TWINS = [
     entry(f"{book}{n}", n, book=book, keys=[f"k{n}"], content=f"Fact {n}.") for book in "AB" for n in range(5)
 ]
@@ -200,6 +209,18 @@ WIDER_FAULTS = [
     ("equal-orders", [Profile(budget=200), *stalls(20), *chat_records("See stall7.")]),
     ("outlet-without-name", stalls(2, position=7)),
     ("terva-error", [entry("Sluice", 9, disabled=True, terva_error="no keys")]),
+    ("risuai-regex", in_risuai({"keys": ["/\\b(gate|lock)s?\\b/i"]})),
+    ("risuai-regex", in_risuai({"keys": ["sluice", "/g.te/"]})),
+    ("split-key", in_risuai({"keys": ["Sluice, the"]})),
+    ("macro-in-key", in_risuai({"keys": ["{{char}}’s gate", "sluice"]})),
+    ("word-rule-miss", in_risuai({"keys": ["sluice gate"], "content": "@@match_full_word\nIt leaks."})),
+    ("oversized-entry", in_risuai({"content": "It leaks. " * 400})),
+    ("risuai-ignores", in_risuai({"sticky": 2, "delay": 1, "position": 2, "group": "works"})),
+    ("depth-from-oldest", in_risuai({"content": "@@depth 2\nIt leaks."})),
+    ("depth-from-oldest", in_risuai_card({"position": 4, "depth": 2, "role": 0})),
+    ("lost-in-card", in_risuai_card({"scan_depth": 1, "prevent_recursion": True})),
+    ("lost-in-card", in_risuai_card({"secondary_keys": ["dam"], "selective": False, "logic": 2})),
+    ("risuai-error", in_risuai_card({}, carried={"format": "card-v3"})),
     ("terva-error", in_terva({"terva_encoding_error": "a byte order mark"})),
     ("terva-ignores", in_terva({"keys": ["/a+b/", "gate"], "sticky": 2, "delay": 1, "position": 4})),
     ("key-inside-words", in_terva({"keys": ["ore"]})),

@@ -59,7 +59,7 @@ def test_a_charx_module_gets_the_edited_lore_and_keeps_its_scripts():
     module = module_in(registry.render("charx", export_of(contents, lorebook=changed)).data)
     assert module["regex"] == SCRIPTS
     assert [(row["id"], row["content"]) for row in module["lorebook"]] == [
-        ("r1", f"@@depth 2\n@@role user\n{OFF}Flour.")
+        ("r1", f"@@depth 2\n@@role user\n@@reverse_depth 2\n{OFF}Flour.")
     ]
 
 

@@ -53,7 +53,7 @@ RISU_ROWS = [
     {
         "key": "mill,塔、楼", "secondkey": "salt, dam", "selective": True, "comment": "Mill",
         "insertorder": 7,
-        "content": "It grinds salt.", "folder": "\uf000folder:p", "activationPercent": 40, "bookVersion": 2,
+        "content": "It grinds salt.", "folder": "\uf000folder:p", "activationPercent": 40, "bookVersion": 1,
     },
 ]  # fmt: skip
 RISU = {"type": "risu", "ver": 1, "data": RISU_ROWS}
@@ -183,7 +183,7 @@ def test_what_only_its_application_knows_survives_another_format(home, away):
             ["cannot test these secondary keys, so the keys alone fire: 2 entries", "ignores the chance"],
         ),
         ("agnai", ["does not test them: 2 entries", "ignores the chance"]),
-        ("risu", ["has no NOT ANY or NOT ALL, so the keys alone fire: 2 entries"]),
+        ("risu", []),
     ],
 )
 def test_rules_that_an_application_lacks_are_told_and_ride_along(to, losses):
@@ -193,7 +193,7 @@ def test_rules_that_an_application_lacks_are_told_and_ride_along(to, losses):
         world(world_entry(0, comment="Mill", **odd), world_entry(1, **odd, **chance), EVERYTHING)
     )
     result = registry.render(to, Export(lorebook))
-    for loss in (*losses, "ignores sticky, cooldown and delay: 2 entries. (“Mill”, “mill”)"):
+    for loss in (*losses, "ignores sticky and cooldown: 2 entries. (“Mill”, “mill”)"):
         assert loss in said(result)
     assert essence(book_of(result.data)) == essence(lorebook)
     assert written(read(result.data), "world-info")["entries"]["0"]["mood"] == "grim"

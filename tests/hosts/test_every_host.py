@@ -43,7 +43,11 @@ def from_files(scenario, host, folder):
 
 
 # By host: how one of its recordings becomes a request, and their files.
-RECORDED = {"sillytavern": (from_scenario, ("awkward", "mixed", "rules")), "terva": (from_files, ("terva",))}
+RECORDED = {
+    "sillytavern": (from_scenario, ("awkward", "mixed", "rules")),
+    "risuai": (from_scenario, ("risuai",)),
+    "terva": (from_files, ("terva",)),
+}
 
 
 def recordings():
@@ -51,6 +55,8 @@ def recordings():
         for name in RECORDED[host][1]:
             packed = (ROOT / f"tests/hosts/conformance/{name}.jsonl.gz").read_bytes()
             for scenario in map(json.loads, gzip.decompress(packed).splitlines()):
+                if scenario.get("refused") and RECORDED[host][0] is from_scenario:
+                    continue  # it has no replay; the command line's test covers it
                 yield pytest.param(host, scenario, id=f"{name}: {scenario['name']}")
 
 

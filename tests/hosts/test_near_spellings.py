@@ -28,6 +28,10 @@ def miss_of(host, key, text, *others):
 def test_what_is_nearly_the_key_is_named_and_marked(host, key, words, reason):
     text = f"  😀 We saw the {words} at dusk."
     miss = miss_of(host, key, text)
+    if miss.outcome.fired:  # the host ignores spaces
+        assert (host, words.lower().replace(" ", "")) == ("risuai", key.replace(" ", ""))
+        assert [text[mark.start : mark.end] for mark in miss.marks] == [words]
+        return
     assert miss.reason == reason
     assert miss.sentence.startswith(f"“{words}” in message 3 does not match “{key}”")
     assert [text[mark.start : mark.end] for mark in miss.marks] == [words]

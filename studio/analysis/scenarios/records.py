@@ -16,10 +16,11 @@ from studio.lore.card import Card, Persona
 from studio.lore.chat import Chat, Message
 from studio.lore.entry import Entry
 from studio.lore.profile import Profile
-from studio.lore.record import JsonObject, StoredForm
+from studio.lore.record import JsonObject, Record, StoredForm
 from studio.lore.tiers import Tier
 
 RECORDS = "lore_studio"
+_SOURCES = "source_data"
 _BOOK = StoredForm(Book, "id name enabled values")
 _FOLDER = StoredForm(Folder, "id book_id folder_id place name enabled")
 _ENTRY = StoredForm(Entry, "id book_id folder_id place uid file_key values")
@@ -31,6 +32,7 @@ _PROFILE = StoredForm(Profile, "id name host settings tokenizer context budget s
 
 
 def request_as_records(request: ReplayRequest) -> JsonObject:
+    sources = _source_data(request)
     saved = object_at(chat_metadata(request.chat), "timedWorldInfo") if request.chat else {}
     timed = {name for kind in saved for name in object_at(saved, kind)}
     books = [
@@ -60,7 +62,19 @@ def request_as_records(request: ReplayRequest) -> JsonObject:
         "profile": _PROFILE.dump(_only_for(request.cards, request.profile)),
         "chat": request.chat and _CHAT.dump(request.chat),
         "start": request.start,
-    }
+    } | ({_SOURCES: sources} if sources else {})
+
+
+def _source_data(request: ReplayRequest) -> dict[str, JsonObject]:
+    """Returns, by record, what the replay's host reads of its files. It is kept under the host's name."""
+    host, own_ids = host_named(request.profile.host), {card.book_id for card in request.cards}
+    lorebooks = [bound.lorebook for bound in request.books]
+    records: list[tuple[Record, bool]] = [(card, True) for card in request.cards]
+    records += [
+        (record, each.book.id in own_ids) for each in lorebooks for record in (each.book, *each.entries)
+    ]
+    found = ((record.id, host.source_data(record, is_in_card=is_own)) for record, is_own in records)
+    return {record_id: {host.name: data[host.name]} for record_id, data in found if host.name in data}
 
 
 def _only_for(cards: Sequence[Card], profile: Profile) -> Profile:
@@ -85,9 +99,10 @@ def _only_for(cards: Sequence[Card], profile: Profile) -> Profile:
 
 def request_from_records(data: JsonObject, roll: float | None) -> ReplayRequest:
     """Raises KeyError, TypeError or ValueError for what `request_as_records` did not write."""
+    sources = object_at(data, _SOURCES)
     return ReplayRequest(
-        books=tuple(map(_bound_book, data["books"])),
-        cards=tuple(map(_CARD.load, data["cards"])),
+        books=tuple(_bound_book(each, sources) for each in data["books"]),
+        cards=tuple(_CARD.load(each, carried=object_at(sources, each["id"])) for each in data["cards"]),
         persona=_PERSONA.load(data["persona"]),
         messages=tuple(map(_MESSAGE.load, data["messages"])),
         profile=_PROFILE.load(data["profile"], host=host_named(data["profile"]["host"]).name),
@@ -97,10 +112,13 @@ def request_from_records(data: JsonObject, roll: float | None) -> ReplayRequest:
     )
 
 
-def _bound_book(data: JsonObject) -> BoundBook:
+def _bound_book(data: JsonObject, sources: JsonObject) -> BoundBook:
     carried = {entry_id: {SPELLING: spelling} for entry_id, spelling in dict(data["spellings"]).items()}
     for entry_id, stored in object_at(data, "as_stored").items():
         carried.setdefault(entry_id, {})[AS_STORED] = stored
+    for each in data["entries"]:
+        carried.setdefault(each["id"], {}).update(object_at(sources, each["id"]))
+    book = _BOOK.load(data["book"], carried=object_at(sources, data["book"]["id"]))
     entries = tuple(_ENTRY.load(each, carried=carried.get(each["id"], {})) for each in data["entries"])
-    lorebook = Lorebook(_BOOK.load(data["book"]), entries, tuple(map(_FOLDER.load, data["folders"])))
+    lorebook = Lorebook(book, entries, tuple(map(_FOLDER.load, data["folders"])))
     return BoundBook(lorebook, Tier(data["tier"]), data["card_id"])

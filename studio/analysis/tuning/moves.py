@@ -47,7 +47,7 @@ def to_stop(scene: Scene) -> Iterator[Move]:
         yield from _sooner_forgotten(scene)
     if scene.replay.summaries[scene.turn].overflowed:
         yield from _behind(scene, LARGE)
-    if scene.has(Feature.FILTERS) and scene.count < _FURTHEST:
+    if scene.has(Feature.DELAY) and scene.count < _FURTHEST:
         title = f"Let {name} wait for {counted(scene.count + 1, 'message')}"
         yield scene.move(LARGE + 1.5, title, "It fires early in the chat.", (fields.DELAY, scene.count + 1))
     yield scene.move(BY_HAND + 1, f"Switch {name} off", "It then fires on no turn.", (fields.DISABLED, True))

@@ -9,15 +9,12 @@ from decimal import Decimal
 from operator import itemgetter
 from typing import TypeVar
 
+from studio.common.words import JAVASCRIPT_SPACES
 from studio.lore.record import JsonObject
 
 T = TypeVar("T")
 
-# Python's own set lacks U+FEFF, and has U+001C to U+001F and U+0085.
-WHITE_SPACE = (
-    "\t\n\v\f\r \xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a"
-    "\u2028\u2029\u202f\u205f\u3000\ufeff"
-)
+WHITE_SPACE = JAVASCRIPT_SPACES
 SURROGATE = re.compile("[\ud800-\udfff]")
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 _DECIMAL = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?|[+-]?Infinity")

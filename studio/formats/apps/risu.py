@@ -16,16 +16,19 @@ from studio.formats.apps.app import (
     text_of,
 )
 from studio.formats.apps.reader import read_listing
-from studio.formats.apps.unsupported import note_nested_folders, note_unsupported, tested_keys
+from studio.formats.apps.unsupported import note_nested_folders, note_unsupported
 from studio.formats.apps.writer import FolderSupport, write_listing
 from studio.formats.books.cleaning import as_switch
-from studio.formats.books.off_line import OFF_LINE, with_off_line, without_off_line
+from studio.formats.books.off_line import OFF_LINE, split_head, with_off_line, without_off_line
 from studio.formats.books.writer import lone_book
 from studio.formats.codec import Codec, Export, Format, NoticeCollector, OpenedFile
-from studio.formats.io.json_text import dump_json, object_at
+from studio.formats.io.json_text import dump_json, object_at, text_at
+from studio.formats.risu.decorators import DEPTH, read_rules
+from studio.formats.risu.importing import old_chance
+from studio.formats.risu.translation import head_for, read_head, with_head
+from studio.formats.risu.unsupported import FEATURES, changed_rules
 from studio.lore import fields
 from studio.lore.contents import Contents
-from studio.lore.entry import Entry
 from studio.lore.fields import Logic
 from studio.lore.keys import looks_like_regex, split_keys
 from studio.lore.record import JsonObject
@@ -36,6 +39,7 @@ _NEW_FOLDER = {
     "key": "", "secondkey": "", "insertorder": 100, "comment": "", "content": "", "mode": "folder",
     "alwaysActive": False, "selective": False,
 }  # fmt: skip
+HEAD = "decorators"  # in a row that is taken apart, and so in what is kept of one
 _SETTINGS, _CASE = "extentions", "risu_case_sensitive"  # spelled so
 
 
@@ -43,22 +47,39 @@ def _keys(raw: Any, *, are_patterns: bool) -> Any:
     return split_keys(raw) if are_patterns and isinstance(raw, str) else comma_keys(raw)
 
 
+def taken_apart(row: JsonObject) -> dict[str, Any]:
+    """Gives the decorators a key of their own, so that they can be kept while the text is edited."""
+    if not isinstance(row.get("content"), str):
+        return {**row, HEAD: ""}
+    head, text = split_head(row["content"])
+    return {**row, "content": text, HEAD: head}
+
+
+def put_together(row: JsonObject) -> dict[str, Any]:
+    whole = {key: raw for key, raw in row.items() if key != HEAD}
+    return whole | {"content": text_at(row, HEAD) + text_of(row.get("content"))} if row.get(HEAD) else whole
+
+
 def _read_row(row: JsonObject) -> Stated:
     content, are_patterns = row.get("content"), as_switch(row.get("useRegex"))
-    text = without_off_line(content) if isinstance(content, str) else content
     seconds = _keys(row.get("secondkey"), are_patterns=are_patterns)
-    return {
+    is_selective, chance = as_switch(row.get("selective")) if seconds else None, old_chance(row)
+    head = without_off_line(text_at(row, HEAD))
+    taken = [field for field, used in ((fields.LOGIC, is_selective), (fields.PROBABILITY, chance)) if used]
+    rules, other_lines = read_head(head, taken)
+    stated: Stated = {
         fields.TITLE: row.get("comment"),
-        fields.CONTENT: text,
-        fields.DISABLED: text != content,
+        fields.CONTENT: other_lines + text_of(content) if other_lines else content,
+        fields.DISABLED: head != text_at(row, HEAD),
         fields.KEYS: _keys(row.get("key"), are_patterns=are_patterns),
         fields.SECONDARY_KEYS: seconds,
-        fields.SELECTIVE: as_switch(row.get("selective")) if seconds else None,
-        fields.CONSTANT: row.get("alwaysActive", row.get("mode") == "constant"),
+        fields.SELECTIVE: is_selective,
+        fields.CONSTANT: row.get("alwaysActive"),
         fields.ORDER: row.get("insertorder"),
-        fields.PROBABILITY: row.get("activationPercent"),
+        fields.PROBABILITY: chance,
         fields.CASE_SENSITIVE: object_at(row, _SETTINGS).get(_CASE) or None,
     }
+    return stated | rules
 
 
 def _are_patterns(keys: list[str]) -> bool:
@@ -67,11 +88,8 @@ def _are_patterns(keys: list[str]) -> bool:
 
 def _spell(values: JsonObject, kept: JsonObject) -> dict[str, Any]:
     keys, seconds = fields.KEYS.read(values), fields.SECONDARY_KEYS.read(values)
-    is_required = fields.SELECTIVE.read(values) and fields.LOGIC.read(values) in (
-        Logic.AND_ANY,
-        Logic.AND_ALL,
-    )
-    text = fields.CONTENT.read(values)
+    is_required = fields.SELECTIVE.read(values) and fields.LOGIC.read(values) == Logic.AND_ANY
+    text = with_head(head_for(values, text_at(kept, HEAD)), fields.CONTENT.read(values))
     row = {
         "key": ", ".join(keys),
         "secondkey": ", ".join(seconds),
@@ -84,33 +102,19 @@ def _spell(values: JsonObject, kept: JsonObject) -> dict[str, Any]:
         "useRegex": _are_patterns(keys),
         _SETTINGS: object_at(kept, _SETTINGS) | {_CASE: bool(fields.CASE_SENSITIVE.read(values))},
     }
-    chance = fields.PROBABILITY.read(values)
-    is_rolled = fields.USE_PROBABILITY.read(values) and chance not in (None, 100)
-    return row | ({"activationPercent": chance} if is_rolled else {})
+    return taken_apart(row)
 
 
 def _remarks(row: JsonObject) -> Iterator[str]:
     if row.get("mode") == "child":
         yield "In RisuAI a “child” entry stands for an earlier one; here it has only its own text."
-    if without_off_line(text_of(row.get("content"))).startswith("@@"):
-        yield "RisuAI’s decorators (@@ lines) stay in the text; other hosts follow few of them."
-
-
-def _unsupported(entry: Entry) -> Iterator[str]:
-    seconds, logic = tested_keys(entry), entry.get(fields.LOGIC)
-    keys = [*entry.get(fields.KEYS), *seconds]
-    if seconds and logic in (Logic.NOT_ANY, Logic.NOT_ALL):
-        yield "has no NOT ANY or NOT ALL, so the keys alone fire"
-    if len(seconds) > 1 and logic == Logic.AND_ALL:
-        yield "reads AND ALL as AND ANY"
-    if any("," in key for key in keys):
-        yield "splits a key at its commas"
-    if any(map(looks_like_regex, keys)) and not _are_patterns(keys):
-        yield "takes an entry’s keys as all regexes or all plain text, so some of these never match"
-    if entry.get(fields.EXCLUDE_RECURSION) or entry.get(fields.PREVENT_RECURSION):
-        yield "ignores an entry’s limits on recursion"
-    if entry.get(fields.WHOLE_WORDS) is not None:
-        yield "decides on whole words for the whole book"
+    if not row.get(HEAD):
+        return
+    stated, rules = _read_row(row), read_rules(row[HEAD])
+    if text_of(stated[fields.CONTENT]).lstrip().startswith("@@"):
+        yield "Decorators (@@ lines) that no field can hold stay in the text. Other hosts follow few of them."
+    if stated.get(fields.DEPTH) and rules.place == DEPTH:
+        yield "RisuAI counts @@depth from the oldest message. Other hosts count that depth from the newest."
 
 
 def _app_folder(row: JsonObject) -> AppFolder:
@@ -123,8 +127,8 @@ def _folder_row(app_folder: AppFolder) -> dict[str, Any]:
     return row | {key: new for key, old, new in changes if old != new}
 
 
-APP = App(FORMAT, "RisuAI", _read_row, _remarks, "folder", _spell)
-_FOLDER_SUPPORT = FolderSupport(_app_folder, lambda uuid: f"\uf000folder:{uuid}", among_rows=True)
+APP = App(FORMAT, "RisuAI", _read_row, _remarks, "folder", _spell, features=FEATURES)
+FOLDER_SUPPORT = FolderSupport(_app_folder, lambda uuid: f"\uf000folder:{uuid}", among_rows=True)
 
 
 def _is_row(row: JsonObject) -> bool:
@@ -156,20 +160,20 @@ def _read(source: OpenedFile) -> Contents:
         if isinstance(item, dict) and item.get("mode") == "folder":
             app_folders.append(replace(_app_folder(item), after=len(rows)))
         else:
-            rows.append(item)
+            rows.append(taken_apart(item) if isinstance(item, dict) else item)
     return read_listing(APP, AppFile(rows, app_folders, root, name), source, bare=isinstance(document, list))
 
 
 def _write(export: Export, notices: NoticeCollector) -> bytes:
     lorebook = lone_book(export)
-    listing = write_listing(APP, lorebook, _NEW_ROOT, _FOLDER_SUPPORT)
-    note_unsupported(APP, lorebook, _unsupported, notices)
+    listing = write_listing(APP, lorebook, _NEW_ROOT, FOLDER_SUPPORT)
+    note_unsupported(APP, lorebook, changed_rules, notices)
     note_nested_folders(APP, lorebook, notices)
     if off := [entry.label for entry in lorebook.entries_in_tree_order() if not lorebook.is_on(entry)]:
         notices.info(
             f"RisuAI has no switch, so the text of an entry that is off has the line {OFF_LINE}.", *off
         )
-    rows = list(listing.rows)
+    rows = list(map(put_together, listing.rows))
     for app_folder in reversed(listing.app_folders):
         rows.insert(min(app_folder.after, len(listing.rows)), _folder_row(app_folder))
     carried = lorebook.book.carried

@@ -23,20 +23,28 @@ def note_unsupported(
     app: App, lorebook: Lorebook, own: Callable[[Entry], Iterable[str]], notices: NoticeCollector
 ) -> None:
     """`own` gives what only this application lacks. Each phrase follows its name."""
-    labels: defaultdict[str, list[str]] = defaultdict(list)
-    for entry in filter(lorebook.is_on, lorebook.entries_in_tree_order()):
-        for phrase in (*own(entry), *lacks(app.features, entry)):
-            labels[phrase].append(entry.label)
-    for phrase, named in labels.items():
-        notices.loss(f"{app.name} {phrase}: {counted(len(named), 'entry')}.", *named)
+    has_losses = note_rules(app, lorebook, own, notices)
     values = lorebook.book.values
     unused = [_SETTINGS[key] for key in BOOK_VALUES if key in _SETTINGS and values.get(key) is not None]
     if unused and Feature.BOOK_SETTINGS not in app.features:
         notices.loss(f"{app.name} uses its own settings, not the book’s {', '.join(unused)}.")
     if values.get("description") and "description" not in app.book_keys:
         notices.loss(f"{app.name} has no place for the book’s description.")
-    if labels:
+    if has_losses:
         notices.info(f"The file keeps all this for Lore Studio, but {app.name} may drop it when it saves.")
+
+
+def note_rules(
+    app: App, lorebook: Lorebook, own: Callable[[Entry], Iterable[str]], notices: NoticeCollector
+) -> bool:
+    """Gives only the notices on entries, and tells whether there were any."""
+    labels: defaultdict[str, list[str]] = defaultdict(list)
+    for entry in filter(lorebook.is_on, lorebook.entries_in_tree_order()):
+        for phrase in (*own(entry), *lacks(app.features, entry)):
+            labels[phrase].append(entry.label)
+    for phrase, named in labels.items():
+        notices.loss(f"{app.name} {phrase}: {counted(len(named), 'entry')}.", *named)
+    return bool(labels)
 
 
 def note_nested_folders(app: App, lorebook: Lorebook, notices: NoticeCollector) -> None:
@@ -68,8 +76,10 @@ def _rules(entry: Entry) -> Iterator[tuple[Feature, str]]:
         yield Feature.SECONDARY_KEYS, "stores secondary keys but does not test them"
     if has_chance(entry):
         yield Feature.CHANCE, "ignores the chance, so every match fires"
-    if get(fields.STICKY) or get(fields.COOLDOWN) or get(fields.DELAY):
-        yield Feature.TIMERS, "ignores sticky, cooldown and delay"
+    if get(fields.STICKY) or get(fields.COOLDOWN):
+        yield Feature.TIMERS, "ignores sticky and cooldown"
+    if get(fields.DELAY):
+        yield Feature.DELAY, "ignores the delay"
     if get(fields.GROUP).strip():
         yield Feature.GROUPS, "has no groups, so every member can fire"
     if get(fields.POSITION) != Position.BEFORE_CHARACTER:

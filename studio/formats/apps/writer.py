@@ -57,15 +57,9 @@ def write_listing(
     app: App, lorebook: Lorebook, new_root: JsonObject, folder_support: FolderSupport | None
 ) -> AppFile:
     kept = object_at(ours_in(lorebook.book.carried.get("shell")), app.format.name)
-    app_folders = _app_folders(app, lorebook, kept, folder_support) if folder_support else {}
     book_marks, entry_marks = write_marks(lorebook)
-    for entries, placed in _arrangements(lorebook, app_folders, folder_support):
-        ids = [
-            str(app_folders[each.folder_id].id) if each.folder_id in app_folders else "" for each in entries
-        ]
-        folders, homes = native_tree(placed, ids)
-        if says_all := book_marks == ({"folders": folders} if folders else {}):
-            break
+    entries, placed, app_folders, tree = arranged(app, lorebook, book_marks, folder_support)
+    says_all = not tree
     rows = []
     for index, entry in enumerate(entries):
         app_folder, marks = app_folders.get(entry.folder_id), {} if says_all else entry_marks[entry.id]
@@ -73,9 +67,28 @@ def write_listing(
             marks.pop("enabled", None)  # the folder keeps it off
         rows.append(_row(app, entry, marks | ({} if entry.uid == index else {UID.name: entry.uid})))
     _put_in_folders(app, rows, entries, app_folders)
-    marks = {} if says_all else book_marks | {TREE: tree_digest(folders, homes)}
+    marks = {} if says_all else book_marks | {TREE: tree}
     root = _root(app, lorebook.book, object_at(kept, KEPT) or new_root, marks)
     return AppFile([_in_old_order(*each) for each in zip(rows, entries, strict=True)], placed, root)
+
+
+def arranged(
+    app: App, lorebook: Lorebook, book_marks: JsonObject, folder_support: FolderSupport | None
+) -> tuple[list[Entry], list[AppFolder], dict[str | None, AppFolder], str]:
+    """Returns the entries and folders in the file's order, and the folders by our ids.
+
+    Last comes their digest, which is empty if the application's folders say all that our marks do.
+    """
+    kept = object_at(ours_in(lorebook.book.carried.get("shell")), app.format.name)
+    app_folders = _app_folders(app, lorebook, kept, folder_support) if folder_support else {}
+    for entries, placed in _arrangements(lorebook, app_folders, folder_support):
+        ids = [
+            str(app_folders[each.folder_id].id) if each.folder_id in app_folders else "" for each in entries
+        ]
+        folders, homes = native_tree(placed, ids)
+        if book_marks == ({"folders": folders} if folders else {}):
+            return entries, placed, app_folders, ""
+    return entries, placed, app_folders, tree_digest(folders, homes)
 
 
 def stable_uuid(record_id: str) -> str:
@@ -144,7 +157,7 @@ def _row(app: App, entry: Entry, marks: JsonObject) -> dict[str, Any]:
     values = {each.name: entry.get(each) for each in _EXTRA_FIELDS}
     if marks.get("enabled"):
         values[fields.DISABLED.name] = True
-    row = _spelled(app, values, _kept_of(app, entry), stable_uuid(entry.id))
+    row = spelled_row(app, values, _kept_of(app, entry), stable_uuid(entry.id))
     seen = app.values_of(row)
     rules = {name: value for name, value in values.items() if value != seen.get(name)}
     unknown = _unknown_fields(
@@ -156,7 +169,7 @@ def _row(app: App, entry: Entry, marks: JsonObject) -> dict[str, Any]:
     return row
 
 
-def _spelled(app: App, values: JsonObject, old: JsonObject, row_id: str) -> dict[str, Any]:
+def spelled_row(app: App, values: JsonObject, old: JsonObject, row_id: str) -> dict[str, Any]:
     """Returns the row for these values, with as much of the old one as still reads the same."""
     assert app.write_row is not None
     kept = object_at(old, KEPT)

@@ -42,6 +42,7 @@ class EntryReading:
         self._extensions = dict(object_at(raw, EXTENSIONS))
         self._read_fields()
         self._take_off_line()
+        self._take_added_lines()
         self._compare_twins()
         if dialect is not WORLD_INFO:
             self._read_fields_without_a_slot()
@@ -119,6 +120,13 @@ class EntryReading:
             text = self.values[fields.CONTENT.name] = off_line.without_off_line(
                 fields.CONTENT.read(self.values)
             )
+            self._put(self.dialect.own[fields.CONTENT.name], text)
+
+    def _take_added_lines(self) -> None:
+        """They only repeat the entry's fields for RisuAI."""
+        head, text = self.ours.pop(off_line.ADDED, None), fields.CONTENT.read(self.values)
+        if isinstance(head, str) and head.startswith("@@") and text.startswith(head):
+            self.values[fields.CONTENT.name] = text = text.removeprefix(head)
             self._put(self.dialect.own[fields.CONTENT.name], text)
 
     def _compare_twins(self) -> None:

@@ -7,6 +7,7 @@ from studio.formats.books.extension import ours_in, set_ours
 
 OFF_LINE = "@@dont_activate"
 MARK = "off_line"  # in our extension of a card's entry: we added the line
+ADDED = "decorators"  # likewise: these lines, which we put in front of the text
 _DECORATORS = re.compile(r"(?:\s*@@[^\n]*\n(?:[^\S\n]*@@[^\n]*\n)*)?")
 
 
@@ -32,6 +33,12 @@ def marked_off(card_entry: dict[str, Any]) -> dict[str, Any]:
     marked = card_entry | {"content": with_off_line(card_entry["content"])}
     set_ours(marked, ours_in(marked) | {MARK: True})
     return marked
+
+
+def split_head(text: str) -> tuple[str, str]:
+    """Returns the decorator lines at the top of a text, and the rest."""
+    end = _end_of_decorators(text)
+    return text[:end], text[end:]
 
 
 def _end_of_decorators(text: str) -> int:

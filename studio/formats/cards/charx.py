@@ -5,6 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from studio.common.errors import StudioError
+from studio.formats.apps import risu
+from studio.formats.apps.unsupported import note_rules
 from studio.formats.books.dialects import CARD
 from studio.formats.cards import risu_module
 from studio.formats.cards.assets import for_archive, main_icon, path_in_archive
@@ -14,7 +16,7 @@ from studio.formats.cards.cover import make_cover
 from studio.formats.cards.edits import bare_picture
 from studio.formats.cards.entry_pictures import note_lost_pictures, with_entry_assets, with_entry_pictures
 from studio.formats.cards.reader import read_card, version_of
-from studio.formats.cards.writer import FROM_ARCHIVE, card_document, card_for
+from studio.formats.cards.writer import card_document, card_for
 from studio.formats.codec import (
     Codec,
     Container,
@@ -30,6 +32,8 @@ from studio.formats.io.archive import JPEG, MAX_FILES, Archive, pack
 from studio.formats.io.decoding import decode_text
 from studio.formats.io.files import MAX_BYTES, MAX_UNPACKED_BYTES, errors_named
 from studio.formats.io.json_text import dump_json, json_part, object_at, parse_json
+from studio.formats.risu.card_lines import FROM_ARCHIVE
+from studio.formats.risu.unsupported import changed_rules
 from studio.lore.contents import Contents
 
 FORMAT = Format("charx", "CHARX card with assets", (".charx",), holds_card=True, family=CARD.family)
@@ -122,6 +126,8 @@ def _write(export: Export, notices: NoticeCollector) -> bytes:
         notices.info("The JPEG that the archive came in is left off; the card’s own files are all kept.")
     card, pictures = with_entry_assets(card or card_for(export.lorebook), export)
     document = card_document(card, export, 3, notices, is_archive=True)
+    if export.lorebook and not export.options.keeps_texts:
+        note_rules(risu.APP, export.lorebook, changed_rules, notices)
     files = {_CARD: dump_json(document)} | {
         name: data for name, data in {**archived.files, **pictures}.items() if name != _CARD
     }

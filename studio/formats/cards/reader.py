@@ -8,6 +8,7 @@ from studio.formats.books.reader import read_book
 from studio.formats.cards.card_fields import BOOK, V1_TEXTS, clean_card_field
 from studio.formats.codec import FormatError, NoticeCollector, OpenedFile
 from studio.formats.io.json_text import digest, json_inside, object_at, same
+from studio.formats.risu.card_lines import digests
 from studio.lore.book import Lorebook
 from studio.lore.card import Card, Picture
 from studio.lore.contents import Contents
@@ -60,8 +61,7 @@ def read_card(source: OpenedFile, version: int) -> Contents:
         carried["book_at"] = list(data).index(BOOK)
     if lorebook:
         carried["book_name"] = lorebook.book.name
-        if not all(map(lorebook.is_on, lorebook.entries)):
-            carried["book_digest"] = digest(data[BOOK])
+        carried |= digests(data[BOOK], lorebook)
     if version > 1:
         carried |= _read_envelope(document, data, version, notices)
     if "modification_date" in data:

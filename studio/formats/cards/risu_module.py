@@ -8,12 +8,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from studio.formats.books import off_line
-from studio.formats.books.cleaning import as_texts, is_number
-from studio.formats.books.dialects import EXTENSIONS
 from studio.formats.codec import NoticeCollector
 from studio.formats.io.json_text import dump_json, object_at
-from studio.lore.fields import Logic, Position
+from studio.formats.risu.card_lines import with_lines
+from studio.formats.risu.importing import Row, row_from_card
 from studio.lore.record import JsonObject
 
 FILE_NAME = "module.risum"
@@ -30,9 +28,6 @@ SCRAMBLED = bytes.fromhex(
     "42701c9511bcd88c98f959a113f7147db3ec71c0e38df001ae5b310624223ab8"
 )
 _UNSCRAMBLED = bytes.maketrans(SCRAMBLED, bytes(range(256)))
-_ROLES = ("system", "user", "assistant")
-
-Row = dict[str, Any]
 
 
 def note_other_lore(data: bytes, book: JsonObject, notices: NoticeCollector) -> None:
@@ -110,40 +105,4 @@ def _meaning(row: Row) -> str:
 
 
 def _row_for(entry: Row) -> Row:
-    """Returns what RisuAI makes of an entry of a card."""
-    if off_line.fires_though_off(entry):
-        entry = off_line.marked_off(entry)
-    settings = object_at(entry, EXTENSIONS)
-    keys, seconds = as_texts(entry.get("keys") or []), as_texts(entry.get("secondary_keys") or [])
-    tested = seconds if entry.get("selective") else []
-    lines = "".join(f"@@{line}\n" for line in _decorators(settings, tested))
-    row = {
-        "key": ", ".join(keys),
-        "secondkey": ", ".join(seconds),
-        "insertorder": entry.get("insertion_order", 100),
-        "comment": str(entry.get("comment") or entry.get("name") or ""),
-        "content": lines + str(entry.get("content") or ""),
-        "alwaysActive": bool(entry.get("constant")),
-        "selective": bool(tested) and not settings.get("selectiveLogic"),
-        "useRegex": bool(entry.get("use_regex") and keys and keys[0].startswith("/")),
-    }
-    if is_number(chance := settings.get("risu_activationPercent")):
-        row["activationPercent"] = chance
-    return row | {key: entry[key] for key in ("mode", "folder") if key in entry}
-
-
-def _decorators(settings: JsonObject, seconds: list[str]) -> Iterator[str]:
-    """Yields the rules that a row has no field for."""
-    if settings.get("useProbability") and settings.get("probability") not in (None, 100):
-        yield f"probability {settings['probability']}"
-    if settings.get("position") == Position.AT_DEPTH and settings.get("role") in range(len(_ROLES)):
-        yield from (f"depth {settings.get('depth')}", f"role {_ROLES[int(settings['role'])]}")
-    logic = settings.get("selectiveLogic") if seconds else None
-    if logic == Logic.NOT_ALL:
-        yield f"exclude_keys_all {','.join(seconds)}"
-    elif logic in (Logic.NOT_ANY, Logic.AND_ALL):
-        yield from (f"{'exclude' if logic == Logic.NOT_ANY else 'additional'}_keys {key}" for key in seconds)
-    if is_number(delay := settings.get("delay")) and delay:
-        yield f"activate_only_after {delay}"
-    if isinstance(whole_words := settings.get("match_whole_words"), bool):
-        yield "match_full_word" if whole_words else "match_partial_word"
+    return row_from_card(with_lines(entry))

@@ -4,7 +4,6 @@ import time
 from typing import Any
 
 from studio.common.errors import StudioError
-from studio.formats.books import off_line
 from studio.formats.books.dialects import EXTENSIONS
 from studio.formats.books.writer import write_book, written_name
 from studio.formats.cards.assets import for_plain_card
@@ -17,11 +16,10 @@ from studio.formats.codec import Export, NoticeCollector
 from studio.formats.io.file_names import is_same_world
 from studio.formats.io.files import errors_named
 from studio.formats.io.json_text import digest, dump_json, object_at, same
+from studio.formats.risu.card_lines import BOOK_DIGEST, FROM_ARCHIVE, add_lines
 from studio.lore.book import Lorebook
 from studio.lore.card import Card
 from studio.lore.record import JsonObject
-
-FROM_ARCHIVE = "from_archive"  # in a card's `carried`: it came as a CHARX
 
 
 def write_card(export: Export, version: int, notices: NoticeCollector) -> bytes:
@@ -68,7 +66,9 @@ def card_document(
         book = write_book(lorebook, card_target(version), notices)
         goes_back = at_home and is_archive == card.carried.get(FROM_ARCHIVE, False)
         if not export.options.keeps_texts:
-            _hold_back_in_risu(book, card.carried.get("book_digest") if goes_back else None, notices)
+            add_lines(
+                book, card.carried.get(BOOK_DIGEST) if goes_back else None, notices, is_archive=is_archive
+            )
         data = _with_book(data, card, book)
     elif at_home and BOOK in card.carried["odd"]:
         data = _with_book(data, card, card.carried["odd"][BOOK])
@@ -78,25 +78,6 @@ def card_document(
         data["modification_date"] = int(time.time())
     document = _envelope(card.carried, data) | beside
     return (document if at_home else _labels(version) | document | _labels(version)) | {"data": data}
-
-
-def _hold_back_in_risu(book: dict[str, Any], digest_as_read: str | None, notices: NoticeCollector) -> None:
-    """A book that goes back as it came is not changed."""
-    if not any(map(off_line.fires_though_off, book["entries"])):
-        return
-    if digest(book) == digest_as_read:
-        notices.info(
-            "RisuAI ignores an entry’s switch. This book goes back unchanged, so RisuAI still uses the "
-            "entries that are off. After any edit, or in another format, they are blocked there too."
-        )
-        return
-    book["entries"] = [
-        off_line.marked_off(each) if off_line.fires_though_off(each) else each for each in book["entries"]
-    ]
-    notices.info(
-        f"RisuAI ignores an entry’s switch, so the text of each entry that is off has the line "
-        f"{off_line.OFF_LINE}. To switch one on in another program, delete that line too."
-    )
 
 
 def _home_fields(card: Card) -> dict[str, Any]:

@@ -28,8 +28,10 @@ DESTINATIONS = (
     ExportDestination(
         "risuai",
         "RisuAI",
-        "In RisuAI, import a book in a character’s lorebook, and a card as a new character.",
+        "In RisuAI, import a book in a character’s lorebook, and a card as a new character. "
+        "A book is added to the entries that are there, so delete the old ones first.",
         {("risu", ".json"): _BOOK, ("charx", ".charx"): "A character card with the book (.charx)"},
+        host="risuai",
     ),
     ExportDestination(
         "chub",

@@ -26,7 +26,7 @@ FEATURES = (
     | Feature.FILTERS | Feature.VECTORS | Feature.AUTOMATION | Feature.WAITING_FOR_RECURSION
     | Feature.RECURSION_SWITCHES | Feature.OWN_WHOLE_WORDS | Feature.ASCII_WORDS | Feature.LINKED_BOOKS
     | Feature.ALWAYS_ON | Feature.SECONDARY_KEYS | Feature.LETTER_CASE | Feature.TIMERS | Feature.POSITIONS
-    | Feature.OWN_DEPTH | Feature.IGNORING_BUDGET | Feature.CARD_SOURCES
+    | Feature.OWN_DEPTH | Feature.IGNORING_BUDGET | Feature.CARD_SOURCES | Feature.DELAY
 )  # fmt: skip
 ACTIVATE = "@@activate"
 DONT_ACTIVATE = "@@dont_activate"

@@ -1,0 +1,1 @@
+"""RisuAI's rows: their decorators, and how cards and our fields become them."""
