@@ -27,6 +27,9 @@ def regex_key(item: CheckedEntry, body: str) -> str:
 
 
 def always_on(item: CheckedEntry) -> Fix:
+    if item.has(Feature.WILDCARDS) and not item.has(Feature.ALWAYS_ON):
+        keys = fields.KEYS, list(dict.fromkeys([*item.entry.get(fields.KEYS), "*"]))
+        return item.fix("Make it constant, with the key “*”", (fields.CONSTANT, True), keys)
     return item.fix("Make it constant", (fields.CONSTANT, True))
 
 
@@ -59,6 +62,7 @@ def suggested_keys(item: CheckedEntry, unwanted: Collection[str] = ()) -> list[F
     names = [*scope.characters, *scope.users, *(name for name, _ in item.book.evidence.speakers)]
     keyless = item.entry.with_value(fields.KEYS, [])
     found = suggest_keys(keyless, taken=unwanted, names=names, is_caught=lambda key: "*" in key or "|" in key)
+    found = [key for key in found if item.matches(key, key)]  # a host's word rule may miss it
     return [
         item.fix(f"Use the key {quoted(key)}", (fields.KEYS, [key]), general="Use a suggested key")
         for key in found[:_MOST_KEYS_OFFERED]

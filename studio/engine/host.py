@@ -64,7 +64,10 @@ class Host(Protocol):
     fixed_tokenizer: str = ""  # what it counts with, whatever the profile's tokenizer
 
     def source_data(self, record: Record, *, is_in_card: bool) -> JsonObject:
-        """Returns what it needs of a record's `carried`. The rest never reaches the engine."""
+        """Returns what it needs of a record's `carried`. The rest never reaches the engine.
+
+        What stands under the host's name goes into saved scenarios, so it must hold nothing private.
+        """
 
     def read_scenario(
         self, request: ReplayRequest, books: Sequence[ScenarioBook], settings: JsonObject

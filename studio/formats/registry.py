@@ -8,6 +8,7 @@ from typing import Any
 from studio.common.errors import StudioError, shown_name
 from studio.formats.apps import (
     agnai,
+    agnai_card,
     agnai_character,
     ai_dungeon,
     backyard,
@@ -21,7 +22,7 @@ from studio.formats.apps import (
 )
 from studio.formats.books import bible, character_book, lorebook_v3, world_info
 from studio.formats.cards import card_versions, charx, webp
-from studio.formats.chats import openai_chat, risu_chat, text_chat
+from studio.formats.chats import app_chats, openai_chat, risu_chat, text_chat
 from studio.formats.chats.speakers import KnownNames
 from studio.formats.codec import (
     Codec,
@@ -43,7 +44,7 @@ from studio.formats.sillytavern import chat_file
 from studio.formats.stories import ledger_csv
 from studio.formats.tables import sheet
 from studio.formats.terva import reader as terva_reader
-from studio.formats.unsupported_files import foreign_card, foreign_chat, unwrapped_candidates
+from studio.formats.unsupported_files import foreign_card, unwrapped_candidates
 from studio.formats.unused import prepare_unused
 from studio.lore.book import Book
 from studio.lore.contents import Contents
@@ -62,6 +63,7 @@ _CODECS = (
     novelai.CODEC,
     agnai_character.CODEC,
     agnai.CODEC,
+    agnai_card.CODEC,
     risu.CODEC,
     risu_chat.CODEC,
     janitor.CODEC,
@@ -76,6 +78,9 @@ _CODECS = (
     bible.CODEC,
     chat_file.CODEC,
     openai_chat.CODEC,
+    app_chats.AGNAI,
+    app_chats.SHAREGPT,
+    app_chats.WEBUI,
     notes_document.PLAIN_TEXT,
     text_chat.CODEC,
     notes_folder.CODEC,
@@ -183,9 +188,6 @@ def _codec_for(document: Any) -> Codec | None:
 
 
 def _refusal(document: Any) -> FormatError:
-    if what := foreign_chat(document):
-        advice = "Save it as plain text, with lines such as “Name: words”."
-        return FormatError(f"this is {what}, which Lore Studio cannot import. {advice}")
     if isinstance(document, list) and document and all(map(_codec_for, document)):
         return FormatError(f"this is a list of {len(document):,} books or cards. Save each as its own file.")
     has_entries = isinstance(document, dict) and document.get("entries")

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from studio.formats.books.character_book import is_surely_lore
-from studio.formats.io.json_text import object_at
 
 _SIGNATURES = (
     (b"\xff\xd8\xff", "a JPEG picture"),
@@ -21,12 +20,6 @@ _CARDS = (
     ({"char_name", "char_persona"}, "a Pygmalion character"),
     ({"aiName", "aiPersona"}, "a Backyard AI character"),
 )
-_CHATS = (
-    ({"internal", "visible"}, "a text-generation-webui chat"),
-    ({"data", "data_visible"}, "a text-generation-webui chat"),
-    ({"greeting", "messages"}, "an Agnai chat"),
-    ({"conversations"}, "a ShareGPT chat"),
-)
 
 
 def foreign_file(data: bytes) -> str | None:
@@ -39,11 +32,6 @@ def foreign_card(document: Any) -> str | None:
     if not isinstance(document, dict) or "spec" in document or "first_mes" in document:
         return None
     return _known(document, _CARDS) or _known(document.get("character"), _CARDS)
-
-
-def foreign_chat(document: Any) -> str | None:
-    """Names the kind of chat that a document is, once no format has claimed it."""
-    return _known(document, _CHATS) or _known(object_at(document, "data"), _CHATS)
 
 
 def _known(document: Any, signs: Iterable[tuple[set[str], str]]) -> str | None:

@@ -5,6 +5,7 @@ from studio.engine.host import Host
 from studio.engine.replay import Replay
 from studio.engine.request import ReplayRequest
 from studio.engine.runtime import Runtime
+from studio.hosts.agnai.host import Agnai
 from studio.hosts.risuai.host import RisuAI
 from studio.hosts.sillytavern.host import SillyTavern
 from studio.hosts.terva.host import Terva
@@ -12,7 +13,7 @@ from studio.lore.profile import Profile
 from studio.lore.tiers import Tier
 from studio.tokens.catalog import load_tokenizer
 
-HOSTS: dict[str, Host] = {host.name: host for host in (SillyTavern(), Terva(), RisuAI())}
+HOSTS: dict[str, Host] = {host.name: host for host in (SillyTavern(), Terva(), RisuAI(), Agnai())}
 
 
 def host_named(name: str) -> Host:

@@ -7,8 +7,8 @@ from importlib import import_module
 PARTS = (
     "starting.launching",
     "engine.against_sillytavern",
+    "engine.each_host",
     "engine.variables_scripts_and_note",
-    "engine.risuai",
     "engine.model_families",
     "engine.growth",
     "engine.memory",

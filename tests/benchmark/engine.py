@@ -10,6 +10,7 @@ from itertools import cycle
 from pathlib import Path
 
 from studio.analysis.scenarios.reader import scenario_from_json
+from studio.hosts.registry import HOSTS
 from studio.tokens.install import checked_install, set_install_folder
 from studio.worker.client import Worker
 from studio.workflows.simulate.jobs import ReplayChat
@@ -52,19 +53,14 @@ def against_sillytavern():
             report(f"A turn of 1,000 entries × 2,000 messages, {case['tokenizer']}", figure)
 
 
-def risuai():
+def each_host():
     with Worker() as worker:
         for tokenizer in ("estimate", "cl100k_base"):
-            cases = (
-                scenario("1000x2000 cl100k_base", tokenizer=tokenizer, host=each)
-                for each in ("risuai", "sillytavern")
-            )
-            ours, usual = (
-                seconds / turns * 1000
-                for seconds, turns in (seconds_and_turns(worker, each) for each in cases)
-            )
-            figure = f"{ours:.2f} ms; our SillyTavern host {usual:.2f} ms"
-            report(f"A turn of 1,000 entries × 2,000 messages in RisuAI, {tokenizer}", figure)
+            for host in HOSTS:
+                case = scenario("1000x2000 cl100k_base", tokenizer=tokenizer, host=host)
+                seconds, turns = seconds_and_turns(worker, case)
+                what = f"A turn of 1,000 entries × 2,000 messages in {HOSTS[host].label}, {tokenizer}"
+                report(what, f"{seconds / turns * 1000:.2f} ms")
 
 
 def with_state(plain):

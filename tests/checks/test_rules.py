@@ -18,6 +18,7 @@ from studio.project.library import Library
 from studio.workflows.problems import checking, fixes
 from studio.workflows.samples.sample import sample_records
 from studio.workflows.simulate.simulation import resolve_setup, stored_setup
+from tests.checks.agnai_faults import AGNAI_FAULTS
 from tests.support.paths import ROOT
 from tests.support.world import applied, chat_records, entry, mill_records
 
@@ -237,7 +238,9 @@ def test_each_fix_of_a_wider_fault_clears_it(rule, records):
 
 def test_the_fixes_of_every_rule_of_lore_are_tried():
     ledger = {each.name for each in vars(ledger_checks).values() if isinstance(each, Rule)}
-    untried = {rule.name for rule in all_rules()} - {rule for rule, _ in (*FAULTS, *WIDER_FAULTS)}
+    untried = {rule.name for rule in all_rules()} - {
+        rule for rule, _ in (*FAULTS, *WIDER_FAULTS, *AGNAI_FAULTS)
+    }
     assert untried - ledger == {"untried-regex"}  # it depends on time, and has the fixes of runaway-regex
 
 

@@ -122,9 +122,6 @@ def test_a_chat_under_a_key_is_found():
         ({"book": world(world_entry(0)), "card": card()}, "not a lorebook"),
         ({"prompts": [{"role": "system", "content": "Be brief."}]}, "not a lorebook"),
         ({"character": {"aiName": "Oda", "aiPersona": "A miller"}}, "Backyard AI character"),
-        ({"internal": [["Hi", "Ho"]], "visible": [["Hi", "Ho"]]}, "text-generation-webui chat"),
-        ({"greeting": "Hi", "messages": [{"msg": "Ho"}]}, "Agnai chat"),
-        ({"data": {"message": [{"role": "user", "data": "Hi"}], "localLore": []}}, "RisuAI chat"),
         (b"---\nname: Mill\nkeys: [mill]\n---\nIt burned.", "one file of a terva lore folder"),
     ],
 )

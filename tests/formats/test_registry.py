@@ -153,5 +153,5 @@ def test_each_writable_format_is_recognised_as_itself():
     for each in (each for each in registry.export_formats() if each.can_be_read and not each.is_folder):
         for ending in each.endings:
             data = registry.render(each.name, Export(book_of(world(world_entry())), ending=ending)).data
-            assert read(data).format == each.name
+            assert read(data).format == {"agnai-card": "card-v2"}.get(each.name, each.name)
             assert bool(read(data).cards) is each.holds_card

@@ -12,8 +12,10 @@ from studio.analysis.scenarios.reader import scenario_from_json
 from studio.common.errors import StudioError
 from studio.engine.prompt_layout import BlockSource
 from studio.engine.results import Outcome
+from studio.engine.runtime import Runtime
 from studio.formats.sillytavern.chat_file import chat_metadata, message_extras
 from studio.hosts.registry import HOSTS, run_replay
+from studio.lore.features import Feature
 from studio.lore.profile import Profile
 from studio.lore.tiers import Tier
 from studio.worker.client import Worker
@@ -47,6 +49,7 @@ RECORDED = {
     "sillytavern": (from_scenario, ("awkward", "mixed", "rules")),
     "risuai": (from_scenario, ("risuai",)),
     "terva": (from_files, ("terva",)),
+    "agnai": (from_scenario, ("agnai",)),
 }
 
 
@@ -95,7 +98,8 @@ def test_every_entry_has_an_explanation_that_agrees_with_the_grid(host, tmp_path
                 assert explanation.sentence.splitlines() == [explanation.sentence], seed
                 assert set(explanation.related) <= set(overview.entry_ids), seed
                 assert all(0 <= m.start < m.end <= len(texts[m.message_id]) for m in explanation.marks), seed
-    assert seen >= {Outcome.SILENT, Outcome.FIRED, Outcome.BLOCKED}
+    can_block = Feature.SECONDARY_KEYS in HOSTS[host].features
+    assert seen >= {Outcome.SILENT, Outcome.FIRED, *[Outcome.BLOCKED] * can_block}
 
 
 @every_host
@@ -108,7 +112,9 @@ def test_a_sure_link_is_there_exactly_when_a_replay_fires_its_target(host):
         link = links_of([source, target], host, **more).get((0, 1))
         assert (len(fired) == 2) == (link is not None and not link[1]), (source, target)
         seen.add(link and link[1])
-    assert seen == {None, False, True}
+    request = on_host(request_of([], ["Hello."]), host)
+    is_recursive = HOSTS[host].load(request, request.cards[0], Runtime()).is_recursive
+    assert seen == ({None, False, True} if is_recursive else {None})
 
 
 @every_host
@@ -127,7 +133,9 @@ def test_the_worker_sees_the_same_source_data_and_gives_the_same_answer(host, tm
         {"name": "Rowan", "is_user": True, "mes": "The bell", "extra": extras, "swipes": ["unused"]},
     ]
     # Whether these two are on, and their order, is told only by what the card leaves out.
-    card = card_with({"keys": ["bell"], "enabled": None}, {"keys": ["bell"], "content": "Second", "x": 1})
+    card = card_with(
+        {"keys": ["bell"], "enabled": None}, {"keys": ["bell"], "content": "Second", "x": 1, "priority": 3}
+    )
     put(tmp_path, {"card.json": card, "chat.jsonl": "\n".join(map(json.dumps, lines))})
     sources, profile = read_sources([tmp_path / "card.json"], []), Profile(host=host, tokenizer="estimate")
     transcript = find_chat(sources, tmp_path / "chat.jsonl")

@@ -33,9 +33,13 @@ def incomplete(item: CheckedEntry) -> Iterator[Problem]:
             if item.loaded.is_on
             else f"It has no keys and is not constant, so {host} skips it."
         )
+        if get(fields.CONSTANT) and not item.has(Feature.ALWAYS_ON):
+            message = f"It has no keys, and {host} has no constant entries, so it never fires there."
         if item.loaded.keys:
             message = f"It has no key but a blank one, which {host} finds in nearly any text."
         fixes = [*suggested_keys(item), always_on(item), item.switch_off()]
+        if get(fields.CONSTANT):
+            fixes.insert(0, fixes.pop(-2))
         yield item.problem(NO_KEYS, message, fixes, cause=message, never_fires=not item.loaded.keys)
 
 

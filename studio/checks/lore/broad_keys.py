@@ -168,13 +168,15 @@ def _everyday_name(item: CheckedEntry, sentences: dict[str, str]) -> Problem:
     # The switch is the entry's, and would make a key in lower case miss at the start of a sentence.
     is_safe = not any(key[0].islower() for key in (*item.keys, *item.secondary))
     match_case = item.fix("Match letter case", (fields.CASE_SENSITIVE, True), safe=is_safe)
-    return item.problem(EVERYDAY_NAME, message, [match_case, *remove_keys(item, sentences)], cause="name")
+    fixes = [match_case if item.has(Feature.LETTER_CASE) else None, *remove_keys(item, sentences)]
+    return item.problem(EVERYDAY_NAME, message, fixes, cause="name")
 
 
 def _speakers_among_keys(item: CheckedEntry) -> Iterator[tuple[str, tuple[str, bool]]]:
     """Yields each such key as it is written, with the name and whether that is the user's."""
     book, written = item.book, list(map(trim, item.entry.get(fields.KEYS)))
     macros = [key for key in written if key.lower() in _NAME_MACROS] if item.has(Feature.MACROS) else []
+    macros = [key for key in macros if key not in item.keys]  # a host may fill in only the text
     for key in macros:
         is_user = _NAME_MACROS[key.lower()]
         yield key, (next(iter(book.scope.users if is_user else book.scope.characters), ""), is_user)

@@ -120,7 +120,9 @@ def _beyond_ascii(item: CheckedEntry) -> Iterator[Problem]:
     keys = [
         key for key in item.keys if not key.isascii() and key.isalpha() and book.commonness(key) < _STOP_WORD
     ]
-    keys = [key for key in keys if not book.evidence or book.evidence.holding(key)]
+    keys = [
+        key for key in keys if (not book.evidence or book.evidence.holding(key)) and item.matches(key, key)
+    ]
     unspaced = [key for key in keys if UNSPACED.search(key) or HANGUL.search(key)]
     spaced = [key for key in keys if key not in unspaced and not any(map(str.isascii, key))]
     if found := [key for key in unspaced if asked or len(key) == 1]:

@@ -33,7 +33,8 @@ _PHRASE = re.compile(
 @check(Scope.KEYED_ENTRY)
 def blank_keys(item: CheckedEntry) -> Iterator[Problem]:
     get, host = item.entry.get, item.book.host.label
-    written = (*get(fields.KEYS), *(get(fields.SECONDARY_KEYS) if get(fields.SELECTIVE) else ()))
+    is_selective = get(fields.SELECTIVE) and item.has(Feature.SECONDARY_KEYS)
+    written = (*get(fields.KEYS), *(get(fields.SECONDARY_KEYS) if is_selective else ()))
     blank = [key for key in written if not trim(key)]
     if not blank or not item.has_keys:
         return
@@ -44,6 +45,8 @@ def blank_keys(item: CheckedEntry) -> Iterator[Problem]:
             f"It has a key of nothing but spaces, which {host} finds in nearly any text.",
             "spaces",
         )
+    elif not all(key.text for key in item.loaded.keys):
+        message, cause = f"It has an empty key, which {host} finds in nearly any text.", "everywhere"
     elif "" in get(fields.KEYS):
         message, cause = "It has an empty key, which never matches.", "empty"
     else:
@@ -85,6 +88,8 @@ def _is_list(key: str) -> bool:
 
 @check(Scope.KEYED_ENTRY)
 def wildcards(item: CheckedEntry) -> Iterator[Problem]:
+    if item.has(Feature.WILDCARDS):
+        return
     evidence = item.book.evidence
     keys = [key for key in (*item.keys, *item.secondary) if "*" in key and _WILDCARD.fullmatch(key)]
     if not (keys := [key for key in dict.fromkeys(keys) if not _NO_WILDCARD.search(key)]):

@@ -8,6 +8,7 @@ from studio.common.english import quoted
 from studio.engine.javascript.values import trim
 from studio.engine.loaded_lore import logic_holds
 from studio.lore import fields
+from studio.lore.features import Feature
 from studio.lore.fields import Logic
 
 SECONDARY_NEVER_HOLDS = Rule("secondary-keys-never-hold", Severity.ERROR, "Secondary keys always fail")
@@ -19,7 +20,7 @@ SECONDARY_ALWAYS_HOLDS = Rule(
 _LOGICS = frozenset(Logic)
 
 
-@check(Scope.ENTRY)
+@check(Scope.ENTRY, needs=Feature.SECONDARY_KEYS)
 def ignored_secondary_keys(item: CheckedEntry) -> Iterator[Problem]:
     get = item.entry.get
     if not any(map(trim, get(fields.SECONDARY_KEYS))):

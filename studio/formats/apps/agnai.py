@@ -1,20 +1,22 @@
 """Agnai's memory book."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
+from studio.formats.apps.agnai_keys import WILDCARD, as_regex, as_wildcard, fault_of
 from studio.formats.apps.app import App, AppFile, Stated, first_of, has_row, is_plain_object, rows_at
 from studio.formats.apps.reader import read_listing
-from studio.formats.apps.unsupported import has_chance, note_unsupported, tested_keys
+from studio.formats.apps.unsupported import note_unsupported
 from studio.formats.apps.writer import write_listing
 from studio.formats.books.cleaning import as_switch, as_texts
 from studio.formats.books.writer import lone_book, written_name
 from studio.formats.codec import Codec, Export, Format, NoticeCollector, OpenedFile
 from studio.formats.io.json_text import dump_json
 from studio.lore import fields
+from studio.lore.book import Lorebook
 from studio.lore.contents import Contents
 from studio.lore.entry import Entry
+from studio.lore.features import Feature
 from studio.lore.field import Field
 from studio.lore.fields import Position
 from studio.lore.record import JsonObject
@@ -37,19 +39,21 @@ _BOOK_KEYS = {
     "token_budget": "tokenBudget",
     "recursive_scanning": "recursiveScanning",
 }
-_WILDCARD = re.compile(r"[*?]")
-_DELETED = re.compile(r"[\\^$+.()|\[\]{}_]")
+FEATURES = Feature.WILDCARDS | Feature.BLANK_KEYS | Feature.MACROS | Feature.ASCII_WORDS
 
 
 def _read_row(row: JsonObject) -> Stated:
     def own_or_twin(own: str, twin: str) -> Any:
         return row.get(twin) if row.get(own) is None else row[own]
 
+    keys = own_or_twin("keywords", "keys")
+    if isinstance(keys, list):
+        keys = [as_regex(key) if isinstance(key, str) else key for key in keys]
     seconds = own_or_twin("secondaryKeys", "secondary_keys")
     return {each: row.get(key) for key, each in _STORED.items()} | {
         fields.TITLE: own_or_twin("name", "comment"),
         fields.CONTENT: own_or_twin("entry", "content"),
-        fields.KEYS: own_or_twin("keywords", "keys"),
+        fields.KEYS: keys,
         fields.SECONDARY_KEYS: seconds,
         fields.SELECTIVE: row.get("selective") if seconds else None,
         fields.DISABLED: not as_switch(row.get("enabled"), unsaid=True),
@@ -63,7 +67,7 @@ def _spell(values: JsonObject, kept: JsonObject) -> dict[str, Any]:
     row = {
         "name": fields.TITLE.read(values),
         "entry": fields.CONTENT.read(values),
-        "keywords": fields.KEYS.read(values),
+        "keywords": [*map(as_wildcard, fields.KEYS.read(values))],
         "priority": fields.ORDER.read(values),
         "weight": fields.ORDER.read(values),
         "enabled": not fields.DISABLED.read(values),
@@ -81,23 +85,19 @@ def _spell(values: JsonObject, kept: JsonObject) -> dict[str, Any]:
 
 
 def _remarks(row: JsonObject) -> Iterator[str]:
-    if any(map(_WILDCARD.search, as_texts(row.get("keywords") or []))):
-        yield "In Agnai “*” and “?” in a key are wildcards; here they are plain text."
+    for key in filter(WILDCARD.search, as_texts(row.get("keywords") or [])):
+        if as_regex(key) == key:
+            yield "A key with wildcards that Agnai itself cannot match was kept as plain text."
+        else:
+            yield "Keys with the wildcards “*” and “?” became regex keys. They go back to Agnai as wildcards."
+        return
 
 
-def _unsupported(entry: Entry) -> Iterator[str]:
+def unsupported(entry: Entry) -> Iterator[str]:
+    """Yields what Agnai does to an entry besides what its features tell. Each phrase follows its name."""
     keys = entry.get(fields.KEYS)
-    if not entry.get(fields.CONTENT):
-        yield "drops an entry without text"
-    if entry.get(fields.CONSTANT):
-        yield "stores “always on” but does not act on it, so only keys fire"
-    if tested_keys(entry):
-        yield "stores secondary keys but does not test them"
-    if has_chance(entry):
-        yield "ignores the chance, so every match fires"
-    if any(map(_DELETED.search, keys)):
-        yield "has no regex keys, and deletes signs such as . ( ) _ from a key"
-    if any(map(_WILDCARD.search, keys)):
+    yield from dict.fromkeys(fault.value for key in keys if (fault := fault_of(as_wildcard(key))))
+    if any(as_regex(key) != key != "*" for key in keys):
         yield "reads “*” and “?” in a key as wildcards"
     if entry.get(fields.WHOLE_WORDS) is False:
         yield "matches only whole words"
@@ -105,7 +105,22 @@ def _unsupported(entry: Entry) -> Iterator[str]:
         yield "leaves decorators in the text"
 
 
-APP = App(FORMAT, "Agnai", _read_row, _remarks, write_row=_spell, twins=_TWINS, book_keys=_BOOK_KEYS)
+def _unsupported_in_book(entry: Entry) -> Iterator[str]:
+    if not entry.get(fields.CONTENT):
+        yield "drops an entry without text"
+    yield from unsupported(entry)
+
+
+def note_wildcards(lorebook: Lorebook, notices: NoticeCollector) -> None:
+    for entry in lorebook.entries_in_tree_order():
+        if any(as_regex(as_wildcard(key)) != key != as_wildcard(key) for key in entry.get(fields.KEYS)):
+            notices.info("Agnai has no regex keys, so simple ones are written as its wildcards.", entry.label)
+
+
+APP = App(
+    FORMAT, "Agnai", _read_row, _remarks, write_row=_spell, twins=_TWINS, book_keys=_BOOK_KEYS,
+    features=FEATURES,
+)  # fmt: skip
 
 
 def _is_row(row: JsonObject) -> bool:
@@ -127,7 +142,8 @@ def _read(source: OpenedFile) -> Contents:
 def _write(export: Export, notices: NoticeCollector) -> bytes:
     lorebook = lone_book(export)
     book, listing = lorebook.book, write_listing(APP, lorebook, _NEW_ROOT, None)
-    note_unsupported(APP, lorebook, _unsupported, notices)
+    note_unsupported(APP, lorebook, _unsupported_in_book, notices)
+    note_wildcards(lorebook, notices)
     if lorebook.folders:
         notices.loss("Agnai has no folders; they are kept for Lore Studio only.")
     document = {**listing.root, "kind": "memory", "entries": listing.rows}

@@ -71,7 +71,7 @@ def lacks(features: Feature, entry: Entry) -> list[str]:
 def _rules(entry: Entry) -> Iterator[tuple[Feature, str]]:
     get = entry.get
     if get(fields.CONSTANT):
-        yield Feature.ALWAYS_ON, "stores “always on” but does not act on it, so only keys fire"
+        yield Feature.ALWAYS_ON, "stores “constant” but does not act on it, so only keys fire"
     if tested_keys(entry):
         yield Feature.SECONDARY_KEYS, "stores secondary keys but does not test them"
     if has_chance(entry):

@@ -4,17 +4,22 @@ A layout has:
 - `keys`: the entry's keys in order, in one string. A named key held exactly its field's value, and a `*`
   stands for the next item of `kept`, which has all the rest as it was;
 - `extension_keys` and `extension_kept`: the same for its extensions;
-- `was`: the value first read of each field that stood oddly. While it is unchanged, so is the oddity.
+- `was`: the value first read of each field that stood oddly. While it is unchanged, so is the oddity;
+- `priority_is_order`: its `priority`, which some applications' budgets go by, was a copy of its order.
 """
 
 from collections.abc import Callable
 from typing import Any
 
+from studio.formats.books.cleaning import is_number
 from studio.formats.books.dialects import ABSENT, EXTENSIONS, Dialect, Slot
 from studio.formats.books.extension import OURS
 from studio.formats.io.json_text import same
 from studio.lore import fields
 from studio.lore.record import JsonObject
+
+PRIORITY = "priority"
+_PRIORITY_IS_ORDER = "priority_is_order"
 
 
 def remember(entry: JsonObject, dialect: Dialect, values: JsonObject) -> dict[str, Any]:
@@ -49,7 +54,15 @@ def remember(entry: JsonObject, dialect: Dialect, values: JsonObject) -> dict[st
     odd += (name for name in twinned if name not in in_place)
     if odd:
         layout["was"] = {name: values.get(name) for name in odd}
+    if is_number(entry.get(PRIORITY)) and same(entry[PRIORITY], values.get(fields.ORDER.name)):
+        layout[_PRIORITY_IS_ORDER] = True
     return layout
+
+
+def own_priority(layout: JsonObject) -> float | None:
+    """Returns the priority that the entry's file gave it apart from its order."""
+    priority = layout["kept"].get(PRIORITY) if "kept" in layout else None
+    return priority if is_number(priority) and _PRIORITY_IS_ORDER not in layout else None
 
 
 def rebuild(layout: JsonObject, dialect: Dialect, values: JsonObject) -> dict[str, Any]:
@@ -65,6 +78,8 @@ def rebuild(layout: JsonObject, dialect: Dialect, values: JsonObject) -> dict[st
             value = values.get(name, ABSENT)
             if value != dialect.implied.get(name, ABSENT):
                 put(entry, extensions, own, value)
+    if _PRIORITY_IS_ORDER in layout and PRIORITY in entry:
+        entry[PRIORITY] = fields.ORDER.read(values)
     if extensions or "extension_keys" in layout:
         entry[EXTENSIONS] = extensions
     return entry

@@ -1,6 +1,7 @@
 """Writes a character card of any version, as JSON or into a PNG."""
 
 import time
+from collections.abc import Callable
 from typing import Any
 
 from studio.common.errors import StudioError
@@ -22,11 +23,19 @@ from studio.lore.card import Card
 from studio.lore.record import JsonObject
 
 
-def write_card(export: Export, version: int, notices: NoticeCollector) -> bytes:
+def write_card(
+    export: Export,
+    version: int,
+    notices: NoticeCollector,
+    respell: Callable[[dict[str, Any]], None] | None = None,
+) -> bytes:
+    """`respell` changes the card's data for one application."""
     with errors_named("The card’s picture"):
         export = for_plain_card(export, version, notices)
     card = export.card or card_for(export.lorebook)
     document = card_document(card, export, version, notices)
+    if respell:
+        respell(document["data"])
     if export.ending.lower() != ".png":
         if export.picture:
             notices.loss("A JSON card has no place for the picture.")

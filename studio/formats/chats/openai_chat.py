@@ -1,5 +1,6 @@
 """OpenAI-style messages: a bare list, a list under `messages`, or either as JSON Lines."""
 
+from collections.abc import Callable
 from typing import Any
 
 from studio.formats.codec import Codec, Container, Format, NoticeCollector, OpenedFile, UnsupportedContent
@@ -16,10 +17,14 @@ _SILENT_PARTS = ("thinking", "reasoning", "redacted_thinking", "tool_use", "tool
 
 
 def _open(source: OpenedFile) -> OpenedFile | None:
+    return open_lines(source, "role", _is_line)
+
+
+def open_lines(source: OpenedFile, sign: str, is_line: Callable[[Any], bool]) -> OpenedFile | None:
     text = source.document
     if not LINE_BREAK.search(text, 0, len(text) - 2):  # or a book on one line is parsed twice
         return None
-    return source.holding(parse_json_lines(text, source.notices, ("role",), _is_line))
+    return source.holding(parse_json_lines(text, source.notices, (sign,), is_line))
 
 
 def _is_line(line: Any) -> bool:
@@ -63,6 +68,11 @@ def _read(source: OpenedFile) -> Contents:
         and len(lists) < len(source.document)
     ):
         source.notices.repair("Items that are not messages were left out.")
+    return read_lists(FORMAT, lists, source)
+
+
+def read_lists(origin: Format, lists: list[list[Any]], source: OpenedFile) -> Contents:
+    """Makes a chat of each list of messages that have a `role` and a `content`."""
     transcripts = []
     for number, items in enumerate(lists, 1):
         chat = Chat(name=source.stem if len(lists) == 1 else f"{source.stem} {number}")
@@ -71,7 +81,7 @@ def _read(source: OpenedFile) -> Contents:
             source.notices.repair("Items that are not messages were left out.")
         messages = (_message(item, chat.id, place, source.notices) for place, item in enumerate(kept))
         transcripts.append(Transcript(chat, tuple(messages)))
-    return Contents(format=FORMAT.name, transcripts=tuple(transcripts), speakers=Speakers.ROLES_ONLY)
+    return Contents(format=origin.name, transcripts=tuple(transcripts), speakers=Speakers.ROLES_ONLY)
 
 
 def _message(item: dict[str, Any], chat_id: str, place: int, notices: NoticeCollector) -> Message:

@@ -43,7 +43,8 @@ DESTINATIONS = (
         "agnai",
         "Agnai",
         "In Agnai, import a book as a memory book, and a card as a character.",
-        {("agnai", ".json"): _BOOK, ("card-v2", ".png"): _CARD},
+        {("agnai", ".json"): _BOOK, ("agnai-card", ".png"): _CARD},
+        host="agnai",
     ),
     ExportDestination(
         "novelai",

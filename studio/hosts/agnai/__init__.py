@@ -1,0 +1,1 @@
+"""Agnai's memory books, as of October 2024."""
