@@ -149,4 +149,9 @@ def test_a_problem_opens_the_passage_or_message_that_it_points_at(studio, subjec
     studio.press_button(opening)
     studio.settle()
     boxes = [each for each in studio.window.findChildren(QPlainTextEdit) if each.isVisible()]
-    assert selected in [each.textCursor().selectedText() for each in boxes]
+    marked = [each.textCursor().selectedText() for each in boxes]
+    if subject.container_id == "tale":
+        prose = studio.story_view("Read").prose
+        at, start, end = prose.selection
+        marked = [prose.passages[at].text[start:end]] * prose.isVisible()
+    assert selected in marked

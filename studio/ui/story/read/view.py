@@ -72,11 +72,12 @@ class ReadView(StoryView):
             self._follow_prose(self.prose.current)  # an edit has put the passage into another scene
 
     def point_at(self, passage_id: str, start: int, end: int) -> None:
-        """Chooses the note on that sentence, a slip before any other."""
+        """Chooses the note on that sentence, a slip before any other, or else selects the words."""
         if (at := self.margin.rows.get(passage_id)) is not None:
             notes = [each for each in self.margin.notes(at) if (each.start, each.end) == (start, end)]
             self.review.choose(max(notes, key=lambda each: isinstance(each.subject, Problem), default=None))
             self.prose.go_to(at, start)
+            self.prose.select(Span(at, start, end) if start < end and not notes else None)
             self.prose.setFocus()
 
     def showEvent(self, event: QShowEvent) -> None:
