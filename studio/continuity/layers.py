@@ -39,7 +39,7 @@ WINDOW = _number(
 )
 
 MEMORIES = _layer(
-    "memories", "Memories", "Remembered", "Those that the latest messages call to mind.",
+    "memories", "Memories", "Remembered", "The memories that match the latest messages.",
     300, "The lowest scores are dropped first.", MOST_MEMORIES,
 )  # fmt: skip
 LEDGER = _layer(

@@ -87,7 +87,7 @@ class StateChange(Extracted):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Memory(Extracted):
-    scene_id: str | None = None  # None for one that belongs to no scene, and so is known throughout
+    scene_id: str | None = None  # None for one that belongs to no scene, and so is known in every scene
     topic: str = "general"
     text: str
     # UTC, as 2031-03-04T05:06:07.089Z, so that they sort as text.

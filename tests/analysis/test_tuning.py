@@ -98,7 +98,7 @@ def test_breaks_nothing_that_held_on_any_chat_and_says_why():
     request = request_of([sized("Varda"), sized("Orrin"), sized("Belis")], ["Varda Orrin Belis"], **TIGHT)
     tuning = tune(case_of(request, (2, 1, True)), case_of(request, (0, 1, True), (1, 1, True)))
     assert tuning.proposals == ()
-    assert "would break 1 other expectation" in tuning.unmet[0].why
+    assert "would break 1 other test" in tuning.unmet[0].why
 
 
 @pytest.mark.parametrize(

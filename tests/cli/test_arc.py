@@ -116,7 +116,7 @@ def test_the_state_is_merged_in_place(arc):
     [
         ({"title": " "}, "no title"),
         ({"text": "Setting: A mill.\nPlot events: It burned."}, "is short"),
-        ({"text": summary({"Setting": PARTS["Plot Events"] * 2})}, "lacks 4 of the five"),
+        ({"text": summary({"Setting": PARTS["Plot Events"] * 2})}, "is missing 4 of the five"),
         ({"text": " ".join(PARTS["Plot Events"] * 2)}, "none of the five"),
     ],
 )
@@ -169,7 +169,7 @@ def test_jo_leaves_joans_state_alone(arc):
 @pytest.mark.parametrize("off", [{"disable": True, "constant": True}, {"constant": False}])
 def test_a_state_that_was_off_is_on_again_with_a_warning_and_its_old_text(arc, off):
     write_book({"comment": STATE.format("Mara"), "order": 7, **off})
-    assert "disabled or not constant" in arc().err
+    assert "switched off or not constant" in arc().err
     state = entries()["0"]
     assert (state["constant"], state.get("disable", False), state["order"]) == (True, False, 7)
     assert "\nOld.\n" in state["content"]

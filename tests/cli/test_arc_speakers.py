@@ -34,7 +34,7 @@ def keys_after(cli, tmp_path, summary, *options, entries=()):
 def test_the_other_speaker_is_no_key(cli, tmp_path, state):
     keys, said = keys_after(cli, tmp_path, EVENTS + state)
     assert keys == {"Bram", "Saltmarsh"}
-    assert "seems to chat too" in said
+    assert "seems to be a speaker" in said
 
 
 @pytest.mark.parametrize(

@@ -41,14 +41,14 @@ def effect_of(
     mended = tuple(each.wish.id for each in changed if after.holds(each))
     broken = tuple(each.wish.id for each in changed if not after.holds(each))
 
-    won = [f"It meets {counted(len(mended), 'expectation')}."] * bool(mended)
+    won = [f"It fixes {counted(len(mended), 'test')}."] * bool(mended)
     own, notable = ([each for each in shifts if each.entry_id in among] for among in (first, matter))
     won += _named(notable, gained, "{} would fire on {}.", "{} would fire more often.", "more turn")
     won += _named(
-        own, dropped - missed, "{} would stay out of {} where it is not named.", "{} would fire less often."
+        own, dropped - missed, "{} would not fire on {} where it is not named.", "{} would fire less often."
     )
     won += [f"It saves {counted(-tokens, 'token')} in all."] * (tokens < 0)
-    lost = [f"It breaks {counted(len(broken), 'expectation')}."] * bool(broken)
+    lost = [f"It breaks {counted(len(broken), 'test')}."] * bool(broken)
     lost += _named(shifts, cut, "{} would be cut on {}.", "{} would be cut on some turns.")
     lost += _named(shifts, missed, "{} would miss {} where it is named.", "{} would miss some turns.")
     lost += [f"It uses {counted(tokens, 'more token')} in all."] * (tokens > 0)

@@ -27,7 +27,11 @@ def widening(scene: Scene) -> Iterator[Move]:
     yield from respelled(scene, fields.KEYS)
     yield from _looser(scene)
     for cost, word, where in islice(_new_keys(scene), _MOST):
-        reason = f"{quoted(word)} is in the chat and in the entry’s {where}, but is not one of its keys."
+        reason = (
+            f"{quoted(word)} is in the chat and in the entry’s title, but is not one of its keys."
+            if where == "title"
+            else f"{quoted(word)} is in the chat and in the entry’s text, but is not one of its keys."
+        )
         keys = [*scene.get(fields.KEYS), word]
         yield scene.move(cost, f"Add the key {quoted(word)} to {scene.name}", reason, (fields.KEYS, keys))
 
@@ -164,7 +168,7 @@ def loosening_secondary(scene: Scene) -> Iterator[Move]:
         reason = "It must not fire beside these secondary keys, and they are in the text here."
         yield without(REPAIR + 0.1 if always else SMALL + 0.5, barring, reason)
     if written:
-        yield without(MEDIUM, written, "Its key matches here, but its secondary keys hold it back.")
+        yield without(MEDIUM, written, "Its key matches here, but its secondary keys block it.")
 
 
 def narrowing(scene: Scene, *, only_stray: bool = False) -> Iterator[Move]:

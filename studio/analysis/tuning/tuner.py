@@ -192,4 +192,4 @@ class Tuner:
             if not all(self._now.on(each.case, seed).holds(each) for seed in range(1, SEEDS))
         ]
         if lucky:
-            yield f"Of the expectations that are now met, {len(lucky):,} can still fail by chance."
+            yield f"Of the tests that now pass, {len(lucky):,} can still fail by chance."

@@ -12,7 +12,7 @@ _TRIES = 12
 
 def why_not(search: Search, trial: Trial, placed: Placed) -> str:
     if search.is_contradicted(placed):
-        return "Another expectation asks for the opposite on the same turn."
+        return "Another test asks for the opposite on the same turn."
     if (scene := search.scene(trial, placed)) is None:
         return "The entry’s book is not used on that turn."
     summary = scene.replay.summaries[placed.turn]
@@ -27,8 +27,10 @@ def why_not(search: Search, trial: Trial, placed: Placed) -> str:
         return f"{verdict.sentence}. It is in a book that is not being tuned."
     path = next(search.paths(trial, placed, (), BY_HAND - 1, _TRIES), None)
     if path is None:
-        return f"{verdict.sentence}. No small change to keys or rules alters that."
+        return f"{verdict.sentence}. No small change to keys or rules helps here."
     if broken := path.trial.broken(each for each in search.bench.wishes if trial.holds(each)):
-        others = counted(len(broken), "other expectation")
+        others = counted(len(broken), "other test")
         return f"{verdict.sentence}. The nearest change would break {others}: {path.moves[0].title}."
-    return f"{verdict.sentence}. The nearest change does harm with other seeds: {path.moves[0].title}."
+    return (
+        f"{verdict.sentence}. The nearest change gives worse results with other seeds: {path.moves[0].title}."
+    )

@@ -10,7 +10,7 @@ from studio.continuity.prose.proposals import Fact
 from studio.continuity.records import Category, EntityKind, Scene, StateChange, Verb
 from studio.continuity.values import are_apart, is_one_thing, says_dead, suits_the_dead, without_article
 
-DEAD_ACTING = Rule("dead-acting", Severity.WARNING, "The dead act")
+DEAD_ACTING = Rule("dead-acting", Severity.WARNING, "A dead character acts")
 NEVER_HELD = Rule("never-held", Severity.WARNING, "Loses what was not held")
 TWO_HOLDERS = Rule("two-holders", Severity.WARNING, "One object, two holders")
 TWO_PLACES = Rule("two-places", Severity.WARNING, "In two places")
@@ -61,7 +61,7 @@ class _Walk:
             death, cause = self._deaths.get(each.entity_id, (scene, each))
             if death is not scene and each.entity_id not in reported and self._takes_life(each):
                 reported.add(each.entity_id)
-                what = f"has been dead since “{death.name}”, yet has the new {each.category} “{each.value}”."
+                what = f"has been dead since “{death.name}”, but has the new {each.category} “{each.value}”."
                 alive = Fact(each.entity_id, Category.STATUS, Verb.SET, "alive")
                 doings = [one for one in changes if one.entity_id == each.entity_id and self._takes_life(one)]
                 fixes = _before(each, f"Record that {self._name(each)} is alive", alive), _deleting(doings)
@@ -89,10 +89,14 @@ class _Walk:
                 and holding not in gained
                 and holding[1] not in before[each.entity_id]
             ):
-                why = "no longer held it" if holding in self._ever_held else "never held it"
+                what = (
+                    f"loses “{each.value}”, but no longer held it."
+                    if holding in self._ever_held
+                    else f"loses “{each.value}”, but never held it."
+                )
                 gain = Fact(each.entity_id, Category.POSSESSION, Verb.ADD, each.value)
                 fixes = _before(each, f"Record that {self._name(each)} had it", gain), _deleting([each])
-                yield self._problem(NEVER_HELD, scene, each, f"loses “{each.value}”, but {why}.", *fixes)
+                yield self._problem(NEVER_HELD, scene, each, what, *fixes)
 
     def _shared_things(
         self, scene: Scene, changes: Sequence[StateChange], before: dict[str, set[str]]
@@ -127,7 +131,7 @@ class _Walk:
             each.place > gain.place and each.entity_id in self._holders[thing] for each in later
         )
         recording = Recording(gain.story_id, gain.scene_id, gain.message_id if is_last else None, losses)
-        return Fix(f"Hand it over to {self._name(gain)}", (), recording=recording)
+        return Fix(f"Give it to {self._name(gain)}", (), recording=recording)
 
     def _thing(self, value: str) -> str:
         """Returns an empty text for what several can have at once."""

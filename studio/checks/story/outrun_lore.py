@@ -19,7 +19,7 @@ from studio.lore import fields
 from studio.lore.book import Lorebook
 from studio.lore.entry import Entry
 
-OUTRUN_LORE = Rule("outrun-lore", Severity.WARNING, "The story has moved on")
+OUTRUN_LORE = Rule("outrun-lore", Severity.WARNING, "Entry is out of date in the story")
 
 
 class OutrunLore:
@@ -55,7 +55,7 @@ class OutrunLore:
         for item in (each for each in context.items() if not each.never_fires):
             for outrun in self._read[item.entry.id][1]:
                 if item.is_constant:
-                    found.append(self._problem(item, outrun, "It is always on."))
+                    found.append(self._problem(item, outrun, "It is constant."))
                 elif not has_prose:
                     found += [self._problem(item, outrun, "Its keys can still fire it.")] * item.has_keys
                 else:
@@ -83,7 +83,7 @@ class OutrunLore:
         change, text, line = outrun.change, item.entry.get(fields.CONTENT), self._ledger.line
         name, scene = self._ledger.entities[outrun.entity_id].name, line.scenes[line.numbers[change.scene_id]]
         if change.category == Category.STATUS:
-            what = f"It speaks of {name} as living, but {name} died in {quoted(scene.name)}."
+            what = f"It says that {name} is alive, but {name} died in {quoted(scene.name)}."
         else:
             what = (
                 f"It says that {name} has {quoted(outrun.thing)}, but {name} lost it in {quoted(scene.name)}."
@@ -117,7 +117,7 @@ def _firings(item: CheckedEntry, passages: Sequence[Passage], start: int, runtim
 def _where(passage: Passage) -> tuple[str, int | None]:
     if passage.number:
         return f"Message {passage.number:,} still fires it.", passage.number
-    return "The story still says its keys.", None
+    return "Its keys still appear in the story.", None
 
 
 def _moved_to_notes(item: CheckedEntry, outrun: Outrun) -> Fix | None:

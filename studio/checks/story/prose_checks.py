@@ -8,7 +8,7 @@ from studio.continuity.prose.reader import Reader
 from studio.continuity.prose.slips import Slip, SlipKind
 from studio.continuity.records import Category, Verb
 
-DEAD_IN_PROSE = Rule("dead-in-prose", Severity.WARNING, "The dead speak or act")
+DEAD_IN_PROSE = Rule("dead-in-prose", Severity.WARNING, "A dead character speaks or acts")
 HELD_BY_ANOTHER = Rule("held-by-another", Severity.WARNING, "Uses what another holds")
 WRONG_PLACE = Rule("wrong-place", Severity.WARNING, "Not where the ledger says")
 _RULES = {SlipKind.DEAD: DEAD_IN_PROSE, SlipKind.THING: HELD_BY_ANOTHER, SlipKind.PLACE: WRONG_PLACE}
@@ -45,7 +45,7 @@ def _change(slip: Slip, reader: Reader) -> tuple[str, tuple[Fact, ...]]:
     if receiver == loser:  # it was borrowed, and comes back
         return f"Record that {names[loser]} gets it back", (loss, gain)
     if receiver:
-        return f"Hand it over to {names[receiver]}", (loss, gain)
+        return f"Give it to {names[receiver]}", (loss, gain)
     return f"Record that {names[loser]} has lost it", (loss,)
 
 

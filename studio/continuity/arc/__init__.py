@@ -1,1 +1,1 @@
-"""A finished arc as two entries: an always-on state, and a keyed log of its events."""
+"""A finished arc as two entries: a constant state, and a keyed log of its events."""

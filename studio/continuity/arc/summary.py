@@ -175,7 +175,7 @@ def _warnings(text: str, found: set[Section], left_out: Sequence[str]) -> Iterat
     if not found:
         yield "The summary has none of the five sections, so all of it is read as plot events."
     elif missing := [section for section in Section if section not in found]:
-        yield f"The summary lacks {len(missing)} of the five sections: {', '.join(missing)}."
+        yield f"The summary is missing {len(missing)} of the five sections: {', '.join(missing)}."
     if left_out:
         yield f"The text before the first heading is left out: “{left_out[0][:60]}”."
 

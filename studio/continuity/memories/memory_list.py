@@ -143,5 +143,5 @@ class MemoryList:
 
 def _required(text: str) -> str:
     if not text.strip():
-        raise StudioError("A memory needs some text. To be rid of one, forget it.")
+        raise StudioError("A memory needs some text. To remove one, forget it.")
     return text.strip()

@@ -17,8 +17,8 @@ _LAST = 10**9
 
 class StoryFocus(QObject):
     changed = Signal()  # another story, or an edit to this one or to a chat
-    scene_changed = Signal()  # only the present scene is another
-    extraction_requested = Signal()  # of the present scene, by the user's model
+    scene_changed = Signal()  # only the current scene is another
+    extraction_requested = Signal()  # of the current scene, by the user's model
     passage_requested = Signal(str, str)  # a message's id and words in this scene, or empty
 
     def __init__(self, session: Session) -> None:
@@ -39,7 +39,7 @@ class StoryFocus(QObject):
 
     @property
     def number(self) -> int:
-        """Returns the present scene's number, from 0, or -1 if there is none."""
+        """Returns the current scene's number, from 0, or -1 if there is none."""
         line = self.line
         return line.numbers.get(self._scene_id or "", min(self._number, len(line.scenes) - 1)) if line else -1
 

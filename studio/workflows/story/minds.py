@@ -35,7 +35,7 @@ def rename_mind(library: Library, mind: Mind, name: str, label: str = "rename mi
 def resize(mind: Mind, impressions: int, mindspace: int) -> Edit:
     least, most = SIZE_LIMITS
     if not (least <= impressions <= most and least <= mindspace <= most):
-        raise StudioError(f"A list holds from {least} to {most} entries.")
+        raise StudioError(f"A list can have from {least} to {most} entries.")
     resized = replace(mind, impressions_size=impressions, mindspace_size=mindspace)
     return Edit("resize mind", [resized], merge_key=(mind.id, "sizes"))
 

@@ -53,7 +53,7 @@ def remedies_of(studio, name):
 def test_failing_tests_are_mended_in_one_undo_step(studio):
     view, cards = with_two_proposals(studio)
     assert "“lighthouse”" in cards["Lighthouse"].title.text()
-    assert "It meets 2 expectations." in view.effect.won.text()
+    assert "It fixes 2 tests." in view.effect.won.text()
 
     studio.press_button("Apply 2 proposals")
     assert studio.settle().engine.tests.failing == 0
@@ -66,7 +66,7 @@ def test_failing_tests_are_mended_in_one_undo_step(studio):
 def test_only_the_ticked_proposals_are_tried_compared_and_applied(studio):
     view, cards = with_two_proposals(studio)
     studio.click(cards["Harbour"].tick)
-    assert "It meets 1 expectation." in tuned(studio).effect.won.text()
+    assert "It fixes 1 test." in tuned(studio).effect.won.text()
 
     studio.press_button("See in Compare")
     comparison = studio.settle().simulator.compare_view.comparer.comparison
@@ -181,7 +181,7 @@ def test_silent_and_fired_verdicts_offer_fixes_too(studio):
     assert "Lighthouse" in studio.settle().verdicts()
 
     first = remedies_of(studio, "Oda").title.text()
-    assert panel.cost.text().startswith("It breaks 1 expectation.")
+    assert panel.cost.text().startswith("It breaks 1 test.")
     studio.click(panel.other)
     assert panel.title.text() != first
     studio.press_button("Stop it")

@@ -61,7 +61,7 @@ def test_from_a_stored_summary_to_one_undo_step(studio):
     assert studio.library.all(Entry) == before
     dialog.remember.setChecked(True)
     studio.press_button("Bake", dialog)
-    assert "Created and bound the book “Mara Lore”" in finish(studio)
+    assert "Created the book “Mara Lore”, and bound it" in finish(studio)
     assert studio.library.all(Entry)[-2].values["content"].startswith("Mine. ")
     assert studio.library.all(Memory)[0].text.startswith("Arc 1 — The <b>Flood. Mara met")
     studio.trigger("Undo")

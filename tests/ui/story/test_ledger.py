@@ -71,7 +71,7 @@ def test_a_dropped_ledger_is_read_edited_checked_and_written_out(studio):
     table.selectRow([each.first.rule.name for each in table.rows.items].index("dead-acting"))
     studio.press_button("Open the ledger")
     assert continuity.focus.scene.name == "Dawn"
-    slip = "In “Dawn”, Bram has been dead since “Night”, yet has the new possession “oar”."
+    slip = "In “Dawn”, Bram has been dead since “Night”, but has the new possession “oar”."
     assert (spoken(view), view.history.slip.text()) == (f"oar (new in this scene); brass key; {slip}", slip)
     studio.settle()
     assert view.history.height() > 100

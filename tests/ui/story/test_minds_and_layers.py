@@ -58,7 +58,7 @@ def test_a_mind_is_guided_stepped_through_and_exported(studio, tmp_path):
     messages = studio.library.transcript("day").messages
     session.apply(stories.set_range(studio.library.get(Scene, "s2"), messages[5], messages[6]))
     session.navigator.to_record.emit(studio.library.all(MindTurn)[-1].id)
-    studio.press_button("It still holds", view)
+    studio.press_button("It is still true", view)
     assert not view.confirm.isVisible()
 
     studio.trigger("Export the mind", studio.menu("story.files"))

@@ -19,7 +19,7 @@ def test_scenes_are_written_split_moved_and_deleted(mill):
     mill.type("Oda wakes.", editor.summary)
     editor.text.insertPlainText("🔔 The wheel stops. Noon")
     assert editor.stale_strip.isVisible()
-    mill.press_button("It still holds")
+    mill.press_button("It is still true")
     assert not editor.stale_strip.isVisible()
 
     editor.text.setFocus()
@@ -72,7 +72,7 @@ def test_a_split_says_what_it_moved_and_a_deletion_leaves_the_slider_in_place(st
     view.editor.text.moveCursor(QTextCursor.MoveOperation.Start)
     view.editor.text.find("Two.")
     studio.press_button("Split here")
-    assert news[-1].text == "Split “C”. To the second half went 1 memory."
+    assert news[-1].text == "Split “C”. These moved to the second half: 1 memory."
     view.list.moved.emit(0)
     studio.press_button("Delete the scene")
     assert studio.story.focus.scene.name == "A"

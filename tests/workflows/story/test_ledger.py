@@ -80,7 +80,7 @@ def test_a_change_finds_its_entity_by_alias_and_goes_stale_with_the_text():
     )
     apply(library, stories.set_text(scene(library, "Dawn"), "Other words."))
     assert stories.stale_in(library, scene(library, "Dawn")) == list(edit.put)
-    with pytest.raises(StudioError, match="already stands for Ada"):
+    with pytest.raises(StudioError, match="already a name of Ada"):
         save_entity(library, replace(entity(library, "Bram"), aliases=["the pilot"]))
 
 

@@ -140,9 +140,9 @@ class ArcDialog(WideDialog):
         is_review = step is self.review
         self._steps.setCurrentWidget(step)
         self.heading.setText(
-            "Step 2 of 2 · Trim what no longer holds. Nothing is written until you bake."
+            "Step 2 of 2 · Remove what is no longer true. Nothing is written until you bake."
             if is_review
-            else "Step 1 of 2 · A finished arc becomes an always-on state and a keyed log of its events."
+            else "Step 1 of 2 · A finished arc becomes a constant state and a keyed log of its events."
         )
         self._forward.setText("Bake" if is_review else "Review")
         self._back.setVisible(is_review)
@@ -169,7 +169,9 @@ class ArcDialog(WideDialog):
             return self._say(str(error), inputs.summary)
         if not split_title(inputs.title.text())[1]:
             return self._say("Give the arc a title.", inputs.title)
-        if plan.warnings and not await agrees(self, "Go on with this?", "\n".join(plan.warnings), "Continue"):
+        if plan.warnings and not await agrees(
+            self, "Continue with this?", "\n".join(plan.warnings), "Continue"
+        ):
             return None
         if not (hasattr(self, "home") and self.review.plan.inputs == plan.inputs):  # or Back would lose edits
             draft = await asyncio.to_thread(draft_arc, plan.inputs)

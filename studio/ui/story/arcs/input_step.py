@@ -141,10 +141,9 @@ class InputStep(QWidget):
         self.name.setVisible(not self.target.value())
         if home := self.home():
             is_new = self._library.record(home.lorebook.book.id) is None
-            bound = ", which will be bound" if home.setup.put else ""
-            self.where.setText(
-                f"Into {'a new' if is_new else 'the'} book “{home.lorebook.book.name}”{bound}."
-            )
+            name = home.lorebook.book.name
+            place = f"Into a new book “{name}”." if is_new else f"Into the book “{name}”."
+            self.where.setText(f"{place} It will be bound." if home.setup.put else place)
         else:
             self.where.setText("Type the name that you play under.")
 

@@ -55,7 +55,7 @@ class ReviewStep(QWidget):
         )
         self.cautions = label(look="needs", wrap=True)
         self.switch_on = check_box(
-            "The state entry is disabled or keyed: make it always on again", checked=True
+            "The state entry is switched off or not constant: make it constant again", checked=True
         )
         self.is_new = label(
             "The book has no state for this name yet, so all of this is new.", "help", wrap=True

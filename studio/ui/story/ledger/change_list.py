@@ -35,7 +35,7 @@ class ChangeList(QFrame):
         scene, entity, category, *rest = self._columns()
         self.table.show_columns([scene, *rest] if of_cell else [scene, entity, category, *rest])
         self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 10)
-        self.confirm_button = button("It still holds", self._confirm, "check")
+        self.confirm_button = button("It is still true", self._confirm, "check")
         self.read_button = button("Read the scene", self._read, "arrow-right")
         self._for_one = (
             self.read_button,

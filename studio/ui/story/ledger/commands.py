@@ -104,7 +104,7 @@ class LedgerCommands:
         if self._library.change_for(edit).pairs:
             self._session.apply_and_offer_undo(edit)
         else:
-            self._session.announce(f"“{edit.first(Book).name}” holds this state already.")
+            self._session.announce(f"“{edit.first(Book).name}” has this state already.")
 
     async def _import(self) -> None:
         filters = "Ledgers (*.csv *.tsv *.txt);;All files (*)"

@@ -25,8 +25,8 @@ from studio.workflows.story.ledger.ledger_entities import save_entity
 _MOST_OFFERED = 100
 _KINDS = [(each, each.capitalize()) for each in EntityKind]
 _VERBS = {
-    Verb.SET: "Set: in place of what the cell holds",
-    Verb.ADD: "Add: beside what it holds",
+    Verb.SET: "Set: replace what is in the cell",
+    Verb.ADD: "Add: keep what is there too",
     Verb.REMOVE: "Remove: take it out",
 }
 

@@ -21,7 +21,7 @@ class Order(Enum):
 class EntityListing:
     words: tuple[str, ...] = ()  # folded; each must be found
     kind: EntityKind | None = None
-    only_changed: bool = False  # in the present scene
+    only_changed: bool = False  # in the current scene
     order: Order | Category = Order.FIRST_SEEN
 
     def entities(self, ledger: Ledger, number: int) -> list[Entity]:

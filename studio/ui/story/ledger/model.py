@@ -100,7 +100,7 @@ class GridModel(TableModel):
         return [*new, *gone, *(Value(each, Age.KEPT) for each in after if folded(each) in old)]
 
     def changes(self, index: Index) -> Sequence[StateChange]:
-        """Returns the cell's changes in the present scene."""
+        """Returns the cell's changes in the current scene."""
         return timeline.within(self.number) if (timeline := self._timeline(index)) else ()
 
     def _timeline(self, index: Index) -> ValueHistory | None:

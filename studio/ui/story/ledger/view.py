@@ -1,4 +1,4 @@
-"""The state after the present scene, or every change, under one filter."""
+"""The state after the current scene, or every change, under one filter."""
 
 from dataclasses import replace
 from functools import partial

@@ -244,7 +244,7 @@ def _row(proposal: Proposal, scene: Scene, text: str, *, is_known: bool) -> Prop
     if proposal.kind is ProposalKind.SUMMARY and proposals.has_own_summary(scene):
         return ProposalRow(proposal, f"If ticked, it replaces your own: “{scene.summary}”", is_warning=True)
     if proposal.kind is ProposalKind.SUMMARY:
-        return ProposalRow(proposal, "It rests on the whole scene.", is_warning=False)
+        return ProposalRow(proposal, "It is based on the whole scene.", is_warning=False)
     if is_known:
         return ProposalRow(proposal, f"You have this already. “{proposal.passage}”", is_warning=False)
     if located(proposal.passage, text):

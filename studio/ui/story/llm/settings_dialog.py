@@ -34,7 +34,7 @@ class ModelDialog(Dialog):
         self.server = Chooser("Server")
         self.address = LineBox("Address", "Of any OpenAI-compatible server")
         self.address.setText(settings.address)
-        self.key = SecretBox("Key", self.address, "Leave empty to keep the present one, or if none is needed")
+        self.key = SecretBox("Key", self.address, "Leave empty to keep the current one, or if none is needed")
         self.forget_key = check_box("Remove this address’s key from the keyring")
         self.model = Chooser("Model")
         self.model.setEditable(True)

@@ -37,9 +37,9 @@ class MemoryActions(QObject):
         self.touch = self._edit(
             "Mark as used", "arrow-line-up", lambda chosen: memories.touch(library, chosen)
         )
-        self.move_here = self._edit("Move to the present scene", "film-strip", self._move_here)
+        self.move_here = self._edit("Move to the current scene", "film-strip", self._move_here)
         self.unplace = self._edit(
-            "Make known throughout", "infinity", lambda chosen: memories.move(library, chosen, None)
+            "Make it known in every scene", "infinity", lambda chosen: memories.move(library, chosen, None)
         )
         self.to_lore = action(
             self, "Make a lore entry…", lambda: session.tasks.start(self._make_entry()), icon_name="book-open"
@@ -48,7 +48,7 @@ class MemoryActions(QObject):
         self.restore = self._edit(
             "Restore", "arrow-counter-clockwise", lambda chosen: memories.touch(library, chosen)
         )
-        self.delete = self._edit("Delete for good", "trash", memories.delete, "Deleted")
+        self.delete = self._edit("Delete permanently", "trash", memories.delete, "Deleted")
         self._for_kept = (self.confirm, self.touch, self.move_here, self.unplace, self.to_lore, self.forget)
         self._buttons = {each: self._button(each) for each in (*self._for_kept, self.restore, self.delete)}
         self.buttons = list(self._buttons.values())

@@ -80,7 +80,7 @@ class MemoryCommands(QObject):
             return
         files, losses = memory_files.files_for(self._library, story)
         if taken := " and ".join(name for name in files if (folder / name).exists()):
-            question = f"{folder.name} already holds {taken}."
+            question = f"{folder.name} already has {taken}."
             if not await agrees(self._workspace, "Replace what is there?", question, "Replace"):
                 return
         losses += await asyncio.to_thread(memory_files.write, folder, files, story)

@@ -77,7 +77,7 @@ class EmbeddingBar(QFrame):
             self.note.setText(
                 "all-MiniLM-L6-v2, on this device"
                 if is_on
-                else "With them, recall goes by meaning as well as by words."
+                else "With them, recall uses meaning as well as words."
             )
 
     def _show_download(self) -> None:

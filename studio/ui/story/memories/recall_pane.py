@@ -1,4 +1,4 @@
-"""What would be recalled for the present scene, the present turn or some typed words, and why."""
+"""What would be recalled for the current scene, the current turn or some typed words, and why."""
 
 import asyncio
 
@@ -150,7 +150,7 @@ class RecallPane(QFrame):
         library = self._session.library
         self.problem.hide()
         if question is None or not question.text.strip():
-            self._show([], "There are no words to go by yet.")
+            self._show([], "There are no words to search for yet.")
             return
         source = (library.inside(Memory, line.story.id), vectors)
         if self._index is None or self._index[0] != source:

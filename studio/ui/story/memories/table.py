@@ -28,7 +28,7 @@ from studio.ui.widgets.basics import tooltip
 from studio.ui.widgets.item_views import Index, TableModel, draw_backdrop, set_up_table
 
 TOPIC, TEXT = 0, 1
-THROUGHOUT = "Known throughout"
+THROUGHOUT = "Known in every scene"
 _MIDDLE, _ELIDE = Qt.AlignmentFlag.AlignVCenter, Qt.TextElideMode.ElideRight
 _TOPIC_COLORS = dict(zip(TOPICS, ("series_2", "series_4", "series_3", "series_1", "faint"), strict=True))
 

@@ -81,7 +81,7 @@ class BoardHead(QFrame):
         self.capped = check_box("Cap at", "Beyond it, the least recently used are forgotten.")
         self.cap = NumberBox("Cap", (LEAST_CAP, MOST_CAP))
         self.cap.setKeyboardTracking(False)  # or typing 50 would first cap the list at 5
-        self.auto_show = check_box("Show on change", "Bring this board forward when the list changes.")
+        self.auto_show = check_box("Show on change", "Show this board when the list changes.")
         top = row(self.fill, STRETCH, self.capped, self.cap, 8, self.auto_show)
         self.setLayout(column(top, self.gauge, self.note, spacing=6, margins=(12, 8, 12, 8)))
         self.setProperty("look", "card")
@@ -220,7 +220,7 @@ class MemoriesView(StoryView):
             self.empty.say(
                 "notebook",
                 "No memory yet",
-                "A memory is one fact, in a sentence that stands alone. Type one below.",
+                "A memory is one fact, in a sentence that is clear by itself. Type one below.",
             )
 
     def _offer_filters(self, pool: Sequence[Memory], risky: int) -> None:
@@ -241,7 +241,7 @@ class MemoriesView(StoryView):
 
     def _switch_tab(self) -> None:
         self.table.scrollToTop()
-        self.table.memories.scene_id = None  # so that the present scene is scrolled to again
+        self.table.memories.scene_id = None  # so that the current scene is scrolled to again
         self._refresh_if_shown()
 
     def _offer(self) -> None:

@@ -94,5 +94,5 @@ class MindExportDialog(Dialog):
                 show_error(self, "The world was not changed", str(error))
                 return
             settings.note_folder_of(path)
-            done = f"{path.name} now holds the pair. Import it into Infinite Worlds."
+            done = f"{path.name} now has the two tracked items. Import it into Infinite Worlds."
             self.outcome.setText(" ".join([done, *(each.text for each in notices)]))

@@ -113,7 +113,7 @@ class TurnList(QListWidget):
             (_symbol(line, step), f"{number}. {step.turn.impression or 'Absent'}", _scene_name(line, step))
             for number, step in enumerate(past.steps, 1)
         ]
-        rows.insert(next_row, (icon("plus-bold", "accent"), "Next turn", "In the present scene"))
+        rows.insert(next_row, (icon("plus-bold", "accent"), "Next turn", "In the current scene"))
         self._ids = [step.turn.id for step in past.steps]
         self._ids.insert(next_row, None)
         with QSignalBlocker(self):

@@ -49,13 +49,13 @@ class TurnForm(QWidget):
         )
         is_due = question.candidate is not None
         self.judge_help.setText(
-            f"Will this outlast the weakest entry? “{question.candidate}”"
+            f"Will this last longer than the weakest entry? “{question.candidate}”"
             if is_due
-            else f"Nothing yet. The oldest impression is judged once the list holds {mind.impressions_size}."
+            else f"Nothing yet. The oldest impression is judged once the list has {mind.impressions_size}."
         )
         self.judge_help.setToolTip(tooltip(question.candidate or ""))
         self.verdict.setVisible(is_due)
-        self.impression.setPlaceholderText(f"What struck {name} most? “I noticed…”")
+        self.impression.setPlaceholderText(f"What did {name} notice most? “I noticed…”")
         self._offer_verdicts()
 
     def show_turn(self, turn: MindTurn | None) -> None:

@@ -54,7 +54,7 @@ class MindsView(StoryView):
         self.writer = MindWriter(session, lambda: (self.commands.mind, focus.scene, self._message_id))
         self.submit = button("Record the turn", self._submit, primary=True)
         self.remove = tool_button("trash", "Delete the turn", self._delete_turn)
-        self.confirm = button("It still holds", self._confirm, "check")
+        self.confirm = button("It is still true", self._confirm, "check")
         self.warning = label(wrap=True)
         self._lay_out()
 
@@ -181,7 +181,7 @@ class MindsView(StoryView):
             self.form,
         )
         page = frame(column(*parts, margins=(16, 10, 16, 6), grow=lists))
-        advice = "A mind keeps a character’s latest impressions, and the few that stay for good."
+        advice = "A mind keeps a character’s latest impressions, and the few that last."
         empty = EmptyState(
             "brain", "No mind yet", advice, button("New mind…", commands.add, "plus", primary=True)
         )

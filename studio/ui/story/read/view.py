@@ -47,11 +47,11 @@ class ReadView(StoryView):
         self.prose = ProseView(self._page, self._describe, self.review, self.record_bar)
         self.tally, self.place = ElidedLabel(look="muted"), ElidedLabel(look="caption")
         self.next = button("Review (N)", partial(self._step, 1), "checks")
-        self.next.setToolTip("Goes to the next proposal or slip. P goes to the one before.")
+        self.next.setToolTip("Goes to the next proposal or contradiction. P goes to the one before.")
         self._empty = EmptyState(
             "book-open",
             "Nothing to read yet",
-            "A scene is text of its own, or a stretch of a chat.",
+            "A scene is text of its own, or a part of a chat.",
             button("From a chat…", stories.scenes_from_chat, "chats"),
             button("Write one", stories.new_scene, "plus"),
         )
@@ -145,7 +145,7 @@ class ReadView(StoryView):
         self.review.refresh()
         self._show_cast()
         slips = sum(isinstance(each.subject, Problem) for each in margin.waiting)
-        found = ((len(margin.waiting) - slips, "proposal"), (slips, "slip"))
+        found = ((len(margin.waiting) - slips, "proposal"), (slips, "contradiction"))
         counts = ", ".join(counted(*each) for each in found if each[0])
         state = (
             f"To review: {counts}."

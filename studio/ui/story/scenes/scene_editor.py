@@ -90,7 +90,7 @@ class SceneEditor(QWidget):
         self.last.show_number(max(span.stop, 1))
 
     def _lay_out(self) -> None:
-        confirm = button("It still holds", lambda: self._apply(self._confirm_edit), "check")
+        confirm = button("It is still true", lambda: self._apply(self._confirm_edit), "check")
         badge = IconBadge("clock-counter-clockwise-bold", 16, "warning")
         self.stale_strip = frame(
             row(badge, self.stale_text, confirm, margins=(10, 5, 6, 5), grow=self.stale_text), "warning"
@@ -105,7 +105,7 @@ class SceneEditor(QWidget):
         )
         delete = tool_button("trash", "Delete the scene", self.delete)
         extract = button("Extract", self._focus.extraction_requested.emit, "sparkle")
-        extract.setToolTip("Has your language model propose a summary, memories and ledger changes.")
+        extract.setToolTip("Asks your language model to propose a summary, memories and ledger changes.")
         self.heading = row(self.title, extract, delete, grow=self.title)
         self.setLayout(
             column(
@@ -175,7 +175,7 @@ class SceneEditor(QWidget):
             edit = self._split_edit(scene)
             notes = [each for each in edit.put if isinstance(each, stories.SceneNote)]
             moved = _tally([each for each in notes if each.scene_id != scene.id])
-            went = f" To the second half went {moved}." if moved else ""
+            went = f" These moved to the second half: {moved}." if moved else ""
             self._session.apply_and_offer_undo(edit, f"Split “{scene.name}”.{went}")
 
     def _split_edit(self, scene: Scene) -> Edit:

@@ -29,7 +29,7 @@ from studio.workflows.story import stories
 
 class SceneList(QListWidget):
     picked = Signal(int)
-    moved = Signal(int)  # the present scene's new number
+    moved = Signal(int)  # the current scene's new number
 
     def __init__(self) -> None:
         super().__init__()
@@ -96,7 +96,7 @@ class ScenesView(StoryView):
         self._empty = EmptyState(
             "film-strip",
             "No scene yet",
-            "A scene is text of its own, or a stretch of a chat.",
+            "A scene is text of its own, or a part of a chat.",
             button("From a chat…", commands.scenes_from_chat, "chats"),
             button("Write one", commands.new_scene, "plus"),
         )

@@ -138,7 +138,7 @@ def cautions(plan: ArcPlan, draft: ArcDraft) -> Iterator[str]:
         if f"arc {number}" in theirs and f"{plan.inputs.number}".startswith(f"{number}"):
             yield f"The key “arc {number}” of Arc {number} also fires on “arc {plan.inputs.number}”."
     if (words := word_count(draft.state)) > 2 * STATE_WORDS:
-        yield f"The state has {words:,} words and is sent on every turn. Trim it to about {STATE_WORDS}."
+        yield f"The state has {words:,} words and is sent on every turn. Shorten it to about {STATE_WORDS}."
 
 
 def bake(plan: ArcPlan, draft: ArcDraft, *, switch_on: bool = True, model: str = "") -> Baked:
@@ -163,7 +163,7 @@ def bake(plan: ArcPlan, draft: ArcDraft, *, switch_on: bool = True, model: str =
     report = (
         f"{done} “{state.label}”: {counted(word_count(draft.state), 'word')}.",
         f"Added “{log.label}”: {counted(word_count(draft.log), 'word')}, {counted(len(draft.keys), 'key')}.",
-        *(f"“{each}” seems to chat too, and so is no key." for each in plan.guessed_partners),
+        *(f"“{each}” seems to be a speaker, so it is not a key." for each in plan.guessed_partners),
         f"The book now has {counted(len(lorebook.entries) + (1 if plan.state else 2), 'entry')}.",
     )
     log = replace(log, carried=arc_mark.carrying(inputs.summary.digests))
@@ -179,7 +179,7 @@ def full_report(baked: Baked) -> list[str]:
 
 def warnings_for(plan: ArcPlan, draft: ArcDraft) -> list[str]:
     """Returns every warning at once, for a caller that cannot ask the user."""
-    revived = "The state entry was disabled or not constant. It is always on again."
+    revived = "The state entry was switched off or not constant. It is constant again."
     return [*plan.warnings, *([revived] if plan.state_is_off else []), *cautions(plan, draft)]
 
 

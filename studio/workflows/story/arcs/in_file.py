@@ -98,7 +98,7 @@ def _read(data: bytes, path: Path, name: str, notices: NoticeCollector) -> tuple
         raise wrong
     lorebook = contents.lorebooks[0]
     if isinstance(entries, Repeating):
-        raise FormatError("two entries stand under one number. Convert it with --to world-info to mend that.")
+        raise FormatError("two entries have the same number. Convert it with --to world-info to repair that.")
     indented = re.search(r'[\r\n]([ \t]+)"', text)
     return document, lorebook, len(indented[1].expandtabs(4)) if indented else None
 

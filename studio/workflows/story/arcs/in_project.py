@@ -59,12 +59,12 @@ def home_for(library: Library, name: str, *, for_character: bool, owner_id: str 
         setup, lorebook, done = (
             books.bind(library, book.id, tier, owner.id),
             library.lorebook(book.id),
-            "Bound",
+            "Bound the book “{book}” to {owner}.",
         )
     else:
         setup = books.add_book(library, safe_file_stem(f"{owner.name} Lore"), tier, owner.id)
-        lorebook, done = Lorebook(setup.first(Book)), "Created and bound"
-    report = (f"{done} the book “{lorebook.book.name}” to the {tier} {owner.name}.",) if setup.put else ()
+        lorebook, done = Lorebook(setup.first(Book)), "Created the book “{book}”, and bound it to {owner}."
+    report = (done.format(book=lorebook.book.name, owner=f"the {tier} {owner.name}"),) if setup.put else ()
     if not named:
         inside = replace(owner, book_id=lorebook.book.id) if isinstance(owner, Card) and not book else owner
         setup = Edit("", [inside]).then(setup)

@@ -55,7 +55,7 @@ def _story_named(library: Library, name: str | None, path: Path) -> Story:
     named = [each for each in stories if name is None or folded(each.name) == folded(name)]
     if len(named) == 1 or (named and name is not None):
         return next((each for each in named if each.name == name), named[0])
-    cause = "it holds several stories; choose one with --story" if named else f"it has no story “{name}”"
+    cause = "it has several stories; choose one with --story" if named else f"it has no story “{name}”"
     raise StudioError(f"{path.name}: {cause}. Its stories: {_listed([each.name for each in stories])}.")
 
 

@@ -41,10 +41,14 @@ def import_ledger(library: Library, contents: Contents, into: Story | None = Non
         rows = [_moved(each, home, entities[each.entity_id]) for each in given.changes_in(scene.id)]
         changes += _joined_changes(own.changes_in(scene_id), rows)
     added = sum(library.record(each.id) is None for each in changes)
-    news = f"Added {counted(added, 'change')} to" if added else "Every change was already in"
+    news = (
+        f"Added {counted(added, 'change')} to “{story.name}”."
+        if added
+        else f"Every change was already in “{story.name}”."
+    )
     return Edit(
         "import ledger", [story, *scenes, *entities.values(), *changes], origin=Origin.FILE
-    ), f"{news} “{story.name}”.{_untied(untied, has_chat=bool(own.line.chats))}"
+    ), f"{news}{_untied(untied, has_chat=bool(own.line.chats))}"
 
 
 def _untied(count: int, *, has_chat: bool) -> str:

@@ -25,7 +25,7 @@ def read_passages(path: Path) -> tuple[list[Passage], dict[str, str], Sequence[N
         contents = assign_speakers(registry.read_file(path, KnownNames()), KnownNames())
         chats, scenes, notices = contents.transcripts, [], contents.notices
     if not (chats or scenes):
-        raise StudioError(f"{shown_name(path)}: it holds no chat and no scene to search.")
+        raise StudioError(f"{shown_name(path)}: it has no chat and no scene to search.")
     passages = [passage for each in chats for passage in chat_passages(each.messages)]
     passages += (Passage(each.id, each.text, each.id) for each in scenes)
     named: list[Chat | Scene] = [*(each.chat for each in chats), *scenes]
