@@ -21,7 +21,7 @@ class Fault(Enum):
 
     REGEX = "has no regex keys, and reads one as plain text"
     BLANK = "finds a blank key, or one of nothing but signs, in nearly every message"
-    EDGE = "misses a key that does not begin and end with a letter from A to Z or a digit"
+    EDGE = "does not find a key that does not begin and end with a letter from A to Z or a digit"
     SIGNS = "deletes signs such as . ( ) _ from a key"
 
 

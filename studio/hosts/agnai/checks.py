@@ -37,7 +37,7 @@ def faulty_keys(item: CheckedEntry) -> Iterator[Problem]:
     for fault in dict.fromkeys(faults.values()):
         first, *others = keys = [key for key in faults if faults[key] is fault]
         message = f"{fault_sentence(first, fault)}."
-        message += f" The same goes for {listed(list(map(quoted, others)))}." if others else ""
+        message += f" The same is true of {listed(list(map(quoted, others)))}." if others else ""
         message += " The entry has no key that works there." if is_dead else ""
         fixes = [_use_parts(item, keys) if fault is not Fault.REGEX else None]
         fixes += [always_on(item)] if is_dead else remove_keys(item, keys)
@@ -45,7 +45,9 @@ def faulty_keys(item: CheckedEntry) -> Iterator[Problem]:
         yield item.problem(rule, message, fixes, fault.name.lower(), never_fires=is_dead)
     written = map(str.strip, item.entry.get(fields.KEYS))  # a regex that becomes a wildcard means it
     if questions := [key for key in written if key.endswith("?") and key not in faults]:
-        message = f"Agnai reads “?” as one more letter, so {quoted(questions[0])} misses the question."
+        message = (
+            f"Agnai reads “?” as one more letter, so {quoted(questions[0])} does not match the question."
+        )
         fixes = [_use_parts(item, questions), *remove_keys(item, questions)]
         yield item.problem(SIGNS_IN_KEY, message, fixes, "question")
 
@@ -109,7 +111,7 @@ def oversized(book: CheckedBook) -> Iterator[Problem]:
         if utf8_length(item.text) + 1 >= lore.budget and (tokens := lore.cost(item.loaded)) >= lore.budget:
             message = (
                 f"With {counted(tokens, 'token')} it never fits the budget of {lore.budget:,}: "
-                "it is cut, and so is every entry behind it."
+                "it is cut, and so is every entry after it."
             )
             fixes = [
                 shorten(item, int(len(item.text) * _MARGIN * lore.budget / tokens)),

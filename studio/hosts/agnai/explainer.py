@@ -42,7 +42,9 @@ class AgnaiMisses(NearMisses):
         if (fault := fault_of(key.text)) and fault in _REASONS:
             sentence = f"{fault_sentence(key.text, fault)}. It is {seen.where}"
             return Miss(_REASONS[fault], sentence, marks)
-        sentence = f"{self._word_at(seen)} {seen.where} misses {quoted(key.text)} because of whole words"
+        sentence = (
+            f"{self._word_at(seen)} {seen.where} does not match {quoted(key.text)} because of whole words"
+        )
         return Miss("whole-words", sentence, marks)
 
     def _as_written(self, key: LoadedKey) -> LoadedKey:
@@ -56,7 +58,7 @@ class AgnaiMisses(NearMisses):
         return self._why_scan_ended()
 
     def _why_scan_ended(self) -> str:
-        return "but Agnai has no recursion"
+        return "Agnai has no recursion"
 
 
 class Explainer:
@@ -127,8 +129,12 @@ class Explainer:
 
     def _cut_notes(self, item: ScanEntry) -> Iterator[str]:
         place, kept, budget = self._places[item], len(self._turn.fired), self._lore.budget
-        what = "it" if place == kept else "it and those cut before it,"
-        yield f"With {what} the count is {self._totals[place]:,}; it must stay below {budget:,}."
+        total = self._totals[place]
+        yield (
+            f"With it the count is {total:,}; it must stay below {budget:,}."
+            if place == kept
+            else f"With it and those cut before it, the count is {total:,}; it must stay below {budget:,}."
+        )
         yield "Higher priority goes first, and then the newer mention."
         if place > kept:
             yield f"{self._turn.ranked[kept].label} was the first not to fit; all after it are cut too."
@@ -140,6 +146,6 @@ def _entry_notes(item: ScanEntry) -> Iterator[str]:
     if item.priority != item.weight:
         yield (
             f"{QUIRK}its file gives it the priority {figure(item.priority)}, "
-            "which the budget goes by in place of its order."
+            "which the budget uses in place of its order."
         )
     yield from (f"Ignored here: Agnai {phrase}." for phrase in lacks(FEATURES, item.entry))

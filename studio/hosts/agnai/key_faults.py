@@ -17,7 +17,7 @@ def fault_sentence(key: str, fault: Fault) -> str:
             return f"Agnai has no regex keys, so {quoted(key)} does not match"
         case Fault.EDGE:
             return (
-                f"Agnai misses {quoted(key)}, because a key must begin and end with "
+                f"Agnai does not find {quoted(key)}, because a key must begin and end with "
                 "a letter from A to Z or a digit"
             )
         case Fault.BLANK:

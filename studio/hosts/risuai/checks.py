@@ -58,7 +58,7 @@ def regex_keys(item: CheckedEntry) -> Iterator[Problem]:
     message = f"RisuAI reads {first} as plain text, slashes included."
     if uses_regex:
         message = (
-            f"RisuAI takes the opening slash of {first} as part of the pattern, so it hardly ever matches."
+            f"RisuAI takes the opening slash of {first} as part of the pattern, so it almost never matches."
         )
         cause = "slash" if len(regexes) == len(written) else "mixed"
         message += " The entry’s plain keys never match." if cause == "mixed" else ""
@@ -110,8 +110,8 @@ def full_words(item: CheckedEntry) -> Iterator[Problem]:
         return
     if keys := [key for key in (*item.keys, *item.secondary) if " " in key or UNSPACED.search(key)]:
         message = (
-            f"Whole words is on, so RisuAI misses {listed(list(map(quoted, keys)))}."
-            " It takes a word to be all that stands between two spaces."
+            f"Whole words is on, so RisuAI does not find {listed(list(map(quoted, keys)))}."
+            " For it, a word is everything between two spaces."
         )
         is_in_text = read_rules(item.entry.get(fields.CONTENT)).full_words is not None
         fix = item.fix("Switch whole words off", (fields.WHOLE_WORDS, False))

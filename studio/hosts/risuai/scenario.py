@@ -42,7 +42,9 @@ def read_scenario(
 def _with_card(request: ReplayRequest, book: ScenarioBook) -> ReplayRequest:
     data = object_at(book.data, "data")
     if is_refused(data):
-        raise Refused(f"RisuAI refuses “{book.name}”: it lacks its extensions, an entry’s keys or an asset.")
+        raise Refused(
+            f"RisuAI refuses “{book.name}”: it is missing its extensions, an entry’s keys or an asset."
+        )
     written = object_at(data, BOOK)
     own = Book(
         name=book.name,
