@@ -6,6 +6,7 @@ from studio.analysis.scenarios.reader import scenario_from_json
 from studio.engine.links import LinkFinder
 from studio.engine.runtime import Runtime
 from studio.hosts.registry import host_of, run_replay
+from studio.hosts.risuai.settings import DEPTH as RISUAI_DEPTH
 from studio.lore.book import Lorebook
 
 WORDS = ["mill", "Mill", "miller", "old mill", "ferry", "灯台", "café", "{{char}}", "Maren", "rope"]
@@ -57,7 +58,8 @@ def on_host(request, host, **book_values):
     (bound,) = request.books
     book = replace(bound.lorebook.book, values={"recursive_scanning": True, **book_values})
     bound = replace(bound, lorebook=Lorebook(book, bound.lorebook.entries))
-    return replace(request, books=(bound,), profile=replace(request.profile, host=host))
+    settings = {**request.profile.settings, RISUAI_DEPTH.name: book_values.get("scan_depth", 2)}
+    return replace(request, books=(bound,), profile=replace(request.profile, host=host, settings=settings))
 
 
 def link_finder(request):

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from studio.formats.apps import risu
 from studio.formats.apps.app import ABSENT_KEYS, FOLDER_ROWS, KEPT
 from studio.formats.apps.writer import arranged, spelled_row
-from studio.formats.books.cleaning import is_number
+from studio.formats.books.cleaning import clean, is_number
 from studio.formats.books.dialects import CARD, EXTENSIONS, UID
 from studio.formats.books.entry_layout import without_kept
 from studio.formats.books.entry_writer import write_entry
@@ -45,6 +45,7 @@ _READ_IN_ROWS = frozenset({
 })  # fmt: skip
 _READ_IN_CARDS = frozenset({*CARD.top, *CARD.nested, "use_regex", "mode", CARD_PERCENT})
 _LAYOUT = ("format", "dialect", "keys", "kept", "extension_keys", "extension_kept", "was")
+_NUMBERS = (fields.PROBABILITY, fields.DELAY, fields.SCAN_DEPTH, fields.DEPTH, fields.ROLE)
 _BOOK_SETTINGS = ("scan_depth", "token_budget", "recursive_scanning")
 
 
@@ -138,6 +139,10 @@ def row_of(entry: Entry, kind: CardKind | None, *, is_shut_off: bool) -> Row:
     source = source_data(entry, is_in_card=kind is not None)
     if RAW_ROW in source:
         return dict(source[RAW_ROW])
+    # A scenario for SillyTavern may hold numbers as text, which an import would repair.
+    odd = (each for each in _NUMBERS if isinstance(entry.values.get(each.name), str | list | dict))
+    if repairs := {each.name: clean(each, entry.values[each.name]).value for each in odd}:
+        entry = replace(entry, values={**entry.values, **repairs})
     changes = {fields.DISABLED.name: True} if is_shut_off else {}
     if kind is None:
         old = object_at(source.get("ours"), _NAME)

@@ -32,14 +32,14 @@ from studio.hosts.risuai.scan import CHANCE, CHILD, TEST, RisuChat, Stop, Turn
 from studio.lore import fields
 from studio.lore.keys import looks_like_regex
 
-QUIRK = "RisuAI quirk: "
+QUIRK = "Unusual rule in RisuAI: "
 _STOPS = {
     DELAY: ("delay", "Waits until the chat has {number} messages; it has {length}"),
     EVERY: ("every", "Fires only when the count of messages is a multiple of {number}; it is {length}"),
     GREETING: ("greeting", "Fires only with greeting {number}"),
     CHANCE: ("probability", "Lost its {number}% roll"),
     ONCE: ("matched-before", "Fires only once, and has matched before"),
-    DONT_ACTIVATE: ("decorator-off", "Held back by @@dont_activate"),
+    DONT_ACTIVATE: ("decorator-off", "Blocked by @@dont_activate"),
     CHILD: ("child", "A child entry fires only in place of an earlier one that has not matched"),
 }
 
@@ -75,7 +75,7 @@ class RisuMisses(NearMisses):
         miss = super()._said_too_early(key)
         if miss and self.window.stop < self.depth:
             scanned = counted(len(self.window), "message")
-            return miss._replace(sentence=f"{miss.sentence}, but in so short a chat RisuAI scans {scanned}")
+            return miss._replace(sentence=f"{miss.sentence}. In a chat this short, RisuAI scans {scanned}")
         return miss
 
     def _scan_of_line(self, line: int) -> Scanned:
@@ -85,7 +85,7 @@ class RisuMisses(NearMisses):
         return self._why_scan_ended() if source in self._turn.feeders else super()._why_unread(source)
 
     def _why_scan_ended(self) -> str:
-        return "but only the chat can fire this entry"
+        return "Only the chat can fire this entry"
 
 
 class Explainer:
@@ -140,7 +140,7 @@ class Explainer:
         if item in turn.borrowed:
             return Outcome.FIRED, "child", f"Stands in for {turn.source(item).label}"
         if item.is_always_active:
-            return Outcome.FIRED, "constant", "Always on"
+            return Outcome.FIRED, "constant", "Constant"
         if turn.forced.get(item) == ACTIVATE:
             return Outcome.FIRED, "decorator-on", "Forced on by @@activate"
         cause = self._cause(item)
@@ -156,8 +156,8 @@ class Explainer:
         if test is Test.NEEDED:
             return "secondary-keys", f"Also needs {listed(names, 'or')}"
         if test is Test.EXCLUDED_TOGETHER and not item.uses_regex:
-            return "secondary-keys", f"Ruled out by {listed(names)} in every scanned text"
-        return "secondary-keys", f"Ruled out by {self._scanned(item).locate(*keys) or names[0]}"
+            return "secondary-keys", f"Blocked by {listed(names)} in every scanned text"
+        return "secondary-keys", f"Blocked by {self._scanned(item).locate(*keys) or names[0]}"
 
     def _evidence(self, item: ScanEntry, outcome: Outcome) -> Iterator[str]:
         turn, rules = self._turn, self._turn.source(item).rules
@@ -258,7 +258,7 @@ def _why_off(item: ScanEntry) -> Miss:
 def _entry_notes(item: ScanEntry) -> Iterator[str]:
     yield from item.key_problems()
     if item.is_on and not item.lorebook.is_on(item.entry):
-        yield f"{QUIRK}it ignores the switch in a card. After any edit, an export holds the entry back."
+        yield f"{QUIRK}it ignores the switch in a card. After any edit, an export blocks the entry."
     yield from (
         f"RisuAI {phrase}." for phrase in (*lacks(item.features, item.entry), *lesser_rules(item.entry))
     )
