@@ -6,7 +6,7 @@ import pytest
 from studio.checks.findings import gather
 from studio.checks.problem import Rule
 from studio.checks.run import MODULES, find_problems
-from studio.checks.story import ledger_checks
+from studio.checks.story import ledger_checks, outrun_lore, prose_checks
 from studio.engine.javascript.regex import parse_regex
 from studio.hosts.registry import HOSTS, host_of
 from studio.lore.book import Book, Folder
@@ -29,7 +29,7 @@ def check(library):
 
 
 def all_rules():
-    modules = (*MODULES, *(host.checks for host in HOSTS.values()))
+    modules = (*MODULES, ledger_checks, prose_checks, outrun_lore, *(host.checks for host in HOSTS.values()))
     return {each for module in modules for each in vars(module).values() if isinstance(each, Rule)}
 
 
