@@ -28,8 +28,12 @@ def check(library):
     return find_problems(host_of(resolved.profile), checking.check_request(library, resolved, "estimate"))
 
 
+# Their fixes are tried in test_ledger_slips.py and test_story_checker.py.
+STORY_MODULES = (ledger_checks, prose_checks, outrun_lore)
+
+
 def all_rules():
-    modules = (*MODULES, ledger_checks, prose_checks, outrun_lore, *(host.checks for host in HOSTS.values()))
+    modules = (*MODULES, *STORY_MODULES, *(host.checks for host in HOSTS.values()))
     return {each for module in modules for each in vars(module).values() if isinstance(each, Rule)}
 
 
@@ -237,7 +241,11 @@ def test_each_fix_of_a_wider_fault_clears_it(rule, records):
 
 
 def test_the_fixes_of_every_rule_of_lore_are_tried():
-    ledger = {each.name for each in vars(ledger_checks).values() if isinstance(each, Rule)}
+    ledger = {
+        each.name
+        for each in (value for module in STORY_MODULES for value in vars(module).values())
+        if isinstance(each, Rule)
+    }
     untried = {rule.name for rule in all_rules()} - {
         rule for rule, _ in (*FAULTS, *WIDER_FAULTS, *AGNAI_FAULTS)
     }
