@@ -73,7 +73,8 @@ def language_of(texts: Iterable[str]) -> str:
     import wordfreq
 
     best = max(sorted(wordfreq.available_languages(_LIST)), key=share)
-    is_clear = len(_top_words(best).intersection(words)) >= 3  # a name or two can be another language's words
+    # An English name or two can be another language's words.
+    is_clear = len(_top_words(best).intersection(words)) >= 3 or not any(map(str.isascii, words))
     return str(best) if is_clear and share(best) > max(0.15, 1.5 * share(ENGLISH)) else ENGLISH
 
 
