@@ -24,6 +24,7 @@ LATE_IMPORTS = (
     "huggingface_hub:get_token",
     "huggingface_hub:hf_hub_url",
     "huggingface_hub:try_to_load_from_cache",
+    "mammoth:convert_to_html",
     "markdown_it:MarkdownIt",
     "onnxruntime:InferenceSession",
     "PIL.WebPImagePlugin:WebPImageFile",

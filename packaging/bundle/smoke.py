@@ -25,6 +25,7 @@ def smoke_test(program: Sequence[str | Path], vocabularies: Sequence[str] = ()) 
     with tempfile.TemporaryDirectory() as folder:
         trial = _Trial(program, Path(folder))
         trial.try_commands(vocabularies)
+        trial.try_word_lists_and_readers()
         trial.try_window()
 
 
@@ -52,6 +53,17 @@ class _Trial:
         for name in ("estimate", *vocabularies):
             replay = self._json("simulate", "birds.lore", "--chat", "chat.jsonl", "--tokenizer", name)
             _expect(replay["turns"][0]["fired"] == ["birds.0"], f"simulate fires the entry, with {name}")
+
+    def try_word_lists_and_readers(self) -> None:
+        """These need data files or late imports, which a bundle may lack."""
+        (self._folder / "notes.html").write_text("<h1>Heron</h1><p>Grey.</p><h1>Otter</h1><p>Brown.</p>")
+        _expect("Otter" in self._run("list", "notes.html").stdout, "list reads a document")
+        (hits,) = self._json("recall", "chat.jsonl", "--for", "herons")
+        _expect(hits[0]["message"] == 1, "recall stems words")
+        (self._folder / "wish.jsonl").write_text('{"messages": 1, "entry": "birds.0", "fires": false}')
+        wishes = ("--chat", "chat.jsonl", "--expect", "wish.jsonl", "--tokenizer", "estimate")
+        self._run("tune", "birds.json", *wishes, "--out", "tuned.json")
+        _expect((self._folder / "tuned.json").is_file(), "tune meets an expectation")
 
     def try_window(self) -> None:
         report = self._folder / "window.json"
