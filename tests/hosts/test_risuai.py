@@ -122,6 +122,11 @@ def test_an_entry_that_is_off_fires_only_in_a_card_that_goes_back_unchanged(tmp_
     )[0][0]
 
 
+def test_a_lorebooks_own_decorators_count_until_they_are_edited(tmp_path):
+    row = {"key": "the mill", "insertorder": 1, "comment": "Mill", "content": "@@match_full_word\nText"}
+    assert turns_of(from_file(tmp_path, {"type": "risu", "data": [row]}, BELL)) == [([], {})]
+
+
 def test_a_saved_scenario_gives_the_same_answer_and_holds_no_notes(tmp_path):
     row = {"key": "weir", "insertorder": 1, "content": "@@depth 1\nText", "id": "a", "note": "Private words"}
     rows = [row, row | {"mode": "child", "key": "x", "content": ""}]

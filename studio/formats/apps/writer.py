@@ -40,7 +40,7 @@ ROW_ID = "row_id"  # among the values that `App.spell` gets: a UUID for a row th
 _AS_WORLD_INFO = Target("", WORLD_INFO)
 _OWN_KEYS = {slot.key for slot in WORLD_INFO.own.values()}
 _GONE = object()  # stands for a key that the old row lacked
-_EXTRA_FIELDS = [each for each in fields.ENTRY_FIELDS if each is not fields.ADD_MEMO]
+EXTRA_FIELDS = [each for each in fields.ENTRY_FIELDS if each is not fields.ADD_MEMO]
 
 
 @dataclass(frozen=True)
@@ -154,7 +154,7 @@ def _by_folder(entries: Sequence[Entry]) -> list[str]:
 
 
 def _row(app: App, entry: Entry, marks: JsonObject) -> dict[str, Any]:
-    values = {each.name: entry.get(each) for each in _EXTRA_FIELDS}
+    values = {each.name: entry.get(each) for each in EXTRA_FIELDS}
     if marks.get("enabled"):
         values[fields.DISABLED.name] = True
     row = spelled_row(app, values, _kept_of(app, entry), stable_uuid(entry.id))

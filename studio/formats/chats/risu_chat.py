@@ -75,15 +75,19 @@ def _transcript(chat: Chat, items: list[Any], source: OpenedFile) -> Transcript:
         Message(
             chat_id=chat.id,
             place=place,
-            name=text_at(each, "name") or ("" if each.get("role") == "user" else character),
+            name=text_at(each, "name") or ("" if _is_users(each) else character),
             text=each["data"],
-            is_user=each.get("role") == "user",
+            is_user=_is_users(each),
             hidden=bool(each.get("isComment")),  # such as the note that a branch begins here
             carried={"mes": each["data"]},
         )
         for place, each in enumerate(kept)
     )
     return Transcript(chat, tuple(messages))
+
+
+def _is_users(message: dict[str, Any]) -> bool:
+    return text_at(message, "role").strip().lower() == "user"
 
 
 def _read_turns(source: OpenedFile) -> Contents:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from studio.formats.apps import risu
 from studio.formats.apps.app import ABSENT_KEYS, FOLDER_ROWS, KEPT
-from studio.formats.apps.writer import arranged, spelled_row
+from studio.formats.apps.writer import EXTRA_FIELDS, arranged, spelled_row
 from studio.formats.books.cleaning import clean, is_number
 from studio.formats.books.dialects import CARD, EXTENSIONS, UID
 from studio.formats.books.entry_layout import without_kept
@@ -146,7 +146,8 @@ def row_of(entry: Entry, kind: CardKind | None, *, is_shut_off: bool) -> Row:
     changes = {fields.DISABLED.name: True} if is_shut_off else {}
     if kind is None:
         old = object_at(source.get("ours"), _NAME)
-        return risu.put_together(spelled_row(risu.APP, {**entry.values, **changes}, old, ""))
+        values = {each.name: entry.get(each) for each in EXTRA_FIELDS} if old else entry.values
+        return risu.put_together(spelled_row(risu.APP, {**values, **changes}, old, ""))
     written = _card_entry(entry, changes, kind)
     return row_from_card(
         written if kind.is_as_read else with_lines(written, entry.values if kind.is_archive else None)

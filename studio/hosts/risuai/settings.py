@@ -29,7 +29,12 @@ DEPTH: Field[float] = _setting(
     "How many recent messages to search, if the character does not say.",
 )
 BUDGET: Field[float] = _setting(
-    "budget", Kind.NUMBER, 800, "Lore tokens", "The budget, if the character has none of its own."
+    "budget",
+    Kind.NUMBER,
+    800,
+    "Lore tokens",
+    "The budget, if the character has none of its own.",
+    limits=(1, 1_000_000),
 )
 OWN_DEPTH: Field[float | None] = _own(
     "depth", Kind.OPTIONAL_NUMBER, "Character’s scan depth", "Replaces the scan depth for this character."

@@ -65,7 +65,9 @@ class BudgetDialog(Dialog):
     def _refresh(self) -> None:
         profile, budget = self._session.resolved.profile, budget_now(self._session)
         for field, editor in self.editors.items():
-            editor.show_value(profile.get(field) if field.world_info else getattr(profile, field.name))
+            editor.show_value(
+                profile.get(field) if field in self._host.settings else getattr(profile, field.name)
+            )
         if self.book_form:
             self.book_form.refresh()
         self.total.setText(budget_text(budget))

@@ -39,3 +39,16 @@ def test_tervas_budget_is_the_books(studio):
         "Budget: 50 tokens",
         50,
     )
+
+
+def test_risuais_budget_is_its_own_setting(studio):
+    studio.simulate("Oda and Pim")
+    studio.session.apply(change_profile(replace(studio.session.resolved.profile, host="risuai"), "host"))
+    studio.trigger("Budget")
+    dialog = studio.dialog(BudgetDialog)
+    next(iter(dialog.editors.values())).control.setValue(50)
+    assert (dialog.total.text(), studio.settle().replays.overview.turns[0].budget) == (
+        "Budget: 50 tokens",
+        50,
+    )
+    assert "percentage" not in dialog.reason.text()
