@@ -62,7 +62,7 @@ GREETING: Field[float] = _setting(
     "For @@is_greeting: 0 is the first message, 1 the first alternate.",
 )
 AS_CHARX: Field[bool] = _setting(
-    "as_charx", Kind.SWITCH, False, "Export the card as CHARX",
+    "as_charx", Kind.SWITCH, False, "Replay the card as a CHARX",
     "When off, RisuAI gets the kind of card that was imported. A CHARX keeps more rules than a PNG.",
 )  # fmt: skip
 SETTINGS = (DEPTH, BUDGET, OWN_DEPTH, OWN_BUDGET, RECURSIVE, FULL_WORDS, GREETING, AS_CHARX)
