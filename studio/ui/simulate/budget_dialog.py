@@ -75,6 +75,8 @@ class BudgetDialog(Dialog):
             self.reason.setText("The fixed budget is used. It is only for replays here, and is not exported.")
         elif self.book_form:
             self.reason.setText("It comes from the settings of a book.")
+        elif "context" not in self._host.options:
+            self.reason.setText("It comes from the settings below.")
         else:
             self.reason.setText("It is the percentage of the prompt size, or the cap if that is lower.")
         self._show_effect()
