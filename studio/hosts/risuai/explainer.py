@@ -138,7 +138,7 @@ class Explainer:
         if turn.forced.get(item) == KEEP:
             return Outcome.STICKY, "sticky", "Stays on, because it has matched before"
         if item in turn.borrowed:
-            return Outcome.FIRED, "child", f"Stands in for {turn.source(item).label}"
+            return Outcome.FIRED, "child", f"Fires in place of {turn.source(item).label}"
         if item.is_always_active:
             return Outcome.FIRED, "constant", "Constant"
         if turn.forced.get(item) == ACTIVATE:
