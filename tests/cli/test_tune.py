@@ -85,3 +85,17 @@ def test_other_kinds_of_source_come_back_as_they_were(cli, tune, tmp_path, name,
     assert tune(WISH | {"entry": f"realm.{uid}"}, source=made, out=f"new-{made}").code == 0
     keys = {each["uid"]: each["keys"] for each in cli("list", f"new-{made}", "--json").json}
     assert keys == {each["uid"]: each["keys"] for each in listed} | {uid: ["lighthouse"]}
+
+
+def test_tunes_keys_and_the_budget_for_agnai(tune, cli, tmp_path):
+    rows = [
+        {"name": name, "entry": "It is old. " * 5, "keywords": [key], "priority": order, "weight": order}
+        for name, key, order in (("Light", "lighthuose", 1), ("Guide", "hel*", 5))
+    ]
+    put(tmp_path, {"realm.json": {"kind": "memory", "name": "realm", "entries": rows}})
+    options = ("--host", "agnai", "--budget", "25")
+    assert tune(WISH | {"entry": "realm.0"}, more=options).json["unmet"] == []
+    replayed = cli(
+        "simulate", "tuned.json", "--chat", "chat.jsonl", "--tokenizer", "estimate", "--json", *options
+    )
+    assert replayed.json["turns"][0]["fired"] == ["tuned.0"]

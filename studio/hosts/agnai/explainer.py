@@ -81,7 +81,9 @@ class Explainer:
         assert cause is not None
         outcome, reason, sentence = Outcome.FIRED, "key", str(cause)
         if self._lore.index.keys([cause.key], False, True)[0].matches_any_word:
-            sentence = f"Its key {cause.words} matches any word"
+            sentence = (
+                f"Its key {cause.words} matches any word" if cause.key else "Its blank key matches any word"
+            )
         if place >= kept:
             outcome, reason = Outcome.CUT, "over-budget" if place == kept else "after-overflow"
             sentence = f"Cut: {counted(self._totals[place] - self._lore.budget + 1, 'token')} over"

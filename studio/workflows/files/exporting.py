@@ -8,6 +8,7 @@ from pathlib import Path
 
 from studio.common.errors import Notice, StudioError
 from studio.formats import registry
+from studio.formats.apps import agnai_card
 from studio.formats.books import world_info
 from studio.formats.books.writer import written_name
 from studio.formats.cards.writer import linked_world
@@ -103,7 +104,7 @@ class ExportPlan:
         else:
             was_there = self.path.exists()
             notices += tuple(map(Notice, kept_in(replace_file(self.path, rendered.data, self._source))))
-            if self.format.holds_card and self.format.holds_book:
+            if self.format.holds_card and self.format.holds_book and self.format is not agnai_card.FORMAT:
                 notices += write_linked_world(self.export, self.path, self._source, is_update=was_there)
         link = FileLink(
             subject_id=self.subject_id,

@@ -3,6 +3,7 @@ from dataclasses import replace
 from PySide6.QtCore import QPoint
 
 from studio.formats.sillytavern.scan_settings import BUDGET_CAP, BUDGET_PERCENT
+from studio.hosts.agnai.settings import LIMIT
 from studio.ui.simulate.budget_dialog import BudgetDialog
 from studio.ui.simulate.settings.attributes import FIXED_BUDGET, PROMPT_SIZE
 from studio.workflows.simulate.profiles import change_profile
@@ -52,3 +53,13 @@ def test_risuais_budget_is_its_own_setting(studio):
         50,
     )
     assert "percentage" not in dialog.reason.text()
+
+
+def test_agnais_budget_is_a_setting_of_the_profile(studio):
+    studio.simulate("Oda and Pim")
+    studio.session.apply(change_profile(replace(studio.session.resolved.profile, host="agnai"), "host"))
+    studio.trigger("Budget")
+    dialog = studio.dialog(BudgetDialog)
+    assert (dialog.total.text(), list(dialog.editors)) == ("Budget: 500 tokens", [LIMIT, FIXED_BUDGET])
+    dialog.editors[LIMIT].control.setValue(50)
+    assert studio.settle().replays.overview.turns[0].budget == 50
