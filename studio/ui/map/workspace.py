@@ -8,7 +8,9 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from studio.common.english import counted, one_line
 from studio.engine.request import ReplayRequest
+from studio.hosts.registry import host_of
 from studio.lore.entry import Entry
+from studio.lore.features import Feature
 from studio.ui.core.latest_job import LatestJob
 from studio.ui.core.session import Session, ViewState
 from studio.ui.live.results import LiveResults
@@ -161,7 +163,7 @@ class MapWorkspace(QWidget):
         self._show_summary(scene)
 
     def _show_summary(self, scene: MapView) -> None:
-        graph = self._map_data.graph
+        graph, host = self._map_data.graph, host_of(self._session.resolved.profile)
         linked = f"{len(self._map_data.chart.cells):,} of {counted(len(graph.entry_ids), 'entry')} linked"
         is_alone = self.scope.is_focused and len(scene.nodes) == 1
         self.summary.setText(
@@ -172,6 +174,9 @@ class MapWorkspace(QWidget):
         self.cycles.setVisible(bool(graph.cycles))
         if scene.edges or (scene.nodes and graph.recursive and self.scope.is_focused):
             self._pages.setCurrentWidget(self.canvas)
+        elif Feature.RECURSION_SWITCHES not in host.features:
+            advice = "Tick Mentions to see which entries name each other."
+            self._say("link-break", f"{host.label} has no recursion", advice)
         elif not graph.recursive:
             advice = (
                 "Switch it on under Simulate ▸ Profile settings, "

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from PySide6.QtCore import QPoint, Qt
 
 from studio.engine.results import Outcome
@@ -94,6 +96,9 @@ def test_exploring_the_map(studio):
     studio.trigger("Map")
     studio.settle()
     assert workspace.empty.isVisible() and workspace.empty.title.text() == "Recursion is off"
+    studio.session.apply(Edit("choose a host", [replace(studio.session.resolved.profile, host="agnai")]))
+    studio.settle()
+    assert workspace.empty.title.text() == "Agnai has no recursion"
 
 
 def test_the_map_opens_on_the_selected_book(mill):
