@@ -16,6 +16,7 @@ _LICENCE_FILE = re.compile(r"(licen[cs]e|copying|notice|thirdpartynotices)(?!.*\
 _SHARED_TEXT = re.compile(r"/usr/share/common-licenses/[\w.+-]*\w")
 # These wheels carry no licence text.
 _STANDARD_TEXTS = {
+    "cobble": ("cobble",),
     "flatbuffers": ("Apache-2.0",),
     "pyside6_essentials": ("Qt", "LGPL-3.0", "GPL-3.0"),
     "sentencepiece": ("Apache-2.0",),

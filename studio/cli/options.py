@@ -145,7 +145,7 @@ def host_option(default: str, *, is_passed: bool = True) -> Callable[[Command], 
             from studio.formats.notes.choices import choosing
             from studio.formats.terva.writer import FORMAT
 
-            with choosing(is_terva=host == FORMAT.name):
+            with choosing(as_lore=host == FORMAT.name):
                 return command(**options, **({"host": host} if is_passed else {}))
 
         text = f"Whose rules to follow. Default: {default}."

@@ -124,7 +124,7 @@ BOMB = "a0: &a0 [x, x, x, x, x, x, x, x]\n" + "".join(
 )
 def test_a_rejected_file_is_imported_off_and_exported_whole_and_valid(tmp_path, yaml, error, kept):
     folder = put(tmp_path / "in", {"moth.md": f"---\n{yaml}\n---\nDust"})
-    with choosing(is_terva=True):
+    with choosing(as_lore=True):
         contents = registry.read_file(folder)
     assert error in str(contents.notices[0]) and "moth.md" in str(contents.notices[0])
     assert not contents.lorebooks[0].is_on(contents.lorebooks[0].entries[0])

@@ -26,7 +26,7 @@ class Cut(StrEnum):
 class Choices:
     cut: Cut | None = None  # any cut also says that the source is notes, and no chat or lore folder
     is_chat: bool = False  # for a text that could be a glossary too
-    is_terva: bool = False  # every folder is terva's lore
+    as_lore: bool = False  # every folder is terva's lore
     progress: Progress = field(default_factory=Progress)
 
 

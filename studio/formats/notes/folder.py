@@ -46,7 +46,7 @@ class Listing(NamedTuple):
 
 
 def is_notes_folder(root: Path) -> bool:
-    if choices().is_terva or (choices().cut is None and is_lore(root)):
+    if choices().as_lore or (choices().cut is None and is_lore(root)):
         return False
     listing = list_notes(root)
     return bool(listing.notes or listing.templates)

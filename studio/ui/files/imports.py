@@ -92,7 +92,7 @@ class Imports:
         self, paths: Sequence[Path], encoding: str | None = None, *, even_if_known: bool, **choices: Any
     ) -> None:
         session = self._session
-        recipes = {} if even_if_known or choices.get("is_terva") else stored_recipes(session.library, paths)
+        recipes = {} if even_if_known or choices.get("as_lore") else stored_recipes(session.library, paths)
         is_settled = choices or len(recipes) == len(paths) == 1
         if not is_settled and await asyncio.to_thread(are_many, paths):
             await self._import_many(paths, even_if_known=even_if_known)

@@ -16,8 +16,8 @@ def install(shell: Shell) -> None:
         shell.provide(Exports(shell.session, shell)),
     )
     cards = partial(imports.ask_folder, "Import a folder of cards")
-    terva = partial(imports.ask_folder, "Import a terva lore folder, or a workspace", is_terva=True)
-    notes = partial(imports.ask_folder, "Import a folder of Markdown notes", is_terva=False)
+    terva = partial(imports.ask_folder, "Import a terva lore folder, or a workspace", as_lore=True)
+    notes = partial(imports.ask_folder, "Import a folder of Markdown notes", as_lore=False)
     linked = shell.provide(LinkedFolders(shell, imports.review))
     export, publish = lambda: exports.ask(subject_id() or ""), lambda: exports.publish(subject_id() or "")
     add("files.import", "&Import…", imports.ask, "download-simple", "Ctrl+I")

@@ -41,15 +41,15 @@ def test_what_is_imported_what_fails_and_what_is_passed_over(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("files", "is_terva"),
+    ("files", "as_lore"),
     [
         ({"ships/mill.md": LORE_FILE, "map.png": PICTURE}, True),
         ({".terva/lore/mill.md": LORE_FILE, "package.json": {}}, True),
         ({"ada.json": card(), "README.md": b"Cards", "notes.md": b"---\ntitle: Mine\n---"}, False),
     ],
 )
-def test_a_folder_of_terva_lore_is_one_book(tmp_path, files, is_terva):
-    assert are_many([filled(tmp_path, files)]) != is_terva
+def test_a_folder_of_terva_lore_is_one_book(tmp_path, files, as_lore):
+    assert are_many([filled(tmp_path, files)]) != as_lore
 
 
 def test_spreadsheets_in_a_folder_are_read_and_a_broken_one_is_named(tmp_path):
