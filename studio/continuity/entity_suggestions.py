@@ -2,19 +2,20 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from studio.common.word_frequency import ENGLISH, commonness, is_everyday
+from studio.continuity.entity_kinds import guess_kind
 from studio.continuity.ledger import Ledger, by_name, distinct, folded
 from studio.continuity.prose.language import english
-from studio.continuity.prose.names import Mention, Names
+from studio.continuity.prose.names import Names
 from studio.continuity.prose.timeline import Passage
 from studio.continuity.records import Category, Entity, EntityKind
 
 _CAPITALISED = re.compile(r"\b[^\W\d_a-z][^\W\d_]{2,}\b")
-_ARTICLE = r"(?:the|an?) "
 _LONGEST_NAME = 4  # words
 _RARE = 3.6  # on the scale of word frequencies
 
@@ -46,15 +47,22 @@ def speakers(story_id: str, names: Iterable[str], entities: Sequence[Entity]) ->
 
 
 def suggestions(
-    story_id: str, passages: Sequence[Passage], entities: Sequence[Entity], sources: Iterable[Source]
+    story_id: str,
+    passages: Sequence[Passage],
+    entities: Sequence[Entity],
+    sources: Iterable[Source],
+    checkpoint: Callable[[], None] = lambda: None,
 ) -> list[Suggestion]:
     first = {passage.speaker: at for at, passage in reversed(list(enumerate(passages)))}
     first = {" ".join(name.split()): at for name, at in first.items()}
     speaking = speakers(story_id, sorted(first, key=first.__getitem__), entities)
     found = [Suggestion(each, "", first[each.name]) for each in speaking]
-    found += _from_sources(story_id, passages, [*entities, *speaking], sources)
+    found += _from_sources(story_id, passages, [*entities, *speaking], sources, checkpoint)
     taken = by_name([*entities, *(each.entity for each in found)])
-    return [*found, *(each for each in _short_forms(passages, entities) if folded(each.alias) not in taken)]
+    return [
+        *found,
+        *(each for each in _short_forms(passages, entities, checkpoint) if folded(each.alias) not in taken),
+    ]
 
 
 def kinds_of_values(ledger: Ledger) -> dict[str, EntityKind]:
@@ -64,7 +72,11 @@ def kinds_of_values(ledger: Ledger) -> dict[str, EntityKind]:
 
 
 def _from_sources(
-    story_id: str, passages: Sequence[Passage], entities: Sequence[Entity], sources: Iterable[Source]
+    story_id: str,
+    passages: Sequence[Passage],
+    entities: Sequence[Entity],
+    sources: Iterable[Source],
+    checkpoint: Callable[[], None],
 ) -> Iterator[Suggestion]:
     known, linked = Names(entities), {each.entry_id for each in entities} - {None}
     possible: dict[str, Entity] = {}  # by folded name
@@ -85,14 +97,20 @@ def _from_sources(
     unparted = [replace(each, kind=EntityKind.OBJECT) if each.entry_id else each for each in by_id.values()]
     names_to_find, seen = Names([*entities, *unparted]), defaultdict(list)
     for at, passage in enumerate(passages):
+        checkpoint()
         for mention in names_to_find.mentions(passage.text):
             if mention.entity_id in by_id:
                 seen[mention.entity_id].append((at, mention))
     for entity_id, places in seen.items():
         entity, (at, mention) = by_id[entity_id], places[0]
         uses = [(passages[row].text, each) for row, each in places[:50]]
-        if guessed := _kind(entity, described[entity_id], uses) if entity.entry_id else entity.kind:
-            yield Suggestion(replace(entity, kind=guessed), "", at, mention.start, mention.end)
+        kind = (
+            guess_kind(bare(entity.name), described[entity_id].text, uses) if entity.entry_id else entity.kind
+        )
+        written = passages[at].text[mention.start : mention.end]
+        name = written if written.istitle() and written.lower() == entity.name else entity.name
+        if kind:
+            yield Suggestion(replace(entity, name=name, kind=kind), "", at, mention.start, mention.end)
 
 
 def _names_of(source: Source) -> list[str]:
@@ -113,27 +131,14 @@ def bare(name: str) -> str:
     return folded(name).removeprefix("the ")
 
 
-def _kind(entity: Entity, source: Source, uses: Sequence[tuple[str, Mention]]) -> EntityKind | None:
-    """Guesses from its entry, and the words before its mentions. One word in lower case is only a topic."""
-    language, words = english(), bare(entity.name).split()
-    is_proper = any(not text[each.start].islower() for text, each in uses)
-    if len(words) == 1 and not is_proper:
-        return None
-    befores = [text[max(each.start - 16, 0) : each.start].lower() for text, each in uses]
-
-    def mostly_after(pattern: str) -> bool:
-        return 2 * sum(bool(re.search(rf"\b{pattern}\Z", each)) for each in befores) >= len(befores)
-
-    within, about = "|".join(sorted(language.words["within"])), re.findall(r"\w+", source.text[:600].lower())
-    is_person = not language.words["third_person"].isdisjoint(about)
-    if language.is_place(words[-1]) or mostly_after(rf"(?:{within}) (?:{_ARTICLE})?"):
-        return EntityKind.PLACE
-    if is_proper and is_person and not mostly_after(_ARTICLE):
-        return EntityKind.CHARACTER
-    return EntityKind.PLACE if any(map(language.is_place, about[:12])) else EntityKind.OBJECT
+@lru_cache(maxsize=16_384)
+def _capitalised(text: str) -> list[re.Match[str]]:
+    return [each for each in _CAPITALISED.finditer(text) if each[0].istitle()]
 
 
-def _short_forms(passages: Sequence[Passage], entities: Sequence[Entity]) -> Iterator[Suggestion]:
+def _short_forms(
+    passages: Sequence[Passage], entities: Sequence[Entity], checkpoint: Callable[[], None]
+) -> Iterator[Suggestion]:
     """Finds capitalised words that begin a part of one character's name, and of no other's."""
     owners: defaultdict[str, dict[str, Entity]] = defaultdict(dict)
     parts, titles = set[str](), english().words["titles"]
@@ -144,9 +149,10 @@ def _short_forms(passages: Sequence[Passage], entities: Sequence[Entity]) -> Ite
                 owners[part[:length]][entity.id] = entity
     taken, first, uses = by_name(entities), dict[str, Suggestion](), Counter[str]()
     for at, passage in enumerate(passages):
-        for word in _CAPITALISED.finditer(passage.text):
+        checkpoint()
+        for word in _capitalised(passage.text):
             short = word[0].casefold()
-            if len(owners.get(short, ())) != 1 or short in taken or not word[0].istitle():
+            if short in taken or len(owners.get(short, ())) != 1:
                 continue
             (entity,) = owners[short].values()
             around = passage.text[max(word.start() - len(entity.name), 0) : word.end() + len(entity.name)]

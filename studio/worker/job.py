@@ -45,6 +45,10 @@ class JobContext:
             self.kept[name] = key, make()
         return cast(T, self.kept[name][1])
 
+    def checkpoint(self) -> None:
+        """Stops a cancelled job here, and lets a background job give way to others."""
+        self._runtime.checkpoint()
+
     def run_to_the_end(self) -> None:
         """From here on the job cannot be stopped, as if its `can_stop` were false."""
         self._runtime.run_to_the_end()

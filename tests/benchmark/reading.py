@@ -52,5 +52,10 @@ def scrolling_and_accepting():
             await until(lambda: job.is_current)
             waits.append(time.perf_counter() - started)
         report("From accepting a proposal to the next", milliseconds(waits))
+        oda = Entity(story_id=things[0].story_id, name="Oda")
+        started = time.perf_counter()
+        await shell.session.apply(Edit("", [oda]))
+        await until(lambda: oda.id in view.margin.names.by_id and job.is_current)
+        report("From adding a name to the next proposal", milliseconds([time.perf_counter() - started]))
 
     run_in_window("1000x200 estimate", measure)

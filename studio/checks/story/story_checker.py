@@ -9,7 +9,7 @@ from studio.checks.story.ledger_checks import ledger_contradictions
 from studio.checks.story.outrun_lore import OutrunLore
 from studio.checks.story.prose_checks import slip_problem
 from studio.continuity.ledger import Ledger
-from studio.continuity.prose.reader import Reader
+from studio.continuity.prose.reader import ParsedProse, Reader
 from studio.continuity.prose.slips import slips_at
 from studio.continuity.prose.standing import Standing
 from studio.continuity.prose.timeline import Passage, Timeline, numbered_timeline, story_timeline
@@ -31,6 +31,9 @@ class StoryRecords:
     beside: tuple[Message, ...] | None = None
     numbers: Mapping[str, int] = field(default_factory=dict)
 
+    def ledger(self) -> Ledger:
+        return Ledger(Storyline(self.story, self.scenes, self.chats.__getitem__), self.entities, self.changes)
+
 
 @dataclass
 class _Checked:
@@ -45,13 +48,12 @@ class _Checked:
 
 
 class StoryChecker:
-    def __init__(self) -> None:
-        self._reader = Reader()
+    def __init__(self, parsed: ParsedProse | None = None) -> None:
+        self._reader = Reader(parsed)
         self._checked: _Checked | None = None
 
     def check(self, given: StoryRecords, host: Host, lore: CheckRequest, runtime: Runtime) -> list[Problem]:
-        line = Storyline(given.story, given.scenes, given.chats.__getitem__)
-        ledger = Ledger(line, given.entities, given.changes)
+        ledger = given.ledger()
         if not given.changes:
             return []
         timeline = (

@@ -44,6 +44,7 @@ class Names:
         self._needles = list(self._ids)
         self._needs_capital = {name for name in capitalised if commonness(name, ENGLISH) >= _ALSO_A_WORD}
         self._search = AhoCorasick(self._needles, matchkind=MatchKind.Standard) if self._ids else None
+        self._found: dict[str, list[Mention]] = {}  # by text
         # Two that are equal in this find the same mentions.
         self.key = frozenset(self._ids.items()), self.characters, frozenset(self._needs_capital)
 
@@ -56,10 +57,11 @@ class Names:
 
     def mentions(self, text: str) -> list[Mention]:
         """Returns them in order. Of two that overlap, the earlier and longer wins."""
-        found: list[Mention] = []
-        for mention in sorted(self._all(text), key=lambda each: (each.start, -each.end)):
-            if not found or found[-1].end <= mention.start:
-                found.append(mention)
+        if (found := self._found.get(text)) is None:
+            found = self._found[text] = []
+            for mention in sorted(self._all(text), key=lambda each: (each.start, -each.end)):
+                if not found or found[-1].end <= mention.start:
+                    found.append(mention)
         return found
 
     def _all(self, text: str) -> Iterator[Mention]:

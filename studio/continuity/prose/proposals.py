@@ -1,6 +1,6 @@
 """Changes that the prose tells of, and that the ledger does not have yet. The author reviews each."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from studio.continuity.ledger import Ledger, folded
@@ -32,10 +32,13 @@ class Proposal(NamedTuple):
     facts: tuple[Fact, ...]
 
 
-def proposals_in(ledger: Ledger, timeline: Timeline, reader: Reader) -> Iterator[Proposal]:
+def proposals_in(
+    ledger: Ledger, timeline: Timeline, reader: Reader, checkpoint: Callable[[], None] = lambda: None
+) -> Iterator[Proposal]:
     reader.know(ledger.entities.values(), timeline.passages)
     standing = Standing(ledger, [*_by_sentence(timeline)], reader.language)
     for at, passage in enumerate(timeline.passages):
+        checkpoint()
         proposed = set[tuple[Fact, ...]]()
         for event in reader.events(passage):
             if event.kind in _TELLING:

@@ -2,11 +2,18 @@
 
 import re
 
+from studio.common.words import UNSPACED
 from studio.continuity.prose.language import english
 from studio.continuity.prose.names import Names, lowered
 from studio.continuity.prose.timeline import Passage
 
 _SENTENCE = re.compile(r"[^\s.!?…*\"“”。！？][^.!?…\n*\"“”。！？]*[.!?…。！？]*")
+
+
+def word_spans(text: str) -> list[tuple[int, int]]:
+    """In a script without spaces, each character is a word."""
+    spaced = rf"(?:(?!{UNSPACED.pattern})[^\s*_\"“”'’.,;:!?…()\[\]—–|。，、！？：「」])+"
+    return [each.span() for each in re.finditer(rf"{UNSPACED.pattern}|{spaced}(?:['’.,:]{spaced})*", text)]
 
 
 def sentence_around(text: str, start: int, end: int) -> tuple[int, int]:

@@ -1,5 +1,6 @@
 """The jobs that run the checks in the worker process."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ from studio.checks.problem import Problem
 from studio.checks.request import CheckRequest
 from studio.checks.run import find_problems
 from studio.checks.story.story_checker import StoryChecker, StoryRecords
+from studio.continuity.prose.reader import ParsedProse
 from studio.hosts.registry import host_of
 from studio.lore.record import new_id
 from studio.worker.job import Job, JobContext
@@ -26,6 +28,11 @@ class FindProblems(Job[list[Problem]]):
         )
 
 
+def parsed_stories(context: JobContext) -> defaultdict[str, ParsedProse]:
+    """Returns them by story id. The check and the proposals share them, so a text is parsed once."""
+    return context.keep("parsed stories", None, lambda: defaultdict(ParsedProse))
+
+
 class StoryFindings(NamedTuple):
     stamp: str
     problems: list[Problem | int]  # a number is an index in the answer that the caller holds
@@ -42,7 +49,10 @@ class CheckStories(Job[StoryFindings]):
         host = host_of(self.lore.lore.profile)
         runtime = context.runtime_for(self.lore.lore, provokes_regexes=True)
         ids = [each.story.id for each in self.stories]
-        checkers = context.keep("story checkers", ids, lambda: [StoryChecker() for _ in ids])
+        parsed = parsed_stories(context)
+        for deleted in parsed.keys() - ids:
+            del parsed[deleted]
+        checkers = context.keep("story checkers", ids, lambda: [StoryChecker(parsed[each]) for each in ids])
         found = [
             problem
             for checker, story in zip(checkers, self.stories, strict=True)

@@ -136,7 +136,7 @@ class GridModel(TableModel):
         if orientation == Qt.Orientation.Horizontal:
             text = CATEGORIES[section].capitalize()
         else:
-            text = ", or ".join([self.entities[section].name, *self.entities[section].aliases])
+            text = " / ".join([self.entities[section].name, *self.entities[section].aliases])
         return tooltip(text) if role == _ROLE.ToolTipRole else text
 
     def data(self, index: Index, role: int = _ROLE.DisplayRole) -> Any:

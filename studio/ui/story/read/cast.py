@@ -43,7 +43,7 @@ class _Members(TableModel):
         if role not in (_ROLE.ToolTipRole, _ROLE.AccessibleTextRole):
             return None
         entity, state, _ = self.items[index.row()]
-        text = state_text(", or ".join([entity.name, *entity.aliases]), state)
+        text = state_text(" / ".join([entity.name, *entity.aliases]), state)
         return tooltip(text) if role == _ROLE.ToolTipRole else text
 
 

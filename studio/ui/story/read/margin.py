@@ -1,8 +1,6 @@
 """The open story as the Read view needs it: its passages at once, and what they propose soon after."""
 
-import asyncio
 from collections import defaultdict
-from threading import Event
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
@@ -10,7 +8,8 @@ from PySide6.QtWidgets import QWidget
 from studio.checks.problem import Problem
 from studio.continuity.ledger import Ledger
 from studio.continuity.prose.moments import Moments
-from studio.continuity.prose.names import Mention
+from studio.continuity.prose.names import Mention, Names
+from studio.continuity.prose.reader import ParsedProse
 from studio.continuity.prose.status_fields import maps_variables
 from studio.continuity.prose.timeline import Timeline, story_timeline
 from studio.lore.card import Card
@@ -23,7 +22,8 @@ from studio.ui.live.results import LiveResults
 from studio.ui.story.ledger.status_dialog import story_variables
 from studio.ui.story.read.notes import Note, change_note, offer_note, slip_note
 from studio.workflows.problems.checking import silences
-from studio.workflows.story.ledger.review import Offer, Reading, Reviewer
+from studio.workflows.story.ledger.offers import Offer, Reading
+from studio.workflows.story.ledger.review import reading_job
 
 
 class Margin(QObject):
@@ -48,7 +48,7 @@ class Margin(QObject):
         self._slips_of: tuple[object, object] = (None, None)  # the problems and the rows that they came from
         self._waiting_at: dict[int, list[Note]] = {}
         self._settled: set[object] = set()  # the keys of notes that were dealt with since the last reading
-        self._reviewer = Reviewer(session.library)
+        self.names, self._parsed = Names(()), ParsedProse()
         self.job = LatestJob(self, session, self._read, self._show, while_visible=view)
         problems.changed.connect(self.refresh)
         session.changed.connect(self._note_change)
@@ -60,6 +60,7 @@ class Margin(QObject):
         if not (self.ledger and self.ledger.line.story.id == ledger.line.story.id):
             self.reading, self._offered = None, []
         self.ledger, self.timeline, self.moments = ledger, timeline, Moments(timeline)
+        self.names = self._parsed.names(ledger.entities.values(), timeline.passages)
         if timeline.passages != before:
             self.rows = {each.id: at for at, each in enumerate(timeline.passages)}
             self.scenes = {}
@@ -74,18 +75,20 @@ class Margin(QObject):
 
     def notes(self, at: int) -> list[Note]:
         assert self.ledger is not None
-        entities = self.ledger.entities
+        entities, line = self.ledger.entities, self.ledger.line
         recorded = [
-            change_note(each, entities[each.change.entity_id].name)
+            change_note(
+                each, entities[each.change.entity_id].name, line.is_stale(each.change, each.change.scene_id)
+            )
             for each in self.moments.by_passage.get(at, ())
         ]
         return sorted([*recorded, *self._waiting_at.get(at, ())], key=lambda each: each.start)
 
     def mentions(self, at: int) -> list[Mention]:
-        return self.reading.names.mentions(self.timeline.passages[at].text) if self.reading else []
+        return self.names.mentions(self.timeline.passages[at].text)
 
     def name_of(self, entity_id: str) -> str:
-        return self.reading.names.by_id.get(entity_id, entity_id) if self.reading else ""
+        return self.names.by_id.get(entity_id, entity_id)
 
     def is_fresh(self, note: Note) -> bool:
         """What a note would record depends on the ledger, so an outdated one must not be accepted."""
@@ -93,22 +96,20 @@ class Margin(QObject):
 
     def settle(self, note: Note) -> None:
         self._settled.add(note.key)
-        self._problems.hurry()
+        if isinstance(note.subject, Problem):  # or the check would hold up the next proposal
+            self._problems.hurry()
         self._gather()
 
     async def _read(self) -> Reading | None:
         if (ledger := self.ledger) is None or self._library.record(ledger.line.story.id) is None:
             return None
-        cancelled, story = Event(), ledger.line.story
+        story = ledger.line.story
         variables = await story_variables(self._session, self._engine, story) if maps_variables(story) else {}
-        try:
-            return await asyncio.to_thread(self._reviewer.job(ledger, self.timeline, cancelled, variables))
-        finally:
-            cancelled.set()
+        return await self._engine.background.run(reading_job(self._library, story, variables))
 
     def _show(self, reading: Reading | None) -> None:
         self.reading = reading
-        self._offered = [offer_note(each, reading.names.by_id) for each in reading.offers] if reading else []
+        self._offered = [offer_note(each, self.names.by_id) for each in reading.offers] if reading else []
         self._settled -= {each.key for each in self._offered}
         self._gather()
 

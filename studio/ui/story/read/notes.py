@@ -13,11 +13,11 @@ from studio.continuity.entity_suggestions import Suggestion
 from studio.continuity.prose.moments import Placed
 from studio.continuity.prose.proposals import Fact
 from studio.continuity.records import EntityKind, StateChange, Verb
-from studio.ui.story.ledger.model import BY_MODEL, CATEGORY_ICONS, KIND_ICONS, SLIP
+from studio.ui.story.ledger.model import BY_MODEL, CATEGORY_ICONS, KIND_ICONS, SLIP, STALE
 from studio.ui.theme.direction import as_sentences
 from studio.ui.theme.icons import draw_icon
 from studio.ui.theme.theme import color, faded, small_font
-from studio.workflows.story.ledger.review import Offer
+from studio.workflows.story.ledger.offers import Offer
 
 _INDENT, _SIDE = 28, 8
 _WRAP = Qt.TextFlag.TextWordWrap
@@ -53,9 +53,10 @@ class Note(NamedTuple):
         return "\n".join(each.text for each in self.lines)
 
 
-def change_note(placed: Placed, name: str) -> Note:
+def change_note(placed: Placed, name: str, is_stale: bool) -> Note:
     change = placed.change
-    return Note(placed.at, placed.start, placed.end, change.id, change, lambda: [_line(name, change)])
+    stale = [Line(*STALE, "The scene’s text has changed since this was recorded.")] * is_stale
+    return Note(placed.at, placed.start, placed.end, change.id, change, lambda: [_line(name, change), *stale])
 
 
 def offer_note(offer: Offer, names: Mapping[str, str]) -> Note:
@@ -68,9 +69,9 @@ def _offer_lines(offer: Offer, names: Mapping[str, str]) -> list[Line]:
         lines = [_line(names.get(each.entity_id, each.entity_id), each) for each in what.facts]
         lines += [Line(*BY_MODEL, "Proposed by your model")] * bool(offer.extracted)
     elif what.alias:
-        lines = [Line("tag", "accent", f"“{what.alias}” as another name of {one_line(what.entity.name)}")]
+        lines = [Line("tag", "accent", f"New alias of {one_line(what.entity.name)}: {what.alias}")]
     else:
-        spelled = one_line(", or ".join([what.entity.name, *what.entity.aliases]))
+        spelled = one_line(" / ".join([what.entity.name, *what.entity.aliases]))
         lines = [Line(KIND_ICONS[what.entity.kind], "accent", f"{_NEW[what.entity.kind]}: {spelled}")]
     return lines
 

@@ -6,9 +6,10 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QPoint, QRect, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip, QWidget
 
+from studio.continuity.prose.selection import word_spans
 from studio.continuity.prose.timeline import Passage
 from studio.ui.story.read.page import Page, margin_left
 from studio.ui.theme.theme import color
@@ -17,6 +18,7 @@ from studio.ui.widgets.basics import tooltip
 
 _MOST_KEPT = 200  # pages
 _FORM_WIDTH = 610
+_STEPS: dict[int, int] = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
 
 
 class Span(NamedTuple):
@@ -50,6 +52,7 @@ class ProseView(QAbstractScrollArea):
         self._heights: list[int] = []
         self._tops = [0]
         self._anchor: Span | None = None  # where a drag began
+        self._grows_left = False  # which end of the selection Shift moves
         self._form = form
         for each in (buttons, form):
             each.setParent(self.viewport())
@@ -199,6 +202,38 @@ class ProseView(QAbstractScrollArea):
             at, point = self._inside(event.position().toPoint())
             if (offset := self.page(at).offset_at(point, exactly=True)) >= 0:
                 self.select(Span(at, *self.page(at).word_at(offset)))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not (self.passages and (step := _STEPS.get(event.key()))):
+            super().keyPressEvent(event)
+            return
+        is_stretched = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+        old = self.selection
+        if span := self._stretched(old, step) if old and is_stretched else self._next_word(step):
+            self.go_to(span.at, span.start if self._grows_left else span.end)
+            self.select(span)
+
+    def _next_word(self, step: int) -> Span | None:
+        """With no selection, it starts at the chosen note, or else at the current passage."""
+        if (old := self.selection) is None:
+            chosen = (each.start for each in self.page(self.current).notes if each.key == self._chosen)
+            old, step = Span(self.current, start := next(chosen, 0), start), 1
+        for at in range(old.at, len(self.passages) if step > 0 else -1, step):
+            for start, end in word_spans(self.passages[at].text)[::step]:
+                if at != old.at or (start >= old.end if step > 0 else end <= old.start):
+                    return Span(at, start, end)
+        return None
+
+    def _stretched(self, old: Span, step: int) -> Span:
+        words = word_spans(self.passages[old.at].text)
+        inside = [row for row, (start, end) in enumerate(words) if start < old.end and old.start < end]
+        if not inside:
+            return old
+        if len(inside) == 1:
+            self._grows_left = step < 0
+        moving, fixed = (inside[0], inside[-1]) if self._grows_left else (inside[-1], inside[0])
+        first, last = sorted((fixed, max(min(moving + step, len(words) - 1), 0)))
+        return Span(old.at, words[first][0], words[last][1])
 
     def _reach(self, at: int) -> None:
         self.viewport().update()

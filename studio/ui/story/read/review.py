@@ -22,7 +22,8 @@ from studio.ui.widgets.menus import menu_text
 from studio.workflows.problems.fixes import silence
 from studio.workflows.story.ledger import review, slips
 from studio.workflows.story.ledger.ledger import delete_changes
-from studio.workflows.story.ledger.review import Offer
+from studio.workflows.story.ledger.offers import Offer
+from studio.workflows.story.stories import confirm
 
 KEYS = "ARGE"  # accept, reject, go to, edit
 
@@ -100,11 +101,16 @@ class Review(QWidget):
     def _choices_for(self, note: Note) -> dict[str, Choice]:
         library, subject = self._library, note.subject
         if isinstance(subject, StateChange):
-            return {
+            choices = {
                 "R": Choice("Remove", lambda: self._session.apply_and_offer_undo(delete_changes([subject]))),
-                "G": Choice("In the table", partial(self._session.navigator.to_record.emit, subject.id)),
+                "G": Choice("Show in the table", partial(self._session.navigator.to_record.emit, subject.id)),
                 "E": Choice("Edit", partial(self._commands.edit_change, subject)),
             }
+            if library.storyline(subject.story_id).is_stale(subject, subject.scene_id):
+                choices["A"] = Choice(
+                    "It is still true", lambda: self._session.apply(confirm(library, [subject]))
+                )
+            return choices
         if isinstance(subject, Problem):
             choices = {"R": Choice("Dismiss", lambda: self._decide(note, silence(library, [subject])))}
             if subject.fixes and subject.fixes[0].recording:

@@ -32,7 +32,7 @@ from studio.ui.widgets.empty_state import EmptyState
 from studio.ui.widgets.menus import action, add_action, add_shortcut, live_menu, on_context_menu, popup_menu
 from studio.workflows.story.ledger import review
 from studio.workflows.story.ledger.ledger import ledger_of
-from studio.workflows.story.ledger.review import Offer
+from studio.workflows.story.ledger.offers import Offer
 
 
 class ReadView(StoryView):
@@ -226,8 +226,7 @@ class ReadView(StoryView):
             self.record_bar.hide()
             return
         passage = self.prose.passages[span.at]
-        names = self.margin.reading.names if self.margin.reading else None
-        name = subject_of(passage, span.start, span.end, names) if names else passage.speaker
+        name = subject_of(passage, span.start, span.end, self.margin.names)
         known = [each for entity in ledger.entities.values() for each in (entity.name, *entity.aliases)]
         self.record_bar.offer(name, passage.text[span.start : span.end], known)
 

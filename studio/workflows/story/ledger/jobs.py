@@ -1,11 +1,17 @@
-"""The ledger's job for the worker process."""
+"""The ledger's jobs for the worker process."""
 
 from dataclasses import dataclass
 
+from studio.checks.story.story_checker import StoryRecords
+from studio.continuity.extraction.scene import Extraction
 from studio.continuity.prose.status_fields import Variables
 from studio.engine.request import ReplayRequest
+from studio.lore.card import Card
+from studio.lore.entry import Entry
 from studio.worker.job import Job, JobContext
+from studio.workflows.problems.jobs import parsed_stories
 from studio.workflows.simulate.jobs import KEPT_REPLAY, replay
+from studio.workflows.story.ledger.offers import Reading, Reviewer
 
 
 @dataclass(frozen=True)
@@ -29,3 +35,19 @@ class ChatVariables(Job[Variables]):
                 changed.setdefault(visible[turn.messages].id, {}).update(news)
             before = now
         return changed
+
+
+@dataclass(frozen=True)
+class ReadStory(Job[Reading]):
+    story: StoryRecords
+    lore: tuple[Card | Entry, ...]
+    variables: Variables
+    extractions: tuple[Extraction, ...]  # a model's, which wait for review
+    group, is_background = "reading", True
+
+    def run(self, context: JobContext) -> Reading:
+        parsed = parsed_stories(context)[self.story.story.id]
+        reviewer = context.keep("reviewer", parsed, lambda: Reviewer(parsed))
+        return reviewer.read(
+            self.story.ledger(), self.lore, self.variables, self.extractions, context.checkpoint
+        )

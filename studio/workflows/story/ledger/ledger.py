@@ -9,7 +9,6 @@ from weakref import WeakKeyDictionary
 from studio.common.english import counted
 from studio.common.errors import StudioError
 from studio.continuity.ledger import LISTS, Ledger, ValueHistory, by_name, folded
-from studio.continuity.prose.reader import Reader
 from studio.continuity.records import Category, Entity, EntityKind, Scene, StateChange, Verb
 from studio.continuity.scenes import Storyline
 from studio.lore.record import new_id
@@ -17,7 +16,6 @@ from studio.project.edit import Edit
 from studio.project.library import Library
 
 _ledgers: WeakKeyDictionary[Library, dict[str, tuple[Sequence[object], Ledger]]] = WeakKeyDictionary()
-_readers: WeakKeyDictionary[Library, dict[str, Reader]] = WeakKeyDictionary()
 
 
 class NewChange(NamedTuple):
@@ -39,12 +37,6 @@ def ledger_of(library: Library, story_id: str) -> Ledger:
     if story_id not in kept or any(old is not new for old, new in zip(kept[story_id][0], parts, strict=True)):
         kept[story_id] = (parts, Ledger(*parts))
     return kept[story_id][1]
-
-
-def reader_of(library: Library, story_id: str) -> Reader:
-    """Returns the one that remembers what the story's prose says."""
-    readers = _readers.setdefault(library, {})
-    return readers.get(story_id) or readers.setdefault(story_id, Reader())
 
 
 def record_changes(library: Library, scene: Scene, wanted: Iterable[NewChange]) -> Edit:
