@@ -33,13 +33,17 @@ class Proposal(NamedTuple):
 
 
 def proposals_in(
-    ledger: Ledger, timeline: Timeline, reader: Reader, checkpoint: Callable[[], None] = lambda: None
+    ledger: Ledger,
+    timeline: Timeline,
+    reader: Reader,
+    rows: range | None = None,
+    checkpoint: Callable[[], None] = lambda: None,
 ) -> Iterator[Proposal]:
     reader.know(ledger.entities.values(), timeline.passages)
     standing = Standing(ledger, [*_by_sentence(timeline)], reader.language)
-    for at, passage in enumerate(timeline.passages):
+    for at in range(len(timeline.passages)) if rows is None else rows:
         checkpoint()
-        proposed = set[tuple[Fact, ...]]()
+        passage, proposed = timeline.passages[at], set[tuple[Fact, ...]]()
         for event in reader.events(passage):
             if event.kind in _TELLING:
                 standing.go_to(at * _LONGEST + event.start)

@@ -2,10 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from studio.continuity.ledger import Ledger, apply_change, folded
 from studio.continuity.records import Category, StateChange, Verb
+from studio.continuity.scenes import Storyline
 from studio.lore.chat import Message
 
 
@@ -51,27 +53,34 @@ def chat_passages(messages: Sequence[Message]) -> list[Passage]:
 
 
 def story_timeline(ledger: Ledger) -> Timeline:
+    passages, scene_rows = _story_passages(ledger.line)
+    changes = list[Timed]()
+    for scene_id, rows in scene_rows.items():
+        places = {passages[at].id: at for at in rows}
+        for change in ledger.changes_in(scene_id):
+            at = places.get(change.message_id or "")
+            changes.append(Timed(rows.start, rows.stop - 1, change) if at is None else Timed(at, at, change))
+    return Timeline(passages, changes)
+
+
+@lru_cache(maxsize=1)
+def _story_passages(line: Storyline) -> tuple[list[Passage], dict[str, range]]:
     """A chat's messages after its last scene come at the end, since the story goes on there."""
-    line, passages, changes = ledger.line, list[Passage](), list[Timed]()
+    passages, scene_rows, reached = list[Passage](), dict[str, range](), dict[str, int]()
     chats = {
         chat_id: {each.id: each for each in chat_passages(messages)}
         for chat_id, messages in line.chats.items()
     }
-    reached: dict[str, int] = {}
     for scene in line.scenes:
         own = [chats[each.chat_id][each.id]._replace(scene_id=scene.id) for each in line.messages(scene)]
         own = own if scene.chat_id else [Passage(scene.id, scene.text, scene.id)]
-        places = {each.id: at for at, each in enumerate(own, len(passages))}
-        whole = len(passages), len(passages) + len(own) - 1
-        for change in ledger.changes_in(scene.id):
-            at = places.get(change.message_id or "")
-            changes.append(Timed(*(whole if at is None else (at, at)), change))
+        scene_rows[scene.id] = range(len(passages), len(passages) + len(own))
         passages += own
         reached |= {each.chat_id: max(each.number, reached.get(each.chat_id, 0)) for each in own[-1:]}
     last_chat = next((each.chat_id for each in reversed(line.scenes) if each.chat_id), None)
     if last_chat and line.scenes[-1].chat_id:
         passages += list(chats[last_chat].values())[reached.get(last_chat, 0) :]
-    return Timeline(passages, changes)
+    return passages, scene_rows
 
 
 def numbered_timeline(ledger: Ledger, messages: Sequence[Message], numbers: Mapping[str, int]) -> Timeline:

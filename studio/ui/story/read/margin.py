@@ -1,11 +1,13 @@
 """The open story as the Read view needs it: its passages at once, and what they propose soon after."""
 
 from collections import defaultdict
+from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from studio.checks.problem import Problem
+from studio.continuity.entity_suggestions import Suggestion
 from studio.continuity.ledger import Ledger
 from studio.continuity.prose.moments import Moments
 from studio.continuity.prose.names import Mention, Names
@@ -24,6 +26,8 @@ from studio.ui.story.read.notes import Note, change_note, offer_note, slip_note
 from studio.workflows.problems.checking import silences
 from studio.workflows.story.ledger.offers import Offer, Reading
 from studio.workflows.story.ledger.review import reading_job
+
+_NEAR = 60  # passages from the last decision on, which are read before the rest
 
 
 class Margin(QObject):
@@ -48,8 +52,11 @@ class Margin(QObject):
         self._slips_of: tuple[object, object] = (None, None)  # the problems and the rows that they came from
         self._waiting_at: dict[int, list[Note]] = {}
         self._settled: set[object] = set()  # the keys of notes that were dealt with since the last reading
+        self.decided_at: int | None = None  # the passage of a decision that has not been read again yet
+        self._fresh = range(0)  # the passages whose proposals are current while the rest is being read
         self.names, self._parsed = Names(()), ParsedProse()
         self.job = LatestJob(self, session, self._read, self._show, while_visible=view)
+        self.job.stopped.connect(self._forget_fresh)
         problems.changed.connect(self.refresh)
         session.changed.connect(self._note_change)
 
@@ -92,7 +99,10 @@ class Margin(QObject):
 
     def is_fresh(self, note: Note) -> bool:
         """What a note would record depends on the ledger, so an outdated one must not be accepted."""
-        return self._problems.is_current if isinstance(note.subject, Problem) else self.job.is_current
+        return self._problems.is_current if isinstance(note.subject, Problem) else self.has_read(note.at)
+
+    def has_read(self, at: int) -> bool:
+        return self.job.is_current or at in self._fresh
 
     def settle(self, note: Note) -> None:
         self._settled.add(note.key)
@@ -105,10 +115,26 @@ class Margin(QObject):
             return None
         story = ledger.line.story
         variables = await story_variables(self._session, self._engine, story) if maps_variables(story) else {}
-        return await self._engine.background.run(reading_job(self._library, story, variables))
+        job, run = reading_job(self._library, story, variables), self._engine.background.run
+        if (at := self.decided_at) is not None and (near := range(len(self.rows))[at : at + _NEAR]):
+            self._show_near(near, await run(replace(job, only=near)))
+        return await run(job)
+
+    def _show_near(self, near: range, reading: Reading) -> None:
+        def stays(note: Note) -> bool:
+            is_name = isinstance(note.subject, Offer) and isinstance(note.subject.what, Suggestion)
+            return is_name or note.at not in near
+
+        new = [offer_note(each, self.names.by_id) for each in reading.offers]
+        self._offered, self._fresh = [*filter(stays, self._offered), *new], near
+        self._settled -= {each.key for each in new}
+        self._gather()
+
+    def _forget_fresh(self) -> None:
+        self._fresh = range(0)
 
     def _show(self, reading: Reading | None) -> None:
-        self.reading = reading
+        self.reading, self.decided_at = reading, None
         self._offered = [offer_note(each, self.names.by_id) for each in reading.offers] if reading else []
         self._settled -= {each.key for each in self._offered}
         self._gather()

@@ -92,8 +92,11 @@ class Review(QWidget):
             self.choose(same, scroll=False)
             return
         resume = (note.at, note.start) if note and note.is_open else self._resume
-        if resume and margin.job.is_current:
-            self.choose(next((each for each in margin.waiting if (each.at, each.start) >= resume), None))
+        following = next(
+            (each for each in margin.waiting if resume and (each.at, each.start) >= resume), None
+        )
+        if resume and margin.has_read(following.at if following else -1):
+            self.choose(following)
         elif note:
             self.choose(None)
             self._resume = resume
@@ -136,4 +139,5 @@ class Review(QWidget):
         return choices
 
     def _decide(self, note: Note, edit: Edit) -> None:
+        self._margin.decided_at = note.at
         self._session.apply(edit).then(lambda _: self._margin.settle(note))

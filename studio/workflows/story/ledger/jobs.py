@@ -43,11 +43,12 @@ class ReadStory(Job[Reading]):
     lore: tuple[Card | Entry, ...]
     variables: Variables
     extractions: tuple[Extraction, ...]  # a model's, which wait for review
+    only: range | None = None  # of its passages
     group, is_background = "reading", True
 
     def run(self, context: JobContext) -> Reading:
         parsed = parsed_stories(context)[self.story.story.id]
         reviewer = context.keep("reviewer", parsed, lambda: Reviewer(parsed))
         return reviewer.read(
-            self.story.ledger(), self.lore, self.variables, self.extractions, context.checkpoint
+            self.story.ledger(), self.lore, self.variables, self.extractions, self.only, context.checkpoint
         )

@@ -60,30 +60,33 @@ class Reviewer:
         lore: Sequence[Card | Entry],
         variables: Variables,
         extractions: Sequence[from_model.Extraction],
+        only: range | None,
         checkpoint: Callable[[], None],
     ) -> Reading:
+        """With `only`, it gives just the changes that those passages propose, which is quick."""
         story, timeline, reader = ledger.line.story, story_timeline(ledger), Reader(self._parsed)
         passages, entities = timeline.passages, list(ledger.entities.values())
-        found = []
-        for each in mapped_proposals(ledger, timeline, targets_of(story), variables):
+        rows, found = {each.id: at for at, each in enumerate(passages)}, []
+        so_far = timeline._replace(passages=passages[: only.stop]) if only else timeline
+        for each in mapped_proposals(ledger, so_far, targets_of(story), variables):
             checkpoint()
             found.append(each)
         # A status block is exact, so the prose adds nothing to the cells that it fills.
         filled = {(each.passage.id, *each.facts[0][:2]) for each in found}
-        for each in proposals_in(ledger, timeline, reader, checkpoint):
+        for each in proposals_in(ledger, timeline, reader, only, checkpoint):
             if any((each.passage.id, *fact[:2]) not in filled for fact in each.facts):
                 found.append(each)
         names, census = reader.names, self._census
+        changes = [_proposed(each, rows[each.passage.id], names) for each in found]
+        changes += (offer for each in extractions for offer in _extracted(each, ledger, passages, names))
+        if only:
+            return Reading([each for each in changes if each.at in only], {})
         if census.made_from != (made_from := (passages, entities, lore)):
             suggested = suggestions(story.id, passages, entities, _sources(lore, entities), checkpoint)
             self._census = census = _Census(made_from, _appearances(passages, names), suggested)
-        rows, kinds = {each.id: at for at, each in enumerate(passages)}, kinds_of_values(ledger)
-        offers = [
-            *(_suggested(story.id, each, kinds) for each in census.suggestions),
-            *(_proposed(each, rows[each.passage.id], names) for each in found),
-            *(offer for each in extractions for offer in _extracted(each, ledger, passages, names)),
-        ]
-        return Reading(offers, census.appearances)
+        kinds = kinds_of_values(ledger)
+        new_names = [_suggested(story.id, each, kinds) for each in census.suggestions]
+        return Reading([*new_names, *changes], census.appearances)
 
 
 @lru_cache(maxsize=1 << 15)
