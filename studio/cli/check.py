@@ -35,7 +35,7 @@ FOUND_ERRORS = 1
     metavar="FILE",
     multiple=True,
     help=(
-        "Check keys against this chat: a file, or its name in a project. "
+        "Check keys and a ledger against this chat: a file, or its name in a project. "
         "Can be repeated. Default: a project's chats."
     ),
 )
@@ -76,6 +76,12 @@ def check(
     print_notices(sources.notices)
     if not judged and not sources.library.all(Story):
         note("There is no lorebook to check.")
+    last = max((each for numbers in sources.message_numbers.values() for each in numbers.values()), default=0)
+    if chats and last > (count := sum(not each.hidden for each in chats[0].messages)):
+        note(
+            f"The ledger names message {last:,}, but the chat’s last message is {count:,}. "
+            "Hidden messages have no number."
+        )
     findings = check_sources(sources, resolved, judged, chats)
     if as_json:
         print_json(_rows(sources, [Line([each]) for line in findings.lines for each in line.problems]))

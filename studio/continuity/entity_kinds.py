@@ -57,7 +57,6 @@ def _signs(name: str, text: str, uses: Sequence[tuple[str, Mention]], is_proper:
     about = _WORD.findall(text.replace(name, "").replace("location:", ""))
     is_person = not words["third_person"].isdisjoint(about) and "{{char}}:" not in text
     yield EntityKind.CHARACTER * (is_person and is_proper and not has_article)
-    yield head
     yield from map(_kind_of_word, about[:25])
     told = Counter(
         kind for kind in map(_kind_of_word, about) if kind in (EntityKind.PLACE, EntityKind.OBJECT)
@@ -68,12 +67,13 @@ def _signs(name: str, text: str, uses: Sequence[tuple[str, Mention]], is_proper:
 
 def _kind_of_phrase(phrase: str) -> str:
     """Goes by the last known noun before the first “of”, “in” or “who”."""
-    kind, stops = "", english().noun_stops - {"and"}
+    kind, last, stops = "", "", english().noun_stops - {"and"}
     for word in _WORD.findall(re.sub(r"\w+['’]s\b", "", phrase))[:10]:
         if word in stops and kind:
             break
-        kind = _kind_of_word(word) or kind
-    return kind
+        kind, last = _kind_of_word(word) or kind, word
+    is_trade = not _kind_of_word(last) and last.endswith(tuple(_lists()["trade_endings"]))  # “harbour master”
+    return EntityKind.CHARACTER if kind and is_trade else kind
 
 
 def _kind_of_word(word: str) -> str:

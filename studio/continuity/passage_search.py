@@ -55,7 +55,8 @@ class PassageIndex:
                 scores[row] += score
         for row in scores if len(named) == 1 and wanted != asked else ():
             scores[row] *= _NAMED_SPEAKER if self._passages[row].speaker in named else 1
-        best = sorted(scores, key=lambda row: (-scores[row], row))[:most]
+        said = (row for row in scores if self._passages[row].text.strip())
+        best = sorted(said, key=lambda row: (-scores[row], row))[:most]
         return [self._hit(row, scores[row], wanted) for row in best]
 
     def _scores_of(self, word: str) -> dict[int, float]:

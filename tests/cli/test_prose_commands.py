@@ -67,3 +67,17 @@ def test_check_reports_lore_that_the_story_has_outrun(cli, tmp_path):
     assert [(each["entry"], each["at_message"]) for each in found if each["rule"] == "outrun-lore"] == [
         ("eels", 5)
     ]
+
+
+def test_a_message_number_after_the_end_of_the_chat_is_named(cli, tmp_path):
+    (tmp_path / "story.csv").write_text(LEDGER.format(6))
+    assert (
+        "message 6, but the chat’s last message is 5" in cli("check", "story.csv", "--chat", "chat.jsonl").err
+    )
+
+
+def test_recall_lists_no_empty_message(cli, tmp_path):
+    (tmp_path / "chat.jsonl").write_text("\n".join(map(json.dumps, [message("Sam", ""), SAID[0]])))
+    assert [each["message"] for each in cli("recall", "chat.jsonl", "--for", "ferry", "--json").json[0]] == [
+        2
+    ]

@@ -1,3 +1,5 @@
+import pytest
+
 from studio.continuity.entity_suggestions import Source, suggestions
 from studio.continuity.prose.timeline import Passage
 from studio.continuity.records import Entity
@@ -38,3 +40,21 @@ def test_a_short_form_is_offered_if_only_one_name_begins_so():
         found("The door opens. And then Professor Gandoth comes.", ["Theodor", "Andrea", "Professor Gandoth"])
         == []
     )
+
+
+@pytest.mark.parametrize(
+    ("name", "entry", "text", "kind"),
+    [
+        ("Tamsin Vey", "Tamsin Vey is the smith of the harbour town.", "I ask Tamsin Vey.", "character"),
+        ("Orlo", "Orlo is the harbour master.", "I ask Orlo.", "character"),
+        ("Mary Stone", "Tall and quiet.", "I see Mary Stone.", "character"),
+        ("Orlo", "Age: 40\nHair: grey\nLives in the castle.", "I see Orlo.", "character"),
+        ("Orlo", "Tavernero del puerto.", "Veo a Orlo, y Orlo me ve, Orlo.", "character"),
+        ("Duskfang", "Duskfang is a sword. He who holds it cannot sleep.", "I see Duskfang.", "object"),
+        ("Karsh", "Karsh is a desert kingdom. Its king hides his face.", "Karsh is far.", "place"),
+        ("Velm", "VELM\ntype = frozen moon", "Velm is far.", "place"),
+        ("Ash Pact", "The Ash Pact is an alliance of five towns.", "The Ash Pact holds.", None),
+    ],
+)
+def test_an_entrys_kind_is_told_by_what_it_says(name, entry, text, kind):
+    assert found(text, sources=[Source([name], "1", name, entry)]) == ([(name, kind)] if kind else [])

@@ -31,6 +31,20 @@ ONE = [
     "<table><tr>\n<td>Location</td>\n<td>the inn</td></tr><tr><th>Mood</th><td>glad</td></tr></table>",
     "<dl><dt>Location</dt>\n<dd>the inn</dd><dt>Mood</dt><dd>glad</dd></dl>",
     "<!-- Location: the inn | Mood: glad -->",
+    "[Time: 08:00, Location: the inn, Mood: glad]",
+    "Location: the inn; Mood: glad",
+    "Location: the inn • Mood: glad",
+    "`Location: the inn` `Mood: glad`",
+    "『Location：the inn』『Mood：glad』",
+    "{Location: the inn}{Mood: glad}",
+    "<Location: the inn>\n<Mood: glad>",
+    "Location = the inn\nMood → glad",
+    "[ 📍 Location - the inn | 😀 Mood - glad ]",
+    "1. Location: the inn\n2. Mood: glad",
+    "```Location: the inn\nMood: glad```",
+    "Location:\nthe inn\nMood:\nglad",
+    '{"Location":"the inn","Mood":"glad"}',
+    "Location: the inn\nMood: glad\n<think>Location: the mill</think>",
 ]
 EACH = [
     "**Ada**\nLocation: inn\n\n**Bo**\nLocation: mill",
@@ -74,6 +88,21 @@ def test_labels_can_be_in_any_script_or_a_bare_emoji():
     ]
 
 
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ('{\n"Bag": [\n  "rope",\n  "oar"\n]\n}', "rope; oar"),
+        ('{"Bag":["rope","oar"]}', "rope; oar"),
+        ("[Bag: [rope], [oar]]", "rope; oar"),
+        ("Bag: [rope], [oar]", "rope; oar"),
+        ("╔═══╗\n║ Bag: rope ║\n╚═══╝", "rope"),
+        ("Bag: sword (Attack: 5, Weight: 2), rope", "sword (Attack: 5, Weight: 2), rope"),
+    ],
+)
+def test_a_list_is_read_whole_and_without_its_marks(text, value):
+    assert [each[:2] for each in fields_in(text)] == [("Bag", value)]
+
+
 def test_only_changed_values_are_proposed_and_none_once_they_are_recorded():
     blocks = [
         ("inn", "rope, 1,000 coins"),
@@ -104,3 +133,10 @@ def test_only_changed_values_are_proposed_and_none_once_they_are_recorded():
 )
 def test_a_lone_block_is_a_characters_only_if_its_heading_says_so(line, owner):
     assert fields_in(f"{line}\nMood: glad", {"ada"})[0].owner == owner
+
+
+def test_a_number_keeps_its_label():
+    ledger = ledger_in(told(["1,Sam,possession,add,ring"], "[HP: 9/9] [MP: 9/9]"))
+    targets = dict.fromkeys(("hp", "mp"), Target(Category.PHYSICAL))
+    (found,) = mapped_proposals(ledger, story_timeline(ledger), targets, {})
+    assert [each.value for each in found.facts] == ["HP 9/9", "MP 9/9"]

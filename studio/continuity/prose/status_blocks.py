@@ -10,28 +10,35 @@ from typing import NamedTuple
 
 from studio.continuity.ledger import folded
 
-_EMOJI = "\u2190-\u2bff\ufe0f\u200d\U0001f000-\U0001faff"
+_EMOJI = "\u2190-\u24ff\u25a0-\u2bff\ufe0f\u200d\U0001f000-\U0001faff"  # without the lines that draw boxes
 _HTML = re.compile(
     "a|b|blockquote|br|center|code|d[dlt]|details|div|em|font|h[1-6r]|i|img|li|mark|[ou]l|p|pre|q|s|section"
     "|small|span|strong|su[bp]|summary|table|tbody|t[dhr]|thead|u"
 )
 _INLINE = {"a", "b", "code", "em", "font", "i", "img", "mark", "q", "s", "small", "span", "strong", "u"}
-_TAG = re.compile(r"<(/?)([^\W\d][\w:-]*)((?:\s[^<>]*)?)/?>")
+_TAG = re.compile(r"<(/?)([^\W\d][\w:-]*(?<!:))((?:\s[^<>]*)?)/?>")
 _LEAF = re.compile(r"<([^\W\d][\w:-]*)(?:\s[^<>]*)?>([^<>]{0,2000})</\1\s*>")
 _NAMED = re.compile(r"""\bname\s*=\s*["']([^"']+)["']""")
-_UNSEEN = re.compile(r"<(style|script)\b.*?</\1>|<!--|-->|```\w*", re.S | re.I)
-_ROW = re.compile(r"<tr\b.*?</tr>|</dt>\s*<dd", re.S | re.I)
+_UNSEEN = re.compile(
+    r"<(style|script|think|thinking)\b.*?</\1>|<!--|-->|```(?:\w+(?=[ \r]*\n))?", re.S | re.I
+)
+_ROW = re.compile(r'<tr\b.*?</tr>|</dt>\s*<dd|": *\[[^\[\]{}]*\]', re.S | re.I)
 _SIDE_BY_SIDE = re.compile(r"(?<![:：])</(?:span|b|strong)>(?= *<span)|(?<![:：])</dt>", re.I)
 _BETWEEN = re.compile(
-    rf"[|｜│┃║]|(?<=[\]】])\s*(?=[\[【])|(?<=\s)(?=\*\*[^*:：\n]{{1,40}}(?:[:：]\*\*|\*\*[:：]))"
+    rf"[|｜│┃║]|(?<=[\]】』}}>])\s*(?=[\[【『{{<])|` +`"
+    r'|(?<=[\w"\]]),\s*(?="[^"]{1,40}":)'
+    rf"|(?<=\s)(?=\*\*[^*:：\n]{{1,40}}(?:[:：]\*\*|\*\*[:：]))"
     rf"|(?<=[^\s{_EMOJI}:：*>-]) +(?=[{_EMOJI}]+ ?[^\s:：]{{1,20}}[:：])"
 )
+# These end a field only after one, and before a label with a capital.
+_NEXT_FIELD = re.compile(r"(?:[,;]| [•·/]) +(?=[^\W\d_a-z]\w*(?: \w+)?: )(?![^(]*\))|；(?=\w{1,8}：)")
 _FIELD = re.compile(r"([^:：]{1,60}?)(?:(?<!\d):|:(?!\d)|：|(?<=\*\*) [-–—] )(?!//)(.*)")
+_SIGNED = re.compile(rf"\W*(\w+(?: \w+)?) (?:=|→|->) (.+)|[\s\[]*[{_EMOJI}]+ ?(\w+(?: \w+)?) [-–—] (.+)")
 _UNPUNCTUATED = re.compile(rf"\W*?[\[【]([^\]】]{{1,40}})[\]】](.+)|[\s\[>*-]*([{_EMOJI}]+)(.+)")
 _BULLET = re.compile(r"\s*[-*•+] +(.+)")
 _RULER = re.compile(r"[\s|:+=-]*")
 _TRIM = ' \t\r*_`"\0'
-_PAIRS = (("[", "]"), ("【", "】"), ("{", "}"), ("(", ")"))
+_PAIRS = (("[", "]"), ("【", "】"), ("『", "』"), ("{", "}"), ("(", ")"), ("<", ">"))
 _NAME_LABELS = {
     "name",
     "character",
@@ -161,11 +168,14 @@ def _lines(lines: list[re.Match[str]]) -> Iterator[Labelled | _Heading]:
         if at < skipped:
             continue
         start = line.start()
-        cuts = [each.span() for each in _BETWEEN.finditer(line[0])]
+        cuts = _cuts(line[0])
         for first, end in zip([0, *(b for _, b in cuts)], [*(a for a, _ in cuts), len(line[0])], strict=True):
             part, span = line[0][first:end].replace("\0", ""), (start + first, start + end)
             found = _FIELD.match(part)
-            if found and not _value(found[2]) and not cuts:
+            if signed := _SIGNED.match(part):
+                label, value = filter(None, signed.groups())
+                yield from _field(label, value, *span)
+            elif found and not _value(found[2]) and not cuts:
                 items = _items(lines[at + 1 : at + 50])
                 skipped = at + 1 + len(items)
                 if items:
@@ -181,9 +191,18 @@ def _lines(lines: list[re.Match[str]]) -> Iterator[Labelled | _Heading]:
                     yield from _field(bare[1] or bare[3], bare[2] or bare[4], *span)
 
 
+def _cuts(line: str) -> list[tuple[int, int]]:
+    first = _FIELD.match(line)
+    later = _NEXT_FIELD.finditer(line, first.start(2)) if first else ()
+    return sorted(each.span() for each in (*_BETWEEN.finditer(line), *later))
+
+
 def _items(lines: list[re.Match[str]]) -> list[str]:
-    """Returns the plain bullets that these lines begin with."""
+    """Returns the plain bullets that these lines begin with, or else one short line that is no sentence."""
     items = []
+    if lines and lines[0][0][0].isalnum() and not re.search("[:：|]", lines[0][0]) and _label(lines[0][0]):
+        is_heading = len(lines) > 1 and (below := _FIELD.match(lines[1][0])) and _value(below[2])
+        return [] if is_heading else [_value(lines[0][0])]
     for line in lines:
         if not (bullet := _BULLET.match(line[0])) or _FIELD.match(line[0]):
             break
@@ -202,15 +221,16 @@ def _field(label: str, value: str, start: int, end: int, owner: str = "") -> Ite
 def _label(text: str) -> str:
     """Returns nothing for what reads as a sentence."""
     bare = html.unescape(text).replace("\0", "")
-    bare = re.sub(rf"^[\W_]+|[\s_*`\"#=:：\]】}}>~{_EMOJI}-]+$", "", bare[:200])
+    bare = re.sub(rf"^[\W_]*\d\d?[.)] [\W_]*|^[\W_]+|[\s_*`\"#=:：\]】}}>~{_EMOJI}-]+$", "", bare[:200])
     is_label = len(bare.split()) <= _MOST_WORDS and not re.search(r"[!?“”\"。，]|\.$|\w{4}\. ", bare)
     return " ".join(bare.split()) if is_label and len(bare) <= 40 and any(map(str.isalpha, bare)) else ""
 
 
 def _value(text: str) -> str:
     value = html.unescape(text).replace("\0", "").replace("**", "").strip(_TRIM).removesuffix('",')
+    value = re.sub(r"\A\[(.*\], *\[.*?)\]+\Z|\A(\[.*\]) *[,}]\Z", lambda found: found[1] or found[2], value)
     for opening, closing in _PAIRS:
         is_wrapped = value.startswith(opening) and value.count(closing) == 1
         if value.endswith(closing) and (is_wrapped or value.count(closing) > value.count(opening)):
             value = value[is_wrapped:-1].strip(_TRIM)
-    return " ".join(value.split())
+    return " ".join(re.sub(r'"\s*,\s*"|(?<=\w)\], *\[', "; ", value).split())

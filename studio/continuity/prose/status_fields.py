@@ -111,7 +111,7 @@ def mapped_proposals(
                 and folded(each.value) not in _AS_BEFORE
                 and (who := _whose(target, each, passage, names))
             ):
-                cell, values = (who, target.category), _values(each.value, target.category)
+                cell, values = (who, target.category), _values(_with_meaning(each), target.category)
                 if values != shown[cell].get(folded(each.label)):
                     before.setdefault(cell, (_joined(shown[cell]), each))
                     shown[cell][folded(each.label)] = values
@@ -138,6 +138,13 @@ def _whose(target: Target, found: Labelled, passage: Passage, names: Names) -> s
     if chosen:
         return chosen if owner in ("", chosen) else ""
     return owner or names.id_of(passage.speaker) or passage.speaker.strip()
+
+
+def _with_meaning(found: Labelled) -> str:
+    """A number says nothing without its label, as in “HP 90/100”."""
+    is_number = re.fullmatch(r"[-+]?\d[\d\s.,/%]*", found.value)
+    label = found.label.removeprefix("{{getvar::").removesuffix("}}")
+    return f"{label} {found.value}" if is_number else found.value
 
 
 def _values(text: str, category: Category) -> list[str]:

@@ -13,6 +13,7 @@ from studio.common.english import counted, one_line
 from studio.common.errors import StudioError
 from studio.common.progress import Cancelled, Progress
 from studio.lore.book import Book
+from studio.lore.tiers import Tier
 from studio.services.models import embeddings_device
 from studio.services.models.embeddings import Mode
 from studio.services.sillytavern.folder import FolderInstall
@@ -207,6 +208,8 @@ class Commands:
             self._session.announce(f"{text} The backup is in {folders}.", offer=offer)
         else:
             use = "" if about_cards else " To use the book, make it active there, or link it to a character."
+            if {each.tier for each in sending.library.bindings(sending.book_id)} == {Tier.CHAT}:
+                use = " To use the book, open its chat there and choose it as the Chat Lore."
             self._session.announce(f"{done} Reload SillyTavern’s tab to see it.{use}")
         return True
 

@@ -1,5 +1,7 @@
 from dataclasses import replace
 
+import pytest
+
 from studio.continuity.prose.proposals import Proposal
 from studio.continuity.prose.status_fields import Target
 from studio.continuity.records import Category, Scene, StateChange, Story
@@ -8,12 +10,15 @@ from studio.lore.book import Book
 from studio.lore.chat import Chat, Message
 from studio.lore.entry import Entry, new_entry_values
 from studio.project.edit import Edit
+from studio.services.sillytavern.link import InstallLink, remember_link
+from studio.ui.sillytavern.commands import SendDialog
 from studio.ui.story.ledger.state_book import StateForm
 from studio.ui.story.ledger.status_dialog import StatusDialog
 from studio.ui.story.read.view import ReadView
 from studio.workflows.story.ledger.status_fields import map_fields
 from studio.workflows.tree.books import add_book
 from tests.continuity.ledgers import state_in, told
+from tests.support.tavern import Server, Tavern
 
 ROWS = "1,Bren,status,set,dead", "1,Ada,possession,add,brass key"
 
@@ -73,12 +78,33 @@ def test_the_state_book_says_when_it_is_behind_and_is_refreshed(studio):
     oar = replace(library.all(StateChange)[-1], id="oar", scene_id=scene.id, value="oar", message_id=None)
     studio.session.apply(Edit("", [scene, oar]))
     studio.wait(strip.isVisible)
-    sent = []
-    studio.session.navigator.to_sending.disconnect()
-    studio.session.navigator.to_sending.connect(sent.append)
-    studio.press_button("Refresh and send…")
-    studio.wait(lambda: sent == [ada.book_id])
+    studio.press_button("Refresh")
     assert library.get(Entry, ada.id).get(fields.CONTENT) == "Ada trägt brass key, oar."
+
+
+@pytest.mark.parametrize("is_server", [False, True])
+def test_the_state_book_is_refreshed_and_sent_to_sillytavern(studio, tmp_path, is_server):
+    def drop_and_send(number):
+        change = library.all(StateChange)[-1]
+        studio.session.apply(Edit("", [replace(change, value=f"key {number}")]))
+        studio.wait(studio.story.state_strip.isVisible)
+        studio.press_button("Refresh and send…")
+        studio.dismiss(studio.dialog(SendDialog), "Send")
+        return studio.settle().banner.text.text()
+
+    tavern = Tavern(tmp_path / "tavern")
+    with Server(tavern) as server:
+        remember_link(InstallLink(server.address if is_server else str(tavern.folder)))
+        open_story(studio, "The wave comes.")
+        library = studio.library
+        studio.trigger("Write the state")
+        studio.dismiss(studio.dialog(StateForm), "Write")
+        studio.wait(lambda: len(library.all(Entry)) == 3)
+        assert "Chat Lore" in drop_and_send(1)
+        assert "backup" in drop_and_send(2)
+    (sent,) = tavern.folder.glob("worlds/*current state.json")
+    assert tavern.texts(sent.stem) == ["Bren is dead.", "Ada has: key 2."]
+    assert not studio.story.state_strip.isVisible()
 
 
 def test_recall_shows_where_something_was_said_and_leads_there(studio):
@@ -105,3 +131,15 @@ def test_mapped_fields_join_the_review(studio):
         return [(each.at, each.what.facts[0].value) for each in found if isinstance(each.what, Proposal)]
 
     studio.wait(lambda: offered() == [(1, "inn"), (3, "wary")])
+
+
+def test_reviewing_each_field_starts_at_the_first_proposal(studio):
+    open_story(studio, "Hi.", "Place: inn")
+    studio.trigger("Status blocks and variables")
+    dialog = studio.dialog(StatusDialog)
+    dialog.choosers["place"][0].setCurrentText("Location")
+    studio.wait(lambda: dialog.proposals)
+    studio.dismiss(dialog, "Save, and review each")
+    view = studio.story_view("Read")
+    studio.wait(lambda: view.review.note)
+    assert view.review.note.text == "Sam · location: inn" and not view.record_bar.isVisible()

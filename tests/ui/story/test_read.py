@@ -209,3 +209,40 @@ def test_a_message_after_the_last_scene_gets_one_when_a_fact_rests_on_it(studio)
     decide(studio, KEY.Key_N, KEY.Key_A, KEY.Key_A)
     assert (state_in(studio.library, 2), waiting(view)) == ({"Bram": {"possession": ["key"]}}, [])
     assert studio.story.focus.number == 1
+
+
+def test_words_are_selected_and_recorded_with_the_keyboard_alone(studio):
+    view = begin(studio, [("Oda", "Hm."), ("Bram", "*I am 🔔 very tired.*")])
+    shift, values = Qt.KeyboardModifier.ShiftModifier, []
+    for key in (*[(KEY.Key_Right,)] * 6, *[(KEY.Key_Left, shift)] * 2, (KEY.Key_Right, shift)):
+        studio.press(*key)
+        values.append(view.record_bar.value.text())
+    assert values == ["Hm", "I", "am", "🔔", "very", "tired", "very tired", "🔔 very tired", "very tired"]
+    decide(studio, KEY.Key_0)
+    assert state_in(studio.library, 1) == {"Bram": {"emotional": ["very tired"]}}
+
+
+def test_a_stale_change_is_marked_in_the_margin_until_it_is_confirmed(studio):
+    view = begin(studio, [("Oda", "*I pick up the key.*")])
+    decide(studio, KEY.Key_N, KEY.Key_A)
+    studio.session.apply(Edit("", [replace(studio.library.all(Message)[0], text="*I leave the key.*")]))
+    (note,) = (each for each in settled(studio).margin.notes(0) if not each.is_open)
+    assert "text has changed" in note.text
+    view.review.choose(note)
+    decide(studio, KEY.Key_A)
+    assert view.review.note.text == "Oda · possession: + key"
+
+
+def test_the_next_proposal_is_ready_before_the_whole_story_is_read_again(studio):
+    view = begin(
+        studio, [("Bram", "Hello."), ("Oda", "*I pick up the brass key. I give the brass key to Bram.*")]
+    )
+    early = []
+
+    def look():
+        if (note := view.review.note) and view.margin.is_fresh(note) and not view.margin.job.is_current:
+            early.append(note.text)
+
+    view.review.chosen.connect(look)
+    decide(studio, KEY.Key_N, KEY.Key_A)
+    assert early == ["Oda · possession: − brass key\nBram · possession: + brass key"]

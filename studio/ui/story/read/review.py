@@ -92,9 +92,8 @@ class Review(QWidget):
             self.choose(same, scroll=False)
             return
         resume = (note.at, note.start) if note and note.is_open else self._resume
-        following = next(
-            (each for each in margin.waiting if resume and (each.at, each.start) >= resume), None
-        )
+        later = (each for each in margin.waiting if resume and (each.at, each.start) >= resume)
+        following = next(later, None)
         if resume and margin.has_read(following.at if following else -1):
             self.choose(following)
         elif note:

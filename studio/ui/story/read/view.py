@@ -41,6 +41,7 @@ class ReadView(StoryView):
         self._commands, stories = LedgerCommands(session, focus, self), StoryCommands(session, focus, self)
         self._scene_id = ""  # the focus's, when it was last followed
         self._corrected: Offer | None = None  # the proposal that the record bar holds
+        self._wanted: tuple[str, int, int] | None = None  # pointed at, while its note may still come
         self.margin = Margin(self, session, engine)
         self.review = Review(session, self.margin, self._commands)
         self.cast, self.record_bar = CastList(), RecordBar()
@@ -77,7 +78,8 @@ class ReadView(StoryView):
             notes = [each for each in self.margin.notes(at) if (each.start, each.end) == (start, end)]
             self.review.choose(max(notes, key=lambda each: isinstance(each.subject, Problem), default=None))
             self.prose.go_to(at, start)
-            self.prose.select(Span(at, start, end) if start < end and not notes else None)
+            self._wanted = None if notes or self.margin.job.is_current else (passage_id, start, end)
+            self.prose.select(Span(at, start, end) if start < end and not (notes or self._wanted) else None)
             self.prose.setFocus()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -156,6 +158,10 @@ class ReadView(StoryView):
         )
         self.tally.setText(f"{state} Select words to record a fact.")
         self.next.setEnabled(bool(margin.waiting))
+        if (wanted := self._wanted) and margin.job.is_current:
+            self._wanted = None
+            if margin.rows.get(wanted[0]) == self.prose.current and not self.prose.selection:
+                self.point_at(*wanted)
 
     def _show_cast(self) -> None:
         """Those who are in the scene come first."""
