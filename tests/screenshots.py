@@ -14,6 +14,7 @@ from studio.ui.help.welcome import Welcome
 from studio.ui.map.bars import ALL_BOOKS
 from studio.ui.shell.main_window import MainWindow
 from studio.ui.story.ledger.view import LedgerView
+from studio.ui.story.read.view import ReadView
 
 PICTURES = Path(__file__).parent.parent / "docs" / "pictures"
 
@@ -48,6 +49,12 @@ async def take_all(window):
     await save(window, "map")
 
     shell.show_workspace("story")
+    read = shell.workspaces["story"].show_view(ReadView)
+    while not read.margin.job.is_current:
+        await asyncio.sleep(0.05)
+    read.next.click()
+    await save(window, "read")
+
     shell.workspaces["story"].show_view(LedgerView)
     shell.workspaces["story"].focus.go_to_number(3)
     await save(window, "ledger")

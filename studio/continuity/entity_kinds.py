@@ -24,12 +24,14 @@ def _lists() -> dict[str, frozenset[str]]:
 
 
 def guess_kind(name: str, text: str, uses: Sequence[tuple[str, Mention]]) -> EntityKind | None:
-    """`uses` are its mentions in the story, each with its passage's text. A mere topic has no kind."""
+    """`uses` are its mentions in the story, each with its passage's text. A topic or a group has no kind."""
     is_proper = any(not passage[each.start].islower() for passage, each in uses)
     if " " not in name and not is_proper:
         return None
     kind = next(filter(None, _signs(name, text[:_OPENING].lower().replace("*", ""), uses, is_proper)))
-    return None if kind == _TOPIC else EntityKind(kind)
+    last = name.split()[-1]
+    is_group = " and " in name or (last.endswith("s") and last[:-1] in _lists()[EntityKind.CHARACTER])
+    return None if kind == _TOPIC or (is_group and kind == EntityKind.CHARACTER) else EntityKind(kind)
 
 
 def _signs(name: str, text: str, uses: Sequence[tuple[str, Mention]], is_proper: bool) -> Iterator[str]:

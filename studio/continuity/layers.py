@@ -33,10 +33,8 @@ def _layer(name: str, label: str, heading: str, help: str, budget: int, cut: str
     return Layer(name, label, f"[{heading}]\n", switch, tokens, more)
 
 
-MOST_MEMORIES = _number("memories_most", "Most recalled", "How many memories a turn can have.", 5, (1, 100))
-WINDOW = _number(
-    "summaries_window", "Scenes in the window", "How many summaries a turn can have.", 5, (1, 1000)
-)
+MOST_MEMORIES = _number("memories_most", "Max memories", "How many memories a turn can have.", 5, (1, 100))
+WINDOW = _number("summaries_window", "Max summaries", "How many summaries a turn can have.", 5, (1, 1000))
 
 MEMORIES = _layer(
     "memories", "Memories", "Remembered", "The memories that match the latest messages.",
@@ -44,10 +42,10 @@ MEMORIES = _layer(
 )  # fmt: skip
 LEDGER = _layer(
     "ledger", "Ledger", "How things stand", "The state of each character, object and place.",
-    600, "Those not named lately are dropped first, the longest unchanged before the rest.",
+    600, "Entities that recent messages do not name are dropped first, starting with the oldest change.",
 )  # fmt: skip
 SUMMARIES = _layer(
-    "summaries", "Summaries", "The story so far", "Those of the latest scenes that are over.",
+    "summaries", "Summaries", "The story so far", "The summaries of the latest finished scenes.",
     400, "The oldest are dropped first.", WINDOW,
 )  # fmt: skip
 MINDS = _layer(

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 
 from studio.continuity.ledger import EntityState, folded
+from studio.continuity.prose.language import english
 from studio.continuity.records import Category
 from studio.continuity.values import says_dead, suits_the_dead
 
@@ -34,8 +35,17 @@ def state_sentences(name: str, state: EntityState, templates: Mapping[Category, 
         has_ended = is_dead and category in _OF_THE_LIVING
         told = [each for each in values if not has_ended or suits_the_dead(folded(each))]
         if told and (template := templates[category].strip()):
+            told = list(map(_with_article, told)) if " at {value}" in template else told
             sentences.append(_filled(template, name, told))
     return " ".join(sentences)
+
+
+def _with_article(place: str) -> str:
+    """Turns “harbour” into “the harbour”, and leaves “Cold Lock”, “her room” and “home” alone."""
+    words, language = place.split(), english()
+    is_bare = place.islower() and "'" not in folded(place) and language.determiners.isdisjoint(words)
+    is_common = bool(words) and language.is_place(words[-1]) and place not in ("home", "school")
+    return f"the {place}" if is_bare and is_common and not _HAS_PREPOSITION.match(place) else place
 
 
 def _filled(template: str, name: str, values: list[str]) -> str:

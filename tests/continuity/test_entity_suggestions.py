@@ -47,6 +47,7 @@ def test_a_short_form_is_offered_if_only_one_name_begins_so():
     [
         ("Tamsin Vey", "Tamsin Vey is the smith of the harbour town.", "I ask Tamsin Vey.", "character"),
         ("Orlo", "Orlo is the harbour master.", "I ask Orlo.", "character"),
+        ("Ash Knights", "Tall and quiet.", "I see Ash Knights.", None),
         ("Mary Stone", "Tall and quiet.", "I see Mary Stone.", "character"),
         ("Orlo", "Age: 40\nHair: grey\nLives in the castle.", "I see Orlo.", "character"),
         ("Orlo", "Tavernero del puerto.", "Veo a Orlo, y Orlo me ve, Orlo.", "character"),

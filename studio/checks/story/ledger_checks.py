@@ -11,8 +11,8 @@ from studio.continuity.records import Category, EntityKind, Scene, StateChange, 
 from studio.continuity.values import are_apart, is_one_thing, says_dead, suits_the_dead, without_article
 
 DEAD_ACTING = Rule("dead-acting", Severity.WARNING, "A dead character acts")
-NEVER_HELD = Rule("never-held", Severity.WARNING, "Loses what was not held")
-TWO_HOLDERS = Rule("two-holders", Severity.WARNING, "One object, two holders")
+NEVER_HELD = Rule("never-held", Severity.WARNING, "Loses an object without having it")
+TWO_HOLDERS = Rule("two-holders", Severity.WARNING, "Two characters have one object")
 TWO_PLACES = Rule("two-places", Severity.WARNING, "In two places")
 TWO_MOVES = Rule("two-moves", Severity.HINT, "Two places in one scene")
 
@@ -61,11 +61,14 @@ class _Walk:
             death, cause = self._deaths.get(each.entity_id, (scene, each))
             if death is not scene and each.entity_id not in reported and self._takes_life(each):
                 reported.add(each.entity_id)
-                what = f"has been dead since “{death.name}”, but has the new {each.category} “{each.value}”."
+                message = (
+                    f"In “{scene.name}”, {self._name(each)} has been dead since “{death.name}”, "
+                    f"but has the new {each.category} “{each.value}”."
+                )
                 alive = Fact(each.entity_id, Category.STATUS, Verb.SET, "alive")
                 doings = [one for one in changes if one.entity_id == each.entity_id and self._takes_life(one)]
                 fixes = _before(each, f"Record that {self._name(each)} is alive", alive), _deleting(doings)
-                yield self._problem(DEAD_ACTING, scene, each, what, *fixes)._replace(related=(cause.id,))
+                yield self._problem(DEAD_ACTING, scene, each, message, *fixes)._replace(related=(cause.id,))
 
     def _takes_life(self, change: StateChange) -> bool:
         """A body can still be moved, robbed and described."""
@@ -89,14 +92,14 @@ class _Walk:
                 and holding not in gained
                 and holding[1] not in before[each.entity_id]
             ):
-                what = (
-                    f"loses “{each.value}”, but no longer held it."
+                message = (
+                    f"In “{scene.name}”, {self._name(each)} loses “{each.value}”, but no longer held it."
                     if holding in self._ever_held
-                    else f"loses “{each.value}”, but never held it."
+                    else f"In “{scene.name}”, {self._name(each)} loses “{each.value}”, but never held it."
                 )
                 gain = Fact(each.entity_id, Category.POSSESSION, Verb.ADD, each.value)
                 fixes = _before(each, f"Record that {self._name(each)} had it", gain), _deleting([each])
-                yield self._problem(NEVER_HELD, scene, each, what, *fixes)
+                yield self._problem(NEVER_HELD, scene, each, message, *fixes)
 
     def _shared_things(
         self, scene: Scene, changes: Sequence[StateChange], before: dict[str, set[str]]
@@ -112,10 +115,11 @@ class _Walk:
                 continue
             if (thing := self._thing(value)) and holder not in self._holders[thing]:
                 if other := next(iter(self._holders[thing]), None):
-                    what = f"gains “{each.value}”, which {self._ledger.entities[other].name} holds too."
+                    who, rival = self._name(each), self._ledger.entities[other].name
+                    message = f"In “{scene.name}”, {who} gains “{each.value}”, which {rival} holds too."
                     gains = [one for one in changes if _is_alike(one, each)]
                     fixes = self._handover(each, thing), _deleting(gains)
-                    yield self._problem(TWO_HOLDERS, scene, each, what, *fixes)
+                    yield self._problem(TWO_HOLDERS, scene, each, message, *fixes)
                 self._holders[thing][holder] = None
 
     def _handover(self, gain: StateChange, thing: str) -> Fix:
@@ -145,7 +149,8 @@ class _Walk:
             places, new = self._cells[entity_id, Category.LOCATION], folded(move.value)
             others = [places[each] for each in places if self._are_apart(each, new)]
             if others and new in places:
-                what = f"is in two places: “{others[0]}” and “{move.value}”."
+                who = self._name(move)
+                message = f"In “{scene.name}”, {who} is in two places: “{others[0]}” and “{move.value}”."
                 left = tuple(Fact(entity_id, Category.LOCATION, Verb.REMOVE, each) for each in others)
                 own = [
                     each for each in changes if (each.entity_id, each.category) == (entity_id, move.category)
@@ -156,7 +161,7 @@ class _Walk:
                     if is_alone
                     else Fix(label, (), recording=Recording(move.story_id, scene.id, None, left))
                 )
-                yield self._problem(TWO_PLACES, scene, move, what, moving, _deleting([move]))
+                yield self._problem(TWO_PLACES, scene, move, message, moving, _deleting([move]))
 
     def _double_moves(self, scene: Scene, changes: Sequence[StateChange]) -> Iterator[Problem]:
         moves: dict[str, list[StateChange]] = defaultdict(list)
@@ -166,7 +171,10 @@ class _Walk:
         for earlier, last in (own[-2:] for own in moves.values() if len(own) > 1):
             is_walk = last.message_id and earlier.message_id not in (None, last.message_id)
             if not is_walk and self._are_apart(folded(earlier.value), folded(last.value)):
-                what = f"is in two places: “{earlier.value}”, then “{last.value}”. Only the last is kept."
+                message = (
+                    f"In “{scene.name}”, {self._name(last)} is in two places: “{earlier.value}”, "
+                    f"then “{last.value}”. Only the last is kept."
+                )
                 fixes = (
                     _deleting(
                         [each for each in moves[last.entity_id] if each is not kept],
@@ -174,7 +182,7 @@ class _Walk:
                     )
                     for kept in (last, earlier)
                 )
-                yield self._problem(TWO_MOVES, scene, last, what, *fixes)
+                yield self._problem(TWO_MOVES, scene, last, message, *fixes)
 
     def _are_apart(self, place: str, other: str) -> bool:
         """Two names of one place are not apart, nor is a place that the ledger puts inside the other."""
@@ -187,8 +195,7 @@ class _Walk:
     def _name(self, change: StateChange) -> str:
         return self._ledger.entities[change.entity_id].name
 
-    def _problem(self, rule: Rule, scene: Scene, change: StateChange, what: str, *fixes: Fix) -> Problem:
-        message = f"In “{scene.name}”, {self._name(change)} {what}"
+    def _problem(self, rule: Rule, scene: Scene, change: StateChange, message: str, *fixes: Fix) -> Problem:
         return Problem(rule, Subject(change.id, scene.story_id), message, fixes)
 
 

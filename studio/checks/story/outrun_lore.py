@@ -96,7 +96,7 @@ class OutrunLore:
         return Problem(
             OUTRUN_LORE,
             Subject(item.entry.id, item.book.id, (start, end)),
-            f"{what} {why} The entry has: {one_line(text[start:end], 120)}",
+            f"{what} {why} The entry says: {one_line(text[start:end], 120)}",
             tuple(filter(None, fixes)),
             related=(outrun.entity_id, change.id),
             at_message=number,

@@ -6,10 +6,11 @@ from studio.continuity.prose.events import Kind
 from studio.continuity.prose.proposals import Fact
 from studio.continuity.prose.reader import Reader
 from studio.continuity.prose.slips import Slip, SlipKind
+from studio.continuity.prose.timeline import Passage
 from studio.continuity.records import Category, Verb
 
 DEAD_IN_PROSE = Rule("dead-in-prose", Severity.WARNING, "A dead character speaks or acts")
-HELD_BY_ANOTHER = Rule("held-by-another", Severity.WARNING, "Uses what another holds")
+HELD_BY_ANOTHER = Rule("held-by-another", Severity.WARNING, "Uses someone else’s object")
 WRONG_PLACE = Rule("wrong-place", Severity.WARNING, "Not where the ledger says")
 _RULES = {SlipKind.DEAD: DEAD_IN_PROSE, SlipKind.THING: HELD_BY_ANOTHER, SlipKind.PLACE: WRONG_PLACE}
 
@@ -17,8 +18,7 @@ _RULES = {SlipKind.DEAD: DEAD_IN_PROSE, SlipKind.THING: HELD_BY_ANOTHER, SlipKin
 def slip_problem(story_id: str, slip: Slip, reader: Reader) -> Problem:
     """Its `related` are the one who slips, and the change that rules it out."""
     passage, span = slip.passage, (slip.event.start, slip.event.end)
-    where = f"Message {passage.number:,}" if passage.number else "The scene"
-    message = f"{_wording(slip, reader)} {where} has: {one_line(passage.text[span[0] : span[1]], 120)}"
+    message = f"{_wording(slip, reader)} {quotation(passage, *span)}"
     subject = Subject(passage.id, story_id, span)
     related = slip.entity_id, slip.earlier.id
     label, facts = _change(slip, reader)
@@ -27,6 +27,11 @@ def slip_problem(story_id: str, slip: Slip, reader: Reader) -> Problem:
     recording = Recording(subject.container_id, passage.scene_id, message_id, facts, words)
     fixes = (Fix(label, (), general_label="Record the change", recording=recording),)
     return Problem(_RULES[slip.kind], subject, message, fixes, "", related, passage.number or None)
+
+
+def quotation(passage: Passage, start: int, end: int) -> str:
+    words = one_line(passage.text[start:end], 120)
+    return f"Message {passage.number:,} says: {words}" if passage.number else f"The scene says: {words}"
 
 
 def _change(slip: Slip, reader: Reader) -> tuple[str, tuple[Fact, ...]]:

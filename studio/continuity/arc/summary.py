@@ -157,9 +157,7 @@ def read_summary(text: str) -> Summary:
     sections[Section.EVENTS] = _events([*(() if is_whole else opening), *sections[Section.EVENTS]])
     warnings = list(_warnings(text, found, opening if is_whole else ()))
     if guessed := [f"“{lines[row].strip('#*: ')}”" for row, each in headings.items() if each.is_guessed]:
-        warnings.append(
-            f"Headings are taken by their order, as their words are unknown: {', '.join(guessed)}."
-        )
+        warnings.append(f"These headings are unknown, so they are read by their order: {', '.join(guessed)}.")
     read = "\n".join(essence("".join(items)) for items in sections.values())
     return Summary(sections, (_digest(essence(text)), _digest(read)), tuple(warnings))
 

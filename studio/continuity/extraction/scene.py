@@ -177,7 +177,7 @@ def _change(item: dict[str, Any]) -> Proposal:
     entity, value, passage = (line_of(item.get(name)) for name in ("entity", "value", "passage"))
     kind, category, verb = (line_of(item.get(name)).casefold() for name in ("kind", "category", "change"))
     if not entity:
-        raise Malformed("A change named nobody and nothing.")
+        raise Malformed("A change had no name.")
     if category not in _CATEGORIES:
         raise Malformed(f"“{entity}: {value}” had the unknown category “{category}”.")
     if verb not in tuple(Verb):

@@ -90,7 +90,7 @@ def install(shell: Shell) -> None:
     add("minds.new", "New m&ind…", lambda: minds().commands.add(), "brain")
     add("minds.export", "Export the mind to Infinite &Worlds…", lambda: minds().commands.export())
     add("llm.scene", "E&xtract this scene", model.extract_scene, "sparkle")
-    add("llm.stale", "Extract all stale scenes", model.extract_stale)
+    add("llm.stale", "Extract all changed scenes", model.extract_stale)
     add("llm.chat", "Extract a whole chat…", model.extract_chat)
     add("llm.review", "Review the &proposals…", model.review)
     add("llm.settings", "Language model…", model.set_up, "lightning")

@@ -31,9 +31,11 @@ class ChatScenesDialog(Dialog):
         self.runs: Sequence[SceneRun] = ()
         self.chat = Chooser("Chat")
         self.chat.offer([(each, each.name) for each in chats], present or chats[0])
-        self.length = NumberBox("Most messages to a scene", (1, 100_000))
+        self.length = NumberBox("Max messages in a scene", (1, 100_000))
         self.length.show_number(_USUAL_LENGTH)
-        self.at_breaks = check_box("Start a scene where the time, place or cast changes", checked=True)
+        self.at_breaks = check_box(
+            "Start a scene where the time, the place or the speakers change", checked=True
+        )
         self.preview = QListWidget()
         self.preview.setUniformItemSizes(True)
         self.preview.setAccessibleName("The proposed scenes")
@@ -41,7 +43,7 @@ class ChatScenesDialog(Dialog):
         self.preview.setFixedHeight(170)
         self.outcome = label(look="muted", wrap=True)
         self.accept_button = self.add_accept("Add the scenes")
-        choices = captioned(("Chat", self.chat), ("Most messages to a scene", self.length))
+        choices = captioned(("Chat", self.chat), ("Max messages in a scene", self.length))
         self.fill(choices, self.at_breaks, self.preview, self.outcome)
         self._job = LatestJob(self, session, self._cut, self._show_runs)
         self.finished.connect(self._job.stop)
@@ -87,9 +89,9 @@ class ChatScenesDialog(Dialog):
         left = counted(sum(len(each.messages) for each in self.runs), "message")
         self.accept_button.setEnabled(bool(self.runs))
         self.outcome.setText(
-            f"{counted(len(self.runs), 'scene')} from {left}. You can rename and split them later."
+            f"This makes {counted(len(self.runs), 'scene')} from {left}. You can rename and split them later."
             if self.runs
-            else "This chat has no message that is not in a scene already."
+            else "Every message of this chat is in a scene already."
         )
 
     def edit(self, story: Story) -> Edit:

@@ -123,7 +123,7 @@ def _check(question: Question, fills: Sequence[str], promotion: str, replaces: i
     if question.candidate is None:
         raise StudioError("No impression is judged on this turn, so none can enter the mindspace.")
     if not promotion:
-        raise StudioError("Reword the impression as a lasting thought, or let it fade.")
+        raise StudioError("Rewrite the impression as a lasting thought, or choose to forget it.")
     if replaces not in range(len(question.state.mindspace) + len(fills)):
         raise StudioError("Choose the mindspace entry that the impression replaces.")
 

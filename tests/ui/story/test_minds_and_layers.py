@@ -39,14 +39,14 @@ def test_a_mind_is_guided_stepped_through_and_exported(studio, tmp_path):
     studio.type("Loud.", form.impression)
     studio.press(Qt.Key.Key_Return)
     assert (rows(view.impressions), rows(view.mindspace)) == (["Loud.  (judged now)"], ["Home."])
-    studio.choose(form.verdict, "Yes, in place of: Home.")
+    studio.choose(form.verdict, "Yes, and replace: Home.")
     studio.type(" Always.", form.promotion)
     studio.click(form.absent)
     studio.press_button("Record the turn")
     assert (rows(view.impressions), rows(view.mindspace)) == ([], ["Loud. Always."])
     assert [each.message_id for each in studio.library.all(MindTurn)[-2:]] == ["m6", "m6"]
 
-    studio.press_button("Previous turn", view)
+    studio.press_button("Earlier turn", view)
     assert rows(view.mindspace) == ["Home.  (gone)", "Loud. Always.  (promoted)"]
     view.sizes[0].setValue(2)
     assert "Left out" in view.warning.text()

@@ -68,14 +68,14 @@ def test_from_setting_up_to_one_undo_step(studio, server, keys, studio_home):
     assert review.rows[2].note.text() == "Not in the scene: “<b>up”"
     review.rows[0].tick.setChecked(True)
     review.rows[4].text.setText("")
-    studio.press_button("Accept the ticked", review)
+    studio.press_button("Accept ticked proposals", review)
     assert "Say what to add" in review.problem.text()
     assert not studio.library.all(Memory)
     review.rows[4].text.setText("chart")
     studio.dismiss(review, "Close")
 
     studio.restart().trigger("Review the proposals")
-    studio.dismiss(studio.dialog(ReviewDialog), "Accept the ticked")
+    studio.dismiss(studio.dialog(ReviewDialog), "Accept ticked proposals")
     assert [(each.value, each.model) for each in studio.library.all(StateChange)] == [
         ("brass key", "tiny"),
         ("chart", ""),
@@ -166,7 +166,7 @@ def test_a_minds_form_and_an_arcs_draft_are_filled(studio, server):
     studio.press_button("Write with the model", dialog)
     studio.wait(lambda: "Written by tiny" in dialog.writer.origin.text())
     assert dialog.review.draft().keys[0] == "Hochwasser"
-    studio.press_button("Bring back the earlier draft", dialog)
+    studio.press_button("Restore the earlier draft", dialog)
     assert dialog.review.draft() == before
 
     server.script.append(reply({"state": ["Home."], "events": ["It rained."], "keys": ["Hochwasser"]}))

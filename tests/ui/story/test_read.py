@@ -102,7 +102,7 @@ def test_a_chat_is_reviewed_with_one_key_for_each_proposal(studio):
     studio.restart().trigger("Continuity")
     view = settled(studio)
     assert len(waiting(view)) == 1
-    studio.trigger("Offer rejected", view.findChild(type(studio.menu("story"))))
+    studio.trigger("Show rejected", view.findChild(type(studio.menu("story"))))
     assert waiting(view)[0] == "Seraphina · location: tavern"
     studio.trigger("Write")
     assert studio.panel.isVisible()

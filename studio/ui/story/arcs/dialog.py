@@ -48,7 +48,7 @@ class ArcWriter(AskButton):
         self._inputs: object = None
         self._model = ""
         self.origin = ElidedLabel(look="help")
-        self.restore = link_button("Bring back the earlier draft", self._restore)
+        self.restore = link_button("Restore the earlier draft", self._restore)
         self.button.setToolTip(
             "Sends the summary and the earlier state, and replaces both texts and the keys."
         )
@@ -142,7 +142,7 @@ class ArcDialog(WideDialog):
         self.heading.setText(
             "Step 2 of 2 · Remove what is no longer true. Nothing is written until you bake."
             if is_review
-            else "Step 1 of 2 · A finished arc becomes a constant state and a keyed log of its events."
+            else "Step 1 of 2 · A finished arc becomes a constant state entry and an event log with keys."
         )
         self._forward.setText("Bake" if is_review else "Review")
         self._back.setVisible(is_review)
@@ -162,7 +162,7 @@ class ArcDialog(WideDialog):
     async def _prepare(self) -> None:
         inputs, home = self.inputs, self.inputs.home()
         if home is None:
-            return self._say("Say whose arc it is.", inputs.name)
+            return self._say("Choose a persona or character for the arc.", inputs.name)
         try:
             plan = plan_in(self._session.library, home, inputs.request(home))
         except StudioError as error:
@@ -194,7 +194,7 @@ class ArcDialog(WideDialog):
         if self._line and self.remember.isChecked():
             scene_id = self.inputs.last_scene_id
             edit = edit.then(memory_of(self._session.library, plan, self._line.story.id, scene_id))
-            self.report.append(f"Kept a memory of it in “{self._line.story.name}”.")
+            self.report.append(f"Saved a memory of it in “{self._line.story.name}”.")
         if not self._session.apply(edit):
             self._say("The project could not be written, so nothing was baked.")
             return False

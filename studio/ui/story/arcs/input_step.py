@@ -142,10 +142,10 @@ class InputStep(QWidget):
         if home := self.home():
             is_new = self._library.record(home.lorebook.book.id) is None
             name = home.lorebook.book.name
-            place = f"Into a new book “{name}”." if is_new else f"Into the book “{name}”."
-            self.where.setText(f"{place} It will be bound." if home.setup.put else place)
+            place = f"It goes into a new book, “{name}”." if is_new else f"It goes into “{name}”."
+            self.where.setText(f"{place} The book will be bound." if home.setup.put else place)
         else:
-            self.where.setText("Type the name that you play under.")
+            self.where.setText("Type your name in the chat.")
 
     def _fill(self) -> None:
         """Each source writes into the one box, where the user can still mend it."""
@@ -175,7 +175,9 @@ class InputStep(QWidget):
         ledger, (first, last) = ledger_of(self._library, self._line.story.id), self._span()
         self._terms = sources.terms_of_scenes(ledger, first, last)
         is_told = all(scene.summary for scene in self._line.scenes[first : last + 1])
-        hint = "" if is_told else "A scene without a summary gives only its opening. You can rewrite it here."
+        hint = (
+            "" if is_told else "A scene has no summary, so its first words are used. You can edit them here."
+        )
         return sources.summary_of_scenes(ledger, first, last), hint
 
     def _span(self) -> list[int]:

@@ -54,9 +54,7 @@ class ReviewStep(QWidget):
             Cells(),
         )
         self.cautions = label(look="needs", wrap=True)
-        self.switch_on = check_box(
-            "The state entry is switched off or not constant: make it constant again", checked=True
-        )
+        self.switch_on = check_box("Switch the state entry on, and make it constant again", checked=True)
         self.is_new = label(
             "The book has no state for this name yet, so all of this is new.", "help", wrap=True
         )
@@ -119,12 +117,12 @@ class ReviewStep(QWidget):
         draft, run = self.draft(), self._engine.background.run
         counts = await run(CountTokens(tokenizer, [draft.state, draft.log]))
         costs = (
-            (self.state_cost, draft.state, "on every turn"),
-            (self.log_cost, draft.log, "when a key fires"),
+            (self.state_cost, draft.state, "{words} · {tokens} tokens on every turn"),
+            (self.log_cost, draft.log, "{words} · {tokens} tokens when a key fires"),
         )
-        for (cost, text, when), tokens in zip(costs, counts, strict=True):
+        for (cost, text, wording), tokens in zip(costs, counts, strict=True):
             figure = self._engine.vocabulary.figure(tokens)
-            cost.setText(f"{counted(word_count(text), 'word')} · {figure} tokens {when}")
+            cost.setText(wording.format(words=counted(word_count(text), "word"), tokens=figure))
         if not (resolved.chat and resolved.messages):
             self._show_turns("Choose a chat in Simulate to see on which turns these keys fire.", b"")
             return
@@ -148,6 +146,8 @@ def _lines_not_in(text: str, other: str) -> str:
 
 def _firing(chat_name: str, outcomes: bytes) -> str:
     turns = [str(turn) for turn, outcome in enumerate(outcomes, 1) if outcome == Outcome.FIRED]
-    named = f": {', '.join(turns[:_TURNS_NAMED])}{'…' * (len(turns) > _TURNS_NAMED)}" if turns else ""
-    share = f"{len(turns) or 'none'} of {counted(len(outcomes), 'turn')}"
-    return f"The keys match on {share} in “{one_line(chat_name, 24)}”{named}"
+    chat, total = one_line(chat_name, 24), counted(len(outcomes), "turn")
+    if not turns:
+        return f"The keys match on none of {total} in “{chat}”"
+    named = ", ".join(turns[:_TURNS_NAMED]) + "…" * (len(turns) > _TURNS_NAMED)
+    return f"The keys match on {len(turns)} of {total} in “{chat}”: {named}"

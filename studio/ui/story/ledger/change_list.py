@@ -91,12 +91,12 @@ class ChangeList(QFrame):
     def _source(self, change: StateChange) -> str:
         message = self._library.find(Message, change.message_id)
         parts = (
-            "Continuity problem" * (change.id in self.slips),
-            "The text has changed since" * self._is_stale(change),
+            "Contradiction" * (change.id in self.slips),
+            "The text has changed" * self._is_stale(change),
             change.model and f"Written by {change.model}",
             f"“{change.passage}”" if change.passage else f"{message.name}: {message.text}" if message else "",
         )
-        return " · ".join(filter(None, parts)) or "Yours"
+        return " · ".join(filter(None, parts)) or "Written by you"
 
     def _symbol(self, change: StateChange) -> tuple[str, str]:
         if change.id in self.slips:

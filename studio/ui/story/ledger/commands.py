@@ -69,7 +69,7 @@ class LedgerCommands:
         others = [each for each in library.inside(Entity, entity.story_id) if each.id != entity.id]
         others.sort(key=lambda each: folded(each.name))
         form.choice.offer([(each.id, each.name) for each in others], others[0].id)
-        advice = f"It takes every change of “{entity.name}”, and that name as an alias."
+        advice = f"It gets every change of “{entity.name}”, and keeps that name as an alias."
         form.lay_out("Merge", advice, ("Merge into", form.choice))
         self._ask(form, self._session.apply_and_offer_undo)
 

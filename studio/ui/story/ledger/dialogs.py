@@ -127,7 +127,7 @@ class ChangeForm(Form):
         messages = self._line.messages(self._scene())
         options = [(each.id, one_line(f"{each.name}: {each.text}", 70)) for each in messages]
         kept = current if current in dict(options) else None
-        self.message.offer([(None, "The scene as a whole"), *options], kept)
+        self.message.offer([(None, "The whole scene"), *options], kept)
         self.message.setEnabled(bool(messages))
 
     def _edit(self) -> Edit:
@@ -154,7 +154,7 @@ class EntityForm(Form):
         self.search.textEdited.connect(self._search)
         self.lay_out(
             "Save",
-            "A change under any of its names, in any letter case, counts as this entity’s.",
+            "All these names mean this entity. Upper and lower case do not matter.",
             ("Name", self.name),
             ("Kind", self.kind),
             ("Aliases", self.aliases),

@@ -11,10 +11,10 @@ from studio.continuity.records import Category, Entity, EntityKind, StateChange
 
 
 class Order(Enum):
-    FIRST_SEEN = "As they were added"
+    FIRST_SEEN = "In the order they were added"
     NAME = "By name"
     KIND = "By kind"
-    CHANGED = "Just changed first"
+    CHANGED = "Changed in this scene first"
 
 
 @dataclass(frozen=True)

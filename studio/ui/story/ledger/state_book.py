@@ -1,4 +1,4 @@
-"""The state book's form, and the strip that says when the book is behind the ledger."""
+"""The state book's form, and the strip that says when the book is out of date."""
 
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QFrame, QWidget
@@ -35,7 +35,7 @@ class StateForm(Form):
         self.book.offer(state_book.book_options(library, story), stored.book_id)
         scenes = {each.id: each for each in (library.find(Scene, stored.scene_id), scene) if each}
         fixed = [(each.id, f"“{one_line(each.name, 40)}”") for each in scenes.values()]
-        self.after.offer([("", "The last scene, as the story grows"), *fixed], stored.scene_id)
+        self.after.offer([("", "Always the last scene"), *fixed], stored.scene_id)
         self.templates = {each: LineBox(f"Sentence for {each}", "Left out") for each in Category}
         self.preview = TextBox("Preview")
         self.preview.setReadOnly(True)
@@ -101,9 +101,7 @@ class StateStrip(QFrame):
     def _judge(self) -> None:
         if self._page.isVisible():
             book = state_book.stale_book(self._library, story) if (story := self._focus.story) else None
-            self.text.setText(
-                f"The state in “{one_line(book.name, 60)}” is behind the ledger." if book else ""
-            )
+            self.text.setText(f"The state in “{one_line(book.name, 60)}” is out of date." if book else "")
             self.setVisible(book is not None)
 
     def _write(self, *, sends: bool = False) -> None:

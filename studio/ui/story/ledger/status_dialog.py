@@ -47,7 +47,7 @@ async def map_status_fields(window: QWidget, session: Session, engine: LiveResul
         variables = await story_variables(session, engine, story)
     except StudioError as error:
         variables = {}
-        session.report(f"The chat’s variables could not be worked out. {error}")
+        session.report(f"The chat’s variables could not be read. {error}")
     ledger = ledger_of(session.library, story.id)
     timeline = story_timeline(ledger)
     seen = await asyncio.to_thread(sightings, ledger, timeline.passages, variables)
@@ -85,7 +85,7 @@ class StatusDialog(WideDialog):
         grid = QGridLayout()
         grid.setColumnStretch(2, 1)
         grid.setHorizontalSpacing(14)
-        for place, heading in enumerate(("Label", "Messages", "Examples", "Category", "Whose it is")):
+        for place, heading in enumerate(("Label", "Messages", "Examples", "Category", "Belongs to")):
             grid.addWidget(label(heading, "caption"), 0, place)
         for at, each in enumerate(seen):
             if at < _MOST_LABELS or folded(each.label) in self._stored:
@@ -95,7 +95,7 @@ class StatusDialog(WideDialog):
         self.preview.show_columns(self._columns())
         self.record = self.add_accept("Record")
         self.add_button("Save, and review each", lambda: self.done(_SAVE_ONLY))
-        advice = "Give a label a category once. From then on, each new value is proposed for the ledger."
+        advice = "Choose a category for a label once. After that, each new value is proposed for the ledger."
         labels = scrolling(frame(column(grid, STRETCH, margins=(0, 0, 8, 0))))
         self.preview.setFixedHeight(170)
         self.fill(label(advice, "help", wrap=True), labels, self.summary, self.preview, grow=labels)
@@ -114,11 +114,11 @@ class StatusDialog(WideDialog):
         stored = self._stored.get(folded(seen.label))
         entity = self._ledger.entities.get(stored.entity_id) if stored else None
         name = entity.name if entity else stored.name if stored else ""
-        category, whose = Chooser(f"Category of {seen.label}"), Chooser(f"Whose {seen.label} it is")
+        category, whose = Chooser(f"Category of {seen.label}"), Chooser(f"Owner of {seen.label}")
         categories = [(each, each.capitalize()) for each in Category]
-        category.offer([(None, "Leave it out"), *categories], stored and stored.category)
+        category.offer([(None, "Ignore"), *categories], stored and stored.category)
         names = [(each, each) for each in distinct([*self._names, name])]
-        whose.offer([("", "Whose block it is, or the speaker"), *names], name)
+        whose.offer([("", "Name in the block, or the speaker"), *names], name)
         category.setMinimumContentsLength(11)
         whose.setMinimumContentsLength(24)
         examples = ElidedLabel(" · ".join(one_line(each, 60) for each in seen.examples), "muted")

@@ -111,7 +111,7 @@ class LedgerView(StoryView):
         self.fold_menu = live_menu(self, self._fill_fold_menu)
         self._of_the_grid = (
             tool_button("sort-ascending", "Sort", self.sort_menu),
-            tool_button("columns", "Fold or unfold categories", self.fold_menu),
+            tool_button("columns", "Collapse or expand categories", self.fold_menu),
         )
         more = self.session.registry.menu("ledger.more")
         for signal in (
@@ -148,7 +148,7 @@ class LedgerView(StoryView):
         self._no_match = EmptyState(
             "funnel",
             "Nothing matches",
-            "The filters hide it all.",
+            "The filters hide everything.",
             button("Show everything", self._clear_filters),
         )
 
@@ -230,8 +230,8 @@ class LedgerView(StoryView):
             add_action(menu, f"By {each}", partial(self._sort, each), checked=each is self._order)
 
     def _fill_fold_menu(self, menu: QMenu) -> None:
-        add_action(menu, "Fold those that are empty here", self._fold_the_empty)
-        add_action(menu, "Unfold all", lambda: self._fold(*CATEGORIES, is_folded=False))
+        add_action(menu, "Collapse empty categories", self._fold_the_empty)
+        add_action(menu, "Expand all", lambda: self._fold(*CATEGORIES, is_folded=False))
         menu.addSeparator()
         for each in CATEGORIES:
             is_open = each not in self.grid.folded
@@ -256,7 +256,7 @@ class LedgerView(StoryView):
         if cell := self.grid.cell:
             menu = popup_menu(self)
             add_action(menu, "Edit the cell", self.grid.edit_cell)
-            add_action(menu, f"Fold {cell[1]}", partial(self._fold, cell[1], is_folded=True))
+            add_action(menu, f"Collapse {cell[1]}", partial(self._fold, cell[1], is_folded=True))
             menu.addSeparator()
             self._fill_entity_menu(menu)
             menu.popup(point)

@@ -37,14 +37,14 @@ class ChatExtractionDialog(ChatScenesDialog):
         uncut = len(self._uncut())
         unread = proposals.unextracted_scenes(self._library, story.id, chat.id) if story else []
         count = len(self.runs) + len(unread)
-        cutting = f"First cuts {counted(uncut, 'message')} into scenes. " if uncut else ""
+        cutting = f"First splits {counted(uncut, 'message')} into scenes. " if uncut else ""
         self.length.setEnabled(uncut > 0)
         self.accept_button.setEnabled(count > 0)
         self.outcome.setText(
             f"{cutting}Sends {counted(count, 'scene')} to “{self._settings.name}” at {self._settings.host}. "
             "You can stop, and resume later."
             if count
-            else "Nothing of this chat is left to extract."
+            else "This chat has nothing left to extract."
         )
 
 
@@ -62,7 +62,7 @@ class ModelCommands:
     def extract_stale(self) -> None:
         story = self._focus.story
         stale = proposals.stale_scenes(self._library, story.id) if story else []
-        self._extract(stale, "No stale scene is left to extract.")
+        self._extract(stale, "No changed scene is left to extract.")
 
     def resume(self) -> None:
         self._extract(proposals.queue(self._library), "No scene is waiting.")

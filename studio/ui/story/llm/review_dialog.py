@@ -123,9 +123,9 @@ class ReviewDialog(WideDialog):
         self.outdated = frame(row(badge, changed, margins=(10, 6, 6, 6), grow=changed), "warning")
         self._area = scrolling(QWidget())
         self.accept_rest = self.add_button("Accept all scenes", self._start_accepting_all, aside=True)
-        self.accept_rest.setToolTip("What is ticked in each, except where the text has changed since.")
+        self.accept_rest.setToolTip("Accepts the ticked proposals of every scene whose text has not changed.")
         self.add_button("Reject these", self._reject_scene)
-        self.add_accept("Accept the ticked", cancel=False)
+        self.add_accept("Accept ticked proposals", cancel=False)
         self.add_close()
         page = column(
             self.heading, self.origin, self.outdated, self._area, self.problem, spacing=6, grow=self._area
@@ -220,7 +220,7 @@ class ReviewDialog(WideDialog):
         self.heading.setText(scene.name)
         old = len(proposals.earlier_extraction(self._library, scene))
         replacing = f" Accepting replaces {counted(old, 'item')} of an earlier extraction." * bool(old)
-        self.origin.setText(f"Written by {shown.model}. What you edit becomes your own.{replacing}")
+        self.origin.setText(f"Written by {shown.model}. What you edit is marked as yours.{replacing}")
         self.outdated.setVisible(proposals.is_outdated(self._library, scene, shown))
         self.problem.hide()
         self._show_rows(scene, shown)
@@ -242,7 +242,9 @@ class ReviewDialog(WideDialog):
 
 def _row(proposal: Proposal, scene: Scene, text: str, *, is_known: bool) -> ProposalRow:
     if proposal.kind is ProposalKind.SUMMARY and proposals.has_own_summary(scene):
-        return ProposalRow(proposal, f"If ticked, it replaces your own: “{scene.summary}”", is_warning=True)
+        return ProposalRow(
+            proposal, f"If ticked, it replaces your summary: “{scene.summary}”", is_warning=True
+        )
     if proposal.kind is ProposalKind.SUMMARY:
         return ProposalRow(proposal, "It is based on the whole scene.", is_warning=False)
     if is_known:

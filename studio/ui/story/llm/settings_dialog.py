@@ -32,9 +32,11 @@ class ModelDialog(Dialog):
         super().__init__(parent, "Language model", 620)
         self.settings = settings
         self.server = Chooser("Server")
-        self.address = LineBox("Address", "Of any OpenAI-compatible server")
+        self.address = LineBox("Address", "The address of any OpenAI-compatible server")
         self.address.setText(settings.address)
-        self.key = SecretBox("Key", self.address, "Leave empty to keep the current one, or if none is needed")
+        self.key = SecretBox(
+            "Key", self.address, "Leave it empty to keep the saved key, or if no key is needed"
+        )
         self.forget_key = check_box("Remove this address’s key from the keyring")
         self.model = Chooser("Model")
         self.model.setEditable(True)
@@ -52,7 +54,9 @@ class ModelDialog(Dialog):
         self.outcome = label(wrap=True)
         self.outcome.setMinimumHeight(self.fontMetrics().lineSpacing() * 4)
         self.add_accept("OK")
-        about = "Optional, and for all your projects on this computer. Story text is sent only when you ask."
+        about = (
+            "A model is optional, and is used for all your projects. Story text is sent only when you ask."
+        )
         test = row(column(STRETCH, self.tester, STRETCH), self.outcome, spacing=12, grow=self.outcome)
         self.fill(label(about, "muted", wrap=True), self._form(), self.automatic, test)
         self.server.chosen.connect(self._choose_server)
@@ -72,7 +76,7 @@ class ModelDialog(Dialog):
             super().accept()
 
     def _form(self) -> QGridLayout:
-        keeping = "It is kept in the system’s keyring, and goes to this address alone."
+        keeping = "It is kept in the system’s keyring, and is sent only to this address."
         lines = {
             "Server": row(self.server),
             "Address": row(self.address),
@@ -81,7 +85,7 @@ class ModelDialog(Dialog):
             "Model": row(self.model, self.lister, grow=self.model),
             "Context size": row(
                 self.context,
-                label("tokens, as the server runs it. Long scenes are split to fit.", "help"),
+                label("tokens. Use the server’s value. Long scenes are split to fit.", "help"),
                 STRETCH,
             ),
             "Time-out": row(self.seconds, label("seconds for one answer", "help"), STRETCH),

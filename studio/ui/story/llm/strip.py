@@ -26,7 +26,7 @@ class ModelStrip(QFrame):
         self.stop = button("Stop", self._run.stop)
         self.resume = button("Resume", commands.resume)
         self.skip = button("Skip the scene", self._skip)
-        self.discard = button("Drop the rest", lambda: self._run.drop(proposals.queue(self._library)))
+        self.discard = button("Cancel the rest", lambda: self._run.drop(proposals.queue(self._library)))
         self.review = button("", commands.review, primary=True)
         self._badge = IconBadge("sparkle", 16, "accent")
         buttons = (self.stop, self.resume, self.skip, self.discard, self.review)

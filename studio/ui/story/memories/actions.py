@@ -39,7 +39,7 @@ class MemoryActions(QObject):
         )
         self.move_here = self._edit("Move to the current scene", "film-strip", self._move_here)
         self.unplace = self._edit(
-            "Make it known in every scene", "infinity", lambda chosen: memories.move(library, chosen, None)
+            "Use it in every scene", "infinity", lambda chosen: memories.move(library, chosen, None)
         )
         self.to_lore = action(
             self, "Make a lore entry…", lambda: session.tasks.start(self._make_entry()), icon_name="book-open"
@@ -114,7 +114,9 @@ class MemoryActions(QObject):
         accept.setEnabled(bool(keys.keys()))
         keys.edited.connect(lambda typed: accept.setEnabled(bool(typed)))
         advice = label(
-            "Recall can miss a memory. An entry fires whenever one of its keys is said.", "muted", wrap=True
+            "Recall can miss a memory. An entry fires whenever one of its keys is in the chat.",
+            "muted",
+            wrap=True,
         )
         dialog.fill(advice, label("Title"), title, label("Keys"), keys, label("Book"), book)
         if await answer_of(dialog):

@@ -67,7 +67,7 @@ class EmbeddingBar(QFrame):
         if settings.mode is Mode.ENDPOINT:
             host = urlsplit(settings.address).netloc
             self.note.setText(
-                f"Sends this story’s text to {host}, once you ask."
+                f"Sends this story’s text to {host}, but only when you ask."
                 if is_unasked
                 else f"{settings.model} at {host}"
             )
@@ -77,7 +77,7 @@ class EmbeddingBar(QFrame):
             self.note.setText(
                 "all-MiniLM-L6-v2, on this device"
                 if is_on
-                else "With them, recall uses meaning as well as words."
+                else "With embeddings, recall compares meaning as well as words."
             )
 
     def _show_download(self) -> None:

@@ -54,7 +54,7 @@ class RecallPane(QFrame):
         self.hits: list[Recalled] = []
         self._index: tuple[object, RecallIndex] | None = None  # with what it was made from
         self.tabs = segments("Recall for", ("Scene", "Turn", "Words"))
-        self.words = LineBox("Words to recall by", "Where was that said?")
+        self.words = LineBox("Words to search for", "Where was that said?")
         self.note = label(look="help", wrap=True)
         self.problem = label(look="problem", wrap=True)
         self.list = QListWidget()
@@ -124,18 +124,18 @@ class RecallPane(QFrame):
     def _question(self, line: Storyline) -> tuple[RecallQuery | None, str]:
         """Returns the query, with a sentence on what is asked or on why nothing is."""
         if self.tabs.currentIndex() == WORDS:
-            return RecallQuery(self.words.text()), "From all of the story’s memories, messages and scenes."
+            return RecallQuery(
+                self.words.text()
+            ), "Searches all of the story’s memories, messages and scenes."
         if self.tabs.currentIndex() == SCENE:
             if (scene := self._focus.scene) is None:
                 return None, "The story has no scene yet."
-            note = f"The text of “{one_line(scene.name, 40)}”, against what was known before it."
+            note = f"Searches earlier memories for the text of “{one_line(scene.name, 40)}”."
             return memory_recall.for_scene(line, scene), note
         turns, turn = self._replays.overview.turns, self._replays.turn
         if not 0 <= turn < len(turns):
             return None, "No chat is being replayed. Choose one in Simulate."
-        note = (
-            f"Turn {turn + 1} in Simulate: its last {MESSAGES_READ} messages, against what was known by then."
-        )
+        note = f"Searches earlier memories for the last {MESSAGES_READ} messages of turn {turn + 1}."
         return memory_recall.for_turn(
             line, self._session.resolved.messages, turns[turn].last_message_id
         ), note
@@ -168,9 +168,9 @@ class RecallPane(QFrame):
                 self.problem.setText(f"Keywords only. {error}")
                 self.problem.show()
         advice = (
-            "No memory known by then shares a word with it."
+            "No earlier memory has any of these words."
             if question.allowed
-            else "No memory shares a word with it."
+            else "No memory has any of these words."
         )
         self._show(index.recall(question.text, vector, question.allowed), advice)
 

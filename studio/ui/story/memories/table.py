@@ -80,12 +80,18 @@ class MemoryRows(TableModel):
         """Returns an icon, a colour and a meaning for each of the memory's marks."""
         marks = []
         if self.line and self.line.is_stale(memory, memory.scene_id):
-            marks.append(("clock-counter-clockwise-bold", "warning", "Its scene has changed since."))
+            marks.append(
+                (
+                    "clock-counter-clockwise-bold",
+                    "warning",
+                    "The scene’s text has changed since this was written.",
+                )
+            )
         if memory.model:
-            source = f", from “{memory.passage}”" if memory.passage else "."
-            marks.append(("sparkle", "muted", f"Written by {memory.model}{source}"))
+            source = f" It is based on “{memory.passage}”" if memory.passage else ""
+            marks.append(("sparkle", "muted", f"Written by {memory.model}.{source}"))
         if memory.id in self.at_risk:
-            marks.append(("hourglass-low-bold", "danger", "At risk: among the next to be forgotten."))
+            marks.append(("hourglass-low-bold", "danger", "At risk: this memory will be forgotten soon."))
         return marks
 
     def shape(self) -> tuple[int, int]:

@@ -78,8 +78,8 @@ class BoardHead(QFrame):
         self.fill = label(look="heading")
         self.note = ElidedLabel(look="help")
         self.gauge = Gauge()
-        self.capped = check_box("Cap at", "Beyond it, the least recently used are forgotten.")
-        self.cap = NumberBox("Cap", (LEAST_CAP, MOST_CAP))
+        self.capped = check_box("Limit to", "A full list forgets the memory that was not used for longest.")
+        self.cap = NumberBox("Max memories", (LEAST_CAP, MOST_CAP))
         self.cap.setKeyboardTracking(False)  # or typing 50 would first cap the list at 5
         self.auto_show = check_box("Show on change", "Show this board when the list changes.")
         top = row(self.fill, STRETCH, self.capped, self.cap, 8, self.auto_show)
@@ -147,8 +147,8 @@ class MemoriesView(StoryView):
             self.table.memories.scene_id = scene_id
             self.table.scroll_to_scene(scene_id)
             self.table.viewport().update()
-        where = f" from “{one_line(scene.name, 30)}”" if scene else ""
-        self.new_text.setPlaceholderText(f"A fact to remember{where}")
+        hint = f"A fact to remember from “{one_line(scene.name, 30)}”" if scene else "A fact to remember"
+        self.new_text.setPlaceholderText(hint)
         self._offer()
         self.recall.refresh()
 
@@ -214,7 +214,7 @@ class MemoriesView(StoryView):
             self.empty.say("magnifying-glass", "No memory matches", "Try other words, or all topics.")
         elif tab == FORGOTTEN:
             self.empty.say(
-                "archive", "Nothing forgotten", "What you or the cap forget waits here to be restored."
+                "archive", "Nothing forgotten", "Forgotten memories stay here, and you can restore them."
             )
         else:
             self.empty.say(
@@ -256,7 +256,7 @@ class MemoriesView(StoryView):
             )
             stored = edit.first(Memory)
             if self.library.record(stored.id):
-                self.session.announce("That is remembered already, so it was only marked as used.")
+                self.session.announce("That memory exists already, so it was only marked as used.")
             if self.commands.apply(edit):
                 self.new_text.clear()
                 self.reveal(stored)

@@ -45,7 +45,7 @@ class MindExportDialog(Dialog):
         self.value.setReadOnly(True)
         self.value.setMinimumHeight(290)
         self.outcome = label(look="muted", wrap=True)
-        for text, work in (("Merge into a world file…", self._merge), ("Save the pair…", self._save)):
+        for text, work in (("Merge into a world file…", self._merge), ("Save both items…", self._save)):
             command = button(text, lambda work=work: session.tasks.start(work()))  # type: ignore[misc]
             self.buttons.addButton(command, self.buttons.ButtonRole.ResetRole)
         self.add_accept("Done", cancel=False)

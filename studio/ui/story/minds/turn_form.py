@@ -21,12 +21,12 @@ class TurnForm(QWidget):
         self._question = Question(MindState(), 0, ())
         self._replaces: int | None = None
         self.fill_help, self.judge_help = (ElidedLabel(look="muted") for _ in range(2))
-        self.fills = TextBox("Things on the character’s mind", "One to a line", own_undo=True)
+        self.fills = TextBox("Things on the character’s mind", "One on each line", own_undo=True)
         self.fills.setFont(self.font())
         self.fills.setMinimumHeight(self.fontMetrics().lineSpacing() + 20)
         self.fills.setMaximumHeight(self.fontMetrics().lineSpacing() * 5 + 20)
-        self.verdict = Chooser("What becomes of the oldest impression")
-        self.promotion = LineBox("The impression, reworded", "Reword it as a lasting thought")
+        self.verdict = Chooser("What happens to the oldest impression")
+        self.promotion = LineBox("The rewritten impression", "Rewrite it as a lasting thought")
         self.impression = LineBox("The turn’s impression")
         self.absent = check_box("Absent on this turn")
         self._lay_out()
@@ -111,8 +111,8 @@ class TurnForm(QWidget):
         return self._replaces if is_open else None
 
     def _offer_verdicts(self) -> None:
-        entries = ((at, f"Yes, in place of: {one_line(text, 80)}") for at, text in enumerate(self._entries()))
-        self.verdict.offer([(None, "No, it fades"), *entries], self._chosen_row())
+        entries = ((at, f"Yes, and replace: {one_line(text, 80)}") for at, text in enumerate(self._entries()))
+        self.verdict.offer([(None, "No, forget it"), *entries], self._chosen_row())
         self.promotion.setVisible(self._chosen_row() is not None)
 
     def _choose_verdict(self, replaces: int | None) -> None:

@@ -46,7 +46,7 @@ class MindsView(StoryView):
         self.turns = TurnList()
         self.sizes = [NumberBox(name, SIZE_LIMITS) for name in ("Impressions kept", "Mindspace entries")]
         self.impressions = MindList("Impressions", "short-term, oldest first")
-        self.mindspace = MindList("Mindspace", "what stays")
+        self.mindspace = MindList("Mindspace", "long-term")
         self.title = label(look="strong")
         self.message = Chooser("When the turn happens")
         self.origin = ElidedLabel(look="help")
@@ -117,7 +117,8 @@ class MindsView(StoryView):
         self.remove.setVisible(step is not None)
         self.writer.setVisible(step is None and self.focus.scene is not None)
         model, passage = (step.turn.model, step.turn.passage) if step else self.writer.origin()
-        self.origin.setText(f"Written by {model}" * bool(model) + f" from “{passage}”" * bool(passage))
+        parts = [f"Written by {model}."] * bool(model) + [f"It is based on “{passage}”"] * bool(passage)
+        self.origin.setText(" ".join(parts))
         self.origin.setVisible(bool(model or passage))
         self.origin.setToolTip(tooltip(passage))
 
@@ -126,7 +127,7 @@ class MindsView(StoryView):
         words = ["The scene’s text has changed since this was written."] * is_stale
         if step and step.unused:
             unused = one_line(", ".join(f"“{each}”" for each in step.unused), 120)
-            words.append(f"Left out, since the sizes or earlier turns have changed: {unused}")
+            words.append(f"Not used, because the sizes or earlier turns have changed: {unused}")
         self.warning.setText(" ".join(words))
         self._badge.show_icon("clock-counter-clockwise-bold" if is_stale else "warning-fill", "warning")
         self.confirm.setVisible(is_stale)
@@ -155,8 +156,8 @@ class MindsView(StoryView):
             tool_button("dots-three-bold", "This mind", menu),
         )
         steppers = (
-            tool_button("caret-up", "Previous turn", lambda: self.turns.step(-1)),
-            tool_button("caret-down", "Following turn", lambda: self.turns.step(1)),
+            tool_button("caret-up", "Earlier turn", lambda: self.turns.step(-1)),
+            tool_button("caret-down", "Later turn", lambda: self.turns.step(1)),
         )
         top = row(self.chooser, *tools, spacing=2, margins=(8, 10, 6, 6), grow=self.chooser)
         side = column(top, self.turns, row(STRETCH, *steppers, spacing=2, margins=6), spacing=0)

@@ -155,7 +155,7 @@ class Margin(QObject):
             story_id = self.ledger.line.story.id if self.ledger else ""
             self._slips_of = by_subject, self.rows
             self._slip_notes = [
-                slip_note(at, problem, passages[at].text[span[0] : span[1]])
+                slip_note(at, problem, passages[at])
                 for passage_id, at in self.rows.items()
                 for problem in by_subject.get(passage_id, ())
                 if (span := problem.subject.span)

@@ -8,10 +8,12 @@ from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QFontMetrics, QPainter, QPen
 
 from studio.checks.problem import Problem
+from studio.checks.story.prose_checks import quotation
 from studio.common.english import one_line
 from studio.continuity.entity_suggestions import Suggestion
 from studio.continuity.prose.moments import Placed
 from studio.continuity.prose.proposals import Fact
+from studio.continuity.prose.timeline import Passage
 from studio.continuity.records import EntityKind, StateChange, Verb
 from studio.ui.story.ledger.model import BY_MODEL, CATEGORY_ICONS, KIND_ICONS, SLIP, STALE
 from studio.ui.theme.direction import as_sentences
@@ -76,11 +78,10 @@ def _offer_lines(offer: Offer, names: Mapping[str, str]) -> list[Line]:
     return lines
 
 
-def slip_note(at: int, problem: Problem, sentence: str) -> Note:
+def slip_note(at: int, problem: Problem, passage: Passage) -> Note:
     """Leaves out the end of the message, which quotes the sentence that the note stands beside."""
     start, end = problem.subject.span or (0, 0)
-    head = problem.message.removesuffix(f" has: {one_line(sentence, 120)}")
-    text = head if head == problem.message else f"{head.rpartition('. ')[0]}."
+    text = problem.message.removesuffix(f" {quotation(passage, start, end)}")
     return Note(at, start, end, (problem.subject, problem.message), problem, lambda: [Line(*SLIP, text)])
 
 

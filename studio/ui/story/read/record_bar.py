@@ -28,7 +28,7 @@ class RecordBar(QFrame):
         self.entity, self.value = LineBox("Entity", "Who or what"), LineBox("Value")
         self.entity.setFixedWidth(150)
         self.entity.setToolTip("Type a name, or click one in the list beside the text.")
-        self.is_over = check_box("No longer", "Takes the value out, in place of putting it in")
+        self.is_over = check_box("No longer", "Records that this is no longer true")
         self.categories: dict[Category, QPushButton] = {}
         choices = FlowLayout(4)
         for category, digit in DIGITS.items():

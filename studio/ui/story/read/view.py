@@ -52,9 +52,9 @@ class ReadView(StoryView):
         self._empty = EmptyState(
             "book-open",
             "Nothing to read yet",
-            "A scene is text of its own, or a part of a chat.",
+            "A scene is a part of a chat, or a text that you write.",
             button("From a chat…", stories.scenes_from_chat, "chats"),
-            button("Write one", stories.new_scene, "plus"),
+            button("Write a scene", stories.new_scene, "plus"),
         )
         self._pages = basics.stacked(self._lay_out(), self._empty)
         self.setLayout(row(self._pages))
@@ -275,7 +275,7 @@ class ReadView(StoryView):
         ).setEnabled(bool(names))
         add_action(
             menu,
-            f"Offer rejected proposals again ({len(rejected):,})",
+            f"Show rejected proposals again ({len(rejected):,})",
             lambda: self.session.apply(review.offer_again(library, rejected)),
         ).setEnabled(bool(rejected))
 

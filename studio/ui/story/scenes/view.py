@@ -96,9 +96,9 @@ class ScenesView(StoryView):
         self._empty = EmptyState(
             "film-strip",
             "No scene yet",
-            "A scene is text of its own, or a part of a chat.",
+            "A scene is a part of a chat, or a text that you write.",
             button("From a chat…", commands.scenes_from_chat, "chats"),
-            button("Write one", commands.new_scene, "plus"),
+            button("Write a scene", commands.new_scene, "plus"),
         )
         self._pages = stacked(self.editor, self._empty)
         self.up = tool_button("arrow-up", "Move the scene up", lambda: self._move(focus.number - 1), "Alt+Up")

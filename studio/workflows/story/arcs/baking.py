@@ -82,7 +82,7 @@ def read_summary_file(path: Path) -> tuple[str, Sequence[Notice]]:
         if text.startswith(("%PDF", "{\\rtf")):
             raise not_plain
         if fault := _fault_of(text):
-            raise FormatError(f"the summary {fault}")
+            raise FormatError(fault)
     return text, notices.all()
 
 
@@ -92,7 +92,7 @@ def plan_arc(lorebook: Lorebook, request: ArcRequest) -> ArcPlan:
     if not name:
         raise StudioError("An arc needs the name of a persona or character.")
     if fault := _fault_of(request.summary):
-        raise StudioError(f"The summary {fault}")
+        raise StudioError(fault)
     summary, logs = read_summary(request.summary), titles.find_logs(lorebook.entries, name)
     for _, log in logs:
         if _was_baked_from(log, summary):
@@ -116,9 +116,9 @@ def plan_arc(lorebook: Lorebook, request: ArcRequest) -> ArcPlan:
     if not title:
         warnings.append("The arc has no title, so it is called “Untitled”.")
     if wanted not in (None, inputs.number):
-        warnings.append(f"Arc {wanted} is taken, so this one is Arc {inputs.number}.")
+        warnings.append(f"Arc {wanted} exists already, so this one is Arc {inputs.number}.")
     if not lorebook.book.enabled or (state and lorebook.is_shut_off(state)):
-        warnings.append("The book, or the state entry’s folder, is switched off, and stays so.")
+        warnings.append("The book, or the state entry’s folder, is switched off. It stays off.")
     return ArcPlan(inputs, lorebook, state, tuple(warnings), tuple(guessed))
 
 
@@ -159,9 +159,9 @@ def bake(plan: ArcPlan, draft: ArcDraft, *, switch_on: bool = True, model: str =
         .with_value(fields.KEYS, list(draft.keys))
         .with_value(fields.SELECTIVE, True)
     )
-    done = "Updated" if plan.state else "Created"
+    size = counted(word_count(draft.state), "word")
     report = (
-        f"{done} “{state.label}”: {counted(word_count(draft.state), 'word')}.",
+        f"Updated “{state.label}”: {size}." if plan.state else f"Created “{state.label}”: {size}.",
         f"Added “{log.label}”: {counted(word_count(draft.log), 'word')}, {counted(len(draft.keys), 'key')}.",
         *(f"“{each}” seems to be a speaker, so it is not a key." for each in plan.guessed_partners),
         f"The book now has {counted(len(lorebook.entries) + (1 if plan.state else 2), 'entry')}.",
@@ -185,8 +185,8 @@ def warnings_for(plan: ArcPlan, draft: ArcDraft) -> list[str]:
 
 def _fault_of(text: str) -> str:
     if len(text) > LONGEST:
-        return f"is longer than the limit of {LONGEST:,} characters."
-    return "" if read_summary(text).items else "is empty."
+        return f"The summary is longer than the limit of {LONGEST:,} characters."
+    return "" if read_summary(text).items else "The summary is empty."
 
 
 def _was_baked_from(log: Entry, summary: Summary) -> bool:

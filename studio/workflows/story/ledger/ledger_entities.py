@@ -19,7 +19,9 @@ def save_entity(library: Library, entity: Entity) -> Edit:
     others = by_name([each for each in library.inside(Entity, entity.story_id) if each.id != entity.id])
     for each in (name, *aliases):
         if other := others.get(folded(each)):
-            raise StudioError(f"“{each}” is already a name of {other.name}. If they are one, merge them.")
+            raise StudioError(
+                f"“{each}” is already a name of {other.name}. If they are the same, merge them."
+            )
     label = "edit entity" if library.record(entity.id) else "new entity"
     return Edit(label, [replace(entity, name=name, aliases=aliases)])
 

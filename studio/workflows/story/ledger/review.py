@@ -95,4 +95,4 @@ def reject(library: Library, offer: Offer) -> Edit:
 def offer_again(library: Library, offers: Sequence[Offer]) -> Edit:
     keys = {each.key for each in offers}
     rejections = [each for each in library.all(Silence) if (each.entry_id, each.rule) in keys]
-    return Edit("offer rejected proposals again", remove=rejections)
+    return Edit("show rejected proposals again", remove=rejections)

@@ -76,7 +76,7 @@ def write_state(library: Library, story: Story, choices: StateChoices) -> Edit:
     start = Edit("", [book]) if book else _new_book(library, story)
     records = _entries(library, story, book := start.first(Book), choices)
     if not records:
-        raise StudioError("The ledger knows nothing by then, so there is nothing to write.")
+        raise StudioError("The ledger is empty after that scene, so there is nothing to write.")
     changed = {str(key): text for key, text in choices.templates.items() if text != TEMPLATES[key]}
     settings = {**story.settings, _SETTING: {"scene_id": choices.scene_id, "templates": changed}}
     put = [*start.put, *records, replace(story, settings=settings)]

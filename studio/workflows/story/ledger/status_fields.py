@@ -30,7 +30,7 @@ def map_fields(
     library: Library, story: Story, targets: Mapping[str, Target], accepted: Sequence[Proposal] = ()
 ) -> Edit:
     mapped = with_targets(library.get(Story, story.id), targets)
-    mapping = Edit("map status fields", [mapped], done="Saved what the status fields mean.")
+    mapping = Edit("map status fields", [mapped], done="Saved the categories of the labels.")
     recordings = [
         Recording(story.id, each.scene_id, each.id if each.chat_id else None, facts, each.text[start:end])
         for each, start, end, facts in accepted

@@ -29,9 +29,13 @@ async def try_out(model: ChatModel) -> str:
     """Sends nothing of any project."""
     request = Request("Give the word back.", {"word": "lantern"}, record(word=TEXT))
     await in_thread(partial(_ask_to_fit, model, lambda _: request, dict))
-    way = "" if model.takes_schemas else " The server takes no JSON schema, so it is asked in words."
+    way = (
+        ""
+        if model.takes_schemas
+        else " The server accepts no JSON schema, so the prompt describes the format."
+    )
     if model.context < model.settings.context:
-        way += f" The server runs a context of {model.context:,} tokens, so scenes are split to fit."
+        way += f" The server has a context of {model.context:,} tokens, so scenes are split to fit."
     return f"It works: “{model.settings.name}” answered in JSON.{way}"
 
 
@@ -99,7 +103,7 @@ def _ask_to_fit(
         except StudioError as error:
             if model.context == model.settings.context:
                 raise
-            cause = f"The server runs a context of only {model.context:,} tokens, so raise it there."
+            cause = f"The server has a context of only {model.context:,} tokens. Increase it on the server."
             raise StudioError(f"{error} {cause}") from None
         with suppress(PromptCut):
             return model.ask(request, read, progress)

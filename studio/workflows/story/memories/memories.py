@@ -101,7 +101,7 @@ def delete(memories: Sequence[Memory]) -> Edit:
 
 def configure(library: Library, story: Story, settings: ListSettings) -> Edit:
     if not LEAST_CAP <= settings.cap <= MOST_CAP:
-        raise StudioError(f"The cap on memories must be from {LEAST_CAP} to {MOST_CAP:,}.")
+        raise StudioError(f"The limit on memories must be from {LEAST_CAP} to {MOST_CAP:,}.")
     overflow = MemoryList(library.inside(Memory, story.id), settings.limit).save()
     return Edit("change the memory list", [settings.stored_in(story), *overflow])
 

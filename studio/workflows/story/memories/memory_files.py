@@ -74,12 +74,12 @@ def take_in(library: Library, story: Story, file: MemoryFile) -> tuple[Edit, str
         elif read_in.used > twin.used:
             listed.put(replace(twin, used=read_in.used, archived=False))
     edit = Edit("import memories", [story, *listed.save()], origin=Origin.FILE)
-    news = f"Imported {counted(added, 'memory')}"
+    news = f"Imported {counted(added, 'memory')}."
     if known := len(file.memories) - added:
-        news += f"; {known:,} already here"
+        news += f" Already in the story: {known:,}."
     if lost := len(pushed_out(library, edit)):
-        news += f"; {lost:,} over the cap went to Forgotten"
-    return edit, f"{news}."
+        news += f" Moved to Forgotten, because the list is full: {lost:,}."
+    return edit, news
 
 
 def files_for(library: Library, story: Story) -> tuple[dict[str, bytes], list[str]]:
