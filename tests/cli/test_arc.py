@@ -155,7 +155,7 @@ def test_a_typed_number_is_stripped_and_checked(arc, typed, number):
     write_book("Mara Arc 2 — A (event log, selective)")
     result = arc(title=f"Arc {typed}: The Flood")
     assert entries()["2"]["comment"] == f"Mara Arc {number} — The Flood (event log, selective)"
-    assert ("is taken" in result.err) == (typed != number)
+    assert ("exists already" in result.err) == (typed != number)
 
 
 def test_jo_leaves_joans_state_alone(arc):

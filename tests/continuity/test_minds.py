@@ -87,7 +87,7 @@ def test_a_turn_takes_its_place_by_its_message(library):
         ("", {"fills": "XYZ"}, "room for 2"),
         ("ab", {"fills": "XY", "promotion": "A", "replaces": 0}, "No impression is judged"),
         ("abc", {"fills": "XY", "promotion": "A", "replaces": 2}, "Choose the mindspace entry"),
-        ("abc", {"fills": "XY", "promotion": " ", "replaces": 0}, "Reword"),
+        ("abc", {"fills": "XY", "promotion": " ", "replaces": 0}, "Rewrite"),
     ],
 )
 def test_answers_against_the_rules_are_refused(library, earlier, answers, cause):

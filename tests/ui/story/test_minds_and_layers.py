@@ -49,7 +49,7 @@ def test_a_mind_is_guided_stepped_through_and_exported(studio, tmp_path):
     studio.press_button("Earlier turn", view)
     assert rows(view.mindspace) == ["Home.  (gone)", "Loud. Always.  (promoted)"]
     view.sizes[0].setValue(2)
-    assert "Left out" in view.warning.text()
+    assert "Not used" in view.warning.text()
     studio.press_button("Delete the turn")
     assert view.turns.count() == 2
     session.undo()

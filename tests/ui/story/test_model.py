@@ -141,7 +141,7 @@ def test_a_minds_form_and_an_arcs_draft_are_filled(studio, server):
     for extra in ("", "!"):
         studio.press_button("Ask the model")
         studio.settle().wait(view.writer.progress.isHidden)
-        assert view.origin.text() == "Written by tiny from “Don’t lose it”"
+        assert view.origin.text() == "Written by tiny. It is based on “Don’t lose it”"
         view.form.impression.insert(extra)
         studio.press_button("Record the turn")
     assert [(each.model, each.promotion) for each in studio.library.all(MindTurn)] == [

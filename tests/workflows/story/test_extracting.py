@@ -89,7 +89,7 @@ def test_what_a_server_refuses_is_given_up_once(library):
     with scripted_endpoint(*script) as server:
         model = model_at(server)
         for _ in range(2):
-            assert "asked in words" in asyncio.run(extracting.try_out(model))
+            assert "accepts no JSON schema" in asyncio.run(extracting.try_out(model))
     bodies = [body for _, _, body in server.requests]
     formats = [each.get("response_format", {}).get("type") for each in bodies]
     assert formats == [*["json_schema"] * 3, "json_object", None, None]

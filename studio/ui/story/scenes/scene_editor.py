@@ -162,7 +162,8 @@ class SceneEditor(QWidget):
         if not 1 <= first <= last <= len(messages):
             self._focus.scene_changed.emit()
             raise StudioError(
-                f"The first message cannot come after the last. The chat has {counted(len(messages), 'message')}."
+                "The first message cannot come after the last. "
+                f"The chat has {counted(len(messages), 'message')}."
             )
         return stories.set_range(scene, messages[first - 1], messages[last - 1])
 

@@ -82,7 +82,7 @@ def read_summary_file(path: Path) -> tuple[str, Sequence[Notice]]:
         if text.startswith(("%PDF", "{\\rtf")):
             raise not_plain
         if fault := _fault_of(text):
-            raise FormatError(fault)
+            raise FormatError(fault[0].lower() + fault[1:])  # it follows the file's name
     return text, notices.all()
 
 
