@@ -228,7 +228,9 @@ def _label(text: str) -> str:
 
 def _value(text: str) -> str:
     value = html.unescape(text).replace("\0", "").replace("**", "").strip(_TRIM).removesuffix('",')
-    value = re.sub(r"\A\[(.*\], *\[.*?)\]+\Z|\A(\[.*\]) *[,}]\Z", lambda found: found[1] or found[2], value)
+    if value.startswith("["):  # a list in JSON, or brackets around each item
+        value = value.rstrip(",} ")
+        value = value[1:].rstrip("]") if "], [" in value and value.endswith("]") else value
     for opening, closing in _PAIRS:
         is_wrapped = value.startswith(opening) and value.count(closing) == 1
         if value.endswith(closing) and (is_wrapped or value.count(closing) > value.count(opening)):
