@@ -8,8 +8,9 @@ from dataclasses import dataclass, field, replace
 from studio.formats.codec import NoticeCollector
 from studio.formats.notes import names
 from studio.formats.notes.choices import Cut
-from studio.formats.notes.markup import Markup, seen, unseen
-from studio.formats.notes.note import EMBEDS_LEFT_OUT, Note
+from studio.formats.notes.marks import seen, unseen
+from studio.formats.notes.markup import Markup
+from studio.formats.notes.note import EMBEDS_LEFT_OUT, OPEN_COMMENT, Note
 from studio.formats.notes.note_file import Properties
 from studio.formats.notes.outline import BOLD_LEVEL, Term, find_headings, find_terms, is_glossary
 from studio.formats.notes.properties import split_properties
@@ -19,6 +20,12 @@ _LIST_OF_THINGS = re.compile(
     r"(?i)(?:.* )?(?:glossary|terms|terminology|definitions|dictionary|people|characters|cast|npcs|places"
     r"|locations|factions|items|creatures|gods|deities|ships)"
 )
+_LISTED_KEYS = re.compile(
+    r"(?mi)^(?:[-*] )?\**(?:(?P<keys>keys|key ?words|triggers|trigger words)|alias(?:es)?|also known as|aka)"
+    r"\**:\** *(?P<list>[^.!?:()\n]+)$\n*"
+)
+_NO_KEY = re.compile(r"(?i)n/a|unknown|tbd")
+_MOST_KEY_WORDS = 4
 
 
 @dataclass
@@ -43,9 +50,11 @@ def cut_document(text: str, stem: str, cut: Cut, notices: NoticeCollector) -> tu
     properties, markup = Properties(yaml), Markup(body)
     if markup.had_embeds:
         notices.info(EMBEDS_LEFT_OUT)
+    if markup.has_open_comment:
+        notices.info(OPEN_COMMENT)
     name = properties.title if names.is_name(properties.title) else names.plain(names.file_name(stem))
     cutter = _Cutter(markup, names.spaced(name) or stem, cut, notices)
-    return list(cutter.notes(properties)), "\n\n".join(cutter.book_notes)
+    return [_with_listed_keys(each) for each in cutter.notes(properties)], "\n\n".join(cutter.book_notes)
 
 
 class _Cutter:
@@ -131,3 +140,18 @@ class _Cutter:
 def _keys(title: str, owner: str) -> tuple[str, ...]:
     own = () if names.is_part(title) else names.keys_from(names.forms_of(title))
     return names.keys_from([*own, *names.forms_of(owner)]) if names.is_aspect(title) or not own else own
+
+
+def _with_listed_keys(note: Note) -> Note:
+    """A line of aliases or of keywords gives keys. Only the aliases are of use to a model too."""
+    keys = list(note.keys)
+
+    def take(line: re.Match[str]) -> str:
+        listed = [names.plain(each).strip('"“”') for each in re.split("[,;、，]", line["list"])]
+        if any(len(each.split()) > _MOST_KEY_WORDS or _NO_KEY.fullmatch(each) for each in listed):
+            return line[0]
+        keys.extend(listed)
+        return "" if line["keys"] and all(names.keys_from([each]) for each in listed) else line[0]
+
+    text = _LISTED_KEYS.sub(take, note.text).rstrip()
+    return replace(note, keys=names.keys_from(keys), text=text or note.text)

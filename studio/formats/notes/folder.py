@@ -14,7 +14,7 @@ from studio.formats.io.files import MAX_ENTRIES, MAX_NESTING, file_bytes
 from studio.formats.notes import names
 from studio.formats.notes.choices import choices
 from studio.formats.notes.markup import normalized
-from studio.formats.notes.note import EMBEDS_LEFT_OUT, FOLDER, Note, contents_of
+from studio.formats.notes.note import EMBEDS_LEFT_OUT, FOLDER, OPEN_COMMENT, Note, contents_of
 from studio.formats.notes.note_file import read_note
 from studio.formats.notes.properties import split_properties
 from studio.formats.terva.places import is_lore
@@ -30,10 +30,14 @@ _TEMPLATE_SETTINGS = (
     ("plugins/templater-obsidian/data.json", "templates_folder"),
 )
 _TEMPLATE = re.compile(
-    r"(?i)(?:.*[\W\d_])?(?:templates?|templater|vorlagen|plantillas|modèles|шаблоны|模板)[\W_]*"
-    r"|template ?[-_].*"
+    r"(?i)(?:.*[\W\d_])?(?:templates?|templater|vorlagen|plantillas?|modèles|шаблоны|模板)[\W_]*"
+    r"|[\W_]*templates?[\W_].*"
 )
-_ONLY_TAGS = re.compile(r"(?i)(?:tags?:.*(?:\n\s*- .*)*|(?:#\S+\s*)+)")
+# Tags and dates say nothing about the world, so a note that has only these is empty.
+_HOUSEKEEPING = re.compile(
+    r"(?i)(?:(?:tags?|(?:date[ _-]?)?(?:created|modified|updated)|publish|draft|dg-?\w+|[\w-]+-plugin)"
+    r":.*+(?:\n\s*- .*+)*+\s*|#\S++\s*)++"
+)
 
 
 class Listing(NamedTuple):
@@ -53,7 +57,7 @@ def is_notes_folder(root: Path) -> bool:
 
 
 def list_notes(root: Path) -> Listing:
-    listing, named = Listing([], [], [], []), tuple(_named_templates(root))
+    listing, named = Listing([], [], [], []), tuple[str, ...]()
 
     def failed(error: OSError) -> None:
         listing.closed.append(Path(error.filename).name)
@@ -62,6 +66,8 @@ def list_notes(root: Path) -> Listing:
         parts = Path(parent).relative_to(root).parts
         if len(parts) > MAX_NESTING or sum(map(len, listing)) > MAX_ENTRIES:
             raise FormatError(f"the folder has more than {MAX_ENTRIES:,} files, or is nested too deeply.")
+        if OBSIDIAN in folders:  # a vault may lie inside the chosen folder
+            named += tuple(_as_setting("/".join((*parts, each))) for each in _named_templates(Path(parent)))
         folders[:] = sorted((each for each in folders if not _is_hidden(each)), key=_natural)
         listing.closed.extend("/".join((*parts, each)) for each in folders if Path(parent, each).is_symlink())
         holds_templates = any(_TEMPLATE.fullmatch(names.file_name(each)) for each in parts)
@@ -91,7 +97,9 @@ def _as_setting(path: str) -> str:
 def _named_templates(root: Path) -> Iterator[str]:
     for file, setting in _TEMPLATE_SETTINGS:
         with suppress(FormatError, ValueError, LookupError, TypeError, RecursionError):
-            yield _as_setting(json.loads(file_bytes(root / OBSIDIAN / file))[setting])
+            path = json.loads(file_bytes(root / OBSIDIAN / file))[setting]
+            if isinstance(path, str) and (path := path.removeprefix("./").strip("/")):
+                yield path
 
 
 def _read(source: OpenedFile) -> Contents:
@@ -107,12 +115,14 @@ def _read(source: OpenedFile) -> Contents:
         if "excalidraw-plugin" in yaml or path.lower().endswith(".excalidraw.md"):
             notices.info("Drawings were left out.", path)
             continue
-        note, had_embeds = read_note(path, yaml, body, name)
-        if not note.text and all(map(_ONLY_TAGS.fullmatch, note.private)):
+        note, markup = read_note(path, yaml, body, name)
+        if not note.text and all(map(_HOUSEKEEPING.fullmatch, note.private)):
             notices.info("Notes with no text of their own were left out.", path)
             continue
         notes.append(note)
-        if had_embeds:
+        if markup.has_open_comment:
+            notices.info(OPEN_COMMENT, note.title)
+        if markup.had_embeds:
             notices.info(EMBEDS_LEFT_OUT, note.title)
     writing = [path for path in listing.others if path.lower().endswith(_OTHER_WRITING)]
     for text, paths in (

@@ -8,30 +8,25 @@ from functools import cache
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
+from studio.formats.notes import plugins
+from studio.formats.notes.leftovers import tidied
+from studio.formats.notes.marks import CALLOUT, CODE, COMMENT, END, GAP, LITERAL, without_unseen
+
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
-# Unicode keeps these for a program's own use. They stand for a piece that was set aside.
-_CODE, _COMMENT, _END, _GAP = "\ufdd0", "\ufdd1", "\ufdd2", "\ufdd3"
-_MARK = re.compile(f"([{_CODE}{_COMMENT}])(\\d+){_END}")
-_UNSEEN = re.compile(f"{_COMMENT}\\d+{_END}|{_GAP}")
+_MARK = re.compile(f"([{CODE}{COMMENT}])(\\d+){END}")
 # One pass from left to right, since code may hold a comment's marks, and a comment those of code.
 _PIECE = re.compile(
-    r"(?P<fenced>^(?P<lead>[ \t>]*+(?:[-*] )?)(?P<fence>`{3,}+|~{3,}+)[ \t]*(?P<kind>[\w-]*+)[^`\n]*+\n"
-    r"(?P<inside>.*?)(?:^[ \t>]*+(?P=fence)[`~]*[ \t]*$))"
+    r"(?P<fenced>^[ \t]*+(?P<quote>>)?+[ \t>]*+(?:[-*] )?(?P<fence>`{3,}+|~{3,}+)[ \t]*(?P<kind>[\w:-]*+)"
+    r"[^`\n]*+\n(?P<inside>.*?)(?:^[ \t>]*+(?P=fence)[`~]*[ \t]*$|(?(quote)(?=\n\n|\Z)|(?!))))"
+    r"|^```dataview.*?(?=\n\n|\Z)"  # never closed
     r"|(?<![`\\])(?P<ticks>`++)(?P<code>[^\n]+?)(?<!`)(?P=ticks)(?!`)"
-    r"|%%(?P<comment>.*?)(?:%%|\Z)"
-    r"|<!--(?P<nested>(?:(?!<!--|-->).|<!--(?:(?!<!--|-->).)*+-->)*+)-->|<!--(?P<html>.*?)(?:-->|\Z)"
+    r"|(?:(?<!\d)|(?=%%[^\n]*%%))%%(?P<comment>.*?)(?:%%|(?P<open>\Z))"  # but not “100%%”
+    r"|<!--(?P<nested>(?:(?!<!--|-->).|<!--(?:(?!<!--|-->).)*+-->)*+)-->|<!--(?P<html>.*?)(?:-->|(?P<open_html>\Z))"
     r"|<%(?:(?!<%).)*?%>|<(?P<tag>script|style|iframe|svg|video|audio)\b.*?</(?P=tag)>",
     re.DOTALL | re.MULTILINE,
 )
-_QUERY = re.compile(
-    r"(?i)dataview\w*|datacore\w*|query|tasks|base|leaflet|zoommap|mapview|button|meta-bind.*|tracker|todoist"
-    r"|toc|table-of-contents|folder-?overview|folder-index.*|ccard|calendarium|chart\w*|compressed-json|dbfolder"
-)
-_INLINE_QUERY = re.compile(r"\$?=\s*[^\s=]|(?:INPUT|VIEW|BUTTON)\[|button-")
-_OWN_PROPERTY = re.compile(r"=\s*this\.([\w.-]+)\s*")
-_PLUGIN_DATA = re.compile(r"\s*(?:kanban:settings|(?:Begin|End) (?:Waypoint|Landmark))")
 # With spaces in it, and no sign of an address, it is a remark in brackets.
 _TARGET = (
     r"\((?=[^\s)]*+\)|\s*<|\S++ +[\"'=]|[^)\n]*?(?:://|\.\w{2,4}[)#]|\(\S*\)\)))"
@@ -42,34 +37,41 @@ _EMBED = re.compile(rf"!\[\[[^\n]{{0,500}}?\]\]|!{_WORDS}(?:{_TARGET}|\[[^\[\]\n
 _WIKI_LINK = re.compile(r"\[\[(?!\[)([^\n]{0,500}?)\]\]")
 _LINK = re.compile(rf"(?<!\\){_WORDS}{_TARGET}")
 _DEFINITION = re.compile(
-    r"(?m)^ {0,3}\[([^\[\]^\n]+)\]: *<?(?:\w+://|[#./]|\S+\.\w{2,4}\b)\S*(?: +[\"(].*)?$"
+    r"(?m)^ {0,3}\[([^\[\]^\n]+)\]: *<?(?:\w+://|data:|[#./]|\S+\.\w{2,4}\b)\S*(?: +[\"(].*)?$"
 )
 _REFERENCE = re.compile(r"\[([^\[\]\n]+)\](?:\[([^\[\]\n]*)\])?")
 _HIDDEN_DEFINITION = re.compile(r"(?m)^\[(?://|comment)\]: *(?:#|<>) *[(\"](.*)[)\"] *$")
 _FOOTNOTE = re.compile(r"(?m)^\[\^([^\]\s]+)\]:[ \t]*(.*(?:\n(?: {2,}|\t)\S.*)*)")
 _TAG_LINE = re.compile(r"(?mi)^[ \t]*(?:tags?::? *)?(?:#(?=[\w/-]*[^\W\d])[\w/-]++[ \t,]*+)++$")
-_TAGS = "span|div|font|center|a|u|b|i|em|strong|small|big|mark|su[bp]|details|figure|table|tbody|thead|[uo]l"
+_TAGS = (
+    "span|div|font|center|a|u|b|i|em|strong|small|big|mark|su[bp]|details|figure|table|tbody|thead|[uo]l|p|li"
+    "|t[rdh]|h[1-6r]|summary|figcaption|aside|blockquote|code|pre|input|ins|cite|abbr|kbd|caption|col(?:group)?"
+)
 _REWRITES = tuple(
     (re.compile(pattern, re.MULTILINE), replacement)
     for pattern, replacement in (
-        (r"^([ \t]*(?:>[ \t]*)+)\[![^\]\n]*\][+-]?[ \t]*", rf"\1{_GAP}"),  # a callout's kind
-        (r"(?:^|[ \t])\^[A-Za-z0-9-]+[ \t]*$", _GAP),  # a block's id
-        (r"^[ \t]*[-*+](?: \[ \])?[ \t]*$", _GAP),  # a list's item that was never filled in
+        (r"^([ \t]*(?:>[ \t]*)+)\[![^\]\n]*\][+-]?[ \t]*", rf"\1{GAP}{CALLOUT}"),  # a callout's kind
+        (plugins.MARKERS, GAP),
+        (r"(?<=\S) ?\^\[([^\[\]\n]+)\]", r" (\1)"),  # a footnote
+        (r"(?:^|[ \t])\^[A-Za-z0-9-]+[ \t]*$", GAP),  # a block's id
+        (r"^[ \t]*[-*+](?: \[ \])?[ \t]*$", GAP),  # a list's item that was never filled in
         (r"(?<![=\w])==(?=[^\s=])([^=\n]+)==", r"\1"),
         (r"\[([\w -]{1,40}):: ([^\[\]\n]*)\]", r"\1: \2"),
-        (r"(?<=[\w*]):: ", ": "),
+        (r"(?<=[\w*]):: *$", f":{GAP}"),  # a field that was never filled in
+        (r"^([ >*-]*+\w[\w -]{0,40}+\**)::(?=\w)", r"\1: "),
+        (r"(?<=[\w*])::(?=\s)", ":"),
+        (r"</?(?:s|del|strike)>", "~~"),
         (r"^(#+ .*?) *\{#[\w-]+\}$", r"\1"),
         (r"<(https?://[^<>\s]+)>", r"\1"),
         (r"<br ?/?>(?=.*\|)|</t[dh]>", " "),
         (r"<br ?/?>|</(?:p|li|tr|h\d|summary|figcaption)>(?!$)", "\n"),
-        (rf"</?(?:{_TAGS}|p|li|t[rdh]|h[1-6r]|summary|figcaption|aside)(?:\s+[\w-]+=[^<>]*)? ?/?>", _GAP),
+        (rf"</?(?:{_TAGS})(?:\s+[\w-]+ ?=[^<>]*)? ?/?>", GAP),
     )
 )
 _ENTITY = re.compile(r"&(?:nbsp|amp|quot|[mn]dash|e[mn]sp|#\d{1,5});")
-_GAPS = re.compile(rf"(?<![ \t])([ \t]*+)(?:{_GAP}([ \t]*+))++")
-_BARE_LINE = re.compile(rf"[\s>*+_#{_GAP}-]*|\s*\d+\.[\s{_GAP}]*")
-_RULE = re.compile(r"[\s>]*(?:[-*_] *){3,}|[\s>]*")
-_ATX = re.compile(r"[ >]*(#{1,6})(?:\s|$)")
+_ESCAPE = re.compile(r"(?<!\\)\\([-+=_#.!~&()\[\]>])")
+_TRAILING_TAGS = re.compile(r"(?m)(?<=[.!?])(?: +#[^\W\d][\w/-]*+)++ *$")
+_DIAGRAM_COMMENT = re.compile(r"(?m)^[ \t>]*%%(.*)\n")
 
 
 class Heading(NamedTuple):
@@ -91,10 +93,12 @@ class Markup:
         self._pieces: list[str] = []
         self._properties = properties or {}
         self.had_embeds = False  # or queries, or other code that only an application runs
-        text = _PIECE.sub(self._set_aside, re.sub(f"[{_CODE}-{_GAP}]", "", text))
-        text = _HIDDEN_DEFINITION.sub(lambda found: self._mark(_COMMENT, found[1]), text)
-        text = _TAG_LINE.sub(lambda found: self._mark(_COMMENT, found[0]), text)
-        text, embeds = _EMBED.subn(_GAP, text)
+        self.has_open_comment = False
+        text = _PIECE.sub(self._set_aside, re.sub(f"[{CODE}-{CALLOUT}]", "", text))
+        text = _HIDDEN_DEFINITION.sub(lambda found: self._mark(COMMENT, found[1]), text)
+        text = _TAG_LINE.sub(lambda found: self._mark(COMMENT, found[0]), text)
+        text = _TRAILING_TAGS.sub(lambda found: self._mark(COMMENT, found[0]), text)
+        text, embeds = _EMBED.subn(GAP, text)
         self.had_embeds |= bool(embeds)
         text = without_links(_with_footnotes_in_place(text))
         for pattern, replacement in _REWRITES:
@@ -102,32 +106,39 @@ class Markup:
         self.text = _ENTITY.sub(lambda found: html.unescape(found[0]), text)
 
     def finish(self, part: str) -> Cleaned:
-        comments = [self._pieces[int(at)].strip() for kind, at in _MARK.findall(part) if kind == _COMMENT]
-        lines = _UNSEEN.sub(_GAP, part).split("\n")
-        lines = [_closed_up(line) for line in lines if not (_GAP in line and _BARE_LINE.fullmatch(line))]
-        text = re.sub(r"\n{3,}", "\n\n", "\n".join(_without_empty_headings(lines)))
-        return Cleaned(_MARK.sub(lambda found: self._pieces[int(found[2])], text), (*filter(None, comments),))
+        comments = [self._pieces[int(at)].strip() for kind, at in _MARK.findall(part) if kind == COMMENT]
+        text = tidied(_MARK.sub(lambda found: GAP if found[1] == COMMENT else found[0], part))
+        text = _ESCAPE.sub(r"\1", text)
+        text = _MARK.sub(lambda found: self._pieces[int(found[2])], text)
+        return Cleaned(text.replace(LITERAL, ""), tuple(each for each in comments if each))
 
     def _mark(self, kind: str, piece: str) -> str:
         self._pieces.append(piece)
-        return f"{kind}{len(self._pieces) - 1}{_END}"
+        return f"{kind}{len(self._pieces) - 1}{END}"
 
     def _set_aside(self, found: re.Match[str]) -> str:
         if found["fenced"]:
             if found["kind"].startswith("ad-"):  # a callout, as an older plugin spells it
                 inside = re.sub(r"(?m)^(?:title: *|(?:collapse|icon|color):.*\n)", "", found["inside"])
                 return _PIECE.sub(self._set_aside, inside)
-            if not _QUERY.fullmatch(found["kind"]):
-                return self._mark(_CODE, found[0])
+            if found["kind"] == "mermaid" and (remarks := _DIAGRAM_COMMENT.findall(found[0])):
+                diagram = self._mark(CODE, _DIAGRAM_COMMENT.sub("", found[0]))
+                return diagram + self._mark(COMMENT, "\n".join(remarks))
+            if plugins.DATA.fullmatch(found["kind"]):
+                data = without_links(_EMBED.sub("", plugins.DATA_NOISE.sub("", found[0])))
+                return self._mark(CODE, data.replace(GAP, ""))
+            if not plugins.QUERY.fullmatch(found["kind"]):
+                return self._mark(CODE, found[0])
         elif code := found["code"]:
-            if (own := _OWN_PROPERTY.fullmatch(code)) and (value := self._properties.get(own[1].lower())):
-                return _PIECE.sub(_GAP, value)
-            if not _INLINE_QUERY.match(code):
-                return self._mark(_CODE, found[0])
+            if (shown := plugins.shown_for(code, self._properties)) is None:
+                return self._mark(CODE, found[0])
+            if shown != GAP:
+                return _PIECE.sub(GAP, shown)
         elif comment := found["comment"] or found["nested"] or found["html"]:
-            return _GAP if _PLUGIN_DATA.match(comment) else self._mark(_COMMENT, comment)
+            self.has_open_comment |= found["open"] is not None or found["open_html"] is not None
+            return GAP if plugins.OWN_COMMENT.match(comment) else self._mark(COMMENT, comment)
         self.had_embeds = True
-        return _GAP
+        return GAP
 
 
 def normalized(text: str) -> str:
@@ -137,28 +148,19 @@ def normalized(text: str) -> str:
     )
 
 
-def seen(line: str) -> str:
-    """Returns a line of `Markup.text` without the marks of what has left it."""
-    return _UNSEEN.sub("", line).strip()
-
-
-def unseen(line: str) -> str:
-    return "".join(_UNSEEN.findall(line))
-
-
 def without_links(text: str) -> str:
-    text = _LINK.sub(lambda found: found[1] or _GAP, _WIKI_LINK.sub(_visible_words, text))
+    text = _LINK.sub(lambda found: found[1] or GAP, _WIKI_LINK.sub(_visible_words, text))
     if labels := {label.casefold() for label in _DEFINITION.findall(text)}:
         text = _REFERENCE.sub(
             lambda found: found[1] if (found[2] or found[1]).casefold() in labels else found[0],
-            _DEFINITION.sub(_GAP, text),
+            _DEFINITION.sub(GAP, text),
         )
     return text
 
 
 def headings_in(lines: list[str]) -> list[Heading]:
     """Those in lists and quotations do not count, and neither does a paragraph above a rule."""
-    tokens = _parser().parse("\n".join(_UNSEEN.sub("", line) for line in lines))
+    tokens = _parser().parse("\n".join(map(without_unseen, lines)))
     found = []
     for token, words in pairwise(tokens):
         if token.type == "heading_open" and token.level == 0 and token.map:
@@ -180,7 +182,7 @@ def _visible_words(link: re.Match[str]) -> str:
     note, *places = target.split("#")
     note = note.partition("^")[0].rpartition("/")[2].removesuffix(".md")
     parts = [part.strip() for part in (note, *places) if part.strip() and not part.startswith("^")]
-    return words.strip() or " > ".join(parts) or _GAP
+    return words.strip() or " > ".join(parts) or GAP
 
 
 def _with_footnotes_in_place(text: str) -> str:
@@ -189,35 +191,5 @@ def _with_footnotes_in_place(text: str) -> str:
         return text
     notes = {label: " ".join(words.split()) for label, words in _FOOTNOTE.findall(text)}
     used = set(re.findall(r"\[\^([^\]\s]+)\]", _FOOTNOTE.sub("", text))) & notes.keys()
-    text = _FOOTNOTE.sub(lambda found: _GAP if found[1] in used else found[0], text)
+    text = _FOOTNOTE.sub(lambda found: GAP if found[1] in used else found[0], text)
     return re.sub(r" ?\[\^([^\]\s]+)\]", lambda at: f" ({notes[at[1]]})" if at[1] in used else at[0], text)
-
-
-def _closed_up(line: str) -> str:
-    def space(gap: re.Match[str]) -> str:
-        if gap.start() == 0:
-            return gap[1]
-        return " " * bool(gap[2] or (gap[1] and line[gap.end() : gap.end() + 1] not in ".,;:!?"))
-
-    return (_GAPS.sub(space, line) if _GAP in line else line).rstrip()
-
-
-def _without_empty_headings(lines: list[str]) -> list[str]:
-    """Also drops rules and blank lines at both ends."""
-    kept: list[str] = []
-    below = 0  # the level of the next heading that is kept, or 7 for text
-    for line in reversed(lines):
-        if heading := _ATX.match(line):
-            # In a callout, headings are captions, and their levels mean nothing.
-            is_caption = line.startswith(">") and line[heading.end() :].strip()
-            if not is_caption and (len(heading[1]) >= below or not line[heading.end() :].strip()):
-                continue
-            below = 7 if is_caption else len(heading[1])
-        elif not _RULE.fullmatch(line):
-            below = 7
-        elif not kept:
-            continue
-        kept.append(line)
-    while kept and _RULE.fullmatch(kept[-1]):
-        kept.pop()
-    return kept[::-1]

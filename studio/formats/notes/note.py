@@ -16,6 +16,7 @@ from studio.lore.entry import Entry, new_entry_values
 FOLDER = Format("notes", "Folder of Markdown notes", (), is_folder=True)
 DOCUMENT = Format("document", "Document", (".md", ".markdown", ".txt", ".text", ".docx", ".html", ".htm"))
 EMBEDS_LEFT_OUT = "Pictures, embeds, queries and template code were left out of the text."
+OPEN_COMMENT = "A comment is never closed, so all the text after it went to the private Notes."
 
 _AS_READ = "as_read"  # in an entry's `carried`
 _TEXTS = (fields.TITLE, fields.CONTENT, fields.NOTES)
@@ -60,6 +61,8 @@ def contents_of(notes: Sequence[Note], book: Book, kind: Format, notices: Notice
         )
         entries.append(stamped(entry, note.source))
         places[parent] += 1
+        if not note.text:
+            notices.info("Some entries have no text, only private Notes. Give them text.", note.title)
         if not note.keys:
             notices.info("Some entries have no name that can be a key. Give them keys.", note.title)
     return Contents(format=kind.name, lorebooks=(Lorebook(book, tuple(entries), tuple(folders.values())),))

@@ -3,7 +3,8 @@
 import re
 
 from studio.formats.notes import names
-from studio.formats.notes.markup import Markup, seen, unseen, without_links
+from studio.formats.notes.marks import seen, unseen
+from studio.formats.notes.markup import Markup, without_links
 from studio.formats.notes.note import Note
 from studio.formats.notes.properties import values_of
 
@@ -11,6 +12,9 @@ _ALIASES = ("aliases", "alias")
 _SUMMARIES = ("description", "summary")
 _FOR_THE_APPLICATION = re.compile(r"(?i)cssclass(?:es)?|obsidian\w+|kanban-plugin|banner.*|icon|sticker")
 _TOP_HEADING = re.compile(r"(?m)^# +(.+?)[ #]*$|^(.+)\n={3,} *$")
+_FOLDER_NOTE = re.compile(r"(?i)readme|index|about|overview|intro(?:duction)?")
+_INLINE_ALIASES = re.compile(r"(?mi)^[ >*-]*alias(?:es)?\**::(.+)")
+_YEAR = re.compile(r"[1-9]\d{2,3}")
 _FIRST_HEADING = re.compile(r"(?m)^#{1,6} +(.+?)[ #]*$")
 
 
@@ -20,6 +24,7 @@ class Properties:
     def __init__(self, yaml: dict[str, str]) -> None:
         self._yaml = {name.lower(): value for name, value in yaml.items()}
         self.title = names.plain(_words(" ".join(values_of(self._yaml.get("title", "")))))
+        self.name = names.plain(_words(" ".join(values_of(self._yaml.get("name", ""))[:1])))
         lists = (values_of(self._yaml.get(name, ""), is_list=True) for name in _ALIASES)
         self.aliases = [_words(alias) for each in lists for alias in each]
         others = (
@@ -38,11 +43,11 @@ class Properties:
         return " ".join(text for name in _SUMMARIES for text in values_of(self._yaml.get(name, "")))
 
 
-def read_note(path: str, yaml: dict[str, str], body: str, book_name: str) -> tuple[Note, bool]:
-    """Also tells whether pictures, embeds or queries were left out."""
+def read_note(path: str, yaml: dict[str, str], body: str, book_name: str) -> tuple[Note, Markup]:
+    """The markup tells what was left out."""
     *folders, stem = map(names.file_name, path.rpartition(".")[0].split("/"))
     properties, name = Properties(yaml), names.plain(stem)
-    known = properties.texts() | {"file.name": name} if "this." in body else None
+    known = properties.texts() | {"file.name": name} if re.search(r"this\.|VIEW\[|INPUT\[", body) else None
     markup = Markup(re.sub(r"\{\{title\}\}|<% *tp\.file\.title *%>", lambda _: name, body), known)
     text, heading = markup.text, ""
     if (top := _TOP_HEADING.search(text)) and not seen(text[: top.start()]).strip("-\n "):
@@ -53,21 +58,26 @@ def read_note(path: str, yaml: dict[str, str], body: str, book_name: str) -> tup
             heading, text = words, text[: top.start()] + unseen(top[0]) + text[top.end() :]
     spelled = names.spaced(name)
     own = [heading, spelled] if _letters(heading) == _letters(name) else [spelled, heading]
-    titles = [each for each in (properties.title, *own) if names.is_name(each) and not names.is_part(each)]
+    called = (properties.title, *own, properties.name * (":" not in properties.name))
+    titles = [each for each in called if names.is_name(each) and not names.is_part(each)]
+    shown = name if not titles and names.is_part(name) and not _FOLDER_NOTE.fullmatch(name) else ""
     if not titles and names.is_part(name):
         titles = [names.plain(folders[-1] if folders else book_name)]
     elif not titles and not names.keys_from([name]) and (first := _FIRST_HEADING.search(text)):
         titles = [names.plain(markup.finish(first[1]).text)]
     forms = [form for each in titles for form in names.forms_of(each)]
     is_said = "_" not in name and not names.is_part(name)
-    keys = names.keys_from([*forms, *[name] * is_said, *properties.aliases])
-    title = next((each for each in (*titles, *keys) if names.is_name(each)), stem)
+    inline = [alias for line in _INLINE_ALIASES.findall(body) for alias in values_of(line, is_list=True)]
+    inline = [alias for alias in map(_words, inline) if alias in text]  # and not in a comment or in code
+    keys = names.keys_from([*forms, *[name] * is_said, *properties.aliases, *inline])
+    keys = keys or ((name,) if _YEAR.fullmatch(name) else ())
+    title = next((each for each in (shown, *titles, *keys) if names.is_name(each)), stem)
     cleaned = markup.finish(text)
     if not cleaned.text and properties.summary:
         summary = Markup(properties.summary)
         cleaned = cleaned._replace(text=summary.finish(summary.text).text)
     private = (*cleaned.comments, *properties.private)
-    return Note(path, tuple(folders), title, keys, cleaned.text, private), markup.had_embeds
+    return Note(path, tuple(folders), title, keys, cleaned.text, private), markup
 
 
 def _words(value: str) -> str:

@@ -4,7 +4,8 @@ import re
 from typing import NamedTuple
 
 from studio.formats.notes import names
-from studio.formats.notes.markup import Heading, headings_in, seen, unseen
+from studio.formats.notes.marks import seen, unseen
+from studio.formats.notes.markup import Heading, headings_in
 
 BOLD_LEVEL = 7
 _BOLD = re.compile(r"(\*\*|__)((?:(?!\1).){1,80})\1:?")

@@ -2,12 +2,14 @@
 
 import json
 import re
+import tomllib
 from contextlib import suppress
 
 from studio.formats.codec import FormatError
 from studio.formats.terva import yaml_text
 
 _BLOCK = re.compile(r"(?s)\s*+---[ \t]*\n(.*?)(?<=\n)(?:-{3,}|\.\.\.)[ \t]*(?:\n|\Z)")
+_TOML = re.compile(r"(?s)\+\+\+\n(.*?)\n\+\+\+(?:\n|\Z)")  # as Hugo writes it
 _PROPERTY = re.compile(r"""(?m)^ ?["']?([^\s#:"'>*|!\[-][^:\n"]{0,60}?)["']?[ \t]*:""")
 _ITEM = re.compile(r"(?m)^\s*-(?:\s+|$)")
 _NULLS = ("", "~", "null", "[]")
@@ -15,16 +17,16 @@ _NULLS = ("", "~", "null", "[]")
 
 def split_properties(text: str) -> tuple[dict[str, str], str]:
     """Returns each property's YAML by its name, and the rest of the note."""
+    if block := _TOML.match(text):
+        with suppress(ValueError, RecursionError):
+            return _as_yaml(tomllib.loads(block[1])), text[block.end() :]
     if not (block := _BLOCK.match(text)):
         return {}, text
     if block[1].lstrip().startswith("{"):  # as tools that publish a vault write it
         try:
-            named = json.loads(block[1]).items()
+            return _as_yaml(json.loads(block[1])), text[block.end() :]
         except (ValueError, RecursionError):
-            named = [("#", block[1])]
-        return {name: f" {json.dumps(value, ensure_ascii=False)}" for name, value in named}, text[
-            block.end() :
-        ]
+            return _as_yaml({"#": block[1]}), text[block.end() :]
     lead, *parts = _PROPERTY.split(block[1])
     is_prose = any(line.strip() and not line.startswith("#") for line in lead.split("\n"))
     if lead.strip() and (not parts or (is_prose and "\n\n" in block[1].strip())):
@@ -33,6 +35,10 @@ def split_properties(text: str) -> tuple[dict[str, str], str]:
     for name, value in zip(parts[::2], parts[1::2], strict=True):
         properties[name] = f"{properties.get(name, '')}{value}"
     return properties, text[block.end() :]
+
+
+def _as_yaml(named: dict[str, object]) -> dict[str, str]:
+    return {name: f" {json.dumps(value, ensure_ascii=False, default=str)}\n" for name, value in named.items()}
 
 
 def values_of(yaml: str, *, is_list: bool = False) -> list[str]:

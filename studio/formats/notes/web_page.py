@@ -6,6 +6,7 @@ from bs4 import BeautifulSoup, Comment, Tag
 from markdownify import MarkdownConverter
 
 from studio.formats.codec import FormatError, NoticeCollector
+from studio.formats.notes.marks import LITERAL
 from studio.formats.notes.note import EMBEDS_LEFT_OUT
 
 _HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"]
@@ -18,6 +19,7 @@ _COMMENT_LINK = re.compile(r"#(?:cmnt|comment-)\d+")
 _FOOTNOTE_LINK = re.compile(r"#(?:ftnt|footnote-|endnote-)\d+")
 # Bold that opens a line may be a heading or a term. Elsewhere, asterisks would read as a roleplay's actions.
 _BOLD = re.compile(r"(?m)(^(?:- )?\*\*[^*\n]+(?:[:：.]\*\*|\*\*(?=\s*$| *[:：]| [-–—] )))|\*\*([^*\n]+)\*\*")
+_CONTENTS_LINK = re.compile(r"#(?:_Toc|__RefHeading)")
 _BOLD_CLASS = re.compile(r"\.([\w-]+)\{[^{}]*font-weight: ?(?:700|bold)")
 
 
@@ -26,7 +28,7 @@ def markdown_of(html: str, notices: NoticeCollector) -> str:
         page = _tidied(BeautifulSoup(html, "html.parser"), notices)
         converter = MarkdownConverter(
             heading_style="atx", bullets="-", strip=["a", "img", "i", "em"], table_infer_header=True,
-            escape_asterisks=False, escape_underscores=False,
+            escape_asterisks=False, escape_underscores=False, wrap=True, wrap_width=None,
         )  # fmt: skip
         return _BOLD.sub(r"\1\2", re.sub(r"\*\*( *)\*\*", r"\1", converter.convert_soup(page)))
     except RecursionError:
@@ -46,10 +48,12 @@ def _tidied(page: BeautifulSoup, notices: NoticeCollector) -> BeautifulSoup:
         notices.info("Only the page’s main text was read, without its menus.")
     if page.img:
         notices.info(EMBEDS_LEFT_OUT)
+    _drop_contents(page, notices)
+    _keep_literal(page)
     for comment in page.find_all(string=lambda text: isinstance(text, Comment)):
         is_for_browsers = re.match(r"\s*(?:\[if |\[endif|(?:Start|End)Fragment|NewPP)", str(comment))
         comment.replace_with("" if is_for_browsers else _private(str(comment)))
-    for hidden in page.select("[hidden], [style*='display:none'], [style*='display: none']"):
+    for hidden in page.select("[hidden], .hidden-text, [style*='display:none'], [style*='display: none']"):
         hidden.replace_with(_private(hidden.get_text(" ")))
     _bring_notes_in(page)
     for table in page.find_all("table"):
@@ -79,6 +83,32 @@ def _mark_bold(page: BeautifulSoup) -> None:
             each.name = "b"
 
 
+def _drop_contents(page: BeautifulSoup, notices: NoticeCollector) -> None:
+    """A line of a table of contents is a link to a heading, and a page number."""
+    for line in page.find_all("p"):
+        if links := line.select("a[href^='#']"):
+            words, linked = line.get_text().strip(), "".join(each.get_text() for each in links).strip()
+            is_listed = _CONTENTS_LINK.match(str(links[0]["href"])) or re.search(r"\s\d+$", words)
+            if is_listed and linked and re.fullmatch(r"[\s\d.]*", words.replace(linked, "")):
+                line.extract()
+                notices.info("The table of contents was left out.")
+
+
+def _keep_literal(page: BeautifulSoup) -> None:
+    """Here a lone “%%” or “<!--” opens no comment, and beside real headings “# of ships” is none."""
+    has_headings = bool(page.find(_HEADINGS))
+    for node in page.find_all(string=re.compile("%%|<!--|#")):
+        text, around = str(node), (node.find_parent(["p", "li", "td", "div"]) or node).get_text()
+        if around.count("%%") % 2:
+            text = text.replace("%%", f"%{LITERAL}%")
+        if "-->" not in around:
+            text = text.replace("<!--", f"<{LITERAL}!--")
+        if has_headings:
+            text = re.sub(r"^(\s*)#(?=#* )", rf"\1{LITERAL}#", text)
+        if not isinstance(node, Comment):
+            node.replace_with(text)
+
+
 def _bring_notes_in(page: BeautifulSoup) -> None:
     """Comments and footnotes stand at the end, and belong to the place that links to them."""
     targets = {f"#{each['id']}": each for each in page.select("[id]")}
@@ -101,4 +131,5 @@ def _bring_notes_in(page: BeautifulSoup) -> None:
 
 
 def _private(words: str) -> str:
+    words = words.replace(LITERAL, "")
     return f"<!--{' '.join(words.split()).replace('-->', '→').replace('<!--', '')}-->"

@@ -147,3 +147,47 @@ def test_a_glossary_is_told_from_a_chat(text, kind):
 def test_a_bad_document_gets_its_cause(data, cause):
     with pytest.raises(StudioError, match=f"w.docx: .*{cause}"):
         registry.read_bytes(data, "w.docx")
+
+
+def test_headings_that_were_formatted_by_hand():
+    def sized(text, size):
+        return paragraph(run(text, f'<w:sz w:val="{size}"/>'))
+
+    outlined = f'<w:p><w:pPr><w:outlineLvl w:val="1"/></w:pPr>{run("The Gull")}</w:p>'
+    by_size = word(
+        sized("People", 36), sized("Ilse", 28), sized("Tall woman", 22), sized("She sails.", 22),
+        sized("Ships", 36), sized("The Gull", 28), sized("A smuggler.", 22),
+    )  # fmt: skip
+    assert texts_in(by_size, "w.docx") == {"Ilse": "Tall woman\n\nShe sails.", "The Gull": "A smuggler."}
+    by_level = word(paragraph(run("Ships"), "a"), outlined, paragraph(run("A smuggler.")))
+    assert texts_in(by_level, "w.docx") == {"The Gull": "A smuggler."}
+
+
+def test_word_text_is_what_its_reader_sees():
+    contents = paragraph(f'<w:hyperlink w:anchor="_heading=h.1">{run("The Gull&#9;2")}</w:hyperlink>')
+    moved = f"<w:moveFrom>{run('Old.')}</w:moveFrom><w:moveTo>{run('A smuggler.')}</w:moveTo>"
+    data = word(
+        contents,
+        paragraph(run("Ilse Varn"), "a"),
+        paragraph(run("She is %% sure &lt;!-- of it.") + run("SECRET", "<w:vanish/>")),
+        paragraph(run("# of ships: 4")),
+        paragraph(run("The Gull"), "a"),
+        paragraph(moved),
+    )
+    assert texts_in(data, "w.docx") == WORLD | {"Ilse Varn": "She is %% sure <!-- of it.\n\n# of ships: 4"}
+    assert book_in(data, "w.docx").entries[0].get(fields.NOTES) == "SECRET"
+
+
+def test_line_breaks_in_html_source_are_spaces():
+    assert (
+        texts_in("<h1>Ilse\nVarn</h1><p>Captain of\nthe Gull.<h1>The Gull</h1>A\nsmuggler.", "w.html")
+        == WORLD
+    )
+
+
+def test_listed_keywords_and_aliases_are_keys():
+    text = "# Ilse\n**Aliases:** Red\nKeywords: captain; Varn\n\nTall.\n# Mill\nKeys: Tam has them.\nAKA: N/A"
+    assert [(each.get(fields.KEYS), each.get(fields.CONTENT)) for each in book_in(text, "w.md").entries] == [
+        (["Ilse", "Red", "captain", "Varn"], "**Aliases:** Red\nTall."),
+        (["Mill"], "Keys: Tam has them.\nAKA: N/A"),
+    ]

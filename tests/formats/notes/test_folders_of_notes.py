@@ -48,6 +48,34 @@ def only_entry(tmp_path, text, name="Harbor.md"):
         ("\ufeff---\r\ntags: a\r\n---\r\n# Harbor\r\nSalt.\r\n", "Salt."),
         ("## Do\n- [ ] Row\n\n%% kanban:settings\n```\n{}\n```\n%%", "## Do\n- [ ] Row"),
         ("---\ndescription: A port.\n---\n", "A port."),
+        (
+            "---\nruler: '[[Ilse]]'\nage: 4\nart: a.png\n---\n`VIEW[{ruler}][link]`, `=link(this.ruler)`, "
+            "`INPUT[number:age]` (`=this.kind`) `=this.art`",
+            "Ilse, Ilse, 4",
+        ),
+        ("Bites for `dice:3d6|avg|text(10)` or `dice: 1d4+2`.", "Bites for 10 or 1d4+2."),
+        (
+            "> [!infobox]\n> **Said:** `INPUT[text:said]`\n> ###### Trade\n> A | B |\n> ---|---|\n"
+            "> Wares | `=this.wares` |\n> ###### Land\n>  |\n> ---|---|\n> Size | 4 |\n> Kind | `=this.kind` |",
+            "> ###### Land\n>  |\n> ---|---|\n> Size | 4 |",
+        ),
+        ("Salt.\n## Folk\n> [!list] People\n> ```dataview\n> LIST\n> ```", "Salt."),
+        (
+            "> [!quote] Doom\n\n> [!note] The tide turns at noon\n> ![[a.png]]",
+            "> Doom\n\n> The tide turns at noon",
+        ),
+        ("> ```dataview\nLIST\n\nSalt.\n\n```dataview\nLIST\n```\nWeed.", "Salt.\n\nWeed."),
+        ("```dataview\nLIST\n\nSalt.", "Salt."),
+        ("Ruler::\nSize::4\nCrew::\n- Tam", "Size: 4\nCrew:\n- Tam"),
+        (
+            '```statblock\nimage: [[a.png]]\nac: !!int 4\nfoe: "[[A/b|Tam]]"\n```',
+            '```statblock\nac: 4\nfoe: "Tam"\n```',
+        ),
+        ("```mermaid\n%% to do\nA[[B]]\n```", "```mermaid\nA[[B]]\n```"),
+        ("--- start-multi-column: a\nSalt.\n--- end-multi-column\n```yaml:dbfolder\na: b\n```", "Salt."),
+        ("<span\n class='a' data-img = 'b'>Old</span>^[Very.] 100%% so. #sea #old", "Old (Very.) 100%% so."),
+        ("Salt\\! 1\\. ![][image1]\n\n[image1]: <data:image/png;base64,AAAA>", "Salt! 1."),
+        ("+++\ndraft = true\n+++\nSalt.", "Salt."),
     ],
 )
 def test_the_text_is_what_a_reader_sees(tmp_path, note, text):
@@ -114,6 +142,9 @@ def test_aliases_of_every_shape_are_keys(tmp_path, yaml, keys):
         ("Harbor.md", "# Overview", ["Harbor"]),
         ("Harbor.md", "---\ntitle: The Port: old\n---", ["The Port: old", "The Port", "Harbor"]),
         ("4.md", "", []),
+        ("1043.md", "", ["1043"]),
+        ("4.md", "---\nname: Harbor\n---", ["Harbor"]),
+        ("Harbor.md", "aliases:: Port, [[Quay]]\n%%\nalias:: SECRET\n%%", ["Harbor", "Port", "Quay"]),
     ],
 )
 def test_a_name_gives_sensible_keys(tmp_path, name, text, keys):
@@ -157,3 +188,24 @@ def test_a_loop_of_links_is_not_followed(tmp_path):
 )
 def test_which_folders_stay_tervas(tmp_path, files, kind):
     assert read(tmp_path, {"a.md": "A", **files}).format == kind
+
+
+def test_templates_are_found_in_a_vault_inside_the_folder(tmp_path):
+    files = dict.fromkeys(
+        ["W/Forms/A.md", "Forms/Mill.md", "(Template) Town.md", "Template Ship.md"], "Salt."
+    )
+    (book,) = read(tmp_path, files | {"W/.obsidian/templates.json": {"folder": "Forms/"}}).lorebooks
+    assert [each.label for each in book.entries] == ["Mill"]
+
+
+def test_an_entry_with_less_text_than_expected_is_named(tmp_path):
+    files = {
+        "Exile.md": "---\nyear: 4\n---\n",
+        "List.md": "---\ntags: [a]\ncreated: 2020\n---\n```dataview\nLIST\n```",
+        "Mill/Trivia.md": "Salt. %% Weed.",
+    }
+    assert {notice.text[:24]: notice.entries for notice in read(tmp_path, files).notices} == {
+        "Some entries have no tex": ("Exile",),
+        "Notes with no text of th": ("List.md",),
+        "A comment is never close": ("Trivia",),
+    }

@@ -10,7 +10,9 @@ from tests.support.world import write_world_info
 
 def test_a_slow_file_can_be_cancelled(mill, tmp_path, monkeypatch):
     released, read = threading.Event(), imports.read_for_import
-    monkeypatch.setattr(imports, "read_for_import", lambda *given: released.wait() and read(*given))
+    monkeypatch.setattr(
+        imports, "read_for_import", lambda *given, **named: released.wait() and read(*given, **named)
+    )
     before = mill.library.everything()
     mill.drop(write_world_info(tmp_path / "Huge.json", {"key": ["reef"], "content": "A reef."}))
     dialog = mill.dialog(WaitingDialog)

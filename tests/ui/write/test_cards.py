@@ -184,7 +184,7 @@ def test_a_folder_is_one_undo_step_and_can_be_cancelled(mill, tmp_path):
 
     mill.trigger("Import a folder of cards")
     mill.pick_file(folder)
-    summary = "Imported 300 cards. 1 file failed. Passed over 1 file with no card, book or chat."
+    summary = "Imported 300 cards. 1 file failed. Ignored 1 file with no card, book or chat."
     assert (mill.settle().banner.news.text, len(resets)) == (summary, 1)
     report = mill.dialog()
     assert report.findChild(TextBox).text().startswith("more/cut.png: the PNG is cut off")
