@@ -41,6 +41,11 @@ class ScannedText(Protocol):
         """Finds every match in a message, newest message first."""
 
 
+def in_pass(cause: str, number: int) -> str:
+    """Passes are numbered from 0, and the first goes without saying."""
+    return f"{cause}, pass {number + 1}" if number else cause
+
+
 def chain_of(item: E, cause_of: Callable[[E], MatchLocation | None]) -> Iterator[E]:
     """Yields the entries through whose texts an entry fired, nearest first."""
     seen = set()

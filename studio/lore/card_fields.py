@@ -112,6 +112,17 @@ CARD_FIELDS: tuple[CardField[Any], ...] = tuple(
     value for value in list(globals().values()) if isinstance(value, CardField)
 )
 PROMPT_FIELDS: tuple[CardField[str], ...] = tuple(each for each in CARD_FIELDS if each.in_every_prompt)
+# What SillyTavern calls them, where that differs.
+KNOWN_AS: dict[CardField[Any], str] = {
+    PERSONALITY: "Personality summary",
+    EXAMPLES: "Examples of dialogue",
+    FIRST_GREETING: "First message",
+    ALTERNATE_GREETINGS: "Alternate Greetings",
+    SYSTEM_PROMPT: "Main Prompt",
+    POST_HISTORY: "Post-History Instructions",
+    CREATOR: "Created by",
+    VERSION: "Character Version",
+}
 
 
 def undeclared(values: JsonObject) -> list[str]:

@@ -25,7 +25,7 @@ class Origin(Enum):
 
 @dataclass(frozen=True)
 class Edit:
-    label: str  # completes "Undo …"; it is only ever shown
+    label: str  # a whole command, such as "move 3 entries"; it is only ever shown
     put: Sequence[Record] = ()
     remove: Sequence[Record] = ()
     # Edits with one key that follow each other closely, as in typing, make one undo step.

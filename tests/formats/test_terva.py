@@ -276,7 +276,8 @@ def test_losses_are_named_before_an_export(tmp_path):
     regex, not_any = {"keys": ["/a/"]}, {"secondary_keys": ["x"], "logic": 2}
     lorebook = book_of(regex, regex, regex, not_any, {"keys": []}, {"content": "x" * 4001})
     said = export(lorebook, tmp_path)
-    assert "terva has no regex keys: 3 entries" in said and "no keys, so its file says" in said
+    assert "terva has no regex keys: they are searched for as plain text. This affects 3 entries" in said
+    assert "no keys, so its file says" in said
     assert [each.is_error for each in file_problems(tmp_path)] == [False] and "over 4,000 bytes" in said
     said = " ".join(map(str, registry.render("card-v3", Export(lorebook)).notices))
     assert "terva reads NOT ANY in a card as AND ANY" in said

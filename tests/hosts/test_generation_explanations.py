@@ -45,14 +45,14 @@ def test_a_secondary_key_that_a_script_removed_is_noted():
 def test_a_script_that_empties_or_rewrites_an_entry_is_told():
     entries = [{"constant": True, "content": text} for text in ("Secret", "Secret door")]
     emptied, rewritten = explanations_of(request(entries, "Hm.", regex_scripts=[script("/Secret/", 5)]))
-    assert emptied.sentence == "Constant, but a regex script left nothing of it to insert"
+    assert emptied.sentence == "Constant. A regex script left nothing of it to insert"
     assert "A regex script rewrites its text, after the budget is counted." in rewritten.notes
 
 
 def test_an_entry_beside_the_note_is_inserted_only_when_the_note_is_due():
     made = request([{"constant": True, "position": 2}], "One.", "Yes.", "Two.", metadata={"note_interval": 2})
     assert [explanations_of(made, turn)[0].sentence for turn in (0, 1)] == [
-        "Constant, but the note is not added on this turn, so it was not inserted",
+        "Constant. The note is not added on this turn, so it was not inserted",
         "Constant",
     ]
 

@@ -43,14 +43,21 @@ def effect_of(
 
     won = [f"It fixes {counted(len(mended), 'test')}."] * bool(mended)
     own, notable = ([each for each in shifts if each.entry_id in among] for among in (first, matter))
-    won += _named(notable, gained, "{} would fire on {}.", "{} would fire more often.", "more turn")
     won += _named(
-        own, dropped - missed, "{} would not fire on {} where it is not named.", "{} would fire less often."
+        notable, gained, "{} would fire on {}.", "{:,} other entries would fire more often.", "more turn"
+    )
+    won += _named(
+        own,
+        dropped - missed,
+        "{} would not fire on {} where it is not named.",
+        "{:,} other entries would fire less often.",
     )
     won += [f"It saves {counted(-tokens, 'token')} in all."] * (tokens < 0)
     lost = [f"It breaks {counted(len(broken), 'test')}."] * bool(broken)
-    lost += _named(shifts, cut, "{} would be cut on {}.", "{} would be cut on some turns.")
-    lost += _named(shifts, missed, "{} would miss {} where it is named.", "{} would miss some turns.")
+    lost += _named(shifts, cut, "{} would be cut on {}.", "{:,} other entries would be cut on some turns.")
+    lost += _named(
+        shifts, missed, "{} would miss {} where it is named.", "{:,} other entries would miss some turns."
+    )
     lost += [f"It uses {counted(tokens, 'more token')} in all."] * (tokens > 0)
     return Effect(
         mended=mended, broken=broken, shifts=tuple(shifts), tokens=tokens, won=(*won,), lost=(*lost,)
@@ -63,4 +70,4 @@ def _named(
     found = [each for each in shifts if turns[each.entry_id]]
     named = found if len(found) <= _MOST_NAMED + 1 else found[:_MOST_NAMED]
     sentences = [of_one.format(quoted(each.label), counted(turns[each.entry_id], unit)) for each in named]
-    return sentences + [of_the_rest.format(f"{len(found) - len(named):,} other entries")] * (named != found)
+    return sentences + [of_the_rest.format(len(found) - len(named))] * (named != found)

@@ -37,7 +37,7 @@ def widening(scene: Scene) -> Iterator[Move]:
 
 
 def respelled(scene: Scene, among: Field[list[str]]) -> Iterator[Move]:
-    keys, kind = scene.get(among), "key" if among is fields.KEYS else "secondary key"
+    keys, is_main = scene.get(among), among is fields.KEYS
     found = [(key, *near) for key in _plain(keys) if (near := _nearest(scene, key, scene.scanned, keys))]
     for key, word, difference in found[:_MOST]:
         if difference is Difference.SLIP and scene.is_unheard_of(key):
@@ -51,16 +51,22 @@ def respelled(scene: Scene, among: Field[list[str]]) -> Iterator[Move]:
             new = [(right | {key: word}).get(each, each) for each in keys]
             pairs = listed([f"{quoted(old)} to {quoted(to)}" for old, to in ({key: word} | right).items()])
             reason = (
-                f"The {kind} {quoted(key)} is in no chat and looks misspelled. The text has {quoted(word)}."
+                f"The key {quoted(key)} is in no chat and looks misspelled."
+                if is_main
+                else f"The secondary key {quoted(key)} is in no chat and looks misspelled."
             )
+            reason += f" The text has {quoted(word)}."
             yield scene.move(REPAIR, f"Correct {pairs} in {scene.name}", reason, (among, new))
         else:
             is_other_word = difference is Difference.SLIP and scene.commonness(word) >= _FAMILIAR
             cost = LARGE if is_other_word else SMALL if difference is Difference.SLIP else REPAIR + 0.4
-            reason = f"The text has {quoted(word)}, which the {kind} {quoted(key)} does not match."
-            yield scene.move(
-                cost, f"Add the {kind} {quoted(word)} to {scene.name}", reason, (among, [*keys, word])
-            )
+            if is_main:
+                title = f"Add the key {quoted(word)} to {scene.name}"
+                reason = f"The text has {quoted(word)}, which the key {quoted(key)} does not match."
+            else:
+                title = f"Add the secondary key {quoted(word)} to {scene.name}"
+                reason = f"The text has {quoted(word)}, which the secondary key {quoted(key)} does not match."
+            yield scene.move(cost, title, reason, (among, [*keys, word]))
 
 
 def _plain(keys: Sequence[str]) -> list[str]:

@@ -147,7 +147,11 @@ def _usual_order(scene: Scene, *, is_low: bool) -> Iterator[Move]:
     is_sequence = len(beside) == 2 and abs(beside[0] - beside[1]) <= 2
     guesses = [usual] * (count > len(orders) / 2) + [sum(beside) // 2] * is_sequence
     guesses += [*sorted(beside, key=lambda order: abs(order - median_low(orders))), usual, median_low(orders)]
-    reason = f"Its order, {figure(own)}, is {'lower' if is_low else 'higher'} than nearly all in its book."
+    reason = (
+        f"Its order, {figure(own)}, is lower than nearly all in its book."
+        if is_low
+        else f"Its order, {figure(own)}, is higher than nearly all in its book."
+    )
     better = [order for order in dict.fromkeys(guesses) if order != own and (order > own) == is_low]
     for step, order in enumerate(better[:3]):
         yield _ordering(scene, REPAIR + 0.2 + step / 10, order, reason)

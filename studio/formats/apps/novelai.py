@@ -141,17 +141,17 @@ def _remarks(row: JsonObject) -> Iterator[str]:
 
 def _unsupported(entry: Entry) -> Iterator[str]:
     if tested_keys(entry) and entry.get(fields.KEYS) and _joined(entry.values) is None:
-        yield "cannot test these secondary keys, so the keys alone fire"
+        yield "NovelAI cannot test these secondary keys, so the keys alone fire"
     if any(len(_terms(key)) > 1 for key in entry.get(fields.KEYS)):
-        yield "reads “&” in a key as “both of these”"
+        yield "NovelAI reads “&” in a key as “both of these”"
     if has_chance(entry):
-        yield "ignores the chance, so every match fires"
+        yield "NovelAI ignores the chance, so every match fires"
     if entry.get(fields.PREVENT_RECURSION):
-        yield "lets any entry’s text fire others"
+        yield "NovelAI lets any entry’s text fire others"
     if entry.get(fields.WHOLE_WORDS) is not None:
-        yield "has no whole-word setting"
+        yield "NovelAI has no whole-word setting"
     if "{{" in entry.get(fields.CONTENT) or entry.get(fields.CONTENT).startswith("@@"):
-        yield "leaves macros and decorators in the text"
+        yield "NovelAI leaves macros and decorators in the text"
 
 
 def _app_folder(row: JsonObject) -> AppFolder:

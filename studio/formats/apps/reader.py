@@ -171,7 +171,7 @@ def _shell(app: App, listing: AppFile, name: str | None, marks: JsonObject) -> d
 def _remark(app: App, row: JsonObject, label: str, notices: NoticeCollector) -> None:
     for each, raw in app.read(row).items():
         if raw is not None and (cleaned := clean(each, raw)).repaired:
-            notices.repair(f"“{each.label}” {cleaned.remark}.", label)
+            notices.repair(cleaned.remark.format(name=each.label), label)
     for twin, own in app.twins.items():
         if row.get(twin) and row.get(own) and row[twin] != row[own]:
             notices.info(f"“{own}” and “{twin}” disagree; “{own}” counts.", label)

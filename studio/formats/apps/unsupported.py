@@ -22,7 +22,7 @@ _SETTINGS = {"scan_depth": "scan depth", "token_budget": "budget", "recursive_sc
 def note_unsupported(
     app: App, lorebook: Lorebook, own: Callable[[Entry], Iterable[str]], notices: NoticeCollector
 ) -> None:
-    """`own` gives what only this application lacks. Each phrase follows its name."""
+    """`own` gives what only this application lacks. A text that does not start with its name follows it."""
     has_losses = note_rules(app, lorebook, own, notices)
     values = lorebook.book.values
     unused = [_SETTINGS[key] for key in BOOK_VALUES if key in _SETTINGS and values.get(key) is not None]
@@ -40,10 +40,11 @@ def note_rules(
     """Gives only the notices on entries, and tells whether there were any."""
     labels: defaultdict[str, list[str]] = defaultdict(list)
     for entry in filter(lorebook.is_on, lorebook.entries_in_tree_order()):
-        for phrase in (*own(entry), *lacks(app.features, entry)):
-            labels[phrase].append(entry.label)
-    for phrase, named in labels.items():
-        notices.loss(f"{app.name} {phrase}: {counted(len(named), 'entry')}.", *named)
+        said = [each if each.startswith(app.name) else f"{app.name} {each}" for each in own(entry)]
+        for sentence in (*said, *unfollowed(app.name, app.features, entry)):
+            labels[sentence].append(entry.label)
+    for sentence, named in labels.items():
+        notices.loss(f"{sentence}: {counted(len(named), 'entry')}.", *named)
     return bool(labels)
 
 
@@ -65,41 +66,49 @@ def has_chance(entry: Entry) -> bool:
 
 def lacks(features: Feature, entry: Entry) -> list[str]:
     """Returns a phrase, to follow an application's name, for each rule that it has no feature for."""
-    return [phrase for needed, phrase in _rules(entry) if needed not in features]
+    return [sentence.strip() for sentence in unfollowed("", features, entry)]
+
+
+def unfollowed(name: str, features: Feature, entry: Entry) -> list[str]:
+    """Returns a sentence for each rule that the application of this name has no feature for."""
+    return [sentence.format(app=name) for needed, sentence in _rules(entry) if needed not in features]
 
 
 def _rules(entry: Entry) -> Iterator[tuple[Feature, str]]:
     get = entry.get
     if get(fields.CONSTANT):
-        yield Feature.ALWAYS_ON, "stores “constant” but does not act on it, so only keys fire"
+        yield Feature.ALWAYS_ON, "{app} stores “constant” but does not act on it, so only keys fire"
     if tested_keys(entry):
-        yield Feature.SECONDARY_KEYS, "stores secondary keys but does not test them"
+        yield Feature.SECONDARY_KEYS, "{app} stores secondary keys but does not test them"
     if has_chance(entry):
-        yield Feature.CHANCE, "ignores the chance, so every match fires"
+        yield Feature.CHANCE, "{app} ignores the chance, so every match fires"
     if get(fields.STICKY) or get(fields.COOLDOWN):
-        yield Feature.TIMERS, "ignores sticky and cooldown"
+        yield Feature.TIMERS, "{app} ignores sticky and cooldown"
     if get(fields.DELAY):
-        yield Feature.DELAY, "ignores the delay"
+        yield Feature.DELAY, "{app} ignores the delay"
     if get(fields.GROUP).strip():
-        yield Feature.GROUPS, "has no groups, so every member can fire"
+        yield Feature.GROUPS, "{app} has no groups, so every member can fire"
     if get(fields.POSITION) != Position.BEFORE_CHARACTER:
-        where = (
-            "after the character" if get(fields.POSITION) in _SIDES else "by depth, note, example or outlet"
-        )
-        yield Feature.POSITIONS, f"puts all lore in one place, and none {where}"
+        if get(fields.POSITION) in _SIDES:
+            yield Feature.POSITIONS, "{app} puts all lore in one place, and none after the character"
+        else:
+            yield (
+                Feature.POSITIONS,
+                "{app} puts all lore in one place, and none by depth, note, example or outlet",
+            )
     if get(fields.SCAN_DEPTH) is not None:
-        yield Feature.OWN_DEPTH, "ignores an entry’s own scan depth"
+        yield Feature.OWN_DEPTH, "{app} ignores an entry’s own scan depth"
     if get(fields.CASE_SENSITIVE):
-        yield Feature.LETTER_CASE, "matches keys in any letter case"
+        yield Feature.LETTER_CASE, "{app} matches keys in any letter case"
     if get(fields.IGNORE_BUDGET):
-        yield Feature.IGNORING_BUDGET, "lets no entry ignore the budget"
+        yield Feature.IGNORING_BUDGET, "{app} lets no entry ignore the budget"
     if get(fields.DELAY_UNTIL_RECURSION):
-        yield Feature.WAITING_FOR_RECURSION, "has no waiting for recursion"
+        yield Feature.WAITING_FOR_RECURSION, "{app} has no waiting for recursion"
     if get(fields.TRIGGERS) or filters_anyone(get(fields.CHARACTER_FILTER)):
-        yield Feature.FILTERS, "ignores filters"
+        yield Feature.FILTERS, "{app} ignores filters"
     if any(map(get, _SOURCES)):
-        yield Feature.CARD_SOURCES, "does not scan the card or persona"
+        yield Feature.CARD_SOURCES, "{app} does not scan the card or persona"
     if get(fields.VECTORIZED):
-        yield Feature.VECTORS, "has no vector matching for entries"
+        yield Feature.VECTORS, "{app} has no vector matching for entries"
     if get(fields.AUTOMATION_ID):
-        yield Feature.AUTOMATION, "has no automation"
+        yield Feature.AUTOMATION, "{app} has no automation"

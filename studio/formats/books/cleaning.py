@@ -14,7 +14,7 @@ from studio.lore.keys import split_keys
 
 class Cleaned(NamedTuple):
     value: Any
-    remark: str = ""  # what was odd, to follow the field's name in a notice
+    remark: str = ""  # a sentence on what was odd, with {name} for the field's name
     repaired: bool = False  # SillyTavern would read the original differently, so it must be replaced
     is_default: bool = False  # nothing could be made of the original
 
@@ -81,8 +81,12 @@ def is_number(value: Any) -> bool:
 
 
 def _unusable(field: Field[Any], raw: Any) -> Cleaned:
-    what = "was empty" if raw == "" else "had an unusable value"
-    return Cleaned(field.default, f"{what} and was given its default", repaired=True, is_default=True)
+    remark = (
+        "“{name}” was empty and was given its default."
+        if raw == ""
+        else "“{name}” had an unusable value and was given its default."
+    )
+    return Cleaned(field.default, remark, repaired=True, is_default=True)
 
 
 def _number_in(raw: Any) -> float | None:
@@ -106,26 +110,30 @@ def _text(field: Field[Any], raw: Any) -> Cleaned:
         return Cleaned(raw)
     if isinstance(raw, list) and None not in (parts := [_spelled(part) for part in raw]):
         joined = ("\n" if field.kind is Kind.TEXT else ", ").join(filter(None, parts))
-        return Cleaned(joined, "was a list and was joined into one text", repaired=True)
+        return Cleaned(joined, "“{name}” was a list and was joined into one text.", repaired=True)
     if isinstance(raw, dict | list):
         return Cleaned(
-            json.dumps(raw, ensure_ascii=False), "was not text and was changed to text", repaired=True
+            json.dumps(raw, ensure_ascii=False),
+            "“{name}” was not text and was changed to text.",
+            repaired=True,
         )
     if raw is False:
-        return Cleaned("", "was false and was read as empty")
+        return Cleaned("", "“{name}” was false and was read as empty.")
     return Cleaned(
-        _spelled(raw), "was not in quotes and was read as text", repaired=field is not fields.TITLE
+        _spelled(raw), "“{name}” was not in quotes and was read as text.", repaired=field is not fields.TITLE
     )
 
 
 def _keys(field: Field[Any], raw: Any) -> Cleaned:
     listed = json_inside(raw)
     if isinstance(listed, list) and all(isinstance(key, str) for key in listed):
-        return Cleaned(listed, "was a list in quotes and was read as a list", repaired=True)
+        return Cleaned(listed, "“{name}” was a list in quotes and was read as a list.", repaired=True)
     if isinstance(raw, str):
         keys = split_keys(raw)
         return (
-            Cleaned(keys, "was one text and was split at its commas", repaired=True) if keys else Cleaned([])
+            Cleaned(keys, "“{name}” was one text and was split at its commas.", repaired=True)
+            if keys
+            else Cleaned([])
         )
     if isinstance(raw, list) and all(type(key) is str for key in raw):
         return Cleaned(raw)
@@ -133,8 +141,10 @@ def _keys(field: Field[Any], raw: Any) -> Cleaned:
     flat = [key for item in items for key in (item if isinstance(item, list) else [item])]
     keys = [text for key in flat if (text := _spelled(key)) is not None]
     if any(isinstance(key, dict | list) for key in flat):
-        return Cleaned(keys, "had objects or lists in place of texts, which were left out", repaired=True)
-    return Cleaned(keys, "was not a list of texts and was made one", repaired=True)
+        return Cleaned(
+            keys, "“{name}” had objects or lists in place of texts, which were left out.", repaired=True
+        )
+    return Cleaned(keys, "“{name}” was not a list of texts and was made one.", repaired=True)
 
 
 def _switch(field: Field[Any], raw: Any) -> Cleaned:
@@ -143,20 +153,20 @@ def _switch(field: Field[Any], raw: Any) -> Cleaned:
     if is_number(raw) and raw in (0, 1):
         return Cleaned(bool(raw))
     if raw == "" and field.kind is Kind.SWITCH:
-        return Cleaned(False, "was empty and was read as false")
+        return Cleaned(False, "“{name}” was empty and was read as false.")
     truth = bool(raw) if is_number(raw) else _TRUTH.get(raw.strip().lower()) if isinstance(raw, str) else None
     if truth is None:
         return _unusable(field, raw)
-    return Cleaned(truth, "was not true or false and was read as what it says", repaired=True)
+    return Cleaned(truth, "“{name}” was not true or false and was read as what it says.", repaired=True)
 
 
 def _number(field: Field[Any], raw: Any) -> Cleaned:
     if is_number(raw):
         return Cleaned(raw)
     if (number := _number_in(raw)) is not None:
-        return Cleaned(number, "was a number in quotes", repaired=field not in _COERCED)
+        return Cleaned(number, "“{name}” was a number in quotes.", repaired=field not in _COERCED)
     if field in _TIMERS and (raw == "" or raw is False):
-        return Cleaned(None, "was empty and was read as off")
+        return Cleaned(None, "“{name}” was empty and was read as off.")
     return _unusable(field, raw)
 
 
@@ -173,7 +183,7 @@ def _choice(field: Field[Any], raw: Any) -> Cleaned:
     if number is None or all(number != value for value, _ in field.choices):
         return _unusable(field, raw)
     if isinstance(raw, str):
-        return Cleaned(int(number), "was text and was given its number", repaired=True)
+        return Cleaned(int(number), "“{name}” was text and was given its number.", repaired=True)
     return Cleaned(int(number))
 
 
@@ -183,7 +193,9 @@ def _choices(field: Field[Any], raw: Any) -> Cleaned:
     if len(known) == len(named.value):
         return named
     # With one known name left, the others make no difference.
-    return Cleaned(known, "had unknown names, which were ignored", repaired=named.repaired or not known)
+    return Cleaned(
+        known, "“{name}” had unknown names, which were ignored.", repaired=named.repaired or not known
+    )
 
 
 def _character_filter(field: Field[Any], raw: Any) -> Cleaned:
@@ -198,7 +210,7 @@ def _character_filter(field: Field[Any], raw: Any) -> Cleaned:
     value = {name: part.value for name, part in parts.items()}
     if value == raw and isinstance(raw["isExclude"], bool):
         return Cleaned(raw)
-    return Cleaned(value, "was not valid and was repaired" if repaired else "", repaired)
+    return Cleaned(value, "“{name}” was not valid and was repaired." if repaired else "", repaired)
 
 
 _CLEANERS: dict[Kind, Callable[[Field[Any], Any], Cleaned]] = {

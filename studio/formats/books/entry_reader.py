@@ -86,7 +86,7 @@ class EntryReading:
             return None
         value, remark, repaired, _ = _clean(slot, raw)
         if remark and not slot.is_side:
-            self.remarks.append((NoticeKind.REPAIR, f"“{slot.path}” {remark}."))
+            self.remarks.append((NoticeKind.REPAIR, remark.format(name=slot.path)))
         if repaired and slot is self.dialect.own[slot.field.name]:
             self._put(slot, value)
         return value

@@ -12,44 +12,47 @@ _SOURCES = tuple(each for each in fields.ENTRY_FIELDS if each.section == fields.
 _SIDES = (Position.BEFORE_CHARACTER, Position.AFTER_CHARACTER)
 
 
-def lacks(entry: Entry) -> Iterator[tuple[str, str]]:
-    """Each thing that terva has none of, and what comes of that."""
+def lacks(entry: Entry) -> Iterator[str]:
+    """Yields a sentence for each thing that terva has none of, with what comes of that."""
     get = entry.get
     chance, people = get(fields.PROBABILITY), get(fields.CHARACTER_FILTER) or {}
     if any(map(looks_like_regex, (*get(fields.KEYS), *get(fields.SECONDARY_KEYS)))):
-        yield "regex keys", "they are searched for as plain text"
+        yield "terva has no regex keys: they are searched for as plain text"
     if get(fields.USE_PROBABILITY) and chance is not None and chance < 100:
-        yield "probability", "every match fires"
+        yield "terva has no probability: every match fires"
     if get(fields.STICKY) or get(fields.COOLDOWN) or get(fields.DELAY):
-        yield "timers", "sticky, cooldown and delay are ignored"
+        yield "terva has no timers: sticky, cooldown and delay are ignored"
     if get(fields.GROUP).strip():
-        yield "groups", "every member can fire"
+        yield "terva has no groups: every member can fire"
     if get(fields.POSITION) not in _SIDES:
-        yield "placement by depth, note, example or outlet", "the text goes among the “after” entries"
+        yield (
+            "terva has no placement by depth, note, example or outlet: "
+            "the text goes among the “after” entries"
+        )
     if get(fields.WHOLE_WORDS) is not None:
-        yield "whole-word setting for one entry", "lore.json decides for all"
+        yield "terva has no whole-word setting for one entry: lore.json decides for all"
     if get(fields.SCAN_DEPTH) == 0:
-        yield "scan depth of 0", "the usual depth applies"
+        yield "terva has no scan depth of 0: the usual depth applies"
     if get(fields.IGNORE_BUDGET) and not get(fields.CONSTANT):
-        yield "way to ignore the budget", "any keyed entry can be cut"
+        yield "terva has no way to ignore the budget: any keyed entry can be cut"
     if get(fields.DELAY_UNTIL_RECURSION):
-        yield "waiting for recursion", "the chat can fire any entry"
+        yield "terva has no waiting for recursion: the chat can fire any entry"
     if get(fields.TRIGGERS) or people.get("names") or people.get("tags"):
-        yield "filters", "they are ignored"
+        yield "terva has no filters: they are ignored"
     if any(map(get, _SOURCES)):
-        yield "scanning of the card or persona", "only the chat is searched"
+        yield "terva has no scanning of the card or persona: only the chat is searched"
     if get(fields.VECTORIZED):
-        yield "vector matching", "only keys fire an entry"
+        yield "terva has no vector matching: only keys fire an entry"
     if get(fields.CONTENT).startswith("@@"):
-        yield "decorators", "their lines stay in the text"
+        yield "terva has no decorators: their lines stay in the text"
 
 
-def unsupported_in_file(entry: Entry) -> Iterator[tuple[str, str]]:
+def unsupported_in_file(entry: Entry) -> Iterator[str]:
     yield from lacks(entry)
     if any("{{" in text for text in (entry.get(fields.CONTENT), *entry.get(fields.KEYS))):
-        yield "macros in lore files", "macros such as {{char}} stay as written"
+        yield "terva has no macros in lore files: macros such as {{char}} stay as written"
     if isinstance(order := entry.get(fields.ORDER), float) and order % 1:
-        yield "fractional order", "the fraction is dropped"
+        yield "terva has no fractional order: the fraction is dropped"
 
 
 def card_changes(entry: Entry) -> Iterator[str]:

@@ -87,9 +87,9 @@ def _note_entry(entry: Entry, path: str, notices: NoticeCollector) -> None:
 
 
 def _note_unsupported(lorebook: Lorebook, notices: NoticeCollector) -> None:
-    labels: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
+    labels: defaultdict[str, list[str]] = defaultdict(list)
     for entry in filter(lorebook.is_on, lorebook.entries_in_tree_order()):
         for lack in unsupported_in_file(entry):
             labels[lack].append(entry.label)
-    for (thing, result), named in labels.items():
-        notices.loss(f"terva has no {thing}: {counted(len(named), 'entry')}. There, {result}.", *named)
+    for sentence, named in labels.items():
+        notices.loss(f"{sentence}. This affects {counted(len(named), 'entry')}.", *named)

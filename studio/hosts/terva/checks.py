@@ -42,8 +42,7 @@ def unsupported(item: CheckedEntry) -> Iterator[Problem]:
 
 
 def _ignored(entry: Entry, is_in_card: bool) -> list[str]:
-    sentences = [f"terva has no {thing}: {outcome}" for thing, outcome in lacks(entry)]
-    return [*sentences, *(card_changes(entry) if is_in_card else ())]
+    return [*lacks(entry), *(card_changes(entry) if is_in_card else ())]
 
 
 def _without_ignored(item: CheckedEntry, is_in_card: bool) -> Fix | None:

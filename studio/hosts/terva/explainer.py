@@ -11,6 +11,7 @@ from studio.engine.explanations import (
     MatchLocation,
     chain_names,
     chain_of,
+    in_pass,
     secondary_sentence,
     unused_secondary_notes,
 )
@@ -126,8 +127,7 @@ class Explainer:
             sentence = f"Cut: {over} over, behind {self.turn.kept[-1].label}"
             return _verdict(item, Outcome.CUT, reason, sentence)
         cause, number = self._cause(item), self.turn.active[item]
-        sentence = cause.as_cause() if cause else "A key matched across two messages"
-        sentence += f", pass {number + 1}" if number else ""
+        sentence = in_pass(cause.as_cause() if cause else "A key matched across two messages", number)
         return _verdict(item, Outcome.FIRED, "recursion" if cause and cause.feeder else "key", sentence)
 
     def _word_secondary(self, item: ScanEntry) -> str:
@@ -215,8 +215,8 @@ def _silent(item: ScanEntry, miss: Miss, *others: Miss) -> Explanation:
 
 def _entry_notes(item: ScanEntry) -> Iterator[str]:
     entry = item.entry
-    for thing, result in lacks(entry) if item.is_in_card else unsupported_in_file(entry):
-        yield f"{IGNORED}terva has no {thing}, so {result}."
+    for sentence in lacks(entry) if item.is_in_card else unsupported_in_file(entry):
+        yield f"{IGNORED}{sentence}."
     yield from unused_secondary_notes(item)
     if (
         entry.get(fields.CASE_SENSITIVE) is False

@@ -138,26 +138,29 @@ class Endpoint:
             async with asyncio.timeout(self.answer_seconds):
                 return await client.request(method, f"{clean_address(self.address)}/{route}", content=body)
         except TimeoutError:
-            cause = f"did not answer within {self.answer_seconds:g} seconds."
+            message = f"{self.host} did not answer within {self.answer_seconds:g} seconds."
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, httpx.InvalidURL) as error:
             detail = self._safe(str(error)) or "no answer"
-            cause = f"could not be reached ({detail}). Check the address, and that the server is running."
+            message = (
+                f"{self.host} could not be reached ({detail}). "
+                "Check the address, and that the server is running."
+            )
         except httpx.HTTPError:
-            cause = "stopped in the middle of its answer."
-        raise EndpointError(f"{self.host} {cause}")
+            message = f"{self.host} stopped in the middle of its answer."
+        raise EndpointError(message)
 
     def _refusal(self, failure: Failure, wait: float | None) -> EndpointError:
         status = failure.status
         is_unused = status in (401, 403) and not self.key and os.environ.get(self.key_variable)
         advice = f" {variable_advice(self.key_variable)}" if is_unused else ""
         if status == 401:  # its own words are left out, as they often quote part of the key
-            cause = "refused the key" if self.key else "needs a key"
-            return EndpointError(f"{self.host} {cause} (401).{advice}", status)
+            message = f"{self.host} refused the key (401)." if self.key else f"{self.host} needs a key (401)."
+            return EndpointError(message + advice, status)
         said = self._safe(failure.said)
         quote = f" It said: “{said}”" if said else ""
         advice += f" Try again in {wait:,.0f} seconds." if wait else ""
         number = f" ({status})" if status >= 300 else ""
-        return failure.kind(f"{self.host} {failure.cause}{number}.{advice}{quote}", status, failure.said)
+        return failure.kind(f"{failure.sentence(self.host)}{number}.{advice}{quote}", status, failure.said)
 
     def _safe(self, text: str) -> str:
         """Hides the key, also where the server shortens it."""

@@ -71,20 +71,23 @@ class Failure:
             return False
         return self.status in _PASSING or (self.status == 200 and self._mentions(_PASSING_WORDS))
 
-    @property
-    def cause(self) -> str:
+    def sentence(self, host: str) -> str:
+        """Says what went wrong, without a full stop, since the status may follow."""
         if self.kind is TextRefused:
-            return "refused this text under its content rules"
+            return f"{host} refused this text under its content rules"
         if self.status == 402 or self._mentions(_NO_CREDIT):
-            return "says that the account has no credit left"
-        if self.status < 400:
-            return "reported an error" if self.status < 300 else "has moved, so change its address"
-        known = {
-            403: "forbids this request",
-            404: "does not know this address or model",
-            429: "is limiting requests",
+            return f"{host} says that the account has no credit left"
+        by_status = {
+            403: f"{host} forbids this request",
+            404: f"{host} does not know this address or model",
+            429: f"{host} is limiting requests",
         }
-        return known.get(self.status, "failed" if self.status >= 500 else "refused the request")
+        by_class = {
+            2: f"{host} reported an error",
+            3: f"{host} has moved, so change its address",
+            4: f"{host} refused the request",
+        }
+        return by_status.get(self.status) or by_class.get(self.status // 100, f"{host} failed")
 
     def _mentions(self, pattern: re.Pattern[str]) -> bool:
         return bool(pattern.search(f"{self.said} {self.labels}"))

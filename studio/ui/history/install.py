@@ -1,7 +1,5 @@
 """Adds undo and redo, and the ways into versions, snapshots and deleted things."""
 
-from collections.abc import Sequence
-
 from PySide6.QtGui import QKeySequence
 
 from studio.lore.book import Book, Folder
@@ -33,16 +31,16 @@ def install(shell: Shell) -> None:
 
     add(
         "history.undo",
-        lambda: _text("&Undo", steps.done),
-        lambda: session.undo().then(lambda change: _show(shell, change, "Undid")),
+        lambda: f"&Undo “{menu_text(steps.done[-1].label)}”" if steps.done else "&Undo",
+        lambda: session.undo().then(lambda change: _show(shell, change, f"Undid “{change.label}”.")),
         "arrow-counter-clockwise",
         _KEY.Undo,
         lambda: steps.done,
     )
     add(
         "history.redo",
-        lambda: _text("&Redo", steps.undone),
-        lambda: session.redo().then(lambda change: _show(shell, change, "Redid")),
+        lambda: f"&Redo “{menu_text(steps.undone[-1].label)}”" if steps.undone else "&Redo",
+        lambda: session.redo().then(lambda change: _show(shell, change, f"Redid “{change.label}”.")),
         "arrow-clockwise",
         (_KEY.Redo, "Ctrl+Shift+Z", "Ctrl+Y"),
         lambda: steps.undone,
@@ -77,11 +75,7 @@ def install(shell: Shell) -> None:
     )
 
 
-def _text(verb: str, steps: Sequence[Change]) -> str:
-    return f"{verb} {menu_text(steps[-1].label)}" if steps else verb
-
-
-def _show(shell: Shell, change: Change, verb: str) -> None:
+def _show(shell: Shell, change: Change, news: str) -> None:
     """Shows what was undone or redone, which must not happen out of sight."""
     panel, shown = shell.part(TreePanel), (Entry, Folder, Book, Card, Persona)
     changed = [after for _, after in change.pairs if isinstance(after, shown)]
@@ -92,4 +86,4 @@ def _show(shell: Shell, change: Change, verb: str) -> None:
     if ids and on_show.isdisjoint(each.id for each in changed):
         panel.reveal(ids)
     if not (ids and shell.workspace_name == "write"):
-        shell.session.announce(f"{verb} “{change.label}”.")
+        shell.session.announce(news)

@@ -1,4 +1,4 @@
-"""Leads from the palette to an entry's field, or to a setting."""
+"""Leads from the palette to a field of an entry or a card, or to a setting."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -9,6 +9,8 @@ from PySide6.QtWidgets import QWidget
 from studio.continuity.layers import LAYERS
 from studio.hosts.registry import host_of
 from studio.lore import fields
+from studio.lore.card import Card
+from studio.lore.card_fields import CardField
 from studio.lore.entry import Entry
 from studio.lore.field import Field
 from studio.ui.feature import Shell
@@ -74,3 +76,15 @@ def _to_entry_field(shell: Shell, field: Field[Any]) -> None:
         session.announce(f"“{field.label}” is not used at this entry’s position. Change the position first.")
         field = fields.POSITION
     reveal(controls[field])
+
+
+def to_card_field(shell: Shell, field: CardField[Any]) -> None:
+    """Opens the selected card, or else the one in the chat, or else the project's first."""
+    session = shell.session
+    chosen = shell.part(TreePanel).tree.only_selected(Card) or session.resolved.card
+    cards = [each for each in session.library.all(Card) if chosen and each.id == chosen.id]
+    if not (cards := cards or list(session.library.all(Card))):
+        session.announce(f"“{field.label}” is a field of a card. Add a card first.")
+        return
+    session.navigator.to_record.emit(cards[0].id)
+    shell.part(WriteWorkspace).card_page.go_to(field)

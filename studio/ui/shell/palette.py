@@ -21,16 +21,18 @@ from studio.continuity.records import Scene
 from studio.lore import fields
 from studio.lore.book import Book, Folder
 from studio.lore.card import Card, Persona
+from studio.lore.card_fields import KNOWN_AS
 from studio.lore.chat import Chat
 from studio.lore.entry import Entry
 from studio.ui.core.session import Session
 from studio.ui.feature import Shell
-from studio.ui.shell.finding_fields import field_places
+from studio.ui.shell.finding_fields import field_places, to_card_field
 from studio.ui.shell.menus import MENU_BAR
 from studio.ui.theme.icons import icon
 from studio.ui.theme.theme import color
 from studio.ui.widgets.basics import Handler, column, label
 from studio.ui.widgets.item_views import ListKeys
+from studio.ui.write.cards.pages import TAB_OF
 
 COMMANDS_ONLY = ">"
 _MOST_SHOWN = 40
@@ -155,6 +157,12 @@ def _fields(shell: Shell) -> Iterator[Choice]:
         also = " ".join([field.name, field.world_info, *(text for _, text in field.choices)])
         yield Choice(
             name, where, "sliders-horizontal", go, also, (field.label, field.known_as or field.label)
+        )
+    for part, tab in TAB_OF.items():
+        names = (part.label, KNOWN_AS.get(part, part.label))
+        name = f"{part.label} ({names[1]})" if part in KNOWN_AS else part.label
+        yield Choice(
+            name, f"Card › {tab}", _ICONS[Card], partial(to_card_field, shell, part), part.path, names
         )
 
 

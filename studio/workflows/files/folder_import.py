@@ -62,7 +62,7 @@ class FolderImport:
         for file, name in sorted(files, key=lambda each: _rank(each[0])):
             self.progress.step("Adding them…")
             put += self._plan(scratch, file, name)
-        return Edit(f"import of {counted(len(self.imported), 'file')}", put, origin=Origin.FILE)
+        return Edit(f"import {counted(len(self.imported), 'file')}", put, origin=Origin.FILE)
 
     @property
     def summary(self) -> str:

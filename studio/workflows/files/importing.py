@@ -122,7 +122,7 @@ def plan_import(library: Library, file: ReadFile) -> Import:
         chat_phrases.append(phrase)
         records += chat_records
     summary = summary_of(contents, "Imported", chat_phrases)
-    return Import(Edit(f"import of {file.path.name}", records, origin=Origin.FILE), summary, tuple(notices))
+    return Import(Edit(f"import {file.path.name}", records, origin=Origin.FILE), summary, tuple(notices))
 
 
 def _source_link(file: ReadFile, subject_id: str, card: Card | None = None) -> FileLink:

@@ -25,7 +25,7 @@ def link_folder(library: Library, folder: Path, stamp: str | None) -> Edit:
     """No stamp ends the link."""
     stamps = {**library.preference(_LINKED, {}), str(folder.absolute()): stamp}
     value = {path: each for path, each in stamps.items() if each is not None}
-    return Edit(f"change of the link to {folder.name}", [Preference(id=_LINKED, value=value)])
+    return Edit(f"change the link to {folder.name}", [Preference(id=_LINKED, value=value)])
 
 
 def check_not_linked(library: Library, target: Path) -> None:

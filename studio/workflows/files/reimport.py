@@ -77,7 +77,7 @@ class Update:
         return bool(self.links) and (not both.differences or (both.reads_the_same and is_untouched))
 
     def edit(self, library: Library, both: BookDiff, chosen: Sequence[Difference]) -> Edit:
-        file, label = self.file, f"merge of {self.file.path.name}"
+        file, label = self.file, f"merge {self.file.path.name}"
         path, digest = _place_of(file)
         link = FileLink(
             subject_id=self.mine.book.id,
@@ -205,7 +205,7 @@ def compare_lone_card(library: Library, file: ReadFile) -> BookDiff | None:
 
 def lone_card_edit(library: Library, file: ReadFile, cards: Cards) -> Edit:
     links = [replace(each, file_digest=file.digest) for each in _links_to(library, file) if not each.exported]
-    edit = Edit(f"merge of {file.path.name}", links).then(card_edit(library, cards, "", {Part.CARD}))
+    edit = Edit(f"merge {file.path.name}", links).then(card_edit(library, cards, "", {Part.CARD}))
     return replace(edit, origin=Origin.FILE)
 
 

@@ -56,7 +56,8 @@ def only_entry(tmp_path, text, name="Harbor.md"):
         ("Bites for `dice:3d6|avg|text(10)` or `dice: 1d4+2`.", "Bites for 10 or 1d4+2."),
         (
             "> [!infobox]\n> **Said:** `INPUT[text:said]`\n> ###### Trade\n> A | B |\n> ---|---|\n"
-            "> Wares | `=this.wares` |\n> ###### Land\n>  |\n> ---|---|\n> Size | 4 |\n> Kind | `=this.kind` |",
+            "> Wares | `=this.wares` |\n> ###### Land\n>  |\n> ---|---|\n> Size | 4 |\n"
+            "> Kind | `=this.kind` |",
             "> ###### Land\n>  |\n> ---|---|\n> Size | 4 |",
         ),
         ("Salt.\n## Folk\n> [!list] People\n> ```dataview\n> LIST\n> ```", "Salt."),

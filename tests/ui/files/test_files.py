@@ -36,7 +36,7 @@ def test_files_come_in_by_menu_drop_and_argument(mill, tmp_path):
     mill.pick_file(paths[0])
     mill.settle().window.start([paths[2]])
     assert book_names(mill.settle())[2:] == ["Drop", "Menu", "Argument"]
-    mill.trigger("Undo import of Argument.json")
+    mill.trigger("Undo “import Argument.json”")
     assert book_names(mill)[2:] == ["Drop", "Menu"]
 
 

@@ -75,7 +75,9 @@ def test_a_dropped_cards_lore_enters_a_trusted_folder_only_after_a_question(stud
     studio.drop(tmp_path / "notes", tmp_path / "card.json")
     studio.settle().click_row("/wreck/")
     assert studio.entry("Note")
-    assert "terva has no regex keys: 1 entry" in export_as_terva(studio, tmp_path / "work")
+    assert "terva has no regex keys: they are searched for as plain text. This affects 1 entry" in (
+        export_as_terva(studio, tmp_path / "work")
+    )
     question = studio.dialog(MessageDialog)
     assert "came in a card" in question.message.text() and files_in(folder) == {}
     studio.dismiss(question, "I have read it: export")

@@ -76,7 +76,7 @@ def test_versions_and_deletions_come_back_after_a_restart(mill):
     mill.qtbot.keyClick(dialog.table, Qt.Key.Key_Down)
     mill.dismiss(dialog, "Restore this version")
     assert mill.settle().page.text.text() == WEIR
-    mill.trigger("Undo restore version")
+    mill.trigger("Undo “restore version”")
     assert "sea" in text_of(mill, "Weir")
 
     mill.trigger("Recently deleted")
@@ -149,7 +149,7 @@ def test_a_newer_file_is_merged_on_import_and_on_export(mill, tmp_path):
     }
     mill.dismiss(dialog, "Import as a separate book")
     assert mill.settle().library.all(Book)[-1].name == "Wood (2)"
-    mill.trigger("Undo import")
+    mill.trigger("Undo “import")
     mill.drop(path)
     tick(mill, (dialog := mill.dialog(MergeDialog)).review, "Cedar")
     mill.dismiss(dialog, dialog.merge.text())

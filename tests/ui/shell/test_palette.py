@@ -5,11 +5,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from studio.hosts.registry import HOSTS
+from studio.lore.card import Card
+from studio.lore.card_fields import CARD_FIELDS, NAME, TRANSLATED_NOTES
 from studio.lore.fields import ENTRY_FIELDS
-from studio.ui.shell.finding_fields import field_places
+from studio.project.edit import Edit
+from studio.ui.shell.finding_fields import field_places, to_card_field
 from studio.ui.shell.palette import Palette
 from studio.ui.simulate.profile_dialog import ProfileDialog, settings_of
 from studio.ui.widgets.field_editors import FieldEditor
+from studio.ui.write.workspace import WriteWorkspace
 from studio.workflows.simulate.profiles import change_profile
 from tests.ui.driver import CTRL
 
@@ -67,3 +71,18 @@ def test_every_field_and_setting_is_reached(mill, host):
         for editor in dialog.findChildren(FieldEditor):
             if editor.field is field and editor.isEnabled() and not editor.isHidden():
                 assert editor.isAncestorOf(dialog.focusWidget()), field.name
+
+
+def test_the_palette_goes_to_a_cards_fields(mill):
+    mill.session.apply(Edit("new card", [Card(values={"name": "Ada"})]))
+    mill.press(Qt.Key.Key_P, CTRL)
+    palette = mill.dialog(Palette)
+    mill.qtbot.keyClicks(palette.box, "post-history")
+    mill.qtbot.keyClick(palette.box, Qt.Key.Key_Return)
+    mill.wait(lambda: mill.window.focusWidget().accessibleName() == "After the chat")
+    page = mill.shell.part(WriteWorkspace).card_page
+    for field in CARD_FIELDS:
+        if field is not TRANSLATED_NOTES:  # they share the box of the creator's notes
+            to_card_field(mill.shell, field)
+            assert page.isAncestorOf(mill.window.focusWidget()), field.label
+            assert field in page.tab.controls or not page.tab.controls or field is NAME, field.label

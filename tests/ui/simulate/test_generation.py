@@ -251,7 +251,7 @@ def test_a_removed_word_and_a_note_that_is_not_due_are_explained(studio):
     pane = studio.simulate(*CHAT, extra=[mine, entry("Mood", 9, constant=True, position=2)]).turn_pane
     assert studio.verdicts()["Mood"] == (
         "FIRED",
-        "Constant, but the note is not added on this turn, so it was not inserted",
+        "Constant. The note is not added on this turn, so it was not inserted",
     )
     pane.pick("Market")
     studio.wait(lambda: "The regex script “<b>” removed “market” from message 2" in pane.why.sentence.text())

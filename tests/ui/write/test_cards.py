@@ -189,10 +189,10 @@ def test_a_folder_is_one_undo_step_and_can_be_cancelled(mill, tmp_path):
     report = mill.dialog()
     assert report.findChild(TextBox).text().startswith("more/cut.png: the PNG is cut off")
     mill.dismiss(report, "Close")
-    mill.trigger("Undo import of 300 files")
+    mill.trigger("Undo “import 300 files”")
     assert mill.library.all(Card) == []
     mill.drop(*sorted(folder.glob("*.png"))[:5])
-    mill.settle().trigger("Undo import of 5 files")
+    mill.settle().trigger("Undo “import 5 files”")
 
 
 def test_the_handbook_is_read_searched_and_copied(mill):

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from itertools import islice
 
 from studio.common.english import counted, figure, listed, quoted
-from studio.engine.explanations import MatchLocation, chain_names, chain_of, secondary_sentence
+from studio.engine.explanations import MatchLocation, chain_names, chain_of, in_pass, secondary_sentence
 from studio.engine.near_misses import NO_KEYS, Miss
 from studio.engine.results import MOST_RELATED, Detail, Explanation, Mark, Outcome
 from studio.formats.sillytavern import generation_settings as declared
@@ -46,8 +46,8 @@ class Explainer:
             return self._explain_silent(item)
         reason, _, key, _ = self.turn.verdicts[item]
         wording = self._word(item)
-        if reason.outcome.fired:
-            wording.sentence += self._insertion.obstacle(item)
+        if reason.outcome.fired and (obstacle := self._insertion.obstacle(item)):
+            wording.sentence = f"{wording.sentence}. {obstacle}"
         cause = self._location_of(item) if reason is verdicts.KEY else None
         marks: tuple[Mark, ...] = ()
         if detail >= Detail.MARKS and key:
@@ -242,7 +242,7 @@ class Explainer:
 
     def _cause(self, item: ScanEntry) -> str:
         number, location = self.turn.verdicts[item][1], self._location_of(item)
-        return (location.as_cause() if location else "") + (f", pass {number + 1}" if number else "")
+        return in_pass(location.as_cause() if location else "", number)
 
     def _chain_note(self, item: ScanEntry, chain: list[ScanEntry]) -> str:
         names, first = chain_names(item, chain), chain[-1]

@@ -16,16 +16,16 @@ class Insertion:
         self._generated, self._counter = generated, counter
 
     def obstacle(self, item: ScanEntry) -> str:
-        """Returns the end of the verdict's sentence, or an empty text if the entry is placed."""
+        """Returns the verdict's second sentence, or an empty text if the entry is placed."""
         generated = self._generated
         if not generated.turn.text_of(item):
             return ""
         if position_of(item) is None:
-            return ", but has nowhere to be inserted"
+            return "It has nowhere to be inserted"
         if not generated.is_note_due and position_of(item) in AROUND_NOTE:
-            return ", but the note is not added on this turn, so it was not inserted"
+            return "The note is not added on this turn, so it was not inserted"
         if generated.speaker.scripts.all and self._placed.texts.get(item) == "":
-            return ", but a regex script left nothing of it to insert"
+            return "A regex script left nothing of it to insert"
         return ""
 
     def notes(self, item: ScanEntry) -> list[str]:

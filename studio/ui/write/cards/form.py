@@ -123,6 +123,7 @@ class CardTab(QWidget):
         self.draft, self.counts = draft, counts
         self.boxes: dict[CardField[str], TextBox | LineBox] = {}
         self.captions: dict[CardField[Any], Caption] = {}
+        self.controls: dict[CardField[Any], QWidget] = {}
 
     def show_card(self, card: Card) -> None:
         values = all_values(card)
@@ -141,6 +142,7 @@ class CardTab(QWidget):
     def captioned(self, field: CardField[Any], control: QWidget, *, help_below: bool = False) -> QBoxLayout:
         caption = self.captions[field] = Caption()
         caption.say(field.label, "" if help_below else field.help)
+        self.controls[field] = control
         control.setAccessibleDescription(field.help)
         below = [ElidedLabel(field.help, "help")] if help_below else []
         return column(caption, control, *below, spacing=4)

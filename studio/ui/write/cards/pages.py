@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from PySide6.QtWidgets import QMenu, QStackedWidget
 
@@ -28,6 +29,7 @@ from studio.ui.widgets.basics import (
 from studio.ui.widgets.figures import segments
 from studio.ui.widgets.macro_completer import MacroCompleter
 from studio.ui.widgets.menus import add_action, live_menu
+from studio.ui.widgets.reveal import reveal
 from studio.ui.widgets.text import TextBox
 from studio.ui.write.cards.form import Caption, CardDraft, CardTab
 from studio.ui.write.cards.greetings_tab import GreetingsTab
@@ -47,6 +49,24 @@ from studio.ui.write.page import PAGE_MARGINS, RecordPage
 from studio.ui.write.picture import PictureWell
 from studio.ui.write.spelling import SpellCheck
 from studio.workflows.write import cards_and_personas
+
+_FIELDS_ON: dict[str, tuple[fields.CardField[Any], ...]] = {
+    "Character": (fields.NAME, fields.DESCRIPTION, fields.PERSONALITY, fields.SCENARIO),
+    "Greetings": (fields.FIRST_GREETING, fields.ALTERNATE_GREETINGS, fields.GROUP_GREETINGS),
+    "Examples": (fields.EXAMPLES,),
+    "Instructions": (
+        fields.SYSTEM_PROMPT,
+        fields.POST_HISTORY,
+        fields.NOTE,
+        fields.NOTE_DEPTH,
+        fields.NOTE_ROLE,
+    ),
+    "Scripts": (fields.SCRIPTS,),
+    "About": (fields.NICKNAME, fields.CREATOR, fields.VERSION, fields.TAGS, fields.CREATOR_NOTES),
+    "Notes": (fields.NOTES,),
+    "Details": (fields.CREATED, fields.MODIFIED, fields.SOURCE, fields.ASSETS),
+}
+TAB_OF = {field: tab for tab, shown in _FIELDS_ON.items() for field in shown}
 
 
 class CardPage(RecordPage[Card]):
@@ -88,6 +108,13 @@ class CardPage(RecordPage[Card]):
             self._made[index] = list(self._makers.values())[index](self.draft, self.counts)
             self._stack.addWidget(self._made[index])
         return self._made[index]
+
+    def go_to(self, field: fields.CardField[Any]) -> None:
+        if field is fields.NAME:
+            reveal(self.title)
+            return
+        self.tabs.setCurrentIndex(list(self._makers).index(TAB_OF[field]))
+        reveal(self.tab.controls.get(field, self.tab))
 
     def open(self, record: Card | None) -> None:
         if (record and record.id) != (self.record and self.record.id):

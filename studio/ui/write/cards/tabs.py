@@ -86,6 +86,7 @@ class AboutTab(CardTab):
         self.remove = tool_button("trash", "Remove the translation", self._remove)
         self.caption = Caption(self.language, add, self.remove)
         self.notes = TextBox(fields.CREATOR_NOTES.label)
+        self.controls[fields.CREATOR_NOTES] = self.notes
         self._spell_check = SpellCheck(self.notes, draft.spelling)
         tags, notes = self.captioned(fields.TAGS, self.tags), column(self.caption, self.notes, spacing=4)
         self.setLayout(shared(column(shared(row(*lines), 1, 1, 1), tags, notes), 0, 0, 1))
