@@ -19,10 +19,11 @@ _MARK = re.compile(f"([{CODE}{COMMENT}])(\\d+){END}")
 # One pass from left to right, since code may hold a comment's marks, and a comment those of code.
 _PIECE = re.compile(
     r"(?P<fenced>^[ \t]*+(?P<quote>>)?+[ \t>]*+(?:[-*] )?(?P<fence>`{3,}+|~{3,}+)[ \t]*(?P<kind>[\w:-]*+)"
-    r"[^`\n]*+\n(?P<inside>.*?)(?:^[ \t>]*+(?P=fence)[`~]*[ \t]*$|(?(quote)(?=\n\n|\Z)|(?!))))"
+    r"[^`\n]*+(?P<inside>(?:\n(?!(?P=fence)\w)[^\n]*+)*?)"
+    r"(?:\n[ \t>]*+(?P=fence)[`~]*[ \t]*$|(?(quote)(?=\n\n|\Z)|(?!))))"
     r"|^```dataview.*?(?=\n\n|\Z)"  # never closed
     r"|(?<![`\\])(?P<ticks>`++)(?P<code>[^\n]+?)(?<!`)(?P=ticks)(?!`)"
-    r"|(?:(?<!\d)|(?=%%[^\n]*%%))%%(?P<comment>.*?)(?:%%|(?P<open>\Z))"  # but not “100%%”
+    r"|(?:(?<!\d)|(?=%%[^\n]{0,999}?%%))%%(?P<comment>.*?)(?:%%|(?P<open>\Z))"  # but not “100%%”
     r"|<!--(?P<nested>(?:(?!<!--|-->).|<!--(?:(?!<!--|-->).)*+-->)*+)-->|<!--(?P<html>.*?)(?:-->|(?P<open_html>\Z))"
     r"|<%(?:(?!<%).)*?%>|<(?P<tag>script|style|iframe|svg|video|audio)\b.*?</(?P=tag)>",
     re.DOTALL | re.MULTILINE,
@@ -52,7 +53,7 @@ _REWRITES = tuple(
     for pattern, replacement in (
         (r"^([ \t]*(?:>[ \t]*)+)\[![^\]\n]*\][+-]?[ \t]*", rf"\1{GAP}{CALLOUT}"),  # a callout's kind
         (plugins.MARKERS, GAP),
-        (r"(?<=\S) ?\^\[([^\[\]\n]+)\]", r" (\1)"),  # a footnote
+        (r" ?\^\[([^\[\]\n]+)\]", r" (\1)"),  # a footnote
         (r"(?:^|[ \t])\^[A-Za-z0-9-]+[ \t]*$", GAP),  # a block's id
         (r"^[ \t]*[-*+](?: \[ \])?[ \t]*$", GAP),  # a list's item that was never filled in
         (r"(?<![=\w])==(?=[^\s=])([^=\n]+)==", r"\1"),
@@ -119,7 +120,9 @@ class Markup:
     def _set_aside(self, found: re.Match[str]) -> str:
         if found["fenced"]:
             if found["kind"].startswith("ad-"):  # a callout, as an older plugin spells it
-                inside = re.sub(r"(?m)^(?:title: *|(?:collapse|icon|color):.*\n)", "", found["inside"])
+                inside = re.sub(
+                    r"(?m)^(?:title: *|(?:collapse|icon|color):.*\n)", "", found["inside"][1:] + "\n"
+                )
                 return _PIECE.sub(self._set_aside, inside)
             if found["kind"] == "mermaid" and (remarks := _DIAGRAM_COMMENT.findall(found[0])):
                 diagram = self._mark(CODE, _DIAGRAM_COMMENT.sub("", found[0]))

@@ -12,7 +12,7 @@ _ALIASES = ("aliases", "alias")
 _SUMMARIES = ("description", "summary")
 _FOR_THE_APPLICATION = re.compile(r"(?i)cssclass(?:es)?|obsidian\w+|kanban-plugin|banner.*|icon|sticker")
 _TOP_HEADING = re.compile(r"(?m)^# +(.+?)[ #]*$|^(.+)\n={3,} *$")
-_FOLDER_NOTE = re.compile(r"(?i)readme|index|about|overview|intro(?:duction)?")
+_FOLDER_NOTE = re.compile(r"(?i)readme|index|home|about|overview|intro(?:duction)?")
 _INLINE_ALIASES = re.compile(r"(?mi)^[ >*-]*alias(?:es)?\**::(.+)")
 _YEAR = re.compile(r"[1-9]\d{2,3}")
 _FIRST_HEADING = re.compile(r"(?m)^#{1,6} +(.+?)[ #]*$")
@@ -62,11 +62,11 @@ def read_note(path: str, yaml: dict[str, str], body: str, book_name: str) -> tup
     titles = [each for each in called if names.is_name(each) and not names.is_part(each)]
     shown = name if not titles and names.is_part(name) and not _FOLDER_NOTE.fullmatch(name) else ""
     if not titles and names.is_part(name):
-        titles = [names.plain(folders[-1] if folders else book_name)]
+        titles = [names.plain(folders[-1] if folders else "" if shown else book_name)]
     elif not titles and not names.keys_from([name]) and (first := _FIRST_HEADING.search(text)):
         titles = [names.plain(markup.finish(first[1]).text)]
     forms = [form for each in titles for form in names.forms_of(each)]
-    is_said = "_" not in name and not names.is_part(name)
+    is_said = "_" not in name and not _FOLDER_NOTE.fullmatch(name)
     inline = [alias for line in _INLINE_ALIASES.findall(body) for alias in values_of(line, is_list=True)]
     inline = [alias for alias in map(_words, inline) if alias in text]  # and not in a comment or in code
     keys = names.keys_from([*forms, *[name] * is_said, *properties.aliases, *inline])

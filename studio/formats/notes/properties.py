@@ -44,7 +44,10 @@ def _as_yaml(named: dict[str, object]) -> dict[str, str]:
 def values_of(yaml: str, *, is_list: bool = False) -> list[str]:
     """With `is_list`, a bare text is split at its commas."""
     yaml = yaml.strip(" \t").rstrip()
-    if yaml.lstrip().startswith(("|", ">")) or re.search(r"""["'#]""", yaml):
+    if block := re.match(r"[|>][+-]?\n", yaml):
+        text = yaml[block.end() :]
+        return _tidy(text.split(",") if is_list else [text])
+    if re.search(r"['#\\]", yaml) or ('"' in yaml and "," in yaml):  # the parser is too slow for every value
         with suppress(FormatError):
             root = yaml_text.compose(f"value: {yaml}")
             if root and (node := root.value[0][1]).id != "mapping":

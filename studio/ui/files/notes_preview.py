@@ -121,7 +121,9 @@ class NotesPreview(WideDialog):
             ),
             Column(
                 "Tokens",
-                lambda each: token_figure(each.tokens, estimated=is_estimate),
+                lambda each: (
+                    "⚠ " * self._is_too_long(each) + token_figure(each.tokens, estimated=is_estimate)
+                ),
                 number=lambda each: each.tokens,
                 widest="⚠ 100,000",
                 role=lambda each: "warning" if self._is_too_long(each) else "text",

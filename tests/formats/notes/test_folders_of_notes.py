@@ -66,7 +66,7 @@ def only_entry(tmp_path, text, name="Harbor.md"):
             "> Doom\n\n> The tide turns at noon",
         ),
         ("> ```dataview\nLIST\n\nSalt.\n\n```dataview\nLIST\n```\nWeed.", "Salt.\n\nWeed."),
-        ("```dataview\nLIST\n\nSalt.", "Salt."),
+        ("```dataview\nLIST\n\nSalt.\n```tasks\ndone\n```", "Salt."),
         ("Ruler::\nSize::4\nCrew::\n- Tam", "Size: 4\nCrew:\n- Tam"),
         (
             '```statblock\nimage: [[a.png]]\nac: !!int 4\nfoe: "[[A/b|Tam]]"\n```',
@@ -143,6 +143,8 @@ def test_aliases_of_every_shape_are_keys(tmp_path, yaml, keys):
         ("Harbor.md", "# Overview", ["Harbor"]),
         ("Harbor.md", "---\ntitle: The Port: old\n---", ["The Port: old", "The Port", "Harbor"]),
         ("4.md", "", []),
+        ("Harbor/Trivia.md", "", ["Harbor", "Trivia"]),
+        ("General.md", "", ["General"]),
         ("1043.md", "", ["1043"]),
         ("4.md", "---\nname: Harbor\n---", ["Harbor"]),
         ("Harbor.md", "aliases:: Port, [[Quay]]\n%%\nalias:: SECRET\n%%", ["Harbor", "Port", "Quay"]),

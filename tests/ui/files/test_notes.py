@@ -37,6 +37,7 @@ def test_a_document_is_previewed_cut_and_split_before_anything_is_made(studio, t
     studio.open([]).drop(tmp_path / "World.md")
     dialog = studio.dialog(NotesPreview)
     assert titles(dialog) == ["Ilse", "Gull"] and "Too long" in dialog.warning.text()
+    assert ["⚠" in dialog.table.rows.index(at, 3).data() for at in (0, 1)] == [True, False]
     studio.choose(dialog.cut, "At the top headings")
     studio.wait(lambda: titles(dialog) == ["People", "Ships"])
     studio.press_button("Split long entries", dialog)

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication
 
 from studio.hosts.registry import HOSTS
 from studio.lore.card import Card
-from studio.lore.card_fields import CARD_FIELDS, NAME, TRANSLATED_NOTES
+from studio.lore.card_fields import CARD_FIELDS, NAME, POST_HISTORY, TRANSLATED_NOTES
 from studio.lore.fields import ENTRY_FIELDS
 from studio.project.edit import Edit
 from studio.ui.shell.finding_fields import field_places, to_card_field
@@ -81,6 +81,7 @@ def test_the_palette_goes_to_a_cards_fields(mill):
     mill.qtbot.keyClick(palette.box, Qt.Key.Key_Return)
     mill.wait(lambda: mill.window.focusWidget().accessibleName() == "After the chat")
     page = mill.shell.part(WriteWorkspace).card_page
+    assert page.tab.captions[POST_HISTORY].help.toolTip().count("Post-History Instructions") == 1
     for field in CARD_FIELDS:
         if field is not TRANSLATED_NOTES:  # they share the box of the creator's notes
             to_card_field(mill.shell, field)

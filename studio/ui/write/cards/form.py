@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QBoxLayout, QWidget
 from studio.formats.cards.edits import all_values
 from studio.hosts.registry import host_of
 from studio.lore.card import Card
-from studio.lore.card_fields import CardField
+from studio.lore.card_fields import KNOWN_AS, CardField
 from studio.ui.core.session import Session
 from studio.ui.live.spelling import Spelling
 from studio.ui.widgets.basics import STRETCH, ElidedLabel, column, delay, label, row, tooltip
@@ -141,7 +141,8 @@ class CardTab(QWidget):
 
     def captioned(self, field: CardField[Any], control: QWidget, *, help_below: bool = False) -> QBoxLayout:
         caption = self.captions[field] = Caption()
-        caption.say(field.label, "" if help_below else field.help)
+        known_as = f"In SillyTavern: {KNOWN_AS[field]}" if field in KNOWN_AS else ""
+        caption.say(field.label, known_as if help_below else f"{field.help} {known_as}".strip())
         self.controls[field] = control
         control.setAccessibleDescription(field.help)
         below = [ElidedLabel(field.help, "help")] if help_below else []
