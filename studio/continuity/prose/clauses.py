@@ -25,9 +25,14 @@ class Clause(NamedTuple):
 class Parser(Words):
     def clauses(self) -> Iterator[Clause]:
         words, subjects, is_guessed, at = self.words, tuple[str, ...](), False, 0
-        start, is_past = 0, False
+        start, is_past, has_fallen = 0, False, False
+        telling, joiners = self._language.telling, self._lists["joiners"]
         while word := words[at]:
             clause = None
+            is_inside = at and words[at - 1] not in BREAKS and words[at - 1] not in joiners
+            if is_inside and word not in telling and word not in (NAME, SPEECH):
+                at += 1
+                continue
             if word in (NAME, "i", "you", "he", "she") and self._opens(at):
                 found, after = self._subjects(at)
                 clause = self._clause(found, after, at, word in ("i", "you") or len(found) > 1)
@@ -35,13 +40,14 @@ class Parser(Words):
                 is_guessed, start = word in ("he", "she") and not is_sure, at
                 if clause and not subjects:
                     yield from self._participles(clause, after)
-                subjects = found if clause and clause.verb not in ("fall", "die") else ()
+                subjects = found if clause else ()
+                has_fallen = bool(clause and clause.verb in ("fall", "die"))
             elif word == NAME:
                 clause, is_guessed = self._of_an_object(at), False
                 subjects, start = (clause.subjects, at) if clause else (subjects, start)
             elif word == SPEECH or (at and words[at - 1] in BREAKS and word in self._lists["definite"]):
                 subjects = subjects if word == SPEECH else ()
-            elif verb := self._verb_without_subject(at):
+            elif (verb := self._verb_without_subject(at)) and not (has_fallen and verb.form is Form.ONGOING):
                 clause = self._inverted(at, verb) or self._without_subject(at, verb, subjects, start, is_past)
                 subjects = clause.subjects if clause else subjects
             if word in self._lists["grips"] and (holding := self._in_hand(at)):
@@ -49,7 +55,7 @@ class Parser(Words):
             if clause:
                 is_past, at = clause.is_past, max(clause.rest - 1, at)
                 if all(clause.subjects):
-                    yield clause._replace(is_guessed=is_guessed)
+                    yield clause._replace(is_guessed=True) if is_guessed else clause
             at += 1
 
     def _opens(self, at: int) -> bool:

@@ -11,6 +11,7 @@ from studio.continuity.prose.sentences import NAME, SPEECH, Sentence
 
 _FURTHEST_PLACE = 7  # words after the verb
 _HANDLING = "taking", "giving", "using", "putting_on", "taking_off", "browsing"
+_HARMING = "dying", "killing", "hurting", "bleeding", "breaking", "falling"
 _LIVING = "acting", "going", "regarding", "stirring", "roaming", *_HANDLING
 
 
@@ -51,7 +52,11 @@ class Reading:
         self._verb, self._rest = clause.verb, clause.rest
         self._object = clause.thing or self._find_object()
         self._kinds = language.kinds.get(self._verb, set())
-        self._before, self._after = [*self._leading()], [*self._following()]
+        # Where the prepositions stand that belong to the verb.
+        is_first = not clause.start and self._words[1] != ","
+        words, stops = self._words, language.noun_stops
+        self._before = [] if is_first else [*self._leading()]
+        self._after = [at for at in self._following() if words[at] in stops]
 
     def events(self, may_be_dead: bool) -> Iterator[Event]:
         is_living = self._is(*_LIVING) or (self._verb == UNLISTED and not self._tells_of_a_life())
@@ -60,8 +65,10 @@ class Reading:
                 yield self._event(Kind.SPEAKS if self._is("speaking") else Kind.ACTS)
         elif not (self._clause.is_past or may_be_dead):
             yield self._event(Kind.IS)
-        yield from self._of_life()
-        yield from self._of_things(is_living)
+        if self._is(*_HARMING) or self._verb in ("be", "drop"):
+            yield from self._of_life()
+        if self._object or self._before or self._after or self._is("giving"):
+            yield from self._of_things(is_living)
         yield from self._of_places(is_living or self._is("speaking"))
 
     def _is(self, *kinds: str) -> bool:
@@ -133,9 +140,9 @@ class Reading:
         if word in ("of", "laughing", "in", "a", "inside"):
             is_idiom = self._words[self._rest + 1] not in lists["possessive"] | {"the"}
         if (self._is("dying") and not is_idiom and not self._object) or (
-            word in lists["dead"]
-            and self._verb in ("be", "fall", "drop")
-            and not self._parser.phrase(self._rest + 1)
+            self._words[end := self._rest + (word == ",")] in lists["dead"]
+            and (self._verb in ("be", "drop") or self._is("falling"))
+            and not self._parser.phrase(end + 1)
         ):
             yield self._event(Kind.DIES)
         elif self._is("killing") and victim:
@@ -197,8 +204,6 @@ class Reading:
     def _is_by_means_of(self, at: int) -> bool:
         """Reads “with the key”, “writes in the book” and “takes a sip from the flask”."""
         word = self._words[at]
-        if word not in self._language.noun_stops and word != "using":
-            return False
         if word in self._lists["instrument"] or self._is(
             {"on": "playing", "through": "browsing"}.get(word, "")
         ):

@@ -54,6 +54,8 @@ class Language:
         self.noun_stops = self.words["stops"] | self.words["particles"] | self.words["adverbs"]
         self.determiners = self.words["definite"] | self.words["possessive"] | self.words["indefinite"]
         self._no_verbs = self.noun_stops | self.determiners | self.words["helpers"] | self.words["talk"]
+        # The words that may begin a clause in the middle of a sentence.
+        self.telling = {*self.forms, *self.words["grips"], "i", "you", "he", "she"}
         self.phrasal = frozenset(each for verbs in self.verbs.values() for each in verbs if "_" in each)
         self._irregular = data["irregular"]
         pairs = ((form, plain) for plain, forms in self._irregular.items() for form in forms.split())

@@ -21,7 +21,7 @@ def events_in(
     for sentence in sentences(text, characters):
         words, named = sentence.words, set(sentence.names.values())
         is_speech = has_actions and not (has_quotes or sentence.is_action)
-        parser = Parser(sentence, people._replace(third=third), language)
+        parser = Parser(sentence, People(people.i, people.you, third), language)
         clauses = [each for each in parser.clauses() if not is_speech or _holds_when_spoken(each, parser)]
         subjects = {who for each in clauses for who in each.subjects}
         is_talk = not (has_quotes or has_actions or clauses) and not lists["talk"].isdisjoint(words)
@@ -68,6 +68,8 @@ def _is_unreal(sentence: Sentence, language: Language) -> bool:
 
 def _is_framed(parser: Parser, clause: Clause, language: Language) -> bool:
     """Tells whether something such as “if” or “she hopes” stands before the verb, with no speech between."""
+    if language.words["framing"].isdisjoint(parser.words):
+        return False
     between = parser.words[clause.start : clause.rest - 1]
     own = [] if between.count(",") == 2 else [each for each in between if each not in ("say", "says", "said")]
     before = takewhile(lambda word: word != SPEECH, reversed([*parser.words[: clause.start], *own]))
