@@ -97,8 +97,7 @@ def compare(
 
 def reason_on(replay: Replay, entry_id: str, index: int) -> Explanation:
     """Explains an entry's verdict, even if only the other side has the entry."""
-    row = next((row for row, each in enumerate(replay.rows) if each.entry.id == entry_id), None)
-    if row is not None:
+    if (row := replay.row_of(entry_id)) is not None:
         return replay.describe(row, index, Detail.SENTENCE)
     sentence = "It is in none of the books on this side"
     return Explanation(

@@ -24,6 +24,7 @@ class Rule(NamedTuple):
     title: str
     most_listed: int = 8  # past this, a book's problems with one cause make one line
     presumes_firing: bool = False  # so it is not said of an entry that never fires
+    is_refusal: bool = False  # the host does not import the file at all
 
 
 class Subject(NamedTuple):
@@ -75,6 +76,7 @@ class Problem(NamedTuple):
     cause: str = ""  # many problems of one rule, container and cause are listed as one
     related: tuple[str, ...] = ()  # the other records that the message speaks of
     at_message: int | None = None  # its number, for a problem in a chat's prose
+    hosts: tuple[str, ...] = ()  # the names of those that have it, if only some of the checked ones do
 
 
 class Scope(Enum):

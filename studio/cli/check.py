@@ -10,6 +10,7 @@ import click
 from studio.cli.options import (
     PATH,
     encoding_option,
+    further_profiles,
     given,
     host_option,
     setup_options,
@@ -21,6 +22,7 @@ from studio.lore.tiers import Tier
 
 if TYPE_CHECKING:
     from studio.checks.findings import Findings, Line
+    from studio.lore.profile import Profile
     from studio.workflows.files.sources import Sources
 
 FOUND_ERRORS = 1
@@ -40,7 +42,7 @@ FOUND_ERRORS = 1
     ),
 )
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-@host_option("terva for a lore folder, else the profile's")
+@host_option("terva for a lore folder, else the profile's and those that a project names", many=True)
 @setup_options
 @sillytavern_option
 @encoding_option
@@ -48,7 +50,7 @@ def check(
     paths: tuple[Path, ...],
     chat_paths: tuple[Path, ...],
     as_json: bool,
-    host: str | None,
+    hosts: list[str],
     settings: Path | None,
     profile_name: str | None,
     user: str | None,
@@ -71,8 +73,11 @@ def check(
     profile = replace(
         choose_profile(sources, profile_name, settings, resolved.profile), **given(profile_options)
     )
-    hosts = hosts_of(sources, host or profile.host, is_forced=bool(host))
-    judged = [(with_tokenizer_ready(replace(profile, host=each)), ids) for each, ids in hosts.items()]
+    judged: list[tuple[Sequence[Profile], set[str]]] = []
+    for host, book_ids in hosts_of(sources, next(iter(hosts), profile.host), is_forced=bool(hosts)).items():
+        first = with_tokenizer_ready(replace(profile, host=host))
+        others = further_profiles(sources.library, first, hosts, given(profile_options))
+        judged.append(([first, *others], book_ids))
     print_notices(sources.notices)
     if not judged and not sources.library.all(Story):
         note("There is no lorebook to check.")
@@ -105,6 +110,7 @@ def _rows(sources: "Sources", lines: "Sequence[Line]") -> list[dict[str, Any]]:
             "fixes": [each.label for each in line.first.fixes],
         }
         | ({"at_message": line.first.at_message} if line.first.at_message else {})
+        | ({"hosts": line.first.hosts} if line.first.hosts else {})
         for line in lines
     ]
 

@@ -6,15 +6,18 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, wraps
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from studio.cli.output import note
 from studio.common.progress import Progress
 from studio.lore.fields import GENERATION_KINDS
-from studio.lore.profile import DEFAULT_HOST, Profile
+from studio.lore.profile import Profile
 from studio.lore.tiers import Tier
+
+if TYPE_CHECKING:
+    from studio.project.library import Library
 
 Command = Callable[..., Any]
 
@@ -136,22 +139,40 @@ class _HostName(click.Choice[str]):
         return tuple(HOSTS)
 
 
-def host_option(default: str, *, is_passed: bool = True) -> Callable[[Command], Command]:
-    """Adds --host. Under terva, every folder that the command reads is terva's lore."""
+def host_option(default: str, *, is_passed: bool = True, many: bool = False) -> Callable[[Command], Command]:
+    """Adds --host, which with `many` reaches the command as `hosts`.
+
+    Under terva, every folder that the command reads is terva's lore.
+    """
 
     def add(command: Command) -> Command:
         @wraps(command)
-        def run(host: str | None, **options: Any) -> Any:
+        def run(host: tuple[str, ...], **options: Any) -> Any:
             from studio.formats.notes.choices import choosing
             from studio.formats.terva.writer import FORMAT
 
-            with choosing(as_lore=host == FORMAT.name):
-                return command(**options, **({"host": host} if is_passed else {}))
+            names = list(dict.fromkeys(host if many else host[-1:]))
+            passed = {"hosts": names} if many else {"host": next(iter(names), None)}
+            with choosing(as_lore=FORMAT.name in names):
+                return command(**options, **(passed if is_passed else {}))
 
-        text = f"Whose rules to follow. Default: {default}."
-        return click.option("--host", type=_HostName(), help=text)(run)
+        text = f"Whose rules to follow.{' Can be repeated.' * many} Default: {default}."
+        return click.option("--host", type=_HostName(), multiple=True, help=text)(run)
 
     return add
+
+
+def further_profiles(
+    library: "Library", first: Profile, hosts: Sequence[str], overrides: Mapping[str, Any]
+) -> list[Profile]:
+    """Returns a profile for each --host after the first, or else for each host that a project names."""
+    from studio.workflows.travel.published import other_profiles
+
+    if hosts:
+        found = [replace(first, host=host) for host in hosts[1:]]
+    else:
+        found = [replace(each, **overrides) for each in other_profiles(library, first)]
+    return [with_tokenizer_ready(each) for each in found]
 
 
 def notes_options(command: Command) -> Command:
@@ -205,7 +226,6 @@ def replay_options(command: Command) -> Command:
         click.option("--trigger", type=kinds, help="The kind of generation."),
         click.option("--seed", type=int, metavar="N", help="For chances and groups. Default: 0."),
         setup_options,
-        host_option(DEFAULT_HOST),
     ):
         command = option(command)
     return command

@@ -12,6 +12,7 @@ from studio.cli.options import (
     embeddings_options,
     encoding_option,
     given,
+    host_option,
     replay_options,
     sillytavern_option,
     with_tokenizer_ready,
@@ -19,6 +20,7 @@ from studio.cli.options import (
 from studio.cli.output import note, print_json, print_notices, printable
 from studio.cli.turn_output import print_turns
 from studio.common.errors import StudioError
+from studio.lore.profile import DEFAULT_HOST
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -42,6 +44,7 @@ _SCENARIOS_OWN = ("tiers", "settings", "profile_name", "user", "char", "untruste
     default=None,
     help=f"Give each turn's whole request in the JSON. Default: in chats of up to {_LONG_CHAT} messages.",
 )
+@host_option(DEFAULT_HOST)
 @replay_options
 @click.option("--report", type=PATH, metavar="FILE", help="Also write a report: a .csv or .html file.")
 @click.option(

@@ -10,7 +10,9 @@ from studio.cli.options import (
     PATH,
     embeddings_options,
     encoding_option,
+    further_profiles,
     given,
+    host_option,
     replay_options,
     sillytavern_option,
     with_tokenizer_ready,
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
     from studio.services.models.embeddings import EmbeddingSettings
 
 SOME_UNMET = 1
+_PROFILE_OPTIONS = ("context", "budget", "seed", "trigger")
 
 
 @click.command()
@@ -40,6 +43,7 @@ SOME_UNMET = 1
 @click.option("--out", type=PATH, metavar="OUT", required=True, help="The tuned copy, in SOURCE's format.")
 @click.option("--force", is_flag=True, help="Replace OUT if it exists. The old file is kept as a backup.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@host_option("the profile's and those that a project names", many=True)
 @replay_options
 @embeddings_options
 @sillytavern_option
@@ -51,6 +55,7 @@ def tune(
     out: Path,
     force: bool,
     as_json: bool,
+    hosts: list[str],
     embeddings: "EmbeddingSettings | None",
     **options: Any,
 ) -> int:
@@ -66,17 +71,18 @@ def tune(
     from studio.project.records import Expectation
     from studio.worker.client import Worker
     from studio.workflows.simulate.expectations import wording_of
+    from studio.workflows.travel.published import published_hosts
     from studio.workflows.tune import expectation_file
     from studio.workflows.tune.jobs import NameEntries, Tune
     from studio.workflows.tune.tuned_file import TunedFile
-    from studio.workflows.tune.tuning import starred
+    from studio.workflows.tune.tuning import on_other_hosts, starred
 
     notices = NoticeCollector()
     lines = expectation_file.read_lines(expect, notices) if expect else []
     print_notices((expect or out, notice) for notice in notices.all())
     if expect and not lines:
         note(f"{expect.name} has no tests. To make the book fit its budget, leave --expect out.")
-    setup = set_up_chat(paths, chat, **given(options))
+    setup = set_up_chat(paths, chat, **given({**options, "host": next(iter(hosts), None)}))
     if setup.is_user_folder:
         raise StudioError(
             "A user’s folder is only read. Name one of its World Info files or cards as SOURCE."
@@ -92,7 +98,14 @@ def tune(
         wishes = expectation_file.wishes_of(expect, lines, overview.turns, names) if expect else []
         cases = (Case(request, tuple(wishes)), *others)
         fits = expect is None and not any(case.wishes for case in cases)
-        goals = Goals(cases=cases, starred=starred(library), make_it_fit=fits, book_ids=tuned.book_ids)
+        overrides = given({name: options[name] for name in _PROFILE_OPTIONS})
+        profiles = [request.profile, *further_profiles(library, request.profile, hosts, overrides)]
+        is_published = len(profiles) > 1 or (not hosts and request.profile.host in published_hosts(library))
+        repeats = on_other_hosts(cases, lambda _: profiles) if is_published else []
+        repeats = [replace(each, request=replayer.with_vectors(each.request)) for each in repeats]
+        goals = Goals(
+            cases=(*cases, *repeats), starred=starred(library), make_it_fit=fits, book_ids=tuned.book_ids
+        )
         tuning = worker.run(Tune(goals))
     print_notices(tuned.write(tuning.proposals))
 

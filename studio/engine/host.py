@@ -59,6 +59,7 @@ class Host(Protocol):
     more_settings: Sequence[Field[Any]] = ()  # the same, for what surrounds the scan; each has a section
     macro_names: Sequence[str] = ()  # spelled as they are typed
     options: Sequence[str] = ()  # which of a profile's context, seed and trigger it uses
+    depth_setting: Field[Any] | None = None  # the profile's scan depth, which outranks any book's
     trust_setting: Field[bool] | None = None  # the setting that --untrusted switches off
     settings_file: SettingsFile | None = None
     fixed_tokenizer: str = ""  # what it counts with, whatever the profile's tokenizer

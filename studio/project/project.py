@@ -28,7 +28,7 @@ from studio.project.history.entry_versions import forget_versions
 from studio.project.history.pictures import unused_pictures
 from studio.project.history.recorder import HistoryRecorder
 from studio.project.library import Library
-from studio.project.records import OWN_WORDS, STARS, Preference
+from studio.project.records import AUTHORS_PREFERENCES, Preference
 from studio.project.rows import read_records, write_change
 from studio.project.safety import integrity
 from studio.project.safety.journal import Journal
@@ -118,7 +118,7 @@ class Project:
                     note(self._recorder, db, change)
                     progress.check()
                 self.revision += any(
-                    not isinstance(after, Preference) or after.id in (STARS, OWN_WORDS)
+                    not isinstance(after, Preference) or after.id in AUTHORS_PREFERENCES
                     for _, after in change.pairs
                 )
                 return

@@ -8,7 +8,8 @@ from typing import Any, ClassVar
 
 from studio.lore.record import JsonObject, Record
 
-STARS, OWN_WORDS = "stars", "spelling-words"  # preferences that are the author’s work, and so worth a backup
+# These preferences are the author’s work, and so worth a backup.
+STARS, OWN_WORDS, PUBLISHED_FOR = AUTHORS_PREFERENCES = "stars", "spelling-words", "published-for"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -17,6 +17,8 @@ def effect_of(
     gained, cut, dropped, missed, tokens = Counter[str](), Counter[str](), Counter[str](), Counter[str](), 0
     matter = {*first, *starred}
     for case, naming in enumerate(bench.namings):
+        if bench.cases[case].is_repeat:
+            continue
         old, new = before.on(case), after.on(case)
         for turn, (was, now) in enumerate(zip(old.fired, new.fired, strict=True)):
             if was is not now and was != now:
@@ -38,8 +40,8 @@ def effect_of(
         EntryShift(each, bench.entries[each].label, gained[each], cut[each], dropped[each]) for each in ids
     ]
     changed = [each for each in bench.wishes if before.holds(each) != after.holds(each)]
-    mended = tuple(each.wish.id for each in changed if after.holds(each))
-    broken = tuple(each.wish.id for each in changed if not after.holds(each))
+    mended = tuple(dict.fromkeys(each.wish.id for each in changed if after.holds(each)))
+    broken = tuple(dict.fromkeys(each.wish.id for each in changed if not after.holds(each)))
 
     won = [f"It fixes {counted(len(mended), 'test')}."] * bool(mended)
     own, notable = ([each for each in shifts if each.entry_id in among] for among in (first, matter))

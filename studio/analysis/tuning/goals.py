@@ -28,6 +28,7 @@ class Case:
 
     request: ReplayRequest
     wishes: tuple[Wish, ...] = ()
+    is_repeat: bool = False  # it is another case on a further host, where only its wishes count
 
 
 @dataclass(frozen=True, kw_only=True)

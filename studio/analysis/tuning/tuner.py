@@ -12,6 +12,7 @@ from studio.analysis.tuning.trials import SEEDS, Bench, Placed, Replayer, Trial
 from studio.analysis.tuning.unmet import NO_TURN, why_not
 from studio.analysis.tuning.worth import Worth
 from studio.common.english import counted, listed, quoted
+from studio.hosts.registry import host_of
 
 _PLAIN = REPAIR + 0.5  # up to this cost, a move is a repair
 _STAGES = (_PLAIN, MEDIUM - 0.1, BY_HAND - 1)
@@ -47,7 +48,7 @@ class Tuner:
         proposals = [self._proposal(group, self._without(groups, group)) for group in groups]
         return Tuning(
             proposals=tuple(proposals), unmet=tuple(self._unmet()), notes=tuple(self._notes()),
-            failing=len(self._failing), done=self._total, total=self._total, is_final=True,
+            failing=_tests_in(self._failing), done=self._total, total=self._total, is_final=True,
         )  # fmt: skip
 
     def _repair(self) -> None:
@@ -165,14 +166,23 @@ class Tuner:
                 for group in groups
             )
         self._report(
-            Tuning(proposals=self._proposals, failing=len(self._failing), done=self._done, total=self._total)
+            Tuning(
+                proposals=self._proposals,
+                failing=_tests_in(self._failing),
+                done=self._done,
+                total=self._total,
+            )
         )
 
     def _unmet(self) -> Iterator[Unmet]:
-        for wish in self._bench.without_turn:
-            yield Unmet(wish.id, NO_TURN)
+        """Tells of a wish once, however many hosts it fails on."""
+        cases = self._bench.cases
+        names_hosts = any(case.is_repeat for case in cases)
+        reasons = {wish.id: [NO_TURN] for wish in self._bench.without_turn}
         for placed in self._now.broken(self._bench.wishes):
-            yield Unmet(placed.wish.id, why_not(self._search, self._now, placed))
+            why, host = why_not(self._search, self._now, placed), host_of(cases[placed.case].request.profile)
+            reasons.setdefault(placed.wish.id, []).append(f"In {host.label}: {why}" if names_hosts else why)
+        return (Unmet(wish_id, " ".join(whys)) for wish_id, whys in reasons.items())
 
     def _notes(self) -> Iterator[str]:
         if cut := [placed for placed, _ in self._worth.still_cut(self._now)]:
@@ -192,4 +202,8 @@ class Tuner:
             if not all(self._now.on(each.case, seed).holds(each) for seed in range(1, SEEDS))
         ]
         if lucky:
-            yield f"Of the tests that now pass, {len(lucky):,} can still fail by chance."
+            yield f"Of the tests that now pass, {_tests_in(lucky):,} can still fail by chance."
+
+
+def _tests_in(wishes: Sequence[Placed]) -> int:
+    return len({each.wish.id for each in wishes})

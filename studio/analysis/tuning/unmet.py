@@ -29,7 +29,7 @@ def why_not(search: Search, trial: Trial, placed: Placed) -> str:
     if path is None:
         return f"{verdict.sentence}. No small change to keys or rules helps here."
     if broken := path.trial.broken(each for each in search.bench.wishes if trial.holds(each)):
-        others = counted(len(broken), "other test")
+        others = counted(len({each.wish.id for each in broken}), "other test")
         return f"{verdict.sentence}. The nearest change would break {others}: {path.moves[0].title}."
     return (
         f"{verdict.sentence}. The nearest change gives worse results with other seeds: {path.moves[0].title}."

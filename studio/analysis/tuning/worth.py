@@ -14,7 +14,8 @@ _UNSURE = 0.7  # what is left of the weight where everyday words may have named 
 
 class Worth:
     def __init__(self, goals: Goals, search: Search) -> None:
-        self._goals, self._search, self._cases = goals, search, range(len(goals.cases))
+        self._goals, self._search = goals, search
+        self._cases = [number for number, case in enumerate(goals.cases) if not case.is_repeat]
         self._weights = {
             (case, turn): dict(self._weights_on(case, turn))
             for case in self._cases

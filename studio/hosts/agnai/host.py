@@ -39,6 +39,7 @@ class Agnai(Host):
     macro_names = macros.NAMES
     budget_help = "A number of tokens to use instead of the preset’s budget."
     budget_settings = (LIMIT,)
+    depth_setting = DEPTH
     over_budget_note = ""  # it never goes over
 
     def source_data(self, record: Record, *, is_in_card: bool) -> JsonObject:

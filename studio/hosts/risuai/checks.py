@@ -26,7 +26,7 @@ from studio.lore.keys import looks_like_regex
 from studio.tokens.catalog import load_tokenizer
 from studio.tokens.tokenizer import utf8_length
 
-REFUSED = Rule("risuai-error", Severity.ERROR, "Refused by RisuAI")
+REFUSED = Rule("risuai-error", Severity.ERROR, "Refused by RisuAI", is_refusal=True)
 REGEX_KEY = Rule("risuai-regex", Severity.ERROR, "Regex does not work in RisuAI")
 SPLIT_KEY = Rule("split-key", Severity.WARNING, "Key is split at its commas")
 MACRO_KEY = Rule("macro-in-key", Severity.WARNING, "Key has a macro")

@@ -22,7 +22,7 @@ from studio.hosts.risuai.loaded_lore import RisuLore, ScanEntry
 from studio.hosts.risuai.placement import AT_DEPTH, END, LOREBOOK, Placed, lay_out
 from studio.hosts.risuai.scan import RisuChat, Scanner, Turn
 from studio.hosts.risuai.scenario import read_scenario
-from studio.hosts.risuai.settings import BUDGET, OWN_BUDGET, SETTINGS, books_for, settle
+from studio.hosts.risuai.settings import BUDGET, OWN_BUDGET, OWN_DEPTH, SETTINGS, books_for, settle
 from studio.lore.card import Card
 from studio.lore.record import JsonObject, Record
 from studio.lore.tiers import Tier
@@ -39,6 +39,7 @@ class RisuAI(Host):
     macro_names = macros.NAMES
     budget_help = "A number of tokens to use instead of RisuAI’s lore tokens, and of the character’s own."
     budget_settings = (BUDGET, OWN_BUDGET)
+    depth_setting = OWN_DEPTH
     over_budget_note = "RisuAI counts the tokens before it expands macros."
 
     def source_data(self, record: Record, *, is_in_card: bool) -> JsonObject:

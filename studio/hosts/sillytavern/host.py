@@ -7,7 +7,7 @@ from studio.engine.runtime import Runtime
 from studio.formats.books.world_info import AS_STORED, as_stored
 from studio.formats.sillytavern.chat_file import GROUP, METADATA, for_replay
 from studio.formats.sillytavern.generation_settings import GENERATION_SETTINGS
-from studio.formats.sillytavern.scan_settings import BUDGET_CAP, BUDGET_PERCENT, SCAN_SETTINGS
+from studio.formats.sillytavern.scan_settings import BUDGET_CAP, BUDGET_PERCENT, DEPTH, SCAN_SETTINGS
 from studio.hosts.sillytavern import checks
 from studio.hosts.sillytavern.generation.generator import Generator
 from studio.hosts.sillytavern.generation.scripts import Script
@@ -40,6 +40,7 @@ class SillyTavern(Host):
     options = ("context", "seed", "trigger")
     budget_help = "A number of tokens to use instead of the percentage and the cap."
     budget_settings = (BUDGET_PERCENT, BUDGET_CAP)
+    depth_setting = DEPTH
     over_budget_note = (
         "it does not count entries from earlier passes that fire no others, "
         "and never cuts entries that ignore the budget."

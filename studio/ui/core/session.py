@@ -36,6 +36,7 @@ class Navigator(QObject):
     to_selection = Signal(object)  # records' ids, to be selected in the tree
     to_chat = Signal()  # the simulated chat, ready for typing
     to_turn = Signal(int, object)  # a turn of the present replay, and an entry's id or None
+    to_travel = Signal(object)  # the view of how hosts differ, and the Delivery to show it for
     to_map = Signal()  # around the selected entry
     to_budget = Signal()  # the control that explains and changes it
     to_sending = Signal(str)  # a book's id, to be sent to SillyTavern

@@ -14,6 +14,8 @@ from studio.lore.card import Card
 from studio.project.records import FileLink
 from studio.ui.core.latest_job import LatestJob
 from studio.ui.core.session import Session
+from studio.ui.files.forecasts import ForecastLine, accept, leave_for_travel
+from studio.ui.live.travels import Travels
 from studio.ui.widgets.basics import check_box, column, frame, label
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.dialogs import Dialog
@@ -26,17 +28,29 @@ from studio.workflows.files.export_destinations import (
 )
 from studio.workflows.files.exporting import ExportPlan, card_holding, destination_of, kind_of, plan_export
 from studio.workflows.files.file_notices import NOTHING_LOST, export_warnings
+from studio.workflows.travel.jobs import HostResult
+from studio.workflows.travel.requests import Delivery
 
 _NAMED_AT_FIRST = 5
 
 
 class ExportDialog(Dialog):
     def __init__(
-        self, parent: QWidget, session: Session, subject: Book | Card, earlier: FileLink | None
+        self,
+        parent: QWidget,
+        session: Session,
+        travels: Travels,
+        subject: Book | Card,
+        earlier: FileLink | None,
     ) -> None:
         super().__init__(parent, "Export", 540)
         self._session, self._subject = session, subject
         self._preview = LatestJob(self, session, self._show_notices)
+        self.forecast: HostResult | str = ""
+        self.forecast_line = ForecastLine(lambda: leave_for_travel(self, session, self._delivery))
+        self._forecasting = LatestJob(
+            self, session, lambda: travels.forecast(self._delivery), self._show_forecast
+        )
         library = session.library
         self.destination = Chooser("Where is it going?")
         self.advice = label(look="help", wrap=True)
@@ -73,13 +87,15 @@ class ExportDialog(Dialog):
         choices = column(self.with_notes, self.without_unused, spacing=4)
         where = column(label(self.destination.accessibleName()), self.destination, self.advice, spacing=3)
         file = column(label(self.format.accessibleName()), self.format, spacing=3)
-        self.fill(heading, where, file, self._card_row, choices, notices)
+        self.fill(heading, where, file, self._card_row, choices, notices, self.forecast_line)
         self.destination.chosen.connect(lambda: self._offer_files(self.choice))
         self.with_notes.toggled.connect(self._refresh)
         self.without_unused.toggled.connect(self._refresh)
         self.format.chosen.connect(self._refresh)
         self.card.chosen.connect(self._refresh)
         self.finished.connect(self._preview.stop)
+        self.finished.connect(self._forecasting.stop)
+        self.accepted.connect(lambda: accept(session, self.forecast))
         self._offer_files(wanted)
 
     @property
@@ -105,6 +121,10 @@ class ExportDialog(Dialog):
     def _destination(self) -> ExportDestination:
         return next(each for each in DESTINATIONS if each.name == self.destination.value())
 
+    @property
+    def _delivery(self) -> Delivery:
+        return Delivery(self._subject.id, self._destination, self.choice, self.without_unused.isChecked())
+
     def _kinds(self, destination: ExportDestination) -> dict[FileKind, str]:
         """A card without a book can go only into a card."""
         kinds = destination.kinds.items()
@@ -123,6 +143,16 @@ class ExportDialog(Dialog):
         self._card_row.setEnabled(_holds_card(self.choice))
         self.notices.show_text("Checking…")
         self._preview.restart()
+        self._forecasting.stop()
+        self._show_forecast(f"{self._destination.label}: trying the open chat…")
+        is_replayed = bool(self._destination.host) and isinstance(self._subject, Book)
+        self.forecast_line.setVisible(is_replayed)
+        if is_replayed:
+            self._forecasting.restart()
+
+    def _show_forecast(self, forecast: HostResult | str) -> None:
+        self.forecast = forecast
+        self.forecast_line.say(forecast)
 
     async def _show_notices(self) -> None:
         plan = self.plan(Path(f"export{self.choice[1]}"))

@@ -21,6 +21,8 @@ from studio.project.records import FileLink
 from studio.ui import settings
 from studio.ui.core.session import Session
 from studio.ui.files.export_dialog import ExportDialog
+from studio.ui.files.forecasts import may_publish
+from studio.ui.live.travels import Travels
 from studio.ui.merge.dialog import merge_before_export
 from studio.ui.safety.shutdown import write_to_the_end
 from studio.ui.widgets.dialogs import answer_of, ask_choice, ask_folder, ask_save_path, show_error
@@ -64,7 +66,8 @@ class Written:
 
 
 class Exports:
-    def __init__(self, session: Session, window: QWidget) -> None:
+    def __init__(self, session: Session, window: QWidget, travels: Travels) -> None:
+        self._travels = travels
         self._session, self._library, self._window = session, session.library, window
         self._digests = ContentDigests()
         self._one_at_a_time, self._one_publishing = asyncio.Lock(), asyncio.Lock()
@@ -100,15 +103,21 @@ class Exports:
         if link.card_id and self._library.find(Card, link.card_id) is None:
             self.ask(link.subject_id)
         else:
-            self._session.tasks.start(self.write(exporting.plan_repeat(self._library, link)))
+            self._session.tasks.start(self._repeat(link))
 
     async def write(self, plan: ExportPlan) -> None:
         await self._report(plan, self._write)
+
+    async def _repeat(self, link: FileLink) -> None:
+        if await may_publish(self._window, self._session, self._travels, [link]):
+            await self.write(exporting.plan_repeat(self._library, link))
 
     async def _publish(self, subject_id: str) -> None:
         """One target's failure does not stop the others."""
         async with self._one_publishing:
             targets = exporting.targets_of(self._library, subject_id)
+            if not await may_publish(self._window, self._session, self._travels, targets):
+                return
             targets.sort(key=lambda link: bool(link.card_id))  # a card's World Info may be a target too
             results = {link.path: await self._try(link) for link in targets}
             # A merge changes the book, and so outdates what was written before it.
@@ -163,7 +172,11 @@ class Exports:
             return
         exported = exporting.last_export(self._library, subject_id)
         dialog = ExportDialog(
-            self._window, self._session, subject, exported or exporting.source_of(self._library, subject_id)
+            self._window,
+            self._session,
+            self._travels,
+            subject,
+            exported or exporting.source_of(self._library, subject_id),
         )
         if not await answer_of(dialog):
             return

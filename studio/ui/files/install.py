@@ -13,7 +13,7 @@ def install(shell: Shell) -> None:
     add, subject_id = shell.registry.add, shell.part(TreePanel).tree.book_or_card_id
     imports, exports = (
         shell.provide(Imports(shell)),
-        shell.provide(Exports(shell.session, shell)),
+        shell.provide(Exports(shell.session, shell, shell.engine.travels)),
     )
     cards = partial(imports.ask_folder, "Import a folder of cards")
     terva = partial(imports.ask_folder, "Import a terva lore folder, or a workspace", as_lore=True)

@@ -26,6 +26,7 @@ from studio.ui.live.async_worker import AsyncWorker
 from studio.workflows.problems import checking
 from studio.workflows.problems.jobs import FindProblems
 from studio.workflows.problems.story_checking import StoryProblems
+from studio.workflows.travel.published import changes_hosts, other_profiles
 
 _PAUSE_MS = 400
 _CHECKED = (Entry, Folder, Book, Binding, Card, Persona, Chat, Message, Profile)
@@ -76,7 +77,7 @@ class Problems(QObject):
     def _note_change(self, change: Change) -> None:
         if (draft := _blank_entry_made_by(change)) is not None:
             self._draft_id = draft.id
-        if change.touches(*_CHECKED):
+        if change.touches(*_CHECKED) or changes_hosts(change):
             self._schedule()
         elif change.touches(Story, Scene, Entity, StateChange):
             self.job.restart()
@@ -114,8 +115,9 @@ class Problems(QObject):
             request = checking.check_request(
                 library, self._session.resolved, self._vocabulary.name or "estimate"
             )
+            others = other_profiles(library, request.lore.profile)
             try:
-                found = await self._background.run(FindProblems(request))
+                found = await self._background.run(FindProblems(request, others))
                 draft = self._draft_id
                 self._in_lore = [
                     p for p in found if not (p.subject.record_id == draft and p.rule in _UNFINISHED)

@@ -17,6 +17,7 @@ from studio.ui.live.problems import Problems
 from studio.ui.live.replays import Replays
 from studio.ui.live.spelling import Spelling
 from studio.ui.live.token_counts import TokenCounts
+from studio.ui.live.travels import Travels
 from studio.ui.live.tunings import Tunings
 from studio.workflows.simulate import expectations
 from studio.workflows.simulate.expectations import Batch, ExpectationResult
@@ -89,6 +90,7 @@ class LiveResults:
         self.tests = LoreTests(session, self.background, self.replays)
         self.problems = Problems(session, self.background, self.vocabulary)
         self.tunings = Tunings(session, self.replays, self.vocabulary)
+        self.travels = Travels(session, self.background, self.replays, self.vocabulary)
         self.spelling = Spelling(session, self.background)
 
     def close(self) -> None:

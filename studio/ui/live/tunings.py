@@ -1,6 +1,7 @@
 """Runs the tuner in a process of its own, and holds its proposals and which of them are ticked."""
 
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
@@ -14,6 +15,7 @@ from studio.ui.live.active_tokenizer import ActiveTokenizer
 from studio.ui.live.async_worker import AsyncWorker
 from studio.ui.live.replays import Replays
 from studio.workflows.simulate.jobs import CountTokens
+from studio.workflows.travel.published import other_profiles
 from studio.workflows.tune import tuning
 from studio.workflows.tune.jobs import TryChanges, Tune
 
@@ -84,7 +86,9 @@ class Tunings(QObject):
         return await self.background.run(Tune(goals), self._show)
 
     async def _cases(self) -> tuple[Case, ...]:
-        cases = tuning.project_cases(self._session.library, self._session.resolved, self._tokenizer_of)
+        library = self._session.library
+        cases = tuning.project_cases(library, self._session.resolved, self._tokenizer_of)
+        cases += tuple(tuning.on_other_hosts(cases, partial(other_profiles, library)))
         return tuple(
             [replace(each, request=await self._replays.with_vectors(each.request)) for each in cases]
         )

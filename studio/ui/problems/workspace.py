@@ -22,6 +22,7 @@ from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.empty_state import EmptyState
 from studio.ui.widgets.sorted_table import Column, SortedTable
 from studio.workflows.problems import checking
+from studio.workflows.travel.published import labels_in_use, other_profiles
 
 TITLE = "Problems"
 
@@ -58,7 +59,13 @@ class ProblemsWorkspace(QWidget):
             chooser.setMinimumContentsLength(26)
             chooser.chosen.connect(self._refresh)
         self.table: SortedTable[Line] = SortedTable(
-            TITLE, lambda line: (line.first.rule, line.first.subject.record_id, line.first.related)
+            TITLE,
+            lambda line: (
+                line.first.rule,
+                line.first.subject.record_id,
+                line.first.related,
+                line.first.hosts,
+            ),
         )
         self.table.show_columns(self._columns())
         self.detail = ProblemDetail(self._session, self.fixes)
@@ -127,6 +134,8 @@ class ProblemsWorkspace(QWidget):
         summary = "" if problems.failure else checking.summary_of(findings)
         self.summary.setText("Checking…" if is_checking else summary)
         basis = f"Every book, by {host_of(profile).label}’s rules and the profile “{profile.name}”"
+        if other_profiles(self._session.library, profile):
+            basis = f"Every book, by the rules of {labels_in_use(self._session.library, profile)}"
         chats = len(self._session.library.all(Chat))
         self.basis.setText(f"{basis}, with {counted(chats, 'chat')}" if chats else basis)
         place = self.table.currentIndex().row()

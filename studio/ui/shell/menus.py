@@ -25,7 +25,7 @@ MENUS = {
     "add": ("&Add", "add.entry add.folder add.book | add.card add.persona"),
     "simulate": (
         "&Simulate",
-        """simulate.previous simulate.next simulate.play | simulate.tune simulate.fit |
+        """simulate.previous simulate.next simulate.play | simulate.travel simulate.tune simulate.fit |
         simulate.paste simulate.scenario | simulate.budget simulate.profile""",
     ),
     "story.files": (

@@ -12,6 +12,7 @@ from studio.ui.simulate.budget_dialog import BudgetDialog
 from studio.ui.simulate.workspace import SimulateWorkspace
 from studio.ui.theme.shortcuts import NEXT_TURN, PREVIOUS_TURN
 from studio.ui.tree.panel import TreePanel
+from studio.workflows.travel.requests import Delivery
 
 
 def install(shell: Shell) -> None:
@@ -35,6 +36,12 @@ def install(shell: Shell) -> None:
     def edit_budget() -> None:
         BudgetDialog(QApplication.activeModalWidget() or shell, shell.session, shell.engine).present()
 
+    def show_travel(delivery: Delivery | None = None) -> None:
+        shell.show_workspace("simulate")
+        workspace.show_view("travel")
+        if delivery:
+            workspace.travel_view.show_export(delivery)
+
     def follow_tree() -> None:
         if workspace.isVisible() and (entry := tree.only_selected(Entry)) and entry.id != pane.entry_id:
             pane.focus_on(entry.id)
@@ -46,6 +53,8 @@ def install(shell: Shell) -> None:
     add("simulate.scenario", "Save as a s&cenario…", commands.save_scenario, "floppy-disk")
     add("simulate.profile", "Profile &settings…", workspace.setup_bar.edit_profile, "sliders-horizontal")
     navigator.to_budget.connect(add("simulate.budget", "&Budget…", edit_budget, "gauge").trigger)
+    add("simulate.travel", "&Does it travel?", show_travel, "globe")
+    navigator.to_travel.connect(show_travel)
     tests = add("simulate.tests", "Show the tests", partial(workspace.show_view, "tests"))
     tune = add("simulate.tune", "Show the &tuner", partial(workspace.show_view, "tune"))
     fit = add("simulate.fit", "Make it &fit", partial(workspace.tune, make_it_fit=True), "magic-wand")

@@ -13,6 +13,7 @@ from studio.ui.simulate.expectations.view import TestsView
 from studio.ui.simulate.report.view import ReportView
 from studio.ui.simulate.setup_bar import SetupBar
 from studio.ui.simulate.timeline.panel import Timeline
+from studio.ui.simulate.travel.view import TravelView
 from studio.ui.simulate.tune.view import TuneView
 from studio.ui.simulate.turn_pane import TurnPane
 from studio.ui.theme.icons import icon
@@ -37,6 +38,7 @@ class SimulateWorkspace(QFrame):
         fit.setToolTip("The tuner searches for small changes that make room for what the chats name.")
         self.report_view.remedies.addWidget(fit)
         self.compare_view = CompareView(session, engine, self.setup_bar.edit_profile)
+        self.travel_view = TravelView(session, engine)
         self.tests_view = TestsView(session, engine, lambda: self.tune(make_it_fit=False))
         self.tune_view = TuneView(session, engine, self._compare_proposals)
         # The timeline is under the chat alone, so that the turn's list and explanation have the full height.
@@ -49,6 +51,7 @@ class SimulateWorkspace(QFrame):
             "turns": ("Turns", self.turns_view),
             "report": ("Report", self.report_view),
             "compare": ("Compare", self.compare_view),
+            "travel": ("Travel", self.travel_view),
             "tests": ("Tests", self.tests_view),
             "tune": ("Tune", self.tune_view),
         }

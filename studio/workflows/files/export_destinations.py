@@ -1,8 +1,9 @@
 """The places that a book can be exported for, and the files that each of them reads."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from studio.formats import registry
+from studio.lore.record import JsonObject
 
 FileKind = tuple[str, str]  # a format's name, and a file's ending
 
@@ -14,6 +15,8 @@ class ExportDestination:
     advice: str
     kinds: dict[FileKind, str]  # with their labels, the usual one first
     host: str = ""  # its name in the registry of hosts, if its rules can be replayed
+    # The settings with which that host replays a kind of file, where it needs any.
+    replayed_with: dict[FileKind, JsonObject] = field(default_factory=dict)
 
 
 _BOOK, _CARD = "The book alone (.json)", "A character card with the book (.png)"
@@ -32,6 +35,7 @@ DESTINATIONS = (
         "A book is added to the entries that are there, so delete the old ones first.",
         {("risu", ".json"): _BOOK, ("charx", ".charx"): "A character card with the book (.charx)"},
         host="risuai",
+        replayed_with={("charx", ".charx"): {"risuai_as_charx": True}},
     ),
     ExportDestination(
         "chub",

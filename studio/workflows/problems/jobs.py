@@ -1,15 +1,17 @@
 """The jobs that run the checks in the worker process."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from studio.checks.across_hosts import merged, without_fixes_to
 from studio.checks.problem import Problem
 from studio.checks.request import CheckRequest
 from studio.checks.run import find_problems
 from studio.checks.story.story_checker import StoryChecker, StoryRecords
 from studio.continuity.prose.reader import ParsedProse
 from studio.hosts.registry import host_of
+from studio.lore.profile import Profile
 from studio.lore.record import new_id
 from studio.worker.job import Job, JobContext
 
@@ -19,13 +21,22 @@ _SENT = "story problems"
 @dataclass(frozen=True)
 class FindProblems(Job[list[Problem]]):
     request: CheckRequest
+    others: tuple[Profile, ...] = ()  # of further hosts to check for
     group, is_background = "check", True
 
     def run(self, context: JobContext) -> list[Problem]:
         lore = self.request.lore
-        return find_problems(
-            host_of(lore.profile), self.request, context.runtime_for(lore, provokes_regexes=True)
-        )
+        found = {host_of(lore.profile): problems_in(context, self.request)}
+        for profile in self.others:
+            problems = problems_in(context, replace(self.request, lore=replace(lore, profile=profile)))
+            # Those who play the book have their own settings, so a change to a profile is no fix.
+            found[host_of(profile)] = without_fixes_to(profile.id, problems)
+        return merged(found) if self.others else found[host_of(lore.profile)]
+
+
+def problems_in(context: JobContext, request: CheckRequest) -> list[Problem]:
+    runtime = context.runtime_for(request.lore, provokes_regexes=True)
+    return find_problems(host_of(request.lore.profile), request, runtime)
 
 
 def parsed_stories(context: JobContext) -> defaultdict[str, ParsedProse]:

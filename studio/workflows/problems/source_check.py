@@ -66,17 +66,18 @@ def read_chats(
 def check_sources(
     sources: Sources,
     resolved: ResolvedSetup,
-    judged: list[tuple[Profile, set[str]]],
+    judged: list[tuple[Sequence[Profile], set[str]]],
     chats: Sequence[Transcript] | None = None,
 ) -> Findings:
+    """`judged` pairs the ids of books with a profile for each host that they are checked for."""
     _settle_books(sources, resolved)
     problems: list[Problem] = []
     with Worker() as worker:
-        for profile, book_ids in judged:
+        for (profile, *others), book_ids in judged:
             request = check_request(
                 sources.library, replace(resolved, profile=profile), profile.tokenizer, book_ids, chats
             )
-            problems += worker.run(FindProblems(request))
+            problems += worker.run(FindProblems(request, tuple(others)))
         in_stories = _in_stories(sources, resolved, chats, worker)
     problems += list(_file_errors(sources, problems))
     return gather([*problems, *in_stories], silences(sources.library))

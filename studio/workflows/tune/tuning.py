@@ -12,6 +12,7 @@ from studio.lore.profile import Profile
 from studio.project.edit import Edit
 from studio.project.library import Library
 from studio.project.records import STARS, Claim, Expectation, Preference
+from studio.workflows.simulate.baselines import under_profile
 from studio.workflows.simulate.expectations import batches, is_about_a_layer
 from studio.workflows.simulate.simulation import ResolvedSetup, SimulationChoices, request_for, resolve_setup
 
@@ -64,6 +65,16 @@ def project_cases(
         Case(request_for(library, resolved, tokenizer_of(resolved.profile)), _wishes(library, tests))
         for resolved, tests in wanted
     )
+
+
+def on_other_hosts(cases: Sequence[Case], profiles_for: Callable[[Profile], Iterable[Profile]]) -> list[Case]:
+    """Repeats the cases that have wishes, under each profile that is of another host than their own."""
+    return [
+        Case(under_profile(case.request, profile, profile.tokenizer), case.wishes, is_repeat=True)
+        for case in cases
+        for profile in (profiles_for(case.request.profile) if case.wishes else ())
+        if profile.host != case.request.profile.host
+    ]
 
 
 def is_current(library: Library, proposal: Proposal) -> bool:

@@ -139,7 +139,7 @@ class Differences(QWidget):
 
     def _show_case(self) -> None:
         if case := self.cases.current:
-            self.reasons.show_case(case)
+            self.reasons.show_case(case.entry_id, case.title, case.turn)
             self.case_picked.emit(case.entry_id, case.turn)
 
 
@@ -174,10 +174,12 @@ def _case_columns() -> list[Column[Case]]:
 
 
 class Reasons(QFrame):
-    def __init__(self, session: Session) -> None:
+    """One entry's verdicts on one turn of two replays."""
+
+    def __init__(self, session: Session, *below: QWidget) -> None:
         super().__init__()
         self._session = session
-        self._case: Case | None = None
+        self._case: tuple[int, str] | None = None  # the turn, and the entry's id
         self.title = ElidedLabel(look="strong")
         self.names = [ElidedLabel(look="muted") for _ in range(2)]
         self.sentences = [label(wrap=True) for _ in range(2)]
@@ -193,17 +195,17 @@ class Reasons(QFrame):
         heading = row(
             self.title, STRETCH, link_button("Go to the turn", self.go_to_turn), self._edit, spacing=6
         )
-        self.setLayout(column(heading, grid, spacing=3, margins=(10, 6, 6, 8)))
+        self.setLayout(column(heading, grid, *below, spacing=3, margins=(10, 6, 6, 8)))
         self.setProperty("look", "card")
 
-    def show_case(self, case: Case) -> None:
-        if case != self._case:
+    def show_case(self, entry_id: str, title: str, turn: int) -> None:
+        if (turn, entry_id) != self._case:
             for badge, sentence in zip(self._badges, self.sentences, strict=True):
                 badge.show_icon("circle-dashed", "faint")
                 sentence.setText("…")
-        self._case = case
-        self.title.setText(f"{one_line(case.title)}, on turn {case.turn + 1:,}")
-        self._edit.setVisible(self._session.library.find(Entry, case.entry_id) is not None)
+        self._case = turn, entry_id
+        self.title.setText(f"{one_line(title)}, on turn {turn + 1:,}")
+        self._edit.setVisible(self._session.library.find(Entry, entry_id) is not None)
 
     def show_reasons(self, explanations: Sequence[Explanation]) -> None:
         for badge, sentence, each in zip(self._badges, self.sentences, explanations, strict=True):
@@ -215,8 +217,8 @@ class Reasons(QFrame):
 
     def go_to_turn(self) -> None:
         if self._case:
-            self._session.navigator.to_turn.emit(self._case.turn, self._case.entry_id)
+            self._session.navigator.to_turn.emit(*self._case)
 
     def _reveal(self) -> None:
         if self._case:
-            self._session.navigator.to_record.emit(self._case.entry_id)
+            self._session.navigator.to_record.emit(self._case[1])

@@ -34,6 +34,7 @@ from studio.ui.widgets.basics import (
 )
 from studio.ui.widgets.empty_state import EmptyState
 from studio.workflows.simulate.expectations import wording_of
+from studio.workflows.travel.published import labels_in_use, other_profiles
 from studio.workflows.tune import tuning
 
 _PAUSE_MS = 100
@@ -120,6 +121,9 @@ class TuneView(QStackedWidget):
         stars = sum(library.find(Entry, each) is not None for each in tuning.starred(library))
         failing = f", {tests.failing:,} failing" if tests.failing else ""
         chats = counted(len(library.all(Chat)), "chat")
+        profile, has_others = self._session.resolved.profile, False
+        if tests.findings and (has_others := bool(other_profiles(library, profile))):
+            chats += f" · Tests must pass in {labels_in_use(library, profile)}"
         self.wants.setText(
             f"{counted(len(tests.findings), 'test')}{failing} · {counted(stars, 'starred entry')} · {chats}"
         )
@@ -137,7 +141,7 @@ class TuneView(QStackedWidget):
             each.setVisible(is_running)
         for each in (self.meet, self.fit):
             each.setVisible(not is_running)
-        self.meet.setEnabled(bool(tests.failing or stars))
+        self.meet.setEnabled(bool(tests.failing or stars or has_others))
 
     def _show_proposals(self) -> None:
         ticked, earlier = set(map(key_of, self._tunings.ticked)), self.cards
@@ -164,7 +168,10 @@ class TuneView(QStackedWidget):
 
     def _show_unmet(self) -> None:
         result = self._tunings.result
-        failing = {each.expectation.id: each for each in self._engine.tests.findings if not each.holds}
+        # A test that passes here may fail on another host.
+        has_others = bool(other_profiles(self._session.library, self._session.resolved.profile))
+        findings = self._engine.tests.findings
+        failing = {each.expectation.id: each for each in findings if has_others or not each.holds}
         wishes = result.unmet if result else ()
         unmet = [(failing[each.wish_id], each.why) for each in wishes if each.wish_id in failing]
         if unmet != self._shown_unmet:

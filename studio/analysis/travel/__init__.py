@@ -1,0 +1,1 @@
+"""How the entries of one chat fare on other hosts than the author's own."""

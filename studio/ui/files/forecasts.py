@@ -1,0 +1,97 @@
+"""Says before an export how the book will behave on its host."""
+
+import asyncio
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from studio.common.progress import Progress
+from studio.project.records import FileLink
+from studio.ui.core.session import Session, ViewState
+from studio.ui.live.travels import Travels
+from studio.ui.widgets.basics import Handler, label, link_button, row
+from studio.ui.widgets.dialogs import Dialog, answer_of
+from studio.ui.widgets.empty_state import IconBadge
+from studio.ui.widgets.waiting import waiting_dialog
+from studio.workflows.travel.jobs import HostResult
+from studio.workflows.travel.requests import Delivery, delivery_of
+
+_ACCEPTED = ViewState[list[str]]("accepted-differences", [])
+_UNNOTICED_SECONDS = 1
+
+
+class ForecastLine(QWidget):
+    def __init__(self, show_view: Handler) -> None:
+        super().__init__()
+        self._badge, self.text = IconBadge("hourglass"), label(wrap=True)
+        self.link = link_button("Show", show_view)
+        self.link.setToolTip("Closes this, and opens the Travel view. Nothing is written.")
+        self.setLayout(row(self._badge, self.text, self.link, spacing=6, grow=self.text))
+
+    def say(self, forecast: HostResult | str) -> None:
+        if isinstance(forecast, str):
+            self._badge.show_icon("info")
+        else:
+            self._badge.show_icon(
+                *(("warning-circle", "warning") if _marks(forecast) else ("check-circle", "good"))
+            )
+        self.text.setText(forecast if isinstance(forecast, str) else forecast.sentence)
+        self.link.setVisible(
+            isinstance(forecast, HostResult) and bool(forecast.differences or forecast.refusals)
+        )
+
+
+def leave_for_travel(dialog: Dialog, session: Session, delivery: Delivery) -> None:
+    dialog.reject()
+    session.navigator.to_travel.emit(delivery)
+
+
+def accept(session: Session, *forecasts: HostResult | str) -> None:
+    """Remembers differences that the user has seen, so that Publish does not ask about them again."""
+    known = session.recall(_ACCEPTED)
+    if new := set().union(*map(_marks, forecasts)).difference(known):
+        session.remember(_ACCEPTED, [*known, *sorted(new)])
+
+
+async def may_publish(
+    window: QWidget, session: Session, travels: Travels, targets: Sequence[FileLink]
+) -> bool:
+    """Asks only if a target has a difference that the user has not yet accepted."""
+    deliveries = [each for link in targets if (each := delivery_of(session.library, link)).destination.host]
+    forecasts = await _forecasts(window, travels, deliveries) if deliveries else []
+    if set().union(*map(_marks, forecasts)).issubset(session.recall(_ACCEPTED)):
+        return True
+    dialog = Dialog(window, "Publish")
+    lines = [ForecastLine(partial(leave_for_travel, dialog, session, each)) for each in deliveries]
+    dialog.add_accept("Publish")
+    note = label("Publish asks again only when something new differs.", "help", wrap=True)
+    dialog.fill(label("The book does not behave alike everywhere", "strong"), *lines, note)
+    for line, forecast in zip(lines, forecasts, strict=True):
+        line.say(forecast)
+    if agreed := bool(await answer_of(dialog)):
+        accept(session, *forecasts)
+    return agreed
+
+
+async def _forecasts(
+    window: QWidget, travels: Travels, deliveries: Sequence[Delivery]
+) -> list[HostResult | str]:
+    """Raises CancelledError if the user does not want to wait, which ends the publishing."""
+    answer = asyncio.gather(*map(travels.forecast, deliveries))
+    try:
+        if not (await asyncio.wait([answer], timeout=_UNNOTICED_SECONDS))[0]:
+            with waiting_dialog(window, "One moment", Progress("Trying the chat on each host…")) as dialog:
+                dialog.rejected.connect(answer.cancel)
+                await answer
+        return answer.result()
+    finally:
+        answer.cancel()
+
+
+def _marks(forecast: HostResult | str) -> set[str]:
+    """Names each thing that the book causes."""
+    if isinstance(forecast, str):
+        return set()
+    refused = (f"{forecast.host} refuses {each.subject.record_id}" for each in forecast.refusals)
+    return {*refused, *(f"{forecast.host} {each.entry_id}" for each in forecast.by_the_book)}

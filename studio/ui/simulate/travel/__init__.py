@@ -1,0 +1,1 @@
+"""The Travel view: the open chat on every host."""

@@ -1,0 +1,81 @@
+"""The chosen difference: each host's verdict, and the fixes that were seen to help."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from studio.analysis.travel.differences import Cause, Difference
+from studio.checks.problem import Fix
+from studio.engine.request import ReplayRequest
+from studio.hosts.registry import host_of
+from studio.ui.core.latest_job import LatestJob
+from studio.ui.core.session import Session
+from studio.ui.live.results import LiveResults
+from studio.ui.simulate.compare.differences import Reasons
+from studio.ui.widgets.basics import STRETCH, ElidedLabel, button, frame, row
+from studio.ui.widgets.menus import menu_text
+from studio.workflows.problems import fixes
+from studio.workflows.simulate.jobs import ExplainSides, ForgetSides
+from studio.workflows.travel.jobs import FindTravelFixes
+
+_ADVICE = {
+    Cause.BOOK: "No fix was found that leaves your own replay as it is.",
+    Cause.BUDGET: "Players set their own budget. Shorter texts help on every host.",
+    Cause.DEPTH: "Players set their own scan depth.",
+    Cause.CHANCE: "Each host rolls for itself, so there is nothing to fix.",
+}
+
+
+def apply_fix(session: Session, fix: Fix) -> None:
+    edit, left_out = fixes.fix(session.library, [fix])
+    if left_out:
+        session.announce("What has changed since the last check has been left as it is.")
+    else:
+        session.apply_and_offer_undo(edit, f"{fix.label}: done.")
+
+
+class DifferenceDetail(QWidget):
+    def __init__(self, session: Session, engine: LiveResults, after: LatestJob) -> None:
+        super().__init__()
+        self._session, self._background = session, engine.background
+        self._question: FindTravelFixes | None = None
+        self._fixes: Sequence[Fix] = ()
+        self.fix_buttons = [
+            button("", partial(self._apply, 0), "wrench", primary=True),
+            button("", partial(self._apply, 1)),
+        ]
+        self.advice = ElidedLabel(look="help")
+        fix_row = frame(row(*self.fix_buttons, self.advice, STRETCH, margins=(0, 4, 0, 0)))
+        fix_row.setMinimumWidth(1)  # or a long key in a label would widen the window
+        fix_row.setFixedHeight(fix_row.sizeHint().height())
+        self.reasons = Reasons(session, fix_row)
+        self.setLayout(row(self.reasons))
+        self.job = LatestJob(self, session, self._work, fail=self._offer, after=after, while_visible=self)
+        self.job.stopped.connect(lambda: self._offer("Looking for fixes…"))
+        self.job.hidden.connect(lambda: engine.background.post(ForgetSides()))
+
+    def show_difference(self, difference: Difference, home: ReplayRequest, away: ReplayRequest) -> None:
+        self._question = FindTravelFixes(difference, home, away)
+        self.reasons.show_case(difference.entry_id, difference.title, difference.turn)
+        for name, request in zip(self.reasons.names, (home, away), strict=True):
+            name.setText(host_of(request.profile).label)
+        self.job.restart()
+
+    async def _work(self) -> None:
+        if question := self._question:
+            difference, sides = question.difference, (question.away, question.home)
+            verdicts = await self._background.run(ExplainSides(sides, difference.entry_id, difference.turn))
+            self.reasons.show_reasons(verdicts[::-1])
+            found = await self._background.run(question) if difference.cause is Cause.BOOK else []
+            self._offer("" if found else _ADVICE[difference.cause], found)
+
+    def _offer(self, advice: str, found: Sequence[Fix] = ()) -> None:
+        self._fixes = found
+        self.advice.setText(advice)
+        for place, each in enumerate(self.fix_buttons):
+            each.setVisible(place < len(found))
+            each.setText(menu_text(found[place].label) if place < len(found) else "")
+
+    def _apply(self, place: int) -> None:
+        apply_fix(self._session, self._fixes[place])

@@ -1,0 +1,1 @@
+"""Whether lore behaves alike in every host."""

@@ -1,0 +1,189 @@
+"""One chat on every host: what differs, why, and which file each host is given."""
+
+import io
+import json
+import zipfile
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from studio.analysis.travel.differences import Cause
+from studio.engine.scenario import Refused, ScenarioBook
+from studio.formats.codec import ExportOptions
+from studio.hosts.registry import HOSTS, run_replay
+from studio.lore.book import Book
+from studio.lore.card import Card
+from studio.lore.chat import Chat
+from studio.lore.profile import Profile
+from studio.lore.tiers import Binding, Tier
+from studio.project.edit import Edit
+from studio.project.library import Library
+from studio.worker.client import Worker
+from studio.workflows.files.export_destinations import DESTINATIONS
+from studio.workflows.files.exporting import plan_export
+from studio.workflows.files.sources import read_sources
+from studio.workflows.problems.fixes import fix
+from studio.workflows.samples.sample import sample_records
+from studio.workflows.simulate.simulation import request_for, resolve_setup, stored_setup
+from studio.workflows.travel.jobs import FindTravelFixes, Travel
+from studio.workflows.travel.requests import Delivery, other_requests, request_on
+from tests.support.world import chat_records, entry, write_card
+
+FILES = [(each, kind) for each in DESTINATIONS if each.host for kind in each.kinds]
+LONG = "Stone and slate, and more of both than anyone could count. " * 40
+
+
+@pytest.fixture(scope="module")
+def worker():
+    with Worker() as made:
+        yield made
+
+
+def library_of(entries, *texts, more=()):
+    book = Book(id="mill", name="Mill"), Binding(book_id="mill", tier=Tier.GLOBAL)
+    return Library([*book, *entries, *chat_records("Hello.", "Welcome.", *texts), *more])
+
+
+def home_of(library):
+    return request_for(library, resolve_setup(library, stored_setup(library)), "estimate")
+
+
+def differences(worker, library, host):
+    home = home_of(library)
+    [result] = worker.run(Travel(home, (request_on(library, home, host, None),)))
+    return {each.title: each for each in result.differences}
+
+
+@pytest.mark.parametrize(
+    ("host", "values", "is_missing", "sentence"),
+    [
+        ("agnai", {"keys": ["маяк"]}, True, "Agnai does not find “маяк”, because a key must begin and end"),
+        ("agnai", {"keys": [], "constant": True}, True, "Agnai has no constant entries"),
+        ("agnai", {"keys": ["bell"], "secondary_keys": ["owl"]}, False, "Agnai ignores its secondary keys."),
+        ("agnai", {"keys": ["BELL"], "case_sensitive": True}, False, "Agnai matches its keys in any letter"),
+        ("terva", {"keys": ["bell"], "probability": 1}, False, "terva ignores its chance"),
+        ("terva", {"keys": ["bell"], "delay": 9}, False, "terva ignores its delay."),
+        ("risuai", {"keys": ["/bel+/"]}, True, "RisuAI runs its keys as regexes"),
+        ("risuai", {"keys": ["ring"]}, False, "In SillyTavern: “rings” in message 3 does not match “ring”"),
+    ],
+)
+def test_the_books_causes_are_named(worker, host, values, is_missing, sentence):
+    library = library_of(
+        [entry("One", 0, **values), entry("Plain", 1, keys=["bell"])], "The bell rings. маяк"
+    )
+    [found] = differences(worker, library, host).values()
+    assert (found.title, found.cause, found.is_missing) == ("One", Cause.BOOK, is_missing)
+    assert found.sentence.startswith(sentence) and 1 in found.turns
+
+
+def test_another_depth_or_budget_is_not_the_books_fault(worker):
+    entries = [
+        entry("Bell", 0, order=200),
+        entry("Quarry", 1, content=LONG),
+        entry("Light", 2, keys=["маяк"]),
+    ]
+    library = library_of(entries, "A bell.", "Yes.", "So.", "Well.", "The quarry, and the маяк")
+    found = differences(worker, library, "agnai")
+    assert {title: (each.cause, each.turns) for title, each in found.items()} == {
+        "Bell": (Cause.DEPTH, (2, 3)),
+        "Quarry": (Cause.BUDGET, (3,)),
+        "Light": (Cause.BOOK, (3,)),
+    }
+    assert found["Bell"].sentence == "Agnai searches 50 messages, and SillyTavern searches 2."
+    assert found["Quarry"].sentence == "The budget of 500 tokens runs out in Agnai."
+
+
+def test_a_host_whose_depth_is_in_the_book_is_levelled_too(worker):
+    deep = Profile(settings={"depth": 6})
+    library = library_of([entry("Bell", 0)], "A bell.", "Yes.", "So.", more=[deep])
+    assert differences(worker, library, "terva")["Bell"].cause is Cause.DEPTH
+
+
+def test_a_projects_own_profile_for_a_host_is_used(worker):
+    profiles = Profile(), Profile(name="Mine", host="agnai", settings={"agnai_depth": 2})
+    library = library_of([entry("Bell", 0)], "A bell.", "Yes.", "So.", more=profiles)
+    assert differences(worker, library, "agnai") == {}
+
+
+def test_luck_is_not_the_books_fault(worker):
+    entries = [entry(f"Bell {uid}", uid, keys=["bell"], probability=50) for uid in range(12)]
+    found = differences(worker, library_of(entries, "A bell."), "risuai")
+    assert {each.cause for each in found.values()} == {Cause.CHANCE}
+
+
+@pytest.mark.parametrize(
+    ("host", "values", "label"),
+    [
+        ("agnai", {"keys": [], "constant": True}, "Make it constant, with the key “*”"),
+        ("agnai", {"keys": ["St. Elmo"]}, "Use “Elmo”"),
+        ("risuai", {"keys": ["/bell|gong/"]}, "Use “bell” and “gong”"),
+        ("terva", {"keys": ["bronze"]}, "Switch “Recursion” on for “Mill”"),
+        ("agnai", {"keys": ["маяк"]}, None),
+        ("agnai", {"keys": ["bell"], "secondary_keys": ["owl"]}, None),
+    ],
+)
+def test_a_fix_is_offered_only_if_it_ends_the_difference(worker, host, values, label):
+    entries = [entry("One", 0, **values), entry("Bell", 1, content="It is bronze.")]
+    library = library_of(entries, "The bell of St. Elmo, and the маяк")
+    home = home_of(library)
+    away = request_on(library, home, host, None)
+    found = worker.run(FindTravelFixes(differences(worker, library, host)["One"], home, away))
+    assert [each.label for each in found] == [label] * bool(label)
+    if found:
+        library.apply_edit(fix(library, found)[0])
+        assert differences(worker, library, host) == {}
+
+
+def imported_from(host, request, plan):
+    """Has the host import the exported file itself, in place of the project's book."""
+    rendered = plan.render()
+    if rendered.folder:
+        data = {name: text.decode() for name, text in rendered.folder.files.items()}
+    elif plan.path.suffix == ".charx":
+        data = json.loads(zipfile.ZipFile(io.BytesIO(rendered.data)).read("card.json"))
+        data["data"].pop("assets", None)  # they are in the archive, which a scenario cannot hold
+    else:
+        data = json.loads(rendered.data)
+    [bound] = request.books
+    file = ScenarioBook(
+        bound.lorebook.book.name, bound.tier, "card" if plan.format.holds_card else host, data
+    )
+    return HOSTS[host].read_scenario(replace(request, books=()), [file], {})
+
+
+def plan_of(library, book_id, card_id, kind, without_unused=False):
+    path = Path("export" + kind[1].replace(".png", ".json"))
+    return plan_export(library, book_id, card_id, kind[0], path, ExportOptions(without_unused=without_unused))
+
+
+@pytest.mark.parametrize("without_unused", [False, True])
+@pytest.mark.parametrize(("destination", "kind"), FILES, ids=[kind[0] for _, kind in FILES])
+def test_a_host_gets_what_it_would_import_from_the_real_export(destination, kind, without_unused):
+    library = Library(sample_records())
+    home = replace(home_of(library), roll=0.5)
+    for bound in home.books:
+        book_id, alone = bound.lorebook.book.id, replace(home, books=(bound,))
+        delivery = Delivery(book_id, destination, kind, without_unused)
+        request = request_on(library, alone, destination.host, delivery)
+        plan = plan_of(library, book_id, home.cards[0].id, kind, without_unused)
+        ours, theirs = run_replay(request), run_replay(imported_from(destination.host, request, plan))
+        turns = range(len(ours.summaries))
+        assert len(turns) > 10 and list(map(ours.prompt, turns)) == list(map(theirs.prompt, turns))
+
+
+@pytest.mark.parametrize("kind", [("card-v2", ".json"), ("charx", ".charx"), ("risu", ".json")])
+def test_a_refused_card_is_reported_exactly_when_the_export_is_refused(worker, tmp_path, kind):
+    source = write_card(tmp_path / "oda.json", "Oda", {"keys": ["bell"], "content": "It is bronze."})
+    library = Library([*read_sources([source], ()).library.everything(), *chat_records("A bell.")])
+    [card] = library.all(Card)
+    library.apply_edit(Edit("", [replace(library.get(Chat, "day"), card_id=card.id)]))
+    home, risuai = home_of(library), next(each for each in DESTINATIONS if each.host == "risuai")
+    others = tuple(other_requests(library, home, Delivery(card.book_id, risuai, kind)))
+    refusing = [each.host for each in worker.run(Travel(home, others)) if each.refusals]
+    try:
+        imported_from("risuai", home, plan_of(library, card.book_id, card.id, kind))
+    except Refused:
+        assert refusing == ["risuai"]
+    else:
+        assert refusing == [] and kind[0] != "card-v2"
