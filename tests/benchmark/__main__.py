@@ -14,6 +14,7 @@ PARTS = (
     "engine.memory",
     "simulating.after_an_edit",
     "simulating.drawing_the_map",
+    "travelling.on_every_host",
     "tuning.mending_damage",
     "tuning.twenty_failing",
     "mapping.link_finding",

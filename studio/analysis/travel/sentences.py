@@ -63,9 +63,7 @@ def rule_sentence(entry_id: str, cases: Sequence[Sides]) -> tuple[int, str]:
         if missed.reason not in _VAGUE:
             return at, _lack(missed, sides.firing_host) or _in(host, missed)
         if fired.key and missed.reason == "no-match":
-            first = (
-                first or f"{sides.firing_host.label} finds {quoted(fired.key)}, and {host.label} does not."
-            )
+            first = first or _found_only_there(fired.key, _feeder(fired, sides), sides)
         first = first or _in(host, missed)
     return 0, first
 
@@ -76,14 +74,27 @@ def _lack(verdict: Explanation, other: Host) -> str:
 
 
 def _without_feeder(fired: Explanation, sides: Sides) -> str:
-    if (row := sides.firing.row_of(fired.feeder_id)) is None:
+    if not (feeder := _feeder(fired, sides)):
         return ""
-    feeder, host, quiet = quoted(sides.firing.rows[row].entry.label), sides.quiet_host.label, sides.quiet
+    host, quiet = sides.quiet_host.label, sides.quiet
     if not quiet.lore_on(sides.quiet_turn).is_recursive:
         return f"The text of {feeder} fires it, and there is no recursion in {host}."
     if quiet.row_of(fired.feeder_id) not in quiet.fired(sides.quiet_turn):
         return f"The text of {feeder} fires it, and that entry does not fire in {host}."
     return ""
+
+
+def _feeder(fired: Explanation, sides: Sides) -> str:
+    """Names the entry in whose text the key matched, if it was in one."""
+    row = sides.firing.row_of(fired.feeder_id)
+    return "" if row is None else quoted(sides.firing.rows[row].entry.label)
+
+
+def _found_only_there(key: str, feeder: str, sides: Sides) -> str:
+    firing, quiet = sides.firing_host.label, sides.quiet_host.label
+    if feeder:
+        return f"{firing} finds {quoted(key)} in the text of {feeder}, and {quiet} does not."
+    return f"{firing} finds {quoted(key)} in the chat, and {quiet} does not."
 
 
 def _in(host: Host, verdict: Explanation) -> str:

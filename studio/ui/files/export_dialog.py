@@ -28,8 +28,8 @@ from studio.workflows.files.export_destinations import (
 )
 from studio.workflows.files.exporting import ExportPlan, card_holding, destination_of, kind_of, plan_export
 from studio.workflows.files.file_notices import NOTHING_LOST, export_warnings
+from studio.workflows.travel.deliveries import Delivery
 from studio.workflows.travel.jobs import HostResult
-from studio.workflows.travel.requests import Delivery
 
 _NAMED_AT_FIRST = 5
 
@@ -123,7 +123,11 @@ class ExportDialog(Dialog):
 
     @property
     def _delivery(self) -> Delivery:
-        return Delivery(self._subject.id, self._destination, self.choice, self.without_unused.isChecked())
+        card_id = self.card.value()
+        card_id = card_id if isinstance(card_id, str) else None
+        return Delivery(
+            self._subject.id, self._destination, self.choice, card_id, self.without_unused.isChecked()
+        )
 
     def _kinds(self, destination: ExportDestination) -> dict[FileKind, str]:
         """A card without a book can go only into a card."""

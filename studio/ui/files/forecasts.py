@@ -14,8 +14,8 @@ from studio.ui.widgets.basics import Handler, label, link_button, row
 from studio.ui.widgets.dialogs import Dialog, answer_of
 from studio.ui.widgets.empty_state import IconBadge
 from studio.ui.widgets.waiting import waiting_dialog
+from studio.workflows.travel.deliveries import Delivery, delivery_of
 from studio.workflows.travel.jobs import HostResult
-from studio.workflows.travel.requests import Delivery, delivery_of
 
 _ACCEPTED = ViewState[list[str]]("accepted-differences", [])
 _UNNOTICED_SECONDS = 1
@@ -66,7 +66,7 @@ async def may_publish(
     lines = [ForecastLine(partial(leave_for_travel, dialog, session, each)) for each in deliveries]
     dialog.add_accept("Publish")
     note = label("Publish asks again only when something new differs.", "help", wrap=True)
-    dialog.fill(label("The book does not behave alike everywhere", "strong"), *lines, note)
+    dialog.fill(label("The book behaves differently on some hosts", "strong"), *lines, note)
     for line, forecast in zip(lines, forecasts, strict=True):
         line.say(forecast)
     if agreed := bool(await answer_of(dialog)):

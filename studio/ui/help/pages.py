@@ -14,7 +14,7 @@ _FOR_DEVELOPERS = ("architecture", "contributing", "performance")
 # Any other page comes after these, by name.
 _FIRST = (
     "tour", "writing", "notes", "cards", "exporting", "problems", "history", "simulator", "reports",
-    "tuner", "map", "sillytavern-link", "sillytavern", "terva", "risuai", "agnai", "continuity",
+    "tuner", "travel", "map", "sillytavern-link", "sillytavern", "terva", "risuai", "agnai", "continuity",
     "ledger", "memories", "minds", "arcs", "model",
 )  # fmt: skip
 

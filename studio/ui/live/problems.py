@@ -77,7 +77,7 @@ class Problems(QObject):
     def _note_change(self, change: Change) -> None:
         if (draft := _blank_entry_made_by(change)) is not None:
             self._draft_id = draft.id
-        if change.touches(*_CHECKED) or changes_hosts(change):
+        if change.touches(*_CHECKED) or changes_hosts(self._session.library, change):
             self._schedule()
         elif change.touches(Story, Scene, Entity, StateChange):
             self.job.restart()

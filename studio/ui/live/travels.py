@@ -11,8 +11,9 @@ from studio.ui.live.active_tokenizer import ActiveTokenizer
 from studio.ui.live.async_worker import AsyncWorker
 from studio.ui.live.replays import Replays
 from studio.workflows.simulate.simulation import request_for
+from studio.workflows.travel.deliveries import Delivery
 from studio.workflows.travel.jobs import HostResult, Travel
-from studio.workflows.travel.requests import Delivery, request_on, uses_book
+from studio.workflows.travel.requests import request_on, uses_book
 
 
 class Travels:

@@ -12,7 +12,7 @@ from studio.ui.simulate.budget_dialog import BudgetDialog
 from studio.ui.simulate.workspace import SimulateWorkspace
 from studio.ui.theme.shortcuts import NEXT_TURN, PREVIOUS_TURN
 from studio.ui.tree.panel import TreePanel
-from studio.workflows.travel.requests import Delivery
+from studio.workflows.travel.deliveries import Delivery
 
 
 def install(shell: Shell) -> None:

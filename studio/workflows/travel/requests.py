@@ -6,42 +6,18 @@ file a book goes out in.
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
 
 from studio.engine.request import BoundBook, ReplayRequest
-from studio.formats import registry
 from studio.formats.codec import Export, ExportOptions, NoticeCollector
 from studio.formats.unused import prepare_unused
 from studio.hosts.registry import HOSTS
-from studio.lore.book import Book
+from studio.lore.card import Card
 from studio.lore.tiers import Tier
 from studio.project.library import Library
-from studio.project.records import FileLink
-from studio.workflows.files.export_destinations import ExportDestination, FileKind
-from studio.workflows.files.exporting import destination_of, kind_of
 from studio.workflows.simulate.baselines import under_profile
 from studio.workflows.simulate.source_data import engine_records
-from studio.workflows.travel.published import profile_for, published_hosts
-
-
-class Delivery(NamedTuple):
-    """How one book is exported."""
-
-    book_id: str
-    destination: ExportDestination
-    kind: FileKind
-    without_unused: bool = False
-
-
-def delivery_of(library: Library, link: FileLink) -> Delivery:
-    return Delivery(link.subject_id, destination_of(library, link), kind_of(link), link.without_unused)
-
-
-def deliveries(library: Library) -> list[Delivery]:
-    """Lists the project's exports to hosts, the newest last."""
-    links = sorted((each for each in library.all(FileLink) if each.exported), key=lambda each: each.at)
-    found = (delivery_of(library, each) for each in links if library.find(Book, each.subject_id))
-    return [each for each in found if each.destination.host]
+from studio.workflows.travel.deliveries import Delivery, deliveries
+from studio.workflows.travel.published import profile_for
 
 
 def other_requests(
@@ -53,8 +29,10 @@ def other_requests(
 
 def request_on(library: Library, home: ReplayRequest, host: str, tried: Delivery | None) -> ReplayRequest:
     request = under_profile(home, profile_for(library, home.profile, host), home.profile.tokenizer)
-    known = [*deliveries(library), *filter(None, [tried])]
-    for delivery in {each.book_id: each for each in known if each.destination.host == host}.values():
+    card_ids = {card.id for card in home.cards}
+    known = [each for each in deliveries(library, host) if not each.is_in_card or each.card_id in card_ids]
+    known += [tried] if tried and tried.destination.host == host else []
+    for delivery in {each.book_id: each for each in known}.values():
         if uses_book(request, delivery.book_id):
             request = _delivered(library, request, delivery)
     return request
@@ -65,30 +43,22 @@ def uses_book(request: ReplayRequest, book_id: str) -> bool:
 
 
 def _delivered(library: Library, request: ReplayRequest, delivery: Delivery) -> ReplayRequest:
-    book_id, is_in_card = delivery.book_id, registry.format_named(delivery.kind[0]).holds_card
-    lorebook = engine_records(library).lorebook(library.lorebook(book_id), is_in_card=is_in_card)
+    book_id, records = delivery.book_id, engine_records(library)
+    lorebook = records.lorebook(library.lorebook(book_id), is_in_card=delivery.is_in_card)
     if delivery.without_unused:
         export = Export(lorebook, options=ExportOptions(without_unused=True))
         lorebook = prepare_unused(export, NoticeCollector()).lorebook or lorebook
-    cards, holder = list(request.cards), next((c for c in request.cards if c.book_id == book_id), None)
-    if holder and not is_in_card:
-        cards[cards.index(holder)] = replace(holder, book_id=None)
-    elif is_in_card and not holder:
-        cards[0] = holder = replace(cards[0], book_id=book_id)
+    cards = [replace(each, book_id=None) if each.book_id == book_id else each for each in request.cards]
+    at = next((at for at, each in enumerate(cards) if each.id == delivery.card_id), 0)
+    if delivery.is_in_card:
+        # A card from outside the chat decides how the book is written. The chat keeps its character.
+        file = records.record(card) if (card := library.find(Card, delivery.card_id)) else Card(values={})
+        cards[at] = replace(cards[at], book_id=book_id, version=file.version, carried=file.carried)
 
     def given(bound: BoundBook) -> BoundBook:
-        if holder and is_in_card:
-            return BoundBook(lorebook, Tier.CHARACTER, holder.id if len(cards) == 1 else bound.card_id)
+        if delivery.is_in_card:
+            return BoundBook(lorebook, Tier.CHARACTER, bound.card_id and cards[at].id)
         return replace(bound, lorebook=lorebook)
 
     books = tuple(given(each) if each.lorebook.book.id == book_id else each for each in request.books)
-    settings = {**request.profile.settings, **delivery.destination.replayed_with.get(delivery.kind, {})}
-    return replace(
-        request, books=books, cards=tuple(cards), profile=replace(request.profile, settings=settings)
-    )
-
-
-def suggested_hosts(library: Library) -> list[str]:
-    """Lists the hosts that books were exported for, and that the project does not name yet."""
-    exported = {each.destination.host for each in deliveries(library)}
-    return [name for name in HOSTS if name in exported and name not in published_hosts(library)]
+    return replace(request, books=books, cards=tuple(cards), profile=delivery.applied_to(request.profile))

@@ -26,11 +26,13 @@ from studio.workflows.files.sources import read_sources
 from studio.workflows.problems.fixes import fix
 from studio.workflows.samples.sample import sample_records
 from studio.workflows.simulate.simulation import request_for, resolve_setup, stored_setup
+from studio.workflows.travel.deliveries import Delivery
 from studio.workflows.travel.jobs import FindTravelFixes, Travel
-from studio.workflows.travel.requests import Delivery, other_requests, request_on
+from studio.workflows.travel.requests import other_requests, request_on
 from tests.support.world import chat_records, entry, write_card
 
 FILES = [(each, kind) for each in DESTINATIONS if each.host for kind in each.kinds]
+CHARX = ("charx", ".charx")
 LONG = "Stone and slate, and more of both than anyone could count. " * 40
 
 
@@ -164,7 +166,7 @@ def test_a_host_gets_what_it_would_import_from_the_real_export(destination, kind
     home = replace(home_of(library), roll=0.5)
     for bound in home.books:
         book_id, alone = bound.lorebook.book.id, replace(home, books=(bound,))
-        delivery = Delivery(book_id, destination, kind, without_unused)
+        delivery = Delivery(book_id, destination, kind, home.cards[0].id, without_unused)
         request = request_on(library, alone, destination.host, delivery)
         plan = plan_of(library, book_id, home.cards[0].id, kind, without_unused)
         ours, theirs = run_replay(request), run_replay(imported_from(destination.host, request, plan))
@@ -172,14 +174,19 @@ def test_a_host_gets_what_it_would_import_from_the_real_export(destination, kind
         assert len(turns) > 10 and list(map(ours.prompt, turns)) == list(map(theirs.prompt, turns))
 
 
-@pytest.mark.parametrize("kind", [("card-v2", ".json"), ("charx", ".charx"), ("risu", ".json")])
-def test_a_refused_card_is_reported_exactly_when_the_export_is_refused(worker, tmp_path, kind):
+@pytest.mark.parametrize(
+    ("version", "kind"), [(2, ("card-v2", ".json")), (2, CHARX), (3, CHARX), (2, ("risu", ".json"))]
+)
+def test_a_refused_card_is_reported_exactly_when_the_export_is_refused(worker, tmp_path, version, kind):
     source = write_card(tmp_path / "oda.json", "Oda", {"keys": ["bell"], "content": "It is bronze."})
+    source.write_text(
+        source.read_text().replace("card_v2", f"card_v{version}").replace("2.0", f"{version}.0")
+    )
     library = Library([*read_sources([source], ()).library.everything(), *chat_records("A bell.")])
     [card] = library.all(Card)
     library.apply_edit(Edit("", [replace(library.get(Chat, "day"), card_id=card.id)]))
     home, risuai = home_of(library), next(each for each in DESTINATIONS if each.host == "risuai")
-    others = tuple(other_requests(library, home, Delivery(card.book_id, risuai, kind)))
+    others = tuple(other_requests(library, home, Delivery(card.book_id, risuai, kind, card.id)))
     refusing = [each.host for each in worker.run(Travel(home, others)) if each.refusals]
     try:
         imported_from("risuai", home, plan_of(library, card.book_id, card.id, kind))

@@ -20,7 +20,7 @@ from studio.workflows.simulate.jobs import ExplainSides, ForgetSides
 from studio.workflows.travel.jobs import FindTravelFixes
 
 _ADVICE = {
-    Cause.BOOK: "No fix was found that leaves your own replay as it is.",
+    Cause.BOOK: "No fix was found that keeps the chat the same on your own host.",
     Cause.BUDGET: "Players set their own budget. Shorter texts help on every host.",
     Cause.DEPTH: "Players set their own scan depth.",
     Cause.CHANCE: "Each host rolls for itself, so there is nothing to fix.",
@@ -47,8 +47,8 @@ class DifferenceDetail(QWidget):
         ]
         self.advice = ElidedLabel(look="help")
         fix_row = frame(row(*self.fix_buttons, self.advice, STRETCH, margins=(0, 4, 0, 0)))
-        fix_row.setMinimumWidth(1)  # or a long key in a label would widen the window
-        fix_row.setFixedHeight(fix_row.sizeHint().height())
+        # A long key in a label must not widen the window, nor a button that comes or goes move the list.
+        fix_row.setMinimumSize(1, self.fontMetrics().height() * 2)
         self.reasons = Reasons(session, fix_row)
         self.setLayout(row(self.reasons))
         self.job = LatestJob(self, session, self._work, fail=self._offer, after=after, while_visible=self)

@@ -7,8 +7,7 @@ from studio.common.english import listed
 from studio.hosts.registry import HOSTS
 from studio.ui.core.session import Session
 from studio.ui.widgets.basics import STRETCH, check_box, label, link_button, row
-from studio.workflows.travel.published import publish_for, published_hosts
-from studio.workflows.travel.requests import suggested_hosts
+from studio.workflows.travel.published import publish_for, published_hosts, suggested_hosts
 
 _HINT = "Problems reports what breaks in each ticked host, and the tuner makes tests pass in all of them."
 

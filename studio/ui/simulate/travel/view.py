@@ -32,8 +32,9 @@ from studio.ui.widgets.empty_state import EmptyState, IconBadge
 from studio.ui.widgets.figures import Figure, figure_row, segments
 from studio.ui.widgets.menus import menu_text
 from studio.ui.widgets.sorted_table import Column, SortedTable
+from studio.workflows.travel.deliveries import Delivery
 from studio.workflows.travel.jobs import HostResult, Travel
-from studio.workflows.travel.requests import Delivery, other_requests
+from studio.workflows.travel.requests import other_requests
 
 _KINDS = ("Caused by the book", "Budget, depth or chance")
 
@@ -177,7 +178,7 @@ class TravelView(QWidget):
 
 def _show_figure(figure: Figure, result: HostResult) -> None:
     count = len(result.by_the_book)
-    value = counted(count, "entry differs", "entries differ") if count else "The book works alike"
+    value = counted(count, "entry differs", "entries differ") if count else "The book works the same"
     rest = len(result.differences) - count
     note = f"Budget, depth or chance: {counted(rest, 'entry')}" if rest else "No other difference"
     figure.say(HOSTS[result.host].label, "The card is refused" if result.refusals else value, note)
@@ -192,7 +193,7 @@ def _columns() -> list[Column[Difference]]:
         Column("Entry", lambda each: each.title, widest="A title of middling size"),
         Column("Host", lambda each: HOSTS[each.host].label, widest="SillyTavern"),
         Column(
-            "There it is",
+            "On that host",
             what,
             help="Missing: it fires in your replay, but not on that host. Extra: the reverse.",
             widest="MM Missing on 00 turns",
