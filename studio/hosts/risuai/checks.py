@@ -173,9 +173,8 @@ def card_faults(book: CheckedBook) -> Iterator[Problem]:
     lore = _lore(book)
     if lore.card_kind is None or lore.card.book_id != book.id:
         return
-    if (
-        lacks_extensions(lore.card) and lore.card.version == lore.card_kind.version
-    ):  # another version gets them
+    # An export to another version adds them.
+    if lacks_extensions(lore.card) and lore.card.version == lore.card_kind.version:
         message = f"RisuAI refuses the card {quoted(lore.card.name)}, because it has no “{EXTENSIONS}”."
         revision = Revision(lore.card.id, {EXTENSIONS: {}}, {EXTENSIONS: None})
         yield Problem(REFUSED, Subject(book.id, book.id), message, (Fix("Add them", (revision,)),))

@@ -1,13 +1,18 @@
+from dataclasses import replace
+
 import pytest
 
 from studio.lore import fields
+from studio.lore.card import Card
+from studio.lore.chat import Chat
 from studio.lore.profile import Profile
+from studio.project.edit import Edit
 from studio.project.records import Claim, Expectation
 from studio.ui.files.export_dialog import ExportDialog
 from studio.ui.files.forecasts import ForecastLine
 from studio.workflows.travel.published import published_hosts
 from studio.workflows.write.writing import set_field
-from tests.support.world import entry
+from tests.support.world import entry, write_card
 
 PROFILE = Profile(id="plain", tokenizer="estimate")
 LORE = [
@@ -148,3 +153,19 @@ def test_publish_asks_before_writing_only_when_something_new_differs(coast, tmp_
     coast.trigger("Does it travel?")
     coast.press_button("Tick RisuAI and Agnai, as in your exports", travel(coast))
     assert published_hosts(coast.library) == ["risuai", "agnai"]
+
+
+def test_a_refused_card_is_shown_with_its_fix(coast, tmp_path):
+    coast.drop(write_card(tmp_path / "ida.json", "Ida", {"keys": ["oda"], "content": "A miller."}))
+    coast.wait(lambda: coast.library.all(Card))
+    coast.settle().session.apply(
+        Edit("", [replace(coast.library.get(Chat, "day"), card_id=coast.library.all(Card)[0].id)])
+    )
+    coast.session.choose(chat_id="day")
+    coast.trigger("Does it travel?")
+    view = travel(coast)
+    assert [each.caption.text() for each in view.figures if each.value.text() == "The card is refused"] == [
+        "RisuAI"
+    ]
+    coast.press_button("Add them", view)
+    assert not any(each.refusals for each in travel(coast).results) and not view.refusals.count()

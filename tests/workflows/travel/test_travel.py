@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from studio.analysis.travel.differences import Cause
+from studio.analysis.travel.differences import Cause, fired_ids
 from studio.engine.scenario import Refused, ScenarioBook
 from studio.formats.codec import ExportOptions
 from studio.hosts.registry import HOSTS, run_replay
@@ -194,3 +194,21 @@ def test_a_refused_card_is_reported_exactly_when_the_export_is_refused(worker, t
         assert refusing == ["risuai"]
     else:
         assert refusing == [] and kind[0] != "card-v2"
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_any_host_can_be_home_and_each_listed_turn_really_differs(worker, host):
+    library = Library(sample_records())
+    home = home_of(library)
+    home = replace(home, profile=replace(home.profile, host=host))
+    others, here = tuple(other_requests(library, home)), run_replay(home)
+    for request, result in zip(others, worker.run(Travel(home, others)), strict=True):
+        there = run_replay(request)
+        differing = {
+            (entry_id, turn)
+            for turn, (one, other) in enumerate(zip(fired_ids(here), fired_ids(there), strict=True))
+            for entry_id in one ^ other
+        }
+        assert sorted(each.entry_id for each in result.differences) == sorted({each for each, _ in differing})
+        assert {(each.entry_id, turn) for each in result.differences for turn in each.turns} <= differing
+        assert result.by_the_book and all(each.sentence.endswith(".") for each in result.differences)

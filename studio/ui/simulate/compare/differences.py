@@ -200,12 +200,15 @@ class Reasons(QFrame):
 
     def show_case(self, entry_id: str, title: str, turn: int) -> None:
         if (turn, entry_id) != self._case:
-            for badge, sentence in zip(self._badges, self.sentences, strict=True):
-                badge.show_icon("circle-dashed", "faint")
-                sentence.setText("…")
+            self.clear_verdicts()
         self._case = turn, entry_id
         self.title.setText(f"{one_line(title)}, on turn {turn + 1:,}")
         self._edit.setVisible(self._session.library.find(Entry, entry_id) is not None)
+
+    def clear_verdicts(self) -> None:
+        for badge, sentence in zip(self._badges, self.sentences, strict=True):
+            badge.show_icon("circle-dashed", "faint")
+            sentence.setText("…")
 
     def show_reasons(self, explanations: Sequence[Explanation]) -> None:
         for badge, sentence, each in zip(self._badges, self.sentences, explanations, strict=True):

@@ -56,6 +56,8 @@ class DifferenceDetail(QWidget):
         self.job.hidden.connect(lambda: engine.background.post(ForgetSides()))
 
     def show_difference(self, difference: Difference, home: ReplayRequest, away: ReplayRequest) -> None:
+        if self._question and self._question.difference.host != difference.host:
+            self.reasons.clear_verdicts()
         self._question = FindTravelFixes(difference, home, away)
         self.reasons.show_case(difference.entry_id, difference.title, difference.turn)
         for name, request in zip(self.reasons.names, (home, away), strict=True):
