@@ -6,6 +6,8 @@ from studio.checks.lore import (
     basics,
     broad_keys,
     chance,
+    constants,
+    decorators,
     inside_words,
     key_syntax,
     macros,
@@ -27,6 +29,7 @@ MODULES = (
     key_syntax,
     secondary,
     macros,
+    decorators,
     broad_keys,
     inside_words,
     runaway,
@@ -34,6 +37,7 @@ MODULES = (
     overlaps,
     chance,
     orders,
+    constants,
 )
 
 

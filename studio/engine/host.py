@@ -86,8 +86,8 @@ class Host(Protocol):
 
     def replay(self, request: ReplayRequest, tokenizer: Tokenizer, runtime: Runtime) -> Replay: ...
 
-    def budget(self, request: ReplayRequest) -> int:
-        """Returns how many tokens of lore a turn may have, or 0 for no limit."""
+    def budget(self, request: ReplayRequest) -> int | None:
+        """Returns how many tokens of lore a turn may have, or None for no limit."""
 
     def try_script(
         self, script: JsonObject, text: str, request: ReplayRequest, runtime: Runtime

@@ -9,7 +9,8 @@ from studio.lore.book import Lorebook
 from studio.lore.card import Card
 from studio.lore.entry import Entry
 from studio.lore.features import Feature
-from studio.lore.fields import Logic
+from studio.lore.field import Field
+from studio.lore.fields import ORDER, Logic
 from studio.lore.record import JsonObject
 from studio.lore.tiers import Tier
 
@@ -53,6 +54,11 @@ class LoadedEntry:
     def label(self) -> str:
         """This is what an explanation calls the entry."""
         return shortened(self.entry.label)
+
+    @property
+    def precedence(self) -> tuple[Field[Any], float]:
+        """Returns the field that moves it in the budget, and its number there. A higher one goes first."""
+        return ORDER, float(self.entry.get(ORDER))
 
     def key_problems(self) -> tuple[str, ...]:
         """Returns a sentence on each regex that was set aside."""

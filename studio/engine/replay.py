@@ -201,6 +201,11 @@ class Replay(ABC):
         if not 0 <= index < len(self.summaries):
             raise StudioError(f"There is no turn {index + 1}: the replay has {len(self.summaries)}.")
 
+    def messages_searched(self, item: Any, index: int) -> int:
+        """Counts the newest messages in which a turn looks for an entry's keys."""
+        depth = self.lore_on(index).depth_for(item)
+        return int(min(max(depth, 0), self.generations[index].message_count))
+
     def _summary(self, generation: Generation, counted: Iterable[LoadedEntry], **rest: Any) -> TurnSummary:
         by_tier: dict[Tier, int] = {}
         for item in counted:

@@ -71,10 +71,15 @@ class TurnSummary:
     overflowed: bool
     fired: int
     cut: int
-    # Constant entries in a cached prefix. They are outside `tokens` and `budget`, where 0 is no limit.
+    is_limited: bool = True  # if not, the budget is 0
+    # Constant entries in a cached prefix. They are outside `tokens` and `budget`.
     prefix_tokens: int = 0
     kind: str = "normal"  # of generation; several turns can follow the same message
     speaker: str = ""
+
+    @property
+    def limit(self) -> int | None:
+        return self.budget if self.is_limited else None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

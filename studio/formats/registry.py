@@ -36,6 +36,7 @@ from studio.formats.codec import (
     UnsupportedContent,
 )
 from studio.formats.containers import as_json, unwrap
+from studio.formats.foreign_rules import translate_rules
 from studio.formats.io.files import errors_named, file_bytes
 from studio.formats.notes import document as notes_document
 from studio.formats.notes import folder as notes_folder
@@ -135,6 +136,7 @@ def render(format_name: str, export: Export) -> Rendered:
         raise StudioError(
             f"{target.label} cannot be a PNG. End the name in {target.endings[0]}, or choose a card."
         )
+    export = translate_rules(export, target, notices)
     export = prepare_notes(prepare_unused(export, notices), target, notices)
     written = write(export, notices)
     for other in _CODECS:

@@ -30,3 +30,5 @@ class Feature(Flag):
     IGNORING_BUDGET = auto()
     CARD_SOURCES = auto()  # an entry can have the card or the persona scanned
     BOOK_SETTINGS = auto()  # it follows a book's own depth, budget and recursion
+    PRIORITY = auto()  # an entry can have one for the budget, apart from its order
+    DECORATORS = auto()  # it follows those that say what a field does

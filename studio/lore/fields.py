@@ -283,3 +283,9 @@ FIELD_BY_NAME = {field.name: field for field in ENTRY_FIELDS}
 
 # Books have it too. It is no rule and no host knows it, so it is not among ENTRY_FIELDS.
 NOTES: Field[str] = Field("notes", Kind.TEXT, "Notes", "Only for you. Exported only if you ask.", "", "", "")
+# Nor is this: SillyTavern has no such field, so a file gets it only from an entry that has one.
+PRIORITY: Field[float | None] = Field(
+    "priority", Kind.OPTIONAL_NUMBER, "Budget priority",
+    "In Agnai, a higher number gets the budget first, whatever the order.",
+    None, None, "", section=PLACEMENT, limits=ORDER.limits, none_label="Same as the order",
+)  # fmt: skip

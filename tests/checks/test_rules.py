@@ -212,6 +212,13 @@ WIDER_FAULTS = [
     ("constants-fill-budget", [Profile(budget=200), *stalls(9, constant=True)]),
     ("equal-orders", [Profile(budget=200), *stalls(20), entry("Law", 9, order=101)]),
     ("equal-orders", [Profile(budget=200), *stalls(20), *chat_records("See stall7.")]),
+    *(
+        ("equal-orders", [Profile(host=host, budget=200), *stalls(20)])
+        for host in ("risuai", "agnai", "terva")
+    ),
+    ("constants-fill-budget", [Profile(host="risuai", budget=200), *stalls(12, constant=True)]),
+    ("constants-fill-budget", [Profile(host="agnai", budget=200), *stalls(12, constant=True, keys=["*"])]),
+    ("unread-decorators", [entry("Sluice", 9, content="@@depth 0\n@@probability 50\n@@activate\nIt leaks.")]),
     ("outlet-without-name", stalls(2, position=7)),
     ("terva-error", [entry("Sluice", 9, disabled=True, terva_error="no keys")]),
     ("risuai-regex", in_risuai({"keys": ["/\\b(gate|lock)s?\\b/i"]})),

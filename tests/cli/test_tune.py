@@ -99,3 +99,35 @@ def test_tunes_keys_and_the_budget_for_agnai(tune, cli, tmp_path):
         "simulate", "tuned.json", "--chat", "chat.jsonl", "--tokenizer", "estimate", "--json", *options
     )
     assert replayed.json["turns"][0]["fired"] == ["tuned.0"]
+
+
+def test_in_agnai_an_entry_is_moved_by_its_own_priority(tune, tmp_path):
+    rows = [
+        {
+            "entry": "It burns oil all night. " * 4,
+            "keywords": ["lighthouse"],
+            "priority": priority,
+            "weight": 50,
+        }
+        for priority in (1, 2)
+    ]
+    (tmp_path / "realm.json").write_text(json.dumps({"kind": "memory", "name": "realm", "entries": rows}))
+    result = tune(WISH | {"entry": "realm.0"}, more=["--host", "agnai", "--budget", "35"])
+    assert (result.code, result.json["met"]) == (0, 1)
+    tuned = json.loads((tmp_path / "tuned.json").read_bytes())["entries"]
+    assert tuned == [rows[0] | {"priority": 3}, rows[1]]
+
+
+def test_in_risuai_a_key_is_reached_that_a_short_chat_hides(tune, tmp_path):
+    said = [("Guide", "Hello."), ("Sam", "A reef?"), ("Guide", "Yes."), ("Sam", "Oh.")]
+    put(
+        tmp_path,
+        {
+            "chat.jsonl": "\n".join(
+                map(json.dumps, [{"user_name": "Sam"}, *(message(*each) for each in said)])
+            )
+        },
+    )
+    result = tune({"messages": 4, "entry": "realm.9", "fires": True}, more=["--host", "risuai"])
+    change = {"entry": "realm.9", "field": "scan_depth", "from": None, "to": 6}
+    assert (result.code, result.json["proposals"][0]["changes"]) == (0, [change])

@@ -10,6 +10,7 @@ from studio.formats.apps.agnai_keys import as_regex, as_wildcard
 from studio.formats.codec import Export
 from studio.hosts.registry import run_replay
 from studio.lore import fields
+from tests.formats.making import card, card_entry, written
 from tests.hosts.building import answer_of, request_of
 from tests.support.terva_folders import card_with
 
@@ -71,3 +72,29 @@ def test_a_cards_priority_follows_the_order_unless_it_is_its_own():
     rows = ({"keys": ["x"], "insertion_order": 5} | more for more in ({}, {"priority": 5}, {"priority": 9}))
     card, _ = export(read(card_with(*rows)), "agnai-card", order=7)
     assert [each["priority"] for each in card["data"]["character_book"]["entries"]] == [7, 7, 9]
+
+
+@pytest.mark.parametrize(("extensions", "key"), [({"agnai": {}}, r"/\blamp\w*\b/i"), ({}, "lamp*")])
+def test_wildcards_become_regexes_only_from_a_card_that_agnai_made(extensions, key):
+    document = card(card_entry(keys=["lamp*"]))
+    document["data"]["extensions"] = extensions
+    contents = read(document)
+    assert written(contents, "world-info")["entries"].popitem()[1]["key"] == [key]
+    assert written(contents, "agnai")["entries"][0]["keywords"] == ["lamp*"]
+    assert written(contents, contents.format) == document
+
+
+@pytest.mark.parametrize(("new", "priority"), [(20, 20), (None, 5)])
+@pytest.mark.parametrize("to", ["agnai", "agnai-card", "card-v2", "world-info"])
+@pytest.mark.parametrize(
+    "document",
+    [
+        card(card_entry(insertion_order=5, priority=9)),
+        {"kind": "memory", "entries": [{"entry": "Stop.", "keywords": ["x"], "priority": 9, "weight": 5}]},
+    ],
+)
+def test_a_priority_is_read_and_a_new_one_goes_into_every_format(document, to, new, priority):
+    contents = read(document)
+    assert contents.lorebooks[0].entries[0].get(fields.PRIORITY) == 9
+    (row,) = written(read(export(contents, to, priority=new)[0]), "agnai")["entries"]
+    assert (row["priority"], row["weight"]) == (priority, 5)

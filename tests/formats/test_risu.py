@@ -168,3 +168,35 @@ def test_each_kind_of_chat_export_opens(ending, text):
 def test_an_export_without_a_chat_is_refused():
     with pytest.raises(StudioError, match="holds no chat"):
         read({"type": "risuChat", "data": None})
+
+
+def decorated_card(content, **more):
+    return card(card_entry(content=content, secondary_keys=[], extensions={}) | more)
+
+
+def first_entry(document):
+    return document["data"]["character_book"]["entries"][0]
+
+
+@pytest.mark.parametrize(("lines", "rules"), TRANSLATIONS)
+def test_a_cards_decorators_are_fields_in_world_info_and_the_card_goes_back_unchanged(lines, rules):
+    document = decorated_card(f"{lines}Text")
+    contents = read(document)
+    entry = written(contents, "world-info")["entries"]["0"]
+    assert entry == entry | rules | {"content": "Text"}
+    assert written(contents, contents.format) == document
+
+
+def test_another_kind_of_card_gets_the_fields_and_keeps_the_lines_that_risuai_needs():
+    contents = read(decorated_card("@@probability 30\n@@end\n@@scan_depth 2\n@@activate\nText"))
+    entry = first_entry(written(contents, "card-v2" if contents.format == "card-v3" else "card-v3"))
+    assert entry["content"] == "@@scan_depth 2\n@@activate\nText"
+    rules = {"probability": 30, "useProbability": True, "position": 4, "depth": 0, "scan_depth": 2}
+    assert entry["extensions"] == entry["extensions"] | rules
+    assert first_entry(written(contents, "agnai-card"))["content"] == "@@activate\nText"
+
+
+def test_a_decorator_does_not_replace_a_field_that_risuai_follows_as_well():
+    contents = read(decorated_card("@@exclude_keys a\nText", selective=True, secondary_keys=["b"]))
+    entry = written(contents, "world-info")["entries"]["0"]
+    assert (entry["content"], entry["keysecondary"]) == ("@@exclude_keys a\nText", ["b"])

@@ -15,6 +15,7 @@ from studio.lore.field import Kind
 from tests.formats.generated import JUNK, any_book, any_value, essence, through
 from tests.formats.making import BOOK_FORMATS, card, edited, read, rules, spelled, written
 
+FIELDS = fields.FIELD_BY_NAME | {fields.PRIORITY.name: fields.PRIORITY}
 TYPES = {
     Kind.LINE: (str,), Kind.TEXT: (str,), Kind.KEYS: (list,), Kind.SWITCH: (bool,), Kind.OVERRIDE: (bool,),
     Kind.NUMBER: (int, float), Kind.OPTIONAL_NUMBER: (int, float), Kind.LEVEL: (int, float, bool),
@@ -62,7 +63,7 @@ def test_any_mess_gives_clean_values_that_its_export_gives_again(seed):
         lorebook = contents.lorebooks[0]
         for entry in lorebook.entries:
             for name, value in entry.values.items():
-                assert value is None or type(value) in TYPES[fields.FIELD_BY_NAME[name].kind]
+                assert value is None or type(value) in TYPES[FIELDS[name].kind]
         if all(notice.kind != "repair" for notice in contents.notices):
             assert spelled(written(contents)) == spelled(document)
         field = chance.choice(fields.ENTRY_FIELDS)

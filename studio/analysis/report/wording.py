@@ -67,7 +67,7 @@ def budget_headline(report: Report) -> Headline:
         return Headline(SMALLEST_BUDGET, "Any", "No entry uses the budget")
     if smallest > report.profile.context:
         note = f"More than the whole prompt, {report.profile.context:,}"
-    elif not (present or report.overflows):
+    elif not any(turn.is_limited for turn in report.turns):
         note = "The budget now is unlimited"
     elif smallest == present:
         note = "That is the budget now"

@@ -118,7 +118,7 @@ def _ahead(scene: Scene) -> Iterator[Move]:
     orders = orders or [max(map(_order, scene.others), default=own)]
     for step, order in enumerate(dict.fromkeys((orders[0], median_low(orders), orders[-1]))):
         if order >= own:
-            reason = "Other entries use up the budget first. A higher order puts it ahead of them."
+            reason = "Other entries use up the budget first. A higher number puts it ahead of them."
             yield _ordering(scene, MEDIUM + step / 10, order + 1, reason)
     title, reason = f"Let {scene.name} ignore the budget", "Other entries use up the budget first."
     yield scene.move(BY_HAND, title, reason, (fields.IGNORE_BUDGET, True))
@@ -127,9 +127,10 @@ def _ahead(scene: Scene) -> Iterator[Move]:
 def _behind(scene: Scene, cost: float) -> Iterator[Move]:
     yield from _usual_order(scene, is_low=False)
     played = scene.trial.on(scene.case)
-    cut = [float(scene.trial.entry(each).get(fields.ORDER)) for each in played.cut_on(scene.turn)]
+    rows = (scene.replay.row_of(each) or 0 for each in played.cut_on(scene.turn))
+    cut = [_order(scene.lore.by_row[row]) for row in rows]
     if cut and min(cut) <= _order(scene.item):
-        reason = "It takes budget that other entries need. An entry with a lower order goes last."
+        reason = "It takes budget that other entries need. An entry with a lower number goes last."
         yield _ordering(scene, cost, min(cut) - 1, reason)
 
 
@@ -138,7 +139,7 @@ def _usual_order(scene: Scene, *, is_low: bool) -> Iterator[Move]:
     own, entries = _order(scene.item), scene.chats.book_of(scene.item)
     orders = [order for entry_id, order in entries if entry_id != scene.entry.id]
     as_far = sum(order <= own if is_low else order >= own for order in orders)
-    if not orders or as_far > _OUTLIERS * len(orders):
+    if not orders or scene.item.precedence[0] is not fields.ORDER or as_far > _OUTLIERS * len(orders):
         return
     at = next(at for at, (entry_id, _) in enumerate(entries) if entry_id == scene.entry.id)
     beside, [(usual, count)] = orders[max(at - 1, 0) : at + 1], Counter(orders).most_common(1)
@@ -158,12 +159,13 @@ def _usual_order(scene: Scene, *, is_low: bool) -> Iterator[Move]:
 
 
 def _ordering(scene: Scene, cost: float, order: float, reason: str) -> Move:
-    title = f"Set the order of {scene.name} to {figure(order)}"
-    return scene.move(cost, title, reason, (fields.ORDER, int(order) if order % 1 == 0 else order))
+    field = scene.item.precedence[0]
+    title = f"Set the {field.label.lower()} of {scene.name} to {figure(order)}"
+    return scene.move(cost, title, reason, (field, int(order) if order % 1 == 0 else order))
 
 
 def _order(item: LoadedEntry) -> float:
-    return float(item.entry.get(fields.ORDER))
+    return float(item.precedence[1])
 
 
 def _unblocking(scene: Scene) -> Iterator[Move]:
@@ -209,10 +211,15 @@ def _deeper(scene: Scene) -> Iterator[Move]:
         cost = SMALL if own > 0 else REPAIR - 0.1
         yield scene.move(cost, f"Give {scene.name} the usual scan depth", reason, (fields.SCAN_DEPTH, None))
     for age, text in enumerate(scene.said(_FURTHEST), 1):
-        if age > depth > 0 and (match := next(scene.matches(scene.item.keys, [text]), None)):
+        is_unread = depth > 0 and age > scene.reach
+        if is_unread and (match := next(scene.matches(scene.item.keys, [text]), None)):
             reason = f"{quoted(match[0].text)} was said {counted(age, 'message')} before this turn."
-            title = f"Set the scan depth of {scene.name} to {age}"
-            yield scene.move(MEDIUM + age / 10, title, reason, (fields.SCAN_DEPTH, age))
+            if age <= depth:
+                reason += " In a chat that is shorter than the scan depth, only some messages are searched."
+            # Where a short chat is searched only in part, a smaller depth can reach it too.
+            for step, new in enumerate(dict.fromkeys((int(depth) + age - scene.reach, age))):
+                title = f"Set the scan depth of {scene.name} to {new}"
+                yield scene.move(MEDIUM + (age + step) / 10, title, reason, (fields.SCAN_DEPTH, new))
             return
 
 

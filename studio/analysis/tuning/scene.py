@@ -66,10 +66,14 @@ class Scene:
     def move(self, cost: float, title: str, reason: str, *changes: tuple[Field[Any], object]) -> Move:
         return Move(cost, title, reason, {self.entry.id: {field.name: value for field, value in changes}})
 
-    def said(self, depth: float | None = None) -> list[str]:
-        """Returns the messages that are searched for it, the newest first."""
-        depth = self.lore.depth_for(self.item) if depth is None else depth
-        start = max(self.count - int(min(depth, self.count)), 0) if depth > 0 else self.count
+    @cached_property
+    def reach(self) -> int:
+        """Counts the newest messages that are searched for it."""
+        return self.replay.messages_searched(self.item, self.turn)
+
+    def said(self, depth: int | None = None) -> list[str]:
+        """Returns the messages that are searched for it, or so many, the newest first."""
+        start = max(self.count - (self.reach if depth is None else depth), 0)
         return [each.text for each in self.chats.messages[self.case][start : self.count]][::-1]
 
     @cached_property

@@ -19,7 +19,7 @@ def why_not(search: Search, trial: Trial, placed: Placed) -> str:
     if placed.wish.tokens is not None:
         return f"The turn takes {counted(summary.tokens, 'token')}, and no small change saves enough."
     verdict = scene.replay.describe(scene.row, placed.turn, Detail.SENTENCE)
-    if placed.wish.fires and 0 < summary.budget <= verdict.tokens:
+    if placed.wish.fires and summary.is_limited and summary.budget <= verdict.tokens:
         return (
             f"Its text takes {counted(verdict.tokens, 'token')}, and the whole budget is {summary.budget:,}."
         )

@@ -17,14 +17,19 @@ _LEVELS = 5  # few, so that the book keeps its place among other books
 
 def tied_entries(book: CheckedBook) -> list[CheckedEntry]:
     """Returns those with the book's usual order, if nearly all have it."""
-    orders = Counter(item.entry.get(fields.ORDER) for item in book.items)
+    by_order = [
+        item for item in book.items if item.loaded.precedence == (fields.ORDER, item.entry.get(fields.ORDER))
+    ]
+    orders = Counter(item.entry.get(fields.ORDER) for item in by_order)
     for order, count in orders.most_common(1):
         if count >= max(_FEWEST, _NEARLY_ALL * len(book.items)):
-            return [item for item in book.items if item.entry.get(fields.ORDER) == order]
+            return [item for item in by_order if item.entry.get(fields.ORDER) == order]
     return []
 
 
-def equal_orders(book: CheckedBook, tied: list[CheckedEntry], budget: int) -> Problem:
+def equal_orders(
+    book: CheckedBook, tied: list[CheckedEntry], budget: int, decider: str = "their place in the file"
+) -> Problem:
     order, total = tied[0].entry.get(fields.ORDER), len(book.items)
     fact = (
         f"All {total:,} entries have the order {figure(order)}."
@@ -33,7 +38,7 @@ def equal_orders(book: CheckedBook, tied: list[CheckedEntry], budget: int) -> Pr
     )
     message = (
         f"{fact} When the budget of {budget:,} is full,"
-        " their place in the file decides which are cut, not how much they matter."
+        f" {decider} decides which are cut, not how much they matter."
     )
     fixes = [_ranked(book, tied, "Rank short entries higher", lambda _: 0)]
     if book.evidence:

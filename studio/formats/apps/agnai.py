@@ -8,7 +8,8 @@ from studio.formats.apps.app import App, AppFile, Stated, first_of, has_row, is_
 from studio.formats.apps.reader import read_listing
 from studio.formats.apps.unsupported import note_unsupported
 from studio.formats.apps.writer import write_listing
-from studio.formats.books.cleaning import as_switch, as_texts
+from studio.formats.books.cleaning import as_switch, as_texts, is_number
+from studio.formats.books.entry_layout import PRIORITY, own_priority, priority_of
 from studio.formats.books.writer import lone_book, written_name
 from studio.formats.codec import Codec, Export, Format, NoticeCollector, OpenedFile
 from studio.formats.io.json_text import dump_json
@@ -39,7 +40,7 @@ _BOOK_KEYS = {
     "token_budget": "tokenBudget",
     "recursive_scanning": "recursiveScanning",
 }
-FEATURES = Feature.WILDCARDS | Feature.BLANK_KEYS | Feature.MACROS | Feature.ASCII_WORDS
+FEATURES = Feature.WILDCARDS | Feature.BLANK_KEYS | Feature.MACROS | Feature.ASCII_WORDS | Feature.PRIORITY
 
 
 def _read_row(row: JsonObject) -> Stated:
@@ -84,6 +85,13 @@ def _spell(values: JsonObject, kept: JsonObject) -> dict[str, Any]:
     return row
 
 
+def with_priority(row: dict[str, Any], values: JsonObject, as_read: float | None) -> dict[str, Any]:
+    """A row keeps an odd or missing priority until the entry is given one."""
+    if (priority := priority_of(values, as_read)) is None and not is_number(row.get(PRIORITY)):
+        return row
+    return row | {PRIORITY: fields.ORDER.read(values) if priority is None else priority}
+
+
 def _remarks(row: JsonObject) -> Iterator[str]:
     for key in filter(WILDCARD.search, as_texts(row.get("keywords") or [])):
         if as_regex(key) == key:
@@ -119,6 +127,7 @@ def note_wildcards(lorebook: Lorebook, notices: NoticeCollector) -> None:
 
 APP = App(
     FORMAT, "Agnai", _read_row, _remarks, write_row=_spell, twins=_TWINS, book_keys=_BOOK_KEYS,
+    finish_row=lambda row, entry: with_priority(row, entry.values, own_priority(entry.carried)),
     features=FEATURES,
 )  # fmt: skip
 

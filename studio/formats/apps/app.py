@@ -12,7 +12,7 @@ from studio.formats.books.cleaning import clean
 from studio.formats.codec import Format, FormatError
 from studio.formats.io.json_text import digest
 from studio.lore import fields
-from studio.lore.entry import new_entry_values
+from studio.lore.entry import Entry, new_entry_values
 from studio.lore.features import Feature
 from studio.lore.field import Field
 from studio.lore.record import JsonObject
@@ -66,6 +66,8 @@ class App:
     spent: Collection[str] = ()  # without `spell`: the keys that our fields say all of
     twins: Mapping[str, str] = field(default_factory=dict)  # a key, and the one it may be a copy of
     book_keys: Mapping[str, str] = field(default_factory=dict)  # our spelling, and theirs
+    # Puts into a written row what is not among the fields that every format has.
+    finish_row: Callable[[dict[str, Any], Entry], dict[str, Any]] = lambda row, entry: row
     # An export names each rule that needs another. Its `own` notices may say that one is had only in part.
     features: Feature = Feature.ALWAYS_ON | Feature.SECONDARY_KEYS | Feature.CHANCE
 

@@ -40,6 +40,7 @@ _NEW_FOLDER = {
     "alwaysActive": False, "selective": False,
 }  # fmt: skip
 HEAD = "decorators"  # in a row that is taken apart, and so in what is kept of one
+DEPTH_REMARK = "RisuAI counts @@depth from the oldest message. Other hosts count that depth from the newest."
 _SETTINGS, _CASE = "extentions", "risu_case_sensitive"  # spelled so
 
 
@@ -114,7 +115,7 @@ def _remarks(row: JsonObject) -> Iterator[str]:
     if text_of(stated[fields.CONTENT]).lstrip().startswith("@@"):
         yield "Decorators (@@ lines) that no field can hold stay in the text. Other hosts follow few of them."
     if stated.get(fields.DEPTH) and rules.place == DEPTH:
-        yield "RisuAI counts @@depth from the oldest message. Other hosts count that depth from the newest."
+        yield DEPTH_REMARK
 
 
 def _app_folder(row: JsonObject) -> AppFolder:

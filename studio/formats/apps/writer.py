@@ -24,6 +24,7 @@ from studio.formats.apps.app import (
     tree_digest,
 )
 from studio.formats.books.dialects import EXTENSIONS, UID, WORLD_INFO
+from studio.formats.books.entry_layout import PRIORITY
 from studio.formats.books.entry_writer import Target, write_entry
 from studio.formats.books.extension import ours_in, set_ours
 from studio.formats.books.folders import write_marks
@@ -157,12 +158,11 @@ def _row(app: App, entry: Entry, marks: JsonObject) -> dict[str, Any]:
     values = {each.name: entry.get(each) for each in EXTRA_FIELDS}
     if marks.get("enabled"):
         values[fields.DISABLED.name] = True
-    row = spelled_row(app, values, _kept_of(app, entry), stable_uuid(entry.id))
+    row = app.finish_row(spelled_row(app, values, _kept_of(app, entry), stable_uuid(entry.id)), entry)
     seen = app.values_of(row)
     rules = {name: value for name, value in values.items() if value != seen.get(name)}
-    unknown = _unknown_fields(
-        app, write_entry(entry, {}, {}, 0, _AS_WORLD_INFO, NoticeCollector()), _OWN_KEYS
-    )
+    known = _OWN_KEYS | ({PRIORITY} & row.keys())
+    unknown = _unknown_fields(app, write_entry(entry, {}, {}, 0, _AS_WORLD_INFO, NoticeCollector()), known)
     set_ours(
         row, {**marks, **{key: part for key, part in ((RULES, rules), (UNKNOWN_FIELDS, unknown)) if part}}
     )

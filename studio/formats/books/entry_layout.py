@@ -12,9 +12,9 @@ from collections.abc import Callable
 from typing import Any
 
 from studio.formats.books.cleaning import is_number
-from studio.formats.books.dialects import ABSENT, EXTENSIONS, Dialect, Slot
+from studio.formats.books.dialects import ABSENT, CARD, EXTENSIONS, LOOSE_BOOK, Dialect, Slot
 from studio.formats.books.extension import OURS
-from studio.formats.io.json_text import same
+from studio.formats.io.json_text import object_at, same
 from studio.lore import fields
 from studio.lore.record import JsonObject
 
@@ -59,10 +59,24 @@ def remember(entry: JsonObject, dialect: Dialect, values: JsonObject) -> dict[st
     return layout
 
 
+def is_from_card(layout: JsonObject) -> bool:
+    """A card's book in a file of its own counts too."""
+    return layout.get("dialect") in (CARD.name, LOOSE_BOOK.name)
+
+
 def own_priority(layout: JsonObject) -> float | None:
     """Returns the priority that the entry's file gave it apart from its order."""
-    priority = layout["kept"].get(PRIORITY) if "kept" in layout else None
-    return priority if is_number(priority) and _PRIORITY_IS_ORDER not in layout else None
+    if _PRIORITY_IS_ORDER in layout:
+        return None
+    in_memory_book = object_at(object_at(layout.get("ours"), "agnai"), "kept")
+    found = (holder.get(PRIORITY) for holder in (object_at(layout, "kept"), in_memory_book))
+    return next(filter(is_number, found), None)
+
+
+def priority_of(values: JsonObject, as_read: float | None) -> float | None:
+    """Returns the entry's own priority. In a project of format 5, only its layout has the file's."""
+    priority: float | None = values.get(fields.PRIORITY.name, as_read)
+    return priority
 
 
 def rebuild(layout: JsonObject, dialect: Dialect, values: JsonObject) -> dict[str, Any]:

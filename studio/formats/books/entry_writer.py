@@ -6,7 +6,7 @@ from typing import Any
 
 from studio.formats.books.cleaning import is_number
 from studio.formats.books.dialects import CARD, DIALECTS, DISPLAY_INDEX, EXTENSIONS, UID, WORLD_INFO, Dialect
-from studio.formats.books.entry_layout import put, rebuild
+from studio.formats.books.entry_layout import PRIORITY, own_priority, priority_of, put, rebuild
 from studio.formats.books.entry_reader import FILTER_UNREAD, filters_anyone
 from studio.formats.books.extension import OURS, exchange_unknown_fields, set_ours
 from studio.formats.codec import NoticeCollector
@@ -49,6 +49,8 @@ def write_entry(
         written = rebuild(entry.carried, dialect, values)
     else:
         written = _convert(entry, values, ours, origin, target)
+    if (priority := priority_of(values, as_read := own_priority(entry.carried))) != as_read:
+        written[PRIORITY] = fields.ORDER.read(values) if priority is None else priority
     set_ours(written, ours)
     return written
 

@@ -7,6 +7,7 @@ from typing import Any
 from studio.common.errors import NoticeKind
 from studio.formats.books.cleaning import is_number
 from studio.formats.books.dialects import CARD, DISPLAY_INDEX, LOOSE_BOOK, UID, WORLD_INFO, dialect_of
+from studio.formats.books.entry_layout import own_priority
 from studio.formats.books.entry_reader import EntryReading
 from studio.formats.books.entry_writer import Target
 from studio.formats.books.extension import ours_in
@@ -15,6 +16,7 @@ from studio.formats.books.numbering import settle_ids
 from studio.formats.codec import FormatError, NoticeCollector, OpenedFile
 from studio.formats.io.files import MAX_ENTRIES
 from studio.formats.io.json_text import Repeating
+from studio.lore import fields
 from studio.lore.book import Book, Lorebook
 from studio.lore.contents import Contents
 from studio.lore.entry import Entry
@@ -66,12 +68,15 @@ def read_book(
     for place, index in enumerate(shown):
         reading = readings[index]
         own_marks = {key: reading.ours.pop(key) for key in MARKS if key in reading.ours}
+        kept = _carried(reading, index, origin, has_id=had_ids[index] or keys is not None)
+        if (priority := own_priority(kept)) is not None:
+            reading.values[fields.PRIORITY.name] = priority
         entry = Entry(
             book_id=book.id,
             place=place,
             uid=reading.values[UID.name],
             file_key=file_keys[index],
-            carried=_carried(reading, index, origin, has_id=had_ids[index] or keys is not None),
+            carried=kept,
             values={key: value for key, value in reading.values.items() if key not in _NOT_VALUES},
         )
         for kind, text in reading.remarks:

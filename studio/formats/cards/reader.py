@@ -14,6 +14,8 @@ from studio.lore.card import Card, Picture
 from studio.lore.contents import Contents
 from studio.lore.record import JsonObject
 
+MADE_BY_AGNAI = "made_by_agnai"  # in a book's `carried`: “*” and “?” in its keys are wildcards
+
 
 def card_target(version: int) -> Target:
     return Target(f"card-v{version}", CARD, is_v3=version == 3)
@@ -116,7 +118,10 @@ def _read_book(data: JsonObject, card_name: str, version: int, notices: NoticeCo
         notices.info("SillyTavern does not read a book from a V1 card; export the card as V2 or V3.")
     name = raw.get("name")
     has_name = isinstance(name, str) and name.strip()
-    return read_book(raw, str(name) if has_name else f"{card_name}'s lore", card_target(version), notices)
+    maker = {MADE_BY_AGNAI: True} if "agnai" in object_at(data, EXTENSIONS) else {}
+    return read_book(
+        raw, str(name) if has_name else f"{card_name}'s lore", card_target(version), notices, **maker
+    )
 
 
 def _read_envelope(

@@ -18,6 +18,7 @@ from studio.lore.record import JsonObject
 # In a card's `carried`. A book that goes back as it came gets no lines, and these tell whether it does.
 BOOK_DIGEST, VALUES_DIGEST = "book_digest", "values_digest"
 FROM_ARCHIVE = "from_archive"  # the card came as a CHARX
+_RULES = {*fields.FIELD_BY_NAME, fields.PRIORITY.name}
 
 
 def digests(written: Any, lorebook: Lorebook) -> dict[str, str]:
@@ -32,7 +33,7 @@ def digests(written: Any, lorebook: Lorebook) -> dict[str, str]:
 
 def values_digest(entries: Iterable[Entry]) -> str:
     rules = {
-        str(entry.uid): {name: value for name, value in entry.values.items() if name in fields.FIELD_BY_NAME}
+        str(entry.uid): {name: value for name, value in entry.values.items() if name in _RULES}
         for entry in entries
     }
     return digest(rules)

@@ -14,6 +14,7 @@ from studio.lore.keys import looks_like_regex
 FEATURES = (
     Feature.ALWAYS_ON | Feature.SECONDARY_KEYS | Feature.CHANCE | Feature.DELAY | Feature.MACROS
     | Feature.RECURSION_SWITCHES | Feature.OWN_WHOLE_WORDS | Feature.OWN_DEPTH | Feature.POSITIONS
+    | Feature.DECORATORS
 )  # fmt: skip
 _PLACES = (Position.BEFORE_CHARACTER, Position.AFTER_CHARACTER, Position.AT_DEPTH, None)
 

@@ -3,15 +3,20 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import accumulate
+from typing import cast
 
 from studio.checks.lore.basics import OVERSIZED
+from studio.checks.lore.constants import Meter, constants_over_budget
 from studio.checks.lore.key_syntax import WORD_RULE_MISS
+from studio.checks.lore.orders import equal_orders, tied_entries
 from studio.checks.problem import Fix, Problem, Rule, Scope, Severity, check
-from studio.checks.reading import CheckedBook, CheckedEntry
+from studio.checks.reading import CheckContext, CheckedBook, CheckedEntry
 from studio.checks.remedies import always_on, raise_budget, remove_keys, replace_keys, shorten
 from studio.common.english import counted, listed, quoted
 from studio.formats.apps.agnai import FEATURES
 from studio.formats.apps.agnai_keys import Fault, fault_of
+from studio.formats.apps.agnai_rows import given_text
 from studio.formats.apps.unsupported import lacks
 from studio.hosts.agnai.key_faults import fault_sentence, working_part
 from studio.hosts.agnai.loaded_lore import AgnaiLore, ScanEntry
@@ -80,7 +85,7 @@ def _ignored(entry: Entry) -> list[str]:
         values[fields.POSITION.name] = int(Position.BEFORE_CHARACTER)
     if entry.get(fields.CONSTANT):
         values[fields.SELECTIVE.name] = False
-    has_decorators = entry.get(fields.CONTENT).startswith("@@")
+    has_decorators = given_text(entry).startswith("@@")
     return lacks(FEATURES, replace(entry, values=values)) + ["leaves decorators in the text"] * has_decorators
 
 
@@ -119,3 +124,29 @@ def oversized(book: CheckedBook) -> Iterator[Problem]:
                 item.switch_off(),
             ]
             yield item.problem(OVERSIZED, message, fixes, "never fits", never_fires=True)
+
+
+class _Meter(Meter):
+    outcome = "On every turn something is cut, and no entry after them fits."
+
+    def budget(self, book: CheckedBook) -> int:
+        return cast(AgnaiLore, book.lore).budget
+
+    def cost(self, item: CheckedEntry) -> int:
+        return cast(AgnaiLore, item.book.lore).cost(cast(ScanEntry, item.loaded))
+
+
+@check(Scope.ALL_BOOKS)
+def constants_fill_budget(context: CheckContext) -> Iterator[Problem]:
+    return constants_over_budget(context, _Meter())
+
+
+@check(Scope.BOOK)
+def orders(book: CheckedBook) -> Iterator[Problem]:
+    """Order decides nothing while the whole book fits."""
+    meter = _Meter()
+    budget = meter.budget(book)
+    if (tied := tied_entries(book)) and any(
+        total >= budget for total in accumulate(map(meter.cost, book.items))
+    ):
+        yield equal_orders(book, tied, budget, "the newest mention")

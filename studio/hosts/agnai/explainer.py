@@ -146,8 +146,5 @@ class Explainer:
 
 def _entry_notes(item: ScanEntry) -> Iterator[str]:
     if item.priority != item.weight:
-        yield (
-            f"{QUIRK}its file gives it the priority {figure(item.priority)}, "
-            "which the budget uses in place of its order."
-        )
+        yield f"The budget goes by its priority, {figure(item.priority)}, and not by its order."
     yield from (f"Ignored here: Agnai {phrase}." for phrase in lacks(FEATURES, item.entry))

@@ -44,8 +44,8 @@ class Agnai(Host):
 
     def source_data(self, record: Record, *, is_in_card: bool) -> JsonObject:
         spelling = dict(spelling_of(record)) if isinstance(record, Entry) else {}
-        if not is_in_card:  # only a card's export goes by these
-            spelling = {key: spelling[key] for key in spelling if key not in ("at", "priority")}
+        if not is_in_card:
+            spelling.pop("at", None)  # only a card's export goes by it
         return {SPELLING: spelling} if spelling else {}
 
     def read_scenario(

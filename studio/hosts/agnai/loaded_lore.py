@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cached_property
+from typing import Any
 
 from studio.engine.loaded_lore import LoadedEntry, LoadedLore
 from studio.engine.request import BoundBook, ReplayRequest
@@ -17,6 +18,7 @@ from studio.hosts.agnai.settings import budget_of, depth_of
 from studio.lore import fields
 from studio.lore.card import Card
 from studio.lore.entry import Entry
+from studio.lore.field import Field
 from studio.tokens.catalog import load_tokenizer
 from studio.tokens.tokenizer import Tokenizer
 
@@ -39,6 +41,11 @@ class ScanEntry(LoadedEntry):
         # This is the one way to have an entry always on in Agnai.
         self.is_constant = bool(entry.get(fields.CONSTANT)) and any(key.matches_any_word for key in self.keys)
 
+    @property
+    def precedence(self) -> tuple[Field[Any], float]:
+        is_own = self.priority != self.weight or self.entry.get(fields.PRIORITY) is not None
+        return fields.PRIORITY if is_own else fields.ORDER, self.priority
+
 
 class AgnaiLore(LoadedLore):
     entries: list[ScanEntry]
@@ -60,7 +67,9 @@ class AgnaiLore(LoadedLore):
             for entry in in_card_order(own.lorebook):
                 self._add(entry, own, _as_imported(entry) or from_card(card_fields(entry)))
         self.has_priorities_from_order = any(
-            item.priority != UNSAID and spelling_of(item.entry).keys().isdisjoint((PRIORITY, AS_IMPORTED))
+            item.priority != UNSAID
+            and item.precedence[0] is fields.ORDER
+            and spelling_of(item.entry).keys().isdisjoint((PRIORITY, AS_IMPORTED))
             for item in self.entries
         )
         self.memory_books = [bound.lorebook for bound in books.values()]

@@ -2,19 +2,22 @@
 
 import re
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import Any, cast
 
 from studio.checks.lore.basics import OVERSIZED
+from studio.checks.lore.constants import Meter, constants_over_budget
 from studio.checks.lore.key_syntax import WORD_RULE_MISS
+from studio.checks.lore.orders import equal_orders, tied_entries
 from studio.checks.problem import Fix, Problem, Revision, Rule, Scope, Severity, Subject, check
-from studio.checks.reading import CheckedBook, CheckedEntry
+from studio.checks.reading import CheckContext, CheckedBook, CheckedEntry
 from studio.checks.remedies import raise_budget, remove_keys, shorten, suggested_keys
 from studio.common.english import counted, figure, listed, quoted
 from studio.common.words import UNSPACED
 from studio.formats.apps.unsupported import lacks, tested_keys
 from studio.formats.books.dialects import EXTENSIONS
 from studio.formats.books.off_line import split_head, with_off_line
-from studio.formats.risu.decorators import DEPTH, REVERSE_DEPTH, listed_keys, read_rules
+from studio.formats.risu.decorators import DELAY, DEPTH, ONCE, REVERSE_DEPTH, listed_keys, read_rules
 from studio.formats.risu.given import entries_without_keys, lacks_extensions
 from studio.formats.risu.translation import card_head_for, with_head
 from studio.formats.risu.unsupported import FEATURES, lesser_rules
@@ -233,3 +236,38 @@ def oversized(book: CheckedBook) -> Iterator[Problem]:
                 shorten(item, int(len(item.text) * budget / tokens / 2)),
             ]
             yield item.problem(OVERSIZED, message, fixes, cause="never fits")
+
+
+class _Meter(Meter):
+    outcome = "On every turn, other entries fit only if a constant one is cut."
+
+    def budget(self, book: CheckedBook) -> int:
+        return int(_lore(book).settings.budget)
+
+    def cost(self, item: CheckedEntry) -> int:
+        if (loaded := _loaded(item)).cost < 0:
+            loaded.cost = load_tokenizer(item.book.request.profile.tokenizer).count(loaded.text)
+        return loaded.cost
+
+    def is_sure(self, item: CheckedEntry) -> bool:
+        """One that never fits is skipped, and takes nothing from the others."""
+        rules = _loaded(item).rules
+        is_held_back = any(name != DELAY for name, _ in rules.bars) or min(rules.chances, default=100) < 100
+        is_on = _loaded(item).is_on and ONCE not in rules.forces
+        return is_on and not is_held_back and self.cost(item) <= self.budget(item.book)
+
+
+@check(Scope.ALL_BOOKS)
+def constants_fill_budget(context: CheckContext) -> Iterator[Problem]:
+    return constants_over_budget(context, _Meter())
+
+
+@check(Scope.BOOK)
+def orders(book: CheckedBook) -> Iterator[Problem]:
+    """Order decides nothing while the whole book fits."""
+    meter = _Meter()
+    budget = meter.budget(book)
+    if (tied := tied_entries(book)) and any(
+        total > budget for total in accumulate(map(meter.cost, book.items))
+    ):
+        yield equal_orders(book, tied, budget)

@@ -126,6 +126,9 @@ class RisuReplay(PlainReplay[Turn]):
             lore(END, "at the end"),
         ]
 
+    def messages_searched(self, item: ScanEntry, index: int) -> int:
+        return len(self.turns[index].window(item))
+
     def involves_chance(self) -> bool:
         items = (item for lore in self._all_lore for item in lore.entries)
         return any(chance < 100 for item in items for chance in item.rules.chances)

@@ -21,7 +21,8 @@ from studio.hosts.risuai.macros import name_of
 from studio.hosts.risuai.settings import AS_CHARX, GREETING, books_for, is_in_card, settle
 from studio.lore.card import Card
 from studio.lore.entry import Entry
-from studio.lore.fields import Logic
+from studio.lore.field import Field
+from studio.lore.fields import ORDER, Logic
 from studio.lore.tiers import Tier
 
 _ENTRIES_PER_CHECKPOINT = 200
@@ -67,6 +68,11 @@ class ScanEntry(LoadedEntry):
     def _keys(self, texts: list[str], index: RisuIndex) -> list[Key]:
         plain = index.keys(texts, False, self.whole_words)
         return [index.regex_key(key.text) or key for key in plain] if self.uses_regex else plain
+
+    @property
+    def precedence(self) -> tuple[Field[Any], float]:
+        """No field outranks a `@@priority` line."""
+        return ORDER, self.order if self.rules.priority is None else self.rules.priority
 
     @property
     def all_keys(self) -> list[Key]:

@@ -120,7 +120,9 @@ class Scanner:
                 for rank in key.wakes:
                     named[rank] = line
         self._lines_read = lines
-        self._last_named = {rank: line for rank, line in named.items() if line >= lines - entries[rank].depth}
+        self._last_named = {
+            rank: line for rank, line in named.items() if line + 1 > lines - entries[rank].depth
+        }
 
     def _run_pass(self, turn: Turn, waiting: list[int], woken: set[int]) -> list[int]:
         """Returns the ranks for the next pass. A text wakes the rows below it in this one."""

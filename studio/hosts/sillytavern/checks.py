@@ -7,14 +7,13 @@ from itertools import accumulate
 from regress import Regex, RegressError
 
 from studio.checks.lore.basics import OVERSIZED
-from studio.checks.lore.circles import ByCircle
+from studio.checks.lore.constants import Meter, constants_over_budget
 from studio.checks.lore.key_syntax import WORD_RULE_MISS
 from studio.checks.lore.orders import equal_orders, tied_entries
 from studio.checks.problem import Fix, Problem, Rule, Scope, Severity, check
 from studio.checks.reading import CheckContext, CheckedBook, CheckedEntry
 from studio.checks.remedies import WORD_END, WORD_START, raise_budget, remove_keys, replace_keys, shorten
-from studio.checks.request import EVERYWHERE
-from studio.common.english import counted, listed, quoted
+from studio.common.english import counted, quoted
 from studio.engine.javascript.regex import parse_regex
 from studio.engine.javascript.values import trim
 from studio.hosts.sillytavern.explain.unset_variables import unset_variables
@@ -33,7 +32,6 @@ OUTLET_WITHOUT_NAME = Rule("outlet-without-name", Severity.ERROR, "Outlet withou
 INVALID_REGEX = Rule("invalid-regex", Severity.ERROR, "Invalid regex")
 PATTERN_WITHOUT_SLASHES = Rule("pattern-without-slashes", Severity.WARNING, "Pattern without slashes")
 ANCHORED_REGEX = Rule("anchored-regex", Severity.WARNING, "Regex matches only at the start")
-CONSTANTS_FILL_BUDGET = Rule("constants-fill-budget", Severity.WARNING, "Constant entries fill the budget")
 UNSET_VARIABLE = Rule("unset-variable", Severity.WARNING, "Variable is never set")
 
 _POSITIONS = frozenset(Position)
@@ -244,75 +242,30 @@ def _counter(context: CheckContext) -> TokenCounter:
     )
 
 
-@check(Scope.ALL_BOOKS)
-def constants_fill_budget(context: CheckContext) -> Iterator[Problem]:
-    constants = {book: own for book in context.books if (own := _sure_to_fire(book.items))}
-    if not constants:
-        return
-    counter = _counter(context)
-    everywhere = [book for book in constants if EVERYWHERE in book.scope.circles]
-    owned = ByCircle((book, book.scope) for book in constants if EVERYWHERE not in book.scope.circles)
-    # For each way of being bound: the first such book, and who joins those that apply everywhere.
-    first = {book.scope.always_with: book for book in reversed(constants)}
-    joiners = {book: set(owned.always_with(book.scope)) for book in first.values()}
-    places = {book: place for place, book in enumerate(constants)}
-    sizes = {book: sum(utf8_length(item.text) + 1 for item in own) for book, own in constants.items()}
-    shared_size, budget = (
-        sum(sizes[book] for book in everywhere),
-        ScanSettings(context.request.profile).budget,
-    )
-    full: dict[CheckedBook, list[set[CheckedBook]]] = {}  # by one of their books
-    for book in sorted(joiners, key=lambda each: (len(joiners[each]), places[each])):
-        joined = joiners[book]
-        size = shared_size + sum(sizes[each] for each in joined) + counter.framing
-        # No token is shorter than a byte.
-        if size < budget or any(other <= joined for each in joined for other in full.get(each, ())):
-            continue
-        items = [
-            item
-            for each in sorted([*everywhere, *joined], key=places.__getitem__)
-            for item in constants[each]
-        ]
-        for item in items:
-            context.runtime.checkpoint()
-            counter.count(item.text)  # remembered, so that the count of them all takes only a moment
-        tokens = counter.count_lines(item.text for item in items) + counter.framing
-        if tokens >= budget:
-            largest = sorted(constants[book], key=lambda item: -counter.count(item.text))
-            message = (
-                f"Constant entries take {counted(tokens, 'token')} of a budget of {budget:,}."
-                " On every turn something is cut, and no entry after them fits."
-                f" Largest here: {listed([item.name for item in largest[:3]])}."
-            )
-            fixes = [
-                raise_budget(context, tokens / _MARGIN),
-                *_fewer_constants(items, tokens - budget * _MARGIN, counter),
-            ]
-            yield largest[0].problem(CONSTANTS_FILL_BUDGET, message, fixes, related=largest[1:3])
-            if not joined:
-                return
-            full.setdefault(book if book in joined else next(iter(joined)), []).append(joined)
+class _Meter(Meter):
+    outcome = "On every turn something is cut, and no entry after them fits."
 
+    def __init__(self, context: CheckContext) -> None:
+        self._counter, self._budget = _counter(context), ScanSettings(context.request.profile).budget
+        self.framing = self._counter.framing
 
-def _fewer_constants(items: list[CheckedEntry], excess: float, counter: TokenCounter) -> Iterator[Fix]:
-    largest = sorted(items, key=lambda item: -counter.count(item.text))
-    keyed = [item for item in largest if item.entry.get(fields.CONSTANT) and item.has_keys]
-    for label, able, change in (
-        ("Let keys fire the largest", keyed, (fields.CONSTANT, False)),
-        ("Switch the largest off", largest, (fields.DISABLED, True)),
-    ):
-        saved = accumulate(counter.count(item.text) for item in able)
-        if count := next((number for number, total in enumerate(saved, 1) if total >= excess), 0):
-            yield Fix(f"{label} ({count:,})", tuple(item.revision(change) for item in able[:count]))
+    def budget(self, book: CheckedBook) -> int:
+        return self._budget
 
+    def cost(self, item: CheckedEntry) -> int:
+        return self._counter.count(item.text)
 
-def _sure_to_fire(items: list[CheckedEntry]) -> list[CheckedEntry]:
-    """Of a group only one fires; the shortest is counted."""
-    chosen: dict[object, CheckedEntry] = {}
-    for item in sorted((each for each in items if each.is_constant), key=lambda each: len(each.text)):
+    def total(self, items: list[CheckedEntry]) -> int:
+        return self._counter.count_lines(item.text for item in items)
+
+    def is_sure(self, item: CheckedEntry) -> bool:
         get = item.entry.get
         people = get(fields.CHARACTER_FILTER) or {}
         waits = get(fields.DELAY_UNTIL_RECURSION) or get(fields.COOLDOWN) or get(fields.TRIGGERS)
-        if not (item.rolls or waits or people.get("names") or people.get("tags")):
-            chosen.setdefault(get(fields.GROUP) or item, item)
-    return list(chosen.values())
+        return not (item.rolls or waits or people.get("names") or people.get("tags"))
+
+
+@check(Scope.ALL_BOOKS)
+def constants_fill_budget(context: CheckContext) -> Iterator[Problem]:
+    if any(item.is_constant for item in context.items()):
+        yield from constants_over_budget(context, _Meter(context))

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import cast
 
 from studio.checks.lore.basics import OVERSIZED, TERVA_ERROR
 from studio.checks.lore.key_syntax import WORD_RULE_MISS
+from studio.checks.lore.orders import equal_orders, tied_entries
 from studio.checks.problem import Fix, Problem, Revision, Rule, Scope, Severity, Subject, check
 from studio.checks.reading import CheckedBook, CheckedEntry
 from studio.checks.remedies import change_settings_file, shorten
@@ -14,7 +16,7 @@ from studio.common.words import UNSPACED
 from studio.formats.terva.card import card_spelling
 from studio.formats.terva.entry import ENCODING_ERROR, LONGEST_QUIET_TEXT, card_fault
 from studio.formats.terva.unsupported import card_changes, lacks
-from studio.hosts.terva.loaded_lore import ScanEntry
+from studio.hosts.terva.loaded_lore import ScanEntry, TervaLore
 from studio.lore import fields
 from studio.lore.entry import Entry
 from studio.lore.keys import looks_like_regex
@@ -83,3 +85,12 @@ def oversized(book: CheckedBook) -> Iterator[Problem]:
             message = f"Its text has {size:,} bytes. terva loads it, but warns above {LONGEST_QUIET_TEXT:,}."
             fitting = item.text.encode(errors="replace")[:LONGEST_QUIET_TEXT].decode(errors="ignore")
             yield item.problem(OVERSIZED, message, [shorten(item, len(fitting)), item.switch_off()])
+
+
+@check(Scope.BOOK)
+def orders(book: CheckedBook) -> Iterator[Problem]:
+    """Constant entries are outside the budget."""
+    budget = cast(TervaLore, book.lore).settings.budget
+    costs = (cast(ScanEntry, item.loaded).cost for item in book.items if not item.is_constant)
+    if 0 < budget < sum(costs) and (tied := tied_entries(book)):
+        yield equal_orders(book, tied, budget)

@@ -53,8 +53,10 @@ class Terva(Host):
     def load(self, request: ReplayRequest, card: Card, runtime: Runtime) -> TervaLore:
         return TervaLore(request, card, runtime)
 
-    def budget(self, request: ReplayRequest) -> int:
-        return settle(discover(request.books, request.cards[0], request.profile), request.profile).budget
+    def budget(self, request: ReplayRequest) -> int | None:
+        return (
+            settle(discover(request.books, request.cards[0], request.profile), request.profile).budget or None
+        )
 
     def replay(self, request: ReplayRequest, tokenizer: Tokenizer, runtime: Runtime) -> Replay:
         return TervaReplay(request, runtime)
@@ -119,6 +121,7 @@ class TervaReplay(PlainReplay[Turn]):
             turn.generation,
             turn.kept,
             budget=turn.lore.settings.budget,
+            is_limited=bool(turn.lore.settings.budget),
             overflowed=bool(turn.cut),
             fired=len(turn.lore.constants) + len(turn.kept),
             cut=len(turn.cut),

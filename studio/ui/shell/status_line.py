@@ -69,7 +69,7 @@ class StatusLine(QFrame):
             host_of(profile).label,
             catalog.display_name(vocabulary.name) if vocabulary.name else "no tokenizer",
         ]
-        self.budget.setText(budget_text(turns[0].budget) if turns else "Budget…")
+        self.budget.setText(budget_text(turns[0].limit) if turns else "Budget…")
         self.profile.setText("  ·  ".join(map(menu_text, parts)))
         self.saved.setText("Saved" if self._session.is_saved else "Not saved")
         restyle(self.saved, "look", "muted" if self._session.is_saved else "problem")

@@ -26,12 +26,12 @@ def budget_fields(host: Host) -> list[Field[Any]]:
     return [*[PROMPT_SIZE] * (PROMPT_SIZE.name in host.options), *host.budget_settings, FIXED_BUDGET]
 
 
-def budget_now(session: Session) -> int:
+def budget_now(session: Session) -> int | None:
     return host_of(session.resolved.profile).budget(request_for(session.library, session.resolved, ""))
 
 
-def budget_text(budget: int) -> str:
-    return f"Budget: {budget:,} tokens" if budget else "Budget: no limit"
+def budget_text(budget: int | None) -> str:
+    return "Budget: no limit" if budget is None else f"Budget: {budget:,} tokens"
 
 
 class BudgetDialog(Dialog):

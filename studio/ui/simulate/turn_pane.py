@@ -186,7 +186,7 @@ class TurnPane(QStackedWidget):
         self.kind.setText(" · ".join(filter(None, (kind, speaker))))
         self.kind.setVisible(bool(kind or speaker))
         reached = "Budget reached · " if turn.overflowed and not turn.cut else ""
-        figure, limit = self._vocabulary.replay_figure, f" / {turn.budget:,}" if turn.budget else ""
+        figure, limit = self._vocabulary.replay_figure, f" / {turn.budget:,}" if turn.is_limited else ""
         prefix = f"Prefix {figure(turn.prefix_tokens)} · tail " if turn.prefix_tokens else ""
         self.usage.setText(f"{reached}{prefix}{figure(turn.tokens)}{limit} tokens")
         self.cut.setText(f"{turn.cut:,} cut")

@@ -6,8 +6,10 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame
 
+from studio.hosts.registry import host_of
 from studio.lore import fields
 from studio.lore.entry import Entry
+from studio.lore.features import Feature
 from studio.lore.field import Field, Kind
 from studio.lore.fields import Position
 from studio.lore.profile import Profile
@@ -17,6 +19,8 @@ from studio.ui.widgets.section import Section
 from studio.workflows.simulate.profiles import tag_names
 from studio.workflows.write.bulk import MIXED, shared_items, shared_value
 
+_AFTER_ORDER = fields.ENTRY_FIELDS.index(fields.ORDER) + 1
+_FIELDS = (*fields.ENTRY_FIELDS[:_AFTER_ORDER], fields.PRIORITY, *fields.ENTRY_FIELDS[_AFTER_ORDER:])
 # These mean nothing at other positions.
 _NEEDS_POSITION = {
     fields.DEPTH: Position.AT_DEPTH,
@@ -35,7 +39,7 @@ class RulesForm(QFrame):
         self.editors: dict[Field[Any], FieldEditor] = {}
         self.sections: dict[str, Section] = {}
         for title in fields.SECTIONS:
-            editors = [self._add_editor(field) for field in fields.ENTRY_FIELDS if field.section == title]
+            editors = [self._add_editor(field) for field in _FIELDS if field.section == title]
             self.sections[title] = Section(title, *editors)
         for editor in () if live else self.editors.values():
             editor.wait_until_finished()
@@ -48,7 +52,11 @@ class RulesForm(QFrame):
         assert isinstance(characters, CharacterFilterEditor)
         characters.tag_names = tag_names(profile)
         values = {field: shared_value(entries, field) for field in self.editors}
-        for field, editor in self.editors.items():
+        if Feature.PRIORITY not in host_of(profile).features:
+            self.editors[fields.PRIORITY].hide()
+            del values[fields.PRIORITY]
+        for field in values:
+            editor = self.editors[field]
             if values[field] is MIXED:
                 editor.show_mixed(
                     shared_items(entries, field) if field.kind in (Kind.KEYS, Kind.CHOICES) else []

@@ -68,7 +68,7 @@ def changed_fields(before: JsonObject, after: JsonObject) -> list[Field[Any]]:
         return []
     return [
         field
-        for field in (*fields.ENTRY_FIELDS, fields.NOTES)
+        for field in (*fields.ENTRY_FIELDS, fields.PRIORITY, fields.NOTES)
         if before.get(field.name) != after.get(field.name)
         and field is not fields.ADD_MEMO  # cards have no place for it, and it does nothing
         and meaning_of(field, before) != meaning_of(field, after)

@@ -63,3 +63,12 @@ def test_agnais_budget_is_a_setting_of_the_profile(studio):
     assert (dialog.total.text(), list(dialog.editors)) == ("Budget: 500 tokens", [LIMIT, FIXED_BUDGET])
     dialog.editors[LIMIT].control.setValue(50)
     assert studio.settle().replays.overview.turns[0].budget == 50
+
+
+def test_a_budget_of_0_is_a_limit_where_it_cuts_everything(studio):
+    studio.simulate("Oda and Pim")
+    profile = replace(studio.session.resolved.profile, host="risuai", budget=0)
+    studio.session.apply(change_profile(profile, "host"))
+    studio.settle().trigger("Budget")
+    assert studio.dialog(BudgetDialog).total.text() == studio.status.budget.text() == "Budget: 0 tokens"
+    assert studio.turn_pane.usage.text() == "≈0 / 0 tokens"

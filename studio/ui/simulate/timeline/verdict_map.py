@@ -182,12 +182,15 @@ class VerdictMap(QAbstractScrollArea):
     def _paint_chart(self, painter: QPainter, turns: range) -> None:
         summaries = self._overview.turns
         area = QRectF(self.cell_rect(turns[0], 0).left(), 2, len(turns) * self._cell_width, _CHART - 8)
-        budget, name = summaries[0].budget, "Lore budget" if self.layers else "Budget"
+        budget, name = summaries[0].limit, "Lore budget" if self.layers else "Budget"
         painter.setPen(color("muted"))
         painter.drawText(QRectF(0, area.bottom() - 16, _GUTTER - 10, 16), _RIGHT, "Tokens per turn")
-        y = min(max(budget_line_y(area, budget, self._ceiling) if budget else 0, 8), area.bottom() - 26)
+        y = min(
+            max(budget_line_y(area, budget, self._ceiling) if budget is not None else 0, 8),
+            area.bottom() - 26,
+        )
         painter.drawText(
-            QRectF(0, y - 8, _GUTTER - 10, 16), _RIGHT, f"{name} {budget:,}" if budget else "No budget"
+            QRectF(0, y - 8, _GUTTER - 10, 16), _RIGHT, "No limit" if budget is None else f"{name} {budget:,}"
         )
         painter.fillRect(QRectF(0, _CHART - 1, self.viewport().width(), 1), color("border"))
         painter.setClipRect(QRectF(_GUTTER, 0, self._cells_area.width(), _CHART))
