@@ -30,6 +30,11 @@ class LoadedKey:
     regex: JsRegex | None = None  # None also for a regex that was set aside, which never matches
     is_untried = False  # it was set aside without having run for too long itself
 
+    @property
+    def can_match(self) -> bool:
+        """Is false for a key that the host finds in no ordinary text."""
+        return True
+
     def spans_in(self, text: str) -> Iterator[Span]:
         raise NotImplementedError
 

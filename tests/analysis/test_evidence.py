@@ -33,7 +33,7 @@ def crowded(host):
     return report_of(under(request, budget=sizes[0] + sizes[1] + 8, tokenizer="estimate"))
 
 
-@pytest.mark.parametrize("host", HOSTS)
+@pytest.mark.parametrize("host", [name for name in HOSTS if name != "agnai"])  # it has no recursion
 def test_a_key_is_charged_for_its_entry_and_for_all_that_it_pulls_in(host):
     entries = [
         lore("Bell", key=["bell", "chime", "gong"], content="Old bronze. It warns of the reef. Loud."),

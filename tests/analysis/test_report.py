@@ -70,7 +70,7 @@ def test_each_entry_is_summed_over_the_chat():
     }
 
 
-@pytest.mark.parametrize("host", HOSTS)
+@pytest.mark.parametrize("host", [name for name in HOSTS if name != "agnai"])  # it has no recursion
 def test_keys_are_held_against_what_was_really_scanned(host):
     entries = [
         lore("Bell", key=["bell", "chime"], content="It warns of the reef."),

@@ -476,3 +476,10 @@ def test_the_manual_lists_every_rule_with_its_severity():
     manual = (ROOT / "docs" / "problems.md").read_text(encoding="utf-8")
     listed = dict(re.findall(r"^\| `([a-z-]+)` \| (\w+) ", manual, re.MULTILINE))
     assert sorted(listed.items()) == sorted((rule.name, rule.severity.word) for rule in all_rules())
+
+
+def test_a_key_that_the_host_never_finds_is_not_said_to_fire_two_entries():
+    library = mill(
+        Profile(host="agnai"), *(entry(name, 9, keys=[name, "маяк"]) for name in ("Barge", "Punt"))
+    )
+    assert found(library) == [("word-rule-miss", "Barge"), ("word-rule-miss", "Punt")]

@@ -7,7 +7,7 @@ from studio.analysis.tuning.scene import BY_HAND
 from studio.analysis.tuning.search import Search
 from studio.analysis.tuning.trials import Bench, Replayer, firing
 from studio.engine.replay import Replay
-from studio.lore.fields import DELAY, ORDER
+from studio.lore.fields import DELAY, ORDER, PRIORITY
 
 MOST_REMEDIES = 3
 _TRIES = 30
@@ -25,7 +25,9 @@ def remedies(case: Case, replay: Replay, entry_id: str, turn: int, replayer: Rep
         # Another value for the same field is no other remedy, and nor is a longer way to the same end.
         touched = frozenset((key, name) for key, new in proposal.values.items() for name in new)
         # To have an entry cut or delayed stops it on this one turn, and on no turn like it.
-        is_makeshift = not fires and any(name in (ORDER.name, DELAY.name) for _, name in touched)
+        is_makeshift = not fires and any(
+            name in (ORDER.name, PRIORITY.name, DELAY.name) for _, name in touched
+        )
         if not (is_makeshift or any(each <= touched for each in found)):
             found[touched] = proposal
         if len(found) == MOST_REMEDIES:

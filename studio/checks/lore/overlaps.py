@@ -143,7 +143,7 @@ def _shared_keys(context: CheckContext, reported: set[CheckedEntry]) -> Iterator
     owners: defaultdict[object, dict[CheckedEntry, str]] = defaultdict(dict)
     uses = Counter(item.folded(key) for item in context.items() for key in item.keys)
     for item in context.items():
-        repeated = [key for key in item.keys if uses[item.folded(key)] > 1]
+        repeated = [key for key in item.keys if uses[item.folded(key)] > 1 and item.key(key).can_match]
         if repeated and not (item.is_constant or item.never_fires or item in reported):
             test = (item.logic, frozenset(map(item.folded, item.secondary))) if item.secondary else None
             conditions = _conditions(item)

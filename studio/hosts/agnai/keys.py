@@ -6,7 +6,7 @@ from functools import cache, cached_property
 
 from studio.engine.javascript.values import SURROGATE, trim
 from studio.engine.keys import Fold, KeyIndex, LoadedKey, Span
-from studio.formats.apps.agnai_keys import WILDCARD, is_word, without_signs
+from studio.formats.apps.agnai_keys import WILDCARD, Fault, fault_of, is_word, without_signs
 
 
 def fold(text: str) -> str:
@@ -40,6 +40,10 @@ class Key(LoadedKey):
             and is_word(self.needle[-1:])
         )
         self.matches_any_word = not self.sought.strip("*")
+
+    @property
+    def can_match(self) -> bool:
+        return fault_of(self.text) not in (Fault.EDGE, Fault.REGEX)
 
     def spans_in(self, text: str) -> Iterator[Span]:
         return (match.span() for match in self._pattern.finditer(fold(text)))

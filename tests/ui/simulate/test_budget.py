@@ -4,8 +4,10 @@ from PySide6.QtCore import QPoint
 
 from studio.formats.sillytavern.scan_settings import BUDGET_CAP, BUDGET_PERCENT
 from studio.hosts.agnai.settings import LIMIT
+from studio.lore import fields
 from studio.ui.simulate.budget_dialog import BudgetDialog
 from studio.ui.simulate.settings.attributes import FIXED_BUDGET, PROMPT_SIZE
+from studio.ui.write.rules_form import RulesForm
 from studio.workflows.simulate.profiles import change_profile
 from tests.ui.driver import LEFT
 
@@ -72,3 +74,15 @@ def test_a_budget_of_0_is_a_limit_where_it_cuts_everything(studio):
     studio.settle().trigger("Budget")
     assert studio.dialog(BudgetDialog).total.text() == studio.status.budget.text() == "Budget: 0 tokens"
     assert studio.turn_pane.usage.text() == "≈0 / 0 tokens"
+
+
+def test_an_entry_has_a_budget_priority_only_for_a_host_that_reads_one(studio):
+    studio.simulate("Oda and Pim")
+    studio.session.navigator.to_record.emit("Oda")
+    editor = studio.shell.findChild(RulesForm).editors[fields.PRIORITY]
+    assert editor.isHidden()
+    studio.session.apply(change_profile(replace(studio.session.resolved.profile, host="agnai"), "host"))
+    studio.settle().shell.show_workspace("write")
+    assert not editor.isHidden()
+    editor.edited.emit(7)
+    assert studio.settle().entry("Oda").get(fields.PRIORITY) == 7

@@ -87,7 +87,7 @@ def test_chips_are_removed_and_edited(studio):
 
 def test_every_field_has_a_control(mill):
     on_the_page = {fields.TITLE, fields.CONTENT, fields.KEYS, fields.CONSTANT, fields.DISABLED}
-    assert set(mill.page.rules.editors) | on_the_page == set(fields.ENTRY_FIELDS)
+    assert set(mill.page.rules.editors) | on_the_page == {*fields.ENTRY_FIELDS, fields.PRIORITY}
 
 
 def test_each_kind_of_control_writes_its_field(mill):
