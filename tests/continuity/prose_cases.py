@@ -7,7 +7,8 @@ from pathlib import Path
 
 from studio.continuity.ledger import Ledger
 from studio.continuity.prose.reader import Reader
-from studio.continuity.prose.slips import slips_in
+from studio.continuity.prose.slips import slips_at
+from studio.continuity.prose.standing import Standing
 from studio.continuity.prose.timeline import numbered_timeline
 from studio.continuity.records import Category, Entity, Scene, StateChange, Story, Verb
 from studio.continuity.scenes import Storyline
@@ -45,6 +46,14 @@ def story_of(*said, facts=FACTS, user="Rowan"):
     ]
     ledger = Ledger(Storyline(story, [scene], lambda _: ()), entities.values(), changes)
     return ledger, numbered_timeline(ledger, messages, numbers), Reader()
+
+
+def slips_in(ledger, timeline, reader):
+    reader.know(ledger.entities.values(), timeline.passages)
+    standing = Standing(ledger, timeline.changes, reader.language)
+    for at, passage in enumerate(timeline.passages):
+        standing.go_to(at)
+        yield from slips_at(standing, passage, reader)
 
 
 def slips_of(*said, **more):

@@ -2,8 +2,7 @@ import pytest
 
 from studio.continuity.prose.outrun import Ending
 from studio.continuity.prose.proposals import proposals_in
-from studio.continuity.prose.slips import slips_in
-from tests.continuity.prose_cases import FACTS, flagged_in_labelled_prose, slips_of, story_of
+from tests.continuity.prose_cases import FACTS, flagged_in_labelled_prose, slips_in, slips_of, story_of
 
 DEAD = [
     "Bren laughs.",

@@ -51,11 +51,13 @@ def test_mentions_lie_in_the_text_as_written_and_say_what_stops_them(host):
     ]
     request = on_host(request_of(entries, ["Hello."]), host)
     found = link_finder(request).around(request.books[0].lorebook.entries[0])
-    assert [(text[each.start : each.end], each.obstacle) for each in found.mentions] == [
-        ("灯台", ""),
-        ("Ferry", "That entry is set to fire from the chat only."),
-    ]
-    assert [link.key for link in found.outgoing] == ["灯台"]
+    mentions = [(text[each.start : each.end], each.obstacle) for each in found.mentions]
+    keys = [link.key for link in found.outgoing]
+    if host == "agnai":  # it has no recursion, and matches no Japanese key
+        assert (mentions, keys) == ([("Ferry", "Recursion is off, so no entry’s text fires another.")], [])
+    else:
+        assert mentions == [("灯台", ""), ("Ferry", "That entry is set to fire from the chat only.")]
+        assert keys == ["灯台"]
 
 
 @pytest.mark.parametrize("host", HOSTS)

@@ -4,13 +4,12 @@ from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
-from studio.continuity.ledger import Ledger
 from studio.continuity.prose.events import Event, Kind
 from studio.continuity.prose.phrases import Phrase
 from studio.continuity.prose.reader import Reader
 from studio.continuity.prose.sentences import NAME
 from studio.continuity.prose.standing import Standing
-from studio.continuity.prose.timeline import Passage, Timeline
+from studio.continuity.prose.timeline import Passage
 from studio.continuity.records import Category, StateChange
 
 _LIVING = (Kind.ACTS, Kind.SPEAKS)
@@ -33,16 +32,8 @@ class Slip(NamedTuple):
     value: str = ""  # the thing or the place, as the ledger spells it if it has it
 
 
-def slips_in(ledger: Ledger, timeline: Timeline, reader: Reader) -> Iterator[Slip]:
-    """Only the ledger counts as known. A handover or a journey in the prose excuses only its own passage."""
-    reader.know(ledger.entities.values(), timeline.passages)
-    standing = Standing(ledger, timeline.changes, reader.language)
-    for at, passage in enumerate(timeline.passages if timeline.changes else ()):
-        standing.go_to(at)
-        yield from slips_at(standing, passage, reader)
-
-
 def slips_at(standing: Standing, passage: Passage, reader: Reader) -> Iterator[Slip]:
+    """Only the ledger counts as known. A handover or a journey in the prose excuses only its own passage."""
     found: dict[object, Slip] = {}
     events = reader.events(passage)
     for event in events:
