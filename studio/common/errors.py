@@ -5,6 +5,7 @@ from enum import StrEnum
 from pathlib import PurePath
 
 _MOST_NAMED = 200  # past this a fault is the whole book’s, and more names tell nothing
+_FEW = 8  # of a notice that tells of no fault
 
 
 class StudioError(Exception):
@@ -28,7 +29,7 @@ class Notice:
     entries: tuple[str, ...] = ()  # labels of the entries concerned
 
     def __str__(self) -> str:
-        return self.naming(_MOST_NAMED)
+        return self.naming(_FEW if self.kind is NoticeKind.INFO else _MOST_NAMED)
 
     def naming(self, most: int) -> str:
         if not self.entries:

@@ -50,7 +50,6 @@ class ExportOptions:
     with_notes: bool = False
     without_unused: bool = False  # leaves out what the model never reads
     keeps_texts: bool = False  # it is the author's own copy, so no text is changed for others' sake
-    keeps_rules: bool = False  # it must fire as in the replay, so no other host's rules are translated
 
 
 @dataclass(frozen=True)

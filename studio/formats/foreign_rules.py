@@ -22,7 +22,7 @@ _FOR_RISUAI, _FOR_AGNAI = (risu.FORMAT, charx.FORMAT), (agnai.FORMAT, agnai_card
 
 def translate_rules(export: Export, target: Format, notices: NoticeCollector) -> Export:
     lorebook, options = export.lorebook, export.options
-    if lorebook is None or options.keeps_texts or options.keeps_rules or target in _FOR_RISUAI:
+    if lorebook is None or options.keeps_texts or target in _FOR_RISUAI:
         return export
     leaves_archive = bool(export.card and export.card.carried.get(FROM_ARCHIVE))
     has_wildcards = lorebook.book.carried.get(MADE_BY_AGNAI) and target not in _FOR_AGNAI

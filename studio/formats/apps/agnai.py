@@ -40,6 +40,7 @@ _BOOK_KEYS = {
     "token_budget": "tokenBudget",
     "recursive_scanning": "recursiveScanning",
 }
+LEAVES_DECORATORS = "Agnai leaves decorators in the text"
 FEATURES = Feature.WILDCARDS | Feature.BLANK_KEYS | Feature.MACROS | Feature.ASCII_WORDS | Feature.PRIORITY
 
 
@@ -102,20 +103,20 @@ def _remarks(row: JsonObject) -> Iterator[str]:
 
 
 def unsupported(entry: Entry) -> Iterator[str]:
-    """Yields what Agnai does to an entry besides what its features tell. Each phrase follows its name."""
+    """Yields what Agnai does to an entry besides what its features tell."""
     keys = entry.get(fields.KEYS)
     yield from dict.fromkeys(fault.value for key in keys if (fault := fault_of(as_wildcard(key))))
     if any(as_regex(key) != key != "*" for key in keys):
-        yield "reads “*” and “?” in a key as wildcards"
+        yield "Agnai reads “*” and “?” in a key as wildcards"
     if entry.get(fields.WHOLE_WORDS) is False:
-        yield "matches only whole words"
+        yield "Agnai matches only whole words"
     if entry.get(fields.CONTENT).startswith("@@"):
-        yield "leaves decorators in the text"
+        yield LEAVES_DECORATORS
 
 
 def _unsupported_in_book(entry: Entry) -> Iterator[str]:
     if not entry.get(fields.CONTENT):
-        yield "drops an entry without text"
+        yield "Agnai drops an entry without text"
     yield from unsupported(entry)
 
 

@@ -17,12 +17,12 @@ _SIMPLE_REGEX = re.compile(r"/(\\b)?((?:\\w\*?+|\\/|[^\\^$+.()|\[\]{}_*?/])++)(\
 
 
 class Fault(Enum):
-    """Why a key does not find what it says. A value follows Agnai's name."""
+    """Why a key does not find what it says."""
 
-    REGEX = "has no regex keys, and reads one as plain text"
-    BLANK = "finds a blank key, or one of nothing but signs, in nearly every message"
-    EDGE = "does not find a key that does not begin and end with a letter from A to Z or a digit"
-    SIGNS = "deletes signs such as . ( ) _ from a key"
+    REGEX = "Agnai has no regex keys, and reads one as plain text"
+    BLANK = "Agnai finds a blank key, or one of nothing but signs, in nearly every message"
+    EDGE = "Agnai does not find a key that does not begin and end with a letter from A to Z or a digit"
+    SIGNS = "Agnai deletes signs such as . ( ) _ from a key"
 
 
 def without_signs(key: str) -> str:

@@ -146,6 +146,7 @@ def _recognises(document: Any) -> bool:
 def _read(source: OpenedFile) -> Contents:
     document, root, name = source.document, _NEW_ROOT, None
     if isinstance(document, list):
+        source.notices.info("This is a bare list, which RisuAI does not import. An export is a whole lorebook.")
         items = document
     elif document.get("type") == "risuModule":
         source.notices.info("This is a RisuAI module. Only its lorebook was read.")
@@ -162,7 +163,7 @@ def _read(source: OpenedFile) -> Contents:
             app_folders.append(replace(_app_folder(item), after=len(rows)))
         else:
             rows.append(taken_apart(item) if isinstance(item, dict) else item)
-    return read_listing(APP, AppFile(rows, app_folders, root, name), source, bare=isinstance(document, list))
+    return read_listing(APP, AppFile(rows, app_folders, root, name), source)
 
 
 def _write(export: Export, notices: NoticeCollector) -> bytes:
@@ -177,12 +178,6 @@ def _write(export: Export, notices: NoticeCollector) -> bytes:
     rows = list(map(put_together, listing.rows))
     for app_folder in reversed(listing.app_folders):
         rows.insert(min(app_folder.after, len(listing.rows)), _folder_row(app_folder))
-    carried = lorebook.book.carried
-    if carried.get("format") == FORMAT.name and carried.get("bare") and listing.root == _NEW_ROOT and rows:
-        notices.info(
-            "The file stays a bare list, as it came. RisuAI and SillyTavern import only whole exports."
-        )
-        return dump_json(rows)
     return dump_json({**listing.root, "type": "risu", "data": rows})
 
 

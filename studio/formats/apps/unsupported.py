@@ -22,7 +22,7 @@ _SETTINGS = {"scan_depth": "scan depth", "token_budget": "budget", "recursive_sc
 def note_unsupported(
     app: App, lorebook: Lorebook, own: Callable[[Entry], Iterable[str]], notices: NoticeCollector
 ) -> None:
-    """`own` gives what only this application lacks. A text that does not start with its name follows it."""
+    """`own` gives a sentence for each rule that only this application lacks."""
     has_losses = note_rules(app, lorebook, own, notices)
     values = lorebook.book.values
     unused = [_SETTINGS[key] for key in BOOK_VALUES if key in _SETTINGS and values.get(key) is not None]
@@ -40,8 +40,7 @@ def note_rules(
     """Gives only the notices on entries, and tells whether there were any."""
     labels: defaultdict[str, list[str]] = defaultdict(list)
     for entry in filter(lorebook.is_on, lorebook.entries_in_tree_order()):
-        said = [each if each.startswith(app.name) else f"{app.name} {each}" for each in own(entry)]
-        for sentence in (*said, *unfollowed(app.name, app.features, entry)):
+        for sentence in (*own(entry), *unfollowed(app.name, app.features, entry)):
             labels[sentence].append(entry.label)
     for sentence, named in labels.items():
         notices.loss(f"{sentence}: {counted(len(named), 'entry')}.", *named)
@@ -62,11 +61,6 @@ def tested_keys(entry: Entry) -> list[str]:
 def has_chance(entry: Entry) -> bool:
     chance = entry.get(fields.PROBABILITY)
     return entry.get(fields.USE_PROBABILITY) and chance is not None and chance < 100
-
-
-def lacks(features: Feature, entry: Entry) -> list[str]:
-    """Returns a phrase, to follow an application's name, for each rule that it has no feature for."""
-    return [sentence.strip() for sentence in unfollowed("", features, entry)]
 
 
 def unfollowed(name: str, features: Feature, entry: Entry) -> list[str]:

@@ -20,27 +20,27 @@ _PLACES = (Position.BEFORE_CHARACTER, Position.AFTER_CHARACTER, Position.AT_DEPT
 
 
 def lesser_rules(entry: Entry) -> Iterator[str]:
-    """Yields a phrase, to follow RisuAI's name, for each rule that it has only in part."""
+    """Yields a sentence for each rule that RisuAI has only in part."""
     if entry.get(fields.POSITION) not in _PLACES:
-        yield "has no place beside the note or the examples, and no outlets"
+        yield "RisuAI has no place beside the note or the examples, and no outlets"
     if len(tested_keys(entry)) > 1 and entry.get(fields.LOGIC) == Logic.NOT_ALL:
-        yield "follows NOT ALL only when every scanned message has all the keys"
+        yield "RisuAI follows NOT ALL only when every scanned message has all the keys"
 
 
 def changed_rules(entry: Entry) -> Iterator[str]:
-    """Yields those phrases, and the ones for keys that it reads in another way."""
+    """Yields those sentences, and the ones for keys that it reads in another way."""
     yield from lesser_rules(entry)
     keys = [] if entry.get(fields.CONSTANT) else [*entry.get(fields.KEYS), *tested_keys(entry)]
     plain = [key for key in keys if not looks_like_regex(key)]
     if len(plain) < len(keys) and Feature.REGEX_KEYS not in FEATURES:
-        yield "misreads regex keys, so that they hardly ever match"
+        yield "RisuAI misreads regex keys, so that they hardly ever match"
     if any("," in key for key in plain):
-        yield "splits a key at its commas"
+        yield "RisuAI splits a key at its commas"
     if any("{{" in key for key in plain):
-        yield "expands no macros in keys"
+        yield "RisuAI expands no macros in keys"
     if keys and fields.WHOLE_WORDS.read(entry.values) is True:
         yield (
-            "finds no whole word beside a punctuation mark"
+            "RisuAI finds no whole word beside a punctuation mark"
             if suits_full_words(entry.values)
-            else "has whole words only between spaces, so these keys match inside words too"
+            else "RisuAI has whole words only between spaces, so these keys match inside words too"
         )

@@ -14,10 +14,10 @@ from studio.checks.problem import Fix, Problem, Rule, Scope, Severity, check
 from studio.checks.reading import CheckContext, CheckedBook, CheckedEntry
 from studio.checks.remedies import always_on, raise_budget, remove_keys, replace_keys, shorten
 from studio.common.english import counted, listed, quoted
-from studio.formats.apps.agnai import FEATURES
+from studio.formats.apps.agnai import FEATURES, LEAVES_DECORATORS
 from studio.formats.apps.agnai_keys import Fault, fault_of
 from studio.formats.apps.agnai_rows import given_text
-from studio.formats.apps.unsupported import lacks
+from studio.formats.apps.unsupported import unfollowed
 from studio.hosts.agnai.key_faults import fault_sentence, working_part
 from studio.hosts.agnai.loaded_lore import AgnaiLore, ScanEntry
 from studio.lore import fields
@@ -73,9 +73,9 @@ def constant_ignored(item: CheckedEntry) -> Iterator[Problem]:
 
 @check(Scope.ENTRY)
 def unsupported(item: CheckedEntry) -> Iterator[Problem]:
-    if phrases := _ignored(item.entry):
-        message = " ".join(f"Agnai {phrase}." for phrase in phrases)
-        yield item.problem(AGNAI_IGNORES, message, [_without_ignored(item)], cause=phrases[0])
+    if sentences := _ignored(item.entry):
+        message = " ".join(f"{each}." for each in sentences)
+        yield item.problem(AGNAI_IGNORES, message, [_without_ignored(item)], cause=sentences[0])
 
 
 def _ignored(entry: Entry) -> list[str]:
@@ -86,7 +86,7 @@ def _ignored(entry: Entry) -> list[str]:
     if entry.get(fields.CONSTANT):
         values[fields.SELECTIVE.name] = False
     has_decorators = given_text(entry).startswith("@@")
-    return lacks(FEATURES, replace(entry, values=values)) + ["leaves decorators in the text"] * has_decorators
+    return unfollowed("Agnai", FEATURES, replace(entry, values=values)) + [LEAVES_DECORATORS] * has_decorators
 
 
 def _without_ignored(item: CheckedEntry) -> Fix:

@@ -12,7 +12,7 @@ from studio.engine.near_misses import NO_KEYS, SWITCHED_OFF, Miss, NearMisses, s
 from studio.engine.results import MOST_RELATED, Detail, Explanation, Outcome
 from studio.formats.apps.agnai import FEATURES
 from studio.formats.apps.agnai_keys import Fault, fault_of
-from studio.formats.apps.unsupported import lacks
+from studio.formats.apps.unsupported import unfollowed
 from studio.hosts.agnai.key_faults import fault_sentence
 from studio.hosts.agnai.loaded_lore import ScanEntry
 from studio.hosts.agnai.scan import Turn
@@ -147,4 +147,4 @@ class Explainer:
 def _entry_notes(item: ScanEntry) -> Iterator[str]:
     if item.priority != item.weight:
         yield f"The budget goes by its priority, {figure(item.priority)}, and not by its order."
-    yield from (f"Ignored here: Agnai {phrase}." for phrase in lacks(FEATURES, item.entry))
+    yield from (f"{each}." for each in unfollowed("Agnai", FEATURES, item.entry))

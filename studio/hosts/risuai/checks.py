@@ -14,7 +14,7 @@ from studio.checks.reading import CheckContext, CheckedBook, CheckedEntry
 from studio.checks.remedies import raise_budget, remove_keys, shorten, suggested_keys
 from studio.common.english import counted, figure, listed, quoted
 from studio.common.words import UNSPACED
-from studio.formats.apps.unsupported import lacks, tested_keys
+from studio.formats.apps.unsupported import unfollowed, tested_keys
 from studio.formats.books.dialects import EXTENSIONS
 from studio.formats.books.off_line import split_head, with_off_line
 from studio.formats.risu.decorators import DELAY, DEPTH, ONCE, REVERSE_DEPTH, listed_keys, read_rules
@@ -199,10 +199,10 @@ def card_faults(book: CheckedBook) -> Iterator[Problem]:
 
 @check(Scope.ENTRY)
 def unsupported(item: CheckedEntry) -> Iterator[Problem]:
-    def phrases(entry: Any) -> list[str]:
-        return [*lacks(FEATURES, entry), *lesser_rules(entry)]
+    def sentences(entry: Any) -> list[str]:
+        return [*unfollowed("RisuAI", FEATURES, entry), *lesser_rules(entry)]
 
-    if not (found := phrases(item.entry)):
+    if not (found := sentences(item.entry)):
         return
     rules = [each for each in fields.ENTRY_FIELDS if each.section and item.entry.get(each) != each.default]
     plain = item.entry
@@ -211,11 +211,11 @@ def unsupported(item: CheckedEntry) -> Iterator[Problem]:
     # With every rule reset, each one that RisuAI has is put back.
     changes = []
     for each in rules:
-        if phrases(restored := plain.with_value(each, item.entry.get(each))):
+        if sentences(restored := plain.with_value(each, item.entry.get(each))):
             changes.append((each, each.default))
         else:
             plain = restored
-    message = " ".join(f"RisuAI {phrase}." for phrase in found)
+    message = " ".join(f"{each}." for each in found)
     yield item.problem(RISUAI_IGNORES, message, [item.fix("Remove what RisuAI ignores", *changes)], found[0])
 
 

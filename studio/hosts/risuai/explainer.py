@@ -12,7 +12,7 @@ from studio.engine.keys import LoadedKey
 from studio.engine.loaded_lore import LoadedEntry
 from studio.engine.near_misses import NO_KEYS, SWITCHED_OFF, Miss, NearMisses, shut_off
 from studio.engine.results import MOST_RELATED, Detail, Explanation, Mark, Outcome
-from studio.formats.apps.unsupported import lacks
+from studio.formats.apps.unsupported import unfollowed
 from studio.formats.risu.decorators import (
     ACTIVATE,
     DELAY,
@@ -260,7 +260,7 @@ def _entry_notes(item: ScanEntry) -> Iterator[str]:
     if item.is_on and not item.lorebook.is_on(item.entry):
         yield f"{QUIRK}it ignores the switch in a card. After any edit, an export blocks the entry."
     yield from (
-        f"RisuAI {phrase}." for phrase in (*lacks(item.features, item.entry), *lesser_rules(item.entry))
+        f"{each}." for each in (*unfollowed("RisuAI", item.features, item.entry), *lesser_rules(item.entry))
     )
     if not item.tests:
         yield from unused_secondary_notes(item)

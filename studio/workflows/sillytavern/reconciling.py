@@ -7,7 +7,11 @@ its fingerprint is the side that did not change.
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from itertools import filterfalse
 
+from studio.formats.books import world_info
+from studio.formats.codec import Export, NoticeCollector
+from studio.formats.foreign_rules import translate_rules
 from studio.formats.io.json_text import digest
 from studio.formats.private_notes import without_notes
 from studio.lore.book import Book, Lorebook
@@ -64,7 +68,7 @@ def reconcile(library: Library, book_id: str, fetched: Fetched) -> Reconciliatio
     base = library.find(SyncBase, _base_id(book_id, fetched.address))
     judge = _Judge(both, base.fingerprints if base else {})
     sides: dict[_Side, list[Difference]] = {side: [] for side in _Side}
-    for each in both.differences:
+    for each in filterfalse(judge.is_translation, both.differences):
         sides[_Side.HERE if is_as_before else judge.side_of(each)].append(each)
     conflicts = [
         replace(each, caution=DELETED_THERE if each.mine and not each.theirs else CHANGED_IN_BOTH)
@@ -95,17 +99,29 @@ class _Judge:
         # An entry that was deleted or wholly rewritten here leaves its old self unpaired there.
         self._left_behind = {mark for key, mark in base.items() if key not in paired_ids}
         self._unpaired_there = {_fingerprint(e) for e in both.theirs.entries if e.id not in both.paired}
+        sent = translate_rules(Export(both.mine), world_info.FORMAT, NoticeCollector()).lorebook or both.mine
+        pairs = zip(both.mine.entries, sent.entries, strict=True)
+        self._translated = {old.id: _fingerprint(new) for old, new in pairs if new is not old}
+
+    def is_translation(self, difference: Difference) -> bool:
+        """Tells whether the entry differs there only because sending translated another host's rules."""
+        mine, theirs = difference.mine, difference.theirs
+        return bool(mine and theirs and self._translated.get(mine.id) == _fingerprint(theirs))
+
+    def _mark(self, mine: Entry) -> str:
+        translated = self._translated.get(mine.id)
+        return translated if translated and translated == self._base.get(mine.id) else _fingerprint(mine)
 
     def side_of(self, difference: Difference) -> _Side:
         mine, theirs, part = difference.mine, difference.theirs, difference.part
         if mine and theirs:
-            return _side(self._base.get(mine.id), _fingerprint(mine), _fingerprint(theirs))
+            return _side(self._base.get(mine.id), self._mark(mine), _fingerprint(theirs))
         if theirs:
             return _Side.HERE if _fingerprint(theirs) in self._left_behind else _Side.THERE
         if mine:
             before = self._base.get(mine.id)
             is_own = before is None or before in self._unpaired_there
-            return _Side.HERE if is_own else _side(before, _fingerprint(mine), "")
+            return _Side.HERE if is_own else _side(before, self._mark(mine), "")
         if part is Part.DETAILS:
             return _Side.THERE
         side = _side(self._base.get(part.name), self._my_wholes[part.name], self._their_wholes[part.name])

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from studio.common.errors import StudioError
 from studio.formats import registry
 from studio.formats.books import world_info
-from studio.formats.codec import Export, ExportOptions, Rendered
+from studio.formats.codec import Export, Rendered
 from studio.formats.io.file_names import is_same_world, safe_file_stem, world_file_stem
 from studio.lore.book import Book, Lorebook
 from studio.lore.record import Record
@@ -92,7 +92,7 @@ def prepare_sending(install: Install, records: Iterable[Record], book_id: str, n
     there = install.read_book(name)
     install.progress.step("Comparing…")
     named = replace(lorebook, book=replace(lorebook.book, name=name))
-    rendered = registry.render(world_info.FORMAT.name, Export(named, options=ExportOptions(keeps_rules=True)))
+    rendered = registry.render(world_info.FORMAT.name, Export(named))
     ours = lorebook_in(parse_book(install, name, rendered.data))
     if there is None:
         added = [each for each in compare(Lorebook(Book(name=name)), ours).differences if each.theirs]

@@ -72,15 +72,16 @@ def update(library: Library, memory: Memory, *, text: str | None = None, topic: 
 def move(library: Library, memories: Sequence[Memory], scene_id: str | None) -> Edit:
     basis = library.storyline(memories[0].story_id).basis(scene_id)
     moved = [replace(each, scene_id=scene_id, basis=basis) for each in memories if each.scene_id != scene_id]
-    return Edit(f"move {_named(memories)}", moved)
+    return Edit(_label(memories, "move memory", "move {:,} memories"), moved)
 
 
 def touch(library: Library, memories: Sequence[Memory]) -> Edit:
     """Marks them as just used, which also restores forgotten ones."""
     listed = memory_list(library, memories[0].story_id)
     listed.touch(memories)
-    verb = "restore" if any(each.archived for each in memories) else "refresh"
-    return Edit(f"{verb} {_named(memories)}", listed.save())
+    if any(each.archived for each in memories):
+        return Edit(_label(memories, "restore memory", "restore {:,} memories"), listed.save())
+    return Edit(_label(memories, "refresh memory", "refresh {:,} memories"), listed.save())
 
 
 def touch_found(library: Library, story_id: str, query: str) -> Edit | None:
@@ -92,11 +93,12 @@ def touch_found(library: Library, story_id: str, query: str) -> Edit | None:
 
 
 def forget(memories: Sequence[Memory]) -> Edit:
-    return Edit(f"forget {_named(memories)}", [replace(each, archived=True) for each in memories])
+    label = _label(memories, "forget memory", "forget {:,} memories")
+    return Edit(label, [replace(each, archived=True) for each in memories])
 
 
 def delete(memories: Sequence[Memory]) -> Edit:
-    return Edit.deleting(_named(memories), memories)
+    return Edit.deleting(_label(memories, "memory", "{:,} memories"), memories)
 
 
 def configure(library: Library, story: Story, settings: ListSettings) -> Edit:
@@ -112,5 +114,5 @@ def pushed_out(library: Library, edit: Edit) -> list[Memory]:
     return [each for each in gone if not ((before := library.find(Memory, each.id)) and before.archived)]
 
 
-def _named(memories: Sequence[Memory]) -> str:
-    return "memory" if len(memories) == 1 else f"{len(memories):,} memories"
+def _label(memories: Sequence[Memory], one: str, several: str) -> str:
+    return one if len(memories) == 1 else several.format(len(memories))
