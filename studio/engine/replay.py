@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from studio.common.errors import StudioError
+from studio.engine.landing import Landing
 from studio.engine.loaded_lore import LoadedEntry, LoadedLore
 from studio.engine.near_misses import Miss
 from studio.engine.prompt_layout import Block
@@ -105,6 +106,11 @@ class Replay(ABC):
         return {
             item.entry.id: notes for lore in lores for item in lore.entries if (notes := item.key_problems())
         }
+
+    def landings(self, index: int) -> dict[int, Landing]:
+        """Returns the text and the place of each row that fired."""
+        by_row = self.lore_on(index).by_row
+        return {row: Landing(by_row[row].text) for row in self.fired(index)}
 
     def charged(self, index: int) -> list[int]:
         """Returns the fired rows that took their share of the budget before it ran out."""

@@ -27,3 +27,12 @@ def test_a_list_in_camel_or_snake_case_loses_no_rule(tmp_path):
     names = ("keysecondary", "order", "scanDepth", "preventRecursion")
     read = [[entry[name] for name in names] for entry in converted(tmp_path, [camel, snake])]
     assert read == [[["dam"], 7, 1, True]] * 2
+
+
+def test_a_notice_on_notes_names_a_few_and_counts_the_rest(tmp_path, capsys):
+    (notes := tmp_path / "notes").mkdir()
+    (notes / "Mill.md").write_text("It grinds.")
+    for number in range(200):
+        (notes / f"Empty {number}.md").write_text("")
+    assert commands.run(["convert", str(notes), str(tmp_path / "out.json"), "--to", "world-info"]) == 0
+    assert "” and 192 more)" in capsys.readouterr().err

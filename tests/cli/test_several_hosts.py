@@ -81,3 +81,15 @@ def test_tune_names_the_host_on_which_a_projects_test_still_fails(cli, tmp_path)
     [unmet] = json.loads(result.out)["unmet"]
     assert (result.code, json.loads(result.out)["met"]) == (1, 0)
     assert unmet["why"].startswith("In Agnai: ") and unmet["why"].endswith("the whole budget is 500.")
+
+
+def test_tune_gives_a_constant_entry_the_key_that_agnai_needs(cli, tmp_path):
+    write_world_info(tmp_path / "coast.json", {"comment": "Sea", "constant": True, "content": "It is cold."})
+    write_chat(tmp_path / "chat.jsonl", "Hello.", "Good day.")
+    (tmp_path / "tests.jsonl").write_text('{"messages": 2, "entry": "coast.0", "fires": true}')
+    options = ("--chat", "chat.jsonl", "--expect", "tests.jsonl", "--out", "tuned.json", *ESTIMATE)
+    [proposal] = cli("tune", "coast.json", *BOTH, "--host", "risuai", *options).json["proposals"]
+    assert proposal["title"] == "Add the key “*” to “Sea”"
+    for host in ("sillytavern", "agnai", "risuai"):
+        replayed = cli("simulate", "tuned.json", "--chat", "chat.jsonl", "--host", host, *ESTIMATE)
+        assert replayed.json["turns"][0]["fired"] == ["tuned.0"]

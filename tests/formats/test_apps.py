@@ -158,7 +158,7 @@ def test_risu_folder_rows_become_folders(file):
     assert entries["Tides"]["constant"]
 
 
-@pytest.mark.parametrize("file", [NOVELAI, AGNAI, RISU, RISU_ROWS])
+@pytest.mark.parametrize("file", [NOVELAI, AGNAI, RISU])
 def test_a_file_comes_back_as_it_was(file):
     assert spelled(written(read(file))) == spelled(file)
 

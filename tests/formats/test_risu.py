@@ -200,3 +200,9 @@ def test_a_decorator_does_not_replace_a_field_that_risuai_follows_as_well():
     contents = read(decorated_card("@@exclude_keys a\nText", selective=True, secondary_keys=["b"]))
     entry = written(contents, "world-info")["entries"]["0"]
     assert (entry["content"], entry["keysecondary"]) == ("@@exclude_keys a\nText", ["b"])
+
+
+def test_a_bare_list_goes_out_as_a_file_that_risuai_imports():
+    whole = lorebook_file("Text")
+    assert "does not import" in said(read(whole["data"]))
+    assert written(read(whole["data"]), "risu") == whole

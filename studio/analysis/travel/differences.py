@@ -10,6 +10,7 @@ from enum import IntEnum
 from statistics import mode
 from typing import NamedTuple
 
+from studio.analysis.travel.landings import arrivals, other_place, other_text
 from studio.analysis.travel.sentences import Sides, lacking_rule, rule_sentence
 from studio.analysis.turns import same_turns
 from studio.common.english import counted
@@ -30,6 +31,11 @@ class Cause(IntEnum):
     BUDGET = 1
     DEPTH = 2
     CHANCE = 3
+    TEXT = 4  # it fires on both, as with the next
+    PLACE = 5
+
+
+CONTRASTS = {Cause.TEXT: other_text, Cause.PLACE: other_place}
 
 
 class Difference(NamedTuple):
@@ -42,6 +48,8 @@ class Difference(NamedTuple):
     turns: tuple[int, ...]  # their indexes at home
     turn: int  # the one of them that the sentence is about
     sentence: str
+    sides: tuple[str, ...] = ()  # on its text or place: a sentence for home, and one for that host
+    others: int = 0  # further entries with this cause, in a folded list
 
 
 def fired_ids(replay: Replay) -> list[frozenset[str]]:
@@ -59,9 +67,29 @@ class Home:
         self._fired = fired_ids(self.replay)
         self._levelled: dict[float | None, list[frozenset[str]]] = {}
 
-    def differences(self, request: ReplayRequest, checkpoint: Callable[[], None]) -> list[Difference]:
-        """Lists each entry once."""
-        away = self._replayer(request)
+    def landed_otherwise(self, away: Replay, checkpoint: Callable[[], None]) -> list[Difference]:
+        """Lists the entries that fire on both hosts, once for another text and once for another place."""
+        first: dict[tuple[str, Cause], Difference] = {}
+        turns: defaultdict[tuple[str, Cause], list[int]] = defaultdict(list)
+        for turn, there in same_turns(away.summaries, self.replay.summaries).items():
+            checkpoint()
+            theirs = arrivals(away, there)
+            for entry_id, ours in arrivals(self.replay, turn).items():
+                if entry_id not in theirs or ours.landing == theirs[entry_id].landing:
+                    continue
+                for cause, contrast in CONTRASTS.items():
+                    if not (found := contrast(ours, theirs[entry_id])):
+                        continue
+                    turns[entry_id, cause].append(turn)
+                    if (entry_id, cause) not in first:
+                        entry, host = self.replay.rows[ours.row].entry, away.request.profile.host
+                        first[entry_id, cause] = Difference(
+                            entry_id, entry.label, entry.book_id, host, cause, False, (), turn, *found
+                        )
+        return [each._replace(turns=tuple(turns[key])) for key, each in first.items()]
+
+    def differences(self, away: Replay, checkpoint: Callable[[], None]) -> list[Difference]:
+        """Lists once each entry that fires on only one of the hosts."""
         turns = same_turns(away.summaries, self.replay.summaries)
         found: defaultdict[str, dict[tuple[Cause, bool], list[int]]] = defaultdict(dict)
         for entry_id, cause, is_missing, turn in self._cases(away, turns, checkpoint):
@@ -80,7 +108,7 @@ class Home:
                     0,
                     _settings_sentence(cause, cases[0], depths[not is_missing], depths[is_missing]),
                 )
-            entry, host, where = entries[entry_id], request.profile.host, tuple(kinds[kind])
+            entry, host, where = entries[entry_id], away.request.profile.host, tuple(kinds[kind])
             listed.append(
                 Difference(entry_id, entry.label, entry.book_id, host, *kind, where, where[at], sentence)
             )

@@ -5,10 +5,12 @@ from dataclasses import replace
 from itertools import chain
 from typing import TypeVar
 
-from studio.analysis.travel.differences import Difference, fired_ids
+from studio.analysis.travel.differences import CONTRASTS, Difference
+from studio.analysis.travel.landings import arrivals
 from studio.analysis.turns import same_turns
 from studio.checks.problem import Fix, Revision
 from studio.common.english import quoted
+from studio.engine.landing import Landing
 from studio.engine.replay import Replay
 from studio.engine.request import BoundBook, ReplayRequest
 from studio.hosts.registry import host_of
@@ -34,15 +36,24 @@ def fixes_for(
     if not candidates:
         return []
     here = replayer(home)
-    at_home = fired_ids(here)
+    at_home = _landed(here)
 
     def helps(fix: Fix) -> bool:
         there = replayer(_fixed(away, fix))
         turn = same_turns(there.summaries, here.summaries)[difference.turn]
-        is_alike = (there.row_of(entry_id) in there.fired(turn)) == difference.is_missing
-        return is_alike and fired_ids(replayer(_fixed(home, fix))) == at_home
+        theirs = arrivals(there, turn).get(entry_id)
+        if contrast := CONTRASTS.get(difference.cause):
+            is_alike = bool(theirs and not contrast(arrivals(here, difference.turn)[entry_id], theirs))
+        else:
+            is_alike = bool(theirs) == difference.is_missing
+        return is_alike and _landed(replayer(_fixed(home, fix))) == at_home
 
     return list(filter(helps, {each.label: each for each in candidates}.values()))[:_MOST_FIXES]
+
+
+def _landed(replay: Replay) -> list[dict[str, Landing]]:
+    turns = range(len(replay.summaries))
+    return [{entry_id: each.landing for entry_id, each in arrivals(replay, turn).items()} for turn in turns]
 
 
 def _keeps_purpose(fix: Fix) -> bool:

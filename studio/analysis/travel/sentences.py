@@ -7,7 +7,7 @@ from studio.analysis.comparison import reason_on
 from studio.common.english import quoted
 from studio.engine.host import Host
 from studio.engine.replay import Replay
-from studio.engine.results import Explanation
+from studio.engine.results import Detail, Explanation
 from studio.hosts.registry import host_of
 from studio.lore.features import Feature
 
@@ -63,7 +63,7 @@ def rule_sentence(entry_id: str, cases: Sequence[Sides]) -> tuple[int, str]:
         if missed.reason not in _VAGUE:
             return at, _lack(missed, sides.firing_host) or _in(host, missed)
         if fired.key and missed.reason == "no-match":
-            first = first or _found_only_there(fired.key, _feeder(fired, sides), sides)
+            first = first or _found_only_there(fired.key, fired, sides)
         first = first or _in(host, missed)
     return 0, first
 
@@ -90,10 +90,13 @@ def _feeder(fired: Explanation, sides: Sides) -> str:
     return "" if row is None else quoted(sides.firing.rows[row].entry.label)
 
 
-def _found_only_there(key: str, feeder: str, sides: Sides) -> str:
+def _found_only_there(key: str, fired: Explanation, sides: Sides) -> str:
     firing, quiet = sides.firing_host.label, sides.quiet_host.label
-    if feeder:
+    if feeder := _feeder(fired, sides):
         return f"{firing} finds {quoted(key)} in the text of {feeder}, and {quiet} does not."
+    row = sides.firing.row_of(fired.entry_id)
+    if row is not None and not sides.firing.describe(row, sides.firing_turn, Detail.MARKS).marks:
+        return f"{firing} finds {quoted(key)} outside the messages, such as in a name, and {quiet} does not."
     return f"{firing} finds {quoted(key)} in the chat, and {quiet} does not."
 
 

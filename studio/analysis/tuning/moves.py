@@ -29,6 +29,10 @@ def to_fire(scene: Scene) -> Iterator[Move]:
     elif outcome is Outcome.BLOCKED:
         yield from _unblocking(scene)
     elif scene.item.is_on:
+        if scene.get(fields.CONSTANT) and not scene.item.is_constant and scene.has(Feature.WILDCARDS):
+            reason = "It is constant, and a host without constant entries needs that key for it."
+            keys = fields.KEYS, [*scene.get(fields.KEYS), "*"]
+            yield scene.move(REPAIR, f"Add the key “*” to {scene.name}", reason, keys)
         yield from _deeper(scene)
         yield from key_moves.widening(scene)
         yield from _reaching(scene)

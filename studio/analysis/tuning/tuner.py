@@ -181,7 +181,8 @@ class Tuner:
         reasons = {wish.id: [NO_TURN] for wish in self._bench.without_turn}
         for placed in self._now.broken(self._bench.wishes):
             why, host = why_not(self._search, self._now, placed), host_of(cases[placed.case].request.profile)
-            reasons.setdefault(placed.wish.id, []).append(f"In {host.label}: {why}" if names_hosts else why)
+            is_unnamed = names_hosts and not why.startswith(host.label)
+            reasons.setdefault(placed.wish.id, []).append(f"In {host.label}: {why}" if is_unnamed else why)
         return (Unmet(wish_id, " ".join(whys)) for wish_id, whys in reasons.items())
 
     def _notes(self) -> Iterator[str]:

@@ -146,7 +146,9 @@ def _recognises(document: Any) -> bool:
 def _read(source: OpenedFile) -> Contents:
     document, root, name = source.document, _NEW_ROOT, None
     if isinstance(document, list):
-        source.notices.info("This is a bare list, which RisuAI does not import. An export is a whole lorebook.")
+        source.notices.info(
+            "This is a bare list, which RisuAI does not import. An export is a whole lorebook."
+        )
         items = document
     elif document.get("type") == "risuModule":
         source.notices.info("This is a RisuAI module. Only its lorebook was read.")

@@ -26,12 +26,14 @@ from studio.formats.risu.importing import (
     CARD_PERCENT,
     PERCENT,
     Row,
+    is_embedded,
     lacks_keys,
     row_from_card,
 )
 from studio.lore import fields
 from studio.lore.book import Book, Lorebook
 from studio.lore.card import Card
+from studio.lore.card_fields import ASSETS
 from studio.lore.entry import Entry
 from studio.lore.record import JsonObject, Record
 
@@ -157,6 +159,13 @@ def row_of(entry: Entry, kind: CardKind | None, *, is_shut_off: bool) -> Row:
 def lacks_extensions(card: Card) -> bool:
     """Tells whether the card's file has none, for which RisuAI refuses it."""
     return bool(source_data(card, is_in_card=True).get(_BARE)) and card.values.get(EXTENSIONS) is None
+
+
+def assets_without_files(card: Card) -> list[JsonObject]:
+    """Lists those that name a file of an archive, in a card that came without one. RisuAI refuses it."""
+    if card.version < 3 or source_data(card, is_in_card=True).get(FROM_ARCHIVE):
+        return []
+    return [each for each in objects_in(card.values.get(ASSETS.key)) if is_embedded(each)]
 
 
 def entries_without_keys(lorebook: Lorebook, kind: CardKind) -> Iterator[Entry]:

@@ -32,8 +32,12 @@ def is_refused(data: JsonObject) -> bool:
     return (
         data.get(EXTENSIONS) is None
         or any(map(lacks_keys, entries))
-        or any(text_at(each, "uri").startswith("embeded://") for each in objects_in(data.get("assets")))
+        or any(map(is_embedded, objects_in(data.get("assets"))))
     )
+
+
+def is_embedded(asset: Any) -> bool:
+    return isinstance(asset, dict) and text_at(asset, "uri").startswith("embeded://")
 
 
 def lacks_keys(entry: JsonObject) -> bool:

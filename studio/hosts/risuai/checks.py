@@ -14,16 +14,17 @@ from studio.checks.reading import CheckContext, CheckedBook, CheckedEntry
 from studio.checks.remedies import raise_budget, remove_keys, shorten, suggested_keys
 from studio.common.english import counted, figure, listed, quoted
 from studio.common.words import UNSPACED
-from studio.formats.apps.unsupported import unfollowed, tested_keys
+from studio.formats.apps.unsupported import tested_keys, unfollowed
 from studio.formats.books.dialects import EXTENSIONS
 from studio.formats.books.off_line import split_head, with_off_line
 from studio.formats.risu.decorators import DELAY, DEPTH, ONCE, REVERSE_DEPTH, listed_keys, read_rules
-from studio.formats.risu.given import entries_without_keys, lacks_extensions
+from studio.formats.risu.given import assets_without_files, entries_without_keys, lacks_extensions
 from studio.formats.risu.translation import card_head_for, with_head
 from studio.formats.risu.unsupported import FEATURES, lesser_rules
 from studio.hosts.risuai.loaded_lore import RisuLore, ScanEntry
 from studio.hosts.risuai.macros import expand
 from studio.lore import fields
+from studio.lore.card_fields import ASSETS
 from studio.lore.field import Field
 from studio.lore.keys import looks_like_regex
 from studio.tokens.catalog import load_tokenizer
@@ -181,6 +182,15 @@ def card_faults(book: CheckedBook) -> Iterator[Problem]:
         message = f"RisuAI refuses the card {quoted(lore.card.name)}, because it has no “{EXTENSIONS}”."
         revision = Revision(lore.card.id, {EXTENSIONS: {}}, {EXTENSIONS: None})
         yield Problem(REFUSED, Subject(book.id, book.id), message, (Fix("Add them", (revision,)),))
+    if missing := assets_without_files(lore.card):
+        names = listed([quoted(str(each.get("name") or each["uri"])) for each in missing])
+        message = (
+            f"RisuAI refuses the card {quoted(lore.card.name)}, because these assets have no file: {names}."
+        )
+        was = lore.card.values[ASSETS.key]
+        kept = [each for each in was if each not in missing]
+        fix = Fix("Remove these assets", (Revision(lore.card.id, {ASSETS.key: kept}, {ASSETS.key: was}),))
+        yield Problem(REFUSED, Subject(book.id, book.id), message, (fix,), cause="assets")
     items = {item.entry.id: item for item in book.items}
     for entry in entries_without_keys(book.lorebook, lore.card_kind):
         message = "RisuAI refuses the whole card, because this entry has no list of keys."

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 
 from studio.engine.host import Host
+from studio.engine.landing import Landing
 from studio.engine.plain_replay import PlainReplay, keys_not_in
 from studio.engine.prompt_layout import Block, history_blocks, lore_block
 from studio.engine.replay import Replay, UnmatchedKeys
@@ -19,7 +20,7 @@ from studio.hosts.risuai import checks, macros
 from studio.hosts.risuai.explainer import Explainer
 from studio.hosts.risuai.keys import Key
 from studio.hosts.risuai.loaded_lore import RisuLore, ScanEntry
-from studio.hosts.risuai.placement import AT_DEPTH, END, LOREBOOK, Placed, lay_out
+from studio.hosts.risuai.placement import AT_DEPTH, END, LOREBOOK, Placed, landings, lay_out
 from studio.hosts.risuai.scan import RisuChat, Scanner, Turn
 from studio.hosts.risuai.scenario import read_scenario
 from studio.hosts.risuai.settings import BUDGET, OWN_BUDGET, OWN_DEPTH, SETTINGS, books_for, settle
@@ -97,6 +98,9 @@ class RisuReplay(PlainReplay[Turn]):
     def prompt(self, index: int) -> dict[str, list[Placed]]:
         turn = self.turns[index]
         return lay_out(turn, self._chats[turn.lore], self._spoken[turn.generation.message_count])
+
+    def landings(self, index: int) -> dict[int, Landing]:
+        return landings(self.turns[index], self._chats[self.turns[index].lore])
 
     def blocks(self, index: int) -> list[Block]:
         turn, prompt = self.turns[index], self.prompt(index)

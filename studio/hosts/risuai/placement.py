@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from studio.engine.landing import Landing, Spot
 from studio.formats.risu.decorators import AFTER, AFTER_PLACES, BEFORE, DEPTH, REVERSE_DEPTH, Rules, trimmed
 from studio.hosts.risuai.loaded_lore import ScanEntry
 from studio.hosts.risuai.scan import RisuChat, Turn
@@ -45,6 +46,21 @@ def lay_out(turn: Turn, chat: RisuChat, spoken: int) -> dict[str, list[Placed]]:
     return {
         name: kept for name, listed in messages.items() if (kept := [each for each in listed if each["text"]])
     }
+
+
+def landings(turn: Turn, chat: RisuChat) -> dict[int, Landing]:
+    found = {}
+    for item in turn.fired:
+        source = turn.source(item)
+        rules, text = source.rules, chat.expanded(source.text)
+        if (part := part_of(rules)) in (AT_DEPTH, END):
+            spot = Spot.FROM_OLDEST if part == AT_DEPTH and rules.place == DEPTH else Spot.FROM_NEWEST
+            found[item.row] = Landing(text, spot, max(int(rules.depth), 0))
+        elif part:
+            found[item.row] = Landing(text)
+        else:
+            found[item.row] = Landing(text, Spot.NOWHERE if rules.place == DEPTH else Spot.ON_REQUEST)
+    return found
 
 
 def _texts(turn: Turn) -> dict[ScanEntry, str]:

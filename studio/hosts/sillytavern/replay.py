@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
+from studio.engine.landing import Landing
 from studio.engine.prompt_layout import Block
 from studio.engine.replay import Replay, UnmatchedKeys
 from studio.engine.request import ReplayRequest
@@ -48,6 +49,9 @@ class SillyTavernReplay(Replay):
 
     def prompt(self, index: int) -> JsonObject:
         return placed_entries(self._generated[index]).as_json()
+
+    def landings(self, index: int) -> dict[int, Landing]:
+        return placed_entries(self._generated[index]).landings()
 
     def blocks(self, index: int) -> Iterable[Block]:
         generated = self._generated[index]

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from studio.engine.host import Host
+from studio.engine.landing import Landing, Spot
 from studio.engine.plain_replay import PlainReplay, keys_not_in
 from studio.engine.prompt_layout import Block, history_blocks, lore_block
 from studio.engine.replay import Replay, UnmatchedKeys
@@ -95,6 +96,10 @@ class TervaReplay(PlainReplay[Turn]):
             lore_block(prompt.get("tail", ""), "in this turn’s tail"),
             *card("post_history_instructions"),
         ]
+
+    def landings(self, index: int) -> dict[int, Landing]:
+        tail = {item.row: Landing(item.text, Spot.FROM_NEWEST) for item in self.turns[index].kept}
+        return super().landings(index) | tail
 
     def charged(self, index: int) -> list[int]:
         return [item.row for item in self.turns[index].kept]

@@ -30,7 +30,7 @@ class ForecastLine(QWidget):
         self.setLayout(row(self._badge, self.text, self.link, spacing=6, grow=self.text))
 
     def say(self, forecast: HostResult | str) -> None:
-        if isinstance(forecast, str):
+        if isinstance(forecast, str) or not (forecast.reached or forecast.refusals):
             self._badge.show_icon("info")
         else:
             self._badge.show_icon(
@@ -38,7 +38,7 @@ class ForecastLine(QWidget):
             )
         self.text.setText(forecast if isinstance(forecast, str) else forecast.sentence)
         self.link.setVisible(
-            isinstance(forecast, HostResult) and bool(forecast.differences or forecast.refusals)
+            isinstance(forecast, HostResult) and bool(forecast.differences or _marks(forecast))
         )
 
 
@@ -94,4 +94,5 @@ def _marks(forecast: HostResult | str) -> set[str]:
     if isinstance(forecast, str):
         return set()
     refused = (f"{forecast.host} refuses {each.subject.record_id}" for each in forecast.refusals)
-    return {*refused, *(f"{forecast.host} {each.entry_id}" for each in forecast.by_the_book)}
+    landed = (f"{forecast.host} {each.sentence}" for each in forecast.landed_otherwise)
+    return {*refused, *landed, *(f"{forecast.host} {each.entry_id}" for each in forecast.by_the_book)}

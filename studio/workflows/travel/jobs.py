@@ -21,6 +21,12 @@ class HostResult:
     host: str
     differences: Sequence[Difference]
     refusals: Sequence[Problem]  # why it would not import a card
+    landed_otherwise: Sequence[Difference]
+    reached: frozenset[str]  # the ids of the books of which an entry fires, on either host
+
+    @property
+    def landed_count(self) -> int:
+        return len({each.entry_id for each in self.landed_otherwise})
 
     @property
     def by_the_book(self) -> list[Difference]:
@@ -29,13 +35,21 @@ class HostResult:
     def of_book(self, book_id: str) -> "HostResult":
         differences = [each for each in self.differences if each.book_id == book_id]
         refusals = [each for each in self.refusals if each.subject.container_id == book_id]
-        return HostResult(self.host, differences, refusals)
+        landed = [each for each in self.landed_otherwise if each.book_id == book_id]
+        return HostResult(self.host, differences, refusals, landed, self.reached & {book_id})
 
     @property
     def sentence(self) -> str:
         label, count = host_named(self.host).label, len(self.by_the_book)
         if self.refusals:
             return f"{label}: the card is refused"
+        if not self.reached:
+            return f"{label}: not tried, because this chat fires no entry"
+        if count and (landed := self.landed_count):
+            firing = counted(count, "entry fires", "entries fire")
+            return f"{label}: {firing} differently, and the place or text differs for {landed:,}"
+        if landed := self.landed_count:
+            return f"{label}: the place or text differs for {counted(landed, 'entry')}"
         if count:
             return f"{label}: {counted(count, 'entry behaves', 'entries behave')} differently"
         if self.differences:
@@ -52,13 +66,20 @@ class Travel(Job[list[HostResult]]):
     def run(self, context: JobContext) -> list[HostResult]:
         home, results = Home(self.home, partial(replay, context)), []
         for request in self.others:
-            differences = home.differences(request, context.runtime_for(request).checkpoint)
+            away, checkpoint = replay(context, request), context.runtime_for(request).checkpoint
+            differences, landed = home.differences(away, checkpoint), home.landed_otherwise(away, checkpoint)
             in_cards = {card.book_id for card in request.cards}
             problems = _problems(
                 context, request, [b for b in request.books if b.lorebook.book.id in in_cards]
             )
             refusals = [each for each in problems if each.rule.is_refusal]
-            results.append(HostResult(request.profile.host, differences, refusals))
+            reached = frozenset(
+                each.rows[row].entry.book_id
+                for each in (home.replay, away)
+                for turn in range(len(each.summaries))
+                for row in each.fired(turn)
+            )
+            results.append(HostResult(request.profile.host, differences, refusals, landed, reached))
         return results
 
 

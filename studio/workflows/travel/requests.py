@@ -8,10 +8,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from studio.engine.request import BoundBook, ReplayRequest
+from studio.formats import registry
 from studio.formats.codec import Export, ExportOptions, NoticeCollector
+from studio.formats.foreign_rules import translate_rules
 from studio.formats.unused import prepare_unused
 from studio.hosts.registry import HOSTS
 from studio.lore.card import Card
+from studio.lore.card_fields import ASSETS
 from studio.lore.tiers import Tier
 from studio.project.library import Library
 from studio.workflows.simulate.baselines import under_profile
@@ -44,7 +47,10 @@ def uses_book(request: ReplayRequest, book_id: str) -> bool:
 
 def _delivered(library: Library, request: ReplayRequest, delivery: Delivery) -> ReplayRequest:
     book_id, records = delivery.book_id, engine_records(library)
-    lorebook = records.lorebook(library.lorebook(book_id), is_in_card=delivery.is_in_card)
+    card = library.find(Card, delivery.card_id) if delivery.is_in_card else None
+    export = Export(library.lorebook(book_id), card)
+    export = translate_rules(export, registry.format_named(delivery.kind[0]), NoticeCollector())
+    lorebook = records.lorebook(export.lorebook or library.lorebook(book_id), is_in_card=delivery.is_in_card)
     if delivery.without_unused:
         export = Export(lorebook, options=ExportOptions(without_unused=True))
         lorebook = prepare_unused(export, NoticeCollector()).lorebook or lorebook
@@ -52,8 +58,11 @@ def _delivered(library: Library, request: ReplayRequest, delivery: Delivery) -> 
     at = next((at for at, each in enumerate(cards) if each.id == delivery.card_id), 0)
     if delivery.is_in_card:
         # A card from outside the chat decides how the book is written. The chat keeps its character.
-        file = records.record(card) if (card := library.find(Card, delivery.card_id)) else Card(values={})
-        cards[at] = replace(cards[at], book_id=book_id, version=file.version, carried=file.carried)
+        file = records.record(card) if card else Card(values={})
+        values = {**cards[at].values, ASSETS.key: file.values.get(ASSETS.key)}
+        cards[at] = replace(
+            cards[at], book_id=book_id, values=values, version=file.version, carried=file.carried
+        )
 
     def given(bound: BoundBook) -> BoundBook:
         if delivery.is_in_card:

@@ -169,3 +169,16 @@ def test_a_refused_card_is_shown_with_its_fix(coast, tmp_path):
     ]
     coast.press_button("Add them", view)
     assert not any(each.refusals for each in travel(coast).results) and not view.refusals.count()
+
+
+def test_entries_that_land_elsewhere_for_one_cause_share_a_line(studio):
+    deep = [entry(name, uid, keys=["gull"], position=4, depth=uid) for uid, name in enumerate("AB", 20)]
+    studio.simulate("Hello.", "Welcome.", "A gull.", extra=[PROFILE, *deep]).trigger("Does it travel?")
+    view = travel(studio)
+    view.kinds.setCurrentIndex(2)
+    studio.choose(view.host_filter, "Agnai")
+    assert [(each.title, each.others) for each in view.table.rows.items] == [("A", 1)]
+    here, there = (each.text() for each in pick(studio, view, "A").reasons.sentences)
+    assert "at depth 20" in here and "Agnai puts it before the chat" in there
+    studio.click(view.unfolded)
+    assert listed(view) == [("A", "agnai"), ("B", "agnai")]

@@ -16,11 +16,15 @@ from studio.project.edit import Edit
 from studio.project.project import Project, read_project
 from studio.services.sillytavern.install import ChangedMeanwhile
 from studio.workflows.files.importing import plan_import, read_for_import
+from studio.workflows.files.sources import read_sources
+from studio.workflows.sillytavern.fetching import parse_book
+from studio.workflows.sillytavern.reconciling import reconcile
 from studio.workflows.simulate import chats, simulation
 from studio.workflows.tree import books
 from studio.workflows.write.pictures import set_picture
 from tests.formats.making import card, card_entry
 from tests.support.tavern import SAID, entry
+from tests.support.world import write_card
 
 FIRST_NIGHT = [
     ("character", "Mill lore"), ("character", "Recipes"), ("chat", "Diary"), ("global", "Realm"),
@@ -336,3 +340,22 @@ def test_a_persona_brings_its_avatar_and_keeps_one_chosen_here(linked, tavern):
     linked.project.apply(set_picture(linked.library, persona, b"mine"))
     linked.bring("First night")
     assert shown()[1] == b"mine"
+
+
+def test_sending_turns_a_cards_decorators_into_fields_and_calls_that_no_change(linked, tavern, tmp_path):
+    source = write_card(tmp_path / "ida.json", "Ida", {"keys": ["weir"], "content": "@@scan_depth 7\nA dam."})
+    linked.project.apply(Edit("import", list(read_sources([source], ()).library.everything())))
+    linked.send("Ida’s notes", "Ida")
+    [sent] = json.loads(linked.install.read_book("Ida"))["entries"].values()
+    assert (sent["content"], sent["scanDepth"]) == ("A dam.", 7)
+
+    def reconciled():
+        fetched = parse_book(linked.install, "Ida", linked.install.read_book("Ida"))
+        found = reconcile(linked.library, linked.book("Ida’s notes").book.id, fetched)
+        return [
+            sum(bool(each.mine) for each in side) for side in (found.unsent, found.incoming, found.conflicts)
+        ]
+
+    assert reconciled() == [0, 0, 0]
+    tavern.put_book("Ida", sent | {"content": "A low dam."})
+    assert reconciled() == [0, 1, 0]

@@ -212,3 +212,106 @@ def test_any_host_can_be_home_and_each_listed_turn_really_differs(worker, host):
         assert sorted(each.entry_id for each in result.differences) == sorted({each for each, _ in differing})
         assert {(each.entry_id, turn) for each in result.differences for turn in each.turns} <= differing
         assert result.by_the_book and all(each.sentence.endswith(".") for each in result.differences)
+
+
+def result_on(worker, library, host, tried=None, home=None):
+    home = home or home_of(library)
+    return worker.run(Travel(home, (request_on(library, home, host, tried),)))[0]
+
+
+def with_card(path, **more):
+    document = json.loads(path.read_text())
+    document["data"] |= {"extensions": {}, **more}
+    path.write_text(json.dumps(document | {"spec": "chara_card_v3", "spec_version": "3.0"}))
+    chat = chat_records("Hello.", "Well.", "So.", "Yes.", "No.", "Oh.", "A bell.")
+    library = Library([*read_sources([path], ()).library.everything(), *chat])
+    library.apply_edit(Edit("", [replace(library.get(Chat, "day"), card_id=library.all(Card)[0].id)]))
+    return library
+
+
+@pytest.mark.parametrize(
+    ("host", "values", "sentences"),
+    [
+        ("agnai", {"position": 4, "depth": 2}, ["Agnai puts it before the chat, among the card’s texts."]),
+        ("agnai", {"position": 1}, []),
+        ("risuai", {"position": 4, "depth": 2}, []),
+        ("risuai", {"position": 4, "depth": 0}, []),
+        ("terva", {"position": 0}, ["terva puts it after the newest message."]),
+        ("terva", {"position": 4, "depth": 0}, []),
+        (
+            "agnai",
+            {"content": "@@activate\nBronze."},
+            ["Agnai shows its decorators (@@ lines) to the model."],
+        ),
+        ("agnai", {"content": "{{random:a,b}}"}, ["Agnai leaves the macro {{random}} in the text."]),
+        ("risuai", {"content": "{{random:a,b}}"}, []),  # RisuAI may have it, though the replay does not
+        ("risuai", {"content": "A{{// b}}"}, ["RisuAI leaves the macro {{//}} in the text."]),
+        ("risuai", {"content": " {{user}} rings.\n"}, []),
+    ],
+)
+def test_another_place_or_text_is_listed(worker, host, values, sentences):
+    library = library_of([entry("Bell", 0, **{"position": 0, **values})], "So.", "Yes.", "A bell.")
+    result = result_on(worker, library, host)
+    assert [each.sentence for each in result.landed_otherwise] == sentences
+    assert ("place or text" in result.sentence) == bool(sentences)
+
+
+def test_a_cards_depth_from_the_oldest_message_is_listed_and_fixed(worker, tmp_path):
+    rules = {"position": 4, "depth": 1, "role": 0}
+    row = {"keys": ["bell"], "content": "It is bronze.", "extensions": rules}
+    library = with_card(write_card(tmp_path / "oda.json", "Oda", row))
+    [found], home = result_on(worker, library, "risuai").landed_otherwise, home_of(library)
+    assert found.cause is Cause.PLACE and "from the oldest message" in found.sentence
+    fixes = worker.run(FindTravelFixes(found, home, request_on(library, home, "risuai", None)))
+    library.apply_edit(fix(library, fixes[:1])[0])
+    assert result_on(worker, library, "risuai").landed_otherwise == []
+
+
+def test_no_fix_moves_the_entry_at_home(worker):
+    library = library_of([entry("Bell", 0, position=4, depth=2)], "A bell.")
+    [found], home = result_on(worker, library, "agnai").landed_otherwise, home_of(library)
+    assert worker.run(FindTravelFixes(found, home, request_on(library, home, "agnai", None))) == []
+
+
+def test_a_card_whose_assets_have_no_files_is_refused_until_they_are_removed(worker, tmp_path):
+    assets = [
+        {"type": "emotion", "uri": uri, "name": "wry", "ext": "png"}
+        for uri in ("embeded://a.png", "ccdefault:")
+    ]
+    source = write_card(tmp_path / "oda.json", "Oda", {"keys": ["bell"], "content": "It is bronze."})
+    library = with_card(source, assets=assets)
+    [refusal] = result_on(worker, library, "risuai").refusals
+    assert "“wry”" in refusal.message
+    library.apply_edit(fix(library, refusal.fixes)[0])
+    [card] = library.all(Card)
+    assert card.values["assets"] == assets[1:] and result_on(worker, library, "risuai").refusals == []
+    imported_from("risuai", home_of(library), plan_of(library, card.book_id, card.id, ("card-v3", ".json")))
+
+
+def test_a_cards_decorators_reach_sillytavern_as_its_export_translates_them(worker, tmp_path):
+    row = {"keys": ["bell"], "content": "@@activate_only_after 50\nIt is bronze."}
+    library = with_card(write_card(tmp_path / "oda.json", "Oda", row))
+    home = home_of(library)
+    home = replace(home, profile=replace(home.profile, host="risuai"))
+    assert result_on(worker, library, "sillytavern", None, home).by_the_book
+    tried = Delivery(home.cards[0].book_id, DESTINATIONS[0], ("world-info", ".json"))
+    assert result_on(worker, library, "sillytavern", tried, home).differences == []
+
+
+def test_a_chat_that_fires_nothing_shows_nothing_about_the_book(worker):
+    result = result_on(worker, library_of([entry("Bell", 0)], "A gull."), "agnai")
+    assert result.sentence == "Agnai: not tried, because this chat fires no entry"
+
+
+def test_a_nickname_is_named_as_the_cause(worker, tmp_path):
+    source = write_card(tmp_path / "oda.json", "Oda Lind", {"keys": ["bell"], "content": "{{char}} rings."})
+    [found] = result_on(worker, with_card(source, nickname="Oda"), "risuai").landed_otherwise
+    assert found.sentence == "RisuAI uses the card’s nickname for {{char}}."
+    assert found.sides == ("The model reads “Oda Lind rings.”", "The model reads “Oda rings.”")
+
+
+def test_a_key_in_a_speakers_name_is_not_said_to_be_in_the_chat(worker):
+    name = next(each for each in home_of(library_of([])).messages if each.is_user).name
+    library = library_of([entry("One", 0, keys=[name]), entry("Two", 1, keys=["/bel+/"])], "A bell.")
+    assert "such as in a name" in differences(worker, library, "risuai")["One"].sentence
+    assert "in the chat" in differences(worker, library, "terva")["Two"].sentence

@@ -5,6 +5,7 @@ from operator import attrgetter
 from typing import Any
 
 from studio.engine.javascript.values import to_number, to_text
+from studio.engine.landing import Landing, Spot
 from studio.hosts.sillytavern.generation.scripts import Placement, Scripts
 from studio.hosts.sillytavern.macros.moment import Moment
 from studio.hosts.sillytavern.scan.entries import ScanEntry
@@ -22,6 +23,7 @@ _LISTED = {
 }
 AROUND_NOTE = (Position.BEFORE_NOTE, Position.AFTER_NOTE)
 _POSITIONS = tuple(Position)
+_SPOTS = {None: Spot.NOWHERE, Position.OUTLET: Spot.ON_REQUEST} | dict.fromkeys(AROUND_NOTE, Spot.BY_NOTE)
 
 
 def position_of(item: ScanEntry) -> Position | None:
@@ -74,6 +76,18 @@ class Placed:
                     joinable[repr(depth), repr(role)] = entries
             entries.insert(0, item)
         return blocks
+
+    def landings(self) -> dict[int, Landing]:
+        found = {item.row: Landing(text, Spot.NOWHERE) for item, text in self.texts.items()}
+        for position, items in self.at.items():
+            for item in items:
+                if position == Position.AT_DEPTH:
+                    depth = _whole(to_number(item.entry.get(fields.DEPTH)))
+                    place = Spot.FROM_NEWEST, max(depth, 0) if isinstance(depth, int) else 0
+                else:
+                    place = _SPOTS.get(position, Spot.BEFORE_CHAT), 0
+                found[item.row] = Landing(self.texts[item], *place)
+        return found
 
     def as_json(self) -> dict[str, Any]:
         prompt: dict[str, Any] = {name: self.joined(position) for position, name in _JOINED.items()}

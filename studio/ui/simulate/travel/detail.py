@@ -1,6 +1,7 @@
 """The chosen difference: each host's verdict, and the fixes that were seen to help."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtWidgets import QWidget
@@ -19,8 +20,8 @@ from studio.workflows.problems import fixes
 from studio.workflows.simulate.jobs import ExplainSides, ForgetSides
 from studio.workflows.travel.jobs import FindTravelFixes
 
+_NO_FIX = "No fix was found that keeps the chat the same on your own host."
 _ADVICE = {
-    Cause.BOOK: "No fix was found that keeps the chat the same on your own host.",
     Cause.BUDGET: "Players set their own budget. Shorter texts help on every host.",
     Cause.DEPTH: "Players set their own scan depth.",
     Cause.CHANCE: "Each host rolls for itself, so there is nothing to fix.",
@@ -68,9 +69,13 @@ class DifferenceDetail(QWidget):
         if question := self._question:
             difference, sides = question.difference, (question.away, question.home)
             verdicts = await self._background.run(ExplainSides(sides, difference.entry_id, difference.turn))
-            self.reasons.show_reasons(verdicts[::-1])
-            found = await self._background.run(question) if difference.cause is Cause.BOOK else []
-            self._offer("" if found else _ADVICE[difference.cause], found)
+            verdicts.reverse()
+            if difference.sides:
+                pairs = zip(verdicts, difference.sides, strict=True)
+                verdicts = [replace(verdict, sentence=said) for verdict, said in pairs]
+            self.reasons.show_reasons(verdicts)
+            found = [] if difference.cause in _ADVICE else await self._background.run(question)
+            self._offer("" if found else _ADVICE.get(difference.cause, _NO_FIX), found)
 
     def _offer(self, advice: str, found: Sequence[Fix] = ()) -> None:
         self._fixes = found

@@ -1,4 +1,4 @@
-"""Lists the entries that fire differently on other hosts."""
+"""Lists the entries that behave differently on other hosts."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -20,6 +20,7 @@ from studio.ui.widgets.basics import (
     STRETCH,
     ElidedLabel,
     button,
+    check_box,
     clear_layout,
     column,
     frame,
@@ -36,7 +37,8 @@ from studio.workflows.travel.deliveries import Delivery
 from studio.workflows.travel.jobs import HostResult, Travel
 from studio.workflows.travel.requests import other_requests
 
-_KINDS = ("Caused by the book", "Budget, depth or chance")
+_KINDS = ("Caused by the book", "Budget, depth or chance", "Place or text")
+_LANDED = 2
 
 
 class TravelView(QWidget):
@@ -45,6 +47,7 @@ class TravelView(QWidget):
         self._session, self._engine = session, engine
         self._asked: Travel | None = None
         self._tried: Delivery | None = None  # the export that led here, until the view is left
+        self._is_arriving = False
         self.results: Sequence[HostResult] = ()  # outdated ones stay until the next are in
         self.job = LatestJob(
             self,
@@ -62,9 +65,10 @@ class TravelView(QWidget):
         self.kinds = segments("Kinds of difference", _KINDS)
         self.host_filter = Chooser("Host")
         self.host_filter.setMinimumContentsLength(14)
+        self.unfolded = check_box("List each entry", "Otherwise, entries with the same cause share a line.")
         self.note = ElidedLabel(look="help")
         self.table: SortedTable[Difference] = SortedTable(
-            "Entries that behave differently", lambda each: (each.entry_id, each.host)
+            "Entries that behave differently", lambda each: (each.entry_id, each.host, each.cause)
         )
         self.table.show_columns(_columns())
         self.detail = DifferenceDetail(session, engine, self.job)
@@ -73,6 +77,7 @@ class TravelView(QWidget):
 
         self.kinds.currentChanged.connect(self._list)
         self.host_filter.chosen.connect(self._list)
+        self.unfolded.toggled.connect(self._list)
         self.table.picked.connect(self._show_detail)
         self.table.opened.connect(self.detail.reasons.go_to_turn)
         self.job.hidden.connect(self._forget_export)
@@ -84,13 +89,13 @@ class TravelView(QWidget):
     def show_export(self, delivery: Delivery) -> None:
         self._tried = delivery
         self._offer_hosts(delivery.destination.host)
-        self.kinds.setCurrentIndex(0)
+        self._is_arriving = True
         self.job.restart()
 
     def _lay_out(self) -> None:
         self._listing = frame(column(self.table, self.detail, spacing=6, grow=self.table))
         self._body = stacked(self._listing, self.no_difference)
-        tools = row(self.kinds, self.host_filter, STRETCH, self.note)
+        tools = row(self.kinds, self.host_filter, self.unfolded, STRETCH, self.note)
         self._page = frame(
             column(figure_row(*self.figures), self.refusals, tools, self._body, grow=self._body)
         )
@@ -142,7 +147,16 @@ class TravelView(QWidget):
                 self.refusals.addWidget(frame(line, "card"))
         self._offer_hosts(self.host_filter.value())
         self.pages.setCurrentWidget(self._page)
+        if self._is_arriving:
+            self._is_arriving = False
+            self._open_first_kind()
         self._list()
+
+    def _open_first_kind(self) -> None:
+        """Opens the list that an export's line told of."""
+        for each in (each for each in self.results if each.host == self.host_filter.value()):
+            held = {0: each.by_the_book, _LANDED: each.landed_otherwise, 1: each.differences}
+            self.kinds.setCurrentIndex(next((tab for tab, listed in held.items() if listed), 0))
 
     def _offer_hosts(self, chosen: object) -> None:
         others = {
@@ -151,7 +165,7 @@ class TravelView(QWidget):
         self.host_filter.offer([(None, "All hosts"), *others.items()], chosen if chosen in others else None)
 
     def _list(self) -> None:
-        results = (each for each in self.results if self.host_filter.value() in (None, each.host))
+        results = [each for each in self.results if self.host_filter.value() in (None, each.host)]
         found = sorted(
             (each for result in results for each in result.differences),
             key=lambda each: (not each.is_missing, -len(each.turns), each.turn, each.title),
@@ -159,12 +173,17 @@ class TravelView(QWidget):
         kinds = [
             [each for each in found if (each.cause is Cause.BOOK) is is_book] for is_book in (True, False)
         ]
+        landed = [each for result in results for each in result.landed_otherwise]
+        landed.sort(key=lambda each: (each.cause, -len(each.turns), each.turn, each.title))
+        kinds.append(landed if self.unfolded.isChecked() else _folded(landed))
+        self.unfolded.setVisible(self.kinds.currentIndex() == _LANDED)
         for tab, (title, differences) in enumerate(zip(_KINDS, kinds, strict=True)):
             self.kinds.setTabText(tab, f"{title}  {len(differences):,}")
         shown = kinds[self.kinds.currentIndex()]
         self.table.show_items(shown, or_first=True)
         self._body.setCurrentWidget(self._listing if shown else self.no_difference)
-        title = "No difference of this kind" if found else "The same entries fire on every turn"
+        title = "No difference of this kind" if found or landed else "The same entries fire on every turn"
+        title = title if any(each.reached for each in results) else "This chat fires no entry"
         self.no_difference.say(
             "equals", title, "Problems also checks the entries that this chat does not reach."
         )
@@ -176,30 +195,50 @@ class TravelView(QWidget):
             self.detail.show_difference(difference, self._asked.home, away)
 
 
+def _folded(differences: Sequence[Difference]) -> list[Difference]:
+    """The first entry with a cause stands for the others."""
+    alike: dict[tuple[str, str], list[Difference]] = {}
+    for each in differences:
+        alike.setdefault((each.host, each.sentence), []).append(each)
+    return [first._replace(others=len(rest)) for first, *rest in alike.values()]
+
+
 def _show_figure(figure: Figure, result: HostResult) -> None:
     count = len(result.by_the_book)
-    value = counted(count, "entry differs", "entries differ") if count else "The book works the same"
-    rest = len(result.differences) - count
-    note = f"Budget, depth or chance: {counted(rest, 'entry')}" if rest else "No other difference"
-    figure.say(HOSTS[result.host].label, "The card is refused" if result.refusals else value, note)
+    same = "Place or text differs" if result.landed_otherwise else "The book works the same"
+    value = counted(count, "entry differs", "entries differ") if count else same
+    rest = {_KINDS[1]: len(result.differences) - count, _KINDS[_LANDED]: result.landed_count}
+    note = " · ".join(f"{kind}: {number:,}" for kind, number in rest.items() if number)
+    if not result.reached:
+        value, note = "No entry fires", "There is nothing to compare"
+    value = "The card is refused" if result.refusals else value
+    figure.say(HOSTS[result.host].label, value, note or "No other difference")
 
 
 def _columns() -> list[Column[Difference]]:
+    def name(each: Difference) -> str:
+        return f"{counted(each.others + 1, 'entry')}, such as {each.title}" if each.others else each.title
+
     def what(each: Difference) -> str:
+        if each.sides:
+            return "Another text" if each.cause is Cause.TEXT else "Another place"
         turns = counted(len(each.turns), "turn")
         return f"Missing on {turns}" if each.is_missing else f"Extra on {turns}"
 
+    def symbol(each: Difference) -> tuple[str, str]:
+        if each.sides:
+            return "arrows-out-line-vertical" if each.cause is Cause.PLACE else "warning-circle", "muted"
+        return ("minus-circle-fill", "danger") if each.is_missing else ("plus-circle-fill", "warning")
+
     return [
-        Column("Entry", lambda each: each.title, widest="A title of middling size"),
+        Column("Entry", name, widest="00 entries, such as a short title"),
         Column("Host", lambda each: HOSTS[each.host].label, widest="SillyTavern"),
         Column(
             "On that host",
             what,
             help="Missing: it fires in your replay, but not on that host. Extra: the reverse.",
             widest="MM Missing on 00 turns",
-            symbol=lambda each: (
-                ("minus-circle-fill", "danger") if each.is_missing else ("plus-circle-fill", "warning")
-            ),
+            symbol=symbol,
             order=lambda each: -len(each.turns),
         ),
         Column("Turn", lambda each: f"{each.turn + 1:,}", order=lambda each: each.turn, widest=""),
