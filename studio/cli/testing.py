@@ -22,7 +22,7 @@ FAILED = 1
 @embeddings_options
 @sillytavern_option
 def run_tests(path: Path, as_json: bool, embeddings: "EmbeddingSettings | None") -> int:
-    """Run a project's saved expectations. Exits 1 if any fails."""
+    """Run a project's saved tests. Exits 1 if any fails."""
     from studio.cli.replaying import Replayer, story_layers
     from studio.project.project import read_project
     from studio.worker.client import Worker
