@@ -20,7 +20,7 @@ def tune(cli, tmp_path):
 
     def run(*lines, source="realm.json", out="tuned.json", more=()):
         text = "\r\n".join(each if isinstance(each, str) else json.dumps(each) for each in lines)
-        (tmp_path / "expect.jsonl").write_text(text, encoding="utf-8-sig")
+        (tmp_path / "expect.jsonl").write_bytes(text.encode("utf-8-sig"))
         options = ("--expect", "expect.jsonl", "--out", out, "--tokenizer", "estimate", "--json", *more)
         return cli("tune", source, "--chat", "chat.jsonl", *options)
 

@@ -1,4 +1,5 @@
 import unicodedata
+from contextlib import suppress
 
 import pytest
 
@@ -170,11 +171,11 @@ def test_what_stays_out_is_named(tmp_path):
 
 def test_a_loop_of_links_is_not_followed(tmp_path):
     folder = put(tmp_path / "vault", {"Mill.md": "Salt."})
-    try:
+    with suppress(OSError):
         (folder / "loop").symlink_to(folder)
         (folder / "Self.md").symlink_to(folder / "Self.md")
-    except OSError:
-        pytest.skip("this user cannot make links")
+    if not (folder / "loop").is_symlink():
+        pytest.skip("links need a privilege on Windows, and Wine makes none")
     contents = registry.read_file(folder)
     assert len(contents.lorebooks[0].entries) == 1
     assert {name for notice in contents.notices for name in notice.entries} == {"loop", "Self.md"}
