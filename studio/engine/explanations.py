@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, Protocol, TypeVar
 
-from studio.common.english import listed, quoted
+from studio.common.english import counted, listed, quoted
 from studio.engine.keys import Span
 from studio.engine.loaded_lore import LoadedEntry
 from studio.engine.results import Mark
@@ -44,6 +44,12 @@ class ScannedText(Protocol):
 def in_pass(cause: str, number: int) -> str:
     """Passes are numbered from 0, and the first goes without saying."""
     return f"{cause}, pass {number + 1}" if number else cause
+
+
+def cut_by(over: float, behind: LoadedEntry | None) -> str:
+    """`behind` is the last entry that fitted, if any did."""
+    tokens = counted(over, "token")
+    return f"Cut: {tokens} over, behind {behind.label}" if behind else f"Cut: {tokens} over"
 
 
 def chain_of(item: E, cause_of: Callable[[E], MatchLocation | None]) -> Iterator[E]:

@@ -153,8 +153,9 @@ def _chart_section(report: Report) -> str:
         legend.append(f'<i class="budget"></i>Budget, {budget:,}')
     if report.overflows:
         legend.append('<b class="cut">×</b> Overflows')
-    aside = ", beside the cached prefix" if any(turn.prefix_tokens for turn in report.turns) else ""
-    return f"<section><h2>Tokens per turn{aside}</h2>{chart(report.turns)}{_list(legend, 'legend')}</section>"
+    has_prefix = any(turn.prefix_tokens for turn in report.turns)
+    heading = "Tokens per turn, beside the cached prefix" if has_prefix else "Tokens per turn"
+    return f"<section><h2>{heading}</h2>{chart(report.turns)}{_list(legend, 'legend')}</section>"
 
 
 def _findings(report: Report) -> Iterator[str]:

@@ -109,8 +109,10 @@ def _link_book(data: dict[str, Any], card: Card, lorebook: Lorebook | None, noti
     linked, old_name = card.linked_book_name, card.carried.get("book_name")
     name = written_name(lorebook.book) if lorebook else ""
     if lorebook and lorebook.book.id != card.book_id:
-        if old_name or card.book_id:
-            notices.loss(f"“{name}” replaces the card’s own book{f' “{old_name}”' if old_name else ''}.")
+        if old_name:
+            notices.loss(f"“{name}” replaces the card’s own book “{old_name}”.")
+        elif card.book_id:
+            notices.loss(f"“{name}” replaces the card’s own book.")
         if linked and linked not in (name, old_name):
             notices.info(f"The card was linked to the book “{linked}” and is now linked to “{name}”.")
     elif not linked or linked != old_name:

@@ -53,9 +53,10 @@ def decode_text(data: bytes, notices: NoticeCollector) -> str:
     try:
         # A file that was cut off may end in the middle of a character.
         text = codecs.getincrementaldecoder(encoding)().decode(data, final=bool(chosen))
-    except UnicodeError as error:
-        place = f" at byte {error.start + 1:,}" if isinstance(error, UnicodeDecodeError) else ""
-        raise FormatError(f"the text is not valid {encoding}{place}.") from None
+    except UnicodeDecodeError as error:
+        raise FormatError(f"the text is not valid {encoding} at byte {error.start + 1:,}.") from None
+    except UnicodeError:
+        raise FormatError(f"the text is not valid {encoding}.") from None
     return text.lstrip("\ufeff").rstrip("\0\x1a")
 
 

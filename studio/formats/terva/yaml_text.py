@@ -146,8 +146,9 @@ def _compose(text: str) -> Node | None:
     except (YAMLError, ValueError, OverflowError, AssertionError) as error:
         mark = getattr(error, "problem_mark", None)
         cause = getattr(error, "problem", None) or getattr(error, "reason", None) or "it cannot be read"
-        where = f" at its line {mark.line + 1}" if mark else ""
-        raise FormatError(f"the frontmatter is not YAML{where} ({cause})") from None
+        if mark:
+            raise FormatError(f"the frontmatter is not YAML at its line {mark.line + 1} ({cause})") from None
+        raise FormatError(f"the frontmatter is not YAML ({cause})") from None
 
 
 def _check_size(root: Node | None) -> None:

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
 
-from studio.common.english import counted, figure, quoted
+from studio.common.english import figure, quoted
 from studio.engine.chat_text import Scanned
+from studio.engine.explanations import cut_by
 from studio.engine.keys import LoadedKey
 from studio.engine.loaded_lore import LoadedEntry
 from studio.engine.near_misses import NO_KEYS, SWITCHED_OFF, Miss, NearMisses, shut_off
@@ -86,8 +87,8 @@ class Explainer:
             )
         if place >= kept:
             outcome, reason = Outcome.CUT, "over-budget" if place == kept else "after-overflow"
-            sentence = f"Cut: {counted(self._totals[place] - self._lore.budget + 1, 'token')} over"
-            sentence += f", behind {turn.ranked[kept - 1].label}" if kept else ""
+            over = self._totals[place] - self._lore.budget + 1
+            sentence = cut_by(over, turn.ranked[kept - 1] if kept else None)
         verdict = Explanation(
             entry_id=item.entry.id,
             outcome=outcome,

@@ -7,7 +7,7 @@ from itertools import islice
 
 from studio.common.english import counted, figure, listed, quoted
 from studio.engine.chat_text import Scanned
-from studio.engine.explanations import MatchLocation, chain_names, chain_of, unused_secondary_notes
+from studio.engine.explanations import MatchLocation, chain_names, chain_of, cut_by, unused_secondary_notes
 from studio.engine.keys import LoadedKey
 from studio.engine.loaded_lore import LoadedEntry
 from studio.engine.near_misses import NO_KEYS, SWITCHED_OFF, Miss, NearMisses, shut_off
@@ -132,9 +132,7 @@ class Explainer:
         if item in turn.blocked:
             return Outcome.BLOCKED, *self._word_stop(item, turn.blocked[item])
         if item in self._shortfalls:
-            over, last = self._shortfalls[item]
-            behind = f", behind {last.label}" if last else ""
-            return Outcome.CUT, "over-budget", f"Cut: {counted(over, 'token')} over{behind}"
+            return Outcome.CUT, "over-budget", cut_by(*self._shortfalls[item])
         if turn.forced.get(item) == KEEP:
             return Outcome.STICKY, "sticky", "Stays on, because it has matched before"
         if item in turn.borrowed:

@@ -5,12 +5,13 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import accumulate, islice
 
-from studio.common.english import counted, listed, quoted
+from studio.common.english import listed, quoted
 from studio.engine.chat_text import ChatText, Scanned
 from studio.engine.explanations import (
     MatchLocation,
     chain_names,
     chain_of,
+    cut_by,
     in_pass,
     secondary_sentence,
     unused_secondary_notes,
@@ -122,9 +123,8 @@ class Explainer:
                 return _verdict(item, Outcome.BLOCKED, reason, sentence)
             return _verdict(item, Outcome.BLOCKED, reason, self._word_secondary(item))
         if item in self._cut:
-            over = counted(self._running_totals[item] - self._budget, "token")
             reason = "over-budget" if item is self.turn.cut[0] else "after-overflow"
-            sentence = f"Cut: {over} over, behind {self.turn.kept[-1].label}"
+            sentence = cut_by(self._running_totals[item] - self._budget, self.turn.kept[-1])
             return _verdict(item, Outcome.CUT, reason, sentence)
         cause, number = self._cause(item), self.turn.active[item]
         sentence = in_pass(cause.as_cause() if cause else "A key matched across two messages", number)

@@ -7,7 +7,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from studio.common.english import counted, one_line
+from studio.common.english import counted, listed, one_line
 from studio.lore.book import Lorebook
 from studio.project.edit import Origin
 from studio.project.records import Snapshot
@@ -42,8 +42,7 @@ class SnapshotRow(QWidget):
         self._book_id = book_id
         taken = snapshots.snapshots_of(self._session.library, book_id)
         self.browse.setVisible(bool(taken))
-        more = f" and {len(taken) - 1:,} more" if len(taken) > 1 else ""
-        self.state.setText(f"“{one_line(taken[0].name, 40)}”{more}" if taken else "None yet")
+        self.state.setText(listed([f"“{one_line(each.name, 40)}”" for each in taken], most=1) or "None yet")
 
 
 class SnapshotsDialog(WideDialog):

@@ -53,5 +53,7 @@ def chat_phrase(transcript: Transcript) -> str:
 
 
 def _book_phrase(lorebook: Lorebook) -> str:
-    folders = f" in {counted(len(lorebook.folders), 'folder')}" if lorebook.folders else ""
-    return f"“{lorebook.book.name}” with {counted(len(lorebook.entries), 'entry')}{folders}"
+    name, entries = lorebook.book.name, counted(len(lorebook.entries), "entry")
+    if lorebook.folders:
+        return f"“{name}” with {entries} in {counted(len(lorebook.folders), 'folder')}"
+    return f"“{name}” with {entries}"

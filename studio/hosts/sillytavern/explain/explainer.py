@@ -7,7 +7,14 @@ from functools import cached_property, partial
 from itertools import islice
 
 from studio.common.english import counted, figure, listed, quoted
-from studio.engine.explanations import MatchLocation, chain_names, chain_of, in_pass, secondary_sentence
+from studio.engine.explanations import (
+    MatchLocation,
+    chain_names,
+    chain_of,
+    cut_by,
+    in_pass,
+    secondary_sentence,
+)
 from studio.engine.near_misses import NO_KEYS, Miss
 from studio.engine.results import MOST_RELATED, Detail, Explanation, Mark, Outcome
 from studio.formats.sillytavern import generation_settings as declared
@@ -149,10 +156,8 @@ class Explainer:
         total = self.turn.verdicts[item][3] or self._counts_had_they_gone_on.get(item, 0)
         over = total - self._budget + 1  # reaching the budget is already too much
         if over > 0:
-            tokens, limit = counted(over, "token"), f"{self._budget:,}"
-            wording = Wording(
-                f"Cut: {tokens} over, behind {ahead[0].label}" if ahead else f"Cut: {tokens} over", ahead
-            )
+            limit = f"{self._budget:,}"
+            wording = Wording(cut_by(over, ahead[0] if ahead else None), ahead)
             wording.notes.append(
                 f"With it the count is {total:,}; it must stay below {limit}."
                 if item is first_cut

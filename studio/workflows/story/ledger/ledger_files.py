@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from studio.common.english import listed
 from studio.common.errors import Notice, StudioError
 from studio.continuity.ledger import Ledger, folded, scene_labels
 from studio.continuity.records import Story
@@ -60,5 +61,4 @@ def _story_named(library: Library, name: str | None, path: Path) -> Story:
 
 
 def _listed(names: Sequence[str]) -> str:
-    shown = ", ".join(f"“{name}”" for name in names[:_MOST_LISTED]) or "none"
-    return shown + (f" and {len(names) - _MOST_LISTED:,} more" if len(names) > _MOST_LISTED else "")
+    return listed([f"“{name}”" for name in names], most=_MOST_LISTED) or "none"
