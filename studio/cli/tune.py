@@ -136,9 +136,9 @@ def _stored_cases(setup: "ChatSetup") -> "list[Case]":
     from studio.workflows.tune.tuning import project_cases
 
     nothing = ResolvedSetup(None, None, None, setup.request.profile)
-    cases = project_cases(setup.sources.library, nothing, lambda each: with_tokenizer_ready(each).tokenizer)[
-        1:
-    ]
+    _, *cases = project_cases(
+        setup.sources.library, nothing, lambda each: with_tokenizer_ready(each).tokenizer
+    )
     return [each for each in cases if each.wishes or each.request.messages != setup.request.messages]
 
 

@@ -88,6 +88,11 @@ class Tuning:
     is_final: bool = False
 
 
+def entries_of(*requests: ReplayRequest) -> dict[str, Entry]:
+    books = (bound.lorebook for request in requests for bound in request.books)
+    return {entry.id: entry for book in books for entry in book.entries}
+
+
 def changed_entries(entries: Mapping[str, Entry], changes: Iterable[Values]) -> dict[str, Entry]:
     """Returns the entries that the changes touch, with their new values."""
     changed: dict[str, Entry] = {}

@@ -20,7 +20,7 @@ _OUTLIERS = 0.1  # the share of a book's entries whose order is at one extreme
 
 
 def to_fire(scene: Scene) -> Iterator[Move]:
-    outcome = dict(scene.replay.outcomes(scene.turn)).get(scene.row, Outcome.SILENT)
+    outcome = scene.outcome
     if scene.get(fields.DISABLED):
         yield scene.move(BY_HAND, f"Switch {scene.name} on", "It is switched off.", (fields.DISABLED, False))
     elif outcome is Outcome.CUT:
@@ -87,7 +87,7 @@ def repairs_nearby(scene: Scene) -> Iterator[Move]:
 
 
 def _own_repairs(scene: Scene) -> Iterator[Move]:
-    outcome = dict(scene.replay.outcomes(scene.turn)).get(scene.row)
+    outcome = scene.outcome
     if outcome is Outcome.CUT:
         return _usual_order(scene, is_low=True)
     return _unblocking(scene) if outcome is Outcome.BLOCKED else _deeper(scene)

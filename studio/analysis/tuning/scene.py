@@ -10,6 +10,7 @@ from studio.common.english import quoted
 from studio.common.word_frequency import commonness
 from studio.engine.keys import LoadedKey
 from studio.engine.loaded_lore import LoadedEntry
+from studio.engine.results import Outcome
 from studio.lore import fields
 from studio.lore.features import Feature
 from studio.lore.field import Field
@@ -65,6 +66,10 @@ class Scene:
 
     def move(self, cost: float, title: str, reason: str, *changes: tuple[Field[Any], object]) -> Move:
         return Move(cost, title, reason, {self.entry.id: {field.name: value for field, value in changes}})
+
+    @property
+    def outcome(self) -> Outcome:
+        return dict(self.replay.outcomes(self.turn)).get(self.row, Outcome.SILENT)
 
     @cached_property
     def reach(self) -> int:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from studio.analysis.naming import Naming
 from studio.analysis.seeds import with_seed
-from studio.analysis.tuning.goals import Case, Values, Wish, changed_entries
+from studio.analysis.tuning.goals import Case, Values, Wish, changed_entries, entries_of
 from studio.analysis.turns import turns_by_message
 from studio.engine.replay import Replay
 from studio.engine.request import ReplayRequest
@@ -60,8 +60,7 @@ class Bench:
 
     def __init__(self, cases: Sequence[Case], replayer: Replayer, first: Replay | None = None) -> None:
         self.cases, self.replayer = cases, replayer
-        books = (bound.lorebook for case in cases for bound in case.request.books)
-        self.entries = {entry.id: entry for book in books for entry in book.entries}
+        self.entries = entries_of(*(case.request for case in cases))
         self.original = Trial(self, {}, None)
         if first:
             self.original.played[0, 0] = Played(first, None)
@@ -118,6 +117,9 @@ class Trial:
 
     def holds(self, placed: Placed) -> bool:
         return self.on(placed.case).holds(placed)
+
+    def held(self) -> list[Placed]:
+        return [each for each in self._bench.wishes if self.holds(each)]
 
     def broken(self, held: Iterable[Placed]) -> list[Placed]:
         return [each for each in held if not self.holds(each)]

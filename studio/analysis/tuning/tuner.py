@@ -29,7 +29,7 @@ class Tuner:
         self._search = Search(bench, goals.book_ids)
         self._now = bench.original
         self._moves: list[Move] = []
-        self._held = [each for each in bench.wishes if self._now.holds(each)]
+        self._held = self._now.held()
         self._failing = self._now.broken(bench.wishes)
         self._proposals: tuple[Proposal, ...] = ()  # as last reported
         self._reported, self._done, self._total = self._now, 0, len(self._failing) * (len(_STAGES) + 1)
@@ -72,7 +72,7 @@ class Tuner:
                 self._now = step[1]
             self._step()
         while broken := self._now.broken(self._held):
-            kept = [each for each in self._bench.wishes if self._now.holds(each)]
+            kept = self._now.held()
             if path := next(search.paths(self._now, broken[0], kept, SMALL, _TRIES), None):
                 self._take(path)
                 continue
@@ -85,13 +85,12 @@ class Tuner:
             self._moves, self._now = [move for move in self._moves if move not in groups[best]], trials[best]
 
     def _mend(self, placed: Placed, most: float) -> None:
-        now, wishes = self._now, self._bench.wishes
-        held = [each for each in wishes if now.holds(each)]
+        now, held = self._now, self._now.held()
         found: list[tuple[float, int, Path]] = []
         for path in self._search.paths(now, placed, held, most, _TRIES):
             if found and path.cost > found[0][2].cost + _CLOSE:
                 break
-            met = len(wishes) - len(path.trial.broken(wishes)) - len(held)
+            met = len(path.trial.held()) - len(held)
             found.append((path.cost - met / 2 - self._worth.gain(now, path.trial) / 4, len(found), path))
         # One that merely wins this seed's draws would lose on the others.
         sound = (
@@ -103,7 +102,7 @@ class Tuner:
             self._take(best)
 
     def _fit(self) -> None:
-        held = [each for each in self._bench.wishes if self._now.holds(each)]
+        held = self._now.held()
         for move in self._worth.against_stray_keys(self._now) if self._goals.make_it_fit else ():
             trial = self._now.after(move.values)
             if self._worth.gain(self._now, trial) >= 0 and not trial.broken(held):
@@ -136,7 +135,7 @@ class Tuner:
 
     def _needed(self, groups: list[list[Move]]) -> list[list[Move]]:
         """A later change can make an earlier one needless. The dearest are tried first."""
-        held = [each for each in self._bench.wishes if self._now.holds(each)]
+        held = self._now.held()
         fits = self._goals.make_it_fit or self._goals.starred
         for group in sorted(groups, key=lambda each: -max(move.cost for move in each)):
             trial = self._without(groups, group)

@@ -28,7 +28,7 @@ def why_not(search: Search, trial: Trial, placed: Placed) -> str:
     path = next(search.paths(trial, placed, (), BY_HAND - 1, _TRIES), None)
     if path is None:
         return f"{verdict.sentence}. No small change to keys or rules helps here."
-    if broken := path.trial.broken(each for each in search.bench.wishes if trial.holds(each)):
+    if broken := path.trial.broken(trial.held()):
         others = counted(len({each.wish.id for each in broken}), "other test")
         return f"{verdict.sentence}. The nearest change would break {others}: {path.moves[0].title}."
     return (

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from studio.analysis.tuning.goals import Case, Effect, Goals, Proposal, Tuning
+from studio.analysis.tuning.goals import Case, Effect, Goals, Proposal, Tuning, entries_of
 from studio.hosts.registry import wanted_tokenizer
 from studio.lore.profile import Profile
 from studio.tokens.catalog import best_available
@@ -77,7 +77,7 @@ class Tunings(QObject):
     async def joint_effect(self) -> Effect:
         """Tries the ticked proposals together, on the lore and the chats as they are now."""
         cases = await self._cases()
-        changes = tuning.changes_to(tuning.entries_of(*(case.request for case in cases)), self.ticked)
+        changes = tuning.changes_to(entries_of(*(case.request for case in cases)), self.ticked)
         return await self.background.run(TryChanges(cases, changes))
 
     async def _search(self) -> Tuning:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import replace
 
-from studio.analysis.tuning.goals import Case, Proposal, Values, Wish, changed_entries
+from studio.analysis.tuning.goals import Case, Proposal, Values, Wish, changed_entries, entries_of
 from studio.common.english import counted
 from studio.engine.request import ReplayRequest
 from studio.lore.chat import Chat
@@ -89,11 +89,6 @@ def is_applied(library: Library, proposal: Proposal) -> bool:
 def _holds(library: Library, values: Values) -> bool:
     entries = ((library.find(Entry, entry_id), own) for entry_id, own in values.items())
     return all(entry and all(entry.values.get(name) == own[name] for name in own) for entry, own in entries)
-
-
-def entries_of(*requests: ReplayRequest) -> dict[str, Entry]:
-    books = (bound.lorebook for request in requests for bound in request.books)
-    return {entry.id: entry for book in books for entry in book.entries}
 
 
 def changes_to(entries: Container[str], proposals: Iterable[Proposal]) -> list[Values]:
