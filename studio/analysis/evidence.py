@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from html import escape
 from itertools import islice
 from typing import NamedTuple
 
@@ -32,6 +33,10 @@ class Quote(NamedTuple):
     @property
     def sentence(self) -> str:
         return self.before + self.words + self.after
+
+    @property
+    def html(self) -> str:
+        return f"{escape(self.before)}<b>{escape(self.words)}</b>{escape(self.after)}"
 
 
 def quote(record_id: str, where: str, text: str, span: Span) -> Quote:
@@ -110,7 +115,7 @@ class Evidence:
                 for key in item.keys:
                     if key not in quotes:
                         quotes[key] = [
-                            quote(messages[at].id, f"Message {at + 1:,}", text, _first_span(key, text))
+                            quote(messages[at].id, f"Message {at + 1:,}", text, first_span(key, text))
                             for at in found[key][:MOST_QUOTES]
                             for text in (messages[at].text,)
                         ]
@@ -168,10 +173,10 @@ class Evidence:
                 item, feeder = by_id[lore][entry_id], by_id[lore][feeder_id]
                 if key := next((each for each in item.keys if each.text == text), None):
                     written = feeder.entry.get(fields.CONTENT)
-                    found = quote(feeder_id, feeder.label, written, _first_span(key, written))
+                    found = quote(feeder_id, feeder.label, written, first_span(key, written))
                     self._of(entry_id, text).quotes.append(found)
 
 
-def _first_span(key: LoadedKey, text: str) -> Span:
+def first_span(key: LoadedKey, text: str) -> Span:
     """A key may match only in what a host makes of the text, and then the text's start is quoted."""
     return next(key.spans_in(text), (0, 0))

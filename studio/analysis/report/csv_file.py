@@ -1,7 +1,7 @@
 """A report as a table, an entry to a row."""
 
 from studio.analysis.report.report import EntryReport, Report
-from studio.analysis.report.wording import by_key, displacers_in_full
+from studio.analysis.report.wording import MOST_SENTENCES, by_key, displacers_in_full
 from studio.formats.tables.safe_csv import csv_bytes
 
 _FIRST_COLUMNS = (
@@ -12,7 +12,6 @@ _COLUMNS = (
     *_FIRST_COLUMNS, "order", "turns_cut_when_named", "turns_as_filler",
     "key_hits", "key_tokens_direct", "key_tokens_by_recursion", "key_sentences",
 )  # fmt: skip
-_MOST_SENTENCES = 3  # for one key
 
 
 def report_csv(report: Report) -> bytes:
@@ -53,7 +52,7 @@ def _row(report: Report, entry: EntryReport) -> list[str | float | None]:
         by_key(entry, lambda key: key.hits),
         by_key(entry, lambda key: key.direct),
         by_key(entry, lambda key: key.by_recursion),
-        by_key(entry, lambda key: " | ".join(each.sentence for each in key.quotes[:_MOST_SENTENCES])),
+        by_key(entry, lambda key: " | ".join(each.sentence for each in key.quotes[:MOST_SENTENCES])),
     ]
 
 

@@ -8,6 +8,7 @@ from itertools import count
 from studio.analysis.evidence import KeyEvidence
 from studio.analysis.report import wording
 from studio.analysis.report.report import EntryReport, Finding, Report
+from studio.analysis.report.wording import MOST_SENTENCES
 from studio.analysis.turns import turn_name
 from studio.common.english import counted, figure
 from studio.common.locations import resources_folder
@@ -85,7 +86,6 @@ def _round_step(least: float) -> int:
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 _MOST_SHOWN_OPEN = 40
-_MOST_SENTENCES = 3  # for one key
 _ENDING = '<footer class="muted">Made with Lore Studio</footer>\n</body>\n</html>\n'
 
 
@@ -218,10 +218,7 @@ def _key_table(report: Report) -> str:
         yield from (_cell(f"{each:,}" if each else "–", "number") for each in (key.hits, key.fired))
         for tokens in (key.direct, key.by_recursion):
             yield _cell(f"{sign}{tokens:,}" if tokens else "–", "number")
-        sentences = (
-            f"{escape(each.where)}: {escape(each.before)}<b>{escape(each.words)}</b>{escape(each.after)}"
-            for each in key.quotes[:_MOST_SENTENCES]
-        )
+        sentences = (f"{escape(each.where)}: {each.html}" for each in key.quotes[:MOST_SENTENCES])
         yield f'<td class="muted">{"<br>".join(sentences)}</td>'
 
     numbers = ((each, "number") for each in ("Hits", "Turns fired", "Direct tokens", "By recursion"))

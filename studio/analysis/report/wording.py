@@ -28,6 +28,7 @@ class Cause(Enum):
 
 
 _MOST_KEYS_NAMED = 3
+MOST_SENTENCES = 3  # that a file gives for one key
 SMALLEST_BUDGET = "Smallest budget that cuts nothing"
 
 

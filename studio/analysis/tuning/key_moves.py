@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from studio.analysis.evidence import first_span
 from studio.analysis.tuning.scene import LARGE, MEDIUM, REPAIR, SMALL, Move, Scene
 from studio.common.english import listed, quoted
 from studio.common.near_spellings import Difference, near_spellings
@@ -244,7 +245,7 @@ def _subject(scene: Scene) -> str | None:
 
 def _guarding(scene: Scene, key: LoadedKey, text: str) -> Iterator[Move]:
     """A word right beside the match tells this use of the key from the one that is meant."""
-    start, end = next(key.spans_in(text), (0, 0))
+    start, end = first_span(key, text)
     beside = [
         *_WORD.findall(text[end : end + 30])[:2],
         *_WORD.findall(text[max(start - 30, 0) : start])[1:][-2:],
@@ -263,7 +264,7 @@ def _guarding(scene: Scene, key: LoadedKey, text: str) -> Iterator[Move]:
 
 
 def _context(key: LoadedKey, text: str) -> str:
-    start, end = next(key.spans_in(text), (0, 0))
+    start, end = first_span(key, text)
     before, after = (
         re.search(r"(?:\w+ )?\w*$", text[max(start - 15, 0) : start]),
         re.match(r"\w*(?: \w+)?", text[end : end + 15]),

@@ -29,7 +29,7 @@ class Quotes(QLabel):
             "".join(
                 f'<p style="margin: 0 0 7px"><a href="{number}" style="text-decoration: none">'
                 f"{escape(each.where)}</a>&nbsp; "
-                f"{escape(each.before)}<b>{escape(each.words)}</b>{escape(each.after)}</p>"
+                f"{each.html}</p>"
                 for number, each in enumerate(quotes)
             )
         )
