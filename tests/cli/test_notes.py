@@ -14,7 +14,7 @@ def vault(tmp_path):
     )
 
 
-def test_a_folder_is_notes_unless_the_host_as_lore(cli, vault):
+def test_a_folder_is_notes_unless_the_host_is_terva(cli, vault):
     assert [(each["book"], each["keys"]) for each in cli(*LIST, vault).json] == [
         ("v1.2", ["Ilse", "Captain"])
     ]

@@ -56,7 +56,7 @@ def test_a_cards_lore_enters_a_trusted_folder_only_when_asked(cli, tmp_path):
     assert cli("convert", "card.json", "elsewhere", "--to", "terva").code == 0
 
 
-def test_the_count_that_is_named_as_lores_own(cli, tmp_path):
+def test_the_count_that_is_named_is_tervas_own(cli, tmp_path):
     put(tmp_path, {"chat.jsonl": CHAT, "lore/verity.md": lore("She sank", keys=["wreck"])})
     result = cli(
         "simulate", "lore", "--chat", "chat.jsonl", "--host", "terva", "--tokenizer", "estimate", "--json"

@@ -87,7 +87,7 @@ def test_sends_only_what_changed(worker):
     assert worker.run(DescribeTurn(edited, 1)).prompt == {"before_char": "Sharp."}
     assert worker.records_sent == sent + 1
     assert worker.run(DescribeTurn(SMALL, 1)).prompt == {"before_char": "Lore."}
-    assert worker.records_sent == sent + 2  # the worker has no record that has been replaced
+    assert worker.records_sent == sent + 2  # the worker keeps no record that has been replaced
 
 
 def test_a_job_of_any_shape_crosses_whole_and_so_does_a_large_result(worker):
