@@ -178,6 +178,7 @@ def test_entries_that_land_elsewhere_for_one_cause_share_a_line(studio):
     view.kinds.setCurrentIndex(2)
     studio.choose(view.host_filter, "Agnai")
     assert [(each.title, each.others) for each in view.table.rows.items] == [("A", 1)]
+    assert view.kinds.tabText(2) == "Place or text  2"
     here, there = (each.text() for each in pick(studio, view, "A").reasons.sentences)
     assert "at depth 20" in here and "Agnai puts it before the chat" in there
     studio.click(view.unfolded)

@@ -177,8 +177,10 @@ class TravelView(QWidget):
         landed.sort(key=lambda each: (each.cause, -len(each.turns), each.turn, each.title))
         kinds.append(landed if self.unfolded.isChecked() else _folded(landed))
         self.unfolded.setVisible(self.kinds.currentIndex() == _LANDED)
-        for tab, (title, differences) in enumerate(zip(_KINDS, kinds, strict=True)):
-            self.kinds.setTabText(tab, f"{title}  {len(differences):,}")
+        # Entries are counted, as in the figures above, even where they share a line.
+        counts = (*map(len, kinds[:_LANDED]), sum(each.landed_count for each in results))
+        for tab, (title, count) in enumerate(zip(_KINDS, counts, strict=True)):
+            self.kinds.setTabText(tab, f"{title}  {count:,}")
         shown = kinds[self.kinds.currentIndex()]
         self.table.show_items(shown, or_first=True)
         self._body.setCurrentWidget(self._listing if shown else self.no_difference)
