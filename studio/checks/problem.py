@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from enum import Enum, IntEnum, auto
 from typing import Any, NamedTuple
 
-from studio.continuity.prose.proposals import Fact
+from studio.continuity.prose.proposals import Fact, Proposal
 from studio.lore.features import Feature
 
 
@@ -53,6 +53,17 @@ class Recording(NamedTuple):
     facts: tuple[Fact, ...]
     words: str = ""  # that they rest on
     before_id: str = ""  # a change of the scene that they must precede
+
+    @classmethod
+    def of(cls, story_id: str, proposal: Proposal) -> "Recording":
+        passage, start, end, facts = proposal
+        return cls(
+            story_id,
+            passage.scene_id,
+            passage.id if passage.chat_id else None,
+            facts,
+            passage.text[start:end],
+        )
 
 
 class Fix(NamedTuple):

@@ -3,7 +3,7 @@
 from studio.checks.problem import Fix, Problem, Recording, Rule, Severity, Subject
 from studio.common.english import one_line, quoted
 from studio.continuity.prose.events import Kind
-from studio.continuity.prose.proposals import Fact
+from studio.continuity.prose.proposals import Fact, Proposal
 from studio.continuity.prose.reader import Reader
 from studio.continuity.prose.slips import Slip, SlipKind
 from studio.continuity.prose.timeline import Passage
@@ -22,9 +22,7 @@ def slip_problem(story_id: str, slip: Slip, reader: Reader) -> Problem:
     subject = Subject(passage.id, story_id, span)
     related = slip.entity_id, slip.earlier.id
     label, facts = _change(slip, reader)
-    message_id = None if passage.id == passage.scene_id else passage.id
-    words = passage.text[span[0] : span[1]]
-    recording = Recording(subject.container_id, passage.scene_id, message_id, facts, words)
+    recording = Recording.of(story_id, Proposal(passage, *span, facts))
     fixes = (Fix(label, (), general_label="Record the change", recording=recording),)
     return Problem(_RULES[slip.kind], subject, message, fixes, "", related, passage.number or None)
 

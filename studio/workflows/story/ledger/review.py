@@ -50,20 +50,17 @@ def accept(library: Library, story_id: str, offer: Offer) -> Edit:
 
 def record(library: Library, story_id: str, proposal: Proposal) -> Edit:
     """Records facts in their place among the scene's changes, whatever order they are recorded in."""
-    passage, start = proposal.passage, proposal.start
-    message_id = passage.id if passage.chat_id else None
-    words = passage.text[start : proposal.end]
+    recording = Recording.of(story_id, proposal)
     later = [
         each
         for each in library.inside(StateChange, story_id)
-        if (each.scene_id, each.message_id) == (passage.scene_id, message_id)
-        and passage.text.find(each.passage) > start
+        if (each.scene_id, each.message_id) == (recording.scene_id, recording.message_id)
+        and proposal.passage.text.find(each.passage) > proposal.start
     ]
     before_id = min(later, key=lambda each: each.place).id if later else ""
-    recording = Recording(story_id, passage.scene_id, message_id, proposal.facts, words, before_id)
     if not still_applies(library, recording):
         raise StudioError("That text has changed, so nothing was recorded.")
-    return record_all(library, [recording])
+    return record_all(library, [recording._replace(before_id=before_id)])
 
 
 def add_names(library: Library, wanted: Sequence[Suggestion]) -> Edit:

@@ -31,9 +31,6 @@ def map_fields(
 ) -> Edit:
     mapped = with_targets(library.get(Story, story.id), targets)
     mapping = Edit("map status fields", [mapped], done="Saved the categories of the labels.")
-    recordings = [
-        Recording(story.id, each.scene_id, each.id if each.chat_id else None, facts, each.text[start:end])
-        for each, start, end, facts in accepted
-    ]
+    recordings = [Recording.of(story.id, each) for each in accepted]
     current = [each for each in recordings if still_applies(library, each)]
     return record_all(library, current).then(mapping) if current else mapping
