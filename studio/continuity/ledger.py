@@ -123,12 +123,6 @@ class Ledger:
             if not names.isdisjoint(self.values(holder_id, Category.POSSESSION, scene_count))
         ]
 
-    def describe(self, entity_id: str, scene_count: int) -> str:
-        """Writes “Ada: location: the quay; possession: key” for a prompt, or nothing if none is known."""
-        state = self.state_of(entity_id, scene_count)
-        cells = "; ".join(f"{category}: {', '.join(values)}" for category, values in state.items())
-        return f"{self.entities[entity_id].name}: {cells}" if state else ""
-
     def timelines(self, entity_id: str) -> Mapping[Category, ValueHistory]:
         if entity_id not in self._timelines:
             cells = defaultdict(list)

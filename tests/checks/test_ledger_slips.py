@@ -6,7 +6,7 @@ from studio.continuity.records import StateChange
 from studio.lore.chat import Message
 from studio.project.edit import Edit
 from studio.workflows.problems.fixes import fix
-from studio.workflows.story.ledger.slips import earlier_fact, record_slip, source_of
+from studio.workflows.story.ledger.slips import earlier_fact, record_slip
 from tests.continuity.ledgers import find_slips, library_of, state_in, told
 
 ROWS = "2,Ada,activity,set,rowing"
@@ -101,4 +101,4 @@ def test_recording_a_slip_of_the_prose_clears_it(text, state, scene_length):
     assert earlier_fact(library, problem).message_id == library.all(Message)[0].id
     library.apply_edit(record_slip(library, problem))
     assert find_slips(library) == [] and state.items() <= state_in(library).items()
-    assert source_of(library, library.all(StateChange)[-1])[0] == library.all(Message)[-1].id
+    assert library.all(StateChange)[-1].message_id == library.all(Message)[-1].id

@@ -75,9 +75,11 @@ def test_a_change_finds_its_entity_by_alias_and_goes_stale_with_the_text():
     calm = NewChange("the  pilot", Category.EMOTIONAL, Verb.SET, "calm")
     edit = record_changes(library, scene(library, "Dawn"), [calm])
     apply(library, edit)
-    assert ledger_in(library).describe(entity(library, "Ada").id, 3) == (
-        "Ada: location: the café; possession: map, torn; emotional: calm"
-    )
+    assert list(state_in(library, 3)["Ada"].items()) == [
+        ("location", ["the café"]),
+        ("possession", ["map, torn"]),
+        ("emotional", ["calm"]),
+    ]
     apply(library, stories.set_text(scene(library, "Dawn"), "Other words."))
     assert stories.stale_in(library, scene(library, "Dawn")) == list(edit.put)
     with pytest.raises(StudioError, match="already a name of Ada"):

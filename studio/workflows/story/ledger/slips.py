@@ -31,13 +31,6 @@ def earlier_fact(library: Library, problem: Problem) -> StateChange | None:
     return next(filter(None, (library.find(StateChange, each) for each in problem.related)), None)
 
 
-def source_of(library: Library, change: StateChange) -> tuple[str, tuple[int, int] | None]:
-    """Returns the id of the message or scene that a change comes from, and the span that it rests on."""
-    source = library.find(Message, change.message_id) or library.get(Scene, change.scene_id)
-    start = source.text.find(change.passage) if change.passage else -1
-    return source.id, (start, start + len(change.passage)) if start >= 0 else None
-
-
 def still_applies(library: Library, recording: Recording) -> bool:
     scene, message = library.find(Scene, recording.scene_id), library.find(Message, recording.message_id)
     source = message if recording.message_id else scene
