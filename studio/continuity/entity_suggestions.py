@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from studio.common.word_frequency import ENGLISH, commonness, is_everyday
 from studio.continuity.entity_kinds import guess_kind
-from studio.continuity.ledger import Ledger, by_name, distinct, folded
+from studio.continuity.ledger import Ledger, bare, by_name, distinct, folded
 from studio.continuity.prose.language import english
 from studio.continuity.prose.names import Names
 from studio.continuity.prose.timeline import Passage
@@ -125,10 +125,6 @@ def _names_of(source: Source) -> list[str]:
         named = (key for key in inside if key[0].isupper() and bare(key) != bare(title))
         return [title, *named]
     return [key for key in keys if key[0].isupper()][:1]
-
-
-def bare(name: str) -> str:
-    return folded(name).removeprefix("the ")
 
 
 @lru_cache(maxsize=16_384)

@@ -9,6 +9,7 @@ from operator import attrgetter
 
 from studio.continuity.records import Category, Entity, EntityKind, Scene, StateChange, Verb
 from studio.continuity.scenes import Storyline
+from studio.continuity.values import without_article
 
 Values = tuple[str, ...]
 EntityState = Mapping[Category, Values]  # in the categories' order, without empty ones
@@ -23,6 +24,10 @@ _ALIKE |= {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}  # as 
 def folded(text: str) -> str:
     """Returns the form in which names and values are compared."""
     return " ".join(unicodedata.normalize("NFC", text.translate(_ALIKE)).casefold().split())
+
+
+def bare(name: str) -> str:
+    return without_article(folded(name))
 
 
 def distinct(names: Iterable[str]) -> list[str]:
@@ -112,8 +117,7 @@ class Ledger:
 
     def object_named(self, value: str) -> Entity | None:
         """Returns the object that a possession stands for, with or without “the”."""
-        bare = folded(value).removeprefix("the ")
-        named = map(self._by_name.get, (folded(value), bare, f"the {bare}"))
+        named = map(self._by_name.get, (folded(value), bare(value), f"the {bare(value)}"))
         return next((each for each in named if each and each.kind == EntityKind.OBJECT), None)
 
     def holders(self, object_id: str, scene_count: int) -> list[Entity]:

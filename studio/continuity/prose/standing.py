@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from studio.continuity.ledger import Ledger, folded
+from studio.continuity.ledger import Ledger, bare
 from studio.continuity.prose.language import Language
 from studio.continuity.prose.nouns import Noun, Nouns
 from studio.continuity.prose.phrases import Phrase
@@ -85,9 +85,8 @@ class Standing:
         """Returns the places that the ledger puts this one in, at any remove."""
         found, waiting = set[Noun](), [place]
         while waiting:
-            name = self.places.spelling.get(waiting.pop(), "")
-            bare = folded(name).removeprefix("the ")
-            entity = self.ledger.entity_named(bare) or self.ledger.entity_named(f"the {bare}")
+            name = bare(self.places.spelling.get(waiting.pop(), ""))
+            entity = self.ledger.entity_named(name) or self.ledger.entity_named(f"the {name}")
             outer = (
                 {self.places.of_value(each) for each in self.state.cells[entity.id, Category.LOCATION]}
                 if entity

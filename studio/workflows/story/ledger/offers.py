@@ -7,10 +7,10 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from studio.continuity.entity_suggestions import Source, Suggestion, bare, kinds_of_values, suggestions
+from studio.continuity.entity_suggestions import Source, Suggestion, kinds_of_values, suggestions
 from studio.continuity.extraction import scene as from_model
 from studio.continuity.extraction.answers import located
-from studio.continuity.ledger import Ledger, folded
+from studio.continuity.ledger import Ledger, bare, folded
 from studio.continuity.prose.names import Names
 from studio.continuity.prose.proposals import Fact, Proposal, proposals_in
 from studio.continuity.prose.reader import ParsedProse, Reader
