@@ -31,7 +31,7 @@ _VERBS = {
 }
 
 
-def _suggest(box: LineBox, texts: Iterable[str]) -> None:
+def suggest(box: LineBox, texts: Iterable[str]) -> None:
     completer = QCompleter(list(dict.fromkeys(filter(None, texts))), box)
     completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
     completer.setFilterMode(Qt.MatchFlag.MatchContains)
@@ -80,7 +80,7 @@ class ChangeForm(Form):
             Chooser, ("Scene", "Kind", "Category", "Change", "Message")
         )
         self.entity, self.value = LineBox("Entity", "A character, an object or a place"), LineBox("Value")
-        _suggest(
+        suggest(
             self.entity, [name for each in ledger.entities.values() for name in (each.name, *each.aliases)]
         )
         self.entity.setText(entity.name if (entity := ledger.entities.get(start.entity_id)) else "")
@@ -121,7 +121,7 @@ class ChangeForm(Form):
         self.kind.setEnabled(entity is None)
         timelines = self._ledger.timelines(entity.id) if entity else {}
         timeline = timelines.get(Category(str(self.category.value())))
-        _suggest(self.value, [each.value for each in timeline.changes] if timeline else [])
+        suggest(self.value, [each.value for each in timeline.changes] if timeline else [])
 
     def _offer_messages(self, current: str | None) -> None:
         messages = self._line.messages(self._scene())

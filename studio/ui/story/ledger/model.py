@@ -26,6 +26,7 @@ CATEGORY_ICONS = {
     Category.EMOTIONAL: "smiley-bold",
 }
 KIND_ICONS = {EntityKind.CHARACTER: "user", EntityKind.OBJECT: "cube", EntityKind.PLACE: "map-trifold"}
+VERB_SIGNS = {Verb.SET: "", Verb.ADD: "+ ", Verb.REMOVE: "− "}
 STALE = ("clock-counter-clockwise-bold", "warning")
 SLIP = ("warning-fill", "warning")
 BY_MODEL = ("sparkle-fill", "accent")

@@ -17,10 +17,11 @@ from studio.continuity.prose.status_fields import (
     targets_of,
 )
 from studio.continuity.prose.timeline import Timeline, story_timeline
-from studio.continuity.records import Category, Story, Verb
+from studio.continuity.records import Category, Story
 from studio.ui.core.latest_job import LatestJob
 from studio.ui.core.session import Session
 from studio.ui.live.results import LiveResults
+from studio.ui.story.ledger.model import VERB_SIGNS
 from studio.ui.widgets.basics import STRETCH, ElidedLabel, column, frame, label, scrolling, tooltip
 from studio.ui.widgets.choosers import Chooser
 from studio.ui.widgets.dialogs import WideDialog, answer_of
@@ -30,7 +31,6 @@ from studio.workflows.story.ledger.status_fields import map_fields, variable_job
 
 _MOST_LABELS = 80  # beside those that are mapped
 _SAVE_ONLY = 2
-_SIGNS = {Verb.SET: "", Verb.ADD: "+ ", Verb.REMOVE: "− "}
 
 
 async def story_variables(session: Session, engine: LiveResults, story: Story) -> Variables:
@@ -136,7 +136,7 @@ class StatusDialog(WideDialog):
             return entity.name if entity else each.facts[0].entity_id
 
         def change(each: Proposal) -> str:
-            return "; ".join(f"{_SIGNS[fact.verb]}{fact.value or 'nothing'}" for fact in each.facts)
+            return "; ".join(f"{VERB_SIGNS[fact.verb]}{fact.value or 'nothing'}" for fact in each.facts)
 
         return [
             Column(

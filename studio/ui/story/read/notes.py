@@ -14,8 +14,8 @@ from studio.continuity.entity_suggestions import Suggestion
 from studio.continuity.prose.moments import Placed
 from studio.continuity.prose.proposals import Fact
 from studio.continuity.prose.timeline import Passage
-from studio.continuity.records import EntityKind, StateChange, Verb
-from studio.ui.story.ledger.model import BY_MODEL, CATEGORY_ICONS, KIND_ICONS, SLIP, STALE
+from studio.continuity.records import EntityKind, StateChange
+from studio.ui.story.ledger.model import BY_MODEL, CATEGORY_ICONS, KIND_ICONS, SLIP, STALE, VERB_SIGNS
 from studio.ui.theme.direction import as_sentences
 from studio.ui.theme.icons import draw_icon
 from studio.ui.theme.theme import color, faded, small_font
@@ -23,7 +23,6 @@ from studio.workflows.story.ledger.offers import Offer
 
 _INDENT, _SIDE = 28, 8
 _WRAP = Qt.TextFlag.TextWordWrap
-_SIGNS = {Verb.SET: "", Verb.ADD: "+ ", Verb.REMOVE: "− "}
 _NEW = {EntityKind.CHARACTER: "New character", EntityKind.OBJECT: "New object", EntityKind.PLACE: "New place"}
 
 
@@ -86,7 +85,7 @@ def slip_note(at: int, problem: Problem, passage: Passage) -> Note:
 
 
 def _line(name: str, fact: Fact | StateChange) -> Line:
-    value = _SIGNS[fact.verb] + (one_line(fact.value) or "nothing")
+    value = VERB_SIGNS[fact.verb] + (one_line(fact.value) or "nothing")
     return Line(CATEGORY_ICONS[fact.category], fact.category, f"{one_line(name)} · {fact.category}: {value}")
 
 

@@ -4,12 +4,13 @@ import re
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCompleter, QFrame, QPushButton
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame, QPushButton
 
 from studio.continuity.ledger import LISTS
 from studio.continuity.prose.proposals import Fact
 from studio.continuity.records import Category, Verb
+from studio.ui.story.ledger.dialogs import suggest
 from studio.ui.story.ledger.model import CATEGORY_ICONS
 from studio.ui.theme.icons import icon
 from studio.ui.widgets.basics import button, check_box, column, label, row, tool_button
@@ -55,10 +56,7 @@ class RecordBar(QFrame):
         self.hide()
 
     def offer(self, name: str, words: str, names: Sequence[str]) -> None:
-        completer = QCompleter(list(names), self.entity)
-        completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
-        completer.setFilterMode(Qt.MatchFlag.MatchContains)
-        self.entity.setCompleter(completer)
+        suggest(self.entity, names)
         self.entity.show_text(name)
         self.value.show_text(" ".join(re.sub(r"[*\"“”]", "", words).split()).strip(" .,;:"))
         self.is_over.setChecked(False)
