@@ -9,6 +9,7 @@ from ahocorasick_rs import AhoCorasick, Implementation
 from studio.common.english import counted
 from studio.common.word_frequency import language_of
 from studio.common.words import WORD
+from studio.engine.javascript.values import SURROGATE
 from studio.engine.keys import LoadedKey
 from studio.lore.chat import Message
 
@@ -58,7 +59,8 @@ class Evidence:
 
     @cached_property
     def _holders(self) -> dict[str, list[Message]]:
-        needles = [each for each in self.sought if _is_sound_text(each)]
+        # Half of an emoji cannot be handed to the search.
+        needles = [each for each in self.sought if not SURROGATE.search(each)]
         search = AhoCorasick(needles, implementation=Implementation.ContiguousNFA)
         holders = defaultdict(list)
         for message in self._paced(self.messages):
@@ -72,8 +74,3 @@ class Evidence:
             if not number % 100:
                 self._checkpoint()
             yield message
-
-
-def _is_sound_text(text: str) -> bool:
-    """Half of an emoji cannot be handed to the search."""
-    return text.encode(errors="ignore").decode() == text

@@ -58,8 +58,7 @@ def remove_keys(item: CheckedEntry, unwanted: Collection[str], *, safe: bool = F
 
 def suggested_keys(item: CheckedEntry, unwanted: Collection[str] = ()) -> list[Fix]:
     """Each takes the place of all its keys."""
-    scope = item.book.scope
-    names = [*scope.characters, *scope.users, *(name for name, _ in item.book.evidence.speakers)]
+    names = [name for name, _ in item.book.speakers]
     keyless = item.entry.with_value(fields.KEYS, [])
     found = suggest_keys(keyless, taken=unwanted, names=names, is_caught=lambda key: "*" in key or "|" in key)
     found = [key for key in found if item.matches(key, key)]  # a host's word rule may miss it

@@ -32,9 +32,12 @@ def check(library):
 STORY_MODULES = (ledger_checks, prose_checks, outrun_lore)
 
 
-def all_rules():
-    modules = (*MODULES, *STORY_MODULES, *(host.checks for host in HOSTS.values()))
+def rules_in(*modules):
     return {each for module in modules for each in vars(module).values() if isinstance(each, Rule)}
+
+
+def all_rules():
+    return rules_in(*MODULES, *STORY_MODULES, *(host.checks for host in HOSTS.values()))
 
 
 def mill(*records):
@@ -248,11 +251,7 @@ def test_each_fix_of_a_wider_fault_clears_it(rule, records):
 
 
 def test_the_fixes_of_every_rule_of_lore_are_tried():
-    ledger = {
-        each.name
-        for each in (value for module in STORY_MODULES for value in vars(module).values())
-        if isinstance(each, Rule)
-    }
+    ledger = {rule.name for rule in rules_in(*STORY_MODULES)}
     untried = {rule.name for rule in all_rules()} - {
         rule for rule, _ in (*FAULTS, *WIDER_FAULTS, *AGNAI_FAULTS)
     }
