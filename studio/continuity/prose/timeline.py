@@ -53,7 +53,7 @@ def chat_passages(messages: Sequence[Message]) -> list[Passage]:
 
 
 def story_timeline(ledger: Ledger) -> Timeline:
-    passages, scene_rows = _story_passages(ledger.line)
+    passages, scene_rows = story_passages(ledger.line)
     changes = list[Timed]()
     for scene_id, rows in scene_rows.items():
         places = {passages[at].id: at for at in rows}
@@ -64,8 +64,8 @@ def story_timeline(ledger: Ledger) -> Timeline:
 
 
 @lru_cache(maxsize=1)
-def _story_passages(line: Storyline) -> tuple[list[Passage], dict[str, range]]:
-    """A chat's messages after its last scene come at the end, since the story goes on there."""
+def story_passages(line: Storyline) -> tuple[list[Passage], dict[str, range]]:
+    """Also returns each scene's rows. A chat's messages after its last scene come at the end."""
     passages, scene_rows, reached = list[Passage](), dict[str, range](), dict[str, int]()
     chats = {
         chat_id: {each.id: each for each in chat_passages(messages)}

@@ -9,14 +9,13 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyledItemDelegate,
 
 from studio.common.english import one_line
 from studio.continuity.passage_search import Hit, PassageIndex
-from studio.continuity.prose.timeline import story_timeline
+from studio.continuity.prose.timeline import story_passages
 from studio.continuity.scenes import Storyline
 from studio.ui.core.session import Session
 from studio.ui.story.memories.table import draw_two_lines
 from studio.ui.theme.theme import color, small_font
 from studio.ui.widgets.basics import tooltip
 from studio.ui.widgets.item_views import Index, draw_backdrop
-from studio.workflows.story.ledger.ledger import ledger_of
 
 _LEAD, _LONGEST = 30, 170  # characters of a passage before its first match, and in all
 
@@ -34,7 +33,7 @@ class SaidList(QListWidget):
 
     async def search(self, line: Storyline, words: str) -> None:
         if words.strip() and (self._index is None or self._index[0] is not line):
-            passages = story_timeline(ledger_of(self._session.library, line.story.id)).passages
+            passages, _ = story_passages(line)
             self._index = line, await asyncio.to_thread(PassageIndex, passages)
         hits = self._index[1].search(words) if self._index and words.strip() else []
         if hits != self.hits:

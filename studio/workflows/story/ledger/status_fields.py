@@ -21,9 +21,11 @@ def variable_jobs(
     """Each of the story's chats is replayed with the present profile."""
     for chat_id in library.storyline(story.id).chats:
         if library.find(Chat, chat_id):
-            own = replace(resolve_setup(library, SimulationChoices(chat_id=chat_id)), profile=present.profile)
-            is_present = present.chat and present.chat.id == chat_id
-            yield ChatVariables(request_for(library, present if is_present else own, tokenizer))
+            setup = present
+            if not (present.chat and present.chat.id == chat_id):
+                own = resolve_setup(library, SimulationChoices(chat_id=chat_id))
+                setup = replace(own, profile=present.profile)
+            yield ChatVariables(request_for(library, setup, tokenizer))
 
 
 def map_fields(
