@@ -1,7 +1,8 @@
 """Books in which order does not say what matters. Each host knows when its budget makes that count."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from itertools import accumulate
 
 from studio.checks.problem import Fix, Problem, Rule, Severity, Subject
 from studio.checks.reading import CheckedBook, CheckedEntry
@@ -15,7 +16,19 @@ _FEWEST, _NEARLY_ALL = 10, 0.9
 _LEVELS = 5  # few, so that the book keeps its place among other books
 
 
-def tied_entries(book: CheckedBook) -> list[CheckedEntry]:
+def equal_orders(
+    book: CheckedBook,
+    budget: int,
+    costs: Iterable[int],
+    is_over: Callable[[int, int], bool],
+    decider: str = "their place in the file",
+) -> Iterator[Problem]:
+    """Order decides nothing while the whole book fits. Only as many costs are taken as it needs to tell."""
+    if (tied := _tied_entries(book)) and any(is_over(total, budget) for total in accumulate(costs)):
+        yield _problem(book, tied, budget, decider)
+
+
+def _tied_entries(book: CheckedBook) -> list[CheckedEntry]:
     """Returns those with the book's usual order, if nearly all have it."""
     by_order = [
         item for item in book.items if item.loaded.precedence == (fields.ORDER, item.entry.get(fields.ORDER))
@@ -27,9 +40,7 @@ def tied_entries(book: CheckedBook) -> list[CheckedEntry]:
     return []
 
 
-def equal_orders(
-    book: CheckedBook, tied: list[CheckedEntry], budget: int, decider: str = "their place in the file"
-) -> Problem:
+def _problem(book: CheckedBook, tied: list[CheckedEntry], budget: int, decider: str) -> Problem:
     order, total = tied[0].entry.get(fields.ORDER), len(book.items)
     fact = (
         f"All {total:,} entries have the order {figure(order)}."

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from itertools import accumulate
+from operator import gt
 from typing import Any, cast
 
 from studio.checks.lore.basics import OVERSIZED
 from studio.checks.lore.constants import Meter, constants_over_budget
 from studio.checks.lore.key_syntax import WORD_RULE_MISS
-from studio.checks.lore.orders import equal_orders, tied_entries
+from studio.checks.lore.orders import equal_orders
 from studio.checks.problem import Fix, Problem, Revision, Rule, Scope, Severity, Subject, check
 from studio.checks.reading import CheckContext, CheckedBook, CheckedEntry
 from studio.checks.remedies import raise_budget, remove_keys, shorten, suggested_keys
@@ -274,10 +274,5 @@ def constants_fill_budget(context: CheckContext) -> Iterator[Problem]:
 
 @check(Scope.BOOK)
 def orders(book: CheckedBook) -> Iterator[Problem]:
-    """Order decides nothing while the whole book fits."""
     meter = _Meter()
-    budget = meter.budget(book)
-    if (tied := tied_entries(book)) and any(
-        total > budget for total in accumulate(map(meter.cost, book.items))
-    ):
-        yield equal_orders(book, tied, budget)
+    return equal_orders(book, meter.budget(book), map(meter.cost, book.items), gt)

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from itertools import accumulate
+from operator import ge
 
 from regress import Regex, RegressError
 
 from studio.checks.lore.basics import OVERSIZED
 from studio.checks.lore.constants import Meter, constants_over_budget
 from studio.checks.lore.key_syntax import WORD_RULE_MISS
-from studio.checks.lore.orders import equal_orders, tied_entries
+from studio.checks.lore.orders import equal_orders
 from studio.checks.problem import Fix, Problem, Rule, Scope, Severity, check
 from studio.checks.reading import CheckContext, CheckedBook, CheckedEntry
 from studio.checks.remedies import WORD_END, WORD_START, raise_budget, remove_keys, replace_keys, shorten
@@ -228,11 +228,13 @@ def oversized(book: CheckedBook) -> Iterator[Problem]:
 
 @check(Scope.BOOK)
 def orders(book: CheckedBook) -> Iterator[Problem]:
-    """Order decides nothing while the whole book fits."""
-    if tied := tied_entries(book):
-        budget, counter = ScanSettings(book.context.request.profile).budget, _counter(book.context)
-        if any(total >= budget for total in accumulate(counter.count(item.text) for item in book.items)):
-            yield equal_orders(book, tied, budget)
+    return equal_orders(book, ScanSettings(book.context.request.profile).budget, _costs(book), ge)
+
+
+def _costs(book: CheckedBook) -> Iterator[int]:
+    """The tokenizer is loaded only once a cost is taken."""
+    counter = _counter(book.context)
+    yield from (counter.count(item.text) for item in book.items)
 
 
 def _counter(context: CheckContext) -> TokenCounter:

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from operator import gt
 from typing import cast
 
 from studio.checks.lore.basics import OVERSIZED, TERVA_ERROR
 from studio.checks.lore.key_syntax import WORD_RULE_MISS
-from studio.checks.lore.orders import equal_orders, tied_entries
+from studio.checks.lore.orders import equal_orders
 from studio.checks.problem import Fix, Problem, Revision, Rule, Scope, Severity, Subject, check
 from studio.checks.reading import CheckedBook, CheckedEntry
 from studio.checks.remedies import change_settings_file, shorten
@@ -92,5 +93,5 @@ def orders(book: CheckedBook) -> Iterator[Problem]:
     """Constant entries are outside the budget."""
     budget = cast(TervaLore, book.lore).settings.budget
     costs = (cast(ScanEntry, item.loaded).cost for item in book.items if not item.is_constant)
-    if 0 < budget < sum(costs) and (tied := tied_entries(book)):
-        yield equal_orders(book, tied, budget)
+    if budget > 0:
+        yield from equal_orders(book, budget, costs, gt)
