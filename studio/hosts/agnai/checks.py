@@ -1,10 +1,9 @@
 """The checks that only Agnai has."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from operator import ge
-from typing import cast
+from typing import Any, cast
 
 from studio.checks.lore.basics import OVERSIZED
 from studio.checks.lore.constants import Meter, constants_over_budget
@@ -14,6 +13,7 @@ from studio.checks.problem import Fix, Problem, Rule, Scope, Severity, check
 from studio.checks.reading import CheckContext, CheckedBook, CheckedEntry
 from studio.checks.remedies import always_on, raise_budget, remove_keys, replace_keys, shorten
 from studio.common.english import counted, listed, quoted
+from studio.engine.ignored_rules import needed_resets, undecorated_text
 from studio.formats.apps.agnai import FEATURES, LEAVES_DECORATORS
 from studio.formats.apps.agnai_keys import Fault, fault_of
 from studio.formats.apps.agnai_rows import given_text
@@ -22,6 +22,7 @@ from studio.hosts.agnai.key_faults import fault_sentence, working_part
 from studio.hosts.agnai.loaded_lore import AgnaiLore, ScanEntry
 from studio.lore import fields
 from studio.lore.entry import Entry
+from studio.lore.field import Field
 from studio.lore.fields import Position
 from studio.tokens.tokenizer import utf8_length
 
@@ -90,19 +91,8 @@ def _ignored(entry: Entry) -> list[str]:
 
 
 def _without_ignored(item: CheckedEntry) -> Fix:
-    """Resets every rule, and then puts back each that Agnai does not ignore."""
-    get = item.entry.get
-    plain = {each: each.default for each in fields.ENTRY_FIELDS if each.section}
-    plain |= {fields.SECONDARY_KEYS: [], fields.CONTENT: re.sub(r"\A(?:@@.*\n?)+", "", get(fields.CONTENT))}
-    changes = {each: value for each, value in plain.items() if value != get(each)}
-    entry = replace(
-        item.entry, values={**item.entry.values, **{each.name: changes[each] for each in changes}}
-    )
-    for each in list(changes):
-        if not _ignored(restored := entry.with_value(each, get(each))):
-            entry = restored
-            del changes[each]
-    return item.fix("Remove what Agnai ignores", *changes.items())
+    plain: dict[Field[Any], Any] = {fields.SECONDARY_KEYS: [], fields.CONTENT: undecorated_text(item.entry)}
+    return item.fix("Remove what Agnai ignores", *needed_resets(item.entry, _ignored, plain).items())
 
 
 @check(Scope.BOOK)

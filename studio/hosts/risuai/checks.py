@@ -14,6 +14,7 @@ from studio.checks.reading import CheckContext, CheckedBook, CheckedEntry
 from studio.checks.remedies import raise_budget, remove_keys, shorten, suggested_keys
 from studio.common.english import counted, figure, listed, quoted
 from studio.common.words import UNSPACED
+from studio.engine.ignored_rules import needed_resets
 from studio.formats.apps.unsupported import tested_keys, unfollowed
 from studio.formats.books.dialects import EXTENSIONS
 from studio.formats.books.off_line import split_head, with_off_line
@@ -25,6 +26,7 @@ from studio.hosts.risuai.loaded_lore import RisuLore, ScanEntry
 from studio.hosts.risuai.macros import expand
 from studio.lore import fields
 from studio.lore.card_fields import ASSETS
+from studio.lore.entry import Entry
 from studio.lore.field import Field
 from studio.lore.keys import looks_like_regex
 from studio.tokens.catalog import load_tokenizer
@@ -209,24 +211,14 @@ def card_faults(book: CheckedBook) -> Iterator[Problem]:
 
 @check(Scope.ENTRY)
 def unsupported(item: CheckedEntry) -> Iterator[Problem]:
-    def sentences(entry: Any) -> list[str]:
-        return [*unfollowed("RisuAI", FEATURES, entry), *lesser_rules(entry)]
+    if sentences := _ignored(item.entry):
+        message = " ".join(f"{each}." for each in sentences)
+        fix = item.fix("Remove what RisuAI ignores", *needed_resets(item.entry, _ignored, {}).items())
+        yield item.problem(RISUAI_IGNORES, message, [fix], sentences[0])
 
-    if not (found := sentences(item.entry)):
-        return
-    rules = [each for each in fields.ENTRY_FIELDS if each.section and item.entry.get(each) != each.default]
-    plain = item.entry
-    for each in rules:
-        plain = plain.with_value(each, each.default)
-    # With every rule reset, each one that RisuAI has is put back.
-    changes = []
-    for each in rules:
-        if sentences(restored := plain.with_value(each, item.entry.get(each))):
-            changes.append((each, each.default))
-        else:
-            plain = restored
-    message = " ".join(f"{each}." for each in found)
-    yield item.problem(RISUAI_IGNORES, message, [item.fix("Remove what RisuAI ignores", *changes)], found[0])
+
+def _ignored(entry: Entry) -> list[str]:
+    return [*unfollowed("RisuAI", FEATURES, entry), *lesser_rules(entry)]
 
 
 @check(Scope.BOOK)

@@ -1,10 +1,8 @@
 """The checks that only terva has."""
 
-import re
 from collections.abc import Iterator
-from dataclasses import replace
 from operator import gt
-from typing import cast
+from typing import Any, cast
 
 from studio.checks.lore.basics import OVERSIZED, TERVA_ERROR
 from studio.checks.lore.key_syntax import WORD_RULE_MISS
@@ -14,12 +12,14 @@ from studio.checks.reading import CheckedBook, CheckedEntry
 from studio.checks.remedies import change_settings_file, shorten
 from studio.common.english import listed, quoted
 from studio.common.words import UNSPACED
+from studio.engine.ignored_rules import needed_resets, undecorated_text
 from studio.formats.terva.card import card_spelling
 from studio.formats.terva.entry import ENCODING_ERROR, LONGEST_QUIET_TEXT, card_fault
 from studio.formats.terva.unsupported import card_changes, lacks
 from studio.hosts.terva.loaded_lore import ScanEntry, TervaLore
 from studio.lore import fields
 from studio.lore.entry import Entry
+from studio.lore.field import Field
 from studio.lore.keys import looks_like_regex
 from studio.tokens.tokenizer import utf8_length
 
@@ -49,21 +49,13 @@ def _ignored(entry: Entry, is_in_card: bool) -> list[str]:
 
 
 def _without_ignored(item: CheckedEntry, is_in_card: bool) -> Fix | None:
-    """Resets every rule, and then puts back each that terva has."""
-    get = item.entry.get
-    plain = {each: each.default for each in fields.ENTRY_FIELDS if each.section}
-    plain[fields.POSITION] = int(fields.Position.AFTER_CHARACTER)
-    plain[fields.CONTENT] = re.sub(r"\A(?:@@.*\n?)+", "", get(fields.CONTENT))
+    plain: dict[Field[Any], Any] = {
+        fields.POSITION: int(fields.Position.AFTER_CHARACTER),
+        fields.CONTENT: undecorated_text(item.entry),
+    }
     for each in (fields.KEYS, fields.SECONDARY_KEYS):
-        plain[each] = [key for key in get(each) if not looks_like_regex(key)]
-    changes = {each: value for each, value in plain.items() if value != get(each)}
-    entry = replace(
-        item.entry, values={**item.entry.values, **{each.name: new for each, new in changes.items()}}
-    )
-    for each in list(changes):
-        if not _ignored(restored := entry.with_value(each, get(each)), is_in_card):
-            entry = restored
-            del changes[each]
+        plain[each] = [key for key in item.entry.get(each) if not looks_like_regex(key)]
+    changes = needed_resets(item.entry, lambda entry: _ignored(entry, is_in_card), plain)
     return None if changes.get(fields.KEYS) == [] else item.fix("Remove what terva ignores", *changes.items())
 
 
