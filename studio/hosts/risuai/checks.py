@@ -223,13 +223,10 @@ def _ignored(entry: Entry) -> list[str]:
 
 @check(Scope.BOOK)
 def oversized(book: CheckedBook) -> Iterator[Problem]:
-    budget, profile = _lore(book).settings.budget, book.request.profile
+    budget, meter = _lore(book).settings.budget, _Meter()
     for item in book.items:
         # No token is shorter than a byte.
-        if (
-            utf8_length(item.text) > budget
-            and (tokens := load_tokenizer(profile.tokenizer).count(item.text)) > budget
-        ):
+        if utf8_length(item.text) > budget and (tokens := meter.cost(item)) > budget:
             message = (
                 f"It has {counted(tokens, 'token')}, and the budget is {figure(budget)}, so it never fits."
             )
