@@ -131,6 +131,8 @@ class Home:
                     (one[turn] - other[there]) if is_missing else (other[there] - one[turn])
                     for one, other in (real, level, unlimited)
                 )
+                if not differing:
+                    continue
                 sides = self._sides(away, turn, there, is_missing)
                 quiet = sides.quiet
                 outcomes = {quiet.rows[row].entry.id: each for row, each in quiet.outcomes(sides.quiet_turn)}

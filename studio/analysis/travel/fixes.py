@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 from typing import TypeVar
 
 from studio.analysis.travel.differences import CONTRASTS, Difference
@@ -48,7 +48,7 @@ def fixes_for(
             is_alike = bool(theirs) == difference.is_missing
         return is_alike and _landed(replayer(_fixed(home, fix))) == at_home
 
-    return list(filter(helps, {each.label: each for each in candidates}.values()))[:_MOST_FIXES]
+    return list(islice(filter(helps, {each.label: each for each in candidates}.values()), _MOST_FIXES))
 
 
 def _landed(replay: Replay) -> list[dict[str, Landing]]:
