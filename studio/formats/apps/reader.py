@@ -35,7 +35,7 @@ from studio.lore.contents import Contents
 from studio.lore.record import JsonObject
 
 
-def read_listing(app: App, listing: AppFile, source: OpenedFile, **carried: Any) -> Contents:
+def read_listing(app: App, listing: AppFile, source: OpenedFile) -> Contents:
     notices = source.notices
     if len(listing.rows) + len(listing.app_folders) > MAX_ENTRIES:
         raise FormatError(f"the book has more entries than the limit of {MAX_ENTRIES:,}.")
@@ -51,9 +51,7 @@ def read_listing(app: App, listing: AppFile, source: OpenedFile, **carried: Any)
     others = [row for row in listing.rows if not isinstance(row, dict)]
     name = listing.name if isinstance(listing.name, str) and listing.name.strip() else None
     document = _shell(app, listing, name, book_marks) | {"entries": entries + others}
-    lorebook = read_book(
-        document, name or source.stem, Target(app.format.name, WORLD_INFO), notices, **carried
-    )
+    lorebook = read_book(document, name or source.stem, Target(app.format.name, WORLD_INFO), notices)
     for row, entry in zip(rows, lorebook.entries, strict=True):
         _remark(app, row, entry.label, notices)
     if app.write_row:
