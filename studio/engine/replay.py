@@ -98,7 +98,7 @@ class Replay(ABC):
         return self._lores[self.generations[index].speaker.id]
 
     def tokens_of(self, row: int, index: int) -> int:
-        return self._cost(self._lores[self.generations[index].speaker.id].by_row[row], index)
+        return self._cost(self.lore_on(index).by_row[row], index)
 
     def key_problems(self) -> Mapping[str, tuple[str, ...]]:
         """Returns, by entry id, sentences on the regexes that were set aside."""

@@ -1,8 +1,9 @@
 """The decorators in the text of a card's entry, as our fields."""
 
+from studio.formats.apps.app import Stated
 from studio.formats.books.off_line import split_head
 from studio.formats.risu.decorators import DEPTH, read_rules
-from studio.formats.risu.translation import Stated, read_head, tested_keys
+from studio.formats.risu.translation import read_head, tested_keys
 from studio.lore import fields
 from studio.lore.record import JsonObject
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from studio.common.words import UNSPACED
+from studio.formats.apps.app import Stated
 from studio.formats.books.off_line import split_head
 from studio.formats.risu.decorators import (
     AFTER,
@@ -24,8 +25,6 @@ from studio.lore import fields
 from studio.lore.field import Field
 from studio.lore.fields import Logic, Position
 from studio.lore.record import JsonObject
-
-Stated = dict[Field[Any], Any]
 
 # The field that each decorator speaks of. The lines of one field are translated together or not at all.
 _SUBJECTS: dict[str, Field[Any]] = {
