@@ -14,7 +14,7 @@ from studio.lore.entry import Entry
 from studio.lore.record import Record
 from studio.lore.tiers import Binding
 from studio.project.edit import Change, Edit, Pair, subject_of
-from studio.project.records import Owned, Preference
+from studio.project.records import FileLink, Owned, Preference
 
 R = TypeVar("R", bound=Record)
 OwnedKind = TypeVar("OwnedKind", bound=Owned)
@@ -102,6 +102,10 @@ class Library:
         """Returns the pictures of the entries among the nodes, by their own ids."""
         named = (node.picture_id for node in nodes if isinstance(node, Entry) and node.picture_id)
         return {found.id: found for each in named if (found := self.find(Picture, each))}
+
+    def source_links(self) -> list[FileLink]:
+        """Returns the links to the files that were imported, without those whose record has been deleted."""
+        return [link for link in self.all(FileLink) if not link.exported and link.subject_id in self._records]
 
     def preference(self, name: str, default: Any = None) -> Any:
         stored = self.find(Preference, name)

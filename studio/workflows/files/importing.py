@@ -96,8 +96,7 @@ def _split(contents: Contents, recipe: Recipe | None) -> Contents:
 
 def earlier_import(library: Library, file: ReadFile) -> str | None:
     """Returns the book or card that already came from this very file."""
-    links = (link for link in library.all(FileLink) if not link.exported and library.record(link.subject_id))
-    known = {(link.path, link.file_digest): link.subject_id for link in links}
+    known = {(link.path, link.file_digest): link.subject_id for link in library.source_links()}
     found = [known.get(file.place_of(book_id)) for book_id in file.contents.origins or [""]]
     return found[0] if all(found) else None
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from studio.common.errors import StudioError
 from studio.project.edit import Edit
 from studio.project.library import Library
-from studio.project.records import FileLink, Preference
+from studio.project.records import Preference
 
 _LINKED = "linked_folders"
 
@@ -14,8 +14,7 @@ def linked_folders(library: Library) -> dict[Path, str]:
     """Returns each one's stamp at its last review. A link ends when all that came from it is deleted."""
     if not (stored := library.preference(_LINKED)):
         return {}
-    links = (each for each in library.all(FileLink) if not each.exported and library.record(each.subject_id))
-    sources = [Path(each.path) for each in links]
+    sources = [Path(each.path) for each in library.source_links()]
     return {
         Path(path): stamp for path, stamp in stored.items() if any(s.is_relative_to(path) for s in sources)
     }

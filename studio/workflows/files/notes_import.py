@@ -16,7 +16,7 @@ from studio.lore.profile import Profile
 from studio.lore.record import StoredForm, new_id
 from studio.project.edit import Edit
 from studio.project.library import Library
-from studio.project.records import FileLink, Preference
+from studio.project.records import Preference
 from studio.tokens import catalog
 
 Count = Callable[[str], int]
@@ -45,8 +45,7 @@ _STORED_RECIPE = StoredForm(Recipe, "cut most_tokens tokenizer")
 
 def stored_recipes(library: Library, paths: Sequence[Path]) -> dict[Path, Recipe]:
     """Returns those of the paths whose notes are still in the project."""
-    links = (each for each in library.all(FileLink) if not each.exported and library.record(each.subject_id))
-    present = {each.path for each in links}
+    present = {each.path for each in library.source_links()}
     stored = {path: library.preference(f"notes:{path.absolute()}") for path in paths}
     return {
         path: _STORED_RECIPE.load(each)
