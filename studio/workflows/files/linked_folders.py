@@ -1,11 +1,12 @@
 """Folders of notes or cards that are watched for changes. They are only ever read."""
 
+import os
 from pathlib import Path
 
 from studio.common.errors import StudioError
 from studio.project.edit import Edit
 from studio.project.library import Library
-from studio.project.records import Preference
+from studio.project.records import FileLink, Preference
 
 _LINKED = "linked_folders"
 
@@ -14,10 +15,8 @@ def linked_folders(library: Library) -> dict[Path, str]:
     """Returns each one's stamp at its last review. A link ends when all that came from it is deleted."""
     if not (stored := library.preference(_LINKED)):
         return {}
-    sources = [Path(each.path) for each in library.source_links()]
-    return {
-        Path(path): stamp for path, stamp in stored.items() if any(s.is_relative_to(path) for s in sources)
-    }
+    sources = library.source_links()
+    return {Path(path): stamp for path, stamp in stored.items() if _holds_any(path, sources)}
 
 
 def link_folder(library: Library, folder: Path, stamp: str | None) -> Edit:
@@ -34,3 +33,9 @@ def check_not_linked(library: Library, target: Path) -> None:
                 f"“{folder.name}” is a linked folder, and Lore Studio never writes into it. "
                 "Choose another folder, or unlink this one in File ▸ Linked folders."
             )
+
+
+def _holds_any(folder: str, links: list[FileLink]) -> bool:
+    """Compares texts, since a menu asks after every edit, and thousands of Paths would slow typing."""
+    start = os.path.normcase(folder).rstrip(os.sep) + os.sep
+    return any((os.path.normcase(each.path) + os.sep).startswith(start) for each in links)
