@@ -46,7 +46,7 @@ _STORED_RECIPE = StoredForm(Recipe, "cut most_tokens tokenizer")
 def stored_recipes(library: Library, paths: Sequence[Path]) -> dict[Path, Recipe]:
     """Returns those of the paths whose notes are still in the project."""
     present = {each.path for each in library.source_links()}
-    stored = {path: library.preference(f"notes:{path.absolute()}") for path in paths}
+    stored = {path: library.preference(_recipe_key(path)) for path in paths}
     return {
         path: _STORED_RECIPE.load(each)
         for path, each in stored.items()
@@ -55,7 +55,12 @@ def stored_recipes(library: Library, paths: Sequence[Path]) -> dict[Path, Recipe
 
 
 def store_recipe(path: Path, recipe: Recipe) -> Edit:
-    return Edit("", [Preference(id=f"notes:{path.absolute()}", value=_STORED_RECIPE.dump(recipe))])
+    return Edit("", [Preference(id=_recipe_key(path), value=_STORED_RECIPE.dump(recipe))])
+
+
+def _recipe_key(path: Path) -> str:
+    """A file's name may hold half a surrogate pair, which an id cannot."""
+    return f"notes:{path.absolute()}".encode(errors="backslashreplace").decode()
 
 
 def usual_budget(profile: Profile) -> int:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from studio.lore.book import Book
@@ -5,7 +7,9 @@ from studio.lore.card import Card
 from studio.lore.chat import Chat
 from studio.lore.tiers import Tier
 from studio.project.library import Library
+from studio.project.project import Project, read_project
 from studio.workflows.files.importing import plan_import, read_for_import
+from studio.workflows.files.notes_import import Recipe, store_recipe, stored_recipes
 from studio.workflows.simulate.simulation import SimulationChoices, request_for, resolve_setup
 from studio.workflows.tree import books
 from tests.support.world import applied, write_card, write_chat, write_world_info
@@ -78,3 +82,12 @@ def test_the_first_book_bound_to_a_card_travels_inside_it(library, tmp_path):
         applied(library, books.bind(library, book.id, Tier.CHARACTER, card.id))
     assert library.get(Card, card.id).book_id == river.id
     assert books.left_outside(library, card, river.id) == [diary]
+
+
+def test_notes_whose_file_name_is_not_unicode_keep_their_recipe(tmp_path):
+    (tmp_path / "a.md").write_text("# Weir\nWet.\n# Mill\nDry.")
+    file = replace(read_for_import(tmp_path / "a.md"), path=tmp_path / "caf\udce9.md")
+    recipe = Recipe(most_tokens=50)
+    with Project.create(tmp_path / "p.lore") as project:
+        project.apply(plan_import(project.library, file).edit.then(store_recipe(file.path, recipe)))
+    assert stored_recipes(read_project(project.path), [file.path]) == {file.path: recipe}
