@@ -40,7 +40,7 @@ async def preview(
     budget = (turns[-1].budget if turns else 0) or usual_budget(session.resolved.profile)
     recipe = Recipe(tokenizer=shell.engine.vocabulary.name or ESTIMATE)
     rows = await watch_if_slow(shell, "Counting tokens…", partial(rows_of, file, recipe))
-    dialog = NotesPreview(shell, session.tasks, read, recipe, budget)
+    dialog = NotesPreview(shell, session, read, recipe, budget)
     dialog.show_file(file, rows)
     if not await answer_of(dialog):
         return None

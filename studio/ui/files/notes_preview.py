@@ -7,17 +7,17 @@ from typing import NamedTuple
 from PySide6.QtWidgets import QWidget
 
 from studio.common.english import counted, one_line
-from studio.common.errors import StudioError
 from studio.common.progress import in_thread
 from studio.formats.notes.choices import Cut
 from studio.formats.notes.note import FOLDER
 from studio.lore import fields
 from studio.lore.entry import Entry
 from studio.tokens import catalog
-from studio.ui.core.tasks import Tasks
-from studio.ui.widgets.basics import STRETCH, ElidedLabel, check_box, label, link_button, row, splitter
+from studio.ui.core.latest_job import LatestJob
+from studio.ui.core.session import Session
+from studio.ui.widgets.basics import STRETCH, ElidedLabel, check_box, label, link_button, row
 from studio.ui.widgets.choosers import Chooser
-from studio.ui.widgets.dialogs import WideDialog, show_details
+from studio.ui.widgets.dialogs import WideDialog, show_details, side_by_side
 from studio.ui.widgets.sorted_table import Column, SortedTable
 from studio.ui.widgets.text import TextBox
 from studio.workflows.files.importing import ReadFile
@@ -54,10 +54,15 @@ def rows_of(file: ReadFile, recipe: Recipe) -> list[PreviewRow]:
 
 class NotesPreview(WideDialog):
     def __init__(
-        self, parent: QWidget, tasks: Tasks, read: Callable[[Recipe], ReadFile], recipe: Recipe, budget: int
+        self,
+        parent: QWidget,
+        session: Session,
+        read: Callable[[Recipe], ReadFile],
+        recipe: Recipe,
+        budget: int,
     ) -> None:
         super().__init__(parent, "Import notes")
-        self.recipe, self._tasks, self._read, self._budget = recipe, tasks, read, budget
+        self.recipe, self._read, self._budget = recipe, read, budget
         self.heading, self.warning = ElidedLabel("", "heading"), label(wrap=True)
         self.cut, self._cut_label = Chooser("Where to cut"), label("Where to cut")
         self.cut.offer(_CUTS, recipe.cut)
@@ -74,9 +79,8 @@ class NotesPreview(WideDialog):
         self.text = TextBox("The entry’s text")
         self.text.setReadOnly(True)
         self.confirm = self.add_accept("Import")
-        panes = splitter("", (self.table, 640, 2), (self.text, 380, 1))
-        panes.setProperty("look", "gap")
-        panes.setHandleWidth(14)
+        self._reading = LatestJob(self, session, self._read_again, fail=self.warning.setText)
+        panes = side_by_side(self.table, self.text, (640, 2), (380, 1))
         self.fill(
             self.heading,
             row(self._cut_label, self.cut, self.linked, STRETCH, self.details, spacing=10),
@@ -84,6 +88,7 @@ class NotesPreview(WideDialog):
             row(self.warning, self.split, spacing=10, grow=self.warning),
             grow=panes,
         )
+        self.finished.connect(self._reading.stop)
         self.table.picked.connect(self._show_text)
         self.cut.chosen.connect(lambda cut: self._change(cut=cut))
         self.split.toggled.connect(lambda is_on: self._change(most_tokens=budget * is_on))
@@ -146,15 +151,9 @@ class NotesPreview(WideDialog):
     def _change(self, **changes: object) -> None:
         self.recipe = replace(self.recipe, **changes)  # type: ignore[arg-type]
         self.confirm.setEnabled(False)
-        task = self._tasks.start(self._read_again(self.recipe))
-        self.finished.connect(lambda: task.cancel())
+        self._reading.restart()
 
-    async def _read_again(self, recipe: Recipe) -> None:
-        try:
-            file = await in_thread(lambda _: self._read(recipe))
-            rows = await in_thread(lambda _: rows_of(file, recipe))
-        except StudioError as error:
-            self.warning.setText(str(error))
-            return
-        if recipe is self.recipe:
-            self.show_file(file, rows)
+    async def _read_again(self) -> None:
+        recipe = self.recipe
+        file = await in_thread(lambda _: self._read(recipe))
+        self.show_file(file, await in_thread(lambda _: rows_of(file, recipe)))

@@ -210,8 +210,11 @@ class WideDialog(Dialog):
         self.buttons.addButton("Close", QDialogButtonBox.ButtonRole.RejectRole).setAutoDefault(False)
 
 
-def side_by_side(listing: QWidget, preview: QWidget) -> QSplitter:
-    panes = splitter("", (listing, 490, 1), (preview, 530, 1))
+def side_by_side(
+    listing: QWidget, preview: QWidget, left: tuple[int, int] = (490, 1), right: tuple[int, int] = (530, 1)
+) -> QSplitter:
+    """Each side has a width and a stretch."""
+    panes = splitter("", (listing, *left), (preview, *right))
     panes.setProperty("look", "gap")
     panes.setHandleWidth(14)
     return panes
