@@ -13,7 +13,7 @@ from studio.ui.live.travels import Travels
 from studio.ui.widgets.basics import Handler, label, link_button, row
 from studio.ui.widgets.dialogs import Dialog, answer_of
 from studio.ui.widgets.empty_state import IconBadge
-from studio.ui.widgets.waiting import waiting_dialog
+from studio.ui.widgets.waiting import watch_future
 from studio.workflows.travel.deliveries import Delivery, delivery_of
 from studio.workflows.travel.jobs import HostResult
 
@@ -77,16 +77,10 @@ async def may_publish(
 async def _forecasts(
     window: QWidget, travels: Travels, deliveries: Sequence[Delivery]
 ) -> list[HostResult | str]:
-    """Raises CancelledError if the user does not want to wait, which ends the publishing."""
+    """Raises Cancelled if the user does not want to wait, which ends the publishing."""
     answer = asyncio.gather(*map(travels.forecast, deliveries))
-    try:
-        if not (await asyncio.wait([answer], timeout=_UNNOTICED_SECONDS))[0]:
-            with waiting_dialog(window, "One moment", Progress("Trying the chat on each host…")) as dialog:
-                dialog.rejected.connect(answer.cancel)
-                await answer
-        return answer.result()
-    finally:
-        answer.cancel()
+    progress = Progress("Trying the chat on each host…")
+    return await watch_future(window, "One moment", progress, answer, delay=_UNNOTICED_SECONDS)
 
 
 def _marks(forecast: HostResult | str) -> set[str]:

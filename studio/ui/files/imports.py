@@ -22,7 +22,7 @@ from studio.ui.files.notes import preview, settle_kind
 from studio.ui.merge.dialog import MergeOutcome, offer_merge
 from studio.ui.widgets.banner import BannerMessage
 from studio.ui.widgets.dialogs import ask_files, ask_folder, ask_text, show_details, show_error
-from studio.ui.widgets.waiting import watch, watch_if_slow
+from studio.ui.widgets.waiting import UNNOTICED_SECONDS, watch, watch_if_slow
 from studio.workflows.files.digests import stamp_of
 from studio.workflows.files.folder_import import FolderImport, are_many
 from studio.workflows.files.importing import (
@@ -37,7 +37,6 @@ from studio.workflows.files.notes_import import Recipe, stored_recipes
 from studio.workflows.files.reimport import duplicates_in
 from studio.workflows.story.memories import memory_files
 
-_UNNOTICED_SECONDS = 0.4
 _MOST_SUMMARIES = 3  # more go into the list of notices
 _FILTERS = (
     "Lorebooks, cards, chats and documents (*.json *.png *.charx *.byaf *.webp *.jpg *.jpeg *.lorebook "
@@ -99,7 +98,7 @@ class Imports:
             return
         progress = Progress(_reading(paths))
         read = partial(_read_all, paths, encoding, recipes, progress=progress, **choices)
-        files, failures = await watch(self._window, "Import", progress, read, delay=_UNNOTICED_SECONDS)
+        files, failures = await watch(self._window, "Import", progress, read, delay=UNNOTICED_SECONDS)
         await self._take(files, failures, paths, encoding, even_if_known=even_if_known)
 
     async def _take(

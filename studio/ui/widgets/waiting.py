@@ -18,7 +18,7 @@ from studio.ui.widgets.empty_state import IconBadge
 
 T = TypeVar("T")
 
-_UNNOTICED_SECONDS = 0.4
+UNNOTICED_SECONDS = 0.4
 
 
 class WaitingDialog(Dialog):
@@ -75,6 +75,19 @@ async def watch(
 ) -> T:
     """Runs the job on a thread, with a dialog after `delay` seconds. Cancel raises Cancelled at once."""
     answer = asyncio.wrap_future(on_own_thread(job, is_expendable=can_cancel))
+    return await watch_future(parent, title, progress, answer, can_cancel=can_cancel, delay=delay)
+
+
+async def watch_future(
+    parent: QWidget,
+    title: str,
+    progress: Progress,
+    answer: asyncio.Future[T],
+    *,
+    can_cancel: bool = True,
+    delay: float = 0,
+) -> T:
+    """Does the same for work that has started already."""
     try:
         if delay and (await asyncio.wait([answer], timeout=delay))[0]:
             return answer.result()
@@ -91,7 +104,7 @@ async def watch(
 
 async def watch_if_slow(parent: QWidget, sentence: str, job: Callable[[], T]) -> T:
     """Runs a job that changes nothing, and is usually over before a dialog could be read."""
-    return await watch(parent, "One moment", Progress(sentence), job, delay=_UNNOTICED_SECONDS)
+    return await watch(parent, "One moment", Progress(sentence), job, delay=UNNOTICED_SECONDS)
 
 
 def on_own_thread(job: Callable[[], T], *, is_expendable: bool) -> Future[T]:
