@@ -49,13 +49,6 @@ class Listing(NamedTuple):
     closed: list[str]  # links to folders, and folders that cannot be read
 
 
-def is_notes_folder(root: Path) -> bool:
-    if choices().as_lore or (choices().cut is None and is_lore(root)):
-        return False
-    listing = list_notes(root)
-    return bool(listing.notes or listing.templates)
-
-
 def list_notes(root: Path) -> Listing:
     listing, named = Listing([], [], [], []), tuple[str, ...]()
 
@@ -103,8 +96,8 @@ def _named_templates(root: Path) -> Iterator[str]:
 
 
 def _read(source: OpenedFile) -> Contents:
-    root, notices, progress = source.document, source.notices, choices().progress
-    listing, name, notes = list_notes(root), names.file_name(root.name), list[Note]()
+    (root, listing), notices, progress = source.document, source.notices, choices().progress
+    name, notes = names.file_name(root.name), list[Note]()
     for done, path in enumerate(listing.notes):
         progress.step(f"Read {done:,} of {len(listing.notes):,} notes…", done, len(listing.notes))
         try:
@@ -151,7 +144,11 @@ def _text(root: Path, path: str, notices: NoticeCollector) -> str:
 
 
 def _open(source: OpenedFile) -> OpenedFile | None:
-    return source if is_notes_folder(source.document) else None
+    root = source.document
+    if choices().as_lore or (choices().cut is None and is_lore(root)):
+        return None
+    listing = list_notes(root)
+    return source.holding((root, listing)) if listing.notes or listing.templates else None
 
 
 CODEC = Codec(FOLDER, _read, opens={Container.FOLDER: _open})
