@@ -1,6 +1,6 @@
 """A window for reading and searching the manual, which is installed with the studio."""
 
-from PySide6.QtCore import QEvent, QSize, Qt, QUrl
+from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QImage, QKeySequence, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QTextEdit, QWidget
 
@@ -60,9 +60,8 @@ class ManualWindow(QDialog):
             self.page.scrollToAnchor(anchor)
         self.back.setEnabled(bool(self._trail))
         if not self.search.text().strip():
-            self.contents.blockSignals(True)
-            self.contents.setCurrentRow(list(self.pages).index(name))
-            self.contents.blockSignals(False)
+            with QSignalBlocker(self.contents):
+                self.contents.setCurrentRow(list(self.pages).index(name))
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange and self.isVisible():
@@ -86,9 +85,8 @@ class ManualWindow(QDialog):
         tops = [page.sections[0] for page in self.pages.values()]
         self._listed = search(self.pages, query) if query.strip() else tops
         row = 0 if query.strip() or not self.page_name else list(self.pages).index(self.page_name)
-        self.contents.blockSignals(True)
-        self.contents.clear()
-        self.contents.blockSignals(False)
+        with QSignalBlocker(self.contents):
+            self.contents.clear()
         for each in self._listed:
             self.contents.addItem(
                 each.title if each in tops else f"{each.title} · {self.pages[each.page].title}"
