@@ -1,7 +1,7 @@
 """Exporting to one place, and publishing to all of a book's targets."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
 from functools import partial
@@ -123,12 +123,11 @@ class Exports:
             # A merge changes the book, and so outdates what was written before it.
             state = self.state_of(subject_id)
             for link in state.stale if state else ():
-                if isinstance(results.get(link.path), Written):
-                    earlier, results[link.path] = results[link.path], await self._try(link)
-                    if isinstance(earlier, Written) and isinstance(now := results[link.path], Written):
-                        results[link.path] = replace(
-                            now, notices=[*dict.fromkeys([*earlier.notices, *now.notices])]
-                        )
+                if isinstance(earlier := results.get(link.path), Written):
+                    results[link.path] = await self._try_again(link, earlier)
+        self._announce_published(targets, results)
+
+    def _announce_published(self, targets: Sequence[FileLink], results: Mapping[str, Written | str]) -> None:
         lines, done, has_notices = [], 0, False
         for link in targets:
             result = results[link.path]
@@ -153,6 +152,12 @@ class Exports:
             return _SKIPPED
         except StudioError as error:
             return f"The export failed. {error}"
+
+    async def _try_again(self, link: FileLink, earlier: Written) -> Written | str:
+        """The earlier notices stay, since they may name a backup."""
+        if isinstance(now := await self._try(link), Written):
+            return replace(now, notices=[*dict.fromkeys([*earlier.notices, *now.notices])])
+        return now
 
     async def _report(
         self, plan: ExportPlan, write: Callable[[ExportPlan], Awaitable[Written | None]]
