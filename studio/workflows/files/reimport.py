@@ -166,14 +166,10 @@ def update_of(project: Project, book_id: str, file: ReadFile) -> Update:
     library, contents = project.library, file.contents
     links = [link for link in _links_to(library, file) if link.subject_id == book_id]
     cards = None
-    if theirs := next(iter(contents.cards), None):
+    if contents.cards:
         exported_in = (library.find(Card, link.card_id) for link in links)
         mine = next(filter(None, exported_in), None) or card_holding(library, book_id)
-        picture = library.find(Picture, mine.picture_id) if mine else None
-        their_picture = next((each for each in contents.pictures if each.id == theirs.picture_id), None)
-        cards = Cards(
-            mine, theirs, picture, their_picture, [each for each in contents.pictures if each.is_shared]
-        )
+        cards = _cards(library, mine, file)
     deletions = [each for each in project.deleted() if book_id in each.book_ids]
     others = [each for each in library.lorebooks() if each.book.id != book_id]
     return Update(file, library.lorebook(book_id), cards, links, project.path, deletions, others)
@@ -194,10 +190,8 @@ def compare_lone_card(library: Library, file: ReadFile) -> BookDiff | None:
     linked = (library.find(Card, link.card_id) for link in _links_to(library, file) if not link.exported)
     if (mine := next(filter(None, linked), None)) is None:
         return None
-    picture, no_book = library.find(Picture, mine.picture_id), Lorebook(Book(name=mine.name))
-    both = compare(
-        no_book, no_book, Cards(mine, contents.cards[0], picture, next(iter(contents.pictures), None))
-    )
+    no_book = Lorebook(Book(name=mine.name))
+    both = compare(no_book, no_book, _cards(library, mine, file))
     caution = "This replaces the card here, with any edits that you made to it."
     changes = [replace(each, caution=caution) for each in both.differences if each.part is Part.CARD]
     return replace(both, differences=changes)
@@ -226,6 +220,13 @@ def duplicates_in(library: Library, file: ReadFile) -> str:
                 else f"{len(found):,} of its entries repeat text that is already in {where}."
             )
     return " ".join(sentences)
+
+
+def _cards(library: Library, mine: Card | None, file: ReadFile) -> Cards:
+    theirs, pictures = file.contents.cards[0], file.contents.pictures
+    my_picture = library.find(Picture, mine.picture_id) if mine else None
+    their_picture = next((each for each in pictures if each.id == theirs.picture_id), None)
+    return Cards(mine, theirs, my_picture, their_picture, [each for each in pictures if each.is_shared])
 
 
 def _has_same_entries(mine: Lorebook, theirs: Lorebook) -> bool:
