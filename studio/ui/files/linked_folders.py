@@ -1,7 +1,7 @@
 """Watches the linked folders, and offers a review when their files change."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable, Coroutine
 from enum import Enum
 from functools import partial
 from pathlib import Path
@@ -23,7 +23,7 @@ class _Step(Enum):
 
 
 class LinkedFolders:
-    def __init__(self, shell: Shell, review: Callable[[Path], Awaitable[None]]) -> None:
+    def __init__(self, shell: Shell, review: Callable[[Path], Coroutine[None, None, None]]) -> None:
         self._shell, self._session, self._review = shell, shell.session, review
         self._told: set[str] = set()  # stamps
         self._looking: asyncio.Task[None] | None = None
@@ -60,7 +60,4 @@ class LinkedFolders:
                 return
 
     def _start_review(self, folder: Path) -> None:
-        async def review() -> None:
-            await self._review(folder)
-
-        self._session.tasks.start(review())
+        self._session.tasks.start(self._review(folder))

@@ -82,9 +82,9 @@ def to_card_field(shell: Shell, field: CardField[Any]) -> None:
     """Opens the selected card, or else the one in the chat, or else the project's first."""
     session = shell.session
     chosen = shell.part(TreePanel).tree.only_selected(Card) or session.resolved.card
-    cards = [each for each in session.library.all(Card) if chosen and each.id == chosen.id]
-    if not (cards := cards or list(session.library.all(Card))):
+    card = session.library.find(Card, chosen.id) if chosen else None
+    if (card := card or next(iter(session.library.all(Card)), None)) is None:
         session.announce(f"“{field.label}” is a field of a card. Add a card first.")
         return
-    session.navigator.to_record.emit(cards[0].id)
+    session.navigator.to_record.emit(card.id)
     shell.part(WriteWorkspace).card_page.go_to(field)
