@@ -74,11 +74,18 @@ class Library:
             self._transcripts[chat_id] = Transcript(self.get(Chat, chat_id), tuple(messages))
         return self._transcripts[chat_id]
 
+    def transcripts(self) -> list[Transcript]:
+        return [self.transcript(chat.id) for chat in self.all(Chat)]
+
+    def messages_of(self, chat_id: str) -> tuple[Message, ...]:
+        """A chat that has been deleted has none."""
+        return self.transcript(chat_id).messages if self.find(Chat, chat_id) else ()
+
     def storyline(self, story_id: str) -> Storyline:
         """Returns the same object while the story, its scenes and every chat stay as they are."""
         if story_id not in self._storylines:
             scenes = self.inside(Scene, story_id)
-            self._storylines[story_id] = Storyline(self.get(Story, story_id), scenes, self._messages)
+            self._storylines[story_id] = Storyline(self.get(Story, story_id), scenes, self.messages_of)
         return self._storylines[story_id]
 
     def inside(self, kind: type[R], container_id: str) -> tuple[R, ...]:
@@ -180,6 +187,3 @@ class Library:
             self._books_in_cards = None
         if self._storylines and isinstance(record, Story | Scene | Chat | Message):
             self._storylines.clear()
-
-    def _messages(self, chat_id: str) -> tuple[Message, ...]:
-        return self.transcript(chat_id).messages if self.find(Chat, chat_id) else ()

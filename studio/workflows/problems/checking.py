@@ -34,7 +34,7 @@ def check_request(
     The evidence is `chats`, or else all of the library's.
     """
     if chats is None:
-        chats = [library.transcript(chat.id) for chat in library.all(Chat)]
+        chats = library.transcripts()
     bindings: defaultdict[str, list[Binding]] = defaultdict(list)
     for binding in library.bindings():
         bindings[binding.book_id].append(binding)

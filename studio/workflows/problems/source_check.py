@@ -15,7 +15,7 @@ from studio.formats.terva.validation import file_problems
 from studio.hosts.registry import host_of_tier
 from studio.lore.book import Book
 from studio.lore.card import Card, Persona
-from studio.lore.chat import Chat, Transcript
+from studio.lore.chat import Transcript
 from studio.lore.profile import Profile
 from studio.project.edit import Edit
 from studio.worker.client import Worker
@@ -88,7 +88,7 @@ def _in_stories(
 ) -> list[Problem]:
     """A ledger's file has no prose of its own, so it is held against the chats that came with it."""
     library, numbers = sources.library, sources.message_numbers
-    stored = [library.transcript(each.id) for each in library.all(Chat)]
+    stored = library.transcripts()
     chats = stored if chats is None else chats
     if len(chats) > 1 and any(numbers.values()):
         raise StudioError("A ledger’s message numbers are those of one chat. Give only that one with --chat.")

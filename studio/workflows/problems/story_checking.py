@@ -6,7 +6,7 @@ from dataclasses import replace
 from studio.checks.problem import Problem
 from studio.checks.story.story_checker import StoryRecords
 from studio.continuity.records import Entity, Scene, StateChange, Story
-from studio.lore.chat import Chat, Transcript
+from studio.lore.chat import Transcript
 from studio.project.library import Library
 from studio.workflows.problems.checking import check_request
 from studio.workflows.problems.jobs import CheckStories, StoryFindings
@@ -33,7 +33,7 @@ def story_job(
     if stories is None:
         stories = [story_records(library, each) for each in library.all(Story)]
     if chats is None:
-        chats = [library.transcript(each.id) for each in library.all(Chat)]
+        chats = library.transcripts()
     # Who speaks in a chat is enough to tell which books are in play there.
     casts = [
         Transcript(each.chat, tuple({one.name: one for one in each.messages}.values())) for each in chats

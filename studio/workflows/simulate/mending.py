@@ -8,7 +8,6 @@ from studio.common.english import counted
 from studio.lore import fields
 from studio.lore.book import Book
 from studio.lore.card import Card, Persona
-from studio.lore.chat import Chat
 from studio.lore.entry import Entry, new_entry_values
 from studio.project.edit import Edit
 from studio.project.library import Library
@@ -73,7 +72,7 @@ def likely_owners(entries: Sequence[Entry], words: str) -> list[Entry]:
 def name_search(library: Library) -> NameSearch:
     speakers: list[Card | Persona] = [*library.all(Card), *library.all(Persona)]
     return NameSearch(
-        tuple(library.transcript(chat.id) for chat in library.all(Chat)),
+        tuple(library.transcripts()),
         tuple(library.all(Entry)),
         tuple(each.name for each in speakers),
     )

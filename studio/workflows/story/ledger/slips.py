@@ -97,9 +97,5 @@ def scenes_holding(
     if any(each.id in wanted for each in rest):
         grown = add_chat_scenes(library, story, library.get(Chat, rest[0].chat_id), _SCENE_LENGTH)
         scenes = [each for each in grown.put if isinstance(each, Scene)]
-        line = Storyline(story, scenes, lambda chat_id: _messages(library, chat_id))
+        line = Storyline(story, scenes, library.messages_of)
     return line, {each.id: scene.id for scene in line.scenes if wanted for each in line.messages(scene)}
-
-
-def _messages(library: Library, chat_id: str) -> Sequence[Message]:
-    return library.transcript(chat_id).messages if library.find(Chat, chat_id) else ()

@@ -19,7 +19,7 @@ def read_passages(path: Path) -> tuple[list[Passage], dict[str, str], Sequence[N
         from studio.project.project import read_project  # SQLAlchemy is slow to import
 
         library, notices = read_project(path), tuple[Notice, ...]()
-        chats = [library.transcript(each.id) for each in library.all(Chat)]
+        chats = library.transcripts()
         scenes = [each for each in library.all(Scene) if each.chat_id is None]
     else:
         contents = assign_speakers(registry.read_file(path, KnownNames()), KnownNames())
