@@ -12,6 +12,7 @@ from studio.lore import fields
 from studio.lore.card import Card
 from studio.lore.card_fields import CardField
 from studio.lore.entry import Entry
+from studio.lore.features import Feature
 from studio.lore.field import Field
 from studio.ui.feature import Shell
 from studio.ui.simulate.budget_dialog import BudgetDialog, budget_fields
@@ -35,7 +36,8 @@ def field_places(shell: Shell) -> Iterator[FieldPlace]:
     layers = {field: layer.label for layer in LAYERS for field in layer.fields}
     for field in budget_fields(host):
         yield FieldPlace(field, "Budget", partial(_to_budget, shell, field))
-    for field in (*fields.ENTRY_FIELDS, fields.NOTES):
+    priority = [fields.PRIORITY] if Feature.PRIORITY in host.features else []
+    for field in (*fields.ENTRY_FIELDS, *priority, fields.NOTES):
         where = f"Entry › {field.section}" if field.section else "Entry"
         yield FieldPlace(field, where, partial(_to_entry_field, shell, field))
     for field, page in settings_of(host).items():

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication
 from studio.hosts.registry import HOSTS
 from studio.lore.card import Card
 from studio.lore.card_fields import CARD_FIELDS, NAME, POST_HISTORY, TRANSLATED_NOTES
-from studio.lore.fields import ENTRY_FIELDS
+from studio.lore.fields import ENTRY_FIELDS, PRIORITY
 from studio.project.edit import Edit
 from studio.ui.shell.finding_fields import field_places, to_card_field
 from studio.ui.shell.palette import Palette
@@ -71,6 +71,16 @@ def test_every_field_and_setting_is_reached(mill, host):
         for editor in dialog.findChildren(FieldEditor):
             if editor.field is field and editor.isEnabled() and not editor.isHidden():
                 assert editor.isAncestorOf(dialog.focusWidget()), field.name
+
+
+def test_the_palette_finds_the_budget_priority_under_a_host_that_has_one(mill):
+    assert PRIORITY not in [each.field for each in field_places(mill.shell)]
+    mill.session.apply(change_profile(replace(mill.session.resolved.profile, host="agnai"), "host"))
+    mill.settle().press(Qt.Key.Key_P, CTRL)
+    palette = mill.dialog(Palette)
+    mill.qtbot.keyClicks(palette.box, "budget priority")
+    mill.qtbot.keyClick(palette.box, Qt.Key.Key_Return)
+    mill.wait(lambda: mill.page.rules.editors[PRIORITY].isAncestorOf(mill.window.focusWidget()))
 
 
 def test_the_palette_goes_to_a_cards_fields(mill):
